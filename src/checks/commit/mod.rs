@@ -1,0 +1,169 @@
+//! `commit`: the form of commit messages.
+
+pub mod subject;
+
+use anyhow::Result;
+
+use super::rewrite::{self, Part};
+use super::{Check, Context, Outcome, Skip, unless_on};
+use crate::config::{CommitRules, Config};
+use crate::finding::{Finding, Severity};
+use crate::repo::{Commit, Repo, short};
+use crate::scope::{Kind, Update};
+use crate::text;
+
+pub struct CommitCheck;
+
+impl Check for CommitCheck {
+    fn name(&self) -> &'static str {
+        "commit"
+    }
+
+    fn idle(&self, update: &Update) -> Option<Skip> {
+        unless_on(self.name(), update)
+            .or_else(|| update.config().commit.is_none().then(|| Skip::routine("no [commit] in steward.toml")))
+    }
+
+    fn judge(&self, context: &Context<'_>, outcome: &mut Outcome) -> Result<()> {
+        for (index, update) in context.updates() {
+            let Some(rules) = &update.config().commit else { continue };
+            let is_bound = |commit: &&Commit| rules.since.is_none_or(|since| commit.authored > since.0);
+            let is_protected = context.scope.kind != Kind::Message
+                && update.name.as_ref().is_some_and(|name| update.config().is_protected(name));
+            let own = update.commits.iter().filter(|commit| !update.published_elsewhere.contains(&commit.id));
+            for commit in own.filter(is_bound) {
+                let judge = Judge { context, rules, commit };
+                let of_subject = if is_bot(update.config(), commit) { Vec::new() } else { judge.subject(is_protected) };
+                of_subject.into_iter().chain(judge.trailers()).for_each(|finding| outcome.raise(index, finding));
+            }
+            if is_protected {
+                for commit in gained_from_topics(context.repo, update)?
+                    .iter()
+                    .filter(is_bound)
+                    .filter(|commit| subject::is_unfinished(commit.subject()))
+                {
+                    outcome.raise(index, Judge { context, rules, commit }.unfinished(true));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn is_bot(config: &Config, commit: &Commit) -> bool {
+    config.bots.iter().any(|bot| bot.eq_ignore_ascii_case(&commit.author) || bot.eq_ignore_ascii_case(&commit.email))
+}
+
+/// A fixup that only warned on its topic branch is published already when a protected branch gains it.
+fn gained_from_topics(repo: &Repo, update: &Update) -> Result<Vec<Commit>> {
+    let Some(old) = update.known_old else { return Ok(Vec::new()) };
+    if update.bases == [old] {
+        return Ok(Vec::new());
+    }
+    let mut landed = vec![old];
+    for remote in repo.remotes() {
+        let tips = update
+            .config()
+            .protected_branches()
+            .map(|branch| repo.find_ref(&format!("refs/remotes/{remote}/{branch}")));
+        landed.extend(tips.into_iter().flatten().filter_map(|tip| repo.as_commit(tip)));
+    }
+    repo.walk(&update.bases, &landed)?.into_iter().map(|node| repo.commit(node.id)).collect()
+}
+
+struct Judge<'a> {
+    context: &'a Context<'a>,
+    rules: &'a CommitRules,
+    commit: &'a Commit,
+}
+
+impl Judge<'_> {
+    /// Redacted before it is cut or reworded, either of which would hide a secret from the redaction that follows.
+    fn shown_subject(&self) -> String {
+        self.context.redactor.redact(self.commit.subject())
+    }
+
+    fn finding(&self, code: &str, detail: &str, message: String, change: &str) -> Finding {
+        let help = self
+            .commit
+            .stored_id()
+            .map_or_else(|| change.to_owned(), |id| rewrite::how(self.context.repo, id, Part::Message, change));
+        let identity = format!("{}\0{detail}", self.commit.subject());
+        Finding::new(code, Severity::Error, identity.as_bytes(), message, help).in_commit(self.commit.stored_id())
+    }
+
+    fn subject(&self, is_protected: bool) -> Vec<Finding> {
+        let subject = subject::without_number(self.commit.subject());
+        if self.commit.is_merge() || subject::is_revert(subject) {
+            return Vec::new();
+        } else if subject::is_unfinished(subject) {
+            return vec![self.unfinished(is_protected)];
+        }
+        let mut findings = Vec::new();
+        if !subject::fits(self.rules, subject) && !subject::fits(self.rules, self.commit.subject()) {
+            let shown = self.shown_subject();
+            let change = match subject::suggest(self.rules, &shown, &project_name(self.context.repo)) {
+                Some(suggestion) => format!("write, say, \"{suggestion}\""),
+                None => "reword the subject".into(),
+            };
+            let message =
+                format!("the subject \"{}\" is not {}", text::shorten(&shown, 72), subject::expected(self.rules));
+            findings.push(self.finding("commit/format", "", message, &change));
+        }
+        let (length, limit) = (subject.chars().count(), self.rules.max_subject);
+        if length > limit {
+            let change = format!(
+                "move the detail to the body, leaving, say, \"{}\"",
+                subject::cut(&self.shown_subject(), limit)
+            );
+            findings.push(self.finding(
+                "commit/length",
+                "",
+                format!("the subject has {length} characters; the limit is {limit}"),
+                &change,
+            ));
+        }
+        findings
+    }
+
+    fn unfinished(&self, is_protected: bool) -> Finding {
+        let message =
+            format!("\"{}\" is meant to be folded into another commit", text::shorten(&self.shown_subject(), 72));
+        let when = if is_protected { "" } else { "before it is merged, " };
+        let id = self.commit.stored_id().map_or("it".to_owned(), short);
+        Finding {
+            severity: if is_protected { Severity::Error } else { Severity::Warning },
+            help: format!(
+                "{when}fold {id} in with `git rebase -i --autosquash BASE`, where BASE is the commit before the one it mends"
+            ),
+            ..self.finding("commit/unfinished", "", message, "")
+        }
+    }
+
+    /// A squash moves a trailer into the middle of a message, so any line counts.
+    fn trailers(&self) -> Vec<Finding> {
+        let keys: Vec<_> =
+            self.commit.message.lines().filter_map(|line| Some(line.split_once(':')?.0.trim())).collect();
+        let forbidden = self.rules.forbid_trailers.iter().map(|trailer| trailer.trim().trim_end_matches(':'));
+        let used = forbidden.filter(|trailer| keys.iter().any(|key| key.eq_ignore_ascii_case(trailer)));
+        used.map(|trailer| {
+            self.finding(
+                "commit/trailer",
+                trailer,
+                format!("the message has a {trailer} line, which is forbidden here"),
+                "delete that line",
+            )
+        })
+        .collect()
+    }
+}
+
+/// The last part of the origin's URL, or else of the repository's path.
+fn project_name(repo: &Repo) -> String {
+    let place = repo
+        .setting("remote.origin.url")
+        .filter(|url| !url.contains(['?', '#']))
+        .or_else(|| Some(repo.root()?.display().to_string()));
+    let name = place.as_deref().and_then(|place| place.trim_end_matches('/').rsplit(['/', '\\', ':', '@']).next());
+    name.map_or("Project", |name| name.trim_end_matches(".git")).to_owned()
+}

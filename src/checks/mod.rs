@@ -1,0 +1,138 @@
+//! The checks. Each says what it sees; the engine decides what is new, accepted and severe.
+
+pub mod build;
+pub mod commit;
+pub mod conflict_markers;
+pub mod debug;
+pub mod files;
+pub mod policy;
+pub mod reading;
+mod rewrite;
+pub mod secrets;
+
+use anyhow::Result;
+
+use crate::config::{Allow, Evidence};
+use crate::finding::Finding;
+use crate::repo::Repo;
+use crate::scanner::Redactor;
+use crate::scope::{Scope, Step, Update};
+use reading::Reader;
+
+pub trait Check: Sync {
+    fn name(&self) -> &'static str;
+
+    /// Why there is nothing to do for this update.
+    fn idle(&self, update: &Update) -> Option<Skip> {
+        unless_on(self.name(), update)
+    }
+
+    /// Set by a check that reads files, which it then shares one pass over with the others.
+    fn reader(&self) -> Option<&dyn Reader> {
+        None
+    }
+
+    /// Judges what is not in any one file's content.
+    fn judge(&self, _context: &Context<'_>, _outcome: &mut Outcome) -> Result<()> {
+        Ok(())
+    }
+
+    /// Judges how the other checks' findings were accepted.
+    fn review(&self, _context: &Context<'_>, _ledger: &Ledger<'_>, _outcome: &mut Outcome) -> Result<()> {
+        Ok(())
+    }
+
+    /// A check that runs the repository's own commands goes last, and only where they are trusted.
+    fn runs_commands(&self) -> bool {
+        false
+    }
+}
+
+#[derive(Clone)]
+pub struct Skip {
+    pub reason: String,
+    /// The repository asks for this check, and would expect it to have run.
+    pub is_notable: bool,
+}
+
+impl Skip {
+    pub fn routine(reason: impl Into<String>) -> Self {
+        Self { reason: reason.into(), is_notable: false }
+    }
+
+    pub fn notable(reason: impl Into<String>) -> Self {
+        Self { reason: reason.into(), is_notable: true }
+    }
+}
+
+fn unless_on(check: &str, update: &Update) -> Option<Skip> {
+    if update.config().is_off(check) {
+        Some(Skip::notable("off in steward.toml"))
+    } else {
+        (!update.holds_project() && !matches!(check, "secrets" | "files"))
+            .then(|| Skip::routine("the ref is neither a branch nor a tag"))
+    }
+}
+
+pub struct Context<'a> {
+    pub repo: &'a Repo,
+    pub scope: &'a Scope,
+    /// For each update, whether the check is to judge it.
+    pub active: &'a [bool],
+    pub steps: &'a [Step],
+    pub redactor: &'a Redactor,
+}
+
+impl Context<'_> {
+    pub fn updates(&self) -> impl Iterator<Item = (usize, &Update)> {
+        self.scope.updates.iter().enumerate().filter(|(index, _)| self.active[*index])
+    }
+
+    pub fn steps(&self) -> impl Iterator<Item = &Step> {
+        self.steps.iter().filter(|step| self.active[step.update])
+    }
+}
+
+#[derive(Default)]
+pub struct Outcome {
+    pub raised: Vec<Raised>,
+    pub notes: Vec<String>,
+    /// Set by a check that found nothing to do once it looked.
+    pub skip: Option<Skip>,
+}
+
+impl Outcome {
+    pub fn raise(&mut self, update: usize, finding: Finding) {
+        self.raised.push(Raised::new(update, finding));
+    }
+}
+
+/// A finding, before severity and allowances are applied.
+#[derive(Clone)]
+pub struct Raised {
+    pub finding: Finding,
+    /// The update whose policy governs it.
+    pub update: usize,
+    /// Found by a survey of the whole tip.
+    pub is_old: bool,
+    /// Its line carries an allow comment.
+    pub is_waived: bool,
+    /// It is about the policy, which therefore has no say in it.
+    pub is_final: bool,
+    pub evidence: Evidence,
+}
+
+impl Raised {
+    pub fn new(update: usize, finding: Finding) -> Self {
+        Self { finding, update, is_old: false, is_waived: false, is_final: false, evidence: Evidence::default() }
+    }
+}
+
+/// What became of the allowances in one run.
+#[derive(Default)]
+pub struct Ledger<'a> {
+    /// New findings that a comment or `.gitleaksignore` accepted.
+    pub waived: Vec<&'a Raised>,
+    /// Entries that accept nothing any more, each with its update.
+    pub unused: Vec<(usize, &'a Allow)>,
+}

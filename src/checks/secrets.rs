@@ -1,0 +1,165 @@
+//! `secrets`: credentials in any file, name or message that would be sent.
+
+use anyhow::Result;
+
+use super::reading::{self, File, Hit, Reader};
+use super::rewrite::{self, Part};
+use super::{Check, Context, Outcome, Raised};
+use crate::config::Config;
+use crate::finding::{Finding, Severity};
+use crate::path::RepoPath;
+use crate::repo::{Commit, short};
+use crate::scanner::{self, Secret, Source};
+use crate::scope::{Kind, Reach, Step, Update, short_name};
+use crate::{parallel, text};
+
+const PUBLISHED: &str =
+    "revoke it with its issuer, as anyone with a clone can read it; then read it from the environment";
+
+pub struct Secrets;
+
+impl Check for Secrets {
+    fn name(&self) -> &'static str {
+        "secrets"
+    }
+
+    fn reader(&self) -> Option<&dyn Reader> {
+        Some(self)
+    }
+
+    fn judge(&self, context: &Context<'_>, outcome: &mut Outcome) -> Result<()> {
+        for (index, update) in context.updates() {
+            let raise = |found: Vec<Raised>| found.into_iter().map(move |raised| Raised { update: index, ..raised });
+            outcome.raised.extend(
+                parallel::map(&update.commits, |commit| in_commit(context, update, commit)).into_iter().flat_map(raise),
+            );
+            for found in
+                parallel::try_map(&update.tags, |&tag| Ok(in_tag(context, update, &context.repo.tag_text(tag)?)))?
+            {
+                outcome.raised.extend(raise(found));
+            }
+            if let (Some(name), None) = (&update.name, update.old) {
+                outcome.raised.extend(raise(in_words(update, name, "the ref's name", || "rename the ref".into())));
+            }
+        }
+        let steps: Vec<_> = context.steps().filter(|step| step.reach != Reach::Tip).collect();
+        outcome.raised.extend(parallel::map(&steps, |step| in_names(context, step)).into_iter().flatten());
+        Ok(())
+    }
+}
+
+impl Reader for Secrets {
+    fn reach(&self) -> Reach {
+        Reach::Commit
+    }
+
+    fn read(&self, file: &File<'_>, config: &Config) -> Vec<Hit> {
+        let source = Source { path: file.path, custom: &config.secrets.pattern, holds_credentials: false };
+        let mut secrets = scanner::scan(file.text, source);
+        if let Some(undecoded) = file.undecoded {
+            // A shell's `>>` adds plain bytes to the end of a UTF-16 file.
+            let appended =
+                scanner::scan(undecoded, source).into_iter().filter(|secret| secret.inside != Some("UTF-16"));
+            secrets.extend(appended.map(|secret| Secret { span: file.text.len()..file.text.len(), ..secret }));
+        }
+        secrets.into_iter().map(hit).chain(key_store(file)).collect()
+    }
+
+    fn help(&self, context: &Context<'_>, step: &Step, finding: &Finding) -> String {
+        match (step.reach, step.commit, context.scope.kind) {
+            (Reach::Survey, ..) | (_, _, Kind::History) => PUBLISHED.into(),
+            (_, None, Kind::Push) => "point the ref at something without it, or do not push the ref".into(),
+            (_, None, _) => "take it out before you commit, and read it from the environment or an ignored file".into(),
+            (_, Some(commit), _) => {
+                let file = finding.path.as_ref().map(|path| text::shell_word(&path.to_string())).unwrap_or_default();
+                let how = rewrite::how(context.repo, commit, Part::Files, &format!("take it out and `git add {file}`"));
+                format!(
+                    "commit {} holds it, so deleting it in a new commit is not enough. Rewrite the history: {how}",
+                    short(commit)
+                )
+            }
+        }
+    }
+}
+
+fn hit(secret: Secret) -> Hit {
+    let inside = secret.inside.map(|encoding| format!(", in {encoding}")).unwrap_or_default();
+    let doubt = secret.doubt.map(|doubt| format!(" ({doubt})")).unwrap_or_default();
+    Hit {
+        code: format!("secrets/{}", secret.kind),
+        severity: if secret.doubt.is_some() { Severity::Warning } else { Severity::Error },
+        message: format!("{}{inside}{doubt}", secret.name),
+        span: secret.span,
+        secret: Some(secret.value),
+    }
+}
+
+/// A store is encrypted, so it is known by its name. Trust stores and Android's debug key are public.
+fn key_store(file: &File<'_>) -> Option<Hit> {
+    let path = file.path?;
+    let is_store = matches!(path.lower_extension().as_str(), "p12" | "pfx" | "jks" | "keystore");
+    let is_public = || ["trust", "cacerts", "debug.keystore"].iter().any(|word| path.lower_name().contains(word));
+    (is_store && !is_public() && str::from_utf8(file.text).is_err()).then(|| Hit {
+        code: "secrets/key-store".into(),
+        severity: Severity::Error,
+        message: "key store, which holds private keys".into(),
+        span: 0..0,
+        secret: Some(text::digest([file.text]).into_bytes()),
+    })
+}
+
+/// The secrets in text that is not a file's.
+fn in_words(update: &Update, words: &str, place: &str, help: impl Fn() -> String) -> Vec<Raised> {
+    let file = File { path: None, text: words.as_bytes(), undecoded: None };
+    let raise = |spot: reading::Spot| {
+        let finding = Finding { message: format!("{} in {place}", spot.finding.message), help: help(), ..spot.finding };
+        Raised { is_waived: spot.is_waived, evidence: spot.evidence, ..Raised::new(0, finding) }
+    };
+    reading::locate(&file, 0, Secrets.read(&file, update.config()), 1).into_iter().map(raise).collect()
+}
+
+fn in_commit(context: &Context<'_>, update: &Update, commit: &Commit) -> Vec<Raised> {
+    let help = |change: &str| match commit.stored_id() {
+        _ if context.scope.kind == Kind::History => PUBLISHED.into(),
+        None => "take it out of the message".into(),
+        Some(id) => format!(
+            "a new commit cannot take it out of {}: {}",
+            short(id),
+            rewrite::how(context.repo, id, Part::Message, change)
+        ),
+    };
+    let mut found = in_words(update, &commit.message, "the commit message", || help("take it out"));
+    found.extend(in_words(update, &commit.header, "the commit's header", || {
+        help("add `--reset-author` once `user.name` and `user.email` are right")
+    }));
+    found.into_iter().map(|raised| Raised { finding: raised.finding.in_commit(commit.stored_id()), ..raised }).collect()
+}
+
+fn in_tag(context: &Context<'_>, update: &Update, tag: &str) -> Vec<Raised> {
+    let own_name = tag.lines().find_map(|line| line.strip_prefix("tag ")).unwrap_or_default();
+    let name = update.name.as_deref().and_then(|name| name.strip_prefix("refs/tags/")).unwrap_or(own_name);
+    let help = || match context.scope.kind {
+        Kind::History => PUBLISHED.into(),
+        _ => format!("make the tag again without it: `git tag -f -a {0} {0}^{{}}`", text::shell_word(short_name(name))),
+    };
+    in_words(update, tag, &format!("the message of tag {name}"), help)
+}
+
+fn in_names(context: &Context<'_>, step: &Step) -> Vec<Raised> {
+    let update = &context.scope.updates[step.update];
+    let added: Vec<&RepoPath> =
+        step.changes.iter().filter(|change| change.before.is_empty()).map(|change| &change.path).collect();
+    let in_name = |path: &RepoPath| {
+        let found = in_words(update, &path.to_string(), "the file's name", || {
+            "rename the file, in the commit that added it".into()
+        });
+        let place = |raised: Raised| Raised {
+            finding: raised.finding.at(path, None).in_commit(step.commit),
+            update: step.update,
+            is_old: step.reach == Reach::Survey,
+            ..raised
+        };
+        found.into_iter().map(place).collect::<Vec<_>>()
+    };
+    added.into_iter().flat_map(in_name).collect()
+}

@@ -1,0 +1,52 @@
+//! `steward hook`. Reports go to standard error, since a hook's standard output is git's.
+
+use std::io::{IsTerminal, Read};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+
+use super::output;
+use crate::doors::git;
+use crate::engine::{Report, Verdict};
+use crate::repo::Repo;
+use crate::{report, text};
+
+#[derive(clap::Subcommand)]
+pub enum Hook {
+    /// Judge the refs that git lists on standard input
+    PrePush {
+        #[arg(allow_hyphen_values = true)]
+        remote: String,
+        #[arg(allow_hyphen_values = true)]
+        url: Option<String>,
+    },
+    /// Warn of what the new commit holds
+    PostCommit,
+    /// Judge the staged changes
+    PreCommit,
+    /// Judge the message in FILE
+    CommitMsg { file: PathBuf },
+}
+
+pub fn run(hook: &Hook) -> Result<Verdict> {
+    let mut repo = Repo::discover()?;
+    let report = match hook {
+        Hook::PrePush { remote, url } => {
+            ensure!(!std::io::stdin().is_terminal(), "`steward hook pre-push` is for git to call; run `steward check`");
+            let mut input = Vec::new();
+            std::io::stdin().read_to_end(&mut input).context("cannot read git's list of refs")?;
+            Some(git::pre_push(&repo, remote, url.as_ref().unwrap_or(remote), &text::decode(&input))?)
+        }
+        Hook::PostCommit => git::post_commit(&repo)?.filter(has_news),
+        Hook::PreCommit => Some(git::pre_commit(&mut repo)?).filter(has_news),
+        Hook::CommitMsg { file } => Some(git::commit_msg(&repo, file)?).filter(has_news),
+    };
+    let Some(report) = report else { return Ok(Verdict::Pass) };
+    output::to_stderr(&report::text::render(&report));
+    Ok(report.verdict())
+}
+
+/// Commits are too frequent for a line that says all is well.
+fn has_news(report: &Report) -> bool {
+    !report.findings.is_empty() || report.verdict() != Verdict::Pass
+}

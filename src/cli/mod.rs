@@ -1,0 +1,101 @@
+//! The commands: each parses, calls and prints.
+
+mod allow;
+mod check;
+mod explain;
+mod hook;
+mod output;
+mod setup;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::{Parser, Subcommand};
+
+use crate::engine::Verdict;
+use output::Format;
+
+/// Seals git pushes: secrets, commit format and the build, judged on exactly what is sent.
+#[derive(Parser)]
+#[command(
+    name = "steward",
+    version,
+    after_help = "Start with `steward init`.\nExit codes: 0 passed, 1 errors found, 2 could not check."
+)]
+struct Cli {
+    /// Run as if started in DIR
+    #[arg(short = 'C', value_name = "DIR")]
+    directories: Vec<std::ffi::OsString>,
+
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the checks on unpushed commits and the working tree, or on what is named
+    Check(check::Args),
+    /// Write a steward.toml that fits this repository, then install
+    Init(setup::InitArgs),
+    /// Add or refresh the git hooks
+    Install(setup::InstallArgs),
+    /// Remove the git hooks, and restore what was there
+    Uninstall(output::Writing),
+    /// Record an accepted finding in steward.toml
+    Allow(allow::Args),
+    /// Say why a code exists and how to fix it, or list the codes
+    Explain(explain::Args),
+    /// Called by git
+    #[command(subcommand)]
+    Hook(hook::Hook),
+}
+
+impl Command {
+    fn format(&self) -> Format {
+        match self {
+            Self::Check(args) => args.format,
+            Self::Init(args) => args.install.writing.format,
+            Self::Install(args) => args.writing.format,
+            Self::Uninstall(writing) => writing.format,
+            Self::Allow(args) => args.writing.format,
+            Self::Explain(args) => args.format,
+            Self::Hook(_) => Format::Text,
+        }
+    }
+
+    fn run(&self) -> Result<Verdict> {
+        match self {
+            Self::Check(args) => check::run(args),
+            Self::Init(args) => setup::init(args),
+            Self::Install(args) => setup::install(args),
+            Self::Uninstall(writing) => setup::uninstall(writing),
+            Self::Allow(args) => allow::run(args),
+            Self::Explain(args) => explain::run(args),
+            Self::Hook(hook) => hook::run(hook),
+        }
+    }
+}
+
+pub fn run() -> ExitCode {
+    let cli = Cli::parse();
+    let enter = |directory: PathBuf| {
+        std::env::set_current_dir(&directory).with_context(|| format!("cannot change to {}", directory.display()))
+    };
+    let entered =
+        cli.directories.iter().filter(|directory| !directory.is_empty()).map(PathBuf::from).try_for_each(enter);
+    // A bug must not pass for a verdict, so a panic is "could not check" too.
+    let attempt = || {
+        std::panic::catch_unwind(|| cli.command.run())
+            .unwrap_or_else(|_| Err(anyhow::anyhow!("this is a bug in steward; please report it")))
+    };
+    let verdict = entered.and_then(|()| attempt()).unwrap_or_else(|error| {
+        output::error(&error, cli.command.format());
+        if let Command::Hook(hook::Hook::PrePush { .. }) = cli.command {
+            output::to_stderr("steward: push blocked, as it could not be checked\n");
+        }
+        Verdict::Incomplete
+    });
+    let is_advice = matches!(cli.command, Command::Hook(hook::Hook::PostCommit));
+    ExitCode::from(if is_advice { 0 } else { verdict.exit_code() })
+}

@@ -1,0 +1,90 @@
+//! Printing. A closed pipe is no error: the exit code still carries the verdict.
+
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::Result;
+use serde_json::json;
+
+use crate::engine::Verdict;
+use crate::install::Account;
+use crate::plan::Plan;
+use crate::repo::Repo;
+use crate::report::json;
+use crate::report::text::{GREEN, RED, YELLOW};
+use crate::scanner::Redactor;
+use crate::text::printable;
+
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+/// The flags of every command that writes.
+#[derive(clap::Args)]
+pub struct Writing {
+    /// Print the changes as a diff, and make none
+    #[arg(long)]
+    pub dry_run: bool,
+
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub format: Format,
+}
+
+pub fn to_stdout(text: &str) {
+    let _ = anstream::stdout().write_all(text.as_bytes());
+}
+
+pub fn to_stderr(text: &str) {
+    let _ = anstream::stderr().write_all(text.as_bytes());
+}
+
+pub fn error(error: &anyhow::Error, format: Format) {
+    let message = Redactor::default().redact(&format!("{error:#}"));
+    to_stderr(&format!("steward: {RED}error{RED:#}: {}\n", printable(&message)));
+    if format == Format::Json {
+        to_stdout(&json::render_error(&message));
+    }
+}
+
+impl Writing {
+    /// Applies `plan`, or shows it. `done` heads the account; `extra` are more fields for the JSON object.
+    pub fn carry_out(
+        &self,
+        repo: &Repo,
+        plan: &Plan,
+        account: &Account,
+        done: &str,
+        extra: serde_json::Value,
+    ) -> Result<Verdict> {
+        let root = repo.root().unwrap_or(repo.common_dir());
+        let redactor = Redactor::default();
+        let diff = self.dry_run.then(|| redactor.redact(&plan.diff(root)));
+        if !self.dry_run {
+            plan.apply()?;
+        }
+        let redact = |lines: &[String]| lines.iter().map(|line| redactor.redact(line)).collect::<Vec<_>>();
+        let (notes, warnings) = (redact(&account.notes), redact(&account.warnings));
+        if self.format == Format::Json {
+            let shown = |path: &Path| path.strip_prefix(root).unwrap_or(path).to_string_lossy().replace('\\', "/");
+            let changed: Vec<_> = plan.paths().map(shown).collect();
+            let mut body = json!({ "dry_run": self.dry_run, "changed": changed, "diff": diff, "notes": notes, "warnings": warnings });
+            extra.as_object().into_iter().flatten().for_each(|(key, value)| body[key] = value.clone());
+            to_stdout(&json::versioned(body));
+            return Ok(Verdict::Pass);
+        }
+        let heading = match (plan.is_empty(), self.dry_run) {
+            (true, _) => "nothing to change",
+            (false, true) => "dry run, nothing changed",
+            (false, false) => done,
+        };
+        let mut lines: Vec<_> = diff.iter().flat_map(|diff| diff.lines()).map(printable).collect();
+        lines.push(format!("steward: {GREEN}{}{GREEN:#}", printable(heading)));
+        lines.extend(notes.iter().map(|note| format!("  {}", printable(note))));
+        lines.extend(warnings.iter().map(|warning| format!("{YELLOW}warning{YELLOW:#}: {}", printable(warning))));
+        to_stdout(&(lines.join("\n") + "\n"));
+        Ok(Verdict::Pass)
+    }
+}

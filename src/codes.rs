@@ -1,0 +1,61 @@
+//! The names of checks and codes, and the pages that explain them.
+
+use crate::finding::check_of;
+use crate::{scanner, text};
+
+/// A page opens with what its check does, then has one `## CODE` section for each code.
+const PAGES: [(&str, &str); 6] = [
+    ("secrets", include_str!("../rules/checks/secrets.md")),
+    ("files", include_str!("../rules/checks/files.md")),
+    ("debug", include_str!("../rules/checks/debug.md")),
+    ("policy", include_str!("../rules/checks/policy.md")),
+    ("commit", include_str!("../rules/checks/commit.md")),
+    ("build", include_str!("../rules/checks/build.md")),
+];
+
+/// Names kept for checks that this version lacks. Settings may use them, and a run says that it skipped them.
+pub const RESERVED: [&str; 7] = ["branch", "rules", "skills", "drift", "links", "deadwood", "grove"];
+
+pub fn checks() -> impl Iterator<Item = &'static str> {
+    PAGES.iter().map(|(check, _)| *check)
+}
+
+fn sections(page: &'static str) -> impl Iterator<Item = (&'static str, &'static str)> {
+    page.split("\n## ").skip(1).filter_map(|section| section.split_once('\n')).map(|(code, text)| (code.trim(), text))
+}
+
+/// Every built-in code.
+pub fn all() -> Vec<String> {
+    let explained = PAGES.iter().flat_map(|(_, page)| sections(page)).map(|(code, _)| code.to_owned());
+    let mut codes: Vec<_> = explained.chain(scanner::kinds().map(|kind| format!("secrets/{kind}"))).collect();
+    codes.sort();
+    codes.dedup();
+    codes
+}
+
+/// Accepts a check or a code. `custom` are the kinds of secret that the repository adds.
+pub fn validate(name: &str, custom: &[&str]) -> Result<(), String> {
+    let is_custom = name.strip_prefix("secrets/").is_some_and(|kind| custom.contains(&kind));
+    if is_custom
+        || checks().any(|check| check == name)
+        || RESERVED.contains(&check_of(name))
+        || all().iter().any(|code| code == name)
+    {
+        return Ok(());
+    }
+    let nearest = text::nearest(name, checks().map(str::to_owned).chain(all())).unwrap_or_default();
+    Err(format!("`{name}` is not a check or a code; did you mean `{nearest}`? `steward explain` lists them"))
+}
+
+/// A check's whole page, or a code's section under the opening of its page.
+pub fn explanation(name: &str) -> Option<String> {
+    let (check, page) = PAGES.iter().find(|(check, _)| *check == check_of(name))?;
+    if name == *check {
+        return Some((*page).to_owned());
+    }
+    let opening = page.split("\n## ").next().unwrap_or_default();
+    Some(match sections(page).find(|(code, _)| *code == name) {
+        Some((code, section)) => format!("{opening}\n## {code}\n{section}"),
+        None => format!("{opening}\n## {name}\n\nA credential in the format of this vendor or pattern.\n"),
+    })
+}

@@ -1,0 +1,98 @@
+//! Finding the policy of a commit, or of the working tree.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+
+use super::parse::{parse, parse_leniently};
+use super::{Config, GitleaksIgnore};
+use crate::path::RepoPath;
+use crate::repo::{Oid, Repo};
+use crate::text;
+
+pub const FILE: &str = "steward.toml";
+
+#[derive(Clone, Default)]
+pub struct Policy {
+    pub config: Config,
+    pub gitleaks_ignore: GitleaksIgnore,
+    pub has_file: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Reading {
+    /// A mistake is an error.
+    Strict,
+    /// For published history, where a mistake can no longer be mended.
+    Lenient,
+}
+
+impl Policy {
+    pub fn on_disk(repo: &Repo, reading: Reading) -> Result<Self> {
+        let Some(root) = repo.root() else { return Ok(Self::default()) };
+        let read = |name| {
+            let path = find_on_disk(root, name)?;
+            path.map(|path| fs::read(&path).with_context(|| format!("cannot read {name}"))).transpose()
+        };
+        Self::from_files(read(FILE)?, read(GitleaksIgnore::FILE)?, reading).context(FILE)
+    }
+
+    /// `place` says which tree this is, for an error.
+    pub fn in_tree(repo: &Repo, tree: Oid, reading: Reading, place: &str) -> Result<Self> {
+        let [config, ignore] = Self::blobs(repo, tree)?.map(|blob| blob.map(|blob| repo.blob(blob)).transpose());
+        Self::from_files(config?, ignore?, reading).with_context(|| format!("{FILE} in {place}"))
+    }
+
+    /// Two trees with the same blobs have the same policy.
+    pub fn blobs(repo: &Repo, tree: Oid) -> Result<[Option<Oid>; 2]> {
+        Ok([find_in_tree(repo, tree, FILE)?, find_in_tree(repo, tree, GitleaksIgnore::FILE)?])
+    }
+
+    fn from_files(config: Option<Vec<u8>>, ignore: Option<Vec<u8>>, reading: Reading) -> Result<Self> {
+        let source = text::decode(config.as_deref().unwrap_or_default());
+        Ok(Self {
+            config: if reading == Reading::Strict { parse(&source)? } else { parse_leniently(&source) },
+            gitleaks_ignore: GitleaksIgnore::parse(&text::decode(ignore.as_deref().unwrap_or_default())),
+            has_file: config.is_some(),
+        })
+    }
+
+    /// For a ref that has no policy of its own: the defaults, with these branches and allowances.
+    pub fn for_other_refs(&self) -> Self {
+        let Config { branch, allow, push, .. } = self.config.clone();
+        Self {
+            config: Config { branch, allow, push, ..Config::default() },
+            gitleaks_ignore: self.gitleaks_ignore.clone(),
+            has_file: false,
+        }
+    }
+}
+
+/// A name typed in another letter case works on macOS and Windows, so it works everywhere.
+fn pick<T>(name: &str, mut found: Vec<(String, T)>) -> Result<Option<T>> {
+    if found.len() > 1 {
+        let names: Vec<_> = found.into_iter().map(|(name, _)| name).collect();
+        bail!("{} differ only in letter case; keep one, named {name}", names.join(" and "));
+    }
+    Ok(found.pop().map(|(_, found)| found))
+}
+
+pub fn find_on_disk(folder: &Path, name: &str) -> Result<Option<PathBuf>> {
+    let entries = fs::read_dir(folder).with_context(|| format!("cannot read {}", folder.display()))?.flatten();
+    let named = entries.filter(|entry| entry.file_name().eq_ignore_ascii_case(name));
+    pick(name, named.map(|entry| (entry.file_name().display().to_string(), entry.path())).collect())
+}
+
+fn find_in_tree(repo: &Repo, tree: Oid, name: &str) -> Result<Option<Oid>> {
+    match pick(name, repo.root_files(tree, name)?.into_iter().map(|file| (file.path.to_string(), file)).collect())? {
+        Some(link) if link.is_link => {
+            let target = repo.blob(link.blob)?;
+            let found = repo.blob_at(tree, &RepoPath::new(target.strip_prefix(b"./").unwrap_or(&target)))?;
+            found
+                .map(Some)
+                .with_context(|| format!("{name} is a link to something that is not committed; commit the file itself"))
+        }
+        file => Ok(file.map(|file| file.blob)),
+    }
+}

@@ -1,0 +1,185 @@
+//! `steward.toml`, resolved once: checks get compiled globs and patterns, not strings.
+
+mod allow;
+mod edit;
+mod gitleaks_ignore;
+mod load;
+mod parse;
+mod values;
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use serde::Deserialize;
+
+pub use allow::{Allow, Evidence};
+pub use edit::append;
+pub use gitleaks_ignore::GitleaksIgnore;
+pub use load::{FILE, Policy, Reading, find_on_disk};
+pub use parse::parse;
+pub use values::{Format, Globs, Level, Moment, Size, Span};
+
+use crate::finding::{Severity, check_of};
+use crate::scanner::{CustomPattern, Pattern};
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Config {
+    /// Checked before the rest is read.
+    min_version: Option<String>,
+    pub bots: Vec<String>,
+    pub commit: Option<CommitRules>,
+    pub branch: Option<BranchRules>,
+    pub build: Vec<Build>,
+    pub files: FileRules,
+    pub secrets: SecretRules,
+    pub push: PushRules,
+    pub count: Vec<Count>,
+    pub severity: BTreeMap<String, Level>,
+    pub allow: Vec<Allow>,
+}
+
+impl Config {
+    /// What `[severity]` sets for a code: its own entry, or else its check's.
+    pub fn level(&self, code: &str) -> Option<Level> {
+        self.severity.get(code).or_else(|| self.severity.get(check_of(code))).copied()
+    }
+
+    /// None when the code is off.
+    pub fn severity_of(&self, code: &str, default: Severity) -> Option<Severity> {
+        self.level(code).map_or(Some(default), |level| level.0)
+    }
+
+    /// Whether the check is off, and none of its codes is turned back on.
+    pub fn is_off(&self, check: &str) -> bool {
+        self.level(check) == Some(Level(None))
+            && self.severity.iter().all(|(name, level)| check_of(name) != check || level.0.is_none())
+    }
+
+    /// The branches that hold finished work.
+    pub fn is_protected(&self, reference: &str) -> bool {
+        self.protected_branches().iter().any(|name| reference.strip_prefix("refs/heads/") == Some(name))
+    }
+
+    pub fn protected_branches(&self) -> [&str; 2] {
+        self.branch.as_ref().map_or(["main", "master"], |branch| [&branch.work, &branch.release])
+    }
+}
+
+pub const USUAL_TYPES: [&str; 11] =
+    ["feat", "fix", "docs", "style", "refactor", "perf", "test", "build", "ci", "chore", "revert"];
+
+#[derive(Clone, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct CommitRules {
+    formats: Option<Vec<Format>>,
+    pub types: Vec<String>,
+    /// The only name allowed between a bracketed subject's brackets.
+    pub project: Option<String>,
+    pub pattern: Option<Pattern>,
+    pub forbid_trailers: Vec<String>,
+    pub max_subject: usize,
+    pub since: Option<Moment>,
+}
+
+impl Default for CommitRules {
+    fn default() -> Self {
+        let types = USUAL_TYPES.map(str::to_owned).to_vec();
+        Self {
+            formats: None,
+            types,
+            project: None,
+            pattern: None,
+            forbid_trailers: Vec::new(),
+            max_subject: 100,
+            since: None,
+        }
+    }
+}
+
+impl CommitRules {
+    /// A pattern of the user's own replaces the two formats, unless they are listed too.
+    pub fn formats(&self) -> &[Format] {
+        match (&self.formats, &self.pattern) {
+            (Some(formats), _) => formats,
+            (None, Some(_)) => &[],
+            (None, None) => &[Format::Conventional, Format::Bracketed],
+        }
+    }
+
+    pub fn accepts_any_subject(&self) -> bool {
+        self.formats().is_empty() && self.pattern.is_none()
+    }
+}
+
+#[derive(Clone, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct BranchRules {
+    pub work: String,
+    pub release: String,
+    pub review: bool,
+    pub squash: bool,
+    pub hotfix: Globs,
+}
+
+impl Default for BranchRules {
+    fn default() -> Self {
+        Self { work: "dev".into(), release: "master".into(), review: false, squash: false, hotfix: Globs::default() }
+    }
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Build {
+    name: Option<String>,
+    pub run: String,
+    #[serde(default)]
+    pub dir: String,
+    pub paths: Option<Globs>,
+    pub branches: Option<Globs>,
+    timeout: Option<Span>,
+}
+
+impl Build {
+    pub fn name(&self) -> &str {
+        self.name.as_deref().unwrap_or(&self.run)
+    }
+
+    pub fn timeout(&self) -> Duration {
+        self.timeout.map_or(Duration::from_mins(10), |span| span.0)
+    }
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct FileRules {
+    pub deny: Globs,
+    pub max_size: Size,
+}
+
+impl Default for FileRules {
+    fn default() -> Self {
+        Self { deny: Globs::default(), max_size: Size(5_000_000) }
+    }
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct SecretRules {
+    pub pattern: Vec<CustomPattern>,
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct PushRules {
+    /// Ask the remote what it has on every push, and never trust tracking refs.
+    pub ask_remote: bool,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[expect(dead_code, reason = "it is read so that a mistake is named; the drift check is not in this version")]
+pub struct Count {
+    name: String,
+    paths: Globs,
+}

@@ -1,0 +1,3 @@
+//! A door turns its caller's protocol into a scope. None has a check of its own.
+
+pub mod git;

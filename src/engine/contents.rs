@@ -1,0 +1,173 @@
+//! One pass over file contents, shared by every check that reads them.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::io::Read;
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use anyhow::Result;
+use encoding_rs::{Encoding, UTF_8};
+
+use super::Part;
+use crate::checks::reading::{self, File, Reader, Spot};
+use crate::path::RepoPath;
+use crate::progress::Progress;
+use crate::repo::{Blob, Oid, Repo};
+use crate::scope::{Scope, Step};
+use crate::{parallel, text};
+
+const WINDOW: usize = 4 << 20;
+/// Longer than any secret with what marks it, so that one which straddles two windows is whole in one.
+const OVERLAP: usize = 64 << 10;
+
+/// A file as one policy reads it. Updates that read alike share the index of the first of them.
+type Key = (usize, RepoPath, Oid);
+
+pub struct Contents<'a> {
+    pub repo: &'a Repo,
+    scope: &'a Scope,
+    readers: Vec<Vec<&'static dyn Reader>>,
+    reads_like: Vec<usize>,
+    /// None for a file that could not be read.
+    spots: Mutex<HashMap<Key, Option<Arc<[Spot]>>>>,
+    unread: Vec<String>,
+}
+
+impl<'a> Contents<'a> {
+    /// Reads every changed file of `steps`, each version once.
+    pub fn read(repo: &'a Repo, scope: &'a Scope, parts: &[Part], steps: &[Step]) -> Self {
+        let updates = 0..scope.updates.len();
+        let mut firsts = HashMap::new();
+        let manner = |index: usize| {
+            (Arc::as_ptr(&scope.updates[index].policy), parts.iter().map(|part| part.active[index]).collect::<Vec<_>>())
+        };
+        let mut contents = Self {
+            repo,
+            scope,
+            reads_like: updates.clone().map(|index| *firsts.entry(manner(index)).or_insert(index)).collect(),
+            readers: updates
+                .map(|index| {
+                    parts.iter().filter(|part| part.active[index]).filter_map(|part| part.check.reader()).collect()
+                })
+                .collect(),
+            spots: Mutex::default(),
+            unread: Vec::new(),
+        };
+        // The versions of one path are stored as differences from each other, so reading them together is faster.
+        let mut seen = HashSet::new();
+        let changed = steps.iter().rev().flat_map(|step| {
+            step.changes.iter().map(|change| (contents.reads_like[step.update], change.path.clone(), change.blob))
+        });
+        let mut keys: Vec<Key> = changed.filter(|key| seen.insert(key.clone())).collect();
+        keys.sort_by(|a, b| a.1.cmp(&b.1));
+        let progress = Progress::start("files read", Some(keys.len()));
+        let read = parallel::map(&keys, |key| {
+            progress.advance();
+            contents.scan(key)
+        });
+        let mut spots = HashMap::with_capacity(keys.len());
+        for (key, read) in keys.into_iter().zip(read) {
+            contents.unread.extend(read.as_ref().err().map(|error| format!("cannot read {}: {error:#}", key.1)));
+            spots.insert(key, read.ok());
+        }
+        Self { spots: Mutex::new(spots), ..contents }
+    }
+
+    fn memo(&self) -> MutexGuard<'_, HashMap<Key, Option<Arc<[Spot]>>>> {
+        self.spots.lock().expect("no panic holds the lock")
+    }
+
+    /// What the readers see in a file. An old version that cannot be read excuses nothing.
+    pub fn spots(&self, update: usize, path: &RepoPath, blob: Oid) -> Arc<[Spot]> {
+        let key = (self.reads_like[update], path.clone(), blob);
+        let known = self.memo().get(&key).cloned();
+        let spots = known.unwrap_or_else(|| {
+            let spots = self.scan(&key).ok();
+            self.memo().insert(key, spots.clone());
+            spots
+        });
+        spots.unwrap_or_default()
+    }
+
+    pub fn readers(&self, update: usize) -> &[&'static dyn Reader] {
+        &self.readers[update]
+    }
+
+    pub fn unread(&self) -> Vec<String> {
+        self.unread.iter().cloned().collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    pub fn secret_values(&self) -> BTreeSet<Vec<u8>> {
+        self.memo().values().flatten().flat_map(|spots| spots.iter()).map(|spot| spot.evidence.value.clone()).collect()
+    }
+
+    fn scan(&self, (update, path, blob): &Key) -> Result<Arc<[Spot]>> {
+        if self.readers[*update].is_empty() {
+            return Ok(Arc::default());
+        }
+        let config = self.scope.updates[*update].config();
+        let mut spots = Vec::new();
+        let mut read = |file: &File<'_>, first_line: usize, owned: std::ops::Range<usize>| {
+            for (index, reader) in self.readers[*update].iter().enumerate() {
+                let mut hits = reader.read(file, config);
+                hits.retain(|hit| owned.contains(&hit.span.start));
+                spots.extend(reading::locate(file, index, hits, first_line));
+            }
+        };
+        match self.repo.open_blob(*blob)? {
+            Blob::Whole(bytes) => {
+                let file = File { path: Some(path), text: &bytes, undecoded: None };
+                match Encoding::for_bom(&bytes) {
+                    None => read(&file, 1, 0..usize::MAX),
+                    Some((encoding, mark)) if encoding == UTF_8 => {
+                        read(&File { text: &bytes[mark..], ..file }, 1, 0..usize::MAX)
+                    }
+                    Some(_) => read(
+                        &File { text: text::decode(&bytes).as_bytes(), undecoded: Some(&bytes), ..file },
+                        1,
+                        0..usize::MAX,
+                    ),
+                }
+            }
+            Blob::Stream(mut stream) => {
+                let (mut window, mut first_line, mut owned_from) = (Vec::with_capacity(WINDOW), 1, 0);
+                loop {
+                    stream.by_ref().take((WINDOW - window.len()) as u64).read_to_end(&mut window)?;
+                    let is_last = window.len() < WINDOW;
+                    let owned_to = if is_last { usize::MAX } else { WINDOW - OVERLAP };
+                    read(&File { path: Some(path), text: &window, undecoded: None }, first_line, owned_from..owned_to);
+                    if is_last {
+                        break;
+                    }
+                    first_line += text::line_at(&window, WINDOW - 2 * OVERLAP) - 1;
+                    window.drain(..WINDOW - 2 * OVERLAP);
+                    owned_from = OVERLAP;
+                }
+            }
+        }
+        Ok(once_for_each_secret(spots))
+    }
+}
+
+/// A secret that a file repeats is one finding, at the first place where it is gravest and not waived.
+fn once_for_each_secret(spots: Vec<Spot>) -> Arc<[Spot]> {
+    if spots.is_empty() {
+        return Arc::default();
+    }
+    let mut kept: Vec<Spot> = Vec::new();
+    let mut places = HashMap::new();
+    for spot in spots {
+        let place = if spot.evidence.value.is_empty() {
+            kept.len()
+        } else {
+            *places.entry(spot.essence.clone()).or_insert(kept.len())
+        };
+        match kept.get_mut(place) {
+            Some(first) if (!spot.is_waived, spot.finding.severity) > (!first.is_waived, first.finding.severity) => {
+                *first = spot
+            }
+            Some(_) => {}
+            None => kept.push(spot),
+        }
+    }
+    kept.into()
+}

@@ -1,0 +1,195 @@
+//! One run of the checks over a scope. Every door comes through here, so all give the same verdict.
+
+mod acceptance;
+mod contents;
+mod novelty;
+mod options;
+mod push;
+mod verdict;
+
+use anyhow::Result;
+
+pub use options::Options;
+pub use push::judge_push;
+pub use verdict::{CheckResult, Report, Status, Verdict};
+
+use crate::checks::{self, Check, Context, Ledger, Outcome, Raised, Skip};
+use crate::codes;
+use crate::finding::{Finding, Severity, check_of};
+use crate::repo::Repo;
+use crate::scanner::Redactor;
+use crate::scope::{Kind, Scope, Step};
+use acceptance::Sorted;
+use contents::Contents;
+
+/// Cheap checks come first, and the build last.
+const CHECKS: [&dyn Check; 6] = [
+    &checks::secrets::Secrets,
+    &checks::files::Files,
+    &checks::debug::Debug,
+    &checks::policy::PolicyCheck,
+    &checks::commit::CommitCheck,
+    &checks::build::BuildCheck,
+];
+
+/// One check's part in a run.
+struct Part {
+    check: &'static dyn Check,
+    /// For each update, whether the check judges it.
+    active: Vec<bool>,
+    skip: Option<Skip>,
+    /// What it could not check.
+    gaps: Vec<String>,
+}
+
+impl Part {
+    fn new(check: &'static dyn Check, scope: &Scope, options: &Options) -> Self {
+        let idle: Vec<_> = scope.updates.iter().map(|update| check.idle(update)).collect();
+        let all_idle =
+            idle.iter().all(Option::is_some).then(|| idle.iter().flatten().max_by_key(|skip| skip.is_notable).cloned());
+        let skip = match all_idle {
+            Some(skip) => options
+                .out_of_place(check.name(), scope.kind)
+                .or(skip)
+                .or_else(|| Some(Skip::routine("nothing to check"))),
+            None => options.skip(check, scope.kind),
+        };
+        let gaps = if skip.is_some() { Vec::new() } else { scope.gaps.clone() };
+        Self { check, active: idle.iter().map(|idle| idle.is_none() && skip.is_none()).collect(), skip, gaps }
+    }
+}
+
+/// A run whose cheap checks are done.
+struct Run<'a> {
+    repo: &'a Repo,
+    scope: &'a Scope,
+    options: &'a Options,
+    parts: Vec<Part>,
+    steps: Vec<Step>,
+    redactor: Redactor,
+    raised: Vec<Raised>,
+    notes: Vec<String>,
+}
+
+pub fn judge(repo: &Repo, scope: &Scope, options: &Options) -> Result<Report> {
+    Ok(Run::start(repo, scope, options)?.finish())
+}
+
+impl<'a> Run<'a> {
+    fn start(repo: &'a Repo, scope: &'a Scope, options: &'a Options) -> Result<Self> {
+        options.validate(scope)?;
+        let mut parts: Vec<_> = CHECKS.iter().map(|&check| Part::new(check, scope, options)).collect();
+        let steps = if parts.iter().any(|part| part.skip.is_none() && !part.check.runs_commands()) {
+            scope.steps(repo)?
+        } else {
+            Vec::new()
+        };
+
+        let contents = Contents::read(repo, scope, &parts, &steps);
+        let custom = scope.updates.iter().flat_map(|update| &update.config().secrets.pattern).fold(
+            Vec::new(),
+            |mut all, pattern| {
+                all.extend((!all.contains(pattern)).then(|| pattern.clone()));
+                all
+            },
+        );
+        let redactor = Redactor::new(custom, contents.secret_values().into_iter().chain(Redactor::from_environment()));
+        let everywhere = vec![true; scope.updates.len()];
+        let raised = novelty::raise(
+            &Context { repo, scope, active: &everywhere, steps: &steps, redactor: &redactor },
+            &contents,
+        )?;
+        let abandoned = acceptance::abandoned(scope, &steps, &contents)?;
+        let unread = contents.unread();
+        parts
+            .iter_mut()
+            .filter(|part| part.skip.is_none() && part.check.reader().is_some())
+            .for_each(|part| part.gaps.extend(unread.clone()));
+
+        let mut run = Self { repo, scope, options, parts, steps, redactor, raised, notes: scope.notes.clone() };
+        run.each_check(false, |check, context, outcome| check.judge(context, outcome));
+        let raised = std::mem::take(&mut run.raised);
+        let is_complete = |check: &str| {
+            let ran =
+                run.parts.iter().any(|part| part.check.name() == check && part.skip.is_none() && part.gaps.is_empty());
+            ran && CHECKS.iter().any(|known| known.name() == check && known.reader().is_some())
+        };
+        let ledger = Ledger {
+            waived: acceptance::waived(scope, &raised),
+            unused: acceptance::unused(scope, &run.steps, &raised, &abandoned, is_complete),
+        };
+        run.each_check(false, |check, context, outcome| check.review(context, &ledger, outcome));
+        run.raised.splice(0..0, raised);
+        Ok(run)
+    }
+
+    /// A check that fails to run is incomplete; the others still report.
+    fn each_check(&mut self, runs_commands: bool, work: impl Fn(&dyn Check, &Context<'_>, &mut Outcome) -> Result<()>) {
+        for part in
+            self.parts.iter_mut().filter(|part| part.skip.is_none() && part.check.runs_commands() == runs_commands)
+        {
+            let context = Context {
+                repo: self.repo,
+                scope: self.scope,
+                active: &part.active,
+                steps: &self.steps,
+                redactor: &self.redactor,
+            };
+            let mut outcome = Outcome::default();
+            part.gaps.extend(work(part.check, &context, &mut outcome).err().map(|error| format!("{error:#}")));
+            part.skip = outcome.skip;
+            self.raised.extend(outcome.raised);
+            self.notes.extend(outcome.notes);
+        }
+    }
+
+    fn sorted(&self) -> Sorted {
+        acceptance::sort(self.scope, self.options, &self.raised)
+    }
+
+    fn finish(mut self) -> Report {
+        self.each_check(true, |check, context, outcome| check.judge(context, outcome));
+        let Sorted { mut findings, accepted, old_debt } = self.sorted();
+        if self.scope.kind == Kind::LastCommit {
+            findings.iter_mut().for_each(|finding| finding.severity = finding.severity.min(Severity::Warning));
+        }
+        let fails = |finding: &Finding| {
+            finding.severity == Severity::Error || (self.options.strict && finding.severity == Severity::Warning)
+        };
+        let redact = |text: &String| self.redactor.redact(text);
+        let result = |part: &Part| {
+            let name = part.check.name();
+            let status = match &part.skip {
+                _ if !part.gaps.is_empty() => Status::Incomplete(part.gaps.iter().map(redact).collect()),
+                Some(skip) => Status::Skipped(skip.clone()),
+                None if findings.iter().any(|finding| finding.check() == name && fails(finding)) => Status::Failed,
+                None => Status::Passed,
+            };
+            CheckResult { name, status }
+        };
+        Report {
+            kind: self.scope.kind,
+            subject: redact(&self.scope.describe()),
+            checks: self.parts.iter().map(result).chain(self.asked_for_but_absent()).collect(),
+            findings: crate::parallel::map(&findings, |finding| verdict::redacted(finding, &self.redactor)),
+            accepted,
+            old_debt,
+            notes: self.notes.iter().cloned().chain(self.options.skipped_codes()).map(|note| redact(&note)).collect(),
+        }
+    }
+
+    /// The checks that `steward.toml` sets up and this version lacks. Silence would pass for a pass.
+    fn asked_for_but_absent(&self) -> impl Iterator<Item = CheckResult> {
+        let is_asked_for = |name: &&str| {
+            self.scope.updates.iter().map(|update| update.config()).any(|config| {
+                (*name == "drift" && !config.count.is_empty())
+                    || (*name == "branch" && config.branch.is_some())
+                    || config.severity.iter().any(|(code, level)| check_of(code) == *name && level.0.is_some())
+            })
+        };
+        codes::RESERVED
+            .into_iter()
+            .filter(is_asked_for)
+            .map(|name| CheckResult { name, status: Status::Skipped(Skip::notable("not in this version")) })
+    }
+}

@@ -1,0 +1,127 @@
+//! Which of the things seen in a file are new. Old debt never blocks, wherever it is moved.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+
+use super::contents::Contents;
+use crate::checks::reading::Spot;
+use crate::checks::{Context, Raised};
+use crate::finding::{Finding, Severity};
+use crate::parallel;
+use crate::path::RepoPath;
+use crate::repo::Oid;
+use crate::scope::{Reach, Step};
+
+pub fn raise(context: &Context<'_>, contents: &Contents<'_>) -> Result<Vec<Raised>> {
+    Ok(parallel::try_map(context.steps, |step| in_step(context, contents, step))?.into_iter().flatten().collect())
+}
+
+fn in_step(context: &Context<'_>, contents: &Contents<'_>, step: &Step) -> Result<Vec<Raised>> {
+    let update = &context.scope.updates[step.update];
+    let readers = contents.readers(step.update);
+    let spots_at = |tree: Oid, path: &RepoPath| -> Result<_> {
+        Ok(contents.repo.blob_at(tree, path)?.map(|blob| contents.spots(step.update, path, blob)).unwrap_or_default())
+    };
+    let mut new: Vec<Spot> = Vec::new();
+    for change in &step.changes {
+        let all = contents.spots(step.update, &change.path, change.blob);
+        let spots: Vec<&Spot> = all
+            .iter()
+            .filter(|spot| step.reach == Reach::Survey || readers[spot.reader].reach() == step.reach)
+            .collect();
+        if spots.is_empty() {
+            continue;
+        }
+        let mut earlier: Vec<_> =
+            change.before.iter().map(|&blob| contents.spots(step.update, &change.path, blob)).collect();
+        earlier.extend(step.old_tree.map(|old| spots_at(old, &change.path)).transpose()?);
+        let known: Vec<_> = earlier.iter().map(|earlier| matched(&spots, earlier)).collect();
+        new.extend((0..spots.len()).filter(|&at| !known.iter().any(|known| known[at])).map(|at| spots[at].clone()));
+    }
+    for tree in step.known_trees() {
+        if !new.is_empty() {
+            let moved = departed(context, contents, step, tree)?;
+            new.retain(|spot| moved.get(&spot.essence).is_none_or(|&severity| severity < spot.finding.severity));
+        }
+    }
+
+    let raise = |spot: Spot| {
+        let mut is_waived = spot.is_waived;
+        // The tip has the last word: a comment added in a later commit accepts the earlier one, and one removed does not.
+        if let (Reach::Commit, Some(tip), Some(path)) = (step.reach, update.tree, &spot.finding.path) {
+            is_waived = spots_at(tip, path)?
+                .iter()
+                .find(|last| last.essence == spot.essence)
+                .map_or(is_waived, |last| last.is_waived);
+        }
+        let help = readers[spot.reader].help(context, step, &spot.finding);
+        let finding = Finding { help, ..spot.finding }.in_commit(step.commit);
+        Ok(Raised {
+            is_old: step.reach == Reach::Survey,
+            is_waived,
+            evidence: spot.evidence,
+            ..Raised::new(step.update, finding)
+        })
+    };
+    new.into_iter().map(raise).collect()
+}
+
+/// For each of `spots`, whether one of `earlier` accounts for it. Among repeats, those that kept their neighbours pair first.
+fn matched(spots: &[&Spot], earlier: &[Spot]) -> Vec<bool> {
+    let mut unpaired: HashMap<(&str, Severity), HashMap<&str, usize>> = HashMap::new();
+    for spot in earlier {
+        *unpaired.entry((&spot.essence, spot.finding.severity)).or_default().entry(&spot.neighbours).or_default() += 1;
+    }
+    let mut is_known = vec![false; spots.len()];
+    for needs_neighbours in [true, false] {
+        for (spot, is_known) in spots.iter().zip(&mut is_known).filter(|(_, is_known)| !**is_known) {
+            let at_least_as_grave =
+                [Severity::Warning, Severity::Error].into_iter().filter(|&severity| severity >= spot.finding.severity);
+            for severity in at_least_as_grave {
+                let Some(repeats) = unpaired.get_mut(&(spot.essence.as_str(), severity)).filter(|_| !*is_known) else {
+                    continue;
+                };
+                let partner =
+                    if needs_neighbours { Some(spot.neighbours.as_str()) } else { repeats.keys().next().copied() };
+                if let Some((partner, count)) = partner.and_then(|partner| repeats.remove_entry(partner)) {
+                    repeats.extend((count > 1).then_some((partner, count - 1)));
+                    *is_known = true;
+                }
+            }
+        }
+    }
+    is_known
+}
+
+/// What was in `tree` and is no longer where it was. Leaving an allowed path does not count: there it was never judged.
+fn departed(
+    context: &Context<'_>,
+    contents: &Contents<'_>,
+    step: &Step,
+    tree: Oid,
+) -> Result<HashMap<String, Severity>> {
+    let by_path: Vec<_> =
+        context.scope.updates[step.update].config().allow.iter().filter(|allow| allow.is_by_path()).collect();
+    let gone = contents.repo.changes(tree, &[step.tree])?;
+    let departed = parallel::map(&gone, |change| {
+        let before = contents.spots(step.update, &change.path, change.blob);
+        let before: Vec<&Spot> = before
+            .iter()
+            .filter(|spot| !by_path.iter().any(|allow| allow.accepts(&spot.finding, &spot.evidence)))
+            .collect();
+        let now = change
+            .before
+            .first()
+            .filter(|_| !before.is_empty())
+            .map(|&blob| contents.spots(step.update, &change.path, blob));
+        let stayed = matched(&before, &now.unwrap_or_default());
+        before
+            .iter()
+            .zip(stayed)
+            .filter(|(_, stayed)| !stayed)
+            .map(|(spot, _)| (spot.essence.clone(), spot.finding.severity))
+            .collect::<Vec<_>>()
+    });
+    Ok(departed.into_iter().flatten().collect())
+}

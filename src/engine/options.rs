@@ -1,0 +1,101 @@
+//! What the person running steward chose, as against what the repository did.
+
+use anyhow::{Result, anyhow, bail};
+
+use crate::checks::{Check, Skip};
+use crate::codes;
+use crate::finding::{check_of, covers};
+use crate::scope::{Kind, Scope};
+
+#[derive(Default)]
+pub struct Options {
+    only: Vec<String>,
+    /// Each with where it was asked for.
+    skip: Vec<(String, &'static str)>,
+    /// Report old debt too.
+    pub all: bool,
+    /// Warnings fail.
+    pub strict: bool,
+    /// The repository's own commands may run.
+    pub trusted: bool,
+}
+
+fn names(list: &str) -> impl Iterator<Item = String> {
+    list.split([',', ' ']).map(|name| name.trim().to_lowercase()).filter(|name| !name.is_empty())
+}
+
+impl Options {
+    /// For a hook, which someone chose to install. It honours `STEWARD_SKIP`.
+    pub fn for_hook() -> Self {
+        Self { trusted: true, ..Self::choosing(&[], &[]) }
+    }
+
+    pub fn choosing(only: &[String], skip: &[String]) -> Self {
+        let variable = std::env::var_os("STEWARD_SKIP").unwrap_or_default();
+        let by_flag = skip.iter().flat_map(|list| names(list)).map(|name| (name, "--skip"));
+        Self {
+            only: only.iter().flat_map(|list| names(list)).collect(),
+            skip: by_flag.chain(names(&variable.to_string_lossy()).map(|name| (name, "STEWARD_SKIP"))).collect(),
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn validate(&self, scope: &Scope) -> Result<()> {
+        let patterns = scope.updates.iter().flat_map(|update| &update.config().secrets.pattern);
+        let custom: Vec<_> = patterns.map(|pattern| pattern.kind.as_str()).collect();
+        for (name, source) in
+            self.only.iter().map(|name| (name, &"--only")).chain(self.skip.iter().map(|(name, source)| (name, source)))
+        {
+            codes::validate(name, &custom).map_err(|message| anyhow!("{source}: {message}"))?;
+        }
+        if let Some(absent) = self.only.iter().find(|name| codes::RESERVED.contains(&check_of(name))) {
+            bail!("--only: this version has no `{}` check; `steward explain` lists those it has", check_of(absent));
+        }
+        Ok(())
+    }
+
+    /// Whether this kind of run has no use for the check.
+    pub(super) fn out_of_place(&self, check: &str, kind: Kind) -> Option<Skip> {
+        let reason = match kind {
+            Kind::History if check != "secrets" => "--history looks for secrets only",
+            Kind::Message if !matches!(check, "secrets" | "commit") => "only the message is judged",
+            Kind::LastCommit if !matches!(check, "secrets" | "files" | "debug" | "commit" | "branch") => {
+                "it runs at the push"
+            }
+            Kind::Staged if check == "build" => "staged changes are never built",
+            Kind::Staged if matches!(check, "commit" | "branch") => "there is no commit yet",
+            _ => return None,
+        };
+        Some(Skip::routine(reason))
+    }
+
+    pub(super) fn skip(&self, check: &dyn Check, kind: Kind) -> Option<Skip> {
+        let is_named = self.only.iter().any(|name| check_of(name) == check.name());
+        if let Some(skip) = self.out_of_place(check.name(), kind) {
+            Some(Skip { is_notable: is_named, ..skip })
+        } else if let Some((_, source)) = self.skip.iter().find(|(name, _)| name == check.name()) {
+            Some(Skip::notable(*source))
+        } else if !self.only.is_empty() && !is_named {
+            Some(Skip::routine("not named by --only"))
+        } else {
+            (check.runs_commands() && !self.trusted && !is_named).then(|| {
+                Skip::notable(format!(
+                    "this clone is not trusted to run commands; run `steward install`, or pass `--only {}`",
+                    check.name()
+                ))
+            })
+        }
+    }
+
+    pub(super) fn wants(&self, code: &str) -> bool {
+        (self.only.is_empty() || self.only.iter().any(|name| covers(name, code)))
+            && !self.skip.iter().any(|(name, _)| covers(name, code))
+    }
+
+    pub(super) fn skipped_codes(&self) -> impl Iterator<Item = String> {
+        self.skip
+            .iter()
+            .filter(|(name, _)| name.contains('/'))
+            .map(|(name, source)| format!("skipped {name} ({source})"))
+    }
+}

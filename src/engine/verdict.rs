@@ -1,0 +1,69 @@
+//! What a run comes to. Nothing in a `Report` holds a secret.
+
+use crate::checks::Skip;
+use crate::finding::Finding;
+use crate::path::RepoPath;
+use crate::scanner::Redactor;
+use crate::scope::Kind;
+
+pub struct Report {
+    pub kind: Kind,
+    /// What was looked at, such as "2 commits to dev".
+    pub subject: String,
+    pub checks: Vec<CheckResult>,
+    /// The gravest first.
+    pub findings: Vec<Finding>,
+    pub accepted: usize,
+    /// Findings that were there before, where they were counted and not listed.
+    pub old_debt: Option<usize>,
+    pub notes: Vec<String>,
+}
+
+pub struct CheckResult {
+    pub name: &'static str,
+    pub status: Status,
+}
+
+pub enum Status {
+    Passed,
+    Failed,
+    Skipped(Skip),
+    /// With what could not be checked.
+    Incomplete(Vec<String>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verdict {
+    Pass,
+    Fail,
+    Incomplete,
+}
+
+impl Verdict {
+    pub fn exit_code(self) -> u8 {
+        self as u8
+    }
+}
+
+impl Report {
+    pub fn verdict(&self) -> Verdict {
+        let of = |check: &CheckResult| match check.status {
+            Status::Incomplete(_) => Verdict::Incomplete,
+            Status::Failed => Verdict::Fail,
+            Status::Passed | Status::Skipped(_) => Verdict::Pass,
+        };
+        self.checks.iter().map(of).max().unwrap_or(Verdict::Pass)
+    }
+}
+
+pub(super) fn redacted(finding: &Finding, redactor: &Redactor) -> Finding {
+    let redact = |text: &String| redactor.redact(text);
+    Finding {
+        message: redact(&finding.message),
+        help: redact(&finding.help),
+        path: finding.path.as_ref().map(|path| RepoPath::new(redact(&path.to_string()))),
+        reference: finding.reference.as_ref().map(redact),
+        commands: finding.commands.iter().map(redact).collect(),
+        ..finding.clone()
+    }
+}

@@ -1,0 +1,85 @@
+//! What a check has to say.
+
+use crate::path::RepoPath;
+use crate::text;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Severity {
+    Note,
+    Warning,
+    Error,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Note => "note",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    /// `check/kind`.
+    pub code: String,
+    pub severity: Severity,
+    pub message: String,
+    pub help: String,
+    pub path: Option<RepoPath>,
+    pub line: Option<usize>,
+    /// A full commit id.
+    pub commit: Option<String>,
+    /// The destination ref of the push that carries it.
+    pub reference: Option<String>,
+    pub fingerprint: String,
+    /// Shell commands that mend it, to be run in order.
+    pub commands: Vec<String>,
+    /// The end of a command's output.
+    pub output: Option<String>,
+    /// Set by `--history` only.
+    pub in_head: Option<bool>,
+}
+
+impl Finding {
+    /// `identity` is what makes this the same finding after a rebase or a moved line.
+    pub fn new(code: &str, severity: Severity, identity: &[u8], message: String, help: String) -> Self {
+        Self {
+            code: code.to_owned(),
+            severity,
+            message,
+            help,
+            path: None,
+            line: None,
+            commit: None,
+            reference: None,
+            fingerprint: text::digest([code.as_bytes(), identity]),
+            commands: Vec::new(),
+            output: None,
+            in_head: None,
+        }
+    }
+
+    pub fn at(self, path: &RepoPath, line: Option<usize>) -> Self {
+        Self { path: Some(path.clone()), line, ..self }
+    }
+
+    pub fn in_commit(self, commit: Option<impl ToString>) -> Self {
+        Self { commit: commit.map(|id| id.to_string()), ..self }
+    }
+
+    pub fn check(&self) -> &str {
+        check_of(&self.code)
+    }
+}
+
+/// The check that a code, or a check's own name, belongs to.
+pub fn check_of(code: &str) -> &str {
+    code.split_once('/').map_or(code, |(check, _)| check)
+}
+
+/// Whether `name`, a check or a code, covers `code`.
+pub fn covers(name: &str, code: &str) -> bool {
+    name == code || name == check_of(code)
+}

@@ -1,0 +1,253 @@
+//! Git hooks, put in beside whatever is there.
+//!
+//! A shell hook gets a block at its top. Any other hook moves, under the same name, to a folder
+//! beside the hooks folder, so that its name and its relative links still mean what they did.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+
+use super::hook_script::{self, HEADER};
+use super::{Account, children};
+use crate::plan::{EXECUTABLE, Entry, Plan};
+use crate::repo::{HooksSetting, Repo};
+use crate::text;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Hook {
+    PrePush,
+    PostCommit,
+    PreCommit,
+    CommitMsg,
+}
+
+impl Hook {
+    const ALL: [Self; 4] = [Self::PrePush, Self::PostCommit, Self::PreCommit, Self::CommitMsg];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::PrePush => "pre-push",
+            Self::PostCommit => "post-commit",
+            Self::PreCommit => "pre-commit",
+            Self::CommitMsg => "commit-msg",
+        }
+    }
+}
+
+#[derive(PartialEq)]
+struct Folder {
+    path: PathBuf,
+    /// It is in the working tree, so it may be committed.
+    is_shared: bool,
+    /// Husky runs each file with `sh`, whatever its mode.
+    is_husky: bool,
+}
+
+impl Folder {
+    /// None for a folder outside the repository, which other repositories may use.
+    fn at(repo: &Repo, path: &Path) -> Option<Self> {
+        let existing = path
+            .ancestors()
+            .find_map(|ancestor| Some((dunce::canonicalize(ancestor).ok()?, path.strip_prefix(ancestor).ok()?)));
+        let (real, rest) =
+            existing.filter(|(real, rest)| real.is_dir() && !rest.components().any(|part| part.as_os_str() == ".."))?;
+        let path: PathBuf = real.components().chain(rest.components()).collect();
+        let is_private = path.starts_with(repo.common_dir());
+        let is_inside = is_private || repo.root().is_some_and(|root| path.starts_with(root) && path != root);
+        // Husky 9 writes `_` afresh at every `npm install`; the hooks that last are one level up.
+        let is_generated = path.ends_with("_")
+            && (path.join("h").exists() || path.parent().is_some_and(|parent| parent.ends_with(".husky")));
+        let path = if is_generated { path.parent()?.to_owned() } else { path };
+        is_inside.then_some(Self { path, is_shared: !is_private, is_husky: is_generated })
+    }
+
+    fn earlier(&self) -> PathBuf {
+        self.path.with_file_name(self.earlier_name())
+    }
+
+    fn earlier_name(&self) -> String {
+        format!("{}.before-steward", self.path.file_name().unwrap_or_default().display())
+    }
+}
+
+/// The folders to install in, the one that git runs first; and the folder that git runs instead, if steward must not write there.
+fn folders(repo: &Repo) -> Result<(Vec<Folder>, Option<PathBuf>)> {
+    let own = repo.common_dir().join("hooks");
+    let setting = repo.hooks_setting()?;
+    let live = match &setting {
+        Some(HooksSetting { is_global: true, folder }) if *folder != own => None,
+        Some(HooksSetting { folder, .. }) => Folder::at(repo, folder),
+        None => Folder::at(repo, &own),
+    };
+    let foreign = live.is_none().then(|| setting.as_ref().map_or(own.clone(), |setting| setting.folder.clone()));
+    let mut folders = Vec::from_iter(live.or_else(|| Folder::at(repo, &own)));
+    // Husky takes the hooks over at the first `npm install`.
+    let husky = repo.root().map(|root| root.join(".husky")).filter(|husky| setting.is_none() && husky.is_dir());
+    folders.extend(husky.and_then(|husky| Folder::at(repo, &husky.join("_"))));
+    Ok((folders, foreign))
+}
+
+pub fn install(repo: &Repo, binary: &Path, optional: &[Hook], plan: &mut Plan, account: &mut Account) -> Result<bool> {
+    let (folders, foreign) = folders(repo)?;
+    let shown =
+        |path: &Path| path.strip_prefix(repo.root().unwrap_or(repo.common_dir())).unwrap_or(path).display().to_string();
+    let mut is_active = foreign.is_none();
+    for (index, folder) in folders.iter().enumerate() {
+        let mut names = Vec::new();
+        let mut has_moved = false;
+        for hook in Hook::ALL {
+            let is_wanted = matches!(hook, Hook::PrePush | Hook::PostCommit) || optional.contains(&hook);
+            if let Some(moved) = add(folder, hook, is_wanted, binary, plan)? {
+                names.push(hook.name());
+                has_moved |= moved;
+            }
+        }
+        account.notes.push(format!(
+            "hooks: {} in {}{}",
+            names.join(", "),
+            shown(&folder.path),
+            if folder.is_shared { " (commit them)" } else { "" }
+        ));
+        if has_moved {
+            link_siblings(folder, plan)?;
+            account.notes.push(format!(
+                "hooks that cannot take a shell block are in {}, and run after steward",
+                shown(&folder.earlier())
+            ));
+        }
+        if index == 0 && folder.is_husky && !folder.path.join("_/pre-push").exists() {
+            is_active = false;
+            account.warnings.push(
+                "git runs no hook in this checkout until husky has set itself up; run `npm install` or `npx husky`"
+                    .into(),
+            );
+        }
+    }
+    if let Some(foreign) = foreign {
+        let line =
+            |hook: Hook| format!("{} hook {} \"$@\" || exit", text::shell_word(&binary.to_string_lossy()), hook.name());
+        account.warnings.push(format!(
+            "the hooks are inactive: git runs hooks from {0}, which is not this repository's own, so steward did not write there. \
+             Add this line near the top of {0}/pre-push: `{1}`, and to {0}/post-commit: `{2}`. \
+             Or, to use this repository's hooks alone, run `git config core.hooksPath {3}`",
+            foreign.display(),
+            line(Hook::PrePush),
+            line(Hook::PostCommit),
+            text::shell_word(&repo.common_dir().join("hooks").to_string_lossy()),
+        ));
+    }
+    Ok(is_active)
+}
+
+/// None if the hook is neither wanted nor there; otherwise, whether an earlier hook is chained from the other folder.
+fn add(folder: &Folder, hook: Hook, is_wanted: bool, binary: &Path, plan: &mut Plan) -> Result<Option<bool>> {
+    let path = folder.path.join(hook.name());
+    let aside = folder.earlier().join(hook.name());
+    let (found, set_aside) = (Entry::read(&path)?, Entry::read(&aside)?);
+    let block = |is_chained: bool| {
+        hook_script::block(
+            hook,
+            (!folder.is_shared).then_some(binary),
+            is_chained.then(|| folder.earlier_name()).as_deref(),
+        )
+    };
+    let splice = |script: &[u8], span: std::ops::Range<usize>, block: String| {
+        [&script[..span.start], block.as_bytes(), &script[span.end..]].concat()
+    };
+    let has_earlier = set_aside != Entry::Absent;
+
+    if let Entry::File { bytes, mode } = &found {
+        if let Some(span) = hook_script::find_block(bytes, &path)? {
+            let mode = if folder.is_husky { *mode } else { mode | 0o100 };
+            plan.change(&path, found.clone(), Entry::file(splice(bytes, span, block(has_earlier)), mode));
+            return Ok(Some(has_earlier));
+        }
+        // Git passes over a hook with no run bit, and setting the bit would wake it.
+        if let Some(point) =
+            hook_script::insertion_point(bytes).filter(|_| is_wanted && (folder.is_husky || mode & 0o100 != 0))
+        {
+            plan.change(&path, found.clone(), Entry::file(splice(bytes, point..point, block(has_earlier)), *mode));
+            return Ok(Some(has_earlier));
+        }
+    }
+    if !is_wanted {
+        return Ok(None);
+    }
+    if found != Entry::Absent {
+        if has_earlier && set_aside != found {
+            bail!(
+                "{} replaced steward's hook, and {} holds the one before it; delete the one you no longer want",
+                path.display(),
+                aside.display()
+            );
+        }
+        plan.change(&aside, set_aside, found.clone());
+    }
+    let is_chained = has_earlier || found != Entry::Absent;
+    plan.change(&path, found, Entry::file(format!("{HEADER}{}", block(is_chained)), EXECUTABLE));
+    Ok(Some(is_chained))
+}
+
+fn sibling_link(folder: &Folder, name: &Path) -> Entry {
+    Entry::Link(
+        Path::new("..").join(folder.path.file_name().unwrap_or_default()).join(name.file_name().unwrap_or_default()),
+    )
+}
+
+/// A hook may load `pre-push.d/` or a helper from its own folder.
+fn link_siblings(folder: &Folder, plan: &mut Plan) -> Result<()> {
+    for sibling in children(&folder.path) {
+        let is_hook = Hook::ALL.iter().any(|hook| sibling.ends_with(hook.name()))
+            || sibling.extension().is_some_and(|extension| extension == "sample");
+        let link = folder.earlier().join(sibling.file_name().unwrap_or_default());
+        if !is_hook && link.symlink_metadata().is_err() {
+            plan.set(&link, sibling_link(folder, &sibling))?;
+        }
+    }
+    Ok(())
+}
+
+pub fn uninstall(repo: &Repo, plan: &mut Plan, account: &mut Account) -> Result<()> {
+    let (mut folders, _) = folders(repo)?;
+    // The hooks path may have moved since the install.
+    for usual in [repo.common_dir().join("hooks")].into_iter().chain(repo.root().map(|root| root.join(".husky"))) {
+        folders.extend(Folder::at(repo, &usual).filter(|usual| folders.iter().all(|known| known.path != usual.path)));
+    }
+    for folder in &folders {
+        for hook in Hook::ALL {
+            remove(folder, hook, plan, account)?;
+        }
+        for link in children(&folder.earlier()).iter().filter(|link| link.is_symlink()) {
+            if Entry::read(link)? == sibling_link(folder, link) {
+                plan.set(link, Entry::Absent)?;
+            }
+        }
+        plan.prune(folder.earlier());
+    }
+    Ok(())
+}
+
+fn remove(folder: &Folder, hook: Hook, plan: &mut Plan, account: &mut Account) -> Result<()> {
+    let path = folder.path.join(hook.name());
+    let found = Entry::read(&path)?;
+    let Entry::File { bytes, mode } = &found else { return Ok(()) };
+    let Some(span) = hook_script::find_block(bytes, &path)? else { return Ok(()) };
+    let rest = [&bytes[..span.start], &bytes[span.end..]].concat();
+    let aside = folder.earlier().join(hook.name());
+    let set_aside = Entry::read(&aside)?;
+    if rest == HEADER.as_bytes() {
+        plan.change(&path, found, set_aside.clone());
+        plan.change(&aside, set_aside, Entry::Absent);
+    } else {
+        let rest = rest.strip_prefix(HEADER.as_bytes()).map_or(rest.clone(), |added| [b"#!/bin/sh\n", added].concat());
+        plan.change(&path, found.clone(), Entry::file(rest, *mode));
+        if set_aside != Entry::Absent {
+            account.warnings.push(format!(
+                "{} has lines of your own, so {} was left where it is, and no longer runs",
+                path.display(),
+                aside.display()
+            ));
+        }
+    }
+    Ok(())
+}

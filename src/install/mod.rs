@@ -1,0 +1,71 @@
+//! What steward owns in a repository, and putting it there or taking it away.
+
+mod detect;
+mod git_hooks;
+mod gitleaks;
+mod hook_script;
+mod starter;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+pub use git_hooks::Hook;
+pub use starter::{Starter, write_starter};
+
+use crate::plan::{Entry, PLAIN, Plan};
+use crate::repo::Repo;
+use crate::scope;
+
+/// What a command did or would do, for the person who ran it.
+#[derive(Default)]
+pub struct Account {
+    pub notes: Vec<String>,
+    /// Things that the person must see to.
+    pub warnings: Vec<String>,
+}
+
+/// Holds the binary's path. That it exists says that this clone's owner trusts its commands.
+fn marker(repo: &Repo) -> PathBuf {
+    repo.state_dir().join("binary")
+}
+
+pub fn is_installed(repo: &Repo) -> bool {
+    marker(repo).is_file()
+}
+
+/// The running binary, by its name on PATH where it has one there: a package manager's link outlives an upgrade.
+fn binary() -> Result<PathBuf> {
+    let running =
+        std::env::current_exe().and_then(dunce::canonicalize).context("cannot tell where the steward binary is")?;
+    let search_path = std::env::var_os("PATH").unwrap_or_default();
+    let mut candidates =
+        std::env::split_paths(&search_path).filter(|folder| folder.is_absolute()).map(|folder| folder.join("steward"));
+    Ok(candidates.find(|candidate| dunce::canonicalize(candidate).is_ok_and(|real| real == running)).unwrap_or(running))
+}
+
+/// `optional` are the opt-in hooks to add. Those already there are refreshed. Returns whether git will run the hooks.
+pub fn install(repo: &Repo, optional: &[Hook], plan: &mut Plan, account: &mut Account) -> Result<bool> {
+    let binary = binary()?;
+    plan.set(&marker(repo), Entry::file([binary.as_os_str().as_encoded_bytes(), b"\n"].concat(), PLAIN))?;
+    scope::remember_remotes(repo, plan)?;
+    git_hooks::install(repo, &binary, optional, plan, account)
+}
+
+pub fn uninstall(repo: &Repo, plan: &mut Plan, account: &mut Account) -> Result<()> {
+    git_hooks::uninstall(repo, plan, account)?;
+    plan.set(&marker(repo), Entry::Absent)?;
+    for cache in ["remotes", "builds"].map(|name| repo.state_dir().join(name)) {
+        children(&cache).iter().try_for_each(|file| plan.set(file, Entry::Absent))?;
+        plan.prune(cache);
+    }
+    plan.prune(repo.state_dir());
+    Ok(())
+}
+
+fn children(folder: &Path) -> Vec<PathBuf> {
+    let mut children: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    children.sort();
+    children
+}

@@ -1,0 +1,25 @@
+//! The `steward` binary. This library is not an API: use the commands and their JSON.
+//!
+//! Imports point down the list in `docs/architecture.md`, and a test holds that.
+
+mod checks;
+mod cli;
+mod codes;
+mod config;
+mod doors;
+mod engine;
+mod finding;
+mod install;
+mod parallel;
+mod path;
+mod plan;
+mod process;
+mod progress;
+mod repo;
+mod report;
+mod scanner;
+mod scope;
+mod text;
+
+#[doc(hidden)]
+pub use cli::run;

@@ -1,0 +1,62 @@
+//! A path inside a repository.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use bstr::ByteSlice;
+
+/// Relative to the root, with `/`, in the bytes that git holds.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct RepoPath(Arc<[u8]>);
+
+impl RepoPath {
+    pub fn new(path: impl AsRef<[u8]>) -> Self {
+        Self(path.as_ref().into())
+    }
+
+    pub fn join(&self, name: &[u8]) -> Self {
+        if self.0.is_empty() { Self::new(name) } else { Self::new([&self.0, &b"/"[..], name].concat()) }
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.0
+    }
+
+    pub fn as_path(&self) -> Cow<'_, Path> {
+        self.0.to_path_lossy()
+    }
+
+    /// For comparing with well-known names, which mean the same in any letter case.
+    pub fn lower(&self) -> String {
+        self.0.to_str_lossy().to_ascii_lowercase()
+    }
+
+    pub fn lower_name(&self) -> String {
+        let start = self.0.rfind_byte(b'/').map_or(0, |slash| slash + 1);
+        self.0[start..].to_str_lossy().to_ascii_lowercase()
+    }
+
+    pub fn lower_extension(&self) -> String {
+        self.lower_name().rsplit_once('.').map(|(_, extension)| extension.to_owned()).unwrap_or_default()
+    }
+
+    /// Whether the last components are `tail`, in any letter case.
+    pub fn ends_with(&self, tail: &str) -> bool {
+        self.0.len().checked_sub(tail.len()).is_some_and(|start| {
+            self.0[start..].eq_ignore_ascii_case(tail.as_bytes()) && (start == 0 || self.0[start - 1] == b'/')
+        })
+    }
+
+    /// The folders above this path, outermost first, without the root.
+    pub fn folders(&self) -> impl Iterator<Item = &[u8]> {
+        memchr::memchr_iter(b'/', &self.0).map(|slash| &self.0[..slash])
+    }
+}
+
+impl fmt::Display for RepoPath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.as_bstr().fmt(f)
+    }
+}

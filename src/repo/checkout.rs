@@ -1,0 +1,114 @@
+//! Putting a commit on disk for a build, away from the user's working tree.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result, bail};
+
+use super::git::{Git, entries, forget_repository};
+use super::snapshot::borrow_objects;
+use super::{Oid, Repo, parse_id};
+use crate::path::RepoPath;
+
+/// `git`, for whichever repository `folder` is in, with no hooks.
+fn git_in(folder: &Path) -> Command {
+    let mut git = Command::new("git");
+    forget_repository(&mut git).current_dir(folder).args(["--no-replace-objects", "-c", "core.hooksPath=/dev/null"]);
+    git
+}
+
+impl Repo {
+    /// Whether the files on disk are exactly `tree`, apart from ignored ones and untracked ones that `spare` accepts.
+    pub fn disk_matches(&self, tree: Oid, spare: impl Fn(&RepoPath) -> bool) -> Result<bool> {
+        if self.root.is_none() || self.head()?.map(|head| self.tree_of(head)).transpose()? != Some(tree) {
+            return Ok(false);
+        }
+        let status = self
+            .git()
+            .args(["status", "--porcelain", "-z", "--untracked-files=normal", "--ignore-submodules=none"])
+            .bytes()?;
+        if !entries(&status).all(|entry| entry.strip_prefix(b"?? ").is_some_and(|path| spare(&RepoPath::new(path)))) {
+            return Ok(false);
+        }
+        // Status does not look at a file marked assume-unchanged or skip-worktree.
+        let marks = self.git().args(["ls-files", "-z", "-v"]).bytes()?;
+        Ok(entries(&marks).all(|entry| entry.starts_with(b"H ")))
+    }
+
+    /// The outermost ignored files and folders of the working tree.
+    pub fn ignored(&self) -> Result<Vec<RepoPath>> {
+        let listing = self
+            .git()
+            .args(["status", "--porcelain", "-z", "--ignored=matching", "--untracked-files=normal", "--no-renames"])
+            .bytes()?;
+        let ignored = entries(&listing).filter_map(|entry| entry.strip_prefix(b"!! "));
+        Ok(ignored.map(|path| RepoPath::new(path.strip_suffix(b"/").unwrap_or(path))).collect())
+    }
+
+    /// Makes `folder`, which steward owns, a checkout of `commit`. Unchanged and ignored files stay, so builds stay warm.
+    pub fn check_out(&self, commit: Oid, folder: &Path) -> Result<()> {
+        check_out(&self.common_dir, self.root(), commit, folder)
+    }
+}
+
+/// The checkout is a repository of its own, so that `git describe` works in a build and nothing a build does reaches the user's refs.
+fn check_out(source: &Path, source_root: Option<&Path>, commit: Oid, folder: &Path) -> Result<()> {
+    let private = folder.join(".git");
+    fs::create_dir_all(folder)?;
+    let format = if commit.as_slice().len() == 20 { "sha1" } else { "sha256" };
+    git_in(folder)
+        .env("GIT_DEFAULT_REF_FORMAT", "files")
+        .args(["init", "-q", "--template=", "--object-format", format])
+        .bytes()?;
+    borrow_objects(&private.join("objects"), &source.join("objects"))?;
+    // The caller holds the lock, so this one was left by a run that was killed.
+    let _ = fs::remove_file(private.join("index.lock"));
+    let _ = fs::remove_file(private.join("shallow"));
+    let _ = fs::copy(source.join("shallow"), private.join("shallow"));
+    let in_source = || {
+        let mut git = git_in(folder);
+        git.arg("--git-dir").arg(source);
+        git
+    };
+    fs::write(
+        private.join("packed-refs"),
+        in_source().args(["for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"]).bytes()?,
+    )?;
+    fs::write(private.join("HEAD"), format!("{commit}\n"))?;
+
+    // Run from the user's repository, whose filters (Git LFS) and lazy fetching the files may need.
+    let plain = [
+        "core.sparseCheckout=false",
+        "core.splitIndex=false",
+        "core.fsmonitor=false",
+        "core.bare=false",
+        "submodule.recurse=false",
+    ];
+    (in_source().env("GIT_INDEX_FILE", private.join("index")).arg("--work-tree").arg(folder))
+        .args(plain.iter().flat_map(|setting| ["-c", setting]))
+        .args(["read-tree", "--reset", "-u", &commit.to_string()])
+        .bytes()?;
+    git_in(folder).args(["--git-dir=.git", "--work-tree=.", "clean", "-ffdq"]).bytes()?;
+
+    let listing = git_in(folder).args(["ls-files", "-z", "--stage"]).bytes()?;
+    for entry in entries(&listing).filter_map(|entry| entry.strip_prefix(b"160000 ")) {
+        let entry = String::from_utf8_lossy(entry);
+        let Some((id, path)) = entry.split_once(" 0\t") else { continue };
+        // A submodule that the user has not checked out is empty for their own builds too.
+        let Some(module) = source_root.map(|root| root.join(path)).filter(|module| module.join(".git").exists()) else {
+            continue;
+        };
+        let module_source = module.join(git_in(&module).args(["rev-parse", "--git-common-dir"]).text()?);
+        if git_in(&module).args(["cat-file", "-e", id]).bytes().is_err() {
+            bail!("the submodule {path} lacks commit {id}; run `git submodule foreach git fetch`");
+        }
+        check_out(
+            &module_source,
+            Some(&module),
+            parse_id(id).context("git listed a malformed id")?,
+            &folder.join(path),
+        )?;
+    }
+    Ok(())
+}

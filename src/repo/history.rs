@@ -1,0 +1,54 @@
+//! Walking commits.
+
+use std::collections::HashMap;
+
+use anyhow::{Context, Result};
+
+use super::{Oid, Repo};
+
+const UNWALKABLE: &str = "cannot walk the history; run `git fsck`";
+
+pub struct Node {
+    pub id: Oid,
+    /// None at a shallow clone's boundary.
+    pub parents: Vec<Oid>,
+}
+
+impl Repo {
+    /// The commits that `tips` reach and `hidden` do not, parents before children.
+    pub fn walk(&self, tips: &[Oid], hidden: &[Oid]) -> Result<Vec<Node>> {
+        let mut found = HashMap::new();
+        if !tips.is_empty() {
+            let walk = self.gix().rev_walk(tips.iter().copied()).with_hidden(hidden.iter().copied());
+            for info in walk.all().context(UNWALKABLE)? {
+                let info = info.context(UNWALKABLE)?;
+                found.insert(info.id, info.parent_ids.to_vec());
+            }
+        }
+        let mut ordered = Vec::with_capacity(found.len());
+        let mut pending: Vec<(Oid, Option<Vec<Oid>>)> = tips.iter().rev().map(|&tip| (tip, None)).collect();
+        while let Some((id, entered)) = pending.pop() {
+            if let Some(parents) = entered {
+                ordered.push(Node { id, parents });
+            } else if let Some(parents) = found.remove(&id) {
+                pending.push((id, Some(parents.clone())));
+                pending.extend(parents.into_iter().rev().map(|parent| (parent, None)));
+            }
+        }
+        Ok(ordered)
+    }
+
+    /// A commit counts as its own ancestor.
+    pub fn is_ancestor(&self, ancestor: Oid, descendant: Oid) -> Result<bool> {
+        Ok(ancestor == descendant || self.gix().is_ancestor(ancestor, descendant).context(UNWALKABLE)?)
+    }
+
+    /// Whether a shallow clone's history ends at `commit`, though the project's does not.
+    pub fn is_cut_at(&self, commit: Oid) -> bool {
+        self.shallow.contains(&commit) && self.commit(commit).is_ok_and(|commit| !commit.parents.is_empty())
+    }
+
+    pub fn shallow_boundary(&self) -> impl Iterator<Item = Oid> {
+        self.shallow.iter().copied().filter(|&commit| self.is_cut_at(commit))
+    }
+}

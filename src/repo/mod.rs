@@ -1,0 +1,129 @@
+//! The only place that names gix or runs git.
+//!
+//! Reading goes through gix, so a push starts no process. Git is asked for what gix cannot
+//! read, and for whatever depends on the user's filters, credentials or hooks.
+
+mod checkout;
+mod git;
+mod history;
+mod ignores;
+mod objects;
+mod refs;
+mod setup;
+mod snapshot;
+mod trees;
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow};
+use thread_local::ThreadLocal;
+
+pub use git::forget_repository;
+pub use history::Node;
+pub use ignores::Ignores;
+pub use objects::{Blob, Commit, Target};
+pub use refs::Ref;
+pub use setup::HooksSetting;
+pub use trees::Change;
+
+pub type Oid = gix::ObjectId;
+
+/// gix refuses an object past this size, and git streams it instead.
+const WHOLE_OBJECT_LIMIT: usize = 16 << 20;
+
+pub struct Repo {
+    shared: gix::ThreadSafeRepository,
+    per_thread: ThreadLocal<gix::Repository>,
+    root: Option<PathBuf>,
+    git_dir: PathBuf,
+    common_dir: PathBuf,
+    /// Commits whose parents a shallow clone lacks.
+    shallow: HashSet<Oid>,
+    /// Holds the objects of index and working tree snapshots.
+    scratch: Option<tempfile::TempDir>,
+}
+
+impl Repo {
+    /// The repository that git would use from the current directory.
+    pub fn discover() -> Result<Self> {
+        let here = std::env::current_dir().context("the current directory is gone; change to a repository")?;
+        // A push sends the original objects, whatever replaces them locally.
+        let overrides =
+            ["core.useReplaceRefs=false".to_owned(), format!("gitoxide.objects.allocLimit={WHOLE_OBJECT_LIMIT}")];
+        let shared = gix::ThreadSafeRepository::discover_with_environment_overrides_opts(
+            &here,
+            Default::default(),
+            |options, _| options.config_overrides(overrides),
+        )
+        .map_err(|error| match here.ancestors().any(|folder| folder.join(".git").exists()) {
+            true => {
+                anyhow!("cannot open the git repository at {}: {error}; see what `git status` says", here.display())
+            }
+            false => anyhow!("{} is not in a git repository; change to one, or pass -C DIR", here.display()),
+        })?;
+        let local = shared.to_thread_local();
+        let absolute =
+            |path: &Path| dunce::canonicalize(path).with_context(|| format!("cannot open {}", path.display()));
+        let shallow = local.shallow_commits().context("cannot read the shallow clone's boundary")?;
+        Ok(Self {
+            root: local.workdir().map(absolute).transpose()?,
+            git_dir: absolute(local.git_dir())?,
+            common_dir: absolute(local.common_dir())?,
+            shallow: shallow.iter().flat_map(|commits| commits.iter().copied()).collect(),
+            per_thread: ThreadLocal::new(),
+            scratch: None,
+            shared,
+        })
+    }
+
+    fn gix(&self) -> &gix::Repository {
+        self.per_thread.get_or(|| self.shared.to_thread_local())
+    }
+
+    /// The top of the working tree. A bare repository has none.
+    pub fn root(&self) -> Option<&Path> {
+        self.root.as_deref()
+    }
+
+    pub fn require_root(&self) -> Result<&Path> {
+        self.root().context("this needs a working tree, and the repository is bare; run it in a clone")
+    }
+
+    pub fn common_dir(&self) -> &Path {
+        &self.common_dir
+    }
+
+    /// Where steward keeps private state, shared by all worktrees.
+    pub fn state_dir(&self) -> PathBuf {
+        self.common_dir.join("steward")
+    }
+
+    pub fn setting(&self, key: &str) -> Option<String> {
+        // gix does not read what `git -c` hands to a hook.
+        let passed =
+            std::env::var("GIT_CONFIG_PARAMETERS").ok().and_then(|words| shlex::split(&words)).unwrap_or_default();
+        let passed = passed
+            .iter()
+            .rev()
+            .filter_map(|pair| pair.split_once('='))
+            .find(|(name, _)| name.eq_ignore_ascii_case(key));
+        passed
+            .map(|(_, value)| value.to_owned())
+            .or_else(|| Some(self.gix().config_snapshot().string(key)?.to_string()))
+    }
+
+    pub fn is_rebasing(&self) -> bool {
+        ["rebase-merge", "rebase-apply"].iter().any(|folder| self.git_dir.join(folder).is_dir())
+    }
+}
+
+/// Reads a full object id.
+pub fn parse_id(hex: &str) -> Option<Oid> {
+    Oid::from_hex(hex.as_bytes()).ok()
+}
+
+/// An id as people read it.
+pub fn short(id: Oid) -> String {
+    id.to_hex_with_len(10).to_string()
+}

@@ -1,0 +1,102 @@
+//! The JSON form. Its types are its own, so that a refactoring cannot change what programs parse.
+
+use serde::Serialize;
+
+use crate::engine::{CheckResult, Report, Status, Verdict};
+use crate::finding::Finding;
+
+#[derive(Default, Serialize)]
+struct Document<'a> {
+    verdict: &'static str,
+    checks: Vec<Check>,
+    findings: Vec<Entry<'a>>,
+    accepted: usize,
+    old_debt: Option<usize>,
+    notes: &'a [String],
+    error: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Check {
+    name: &'static str,
+    status: &'static str,
+    reason: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Entry<'a> {
+    code: &'a str,
+    severity: &'static str,
+    message: &'a str,
+    help: String,
+    path: Option<String>,
+    line: Option<usize>,
+    commit: Option<&'a str>,
+    fingerprint: &'a str,
+    r#ref: Option<&'a str>,
+    commands: &'a [String],
+    output: Option<&'a str>,
+    in_head: Option<bool>,
+}
+
+/// `body`'s fields in one object, after `"version": 1`.
+pub fn versioned(body: impl Serialize) -> String {
+    #[derive(Serialize)]
+    struct Versioned<T> {
+        version: u8,
+        #[serde(flatten)]
+        body: T,
+    }
+    serde_json::to_string_pretty(&Versioned { version: 1, body }).expect("the keys are strings") + "\n"
+}
+
+pub fn render(report: &Report) -> String {
+    versioned(Document {
+        verdict: match report.verdict() {
+            Verdict::Pass => "pass",
+            Verdict::Fail => "fail",
+            Verdict::Incomplete => "incomplete",
+        },
+        checks: report.checks.iter().map(check).collect(),
+        findings: report.findings.iter().map(entry).collect(),
+        accepted: report.accepted,
+        old_debt: report.old_debt,
+        notes: &report.notes,
+        error: None,
+    })
+}
+
+/// For a run that could not start.
+pub fn render_error(message: &str) -> String {
+    versioned(Document { verdict: "incomplete", error: Some(message), ..Document::default() })
+}
+
+fn check(result: &CheckResult) -> Check {
+    let (status, reason) = match &result.status {
+        Status::Passed => ("passed", None),
+        Status::Failed => ("failed", None),
+        Status::Skipped(skip) => ("skipped", Some(skip.reason.clone())),
+        Status::Incomplete(gaps) => ("incomplete", Some(gaps.join("; "))),
+    };
+    Check { name: result.name, status, reason }
+}
+
+fn entry(finding: &Finding) -> Entry<'_> {
+    Entry {
+        code: &finding.code,
+        severity: finding.severity.name(),
+        message: &finding.message,
+        help: match &finding.commands[..] {
+            [] => finding.help.clone(),
+            commands => format!("{}: `{}`", finding.help, commands.join(" && ")),
+        },
+        path: finding.path.as_ref().map(ToString::to_string),
+        line: finding.line,
+        commit: finding.commit.as_deref(),
+        fingerprint: &finding.fingerprint,
+        r#ref: finding.reference.as_deref(),
+        commands: &finding.commands,
+        output: finding.output.as_deref(),
+        in_head: finding.in_head,
+    }
+}

@@ -1,0 +1,4 @@
+//! A report in each format.
+
+pub mod json;
+pub mod text;

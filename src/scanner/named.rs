@@ -1,0 +1,279 @@
+//! Values with no prefix, known by the name that they are assigned to.
+
+use std::ops::Range;
+
+use bstr::ByteSlice;
+
+use super::patterns::LIBRARY;
+use super::randomness::is_opaque;
+use super::runs::{SHORTEST_TOKEN, extent, extent_back, is_base64, is_base64_url};
+use super::{Scan, Secret, encoded, shaped};
+use crate::path::RepoPath;
+
+/// In a file that exists to hold credentials; elsewhere, `SHORTEST_TOKEN`.
+pub const SHORTEST_PASSWORD: usize = 8;
+const LONGEST_VALUE: usize = 512;
+const LOOK_BACK: usize = 120;
+
+const CREDENTIAL_FILES: [&str; 22] = [
+    ".envrc",
+    ".dev.vars",
+    ".mcp.json",
+    "mcp.json",
+    "mcp_config.json",
+    "claude_desktop_config.json",
+    ".claude/settings.json",
+    ".claude/settings.local.json",
+    ".credentials.json",
+    ".codex/auth.json",
+    ".npmrc",
+    ".yarnrc.yml",
+    ".pypirc",
+    ".netrc",
+    "_netrc",
+    ".git-credentials",
+    ".dockercfg",
+    ".docker/config.json",
+    ".kube/config",
+    "kubeconfig",
+    ".aws/credentials",
+    ".cargo/credentials.toml",
+];
+const PASSWORD_WORDS: [&str; 5] = ["password", "passwd", "pwd", "pass", "passphrase"];
+const SECRET_WORDS: [&str; 12] = [
+    "token",
+    "secret",
+    "apikey",
+    "apitoken",
+    "authtoken",
+    "accesstoken",
+    "secretkey",
+    "credential",
+    "credentials",
+    "auth",
+    "authorization",
+    "pat",
+];
+/// A `key` is usually a map's or a keyboard's. These words make it a credential.
+const KEY_KINDS: [&str; 16] = [
+    "api",
+    "secret",
+    "access",
+    "private",
+    "auth",
+    "client",
+    "master",
+    "admin",
+    "service",
+    "signing",
+    "encryption",
+    "account",
+    "app",
+    "subscription",
+    "role",
+    "consumer",
+];
+const TRAILING_WORDS: [&str; 11] =
+    ["prod", "production", "staging", "dev", "live", "base", "value", "old", "new", "hex", "b64"];
+const HARMLESS_WORDS: [&str; 19] = [
+    "public",
+    "pub",
+    "publishable",
+    "anon",
+    "page",
+    "next",
+    "continuation",
+    "cursor",
+    "csrf",
+    "xsrf",
+    "sync",
+    "site",
+    "idempotency",
+    "hashed",
+    "encrypted",
+    "example",
+    "fake",
+    "dummy",
+    "mock",
+];
+
+pub fn holds_credentials(path: &RepoPath, text: &[u8]) -> bool {
+    let name = path.lower_name();
+    let is_code = matches!(path.lower_extension().as_str(), "js" | "mjs" | "cjs" | "ts" | "py" | "rb" | "md");
+    (name.starts_with(".env") && !is_code)
+        || [".env", ".tfstate", ".tfstate.backup", ".kubeconfig"].iter().any(|ending| name.ends_with(ending))
+        || CREDENTIAL_FILES.iter().any(|file| path.ends_with(file))
+        || (name == "config.json" && text.contains_str("\"auths\""))
+        || ((name.ends_with(".yaml") || name.ends_with(".yml")) && declares_kind(text, "Secret"))
+}
+
+/// Whether a Kubernetes manifest holds an object of this kind, and does not just refer to one.
+fn declares_kind(text: &[u8], kind: &str) -> bool {
+    text.find_iter("kind: ").any(|at| {
+        (at == 0 || text[at - 1] == b'\n')
+            && text[at + 6..].lines().next().is_some_and(|line| line.trim() == kind.as_bytes())
+    })
+}
+
+pub struct Assignment {
+    value: Range<usize>,
+    is_password: bool,
+}
+
+fn is_name(byte: u8) -> bool {
+    is_base64_url(byte) || byte == b'.'
+}
+
+/// The name that ends `before`, whether an operator follows it, and what precedes it.
+fn last_name(before: &[u8]) -> (&[u8], &[u8], &[u8]) {
+    let operator_end = extent_back(before, before.len(), |byte| b" \t\"'`\\*".contains(&byte));
+    let operator_start = extent_back(before, operator_end, |byte| b"=:>,(".contains(&byte));
+    let name_end = extent_back(before, operator_start, |byte| b" \t\"'`\\*]".contains(&byte));
+    let name_start = extent_back(before, name_end, is_name);
+    (&before[..name_start], &before[name_start..name_end], &before[operator_start..operator_end])
+}
+
+/// `apiKey`, `API_KEY` and `api-key` all give `api` and `key`. Digits are dropped.
+fn words_of(name: &[u8]) -> Vec<String> {
+    let mut words = vec![String::new()];
+    for (at, &byte) in name.iter().enumerate() {
+        let after_lower = at > 0 && name[at - 1].is_ascii_lowercase();
+        let before_lower = name.get(at + 1).is_some_and(u8::is_ascii_lowercase);
+        if !byte.is_ascii_alphabetic() || (byte.is_ascii_uppercase() && (after_lower || before_lower)) {
+            words.push(String::new());
+        }
+        if let (true, Some(word)) = (byte.is_ascii_alphabetic(), words.last_mut()) {
+            word.push(char::from(byte.to_ascii_lowercase()));
+        }
+    }
+    words.retain(|word| !word.is_empty());
+    words
+}
+
+/// Whether `name` is a credential's, and if so whether it is a password's.
+fn classify(name: &[u8]) -> Option<bool> {
+    let words = words_of(name);
+    let is = |word: &String, list: &[&str]| list.contains(&word.as_str());
+    let end = words.iter().rposition(|word| !is(word, &TRAILING_WORDS))?;
+    let (last, earlier) = (&words[end], &words[..end]);
+    let is_shouted = !earlier.is_empty() && !name.iter().any(u8::is_ascii_lowercase);
+    let is_key = last == "key"
+        && earlier.last().is_some_and(|kind| is(kind, &KEY_KINDS) || (is_shouted && kind != "cache" && kind != "gpg"));
+    let is_password = is(last, &PASSWORD_WORDS);
+    let is_harmless =
+        earlier.iter().any(|word| is(word, &HARMLESS_WORDS)) && !words.iter().any(|word| word == "secret");
+    ((is_key || is_password || is(last, &SECRET_WORDS)) && !is_harmless).then_some(is_password)
+}
+
+/// Reads back from a run to see whether it is assigned to a credential's name.
+pub fn assignment(scan: &Scan<'_>, run: &Range<usize>) -> Option<Assignment> {
+    let text = scan.text;
+    // A query string goes on after the value, and so does a sentence.
+    let is_query = run.start > 0 && text[run.start - 1] == b'=' && !scan.source.holds_credentials;
+    let end = if is_query { extent(&text[..run.end], run.start, |byte| byte != b'&') } else { run.end };
+    let value = run.start..end - usize::from(text[..end].ends_with(b"."));
+    // Names and calls outnumber values a thousand to one, so the cheapest tests come first.
+    if value.is_empty()
+        || value.len() > LONGEST_VALUE
+        || matches!(text.get(run.end), Some(b'(' | b'['))
+        || !looks_mixed(&text[value.clone()])
+    {
+        return None;
+    }
+    let (rest, name, operator) = last_name(&text[run.start.saturating_sub(LOOK_BACK)..run.start]);
+    let is_one_of = |names: &[&str]| names.iter().any(|known| name.eq_ignore_ascii_case(known.as_bytes()));
+    let is_quoted = run.start > 0 && matches!(text[run.start - 1], b'"' | b'\'');
+    let is_password = match operator {
+        b"" if is_one_of(&["bearer", "basic"])
+            || (is_one_of(&["token", "bot"]) && classify(last_name(rest).1).is_some()) =>
+        {
+            false
+        }
+        b"" if name.starts_with(b"--") || scan.source.holds_credentials || rest.trim_end().ends_with(b"#define") => {
+            classify(name)?
+        }
+        b"" | b"::" => return None,
+        b"," | b"(" if !is_quoted => return None,
+        // `token: str = …`, `const KEY: &str = …` and `var token string = …`
+        b"=" if is_one_of(&["str", "string"]) => {
+            classify(last_name(rest.trim_end_with(|c| c == '&').trim_end_with(|c| c == ' ')).1)?
+        }
+        // `name: API_KEY`, then `value: …`
+        _ if is_one_of(&["value"]) => classify(last_name(rest.trim_end()).1)?,
+        // `API key: …`
+        _ if is_one_of(&["key"]) && rest.ends_with(b" ") => classify(&[last_name(rest).1, b" key"].concat())?,
+        _ => classify(name)?,
+    };
+    Some(Assignment { value, is_password })
+}
+
+/// Has a digit, or changes case more often than a name does, or is one long word.
+fn looks_mixed(value: &[u8]) -> bool {
+    value.iter().any(u8::is_ascii_digit)
+        || value.windows(2).filter(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase()).count() * 8
+            >= value.len()
+        || (value.len() >= 24 && value.iter().all(u8::is_ascii_alphabetic))
+}
+
+pub fn find(scan: &mut Scan<'_>, assignments: Vec<Assignment>) {
+    if assignments.is_empty() || declares_kind(scan.text, "SealedSecret") {
+        return;
+    }
+    let text = scan.text;
+    for Assignment { value: span, is_password } in assignments {
+        let value = &text[span.clone()];
+        let fits_alphabet = is_password
+            || scan.source.holds_credentials
+            || value.iter().all(|&byte| is_base64(byte) || is_name(byte) || byte == b'~');
+        let is_long_enough =
+            value.len() >= SHORTEST_TOKEN || (scan.source.holds_credentials && value.len() >= SHORTEST_PASSWORD);
+        if !fits_alphabet
+            || !is_long_enough
+            || !scan.is_free(&span)
+            || is_public(value)
+            || is_reference(value)
+            || !hides_opaque(value)
+        {
+            continue;
+        }
+        let span = span.start..extent(text, span.end, |byte| byte == b'=');
+        let secret = match shaped::vendor_of(scan, &span) {
+            Some(vendor) => Secret::new(&vendor.kind, &vendor.name, text, span),
+            None => Secret::new(
+                "generic",
+                if is_password { "password" } else { "value assigned to a credential's name" },
+                text,
+                span,
+            )
+            .doubted((!scan.source.holds_credentials).then_some("it has no vendor's prefix")),
+        };
+        scan.report(secret);
+    }
+}
+
+fn is_public(value: &[u8]) -> bool {
+    let is_twilio_id = matches!(value, [b'A', b'C', id @ ..] | [b'S', b'K', id @ ..] if id.len() == 32 && id.iter().all(u8::is_ascii_hexdigit));
+    is_twilio_id
+        || value.ends_with(b".apps.googleusercontent.com")
+        || LIBRARY.public_prefixes.iter().any(|prefix| value.starts_with(prefix.as_bytes()))
+}
+
+/// An expansion, a path, or a password hash: each stands for the secret and is not it.
+pub fn is_reference(value: &[u8]) -> bool {
+    let is_path = value.starts_with(b"/") && !value.iter().all(|&byte| is_base64(byte));
+    is_path
+        || ["$", "%", "./", "../", "~/", "//", "process.env", "os.environ"]
+            .iter()
+            .any(|start| value.starts_with(start.as_bytes()))
+        || value.ends_with(b"$")
+}
+
+/// Base64 makes any word look random, so a value that decodes to text is judged by that text.
+fn hides_opaque(value: &[u8]) -> bool {
+    let decoded = encoded::decode(value);
+    if !encoded::is_text(&decoded) || value.iter().all(u8::is_ascii_hexdigit) {
+        return is_opaque(value);
+    }
+    // Basic authentication and Docker both encode `user:password`.
+    decoded.split_str(":").any(|part| is_opaque(part.trim()))
+}

@@ -1,0 +1,54 @@
+//! Taking secrets out of text that steward is about to show.
+
+use aho_corasick::{AhoCorasick, MatchKind};
+
+use super::{CustomPattern, Source, scan};
+
+const MASK: &str = "[redacted]";
+/// Masking a shorter value would blank ordinary words.
+const SHORTEST_VALUE: usize = 6;
+
+#[derive(Default)]
+pub struct Redactor {
+    custom: Vec<CustomPattern>,
+    /// Values known to be secret, which other text may repeat without the name that marked them.
+    known: Option<AhoCorasick>,
+}
+
+impl Redactor {
+    pub fn new(custom: Vec<CustomPattern>, known: impl IntoIterator<Item = Vec<u8>>) -> Self {
+        let known: Vec<_> = known.into_iter().filter(|value| value.len() >= SHORTEST_VALUE).collect();
+        let finder = || AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&known).ok();
+        Self { custom, known: if known.is_empty() { None } else { finder() } }
+    }
+
+    /// The values of variables with names like `API_TOKEN`, which a build may print.
+    pub fn from_environment() -> impl Iterator<Item = Vec<u8>> {
+        let is_secret = |name: &str| {
+            ["TOKEN", "SECRET", "PASSWORD", "PASSWD", "_KEY", "APIKEY"].iter().any(|word| name.contains(word))
+        };
+        std::env::vars_os()
+            .filter(move |(name, value)| is_secret(&name.to_string_lossy().to_uppercase()) && value.len() >= 8)
+            .filter(|(name, _)| !name.to_string_lossy().starts_with("GIT_CONFIG_KEY"))
+            .map(|(_, value)| value.into_encoded_bytes())
+    }
+
+    pub fn redact(&self, text: &str) -> String {
+        let bytes = text.as_bytes();
+        let source = Source { path: None, custom: &self.custom, holds_credentials: true };
+        let mut spans: Vec<_> = scan(bytes, source).into_iter().map(|secret| secret.span).collect();
+        spans.extend(self.known.iter().flat_map(|known| known.find_iter(bytes)).map(|found| found.range()));
+        spans.sort_by_key(|span| span.start);
+        let mut shown = Vec::with_capacity(bytes.len());
+        let mut done = 0;
+        for span in spans {
+            if span.start >= done {
+                shown.extend(&bytes[done..span.start]);
+                shown.extend(MASK.as_bytes());
+            }
+            done = done.max(span.end);
+        }
+        shown.extend(&bytes[done..]);
+        String::from_utf8_lossy(&shown).into_owned()
+    }
+}

@@ -1,0 +1,81 @@
+//! Turning bytes into text, and text into something safe to show.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+use sha2::{Digest, Sha256};
+
+/// Text as an editor would show it: a byte order mark picks UTF-8 or UTF-16.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// `text` in the encoding that `original` was saved in, with its byte order mark.
+pub fn encode_like(original: &[u8], text: &str) -> Vec<u8> {
+    let (encoding, mark) = encoding_rs::Encoding::for_bom(original).unwrap_or((encoding_rs::UTF_8, 0));
+    let mut bytes = original[..mark].to_vec();
+    if encoding == encoding_rs::UTF_16LE {
+        bytes.extend(text.encode_utf16().flat_map(u16::to_le_bytes));
+    } else if encoding == encoding_rs::UTF_16BE {
+        bytes.extend(text.encode_utf16().flat_map(u16::to_be_bytes));
+    } else {
+        bytes.extend(text.as_bytes());
+    }
+    bytes
+}
+
+/// One line that cannot move a terminal's cursor or reorder what it shows.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        let reorders = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if reorders || (c.is_control() && c != '\t') {
+            shown.extend(c.escape_default());
+        } else {
+            shown.push(c);
+        }
+    }
+    shown
+}
+
+/// At most `limit` characters. Redact first: half a secret is no longer recognised.
+pub fn shorten(text: &str, limit: usize) -> String {
+    match text.char_indices().nth(limit) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// One shell word, for a command that a person will paste.
+pub fn shell_word(text: &str) -> String {
+    shlex::try_quote(&text.replace('\0', "")).map(Cow::into_owned).unwrap_or_default()
+}
+
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// Sixteen hex digits that identify `parts`. Users store these, so the recipe is fixed.
+pub fn digest<T: AsRef<[u8]>>(parts: impl IntoIterator<Item = T>) -> String {
+    let mut hasher = Sha256::new();
+    for part in parts {
+        hasher.update(part);
+        hasher.update([0]);
+    }
+    hasher.finalize()[..8].iter().fold(String::new(), |mut hex, byte| {
+        let _ = write!(hex, "{byte:02x}");
+        hex
+    })
+}
+
+/// The candidate that `typed` most likely meant.
+pub fn nearest<T: AsRef<str>>(typed: &str, candidates: impl IntoIterator<Item = T>) -> Option<T> {
+    let typed = typed.to_lowercase();
+    let likeness = |candidate: &T| strsim::jaro_winkler(&typed, candidate.as_ref());
+    candidates.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+}
+
+/// The line, counted from 1, that holds byte `offset`.
+pub fn line_at(text: &[u8], offset: usize) -> usize {
+    1 + memchr::memchr_iter(b'\n', &text[..offset.min(text.len())]).count()
+}
