@@ -1,0 +1,24 @@
+//! Every test drives the real binary, in real repositories, through real `git` commands.
+#![cfg(unix)]
+
+mod allowances;
+mod build;
+mod build_isolation;
+mod check;
+mod commit_format;
+mod commit_hooks;
+mod config;
+mod debug;
+mod files;
+mod gitleaks;
+mod init;
+mod install;
+mod layers;
+mod policy;
+mod push;
+mod push_property;
+mod remotes;
+mod secret_kinds;
+mod secret_leaks;
+mod secret_places;
+mod support;

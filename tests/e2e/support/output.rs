@@ -1,0 +1,103 @@
+//! What a command printed, with assertions that show all of it when they fail.
+
+use serde_json::Value;
+
+pub struct Output {
+    script: String,
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Output {
+    pub fn new(script: &str, output: &std::process::Output) -> Self {
+        let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+        Self {
+            script: script.into(),
+            code: output.status.code(),
+            stdout: text(&output.stdout),
+            stderr: text(&output.stderr),
+        }
+    }
+
+    pub fn text(&self) -> String {
+        format!("{}{}", self.stdout, self.stderr)
+    }
+
+    #[track_caller]
+    fn ensure(self, holds: bool, expected: &str) -> Self {
+        assert!(holds, "expected {expected}\n$ {}\nexit {:?}\n{}", self.script, self.code, self.text());
+        self
+    }
+
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        let holds = self.code == Some(code);
+        self.ensure(holds, &format!("exit {code}"))
+    }
+
+    #[track_caller]
+    pub fn says(self, words: &str) -> Self {
+        let holds = self.text().contains(words);
+        self.ensure(holds, &format!("`{words}`"))
+    }
+
+    #[track_caller]
+    pub fn says_times(self, words: &str, times: usize) -> Self {
+        let holds = self.text().matches(words).count() == times;
+        self.ensure(holds, &format!("`{words}` {times} times"))
+    }
+
+    #[track_caller]
+    pub fn lacks(self, words: &str) -> Self {
+        self.says_times(words, 0)
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        let json: Value = serde_json::from_str(&self.stdout)
+            .unwrap_or_else(|error| panic!("{error}\n$ {}\n{}", self.script, self.text()));
+        assert_eq!(json["version"], 1);
+        json
+    }
+
+    #[track_caller]
+    pub fn findings(&self) -> Vec<Value> {
+        self.json()["findings"].as_array().unwrap().clone()
+    }
+
+    /// Each finding as `SEVERITY CODE [PATH[:LINE]]`, sorted.
+    #[track_caller]
+    pub fn places(&self) -> Vec<String> {
+        let place = |finding: &Value| {
+            let text = |key: &str| finding[key].as_str().unwrap_or_default().to_owned();
+            let line = finding["line"].as_u64().map(|line| format!(":{line}")).unwrap_or_default();
+            format!("{} {} {}{line}", text("severity"), text("code"), text("path")).trim().to_owned()
+        };
+        let mut places: Vec<_> = self.findings().iter().map(place).collect();
+        places.sort();
+        places
+    }
+
+    #[track_caller]
+    pub fn finds(self, expected: &[&str]) -> Self {
+        let mut expected = expected.to_vec();
+        expected.sort_unstable();
+        assert_eq!(self.places(), expected, "$ {}\n{}", self.script, self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn status_of(&self, check: &str) -> String {
+        let json = self.json();
+        json["checks"].as_array().unwrap().iter().find(|entry| entry["name"] == check).unwrap()["status"]
+            .as_str()
+            .unwrap()
+            .to_owned()
+    }
+
+    #[track_caller]
+    pub fn fingerprint(&self) -> String {
+        self.findings()[0]["fingerprint"].as_str().unwrap().to_owned()
+    }
+}
