@@ -54,7 +54,7 @@ fn expect(name: &str, cases: &[(String, &str)]) {
     assert!(wrong.is_empty(), "in {name}:\n{}", wrong.join("\n"));
 }
 
-fn all<'a>(texts: impl IntoIterator<Item = String>, expected: &'a str) -> Vec<(String, &'a str)> {
+fn all(texts: impl IntoIterator<Item = String>, expected: &str) -> Vec<(String, &str)> {
     texts.into_iter().map(|text| (text, expected)).collect()
 }
 
