@@ -78,6 +78,7 @@ impl Command {
 }
 
 pub fn run() -> ExitCode {
+    crate::scanner::warm_up();
     let cli = Cli::parse();
     let enter = |directory: PathBuf| {
         std::env::set_current_dir(&directory).with_context(|| format!("cannot change to {}", directory.display()))

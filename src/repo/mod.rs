@@ -32,6 +32,9 @@ pub type Oid = gix::ObjectId;
 /// gix refuses an object past this size, and git streams it instead.
 const WHOLE_OBJECT_LIMIT: usize = 16 << 20;
 
+/// A commit's trees are read again as its child's parents.
+const OBJECT_CACHE: usize = 512 << 10;
+
 pub struct Repo {
     shared: gix::ThreadSafeRepository,
     per_thread: ThreadLocal<gix::Repository>,
@@ -78,7 +81,11 @@ impl Repo {
     }
 
     fn gix(&self) -> &gix::Repository {
-        self.per_thread.get_or(|| self.shared.to_thread_local())
+        self.per_thread.get_or(|| {
+            let mut local = self.shared.to_thread_local();
+            local.object_cache_size(OBJECT_CACHE);
+            local
+        })
     }
 
     /// The top of the working tree. A bare repository has none.

@@ -30,6 +30,12 @@ pub fn kinds() -> impl Iterator<Item = &'static str> {
     BUILT_IN_KINDS.into_iter().chain(patterns::LIBRARY.patterns.iter().map(|pattern| pattern.kind.as_str()))
 }
 
+/// Loads the patterns on another core, while the caller opens the repository.
+pub fn warm_up() {
+    // If there is no thread to be had, the first scan loads them.
+    let _ = std::thread::Builder::new().spawn(|| patterns::Anchors::for_text(0));
+}
+
 #[derive(Clone, Debug)]
 pub struct Secret {
     pub kind: String,
@@ -128,8 +134,9 @@ fn scan_layer(text: &[u8], source: Source<'_>, open_base64: bool) -> Vec<Secret>
     let mut encoded = Vec::new();
     custom::find(&mut scan);
     let links = structured::find_keys(&mut scan);
+    let anchors = patterns::Anchors::for_text(text.len());
     for run in runs::of(text, shortest) {
-        shaped::find(&mut scan, &run);
+        shaped::find(&mut scan, anchors, &run);
         assigned.extend(named::assignment(&scan, &run));
         if open_base64 && encoded::may_be_base64(&text[run.clone()]) {
             encoded.push(run);

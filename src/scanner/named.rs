@@ -171,7 +171,7 @@ pub fn assignment(scan: &Scan<'_>, run: &Range<usize>) -> Option<Assignment> {
     // A query string goes on after the value, and so does a sentence.
     let is_query = run.start > 0 && text[run.start - 1] == b'=' && !scan.source.holds_credentials;
     let end = if is_query { extent(&text[..run.end], run.start, |byte| byte != b'&') } else { run.end };
-    let value = run.start..end - usize::from(text[..end].ends_with(b"."));
+    let value = run.start..end - usize::from(text[..end].ends_with(b".") && !text[..end].ends_with(b"..."));
     // Names and calls outnumber values a thousand to one, so the cheapest tests come first.
     if value.is_empty()
         || value.len() > LONGEST_VALUE
@@ -261,7 +261,10 @@ fn is_public(value: &[u8]) -> bool {
 /// An expansion, a path, or a password hash: each stands for the secret and is not it.
 pub fn is_reference(value: &[u8]) -> bool {
     let is_path = value.starts_with(b"/") && !value.iter().all(|&byte| is_base64(byte));
+    let is_hash = value.contains(&b'$')
+        && ["md5", "sha", "pbkdf2", "argon2", "bcrypt", "scrypt"].iter().any(|name| value.starts_with(name.as_bytes()));
     is_path
+        || is_hash
         || ["$", "%", "./", "../", "~/", "//", "process.env", "os.environ"]
             .iter()
             .any(|start| value.starts_with(start.as_bytes()))

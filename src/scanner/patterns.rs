@@ -1,5 +1,6 @@
 //! The patterns of `rules/secrets.toml`, compiled only as far as a scan needs them.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{LazyLock, OnceLock};
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
@@ -58,19 +59,34 @@ pub static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
     toml_edit::de::from_str(include_str!("../../rules/secrets.toml")).expect("the tests load the patterns")
 });
 
+/// Once this many bytes have been scanned, the faster finder is worth building.
+const LONG_SCAN: usize = 128 * 1024;
+
 pub struct Anchors {
     pub finder: AhoCorasick,
     /// For each of the finder's literals, the index of its pattern.
     pub owners: Vec<usize>,
 }
 
-pub static ANCHORS: LazyLock<Anchors> = LazyLock::new(|| {
-    let each = LIBRARY
-        .patterns
-        .iter()
-        .enumerate()
-        .flat_map(|(index, pattern)| pattern.anchors.iter().map(move |anchor| (anchor, index)));
-    let (literals, owners): (Vec<_>, Vec<_>) = each.unzip();
-    let finder = AhoCorasick::builder().kind(Some(AhoCorasickKind::DFA)).prefilter(false).build(literals);
-    Anchors { finder: finder.expect("the anchors are few and short"), owners }
-});
+impl Anchors {
+    /// A DFA searches twice as fast, but building it takes longer than all the rest of a small push's scan.
+    pub fn for_text(length: usize) -> &'static Self {
+        static QUICK_TO_BUILD: OnceLock<Anchors> = OnceLock::new();
+        static QUICK_TO_SEARCH: OnceLock<Anchors> = OnceLock::new();
+        static SCANNED: AtomicUsize = AtomicUsize::new(0);
+        match QUICK_TO_SEARCH.get() {
+            None if SCANNED.fetch_add(length, Ordering::Relaxed) + length < LONG_SCAN => {
+                QUICK_TO_BUILD.get_or_init(|| Self::new(AhoCorasickKind::ContiguousNFA))
+            }
+            _ => QUICK_TO_SEARCH.get_or_init(|| Self::new(AhoCorasickKind::DFA)),
+        }
+    }
+
+    fn new(kind: AhoCorasickKind) -> Self {
+        let patterns = LIBRARY.patterns.iter().enumerate();
+        let each = patterns.flat_map(|(index, pattern)| pattern.anchors.iter().map(move |anchor| (anchor, index)));
+        let (literals, owners): (Vec<_>, Vec<_>) = each.unzip();
+        let finder = AhoCorasick::builder().kind(Some(kind)).dense_depth(1).prefilter(false).build(literals);
+        Self { finder: finder.expect("the anchors are few and short"), owners }
+    }
+}

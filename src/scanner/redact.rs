@@ -1,6 +1,6 @@
 //! Taking secrets out of text that steward is about to show.
 
-use aho_corasick::{AhoCorasick, MatchKind};
+use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 
 use super::{CustomPattern, Source, scan};
 
@@ -18,7 +18,14 @@ pub struct Redactor {
 impl Redactor {
     pub fn new(custom: Vec<CustomPattern>, known: impl IntoIterator<Item = Vec<u8>>) -> Self {
         let known: Vec<_> = known.into_iter().filter(|value| value.len() >= SHORTEST_VALUE).collect();
-        let finder = || AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&known).ok();
+        let finder = || {
+            AhoCorasick::builder()
+                .kind(Some(AhoCorasickKind::NoncontiguousNFA))
+                .prefilter(false)
+                .match_kind(MatchKind::LeftmostLongest)
+                .build(&known)
+                .ok()
+        };
         Self { custom, known: if known.is_empty() { None } else { finder() } }
     }
 

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use super::patterns::{ANCHORS, LIBRARY, Pattern};
+use super::patterns::{Anchors, LIBRARY, Pattern};
 use super::randomness::{is_opaque, is_placeholder, reads_as_words};
 use super::runs::{self, is_base64};
 use super::{Scan, Secret, jwt};
@@ -16,14 +16,15 @@ const LONGEST_BODY: usize = 4096;
 const CONTEXT_REACH: usize = 160;
 const NEARBY: usize = 400;
 
-pub fn find(scan: &mut Scan<'_>, run: &Range<usize>) {
+pub fn find(scan: &mut Scan<'_>, Anchors { finder, owners }: &Anchors, run: &Range<usize>) {
     let text = scan.text;
     let from = run.start.saturating_sub(ANCHOR_REACH);
     let mut anchors = Vec::new();
-    for found in ANCHORS.finder.find_overlapping_iter(&text[from..run.end]) {
+
+    for found in finder.find_overlapping_iter(&text[from..run.end]) {
         let anchor = from + found.start()..from + found.end();
         if anchor.end >= run.start && run.end - anchor.end >= SHORTEST_BODY {
-            anchors.push((anchor, ANCHORS.owners[found.pattern()]));
+            anchors.push((anchor, owners[found.pattern()]));
         }
     }
     anchors.sort_by_key(|(anchor, owner)| (anchor.start, Reverse(anchor.len()), *owner));
@@ -49,8 +50,11 @@ fn try_anchor(scan: &mut Scan<'_>, pattern: &Pattern, anchor: &Range<usize>) {
             None => return,
         },
     };
-    // A compiler packs strings with nothing between them.
-    let stands_out = anchor.len() >= 7 || (scan.is_binary && anchor.len() >= 4);
+    // A compiler packs strings with nothing between them. But its symbols end in most short anchors, as `info_` does.
+    let is_no_word_tail = anchor.len() >= 5 || (anchor.len() == 4 && text[anchor.start].is_ascii_uppercase());
+    let is_worded = |opening: &[u8]| opening.iter().all(u8::is_ascii_uppercase) || reads_as_words(opening, 60);
+    let is_packed = scan.is_binary && is_no_word_tail && !is_worded(&following[..following.len().min(16)]);
+    let stands_out = anchor.len() >= 7 || is_packed;
     let starts_word = stands_out || runs::starts_word(text, start);
     // Most anchors are met inside ordinary names. These tests spare compiling their patterns.
     let opening = &following

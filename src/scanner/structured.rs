@@ -175,8 +175,14 @@ pub fn find_passwords(scan: &mut Scan<'_>, marks: &[Range<usize>]) {
             continue;
         }
         // A password that a person chose is as real as any, but documentation is full of invented ones.
-        let is_generated = value.len() >= 8 && is_opaque(value);
-        let is_plain_word = value.iter().all(|byte| !byte.is_ascii_digit()) || value.len() < 6;
+        let unescaped: Vec<u8> = value
+            .split_str("%")
+            .enumerate()
+            .flat_map(|(index, part)| part.iter().skip(2 * index.min(1)))
+            .copied()
+            .collect();
+        let is_generated = unescaped.len() >= 8 && is_opaque(&unescaped);
+        let is_plain_word = unescaped.iter().all(|byte| !byte.is_ascii_digit()) || value.len() < 6;
         if !is_generated && (is_plain_word || is_web) && !scan.source.holds_credentials {
             continue;
         }

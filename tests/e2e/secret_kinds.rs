@@ -205,6 +205,13 @@ fn a_connection_string_needs_a_real_host_and_password() {
         "postgres://app:%s@db.shop.io",
         "https://registry.shop.io:8443/@scope/name",
     ];
+    expect(
+        "README.md",
+        &[
+            ("https://user:he%2F%2Fo@index.shop.io".into(), ""),
+            (make("mysql://app:winter{dig:4}@db.shop.io"), "warning connection-url"),
+        ],
+    );
     let fill = |url: &str| url.replace("@P", &make("a7{an:22}"));
     for name in ["app.py", ".env.example"] {
         expect(name, &[all(real.map(fill), "error connection-url"), all(harmless.map(fill), "")].concat());
@@ -269,6 +276,8 @@ fn look_alikes_raise_nothing_even_in_a_file_of_credentials() {
         "API_KEY=\"encrypted:{b64:120}\"",
         "password: !vault |\n  $ANSIBLE_VAULT;1.1;AES256\n  {dig:80}",
         "password: $2b$12${an:53}",
+        "password: pbkdf2_sha256$600000${an:22}${an:43}",
+        "\0_ZN2v88internal14CallSiteInfo_tE{dig:2}IsAsmJsWasmENS0_6HandleIS1_EEPNS0_7IsolateE\0",
         "task-{an:20}T3BlbkFJ{an:20}",
     ];
     let typed = [
@@ -276,6 +285,7 @@ fn look_alikes_raise_nothing_even_in_a_file_of_credentials() {
         "API_KEY=your-api-key-goes-here-123",
         "API_KEY=<paste 32 characters>",
         "API_KEY=sk-ant-api03-...",
+        "Authorization: Bearer eyJhbGciOiJIUzI1NiIsInR5cCI6IkpXVCJ9...",
         "API_KEY=abcdefghijklmnop1234567890",
         "API_KEY=a1b2c3d4e5f6g7h8i9j0",
         "API_KEY=0123456789abcdef0123456789abcdef",
