@@ -2,6 +2,7 @@
 //!
 //! Imports point down the list in `docs/architecture.md`, and a test holds that.
 
+mod approvals;
 mod checks;
 mod cli;
 mod codes;
@@ -15,6 +16,7 @@ mod path;
 mod plan;
 mod process;
 mod progress;
+mod promotion;
 mod repo;
 mod report;
 mod scanner;

@@ -79,3 +79,9 @@ pub fn nearest<T: AsRef<str>>(typed: &str, candidates: impl IntoIterator<Item = 
 pub fn line_at(text: &[u8], offset: usize) -> usize {
     1 + memchr::memchr_iter(b'\n', &text[..offset.min(text.len())]).count()
 }
+
+/// A subject without the ` (#12)` that GitHub adds when it squashes.
+pub fn without_number(subject: &str) -> &str {
+    let numbered = subject.strip_suffix(')').and_then(|rest| rest.rsplit_once(" (#"));
+    numbered.filter(|(_, number)| number.parse::<u32>().is_ok()).map_or(subject, |(text, _)| text)
+}

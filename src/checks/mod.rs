@@ -1,5 +1,6 @@
 //! The checks. Each says what it sees; the engine decides what is new, accepted and severe.
 
+pub mod branch;
 pub mod build;
 pub mod commit;
 pub mod conflict_markers;

@@ -11,7 +11,7 @@ use crate::config::{self, FILE, Policy, Reading};
 use crate::engine::{self, Options, Status, Verdict};
 use crate::finding::Finding;
 use crate::install::Account;
-use crate::plan::{Entry, PLAIN, Plan};
+use crate::plan::Plan;
 use crate::repo::Repo;
 use crate::scanner::Redactor;
 use crate::scope::{Scope, local};
@@ -60,18 +60,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
 
     let mut plan = Plan::default();
     if !entries.is_empty() {
-        let path = config::find_on_disk(&root, FILE)?.unwrap_or_else(|| root.join(FILE));
-        let path = if path.is_symlink() { dunce::canonicalize(path)? } else { path };
-        ensure!(
-            path.starts_with(&root),
-            "{FILE} is a link out of the repository; add the allowance to {} by hand",
-            path.display()
-        );
-        let before = Entry::read(&path)?;
-        let (bytes, mode) =
-            if let Entry::File { bytes, mode } = &before { (&bytes[..], *mode) } else { (&[][..], PLAIN) };
-        let after = Entry::file(config::append(bytes, "allow", entries)?, mode);
-        plan.change(&path, before, after);
+        config::edit(&root, &mut plan, |bytes| config::append_tables(bytes, "allow", entries))?;
     }
     args.writing.carry_out(&repo, &plan, &account, &done, json!({ "accepted": accepted }))
 }

@@ -1,10 +1,12 @@
 //! The commands: each parses, calls and prints.
 
 mod allow;
+mod approve;
 mod check;
 mod explain;
 mod hook;
 mod output;
+mod promote;
 mod setup;
 
 use std::path::PathBuf;
@@ -46,6 +48,10 @@ enum Command {
     Allow(allow::Args),
     /// Say why a code exists and how to fix it, or list the codes
     Explain(explain::Args),
+    /// Record that a reviewer confirmed one exact commit of the work branch
+    Approve(approve::Args),
+    /// Merge the work branch into the release branch, seal the result and push it
+    Promote(promote::Args),
     /// Called by git
     #[command(subcommand)]
     Hook(hook::Hook),
@@ -60,6 +66,8 @@ impl Command {
             Self::Uninstall(writing) => writing.format,
             Self::Allow(args) => args.writing.format,
             Self::Explain(args) => args.format,
+            Self::Approve(args) => args.writing.format,
+            Self::Promote(args) => args.writing.format,
             Self::Hook(_) => Format::Text,
         }
     }
@@ -72,6 +80,8 @@ impl Command {
             Self::Uninstall(writing) => setup::uninstall(writing),
             Self::Allow(args) => allow::run(args),
             Self::Explain(args) => explain::run(args),
+            Self::Approve(args) => approve::run(args),
+            Self::Promote(args) => promote::run(args),
             Self::Hook(hook) => hook::run(hook),
         }
     }

@@ -25,7 +25,7 @@ pub enum Format {
 /// The flags of every command that writes.
 #[derive(clap::Args)]
 pub struct Writing {
-    /// Print the changes as a diff, and make none
+    /// Show what would change, and change nothing
     #[arg(long)]
     pub dry_run: bool,
 

@@ -6,12 +6,27 @@ use serde_json::json;
 use super::output::Writing;
 use crate::config::FILE;
 use crate::engine::Verdict;
-use crate::install::{self, Account, Hook, Starter};
+use crate::install::{self, Account, BranchWish, Hook};
 use crate::plan::Plan;
 use crate::repo::Repo;
 
 #[derive(clap::Args)]
 pub struct InitArgs {
+    /// Set up a work and a release branch, even if there is no dev or develop branch yet
+    #[arg(long)]
+    branch_policy: bool,
+
+    /// The work branch; implies --branch-policy
+    #[arg(long, value_name = "BRANCH")]
+    work: Option<String>,
+
+    /// The release branch; implies --branch-policy
+    #[arg(long, value_name = "BRANCH")]
+    release: Option<String>,
+
+    /// Require an approval for each promotion; implies --branch-policy
+    #[arg(long)]
+    review: bool,
     #[command(flatten)]
     pub install: InstallArgs,
 }
@@ -33,7 +48,9 @@ pub struct InstallArgs {
 pub fn init(args: &InitArgs) -> Result<Verdict> {
     let repo = Repo::discover()?;
     let (mut plan, mut account) = (Plan::default(), Account::default());
-    install::write_starter(&repo, &Starter::default(), &mut plan, &mut account)?;
+    let is_wanted = args.branch_policy || args.review || args.work.is_some() || args.release.is_some();
+    let wish = BranchWish { is_wanted, work: args.work.clone(), release: args.release.clone(), review: args.review };
+    install::write_starter(&repo, &wish, &mut plan, &mut account)?;
     let done = if plan.is_empty() {
         "installed".to_owned()
     } else {

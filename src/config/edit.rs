@@ -1,33 +1,57 @@
 //! Adding to `steward.toml` without disturbing what is there.
 
-use anyhow::{Context, Result};
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table};
 
-use super::{FILE, parse};
+use super::{FILE, find_on_disk, parse};
+use crate::plan::{Entry, PLAIN, Plan};
 use crate::text;
 
-/// `original` with `entries` added to the list of tables called `key`, in its own encoding and line endings.
-pub fn append(original: &[u8], key: &str, entries: Vec<Table>) -> Result<Vec<u8>> {
-    let source = text::decode(original);
-    let newline = if source.contains("\r\n") { "\r\n" } else { "\n" };
-    let mut document: DocumentMut = source.parse().context(FILE)?;
-    let edited = if let Some(inline) = document.get_mut(key).and_then(Item::as_array_mut) {
-        inline.extend(entries.into_iter().map(Table::into_inline_table));
-        text::encode_like(original, &document.to_string().replace("\r\n", "\n").replace('\n', newline))
-    } else {
-        // New tables go after the last byte, so that every byte before them stays as it was.
-        let mut addition = DocumentMut::new();
-        addition.insert(key, Item::ArrayOfTables(entries.into_iter().collect::<ArrayOfTables>()));
-        let gap = if source.is_empty() {
-            ""
-        } else if source.ends_with('\n') {
-            "\n"
-        } else {
-            "\n\n"
-        };
-        let added = text::encode_like(original, &format!("{gap}{addition}").replace('\n', newline));
-        [original, &added[text::encode_like(original, "").len()..]].concat()
-    };
+/// Plans `change` to the working tree's file, which need not exist. A link to it stays a link.
+pub fn edit(root: &Path, plan: &mut Plan, change: impl FnOnce(&[u8]) -> Result<Vec<u8>>) -> Result<()> {
+    let path = find_on_disk(root, FILE)?.unwrap_or_else(|| root.join(FILE));
+    let path = if path.is_symlink() { dunce::canonicalize(path)? } else { path };
+    ensure!(path.starts_with(root), "{FILE} is a link out of the repository; edit {} by hand", path.display());
+    let before = Entry::read(&path)?;
+    let (bytes, mode) = if let Entry::File { bytes, mode } = &before { (&bytes[..], *mode) } else { (&[][..], PLAIN) };
+    let edited = change(bytes)?;
     parse(&text::decode(&edited)).with_context(|| format!("the change would break {FILE}, so it was not made"))?;
-    Ok(edited)
+    plan.change(&path, before, Entry::file(edited, mode));
+    Ok(())
+}
+
+fn newline_of(source: &str) -> &'static str {
+    if source.contains("\r\n") { "\r\n" } else { "\n" }
+}
+
+/// `original`, byte for byte, then a blank line and `tables` in its encoding and line endings.
+pub fn append_text(original: &[u8], tables: &str) -> Vec<u8> {
+    let source = text::decode(original);
+    let gap = if source.is_empty() {
+        ""
+    } else if source.ends_with('\n') {
+        "\n"
+    } else {
+        "\n\n"
+    };
+    let added = text::encode_like(original, &format!("{gap}{tables}").replace('\n', newline_of(&source)));
+    [original, &added[text::encode_like(original, "").len()..]].concat()
+}
+
+/// `original` with `entries` added to the list of tables called `key`.
+pub fn append_tables(original: &[u8], key: &str, entries: Vec<Table>) -> Result<Vec<u8>> {
+    let source = text::decode(original);
+    let mut document: DocumentMut = source.parse().context(FILE)?;
+    if let Some(inline) = document.get_mut(key).and_then(Item::as_array_mut) {
+        inline.extend(entries.into_iter().map(Table::into_inline_table));
+        return Ok(text::encode_like(
+            original,
+            &document.to_string().replace("\r\n", "\n").replace('\n', newline_of(&source)),
+        ));
+    }
+    let mut addition = DocumentMut::new();
+    addition.insert(key, Item::ArrayOfTables(entries.into_iter().collect::<ArrayOfTables>()));
+    Ok(append_text(original, &addition.to_string()))
 }

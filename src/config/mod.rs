@@ -13,7 +13,7 @@ use std::time::Duration;
 use serde::Deserialize;
 
 pub use allow::{Allow, Evidence};
-pub use edit::append;
+pub use edit::{append_tables, append_text, edit};
 pub use gitleaks_ignore::GitleaksIgnore;
 pub use load::{FILE, Policy, Reading, find_on_disk};
 pub use parse::parse;
@@ -21,6 +21,7 @@ pub use values::{Format, Globs, Level, Moment, Size, Span};
 
 use crate::finding::{Severity, check_of};
 use crate::scanner::{CustomPattern, Pattern};
+use crate::text::without_number;
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -120,6 +121,22 @@ pub struct BranchRules {
     pub review: bool,
     pub squash: bool,
     pub hotfix: Globs,
+}
+
+impl BranchRules {
+    pub fn promotion_subject(&self, description: &str, source: &str) -> String {
+        format!("merge: {description} {source}->{}", self.release)
+    }
+
+    /// The branch that a promotion's subject says it came from. GitHub may have added its number.
+    pub fn promoted_from<'a>(&self, subject: &'a str) -> Option<&'a str> {
+        let words =
+            without_number(subject).strip_prefix("merge: ")?.strip_suffix(self.release.as_str())?.strip_suffix("->")?;
+        words
+            .rsplit_once(' ')
+            .filter(|(description, _)| !description.trim_matches(['[', ']', ' ']).is_empty())
+            .map(|(_, source)| source)
+    }
 }
 
 impl Default for BranchRules {

@@ -23,12 +23,13 @@ use acceptance::Sorted;
 use contents::Contents;
 
 /// Cheap checks come first, and the build last.
-const CHECKS: [&dyn Check; 6] = [
+const CHECKS: [&dyn Check; 7] = [
     &checks::secrets::Secrets,
     &checks::files::Files,
     &checks::debug::Debug,
     &checks::policy::PolicyCheck,
     &checks::commit::CommitCheck,
+    &checks::branch::BranchCheck,
     &checks::build::BuildCheck,
 ];
 
@@ -183,7 +184,6 @@ impl<'a> Run<'a> {
         let is_asked_for = |name: &&str| {
             self.scope.updates.iter().map(|update| update.config()).any(|config| {
                 (*name == "drift" && !config.count.is_empty())
-                    || (*name == "branch" && config.branch.is_some())
                     || config.severity.iter().any(|(code, level)| check_of(code) == *name && level.0.is_some())
             })
         };

@@ -152,7 +152,7 @@ pub fn habits(repo: &Repo) -> Result<Habits> {
         let subjects = by_people
             .iter()
             .filter(|commit| with_roots || !commit.parents.is_empty())
-            .map(|commit| subject::without_number(commit.subject()));
+            .map(|commit| text::without_number(commit.subject()));
         subjects.filter(|subject| !subject::is_revert(subject) && !subject::is_unfinished(subject)).collect()
     };
     let (all, later) = (subjects(true), subjects(false));

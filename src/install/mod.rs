@@ -1,5 +1,6 @@
 //! What steward owns in a repository, and putting it there or taking it away.
 
+mod branches;
 mod detect;
 mod git_hooks;
 mod gitleaks;
@@ -11,8 +12,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+pub use branches::BranchWish;
 pub use git_hooks::Hook;
-pub use starter::{Starter, write_starter};
+pub use starter::write_starter;
 
 use crate::plan::{Entry, PLAIN, Plan};
 use crate::repo::Repo;

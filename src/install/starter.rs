@@ -7,14 +7,11 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 use toml_edit::{Array, Value};
 
-use super::{Account, detect, gitleaks};
+use super::{Account, BranchWish, branches, detect, gitleaks};
 use crate::config::{self, FILE, Format, Policy, Reading, USUAL_TYPES};
 use crate::plan::{Entry, PLAIN, Plan};
 use crate::repo::Repo;
 use crate::text;
-
-#[derive(Default)]
-pub struct Starter {}
 
 pub(super) fn string(text: &str) -> Value {
     text.into()
@@ -24,18 +21,29 @@ pub(super) fn list<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> Array {
     items.into_iter().map(|item| string(item.as_ref())).collect()
 }
 
-/// Plans a policy that fits the repository. One that exists is only checked.
-pub fn write_starter(repo: &Repo, _starter: &Starter, plan: &mut Plan, account: &mut Account) -> Result<()> {
+/// Plans a policy that fits the repository. One that exists is kept, and gains `[branch]` only when that is asked for.
+pub fn write_starter(repo: &Repo, wish: &BranchWish, plan: &mut Plan, account: &mut Account) -> Result<()> {
     let root = repo.require_root()?;
-    if Policy::on_disk(repo, Reading::Strict)?.has_file {
+    let (existing, rules) = (Policy::on_disk(repo, Reading::Strict)?, branches::choose(repo, wish)?);
+    if existing.has_file {
         account.notes.push(format!("kept the {FILE} that is there"));
-        return Ok(());
+        return match rules.filter(|_| wish.is_wanted) {
+            Some(_) if existing.config.branch.is_some() => {
+                account.warnings.push(format!("{FILE} has a [branch] already; edit it there"));
+                Ok(())
+            }
+            Some(rules) => config::edit(root, plan, |bytes| {
+                Ok(config::append_text(bytes, branches::table(repo, &rules, account).trim_start()))
+            }),
+            None => Ok(()),
+        };
     }
     let mut toml = String::from(
         "# What steward checks before a push. Secrets, private files and conflict markers need no setting.\n",
     );
     toml += "# `steward explain` describes each check.\n";
     commit_table(repo, &mut toml, account)?;
+    toml.extend(rules.map(|rules| branches::table(repo, &rules, account)));
     build_tables(repo, root, &mut toml, account)?;
     toml += &gitleaks::import(root, account)?;
     config::parse(&toml).with_context(|| {

@@ -3,10 +3,12 @@
 //! Reading goes through gix, so a push starts no process. Git is asked for what gix cannot
 //! read, and for whatever depends on the user's filters, credentials or hooks.
 
+mod changing;
 mod checkout;
 mod git;
 mod history;
 mod ignores;
+mod merge;
 mod objects;
 mod refs;
 mod setup;
@@ -19,6 +21,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow};
 use thread_local::ThreadLocal;
 
+pub use changing::Refusal;
 pub use git::forget_repository;
 pub use history::Node;
 pub use ignores::Ignores;

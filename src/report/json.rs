@@ -51,7 +51,12 @@ pub fn versioned(body: impl Serialize) -> String {
 }
 
 pub fn render(report: &Report) -> String {
-    versioned(Document {
+    versioned(value(report))
+}
+
+/// A report as one field of another command's object.
+pub fn value(report: &Report) -> impl Serialize {
+    Document {
         verdict: match report.verdict() {
             Verdict::Pass => "pass",
             Verdict::Fail => "fail",
@@ -63,7 +68,7 @@ pub fn render(report: &Report) -> String {
         old_debt: report.old_debt,
         notes: &report.notes,
         error: None,
-    })
+    }
 }
 
 /// For a run that could not start.

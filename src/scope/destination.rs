@@ -66,7 +66,7 @@ pub struct Destination<'a> {
     url: &'a str,
     lines: &'a [RefLine],
     /// The configured remote that this is, however the push named it.
-    remote: Option<String>,
+    pub(super) remote: Option<String>,
 }
 
 /// The commits that the destination is taken to have.

@@ -45,7 +45,7 @@ fn add_unpublished(repo: &Repo, update: &mut Update, tips: &[Oid]) -> Result<()>
     update.bases = boundaries(&nodes, tips).concat();
     update.old = update.branch().and_then(|branch| tracking_tip(repo, branch));
     update.known_old = update.old;
-    Ok(())
+    update.read_old_policy(repo)
 }
 
 pub fn working_tree(repo: &mut Repo) -> Result<Scope> {

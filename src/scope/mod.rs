@@ -15,7 +15,7 @@ pub use destination::{Destination, Inquiry, remember_remotes};
 pub use push::{Push, RefLine};
 pub use steps::{Reach, Step};
 
-use crate::config::{Config, Policy};
+use crate::config::{Config, Policy, Reading};
 use crate::repo::{Commit, Node, Oid, Repo};
 use crate::{parallel, text};
 
@@ -38,6 +38,8 @@ pub enum Kind {
 pub struct Scope {
     pub kind: Kind,
     pub updates: Vec<Update>,
+    /// The configured remote that a push goes to.
+    pub remote: Option<String>,
     /// Read all of each tip too, to count or report old debt.
     pub survey: bool,
     /// Why part of the scope could not be read. Any of these makes the run incomplete.
@@ -72,6 +74,8 @@ pub struct Update {
     /// The published commits that the tip builds on.
     pub bases: Vec<Oid>,
     pub policy: Arc<Policy>,
+    /// The policy at `known_old`, where it may differ.
+    pub old_policy: Option<Arc<Policy>>,
 }
 
 impl Update {
@@ -91,7 +95,21 @@ impl Update {
             bare_blob: None,
             bases: Vec::new(),
             policy,
+            old_policy: None,
         }
+    }
+
+    /// A published file cannot be mended, so whatever can be read of it is used.
+    fn read_old_policy(&mut self, repo: &Repo) -> Result<()> {
+        let Some(old) = self.known_old.filter(|_| self.branch().is_some()).map(|old| repo.tree_of(old)).transpose()?
+        else {
+            return Ok(());
+        };
+        let file = |tree| Policy::blobs(repo, tree).ok().and_then(|blobs| blobs[0]);
+        if file(old).is_some() && file(old) != self.tree.and_then(file) {
+            self.old_policy = Some(Arc::new(Policy::in_tree(repo, old, Reading::Lenient, "the old tip")?));
+        }
+        Ok(())
     }
 
     pub fn config(&self) -> &Config {
@@ -123,7 +141,7 @@ impl Update {
 
 impl Scope {
     fn new(kind: Kind, updates: Vec<Update>) -> Self {
-        Self { kind, updates, survey: false, gaps: Vec::new(), notes: Vec::new() }
+        Self { kind, updates, remote: None, survey: false, gaps: Vec::new(), notes: Vec::new() }
     }
 
     pub fn commit_count(&self) -> usize {

@@ -24,6 +24,7 @@ pub struct RefLine {
 /// The refs of a push with their policies, before anything is known of the destination's other refs.
 pub struct Push<'a> {
     repo: &'a Repo,
+    remote: Option<String>,
     updates: Vec<Update>,
 }
 
@@ -52,6 +53,7 @@ impl<'a> Push<'a> {
                 }
             }
             update.policy = policies.of(&update)?;
+            update.read_old_policy(repo)?;
             // A shared commit is reported under the ref that matters most.
             let rank =
                 (!update.config().is_protected(&line.destination), update.branch().is_none(), !update.holds_project());
@@ -59,7 +61,11 @@ impl<'a> Push<'a> {
             updates.push(((rank, age, Reverse(line.destination.clone())), update));
         }
         updates.sort_by(|a, b| a.0.cmp(&b.0));
-        Ok(Self { repo, updates: updates.into_iter().map(|(_, update)| update).collect() })
+        Ok(Self {
+            repo,
+            remote: destination.remote.clone(),
+            updates: updates.into_iter().map(|(_, update)| update).collect(),
+        })
     }
 
     pub fn always_asks(&self) -> bool {
@@ -102,7 +108,11 @@ impl<'a> Push<'a> {
             }
         }
         skip_tips_of_covered_tags(&mut updates);
-        Ok(Scope { notes: Vec::from_iter(holdings.note), ..Scope::new(Kind::Push, updates) })
+        Ok(Scope {
+            remote: self.remote.clone(),
+            notes: Vec::from_iter(holdings.note),
+            ..Scope::new(Kind::Push, updates)
+        })
     }
 
     fn published_elsewhere(&self, holdings: &Holdings) -> Result<Vec<Oid>> {

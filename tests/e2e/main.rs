@@ -2,6 +2,7 @@
 #![cfg(unix)]
 
 mod allowances;
+mod branch;
 mod build;
 mod build_isolation;
 mod check;
@@ -15,6 +16,7 @@ mod init;
 mod install;
 mod layers;
 mod policy;
+mod promote;
 mod push;
 mod push_property;
 mod remotes;

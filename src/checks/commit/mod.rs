@@ -33,7 +33,16 @@ impl Check for CommitCheck {
             let own = update.commits.iter().filter(|commit| !update.published_elsewhere.contains(&commit.id));
             for commit in own.filter(is_bound) {
                 let judge = Judge { context, rules, commit };
-                let of_subject = if is_bot(update.config(), commit) { Vec::new() } else { judge.subject(is_protected) };
+                let is_squashed_promotion = update
+                    .config()
+                    .branch
+                    .as_ref()
+                    .is_some_and(|branch| branch.squash && branch.promoted_from(commit.subject()).is_some());
+                let of_subject = if is_squashed_promotion || is_bot(update.config(), commit) {
+                    Vec::new()
+                } else {
+                    judge.subject(is_protected)
+                };
                 of_subject.into_iter().chain(judge.trailers()).for_each(|finding| outcome.raise(index, finding));
             }
             if is_protected {
@@ -93,7 +102,7 @@ impl Judge<'_> {
     }
 
     fn subject(&self, is_protected: bool) -> Vec<Finding> {
-        let subject = subject::without_number(self.commit.subject());
+        let subject = text::without_number(self.commit.subject());
         if self.commit.is_merge() || subject::is_revert(subject) {
             return Vec::new();
         } else if subject::is_unfinished(subject) {

@@ -37,12 +37,6 @@ pub fn is_unfinished(subject: &str) -> bool {
     ["fixup! ", "squash! ", "amend! "].iter().any(|start| subject.starts_with(start))
 }
 
-/// Without the ` (#12)` that GitHub adds when it squashes.
-pub fn without_number(subject: &str) -> &str {
-    let numbered = subject.strip_suffix(')').and_then(|rest| rest.rsplit_once(" (#"));
-    numbered.filter(|(_, number)| number.parse::<u32>().is_ok()).map_or(subject, |(text, _)| text)
-}
-
 /// The Conventional Commits specification compares types without regard to case.
 fn known_type<'a>(rules: &'a CommitRules, kind: &str) -> Option<&'a str> {
     rules.types.iter().map(String::as_str).find(|known| known.eq_ignore_ascii_case(kind))

@@ -96,6 +96,16 @@ impl Output {
             .to_owned()
     }
 
+    /// The commands that the first finding, or a refusal, tells a person to run, as one script.
+    pub fn commands(&self) -> String {
+        let text = self.text();
+        let is_command = |line: &&str| line.starts_with("    ");
+        let commands: Vec<_> =
+            text.lines().skip_while(|line| !is_command(line)).take_while(is_command).map(str::trim).collect();
+        assert!(!commands.is_empty(), "no commands in\n{text}");
+        commands.join(" && ")
+    }
+
     #[track_caller]
     pub fn fingerprint(&self) -> String {
         self.findings()[0]["fingerprint"].as_str().unwrap().to_owned()
