@@ -1,10 +1,11 @@
 //! Putting a commit on disk for a build, away from the user's working tree.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, bail};
+use bstr::ByteSlice;
 
 use super::git::{Git, entries, forget_repository};
 use super::snapshot::borrow_objects;
@@ -26,6 +27,7 @@ impl Repo {
         }
         let status = self
             .git()
+            .args(["-c", if cfg!(unix) { "core.fileMode=true" } else { "core.fileMode=false" }])
             .args(["status", "--porcelain", "-z", "--untracked-files=normal", "--ignore-submodules=none"])
             .bytes()?;
         if !entries(&status).all(|entry| entry.strip_prefix(b"?? ").is_some_and(|path| spare(&RepoPath::new(path)))) {
@@ -34,6 +36,15 @@ impl Repo {
         // Status does not look at a file marked assume-unchanged or skip-worktree.
         let marks = self.git().args(["ls-files", "-z", "-v"]).bytes()?;
         Ok(entries(&marks).all(|entry| entry.starts_with(b"H ")))
+    }
+
+    /// The tops of the repository's other working trees.
+    pub fn other_worktrees(&self) -> Result<Vec<PathBuf>> {
+        let listing = self.git().args(["worktree", "list", "--porcelain", "-z"]).bytes()?;
+        let tops = entries(&listing)
+            .filter_map(|entry| entry.strip_prefix(b"worktree "))
+            .filter_map(|top| dunce::canonicalize(top.to_path_lossy()).ok());
+        Ok(tops.filter(|top| Some(top) != self.root.as_ref() && *top != self.common_dir).collect())
     }
 
     /// The outermost ignored files and folders of the working tree.

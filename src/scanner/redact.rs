@@ -1,8 +1,12 @@
 //! Taking secrets out of text that steward is about to show.
 
+use std::fs;
+use std::path::Path;
+
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 
 use super::{CustomPattern, Source, scan};
+use crate::text;
 
 const MASK: &str = "[redacted]";
 /// Masking a shorter value would blank ordinary words.
@@ -38,6 +42,21 @@ impl Redactor {
             .filter(move |(name, value)| is_secret(&name.to_string_lossy().to_uppercase()) && value.len() >= 8)
             .filter(|(name, _)| !name.to_string_lossy().starts_with("GIT_CONFIG_KEY"))
             .map(|(_, value)| value.into_encoded_bytes())
+    }
+
+    /// The secrets in a folder's `.env` files, which a build may load and print.
+    pub fn from_env_files(folder: &Path) -> impl Iterator<Item = Vec<u8>> + use<> {
+        let files = fs::read_dir(folder)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter(|entry| entry.file_name().as_encoded_bytes().starts_with(b".env"));
+        let texts = files.filter(|entry| entry.path().is_file()).filter_map(|entry| fs::read(entry.path()).ok());
+        texts
+            .flat_map(|bytes| {
+                scan(text::decode(&bytes).as_bytes(), Source { holds_credentials: true, ..Source::default() })
+            })
+            .map(|secret| secret.value)
     }
 
     pub fn redact(&self, text: &str) -> String {

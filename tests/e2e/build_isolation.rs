@@ -103,3 +103,48 @@ fn a_dependency_that_left_the_disk_leaves_the_checkout() {
     repo.run("rm local.cfg && git commit -qam 'feat: a' && echo dirty > b.txt");
     repo.blocks("", FAILED);
 }
+
+#[test]
+fn a_link_into_a_committed_vendor_folder_is_repointed() {
+    let repo = with_build("grep -q good node_modules/lib/state", "");
+    repo.write(".gitignore", "node_modules/\n");
+    repo.run("mkdir -p node_modules vendor/lib && ln -s vendor/lib lib && ln -s ../vendor/lib node_modules/lib");
+    assert_builds_the_commit(&repo);
+}
+
+#[test]
+fn a_build_that_uninstalls_a_python_package_leaves_the_users_copy() {
+    let repo = with_build("grep -q good lib/state && rm env/lib/python3/site-packages/package/module.py", "");
+    repo.write(".gitignore", "env/\n");
+    repo.write("env/pyvenv.cfg", "");
+    repo.write("env/lib/python3/site-packages/package/module.py", "");
+    assert_builds_the_commit(&repo);
+}
+
+#[test]
+fn another_worktrees_files_do_not_pass_for_the_push() {
+    // As Node does, this looks for the package in each folder above.
+    let repo = with_build("until test -d node_modules; do cd ..; done; grep -q good node_modules/lib/state", "");
+    repo.write(".gitignore", "node_modules/\ninner/\n");
+    repo.write("package.json", "{}");
+    repo.commit("lib/state", "good\n", "feat: lib");
+    repo.run("mkdir node_modules && ln -s ../lib node_modules/lib && git worktree add -q -b x inner");
+    let inner = repo.at("work/inner");
+    inner.commit("lib/state", "bad\n", "feat: break");
+    inner.blocks("origin x", FAILED);
+    inner.commit("lib/state", "good again\n", "fix: mend");
+    repo.write("../outside/lib/python3/site-packages/shop.pth", format!("{}/lib\n", repo.path.display()));
+    inner.sh("VIRTUAL_ENV=$HOME/../outside git push --dry-run origin x").exits(0).says("warning build/unisolated");
+    inner.passes("origin x").lacks("warning");
+}
+
+#[test]
+fn a_run_bit_that_is_only_on_disk_does_not_pass() {
+    let repo = with_build("./build.sh", "");
+    repo.run("git config core.fileMode false");
+    repo.commit("build.sh", "true\n", "feat: script");
+    repo.run("chmod +x build.sh");
+    repo.blocks("", FAILED);
+    repo.run("git update-index --chmod=+x build.sh && git commit -qm 'fix: mode'");
+    repo.passes("");
+}

@@ -16,9 +16,11 @@ use bstr::{ByteSlice, ByteVec};
 use serde::Deserialize;
 
 use crate::config::Build;
+use crate::path::RepoPath;
 use crate::plan::symlink;
 use crate::repo::{Oid, Repo};
 
+pub const PACKAGES: &str = "node_modules";
 const LARGEST_POINTER_FILE: u64 = 4 << 20;
 /// An unknown ignored folder is copied up to this size, and linked past it.
 const LARGEST_COPY: u64 = 20 << 20;
@@ -38,6 +40,8 @@ static FOLDERS: LazyLock<Folders> = LazyLock::new(|| {
 pub struct Lender {
     disk: PathBuf,
     checkout: PathBuf,
+    /// What git ignores on the disk. A `vendor` folder that is committed is source like any other.
+    ignored: Vec<RepoPath>,
 }
 
 fn name_of(path: &Path) -> String {
@@ -83,8 +87,16 @@ fn remove(path: &Path) -> io::Result<()> {
 }
 
 impl Lender {
-    pub fn new(disk: &Path, checkout: &Path) -> Self {
-        Self { disk: disk.into(), checkout: checkout.into() }
+    pub fn new(disk: &Path, checkout: &Path, ignored: Vec<RepoPath>) -> Self {
+        Self { disk: disk.into(), checkout: checkout.into(), ignored }
+    }
+
+    /// For a worktree inside another, whose packages Node finds by looking upwards.
+    pub fn lend_packages(outer: &Path, checkout: &Path) -> Result<()> {
+        let (lender, lent) = (Self::new(outer, checkout, vec![RepoPath::new(PACKAGES)]), checkout.join(PACKAGES));
+        remove(&lent)
+            .and_then(|()| lender.rebuild(&outer.join(PACKAGES), &lent))
+            .context("cannot lend the outer worktree's packages")
     }
 
     /// Returns what still leads back to the working tree, if anything does.
@@ -110,7 +122,7 @@ impl Lender {
                 remove(&lent)?;
             }
         }
-        let mut wanted = repo.ignored()?;
+        let mut wanted = self.ignored.clone();
         wanted.retain(|path| {
             !is_tracked(path.bytes())
                 && !is_output(&name_of(&path.as_path()))
@@ -160,6 +172,9 @@ impl Lender {
                 self.relink(&from, &to)?;
             } else if kind.is_dir() && holds_pointers(&from) {
                 self.rebuild(&from, &to)?;
+            } else if kind.is_dir() && from.parent().is_some_and(|folder| folder.ends_with("site-packages")) {
+                // An installer would delete the user's files through a link to a folder. Across devices there is no other way.
+                link_files(&from, &to).or_else(|_| remove(&to).and_then(|()| symlink(&from, &to)))?;
             } else if kind.is_file() && entry.metadata()?.len() <= LARGEST_POINTER_FILE {
                 self.copy_file(&from, &to)?;
             } else {
@@ -184,8 +199,7 @@ impl Lender {
     fn copy(&self, from: &Path, to: &Path) -> io::Result<()> {
         for entry in walkdir::WalkDir::new(from) {
             let entry = entry?;
-            let to: PathBuf =
-                to.components().chain(entry.path().components().skip(from.components().count())).collect();
+            let to = counterpart(entry.path(), from, to);
             match entry.file_type() {
                 kind if kind.is_dir() => fs::create_dir(to)?,
                 kind if kind.is_symlink() => self.relink(entry.path(), &to)?,
@@ -220,9 +234,14 @@ impl Lender {
 
     /// Whether `path` is one of the project's own files on disk, as against a package installed among them.
     fn is_source(&self, path: &Path) -> bool {
-        path.starts_with(&self.disk)
-            && !path.starts_with(&self.checkout)
-            && !path.ancestors().take_while(|folder| *folder != self.disk).any(is_dependencies)
+        let Ok(inside) = path.strip_prefix(&self.disk) else { return false };
+        let is_installed = path.ancestors().take_while(|folder| *folder != self.disk).any(is_dependencies)
+            && self.ignored.iter().any(|ignored| inside.starts_with(ignored.as_path()));
+        !is_installed && !path.starts_with(&self.checkout)
+    }
+
+    pub fn disk(&self) -> &Path {
+        &self.disk
     }
 
     pub fn repointed(&self, path: &Path) -> PathBuf {
@@ -267,6 +286,21 @@ impl Lender {
             Some((name, self.repoint_text(value.as_encoded_bytes()).into_os_string().ok()?))
         })
     }
+}
+
+/// A folder of its own, whose files are hard links.
+fn link_files(from: &Path, to: &Path) -> io::Result<()> {
+    for entry in walkdir::WalkDir::new(from) {
+        let entry = entry?;
+        let to = counterpart(entry.path(), from, to);
+        if entry.file_type().is_dir() { fs::create_dir(to)? } else { fs::hard_link(entry.path(), to)? }
+    }
+    Ok(())
+}
+
+/// Where `path`, which is in or at `from`, belongs under `to`.
+fn counterpart(path: &Path, from: &Path, to: &Path) -> PathBuf {
+    to.components().chain(path.components().skip(from.components().count())).collect()
 }
 
 fn is_small(path: &Path) -> bool {

@@ -5,7 +5,7 @@ mod passes;
 mod python;
 mod site;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result, bail};
@@ -17,6 +17,7 @@ use crate::path::RepoPath;
 use crate::process::{self, Ending};
 use crate::progress::Progress;
 use crate::repo::{self, Oid, Repo};
+use crate::scanner::Redactor;
 use crate::scope::{Kind, Update};
 use crate::text;
 use passes::Passes;
@@ -139,33 +140,56 @@ fn run(context: &Context<'_>, site: &Site, build: &Build) -> Result<Option<Findi
     let progress = Progress::start(&format!("building: {name}"), None);
     let finished = process::supervise(command, build.timeout()).with_context(|| format!("cannot run `{name}`"))?;
     drop(progress);
-    let output = Some(tail(context, &finished.output)).filter(|output| !output.is_empty());
+    let output = Some(tail(context, &[&site.root, &folder], &finished.output)).filter(|output| !output.is_empty());
     Ok(match finished.ending {
         Ending::Interrupted => bail!("`{name}` was interrupted; run again when you are ready"),
         Ending::Exited(status) if status.success() => leak.map(|leak| {
-            let help = "commit or set aside your other changes and check out what you push, so that the build can run in place".into();
-            finding("build/unisolated", Severity::Warning, format!("`{name}` passed, but could not be isolated from the working tree: {leak}"), help)
+            let help =
+                "push from a clean checkout that has its own environment, so that the build can run in place".into();
+            finding(
+                "build/unisolated",
+                Severity::Warning,
+                format!("`{name}` passed, but could not be isolated from the working tree: {leak}"),
+                help,
+            )
         }),
         Ending::Exited(status) => {
             let ending = status.code().map_or_else(|| status.to_string(), |code| format!("exit {code}"));
             let help = match (status.code(), site.is_private()) {
-                (Some(127), _) => "a program was not found; install it, or put it on the PATH that git runs with".into(),
-                (_, true) => format!("commit a fix. Only committed files were built, in {}, so look for a change or a file that you have not added", site.root.display()),
+                (Some(127), _) => {
+                    "a program was not found; install it, or put it on the PATH that git runs with".into()
+                }
+                (_, true) => format!(
+                    "commit a fix. Only committed files were built, in {}, so look for a change or a file that you have not added",
+                    site.root.display()
+                ),
                 (_, false) => format!("run `{}` to see all of it, and commit a fix", build.run),
             };
-            Some(Finding { output, ..finding("build/failed", Severity::Error, format!("`{name}` failed ({ending})"), help) })
+            Some(Finding {
+                output,
+                ..finding("build/failed", Severity::Error, format!("`{name}` failed ({ending})"), help)
+            })
         }
         Ending::TimedOut => {
             let message = format!("`{name}` was stopped after {}", humantime::format_duration(build.timeout()));
-            Some(Finding { output, ..finding("build/timeout", Severity::Error, message, "see what it waits for, or raise its `timeout` in steward.toml".into()) })
+            Some(Finding {
+                output,
+                ..finding(
+                    "build/timeout",
+                    Severity::Error,
+                    message,
+                    "see what it waits for, or raise its `timeout` in steward.toml".into(),
+                )
+            })
         }
     })
 }
 
 /// Colour codes go first, as one inside a secret would hide it. The cut comes last, for the same reason.
-fn tail(context: &Context<'_>, output: &[u8]) -> String {
+fn tail(context: &Context<'_>, folders: &[&Path], output: &[u8]) -> String {
     let plain = text::decode(output).replace("\r\n", "\n").replace('\r', "\n").replace('\t', "    ");
-    let redacted = context.redactor.redact(&strip_ansi_escapes::strip_str(plain));
+    let loaded = Redactor::new(Vec::new(), folders.iter().flat_map(|folder| Redactor::from_env_files(folder)));
+    let redacted = loaded.redact(&context.redactor.redact(&strip_ansi_escapes::strip_str(plain)));
     let lines: Vec<_> = redacted.trim_end().lines().collect();
     lines[lines.len().saturating_sub(SHOWN_LINES)..]
         .iter()

@@ -1,4 +1,4 @@
-//! Editable installs of the project in Python environments that are outside it.
+//! Editable installs of the project in Python environments that were not lent to the build.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -33,40 +33,66 @@ fn environments(script: &str) -> BTreeSet<PathBuf> {
     found
 }
 
-/// Steward cannot edit such an environment. It puts the checkout ahead of the install, and names the install.
-pub fn redirect_outside_installs(lender: &Lender, command: &mut Command, script: &str) -> Option<String> {
-    let outside = environments(script).into_iter().filter(|environment| lender.repointed(environment) == *environment);
-    let libraries = outside
-        .flat_map(|environment| children(&environment.join("lib")))
-        .filter(|library| library.file_name().is_some_and(|name| name.to_string_lossy().starts_with("python")));
-    let is_pointer = |file: &PathBuf| {
-        let name = file.file_name().unwrap_or_default().to_string_lossy();
-        name.ends_with(".pth") || name.ends_with(".egg-link") || (name.contains("editable") && name.ends_with(".py"))
-    };
-    let pointers = libraries
+/// The files through which `environment` may have a project installed from its folder.
+fn pointers(environment: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let name = |path: &PathBuf| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let libraries = children(&environment.join("lib")).filter(move |library| name(library).starts_with("python"));
+    let files = libraries
         .flat_map(|library| ["site-packages", "dist-packages"].map(|name| library.join(name)))
-        .flat_map(|folder| children(&folder))
-        .filter(is_pointer);
-    let installs: Vec<_> = pointers
-        .filter_map(|file| Some((fs::read(&file).ok().filter(|text| lender.is_named_in(text))?, file)))
-        .collect();
-    let (_, first) = installs.first()?;
+        .flat_map(|folder| children(&folder));
+    files.filter(move |file| {
+        let name = name(file);
+        name.ends_with(".pth") || name.ends_with(".egg-link") || (name.contains("editable") && name.ends_with(".py"))
+    })
+}
 
+/// Steward cannot edit such an environment. It puts `site` ahead of an install from this or another worktree, and names the install.
+pub fn redirect_installs(
+    own: Option<&Lender>,
+    others: &[Lender],
+    site: &Path,
+    command: &mut Command,
+    script: &str,
+) -> Option<String> {
+    let lenders: Vec<_> = own.into_iter().chain(others).collect();
+    let is_lent = |environment: &PathBuf| own.is_some_and(|own| own.repointed(environment) != *environment);
     let mut ahead = Vec::new();
-    for (text, file) in &installs {
+    let mut install = None;
+    for file in environments(script)
+        .iter()
+        .filter(|environment| !lenders.is_empty() && !is_lent(environment))
+        .flat_map(|environment| pointers(environment))
+    {
         // A `.pth` file lists folders to search. A finder module names the packages in them.
         let is_finder = file.extension().is_some_and(|extension| extension == "py");
-        for named in
-            text::decode(text).split(['\n', '\r', '\'', '"']).filter(|word| lender.is_named_in(word.as_bytes()))
-        {
-            let moved = lender.repointed(Path::new(named));
+        let bytes = fs::read(&file).unwrap_or_default();
+        for named in text::decode(&bytes).split(['\n', '\r', '\'', '"']).map(Path::new) {
+            // Worktrees can be nested, and the innermost is the one meant.
+            let holder = lenders
+                .iter()
+                .filter(|lender| named.starts_with(lender.disk()))
+                .max_by_key(|lender| lender.disk().as_os_str().len());
+            let Some(holder) = holder.filter(|holder| !named.starts_with(site) || holder.disk().starts_with(site))
+            else {
+                continue;
+            };
+            let moved = holder.repointed(named);
             let is_project = PYTHON_FILES.iter().any(|name| moved.join(name).exists());
             ahead.push(moved.parent().filter(|_| is_finder && !is_project).unwrap_or(&moved).to_owned());
+            install.get_or_insert_with(|| {
+                format!("{} installs the project from {}", file.display(), holder.disk().display())
+            });
         }
     }
-    ahead.extend(env::var_os("PYTHONPATH").iter().flat_map(env::split_paths).map(|folder| lender.repointed(&folder)));
-    if let Ok(search_path) = env::join_paths(ahead) {
+    let inherited = env::var_os("PYTHONPATH");
+    ahead.extend(
+        inherited
+            .iter()
+            .flat_map(env::split_paths)
+            .map(|folder| own.map_or(folder.clone(), |own| own.repointed(&folder))),
+    );
+    if let (Some(_), Ok(search_path)) = (&install, env::join_paths(ahead)) {
         command.env("PYTHONPATH", search_path);
     }
-    Some(format!("{} installs the project from there", first.display()))
+    install
 }

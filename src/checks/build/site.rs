@@ -7,7 +7,7 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use etcetera::BaseStrategy;
 
-use super::lending::Lender;
+use super::lending::{Lender, PACKAGES};
 use super::python;
 use crate::config::FILE;
 use crate::path::RepoPath;
@@ -19,6 +19,8 @@ use crate::text;
 pub struct Site {
     pub root: PathBuf,
     place: Place,
+    /// Other worktrees of the repository, which an active environment may have installed.
+    others: Vec<PathBuf>,
 }
 
 enum Place {
@@ -45,11 +47,17 @@ fn is_policy(path: &RepoPath) -> bool {
 
 impl Site {
     pub fn prepare(repo: &Repo, update: &Update, tree: Oid) -> Result<Self> {
+        let others = repo.other_worktrees()?;
         let Some(commit) = update.tip_commit() else {
-            return Ok(Self { root: repo.require_root()?.into(), place: Place::Disk });
+            return Ok(Self { root: repo.require_root()?.into(), place: Place::Disk, others });
         };
-        if repo.disk_matches(tree, is_policy)? {
-            return Ok(Self { root: repo.require_root()?.into(), place: Place::SameAsDisk });
+        let lacks_packages = |root: &&Path| root.join("package.json").exists() && !root.join(PACKAGES).exists();
+        let outer = repo
+            .root()
+            .filter(lacks_packages)
+            .and_then(|root| others.iter().find(|other| root.starts_with(other) && other.join(PACKAGES).is_dir()));
+        if outer.is_none() && repo.disk_matches(tree, is_policy)? {
+            return Ok(Self { root: repo.require_root()?.into(), place: Place::SameAsDisk, others });
         }
         let _progress = Progress::start("preparing a private checkout (or waiting for another run's)", None);
         let cache = etcetera::choose_base_strategy()
@@ -76,9 +84,11 @@ impl Site {
         repo.check_out(commit, &root).with_context(|| {
             format!("cannot check out the commit to build it; deleting {} starts afresh", home.display())
         })?;
-        let lender = repo.root().map(|disk| Lender::new(disk, &root));
+        let lender =
+            repo.root().map(|disk| repo.ignored().map(|ignored| Lender::new(disk, &root, ignored))).transpose()?;
         let leak = lender.as_ref().map(|lender| lender.lend(repo, tree, &update.config().build)).transpose()?.flatten();
-        Ok(Self { root, place: Place::Private { lender, leak, _lock: lock } })
+        outer.map(|outer| Lender::lend_packages(outer, &root)).transpose()?;
+        Ok(Self { root, place: Place::Private { lender, leak, _lock: lock }, others })
     }
 
     pub fn is_private(&self) -> bool {
@@ -87,14 +97,13 @@ impl Site {
 
     /// Points a command's environment away from the working tree, and says what still leads there.
     pub fn isolate(&self, command: &mut Command, script: &str) -> Option<String> {
-        let Place::Private { lender: Some(lender), leak, .. } = &self.place else { return None };
-        command.envs(lender.environment());
-        let editable = python::redirect_outside_installs(lender, command, script);
-        lender
-            .is_named_in(script.as_bytes())
-            .then(|| "its command names that folder".to_owned())
-            .or(leak.clone())
-            .or(editable)
+        let own = if let Place::Private { lender: Some(lender), .. } = &self.place { Some(lender) } else { None };
+        command.envs(own.into_iter().flat_map(Lender::environment));
+        let others: Vec<_> = self.others.iter().map(|other| Lender::new(other, &self.root, Vec::new())).collect();
+        let editable = python::redirect_installs(own, &others, &self.root, command, script);
+        let lent = if let Place::Private { leak, .. } = &self.place { leak.clone() } else { None };
+        let is_named = own.is_some_and(|lender| lender.is_named_in(script.as_bytes()));
+        is_named.then(|| "its command names that folder".to_owned()).or(lent).or(editable)
     }
 
     /// A file edited while the build ran means that something else was built.
