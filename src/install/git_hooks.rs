@@ -41,6 +41,8 @@ struct Folder {
     is_shared: bool,
     /// Husky runs each file with `sh`, whatever its mode.
     is_husky: bool,
+    /// Husky's own `_`, whose block runs only on a checkout that lacks the committed one.
+    is_standby: bool,
 }
 
 impl Folder {
@@ -58,7 +60,17 @@ impl Folder {
         let is_generated = path.ends_with("_")
             && (path.join("h").exists() || path.parent().is_some_and(|parent| parent.ends_with(".husky")));
         let path = if is_generated { path.parent()?.to_owned() } else { path };
-        is_inside.then_some(Self { path, is_shared: !is_private, is_husky: is_generated })
+        is_inside.then_some(Self { path, is_shared: !is_private, is_husky: is_generated, is_standby: false })
+    }
+
+    fn standby(&self) -> Option<Self> {
+        let path = self.path.join("_");
+        (self.is_husky && path.join("pre-push").is_file()).then_some(Self {
+            path,
+            is_shared: false,
+            is_husky: false,
+            is_standby: true,
+        })
     }
 
     fn earlier(&self) -> PathBuf {
@@ -96,6 +108,7 @@ pub fn install(repo: &Repo, binary: &Path, optional: &[Hook], plan: &mut Plan, a
         let mut names = Vec::new();
         let mut has_moved = false;
         for hook in Hook::ALL {
+            remove_from_copies(folder, hook, plan, account)?;
             let is_wanted = matches!(hook, Hook::PrePush | Hook::PostCommit) || optional.contains(&hook);
             if let Some(moved) = add(folder, hook, is_wanted, binary, plan)? {
                 names.push(hook.name());
@@ -108,6 +121,11 @@ pub fn install(repo: &Repo, binary: &Path, optional: &[Hook], plan: &mut Plan, a
             shown(&folder.path),
             if folder.is_shared { " (commit them)" } else { "" }
         ));
+        if let Some(standby) = folder.standby() {
+            add(&standby, Hook::PrePush, true, binary, plan)?;
+        } else if folder.is_shared && index == 0 {
+            account.notes.push("git runs no hook on a checkout that lacks these files, such as an older branch".into());
+        }
         if has_moved {
             link_siblings(folder, plan)?;
             account.notes.push(format!(
@@ -149,6 +167,7 @@ fn add(folder: &Folder, hook: Hook, is_wanted: bool, binary: &Path, plan: &mut P
             hook,
             (!folder.is_shared).then_some(binary),
             is_chained.then(|| folder.earlier_name()).as_deref(),
+            folder.is_standby,
         )
     };
     let splice = |script: &[u8], span: std::ops::Range<usize>, block: String| {
@@ -213,9 +232,11 @@ pub fn uninstall(repo: &Repo, plan: &mut Plan, account: &mut Account) -> Result<
     for usual in [repo.common_dir().join("hooks")].into_iter().chain(repo.root().map(|root| root.join(".husky"))) {
         folders.extend(Folder::at(repo, &usual).filter(|usual| folders.iter().all(|known| known.path != usual.path)));
     }
+    folders.extend(folders.iter().filter_map(Folder::standby).collect::<Vec<_>>());
     for folder in &folders {
         for hook in Hook::ALL {
-            remove(folder, hook, plan, account)?;
+            remove(&folder.path.join(hook.name()), Some(&folder.earlier().join(hook.name())), plan, account)?;
+            remove_from_copies(folder, hook, plan, account)?;
         }
         for link in children(&folder.earlier()).iter().filter(|link| link.is_symlink()) {
             if Entry::read(link)? == sibling_link(folder, link) {
@@ -227,27 +248,35 @@ pub fn uninstall(repo: &Repo, plan: &mut Plan, account: &mut Account) -> Result<
     Ok(())
 }
 
-fn remove(folder: &Folder, hook: Hook, plan: &mut Plan, account: &mut Account) -> Result<()> {
-    let path = folder.path.join(hook.name());
-    let found = Entry::read(&path)?;
-    let Entry::File { bytes, mode } = &found else { return Ok(()) };
-    let Some(span) = hook_script::find_block(bytes, &path)? else { return Ok(()) };
-    let rest = [&bytes[..span.start], &bytes[span.end..]].concat();
-    let aside = folder.earlier().join(hook.name());
-    let set_aside = Entry::read(&aside)?;
-    if rest == HEADER.as_bytes() {
-        plan.change(&path, found, set_aside.clone());
-        plan.change(&aside, set_aside, Entry::Absent);
-    } else {
-        let rest = rest.strip_prefix(HEADER.as_bytes()).map_or(rest.clone(), |added| [b"#!/bin/sh\n", added].concat());
-        plan.change(&path, found.clone(), Entry::file(rest, *mode));
-        if set_aside != Entry::Absent {
-            account.warnings.push(format!(
-                "{} has lines of your own, so {} was left where it is, and no longer runs",
-                path.display(),
-                aside.display()
-            ));
+/// pre-commit and lefthook rename the hook that they find, and pre-commit goes on running it.
+fn remove_from_copies(folder: &Folder, hook: Hook, plan: &mut Plan, account: &mut Account) -> Result<()> {
+    ["legacy", "old"]
+        .iter()
+        .try_for_each(|ending| remove(&folder.path.join(hook.name()).with_extension(ending), None, plan, account))
+}
+
+/// `aside` is where the hook that was here before steward would be.
+fn remove(path: &Path, aside: Option<&Path>, plan: &mut Plan, account: &mut Account) -> Result<()> {
+    let found = Entry::read(path)?;
+    let earlier = aside.map(Entry::read).transpose()?.unwrap_or(Entry::Absent);
+    if let Entry::File { bytes, mode } = &found
+        && let Some(span) = hook_script::find_block(bytes, path)?
+    {
+        let rest = [&bytes[..span.start], &bytes[span.end..]].concat();
+        if rest == HEADER.as_bytes() {
+            plan.change(path, found, earlier.clone());
+            aside.inspect(|aside| plan.change(aside, earlier, Entry::Absent));
+            return Ok(());
         }
+        let rest = rest.strip_prefix(HEADER.as_bytes()).map_or(rest.clone(), |added| [b"#!/bin/sh\n", added].concat());
+        plan.change(path, found.clone(), Entry::file(rest, *mode));
+    }
+    if let Some(aside) = aside.filter(|_| earlier != Entry::Absent) {
+        account.warnings.push(format!(
+            "{} has changed since the install, so your earlier hook was left at {}, where it does not run",
+            path.display(),
+            aside.display()
+        ));
     }
     Ok(())
 }

@@ -16,7 +16,7 @@ pub const HEADER: &str = "#!/bin/sh\n# Written by steward. Lines added below its
 
 /// `binary` is none for a hook that others share, which must name no path of this machine.
 /// `earlier` is the folder, beside the hooks folder, that holds a hook to run afterwards.
-pub fn block(hook: Hook, binary: Option<&Path>, earlier: Option<&str>) -> String {
+pub fn block(hook: Hook, binary: Option<&Path>, earlier: Option<&str>, is_standby: bool) -> String {
     let name = hook.name();
     let find = match binary {
         Some(binary) => format!("steward_bin={}\n", text::shell_word(&binary.to_string_lossy())),
@@ -28,6 +28,8 @@ pub fn block(hook: Hook, binary: Option<&Path>, earlier: Option<&str>) -> String
         Hook::PostCommit => include_str!("../../templates/git-hooks/notice.sh").to_owned(),
         Hook::PreCommit | Hook::CommitMsg => gate(&format!("  \"$steward_bin\" hook {name} \"$@\" || exit\n")),
     };
+    let run =
+        if is_standby { format!("if ! grep -qs '^{START}' \"${{0%/*}}/../{name}\"; then\n{run}fi\n") } else { run };
     let chain = earlier.map(|folder| {
         let path = format!("\"${{0%/*}}\"/../{}/{name}", text::shell_word(folder));
         format!("if [ -x {path} ]; then {path} \"$@\" || exit; fi\n")

@@ -149,6 +149,10 @@ fn a_committed_hook_names_no_local_path_and_only_hints_to_a_teammate() {
     assert!(!repo.read(".husky/pre-push").contains(BINARY));
     assert_gates(&repo);
 
+    repo.run("git switch -qc older HEAD~1");
+    repo.commit("older.txt", tokens::github(), "feat: older");
+    repo.blocks("origin older", GITHUB);
+
     let teammate = repo.teammate("teammate");
     set_up_husky(&teammate);
     teammate.commit("t.txt", tokens::github(), "feat: t");
@@ -192,4 +196,16 @@ fn lines_added_to_stewards_hook_outlive_it_and_a_damaged_block_stops_everything(
     let before = repo.snapshot();
     repo.sh("steward install").exits(2).says("damaged steward block");
     assert!(repo.snapshot() == before);
+}
+
+#[test]
+fn a_hook_that_another_manager_renamed_runs_once_and_is_removed_too() {
+    let repo = Repo::new();
+    repo.run("mv .git/hooks/pre-push .git/hooks/pre-push.legacy");
+    let manager = "#!/bin/sh\ntest ! -x \"$0.legacy\" || \"$0.legacy\" \"$@\"\n";
+    repo.script(".git/hooks/pre-push", manager);
+    repo.run("steward install");
+    assert_gates(&repo);
+    repo.run("steward uninstall");
+    assert_eq!((repo.read(".git/hooks/pre-push"), repo.has(".git/hooks/pre-push.legacy")), (manager.into(), false));
 }
