@@ -1,6 +1,6 @@
 //! Which of the things seen in a file are new. Old debt never blocks, wherever it is moved.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 
@@ -46,15 +46,18 @@ fn in_step(context: &Context<'_>, contents: &Contents<'_>, step: &Step) -> Resul
         }
     }
 
-    let raise = |spot: Spot| {
-        let mut is_waived = spot.is_waived;
-        // The tip has the last word: a comment added in a later commit accepts the earlier one, and one removed does not.
-        if let (Reach::Commit, Some(tip), Some(path)) = (step.reach, update.tree, &spot.finding.path) {
-            is_waived = spots_at(tip, path)?
-                .iter()
-                .find(|last| last.essence == spot.essence)
-                .map_or(is_waived, |last| last.is_waived);
+    // The tip has the last word: a comment added in a later commit accepts the earlier one, and one removed does not.
+    let mut waived_at_tip = HashMap::new();
+    if let (Reach::Commit, Some(tip)) = (step.reach, update.tree) {
+        for path in new.iter().filter_map(|spot| spot.finding.path.clone()).collect::<HashSet<_>>() {
+            waived_at_tip.extend(
+                spots_at(tip, &path)?.iter().map(|last| ((Some(path.clone()), last.essence.clone()), last.is_waived)),
+            );
         }
+    }
+    let raise = |spot: Spot| {
+        let is_waived =
+            waived_at_tip.get(&(spot.finding.path.clone(), spot.essence)).copied().unwrap_or(spot.is_waived);
         let help = readers[spot.reader].help(context, step, &spot.finding);
         let finding = Finding { help, ..spot.finding }.in_commit(step.commit);
         Ok(Raised {

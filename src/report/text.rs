@@ -15,14 +15,14 @@ pub const GREEN: Style = AnsiColor::Green.on_default().bold();
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
 
+const SHOWN_FINDINGS: usize = 200;
 const SHOWN_GAPS: usize = 10;
 
 /// With colour codes, which the stream that prints it drops unless it is a terminal.
 pub fn render(report: &Report) -> String {
-    let mut lines = Vec::new();
-    for finding in &report.findings {
-        lines.push(entry(finding));
-    }
+    let mut lines: Vec<_> = report.findings.iter().take(SHOWN_FINDINGS).map(entry).collect();
+    let unshown = report.findings.len().saturating_sub(SHOWN_FINDINGS);
+    lines.extend((unshown > 0).then(|| format!("… and {unshown} more; `steward check --format json` lists them all")));
     let mut gaps: Vec<&String> = report
         .checks
         .iter()

@@ -75,7 +75,10 @@ const KEY_KINDS: [&str; 16] = [
 ];
 const TRAILING_WORDS: [&str; 11] =
     ["prod", "production", "staging", "dev", "live", "base", "value", "old", "new", "hex", "b64"];
-const HARMLESS_WORDS: [&str; 19] = [
+const HARMLESS_WORDS: [&str; 22] = [
+    "recaptcha",
+    "hcaptcha",
+    "turnstile",
     "public",
     "pub",
     "publishable",
@@ -117,7 +120,8 @@ fn declares_kind(text: &[u8], kind: &str) -> bool {
 
 pub struct Assignment {
     value: Range<usize>,
-    is_password: bool,
+    /// None when no name was read, but a credential is spoken of just before. That is enough only with a vendor's name and shape.
+    is_password: Option<bool>,
 }
 
 fn is_name(byte: u8) -> bool {
@@ -127,7 +131,7 @@ fn is_name(byte: u8) -> bool {
 /// The name that ends `before`, whether an operator follows it, and what precedes it.
 fn last_name(before: &[u8]) -> (&[u8], &[u8], &[u8]) {
     let operator_end = extent_back(before, before.len(), |byte| b" \t\"'`\\*".contains(&byte));
-    let operator_start = extent_back(before, operator_end, |byte| b"=:>,(".contains(&byte));
+    let operator_start = extent_back(before, operator_end, |byte| b"=:>,(|?".contains(&byte));
     let name_end = extent_back(before, operator_start, |byte| b" \t\"'`\\*]".contains(&byte));
     let name_start = extent_back(before, name_end, is_name);
     (&before[..name_start], &before[name_start..name_end], &before[operator_start..operator_end])
@@ -180,31 +184,56 @@ pub fn assignment(scan: &Scan<'_>, run: &Range<usize>) -> Option<Assignment> {
     {
         return None;
     }
-    let (rest, name, operator) = last_name(&text[run.start.saturating_sub(LOOK_BACK)..run.start]);
+    let before = &text[run.start.saturating_sub(LOOK_BACK)..run.start];
+    let is_password = name_before(before, scan.source.holds_credentials);
+    let is_spoken_of = || {
+        let words = before[before.len().saturating_sub(60)..].to_ascii_lowercase();
+        ["key", "token", "secret", "client("].iter().any(|word| words.contains_str(word))
+    };
+    let could_be_plain_token = (24..=64).contains(&value.len())
+        && text[value.clone()].iter().all(|&byte| is_base64(byte) || is_base64_url(byte));
+    (is_password.is_some() || (could_be_plain_token && is_spoken_of())).then_some(Assignment { value, is_password })
+}
+
+/// Whether `before` ends by assigning to a credential's name, and if so whether that is a password's.
+fn name_before(before: &[u8], holds_credentials: bool) -> Option<bool> {
+    let is_quoted = matches!(before, [.., b'"' | b'\'']);
+    // A formatter moves a long value to the next line.
+    let unwrapped = before[..before.len() - usize::from(is_quoted)].trim_end();
+    let (rest, name, operator) =
+        last_name(if matches!(unwrapped, [.., b'=' | b':']) && (is_quoted || before.ends_with(b" ")) {
+            unwrapped
+        } else {
+            before
+        });
     let is_one_of = |names: &[&str]| names.iter().any(|known| name.eq_ignore_ascii_case(known.as_bytes()));
-    let is_quoted = run.start > 0 && matches!(text[run.start - 1], b'"' | b'\'');
-    let is_password = match operator {
+    let follows = |words: &[&str]| words.iter().any(|word| rest.trim_end().ends_with(word.as_bytes()));
+    match operator {
         b"" if is_one_of(&["bearer", "basic"])
             || (is_one_of(&["token", "bot"]) && classify(last_name(rest).1).is_some()) =>
         {
-            false
+            Some(false)
         }
-        b"" if name.starts_with(b"--") || scan.source.holds_credentials || rest.trim_end().ends_with(b"#define") => {
-            classify(name)?
+        b"" if name.starts_with(b"--")
+            || holds_credentials
+            || follows(&["#define", "ENV", "setx", "setenv", " set"]) =>
+        {
+            classify(name)
         }
-        b"" | b"::" => return None,
-        b"," | b"(" if !is_quoted => return None,
+        b"" | b"::" | b"|" | b"?" => None,
+        b"," | b"(" | b"||" | b"??" if !is_quoted => None,
         // `token: str = …`, `const KEY: &str = …` and `var token string = …`
         b"=" if is_one_of(&["str", "string"]) => {
-            classify(last_name(rest.trim_end_with(|c| c == '&').trim_end_with(|c| c == ' ')).1)?
+            classify(last_name(rest.trim_end_with(|c| c == '&').trim_end_with(|c| c == ' ')).1)
         }
-        // `name: API_KEY`, then `value: …`
-        _ if is_one_of(&["value"]) => classify(last_name(rest.trim_end()).1)?,
+        // `name: API_KEY`, then `value: …`; or Terraform's `variable "api_key" {`, then `default = …`
+        _ if is_one_of(&["value", "default"]) => {
+            classify(last_name(rest.trim_end_with(|c| c.is_whitespace() || c == '{')).1)
+        }
         // `API key: …`
-        _ if is_one_of(&["key"]) && rest.ends_with(b" ") => classify(&[last_name(rest).1, b" key"].concat())?,
-        _ => classify(name)?,
-    };
-    Some(Assignment { value, is_password })
+        _ if is_one_of(&["key"]) && rest.ends_with(b" ") => classify(&[last_name(rest).1, b" key"].concat()),
+        _ => classify(name),
+    }
 }
 
 /// Has a digit, or changes case more often than a name does, or is one long word.
@@ -220,8 +249,15 @@ pub fn find(scan: &mut Scan<'_>, assignments: Vec<Assignment>) {
         return;
     }
     let text = scan.text;
-    for Assignment { value: span, is_password } in assignments {
-        let value = &text[span.clone()];
+    for Assignment { value: span, is_password: named } in assignments {
+        let (value, is_password) = (&text[span.clone()], named == Some(true));
+        // With no name to go by, forty hex digits are a commit's id.
+        if named.is_none()
+            && (shaped::vendor_of(scan, &span).is_none()
+                || (value.len() == 40 && value.iter().all(u8::is_ascii_hexdigit)))
+        {
+            continue;
+        }
         let fits_alphabet = is_password
             || scan.source.holds_credentials
             || value.iter().all(|&byte| is_base64(byte) || is_name(byte) || byte == b'~');
@@ -260,7 +296,10 @@ fn is_public(value: &[u8]) -> bool {
 
 /// An expansion, a path, or a password hash: each stands for the secret and is not it.
 pub fn is_reference(value: &[u8]) -> bool {
-    let is_path = value.starts_with(b"/") && !value.iter().all(|&byte| is_base64(byte));
+    let is_file = [".json", ".p8", ".p12", ".pem", ".pfx", ".key", ".crt", ".jks", ".txt", ".yml", ".yaml"]
+        .iter()
+        .any(|ending| value.ends_with(ending.as_bytes()));
+    let is_path = is_file || (value.starts_with(b"/") && !value.iter().all(|&byte| is_base64(byte)));
     let is_hash = value.contains(&b'$')
         && ["md5", "sha", "pbkdf2", "argon2", "bcrypt", "scrypt"].iter().any(|name| value.starts_with(name.as_bytes()));
     is_path

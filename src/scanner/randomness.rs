@@ -78,7 +78,7 @@ fn is_filler(value: &[u8]) -> bool {
     // Each character is compared with the one `stride` back, which finds `abab` and `abc123abc123` too.
     for (stride, step, shortest) in [
         (1, 0, 3),
-        (1, 1, 3),
+        (1, 1, 2),
         (1, -1, 4),
         (2, 0, 4),
         (2, 1, 4),
@@ -114,7 +114,7 @@ pub fn is_placeholder(value: &[u8]) -> bool {
     PLACEHOLDER_WORDS.iter().any(|word| lower.contains_str(word))
         || words.any(is_stock)
         || ["xxxxxxx", "...", "***"].iter().any(|blank| lower.contains_str(blank))
-        || value.starts_with(b"YOUR")
+        || ["YOUR", "123e4567-e89b-", "550e8400-e29b-"].iter().any(|stock| value.starts_with(stock.as_bytes()))
         || is_filler(value)
 }
 

@@ -45,7 +45,8 @@ pub fn of(text: &[u8], shortest: usize) -> impl Iterator<Item = Range<usize>> {
         let run = start..start + shortest + rest.iter().position(breaks).unwrap_or(rest.len());
         start = run.end + 1;
         let is_escape = run.start > 0 && text[run.start - 1] == b'\\' && matches!(text[run.start], b'n' | b'r' | b't');
-        Some(run.start + usize::from(is_escape)..run.end)
+        let is_shell_default = run.start > 0 && text[run.start - 1..].starts_with(b":-");
+        Some(run.start + usize::from(is_escape || is_shell_default)..run.end)
     })
 }
 

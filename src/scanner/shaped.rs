@@ -133,10 +133,17 @@ fn fits(pattern: &Pattern, value: &[u8]) -> bool {
 
 /// A token with no anchor that proves itself. The only such shape has dots in it.
 fn find_self_checking(scan: &mut Scan<'_>, run: &Range<usize>) {
-    let value = &scan.text[run.clone()];
-    if value.len() < 56 || !value.contains(&b'.') {
+    let text = scan.text;
+    if run.len() < 56 || !text[run.clone()].contains(&b'.') {
         return;
     }
+    // A diff's sign, an escape or a colour code may be joined to its front.
+    let Some(start) =
+        (run.start..run.start + 6).find(|&at| text[at].is_ascii_uppercase() && runs::starts_word(text, at))
+    else {
+        return;
+    };
+    let (run, value) = (start..run.end, &text[start..run.end]);
     for pattern in anchorless().filter(|pattern| pattern.checksum.is_some_and(|checksum| checksum.holds(value, value)))
     {
         if let Some(token) =

@@ -8,7 +8,7 @@ use bstr::ByteSlice;
 
 use super::named::is_reference;
 use super::randomness::{is_opaque, is_placeholder, reads_as_words};
-use super::runs::{extent, extent_back, is_base64, is_base64_url};
+use super::runs::{self, extent, extent_back, is_base64, is_base64_url};
 use super::{Scan, Secret};
 
 const MARKS: [&str; 9] =
@@ -108,8 +108,21 @@ fn pem(text: &[u8], label: Range<usize>) -> Option<(Range<usize>, Vec<u8>)> {
     if !text[opening..].trim_start().starts_with(b"BEGIN ") || !text[after..].trim_start().starts_with(b"----") {
         return None;
     }
-    let (body, value) = key_lines(text, extent(text, after, |byte| matches!(byte, b'-' | b' ')), SHORTEST_KEY)?;
+    let start = extent(text, after, |byte| matches!(byte, b'-' | b' '));
+    let (body, value) = decorated_key_lines(text, start).or_else(|| key_lines(text, start, SHORTEST_KEY))?;
     Some((opening..body.end, value))
+}
+
+/// A key whose lines each carry other text, such as a log's prefix or an `echo`. Only its closing line bounds it.
+fn decorated_key_lines(text: &[u8], start: usize) -> Option<(Range<usize>, Vec<u8>)> {
+    let window = &text[start..text.len().min(start + LONGEST_KEY)];
+    let inside = &window
+        [..window.find("PRIVATE KEY").filter(|&next| window[next.saturating_sub(20)..next].contains_str("--END "))?];
+    let is_full_line =
+        |run: &Range<usize>| (60..=76).contains(&run.len()) && inside[run.clone()].iter().all(|&byte| is_base64(byte));
+    let lines: Vec<_> = runs::of(inside, 60).filter(is_full_line).map(|run| &inside[run]).collect();
+    let plain = key_lines(text, start, SHORTEST_KEY).map_or(0, |(_, body)| body.len());
+    (lines.len() >= 2 && lines.concat().len() > plain).then(|| (start..start + inside.len(), lines.concat()))
 }
 
 /// The base64 lines from `start` on, however they are broken: by newlines, escapes, spaces, or quotes and commas.
@@ -244,7 +257,7 @@ fn parameters<'a>(text: &'a [u8], mark: &Range<usize>) -> Option<Link<'a>> {
     let host = jdbc_host.or_else(|| after(&["server=tcp:", "server=", "data source=tcp:", "data source=", "host="]))?;
     let user = after(&["user id=", "username=", "user=", "uid="]).map_or(&b""[..], |at| host_at(string, at));
     let end = extent(&text[..start + string.len()], mark.end, |byte| {
-        byte.is_ascii_graphic() && !b";\\<".contains(&byte) && (jdbc_host.is_none() || byte != b'&')
+        byte.is_ascii_graphic() && !b";\\<".contains(&byte) && (jdbc_host.is_none() || !b"&}".contains(&byte))
     });
     Some(Link { user, password: mark.end..end, host: host_at(string, host), is_web: false })
 }

@@ -103,6 +103,21 @@ fn no_placeholder_or_look_alike_of_a_pattern_blocks() {
 }
 
 #[test]
+fn a_plain_shape_needs_its_vendor_and_a_credential_to_be_spoken_of() {
+    let cases = [
+        ("aws configure set aws_secret_access_key {b64:40}", "error aws-secret"),
+        ("My AWS secret access key is {b64:40}", "error aws-secret"),
+        ("AWS_SECRET_ACCESS_KEY:-{b64:40}", "error aws-secret"),
+        ("cohere.Client('{an:40}')", "error cohere"),
+        ("The Mistral key is {an:32}.", "error mistral"),
+        ("Cohere keys were fixed in {hex:40}", ""),
+        ("Mistral request {an:32} failed", ""),
+        ("The key is {an:32}", ""),
+    ];
+    expect("notes.md", &cases.map(|(recipe, expected)| (make(recipe), expected)));
+}
+
+#[test]
 fn a_failed_checksum_or_a_browser_key_warns() {
     expect("app.js", &[(make("ghp_{an:36}"), "warning github"), (make("npm_{an:36}"), "warning npm")]);
     expect("google-services.json", &[(make("\"current_key\": \"AIza{url:35}\""), "warning google-api")]);
@@ -119,7 +134,19 @@ fn private_keys_need_a_body() {
         "ENCRYPTED PRIVATE KEY",
         "PGP PRIVATE KEY BLOCK",
     ];
-    let breaks = ["\r\n", "\\n", "\\\\n", "\n    ", " ", "", "\\n\" +\n  \"", "\\n\",\n    \"", "\n# "];
+    let breaks = [
+        "\r\n",
+        "\\n",
+        "\\\\n",
+        "\n    ",
+        " ",
+        "",
+        "\\n\" +\n  \"",
+        "\\n\",\n    \"",
+        "\n# ",
+        "\" >> key.pem\necho \"",
+        "\napp-1 | ",
+    ];
     let rsa = pem(labels[1], "\n");
     let others = [
         rsa.replacen("-\n", "-\nProc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,0123\n\n", 1),
@@ -232,6 +259,9 @@ fn a_value_with_no_prefix_warns_and_blocks_in_a_file_of_credentials() {
         "curl -H \"Authorization: Bearer {an:40}\"",
         "\"args\": [\"--api-key\", \"{uuid}\"]",
         "tool --token {an:32}",
+        "ENV API_TOKEN {an:32}",
+        "const apiKey =\n  '{an:32}';",
+        "key = process.env.API_KEY || '{an:32}'",
         "https://shop.io/feed?api_key={an:32}&page=2",
         "<password>{an:24}</password>",
         "- name: API_TOKEN\n  value: {an:32}",
@@ -285,6 +315,9 @@ fn look_alikes_raise_nothing_even_in_a_file_of_credentials() {
         "API_KEY=your-api-key-goes-here-123",
         "API_KEY=<paste 32 characters>",
         "API_KEY=sk-ant-api03-...",
+        "API_KEY=abc123def456ghi789",
+        "API_KEY=123e4567-e89b-12d3-a456-426614174000",
+        "APPLE_PRIVATE_KEY=AuthKey_7X9K2LM4QP.p8",
         "Authorization: Bearer eyJhbGciOiJIUzI1NiIsInR5cCI6IkpXVCJ9...",
         "API_KEY=abcdefghijklmnop1234567890",
         "API_KEY=a1b2c3d4e5f6g7h8i9j0",

@@ -40,11 +40,16 @@ fn no_format_shows_a_value_through_any_finding() {
 
 #[test]
 fn build_output_is_redacted_before_it_is_cut() {
-    let repo = Repo::with("[[build]]\nrun = \"cat $HOME/output; echo $DEPLOY_TOKEN; echo the end; false\"\n");
+    let repo = Repo::with(
+        "[[build]]\nrun = \"cat $HOME/output; echo $DEPLOY_TOKEN; . ./.env; echo $API_KEY; echo the end; false\"\n",
+    );
     let [plain, coloured, far, encoded] = [(); 4].map(|()| tokens::github());
     let (key, variable, assigned) = (tokens::pem("PRIVATE KEY", "\n"), make("{an:30}"), make("{an:30}"));
+    let loaded = make("{an:30}");
+    repo.write(".gitignore", ".env");
+    repo.write(".env", format!("API_KEY={loaded}"));
     let lines = [
-        key.clone(),
+        key.replace('\n', "\napp-1 | "),
         "filler\n".repeat(16),
         plain.clone(),
         format!("{}\u{1b}[1m{}", &coloured[..20], &coloured[20..]),
@@ -57,7 +62,10 @@ fn build_output_is_redacted_before_it_is_cut() {
     let key_line = key.lines().nth_back(2).unwrap();
     for command in ["git push", "steward check --format json"] {
         let output = repo.sh(&format!("DEPLOY_TOKEN={variable} {command}")).exits(1).says("the end").says("[redacted]");
-        assert_hidden(output, &[&plain, &coloured, &far, &tokens::base64(&encoded), key_line, &variable, &assigned]);
+        assert_hidden(
+            output,
+            &[&plain, &coloured, &far, &tokens::base64(&encoded), key_line, &variable, &assigned, &loaded],
+        );
     }
 }
 
