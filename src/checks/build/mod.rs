@@ -160,8 +160,8 @@ fn run(context: &Context<'_>, site: &Site, build: &Build) -> Result<Option<Findi
                     "a program was not found; install it, or put it on the PATH that git runs with".into()
                 }
                 (_, true) => format!(
-                    "commit a fix. Only committed files were built, in {}, so look for a change or a file that you have not added",
-                    site.root.display()
+                    "commit a fix. Only committed files were built, so look for a change or a file that you have not added{}",
+                    site.caveat()
                 ),
                 (_, false) => format!("run `{}` to see all of it, and commit a fix", build.run),
             };
@@ -178,7 +178,7 @@ fn run(context: &Context<'_>, site: &Site, build: &Build) -> Result<Option<Findi
                     "build/timeout",
                     Severity::Error,
                     message,
-                    "see what it waits for, or raise its `timeout` in steward.toml".into(),
+                    format!("see what it waits for, or raise its `timeout` in steward.toml{}", site.caveat()),
                 )
             })
         }

@@ -95,6 +95,14 @@ impl Site {
         matches!(self.place, Place::Private { .. })
     }
 
+    /// What a failure may owe to where it ran. Some tools, such as static file servers, pass over any path with a dot folder in it.
+    pub fn caveat(&self) -> String {
+        let is_hidden = self.root.iter().any(|name| name.as_encoded_bytes().starts_with(b"."));
+        let cure =
+            if is_hidden { "; if a dot folder in that path upsets it, set XDG_CACHE_HOME to a plain one" } else { "" };
+        if self.is_private() { format!(". It ran in {}{cure}", self.root.display()) } else { String::new() }
+    }
+
     /// Points a command's environment away from the working tree, and says what still leads there.
     pub fn isolate(&self, command: &mut Command, script: &str) -> Option<String> {
         let own = if let Place::Private { lender: Some(lender), .. } = &self.place { Some(lender) } else { None };
