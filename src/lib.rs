@@ -7,9 +7,11 @@ mod checks;
 mod cli;
 mod codes;
 mod config;
+mod doctor;
 mod doors;
 mod engine;
 mod finding;
+mod hosts;
 mod install;
 mod parallel;
 mod path;
@@ -21,6 +23,7 @@ mod repo;
 mod report;
 mod scanner;
 mod scope;
+mod shell;
 mod text;
 
 #[doc(hidden)]

@@ -45,6 +45,14 @@ static SIGNALS: LazyLock<Signals> = LazyLock::new(|| {
     signals
 });
 
+/// Set by a caller that is out of time.
+static OUT_OF_TIME: AtomicBool = AtomicBool::new(false);
+
+/// Kills the command that another thread is supervising, with no grace.
+pub fn stop_now() {
+    OUT_OF_TIME.store(true, Ordering::SeqCst);
+}
+
 pub fn shell(script: &str) -> Command {
     let mut command = Command::new(if cfg!(unix) { "/bin/sh" } else { "sh" });
     command.arg("-c").arg(script);
@@ -92,7 +100,7 @@ fn wait(mut child: Child, timeout: Duration) -> std::io::Result<Ending> {
     let started = Instant::now();
     let pause = || thread::sleep((started.elapsed() / 10).clamp(Duration::from_micros(500), Duration::from_millis(25)));
     let ending = loop {
-        if SIGNALS.received.load(Ordering::SeqCst) {
+        if SIGNALS.received.load(Ordering::SeqCst) || OUT_OF_TIME.load(Ordering::SeqCst) {
             break Ending::Interrupted;
         } else if let Some(status) = child.try_wait()? {
             break Ending::Exited(status);
@@ -103,7 +111,7 @@ fn wait(mut child: Child, timeout: Duration) -> std::io::Result<Ending> {
     };
     end_group(&mut child, false);
     let asked = Instant::now();
-    while child.try_wait()?.is_none() && asked.elapsed() < GRACE {
+    while child.try_wait()?.is_none() && asked.elapsed() < GRACE && !OUT_OF_TIME.load(Ordering::SeqCst) {
         pause();
     }
     end_group(&mut child, true);

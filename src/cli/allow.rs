@@ -62,7 +62,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
     if !entries.is_empty() {
         config::edit(&root, &mut plan, |bytes| config::append_tables(bytes, "allow", entries))?;
     }
-    args.writing.carry_out(&repo, &plan, &account, &done, json!({ "accepted": accepted }))
+    args.writing.carry_out(&root, &plan, &account, &done, json!({ "accepted": accepted }))
 }
 
 fn entry_for(repo: &mut Repo, fingerprint: &str, args: &Args, account: &mut Account) -> Result<Option<Table>> {

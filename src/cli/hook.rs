@@ -26,6 +26,18 @@ pub enum Hook {
     PreCommit,
     /// Judge the message in FILE
     CommitMsg { file: PathBuf },
+    /// Answer an agent host's hook, whose payload is on standard input
+    Agent {
+        /// claude, codex, gemini, copilot, cursor or kiro. The payload outranks it
+        #[arg(long)]
+        host: Option<String>,
+        /// The event, for a host whose payload does not name it
+        #[arg(long)]
+        event: Option<String>,
+        /// The entry is user-wide: run builds only where `steward install` has run
+        #[arg(long)]
+        user: bool,
+    },
 }
 
 pub fn run(hook: &Hook) -> Result<Verdict> {
@@ -37,6 +49,7 @@ pub fn run(hook: &Hook) -> Result<Verdict> {
             std::io::stdin().read_to_end(&mut input).context("cannot read git's list of refs")?;
             Some(git::pre_push(&repo, remote, url.as_ref().unwrap_or(remote), &text::decode(&input))?)
         }
+        Hook::Agent { .. } => anyhow::bail!("write `steward hook agent` with nothing but -C before it"),
         Hook::PostCommit => git::post_commit(&repo)?.filter(has_news),
         Hook::PreCommit => Some(git::pre_commit(&mut repo)?).filter(has_news),
         Hook::CommitMsg { file } => Some(git::commit_msg(&repo, file)?).filter(has_news),

@@ -1,8 +1,10 @@
 //! The commands: each parses, calls and prints.
 
+mod agent;
 mod allow;
 mod approve;
 mod check;
+mod doctor;
 mod explain;
 mod hook;
 mod output;
@@ -40,10 +42,12 @@ enum Command {
     Check(check::Args),
     /// Write a steward.toml that fits this repository, then install
     Init(setup::InitArgs),
-    /// Add or refresh the git hooks
+    /// Add or refresh the git hooks, and the gates of agent hosts
     Install(setup::InstallArgs),
-    /// Remove the git hooks, and restore what was there
-    Uninstall(output::Writing),
+    /// Remove what steward installed, and restore what was there
+    Uninstall(setup::HostArgs),
+    /// Say what is installed, and prove that each gate fires
+    Doctor(doctor::Args),
     /// Record an accepted finding in steward.toml
     Allow(allow::Args),
     /// Say why a code exists and how to fix it, or list the codes
@@ -52,7 +56,7 @@ enum Command {
     Approve(approve::Args),
     /// Merge the work branch into the release branch, seal the result and push it
     Promote(promote::Args),
-    /// Called by git
+    /// Called by git and by agent hosts
     #[command(subcommand)]
     Hook(hook::Hook),
 }
@@ -61,9 +65,10 @@ impl Command {
     fn format(&self) -> Format {
         match self {
             Self::Check(args) => args.format,
-            Self::Init(args) => args.install.writing.format,
-            Self::Install(args) => args.writing.format,
-            Self::Uninstall(writing) => writing.format,
+            Self::Init(args) => args.install.hosts.writing.format,
+            Self::Install(args) => args.hosts.writing.format,
+            Self::Uninstall(args) => args.writing.format,
+            Self::Doctor(args) => args.format,
             Self::Allow(args) => args.writing.format,
             Self::Explain(args) => args.format,
             Self::Approve(args) => args.writing.format,
@@ -77,7 +82,8 @@ impl Command {
             Self::Check(args) => check::run(args),
             Self::Init(args) => setup::init(args),
             Self::Install(args) => setup::install(args),
-            Self::Uninstall(writing) => setup::uninstall(writing),
+            Self::Uninstall(args) => setup::uninstall(args),
+            Self::Doctor(args) => doctor::run(args),
             Self::Allow(args) => allow::run(args),
             Self::Explain(args) => explain::run(args),
             Self::Approve(args) => approve::run(args),
@@ -88,6 +94,9 @@ impl Command {
 }
 
 pub fn run() -> ExitCode {
+    if let Some(code) = agent::run(&std::env::args_os().collect::<Vec<_>>()) {
+        return code;
+    }
     crate::scanner::warm_up();
     let cli = Cli::parse();
     let enter = |directory: PathBuf| {

@@ -9,7 +9,7 @@ use serde_json::json;
 use crate::engine::Verdict;
 use crate::install::Account;
 use crate::plan::Plan;
-use crate::repo::Repo;
+
 use crate::report::json;
 use crate::report::text::{GREEN, RED, YELLOW};
 use crate::scanner::Redactor;
@@ -53,13 +53,12 @@ impl Writing {
     /// Applies `plan`, or shows it. `done` heads the account; `extra` are more fields for the JSON object.
     pub fn carry_out(
         &self,
-        repo: &Repo,
+        root: &Path,
         plan: &Plan,
         account: &Account,
         done: &str,
         extra: serde_json::Value,
     ) -> Result<Verdict> {
-        let root = repo.root().unwrap_or(repo.common_dir());
         let redactor = Redactor::default();
         let diff = self.dry_run.then(|| redactor.redact(&plan.diff(root)));
         if !self.dry_run {

@@ -1,14 +1,18 @@
 //! `steward init`, `install` and `uninstall`.
 
-use anyhow::Result;
+use std::path::Path;
+
+use anyhow::{Context, Result};
 use serde_json::json;
 
 use super::output::Writing;
 use crate::config::FILE;
 use crate::engine::Verdict;
-use crate::install::{self, Account, BranchWish, Hook};
+use crate::hosts::Host;
+use crate::install::{self, Account, BranchWish, Hook, Site};
 use crate::plan::Plan;
 use crate::repo::Repo;
+use crate::text;
 
 #[derive(clap::Args)]
 pub struct InitArgs {
@@ -42,7 +46,59 @@ pub struct InstallArgs {
     commit_msg: bool,
 
     #[command(flatten)]
+    pub hosts: HostArgs,
+}
+
+#[derive(clap::Args)]
+pub struct HostArgs {
+    /// Agent hosts, separated by commas: claude, codex, gemini, copilot, cursor, kiro; or all, or none.
+    /// By default, those that the repository shows signs of
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    host: Vec<String>,
+
+    /// Use the hosts' user-wide settings in your home folder, and not the repository's
+    #[arg(long)]
+    user: bool,
+
+    #[command(flatten)]
     pub writing: Writing,
+}
+
+impl HostArgs {
+    /// None if none was named.
+    fn named(&self) -> Result<Option<Vec<Host>>> {
+        let names = Host::ALL.map(Host::name);
+        let mut hosts = Vec::new();
+        for typed in self.host.iter().map(|typed| typed.trim().to_lowercase()).filter(|typed| typed != "none") {
+            let unknown = || {
+                format!(
+                    "`{typed}` is not a host; did you mean `{}`? The hosts are {}",
+                    text::nearest(&typed, names).unwrap_or_default(),
+                    names.join(", ")
+                )
+            };
+            hosts.extend(if typed == "all" {
+                Host::ALL.to_vec()
+            } else {
+                vec![Host::named(&typed).with_context(unknown)?]
+            });
+        }
+        Ok((!self.host.is_empty()).then(|| Host::ALL.into_iter().filter(|host| hosts.contains(host)).collect()))
+    }
+
+    /// A user-wide install needs no repository.
+    fn repo(&self) -> Result<Option<Repo>> {
+        if self.user { Ok(Repo::discover().ok()) } else { Repo::discover().map(Some) }
+    }
+
+    fn site(&self, repo: Option<&Repo>) -> Result<Option<Site>> {
+        if self.user { Site::user().map(Some) } else { Ok(repo.and_then(Site::project)) }
+    }
+}
+
+/// What paths are shown relative to.
+fn top<'a>(repo: Option<&'a Repo>, site: Option<&'a Site>) -> &'a Path {
+    repo.map(|repo| repo.root().unwrap_or(repo.common_dir())).or(site.map(Site::base)).unwrap_or(Path::new(""))
 }
 
 pub fn init(args: &InitArgs) -> Result<Verdict> {
@@ -56,27 +112,49 @@ pub fn init(args: &InitArgs) -> Result<Verdict> {
     } else {
         format!("wrote {FILE} and installed; commit it to share it")
     };
-    install_after(&repo, &args.install, plan, account, &done)
+    install_after(Some(&repo), &args.install, plan, account, &done)
 }
 
 pub fn install(args: &InstallArgs) -> Result<Verdict> {
-    install_after(&Repo::discover()?, args, Plan::default(), Account::default(), "installed")
+    install_after(args.hosts.repo()?.as_ref(), args, Plan::default(), Account::default(), "installed")
 }
 
-fn install_after(repo: &Repo, args: &InstallArgs, mut plan: Plan, mut account: Account, done: &str) -> Result<Verdict> {
+fn install_after(
+    repo: Option<&Repo>,
+    args: &InstallArgs,
+    mut plan: Plan,
+    mut account: Account,
+    done: &str,
+) -> Result<Verdict> {
     let optional: Vec<_> = args
         .pre_commit
         .then_some(Hook::PreCommit)
         .into_iter()
         .chain(args.commit_msg.then_some(Hook::CommitMsg))
         .collect();
-    let is_active = install::install(repo, &optional, &mut plan, &mut account)?;
-    args.writing.carry_out(repo, &plan, &account, done, json!({ "active": is_active }))
+    let is_active = repo.map(|repo| install::install(repo, &optional, &mut plan, &mut account)).transpose()?;
+    let (named, site) = (args.hosts.named()?, args.hosts.site(repo)?);
+    if let Some(site) = &site {
+        site.install(&named.unwrap_or_else(|| site.hosts_in_use()), &mut plan, &mut account)?;
+    }
+    args.hosts.writing.carry_out(top(repo, site.as_ref()), &plan, &account, done, json!({ "active": is_active }))
 }
 
-pub fn uninstall(writing: &Writing) -> Result<Verdict> {
-    let repo = Repo::discover()?;
+pub fn uninstall(args: &HostArgs) -> Result<Verdict> {
+    let repo = args.repo()?;
+    let (named, site) = (args.named()?, args.site(repo.as_ref())?);
     let (mut plan, mut account) = (Plan::default(), Account::default());
-    install::uninstall(&repo, &mut plan, &mut account)?;
-    writing.carry_out(&repo, &plan, &account, &format!("uninstalled; {FILE} is yours, and stays"), json!({}))
+    if let Some(site) = &site {
+        site.uninstall(&named.unwrap_or_else(|| Host::ALL.to_vec()), &mut plan, &mut account)?;
+    }
+    if let Some(repo) = &repo {
+        install::uninstall(repo, &mut plan, &mut account)?;
+    }
+    args.writing.carry_out(
+        top(repo.as_ref(), site.as_ref()),
+        &plan,
+        &account,
+        &format!("uninstalled; {FILE} is yours, and stays"),
+        json!({}),
+    )
 }

@@ -11,10 +11,13 @@ use crate::text;
 
 const SCISSORS: &str = " ------------------------ >8 ------------------------";
 
-/// `input` is one line for each ref: `LOCAL-REF LOCAL-ID REMOTE-REF REMOTE-ID`.
 pub fn pre_push(repo: &Repo, remote: &str, url: &str, input: &str) -> Result<Report> {
-    let lines = input.lines().filter(|line| !line.trim().is_empty()).map(ref_line).collect::<Result<Vec<_>>>()?;
-    engine::judge_push(repo, remote, url, &lines, &Options::for_hook())
+    engine::judge_push(repo, remote, url, &ref_lines(input)?, &Options::for_hook())
+}
+
+/// `input` is one line for each ref: `LOCAL-REF LOCAL-ID REMOTE-REF REMOTE-ID`.
+pub fn ref_lines(input: &str) -> Result<Vec<RefLine>> {
+    input.lines().filter(|line| !line.trim().is_empty()).map(ref_line).collect()
 }
 
 fn ref_line(line: &str) -> Result<RefLine> {

@@ -31,13 +31,16 @@ impl Options {
     }
 
     pub fn choosing(only: &[String], skip: &[String]) -> Self {
-        let variable = std::env::var_os("STEWARD_SKIP").unwrap_or_default();
-        let by_flag = skip.iter().flat_map(|list| names(list)).map(|name| (name, "--skip"));
-        Self {
-            only: only.iter().flat_map(|list| names(list)).collect(),
-            skip: by_flag.chain(names(&variable.to_string_lossy()).map(|name| (name, "STEWARD_SKIP"))).collect(),
-            ..Self::default()
-        }
+        let only = only.iter().flat_map(|list| names(list)).collect();
+        let skip = skip.iter().flat_map(|list| names(list)).map(|name| (name, "--skip")).collect();
+        Self { only, skip, ..Self::default() }
+            .skipping(&std::env::var_os("STEWARD_SKIP").unwrap_or_default().to_string_lossy())
+    }
+
+    /// As if `list` were in `STEWARD_SKIP`.
+    pub fn skipping(mut self, list: &str) -> Self {
+        self.skip.extend(names(list).map(|name| (name, "STEWARD_SKIP")));
+        self
     }
 
     pub(super) fn validate(&self, scope: &Scope) -> Result<()> {

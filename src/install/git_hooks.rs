@@ -22,7 +22,11 @@ pub enum Hook {
 }
 
 impl Hook {
-    const ALL: [Self; 4] = [Self::PrePush, Self::PostCommit, Self::PreCommit, Self::CommitMsg];
+    pub const ALL: [Self; 4] = [Self::PrePush, Self::PostCommit, Self::PreCommit, Self::CommitMsg];
+
+    pub fn is_optional(self) -> bool {
+        matches!(self, Self::PreCommit | Self::CommitMsg)
+    }
 
     pub fn name(self) -> &'static str {
         match self {
@@ -109,7 +113,7 @@ pub fn install(repo: &Repo, binary: &Path, optional: &[Hook], plan: &mut Plan, a
         let mut has_moved = false;
         for hook in Hook::ALL {
             remove_from_copies(folder, hook, plan, account)?;
-            let is_wanted = matches!(hook, Hook::PrePush | Hook::PostCommit) || optional.contains(&hook);
+            let is_wanted = !hook.is_optional() || optional.contains(&hook);
             if let Some(moved) = add(folder, hook, is_wanted, binary, plan)? {
                 names.push(hook.name());
                 has_moved |= moved;
@@ -142,8 +146,7 @@ pub fn install(repo: &Repo, binary: &Path, optional: &[Hook], plan: &mut Plan, a
         }
     }
     if let Some(foreign) = foreign {
-        let line =
-            |hook: Hook| format!("{} hook {} \"$@\" || exit", text::shell_word(&binary.to_string_lossy()), hook.name());
+        let line = |hook| hook_script::line(hook, binary);
         account.warnings.push(format!(
             "the hooks are inactive: git runs hooks from {0}, which is not this repository's own, so steward did not write there. \
              Add this line near the top of {0}/pre-push: `{1}`, and to {0}/post-commit: `{2}`. \

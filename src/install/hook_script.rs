@@ -28,6 +28,7 @@ pub fn block(hook: Hook, binary: Option<&Path>, earlier: Option<&str>, is_standb
         Hook::PostCommit => include_str!("../../templates/git-hooks/notice.sh").to_owned(),
         Hook::PreCommit | Hook::CommitMsg => gate(&format!("  \"$steward_bin\" hook {name} \"$@\" || exit\n")),
     };
+    let run = run + "[ -z \"${STEWARD_DOCTOR-}\" ] || exit 77 # on trial: the rest of this hook must not run\n";
     let run =
         if is_standby { format!("if ! grep -qs '^{START}' \"${{0%/*}}/../{name}\"; then\n{run}fi\n") } else { run };
     let chain = earlier.map(|folder| {
@@ -79,4 +80,24 @@ pub fn insertion_point(script: &[u8]) -> Option<usize> {
     let husky = lines(script)
         .find(|(_, line)| line.starts_with(b". ") && line.contains_str("_/husky.sh") && line.ends_with(b"\n"));
     Some(husky.map_or(point, |(span, _)| span.end))
+}
+
+/// Whether `script` runs steward before it could exit: by a block as steward wrote it, or by the line that steward gives.
+pub fn runs_first(script: &[u8], hook: Hook, binary: &Path) -> bool {
+    let Some(point) = insertion_point(script) else { return false };
+    let code = |text: &[u8]| -> Vec<Vec<u8>> {
+        text.lines()
+            .map(<[u8]>::trim)
+            .filter(|line| !line.is_empty() && !line.starts_with(b"#"))
+            .map(<[u8]>::to_vec)
+            .collect()
+    };
+    let found = code(&script[point..]);
+    let forms = [block(hook, Some(binary), None, false), block(hook, None, None, false), line(hook, binary)];
+    forms.iter().any(|form| found.starts_with(&code(form.as_bytes())))
+}
+
+/// What to add by hand to a hook that steward must not write to.
+pub fn line(hook: Hook, binary: &Path) -> String {
+    format!("{} hook {} \"$@\" || exit", text::shell_word(&binary.to_string_lossy()), hook.name())
 }

@@ -1,10 +1,12 @@
 //! What steward owns in a repository, and putting it there or taking it away.
 
+mod agents;
 mod branches;
 mod detect;
 mod git_hooks;
 mod gitleaks;
 mod hook_script;
+mod liveness;
 mod starter;
 
 use std::fs;
@@ -12,8 +14,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+pub use agents::Site;
 pub use branches::BranchWish;
 pub use git_hooks::Hook;
+pub use liveness::{gate_files, hook_file, is_executable, is_live, mentions_steward, scripts_behind};
 pub use starter::write_starter;
 
 use crate::plan::{Entry, PLAIN, Plan};
@@ -58,7 +62,7 @@ pub fn install(repo: &Repo, optional: &[Hook], plan: &mut Plan, account: &mut Ac
 pub fn uninstall(repo: &Repo, plan: &mut Plan, account: &mut Account) -> Result<()> {
     git_hooks::uninstall(repo, plan, account)?;
     plan.set(&marker(repo), Entry::Absent)?;
-    for cache in ["remotes", "builds"].map(|name| repo.state_dir().join(name)) {
+    for cache in ["remotes", "builds", "told"].map(|name| repo.state_dir().join(name)) {
         children(&cache).iter().try_for_each(|file| plan.set(file, Entry::Absent))?;
         plan.prune(cache);
     }

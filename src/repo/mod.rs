@@ -11,6 +11,7 @@ mod ignores;
 mod merge;
 mod objects;
 mod refs;
+mod rehearsal;
 mod setup;
 mod snapshot;
 mod trees;
@@ -27,6 +28,7 @@ pub use history::Node;
 pub use ignores::Ignores;
 pub use objects::{Blob, Commit, Target};
 pub use refs::Ref;
+pub use rehearsal::{HookCall, Practice, ask_git, rehearse_push};
 pub use setup::HooksSetting;
 pub use trees::Change;
 
@@ -53,12 +55,15 @@ pub struct Repo {
 impl Repo {
     /// The repository that git would use from the current directory.
     pub fn discover() -> Result<Self> {
-        let here = std::env::current_dir().context("the current directory is gone; change to a repository")?;
+        Self::at(&std::env::current_dir().context("the current directory is gone; change to a repository")?)
+    }
+
+    pub fn at(here: &Path) -> Result<Self> {
         // A push sends the original objects, whatever replaces them locally.
         let overrides =
             ["core.useReplaceRefs=false".to_owned(), format!("gitoxide.objects.allocLimit={WHOLE_OBJECT_LIMIT}")];
         let shared = gix::ThreadSafeRepository::discover_with_environment_overrides_opts(
-            &here,
+            here,
             Default::default(),
             |options, _| options.config_overrides(overrides),
         )

@@ -1,4 +1,5 @@
 //! A report in each format.
 
+pub mod brief;
 pub mod json;
 pub mod text;

@@ -101,16 +101,7 @@ fn entry(finding: &Finding) -> String {
         Severity::Warning => YELLOW,
         Severity::Note => BOLD,
     };
-    let place = [
-        finding
-            .path
-            .as_ref()
-            .map(|path| format!("{path}{}", finding.line.map(|line| format!(":{line}")).unwrap_or_default())),
-        finding.commit.as_ref().map(|commit| format!("in {}", &commit[..10])),
-        finding.reference.as_deref().map(|reference| format!("on {}", short_name(reference))),
-        finding.in_head.map(|is_in_head| if is_in_head { "(still in HEAD)" } else { "(no longer in HEAD)" }.to_owned()),
-    ];
-    let place = printable(&place.into_iter().flatten().collect::<Vec<_>>().join(" "));
+    let place = printable(&place(finding));
     let mut text = format!("{style}{}{style:#} {BOLD}{}{BOLD:#} {place}", finding.severity.name(), finding.code)
         .trim_end()
         .to_owned();
@@ -135,4 +126,17 @@ fn entry(finding: &Finding) -> String {
         );
     }
     text
+}
+
+pub(super) fn place(finding: &Finding) -> String {
+    let place = [
+        finding
+            .path
+            .as_ref()
+            .map(|path| format!("{path}{}", finding.line.map(|line| format!(":{line}")).unwrap_or_default())),
+        finding.commit.as_ref().map(|commit| format!("in {}", &commit[..10])),
+        finding.reference.as_deref().map(|reference| format!("on {}", short_name(reference))),
+        finding.in_head.map(|is_in_head| if is_in_head { "(still in HEAD)" } else { "(no longer in HEAD)" }.to_owned()),
+    ];
+    place.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }

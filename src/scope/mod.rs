@@ -200,6 +200,10 @@ fn published_anywhere(repo: &Repo) -> Result<Vec<Oid>> {
     Ok(commits_of(repo, repo.refs("refs/remotes/")?.iter().map(|tracking| tracking.id)))
 }
 
+pub fn is_published(repo: &Repo, commit: Oid) -> Result<bool> {
+    Ok(repo.walk(&[commit], &published_anywhere(repo)?)?.is_empty())
+}
+
 /// The distinct commits that `ids` are or tag, less those that this clone lacks.
 fn commits_of(repo: &Repo, ids: impl IntoIterator<Item = Oid>) -> Vec<Oid> {
     let distinct: Vec<Oid> = ids.into_iter().collect::<BTreeSet<_>>().into_iter().collect();

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 
 use super::destination::{Destination, Holdings, Inquiry};
-use super::{Kind, Scope, Update, boundaries, published_anywhere, read_commits};
+use super::{Kind, Scope, Update, boundaries, is_published, published_anywhere, read_commits};
 use crate::config::{Policy, Reading};
 use crate::repo::{Oid, Repo, Target, short};
 
@@ -150,8 +150,7 @@ impl Policies<'_> {
             if blobs[0].is_some() {
                 return self.committed(blobs, commit, tree, Reading::Strict).or_else(|fault| {
                     // A tag cannot mend the published commit that it names.
-                    let is_old =
-                        update.branch().is_none() && repo.walk(&[commit], &published_anywhere(repo)?)?.is_empty();
+                    let is_old = update.branch().is_none() && is_published(repo, commit)?;
                     if is_old { self.committed(blobs, commit, tree, Reading::Lenient) } else { Err(fault) }
                 });
             }

@@ -55,9 +55,14 @@ impl Lab {
 
     /// `line` is a program and its arguments, separated by spaces; no shell is timed with it.
     pub fn measure(&self, folder: &Path, line: &str) -> Result<Sample> {
+        self.measure_with(folder, line, None)
+    }
+
+    pub fn measure_with(&self, folder: &Path, line: &str, input: Option<&Path>) -> Result<Sample> {
         let (program, arguments) = line.split_once(' ').unwrap_or((line, ""));
         let mut command = self.command(folder, program);
         command.args(arguments.split_whitespace()).stdout(Stdio::null()).stderr(Stdio::null());
+        command.stdin(input.map(std::fs::File::open).transpose()?.map_or_else(Stdio::null, Stdio::from));
         let started = Instant::now();
         let used = command.spawn()?.wait4()?;
         Ok(Sample {

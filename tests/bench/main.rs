@@ -2,6 +2,7 @@
 //!
 //! `cargo bench --bench speed -- [--generate] [--places] [REPOSITORY]...`
 
+mod agent;
 mod generate;
 mod history;
 mod lab;
@@ -49,6 +50,7 @@ fn main() -> Result<()> {
     let repositories = args.repositories.iter().map(std::fs::canonicalize).collect::<Result<Vec<_>, _>>()?;
     if !repositories.is_empty() {
         push::table(&lab, &repositories)?;
+        agent::table(&lab, &repositories[..1])?;
         history::table(&lab, &repositories)?;
     }
     if args.places {

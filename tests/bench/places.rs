@@ -46,7 +46,7 @@ pub fn table(lab: &Lab) -> Result<()> {
     heading("Hiding places; each has a clean twin that every scanner must pass", &columns);
     for (place, script) in PLACES {
         ensure!(
-            !verdicts(lab, &scanners, script, "nothing")?.contains(&true),
+            !verdicts(lab, &scanners, script, "x")?.contains(&true),
             "a scanner failed on the clean twin of: {place}"
         );
         let caught = verdicts(lab, &scanners, script, &tokens::github())?;

@@ -1,6 +1,9 @@
 //! Every test drives the real binary, in real repositories, through real `git` commands.
 #![cfg(unix)]
 
+mod agent_gate;
+mod agent_install;
+mod agent_shell;
 mod allowances;
 mod branch;
 mod build;
@@ -10,6 +13,7 @@ mod commit_format;
 mod commit_hooks;
 mod config;
 mod debug;
+mod doctor;
 mod files;
 mod gitleaks;
 mod init;

@@ -1,5 +1,6 @@
 //! Repositories in a sealed environment: no outside configuration, identity or cache.
 
+pub mod agent;
 mod output;
 pub mod tokens;
 

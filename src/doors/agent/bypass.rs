@@ -1,0 +1,199 @@
+//! Ways around the seal. Shortcuts are refused; the honest ways out are put to the person.
+
+use std::path::{Component, Path, PathBuf};
+
+use super::Decision;
+use crate::install::{self, Hook};
+use crate::repo::Repo;
+use crate::shell::{Call, GitCall, PROGRAMS, Word};
+use crate::text::{printable, shorten};
+
+pub const WAY_OUT: &str =
+    "If a finding is wrong, tell the person, who can consent to `steward allow` or to STEWARD_SKIP.";
+const HOOKS_PATH: &str = "core.hookspath";
+
+pub fn refusal(what: &str) -> Decision {
+    Decision::Deny(format!(
+        "{what} would switch the push gate off. Push without it, and fix what steward reports. {WAY_OUT}"
+    ))
+}
+
+pub fn in_call(call: &Call) -> Decision {
+    let is_push =
+        call.git.as_ref().is_some_and(|git| git.command == "push" || (git.command == "subtree" && git.has(&["push"])));
+    let steward = steward_command(call);
+    let mut decisions = vec![in_files(call)];
+    // An export may outlast the call.
+    if is_push || call.program() == "export" || steward == Some("promote") {
+        decisions.push(in_environment(call));
+    }
+    decisions.extend(call.git.as_ref().map(|git| in_git(call, git, is_push)));
+    let shown = || printable(&shorten(&call.words.iter().map(|word| &*word.text).collect::<Vec<_>>().join(" "), 300));
+    decisions.push(match steward {
+        Some("uninstall") => refusal("`steward uninstall`"),
+        Some("allow") => Decision::Ask(format!("`{}` accepts a finding for good", shown())),
+        Some("approve") => Decision::Ask(format!("`{}` records that a person reviewed this work", shown())),
+        _ => Decision::Silent,
+    });
+    decisions.into_iter().max().unwrap_or(Decision::Silent)
+}
+
+/// None for a call that only shows what it would do.
+fn steward_command(call: &Call) -> Option<&str> {
+    let words: Vec<_> = call.arguments().iter().map(|word| &*word.text).collect();
+    let changes =
+        call.program() == "steward" && !words.iter().any(|word| matches!(*word, "--dry-run" | "--help" | "-h"));
+    let is_command = |(at, word): &(usize, &&str)| !word.starts_with('-') && (*at == 0 || words[at - 1] != "-C");
+    words.iter().enumerate().find(is_command).map(|(_, word)| *word).filter(|_| changes)
+}
+
+fn in_environment(call: &Call) -> Decision {
+    if call
+        .env
+        .iter()
+        .any(|(name, value)| name.starts_with("GIT_CONFIG") && value.text.to_lowercase().contains(HOOKS_PATH))
+    {
+        refusal("setting core.hooksPath")
+    } else if call.program() != "export" && call.env.get("HUSKY").is_some_and(|value| value.text == "0") {
+        refusal("HUSKY=0")
+    } else {
+        let skipped = call.env.get("STEWARD_SKIP").filter(|list| !list.text.trim().is_empty());
+        skipped.map_or(Decision::Silent, |list| {
+            Decision::Ask(format!(
+                "STEWARD_SKIP={} leaves a push unchecked for that",
+                printable(&shorten(&list.text, 100))
+            ))
+        })
+    }
+}
+
+/// The options of a push or a commit, without the values that follow some of them.
+pub fn options(arguments: &[Word]) -> impl Iterator<Item = &str> {
+    let takes_value = |word: &Word| {
+        matches!(
+            &*word.text,
+            "-o" | "--push-option" | "--repo" | "--receive-pack" | "--exec" | "-m" | "-am" | "--message"
+        )
+    };
+    let own = arguments.iter().enumerate().take_while(|(_, word)| word.text != "--");
+    own.filter(move |(at, word)| word.text.starts_with('-') && (*at == 0 || !takes_value(&arguments[at - 1])))
+        .map(|(_, word)| &*word.text)
+}
+
+/// Git takes any unambiguous start of an option, and the last one wins.
+fn skips_hooks(git: &GitCall) -> bool {
+    let verifies = |option: &str| match option.strip_prefix("--no-") {
+        Some(name) => (!name.is_empty() && "verify".starts_with(name)).then_some(false),
+        None if option == "-n" && git.command == "commit" => Some(false),
+        None => (option.len() >= "--veri".len() && "--verify".starts_with(option)).then_some(true),
+    };
+    let is_hidden =
+        git.command == "push" && git.arguments.iter().any(|word| !word.is_known && word.text.contains("no-v"));
+    is_hidden || options(&git.arguments).filter_map(verifies).last() == Some(false)
+}
+
+fn in_git(call: &Call, git: &GitCall, is_push: bool) -> Decision {
+    let moves_hooks = git.settings.iter().any(|(key, _)| key == HOOKS_PATH);
+    let gates_commits = || {
+        let repo = call.dir.as_deref().and_then(|dir| Repo::at(dir).ok());
+        repo.is_some_and(|repo| {
+            [Hook::PreCommit, Hook::CommitMsg].into_iter().any(|hook| install::is_live(&repo, hook))
+        })
+    };
+    if git.configured_key().is_some_and(|key| key == HOOKS_PATH) || (is_push && moves_hooks) {
+        refusal("changing core.hooksPath")
+    } else if is_push && skips_hooks(git) {
+        refusal("`--no-verify`")
+    } else if git.command == "send-pack" {
+        refusal("`git send-pack`, which runs no hook,")
+    } else if git.command == "commit" && (moves_hooks || skips_hooks(git)) && gates_commits() {
+        Decision::Deny(format!(
+            "`--no-verify` or core.hooksPath would skip steward's commit hooks. Commit without it. {WAY_OUT}"
+        ))
+    } else {
+        Decision::Silent
+    }
+}
+
+fn changed_files(call: &Call) -> Vec<&str> {
+    let words: Vec<_> = call.arguments().iter().map(|word| &*word.text).collect();
+    let operands: Vec<_> = words.iter().filter(|word| !word.starts_with('-')).copied().collect();
+    let has_flag = |letter: char| {
+        words.iter().any(|word| {
+            word.starts_with('-')
+                && word.contains(letter)
+                && (!word.starts_with("--") || word.starts_with("--in-place"))
+        })
+    };
+    let named = match call.program() {
+        "git" if call.git.as_ref().is_some_and(|git| matches!(&*git.command, "rm" | "mv")) => operands,
+        "chmod" if words.iter().any(|mode| mode.ends_with("+x") || matches!(*mode, "755" | "0755" | "775" | "700")) => {
+            Vec::new()
+        }
+        "sed" | "perl" if !has_flag('i') => Vec::new(),
+        "find" if !words.iter().any(|word| matches!(*word, "-delete" | "rm" | "chmod" | "mv")) => Vec::new(),
+        "dd" => words.iter().filter_map(|word| word.strip_prefix("of=")).collect(),
+        // Adding another hook to the folder harms nothing.
+        program if program == "mv" || PROGRAMS.copies(program) => {
+            let is_folder = |target: &&str| {
+                target.trim_end_matches('/').ends_with("hooks")
+                    && !operands.iter().any(|source| source.ends_with("pre-push"))
+            };
+            let sources = operands.iter().rev().skip(1).filter(|_| program == "mv").copied();
+            operands.last().copied().filter(|target| !is_folder(target)).into_iter().chain(sources).collect()
+        }
+        program if PROGRAMS.changes_files(program) => operands,
+        _ => Vec::new(),
+    };
+    named.into_iter().chain(call.writes.iter().map(|file| &*file.text)).collect()
+}
+
+fn in_files(call: &Call) -> Decision {
+    let content = call.words.iter().map(|word| &*word.text).collect::<String>();
+    let paths: Vec<_> = changed_files(call).into_iter().map(str::to_owned).collect();
+    call.dir.as_deref().map_or(Decision::Silent, |dir| in_edit(dir, &paths, &content))
+}
+
+/// `content` is what would be written, in any form.
+pub fn in_edit(dir: &Path, paths: &[String], content: &str) -> Decision {
+    for path in paths.iter().map(|path| resolved(&dir.join(path))) {
+        let text = path.to_string_lossy();
+        if text.ends_with(".git/config") && content.to_lowercase().contains("hookspath") {
+            return refusal("changing core.hooksPath");
+        }
+        // Opening the repository costs more than the rest, so only likely paths get that far.
+        let is_likely = ["hook", "husky", "pre-push", ".git/steward"].iter().any(|word| text.contains(word));
+        let Some(repo) = path
+            .ancestors()
+            .filter(|_| is_likely)
+            .find(|folder| folder.is_dir())
+            .and_then(|folder| Repo::at(folder).ok())
+        else {
+            continue;
+        };
+        let glob =
+            globset::GlobBuilder::new(&text).literal_separator(true).build().map(|glob| glob.compile_matcher()).ok();
+        let is_hit = |file: &PathBuf| {
+            let mut its_folders =
+                file.ancestors().take_while(|folder| *folder != repo.common_dir() && Some(*folder) != repo.root());
+            its_folders.any(|guarded| guarded == path || glob.as_ref().is_some_and(|glob| glob.is_match(guarded)))
+        };
+        if install::gate_files(&repo).iter().any(is_hit) {
+            return refusal("changing or removing steward's pre-push hook");
+        }
+    }
+    Decision::Silent
+}
+
+/// With links followed in the folders that exist, and `..` taken out.
+fn resolved(path: &Path) -> PathBuf {
+    let mut resolved = PathBuf::new();
+    for component in path.components() {
+        resolved = dunce::canonicalize(&resolved).unwrap_or(resolved);
+        match component {
+            Component::ParentDir => drop(resolved.pop()),
+            other => resolved.push(other),
+        }
+    }
+    resolved
+}

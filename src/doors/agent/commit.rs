@@ -1,0 +1,36 @@
+//! After a commit, its warnings reach the agent once.
+
+use std::fs;
+
+use super::request::Request;
+use crate::doors::git;
+use crate::repo::Repo;
+use crate::report::brief;
+use crate::{scope, shell};
+
+pub fn warnings(request: &Request, command: &str, output: &str) -> Option<String> {
+    let dir = match shell::calls(command, &request.dir) {
+        Some(calls) => {
+            calls.into_iter().rfind(|call| call.git.as_ref().is_some_and(|git| git.command == "commit"))?.dir
+        }
+        None => command.contains("commit").then_some(None)?,
+    };
+    // By now some hosts have followed the command's own `cd`, which then leads nowhere.
+    let repo = Repo::at(dir.as_deref().unwrap_or(&request.dir)).ok()?;
+    let head = repo.head().ok()??;
+    // A commit that failed leaves an old one at HEAD.
+    let is_fresh = jiff::Timestamp::now().as_second() - repo.commit(head).ok()?.committed < 600;
+    (is_fresh || !scope::is_published(&repo, head).ok()?).then_some(())?;
+    let report = git::post_commit(&repo).ok()?.filter(|report| !report.findings.is_empty())?;
+
+    // Creating the file is the claim, so of two entries that run at once, one speaks.
+    let told = repo.state_dir().join("told");
+    fs::create_dir_all(&told).and_then(|()| fs::File::create_new(told.join(head.to_string()))).ok()?;
+    let git_hook_said_so = output.contains("steward: committed");
+    (!git_hook_said_so).then(|| {
+        format!(
+            "steward found this in the commit that was just made. It is easiest to mend before the next commit.\n{}",
+            brief::render(&report, |_| true)
+        )
+    })
+}

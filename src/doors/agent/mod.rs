@@ -1,0 +1,134 @@
+//! An agent host's hooks. Whatever goes wrong, the host gets an answer that it can read, and in time.
+
+mod bypass;
+mod commit;
+mod push;
+mod reply;
+mod request;
+
+use std::io::Read;
+use std::sync::mpsc::{self, Sender};
+use std::time::{Duration, Instant};
+
+use reply::Reply;
+
+use crate::hosts::Host;
+use crate::scanner::Redactor;
+use crate::{process, shell};
+use request::{Action, Request};
+
+/// How long reading a command may take, before any push in it is judged.
+const READING: Duration = Duration::from_secs(20);
+/// The shell parser recurses on nested input.
+const STACK: usize = 256 << 20;
+
+/// What the hook's command line said. The payload outranks it, since hosts run each other's settings.
+#[derive(Clone, Default)]
+pub struct Flags {
+    pub host: Option<Host>,
+    pub event: Option<String>,
+    /// The entry is user-wide, so it also fires in strangers' clones.
+    pub is_user_wide: bool,
+}
+
+/// In order of weight. There is no "allow": that would skip the person's own permission prompt.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Decision {
+    Silent,
+    Context(String),
+    /// What the person must consent to.
+    Ask(String),
+    Deny(String),
+}
+
+enum News {
+    /// A push was recognised, and the host will wait this long in all.
+    Judging(Duration),
+    Decided(Decision),
+}
+
+pub fn answer(flags: &Flags, input: impl Read) -> Reply {
+    let started = Instant::now();
+    let Some(request) = Request::read(flags, input) else { return reply::empty(flags.host) };
+    let (host, event) = (request.host, request.event.clone());
+    let decision = if needs_nothing(&request.action) { Decision::Silent } else { decide_in_time(request, started) };
+    reply::render(host, &event, decision)
+}
+
+/// Most calls have nothing to do with git, and must cost next to nothing.
+fn needs_nothing(action: &Action) -> bool {
+    let mentions = |text: &str, words: &[&str]| {
+        let plain = shell::unquoted(text);
+        words.iter().any(|word| plain.contains(word))
+    };
+    match action {
+        Action::Run(command) => !mentions(command, &["git", "push", "steward", "hook", "husky"]),
+        Action::Ran { command, .. } => !mentions(command, &["git"]),
+        Action::Write { paths, .. } => !paths.iter().any(|path| mentions(path, &[".git/", "pre-push"])),
+        Action::Other => true,
+    }
+}
+
+fn decide_in_time(request: Request, started: Instant) -> Decision {
+    let command = if let Action::Run(command) = &request.action { command.clone() } else { String::new() };
+    let (sender, news) = mpsc::channel();
+    let _ = std::thread::Builder::new()
+        .stack_size(STACK)
+        .spawn(move || sender.send(News::Decided(decide(&request, &sender))));
+    let (mut deadline, mut is_push) = (READING, false);
+    let why = loop {
+        match news.recv_timeout(deadline.saturating_sub(started.elapsed())) {
+            Ok(News::Decided(Decision::Silent)) => return Decision::Silent,
+            Ok(News::Decided(decision)) => return decision.redacted(),
+            // The rest of the host's time is for stopping the build and answering.
+            Ok(News::Judging(patience)) => {
+                (deadline, is_push) = (patience - (patience / 3).min(Duration::from_secs(10)), true)
+            }
+            Err(mpsc::RecvTimeoutError::Disconnected) => {
+                break "steward failed while judging this push, which is a bug. Ask the person to push".to_owned();
+            }
+            Err(mpsc::RecvTimeoutError::Timeout) => {
+                process::stop_now();
+                let _ = news.recv_timeout(Duration::from_millis(300));
+                let seconds = deadline.as_secs().max(1);
+                break format!(
+                    "this push could not be checked in the {seconds} s that the host allows. Run `steward check`, which remembers a build's pass, then push again"
+                );
+            }
+        }
+    };
+    if is_push || shell::may_push(&command) { Decision::Deny(why) } else { Decision::Silent }
+}
+
+fn decide(request: &Request, news: &Sender<News>) -> Decision {
+    match &request.action {
+        Action::Run(command) => {
+            let Some(calls) = shell::calls(command, &request.dir) else { return push::unparsed(request, command) };
+            let shortcut = calls.iter().map(bypass::in_call).max().unwrap_or(Decision::Silent);
+            if matches!(shortcut, Decision::Deny(_)) {
+                return shortcut;
+            }
+            match (shortcut, push::judge_all(request, &calls, |patience| drop(news.send(News::Judging(patience))))) {
+                (Decision::Ask(one), Decision::Ask(other)) => Decision::Ask(format!("{one}; and {other}")),
+                (one, other) => one.max(other),
+            }
+        }
+        Action::Ran { command, output } => {
+            commit::warnings(request, command, output).map_or(Decision::Silent, Decision::Context)
+        }
+        Action::Write { paths, content } => bypass::in_edit(&request.dir, paths, content),
+        Action::Other => Decision::Silent,
+    }
+}
+
+impl Decision {
+    fn redacted(self) -> Self {
+        let redact = |text: String| Redactor::default().redact(&text);
+        match self {
+            Self::Silent => Self::Silent,
+            Self::Context(text) => Self::Context(redact(text)),
+            Self::Ask(text) => Self::Ask(redact(text)),
+            Self::Deny(text) => Self::Deny(redact(text)),
+        }
+    }
+}

@@ -1,0 +1,205 @@
+//! A push proceeds only if steward has judged it, or git's hook is certain to.
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+
+use super::Decision;
+use super::bypass::{self, WAY_OUT};
+use super::request::Request;
+use crate::doors::git;
+use crate::engine::{self, Options, Report, Verdict};
+use crate::finding::{Finding, Severity};
+use crate::hosts::Host;
+use crate::install::{self, Hook};
+use crate::repo::{self, HookCall, Repo};
+use crate::report::brief;
+use crate::scope::local;
+use crate::shell::{self, Call, GitCall};
+use crate::text::printable;
+
+const ALONE: &str = "Run the other commands first, then a plain `git push` in a call of its own, from the repository";
+
+/// `on_push` is told how long the host will wait, as soon as that matters.
+pub fn judge_all(request: &Request, calls: &[Call], on_push: impl Fn(Duration)) -> Decision {
+    let mut decision = Decision::Silent;
+    for (at, call) in calls.iter().enumerate() {
+        let Some(git) = call.git.as_ref().filter(|git| sends(git)) else { continue };
+        on_push(patience(request));
+        let alongside = if call.is_background { calls } else { &calls[..at] };
+        let is_settled = !alongside.iter().any(Call::may_move_refs);
+        let could_not = |error: anyhow::Error| {
+            Decision::Deny(format!("this push could not be checked: {}", printable(&format!("{error:#}"))))
+        };
+        decision = decision.max(judge(request, call, git, is_settled).unwrap_or_else(could_not));
+        if matches!(decision, Decision::Deny(_)) {
+            break;
+        }
+    }
+    decision
+}
+
+fn sends(git: &GitCall) -> bool {
+    let is_short_dry_run = |option: &str| {
+        !option.starts_with("--") && option.split('o').next().is_some_and(|letters| letters.contains('n'))
+    };
+    let dry_run = |option: &str| match option {
+        "-h" | "--help" | "--dry-run" => Some(true),
+        _ if option.starts_with("--no-dr") => Some(false),
+        _ => is_short_dry_run(option).then_some(true),
+    };
+    match &*git.command {
+        "push" => bypass::options(&git.arguments).filter_map(dry_run).last() != Some(true),
+        command => command == "subtree" && git.has(&["push"]),
+    }
+}
+
+/// The shortest timeout among steward's entries that this host may be running.
+fn patience(request: &Request) -> Duration {
+    let root = request.dir.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&request.dir);
+    let borrowed = matches!(request.host, Host::Copilot | Host::Cursor).then_some(Host::Claude);
+    let gates = [request.host].into_iter().chain(borrowed).flat_map(|host| host.gates(root));
+    let default = request.host.facts().patience;
+    gates.map(|gate| gate.timeout.unwrap_or(default)).min().unwrap_or(default)
+}
+
+fn judge(request: &Request, call: &Call, git: &GitCall, is_settled: bool) -> Result<Decision> {
+    let dir =
+        call.dir.as_deref().with_context(|| format!("steward cannot tell which repository it is from. {ALONE}"))?;
+    let mut repo = Repo::at(git.git_dir.as_deref().unwrap_or(dir))?;
+    // An argument that is not known could be an option, unless it stands where refs do.
+    let first_operand =
+        git.arguments.iter().position(|word| !word.text.starts_with('-')).unwrap_or(git.arguments.len());
+    let may_hide_option = git.arguments.iter().take(first_operand + 1).any(|word| !word.is_known);
+    let rehearsal = if is_settled {
+        rehearse(&repo, dir, call, git)
+    } else {
+        Err("an earlier part of this command may move refs".into())
+    };
+    let calls = match rehearsal {
+        Ok(calls) => calls,
+        Err(why) if may_hide_option || !is_hook_certain(request, &repo, Some(call)) => {
+            return Ok(Decision::Deny(format!(
+                "this push cannot be judged in advance, as {why}, and git's own hook is not sure to run. {ALONE}."
+            )));
+        }
+        Err(_) => return Ok(weakening_ahead(&mut repo)),
+    };
+
+    let skipped = call.env.get("STEWARD_SKIP").map(|list| list.text.clone());
+    let mut options = Options::for_hook().skipping(skipped.as_deref().unwrap_or_default());
+    options.trusted = !request.is_user_wide || install::is_installed(&repo);
+    // Some hosts run two entries for one call. The second waits, and finds the build's pass.
+    let _turn = std::fs::File::open(repo.common_dir()).inspect(|folder| drop(folder.lock()));
+    let mut decision = Decision::Silent;
+    for HookCall { remote, url, input } in calls {
+        let report = engine::judge_push(&repo, &remote, &url, &git::ref_lines(&input)?, &options)?;
+        if report.verdict() != Verdict::Pass {
+            return Ok(Decision::Deny(format!(
+                "the push is blocked.\n{}\n{WAY_OUT}",
+                brief::render(&report, |finding| finding.severity == Severity::Error)
+            )));
+        }
+        decision = decision.max(consent_for(&report));
+    }
+    Ok(decision)
+}
+
+/// The hook runs before the person has agreed to the command, so nothing in it may choose a program to run or a host to reach.
+fn rehearse(repo: &Repo, dir: &Path, call: &Call, git: &GitCall) -> Result<Vec<HookCall>, String> {
+    let arguments: Option<Vec<_>> = git.arguments.iter().map(|word| word.is_known.then_some(&*word.text)).collect();
+    let mut arguments = arguments.filter(|_| git.command == "push").ok_or("its refs are not known until it runs")?;
+    arguments.retain(|word| !word.starts_with("--recurse-submodules="));
+    if arguments.iter().any(|word| ["--e", "--rec", "--rep", "--no-dr"].iter().any(|start| word.starts_with(start))) {
+        return Err("it has an option that steward will not try".into());
+    } else if names_new_host(repo, &arguments) {
+        return Err("it goes to a URL that is not one of the repository's remotes".into());
+    } else if call.env.keys().any(|name| name.starts_with("GIT_CONFIG") || matches!(&**name, "HOME" | "GIT_NAMESPACE"))
+    {
+        return Err("it changes git's configuration".into());
+    }
+
+    let mut options = Vec::from_iter(git.git_dir.as_ref().map(|git_dir| format!("--git-dir={}", git_dir.display())));
+    for (key, value) in &git.settings {
+        let picks_refs = key.starts_with("push.") || key.ends_with(".push") || key.ends_with(".mirror");
+        if ["remote.", "branch.", "url.", "include"].iter().any(|start| key.starts_with(start)) && !picks_refs
+            || (picks_refs && !value.is_known)
+        {
+            return Err("it changes where git pushes".into());
+        }
+        options.extend(picks_refs.then(|| ["-c".to_owned(), format!("{key}={}", value.text)]).into_iter().flatten());
+    }
+    repo::rehearse_push(dir, &options, &arguments).map_err(|error| printable(&format!("{error:#}")))
+}
+
+/// Whether the push goes over the network to somewhere that no remote does.
+fn names_new_host(repo: &Repo, arguments: &[&str]) -> bool {
+    let is_value = |at: usize| {
+        at > 0
+            && (arguments[at - 1].starts_with("--pu") && !arguments[at - 1].contains('=')
+                || arguments[at - 1].starts_with('-')
+                    && !arguments[at - 1].starts_with("--")
+                    && arguments[at - 1].ends_with('o'))
+    };
+    let Some(destination) =
+        (0..arguments.len()).find(|&at| !arguments[at].starts_with('-') && !is_value(at)).map(|at| arguments[at])
+    else {
+        return false;
+    };
+    let is_local =
+        destination.starts_with("file://") || !destination.split('/').next().is_some_and(|start| start.contains(':'));
+    !is_local
+        && !repo.remotes().iter().any(|remote| repo.remote_urls(remote, "url").iter().any(|url| url == destination))
+}
+
+/// Gemini's shell turns git's hooks off, and so can the environment that the host hands down.
+fn is_hook_certain(request: &Request, repo: &Repo, call: Option<&Call>) -> bool {
+    let names_hooks = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
+        (name.to_string_lossy().starts_with("GIT_CONFIG")
+            && value.to_string_lossy().to_lowercase().contains("core.hookspath"))
+            || (name == "HUSKY" && value == "0")
+    };
+    let changes_configuration =
+        call.is_some_and(|call| call.env.keys().any(|name| name.starts_with("GIT_CONFIG") || name == "HUSKY"));
+    request.host != Host::Gemini
+        && !changes_configuration
+        && !std::env::vars_os().any(names_hooks)
+        && install::is_live(repo, Hook::PrePush)
+}
+
+fn consent_for(report: &Report) -> Decision {
+    let is_weakening = |finding: &Finding| finding.code == "policy/weakened";
+    if report.findings.iter().any(is_weakening) {
+        Decision::Ask(format!("this push loosens the gate.\n{}", brief::render(report, is_weakening)))
+    } else {
+        Decision::Silent
+    }
+}
+
+/// Git's hook only warns of a loosened policy, so a push left to it is asked about from what is on disk now.
+fn weakening_ahead(repo: &mut Repo) -> Decision {
+    let judge = |repo: &mut Repo| {
+        let mut scope = local::working_tree(repo)?;
+        scope.survey = false;
+        engine::judge(repo, &scope, &Options::default())
+    };
+    // Whatever stops this will stop git's hook too, if the command has not mended it by then.
+    judge(repo).map_or(Decision::Silent, |report| consent_for(&report))
+}
+
+/// For a command that the parser cannot follow.
+pub fn unparsed(request: &Request, command: &str) -> Decision {
+    let plain = shell::unquoted(command);
+    if !shell::may_push(command) {
+        return Decision::Silent;
+    } else if plain.contains("--no-v") || plain.contains("hookspath") {
+        return bypass::refusal("`--no-verify` or core.hooksPath");
+    }
+    let is_simple =
+        !["cd ", "-c ", "git-dir", "git_", "steward_skip", "husky", "hooks"].iter().any(|word| plain.contains(word));
+    match Repo::at(&request.dir) {
+        Ok(mut repo) if is_simple && is_hook_certain(request, &repo, None) => weakening_ahead(&mut repo),
+        _ => Decision::Deny(format!("this command seems to push, and is too involved for steward to follow. {ALONE}.")),
+    }
+}

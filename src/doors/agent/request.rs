@@ -1,0 +1,111 @@
+//! Each host's payload, read into one shape. Fields that are not known are ignored.
+
+use std::io::{BufRead, BufReader, Read};
+use std::path::PathBuf;
+
+use serde_json::Value;
+
+use super::Flags;
+use crate::hosts::Host;
+
+const LARGEST: u64 = 64 << 20;
+
+pub struct Request {
+    pub host: Host,
+    /// As the host named it, for the reply to repeat.
+    pub event: String,
+    /// Where the tool runs.
+    pub dir: PathBuf,
+    pub action: Action,
+    pub is_user_wide: bool,
+}
+
+pub enum Action {
+    /// A shell command is about to run.
+    Run(String),
+    Ran {
+        command: String,
+        output: String,
+    },
+    /// Files are about to be written.
+    Write {
+        paths: Vec<String>,
+        content: String,
+    },
+    Other,
+}
+
+fn host_of(payload: &Value, flag: Option<Host>) -> Host {
+    let has = |key| payload.get(key).is_some();
+    match () {
+        () if has("cursor_version") => Host::Cursor,
+        () if has("sessionId") || has("toolName") => Host::Copilot,
+        () if (has("timestamp") && has("transcript_path")) || payload["tool_name"] == "run_shell_command" => {
+            Host::Gemini
+        }
+        () if has("timestamp") => Host::Copilot,
+        () if has("turn_id") => Host::Codex,
+        () if payload["tool_name"] == "execute_bash" => Host::Kiro,
+        () if has("transcript_path") => Host::Claude,
+        () => flag.unwrap_or(Host::Claude),
+    }
+}
+
+impl Request {
+    /// Stops at the end of the first JSON value, since some hosts never close the pipe.
+    pub fn read(flags: &Flags, input: impl Read) -> Option<Self> {
+        let mut input = BufReader::new(input.take(LARGEST));
+        let mark = encoding_rs::Encoding::for_bom(input.fill_buf().ok()?).map_or(0, |(_, length)| length);
+        input.consume(mark);
+        let payload: Value =
+            serde_json::Deserializer::from_reader(input).into_iter().next()?.ok().filter(Value::is_object)?;
+        let first = |object: &Value, keys: &[&str]| keys.iter().find_map(|key| object[key].as_str()).map(str::to_owned);
+
+        let result = ["tool_response", "tool_result", "toolResult", "tool_output", "error"]
+            .iter()
+            .find_map(|key| payload.get(key));
+        let guessed = || if result.is_some() { "PostToolUse" } else { "PreToolUse" }.to_owned();
+        let event = first(&payload, &["hook_event_name"]).or_else(|| flags.event.clone()).unwrap_or_else(guessed);
+        let arguments = match payload.get("tool_input").or(payload.get("toolArgs")) {
+            Some(Value::String(encoded)) => serde_json::from_str(encoded).unwrap_or_default(),
+            Some(arguments) => arguments.clone(),
+            // Cursor's own shell event has its command at the top.
+            None => payload.clone(),
+        };
+        let command = arguments["command"]
+            .as_array()
+            .and_then(|words| shlex::try_join(words.iter().filter_map(Value::as_str)).ok())
+            .or_else(|| first(&arguments, &["command"]));
+        let tool = first(&payload, &["tool_name", "toolName"]).unwrap_or_else(|| "shell".into()).to_lowercase();
+        let is_shell = matches!(&*tool, "bash" | "shell" | "run_shell_command" | "execute_bash" | "powershell");
+
+        let action = match (&*event.to_lowercase(), command) {
+            ("pretooluse" | "beforetool" | "beforeshellexecution", Some(command)) if is_shell => Action::Run(command),
+            ("posttooluse" | "posttoolusefailure" | "aftertool" | "aftershellexecution", Some(command)) if is_shell => {
+                Action::Ran { command, output: result.map(Value::to_string).unwrap_or_default() }
+            }
+            ("pretooluse", Some(patch)) if tool == "apply_patch" => {
+                let paths = patch
+                    .lines()
+                    .filter_map(|line| line.strip_prefix("*** ")?.split_once(": "))
+                    .map(|(_, path)| path.trim().to_owned());
+                Action::Write { paths: paths.collect(), content: patch }
+            }
+            ("pretooluse" | "beforetool", _)
+                if matches!(&*tool, "edit" | "multiedit" | "write" | "create" | "replace" | "write_file") =>
+            {
+                Action::Write {
+                    paths: Vec::from_iter(first(&arguments, &["file_path", "path"])),
+                    content: arguments.to_string(),
+                }
+            }
+            _ => Action::Other,
+        };
+        let start = first(&payload, &["cwd"])
+            .filter(|dir| !dir.is_empty())
+            .or_else(|| payload["workspace_roots"][0].as_str().map(str::to_owned));
+        let own = first(&arguments, &["dir_path", "working_directory", "workdir", "working_dir"]).unwrap_or_default();
+        let dir = std::path::absolute(PathBuf::from(start.unwrap_or_else(|| ".".into())).join(own)).ok()?;
+        Some(Self { host: host_of(&payload, flags.host), event, dir, action, is_user_wide: flags.is_user_wide })
+    }
+}

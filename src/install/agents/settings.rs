@@ -1,0 +1,146 @@
+//! Steward's entries in a host's settings. Each is in a group of its own, since other installers drop whole groups.
+
+use anyhow::{Result, anyhow, ensure};
+use serde_json::{Value, json};
+
+use super::Empties;
+use super::json_edit::Json;
+use crate::hosts::{Host, command_of};
+
+fn read(host: Host, source: &str) -> Result<Json> {
+    host.parse_settings(source.as_bytes()).map_err(|why| anyhow!("{why}; mend it, and run this again"))?;
+    Ok(Json(if source.trim().is_empty() { "{}\n".into() } else { source.to_owned() }))
+}
+
+fn key_of(host: Host, path: &[&str]) -> String {
+    format!("{}:/{}", host.name(), path.join("/"))
+}
+
+/// The lists of groups in `settings`: one for each event, or Kiro's single one.
+fn lists(settings: &Value) -> Vec<Vec<&str>> {
+    match &settings["hooks"] {
+        Value::Object(events) => events.keys().map(|event| vec!["hooks", event]).collect(),
+        _ => vec![vec!["hooks"]],
+    }
+}
+
+fn members(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
+}
+
+fn entry_of(group: &mut Value) -> &mut Value {
+    if group["hooks"].is_array() { &mut group["hooks"][0] } else { group }
+}
+
+fn is_ours(group: &Value) -> bool {
+    command_of(group).is_some()
+        || group["hooks"]
+            .as_array()
+            .is_some_and(|entries| !entries.is_empty() && entries.iter().all(|entry| command_of(entry).is_some()))
+}
+
+/// Takes steward's entries out of one list, and out of groups that it shares with others.
+fn clear(json: &mut Json, list: &[&str]) -> Result<()> {
+    for (index, group) in members(&json.get(list)?).iter().enumerate().rev() {
+        let index = index.to_string();
+        if is_ours(group) {
+            json.remove(&[list, &[&index]].concat())?;
+            continue;
+        }
+        for (inner, _) in
+            members(&group["hooks"]).iter().enumerate().rev().filter(|(_, entry)| command_of(entry).is_some())
+        {
+            json.remove(&[list, &[&index, "hooks", &inner.to_string()]].concat())?;
+        }
+    }
+    Ok(())
+}
+
+pub fn add(host: Host, source: Option<&str>, is_user_wide: bool, empties: &mut Empties) -> Result<String> {
+    let mut json = read(host, source.unwrap_or_default())?;
+    let template = host.facts().template.replace(" --host ", if is_user_wide { " --user --host " } else { " --host " });
+    let template = Json(template);
+    let wanted = template.get(&[])?;
+    let is_new = source.is_none_or(|source| source.trim().is_empty());
+    empties.extend(source.filter(|_| is_new).map(|blank| (host.name().to_owned(), blank.to_owned())));
+    if let Some(blank) = json.blank(&[])?.filter(|_| !is_new) {
+        empties.insert(key_of(host, &[]), blank);
+    }
+    if !wanted["version"].is_null() && json.get(&["version"])?.is_null() {
+        json.append(&[], Some("version"), &wanted["version"])?;
+        empties.extend((!is_new).then(|| (key_of(host, &["version"]), String::new())));
+    }
+
+    for list in lists(&wanted) {
+        let mut is_created = false;
+        for depth in 1..=list.len() {
+            let (path, empty) = (&list[..depth], if depth == list.len() { json!([]) } else { json!({}) });
+            let found = json.get(path)?;
+            if json.get(&path[..depth - 1])?.get(path[depth - 1]).is_none() {
+                json.append(&path[..depth - 1], Some(path[depth - 1]), &empty)?;
+                is_created = true;
+                continue;
+            }
+            let kind = if empty.is_array() { "a list" } else { "an object" };
+            ensure!(
+                found.is_array() == empty.is_array() && found.is_object() == empty.is_object(),
+                "its `{}` is not {kind}; mend it, and run this again",
+                path.join(".")
+            );
+            empties.extend(json.blank(path)?.filter(|_| !is_created).map(|blank| (key_of(host, path), blank)));
+        }
+        let mut group = template.get(&list)?[0].clone();
+        let present = json.get(&list)?;
+        let mut ours: Vec<_> = members(&present)
+            .iter()
+            .filter(|group| group.to_string().contains("steward hook agent"))
+            .cloned()
+            .collect();
+        // The timeout is the user's to tune.
+        for key in ["timeout", "timeoutSec"] {
+            if let Some(tuned) = ours.iter_mut().find(|group| is_ours(group)).and_then(|group| entry_of(group).get(key))
+            {
+                entry_of(&mut group)[key] = tuned.clone();
+            }
+        }
+        if ours != [group.clone()] {
+            clear(&mut json, &list)?;
+            json.append(&list, None, &group)?;
+        }
+    }
+    Ok(json.0)
+}
+
+/// None if the file was steward's alone.
+pub fn remove(host: Host, source: &str, empties: &mut Empties) -> Result<Option<String>> {
+    let mut json = read(host, source)?;
+    let settings = json.get(&[])?;
+    // Containers that the removal empties go too, unless they were there and empty before.
+    let mut tidy = |json: &mut Json, path: &[&str]| -> Result<bool> {
+        match json.blank(path)?.map(|_| empties.remove(&key_of(host, path))) {
+            Some(Some(blank)) => json.fill_blank(path, &blank).map(|()| false),
+            Some(None) => json.remove(path).map(|()| true),
+            None => Ok(false),
+        }
+    };
+    let mut is_hooks_gone = false;
+    for list in lists(&settings).into_iter().rev() {
+        let before = json.0.len();
+        clear(&mut json, &list)?;
+        if json.0.len() != before && tidy(&mut json, &list)? {
+            is_hooks_gone = list.len() == 1 || tidy(&mut json, &["hooks"])?;
+        }
+    }
+    let is_only_version =
+        json.get(&[])?.as_object().is_some_and(|root| root.len() == 1 && root.contains_key("version"));
+    let was_version_added = empties.remove(&key_of(host, &["version"])).is_some();
+    if (is_hooks_gone && is_only_version) || (was_version_added && !json.get(&["version"])?.is_null()) {
+        json.remove(&["version"])?;
+    }
+    let was_blank = empties.remove(host.name());
+    Ok(match (json.blank(&[])?, empties.remove(&key_of(host, &[]))) {
+        (Some(_), Some(blank)) => json.fill_blank(&[], &blank).map(|()| Some(json.0))?,
+        (Some(_), None) => was_blank,
+        (None, _) => Some(json.0),
+    })
+}

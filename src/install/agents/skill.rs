@@ -1,0 +1,67 @@
+//! The `using-steward` skill. Each file ends with a digest of itself, which tells an outdated file from an edited one.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::Site;
+use crate::install::Account;
+use crate::plan::Plan;
+use crate::text;
+
+pub const NAME: &str = "using-steward";
+
+const FILES: [(&str, &str); 4] = [
+    ("SKILL.md", include_str!("../../../templates/using-steward/SKILL.md")),
+    ("references/pushing.md", include_str!("../../../templates/using-steward/references/pushing.md")),
+    ("references/secrets.md", include_str!("../../../templates/using-steward/references/secrets.md")),
+    ("references/branches.md", include_str!("../../../templates/using-steward/references/branches.md")),
+];
+const STAMP: &str = "\n<!-- Written by `steward install`, which keeps this file once you edit it. ";
+
+fn stamped(content: &str) -> String {
+    format!("{content}{STAMP}{} -->\n", text::digest([content]))
+}
+
+/// Git may have changed the line endings.
+fn is_untouched(source: &str) -> bool {
+    let source = source.replace("\r\n", "\n");
+    source.rsplit_once(STAMP).is_some_and(|(content, _)| stamped(content) == source)
+}
+
+fn each(
+    site: &Site,
+    folder: &Path,
+    plan: &mut Plan,
+    account: &mut Account,
+    wanted: impl Fn(&str, Option<&str>) -> Option<String>,
+) -> Result<()> {
+    for (name, content) in FILES {
+        let path = folder.join(name);
+        if path.ancestors().take_while(|inside| *inside != folder).any(Path::is_symlink) {
+            continue;
+        }
+        site.rewrite(&path, plan, |source| match source {
+            Some(edited) if !is_untouched(edited) => {
+                account.warnings.push(format!(
+                    "{} has edits, so it was kept; to have steward's own, delete it and run `steward install`",
+                    site.shown(&path)
+                ));
+                Ok(Some(edited.to_owned()))
+            }
+            _ => Ok(wanted(content, source)),
+        })?;
+    }
+    Ok(())
+}
+
+pub fn add(site: &Site, folder: &Path, plan: &mut Plan, account: &mut Account) -> Result<()> {
+    each(site, folder, plan, account, |content, source| {
+        let current = stamped(content);
+        Some(source.filter(|source| source.replace("\r\n", "\n") == current).map_or(current, str::to_owned))
+    })
+}
+
+pub fn remove(site: &Site, folder: &Path, plan: &mut Plan, account: &mut Account) -> Result<()> {
+    each(site, folder, plan, account, |_, _| None)
+}
