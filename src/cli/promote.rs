@@ -93,6 +93,11 @@ fn tell(promotion: &Promotion, rules: &BranchRules, remote: &str) -> Told {
                 ),
             ],
         ),
+        Ending::Refused(Refusal::Other, said) if said.contains("--atomic") => told(
+            "push-failed",
+            format!("{remote} cannot move two branches as one. Push {work} first, then promote again"),
+            vec![format!("git push {remote} {work}")],
+        ),
         Ending::Refused(Refusal::Other, _) => {
             told("push-failed", "the push failed. Mend what git says above, then promote again".into(), Vec::new())
         }

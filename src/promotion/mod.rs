@@ -35,7 +35,7 @@ pub fn commit_to_approve(repo: &Repo, rules: &BranchRules, revision: Option<&str
     let is_on_hotfix = repo
         .head_branch()
         .is_some_and(|name| name.strip_prefix("refs/heads/").is_some_and(|name| sources::is_hotfix(rules, name)));
-    let work = sources::work_tips(repo, rules);
+    let work = sources::work_tips(repo, rules, None);
     let commit = match revision.or(is_on_hotfix.then_some("HEAD")) {
         Some(revision) => repo.resolve_commit(revision)?,
         None => *work
@@ -92,7 +92,8 @@ pub fn promote(repo: &Repo, rules: &BranchRules, request: &Request<'_>) -> Resul
     let remote = Remote::fetch(repo, rules, request)?;
     let source = newest_work(repo, rules, &remote, &mut notes)?;
     let local_release = repo.find_ref(&format!("refs/heads/{}", rules.release));
-    let base = remote.release.or(local_release);
+    // A release branch that was never pushed is built on only if it holds nothing but work.
+    let base = remote.release.or(local_release.filter(|&local| repo.is_ancestor(local, source).unwrap_or(false)));
     let commits =
         repo.walk(&[source], base.as_slice())?.iter().map(|node| repo.commit(node.id)).collect::<Result<Vec<_>>>()?;
     let records = remote.approvals_of(repo, source, request)?;
@@ -101,6 +102,12 @@ pub fn promote(repo: &Repo, rules: &BranchRules, request: &Request<'_>) -> Resul
     let end = |promotion: Promotion, ending| Ok(Promotion { ending, ..promotion });
 
     let merging = base.filter(|_| !promotion.commits.is_empty());
+    if remote.release.is_none() && merging.is_none() {
+        promotion.notes.push(format!(
+            "there is no {} to merge into, so it starts at the tip of {}, with no merge commit",
+            rules.release, rules.work
+        ));
+    }
     let merge = merging
         .map(|base| if request.dry_run { repo.trial_merge(base, source) } else { repo.merge(base, source) })
         .transpose()?;

@@ -310,3 +310,12 @@ fn init_writes_the_table_for_a_dev_branch_or_when_asked() {
     }
     Repo::empty().sh("steward init --work master --release master").exits(2).says("two different branches");
 }
+
+#[test]
+fn a_forks_branch_of_the_same_name_is_not_the_work_branch() {
+    let repo = with_policy("");
+    repo.run("git init -q --bare ../fork.git && git remote add fork ../fork.git && git switch -qc topic");
+    repo.commit("x.txt", "x\n", "feat: x");
+    repo.passes("fork topic:refs/heads/dev");
+    repo.blocks("origin topic:master", DIRECT);
+}

@@ -208,3 +208,12 @@ fn the_manuals_walk_reaches_a_promotion() {
     }
     published.at("origin.git").sh("git log -1 --format=%B master").says("dev->master\n\nReviewed-by: ");
 }
+
+#[test]
+fn the_first_promotion_publishes_only_the_work_branch() {
+    let repo = with_policy("");
+    repo.at("origin.git").run("git update-ref -d refs/heads/master");
+    repo.run("git switch -q master && git commit -q --allow-empty -m 'fix: stray' && git switch -q dev");
+    repo.sh(PROMOTE).exits(0).says("no merge commit");
+    assert_eq!(repo.at("origin.git").run("git rev-parse master"), repo.run("git rev-parse dev"));
+}

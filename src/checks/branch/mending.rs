@@ -10,6 +10,7 @@ use crate::finding::Finding;
 use crate::repo::{Commit, Oid, short};
 use crate::text::{self, shell_word};
 
+const FETCH_APPROVALS: &str = "git fetch --no-prune origin 'refs/steward/*:refs/steward/*'";
 const SKIP: &str = "STEWARD_SKIP=branch";
 
 pub struct Mending<'a> {
@@ -42,7 +43,7 @@ impl Mending<'_> {
             .transpose()?
             .flatten();
         let tip = short(carrier.unwrap_or(new));
-        let mut commands = match sources::work_tips(repo, rules)[..] {
+        let mut commands = match sources::work_tips(repo, rules, self.context.scope.remote.as_deref())[..] {
             [] => vec![format!("git switch -c {} {tip}", shell_word(&rules.work))],
             _ => self.switch_to(&rules.work).into_iter().chain([format!("git merge --no-edit {tip}")]).collect(),
         };
@@ -84,7 +85,9 @@ impl Mending<'_> {
     }
 
     pub fn review(finding: Finding, commit: Oid) -> Finding {
-        let help = "once a reviewer has confirmed it, record that with their name (`steward promote` fetches approvals that were pushed)".into();
+        let help = format!(
+            "if it was approved in another clone, run `{FETCH_APPROVALS}`. Otherwise, once a reviewer has confirmed it, record that with their name"
+        );
         Finding { help, commands: vec![format!("steward approve {} --by REVIEWER", short(commit))], ..finding }
     }
 

@@ -35,7 +35,9 @@ pub fn judge(mending: &Mending<'_>, new: Oid, settled: &[Oid]) -> Result<Vec<Fin
             .into_iter()
             .filter_map(move |tip| Some(Ref { name: source?.to_owned(), id: tip? }))
     });
-    let work = sources::work_tips(repo, rules).into_iter().map(|id| Ref { name: rules.work.clone(), id });
+    let work = sources::work_tips(repo, rules, mending.context.scope.remote.as_deref())
+        .into_iter()
+        .map(|id| Ref { name: rules.work.clone(), id });
     let mut sources: Vec<_> = work.chain(pushed).chain(sources::hotfixes(repo, rules)?).collect();
     sources.sort_by_key(|source| source.name != rules.work);
     let beyond =

@@ -7,13 +7,28 @@ use crate::repo::{Oid, Ref, Repo};
 
 /// A branch's tips: here, and as each remote was last seen.
 pub fn tips(repo: &Repo, branch: &str) -> Vec<Oid> {
-    let tracking = repo.remotes().into_iter().map(|remote| format!("refs/remotes/{remote}/{branch}"));
+    tips_on(repo, branch, repo.remotes().iter())
+}
+
+fn tips_on<'a>(repo: &Repo, branch: &str, remotes: impl Iterator<Item = &'a String>) -> Vec<Oid> {
+    let tracking = remotes.map(|remote| format!("refs/remotes/{remote}/{branch}"));
     let names = [format!("refs/heads/{branch}")].into_iter().chain(tracking);
     names.filter_map(|name| repo.as_commit(repo.find_ref(&name)?)).collect()
 }
 
-pub fn work_tips(repo: &Repo, rules: &BranchRules) -> Vec<Oid> {
-    tips(repo, &rules.work)
+/// A contributor's fork has a branch of the same name, so only the project's own remotes count, and `destination`.
+pub fn work_tips(repo: &Repo, rules: &BranchRules, destination: Option<&str>) -> Vec<Oid> {
+    let followed = [&rules.work, &rules.release].map(|branch| repo.setting(&format!("branch.{branch}.remote")));
+    let remotes = repo.remotes();
+    let is_own = |remote: &&String| {
+        remotes.len() == 1
+            || ["origin", "upstream"]
+                .into_iter()
+                .chain(destination)
+                .chain(followed.iter().flatten().map(String::as_str))
+                .any(|own| own == *remote)
+    };
+    tips_on(repo, &rules.work, remotes.iter().filter(is_own))
 }
 
 pub fn is_hotfix(rules: &BranchRules, branch: &str) -> bool {
