@@ -50,6 +50,10 @@ static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
     toml_edit::de::from_str(include_str!("../../rules/debug.toml")).expect("the tests load the patterns")
 });
 
+pub fn warm_up() {
+    LazyLock::force(&LIBRARY);
+}
+
 impl Pattern {
     fn regex(&self) -> &Regex {
         let compile = || RegexBuilder::new(&self.regex).unicode(false).multi_line(true).crlf(true).build();

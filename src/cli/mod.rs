@@ -17,7 +17,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
 
-use crate::engine::Verdict;
+use crate::engine::{self, Verdict};
 use output::Format;
 
 /// Seals git pushes: secrets, commit format and the build, judged on exactly what is sent.
@@ -97,7 +97,7 @@ pub fn run() -> ExitCode {
     if let Some(code) = agent::run(&std::env::args_os().collect::<Vec<_>>()) {
         return code;
     }
-    crate::scanner::warm_up();
+    engine::warm_up();
     let cli = Cli::parse();
     let enter = |directory: PathBuf| {
         std::env::set_current_dir(&directory).with_context(|| format!("cannot change to {}", directory.display()))

@@ -17,7 +17,7 @@ use crate::checks::{self, Check, Context, Ledger, Outcome, Raised, Skip};
 use crate::codes;
 use crate::finding::{Finding, Severity, check_of};
 use crate::repo::Repo;
-use crate::scanner::Redactor;
+use crate::scanner::{self, Redactor};
 use crate::scope::{Kind, Scope, Step};
 use acceptance::Sorted;
 use contents::Contents;
@@ -70,6 +70,15 @@ struct Run<'a> {
     redactor: Redactor,
     raised: Vec<Raised>,
     notes: Vec<String>,
+}
+
+/// Loads the checks' patterns on another core, while the caller opens the repository.
+pub fn warm_up() {
+    // If there is no thread to be had, each is loaded when it is first needed.
+    let _ = std::thread::Builder::new().spawn(|| {
+        scanner::warm_up();
+        checks::debug::warm_up();
+    });
 }
 
 pub fn judge(repo: &Repo, scope: &Scope, options: &Options) -> Result<Report> {

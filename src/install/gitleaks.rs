@@ -112,7 +112,7 @@ impl Import<'_> {
     fn deny_list(&mut self, lines: &str) -> Result<()> {
         let mut globs = Vec::new();
         for line in lines
-            .lines()
+            .split(['\r', '\n'])
             .map(|line| line.split(" #").next().unwrap_or(line).trim())
             .filter(|line| !line.is_empty() && !line.starts_with('#'))
         {

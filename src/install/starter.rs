@@ -119,6 +119,10 @@ fn start_of_policy(repo: &Repo) -> Result<Timestamp> {
 
 fn build_tables(repo: &Repo, root: &Path, toml: &mut String, account: &mut Account) -> Result<()> {
     let builds = detect::builds(repo, root)?;
+    let manifest = std::fs::read(root.join("package.json")).ok();
+    if let Some(Err(error)) = manifest.map(|bytes| serde_json::from_str::<serde_json::Value>(&text::decode(&bytes))) {
+        account.warnings.push(format!("package.json is not valid JSON ({error}), so its scripts were not read"));
+    }
     if builds.is_empty() {
         toml.push_str("\n# A push is blocked unless each of these commands passes on the pushed tree.\n# [[build]]\n# run = \"make test\"\n");
         account.notes.push(format!("build: none found; add a [[build]] to {FILE} to have one run"));

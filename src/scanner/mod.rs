@@ -30,10 +30,10 @@ pub fn kinds() -> impl Iterator<Item = &'static str> {
     BUILT_IN_KINDS.into_iter().chain(patterns::LIBRARY.patterns.iter().map(|pattern| pattern.kind.as_str()))
 }
 
-/// Loads the patterns on another core, while the caller opens the repository.
+/// Loads the patterns, which the first scan would otherwise wait for.
 pub fn warm_up() {
-    // If there is no thread to be had, the first scan loads them.
-    let _ = std::thread::Builder::new().spawn(|| patterns::Anchors::for_text(0));
+    patterns::Anchors::for_text(0);
+    structured::warm_up();
 }
 
 #[derive(Clone, Debug)]

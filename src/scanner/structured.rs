@@ -69,6 +69,10 @@ const STOCK_PASSWORDS: [&str; 26] = [
     "p@ssw0rd",
 ];
 
+pub fn warm_up() {
+    LazyLock::force(&FINDER);
+}
+
 /// Reports private keys, and returns the marks at which a password may follow.
 pub fn find_keys(scan: &mut Scan<'_>) -> Vec<Range<usize>> {
     let mut links = Vec::new();
