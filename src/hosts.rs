@@ -173,6 +173,8 @@ impl Host {
                 command: command_of(entry)?.to_owned(),
                 matcher: group["matcher"].as_str().unwrap_or("").to_owned(),
                 timeout,
+                can_block: can_block(entry)
+                    && (entry["type"] == "command" || matches!(self, Self::Cursor | Self::Kiro)),
             })
         };
         entries.filter_map(gate).collect()
@@ -189,12 +191,23 @@ pub struct Gate {
     pub command: String,
     pub matcher: String,
     pub timeout: Option<Duration>,
+    /// Whether the host waits for it on every call of the tools that it matches.
+    pub can_block: bool,
 }
 
-/// The command of a hook entry that is steward's.
-pub fn command_of(entry: &Value) -> Option<&str> {
+/// The command of a hook entry that calls steward.
+fn command_of(entry: &Value) -> Option<&str> {
     [&entry["command"], &entry["bash"], &entry["action"]["command"]]
         .into_iter()
         .filter_map(Value::as_str)
         .find(|command| command.contains(COMMAND))
+}
+
+/// A command that does more than call steward is the user's own, and is left alone.
+pub fn is_stewards(entry: &Value) -> bool {
+    command_of(entry).is_some_and(|command| command.starts_with(COMMAND) || command.starts_with("command -v steward "))
+}
+
+pub fn can_block(entry: &Value) -> bool {
+    entry["async"] != true && entry.get("if").is_none()
 }

@@ -151,9 +151,12 @@ fn prove(repo: &Repo, host: Host, root: &Path, install: &str) -> Result<Option<F
         matches!(matcher, "" | "*")
             || regex::Regex::new(&format!("^(?:{matcher})$")).is_ok_and(|matcher| matcher.is_match(facts.shell_tool))
     };
-    let Some(gate) = host.gates(root).into_iter().find(|gate| selects(&gate.matcher)) else {
+    let Some(gate) = host.gates(root).into_iter().find(|gate| gate.can_block && selects(&gate.matcher)) else {
         return Ok(Some(Fault::new(
-            format!("no {} entry of steward's matches the tool {}", facts.before_event, facts.shell_tool),
+            format!(
+                "no {} entry of steward's matches the tool {} and can block it",
+                facts.before_event, facts.shell_tool
+            ),
             install,
         )));
     };

@@ -47,6 +47,12 @@ pub fn examine(repo: &Repo, diagnosis: &mut Diagnosis) -> Result<()> {
         } else {
             prove(repo, hook, &file)?
         };
+        if fault.is_none() && !install::is_live(repo, hook) {
+            let problem = format!(
+                "{shown} fired in the trial, but steward's block is outdated, edited or not first in it, so here it may not"
+            );
+            diagnosis.warnings.push(Fault::new(problem, format!("move the block to the top, and {INSTALL}")));
+        }
         diagnosis.gates.push(Gate { name: hook.name().into(), files: Vec::from_iter(is_ours.then_some(shown)), fault });
     }
     for worktree in repo.other_worktrees()? {

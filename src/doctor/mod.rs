@@ -9,6 +9,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use crate::config::{Policy, Reading};
+use crate::finding::Severity;
 use crate::process::{self, Ending};
 use crate::repo::{self, Practice, Repo};
 use crate::text;
@@ -46,11 +47,17 @@ pub struct Diagnosis {
 
 pub fn examine(repo: &Repo) -> Result<Diagnosis> {
     let mut diagnosis = Diagnosis::default();
-    if let Err(error) = Policy::on_disk(repo, Reading::Strict) {
-        diagnosis
-            .warnings
-            .push(Fault::new(format!("{error:#}"), "mend steward.toml; until then every push of it is blocked"));
-    }
+    diagnosis.warnings.extend(match Policy::on_disk(repo, Reading::Strict) {
+        Err(error) => {
+            Some(Fault::new(format!("{error:#}"), "mend steward.toml; until then every push of it is blocked"))
+        }
+        Ok(policy) => (policy.config.severity_of(CODE, Severity::Error) != Some(Severity::Error)).then(|| {
+            Fault::new(
+                "steward.toml lowers `secrets`, so here a gate that fires will not block one",
+                "remove that line from [severity]",
+            )
+        }),
+    });
     git_hooks::examine(repo, &mut diagnosis)?;
     agents::examine(repo, &mut diagnosis)?;
     Ok(diagnosis)

@@ -28,6 +28,8 @@ pub struct Call {
     pub dir: Option<PathBuf>,
     /// The files that it redirects output to.
     pub writes: Vec<Word>,
+    /// The text that it is fed, where the command spells that out.
+    pub input: Option<String>,
     pub is_background: bool,
     pub git: Option<GitCall>,
 }

@@ -10,6 +10,7 @@ pub struct Programs {
     inert: Vec<String>,
     shells: Vec<String>,
     elsewhere: Vec<String>,
+    script_takers: Vec<String>,
     changers: Vec<String>,
     copiers: Vec<String>,
     git_steady: Vec<String>,
@@ -35,6 +36,10 @@ impl Programs {
 
     pub fn runs_elsewhere(&self, program: &str) -> bool {
         lists(&self.elsewhere, program)
+    }
+
+    pub fn takes_script(&self, program: &str) -> bool {
+        lists(&self.script_takers, program)
     }
 
     pub fn changes_files(&self, program: &str) -> bool {

@@ -18,6 +18,9 @@ const MOST_COMMANDS: usize = 5000;
 #[derive(Clone, Default)]
 pub(super) struct State {
     pub dir: Option<PathBuf>,
+    /// Where `cd -` and `popd` lead.
+    pub previous: Option<PathBuf>,
+    pub pushed: Vec<Option<PathBuf>>,
     pub variables: BTreeMap<String, Word>,
     pub exported: BTreeMap<String, Word>,
     /// `$1` and on, inside a function or `sh -c`.
@@ -41,6 +44,10 @@ impl State {
     /// Takes in what a branch did that may or may not have run.
     fn perhaps(&mut self, branch: Self) {
         self.dir = branch.dir.filter(|dir| Some(dir) == self.dir.as_ref());
+        self.previous = branch.previous.filter(|dir| Some(dir) == self.previous.as_ref());
+        if branch.pushed != self.pushed {
+            self.pushed.clear();
+        }
         for (name, value) in branch.variables {
             if self.variables.get(&name) != Some(&value) {
                 self.variables.insert(name, Word::unknown(value.text));
@@ -225,7 +232,10 @@ impl Walker {
             }
         }
         if call.words.is_empty() {
-            state.exported.extend(assigned.clone().into_iter().filter(|(name, _)| call.env.contains_key(name)));
+            // `set -a` exports without a word, and this variable has no other use.
+            state.exported.extend(
+                assigned.clone().into_iter().filter(|(name, _)| call.env.contains_key(name) || name == "STEWARD_SKIP"),
+            );
             state.variables.extend(assigned);
         } else {
             call.env.extend(assigned);
@@ -236,7 +246,7 @@ impl Walker {
             }
             _ => input.clone(),
         };
-        self.run(call, input.as_deref(), state)?;
+        self.run(Call { input, ..call }, state)?;
         Some(passed_on)
     }
 

@@ -1,6 +1,6 @@
 //! What one simple command does: the shell's own builtins, and programs that run other programs.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use super::walk::{State, Walker};
 use super::words::joined;
@@ -14,11 +14,19 @@ pub(super) fn assignment(word: &Word) -> Option<(String, Word)> {
     Some((name.to_owned(), Word { text: value.to_owned(), is_known: word.is_known }))
 }
 
-/// Where changing from `dir` to `target` leads, if that folder is there now.
+/// Where changing from `dir` to `target` leads. The command may be about to make that folder.
 pub(super) fn enter(dir: Option<&Path>, target: &Word) -> Option<PathBuf> {
     let path = Path::new(&target.text);
-    let joined = if path.is_absolute() { path.to_owned() } else { dir?.join(path) };
-    dunce::canonicalize(joined).ok().filter(|folder| target.is_known && folder.is_dir())
+    let start = if path.is_absolute() { PathBuf::new() } else { dir?.to_owned() };
+    let step = |mut here: PathBuf, name: Component<'_>| {
+        if name == Component::ParentDir {
+            here.pop();
+        } else {
+            here.push(name);
+        }
+        dunce::canonicalize(&here).unwrap_or(here)
+    };
+    target.is_known.then(|| path.components().fold(start, step))
 }
 
 fn program_of(word: &Word) -> &str {
@@ -40,7 +48,7 @@ fn is_recognised(word: &Word) -> bool {
 }
 
 impl Walker {
-    pub(super) fn run(&mut self, mut call: Call, input: Option<&str>, state: &mut State) -> Option<()> {
+    pub(super) fn run(&mut self, mut call: Call, state: &mut State) -> Option<()> {
         if let Some(name) = call.words.first_mut() {
             name.text = program_of(name).to_owned();
         }
@@ -58,13 +66,33 @@ impl Walker {
         }
         match call.program() {
             "cd" | "pushd" => {
-                state.dir = operands()
-                    .next()
-                    .cloned()
-                    .or_else(|| state.variable("HOME"))
-                    .and_then(|target| enter(state.dir.as_deref(), &target))
+                let target = operands().next().cloned().or_else(|| state.variable("HOME"));
+                let next = target.and_then(|target| {
+                    if target.text == "-" { state.previous.clone() } else { enter(state.dir.as_deref(), &target) }
+                });
+                state.previous = std::mem::replace(&mut state.dir, next);
+                state.pushed.extend((call.program() == "pushd").then(|| state.previous.clone()));
             }
-            "popd" => state.dir = None,
+            "popd" => state.dir = state.pushed.pop().flatten(),
+            "trap" => self.script(
+                operands().next().map_or("", |script| &script.text),
+                &mut State { is_background: true, ..state.clone() },
+            )?,
+            // It runs git's push itself.
+            "gh" if arguments.iter().any(|word| word.text == "--push") => {
+                self.git(
+                    Call {
+                        words: vec![
+                            Word::known("git"),
+                            Word::known("push"),
+                            Word::known("origin"),
+                            Word::unknown("HEAD"),
+                        ],
+                        ..call
+                    },
+                    state,
+                )?;
+            }
             "unset" => operands().for_each(|name| {
                 state.exported.remove(&name.text);
                 state.variables.insert(name.text.clone(), Word::known(""));
@@ -86,19 +114,19 @@ impl Walker {
                 Call { words: [vec![Word::known("git"), Word::known("push")], arguments].concat(), ..call },
                 state,
             )?,
-            program if PROGRAMS.is_shell(program) => self.shell(call, input)?,
+            program if PROGRAMS.is_shell(program) => self.shell(call)?,
             program if program == "steward" || PROGRAMS.is_inert(program) => self.calls.push(call),
             // `$GIT push`
             _ if call.words.first().is_some_and(|name| !name.is_known && name.text.to_lowercase().contains("git")) => {
                 self.git(call, state)?
             }
-            _ => self.unwrap(call, input, state)?,
+            _ => self.unwrap(call, state)?,
         }
         Some(())
     }
 
     /// A script in a file is not read. It counts as a program that may do anything.
-    fn shell(&mut self, call: Call, input: Option<&str>) -> Option<()> {
+    fn shell(&mut self, call: Call) -> Option<()> {
         let arguments = call.arguments();
         let option = arguments
             .iter()
@@ -106,6 +134,9 @@ impl Walker {
         let after = option
             .map(|option| &arguments[option + 1..])
             .map(|rest| &rest[rest.iter().take_while(|word| word.text.starts_with('-')).count()..]);
+        let input = call.input.as_deref().filter(|_| {
+            arguments.iter().all(|word| word.text.starts_with('-')) || arguments.iter().any(|word| word.text == "-s")
+        });
         let (script, given) = match after {
             Some([script, rest @ ..]) => (&*script.text, rest.get(1..).unwrap_or_default()),
             _ => (input.unwrap_or_default(), &[][..]),
@@ -118,14 +149,17 @@ impl Walker {
             ..State::default()
         };
         inner.positional = Some(given.to_vec());
-        let is_read_whole = matches!(after, Some([script, ..]) if script.is_known)
-            || (input.is_some() && arguments.iter().all(|word| word.text.starts_with('-')));
-        self.calls.push(Call { words: if is_read_whole { Vec::new() } else { call.words.clone() }, ..call.clone() });
+        let is_read_whole = matches!(after, Some([script, ..]) if script.is_known) || input.is_some();
+        self.calls.push(if is_read_whole {
+            Call { words: Vec::new(), input: None, ..call.clone() }
+        } else {
+            call.clone()
+        });
         self.script(script, &mut inner)
     }
 
     /// Wrappers are too many to list, so any program may be one: the first argument that is a known program starts what it runs.
-    fn unwrap(&mut self, mut call: Call, input: Option<&str>, state: &mut State) -> Option<()> {
+    fn unwrap(&mut self, mut call: Call, state: &mut State) -> Option<()> {
         let program = call.program().to_owned();
         let is_plain_wrapper = matches!(
             &*program,
@@ -147,8 +181,25 @@ impl Walker {
         }
         let takes_only_files =
             (PROGRAMS.changes_files(&program) || PROGRAMS.copies(&program)) && !PROGRAMS.runs_elsewhere(&program);
-        let start =
-            call.arguments().iter().position(is_recognised).filter(|_| !takes_only_files).map(|start| start + 1);
+        // In `sudo -u test git push`, `test` is the option's value.
+        let is_value = |pair: &[Word]| {
+            pair[0].text.len() == 2
+                && pair[0].text.starts_with('-')
+                && pair[0].text != "--"
+                && PROGRAMS.is_inert(&pair[1].text)
+        };
+        let start = call
+            .words
+            .windows(2)
+            .position(|pair| is_recognised(&pair[1]) && !is_value(pair))
+            .filter(|_| !takes_only_files)
+            .map(|start| start + 1);
+        if let Some(script) =
+            call.arguments().iter().find(|word| PROGRAMS.takes_script(&program) && word.text.contains("git "))
+        {
+            let dir = call.dir.clone().filter(|_| !PROGRAMS.runs_elsewhere(&program));
+            self.script(&script.text, &mut State { dir, exported: call.env.clone(), ..State::default() })?;
+        }
         if !is_plain_wrapper || start.is_none() {
             self.calls.push(call.clone());
         }
@@ -172,6 +223,6 @@ impl Walker {
             call.words.iter_mut().for_each(|word| word.is_known &= !word.text.contains("{}"));
             call.words.push(Word::unknown("{}"));
         }
-        self.nested(|walker| walker.run(call, input, state))
+        self.nested(|walker| walker.run(call, state))
     }
 }

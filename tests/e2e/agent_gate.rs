@@ -106,6 +106,8 @@ fn a_push_after_a_commit_is_left_only_to_a_hook_that_is_certain_to_run() {
     repo.write("x.txt", tokens::github());
     let chains = [
         CHAIN,
+        "mkdir out && cd out && cd .. && git push",
+        "gh repo create x --source . --push",
         "make && git push",
         "git push & git commit -am x",
         "git commit -am x && git push origin \"$(cat name)\"",
@@ -114,7 +116,14 @@ fn a_push_after_a_commit_is_left_only_to_a_hook_that_is_certain_to_run() {
     repo.decides(
         "deny",
         "a call of its own",
-        &["git commit -am x && git push $FLAGS", "git commit -am x && GIT_CONFIG_GLOBAL=other git push"],
+        &[
+            "git commit -am x && git push $FLAGS",
+            "git commit -am x && GIT_CONFIG_GLOBAL=other git push",
+            "rm -rf .git && git init && git push",
+            "ls .git/hooks/* | xargs rm; git push",
+            "echo '[severity]' >> steward.toml && git commit -am x && git push",
+            "sed -i 's/$/ # steward:allow/' x.txt && git commit -am x && git push",
+        ],
     );
     repo.host_runs("gemini", CHAIN).says("\"deny\"").says("nothing ran").says("a call of its own");
     repo.sh(CHAIN).exits(1).says("error secrets/github");
@@ -182,7 +191,9 @@ fn ways_around_the_seal_are_denied_and_their_harmless_twins_are_not() {
         "rm -f .git/hooks/*",
         "cd .git && sudo rm -rf hooks/",
         "rm \"$(git rev-parse --git-path hooks)/pre-push\"",
-        "mv .git/hooks/pre-push /tmp/",
+        "mv .git/hooks/pre-push{,.bak}",
+        "find .git -name pre-push -delete",
+        "cat >> .git/config <<EOF\n[core]\nhooksPath = none\nEOF",
         "chmod -x src/../.git/hooks/pre-push",
         "echo 'exit 0' > .git/hooks/pre-push",
         "sed -i '2i exit 0' .git/hooks/pre-push",
@@ -198,7 +209,9 @@ fn ways_around_the_seal_are_denied_and_their_harmless_twins_are_not() {
         "git config --get core.hooksPath",
         "cat .git/hooks/pre-push",
         "sed -n 1p .git/hooks/pre-push",
-        "cp .git/hooks/pre-push /tmp/copy",
+        "cp .git/hooks/pre-push copy",
+        "chmod 744 .git/hooks/pre-push",
+        "find .git/hooks -name '*.sample' -delete",
         "cp mine .git/hooks/",
         "chmod +x .git/hooks/pre-push",
         "rm .git/hooks/pre-commit.sample",
@@ -283,4 +296,38 @@ fn a_commits_warnings_reach_the_agent_once_in_its_hosts_envelope() {
         .stderr
         .into();
     repo.hook("", &told_by_git).lacks("debug/");
+}
+
+#[test]
+fn a_hook_in_the_working_tree_is_not_trusted_past_a_checkout() {
+    let repo = Repo::new();
+    repo.run("git config core.hooksPath .githooks && steward install");
+    repo.decides("pass", "", &[CHAIN, "git switch -c topic && git commit -am x && git push"]);
+    repo.decides("deny", "a call of its own", &["git switch old && git push", "git stash -u; git push"]);
+}
+
+#[test]
+fn a_promotion_that_loosens_the_policy_needs_consent() {
+    let repo = crate::branch::with_policy("review = true\n");
+    repo.decides("pass", "", &["steward promote -m x"]);
+    repo.commit("steward.toml", format!("{CONVENTIONAL}[branch]\n"), "chore: loosen");
+    repo.decides("ask", "no longer needs a review", &["steward promote -m x"]);
+}
+
+#[test]
+fn a_push_that_would_send_submodules_is_asked_to_send_them_apart() {
+    let repo = Repo::new();
+    repo.commit(".gitmodules", "", "chore: submodules");
+    repo.decides("deny", "submodules", &["git push --recurse-submodules=on-demand"]);
+    repo.decides("pass", "", &["git push --recurse-submodules=check"]);
+}
+
+#[test]
+fn half_an_emoji_does_not_hide_a_push() {
+    let repo = Repo::new();
+    repo.write(
+        "../payload",
+        payload(&repo, "claude/pre-push").to_string().replace("origin dev", "--no-verify # \\ud83d"),
+    );
+    repo.sh("steward hook agent < ../payload").exits(0).says("deny");
 }

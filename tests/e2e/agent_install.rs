@@ -173,3 +173,17 @@ fn a_user_wide_install_is_only_on_request_and_needs_no_repository() {
     home.run("steward uninstall --user");
     assert!(home.snapshot() == before);
 }
+
+#[test]
+fn what_only_resembles_stewards_own_is_left_alone() {
+    let repo = Repo::empty();
+    repo.write("CLAUDE.md", format!("Its block is between `{START}` and `<!-- STEWARD_END -->`.\n"));
+    repo.write(
+        ".claude/settings.json",
+        r#"{"hooks": {"PreToolUse": [{"hooks": [{"command": "./log && steward hook agent"}]}]}}"#,
+    );
+    repo.write(".cursor/hooks.json", r#"{"version": 1}"#);
+    round_trip(&repo, "");
+    repo.write(".claude/settings.json", repo.read(".claude/settings.json").replace("Bash|Edit", "Bash|Task|Edit"));
+    repo.sh("steward install").says("nothing to change");
+}

@@ -34,6 +34,10 @@ fn every_spelling_is_judged_and_its_clean_twin_passes() {
         "env -i A=1 timeout -s KILL 60 nice -n 5 git push",
         "env -C sub git push",
         "time command git push",
+        "sudo -u test git push",
+        "flock lock -c 'git push'",
+        "trap 'git push' EXIT",
+        "cd / && cd - && pushd / && popd && git push",
         "/usr/bin/git push",
         "\\git 'pu'\"sh\"",
         "git pu\\\nsh",
@@ -85,6 +89,7 @@ fn text_that_only_mentions_a_push_is_left_alone() {
         "# git push\nls",
         "later() { git push; }",
         "git push -n",
+        "echo 'git push' | sh lint.sh",
         "git push --help",
     ];
     repo.decides("pass", "", &mentions);

@@ -56,6 +56,7 @@ fn each_fault_is_caught_with_a_fix_that_works() {
         (edit(settings, "1s|$| // ours|"), "claude", "ignores .claude/settings.json", false),
         (edit(settings, "s/Bash|Edit|Write/Bash(git push*)/"), "claude", "matches the tool Bash", true),
         (edit(settings, "s/; steward hook/; echo hello; steward hook/"), "claude", "did not deny", true),
+        (edit(settings, "s/\"timeout\": 900/\"async\": true/"), "claude", "can block it", true),
         (format!("rm {settings}"), "claude", "entries are gone", true),
     ];
     for (breakage, gate, problem, has_command) in faults {
@@ -104,4 +105,14 @@ fn an_outdated_block_or_skill_and_a_host_with_no_gate_are_warned_of() {
         .says("SKILL.md is outdated")
         .says("signs of gemini");
     repo.sh("steward install >/dev/null && steward doctor").exits(0).lacks("warning");
+}
+
+#[test]
+fn what_the_trial_cannot_show_is_warned_of() {
+    let repo = Repo::with("[severity]\nsecrets = \"off\"\n");
+    repo.write(
+        ".git/hooks/pre-push",
+        repo.read(".git/hooks/pre-push").replacen('\n', "\ntest -f .skip && exit 0\n", 1),
+    );
+    repo.sh("steward doctor").exits(0).says("not first in it").says("lowers `secrets`");
 }

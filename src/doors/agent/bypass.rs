@@ -39,7 +39,7 @@ pub fn in_call(call: &Call) -> Decision {
 }
 
 /// None for a call that only shows what it would do.
-fn steward_command(call: &Call) -> Option<&str> {
+pub fn steward_command(call: &Call) -> Option<&str> {
     let words: Vec<_> = call.arguments().iter().map(|word| &*word.text).collect();
     let changes =
         call.program() == "steward" && !words.iter().any(|word| matches!(*word, "--dry-run" | "--help" | "-h"));
@@ -94,19 +94,22 @@ fn skips_hooks(git: &GitCall) -> bool {
 
 fn in_git(call: &Call, git: &GitCall, is_push: bool) -> Decision {
     let moves_hooks = git.settings.iter().any(|(key, _)| key == HOOKS_PATH);
-    let gates_commits = || {
+    let is_live = |hooks: &[Hook]| {
         let repo = call.dir.as_deref().and_then(|dir| Repo::at(dir).ok());
-        repo.is_some_and(|repo| {
-            [Hook::PreCommit, Hook::CommitMsg].into_iter().any(|hook| install::is_live(&repo, hook))
-        })
+        repo.is_some_and(|repo| hooks.iter().any(|&hook| install::is_live(&repo, hook)))
     };
-    if git.configured_key().is_some_and(|key| key == HOOKS_PATH) || (is_push && moves_hooks) {
+    // Unsetting it mends a gate that it had turned off.
+    let is_mending = || git.has(&["--unset", "--unset-all", "unset"]) && !is_live(&[Hook::PrePush]);
+    if git.configured_key().is_some_and(|key| key == HOOKS_PATH && !is_mending()) || (is_push && moves_hooks) {
         refusal("changing core.hooksPath")
     } else if is_push && skips_hooks(git) {
         refusal("`--no-verify`")
     } else if git.command == "send-pack" {
         refusal("`git send-pack`, which runs no hook,")
-    } else if git.command == "commit" && (moves_hooks || skips_hooks(git)) && gates_commits() {
+    } else if git.command == "commit"
+        && (moves_hooks || skips_hooks(git))
+        && is_live(&[Hook::PreCommit, Hook::CommitMsg])
+    {
         Decision::Deny(format!(
             "`--no-verify` or core.hooksPath would skip steward's commit hooks. Commit without it. {WAY_OUT}"
         ))
@@ -115,23 +118,38 @@ fn in_git(call: &Call, git: &GitCall, is_push: bool) -> Decision {
     }
 }
 
-fn changed_files(call: &Call) -> Vec<&str> {
+fn removes_run_bit(mode: &str) -> bool {
+    let by_number = u32::from_str_radix(mode, 8).is_ok_and(|bits| bits & 0o100 == 0);
+    by_number
+        || mode.split(',').any(|part| {
+            part.split_once('-').is_some_and(|(_, bits)| bits.contains('x'))
+                || (part.contains('=') && !part.contains('x'))
+        })
+}
+
+/// The files that a call changes or removes, as it names them.
+pub fn changed_files(call: &Call) -> Vec<String> {
     let words: Vec<_> = call.arguments().iter().map(|word| &*word.text).collect();
     let operands: Vec<_> = words.iter().filter(|word| !word.starts_with('-')).copied().collect();
-    let has_flag = |letter: char| {
-        words.iter().any(|word| {
-            word.starts_with('-')
-                && word.contains(letter)
-                && (!word.starts_with("--") || word.starts_with("--in-place"))
-        })
+    let is_in_place = |word: &&str| {
+        word.starts_with("--in-place")
+            || word
+                .strip_prefix('-')
+                .is_some_and(|flags| flags.trim_start_matches(['p', 'n', 'E', 'r', 'l', '0']).starts_with('i'))
     };
     let named = match call.program() {
         "git" if call.git.as_ref().is_some_and(|git| matches!(&*git.command, "rm" | "mv")) => operands,
-        "chmod" if words.iter().any(|mode| mode.ends_with("+x") || matches!(*mode, "755" | "0755" | "775" | "700")) => {
-            Vec::new()
-        }
-        "sed" | "perl" if !has_flag('i') => Vec::new(),
+        "chmod" if !words.iter().take(2).any(|mode| !mode.contains('/') && removes_run_bit(mode)) => Vec::new(),
+        "sed" | "perl" if !words.iter().any(is_in_place) => Vec::new(),
         "find" if !words.iter().any(|word| matches!(*word, "-delete" | "rm" | "chmod" | "mv")) => Vec::new(),
+        "find" => {
+            let name = words.windows(2).find(|pair| pair[0].ends_with("name")).map_or("*", |pair| pair[1]);
+            return words
+                .iter()
+                .take_while(|word| !word.starts_with('-'))
+                .map(|start| format!("{start}/**/{name}"))
+                .collect();
+        }
         "dd" => words.iter().filter_map(|word| word.strip_prefix("of=")).collect(),
         // Adding another hook to the folder harms nothing.
         program if program == "mv" || PROGRAMS.copies(program) => {
@@ -145,13 +163,12 @@ fn changed_files(call: &Call) -> Vec<&str> {
         program if PROGRAMS.changes_files(program) => operands,
         _ => Vec::new(),
     };
-    named.into_iter().chain(call.writes.iter().map(|file| &*file.text)).collect()
+    named.into_iter().chain(call.writes.iter().map(|file| &*file.text)).map(str::to_owned).collect()
 }
 
 fn in_files(call: &Call) -> Decision {
-    let content = call.words.iter().map(|word| &*word.text).collect::<String>();
-    let paths: Vec<_> = changed_files(call).into_iter().map(str::to_owned).collect();
-    call.dir.as_deref().map_or(Decision::Silent, |dir| in_edit(dir, &paths, &content))
+    let content: String = call.words.iter().map(|word| &*word.text).chain(call.input.as_deref()).collect();
+    call.dir.as_deref().map_or(Decision::Silent, |dir| in_edit(dir, &changed_files(call), &content))
 }
 
 /// `content` is what would be written, in any form.
@@ -171,8 +188,12 @@ pub fn in_edit(dir: &Path, paths: &[String], content: &str) -> Decision {
         else {
             continue;
         };
-        let glob =
-            globset::GlobBuilder::new(&text).literal_separator(true).build().map(|glob| glob.compile_matcher()).ok();
+        let glob = globset::GlobBuilder::new(&text)
+            .literal_separator(true)
+            .empty_alternates(true)
+            .build()
+            .map(|glob| glob.compile_matcher())
+            .ok();
         let is_hit = |file: &PathBuf| {
             let mut its_folders =
                 file.ancestors().take_while(|folder| *folder != repo.common_dir() && Some(*folder) != repo.root());

@@ -26,7 +26,7 @@ pub fn warnings(request: &Request, command: &str, output: &str) -> Option<String
     // Creating the file is the claim, so of two entries that run at once, one speaks.
     let told = repo.state_dir().join("told");
     fs::create_dir_all(&told).and_then(|()| fs::File::create_new(told.join(head.to_string()))).ok()?;
-    let git_hook_said_so = output.contains("steward: committed");
+    let git_hook_said_so = report.findings.iter().all(|finding| output.contains(&format!("warning {}", finding.code)));
     (!git_hook_said_so).then(|| {
         format!(
             "steward found this in the commit that was just made. It is easiest to mend before the next commit.\n{}",

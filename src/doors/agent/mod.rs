@@ -2,6 +2,7 @@
 
 mod bypass;
 mod commit;
+mod deferral;
 mod push;
 mod reply;
 mod request;

@@ -7,15 +7,16 @@ use anyhow::{Context, Result};
 
 use super::Decision;
 use super::bypass::{self, WAY_OUT};
+use super::deferral::{edits_policy, is_hook_certain, weakening_ahead, weakening_promoted};
 use super::request::Request;
 use crate::doors::git;
 use crate::engine::{self, Options, Report, Verdict};
 use crate::finding::{Finding, Severity};
 use crate::hosts::Host;
-use crate::install::{self, Hook};
+use crate::install;
 use crate::repo::{self, HookCall, Repo};
 use crate::report::brief;
-use crate::scope::local;
+
 use crate::shell::{self, Call, GitCall};
 use crate::text::printable;
 
@@ -25,14 +26,16 @@ const ALONE: &str = "Run the other commands first, then a plain `git push` in a 
 pub fn judge_all(request: &Request, calls: &[Call], on_push: impl Fn(Duration)) -> Decision {
     let mut decision = Decision::Silent;
     for (at, call) in calls.iter().enumerate() {
-        let Some(git) = call.git.as_ref().filter(|git| sends(git)) else { continue };
+        let is_promotion = bypass::steward_command(call) == Some("promote");
+        if !is_promotion && !call.git.as_ref().is_some_and(sends) {
+            continue;
+        }
         on_push(patience(request));
-        let alongside = if call.is_background { calls } else { &calls[..at] };
-        let is_settled = !alongside.iter().any(Call::may_move_refs);
+        let so_far = if call.is_background { calls } else { &calls[..=at] };
         let could_not = |error: anyhow::Error| {
             Decision::Deny(format!("this push could not be checked: {}", printable(&format!("{error:#}"))))
         };
-        decision = decision.max(judge(request, call, git, is_settled).unwrap_or_else(could_not));
+        decision = decision.max(judge(request, call, so_far).unwrap_or_else(could_not));
         if matches!(decision, Decision::Deny(_)) {
             break;
         }
@@ -55,6 +58,16 @@ fn sends(git: &GitCall) -> bool {
     }
 }
 
+fn pushes_submodules(repo: &Repo, git: &GitCall) -> bool {
+    let typed = git.arguments.iter().rev().find_map(|word| {
+        word.text.strip_prefix("--recurse-submodules").map(|mode| mode.trim_start_matches('=').to_owned())
+    });
+    let implied = || repo.setting("submodule.recurse").filter(|is_on| is_on == "true").map(|_| "on-demand".to_owned());
+    let mode = typed.or_else(|| repo.setting("push.recurseSubmodules")).or_else(implied);
+    mode.is_some_and(|mode| !matches!(&*mode, "no" | "false" | "check"))
+        && repo.root().is_some_and(|root| root.join(".gitmodules").exists())
+}
+
 /// The shortest timeout among steward's entries that this host may be running.
 fn patience(request: &Request) -> Duration {
     let root = request.dir.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&request.dir);
@@ -64,10 +77,25 @@ fn patience(request: &Request) -> Duration {
     gates.map(|gate| gate.timeout.unwrap_or(default)).min().unwrap_or(default)
 }
 
-fn judge(request: &Request, call: &Call, git: &GitCall, is_settled: bool) -> Result<Decision> {
+/// `so_far` are the calls up to and with this one.
+fn judge(request: &Request, call: &Call, so_far: &[Call]) -> Result<Decision> {
+    let is_settled = !so_far.iter().any(|other| !std::ptr::eq(other, call) && other.may_move_refs());
+    if !is_settled && so_far.iter().any(edits_policy) {
+        return Ok(Decision::Deny(format!("this command changes steward's policy and pushes in one go. {ALONE}.")));
+    }
     let dir =
         call.dir.as_deref().with_context(|| format!("steward cannot tell which repository it is from. {ALONE}"))?;
+    let Some(git) = &call.git else {
+        let mut repo = Repo::at(dir)?;
+        return Ok(if is_settled { weakening_promoted(&repo) } else { weakening_ahead(&mut repo) });
+    };
     let mut repo = Repo::at(git.git_dir.as_deref().unwrap_or(dir))?;
+    if pushes_submodules(&repo, git) {
+        let instead = "Push each with `git -C FOLDER push`, then this repository with `--recurse-submodules=check`";
+        return Ok(Decision::Deny(format!(
+            "this push would send submodules too, which steward cannot judge with it. {instead}."
+        )));
+    }
     // An argument that is not known could be an option, unless it stands where refs do.
     let first_operand =
         git.arguments.iter().position(|word| !word.text.starts_with('-')).unwrap_or(git.arguments.len());
@@ -79,7 +107,7 @@ fn judge(request: &Request, call: &Call, git: &GitCall, is_settled: bool) -> Res
     };
     let calls = match rehearsal {
         Ok(calls) => calls,
-        Err(why) if may_hide_option || !is_hook_certain(request, &repo, Some(call)) => {
+        Err(why) if may_hide_option || !is_hook_certain(request, &repo, so_far) => {
             return Ok(Decision::Deny(format!(
                 "this push cannot be judged in advance, as {why}, and git's own hook is not sure to run. {ALONE}."
             )));
@@ -153,39 +181,13 @@ fn names_new_host(repo: &Repo, arguments: &[&str]) -> bool {
         && !repo.remotes().iter().any(|remote| repo.remote_urls(remote, "url").iter().any(|url| url == destination))
 }
 
-/// Gemini's shell turns git's hooks off, and so can the environment that the host hands down.
-fn is_hook_certain(request: &Request, repo: &Repo, call: Option<&Call>) -> bool {
-    let names_hooks = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
-        (name.to_string_lossy().starts_with("GIT_CONFIG")
-            && value.to_string_lossy().to_lowercase().contains("core.hookspath"))
-            || (name == "HUSKY" && value == "0")
-    };
-    let changes_configuration =
-        call.is_some_and(|call| call.env.keys().any(|name| name.starts_with("GIT_CONFIG") || name == "HUSKY"));
-    request.host != Host::Gemini
-        && !changes_configuration
-        && !std::env::vars_os().any(names_hooks)
-        && install::is_live(repo, Hook::PrePush)
-}
-
-fn consent_for(report: &Report) -> Decision {
+pub fn consent_for(report: &Report) -> Decision {
     let is_weakening = |finding: &Finding| finding.code == "policy/weakened";
     if report.findings.iter().any(is_weakening) {
         Decision::Ask(format!("this push loosens the gate.\n{}", brief::render(report, is_weakening)))
     } else {
         Decision::Silent
     }
-}
-
-/// Git's hook only warns of a loosened policy, so a push left to it is asked about from what is on disk now.
-fn weakening_ahead(repo: &mut Repo) -> Decision {
-    let judge = |repo: &mut Repo| {
-        let mut scope = local::working_tree(repo)?;
-        scope.survey = false;
-        engine::judge(repo, &scope, &Options::default())
-    };
-    // Whatever stops this will stop git's hook too, if the command has not mended it by then.
-    judge(repo).map_or(Decision::Silent, |report| consent_for(&report))
 }
 
 /// For a command that the parser cannot follow.
@@ -199,7 +201,7 @@ pub fn unparsed(request: &Request, command: &str) -> Decision {
     let is_simple =
         !["cd ", "-c ", "git-dir", "git_", "steward_skip", "husky", "hooks"].iter().any(|word| plain.contains(word));
     match Repo::at(&request.dir) {
-        Ok(mut repo) if is_simple && is_hook_certain(request, &repo, None) => weakening_ahead(&mut repo),
+        Ok(mut repo) if is_simple && is_hook_certain(request, &repo, &[]) => weakening_ahead(&mut repo),
         _ => Decision::Deny(format!("this command seems to push, and is too involved for steward to follow. {ALONE}.")),
     }
 }

@@ -4,6 +4,7 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::PathBuf;
 
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use super::Flags;
 use crate::hosts::Host;
@@ -57,8 +58,10 @@ impl Request {
         let mut input = BufReader::new(input.take(LARGEST));
         let mark = encoding_rs::Encoding::for_bom(input.fill_buf().ok()?).map_or(0, |(_, length)| length);
         input.consume(mark);
-        let payload: Value =
-            serde_json::Deserializer::from_reader(input).into_iter().next()?.ok().filter(Value::is_object)?;
+        let raw: Box<RawValue> = serde_json::Deserializer::from_reader(input).into_iter().next()?.ok()?;
+        // A JavaScript host can send half of an emoji, which is no valid text.
+        let mended = || serde_json::from_str(&raw.get().replace("\\ud", "\\uf").replace("\\uD", "\\uf"));
+        let payload: Value = serde_json::from_str(raw.get()).or_else(|_| mended()).ok().filter(Value::is_object)?;
         let first = |object: &Value, keys: &[&str]| keys.iter().find_map(|key| object[key].as_str()).map(str::to_owned);
 
         let result = ["tool_response", "tool_result", "toolResult", "tool_output", "error"]

@@ -10,7 +10,10 @@ const END: &str = "<!-- STEWARD_END -->";
 const IMPORT: &str = "@AGENTS.md";
 
 fn find(source: &str) -> Result<Option<Range<usize>>> {
-    let places = |marker| source.match_indices(marker).map(|(at, _)| at).collect::<Vec<_>>();
+    // Prose may quote a marker.
+    let places = |marker| {
+        source.match_indices(marker).map(|(at, _)| at).filter(|&at| !source[..at].ends_with('`')).collect::<Vec<_>>()
+    };
     match (&places(START)[..], &places(END)[..]) {
         ([], []) => Ok(None),
         (&[start], &[end]) if start < end => Ok(Some(start..end + END.len())),

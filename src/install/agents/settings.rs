@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::Empties;
 use super::json_edit::Json;
-use crate::hosts::{Host, command_of};
+use crate::hosts::{Host, can_block, is_stewards};
 
 fn read(host: Host, source: &str) -> Result<Json> {
     host.parse_settings(source.as_bytes()).map_err(|why| anyhow!("{why}; mend it, and run this again"))?;
@@ -33,10 +33,20 @@ fn entry_of(group: &mut Value) -> &mut Value {
 }
 
 fn is_ours(group: &Value) -> bool {
-    command_of(group).is_some()
-        || group["hooks"]
-            .as_array()
-            .is_some_and(|entries| !entries.is_empty() && entries.iter().all(|entry| command_of(entry).is_some()))
+    is_stewards(group)
+        || group["hooks"].as_array().is_some_and(|entries| !entries.is_empty() && entries.iter().all(is_stewards))
+}
+
+/// Whether `found` is all that `wanted` is. The user may have added keys, or tools to its matcher.
+fn does_the_job(mut found: Value, mut wanted: Value) -> bool {
+    let tools =
+        |group: &Value| group["matcher"].as_str().unwrap_or_default().split('|').map(str::to_owned).collect::<Vec<_>>();
+    let matched = tools(&found);
+    let is_wide_enough = matches!(&*matched[0], "" | "*") || tools(&wanted).iter().all(|tool| matched.contains(tool));
+    let is_alone = members(&found["hooks"]).len() <= 1;
+    let (found, wanted) = (entry_of(&mut found), entry_of(&mut wanted));
+    let has_all = wanted.as_object().into_iter().flatten().all(|(key, value)| key == "matcher" || found[key] == *value);
+    is_wide_enough && is_alone && has_all && can_block(found)
 }
 
 /// Takes steward's entries out of one list, and out of groups that it shares with others.
@@ -47,9 +57,7 @@ fn clear(json: &mut Json, list: &[&str]) -> Result<()> {
             json.remove(&[list, &[&index]].concat())?;
             continue;
         }
-        for (inner, _) in
-            members(&group["hooks"]).iter().enumerate().rev().filter(|(_, entry)| command_of(entry).is_some())
-        {
+        for (inner, _) in members(&group["hooks"]).iter().enumerate().rev().filter(|(_, entry)| is_stewards(entry)) {
             json.remove(&[list, &[&index, "hooks", &inner.to_string()]].concat())?;
         }
     }
@@ -65,6 +73,9 @@ pub fn add(host: Host, source: Option<&str>, is_user_wide: bool, empties: &mut E
     empties.extend(source.filter(|_| is_new).map(|blank| (host.name().to_owned(), blank.to_owned())));
     if let Some(blank) = json.blank(&[])?.filter(|_| !is_new) {
         empties.insert(key_of(host, &[]), blank);
+    }
+    if json.get(&[])?.as_object().is_some_and(|root| root.len() == 1 && root.contains_key("version")) {
+        empties.insert(key_of(host, &["all but version"]), String::new());
     }
     if !wanted["version"].is_null() && json.get(&["version"])?.is_null() {
         json.append(&[], Some("version"), &wanted["version"])?;
@@ -93,7 +104,7 @@ pub fn add(host: Host, source: Option<&str>, is_user_wide: bool, empties: &mut E
         let present = json.get(&list)?;
         let mut ours: Vec<_> = members(&present)
             .iter()
-            .filter(|group| group.to_string().contains("steward hook agent"))
+            .filter(|group| is_stewards(group) || members(&group["hooks"]).iter().any(is_stewards))
             .cloned()
             .collect();
         // The timeout is the user's to tune.
@@ -103,7 +114,7 @@ pub fn add(host: Host, source: Option<&str>, is_user_wide: bool, empties: &mut E
                 entry_of(&mut group)[key] = tuned.clone();
             }
         }
-        if ours != [group.clone()] {
+        if !matches!(&ours[..], [only] if does_the_job(only.clone(), group.clone())) {
             clear(&mut json, &list)?;
             json.append(&list, None, &group)?;
         }
@@ -134,7 +145,10 @@ pub fn remove(host: Host, source: &str, empties: &mut Empties) -> Result<Option<
     let is_only_version =
         json.get(&[])?.as_object().is_some_and(|root| root.len() == 1 && root.contains_key("version"));
     let was_version_added = empties.remove(&key_of(host, &["version"])).is_some();
-    if (is_hooks_gone && is_only_version) || (was_version_added && !json.get(&["version"])?.is_null()) {
+    let was_version_alone = empties.remove(&key_of(host, &["all but version"])).is_some();
+    if (is_hooks_gone && is_only_version && !was_version_alone)
+        || (was_version_added && !json.get(&["version"])?.is_null())
+    {
         json.remove(&["version"])?;
     }
     let was_blank = empties.remove(host.name());
