@@ -32,6 +32,21 @@ const FOLLOWERS: [&str; 26] = [
     "e",
 ];
 
+/// The same, with one bit for each follower.
+const FOLLOWER_BITS: [u32; 26] = {
+    let mut bits = [0; 26];
+    let mut letter = 0;
+    while letter < 26 {
+        let mut rest = FOLLOWERS[letter].as_bytes();
+        while let [follower, others @ ..] = rest {
+            bits[letter] |= 1 << (*follower - b'a');
+            rest = others;
+        }
+        letter += 1;
+    }
+    bits
+};
+
 const PLACEHOLDER_WORDS: [&str; 14] = [
     "example",
     "redacted",
@@ -62,7 +77,8 @@ pub fn reads_as_words(value: &[u8], percent: usize) -> bool {
             pairs += if starts_word { 1 } else { 2 };
             if !starts_word
                 && first.is_ascii_lowercase()
-                && FOLLOWERS[usize::from(first - b'a')].as_bytes().contains(&second)
+                && second.is_ascii_lowercase()
+                && FOLLOWER_BITS[usize::from(first - b'a')] & (1 << (second - b'a')) != 0
             {
                 common += 2;
             }
