@@ -1,17 +1,17 @@
-//! Carrying `.gitleaks.toml` and `.gitguard-deny` over into `steward.toml`.
+//! Carrying `.gitleaks.toml` over into `steward.toml`.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
-use std::fs;
+
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::Account;
-use super::starter::{list, string};
-use crate::config::{Globs, find_on_disk};
+use super::starter::{list, read, string};
+
 use crate::finding::{Finding, Severity};
 use crate::scanner::{self, Pattern, Source};
 use crate::text;
@@ -64,17 +64,10 @@ struct Import<'a> {
     account: &'a mut Account,
 }
 
-fn read(root: &Path, name: &str) -> Result<Option<String>> {
-    let bytes = find_on_disk(root, name)?.map(fs::read).transpose().with_context(|| format!("cannot read {name}"))?;
-    Ok(bytes.map(|bytes| text::decode(&bytes).into_owned()))
-}
-
 /// The tables to add to `steward.toml`. What cannot be carried over is listed in `account`.
 pub fn import(root: &Path, account: &mut Account) -> Result<String> {
     let mut import = Import { toml: String::new(), custom_kinds: Vec::new(), allowances: 0, account };
-    if let Some(lines) = read(root, ".gitguard-deny")? {
-        import.deny_list(&lines)?;
-    }
+
     if let Some(source) = read(root, ".gitleaks.toml")? {
         let parsed = toml_edit::de::from_str(&source).map_err(|error| error.message().to_owned());
         match parsed.and_then(|value| serde_json::from_value(lower_keys(value)).map_err(|error| error.to_string())) {
@@ -106,53 +99,6 @@ fn kind_of(id: &str) -> String {
 impl Import<'_> {
     fn leave(&mut self, what: &str) {
         self.account.warnings.push(format!("not carried over from .gitleaks.toml: {what}"));
-    }
-
-    /// Its lines are shell patterns that match at any depth, and in which `*` crosses `/`.
-    fn deny_list(&mut self, lines: &str) -> Result<()> {
-        let mut globs = Vec::new();
-        for line in lines
-            .split(['\r', '\n'])
-            .map(|line| line.split(" #").next().unwrap_or(line).trim())
-            .filter(|line| !line.is_empty() && !line.starts_with('#'))
-        {
-            let bare = line.trim_start_matches("./").trim_start_matches("*/").trim_matches('/').replace("**", "*");
-            let mut forms = vec![String::from("**/")];
-            for (index, literal) in bare.split('*').enumerate() {
-                let is_at_edge = index == 1 && bare.starts_with('*') || literal.is_empty();
-                let stars: &[&str] = if index == 0 {
-                    &[""]
-                } else if is_at_edge || forms.len() > 8 {
-                    &["*"]
-                } else {
-                    &["*", "*/**/*"]
-                };
-                forms = forms
-                    .iter()
-                    .flat_map(|form| stars.iter().map(move |star| format!("{form}{star}{literal}")))
-                    .collect();
-            }
-            let inside: Vec<_> = forms.iter().map(|form| format!("{form}/**")).collect();
-            let forms = if line.ends_with('/') {
-                inside
-            } else if bare.ends_with('*') || !bare.contains('.') {
-                [forms, inside].concat()
-            } else {
-                forms
-            };
-            match Globs::try_from(forms).ok().filter(|_| !line.starts_with('!')) {
-                Some(valid) => globs.extend(valid.written),
-                None => self.account.warnings.push(format!(
-                    "not carried over from .gitguard-deny: `{line}`, which is not a pattern that steward can match"
-                )),
-            }
-        }
-        if !globs.is_empty() {
-            let lines: String = globs.iter().map(|glob| format!("  {},\n", string(glob))).collect();
-            writeln!(self.toml, "\n[files]\n# From .gitguard-deny.\ndeny = [\n{lines}]")?;
-            self.account.notes.push("private files: the patterns of .gitguard-deny".into());
-        }
-        Ok(())
     }
 
     fn settings(&mut self, settings: Settings) -> Result<()> {

@@ -4,6 +4,7 @@ mod agents;
 mod branches;
 mod detect;
 mod git_hooks;
+mod gitguard;
 mod gitleaks;
 mod hook_script;
 mod liveness;

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 use toml_edit::{Array, Value};
 
-use super::{Account, BranchWish, branches, detect, gitleaks};
+use super::{Account, BranchWish, branches, detect, gitguard, gitleaks};
 use crate::config::{self, FILE, Format, Policy, Reading, USUAL_TYPES};
 use crate::plan::{Entry, PLAIN, Plan};
 use crate::repo::Repo;
@@ -45,6 +45,7 @@ pub fn write_starter(repo: &Repo, wish: &BranchWish, plan: &mut Plan, account: &
     commit_table(repo, &mut toml, account)?;
     toml.extend(rules.map(|rules| branches::table(repo, &rules, account)));
     build_tables(repo, root, &mut toml, account)?;
+    toml += &gitguard::import(root, account)?;
     toml += &gitleaks::import(root, account)?;
     config::parse(&toml).with_context(|| {
         format!(
@@ -146,4 +147,13 @@ fn build_tables(repo: &Repo, root: &Path, toml: &mut String, account: &mut Accou
         account.notes.push(format!("build: {what}, from {}", build.source));
     }
     Ok(())
+}
+
+/// A text file at the root, in any letter case.
+pub(super) fn read(root: &Path, name: &str) -> Result<Option<String>> {
+    let bytes = config::find_on_disk(root, name)?
+        .map(std::fs::read)
+        .transpose()
+        .with_context(|| format!("cannot read {name}"))?;
+    Ok(bytes.map(|bytes| text::decode(&bytes).into_owned()))
 }

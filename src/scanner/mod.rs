@@ -4,6 +4,7 @@
 //! through the text to those runs, and looks closely only at them.
 
 mod checksums;
+mod credential_files;
 mod custom;
 mod encoded;
 mod jwt;
@@ -117,7 +118,7 @@ impl Scan<'_> {
 /// The secrets in `text`, in order.
 pub fn scan(text: &[u8], source: Source<'_>) -> Vec<Secret> {
     let holds_credentials =
-        source.holds_credentials || source.path.is_some_and(|path| named::holds_credentials(path, text));
+        source.holds_credentials || source.path.is_some_and(|path| credential_files::holds_credentials(path, text));
     let source = Source { holds_credentials, ..source };
     let mut secrets = scan_layer(text, source, true);
     secrets.extend(encoded::in_wide_text(text, source));

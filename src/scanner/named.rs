@@ -4,41 +4,17 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
+use super::credential_files::declares_kind;
 use super::patterns::LIBRARY;
 use super::randomness::is_opaque;
 use super::runs::{SHORTEST_TOKEN, extent, extent_back, is_base64, is_base64_url};
 use super::{Scan, Secret, encoded, shaped};
-use crate::path::RepoPath;
 
 /// In a file that exists to hold credentials; elsewhere, `SHORTEST_TOKEN`.
 pub const SHORTEST_PASSWORD: usize = 8;
 const LONGEST_VALUE: usize = 512;
 const LOOK_BACK: usize = 120;
 
-const CREDENTIAL_FILES: [&str; 22] = [
-    ".envrc",
-    ".dev.vars",
-    ".mcp.json",
-    "mcp.json",
-    "mcp_config.json",
-    "claude_desktop_config.json",
-    ".claude/settings.json",
-    ".claude/settings.local.json",
-    ".credentials.json",
-    ".codex/auth.json",
-    ".npmrc",
-    ".yarnrc.yml",
-    ".pypirc",
-    ".netrc",
-    "_netrc",
-    ".git-credentials",
-    ".dockercfg",
-    ".docker/config.json",
-    ".kube/config",
-    "kubeconfig",
-    ".aws/credentials",
-    ".cargo/credentials.toml",
-];
 const PASSWORD_WORDS: [&str; 5] = ["password", "passwd", "pwd", "pass", "passphrase"];
 const SECRET_WORDS: [&str; 12] = [
     "token",
@@ -99,24 +75,6 @@ const HARMLESS_WORDS: [&str; 22] = [
     "dummy",
     "mock",
 ];
-
-pub fn holds_credentials(path: &RepoPath, text: &[u8]) -> bool {
-    let name = path.lower_name();
-    let is_code = matches!(path.lower_extension().as_str(), "js" | "mjs" | "cjs" | "ts" | "py" | "rb" | "md");
-    (name.starts_with(".env") && !is_code)
-        || [".env", ".tfstate", ".tfstate.backup", ".kubeconfig"].iter().any(|ending| name.ends_with(ending))
-        || CREDENTIAL_FILES.iter().any(|file| path.ends_with(file))
-        || (name == "config.json" && text.contains_str("\"auths\""))
-        || ((name.ends_with(".yaml") || name.ends_with(".yml")) && declares_kind(text, "Secret"))
-}
-
-/// Whether a Kubernetes manifest holds an object of this kind, and does not just refer to one.
-fn declares_kind(text: &[u8], kind: &str) -> bool {
-    text.find_iter("kind: ").any(|at| {
-        (at == 0 || text[at - 1] == b'\n')
-            && text[at + 6..].lines().next().is_some_and(|line| line.trim() == kind.as_bytes())
-    })
-}
 
 pub struct Assignment {
     value: Range<usize>,

@@ -158,7 +158,9 @@ fn the_loser_of_a_race_moves_nothing_and_can_go_again() {
 fn two_clones_promoting_at_once_make_one_release() {
     let repo = with_policy("");
     repo.teammate("rival").run("steward install");
-    let output = repo.sh(&format!("{PROMOTE} & (cd ../rival && {PROMOTE}); wait")).says_times("steward: promoted", 1);
+    let output = repo
+        .sh(&format!("{PROMOTE} & (cd ../rival && steward promote -m Rival); wait"))
+        .says_times("steward: promoted", 1);
     assert!(
         output.text().contains("in the meantime") || output.text().contains("nothing to promote"),
         "{}",
