@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 
 use super::credential_files::declares_kind;
 use super::patterns::LIBRARY;
-use super::randomness::is_opaque;
+use super::randomness::{is_opaque, is_placeholder, reads_as_words};
 use super::runs::{SHORTEST_TOKEN, extent, extent_back, is_base64, is_base64_url};
 use super::{Scan, Secret, encoded, shaped};
 
@@ -209,11 +209,9 @@ pub fn find(scan: &mut Scan<'_>, assignments: Vec<Assignment>) {
     let text = scan.text;
     for Assignment { value: span, is_password: named } in assignments {
         let (value, is_password) = (&text[span.clone()], named == Some(true));
+        let vendor = shaped::vendor_of(scan, &span);
         // With no name to go by, forty hex digits are a commit's id.
-        if named.is_none()
-            && (shaped::vendor_of(scan, &span).is_none()
-                || (value.len() == 40 && value.iter().all(u8::is_ascii_hexdigit)))
-        {
+        if named.is_none() && (vendor.is_none() || (value.len() == 40 && value.iter().all(u8::is_ascii_hexdigit))) {
             continue;
         }
         let fits_alphabet = is_password
@@ -221,17 +219,16 @@ pub fn find(scan: &mut Scan<'_>, assignments: Vec<Assignment>) {
             || value.iter().all(|&byte| is_base64(byte) || is_name(byte) || byte == b'~');
         let is_long_enough =
             value.len() >= SHORTEST_TOKEN || (scan.source.holds_credentials && value.len() >= SHORTEST_PASSWORD);
-        if !fits_alphabet
-            || !is_long_enough
-            || !scan.is_free(&span)
-            || is_public(value)
-            || is_reference(value)
-            || !hides_opaque(value)
-        {
+        if !fits_alphabet || !is_long_enough || !scan.is_free(&span) || is_public(value) || is_reference(value) {
+            continue;
+        }
+        // A vendor's name and shape are evidence already, so the value need only not be plainly typed.
+        let is_vendors = vendor.is_some() && named.is_some() && !is_placeholder(value) && !reads_as_words(value, 66);
+        if !is_vendors && !hides_opaque(value) {
             continue;
         }
         let span = span.start..extent(text, span.end, |byte| byte == b'=');
-        let secret = match shaped::vendor_of(scan, &span) {
+        let secret = match vendor.filter(|_| span.len() == value.len()) {
             Some(vendor) => Secret::new(&vendor.kind, &vendor.name, text, span),
             None => Secret::new(
                 "generic",
