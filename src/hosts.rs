@@ -203,6 +203,11 @@ fn command_of(entry: &Value) -> Option<&str> {
         .find(|command| command.contains(COMMAND))
 }
 
+/// Whether a settings file names steward's command anywhere, even if it is not valid JSON.
+pub fn calls_steward(settings: &Path) -> bool {
+    std::fs::read(settings).is_ok_and(|bytes| text::decode(&bytes).contains(COMMAND))
+}
+
 /// A command that does more than call steward is the user's own, and is left alone.
 pub fn is_stewards(entry: &Value) -> bool {
     command_of(entry).is_some_and(|command| command.starts_with(COMMAND) || command.starts_with("command -v steward "))

@@ -24,6 +24,10 @@ pub fn encode_like(original: &[u8], text: &str) -> Vec<u8> {
     bytes
 }
 
+pub fn newline_of(text: &str) -> &'static str {
+    if text.contains("\r\n") { "\r\n" } else { "\n" }
+}
+
 /// One line that cannot move a terminal's cursor or reorder what it shows.
 pub fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());

@@ -8,7 +8,7 @@ use toml_edit::{Table, value};
 
 use super::output::Writing;
 use crate::config::{self, FILE, Policy, Reading};
-use crate::engine::{self, Options, Status, Verdict};
+use crate::engine::{self, Options, Verdict};
 use crate::finding::Finding;
 use crate::install::Account;
 use crate::plan::Plan;
@@ -114,10 +114,7 @@ fn findings(repo: &mut Repo, suffices: impl Fn(&Finding) -> bool, needs_all: boo
     options.all = true;
     let judge = |repo: &Repo, scope: &Scope| {
         let report = engine::judge(repo, scope, &options)?;
-        let gap = report
-            .checks
-            .iter()
-            .find_map(|check| if let Status::Incomplete(gaps) = &check.status { gaps.first() } else { None });
+        let gap = report.checks.iter().find_map(|check| check.status.gaps().first());
         if let Some(gap) = gap.filter(|_| needs_all) {
             bail!("not everything could be checked, so nothing was accepted: {gap}");
         }

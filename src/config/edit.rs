@@ -22,10 +22,6 @@ pub fn edit(root: &Path, plan: &mut Plan, change: impl FnOnce(&[u8]) -> Result<V
     Ok(())
 }
 
-fn newline_of(source: &str) -> &'static str {
-    if source.contains("\r\n") { "\r\n" } else { "\n" }
-}
-
 /// `original`, byte for byte, then a blank line and `tables` in its encoding and line endings.
 pub fn append_text(original: &[u8], tables: &str) -> Vec<u8> {
     let source = text::decode(original);
@@ -36,7 +32,7 @@ pub fn append_text(original: &[u8], tables: &str) -> Vec<u8> {
     } else {
         "\n\n"
     };
-    let added = text::encode_like(original, &format!("{gap}{tables}").replace('\n', newline_of(&source)));
+    let added = text::encode_like(original, &format!("{gap}{tables}").replace('\n', text::newline_of(&source)));
     [original, &added[text::encode_like(original, "").len()..]].concat()
 }
 
@@ -48,7 +44,7 @@ pub fn append_tables(original: &[u8], key: &str, entries: Vec<Table>) -> Result<
         inline.extend(entries.into_iter().map(Table::into_inline_table));
         return Ok(text::encode_like(
             original,
-            &document.to_string().replace("\r\n", "\n").replace('\n', newline_of(&source)),
+            &document.to_string().replace("\r\n", "\n").replace('\n', text::newline_of(&source)),
         ));
     }
     let mut addition = DocumentMut::new();

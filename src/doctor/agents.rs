@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::{CODE, Diagnosis, Fault, Gate, samples, try_in};
-use crate::hosts::Host;
+use crate::hosts::{self, Host};
 use crate::install::{self, Account, Site};
 use crate::plan::Plan;
 use crate::repo::{Practice, Repo};
@@ -18,13 +18,10 @@ pub fn examine(repo: &Repo, diagnosis: &mut Diagnosis) -> Result<()> {
     let (root, in_use) = (site.base(), site.hosts_in_use());
     for host in Host::ALL {
         let install = format!("run `steward install --host {}`", host.name());
-        let is_ours = |file: &&std::path::PathBuf| {
-            fs::read(file).is_ok_and(|bytes| text::decode(&bytes).contains("steward hook agent"))
-        };
         let mut files: Vec<_> = host
             .settings_files(root)
             .iter()
-            .filter(is_ours)
+            .filter(|file| hosts::calls_steward(file))
             .map(|file| file.strip_prefix(root).unwrap_or(file).display().to_string())
             .collect();
         if files.is_empty() {

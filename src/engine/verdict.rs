@@ -32,6 +32,12 @@ pub enum Status {
     Incomplete(Vec<String>),
 }
 
+impl Status {
+    pub fn gaps(&self) -> &[String] {
+        if let Self::Incomplete(gaps) = self { gaps } else { &[] }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
     Pass,

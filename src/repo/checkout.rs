@@ -7,15 +7,14 @@ use std::process::Command;
 use anyhow::{Context, Result, bail};
 use bstr::ByteSlice;
 
-use super::git::{Git, entries, forget_repository};
+use super::git::{Git, entries, git_in};
 use super::snapshot::borrow_objects;
 use super::{Oid, Repo, parse_id};
 use crate::path::RepoPath;
 
-/// `git`, for whichever repository `folder` is in, with no hooks.
-fn git_in(folder: &Path) -> Command {
-    let mut git = Command::new("git");
-    forget_repository(&mut git).current_dir(folder).args(["--no-replace-objects", "-c", "core.hooksPath=/dev/null"]);
+fn hookless_git(folder: &Path) -> Command {
+    let mut git = git_in(folder);
+    git.args(["--no-replace-objects", "-c", "core.hooksPath=/dev/null"]);
     git
 }
 
@@ -68,7 +67,7 @@ fn check_out(source: &Path, source_root: Option<&Path>, commit: Oid, folder: &Pa
     let private = folder.join(".git");
     fs::create_dir_all(folder)?;
     let format = if commit.as_slice().len() == 20 { "sha1" } else { "sha256" };
-    git_in(folder)
+    hookless_git(folder)
         .env("GIT_DEFAULT_REF_FORMAT", "files")
         .args(["init", "-q", "--template=", "--object-format", format])
         .bytes()?;
@@ -78,7 +77,7 @@ fn check_out(source: &Path, source_root: Option<&Path>, commit: Oid, folder: &Pa
     let _ = fs::remove_file(private.join("shallow"));
     let _ = fs::copy(source.join("shallow"), private.join("shallow"));
     let in_source = || {
-        let mut git = git_in(folder);
+        let mut git = hookless_git(folder);
         git.arg("--git-dir").arg(source);
         git
     };
@@ -100,9 +99,9 @@ fn check_out(source: &Path, source_root: Option<&Path>, commit: Oid, folder: &Pa
         .args(plain.iter().flat_map(|setting| ["-c", setting]))
         .args(["read-tree", "--reset", "-u", &commit.to_string()])
         .bytes()?;
-    git_in(folder).args(["--git-dir=.git", "--work-tree=.", "clean", "-ffdq"]).bytes()?;
+    hookless_git(folder).args(["--git-dir=.git", "--work-tree=.", "clean", "-ffdq"]).bytes()?;
 
-    let listing = git_in(folder).args(["ls-files", "-z", "--stage"]).bytes()?;
+    let listing = hookless_git(folder).args(["ls-files", "-z", "--stage"]).bytes()?;
     for entry in entries(&listing).filter_map(|entry| entry.strip_prefix(b"160000 ")) {
         let entry = String::from_utf8_lossy(entry);
         let Some((id, path)) = entry.split_once(" 0\t") else { continue };
@@ -110,8 +109,8 @@ fn check_out(source: &Path, source_root: Option<&Path>, commit: Oid, folder: &Pa
         let Some(module) = source_root.map(|root| root.join(path)).filter(|module| module.join(".git").exists()) else {
             continue;
         };
-        let module_source = module.join(git_in(&module).args(["rev-parse", "--git-common-dir"]).text()?);
-        if git_in(&module).args(["cat-file", "-e", id]).bytes().is_err() {
+        let module_source = module.join(hookless_git(&module).args(["rev-parse", "--git-common-dir"]).text()?);
+        if hookless_git(&module).args(["cat-file", "-e", id]).bytes().is_err() {
             bail!("the submodule {path} lacks commit {id}; run `git submodule foreach git fetch`");
         }
         check_out(

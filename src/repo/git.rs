@@ -1,6 +1,7 @@
 //! Running the user's `git`.
 
 use std::io::Write;
+use std::path::Path;
 use std::process::{Command, Output, Stdio};
 
 use anyhow::{Context, Result, bail};
@@ -32,6 +33,13 @@ const REPOSITORY_VARIABLES: [&str; 18] = [
 /// `GIT_DIR` beats `git -C`, so a child that inherits it would act on the user's repository.
 pub fn forget_repository(command: &mut Command) -> &mut Command {
     REPOSITORY_VARIABLES.iter().fold(command, |command, name| command.env_remove(name))
+}
+
+/// `git`, for whichever repository `folder` is in.
+pub(super) fn git_in(folder: &Path) -> Command {
+    let mut git = Command::new("git");
+    forget_repository(&mut git).current_dir(folder);
+    git
 }
 
 impl Repo {

@@ -2,10 +2,10 @@
 
 use std::process::Command;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 
 use super::git::{Git, complaint, entries};
-use super::snapshot::borrow_objects;
+use super::snapshot::{borrow_objects, scratch_folder};
 use super::{Oid, Repo, parse_id};
 use crate::path::RepoPath;
 
@@ -26,7 +26,7 @@ impl Repo {
 
     /// Leaves nothing in the repository, so the tree can be read only through the result.
     pub fn trial_merge(&self, ours: Oid, theirs: Oid) -> Result<Merge<'_>> {
-        let scratch = tempfile::tempdir().context("cannot make a temporary folder; check TMPDIR")?;
+        let scratch = scratch_folder()?;
         borrow_objects(scratch.path(), &self.objects_dir()?)?;
         Merge { tree: self.empty_tree(), conflicts: Vec::new(), repo: self, scratch: Some(scratch) }.of(ours, theirs)
     }

@@ -2,18 +2,12 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 
-use super::git::{Git, complaint, forget_repository};
+use super::git::{Git, complaint, git_in};
+use super::snapshot::scratch_folder;
 use crate::plan::{EXECUTABLE, Entry};
-
-fn git_in(dir: &Path) -> Command {
-    let mut git = Command::new("git");
-    forget_repository(&mut git).current_dir(dir);
-    git
-}
 
 /// What a read-only git command prints in `dir`, if it succeeds.
 pub fn ask_git(dir: &Path, arguments: &[&str]) -> Option<String> {
@@ -31,7 +25,7 @@ pub struct HookCall {
 ///
 /// Git alone knows what `push.default`, a remote's refspecs and `--follow-tags` come to.
 pub fn rehearse_push(dir: &Path, options: &[String], arguments: &[&str]) -> Result<Vec<HookCall>> {
-    let hooks = tempfile::tempdir().context("cannot make a temporary folder; check TMPDIR")?;
+    let hooks = scratch_folder()?;
     let script = "#!/bin/sh\n{ printf '%s\\0' \"$1\" \"$2\"; cat; printf '\\0'; } >> \"$0.calls\"\nexit 1\n";
     Entry::file(script, EXECUTABLE).put(&hooks.path().join("pre-push"))?;
     let mut git = git_in(dir);
@@ -57,7 +51,7 @@ pub struct Practice(tempfile::TempDir);
 impl Practice {
     /// `content` is staged in the file `sample`. With `is_committed`, it is the only commit.
     pub fn new(content: &str, is_committed: bool) -> Result<Self> {
-        let practice = Self(tempfile::tempdir().context("cannot make a temporary folder; check TMPDIR")?);
+        let practice = Self(scratch_folder()?);
         let git = |dir: &Path, arguments: &[&str]| {
             let plain = [
                 "user.name=steward",

@@ -73,10 +73,7 @@ impl Repo {
 
     fn copy_index(&mut self) -> Result<PathBuf> {
         self.require_root()?;
-        let scratch = tempfile::Builder::new()
-            .prefix("steward")
-            .tempdir()
-            .context("cannot make a temporary folder; check TMPDIR")?;
+        let scratch = scratch_folder()?;
         let objects = scratch.path().join("objects");
         borrow_objects(&objects, &self.objects_dir()?)?;
         let options =
@@ -97,4 +94,8 @@ impl Repo {
         debug_assert!(earlier.is_none(), "a repository takes one snapshot");
         Ok(copy)
     }
+}
+
+pub(super) fn scratch_folder() -> Result<tempfile::TempDir> {
+    tempfile::Builder::new().prefix("steward").tempdir().context("cannot make a temporary folder; check TMPDIR")
 }

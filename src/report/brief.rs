@@ -1,6 +1,6 @@
 //! The form for an agent: code, place and fix, within every host's limit on context.
 
-use crate::engine::{Report, Status};
+use crate::engine::Report;
 use crate::finding::Finding;
 use crate::text::{printable, shorten};
 
@@ -9,10 +9,7 @@ const BUDGET: usize = 4000;
 const OUTPUT_LINES: usize = 12;
 
 pub fn render(report: &Report, is_shown: impl Fn(&Finding) -> bool) -> String {
-    let gaps = report
-        .checks
-        .iter()
-        .filter_map(|check| if let Status::Incomplete(gaps) = &check.status { gaps.first() } else { None });
+    let gaps = report.checks.iter().filter_map(|check| check.status.gaps().first());
     let mut entries: Vec<_> = gaps.map(|gap| format!("- could not check: {}", printable(&shorten(gap, 400)))).collect();
     entries.dedup();
     entries.extend(report.findings.iter().filter(|finding| is_shown(finding)).map(entry));

@@ -113,7 +113,9 @@ fn pem(text: &[u8], label: Range<usize>) -> Option<(Range<usize>, Vec<u8>)> {
         return None;
     }
     let start = extent(text, after, |byte| matches!(byte, b'-' | b' '));
-    let (body, value) = decorated_key_lines(text, start).or_else(|| key_lines(text, start, SHORTEST_KEY))?;
+    let plain = key_lines(text, start, SHORTEST_KEY);
+    let plain_length = plain.as_ref().map_or(0, |(_, value)| value.len());
+    let (body, value) = decorated_key_lines(text, start).filter(|(_, value)| value.len() > plain_length).or(plain)?;
     Some((opening..body.end, value))
 }
 
@@ -125,8 +127,7 @@ fn decorated_key_lines(text: &[u8], start: usize) -> Option<(Range<usize>, Vec<u
     let is_full_line =
         |run: &Range<usize>| (60..=76).contains(&run.len()) && inside[run.clone()].iter().all(|&byte| is_base64(byte));
     let lines: Vec<_> = runs::of(inside, 60).filter(is_full_line).map(|run| &inside[run]).collect();
-    let plain = key_lines(text, start, SHORTEST_KEY).map_or(0, |(_, body)| body.len());
-    (lines.len() >= 2 && lines.concat().len() > plain).then(|| (start..start + inside.len(), lines.concat()))
+    (lines.len() >= 2).then(|| (start..start + inside.len(), lines.concat()))
 }
 
 /// The base64 lines from `start` on, however they are broken: by newlines, escapes, spaces, or quotes and commas.

@@ -106,7 +106,7 @@ impl Update {
             return Ok(());
         };
         let file = |tree| Policy::blobs(repo, tree).ok().and_then(|blobs| blobs[0]);
-        if file(old).is_some() && file(old) != self.tree.and_then(file) {
+        if file(old).is_some_and(|old_file| Some(old_file) != self.tree.and_then(file)) {
             self.old_policy = Some(Arc::new(Policy::in_tree(repo, old, Reading::Lenient, "the old tip")?));
         }
         Ok(())

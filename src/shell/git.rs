@@ -27,6 +27,10 @@ impl GitCall {
         self.arguments.iter().any(|word| flags.contains(&&*word.text))
     }
 
+    pub fn is_push(&self) -> bool {
+        self.command == "push" || (self.command == "subtree" && self.has(&["push"]))
+    }
+
     /// For `git config`: the key that it sets or unsets, in lower case.
     pub fn configured_key(&self) -> Option<String> {
         let operands = self.operands();

@@ -58,8 +58,8 @@ impl Call {
 /// The calls of `command`, in order. None if it cannot be parsed.
 pub fn calls(command: &str, dir: &Path) -> Option<Vec<Call>> {
     // The parser trips over a commit message in `$(cat <<'EOF' …)`, and such a message is only text.
-    let attempts = [without_heredocs(command, |line| line.contains("$(cat")), without_heredocs(command, |_| true)];
-    attempts.iter().find_map(|text| walk::calls(text, dir))
+    walk::calls(&without_heredocs(command, |line| line.contains("$(cat")), dir)
+        .or_else(|| walk::calls(&without_heredocs(command, |_| true), dir))
 }
 
 fn is_within_limits(text: &str) -> bool {

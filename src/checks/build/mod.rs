@@ -140,7 +140,7 @@ fn run(context: &Context<'_>, site: &Site, build: &Build) -> Result<Option<Findi
     let progress = Progress::start(&format!("building: {name}"), None);
     let finished = process::supervise(command, build.timeout()).with_context(|| format!("cannot run `{name}`"))?;
     drop(progress);
-    let output = Some(tail(context, &[&site.root, &folder], &finished.output)).filter(|output| !output.is_empty());
+    let output = || Some(tail(context, &[&site.root, &folder], &finished.output)).filter(|output| !output.is_empty());
     Ok(match finished.ending {
         Ending::Interrupted => bail!("`{name}` was interrupted; run again when you are ready"),
         Ending::Exited(status) if status.success() => leak.map(|leak| {
@@ -166,14 +166,14 @@ fn run(context: &Context<'_>, site: &Site, build: &Build) -> Result<Option<Findi
                 (_, false) => format!("run `{}` to see all of it, and commit a fix", build.run),
             };
             Some(Finding {
-                output,
+                output: output(),
                 ..finding("build/failed", Severity::Error, format!("`{name}` failed ({ending})"), help)
             })
         }
         Ending::TimedOut => {
             let message = format!("`{name}` was stopped after {}", humantime::format_duration(build.timeout()));
             Some(Finding {
-                output,
+                output: output(),
                 ..finding(
                     "build/timeout",
                     Severity::Error,

@@ -19,8 +19,7 @@ pub fn refusal(what: &str) -> Decision {
 }
 
 pub fn in_call(call: &Call) -> Decision {
-    let is_push =
-        call.git.as_ref().is_some_and(|git| git.command == "push" || (git.command == "subtree" && git.has(&["push"])));
+    let is_push = call.git.as_ref().is_some_and(GitCall::is_push);
     let steward = steward_command(call);
     let mut decisions = vec![in_files(call)];
     // An export may outlast the call.

@@ -79,7 +79,6 @@ fn decide_in_time(request: Request, started: Instant) -> Decision {
     let (mut deadline, mut is_push) = (READING, false);
     let why = loop {
         match news.recv_timeout(deadline.saturating_sub(started.elapsed())) {
-            Ok(News::Decided(Decision::Silent)) => return Decision::Silent,
             Ok(News::Decided(decision)) => return decision.redacted(),
             // The rest of the host's time is for stopping the build and answering.
             Ok(News::Judging(patience)) => {

@@ -54,7 +54,7 @@ fn sends(git: &GitCall) -> bool {
     };
     match &*git.command {
         "push" => bypass::options(&git.arguments).filter_map(dry_run).last() != Some(true),
-        command => command == "subtree" && git.has(&["push"]),
+        _ => git.is_push(),
     }
 }
 

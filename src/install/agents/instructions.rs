@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use anyhow::{Result, bail};
 
+use crate::text::newline_of;
+
 const START: &str = "<!-- STEWARD_START -->";
 const END: &str = "<!-- STEWARD_END -->";
 /// Claude reads `AGENTS.md` only while there is no `CLAUDE.md`, or through this line.
@@ -19,10 +21,6 @@ fn find(source: &str) -> Result<Option<Range<usize>>> {
         (&[start], &[end]) if start < end => Ok(Some(start..end + END.len())),
         _ => bail!("its steward markers are unbalanced or repeated; leave one {START} and one {END}, or none"),
     }
-}
-
-fn newline_of(source: &str) -> &'static str {
-    if source.contains("\r\n") { "\r\n" } else { "\n" }
 }
 
 pub fn is_only_ours(source: &str) -> bool {

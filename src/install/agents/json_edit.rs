@@ -8,6 +8,8 @@ use jsonc_parser::common::Ranged;
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::text;
+
 pub struct Json(pub String);
 
 /// An object or a list: the text between its brackets, and the text of each member.
@@ -67,7 +69,7 @@ impl Json {
 
     /// Appends to the container at `path`, indented as the file is. `key` is for an object.
     pub fn append(&mut self, path: &[&str], key: Option<&str>, value: &Value) -> Result<()> {
-        let newline = if self.0.contains("\r\n") { "\r\n" } else { "\n" };
+        let newline = text::newline_of(&self.0);
         let indents = self
             .0
             .lines()

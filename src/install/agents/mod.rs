@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::{Account, children};
-use crate::hosts::{Host, Places};
+use crate::hosts::{self, Host, Places};
 use crate::plan::{Entry, PLAIN, Plan};
 use crate::repo::Repo;
 use crate::text;
@@ -80,8 +80,7 @@ impl Site {
     }
 
     pub fn has_entries(&self, host: Host) -> bool {
-        let settings = fs::read(self.base.join(self.places(host).settings)).unwrap_or_default();
-        text::decode(&settings).contains("steward hook agent")
+        hosts::calls_steward(&self.base.join(self.places(host).settings))
     }
 
     fn instruction_file(&self, host: Host) -> Option<&'static str> {
