@@ -20,6 +20,17 @@ impl Severity {
     }
 }
 
+/// A mechanical fix. It is made only where the working tree still holds `before`.
+#[derive(Clone, Debug)]
+pub enum Mend {
+    /// Part of a text. `lead` is what stands before it on its line.
+    Text { path: RepoPath, line: usize, lead: String, before: String, after: String },
+    /// A whole file, where none stands for no file.
+    File { path: RepoPath, before: Option<String>, after: Option<String> },
+    /// A symbolic link's target.
+    Link { path: RepoPath, before: String, after: String },
+}
+
 #[derive(Clone, Debug)]
 pub struct Finding {
     /// `check/kind`.
@@ -36,6 +47,8 @@ pub struct Finding {
     pub fingerprint: String,
     /// Shell commands that mend it, to be run in order.
     pub commands: Vec<String>,
+    /// What `check --fix` would do. No report shows it.
+    pub mends: Vec<Mend>,
     /// The end of a command's output.
     pub output: Option<String>,
     /// Set by `--history` only.
@@ -56,6 +69,7 @@ impl Finding {
             reference: None,
             fingerprint: text::digest([code.as_bytes(), identity]),
             commands: Vec::new(),
+            mends: Vec::new(),
             output: None,
             in_head: None,
         }

@@ -42,6 +42,16 @@ const SHARED_SKILLS: &str = ".agents/skills";
 /// What marks a hook entry as steward's.
 const COMMAND: &str = "steward hook agent";
 
+/// What marks steward's block in an instruction file.
+pub const BLOCK_START: &str = "<!-- STEWARD_START -->";
+pub const BLOCK_END: &str = "<!-- STEWARD_END -->";
+
+/// An instruction file's own words.
+pub fn without_block(text: &str) -> String {
+    let parts = text.split_once(BLOCK_START).and_then(|(before, rest)| Some((before, rest.split_once(BLOCK_END)?.1)));
+    parts.map_or_else(|| text.to_owned(), |(before, after)| [before.trim_end(), after].concat())
+}
+
 impl Host {
     pub const ALL: [Self; 6] = [Self::Claude, Self::Codex, Self::Gemini, Self::Copilot, Self::Cursor, Self::Kiro];
 
@@ -51,6 +61,27 @@ impl Host {
 
     pub fn name(self) -> &'static str {
         self.facts().name
+    }
+
+    /// As its makers write it.
+    pub fn title(self) -> &'static str {
+        ["Claude Code", "Codex", "Gemini CLI", "Copilot", "Cursor", "Kiro"][self as usize]
+    }
+
+    /// The hosts of a `--host` list, which may say `all` or `none`.
+    pub fn all_named(list: &[String]) -> anyhow::Result<Vec<Self>> {
+        let names = Self::ALL.map(Self::name);
+        let typed: Vec<_> = list.iter().map(|typed| typed.trim().to_lowercase()).collect();
+        if let Some(unknown) =
+            typed.iter().find(|typed| !["all", "none"].iter().chain(&names).any(|name| name == typed))
+        {
+            let nearest = text::nearest(unknown, names).unwrap_or_default();
+            anyhow::bail!("`{unknown}` is not a host; did you mean `{nearest}`? The hosts are {}", names.join(", "));
+        }
+        Ok(Self::ALL
+            .into_iter()
+            .filter(|host| typed.iter().any(|typed| typed == "all" || typed == host.name()))
+            .collect())
     }
 
     pub fn facts(self) -> Facts {

@@ -13,6 +13,8 @@ mod engine;
 mod finding;
 mod hosts;
 mod install;
+mod knowledge;
+mod mending;
 mod parallel;
 mod path;
 mod plan;

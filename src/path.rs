@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt;
-use std::path::Path;
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use bstr::ByteSlice;
@@ -20,6 +20,36 @@ impl RepoPath {
         if self.0.is_empty() { Self::new(name) } else { Self::new([&self.0, &b"/"[..], name].concat()) }
     }
 
+    /// `path` as a path of the working tree at `root`. None for one outside it, or among git's own files.
+    pub fn within(root: &Path, path: &Path) -> Option<Self> {
+        let mut names = path.strip_prefix(root).ok()?.iter();
+        names.try_fold(Self::default(), |so_far, name| (name != ".git").then(|| so_far.join(name.as_encoded_bytes())))
+    }
+
+    pub fn is_root(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn parent(&self) -> Self {
+        Self::new(self.folders().last().unwrap_or_default())
+    }
+
+    /// The rest of this path, if it is inside `folder`.
+    pub fn below(&self, folder: &Self) -> Option<Self> {
+        if folder.is_root() {
+            return Some(self.clone());
+        }
+        self.0.strip_prefix(folder.bytes())?.strip_prefix(b"/").map(Self::new)
+    }
+
+    pub fn text(&self) -> Cow<'_, str> {
+        self.0.to_str_lossy()
+    }
+
+    pub fn name(&self) -> Cow<'_, str> {
+        self.0[self.0.rfind_byte(b'/').map_or(0, |slash| slash + 1)..].to_str_lossy()
+    }
+
     pub fn bytes(&self) -> &[u8] {
         &self.0
     }
@@ -34,8 +64,7 @@ impl RepoPath {
     }
 
     pub fn lower_name(&self) -> String {
-        let start = self.0.rfind_byte(b'/').map_or(0, |slash| slash + 1);
-        self.0[start..].to_str_lossy().to_ascii_lowercase()
+        self.name().to_ascii_lowercase()
     }
 
     pub fn lower_extension(&self) -> String {
@@ -59,4 +88,17 @@ impl fmt::Display for RepoPath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.as_bstr().fmt(f)
     }
+}
+
+/// With links followed in the folders that exist, and `..` taken out.
+pub fn resolved(path: &Path) -> PathBuf {
+    let mut resolved = PathBuf::new();
+    for component in path.components() {
+        resolved = dunce::canonicalize(&resolved).unwrap_or(resolved);
+        match component {
+            Component::ParentDir => drop(resolved.pop()),
+            other => resolved.push(other),
+        }
+    }
+    resolved
 }

@@ -33,6 +33,7 @@ impl Reader for ConflictMarkers {
             message: message.into(),
             span: start..start + 7,
             secret: None,
+            cause: None,
         };
         let lone = |start| hit(start, Severity::Warning, "a conflict marker with no partner");
         let mut hits = Vec::new();
@@ -71,7 +72,7 @@ impl Reader for ConflictMarkers {
         hits
     }
 
-    fn help(&self, _: &Context<'_>, _: &Step, _: &Finding) -> String {
+    fn help(&self, _: &Context<'_, '_>, _: &Step, _: &Finding) -> String {
         "keep the side you want, delete the marker lines, and commit".into()
     }
 }

@@ -153,6 +153,7 @@ impl Reader for Debug {
                         message: message.into(),
                         span: start..start,
                         secret: None,
+                        cause: None,
                     });
                 }
             }
@@ -160,7 +161,7 @@ impl Reader for Debug {
         hits
     }
 
-    fn help(&self, _: &Context<'_>, _: &Step, _: &Finding) -> String {
+    fn help(&self, _: &Context<'_, '_>, _: &Step, _: &Finding) -> String {
         "remove it, or end the line with a `keep` comment if it is meant".into()
     }
 }

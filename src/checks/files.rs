@@ -58,7 +58,7 @@ impl Check for Files {
         Some(&ConflictMarkers)
     }
 
-    fn judge(&self, context: &Context<'_>, outcome: &mut Outcome) -> Result<()> {
+    fn judge(&self, context: &Context<'_, '_>, outcome: &mut Outcome) -> Result<()> {
         let steps: Vec<_> = context.steps().collect();
         let judged = parallel::try_map(&steps, |step| {
             let config = context.scope.updates[step.update].config();

@@ -9,16 +9,20 @@ pub mod files;
 pub mod policy;
 pub mod reading;
 mod rewrite;
+pub mod rules;
 pub mod secrets;
+pub mod tip;
 
 use anyhow::Result;
 
 use crate::config::{Allow, Evidence};
 use crate::finding::Finding;
+use crate::knowledge::Knowledge;
 use crate::repo::Repo;
 use crate::scanner::Redactor;
 use crate::scope::{Scope, Step, Update};
 use reading::Reader;
+use tip::Tip;
 
 pub trait Check: Sync {
     fn name(&self) -> &'static str;
@@ -34,12 +38,12 @@ pub trait Check: Sync {
     }
 
     /// Judges what is not in any one file's content.
-    fn judge(&self, _context: &Context<'_>, _outcome: &mut Outcome) -> Result<()> {
+    fn judge(&self, _context: &Context<'_, '_>, _outcome: &mut Outcome) -> Result<()> {
         Ok(())
     }
 
     /// Judges how the other checks' findings were accepted.
-    fn review(&self, _context: &Context<'_>, _ledger: &Ledger<'_>, _outcome: &mut Outcome) -> Result<()> {
+    fn review(&self, _context: &Context<'_, '_>, _ledger: &Ledger<'_>, _outcome: &mut Outcome) -> Result<()> {
         Ok(())
     }
 
@@ -75,8 +79,10 @@ fn unless_on(check: &str, update: &Update) -> Option<Skip> {
     }
 }
 
-pub struct Context<'a> {
+pub struct Context<'a, 'r> {
     pub repo: &'a Repo,
+    pub knowledge: &'a Knowledge<'r>,
+    pub all_tips: &'a [Tip<'r>],
     pub scope: &'a Scope,
     /// For each update, whether the check is to judge it.
     pub active: &'a [bool],
@@ -84,7 +90,11 @@ pub struct Context<'a> {
     pub redactor: &'a Redactor,
 }
 
-impl Context<'_> {
+impl<'r> Context<'_, 'r> {
+    pub fn tips(&self) -> impl Iterator<Item = &Tip<'r>> {
+        self.all_tips.iter().filter(|tip| self.active[tip.index])
+    }
+
     pub fn updates(&self) -> impl Iterator<Item = (usize, &Update)> {
         self.scope.updates.iter().enumerate().filter(|(index, _)| self.active[*index])
     }
@@ -103,6 +113,11 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    /// Several refs may have the same to say.
+    pub fn note(&mut self, note: String) {
+        self.notes.extend((!self.notes.contains(&note)).then_some(note));
+    }
+
     pub fn raise(&mut self, update: usize, finding: Finding) {
         self.raised.push(Raised::new(update, finding));
     }

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::rules::weakening;
 use super::{Check, Context, Ledger, Outcome, Raised, Skip};
 use crate::config::{BranchRules, Build, CommitRules, Config, FILE, Globs, Level, Policy, Reading};
 use crate::finding::{Finding, Severity, check_of};
@@ -23,19 +24,20 @@ impl Check for PolicyCheck {
         update.tree.is_none().then(|| Skip::routine("no new tip"))
     }
 
-    fn review(&self, context: &Context<'_>, ledger: &Ledger<'_>, outcome: &mut Outcome) -> Result<()> {
+    fn review(&self, context: &Context<'_, '_>, ledger: &Ledger<'_>, outcome: &mut Outcome) -> Result<()> {
         let repo = context.repo;
         let file = RepoPath::new(FILE);
-        for (index, update) in context.updates() {
-            let Some(tree) = update.tree else { continue };
+        for tip in context.tips() {
+            let (index, update, tree) = (tip.index, tip.update, tip.tree.id);
+            let of_rules = weakening::loosenings(context, tip)?;
             let waived: Vec<_> = ledger.waived.iter().filter(|raised| raised.update == index).collect();
-            let mut bases =
-                update.baselines().into_iter().map(|base| repo.tree_of(base)).collect::<Result<Vec<_>>>()?;
+            let mut bases = tip.bases.iter().map(|base| base.id).collect::<Vec<_>>();
             if bases.is_empty() {
                 bases.push(repo.empty_tree());
             }
             let blobs = Policy::blobs(repo, tree)?;
             if waived.is_empty()
+                && of_rules.is_empty()
                 && bases.iter().any(|&base| Policy::blobs(repo, base).is_ok_and(|theirs| theirs == blobs))
             {
                 continue;
@@ -54,7 +56,9 @@ impl Check for PolicyCheck {
             }
             let edits = loosened
                 .into_iter()
-                .map(|(what, line)| weakened(&what, &what).at(&file, line).in_commit(update.tip_commit()));
+                .map(|(what, line)| weakened(&what, &what).at(&file, line))
+                .chain(of_rules.iter().map(|(rule, what)| weakened(what, what).at(rule, None)))
+                .map(|finding| finding.in_commit(update.tip_commit()));
             let is_new = |raised: &&&Raised| {
                 raised.is_waived || !olds.iter().any(|old| old.gitleaks_ignore.accepts(&raised.finding, false))
             };
@@ -99,13 +103,12 @@ fn weakened(identity: &str, message: &str) -> Finding {
 /// Each way in which `new` lets through what `old` would not, with its line where that is known.
 fn loosenings(old: &Config, new: &Config) -> Vec<(String, Option<usize>)> {
     let mut found = Vec::new();
-    found.extend(
-        added(&old.bots, &new.bots).filter(|_| old.commit.is_some()).map(|bot| format!("`{bot}` is now an exempt bot")),
-    );
+    found.extend(added(&old.bots, &new.bots).map(|bot| format!("`{bot}` is now an exempt bot")));
     found.extend(
         added(&new.files.deny.written, &old.files.deny.written).map(|glob| format!("`{glob}` is no longer denied")),
     );
     found.extend((new.files.max_size.0 > old.files.max_size.0).then(|| "`max-size` is raised".into()));
+    found.extend((new.rules.max_lines > old.rules.max_lines).then(|| "`max-lines` is raised".into()));
     found.extend((old.push.ask_remote && !new.push.ask_remote).then(|| "`ask-remote` is turned off".into()));
     found.extend(
         added(&new.secrets.pattern, &old.secrets.pattern)
@@ -134,8 +137,10 @@ fn added<'a, T: PartialEq>(old: &'a [T], new: &'a [T]) -> impl Iterator<Item = &
 }
 
 fn of_severity(old: &Config, new: &Config) -> Vec<String> {
-    let only_warns =
-        |name: &str| matches!(check_of(name), "debug" | "policy") || matches!(name, "files/large" | "build/unisolated");
+    let only_warns = |name: &str| {
+        matches!(check_of(name), "debug" | "policy")
+            || matches!(name, "files/large" | "build/unisolated" | "rules/no-match" | "rules/too-long")
+    };
     let level = |config: &Config, name: &str| {
         config.level(name).unwrap_or(Level(Some(if only_warns(name) { Severity::Warning } else { Severity::Error })))
     };

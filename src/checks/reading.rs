@@ -1,12 +1,14 @@
 //! How a check reads a file, and how what it finds there gets a line.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use bstr::ByteSlice;
 
 use super::Context;
 use crate::config::{Config, Evidence};
 use crate::finding::{Finding, Severity};
+use crate::knowledge::rules::Rule;
 use crate::path::RepoPath;
 use crate::scope::{Reach, Step};
 use crate::text;
@@ -18,9 +20,14 @@ pub trait Reader: Sync {
     /// `Commit` to read what every commit holds, `Tip` to read only what is left at the end.
     fn reach(&self) -> Reach;
 
+    /// Whether it looks at `File::rules`.
+    fn needs_rules(&self) -> bool {
+        false
+    }
+
     fn read(&self, file: &File<'_>, config: &Config) -> Vec<Hit>;
 
-    fn help(&self, context: &Context<'_>, step: &Step, finding: &Finding) -> String;
+    fn help(&self, context: &Context<'_, '_>, step: &Step, finding: &Finding) -> String;
 }
 
 pub struct File<'a> {
@@ -30,6 +37,8 @@ pub struct File<'a> {
     pub text: &'a [u8],
     /// The stored bytes, where `text` was decoded from UTF-16.
     pub undecoded: Option<&'a [u8]>,
+    /// The enforced rules that are for this path.
+    pub rules: &'a [Arc<Rule>],
 }
 
 impl File<'_> {
@@ -45,6 +54,8 @@ pub struct Hit {
     pub span: Range<usize>,
     /// A secret's value, which identifies it wherever it is. Any other hit is known by its line and path.
     pub secret: Option<Vec<u8>>,
+    /// Tells apart hits of one code on one line.
+    pub cause: Option<String>,
 }
 
 /// A hit with its place worked out.
@@ -83,10 +94,11 @@ pub fn locate(file: &File<'_>, reader: usize, mut hits: Vec<Hit>, first_line: us
         let is_waived =
             lower.contains_str("steward:allow") || (hit.secret.is_some() && lower.contains_str("gitleaks:allow"));
         let place = file.path.map_or(&[][..], RepoPath::bytes);
-        let identity = hit.secret.clone().unwrap_or_else(|| [place, b"\0", line].concat());
+        let said = [line, hit.cause.unwrap_or_default().as_bytes()].concat();
+        let identity = hit.secret.clone().unwrap_or_else(|| [place, b"\0", &said].concat());
         let finding = Finding::new(&hit.code, hit.severity, &identity, hit.message, String::new());
         Spot {
-            essence: text::digest([hit.code.as_bytes(), hit.secret.as_deref().unwrap_or(line)]),
+            essence: text::digest([hit.code.as_bytes(), hit.secret.as_deref().unwrap_or(&said)]),
             neighbours: text::digest([
                 text[line_start(start.saturating_sub(1))..start].trim(),
                 text[end..line_end(end + 1)].trim(),

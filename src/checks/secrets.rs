@@ -27,7 +27,7 @@ impl Check for Secrets {
         Some(self)
     }
 
-    fn judge(&self, context: &Context<'_>, outcome: &mut Outcome) -> Result<()> {
+    fn judge(&self, context: &Context<'_, '_>, outcome: &mut Outcome) -> Result<()> {
         for (index, update) in context.updates() {
             let raise = |found: Vec<Raised>| found.into_iter().map(move |raised| Raised { update: index, ..raised });
             outcome.raised.extend(
@@ -65,7 +65,7 @@ impl Reader for Secrets {
         secrets.into_iter().map(hit).chain(key_store(file)).collect()
     }
 
-    fn help(&self, context: &Context<'_>, step: &Step, finding: &Finding) -> String {
+    fn help(&self, context: &Context<'_, '_>, step: &Step, finding: &Finding) -> String {
         match (step.reach, step.commit, context.scope.kind) {
             (Reach::Survey, ..) | (_, _, Kind::History) => PUBLISHED.into(),
             (_, None, Kind::Push) => "point the ref at something without it, or do not push the ref".into(),
@@ -91,6 +91,7 @@ fn hit(secret: Secret) -> Hit {
         message: format!("{}{inside}{doubt}", secret.name),
         span: secret.span,
         secret: Some(secret.value),
+        cause: None,
     }
 }
 
@@ -105,12 +106,13 @@ fn key_store(file: &File<'_>) -> Option<Hit> {
         message: "key store, which holds private keys".into(),
         span: 0..0,
         secret: Some(text::digest([file.text]).into_bytes()),
+        cause: None,
     })
 }
 
 /// The secrets in text that is not a file's.
 fn in_words(update: &Update, words: &str, place: &str, help: impl Fn() -> String) -> Vec<Raised> {
-    let file = File { path: None, text: words.as_bytes(), undecoded: None };
+    let file = File { path: None, text: words.as_bytes(), undecoded: None, rules: &[] };
     let raise = |spot: reading::Spot| {
         let finding = Finding { message: format!("{} in {place}", spot.finding.message), help: help(), ..spot.finding };
         Raised { is_waived: spot.is_waived, evidence: spot.evidence, ..Raised::new(0, finding) }
@@ -118,7 +120,7 @@ fn in_words(update: &Update, words: &str, place: &str, help: impl Fn() -> String
     reading::locate(&file, 0, Secrets.read(&file, update.config()), 1).into_iter().map(raise).collect()
 }
 
-fn in_commit(context: &Context<'_>, update: &Update, commit: &Commit) -> Vec<Raised> {
+fn in_commit(context: &Context<'_, '_>, update: &Update, commit: &Commit) -> Vec<Raised> {
     let help = |change: &str| match commit.stored_id() {
         _ if context.scope.kind == Kind::History => PUBLISHED.into(),
         None => "take it out of the message".into(),
@@ -135,7 +137,7 @@ fn in_commit(context: &Context<'_>, update: &Update, commit: &Commit) -> Vec<Rai
     found.into_iter().map(|raised| Raised { finding: raised.finding.in_commit(commit.stored_id()), ..raised }).collect()
 }
 
-fn in_tag(context: &Context<'_>, update: &Update, tag: &str) -> Vec<Raised> {
+fn in_tag(context: &Context<'_, '_>, update: &Update, tag: &str) -> Vec<Raised> {
     let own_name = tag.lines().find_map(|line| line.strip_prefix("tag ")).unwrap_or_default();
     let name = update.name.as_deref().and_then(|name| name.strip_prefix("refs/tags/")).unwrap_or(own_name);
     let help = || match context.scope.kind {
@@ -145,7 +147,7 @@ fn in_tag(context: &Context<'_>, update: &Update, tag: &str) -> Vec<Raised> {
     in_words(update, tag, &format!("the message of tag {name}"), help)
 }
 
-fn in_names(context: &Context<'_>, step: &Step) -> Vec<Raised> {
+fn in_names(context: &Context<'_, '_>, step: &Step) -> Vec<Raised> {
     let update = &context.scope.updates[step.update];
     let added: Vec<&RepoPath> =
         step.changes.iter().filter(|change| change.before.is_empty()).map(|change| &change.path).collect();

@@ -3,10 +3,13 @@
 use anyhow::Result;
 
 use super::output::{self, Format};
-use crate::engine::{self, Options, Verdict};
+use crate::engine::{self, Options, Report, Verdict};
+use crate::plan::Plan;
 use crate::repo::Repo;
-use crate::scope::{Scope, local};
-use crate::{install, report};
+use crate::report::json::Fixed;
+use crate::scanner::Redactor;
+use crate::scope::{Kind, Scope, local};
+use crate::{install, mending, report, text};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -41,7 +44,7 @@ pub struct Args {
     #[arg(long)]
     strict: bool,
 
-    /// Mend the findings that have a mechanical fix. No check in this version has one
+    /// Mend the findings that have a mechanical fix, in the working tree
     #[arg(long)]
     fix: bool,
 
@@ -50,14 +53,15 @@ pub struct Args {
     dry_run: bool,
 }
 
+/// The two ends of `A..B`, where one that is left out is `HEAD`.
+pub fn range_of(typed: &str) -> Option<(&str, &str)> {
+    let (from, to) = typed.split_once("...").or_else(|| typed.split_once(".."))?;
+    Some([from, to].map(|end| if end.is_empty() { "HEAD" } else { end }).into())
+}
+
 fn scope(repo: &mut Repo, args: &Args) -> Result<Scope> {
-    let or_head = |revision| Some(revision).filter(|typed: &&str| !typed.is_empty()).unwrap_or("HEAD");
-    match args
-        .revision
-        .as_deref()
-        .map(|revision| (revision, revision.split_once("...").or_else(|| revision.split_once(".."))))
-    {
-        Some((_, Some((from, to)))) => local::range(repo, or_head(from), or_head(to)),
+    match args.revision.as_deref().map(|revision| (revision, range_of(revision))) {
+        Some((_, Some((from, to)))) => local::range(repo, from, to),
         Some((revision, None)) => local::revision(repo, revision),
         None if args.history => local::history(repo),
         None if args.staged => local::staged(repo),
@@ -66,19 +70,46 @@ fn scope(repo: &mut Repo, args: &Args) -> Result<Scope> {
     }
 }
 
-pub fn run(args: &Args) -> Result<Verdict> {
+fn judge(args: &Args, may_build: bool) -> Result<(Repo, Report)> {
     let mut repo = Repo::discover()?;
     let mut scope = scope(&mut repo, args)?;
     scope.survey |= args.all;
     let mut options = Options::choosing(&args.only, &args.skip);
     (options.all, options.strict, options.trusted) = (args.all, args.strict, install::is_installed(&repo));
-    let mut report = engine::judge(&repo, &scope, &options)?;
-    if args.fix && !report.findings.is_empty() {
-        report.notes.push("--fix changed nothing, as none of these findings has a mechanical fix".into());
-    }
+    let report = engine::judge(&repo, &scope, &if may_build { options } else { options.skipping("build") })?;
+    Ok((repo, report))
+}
+
+/// Makes or shows the fixes. Returns the report of what is left, and the diff of a dry run.
+fn fix(args: &Args) -> Result<(Report, Fixed)> {
+    let (repo, first) = judge(args, args.dry_run)?;
+    let root = repo.require_root()?;
+    let mut plan = Plan::default();
+    let mut notes = mending::plan(root, first.findings.iter().flat_map(|finding| &finding.mends), &mut plan)?;
+    let redactor = Redactor::default();
+    let changed: Vec<_> = plan.paths().map(|path| redactor.redact(&output::shown(root, path))).collect();
+    let files = text::count(changed.len(), "file");
+    notes.extend(match (changed.is_empty(), args.dry_run) {
+        (true, _) => (!first.findings.is_empty()).then(|| "--fix changed nothing".into()),
+        (false, true) => Some(format!("--fix would change {files}")),
+        (false, false) if first.kind == Kind::WorkingTree => Some(format!("--fix changed {files}")),
+        (false, false) => Some(format!("--fix changed {files} in the working tree; add and commit them")),
+    });
+    let diff = args.dry_run.then(|| redactor.redact(&plan.diff(root)));
+    let mut report = if args.dry_run { first } else { plan.apply().and_then(|()| judge(args, true))?.1 };
+    report.notes.extend(notes.iter().map(|note| redactor.redact(note)));
+    Ok((report, Fixed { dry_run: args.dry_run, changed, diff }))
+}
+
+pub fn run(args: &Args) -> Result<Verdict> {
+    let (report, fixed) =
+        if args.fix { fix(args).map(|(report, fixed)| (report, Some(fixed)))? } else { (judge(args, true)?.1, None) };
     output::to_stdout(&match args.format {
-        Format::Text => report::text::render(&report),
-        Format::Json => report::json::render(&report),
+        Format::Text => {
+            let diff = fixed.iter().flat_map(|fixed| &fixed.diff).flat_map(|diff| diff.lines());
+            diff.map(|line| text::printable(line) + "\n").chain([report::text::render(&report)]).collect()
+        }
+        Format::Json => report::json::render(&report, fixed),
     });
     Ok(report.verdict())
 }

@@ -9,6 +9,7 @@ mod explain;
 mod hook;
 mod output;
 mod promote;
+mod rules;
 mod setup;
 
 use std::path::PathBuf;
@@ -56,6 +57,9 @@ enum Command {
     Approve(approve::Args),
     /// Merge the work branch into the release branch, seal the result and push it
     Promote(promote::Args),
+    /// List, match and sync path-triggered rules
+    #[command(subcommand)]
+    Rules(rules::Command),
     /// Called by git and by agent hosts
     #[command(subcommand)]
     Hook(hook::Hook),
@@ -73,6 +77,7 @@ impl Command {
             Self::Explain(args) => args.format,
             Self::Approve(args) => args.writing.format,
             Self::Promote(args) => args.writing.format,
+            Self::Rules(command) => command.format(),
             Self::Hook(_) => Format::Text,
         }
     }
@@ -88,6 +93,7 @@ impl Command {
             Self::Explain(args) => explain::run(args),
             Self::Approve(args) => approve::run(args),
             Self::Promote(args) => promote::run(args),
+            Self::Rules(command) => rules::run(command),
             Self::Hook(hook) => hook::run(hook),
         }
     }

@@ -41,12 +41,38 @@ pub fn to_stderr(text: &str) {
     let _ = anstream::stderr().write_all(text.as_bytes());
 }
 
+/// Prints what a command has to report, in one form or the other. `text` is printable already.
+pub fn report(format: Format, text: &str, fields: serde_json::Value) -> Result<Verdict> {
+    to_stdout(&Redactor::default().redact(&if format == Format::Json {
+        json::versioned(fields)
+    } else {
+        text.to_owned()
+    }));
+    Ok(Verdict::Pass)
+}
+
+/// Rows with their columns lined up.
+pub fn table<const N: usize>(rows: &[[String; N]]) -> String {
+    let rows: Vec<_> = rows.iter().map(|row| row.each_ref().map(|cell| printable(cell))).collect();
+    let widths: [_; N] =
+        std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(70));
+    let line = |row: &[String; N]| {
+        let cells: Vec<_> = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}")).collect();
+        cells.join("  ").trim_end().to_owned() + "\n"
+    };
+    rows.iter().map(line).collect()
+}
+
 pub fn error(error: &anyhow::Error, format: Format) {
     let message = Redactor::default().redact(&format!("{error:#}"));
     to_stderr(&format!("steward: {RED}error{RED:#}: {}\n", printable(&message)));
     if format == Format::Json {
         to_stdout(&json::render_error(&message));
     }
+}
+
+pub fn shown(root: &Path, path: &Path) -> String {
+    path.strip_prefix(root).unwrap_or(path).to_string_lossy().replace('\\', "/")
 }
 
 impl Writing {
@@ -67,8 +93,7 @@ impl Writing {
         let redact = |lines: &[String]| lines.iter().map(|line| redactor.redact(line)).collect::<Vec<_>>();
         let (notes, warnings) = (redact(&account.notes), redact(&account.warnings));
         if self.format == Format::Json {
-            let shown = |path: &Path| path.strip_prefix(root).unwrap_or(path).to_string_lossy().replace('\\', "/");
-            let changed: Vec<_> = plan.paths().map(shown).collect();
+            let changed: Vec<_> = plan.paths().map(|path| shown(root, path)).collect();
             let mut body = json!({ "dry_run": self.dry_run, "changed": changed, "diff": diff, "notes": notes, "warnings": warnings });
             extra.as_object().into_iter().flatten().for_each(|(key, value)| body[key] = value.clone());
             to_stdout(&json::versioned(body));

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde_json::json;
 
 use super::output::Writing;
@@ -12,7 +12,6 @@ use crate::hosts::Host;
 use crate::install::{self, Account, BranchWish, Hook, Site};
 use crate::plan::Plan;
 use crate::repo::Repo;
-use crate::text;
 
 #[derive(clap::Args)]
 pub struct InitArgs {
@@ -67,23 +66,7 @@ pub struct HostArgs {
 impl HostArgs {
     /// None if none was named.
     fn named(&self) -> Result<Option<Vec<Host>>> {
-        let names = Host::ALL.map(Host::name);
-        let mut hosts = Vec::new();
-        for typed in self.host.iter().map(|typed| typed.trim().to_lowercase()).filter(|typed| typed != "none") {
-            let unknown = || {
-                format!(
-                    "`{typed}` is not a host; did you mean `{}`? The hosts are {}",
-                    text::nearest(&typed, names).unwrap_or_default(),
-                    names.join(", ")
-                )
-            };
-            hosts.extend(if typed == "all" {
-                Host::ALL.to_vec()
-            } else {
-                vec![Host::named(&typed).with_context(unknown)?]
-            });
-        }
-        Ok((!self.host.is_empty()).then(|| Host::ALL.into_iter().filter(|host| hosts.contains(host)).collect()))
+        (!self.host.is_empty()).then(|| Host::all_named(&self.host)).transpose()
     }
 
     /// A user-wide install needs no repository.

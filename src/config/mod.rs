@@ -16,10 +16,11 @@ pub use allow::{Allow, Evidence};
 pub use edit::{append_tables, append_text, edit};
 pub use gitleaks_ignore::GitleaksIgnore;
 pub use load::{FILE, Policy, Reading, find_on_disk};
-pub use parse::parse;
+pub use parse::{parse, reword};
 pub use values::{Format, Globs, Level, Moment, Size, Span};
 
 use crate::finding::{Severity, check_of};
+use crate::repo::Commit;
 use crate::scanner::{CustomPattern, Pattern};
 use crate::text::without_number;
 
@@ -35,6 +36,7 @@ pub struct Config {
     pub files: FileRules,
     pub secrets: SecretRules,
     pub push: PushRules,
+    pub rules: RuleLimits,
     pub count: Vec<Count>,
     pub severity: BTreeMap<String, Level>,
     pub allow: Vec<Allow>,
@@ -55,6 +57,10 @@ impl Config {
     pub fn is_off(&self, check: &str) -> bool {
         self.level(check) == Some(Level(None))
             && self.severity.iter().all(|(name, level)| check_of(name) != check || level.0.is_none())
+    }
+
+    pub fn is_bot(&self, commit: &Commit) -> bool {
+        self.bots.iter().any(|bot| bot.eq_ignore_ascii_case(&commit.author) || bot.eq_ignore_ascii_case(&commit.email))
     }
 
     /// The branches that hold finished work.
@@ -191,6 +197,19 @@ pub struct SecretRules {
 pub struct PushRules {
     /// Ask the remote what it has on every push, and never trust tracking refs.
     pub ask_remote: bool,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct RuleLimits {
+    /// For `CLAUDE.md` and `AGENTS.md`.
+    pub max_lines: usize,
+}
+
+impl Default for RuleLimits {
+    fn default() -> Self {
+        Self { max_lines: 150 }
+    }
 }
 
 #[derive(Clone, Deserialize)]

@@ -86,9 +86,9 @@ fn check_version(written: &Item) -> Result<(), String> {
 }
 
 /// Puts serde's complaints in the words of someone who edits a TOML file.
-fn reword(message: &str) -> String {
+pub fn reword(message: &str) -> String {
     if let Some((typed, expected)) =
-        message.strip_prefix("unknown field `").and_then(|rest| rest.split_once("`, expected"))
+        message.split_once("unknown field `").and_then(|(_, rest)| rest.split_once("`, expected"))
     {
         let nearest =
             text::nearest(&typed.replace('_', "-"), expected.split('`').skip(1).step_by(2)).unwrap_or_default();

@@ -142,11 +142,12 @@ pub fn unused<'a>(
         let is_unused = |allow: &&Allow| match (&allow.fingerprint, &allow.paths, survey) {
             (Some(fingerprint), ..) if seen.contains(fingerprint.as_str()) => false,
             (Some(fingerprint), _, None) => abandoned.contains(&(index, fingerprint.clone())),
-            (Some(_), _, Some(_)) => {
-                allow.code.as_deref().map_or(["secrets", "files", "debug"].into_iter().all(&has_read_all), |code| {
+            (Some(_), _, Some(_)) => allow
+                .code
+                .as_deref()
+                .map_or(["secrets", "files", "debug", "rules"].into_iter().all(&has_read_all), |code| {
                     has_read_all(check_of(code))
-                })
-            }
+                }),
             (None, Some(paths), Some(survey)) => {
                 !survey.changes.iter().any(|file| paths.matches(&file.path))
                     && !raised.iter().any(|raised| allow.accepts(&raised.finding, &raised.evidence))

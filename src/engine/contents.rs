@@ -1,6 +1,7 @@
 //! One pass over file contents, shared by every check that reads them.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::hash::{Hash, Hasher};
 use std::io::Read;
 use std::sync::{Arc, Mutex, MutexGuard};
 
@@ -9,10 +10,12 @@ use encoding_rs::{Encoding, UTF_8};
 
 use super::Part;
 use crate::checks::reading::{self, File, Reader, Spot};
+use crate::knowledge::Knowledge;
+use crate::knowledge::rules::{Book, Rule};
 use crate::path::RepoPath;
 use crate::progress::Progress;
 use crate::repo::{Blob, Oid, Repo};
-use crate::scope::{Scope, Step};
+use crate::scope::{Scope, Step, Update};
 use crate::{parallel, text};
 
 const WINDOW: usize = 4 << 20;
@@ -20,13 +23,39 @@ const WINDOW: usize = 4 << 20;
 const OVERLAP: usize = 64 << 10;
 
 /// A file as one policy reads it. Updates that read alike share the index of the first of them.
-type Key = (usize, RepoPath, Oid);
+type Key = (usize, RepoPath, Oid, Governing);
+
+/// The enforced rules that are for a file. Different tips mostly have the same, and then share one reading.
+#[derive(Clone, Default)]
+struct Governing(Vec<Arc<Rule>>);
+
+impl Governing {
+    fn identity(&self) -> impl Iterator<Item = (&RepoPath, &str)> {
+        self.0.iter().map(|rule| (&rule.path, &*rule.text))
+    }
+}
+
+impl PartialEq for Governing {
+    fn eq(&self, other: &Self) -> bool {
+        self.identity().eq(other.identity())
+    }
+}
+
+impl Eq for Governing {}
+
+impl Hash for Governing {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.len().hash(state);
+    }
+}
 
 pub struct Contents<'a> {
     pub repo: &'a Repo,
     scope: &'a Scope,
     readers: Vec<Vec<&'static dyn Reader>>,
     reads_like: Vec<usize>,
+    /// Each update's rules, where a reader needs them.
+    books: Vec<Option<Arc<Book<'a>>>>,
     /// None for a file that could not be read.
     spots: Mutex<HashMap<Key, Option<Arc<[Spot]>>>>,
     unread: Vec<String>,
@@ -34,7 +63,7 @@ pub struct Contents<'a> {
 
 impl<'a> Contents<'a> {
     /// Reads every changed file of `steps`, each version once.
-    pub fn read(repo: &'a Repo, scope: &'a Scope, parts: &[Part], steps: &[Step]) -> Self {
+    pub fn read(repo: &'a Repo, scope: &'a Scope, knowledge: &Knowledge<'a>, parts: &[Part], steps: &[Step]) -> Self {
         let updates = 0..scope.updates.len();
         let mut firsts = HashMap::new();
         let manner = |index: usize| {
@@ -49,14 +78,20 @@ impl<'a> Contents<'a> {
                     parts.iter().filter(|part| part.active[index]).filter_map(|part| part.check.reader()).collect()
                 })
                 .collect(),
+            books: Vec::new(),
             spots: Mutex::default(),
             unread: Vec::new(),
         };
+        let book = |(update, readers): (&Update, &Vec<&dyn Reader>)| {
+            update.tree.filter(|_| readers.iter().any(|reader| reader.needs_rules())).map(|tree| knowledge.rules(tree))
+        };
+        contents.books = scope.updates.iter().zip(&contents.readers).map(book).collect();
         // The versions of one path are stored as differences from each other, so reading them together is faster.
         let mut seen = HashSet::new();
-        let changed = steps.iter().rev().flat_map(|step| {
-            step.changes.iter().map(|change| (contents.reads_like[step.update], change.path.clone(), change.blob))
-        });
+        let changed = steps
+            .iter()
+            .rev()
+            .flat_map(|step| step.changes.iter().map(|change| contents.key(step.update, &change.path, change.blob)));
         let mut keys: Vec<Key> = changed.filter(|key| seen.insert(key.clone())).collect();
         keys.sort_by(|a, b| a.1.cmp(&b.1));
         let progress = Progress::start("files read", Some(keys.len()));
@@ -72,13 +107,19 @@ impl<'a> Contents<'a> {
         Self { spots: Mutex::new(spots), ..contents }
     }
 
+    /// Rules that cannot be read leave their own check incomplete, when it reads them in turn.
+    fn key(&self, update: usize, path: &RepoPath, blob: Oid) -> Key {
+        let rules = self.books[update].as_ref().and_then(|book| book.governing(path).ok());
+        (self.reads_like[update], path.clone(), blob, Governing(rules.unwrap_or_default()))
+    }
+
     fn memo(&self) -> MutexGuard<'_, HashMap<Key, Option<Arc<[Spot]>>>> {
         self.spots.lock().expect("no panic holds the lock")
     }
 
     /// What the readers see in a file. An old version that cannot be read excuses nothing.
     pub fn spots(&self, update: usize, path: &RepoPath, blob: Oid) -> Arc<[Spot]> {
-        let key = (self.reads_like[update], path.clone(), blob);
+        let key = self.key(update, path, blob);
         let known = self.memo().get(&key).cloned();
         let spots = known.unwrap_or_else(|| {
             let spots = self.scan(&key).ok();
@@ -100,7 +141,7 @@ impl<'a> Contents<'a> {
         self.memo().values().flatten().flat_map(|spots| spots.iter()).map(|spot| spot.evidence.value.clone()).collect()
     }
 
-    fn scan(&self, (update, path, blob): &Key) -> Result<Arc<[Spot]>> {
+    fn scan(&self, (update, path, blob, Governing(rules)): &Key) -> Result<Arc<[Spot]>> {
         if self.readers[*update].is_empty() {
             return Ok(Arc::default());
         }
@@ -115,7 +156,7 @@ impl<'a> Contents<'a> {
         };
         match self.repo.open_blob(*blob)? {
             Blob::Whole(bytes) => {
-                let file = File { path: Some(path), text: &bytes, undecoded: None };
+                let file = File { path: Some(path), text: &bytes, undecoded: None, rules };
                 match Encoding::for_bom(&bytes) {
                     None => read(&file, 1, 0..usize::MAX),
                     Some((encoding, mark)) if encoding == UTF_8 => {
@@ -134,7 +175,11 @@ impl<'a> Contents<'a> {
                     stream.by_ref().take((WINDOW - window.len()) as u64).read_to_end(&mut window)?;
                     let is_last = window.len() < WINDOW;
                     let owned_to = if is_last { usize::MAX } else { WINDOW - OVERLAP };
-                    read(&File { path: Some(path), text: &window, undecoded: None }, first_line, owned_from..owned_to);
+                    read(
+                        &File { path: Some(path), text: &window, undecoded: None, rules },
+                        first_line,
+                        owned_from..owned_to,
+                    );
                     if is_last {
                         break;
                     }

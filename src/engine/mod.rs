@@ -13,9 +13,11 @@ pub use options::Options;
 pub use push::judge_push;
 pub use verdict::{CheckResult, Report, Status, Verdict};
 
+use crate::checks::tip::Tip;
 use crate::checks::{self, Check, Context, Ledger, Outcome, Raised, Skip};
 use crate::codes;
 use crate::finding::{Finding, Severity, check_of};
+use crate::knowledge::Knowledge;
 use crate::repo::Repo;
 use crate::scanner::{self, Redactor};
 use crate::scope::{Kind, Scope, Step};
@@ -23,11 +25,12 @@ use acceptance::Sorted;
 use contents::Contents;
 
 /// Cheap checks come first, and the build last.
-const CHECKS: [&dyn Check; 7] = [
+const CHECKS: [&dyn Check; 8] = [
     &checks::secrets::Secrets,
     &checks::files::Files,
     &checks::debug::Debug,
     &checks::policy::PolicyCheck,
+    &checks::rules::RulesCheck,
     &checks::commit::CommitCheck,
     &checks::branch::BranchCheck,
     &checks::build::BuildCheck,
@@ -67,6 +70,8 @@ struct Run<'a> {
     options: &'a Options,
     parts: Vec<Part>,
     steps: Vec<Step>,
+    knowledge: Knowledge<'a>,
+    tips: Vec<Tip<'a>>,
     redactor: Redactor,
     raised: Vec<Raised>,
     notes: Vec<String>,
@@ -95,7 +100,9 @@ impl<'a> Run<'a> {
             Vec::new()
         };
 
-        let contents = Contents::read(repo, scope, &parts, &steps);
+        let knowledge = Knowledge::new(repo).with_private_rules(scope.kind.is_personal() && !options.is_public);
+        let tips = Tip::all(&knowledge, scope)?;
+        let contents = Contents::read(repo, scope, &knowledge, &parts, &steps);
         let custom = scope.updates.iter().flat_map(|update| &update.config().secrets.pattern).fold(
             Vec::new(),
             |mut all, pattern| {
@@ -106,7 +113,15 @@ impl<'a> Run<'a> {
         let redactor = Redactor::new(custom, contents.secret_values().into_iter().chain(Redactor::from_environment()));
         let everywhere = vec![true; scope.updates.len()];
         let raised = novelty::raise(
-            &Context { repo, scope, active: &everywhere, steps: &steps, redactor: &redactor },
+            &Context {
+                repo,
+                knowledge: &knowledge,
+                all_tips: &tips,
+                scope,
+                active: &everywhere,
+                steps: &steps,
+                redactor: &redactor,
+            },
             &contents,
         )?;
         let abandoned = acceptance::abandoned(scope, &steps, &contents)?;
@@ -116,7 +131,8 @@ impl<'a> Run<'a> {
             .filter(|part| part.skip.is_none() && part.check.reader().is_some())
             .for_each(|part| part.gaps.extend(unread.clone()));
 
-        let mut run = Self { repo, scope, options, parts, steps, redactor, raised, notes: scope.notes.clone() };
+        let mut run =
+            Self { repo, scope, options, parts, steps, knowledge, tips, redactor, raised, notes: scope.notes.clone() };
         run.each_check(false, |check, context, outcome| check.judge(context, outcome));
         let raised = std::mem::take(&mut run.raised);
         let is_complete = |check: &str| {
@@ -134,12 +150,18 @@ impl<'a> Run<'a> {
     }
 
     /// A check that fails to run is incomplete; the others still report.
-    fn each_check(&mut self, runs_commands: bool, work: impl Fn(&dyn Check, &Context<'_>, &mut Outcome) -> Result<()>) {
+    fn each_check(
+        &mut self,
+        runs_commands: bool,
+        work: impl Fn(&dyn Check, &Context<'_, '_>, &mut Outcome) -> Result<()>,
+    ) {
         for part in
             self.parts.iter_mut().filter(|part| part.skip.is_none() && part.check.runs_commands() == runs_commands)
         {
             let context = Context {
                 repo: self.repo,
+                knowledge: &self.knowledge,
+                all_tips: &self.tips,
                 scope: self.scope,
                 active: &part.active,
                 steps: &self.steps,

@@ -18,6 +18,8 @@ pub struct Options {
     pub strict: bool,
     /// The repository's own commands may run.
     pub trusted: bool,
+    /// Others will read the report, so private rules stay out of it.
+    pub is_public: bool,
 }
 
 fn names(list: &str) -> impl Iterator<Item = String> {
@@ -33,7 +35,7 @@ impl Options {
     pub fn choosing(only: &[String], skip: &[String]) -> Self {
         let only = only.iter().flat_map(|list| names(list)).collect();
         let skip = skip.iter().flat_map(|list| names(list)).map(|name| (name, "--skip")).collect();
-        Self { only, skip, ..Self::default() }
+        Self { only, skip, is_public: std::env::var_os("CI").is_some(), ..Self::default() }
             .skipping(&std::env::var_os("STEWARD_SKIP").unwrap_or_default().to_string_lossy())
     }
 

@@ -8,6 +8,7 @@ mod gitguard;
 mod gitleaks;
 mod hook_script;
 mod liveness;
+pub mod rules;
 mod starter;
 
 use std::fs;
@@ -63,7 +64,7 @@ pub fn install(repo: &Repo, optional: &[Hook], plan: &mut Plan, account: &mut Ac
 pub fn uninstall(repo: &Repo, plan: &mut Plan, account: &mut Account) -> Result<()> {
     git_hooks::uninstall(repo, plan, account)?;
     plan.set(&marker(repo), Entry::Absent)?;
-    for cache in ["remotes", "builds", "told"].map(|name| repo.state_dir().join(name)) {
+    for cache in ["remotes", "builds", "told", "sessions"].map(|name| repo.state_dir().join(name)) {
         children(&cache).iter().try_for_each(|file| plan.set(file, Entry::Absent))?;
         plan.prune(cache);
     }

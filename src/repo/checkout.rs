@@ -46,6 +46,35 @@ impl Repo {
         Ok(tops.filter(|top| Some(top) != self.root.as_ref() && *top != self.common_dir).collect())
     }
 
+    /// The files of the working tree that git tracks or would add.
+    pub fn working_files(&self) -> Result<Vec<RepoPath>> {
+        let root = self.require_root()?;
+        let mut files = self.listed_files("--cached")?;
+        files.retain(|file| root.join(file.as_path()).symlink_metadata().is_ok());
+        Ok(files)
+    }
+
+    /// Those that differ from the index, or are not in it.
+    pub fn changed_files(&self) -> Result<Vec<RepoPath>> {
+        self.listed_files("--modified")
+    }
+
+    fn listed_files(&self, tracked: &str) -> Result<Vec<RepoPath>> {
+        let listing =
+            self.git().args(["ls-files", "-z", tracked, "--others", "--exclude-standard", "--deduplicate"]).bytes()?;
+        Ok(entries(&listing).filter(|name| !name.ends_with(b"/")).map(RepoPath::new).collect())
+    }
+
+    /// Those of `paths` that git ignores and does not track.
+    pub fn ignored_among<'p>(&self, paths: impl IntoIterator<Item = &'p RepoPath>) -> Result<Vec<RepoPath>> {
+        let names: Vec<u8> = paths.into_iter().flat_map(|path| [b"./", path.bytes(), b"\0"].concat()).collect();
+        if names.is_empty() {
+            return Ok(Vec::new());
+        }
+        let output = self.git().args(["check-ignore", "-z", "--stdin"]).attempt(&names)?;
+        Ok(entries(&output.stdout).map(|name| RepoPath::new(name.strip_prefix(b"./").unwrap_or(name))).collect())
+    }
+
     /// The outermost ignored files and folders of the working tree.
     pub fn ignored(&self) -> Result<Vec<RepoPath>> {
         let listing = self

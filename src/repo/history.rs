@@ -1,6 +1,7 @@
 //! Walking commits.
 
-use std::collections::HashMap;
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, HashMap};
 
 use anyhow::{Context, Result};
 
@@ -36,6 +37,32 @@ impl Repo {
             }
         }
         Ok(ordered)
+    }
+
+    /// The latest `limit` commits that `tips` reach, less roots and merges: each with its parent's tree, then its own.
+    pub fn latest_edits(&self, tips: &[Oid], limit: usize) -> Result<Vec<(Oid, Oid, Oid)>> {
+        let mut seen = HashMap::new();
+        let mut pending = BinaryHeap::new();
+        let mut visit = |id: Oid, pending: &mut BinaryHeap<_>| -> Result<Oid> {
+            if let Some(tree) = seen.get(&id) {
+                return Ok(*tree);
+            }
+            let (tree, committed, parents) = self.outline(id)?;
+            // Among commits of one second, those found first are the later ones.
+            pending.push((committed, Reverse(seen.len()), id, tree, parents));
+            seen.insert(id, tree);
+            Ok(tree)
+        };
+        tips.iter().try_for_each(|&tip| visit(tip, &mut pending).map(drop))?;
+        let mut edits = Vec::new();
+        for _ in 0..limit {
+            let Some((_, _, id, tree, parents)) = pending.pop() else { break };
+            for &parent in parents.iter().filter(|_| !self.shallow.contains(&id)) {
+                let old = visit(parent, &mut pending)?;
+                edits.extend((parents.len() == 1).then_some((id, old, tree)));
+            }
+        }
+        Ok(edits)
     }
 
     /// A commit counts as its own ancestor.

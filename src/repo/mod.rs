@@ -30,7 +30,7 @@ pub use objects::{Blob, Commit, Target};
 pub use refs::Ref;
 pub use rehearsal::{HookCall, Practice, ask_git, rehearse_push};
 pub use setup::HooksSetting;
-pub use trees::Change;
+pub use trees::{Change, Folder, Item};
 
 pub type Oid = gix::ObjectId;
 

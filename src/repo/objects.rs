@@ -78,6 +78,11 @@ impl Read for GitStream {
     }
 }
 
+fn parse_commit(id: Oid, bytes: &[u8]) -> Result<CommitRef<'_>> {
+    CommitRef::from_bytes(bytes, id.kind())
+        .with_context(|| format!("commit {} is malformed; run `git fsck`", short(id)))
+}
+
 impl Repo {
     fn read_with_gix(&self, id: Oid) -> Option<(Kind, Vec<u8>)> {
         let mut bytes = Vec::new();
@@ -102,8 +107,7 @@ impl Repo {
 
     pub fn commit(&self, id: Oid) -> Result<Commit> {
         let bytes = self.read(id, Kind::Commit)?;
-        let commit = CommitRef::from_bytes(&bytes, id.kind())
-            .with_context(|| format!("commit {} is malformed; run `git fsck`", short(id)))?;
+        let commit = parse_commit(id, &bytes)?;
         let declared = commit.encoding.and_then(|label| encoding_rs::Encoding::for_label(label));
         let encoding = declared.filter(|encoding| encoding.is_ascii_compatible()).unwrap_or(encoding_rs::UTF_8);
         let text = |bytes: &[u8]| encoding.decode(bytes).0.into_owned();
@@ -123,8 +127,15 @@ impl Repo {
         })
     }
 
+    /// A commit's tree, time and parents, without the cost of its text.
+    pub(super) fn outline(&self, id: Oid) -> Result<(Oid, i64, Vec<Oid>)> {
+        let bytes = self.read(id, Kind::Commit)?;
+        let commit = parse_commit(id, &bytes)?;
+        Ok((commit.tree(), commit.committer().unwrap_or_default().seconds(), commit.parents().collect()))
+    }
+
     pub fn tree_of(&self, commit: Oid) -> Result<Oid> {
-        Ok(self.commit(commit)?.tree)
+        Ok(self.outline(commit)?.0)
     }
 
     pub fn empty_tree(&self) -> Oid {

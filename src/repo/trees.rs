@@ -1,5 +1,7 @@
 //! Reading and comparing trees.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Context, Result};
 use gix::objs::tree::EntryRef;
 use gix::objs::{Kind, TreeRef};
@@ -15,6 +17,27 @@ pub struct Change {
     pub is_link: bool,
     /// What those trees hold at this path. Empty for an added file.
     pub before: Vec<Oid>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Item {
+    File(Oid),
+    Link(Oid),
+    Folder(Oid),
+    Submodule,
+}
+
+/// One tree's own entries, by name.
+pub struct Folder(Vec<(Box<[u8]>, Item)>);
+
+impl Folder {
+    pub fn get(&self, name: &[u8]) -> Option<Item> {
+        self.0.binary_search_by(|(other, _)| (**other).cmp(name)).ok().map(|at| self.0[at].1)
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = (&[u8], Item)> {
+        self.0.iter().map(|(name, item)| (&**name, *item))
+    }
 }
 
 fn parse(id: Oid, bytes: &[u8]) -> Result<TreeRef<'_>> {
@@ -74,6 +97,36 @@ impl Repo {
         }
         changes.sort_unstable_by(|a, b| a.path.cmp(&b.path));
         Ok(changes)
+    }
+
+    /// The files of `old` that `new` has no file for.
+    pub fn removed(&self, old: Oid, new: Oid) -> Result<Vec<Change>> {
+        let mut changes = self.changes(old, &[new])?;
+        changes.retain(|change| change.before.is_empty());
+        Ok(changes)
+    }
+
+    pub fn folder(&self, tree: Oid) -> Result<Folder> {
+        let bytes = self.read(tree, Kind::Tree)?;
+        let item = |entry: &EntryRef<'_>| match entry.oid.to_owned() {
+            id if entry.mode.is_tree() => Item::Folder(id),
+            id if entry.mode.is_link() => Item::Link(id),
+            _ if entry.mode.is_commit() => Item::Submodule,
+            id => Item::File(id),
+        };
+        let mut entries: Vec<(Box<[u8]>, _)> =
+            parse(tree, &bytes)?.entries.iter().map(|entry| (entry.filename.to_vec().into(), item(entry))).collect();
+        entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        Ok(Folder(entries))
+    }
+
+    /// The paths that differ from every one of `bases`. What one of them has already is someone else's change.
+    pub fn touched_from_all(&self, tree: Oid, bases: &[Oid]) -> Result<BTreeSet<RepoPath>> {
+        let mut touched = BTreeSet::from_iter(self.touched(bases.first().copied().unwrap_or(self.empty_tree()), tree)?);
+        for &base in bases.iter().skip(1) {
+            touched = &touched & &BTreeSet::from_iter(self.touched(base, tree)?);
+        }
+        Ok(touched)
     }
 
     /// The blob at `path`, if that is a file or a link.

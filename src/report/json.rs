@@ -50,8 +50,23 @@ pub fn versioned(body: impl Serialize) -> String {
     serde_json::to_string_pretty(&Versioned { version: 1, body }).expect("the keys are strings") + "\n"
 }
 
-pub fn render(report: &Report) -> String {
-    versioned(value(report))
+/// What `--fix` did or would do.
+#[derive(Serialize)]
+pub struct Fixed {
+    pub dry_run: bool,
+    pub changed: Vec<String>,
+    pub diff: Option<String>,
+}
+
+pub fn render(report: &Report, fixed: Option<Fixed>) -> String {
+    #[derive(Serialize)]
+    struct Both<T> {
+        #[serde(flatten)]
+        report: T,
+        #[serde(flatten)]
+        fixed: Option<Fixed>,
+    }
+    versioned(Both { report: value(report), fixed })
 }
 
 /// A report as one field of another command's object.

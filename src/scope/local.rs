@@ -99,6 +99,17 @@ pub fn staged(repo: &mut Repo) -> Result<Scope> {
     Ok(Scope::new(Kind::Staged, vec![update]))
 }
 
+/// The working tree against `HEAD`, or with the last commit too.
+pub fn latest_work(repo: &mut Repo, with_last_commit: bool) -> Result<Scope> {
+    let update = from_disk(repo)?;
+    let parents = repo.next_parents()?;
+    let last = parents.first().filter(|_| with_last_commit).map(|&head| repo.commit(head)).transpose()?;
+    let bases = last.map_or_else(|| parents.clone(), |commit| commit.parents);
+    let tree = Some(repo.working_tree()?);
+    let update = Update { tree, new: parents.first().copied(), bases, pending_on: Some(parents), ..update };
+    Ok(Scope::new(Kind::WorkingTree, vec![update]))
+}
+
 pub fn last_commit(repo: &Repo) -> Result<Scope> {
     let commit = repo.commit(repo.head()?.context("there is no commit yet")?)?;
     let bases = if repo.is_cut_at(commit.id) { Vec::new() } else { commit.parents.clone() };

@@ -35,6 +35,13 @@ pub enum Kind {
     History,
 }
 
+impl Kind {
+    /// Whether it is about one person's own work, on their own machine.
+    pub fn is_personal(self) -> bool {
+        matches!(self, Self::Push | Self::WorkingTree | Self::Staged)
+    }
+}
+
 pub struct Scope {
     pub kind: Kind,
     pub updates: Vec<Update>,

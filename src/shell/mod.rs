@@ -1,5 +1,6 @@
 //! Reading a shell command as the programs that it would run, without running it.
 
+mod files;
 mod git;
 mod programs;
 mod walk;

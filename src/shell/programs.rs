@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
+use super::Word;
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Programs {
@@ -15,6 +17,9 @@ pub struct Programs {
     copiers: Vec<String>,
     git_steady: Vec<String>,
     git_moving: Vec<String>,
+    readers: Vec<String>,
+    editors: Vec<String>,
+    editing_words: Vec<String>,
 }
 
 pub static PROGRAMS: LazyLock<Programs> = LazyLock::new(|| {
@@ -48,6 +53,20 @@ impl Programs {
 
     pub fn copies(&self, program: &str) -> bool {
         lists(&self.copiers, program)
+    }
+
+    pub fn reads_files(&self, program: &str) -> bool {
+        lists(&self.readers, program)
+    }
+
+    pub fn may_edit(&self, program: &str, arguments: &[Word]) -> bool {
+        let is_script =
+            [".sh", ".py", ".js", ".mjs", ".ts", ".rb", ".pl"].iter().any(|suffix| program.ends_with(suffix));
+        let unversioned = program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+        is_script
+            || self.is_shell(program)
+            || lists(&self.editors, unversioned)
+            || arguments.iter().any(|word| word.text.split(':').any(|part| lists(&self.editing_words, part)))
     }
 
     pub fn is_steady_git(&self, command: &str) -> bool {

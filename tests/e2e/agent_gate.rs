@@ -289,6 +289,11 @@ fn a_commits_warnings_reach_the_agent_once_in_its_hosts_envelope() {
         repo.commit(&format!("{index}.js"), "debugger;\n", "feat: leftover");
         assert_eq!((reply(), reply()), (envelope, json!({})), "{name}");
     }
+    repo.commit("sub/a.js", "debugger;\n", "feat: in a folder");
+    let mut followed = payload(&repo, "claude/post-commit");
+    (followed["cwd"], followed["tool_input"]) =
+        (json!(repo.path.join("sub")), json!({ "command": "cd sub && git commit -m x" }));
+    repo.hook("", &followed).says("debug/debugger");
     let mut told_by_git = payload(&repo, "codex/post-commit");
     told_by_git["tool_response"] = repo
         .sh("echo 'debugger;' > z.js && git add -A && git commit -qm 'feat: z'")

@@ -1,8 +1,8 @@
-//! The shape that `docs/architecture.md` describes.
+//! The shape that `docs/architecture.md` describes, and the conventions in `.claude/rules`.
 
 use std::path::Path;
 
-use crate::support::project_file;
+use crate::support::{Repo, project_file};
 
 fn sources() -> Vec<(String, String)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
@@ -37,8 +37,13 @@ fn imports_point_down_the_documented_list() {
 }
 
 #[test]
-fn only_repo_names_gix_or_runs_git() {
-    for (name, source) in sources().iter().filter(|(name, _)| !name.starts_with("repo/")) {
-        assert!(!source.contains("gix::") && !source.contains("Command::new(\"git\")"), "{name}");
+fn the_project_keeps_its_own_rules() {
+    let repo = Repo::empty();
+    let parts = [".claude/rules", "src", "tests", "rules", "docs"];
+    for part in parts {
+        repo.run(&format!("mkdir -p {part} && cp -R '{}/{part}/.' {part}", env!("CARGO_MANIFEST_DIR")));
     }
+    repo.check("--only rules").exits(0).finds(&[]);
+    repo.write("src/checks/stray.rs", "use gix::Repository;\n");
+    repo.check("--only rules").exits(1).finds(&["error rules/forbidden src/checks/stray.rs:1"]);
 }

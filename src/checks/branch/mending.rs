@@ -13,12 +13,12 @@ use crate::text::{self, shell_word};
 const FETCH_APPROVALS: &str = "git fetch --no-prune origin 'refs/steward/*:refs/steward/*'";
 const SKIP: &str = "STEWARD_SKIP=branch";
 
-pub struct Mending<'a> {
-    pub context: &'a Context<'a>,
+pub struct Mending<'a, 'r> {
+    pub context: &'a Context<'a, 'r>,
     pub rules: &'a BranchRules,
 }
 
-impl Mending<'_> {
+impl Mending<'_, '_> {
     fn local_tip(&self, branch: &str) -> Option<Oid> {
         self.context.repo.find_ref(&format!("refs/heads/{branch}"))
     }

@@ -30,7 +30,7 @@ impl Check for BranchCheck {
             .or_else(|| update.config().branch.is_none().then(|| Skip::routine("no [branch] in steward.toml")))
     }
 
-    fn judge(&self, context: &Context<'_>, outcome: &mut Outcome) -> Result<()> {
+    fn judge(&self, context: &Context<'_, '_>, outcome: &mut Outcome) -> Result<()> {
         for (index, update) in context.updates() {
             let rules = update.config().branch.as_ref();
             let findings = rules.map(|rules| judge(context, update, rules)).transpose()?.unwrap_or_default();
@@ -55,7 +55,7 @@ impl Check for BranchCheck {
     }
 }
 
-fn judge(context: &Context<'_>, update: &Update, rules: &BranchRules) -> Result<Vec<Finding>> {
+fn judge(context: &Context<'_, '_>, update: &Update, rules: &BranchRules) -> Result<Vec<Finding>> {
     let repo = context.repo;
     let Some(branch) = update.branch().filter(|&branch| branch == rules.work || branch == rules.release) else {
         return Ok(Vec::new());

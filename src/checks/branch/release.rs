@@ -14,8 +14,8 @@ use crate::text;
 /// How far back from a source's tip to look for the commit that a squash merged, when no tree is equal.
 const SQUASH_DEPTH: usize = 20;
 
-struct Release<'a> {
-    mending: &'a Mending<'a>,
+struct Release<'a, 'r> {
+    mending: &'a Mending<'a, 'r>,
     new: Oid,
     /// What the branch had before.
     settled: &'a [Oid],
@@ -27,7 +27,7 @@ struct Release<'a> {
     findings: Vec<Finding>,
 }
 
-pub fn judge(mending: &Mending<'_>, new: Oid, settled: &[Oid]) -> Result<Vec<Finding>> {
+pub fn judge(mending: &Mending<'_, '_>, new: Oid, settled: &[Oid]) -> Result<Vec<Finding>> {
     let (repo, rules) = (mending.context.repo, mending.rules);
     let pushed = mending.context.scope.updates.iter().flat_map(|update| {
         let source = update.branch().filter(|&branch| branch == rules.work || sources::is_hotfix(rules, branch));
@@ -66,7 +66,7 @@ pub fn judge(mending: &Mending<'_>, new: Oid, settled: &[Oid]) -> Result<Vec<Fin
     Ok(release.findings)
 }
 
-impl Release<'_> {
+impl Release<'_, '_> {
     fn finding(&self, code: &str, commit: &Commit, fault: &str) -> Finding {
         let subject = text::shorten(&self.mending.context.redactor.redact(commit.subject()), 60);
         let identity = format!("{} {}", commit.authored, commit.subject());

@@ -48,7 +48,7 @@ impl Check for BuildCheck {
         })
     }
 
-    fn judge(&self, context: &Context<'_>, outcome: &mut Outcome) -> Result<()> {
+    fn judge(&self, context: &Context<'_, '_>, outcome: &mut Outcome) -> Result<()> {
         let repo = context.repo;
         if std::env::var(INSIDE).is_ok_and(|inside| inside.contains(&site::mark(repo.common_dir()))) {
             outcome.skip = Some(Skip::notable("this run is inside the build"));
@@ -110,7 +110,7 @@ fn selected<'a>(repo: &Repo, update: &'a Update, tree: Oid) -> Result<Vec<&'a Bu
     Ok(update.config().build.iter().filter(is_selected).collect())
 }
 
-fn run(context: &Context<'_>, site: &Site, build: &Build) -> Result<Option<Finding>> {
+fn run(context: &Context<'_, '_>, site: &Site, build: &Build) -> Result<Option<Finding>> {
     let name = context.redactor.redact(build.name());
     let finding = |code, severity, message, help| Finding::new(code, severity, build.name().as_bytes(), message, help);
     let folder: PathBuf = site.root.join(&build.dir).components().collect();
@@ -186,7 +186,7 @@ fn run(context: &Context<'_>, site: &Site, build: &Build) -> Result<Option<Findi
 }
 
 /// Colour codes go first, as one inside a secret would hide it. The cut comes last, for the same reason.
-fn tail(context: &Context<'_>, folders: &[&Path], output: &[u8]) -> String {
+fn tail(context: &Context<'_, '_>, folders: &[&Path], output: &[u8]) -> String {
     let plain = text::decode(output).replace("\r\n", "\n").replace('\r', "\n").replace('\t', "    ");
     let loaded = Redactor::new(Vec::new(), folders.iter().flat_map(|folder| Redactor::from_env_files(folder)));
     let redacted = loaded.redact(&context.redactor.redact(&strip_ansi_escapes::strip_str(plain)));

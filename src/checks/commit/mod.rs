@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::rewrite::{self, Part};
 use super::{Check, Context, Outcome, Skip, unless_on};
-use crate::config::{CommitRules, Config};
+use crate::config::CommitRules;
 use crate::finding::{Finding, Severity};
 use crate::repo::{Commit, Repo, short};
 use crate::scope::{Kind, Update};
@@ -24,7 +24,7 @@ impl Check for CommitCheck {
             .or_else(|| update.config().commit.is_none().then(|| Skip::routine("no [commit] in steward.toml")))
     }
 
-    fn judge(&self, context: &Context<'_>, outcome: &mut Outcome) -> Result<()> {
+    fn judge(&self, context: &Context<'_, '_>, outcome: &mut Outcome) -> Result<()> {
         for (index, update) in context.updates() {
             let Some(rules) = &update.config().commit else { continue };
             let is_bound = |commit: &&Commit| rules.since.is_none_or(|since| commit.authored > since.0);
@@ -38,7 +38,7 @@ impl Check for CommitCheck {
                     .branch
                     .as_ref()
                     .is_some_and(|branch| branch.squash && branch.promoted_from(commit.subject()).is_some());
-                let of_subject = if is_squashed_promotion || is_bot(update.config(), commit) {
+                let of_subject = if is_squashed_promotion || update.config().is_bot(commit) {
                     Vec::new()
                 } else {
                     judge.subject(is_protected)
@@ -59,10 +59,6 @@ impl Check for CommitCheck {
     }
 }
 
-fn is_bot(config: &Config, commit: &Commit) -> bool {
-    config.bots.iter().any(|bot| bot.eq_ignore_ascii_case(&commit.author) || bot.eq_ignore_ascii_case(&commit.email))
-}
-
 /// A fixup that only warned on its topic branch is published already when a protected branch gains it.
 fn gained_from_topics(repo: &Repo, update: &Update) -> Result<Vec<Commit>> {
     let Some(old) = update.known_old else { return Ok(Vec::new()) };
@@ -80,13 +76,13 @@ fn gained_from_topics(repo: &Repo, update: &Update) -> Result<Vec<Commit>> {
     repo.walk(&update.bases, &landed)?.into_iter().map(|node| repo.commit(node.id)).collect()
 }
 
-struct Judge<'a> {
-    context: &'a Context<'a>,
+struct Judge<'a, 'r> {
+    context: &'a Context<'a, 'r>,
     rules: &'a CommitRules,
     commit: &'a Commit,
 }
 
-impl Judge<'_> {
+impl Judge<'_, '_> {
     /// Redacted before it is cut or reworded, either of which would hide a secret from the redaction that follows.
     fn shown_subject(&self) -> String {
         self.context.redactor.redact(self.commit.subject())

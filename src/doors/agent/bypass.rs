@@ -1,9 +1,10 @@
 //! Ways around the seal. Shortcuts are refused; the honest ways out are put to the person.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use super::Decision;
 use crate::install::{self, Hook};
+use crate::path::resolved;
 use crate::repo::Repo;
 use crate::shell::{Call, GitCall, PROGRAMS, Word};
 use crate::text::{printable, shorten};
@@ -130,16 +131,10 @@ fn removes_run_bit(mode: &str) -> bool {
 pub fn changed_files(call: &Call) -> Vec<String> {
     let words: Vec<_> = call.arguments().iter().map(|word| &*word.text).collect();
     let operands: Vec<_> = words.iter().filter(|word| !word.starts_with('-')).copied().collect();
-    let is_in_place = |word: &&str| {
-        word.starts_with("--in-place")
-            || word
-                .strip_prefix('-')
-                .is_some_and(|flags| flags.trim_start_matches(['p', 'n', 'E', 'r', 'l', '0']).starts_with('i'))
-    };
     let named = match call.program() {
         "git" if call.git.as_ref().is_some_and(|git| matches!(&*git.command, "rm" | "mv")) => operands,
         "chmod" if !words.iter().take(2).any(|mode| !mode.contains('/') && removes_run_bit(mode)) => Vec::new(),
-        "sed" | "perl" if !words.iter().any(is_in_place) => Vec::new(),
+        "sed" | "perl" if !call.is_in_place() => Vec::new(),
         "find" if !words.iter().any(|word| matches!(*word, "-delete" | "rm" | "chmod" | "mv")) => Vec::new(),
         "find" => {
             let name = words.windows(2).find(|pair| pair[0].ends_with("name")).map_or("*", |pair| pair[1]);
@@ -167,7 +162,9 @@ pub fn changed_files(call: &Call) -> Vec<String> {
 
 fn in_files(call: &Call) -> Decision {
     let content: String = call.words.iter().map(|word| &*word.text).chain(call.input.as_deref()).collect();
-    call.dir.as_deref().map_or(Decision::Silent, |dir| in_edit(dir, &changed_files(call), &content))
+    let mut files = changed_files(call);
+    files.retain(|file| call.dir.is_some() || Path::new(file).is_absolute());
+    in_edit(call.dir.as_deref().unwrap_or(Path::new("")), &files, &content)
 }
 
 /// `content` is what would be written, in any form.
@@ -203,17 +200,4 @@ pub fn in_edit(dir: &Path, paths: &[String], content: &str) -> Decision {
         }
     }
     Decision::Silent
-}
-
-/// With links followed in the folders that exist, and `..` taken out.
-fn resolved(path: &Path) -> PathBuf {
-    let mut resolved = PathBuf::new();
-    for component in path.components() {
-        resolved = dunce::canonicalize(&resolved).unwrap_or(resolved);
-        match component {
-            Component::ParentDir => drop(resolved.pop()),
-            other => resolved.push(other),
-        }
-    }
-    resolved
 }

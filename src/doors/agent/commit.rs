@@ -6,16 +6,16 @@ use super::request::Request;
 use crate::doors::git;
 use crate::repo::Repo;
 use crate::report::brief;
-use crate::{scope, shell};
+use crate::scope;
+use crate::shell::Call;
 
-pub fn warnings(request: &Request, command: &str, output: &str) -> Option<String> {
-    let dir = match shell::calls(command, &request.dir) {
+pub fn warnings(request: &Request, command: &str, calls: Option<&[Call]>, output: &str) -> Option<String> {
+    let dir = match calls {
         Some(calls) => {
-            calls.into_iter().rfind(|call| call.git.as_ref().is_some_and(|git| git.command == "commit"))?.dir
+            calls.iter().rfind(|call| call.git.as_ref().is_some_and(|git| git.command == "commit"))?.dir.clone()
         }
         None => command.contains("commit").then_some(None)?,
     };
-    // By now some hosts have followed the command's own `cd`, which then leads nowhere.
     let repo = Repo::at(dir.as_deref().unwrap_or(&request.dir)).ok()?;
     let head = repo.head().ok()??;
     // A commit that failed leaves an old one at HEAD.

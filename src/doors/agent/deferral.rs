@@ -8,6 +8,7 @@ use crate::config::{FILE, GitleaksIgnore};
 use crate::engine::{self, Options};
 use crate::hosts::Host;
 use crate::install::{self, Hook};
+use crate::knowledge::rules::Format;
 use crate::repo::Repo;
 use crate::scope::{Scope, local};
 use crate::shell::{Call, PROGRAMS};
@@ -50,7 +51,8 @@ fn replaces_files(call: &Call) -> bool {
 
 /// Git's hook only warns of a loosened policy, and what this call would write cannot be read yet.
 pub fn edits_policy(call: &Call) -> bool {
-    let is_policy = |text: &str| [FILE, GitleaksIgnore::FILE].iter().any(|name| text.to_lowercase().contains(name));
+    let names = || [FILE, GitleaksIgnore::FILE].into_iter().chain(Format::ALL.map(Format::folder));
+    let is_policy = |text: &str| names().any(|name| text.to_lowercase().contains(name));
     let has_waiver = |text: &str| text.contains("steward:allow") || text.contains("gitleaks:allow");
     let may_write = call.git.is_none() && (!PROGRAMS.is_inert(call.program()) || !call.writes.is_empty());
     let is_script = call.git.is_none() && !PROGRAMS.is_inert(call.program()) && !PROGRAMS.changes_files(call.program());

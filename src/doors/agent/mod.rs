@@ -6,6 +6,8 @@ mod deferral;
 mod push;
 mod reply;
 mod request;
+mod rules;
+mod session;
 
 use std::io::Read;
 use std::sync::mpsc::{self, Sender};
@@ -15,6 +17,7 @@ use reply::Reply;
 
 use crate::hosts::Host;
 use crate::scanner::Redactor;
+use crate::shell::Call;
 use crate::{process, shell};
 use request::{Action, Request};
 
@@ -52,22 +55,15 @@ pub fn answer(flags: &Flags, input: impl Read) -> Reply {
     let started = Instant::now();
     let Some(request) = Request::read(flags, input) else { return reply::empty(flags.host) };
     let (host, event) = (request.host, request.event.clone());
-    let decision = if needs_nothing(&request.action) { Decision::Silent } else { decide_in_time(request, started) };
+    let decision =
+        if matches!(request.action, Action::Other) { Decision::Silent } else { decide_in_time(request, started) };
     reply::render(host, &event, decision)
 }
 
 /// Most calls have nothing to do with git, and must cost next to nothing.
-fn needs_nothing(action: &Action) -> bool {
-    let mentions = |text: &str, words: &[&str]| {
-        let plain = shell::unquoted(text);
-        words.iter().any(|word| plain.contains(word))
-    };
-    match action {
-        Action::Run(command) => !mentions(command, &["git", "push", "steward", "hook", "husky"]),
-        Action::Ran { command, .. } => !mentions(command, &["git"]),
-        Action::Write { paths, .. } => !paths.iter().any(|path| mentions(path, &[".git/", "pre-push"])),
-        Action::Other => true,
-    }
+fn mentions(text: &str, words: &[&str]) -> bool {
+    let plain = shell::unquoted(text);
+    words.iter().any(|word| plain.contains(word))
 }
 
 fn decide_in_time(request: Request, started: Instant) -> Decision {
@@ -101,23 +97,47 @@ fn decide_in_time(request: Request, started: Instant) -> Decision {
 }
 
 fn decide(request: &Request, news: &Sender<News>) -> Decision {
+    let mut calls = match &request.action {
+        Action::Run(command) | Action::Ran { command, .. } => shell::calls(command, &request.dir),
+        _ => None,
+    };
+    // By now some hosts have followed the command's own `cd`, which then leads nowhere.
+    for call in calls.iter_mut().flatten().filter(|_| request.is_after()) {
+        call.dir = call.dir.take().map(|dir| if dir.is_dir() { dir } else { request.dir.clone() });
+    }
+    let said = match guard(request, calls.as_deref(), news) {
+        Decision::Silent => Vec::new(),
+        Decision::Context(said) => vec![said],
+        stop => return stop,
+    };
+    // Kiro has no way to hand context to the model, and a rule that cannot be read is reported at the push.
+    let with_rules =
+        (request.host != Host::Kiro).then(|| rules::context(request, &calls.unwrap_or_default(), said.clone()).ok());
+    let said = with_rules.flatten().unwrap_or(said);
+    if said.is_empty() { Decision::Silent } else { Decision::Context(said.join("\n\n")) }
+}
+
+/// `calls` are those of a shell command that can be parsed.
+fn guard(request: &Request, calls: Option<&[Call]>, news: &Sender<News>) -> Decision {
     match &request.action {
-        Action::Run(command) => {
-            let Some(calls) = shell::calls(command, &request.dir) else { return push::unparsed(request, command) };
+        Action::Run(command) if mentions(command, &["git", "push", "steward", "hook", "husky"]) => {
+            let Some(calls) = calls else { return push::unparsed(request, command) };
             let shortcut = calls.iter().map(bypass::in_call).max().unwrap_or(Decision::Silent);
             if matches!(shortcut, Decision::Deny(_)) {
                 return shortcut;
             }
-            match (shortcut, push::judge_all(request, &calls, |patience| drop(news.send(News::Judging(patience))))) {
+            match (shortcut, push::judge_all(request, calls, |patience| drop(news.send(News::Judging(patience))))) {
                 (Decision::Ask(one), Decision::Ask(other)) => Decision::Ask(format!("{one}; and {other}")),
                 (one, other) => one.max(other),
             }
         }
-        Action::Ran { command, output } => {
-            commit::warnings(request, command, output).map_or(Decision::Silent, Decision::Context)
+        Action::Ran { command, output } if mentions(command, &["git"]) => {
+            commit::warnings(request, command, calls, output).map_or(Decision::Silent, Decision::Context)
         }
-        Action::Write { paths, content } => bypass::in_edit(&request.dir, paths, content),
-        Action::Other => Decision::Silent,
+        Action::Write { paths, content } if paths.iter().any(|path| mentions(path, &[".git/", "pre-push"])) => {
+            bypass::in_edit(&request.dir, paths, content)
+        }
+        _ => Decision::Silent,
     }
 }
 

@@ -17,6 +17,8 @@ pub struct Request {
     pub event: String,
     /// Where the tool runs.
     pub dir: PathBuf,
+    /// The session, and the subagent in it.
+    pub session: String,
     pub action: Action,
     pub is_user_wide: bool,
 }
@@ -33,6 +35,13 @@ pub enum Action {
         paths: Vec<String>,
         content: String,
     },
+    Wrote(Vec<String>),
+    Read(Vec<String>),
+    /// A session starts, or its context is cut down.
+    Start {
+        is_forgetting: bool,
+        has_reply: bool,
+    },
     Other,
 }
 
@@ -47,12 +56,36 @@ fn host_of(payload: &Value, flag: Option<Host>) -> Host {
         () if has("timestamp") => Host::Copilot,
         () if has("turn_id") => Host::Codex,
         () if payload["tool_name"] == "execute_bash" => Host::Kiro,
+        // At a session's start, Codex sends what Claude does.
+        () if payload["hook_event_name"] == "SessionStart" && flag == Some(Host::Codex) => Host::Codex,
         () if has("transcript_path") => Host::Claude,
         () => flag.unwrap_or(Host::Claude),
     }
 }
 
+fn is_before(event: &str) -> bool {
+    matches!(&*event.to_lowercase(), "pretooluse" | "beforetool" | "beforeshellexecution")
+}
+
+fn is_after(event: &str) -> bool {
+    matches!(&*event.to_lowercase(), "posttooluse" | "posttoolusefailure" | "aftertool" | "aftershellexecution")
+}
+
+/// The files that a patch in Codex's format adds, updates, moves or deletes.
+fn patched_files(patch: &str) -> Vec<String> {
+    patch
+        .lines()
+        .filter_map(|line| line.strip_prefix("*** ")?.split_once(": "))
+        .map(|(_, path)| path.trim().to_owned())
+        .collect()
+}
+
 impl Request {
+    /// Whether the tool has run.
+    pub fn is_after(&self) -> bool {
+        is_after(&self.event)
+    }
+
     /// Stops at the end of the first JSON value, since some hosts never close the pipe.
     pub fn read(flags: &Flags, input: impl Read) -> Option<Self> {
         let mut input = BufReader::new(input.take(LARGEST));
@@ -70,7 +103,9 @@ impl Request {
         let guessed = || if result.is_some() { "PostToolUse" } else { "PreToolUse" }.to_owned();
         let event = first(&payload, &["hook_event_name"]).or_else(|| flags.event.clone()).unwrap_or_else(guessed);
         let arguments = match payload.get("tool_input").or(payload.get("toolArgs")) {
-            Some(Value::String(encoded)) => serde_json::from_str(encoded).unwrap_or_default(),
+            Some(Value::String(encoded)) => {
+                serde_json::from_str(encoded).unwrap_or_else(|_| serde_json::json!({ "patch": encoded }))
+            }
             Some(arguments) => arguments.clone(),
             // Cursor's own shell event has its command at the top.
             None => payload.clone(),
@@ -82,33 +117,52 @@ impl Request {
         let tool = first(&payload, &["tool_name", "toolName"]).unwrap_or_else(|| "shell".into()).to_lowercase();
         let is_shell = matches!(&*tool, "bash" | "shell" | "run_shell_command" | "execute_bash" | "powershell");
 
-        let action = match (&*event.to_lowercase(), command) {
-            ("pretooluse" | "beforetool" | "beforeshellexecution", Some(command)) if is_shell => Action::Run(command),
-            ("posttooluse" | "posttoolusefailure" | "aftertool" | "aftershellexecution", Some(command)) if is_shell => {
+        let is_edit =
+            matches!(&*tool, "edit" | "multiedit" | "notebookedit" | "write" | "create" | "replace" | "write_file");
+        let named = || Vec::from_iter(first(&arguments, &["file_path", "path", "notebook_path", "absolute_path"]));
+        let patch =
+            command.clone().or_else(|| first(&arguments, &["input", "patch"])).filter(|_| tool == "apply_patch");
+
+        let action = match (&*event.to_lowercase(), command.filter(|_| is_shell)) {
+            ("sessionstart", _) => Action::Start {
+                is_forgetting: matches!(payload["source"].as_str(), Some("compact" | "clear")),
+                has_reply: true,
+            },
+            // Gemini sends this before every turn, whether or not it goes on to compress.
+            ("precompress", _) if payload["trigger"] == "auto" => Action::Other,
+            ("precompact" | "postcompact" | "precompress", _) => {
+                Action::Start { is_forgetting: true, has_reply: false }
+            }
+            (_, Some(command)) if is_before(&event) => Action::Run(command),
+            (_, Some(command)) if is_after(&event) => {
                 Action::Ran { command, output: result.map(Value::to_string).unwrap_or_default() }
             }
-            ("pretooluse", Some(patch)) if tool == "apply_patch" => {
-                let paths = patch
-                    .lines()
-                    .filter_map(|line| line.strip_prefix("*** ")?.split_once(": "))
-                    .map(|(_, path)| path.trim().to_owned());
-                Action::Write { paths: paths.collect(), content: patch }
-            }
-            ("pretooluse" | "beforetool", _)
-                if matches!(&*tool, "edit" | "multiedit" | "write" | "create" | "replace" | "write_file") =>
-            {
-                Action::Write {
-                    paths: Vec::from_iter(first(&arguments, &["file_path", "path"])),
-                    content: arguments.to_string(),
+            _ if !is_before(&event) && !is_after(&event) => Action::Other,
+            _ if is_edit || patch.is_some() => {
+                let paths = patch.as_deref().map_or_else(named, patched_files);
+                if is_after(&event) {
+                    Action::Wrote(paths)
+                } else {
+                    Action::Write { paths, content: patch.unwrap_or_else(|| arguments.to_string()) }
                 }
             }
+            _ if matches!(&*tool, "read" | "view" | "read_file") => Action::Read(named()),
             _ => Action::Other,
         };
+        let ids = [&["session_id", "sessionId", "conversation_id"][..], &["agent_id", "agentId"]];
+        let session = ids.map(|keys| first(&payload, keys).unwrap_or_default()).join("/");
         let start = first(&payload, &["cwd"])
             .filter(|dir| !dir.is_empty())
             .or_else(|| payload["workspace_roots"][0].as_str().map(str::to_owned));
         let own = first(&arguments, &["dir_path", "working_directory", "workdir", "working_dir"]).unwrap_or_default();
         let dir = std::path::absolute(PathBuf::from(start.unwrap_or_else(|| ".".into())).join(own)).ok()?;
-        Some(Self { host: host_of(&payload, flags.host), event, dir, action, is_user_wide: flags.is_user_wide })
+        Some(Self {
+            host: host_of(&payload, flags.host),
+            event,
+            dir,
+            session,
+            action,
+            is_user_wide: flags.is_user_wide,
+        })
     }
 }

@@ -4,10 +4,9 @@ use std::ops::Range;
 
 use anyhow::{Result, bail};
 
+use crate::hosts::{BLOCK_END as END, BLOCK_START as START};
 use crate::text::newline_of;
 
-const START: &str = "<!-- STEWARD_START -->";
-const END: &str = "<!-- STEWARD_END -->";
 /// Claude reads `AGENTS.md` only while there is no `CLAUDE.md`, or through this line.
 const IMPORT: &str = "@AGENTS.md";
 

@@ -11,10 +11,11 @@ use crate::text;
 
 pub const NAME: &str = "using-steward";
 
-const FILES: [(&str, &str); 4] = [
+const FILES: [(&str, &str); 5] = [
     ("SKILL.md", include_str!("../../../templates/using-steward/SKILL.md")),
     ("references/pushing.md", include_str!("../../../templates/using-steward/references/pushing.md")),
     ("references/secrets.md", include_str!("../../../templates/using-steward/references/secrets.md")),
+    ("references/rules.md", include_str!("../../../templates/using-steward/references/rules.md")),
     ("references/branches.md", include_str!("../../../templates/using-steward/references/branches.md")),
 ];
 const STAMP: &str = "\n<!-- Written by `steward install`, which keeps this file once you edit it. ";

@@ -192,3 +192,8 @@ pub fn as_saved(text: &str) -> [(&'static str, Vec<u8>); 5] {
 pub fn project_file(path: &str) -> String {
     fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(path)).unwrap()
 }
+
+/// A Markdown file with frontmatter.
+pub fn rule(frontmatter: &str, body: &str) -> String {
+    format!("---\n{frontmatter}\n---\n{body}\n")
+}

@@ -1,0 +1,116 @@
+//! Rules and instruction files that cannot do their job.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::reach;
+use crate::checks::tip::Tip;
+use crate::checks::{Context, Outcome};
+use crate::finding::{Finding, Mend, Severity};
+use crate::hosts;
+use crate::knowledge::conventions;
+use crate::knowledge::rules::copies::{self, Difference};
+use crate::knowledge::rules::{Fault, Format, Rule};
+use crate::knowledge::tree::Tree;
+use crate::path::RepoPath;
+
+pub fn judge(context: &Context<'_, '_>, tip: &Tip<'_>, outcome: &mut Outcome) -> Result<()> {
+    let is_instructions = |path: &&RepoPath| {
+        matches!(&*path.lower_name(), "claude.md" | "agents.md")
+            && !conventions::holds_samples(&path.parent())
+            // A manual's page about agents is no instruction file.
+            && (path.name() == path.name().to_uppercase().replace(".MD", ".md") || path.parent().is_root())
+    };
+    let paths = tip.paths_in_view()?;
+    let instructions: Vec<_> = paths.iter().filter(is_instructions).collect();
+    tip.raise(outcome, |tree| too_long(tree, &instructions, tip.update.config().rules.max_lines))?;
+    if !tip.is_survey && !is_affected(context, tip)? {
+        return Ok(());
+    }
+    tip.raise(outcome, |tree| {
+        let files = tree.files()?;
+        let mut rules = context.knowledge.rules(tree.id).all(files.iter().map(|file| &file.path))?;
+        rules.retain(|rule| !rule.is_private && !conventions::holds_samples(&rule.base));
+        let synced = copies::compare(&rules, &copies::formats_synced(&rules));
+        let mut findings: Vec<_> = synced.differences.into_iter().map(out_of_sync).collect();
+        for rule in rules.iter().filter(|rule| rule.copy_of.is_none()) {
+            findings.extend(invalid(rule));
+            findings.extend(reach::unmatched(rule, tree, tip)?);
+        }
+        Ok(findings)
+    })
+}
+
+/// Whether the change edits a rule, or takes away a file that one is about.
+fn is_affected(context: &Context<'_, '_>, tip: &Tip<'_>) -> Result<bool> {
+    let book = context.knowledge.rules(tip.tree.id);
+    let at_root = book.at(&RepoPath::default())?;
+    let is_rule = |path: &RepoPath| {
+        Format::locate(path).is_some()
+            || matches!(&*path.name(), ".claude" | ".cursor")
+            || at_root.iter().any(|rule| rule.real == *path)
+    };
+    if tip.touched()?.iter().any(is_rule) {
+        return Ok(true);
+    }
+    for path in tip.lost()? {
+        let is_about = |rule: &Arc<Rule>| {
+            rule.patterns.as_ref().is_some_and(|patterns| patterns.matching(&path).is_some())
+                || rule.partners().is_some_and(|partners| partners.matches(&path))
+        };
+        if book.above(&path)?.iter().any(is_about) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+fn too_long(tree: &Tree<'_>, paths: &[&RepoPath], budget: usize) -> Result<Vec<Finding>> {
+    let mut findings = Vec::new();
+    for &path in paths {
+        // A link is judged where it leads, if that is an instruction file too.
+        let Some(file) = tree.file(path)?.filter(|file| file.path == *path || !paths.contains(&&file.path)) else {
+            continue;
+        };
+        let lines = tree.text(file.blob)?.map_or(usize::MAX, |text| hosts::without_block(&text).trim().lines().count());
+        if lines > budget {
+            let size = if lines == usize::MAX { "over 4 MiB".into() } else { format!("{lines} lines") };
+            let message = format!("{size}, past the budget of {budget} lines, and a host loads all of it");
+            let help = "move what concerns some paths alone into rules in .claude/rules, or raise `[rules] max-lines`";
+            let finding = Finding::new("rules/too-long", Severity::Warning, path.bytes(), message, help.into());
+            findings.push(finding.at(path, None));
+        }
+    }
+    Ok(findings)
+}
+
+fn invalid(rule: &Rule) -> Vec<Finding> {
+    let bans = rule.enforcement.iter().flat_map(|enforcement| &enforcement.forbid);
+    let of_bans = bans.filter_map(|ban| {
+        let message = format!("the forbidden pattern `{}` cannot be used: {}", ban.pattern, ban.regex().err()?);
+        let line = rule.line_with(&ban.pattern).filter(|_| !ban.pattern.is_empty()).or(rule.line_with("forbid"));
+        Some(Fault::error(line, message, "write it in the syntax of Rust's regex crate, in single quotes".into()))
+    });
+    let finding = |Fault { severity, line, message, help }| {
+        // The name and not the folder, so that moving a rule does not make its faults new.
+        let identity = format!("{}\0{message}", rule.path.name());
+        Finding::new("rules/invalid", severity, identity.as_bytes(), message, help).at(&rule.real, line)
+    };
+    rule.faults.iter().cloned().chain(of_bans).map(finding).collect()
+}
+
+fn out_of_sync(Difference { path, source, found, wanted }: Difference) -> Finding {
+    let (message, place) = match (&found, &wanted) {
+        (None, _) => (format!("this rule has no copy at {path}"), &source),
+        (Some(_), Some(_)) => (format!("this copy differs from its source, {source}"), &path),
+        (Some(_), None) => (format!("this copy's source, {source}, is gone or no longer calls for it"), &path),
+    };
+    // Another edit to either side is another fault, so an old one does not cover for it.
+    let before = found.map(|copy| copy.text.replace("\r\n", "\n"));
+    let identity =
+        [path.bytes(), before.as_deref().unwrap_or("").as_bytes(), wanted.as_deref().unwrap_or("").as_bytes()];
+    let help = "run `steward rules sync`, and commit what it changes".into();
+    let finding = Finding::new("rules/out-of-sync", Severity::Error, &identity.join(&0), message, help).at(place, None);
+    Finding { mends: vec![Mend::File { path, before, after: wanted }], ..finding }
+}

@@ -1,0 +1,69 @@
+//! What a repository's own files say: parsed once in a run, and shared by the checks.
+
+pub mod conventions;
+pub mod disk;
+pub mod frontmatter;
+pub mod past;
+pub mod rules;
+pub mod tree;
+
+use std::collections::HashMap;
+use std::hash::Hash;
+use std::sync::{Arc, Mutex};
+
+use anyhow::Result;
+
+use crate::repo::{Oid, Repo};
+use rules::Book;
+use tree::Tree;
+
+/// Past this a file is data, and nothing that a person or a model reads.
+pub const LARGEST_TEXT: u64 = 4 << 20;
+
+/// Results that are worked out on first use. The lock is not held meanwhile, so two threads may both do the work.
+pub struct Memo<K, V>(Mutex<HashMap<K, V>>);
+
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<K: Eq + Hash + Clone, V: Clone> Memo<K, V> {
+    pub fn get(&self, key: &K, work: impl FnOnce() -> Result<V>) -> Result<V> {
+        let known = || self.0.lock().expect("no panic holds the lock");
+        if let Some(value) = known().get(key) {
+            return Ok(value.clone());
+        }
+        let value = work()?;
+        Ok(known().entry(key.clone()).or_insert(value).clone())
+    }
+}
+
+pub struct Knowledge<'r> {
+    shelf: Arc<tree::Shelf<'r>>,
+    trees: Memo<Oid, Arc<Tree<'r>>>,
+    books: Memo<Oid, Arc<Book<'r>>>,
+    has_private_rules: bool,
+}
+
+impl<'r> Knowledge<'r> {
+    pub fn new(repo: &'r Repo) -> Self {
+        let shelf = Arc::new(tree::Shelf::new(repo));
+        Self { shelf, trees: Memo::default(), books: Memo::default(), has_private_rules: false }
+    }
+
+    /// Each tree's rules are then joined by the git-ignored ones on disk.
+    pub fn with_private_rules(self, has_private_rules: bool) -> Self {
+        Self { has_private_rules, ..self }
+    }
+
+    pub fn tree(&self, id: Oid) -> Arc<Tree<'r>> {
+        self.trees.get(&id, || Ok(Arc::new(Tree::new(self.shelf.clone(), id)))).expect("nothing is read yet")
+    }
+
+    pub fn rules(&self, id: Oid) -> Arc<Book<'r>> {
+        let open = || Ok(Arc::new(Book::of_tree(self.tree(id), self.has_private_rules)));
+        self.books.get(&id, open).expect("nothing is read yet")
+    }
+}
