@@ -4,19 +4,22 @@ use crate::finding::check_of;
 use crate::{scanner, text};
 
 /// A page opens with what its check does, then has one `## CODE` section for each code.
-const PAGES: [(&str, &str); 8] = [
+const PAGES: [(&str, &str); 11] = [
     ("secrets", include_str!("../rules/checks/secrets.md")),
     ("files", include_str!("../rules/checks/files.md")),
     ("debug", include_str!("../rules/checks/debug.md")),
     ("policy", include_str!("../rules/checks/policy.md")),
     ("rules", include_str!("../rules/checks/rules.md")),
+    ("skills", include_str!("../rules/checks/skills.md")),
+    ("drift", include_str!("../rules/checks/drift.md")),
+    ("links", include_str!("../rules/checks/links.md")),
     ("commit", include_str!("../rules/checks/commit.md")),
     ("branch", include_str!("../rules/checks/branch.md")),
     ("build", include_str!("../rules/checks/build.md")),
 ];
 
 /// Names kept for checks that this version lacks. Settings may use them, and a run says that it skipped them.
-pub const RESERVED: [&str; 5] = ["skills", "drift", "links", "deadwood", "grove"];
+pub const RESERVED: [&str; 2] = ["deadwood", "grove"];
 
 pub fn checks() -> impl Iterator<Item = &'static str> {
     PAGES.iter().map(|(check, _)| *check)

@@ -40,6 +40,8 @@ pub struct Finding {
     pub help: String,
     pub path: Option<RepoPath>,
     pub line: Option<usize>,
+    /// The other places that have the same fault.
+    pub also: Vec<(RepoPath, Option<usize>)>,
     /// A full commit id.
     pub commit: Option<String>,
     /// The destination ref of the push that carries it.
@@ -65,6 +67,7 @@ impl Finding {
             help,
             path: None,
             line: None,
+            also: Vec::new(),
             commit: None,
             reference: None,
             fingerprint: text::digest([code.as_bytes(), identity]),

@@ -40,7 +40,9 @@ pub struct Facts {
 
 const SHARED_SKILLS: &str = ".agents/skills";
 /// What marks a hook entry as steward's.
-const COMMAND: &str = "steward hook agent";
+pub const COMMAND: &str = "steward hook agent";
+/// The skill that steward installs.
+pub const SKILL: &str = "using-steward";
 
 /// What marks steward's block in an instruction file.
 pub const BLOCK_START: &str = "<!-- STEWARD_START -->";

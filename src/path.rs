@@ -34,6 +34,33 @@ impl RepoPath {
         Self::new(self.folders().last().unwrap_or_default())
     }
 
+    pub fn is_below(&self, folder: &Self) -> bool {
+        folder.is_root() || self.0.strip_prefix(folder.bytes()).is_some_and(|rest| rest.starts_with(b"/"))
+    }
+
+    /// Without `.` and `..`. None if it leaves the repository.
+    pub fn normalised(&self) -> Option<Self> {
+        let mut names = Vec::new();
+        for name in self.0.split(|&byte| byte == b'/').filter(|name| !matches!(*name, b"" | b".")) {
+            if name == b".." {
+                names.pop()?;
+            } else {
+                names.push(name);
+            }
+        }
+        Some(Self::new(names.join(&b'/')))
+    }
+
+    /// How a file in `folder` would name this path.
+    pub fn relative_to(&self, folder: &Self) -> String {
+        let (text, from) = (self.text(), folder.text());
+        let [own, other] =
+            [&text, &from].map(|path| path.split('/').filter(|name| !name.is_empty()).collect::<Vec<_>>());
+        let shared = own.iter().zip(&other).take_while(|(a, b)| a == b).count();
+        let names: Vec<_> = other[shared..].iter().map(|_| "..").chain(own[shared..].iter().copied()).collect();
+        if names.is_empty() { ".".into() } else { names.join("/") }
+    }
+
     /// The rest of this path, if it is inside `folder`.
     pub fn below(&self, folder: &Self) -> Option<Self> {
         if folder.is_root() {

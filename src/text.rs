@@ -59,6 +59,33 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// "a, b and c". A long list ends with how many more there are.
+pub fn listed<T: AsRef<str>>(items: &[T]) -> String {
+    const MOST: usize = 8;
+    let mut shown: Vec<_> = items.iter().take(MOST).map(|item| item.as_ref().to_owned()).collect();
+    shown.extend((items.len() > MOST).then(|| format!("{} more", items.len() - MOST)));
+    match shown.split_last() {
+        Some((last, rest @ [_, ..])) => format!("{} and {last}", rest.join(", ")),
+        _ => shown.concat(),
+    }
+}
+
+/// A path as a Markdown link's target.
+pub fn link_target(path: &str) -> String {
+    const UNSAFE: &percent_encoding::AsciiSet = &percent_encoding::CONTROLS
+        .add(b' ')
+        .add(b'%')
+        .add(b'(')
+        .add(b')')
+        .add(b'<')
+        .add(b'>')
+        .add(b'#')
+        .add(b'?')
+        .add(b'|')
+        .add(b'"');
+    percent_encoding::utf8_percent_encode(path, UNSAFE).to_string()
+}
+
 /// Sixteen hex digits that identify `parts`. Users store these, so the recipe is fixed.
 pub fn digest<T: AsRef<[u8]>>(parts: impl IntoIterator<Item = T>) -> String {
     let mut hasher = Sha256::new();
@@ -82,6 +109,12 @@ pub fn nearest<T: AsRef<str>>(typed: &str, candidates: impl IntoIterator<Item = 
 /// The line, counted from 1, that holds byte `offset`.
 pub fn line_at(text: &[u8], offset: usize) -> usize {
     1 + memchr::memchr_iter(b'\n', &text[..offset.min(text.len())]).count()
+}
+
+/// The line that holds byte `offset`, less its ending.
+pub fn line_around(text: &str, offset: usize) -> &str {
+    let start = memchr::memrchr(b'\n', &text.as_bytes()[..offset]).map_or(0, |at| at + 1);
+    text[start..].lines().next().unwrap_or_default()
 }
 
 /// A subject without the ` (#12)` that GitHub adds when it squashes.

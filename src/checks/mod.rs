@@ -5,12 +5,15 @@ pub mod build;
 pub mod commit;
 pub mod conflict_markers;
 pub mod debug;
+pub mod drift;
 pub mod files;
+pub mod links;
 pub mod policy;
 pub mod reading;
 mod rewrite;
 pub mod rules;
 pub mod secrets;
+pub mod skills;
 pub mod tip;
 
 use anyhow::Result;
@@ -36,6 +39,9 @@ pub trait Check: Sync {
     fn reader(&self) -> Option<&dyn Reader> {
         None
     }
+
+    /// Work that a survey will need, to be done while the files are being read.
+    fn prepare(&self, _tip: &Tip<'_>) {}
 
     /// Judges what is not in any one file's content.
     fn judge(&self, _context: &Context<'_, '_>, _outcome: &mut Outcome) -> Result<()> {

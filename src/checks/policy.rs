@@ -115,6 +115,9 @@ fn loosenings(old: &Config, new: &Config) -> Vec<(String, Option<usize>)> {
             .map(|pattern| format!("the pattern {} is changed or removed", pattern.kind)),
     );
     found.extend(old.build.iter().filter_map(|build| of_build(build, &new.build)));
+    found.extend(
+        added(&new.count, &old.count).map(|count| format!("the count of {} is changed or removed", count.name)),
+    );
     found.extend(of_severity(old, new));
     match (&old.commit, &new.commit) {
         (Some(_), None) => found.push("[commit] is removed".into()),
@@ -138,8 +141,8 @@ fn added<'a, T: PartialEq>(old: &'a [T], new: &'a [T]) -> impl Iterator<Item = &
 
 fn of_severity(old: &Config, new: &Config) -> Vec<String> {
     let only_warns = |name: &str| {
-        matches!(check_of(name), "debug" | "policy")
-            || matches!(name, "files/large" | "build/unisolated" | "rules/no-match" | "rules/too-long")
+        matches!(check_of(name), "debug" | "policy" | "skills" | "links")
+            || matches!(name, "files/large" | "build/unisolated" | "rules/no-match" | "rules/too-long" | "drift/index")
     };
     let level = |config: &Config, name: &str| {
         config.level(name).unwrap_or(Level(Some(if only_warns(name) { Severity::Warning } else { Severity::Error })))

@@ -1,22 +1,44 @@
 //! A ref's new tip, for the checks that judge a tree as a whole and not line by line.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use anyhow::Result;
 
 use super::{Outcome, Raised};
 use crate::finding::Finding;
+use crate::knowledge::frontmatter::Document;
+use crate::knowledge::inventory::{places, plugins};
 use crate::knowledge::past::{Move, Past};
+use crate::knowledge::rules::Format;
 use crate::knowledge::tree::Tree;
-use crate::knowledge::{Knowledge, Memo};
+use crate::knowledge::{Knowledge, Memo, conventions, hooks};
 use crate::path::RepoPath;
 use crate::repo::Oid;
 use crate::scope::{Scope, Update};
+use crate::text;
 
 /// How many published commits are searched for a path's removal: in a survey, and in a run that must be quick.
 const LONG_MEMORY: usize = 5000;
 const SHORT_MEMORY: usize = 100;
+
+/// From this many, the faults of one cause are one finding.
+const MANY_FAULTS: usize = 6;
+
+/// One place where a fault shows.
+pub struct Instance {
+    pub finding: Finding,
+    /// Equal for copies of one fault.
+    pub group: String,
+    /// Equal for faults that came about together, as when a folder moved.
+    pub cause: Option<String>,
+}
+
+pub struct Edit {
+    pub path: RepoPath,
+    pub added: Vec<String>,
+    pub removed: Vec<String>,
+}
 
 pub struct Tip<'a> {
     pub index: usize,
@@ -27,6 +49,8 @@ pub struct Tip<'a> {
     pub is_survey: bool,
     touched: Memo<(), Arc<[RepoPath]>>,
     past: Memo<(), Arc<Past<'a>>>,
+    edits: Memo<(), Arc<[Edit]>>,
+    changes_inventory: Memo<(), bool>,
 }
 
 impl<'a> Tip<'a> {
@@ -34,11 +58,26 @@ impl<'a> Tip<'a> {
         let tip = |(index, update): (usize, &'a Update)| {
             let tree = knowledge.tree(update.tree?);
             let bases = update.baselines().into_iter().map(|base| Ok(knowledge.tree(tree.repo().tree_of(base)?)));
-            let (touched, past) = (Memo::default(), Memo::default());
+            let (touched, past, edits, changes_inventory) = Default::default();
             let bases = bases.collect::<Result<_>>();
-            Some(bases.map(|bases| Self { index, update, tree, bases, is_survey: scope.survey, touched, past }))
+            Some(bases.map(|bases| Self {
+                index,
+                update,
+                tree,
+                bases,
+                is_survey: scope.survey,
+                touched,
+                past,
+                edits,
+                changes_inventory,
+            }))
         };
         scope.updates.iter().enumerate().filter_map(tip).collect()
+    }
+
+    /// Whether it is published as it is, so that all that it has is old.
+    pub fn is_unchanged(&self) -> bool {
+        self.bases.iter().any(|base| base.id == self.tree.id)
     }
 
     /// The commits that the judged tree is, or would follow.
@@ -60,11 +99,7 @@ impl<'a> Tip<'a> {
 
     /// All of the tree's paths in a survey, and otherwise the touched ones.
     pub fn paths_in_view(&self) -> Result<Arc<[RepoPath]>> {
-        if self.is_survey {
-            Ok(self.tree.files()?.iter().map(|file| file.path.clone()).collect())
-        } else {
-            self.touched()
-        }
+        if self.is_survey { Ok(self.tree.paths()?.into()) } else { self.touched() }
     }
 
     /// The touched paths that lead nowhere now.
@@ -93,34 +128,144 @@ impl<'a> Tip<'a> {
         })
     }
 
+    /// The lines that the change adds to a text file and takes from it, against any base.
+    pub fn edit(&self, path: &RepoPath) -> Result<Edit> {
+        let now = self.tree.text_at(path)?.unwrap_or_default();
+        let mut edit = Edit { path: path.clone(), added: Vec::new(), removed: Vec::new() };
+        let befores = self.bases.iter().map(|base| base.text_at(path)).chain(self.bases.is_empty().then_some(Ok(None)));
+        for before in befores {
+            let before = before?.unwrap_or_default();
+            let [old, new] = [&before, &now].map(|text| text.lines().collect::<HashSet<_>>());
+            edit.added.extend(new.difference(&old).map(|line| (*line).to_owned()));
+            edit.removed.extend(old.difference(&new).map(|line| (*line).to_owned()));
+        }
+        Ok(edit)
+    }
+
+    pub fn edited_pages(&self) -> Result<Arc<[Edit]>> {
+        self.edits.get(&(), || {
+            self.touched()?.iter().filter(|path| conventions::is_markdown(path)).map(|path| self.edit(path)).collect()
+        })
+    }
+
+    /// Whether a skill, agent, command, rule, hook or plugin may have come, gone or changed what it says of itself.
+    pub fn changes_inventory(&self) -> Result<bool> {
+        self.changes_inventory.get(&(), || {
+            for path in self.touched()?.iter() {
+                if plugins::root_of(path).is_some() || hooks::home_of(path).is_some() {
+                    return Ok(true);
+                }
+                let is_listed = places::may_be_listed(path) || Format::locate(path).is_some();
+                let is_document = conventions::is_markdown(path) || matches!(&*path.lower_extension(), "" | "toml");
+                let front = |tree: &Tree<'_>| {
+                    Ok(tree.text_at(path)?.map(|text| text[..text.len() - Document::new(&text).body.len()].to_owned()))
+                };
+                let fronts =
+                    || self.bases.iter().chain([&self.tree]).map(|tree| front(tree)).collect::<Result<HashSet<_>>>();
+                if is_listed
+                    && is_document
+                    && (self.bases.is_empty() || fronts()?.len() > 1 || front(&self.tree)?.is_none())
+                {
+                    return Ok(true);
+                }
+            }
+            Ok(false)
+        })
+    }
+
     /// Raises what `look` sees in the tip and in no base. A survey raises the rest too, as old debt.
     pub fn raise(&self, outcome: &mut Outcome, look: impl Fn(&Arc<Tree<'a>>) -> Result<Vec<Finding>>) -> Result<()> {
-        let findings = look(&self.tree)?;
+        let alone = |finding| Instance { finding, group: String::new(), cause: None };
+        self.raise_grouped(outcome, usize::MAX, |tree| Ok(look(tree)?.into_iter().map(alone).collect()))
+    }
+
+    /// The same, with `alike` or more instances of one group made one finding.
+    pub fn raise_grouped(
+        &self,
+        outcome: &mut Outcome,
+        alike: usize,
+        look: impl Fn(&Arc<Tree<'a>>) -> Result<Vec<Instance>>,
+    ) -> Result<()> {
+        let found = look(&self.tree)?;
+        let is_unchanged = self.is_unchanged();
         let mut old = HashSet::new();
-        for base in &self.bases {
-            if findings.iter().any(|finding| !old.contains(&finding.fingerprint)) {
-                let seen = if base.id == self.tree.id { findings.clone() } else { look(base)? };
-                old.extend(seen.into_iter().map(|finding| finding.fingerprint));
+        for base in self.bases.iter().filter(|_| !is_unchanged) {
+            if found.iter().any(|one| !old.contains(&one.finding.fingerprint)) {
+                old.extend(look(base)?.into_iter().map(|one| one.finding.fingerprint));
             }
         }
-        for finding in findings {
-            let is_old = old.contains(&finding.fingerprint);
-            self.raise_one(outcome, finding, is_old)?;
+        let sorted = found.into_iter().map(|one| {
+            let is_old = is_unchanged || old.contains(&one.finding.fingerprint);
+            (one, is_old)
+        });
+        self.raise_sorted(outcome, alike, sorted.collect())
+    }
+
+    /// Each instance comes with whether it is old.
+    pub fn raise_sorted(&self, outcome: &mut Outcome, alike: usize, found: Vec<(Instance, bool)>) -> Result<()> {
+        let mut groups: BTreeMap<_, Vec<Raised>> = BTreeMap::new();
+        let mut faults: HashMap<_, HashSet<_>> = HashMap::new();
+        for (Instance { group, cause, .. }, is_old) in &found {
+            faults.entry((*is_old, cause.clone())).or_default().insert(group.clone());
         }
+        for (Instance { finding, group, cause }, is_old) in
+            found.into_iter().filter(|(_, is_old)| !is_old || self.is_survey)
+        {
+            let group =
+                cause.filter(|cause| faults[&(is_old, Some(cause.clone()))].len() >= MANY_FAULTS).unwrap_or(group);
+            let raised = self.raised(finding, is_old)?;
+            // An allowance for one place must not accept the others with it.
+            if raised.is_waived
+                || self.update.config().allow.iter().any(|allow| allow.accepts(&raised.finding, &raised.evidence))
+            {
+                outcome.raised.push(raised);
+            } else {
+                groups.entry((is_old, raised.finding.code.clone(), group)).or_default().push(raised);
+            }
+        }
+        let first = outcome.raised.len();
+        for ((.., group), all) in groups {
+            outcome.raised.extend(if all.len() < alike { all } else { Vec::from_iter(as_one(&group, all)) });
+        }
+        outcome.raised[first..].sort_by_key(|raised| (raised.finding.path.clone(), raised.finding.line));
         Ok(())
     }
 
     pub fn raise_one(&self, outcome: &mut Outcome, finding: Finding, is_old: bool) -> Result<()> {
-        if is_old && !self.is_survey {
-            return Ok(());
-        }
+        self.raise_sorted(outcome, usize::MAX, vec![(Instance { finding, group: String::new(), cause: None }, is_old)])
+    }
+
+    fn raised(&self, finding: Finding, is_old: bool) -> Result<Raised> {
         let text = finding.path.as_ref().filter(|_| finding.line.is_some()).map(|path| self.tree.text_at(path));
         let text = text.transpose()?.flatten().unwrap_or_default();
-        let line = finding.line.and_then(|line| text.lines().nth(line - 1)).unwrap_or_default();
+        let start = finding
+            .line
+            .and_then(|line| memchr::memchr_iter(b'\n', text.as_bytes()).nth(line.checked_sub(2)?))
+            .map_or(0, |at| at + 1);
+        let line = text[start..].lines().next().unwrap_or_default();
         let mut raised = Raised::new(self.index, finding.in_commit(self.update.tip_commit().filter(|_| !is_old)));
         (raised.is_old, raised.is_waived) = (is_old, line.to_ascii_lowercase().contains("steward:allow"));
         raised.evidence.line = line.into();
-        outcome.raised.push(raised);
-        Ok(())
+        if is_old {
+            raised.finding.help = raised.finding.help.replace("check --fix", "check --all --fix");
+        }
+        Ok(raised)
     }
+}
+
+/// The first instance, naming the others' places and carrying all their fixes.
+fn as_one(group: &str, all: Vec<Raised>) -> Option<Raised> {
+    let mut all = all.into_iter();
+    let mut first = all.next()?;
+    for Raised { finding, .. } in all {
+        first.finding.also.extend(finding.path.map(|path| (path, finding.line)));
+        first.finding.mends.extend(finding.mends);
+    }
+    let place = |(path, line): &(RepoPath, Option<usize>)| {
+        format!("{path}{}", line.map(|line| format!(":{line}")).unwrap_or_default())
+    };
+    first.finding.message +=
+        &format!("; likewise {}", text::listed(&first.finding.also.iter().map(place).collect::<Vec<_>>()));
+    first.finding.fingerprint = text::digest([&first.finding.code, group]);
+    Some(first)
 }

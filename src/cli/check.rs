@@ -88,12 +88,12 @@ fn fix(args: &Args) -> Result<(Report, Fixed)> {
     let mut notes = mending::plan(root, first.findings.iter().flat_map(|finding| &finding.mends), &mut plan)?;
     let redactor = Redactor::default();
     let changed: Vec<_> = plan.paths().map(|path| redactor.redact(&output::shown(root, path))).collect();
-    let files = text::count(changed.len(), "file");
+    let files = text::listed(&changed);
     notes.extend(match (changed.is_empty(), args.dry_run) {
         (true, _) => (!first.findings.is_empty()).then(|| "--fix changed nothing".into()),
         (false, true) => Some(format!("--fix would change {files}")),
         (false, false) if first.kind == Kind::WorkingTree => Some(format!("--fix changed {files}")),
-        (false, false) => Some(format!("--fix changed {files} in the working tree; add and commit them")),
+        (false, false) => Some(format!("--fix changed {files} in the working tree; add and commit that")),
     });
     let diff = args.dry_run.then(|| redactor.redact(&plan.diff(root)));
     let mut report = if args.dry_run { first } else { plan.apply().and_then(|()| judge(args, true))?.1 };

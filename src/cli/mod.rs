@@ -11,6 +11,7 @@ mod output;
 mod promote;
 mod rules;
 mod setup;
+mod skills;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -60,6 +61,8 @@ enum Command {
     /// List, match and sync path-triggered rules
     #[command(subcommand)]
     Rules(rules::Command),
+    /// List skills, agents and commands, or match a prompt against them
+    Skills(skills::Args),
     /// Called by git and by agent hosts
     #[command(subcommand)]
     Hook(hook::Hook),
@@ -78,6 +81,7 @@ impl Command {
             Self::Approve(args) => args.writing.format,
             Self::Promote(args) => args.writing.format,
             Self::Rules(command) => command.format(),
+            Self::Skills(args) => args.format,
             Self::Hook(_) => Format::Text,
         }
     }
@@ -94,6 +98,7 @@ impl Command {
             Self::Approve(args) => approve::run(args),
             Self::Promote(args) => promote::run(args),
             Self::Rules(command) => rules::run(command),
+            Self::Skills(args) => skills::run(args),
             Self::Hook(hook) => hook::run(hook),
         }
     }

@@ -8,12 +8,12 @@ use anyhow::{Context, Result, bail};
 use serde_json::json;
 
 use super::output::{self, Format, Writing};
-use crate::engine::Verdict;
+use crate::engine::{Options, Verdict};
 use crate::hosts::Host;
 use crate::install::{self, Account};
 use crate::knowledge::Knowledge;
 use crate::knowledge::disk::Disk;
-use crate::knowledge::rules::{Book, Rule, Trigger};
+use crate::knowledge::rules::{Book, Listing, Rule, Trigger};
 use crate::path::RepoPath;
 use crate::plan::Plan;
 use crate::repo::Repo;
@@ -105,12 +105,17 @@ fn traits(rule: &Rule, is_private: bool) -> String {
 fn list(repo: &Repo, format: Format) -> Result<Verdict> {
     let disk = Disk::new(repo.require_root()?);
     let files = repo.working_files()?;
-    let all = Book::on_disk(disk.clone()).all(files.iter().chain(&repo.ignored()?))?;
+    let mut all = Book::on_disk(disk).all(files.iter().chain(&repo.ignored()?))?;
     let is_private = privacy(repo, &all)?;
+    all.retain(|rule| !(is_private(rule) && Options::is_in_ci()));
+    let listing = Listing::new(files.clone());
     let (mut entries, mut rows) = (Vec::new(), Vec::new());
     let size = |text: &str| format!("{}, {}", count(text.lines().count(), "line"), count(text.len(), "byte"));
     for rule in all.iter().filter(|rule| rule.copy_of.is_none() && rule.is_loaded) {
-        let reach = files.iter().filter(|file| rule.loads_for(file).is_some()).count();
+        let reach = match (&rule.patterns, rule.trigger) {
+            (Some(patterns), Trigger::Paths) => patterns.among(&listing).count(),
+            _ => files.iter().filter(|file| rule.loads_for(file).is_some()).count(),
+        };
         let globs = rule.patterns.iter().filter(|_| rule.trigger == Trigger::Paths).flat_map(|own| own.written.clone());
         let globs: Vec<_> = globs.collect();
         let (loads, when) = match rule.trigger {
@@ -196,7 +201,7 @@ fn applying(repo: &mut Repo, args: &ForArgs) -> Result<Verdict> {
     let rules: Vec<_> = found.values().map(|(rule, _)| rule.clone()).collect();
     let is_private = privacy(repo, if repo.root().is_some() { &rules } else { &[] })?;
     let (mut entries, mut rows) = (Vec::new(), Vec::new());
-    for (rule, hits) in found.values() {
+    for (rule, hits) in found.values().filter(|(rule, _)| !(is_private(rule) && Options::is_in_ci())) {
         let (first, glob) = &hits[0];
         entries.push(json!({
             "path": rule.path.to_string(), "matched": glob, "files": hits.iter().map(|(file, _)| file).collect::<Vec<_>>(),

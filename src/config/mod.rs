@@ -1,6 +1,7 @@
 //! `steward.toml`, resolved once: checks get compiled globs and patterns, not strings.
 
 mod allow;
+mod count;
 mod edit;
 mod gitleaks_ignore;
 mod load;
@@ -13,6 +14,7 @@ use std::time::Duration;
 use serde::Deserialize;
 
 pub use allow::{Allow, Evidence};
+pub use count::Count;
 pub use edit::{append_tables, append_text, edit};
 pub use gitleaks_ignore::GitleaksIgnore;
 pub use load::{FILE, Policy, Reading, find_on_disk};
@@ -37,6 +39,7 @@ pub struct Config {
     pub secrets: SecretRules,
     pub push: PushRules,
     pub rules: RuleLimits,
+    pub skills: SkillRules,
     pub count: Vec<Count>,
     pub severity: BTreeMap<String, Level>,
     pub allow: Vec<Allow>,
@@ -212,10 +215,9 @@ impl Default for RuleLimits {
     }
 }
 
-#[derive(Clone, Deserialize)]
-#[serde(deny_unknown_fields)]
-#[expect(dead_code, reason = "it is read so that a mistake is named; the drift check is not in this version")]
-pub struct Count {
-    name: String,
-    paths: Globs,
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct SkillRules {
+    /// For a trigger phrase that several skills claim, the one that it belongs to.
+    pub owners: BTreeMap<String, String>,
 }

@@ -145,6 +145,11 @@ fn first_mistake(config: &Config, document: &Document<&str>) -> Option<(Option<R
             return Some((entry(&document["secrets"]["pattern"], index), message.into()));
         }
     }
+    if let Some((index, message)) =
+        config.count.iter().enumerate().find_map(|(index, count)| Some((index, count.fault()?)))
+    {
+        return Some((entry(&document["count"], index), message.into()));
+    }
     for (index, build) in config.build.iter().enumerate() {
         let leaves_tree =
             std::path::Path::new(&build.dir).has_root() || build.dir.split(['/', '\\']).any(|name| name == "..");

@@ -101,7 +101,7 @@ pub fn waived<'a>(scope: &Scope, raised: &'a [Raised]) -> Vec<&'a Raised> {
 }
 
 /// Without a survey, the allowed fingerprints whose last use a tip removes, each with its update.
-pub fn abandoned(scope: &Scope, steps: &[Step], contents: &Contents<'_>) -> Result<HashSet<(usize, String)>> {
+pub fn abandoned(scope: &Scope, steps: &[Step], contents: &Contents<'_, '_>) -> Result<HashSet<(usize, String)>> {
     let mut abandoned = HashSet::new();
     for step in steps.iter().filter(|step| step.reach == Reach::Tip && !scope.survey && scope.kind != Kind::LastCommit)
     {

@@ -15,7 +15,7 @@ use crate::knowledge::rules::{Book, Rule};
 use crate::path::RepoPath;
 use crate::progress::Progress;
 use crate::repo::{Blob, Oid, Repo};
-use crate::scope::{Scope, Step, Update};
+use crate::scope::{Kind, Scope, Step, Update};
 use crate::{parallel, text};
 
 const WINDOW: usize = 4 << 20;
@@ -49,21 +49,28 @@ impl Hash for Governing {
     }
 }
 
-pub struct Contents<'a> {
+pub struct Contents<'a, 'r> {
     pub repo: &'a Repo,
+    knowledge: &'a Knowledge<'r>,
     scope: &'a Scope,
     readers: Vec<Vec<&'static dyn Reader>>,
     reads_like: Vec<usize>,
     /// Each update's rules, where a reader needs them.
-    books: Vec<Option<Arc<Book<'a>>>>,
+    books: Vec<Option<Arc<Book<'r>>>>,
     /// None for a file that could not be read.
     spots: Mutex<HashMap<Key, Option<Arc<[Spot]>>>>,
     unread: Vec<String>,
 }
 
-impl<'a> Contents<'a> {
+impl<'a, 'r> Contents<'a, 'r> {
     /// Reads every changed file of `steps`, each version once.
-    pub fn read(repo: &'a Repo, scope: &'a Scope, knowledge: &Knowledge<'a>, parts: &[Part], steps: &[Step]) -> Self {
+    pub fn read(
+        repo: &'a Repo,
+        scope: &'a Scope,
+        knowledge: &'a Knowledge<'r>,
+        parts: &[Part],
+        steps: &[Step],
+    ) -> Self {
         let updates = 0..scope.updates.len();
         let mut firsts = HashMap::new();
         let manner = |index: usize| {
@@ -71,6 +78,7 @@ impl<'a> Contents<'a> {
         };
         let mut contents = Self {
             repo,
+            knowledge,
             scope,
             reads_like: updates.clone().map(|index| *firsts.entry(manner(index)).or_insert(index)).collect(),
             readers: updates
@@ -156,6 +164,9 @@ impl<'a> Contents<'a> {
         };
         match self.repo.open_blob(*blob)? {
             Blob::Whole(bytes) => {
+                if self.scope.survey && self.scope.kind != Kind::History {
+                    self.knowledge.keep(path, *blob, &bytes);
+                }
                 let file = File { path: Some(path), text: &bytes, undecoded: None, rules };
                 match Encoding::for_bom(&bytes) {
                     None => read(&file, 1, 0..usize::MAX),

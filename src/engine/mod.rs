@@ -25,12 +25,15 @@ use acceptance::Sorted;
 use contents::Contents;
 
 /// Cheap checks come first, and the build last.
-const CHECKS: [&dyn Check; 8] = [
+const CHECKS: [&dyn Check; 11] = [
     &checks::secrets::Secrets,
     &checks::files::Files,
     &checks::debug::Debug,
     &checks::policy::PolicyCheck,
     &checks::rules::RulesCheck,
+    &checks::skills::SkillsCheck,
+    &checks::drift::DriftCheck,
+    &checks::links::LinksCheck,
     &checks::commit::CommitCheck,
     &checks::branch::BranchCheck,
     &checks::build::BuildCheck,
@@ -102,7 +105,17 @@ impl<'a> Run<'a> {
 
         let knowledge = Knowledge::new(repo).with_private_rules(scope.kind.is_personal() && !options.is_public);
         let tips = Tip::all(&knowledge, scope)?;
-        let contents = Contents::read(repo, scope, &knowledge, &parts, &steps);
+        let contents = std::thread::scope(|threads| {
+            if scope.survey {
+                let prepare = || {
+                    parts.iter().for_each(|part| {
+                        tips.iter().filter(|tip| part.active[tip.index]).for_each(|tip| part.check.prepare(tip))
+                    })
+                };
+                let _ = std::thread::Builder::new().spawn_scoped(threads, prepare);
+            }
+            Contents::read(repo, scope, &knowledge, &parts, &steps)
+        });
         let custom = scope.updates.iter().flat_map(|update| &update.config().secrets.pattern).fold(
             Vec::new(),
             |mut all, pattern| {
@@ -212,12 +225,12 @@ impl<'a> Run<'a> {
 
     /// The checks that `steward.toml` sets up and this version lacks. Silence would pass for a pass.
     fn asked_for_but_absent(&self) -> impl Iterator<Item = CheckResult> {
-        let is_asked_for = |name: &&str| {
-            self.scope.updates.iter().map(|update| update.config()).any(|config| {
-                (*name == "drift" && !config.count.is_empty())
-                    || config.severity.iter().any(|(code, level)| check_of(code) == *name && level.0.is_some())
-            })
-        };
+        let is_asked_for =
+            |name: &&str| {
+                self.scope.updates.iter().map(|update| update.config()).any(|config| {
+                    config.severity.iter().any(|(code, level)| check_of(code) == *name && level.0.is_some())
+                })
+            };
         codes::RESERVED
             .into_iter()
             .filter(is_asked_for)

@@ -13,11 +13,11 @@ use crate::path::RepoPath;
 use crate::repo::Oid;
 use crate::scope::{Reach, Step};
 
-pub fn raise(context: &Context<'_, '_>, contents: &Contents<'_>) -> Result<Vec<Raised>> {
+pub fn raise(context: &Context<'_, '_>, contents: &Contents<'_, '_>) -> Result<Vec<Raised>> {
     Ok(parallel::try_map(context.steps, |step| in_step(context, contents, step))?.into_iter().flatten().collect())
 }
 
-fn in_step(context: &Context<'_, '_>, contents: &Contents<'_>, step: &Step) -> Result<Vec<Raised>> {
+fn in_step(context: &Context<'_, '_>, contents: &Contents<'_, '_>, step: &Step) -> Result<Vec<Raised>> {
     let update = &context.scope.updates[step.update];
     let readers = contents.readers(step.update);
     let spots_at = |tree: Oid, path: &RepoPath| -> Result<_> {
@@ -100,7 +100,7 @@ fn matched(spots: &[&Spot], earlier: &[Spot]) -> Vec<bool> {
 /// What was in `tree` and is no longer where it was. Leaving an allowed path does not count: there it was never judged.
 fn departed(
     context: &Context<'_, '_>,
-    contents: &Contents<'_>,
+    contents: &Contents<'_, '_>,
     step: &Step,
     tree: Oid,
 ) -> Result<HashMap<String, Severity>> {

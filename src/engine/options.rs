@@ -35,8 +35,12 @@ impl Options {
     pub fn choosing(only: &[String], skip: &[String]) -> Self {
         let only = only.iter().flat_map(|list| names(list)).collect();
         let skip = skip.iter().flat_map(|list| names(list)).map(|name| (name, "--skip")).collect();
-        Self { only, skip, is_public: std::env::var_os("CI").is_some(), ..Self::default() }
+        Self { only, skip, is_public: Self::is_in_ci(), ..Self::default() }
             .skipping(&std::env::var_os("STEWARD_SKIP").unwrap_or_default().to_string_lossy())
+    }
+
+    pub fn is_in_ci() -> bool {
+        std::env::var_os("CI").is_some()
     }
 
     /// As if `list` were in `STEWARD_SKIP`.

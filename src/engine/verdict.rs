@@ -68,6 +68,7 @@ pub(super) fn redacted(finding: &Finding, redactor: &Redactor) -> Finding {
         message: redact(&finding.message),
         help: redact(&finding.help),
         path: finding.path.as_ref().map(|path| RepoPath::new(redact(&path.to_string()))),
+        also: finding.also.iter().map(|(path, line)| (RepoPath::new(redact(&path.to_string())), *line)).collect(),
         reference: finding.reference.as_ref().map(redact),
         commands: finding.commands.iter().map(redact).collect(),
         ..finding.clone()

@@ -8,7 +8,9 @@ use jiff::Timestamp;
 use toml_edit::{Array, Value};
 
 use super::{Account, BranchWish, branches, detect, gitguard, gitleaks};
+use crate::checks::drift;
 use crate::config::{self, FILE, Format, Policy, Reading, USUAL_TYPES};
+use crate::knowledge::Knowledge;
 use crate::plan::{Entry, PLAIN, Plan};
 use crate::repo::Repo;
 use crate::text;
@@ -45,6 +47,7 @@ pub fn write_starter(repo: &Repo, wish: &BranchWish, plan: &mut Plan, account: &
     commit_table(repo, &mut toml, account)?;
     toml.extend(rules.map(|rules| branches::table(repo, &rules, account)));
     build_tables(repo, root, &mut toml, account)?;
+    count_tables(repo, &mut toml, account)?;
     toml += &gitguard::import(root, account)?;
     toml += &gitleaks::import(root, account)?;
     config::parse(&toml).with_context(|| {
@@ -145,6 +148,22 @@ fn build_tables(repo: &Repo, root: &Path, toml: &mut String, account: &mut Accou
             format!("`{}`", build.run)
         };
         account.notes.push(format!("build: {what}, from {}", build.source));
+    }
+    Ok(())
+}
+
+fn count_tables(repo: &Repo, toml: &mut String, account: &mut Account) -> Result<()> {
+    // A snapshot needs a repository of its own to hold it.
+    let mut snapshot = Repo::at(repo.require_root()?)?;
+    let tree = snapshot.working_tree()?;
+    for (name, glob) in drift::sure_counts(&Knowledge::new(&snapshot), tree)? {
+        writeln!(
+            toml,
+            "\n[[count]] # a wrong number of {name} in the docs is an error\nname = {}\npaths = {}",
+            string(name),
+            list([&glob])
+        )?;
+        account.notes.push(format!("count: {name}, from {glob}, as the docs state it"));
     }
     Ok(())
 }

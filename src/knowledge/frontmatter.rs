@@ -53,10 +53,6 @@ impl<'t> Document<'t> {
         Self { entries, yaml, opening, is_unclosed: after.is_empty(), body }
     }
 
-    pub fn has_frontmatter(&self) -> bool {
-        self.opening > 0
-    }
-
     pub fn keys(&self) -> impl Iterator<Item = (&'t str, usize)> {
         self.entries.iter().map(|entry| (entry.key, entry.line))
     }
@@ -127,9 +123,12 @@ impl<'t> Document<'t> {
         if entry.text.len() > LARGEST {
             return Some(Err(("it is over the limit of 8 KiB".into(), entry.line)));
         }
-        let whole = (self.yaml.len() <= LARGEST).then(|| serde_yaml::from_str(self.yaml).ok()).flatten();
+        // Alone, it lacks the anchors that other keys set.
+        let in_whole = || {
+            (self.yaml.len() <= LARGEST && entry.text.contains('*')).then(|| serde_yaml::from_str(self.yaml).ok())?
+        };
         Some(
-            whole.map_or_else(|| serde_yaml::from_str(entry.text), Ok).map_err(|error| {
+            serde_yaml::from_str(entry.text).or_else(|error| in_whole().ok_or(error)).map_err(|error| {
                 (reason_of(&error), entry.line - 1 + error.location().map_or(1, |place| place.line()))
             }),
         )

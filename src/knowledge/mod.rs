@@ -3,17 +3,23 @@
 pub mod conventions;
 pub mod disk;
 pub mod frontmatter;
+pub mod hooks;
+pub mod inventory;
+pub mod markdown;
 pub mod past;
 pub mod rules;
 pub mod tree;
+pub mod triggers;
 
-use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
+use foldhash::HashMap;
 
+use crate::path::RepoPath;
 use crate::repo::{Oid, Repo};
+use inventory::Inventory;
 use rules::Book;
 use tree::Tree;
 
@@ -44,13 +50,22 @@ pub struct Knowledge<'r> {
     shelf: Arc<tree::Shelf<'r>>,
     trees: Memo<Oid, Arc<Tree<'r>>>,
     books: Memo<Oid, Arc<Book<'r>>>,
+    inventories: Memo<Oid, Arc<Inventory>>,
+    components: inventory::Parsed,
     has_private_rules: bool,
 }
 
 impl<'r> Knowledge<'r> {
     pub fn new(repo: &'r Repo) -> Self {
         let shelf = Arc::new(tree::Shelf::new(repo));
-        Self { shelf, trees: Memo::default(), books: Memo::default(), has_private_rules: false }
+        Self {
+            shelf,
+            trees: Memo::default(),
+            books: Memo::default(),
+            inventories: Memo::default(),
+            components: Memo::default(),
+            has_private_rules: false,
+        }
     }
 
     /// Each tree's rules are then joined by the git-ignored ones on disk.
@@ -58,8 +73,19 @@ impl<'r> Knowledge<'r> {
         Self { has_private_rules, ..self }
     }
 
+    /// Spares the checks that read pages a second unpacking of one that has been read.
+    pub fn keep(&self, path: &RepoPath, blob: Oid, bytes: &[u8]) {
+        if conventions::is_markdown(path) {
+            self.shelf.keep(blob, bytes);
+        }
+    }
+
     pub fn tree(&self, id: Oid) -> Arc<Tree<'r>> {
         self.trees.get(&id, || Ok(Arc::new(Tree::new(self.shelf.clone(), id)))).expect("nothing is read yet")
+    }
+
+    pub fn inventory(&self, id: Oid) -> Result<Arc<Inventory>> {
+        self.inventories.get(&id, || Inventory::read(&self.tree(id), &self.rules(id), &self.components).map(Arc::new))
     }
 
     pub fn rules(&self, id: Oid) -> Arc<Book<'r>> {

@@ -1,9 +1,11 @@
 //! The files that a history has removed, and where they went.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::Result;
+use bstr::ByteSlice;
+use foldhash::{HashMap, HashSet};
 
 use super::Memo;
 use super::tree::Tree;
@@ -36,20 +38,43 @@ pub struct Past<'r> {
     tip: Arc<Tree<'r>>,
     /// Each path's latest removal. It may have come back since.
     removals: BTreeMap<RepoPath, Removal>,
+    by_name: HashMap<String, Vec<RepoPath>>,
+    /// Of the removed files, and of the folders that they were in.
+    names: HashSet<Box<[u8]>>,
     additions: Memo<Move, Arc<[Change]>>,
+    moves: Vec<Move>,
+    /// Each page's versions, the oldest first, with the tree that first had each.
+    versions: Memo<RepoPath, Arc<[(Oid, Oid)]>>,
+    followed: Memo<RepoPath, Option<RepoPath>>,
 }
 
 impl<'r> Past<'r> {
     /// `moves` lead to `tip`, the latest first.
     pub fn new(tip: Arc<Tree<'r>>, moves: &[Move]) -> Result<Self> {
-        let gone = parallel::try_map(moves, |step| tip.repo().removed(step.old, step.new))?;
-        let mut removals = BTreeMap::new();
+        let gone = parallel::try_map(moves, |step| {
+            // A partial clone would fetch its history one tree at a time.
+            if tip.repo().has(step.old) { tip.repo().removed(step.old, step.new) } else { Ok(Vec::new()) }
+        })?;
+        let (mut removals, mut by_name) = (BTreeMap::new(), HashMap::<_, Vec<_>>::default());
         for (age, (&by, gone)) in moves.iter().zip(gone).enumerate() {
             for file in gone {
-                removals.entry(file.path).or_insert(Removal { by, blob: file.blob, age });
+                removals.entry(file.path.clone()).or_insert_with(|| {
+                    by_name.entry(file.path.name().into_owned()).or_default().push(file.path);
+                    Removal { by, blob: file.blob, age }
+                });
             }
         }
-        Ok(Self { tip, removals, additions: Memo::default() })
+        let names = removals.keys().flat_map(|path| path.bytes().split(|&byte| byte == b'/').map(Box::from)).collect();
+        Ok(Self {
+            tip,
+            names,
+            removals,
+            by_name,
+            additions: Memo::default(),
+            moves: moves.to_vec(),
+            versions: Memo::default(),
+            followed: Memo::default(),
+        })
     }
 
     /// Every removed path, the latest first.
@@ -57,6 +82,67 @@ impl<'r> Past<'r> {
         let mut removed: Vec<_> = self.removals.iter().collect();
         removed.sort_by_key(|(_, removal)| removal.age);
         removed.into_iter().map(|(path, _)| path).collect()
+    }
+
+    pub fn knows_name(&self, name: &str) -> bool {
+        self.names.contains(name.as_bytes())
+    }
+
+    /// An old version only sharpens advice, so one that this clone lacks is done without.
+    pub fn text(&self, blob: Oid) -> Option<Arc<str>> {
+        self.tip.repo().has(blob).then(|| self.tip.text(blob).ok()?)?
+    }
+
+    /// The latest first.
+    pub fn removed_named(&self, name: &str) -> Vec<RepoPath> {
+        self.by_name.get(name).cloned().unwrap_or_default()
+    }
+
+    /// Where a file of the tip was before it was moved under the same name.
+    pub fn former_path(&self, path: &RepoPath) -> Result<Option<RepoPath>> {
+        let tail = |path: &RepoPath| {
+            (path.name().into_owned(), path.ends_with("skill.md").then(|| path.parent().name().into_owned()))
+        };
+        for gone in
+            self.removed_named(&path.name()).into_iter().filter(|gone| tail(gone) == tail(path)).take(MOST_COMPARED)
+        {
+            if self.follow(&gone)?.as_ref() == Some(path) {
+                return Ok(Some(gone));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The tree in which the file at `path` came to hold `words`.
+    pub fn first_tree_with(&self, path: &RepoPath, words: &str) -> Result<Option<Oid>> {
+        let list = || {
+            let trees = self.moves.iter().filter(|step| step.commit.is_some()).map(|step| step.new);
+            let oldest = self
+                .moves
+                .iter()
+                .rfind(|step| step.commit.is_some() && step.new != self.tip.id)
+                .or(self.moves.first())
+                .map(|step| step.old);
+            let trees: Vec<_> = trees.chain(oldest).collect();
+            let blobs = trees
+                .iter()
+                .map(|&tree| Ok(self.tip.other(tree).file(path)?.map(|file| file.blob)))
+                .collect::<Result<Vec<_>>>()?;
+            let mut seen = HashSet::default();
+            let versions: Vec<_> = blobs
+                .into_iter()
+                .zip(trees)
+                .rev()
+                .filter_map(|(blob, tree)| Some((blob.filter(|blob| seen.insert(*blob))?, tree)))
+                .collect();
+            Ok(versions.into())
+        };
+        for &(blob, tree) in self.versions.get(path, list)?.iter() {
+            if self.text(blob).is_some_and(|text| text.as_bytes().contains_str(words)) {
+                return Ok(Some(tree));
+            }
+        }
+        Ok(None)
     }
 
     /// The removed files that are `path` or were below it, the latest first.
@@ -91,7 +177,12 @@ impl<'r> Past<'r> {
     pub fn follow(&self, file: &RepoPath) -> Result<Option<RepoPath>> {
         let mut path = file.clone();
         for _ in 0..MOST_RENAMES {
-            let Some(next) = self.removals.get(&path).map(|gone| self.renamed(&path, gone)).transpose()?.flatten()
+            let Some(next) = self
+                .removals
+                .get(&path)
+                .map(|gone| self.followed.get(&path, || self.renamed(&path, gone)))
+                .transpose()?
+                .flatten()
             else {
                 break;
             };
@@ -107,19 +198,15 @@ impl<'r> Past<'r> {
         let list = || Ok(self.tip.repo().removed(gone.by.new, gone.by.old)?.into());
         let added = self.additions.get(&gone.by, list)?;
         let shared_tail = |file: &&Change| {
-            let names = |path: &'_ RepoPath| path.text().rsplit('/').map(str::to_owned).collect::<Vec<_>>();
-            names(&file.path).iter().zip(names(path)).take_while(|(a, b)| *a == b).count()
+            let [own, other] = [&file.path, path].map(|path| path.bytes().rsplit(|&byte| byte == b'/'));
+            own.zip(other).take_while(|(a, b)| a == b).count()
         };
-        let copies = added.iter().filter(|file| file.blob == gone.blob);
-        let Some(old) = self.tip.text(gone.blob)?.filter(|text| !text.trim().is_empty()) else {
-            return Ok(copies
-                .filter(|file| shared_tail(file) > 0)
-                .max_by_key(shared_tail)
-                .map(|file| file.path.clone()));
-        };
-        if let Some(copy) = copies.max_by_key(shared_tail) {
+        let copy = added.iter().filter(|file| file.blob == gone.blob).max_by_key(shared_tail);
+        // Empty files are all alike, so only their names can tie them.
+        if let Some(copy) = copy.filter(|copy| shared_tail(copy) > 0 || !gone.blob.is_empty_blob()) {
             return Ok(Some(copy.path.clone()));
         }
+        let Some(old) = self.text(gone.blob).filter(|_| !added.is_empty()) else { return Ok(None) };
         let mut candidates: Vec<_> = added
             .iter()
             .filter(|file| !file.is_link && file.path.lower_extension() == path.lower_extension())
@@ -127,9 +214,14 @@ impl<'r> Past<'r> {
         candidates.sort_by_cached_key(|file| std::cmp::Reverse(shared_tail(file)));
         let mut best = (0.5, None);
         for file in candidates.into_iter().take(MOST_COMPARED) {
-            let score = self.tip.text(file.blob)?.map_or(0.0, |new| likeness(&old, &new));
+            let is_near_in_size = self.tip.repo().has(file.blob)
+                && (old.len() / 3..=old.len() * 3 + 100).contains(&(self.tip.repo().blob_size(file.blob)? as usize));
+            let score = is_near_in_size.then(|| self.text(file.blob)).flatten().map_or(0.0, |new| likeness(&old, &new));
             if score >= 0.5 && (best.1.is_none() || score > best.0) {
                 best = (score, Some(file.path.clone()));
+                if shared_tail(&file) > 0 {
+                    break;
+                }
             }
         }
         Ok(best.1)

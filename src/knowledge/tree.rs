@@ -2,14 +2,17 @@
 //!
 //! In a commit a link is only a blob, so links are followed here, and never out of the repository.
 
+use std::borrow::Cow;
 use std::io::Read;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
+use foldhash::HashMap;
 
+use super::markdown::Page;
 use super::{LARGEST_TEXT, Memo};
 use crate::path::RepoPath;
-use crate::repo::{Blob, Folder, Item, Oid, Repo};
+use crate::repo::{Blob, Folder, Ignores, Item, Oid, Repo};
 use crate::text;
 
 /// As many as Linux follows in one path.
@@ -20,12 +23,21 @@ pub struct Shelf<'r> {
     repo: &'r Repo,
     folders: Memo<Oid, Arc<Folder>>,
     texts: Memo<Oid, Option<Arc<str>>>,
+    pages: Memo<Oid, Arc<Page>>,
 }
 
 impl<'r> Shelf<'r> {
-    pub fn new(repo: &'r Repo) -> Self {
-        Self { repo, folders: Memo::default(), texts: Memo::default() }
+    pub fn keep(&self, blob: Oid, bytes: &[u8]) {
+        let _ = self.texts.get(&blob, || Ok(as_text(bytes)));
     }
+
+    pub fn new(repo: &'r Repo) -> Self {
+        Self { repo, folders: Memo::default(), texts: Memo::default(), pages: Memo::default() }
+    }
+}
+
+fn as_text(bytes: &[u8]) -> Option<Arc<str>> {
+    (bytes.len() as u64 <= LARGEST_TEXT).then(|| text::decode(bytes).into())
 }
 
 pub enum Place {
@@ -47,11 +59,21 @@ pub struct Tree<'r> {
     shelf: Arc<Shelf<'r>>,
     pub id: Oid,
     files: Memo<(), Arc<[File]>>,
+    by_name: Memo<(), Arc<HashMap<String, Vec<RepoPath>>>>,
+    ignores: Mutex<Ignores<'r>>,
+    ignored: Memo<RepoPath, bool>,
 }
 
 impl<'r> Tree<'r> {
     pub(super) fn new(shelf: Arc<Shelf<'r>>, id: Oid) -> Self {
-        Self { shelf, id, files: Memo::default() }
+        Self {
+            ignores: Mutex::new(Ignores::of(shelf.repo, id)),
+            shelf,
+            id,
+            ignored: Memo::default(),
+            files: Memo::default(),
+            by_name: Memo::default(),
+        }
     }
 
     pub fn repo(&self) -> &'r Repo {
@@ -73,38 +95,90 @@ impl<'r> Tree<'r> {
                     bytes
                 }
             };
-            Ok((bytes.len() as u64 <= LARGEST_TEXT).then(|| text::decode(&bytes).into()))
+            Ok(as_text(&bytes))
         })
+    }
+
+    pub fn page(&self, blob: Oid) -> Result<Arc<Page>> {
+        self.shelf.pages.get(&blob, || Ok(Arc::new(Page::parse(self.text(blob)?.unwrap_or_default()))))
+    }
+
+    /// Another tree of the same repository.
+    pub fn other(&self, id: Oid) -> Self {
+        Self::new(self.shelf.clone(), id)
+    }
+
+    /// Whether the tree's own `.gitignore` files exclude `path`, as a file or as a folder.
+    pub fn is_ignored(&self, path: &RepoPath) -> Result<bool> {
+        self.ignored.get(path, || {
+            // As a folder it is excluded by all that would exclude it as a file.
+            Ok(self.ignores.lock().expect("no panic holds the lock").excluding(&path.join(b"\x01"))?.is_some())
+        })
+    }
+
+    /// What `path` would lead to on a system that ignores letter case.
+    pub fn in_any_case(&self, path: &RepoPath) -> Result<Option<RepoPath>> {
+        let mut found = RepoPath::default();
+        for wanted in path.bytes().split(|&byte| byte == b'/') {
+            let Place::Found(_, Item::Folder(id)) = self.resolve(found.bytes())? else { return Ok(None) };
+            let folder = self.folder(id)?;
+            let Some((name, _)) = folder.entries().find(|(name, _)| name.eq_ignore_ascii_case(wanted)) else {
+                return Ok(None);
+            };
+            found = found.join(name);
+        }
+        Ok(Some(found).filter(|found| found != path))
+    }
+
+    pub fn paths(&self) -> Result<Vec<RepoPath>> {
+        Ok(self.files()?.iter().map(|file| file.path.clone()).collect())
     }
 
     /// What `path` leads to. It may hold `.` and `..`.
     pub fn resolve(&self, path: &[u8]) -> Result<Place> {
-        let reversed = |path: &[u8]| path.rsplit(|&byte| byte == b'/').map(<[u8]>::to_vec).collect::<Vec<_>>();
-        let mut ahead = reversed(path);
-        let mut trail = vec![(RepoPath::default(), Item::Folder(self.id))];
-        let mut links = 0;
-        while let Some(name) = ahead.pop() {
-            match (&name[..], trail.last().cloned()) {
-                (b"" | b".", _) => {}
-                (b"..", _) if trail.len() == 1 => return Ok(Place::Beyond),
-                (b"..", _) => drop(trail.pop()),
-                (_, Some((here, Item::Folder(id)))) => match self.folder(id)?.get(&name) {
-                    Some(Item::Link(blob)) if links < MOST_LINKS => {
-                        let target = self.text(blob)?.unwrap_or_default();
-                        if target.starts_with('/') {
-                            return Ok(Place::Beyond);
+        let mut path = Cow::Borrowed(path);
+        'links: for _ in 0..MOST_LINKS {
+            let (mut names, mut items, mut end) = (Vec::new(), vec![Item::Folder(self.id)], 0);
+            for name in path.split(|&byte| byte == b'/') {
+                end += name.len() + 1;
+                match (name, items[names.len()]) {
+                    (b"" | b".", _) => {}
+                    (b"..", _) if names.is_empty() => return Ok(Place::Beyond),
+                    (b"..", _) => drop((names.pop(), items.pop())),
+                    (_, Item::Folder(id)) => match self.folder(id)?.get(name) {
+                        Some(Item::Link(blob)) => {
+                            let target = self.text(blob)?.unwrap_or_default();
+                            if target.starts_with('/') {
+                                return Ok(Place::Beyond);
+                            }
+                            names.extend([target.as_bytes(), path.get(end..).unwrap_or_default()]);
+                            path = Cow::Owned(names.join(&b'/'));
+                            continue 'links;
                         }
-                        links += 1;
-                        ahead.extend(reversed(target.as_bytes()));
-                    }
-                    None | Some(Item::Link(_)) => return Ok(Place::Missing),
-                    Some(item) => trail.push((here.join(&name), item)),
-                },
-                (_, Some((_, Item::Submodule))) => return Ok(Place::Beyond),
-                _ => return Ok(Place::Missing),
+                        Some(item) => {
+                            names.push(name);
+                            items.push(item);
+                        }
+                        None => return Ok(Place::Missing),
+                    },
+                    (_, Item::Submodule) => return Ok(Place::Beyond),
+                    _ => return Ok(Place::Missing),
+                }
             }
+            return Ok(Place::Found(RepoPath::new(names.join(&b'/')), items[names.len()]));
         }
-        Ok(trail.pop().map_or(Place::Missing, |(path, item)| Place::Found(path, item)))
+        Ok(Place::Missing)
+    }
+
+    /// Whether some file's path ends with `tail`, as whole names.
+    pub fn has_tail(&self, tail: &str) -> Result<bool> {
+        let index = || {
+            let mut by_name: HashMap<String, Vec<RepoPath>> = HashMap::default();
+            self.paths()?.into_iter().for_each(|path| by_name.entry(path.name().into_owned()).or_default().push(path));
+            Ok(Arc::new(by_name))
+        };
+        let by_name = self.by_name.get(&(), index)?;
+        Ok(by_name.get(&*RepoPath::new(tail).name()).is_some_and(|paths| paths.iter().any(|path| path.ends_with(tail))))
     }
 
     pub fn has(&self, path: &[u8]) -> Result<bool> {

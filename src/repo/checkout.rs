@@ -49,20 +49,21 @@ impl Repo {
     /// The files of the working tree that git tracks or would add.
     pub fn working_files(&self) -> Result<Vec<RepoPath>> {
         let root = self.require_root()?;
-        let mut files = self.listed_files("--cached")?;
-        files.retain(|file| root.join(file.as_path()).symlink_metadata().is_ok());
-        Ok(files)
+        let listing = self
+            .git()
+            .args(["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--deduplicate"])
+            .bytes()?;
+        let files = entries(&listing).filter(|name| !name.ends_with(b"/")).map(RepoPath::new);
+        Ok(files.filter(|file| root.join(file.as_path()).symlink_metadata().is_ok()).collect())
     }
 
-    /// Those that differ from the index, or are not in it.
+    /// Those that differ from `HEAD`, or are not in it.
     pub fn changed_files(&self) -> Result<Vec<RepoPath>> {
-        self.listed_files("--modified")
-    }
-
-    fn listed_files(&self, tracked: &str) -> Result<Vec<RepoPath>> {
-        let listing =
-            self.git().args(["ls-files", "-z", tracked, "--others", "--exclude-standard", "--deduplicate"]).bytes()?;
-        Ok(entries(&listing).filter(|name| !name.ends_with(b"/")).map(RepoPath::new).collect())
+        let listing = self
+            .git()
+            .args(["status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules"])
+            .bytes()?;
+        Ok(entries(&listing).filter_map(|entry| entry.get(3..)).map(RepoPath::new).collect())
     }
 
     /// Those of `paths` that git ignores and does not track.

@@ -29,7 +29,7 @@ impl<'a> Ignores<'a> {
         Self { repo, tree, folders: HashMap::new() }
     }
 
-    /// The pattern that excludes `path`, a file of the tree.
+    /// The pattern that excludes `path`, a file that need not be in the tree.
     pub fn excluding(&mut self, path: &RepoPath) -> Result<Option<String>> {
         let mut above: Vec<&[u8]> = Vec::new();
         let mut folder: &[u8] = b"";
@@ -52,8 +52,8 @@ impl<'a> Ignores<'a> {
             if let Some(found) = decisive.filter(|found| !found.pattern.is_negative()) {
                 return Ok(Some(found.pattern.to_string()));
             }
-            let Some(&next) = self.folders[folder].subfolders.get(within(folder)) else { break };
-            (folder, tree) = (inner, next);
+            let next = self.folders[folder].subfolders.get(within(folder)).copied();
+            (folder, tree) = (inner, next.unwrap_or(self.repo.empty_tree()));
         }
         Ok(None)
     }

@@ -37,6 +37,13 @@ struct Entry<'a> {
     commands: &'a [String],
     output: Option<&'a str>,
     in_head: Option<bool>,
+    also: Vec<Place>,
+}
+
+#[derive(Serialize)]
+struct Place {
+    path: String,
+    line: Option<usize>,
 }
 
 /// `body`'s fields in one object, after `"version": 1`.
@@ -118,5 +125,6 @@ fn entry(finding: &Finding) -> Entry<'_> {
         commands: &finding.commands,
         output: finding.output.as_deref(),
         in_head: finding.in_head,
+        also: finding.also.iter().map(|(path, line)| Place { path: path.to_string(), line: *line }).collect(),
     }
 }

@@ -97,6 +97,15 @@ impl Call {
         operands.into_iter().filter_map(|word| self.located(word)).collect()
     }
 
+    /// Whether it may move or copy a folder, or all that a glob matches.
+    pub fn moves_many(&self) -> bool {
+        let moves = self.program() == "mv"
+            || PROGRAMS.copies(self.program())
+            || self.git.as_ref().is_some_and(|git| git.command == "mv");
+        let is_many = |word: &Word| word.text.contains('*') || self.located(word).is_some_and(|path| path.is_dir());
+        moves && self.arguments().iter().any(is_many)
+    }
+
     /// Whether it is of a kind that edits files which it does not name: a script, a formatter, a patch.
     pub fn may_edit_unseen(&self) -> bool {
         let is_vague = |path: &Option<PathBuf>| {
@@ -106,6 +115,6 @@ impl Call {
             Some(git) => matches!(&*git.command, "apply" | "restore"),
             None => !PROGRAMS.is_inert(self.program()) && PROGRAMS.may_edit(self.program(), self.arguments()),
         };
-        is_editor || self.edits().iter().any(is_vague)
+        is_editor || self.moves_many() || self.edits().iter().any(is_vague)
     }
 }

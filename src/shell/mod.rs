@@ -44,6 +44,10 @@ impl Call {
         self.words.get(1..).unwrap_or_default()
     }
 
+    pub fn commits(&self) -> bool {
+        self.git.as_ref().is_some_and(|git| git.command == "commit")
+    }
+
     pub fn may_move_refs(&self) -> bool {
         let is_steady = match (&self.git, self.program()) {
             (Some(git), _) => git.is_steady(),

@@ -9,7 +9,10 @@ fn a_clean_push_gets_one_line_and_nothing_on_standard_output() {
     let repo = Repo::with(CONVENTIONAL);
     repo.commit("c.txt", "c\n", "feat: c");
     let output = repo.passes("-q");
-    assert_eq!(output.stderr, "steward: ok: 1 commit to master (secrets, files, debug, policy, rules, commit)\n");
+    assert_eq!(
+        output.stderr,
+        "steward: ok: 1 commit to master (secrets, files, debug, policy, rules, skills, drift, links, commit)\n"
+    );
     assert_eq!(output.stdout, "");
 }
 

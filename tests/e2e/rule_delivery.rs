@@ -171,5 +171,15 @@ fn a_forbidden_line_is_reported_right_after_the_edit_that_writes_it() {
     assert!(
         shell(&repo, "one", "echo 'puts 3' > src/c.rs && git add src/c.rs && git commit -qm c").contains("src/c.rs:1")
     );
+    repo.run("git worktree add -q ../side");
+    for (number, command) in
+        ["mv tmp src/moved", "cp -p tmp/*.rs src/", "git add tmp && git mv tmp src/staged", "cp tmp/z.rs ../side/src/"]
+            .iter()
+            .enumerate()
+    {
+        repo.write("tmp/z.rs", format!("puts 'moved {number}'\n"));
+        repo.run("touch -t 202001010000 tmp/z.rs");
+        assert!(shell(&repo, "one", command).contains("z.rs:1"), "{command}");
+    }
     assert!(!shell(&repo, "one", "echo 'puts 4 # steward:allow' > src/d.rs").contains("forbidden"));
 }

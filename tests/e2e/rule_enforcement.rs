@@ -85,6 +85,9 @@ fn a_coupling_is_met_by_any_commit_of_the_topic() {
     repo.commit("lib/a.rb", "a2\n", "fix: a");
     repo.passes("origin topic");
     repo.check("master..topic").exits(0);
+    repo.run("git checkout -q master -- docs && git commit -qm 'docs: undo'");
+    repo.blocks("origin topic", "lib/a.rb changed");
+    repo.run("git reset -q --hard HEAD~");
 
     repo.run("git switch -q master && git merge -q --no-ff topic -m 'merge topic'");
     repo.passes("origin master");

@@ -70,11 +70,15 @@ fn by_people(tip: &Tip<'_>, commits: &[Commit]) -> Result<HashSet<RepoPath>> {
     Ok(touched)
 }
 
+fn short_name(rule: &Rule) -> String {
+    rule.base.join(rule.name.as_bytes()).to_string()
+}
+
 /// The reason that a commit gives for waiving `rule`, which may be empty. A squash moves trailers, so any line counts.
 fn waiver<'c>(commit: &'c Commit, rule: &Rule) -> Option<&'c str> {
     let values = commit.message.lines().filter_map(|line| line.split_once(':'));
     let values = values.filter(|(key, _)| key.trim().eq_ignore_ascii_case(TRAILER)).map(|(_, value)| value.trim());
-    let names = [rule.path.to_string(), format!("{}{}", rule.name, rule.format.suffix()), rule.name.clone()];
+    let names = [rule.path.to_string(), format!("{}{}", short_name(rule), rule.format.suffix()), short_name(rule)];
     let reason = |value: &'c str| {
         let rest = names
             .iter()
@@ -94,23 +98,34 @@ pub fn judge(context: &Context<'_, '_>, tip: &Tip<'_>, outcome: &mut Outcome) ->
         }
     }
     for (rule, _) in triggered.values() {
-        let mut bans = rule.enforcement.iter().flat_map(|enforcement| &enforcement.forbid);
-        let is_partial = rule.patterns.as_ref().is_some_and(|patterns| !patterns.faults.is_empty());
-        if rule.is_unenforceable || is_partial || bans.any(|ban| ban.regex().is_err()) {
-            outcome.note(format!("{} is invalid, so it was not enforced in full", rule.path));
+        if let Some(why) = rule.impediment() {
+            outcome.note(format!("{} is invalid, so it was not enforced in full: {why}", rule.path));
         }
     }
     triggered.retain(|_, (rule, _)| rule.partners().is_some());
-    if triggered.is_empty() {
+    // A push may take back the change that met a coupling earlier in the topic.
+    let touched = tip.touched()?;
+    let mut undoable = book.at(&RepoPath::default())?.to_vec();
+    undoable.retain(|rule| rule.partners().is_some_and(|partners| touched.iter().any(|path| partners.matches(path))));
+    if triggered.is_empty() && undoable.is_empty() {
         return Ok(());
     }
 
     let topic = Range::new(tip, &outside_the_topic(context, tip))?;
     let new = Range::new(tip, &tip.update.baselines())?;
     let by_people = by_people(tip, &new.commits)?;
-    for (rule, mut paths) in triggered.into_values() {
-        let (Some(partners), Some(enforcement)) = (rule.partners(), &rule.enforcement) else { continue };
+    for (_, paths) in triggered.values_mut() {
         paths.retain(|path| topic.touched.contains(path) && new.touched.contains(path) && by_people.contains(path));
+    }
+    for rule in undoable
+        .into_iter()
+        .filter(|rule| by_people.iter().any(|path| rule.partners().is_some_and(|partners| partners.matches(path))))
+    {
+        let paths = topic.touched.iter().filter(|path| rule.governs(path)).cloned().collect();
+        triggered.insert(rule.path.clone(), (rule, paths));
+    }
+    for (rule, paths) in triggered.into_values() {
+        let (Some(partners), Some(enforcement)) = (rule.partners(), &rule.enforcement) else { continue };
         let Some(first) = paths.first().filter(|_| !topic.touched.iter().any(|path| partners.matches(path))) else {
             continue;
         };
@@ -127,7 +142,7 @@ pub fn judge(context: &Context<'_, '_>, tip: &Tip<'_>, outcome: &mut Outcome) ->
         let message = format!("{first}{others} changed, and {wanted} did not ({}){unreasoned}", rule.path);
         let help = format!(
             "update {wanted}. If it needs no change, end a commit's message with the line `{TRAILER}: {}: REASON`",
-            rule.name
+            short_name(&rule)
         );
         // The next commit may still meet it, and this one has no message yet.
         let cap = if context.scope.kind == Kind::Staged { Severity::Warning } else { Severity::Error };

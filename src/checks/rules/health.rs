@@ -1,7 +1,5 @@
 //! Rules and instruction files that cannot do their job.
 
-use std::sync::Arc;
-
 use anyhow::Result;
 
 use super::reach;
@@ -11,39 +9,51 @@ use crate::finding::{Finding, Mend, Severity};
 use crate::hosts;
 use crate::knowledge::conventions;
 use crate::knowledge::rules::copies::{self, Difference};
-use crate::knowledge::rules::{Fault, Format, Rule};
+use crate::knowledge::rules::{Fault, Format, Listing, Rule};
 use crate::knowledge::tree::Tree;
 use crate::path::RepoPath;
 
 pub fn judge(context: &Context<'_, '_>, tip: &Tip<'_>, outcome: &mut Outcome) -> Result<()> {
     let is_instructions = |path: &&RepoPath| {
         matches!(&*path.lower_name(), "claude.md" | "agents.md")
-            && !conventions::holds_samples(&path.parent())
+            && !conventions::holds_samples(&path.parent()) && !path.is_below(&RepoPath::new("docs"))
             // A manual's page about agents is no instruction file.
             && (path.name() == path.name().to_uppercase().replace(".MD", ".md") || path.parent().is_root())
     };
     let paths = tip.paths_in_view()?;
     let instructions: Vec<_> = paths.iter().filter(is_instructions).collect();
     tip.raise(outcome, |tree| too_long(tree, &instructions, tip.update.config().rules.max_lines))?;
-    if !tip.is_survey && !is_affected(context, tip)? {
+    let (touched, lost) = (tip.touched()?, tip.lost()?);
+    if !tip.is_survey && !is_affected(context, tip, &lost)? {
         return Ok(());
     }
     tip.raise(outcome, |tree| {
         let files = tree.files()?;
         let mut rules = context.knowledge.rules(tree.id).all(files.iter().map(|file| &file.path))?;
         rules.retain(|rule| !rule.is_private && !conventions::holds_samples(&rule.base));
+        let listing = Listing::new(tree.paths()?);
         let synced = copies::compare(&rules, &copies::formats_synced(&rules));
         let mut findings: Vec<_> = synced.differences.into_iter().map(out_of_sync).collect();
         for rule in rules.iter().filter(|rule| rule.copy_of.is_none()) {
             findings.extend(invalid(rule));
-            findings.extend(reach::unmatched(rule, tree, tip)?);
+            if tip.is_survey
+                || touched.binary_search(&rule.real).is_ok()
+                || lost.iter().any(|path| is_about(rule, path))
+            {
+                findings.extend(reach::unmatched(rule, tree, &listing, tip)?);
+            }
         }
         Ok(findings)
     })
 }
 
+fn is_about(rule: &Rule, path: &RepoPath) -> bool {
+    rule.patterns.as_ref().is_some_and(|patterns| patterns.matching(path).is_some())
+        || rule.partners().is_some_and(|partners| partners.matches(path))
+}
+
 /// Whether the change edits a rule, or takes away a file that one is about.
-fn is_affected(context: &Context<'_, '_>, tip: &Tip<'_>) -> Result<bool> {
+fn is_affected(context: &Context<'_, '_>, tip: &Tip<'_>, lost: &[RepoPath]) -> Result<bool> {
     let book = context.knowledge.rules(tip.tree.id);
     let at_root = book.at(&RepoPath::default())?;
     let is_rule = |path: &RepoPath| {
@@ -54,12 +64,8 @@ fn is_affected(context: &Context<'_, '_>, tip: &Tip<'_>) -> Result<bool> {
     if tip.touched()?.iter().any(is_rule) {
         return Ok(true);
     }
-    for path in tip.lost()? {
-        let is_about = |rule: &Arc<Rule>| {
-            rule.patterns.as_ref().is_some_and(|patterns| patterns.matching(&path).is_some())
-                || rule.partners().is_some_and(|partners| partners.matches(&path))
-        };
-        if book.above(&path)?.iter().any(is_about) {
+    for path in lost {
+        if book.above(path)?.iter().any(|rule| is_about(rule, path)) {
             return Ok(true);
         }
     }
@@ -110,7 +116,8 @@ fn out_of_sync(Difference { path, source, found, wanted }: Difference) -> Findin
     let before = found.map(|copy| copy.text.replace("\r\n", "\n"));
     let identity =
         [path.bytes(), before.as_deref().unwrap_or("").as_bytes(), wanted.as_deref().unwrap_or("").as_bytes()];
-    let help = "run `steward rules sync`, and commit what it changes".into();
+    let help = "run `steward rules sync`, and commit what it changes".to_owned()
+        + if before.is_none() { "; if a file of your own is in the way, rename it" } else { "" };
     let finding = Finding::new("rules/out-of-sync", Severity::Error, &identity.join(&0), message, help).at(place, None);
     Finding { mends: vec![Mend::File { path, before, after: wanted }], ..finding }
 }

@@ -5,14 +5,14 @@ use anyhow::Result;
 use crate::checks::tip::Tip;
 use crate::config::Globs;
 use crate::finding::{Finding, Severity};
-use crate::knowledge::rules::{Format, Patterns, Rule};
+use crate::knowledge::rules::{Format, Listing, Patterns, Rule};
 use crate::knowledge::tree::Tree;
 use crate::path::RepoPath;
-use crate::repo::{Ignores, short};
+use crate::repo::short;
 
-pub fn unmatched(rule: &Rule, tree: &Tree<'_>, tip: &Tip<'_>) -> Result<Vec<Finding>> {
+pub fn unmatched(rule: &Rule, tree: &Tree<'_>, listing: &Listing, tip: &Tip<'_>) -> Result<Vec<Finding>> {
     let files = tree.files()?;
-    let reaches = |patterns: &Patterns| files.iter().any(|file| patterns.matching(&file.path).is_some());
+    let reaches = |patterns: &Patterns| patterns.among(listing).next().is_some();
     let mut findings = Vec::new();
     for patterns in rule.patterns.iter().filter(|_| rule.is_loaded) {
         let is_faulty = |glob: &String| patterns.faults.iter().any(|(faulty, _)| faulty == glob);
@@ -35,7 +35,12 @@ pub fn unmatched(rule: &Rule, tree: &Tree<'_>, tip: &Tip<'_>) -> Result<Vec<Find
     for glob in rule.partners().iter().flat_map(|partners| &partners.written) {
         let Ok(alone) = Globs::try_from(vec![glob.clone()]) else { continue };
         if !files.iter().any(|file| alone.matches(&file.path)) {
-            let help = after_removal(glob, &RepoPath::default(), tree, tip, |path| alone.matches(path))?;
+            let is_nested =
+                files.iter().any(|file| file.path.below(&rule.base).is_some_and(|inner| alone.matches(&inner)));
+            let help = match is_nested {
+                true => format!("`changes-with` starts at the repository's root, so write `{}/{glob}`", rule.base),
+                false => after_removal(glob, &RepoPath::default(), tree, tip, |path| alone.matches(path))?,
+            };
             findings.push(finding(rule, glob, format!("`{glob}` in `changes-with` matches no file"), help));
         }
     }
@@ -62,9 +67,7 @@ fn is_out_of_sight(tree: &Tree<'_>, base: &RepoPath, glob: &str) -> Result<bool>
     let example =
         base.join(glob.trim_start_matches("**/").trim_matches('/').replace("**", "*").replace('*', "x").as_bytes());
     let start = base.join(plain_start(glob).as_bytes());
-    Ok(tree.leads_elsewhere(&start)?
-        || Ignores::of(tree.repo(), tree.id).excluding(&example)?.is_some()
-        || Ignores::of(tree.repo(), tree.id).excluding(&example.join(b"x"))?.is_some())
+    Ok(tree.leads_elsewhere(&start)? || tree.is_ignored(&example)?)
 }
 
 /// What the author of a glob that suits another host, or a shell, may have meant.

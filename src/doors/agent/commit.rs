@@ -11,9 +11,7 @@ use crate::shell::Call;
 
 pub fn warnings(request: &Request, command: &str, calls: Option<&[Call]>, output: &str) -> Option<String> {
     let dir = match calls {
-        Some(calls) => {
-            calls.iter().rfind(|call| call.git.as_ref().is_some_and(|git| git.command == "commit"))?.dir.clone()
-        }
+        Some(calls) => calls.iter().rfind(|call| call.commits())?.dir.clone(),
         None => command.contains("commit").then_some(None)?,
     };
     let repo = Repo::at(dir.as_deref().unwrap_or(&request.dir)).ok()?;

@@ -158,7 +158,7 @@ impl Site {
                     host == Host::Claude && path == self.base.join("CLAUDE.md") && self.has_users_words("AGENTS.md");
                 self.rewrite(&path, plan, |source| instructions::add(source, would_hide).map(Some))?;
             }
-            if let Some(folder) = locate(&format!("{}/{}", places.skills, skill::NAME)) {
+            if let Some(folder) = locate(&format!("{}/{}", places.skills, hosts::SKILL)) {
                 skill::add(self, &folder, plan, account)?;
             }
             account.warnings.extend(warnings);
@@ -198,7 +198,7 @@ impl Site {
     /// A file that another installed host reads too stays.
     pub fn uninstall(&self, hosts: &[Host], plan: &mut Plan, account: &mut Account) -> Result<()> {
         let mut empties = self.empties();
-        let skill_of = |host| self.locate(&format!("{}/{}", self.places(host).skills, skill::NAME));
+        let skill_of = |host| self.locate(&format!("{}/{}", self.places(host).skills, hosts::SKILL));
         let instructions_of = |host| self.instruction_file(host).and_then(|file| self.locate(file));
         let staying = Host::ALL.into_iter().filter(|host| !hosts.contains(host) && self.has_entries(*host));
         let mut done: BTreeSet<_> =

@@ -9,8 +9,6 @@ use crate::install::Account;
 use crate::plan::Plan;
 use crate::text;
 
-pub const NAME: &str = "using-steward";
-
 const FILES: [(&str, &str); 5] = [
     ("SKILL.md", include_str!("../../../templates/using-steward/SKILL.md")),
     ("references/pushing.md", include_str!("../../../templates/using-steward/references/pushing.md")),

@@ -37,9 +37,15 @@ pub struct Ban {
 impl Ban {
     /// Compiled on first use, since most calls only deliver the rule.
     pub fn regex(&self) -> Result<&Pattern, &String> {
-        let compile = || match self.pattern.is_empty() {
-            true => Err("it is empty, so it would forbid every line".into()),
-            false => Pattern::try_from(self.pattern.clone()),
+        // A YAML block ends with a line break, which no line holds.
+        let source = self.pattern.trim_end_matches(['\r', '\n']);
+        let compile = || match source {
+            "" => Err("it is empty, so it would forbid every line".into()),
+            _ if source.contains('\n') => Err("it spans lines, and lines are matched one at a time".into()),
+            _ if source.contains(|c: char| c.is_control() && c != '\t') => {
+                Err("in double quotes, YAML makes a control character of `\\b`".into())
+            }
+            _ => Pattern::try_from(source.to_owned()),
         };
         self.compiled.get_or_init(compile).as_ref()
     }
@@ -106,12 +112,10 @@ impl Enforcement {
         let fault = |message: String, line| {
             Fault::error(line, message, "mend it, as nothing in this rule is enforced until then".into())
         };
-        let is_stray = |key: &str| {
-            key != "steward" && ["steward", "forbid", "changes-with"].contains(&key.to_lowercase().as_str())
-        };
+        let is_misspelt = |key: &str| strsim::damerau_levenshtein(&key.to_lowercase(), "steward") <= 1;
+        let is_stray = |key: &str| key != "steward" && (is_misspelt(key) || ["forbid", "changes-with"].contains(&key));
         if let Some((key, line)) = document.keys().find(|(key, _)| is_stray(key)) {
-            let cure =
-                if key.eq_ignore_ascii_case("steward") { "is written `steward:`" } else { "goes under `steward:`" };
+            let cure = if is_misspelt(key) { "is written `steward:`" } else { "goes under `steward:`" };
             return Err(fault(format!("`{key}:` {cure}"), Some(line)));
         }
         let written = match document.read_key::<Keys>("steward") {

@@ -10,10 +10,11 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use bstr::ByteSlice;
 
 pub use enforcement::Enforcement;
 pub use format::Format;
-pub use patterns::Patterns;
+pub use patterns::{Listing, Patterns};
 pub use rule::{Fault, Rule, Trigger};
 
 use super::Memo;
@@ -99,8 +100,10 @@ impl<'r> Book<'r> {
     /// Every rule of a repository that has the files at `paths`.
     pub fn all<'p>(&self, paths: impl IntoIterator<Item = &'p RepoPath>) -> Result<Vec<Arc<Rule>>> {
         let base = |path: &RepoPath| {
-            let text = path.text();
-            ["/.claude", "/.cursor"].iter().find_map(|folder| Some(RepoPath::new(text.split_once(folder)?.0)))
+            let nested = path.bytes().find("/.c").filter(|&at| {
+                ["/.claude", "/.cursor"].iter().any(|folder| path.bytes()[at..].starts_with(folder.as_bytes()))
+            });
+            nested.map(|at| RepoPath::new(&path.bytes()[..at]))
         };
         let bases: BTreeSet<_> = paths.into_iter().filter_map(base).chain([RepoPath::default()]).collect();
         Ok(bases.iter().map(|base| self.at(base)).collect::<Result<Vec<_>>>()?.concat())

@@ -132,11 +132,28 @@ impl Term {
             .build()
     }
 
-    /// Whether `lower` has the longest plain run of the glob. Most paths fail this, and then no regex is built.
-    fn may_match(&self, lower: &str) -> bool {
+    /// Its longest plain run, in lower case. Most paths lack it, and then no regex is built or run.
+    fn clue(&self) -> String {
         let plain = self.glob.split(['[', '\\']).next().unwrap_or_default();
-        let longest = plain.split(['*', '?', '/']).max_by_key(|run| run.len()).unwrap_or_default();
-        lower.contains(&longest.to_ascii_lowercase())
+        plain.split(['*', '?', '/']).max_by_key(|run| run.len()).unwrap_or_default().to_ascii_lowercase()
+    }
+}
+
+/// Many paths, laid out so that a glob's clue is sought in all of them at once.
+pub struct Listing {
+    paths: Vec<RepoPath>,
+    lower: Vec<u8>,
+    ends: Vec<usize>,
+}
+
+impl Listing {
+    pub fn new(paths: Vec<RepoPath>) -> Self {
+        let (mut lower, mut ends) = (Vec::new(), Vec::new());
+        for path in &paths {
+            lower.extend(path.bytes().iter().map(u8::to_ascii_lowercase).chain([0]));
+            ends.push(lower.len());
+        }
+        Self { paths, lower, ends }
     }
 }
 
@@ -172,7 +189,7 @@ impl Patterns {
     /// The written glob that makes the rule apply to `path`, which is relative to the repository's root.
     pub fn matching(&self, path: &RepoPath) -> Option<&str> {
         let lower = path.lower();
-        let inner = path.below(&self.base).filter(|_| self.terms.iter().any(|term| term.may_match(&lower)))?;
+        let inner = path.below(&self.base).filter(|_| self.terms.iter().any(|term| lower.contains(&term.clue())))?;
         let set = self.set.get_or_init(|| {
             let globs = self.terms.iter().filter_map(|term| term.compile(self.format).ok());
             GlobSet::new(globs).unwrap_or_default()
@@ -193,6 +210,25 @@ impl Patterns {
         term.map(|term| &*self.written[term.source])
     }
 
+    /// The paths of `listing` that match, in order.
+    pub fn among<'l>(&self, listing: &'l Listing) -> impl Iterator<Item = &'l RepoPath> {
+        let mut is_candidate = vec![false; listing.paths.len()];
+        for clue in self.terms.iter().map(Term::clue) {
+            if clue.is_empty() {
+                is_candidate.fill(true);
+                break;
+            }
+            memchr::memmem::find_iter(&listing.lower, &clue)
+                .for_each(|at| is_candidate[listing.ends.partition_point(|end| *end <= at)] = true);
+        }
+        listing
+            .paths
+            .iter()
+            .zip(is_candidate)
+            .filter(|(path, is_candidate)| *is_candidate && self.matching(path).is_some())
+            .map(|(path, _)| path)
+    }
+
     /// Whether a glob takes files back out, which not every host can say.
     pub fn has_negation(&self) -> bool {
         self.terms.iter().any(|term| term.is_negated)
@@ -209,7 +245,7 @@ impl Patterns {
                 Format::Claude if matches!(name, "*" | "**") => {
                     vec![format!("{}**/*", term.glob.strip_suffix(name).unwrap_or_default().trim_end_matches("**/"))]
                 }
-                Format::Claude if !name.trim_start_matches('.').contains('.') => {
+                Format::Claude if !name.trim_start_matches('.').trim_end_matches(".d").contains('.') => {
                     vec![term.glob.clone(), format!("{}/**", term.glob)]
                 }
                 _ => vec![term.glob.clone()],

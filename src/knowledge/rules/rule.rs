@@ -94,6 +94,13 @@ impl Rule {
         let (trigger, patterns) = scope_of(format, &base, &document, &keys, &mut faults);
         let is_broken = matches!(flaw, Some(Flaw::Broken { .. }));
         faults.extend(flaw.and_then(|flaw| fault_of(flaw, format)));
+        faults.extend(document.line_with("- !").map(|line| {
+            Fault::warning(
+                Some(line),
+                "YAML takes an unquoted `!` for a tag, so this glob excludes nothing".into(),
+                "put it in double quotes".into(),
+            )
+        }));
         let enforcement = Enforcement::read(&document);
         faults.extend(enforcement.as_ref().err().filter(|_| !is_broken).cloned());
         if stem.is_none() {
@@ -131,6 +138,20 @@ impl Rule {
 
     pub fn line_with(&self, words: &str) -> Option<usize> {
         Document::new(&self.text).line_with(words)
+    }
+
+    /// Why it cannot be enforced in full.
+    pub fn impediment(&self) -> Option<String> {
+        let bans = self.enforcement.iter().flat_map(|enforcement| &enforcement.forbid);
+        let is_partial =
+            self.is_unenforceable || self.patterns.as_ref().is_some_and(|patterns| !patterns.faults.is_empty());
+        let fault = self
+            .faults
+            .iter()
+            .max_by_key(|fault| fault.severity)
+            .filter(|_| is_partial)
+            .map(|fault| fault.message.clone());
+        fault.or_else(|| bans.filter_map(|ban| ban.regex().err()).next().cloned())
     }
 
     pub fn partners(&self) -> Option<&Globs> {

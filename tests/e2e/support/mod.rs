@@ -197,3 +197,20 @@ pub fn project_file(path: &str) -> String {
 pub fn rule(frontmatter: &str, body: &str) -> String {
     format!("---\n{frontmatter}\n---\n{body}\n")
 }
+
+impl Repo {
+    /// A sound skill in `folder`, named after it.
+    pub fn skill(&self, folder: &str) {
+        let name = folder.rsplit('/').next().unwrap();
+        self.write(
+            &format!("{folder}/SKILL.md"),
+            rule(&format!("name: {name}\ndescription: Does {name}."), &format!("How to {name}.")),
+        );
+    }
+
+    /// Commits whatever is changed, and makes it old.
+    pub fn settle(&self) {
+        self.commit_all("chore: settle");
+        self.publish("origin master");
+    }
+}

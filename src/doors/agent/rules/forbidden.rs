@@ -34,7 +34,7 @@ pub fn in_edits(site: &mut Site, edited: &[&RepoPath], calls: &[Call]) -> Result
     let mut report = None;
     if is_suspect {
         let mut repo = Repo::at(site.disk.root())?;
-        let has_committed = calls.iter().any(|call| call.git.as_ref().is_some_and(|git| git.command == "commit"));
+        let has_committed = calls.iter().any(Call::commits);
         let scope = local::latest_work(&mut repo, has_committed)?;
         report = Some(engine::judge(&repo, &scope, &Options::choosing(&["rules/forbidden".into()], &[]))?);
     }

@@ -14,6 +14,7 @@ use crate::hosts::Host;
 use crate::knowledge::disk::Disk;
 use crate::knowledge::rules::{Book, Format};
 use crate::path::{self, RepoPath};
+use crate::repo::Repo;
 use crate::shell::Call;
 use touches::Touch;
 
@@ -58,7 +59,7 @@ pub fn context(request: &Request, calls: &[Call], mut said: Vec<String>) -> Resu
         && let Some(root) = root_of(&here).filter(|root| has_rules_near(root, &here))
     {
         let mut site = Site::new(request, root);
-        touches.extend(touches::unseen(request, root, &mut site.session)?);
+        touches.extend(touches::unseen(request, calls, root, &mut site.session)?);
         sites.push(site);
     }
 
@@ -66,7 +67,8 @@ pub fn context(request: &Request, calls: &[Call], mut said: Vec<String>) -> Resu
     for touch in touches.iter().filter(|_| can_hear) {
         let full = path::resolved(&touch.path);
         // The rules of an unrelated clone are not this session's.
-        let root = root_of(&full).filter(|root| here.starts_with(root) || root.starts_with(&here));
+        let root = root_of(&full)
+            .filter(|root| here.starts_with(root) || root.starts_with(&here) || are_worktrees(root, &here));
         placed.extend(root.and_then(|root| Some((root.to_owned(), RepoPath::within(root, &full)?, touch))));
     }
     for (root, ..) in &placed {
@@ -89,6 +91,10 @@ pub fn context(request: &Request, calls: &[Call], mut said: Vec<String>) -> Resu
         site.session.save();
     }
     Ok(said)
+}
+
+fn are_worktrees(one: &Path, other: &Path) -> bool {
+    matches!((Repo::at(one), Repo::at(other)), (Ok(one), Ok(other)) if one.common_dir() == other.common_dir())
 }
 
 fn has_rules_near(root: &Path, here: &Path) -> bool {

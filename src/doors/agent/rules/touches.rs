@@ -8,6 +8,7 @@ use anyhow::Result;
 use crate::doors::agent::request::{Action, Request};
 use crate::doors::agent::session::Session;
 use crate::hosts::Host;
+use crate::path;
 use crate::repo::Repo;
 use crate::shell::Call;
 
@@ -63,15 +64,34 @@ pub fn may_be_unseen(request: &Request, calls: &[Call]) -> bool {
 }
 
 /// Before a command, notes the time. After it, gives the files that git sees as changed and that are newer.
-pub fn unseen(request: &Request, root: &Path, session: &mut Session) -> Result<Vec<Touch>> {
+pub fn unseen(request: &Request, calls: &[Call], root: &Path, session: &mut Session) -> Result<Vec<Touch>> {
     let now = SystemTime::now();
     if !request.is_after() {
         session.notes()?.command_began = Some(now - CLOCK_LAG);
         return Ok(Vec::new());
     }
     let began = session.notes()?.command_began.take().unwrap_or(now - RECENT);
-    let changed = Repo::at(root)?.changed_files()?.into_iter().map(|path| root.join(path.as_path()));
-    let fresh =
-        changed.filter(|path| path.symlink_metadata().and_then(|meta| meta.modified()).is_ok_and(|at| at >= began));
+    let repo = Repo::at(root)?;
+    let mut changed = repo.changed_files()?;
+    if let Some(head) = repo.head()?.filter(|_| calls.iter().any(Call::commits)) {
+        let commit = repo.commit(head)?;
+        changed.extend(repo.touched_from_all(
+            commit.tree,
+            &commit.parents.iter().map(|&id| repo.tree_of(id)).collect::<Result<Vec<_>>>()?,
+        )?);
+    }
+    // What is moved or copied may keep its time, so where it arrives counts too.
+    let arrivals: Vec<_> = calls
+        .iter()
+        .filter(|call| call.moves_many())
+        .flat_map(Call::edits)
+        .flatten()
+        .filter_map(|path| path.parent().map(path::resolved))
+        .collect();
+    let is_fresh = |path: &PathBuf| {
+        arrivals.iter().any(|folder| folder != root && path.starts_with(folder))
+            || path.symlink_metadata().and_then(|meta| meta.modified()).is_ok_and(|at| at >= began)
+    };
+    let fresh = changed.into_iter().map(|path| root.join(path.as_path())).filter(is_fresh);
     Ok(fresh.map(|path| Touch { path, is_edit: true, is_seen_by_host: false }).collect())
 }

@@ -1,0 +1,76 @@
+//! `drift`: counts and indexes that no longer match what the repository holds.
+
+mod claims;
+mod counts;
+mod index;
+mod marked_index;
+mod phrases;
+mod tally;
+mod trees;
+
+use anyhow::Result;
+
+pub use counts::sure_counts;
+
+use super::tip::Tip;
+use super::{Check, Context, Outcome};
+use crate::knowledge::tree::Tree;
+use crate::knowledge::{Memo, conventions};
+use crate::path::RepoPath;
+
+pub struct DriftCheck;
+
+impl Check for DriftCheck {
+    fn name(&self) -> &'static str {
+        "drift"
+    }
+
+    fn judge(&self, context: &Context<'_, '_>, outcome: &mut Outcome) -> Result<()> {
+        for tip in context.tips() {
+            let declared = &tip.update.config().count;
+            let is_counted = |path: &RepoPath| declared.iter().any(|count| count.depends_on(path));
+            let is_everywhere = tip.is_survey || tip.changes_inventory()? || tip.touched()?.iter().any(is_counted);
+            // A repository with nothing to count has no account of itself to get wrong.
+            let has_any = |tree: &Tree<'_>| -> Result<bool> { Ok(!context.knowledge.inventory(tree.id)?.is_empty()) };
+            let mut paths = if is_everywhere { tip.tree.paths()? } else { edited(tip)? };
+            paths.retain(claims::may_hold_claims);
+            if paths.is_empty()
+                || (declared.is_empty()
+                    && !has_any(&tip.tree)?
+                    && !tip.bases.first().map_or(Ok(false), |base| has_any(base))?)
+            {
+                continue;
+            }
+            let inventory = context.knowledge.inventory(tip.tree.id)?;
+            let marked = paths.iter().filter(|path| conventions::is_markdown(path)).cloned().collect::<Vec<_>>();
+            paths.retain(|path| claims::is_an_account(&inventory, path));
+            let tier = Memo::default();
+            let has_paid_tier = || tier.get(&(), || counts::has_paid_tier(&tip.tree));
+            counts::judge(context, tip, &paths, &has_paid_tier, outcome)?;
+            paths.retain(conventions::is_markdown);
+            index::judge(context, tip, &paths, &has_paid_tier, outcome)?;
+            marked_index::judge(context, tip, &marked, outcome)?;
+        }
+        Ok(())
+    }
+}
+
+/// The touched files whose edit could state a count or change an index.
+fn edited(tip: &Tip<'_>) -> Result<Vec<RepoPath>> {
+    let mut edited = Vec::new();
+    for path in tip.touched()?.iter().filter(|path| claims::may_hold_claims(path)) {
+        let edit = tip.edit(path)?;
+        let is_entry = |line: &String| line.trim_start().starts_with(['|', '-', '*', '+', '#', '<', '1']);
+        let may_be_index = edit.added.iter().chain(&edit.removed).any(is_entry)
+            && tip.tree.text_at(path)?.is_some_and(|text| index::may_have_index(&text));
+        let added = edit.added.join("\n");
+        // The search for nouns takes some building, which a line with no number is spared.
+        let has_number = added.contains(|c: char| c.is_ascii_digit());
+        if may_be_index
+            || (has_number && !phrases::Nouns::new(&tip.update.config().count)?.lines_that_may_count(&added).is_empty())
+        {
+            edited.push(path.clone());
+        }
+    }
+    Ok(edited)
+}

@@ -1,0 +1,104 @@
+//! `links/hook`: a hook command whose script is missing. Hosts say nothing when that happens.
+
+use anyhow::Result;
+
+use super::{Fate, mentions};
+use crate::checks::Outcome;
+use crate::checks::tip::{Instance, Tip};
+use crate::finding::{Finding, Mend, Severity};
+use crate::knowledge::markdown::Page;
+use crate::knowledge::tree::{Place, Tree};
+use crate::knowledge::{conventions, hooks};
+use crate::path::RepoPath;
+
+const SCRIPTS: [&str; 12] = ["sh", "bash", "py", "js", "mjs", "cjs", "ts", "rb", "pl", "ps1", "cmd", "bat"];
+/// How a command says "from the top of this project or plugin".
+const HOMES: [&str; 5] = ["PROJECT_DIR", "PLUGIN_ROOT", "extensionPath", "workspaceFolder", "--show-toplevel"];
+
+/// The scripts that `command` runs, as they are written from its home.
+fn scripts(command: &str) -> Vec<&str> {
+    let is_guarded = ["[ -", "test -", "existsSync", "cd "].iter().any(|guard| command.contains(guard));
+    let script = |(at, run): (usize, &'_ str)| {
+        let before = command[..at].trim_end_matches(['"', '\'', '}', ')']);
+        let (path, is_from_home) = match run.split_once('/') {
+            Some(("", path)) if HOMES.iter().any(|home| before.ends_with(home)) || before.ends_with(":-.") => {
+                (path, true)
+            }
+            Some((first, path)) if before.ends_with('$') && HOMES.iter().any(|home| first.ends_with(home)) => {
+                (path, true)
+            }
+            Some(("", _)) | None => return None,
+            _ if before.is_empty() || before.ends_with(' ') => (run, false),
+            _ => return None,
+        };
+        let start = at + run.len() - path.len();
+        let word_start = command[..at].rfind(' ').unwrap_or(0);
+        let is_script = SCRIPTS.contains(&&*RepoPath::new(path).lower_extension());
+        let is_program = word_start == 0 && (is_from_home || path.starts_with("./"));
+        let is_output = command[..word_start].ends_with('>') || command[at + run.len()..].starts_with(['*', '$', '{']);
+        ((is_script || is_program) && !is_output).then(|| &command[start..start + path.len()])
+    };
+    mentions::runs(command).filter(|_| !is_guarded).filter_map(script).collect()
+}
+
+pub(super) fn judge(tip: &Tip<'_>, lost: &[RepoPath], outcome: &mut Outcome) -> Result<()> {
+    let is_settings = |path: &&RepoPath| hooks::home_of(path).is_some_and(|home| !conventions::holds_samples(&home));
+    let mut settings: Vec<_> = tip.paths_in_view()?.iter().filter(is_settings).cloned().collect();
+    if !lost.is_empty() {
+        settings = tip.tree.files()?.iter().map(|file| &file.path).filter(is_settings).cloned().collect();
+    }
+    tip.raise_grouped(outcome, 2, |tree| {
+        Ok(settings
+            .iter()
+            .map(|path| in_settings(tip, tree, path))
+            .collect::<Result<Vec<_>>>()?
+            .into_iter()
+            .flatten()
+            .collect())
+    })
+}
+
+fn in_settings(tip: &Tip<'_>, tree: &Tree<'_>, path: &RepoPath) -> Result<Vec<Instance>> {
+    let (home, page) = (hooks::home_of(path).unwrap_or_default(), Page::plain(tree.text_at(path)?.unwrap_or_default()));
+    let mut found = Vec::new();
+    for hook in hooks::read(&page.text) {
+        for written in scripts(&hook.command) {
+            let Some(script) = home.join(written.as_bytes()).normalised() else { continue };
+            let beside = path.parent().join(written.as_bytes());
+            if !matches!(tree.resolve(script.bytes())?, Place::Missing)
+                || tree.has(beside.bytes())?
+                || tree.is_ignored(&script)?
+            {
+                continue;
+            }
+            let fate = if tree.id == tip.tree.id { Fate::of(tip, &script)? } else { Fate::default() };
+            let after = fate
+                .now
+                .as_ref()
+                .map(|now| now.relative_to(&home))
+                .filter(|after| mentions::runs(after).any(|(_, run)| run == after));
+            let help = after.as_ref().map_or("restore the script, or remove the hook".into(), |after| {
+                format!("run `{after}`; `steward check --fix` does that")
+            });
+            let message = format!("the {} hook runs {script}, which {fate}", hook.event);
+            let identity = [path.bytes(), script.bytes()].join(&0);
+            let places: Vec<_> = page.text.match_indices(written).map(|(at, _)| (at, page.line_at(at))).collect();
+            let mut finding = Finding::new("links/hook", Severity::Warning, &identity, message, help)
+                .at(path, places.first().map(|(_, (line, _))| *line));
+            for ((at, (line, span)), after) in places.into_iter().zip(std::iter::repeat(after).map_while(|after| after))
+            {
+                let after = if written.starts_with("./") { format!("./{after}") } else { after };
+                finding.mends.push(Mend::Text {
+                    path: path.clone(),
+                    line,
+                    lead: page.text[span.start..at].into(),
+                    before: written.into(),
+                    after,
+                });
+            }
+            found.push(Instance { finding, group: script.to_string(), cause: None });
+        }
+    }
+    found.dedup_by(|a, b| a.finding.fingerprint == b.finding.fingerprint);
+    Ok(found)
+}

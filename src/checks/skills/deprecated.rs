@@ -1,0 +1,128 @@
+//! `skills/deprecated`: something live that still sends its reader to a deprecated skill.
+
+use anyhow::Result;
+use bstr::ByteSlice;
+
+use crate::checks::tip::{Instance, Tip};
+use crate::checks::{Context, Outcome};
+use crate::finding::{Finding, Severity};
+use crate::knowledge::conventions::{self, words};
+use crate::knowledge::inventory::{Component, Inventory, Kind};
+use crate::knowledge::tree::Tree;
+use crate::parallel;
+use crate::path::RepoPath;
+use crate::text::{self, line_around};
+
+/// A line with one of these tells of the deprecation itself.
+const AWARE: [&str; 12] = [
+    "deprecated",
+    "deprecation",
+    "replaced",
+    "replaces",
+    "superseded",
+    "supersedes",
+    "retired",
+    "legacy",
+    "formerly",
+    "instead",
+    "removed",
+    "renamed",
+];
+
+fn is_name_part(c: char) -> bool {
+    c.is_alphanumeric() || c == '-' || c == '_'
+}
+
+/// The names on `line` that are written as a skill's is: `/name`, `skills/name`, "the name skill", or in code if hyphenated.
+fn pointers(line: &str) -> Vec<String> {
+    let lower = line.to_lowercase();
+    let is_key = lower.trim_start().starts_with("skills:");
+    let mut found = Vec::new();
+    let mut at = 0;
+    for name in lower.split(|c| !is_name_part(c)) {
+        let (before, after) = (&lower[..at], &lower[at + name.len()..]);
+        at += name.len() + after.chars().next().map_or(0, char::len_utf8);
+        let bare_before = before.trim_end_matches(['`', '*', '"', '\'', ' ', '(', ':', '=']);
+        let is_command =
+            before.strip_suffix('/').is_some_and(|rest| rest.is_empty() || rest.ends_with([' ', '`', '(', '*']))
+                && !after.starts_with('/');
+        let is_path = before.ends_with('/')
+            && (after.starts_with("/skill.md")
+                || before.rsplit(' ').next().is_some_and(|path| path.contains("skills/")));
+        let is_called_skill = after.trim_start_matches(['`', '*', '"', '\'']).starts_with(" skill")
+            || (bare_before.ends_with("skill") && before.ends_with(['`', '"', '\'', '(']));
+        let is_code = before.ends_with(['`', ':']) && after.starts_with('`') && name.contains('-');
+        found.extend(
+            (name.len() > 1 && (is_key || is_command || is_path || is_called_skill || is_code))
+                .then(|| name.to_owned()),
+        );
+    }
+    found
+}
+
+pub fn judge(context: &Context<'_, '_>, tip: &Tip<'_>, is_everywhere: bool, outcome: &mut Outcome) -> Result<()> {
+    let edits = if is_everywhere { Default::default() } else { tip.edited_pages()? };
+    let pointing = edits.iter().filter(|edit| edit.added.iter().any(|line| !pointers(line).is_empty()));
+    let pages: Vec<_> = pointing.map(|edit| edit.path.clone()).collect();
+    if !is_everywhere && pages.is_empty() {
+        return Ok(());
+    }
+    tip.raise_grouped(outcome, 2, |tree| {
+        let inventory = context.knowledge.inventory(tree.id)?;
+        if !inventory.deprecated.iter().any(|gone| gone.kind == Kind::Skill) {
+            return Ok(Vec::new());
+        }
+        let all = || Ok(tree.files()?.iter().filter(|file| !file.is_link).map(|file| file.path.clone()).collect());
+        let pages: Result<Vec<_>> = if is_everywhere { all() } else { Ok(pages.clone()) };
+        let pages: Vec<_> = pages?.into_iter().filter(conventions::is_markdown).collect();
+        Ok(parallel::try_map(&pages, |path| in_page(&inventory, tree, path))?.into_iter().flatten().collect())
+    })
+}
+
+fn in_page(inventory: &Inventory, tree: &Tree<'_>, path: &RepoPath) -> Result<Vec<Instance>> {
+    let text = tree.text_at(path)?.unwrap_or_default();
+    let lower = text.to_ascii_lowercase();
+    let mut found = Vec::new();
+    for gone in inventory.deprecated.iter().filter(|gone| gone.kind == Kind::Skill) {
+        let names = [gone.name.to_lowercase(), gone.stem().to_lowercase()];
+        let is_named = |line: &str| pointers(line).iter().any(|pointer| names.contains(pointer));
+        let is_aware = |line: &str| {
+            line.contains("~~") || words(&line.replace("_deprecated/", "")).any(|word| AWARE.contains(&&*word))
+        };
+        let places = names.iter().flat_map(|name| lower.as_bytes().find_iter(name));
+        // Such a name is often a common word, and then has a space on both sides and no `skill` near.
+        let is_plain = |at: &usize| {
+            lower[..*at].ends_with(char::is_alphanumeric)
+                || (lower[..*at].ends_with(' ') && !line_around(&lower, *at).contains("skill"))
+        };
+        let pointing = places
+            .filter(|at| !is_plain(at))
+            .filter(|&at| is_named(line_around(&lower, at)) && !is_aware(line_around(&lower, at)))
+            .min();
+        let Some(at) = pointing else { continue };
+        let is_live = inventory.described().any(|one| one.path == *path) || !conventions::is_record(path);
+        let is_retired = |other: &Component| {
+            other.path == *path || (other.path.ends_with("skill.md") && path.is_below(&other.path.parent()))
+        };
+        let has_namesake = inventory.described().any(|one| names.contains(&one.stem().to_lowercase()));
+        if is_live
+            && !has_namesake
+            && !inventory.deprecated.iter().any(is_retired)
+            && !conventions::holds_samples(&path.parent())
+        {
+            let message = format!("points to the deprecated skill `{}` ({})", gone.name, gone.path);
+            let help = match &gone.replaced_by {
+                Some(replacement) => format!("point to its replacement, {replacement}"),
+                None => "point to what replaces it, and name that in the skill's `replaced_by:`".into(),
+            };
+            let identity = format!("{}\0{path}", gone.name);
+            let finding = Finding::new("skills/deprecated", Severity::Warning, identity.as_bytes(), message, help);
+            found.push(Instance {
+                finding: finding.at(path, Some(text::line_at(lower.as_bytes(), at))),
+                group: gone.name.clone(),
+                cause: None,
+            });
+        }
+    }
+    Ok(found)
+}
