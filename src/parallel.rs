@@ -20,3 +20,11 @@ pub fn try_map<'a, T: Sync, R: Send>(
 ) -> anyhow::Result<Vec<R>> {
     map(items, work).into_iter().collect()
 }
+
+/// A few long jobs, each on a thread of its own.
+pub fn side_by_side<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    std::thread::scope(|threads| {
+        let jobs: Vec<_> = items.iter().map(|item| threads.spawn(|| work(item))).collect();
+        jobs.into_iter().map(|job| job.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
+    })
+}

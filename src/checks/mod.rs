@@ -41,7 +41,7 @@ pub trait Check: Sync {
     }
 
     /// Work that a survey will need, to be done while the files are being read.
-    fn prepare(&self, _tip: &Tip<'_>) {}
+    fn prepare(&self, _knowledge: &Knowledge<'_>, _tip: &Tip<'_>) {}
 
     /// Judges what is not in any one file's content.
     fn judge(&self, _context: &Context<'_, '_>, _outcome: &mut Outcome) -> Result<()> {

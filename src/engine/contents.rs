@@ -1,7 +1,6 @@
 //! One pass over file contents, shared by every check that reads them.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::hash::{Hash, Hasher};
 use std::io::Read;
 use std::sync::{Arc, Mutex, MutexGuard};
 
@@ -22,32 +21,9 @@ const WINDOW: usize = 4 << 20;
 /// Longer than any secret with what marks it, so that one which straddles two windows is whole in one.
 const OVERLAP: usize = 64 << 10;
 
-/// A file as one policy reads it. Updates that read alike share the index of the first of them.
-type Key = (usize, RepoPath, Oid, Governing);
-
-/// The enforced rules that are for a file. Different tips mostly have the same, and then share one reading.
-#[derive(Clone, Default)]
-struct Governing(Vec<Arc<Rule>>);
-
-impl Governing {
-    fn identity(&self) -> impl Iterator<Item = (&RepoPath, &str)> {
-        self.0.iter().map(|rule| (&rule.path, &*rule.text))
-    }
-}
-
-impl PartialEq for Governing {
-    fn eq(&self, other: &Self) -> bool {
-        self.identity().eq(other.identity())
-    }
-}
-
-impl Eq for Governing {}
-
-impl Hash for Governing {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.0.len().hash(state);
-    }
-}
+/// A file as one policy reads it, with a digest of the enforced rules that are for it. Updates that read alike share the
+/// index of the first of them.
+type Key = (usize, RepoPath, Oid, String);
 
 pub struct Contents<'a, 'r> {
     pub repo: &'a Repo,
@@ -96,19 +72,19 @@ impl<'a, 'r> Contents<'a, 'r> {
         contents.books = scope.updates.iter().zip(&contents.readers).map(book).collect();
         // The versions of one path are stored as differences from each other, so reading them together is faster.
         let mut seen = HashSet::new();
-        let changed = steps
-            .iter()
-            .rev()
-            .flat_map(|step| step.changes.iter().map(|change| contents.key(step.update, &change.path, change.blob)));
-        let mut keys: Vec<Key> = changed.filter(|key| seen.insert(key.clone())).collect();
-        keys.sort_by(|a, b| a.1.cmp(&b.1));
+        let changed: Vec<_> =
+            steps.iter().rev().flat_map(|step| step.changes.iter().map(|change| (step.update, change))).collect();
+        let mut keys =
+            parallel::map(&changed, |(update, change)| (*update, contents.key(*update, &change.path, change.blob)));
+        keys.retain(|(_, key)| seen.insert(key.clone()));
+        keys.sort_by(|(_, a), (_, b)| a.1.cmp(&b.1));
         let progress = Progress::start("files read", Some(keys.len()));
-        let read = parallel::map(&keys, |key| {
+        let read = parallel::map(&keys, |(update, key)| {
             progress.advance();
-            contents.scan(key)
+            contents.scan(*update, key)
         });
         let mut spots = HashMap::with_capacity(keys.len());
-        for (key, read) in keys.into_iter().zip(read) {
+        for ((_, key), read) in keys.into_iter().zip(read) {
             contents.unread.extend(read.as_ref().err().map(|error| format!("cannot read {}: {error:#}", key.1)));
             spots.insert(key, read.ok());
         }
@@ -116,9 +92,15 @@ impl<'a, 'r> Contents<'a, 'r> {
     }
 
     /// Rules that cannot be read leave their own check incomplete, when it reads them in turn.
+    fn rules(&self, update: usize, path: &RepoPath) -> Vec<Arc<Rule>> {
+        self.books[update].as_ref().and_then(|book| book.governing(path).ok()).unwrap_or_default()
+    }
+
     fn key(&self, update: usize, path: &RepoPath, blob: Oid) -> Key {
-        let rules = self.books[update].as_ref().and_then(|book| book.governing(path).ok());
-        (self.reads_like[update], path.clone(), blob, Governing(rules.unwrap_or_default()))
+        let rules = self.rules(update, path);
+        let digest = (!rules.is_empty())
+            .then(|| text::digest(rules.iter().flat_map(|rule| [rule.path.bytes(), rule.text.as_bytes()])));
+        (self.reads_like[update], path.clone(), blob, digest.unwrap_or_default())
     }
 
     fn memo(&self) -> MutexGuard<'_, HashMap<Key, Option<Arc<[Spot]>>>> {
@@ -130,7 +112,7 @@ impl<'a, 'r> Contents<'a, 'r> {
         let key = self.key(update, path, blob);
         let known = self.memo().get(&key).cloned();
         let spots = known.unwrap_or_else(|| {
-            let spots = self.scan(&key).ok();
+            let spots = self.scan(update, &key).ok();
             self.memo().insert(key, spots.clone());
             spots
         });
@@ -149,14 +131,15 @@ impl<'a, 'r> Contents<'a, 'r> {
         self.memo().values().flatten().flat_map(|spots| spots.iter()).map(|spot| spot.evidence.value.clone()).collect()
     }
 
-    fn scan(&self, (update, path, blob, Governing(rules)): &Key) -> Result<Arc<[Spot]>> {
-        if self.readers[*update].is_empty() {
+    fn scan(&self, update: usize, (_, path, blob, digest): &Key) -> Result<Arc<[Spot]>> {
+        if self.readers[update].is_empty() {
             return Ok(Arc::default());
         }
-        let config = self.scope.updates[*update].config();
+        let config = self.scope.updates[update].config();
+        let rules = &if digest.is_empty() { Vec::new() } else { self.rules(update, path) };
         let mut spots = Vec::new();
         let mut read = |file: &File<'_>, first_line: usize, owned: std::ops::Range<usize>| {
-            for (index, reader) in self.readers[*update].iter().enumerate() {
+            for (index, reader) in self.readers[update].iter().enumerate() {
                 let mut hits = reader.read(file, config);
                 hits.retain(|hit| owned.contains(&hit.span.start));
                 spots.extend(reading::locate(file, index, hits, first_line));

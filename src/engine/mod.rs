@@ -15,12 +15,12 @@ pub use verdict::{CheckResult, Report, Status, Verdict};
 
 use crate::checks::tip::Tip;
 use crate::checks::{self, Check, Context, Ledger, Outcome, Raised, Skip};
-use crate::codes;
 use crate::finding::{Finding, Severity, check_of};
 use crate::knowledge::Knowledge;
 use crate::repo::Repo;
 use crate::scanner::{self, Redactor};
 use crate::scope::{Kind, Scope, Step};
+use crate::{codes, parallel};
 use acceptance::Sorted;
 use contents::Contents;
 
@@ -108,8 +108,10 @@ impl<'a> Run<'a> {
         let contents = std::thread::scope(|threads| {
             if scope.survey {
                 let prepare = || {
-                    parts.iter().for_each(|part| {
-                        tips.iter().filter(|tip| part.active[tip.index]).for_each(|tip| part.check.prepare(tip))
+                    parts.iter().rev().for_each(|part| {
+                        tips.iter()
+                            .filter(|tip| part.active[tip.index])
+                            .for_each(|tip| part.check.prepare(&knowledge, tip))
                     })
                 };
                 let _ = std::thread::Builder::new().spawn_scoped(threads, prepare);
@@ -166,22 +168,25 @@ impl<'a> Run<'a> {
     fn each_check(
         &mut self,
         runs_commands: bool,
-        work: impl Fn(&dyn Check, &Context<'_, '_>, &mut Outcome) -> Result<()>,
+        work: impl Fn(&dyn Check, &Context<'_, '_>, &mut Outcome) -> Result<()> + Sync,
     ) {
-        for part in
-            self.parts.iter_mut().filter(|part| part.skip.is_none() && part.check.runs_commands() == runs_commands)
-        {
-            let context = Context {
-                repo: self.repo,
-                knowledge: &self.knowledge,
-                all_tips: &self.tips,
-                scope: self.scope,
-                active: &part.active,
-                steps: &self.steps,
-                redactor: &self.redactor,
-            };
+        let Self { repo, scope, knowledge, tips, steps, redactor, .. } = &*self;
+        let run = |part: &Part| {
+            let context = Context { repo, knowledge, all_tips: tips, scope, active: &part.active, steps, redactor };
             let mut outcome = Outcome::default();
-            part.gaps.extend(work(part.check, &context, &mut outcome).err().map(|error| format!("{error:#}")));
+            let gap = work(part.check, &context, &mut outcome).err().map(|error| format!("{error:#}"));
+            (outcome, gap)
+        };
+        let is_due = |part: &Part| part.skip.is_none() && part.check.runs_commands() == runs_commands;
+        let due: Vec<_> = self.parts.iter().filter(|part| is_due(part)).collect();
+        // In a survey each check has stretches of work that one core does alone.
+        let results = if scope.survey && !runs_commands {
+            parallel::side_by_side(&due, |part| run(part))
+        } else {
+            due.into_iter().map(run).collect()
+        };
+        for (part, (outcome, gap)) in self.parts.iter_mut().filter(|part| is_due(part)).zip(results) {
+            part.gaps.extend(gap);
             part.skip = outcome.skip;
             self.raised.extend(outcome.raised);
             self.notes.extend(outcome.notes);
@@ -212,15 +217,18 @@ impl<'a> Run<'a> {
             };
             CheckResult { name, status }
         };
-        Report {
+        let report = Report {
             kind: self.scope.kind,
             subject: redact(&self.scope.describe()),
             checks: self.parts.iter().map(result).chain(self.asked_for_but_absent()).collect(),
-            findings: crate::parallel::map(&findings, |finding| verdict::redacted(finding, &self.redactor)),
+            findings: parallel::map(&findings, |finding| verdict::redacted(finding, &self.redactor)),
             accepted,
             old_debt,
             notes: self.notes.iter().cloned().chain(self.options.skipped_codes()).map(|note| redact(&note)).collect(),
-        }
+        };
+        // Freeing every page that was read would take longer than printing the report.
+        std::mem::forget((self.knowledge, self.tips));
+        report
     }
 
     /// The checks that `steward.toml` sets up and this version lacks. Silence would pass for a pass.

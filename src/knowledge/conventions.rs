@@ -36,6 +36,7 @@ pub struct Words {
     samples: List,
     sample_fillers: List,
     foreign_folders: List,
+    editions: List,
     retired: List,
     histories: List,
     records: List,
@@ -43,6 +44,7 @@ pub struct Words {
     pub front_pages: List,
     pub gone: List,
     pub unmade: List,
+    pub common_names: List,
     pub made_up: List,
     pub counts: CountWords,
     pub indexes: IndexWords,
@@ -121,6 +123,12 @@ pub fn is_pattern_name(name: &str) -> bool {
     words(name).any(|word| ["template", "example", "sample"].contains(&word.trim_end_matches('s')))
 }
 
+/// Whether `path` is in a folder of generated or translated copies. A skill or plugin may be about exporting, so only the top counts.
+pub fn is_edition(path: &RepoPath) -> bool {
+    path.folders().next().is_some_and(|top| WORDS.editions.is_in(&top.to_str_lossy()))
+        && path.folders().nth(1).is_some()
+}
+
 pub fn is_retired(path: &RepoPath) -> bool {
     let is_marked = |name: &str| WORDS.retired.has(&slug(name.trim_end_matches("skills")));
     path.parent().text().split('/').any(is_marked)
@@ -154,7 +162,10 @@ pub fn has_version(text: &str) -> bool {
 /// Whether a page tells of the past, so that nobody would bring it up to date.
 pub fn is_history(path: &RepoPath) -> bool {
     let text = path.text();
-    WORDS.histories.is_in(&text) || has_date(&text) || has_version(&text) || slug(&text).contains("release-notes")
+    WORDS.histories.is_in(&text)
+        || has_date(&text)
+        || has_version(&text)
+        || ["release-notes", "docs-prompts"].iter().any(|words| slug(&text).contains(words))
 }
 
 /// Whether a page tells how things were or might be, and not how they are.
@@ -163,6 +174,11 @@ pub fn is_record(path: &RepoPath) -> bool {
     // Below a plugin or a skill, such a word is its subject.
     let is_about = |name: &&str| words(name).count() == 1 || !path.lower_name().starts_with("readme");
     is_history(path) || text.split('/').filter(is_about).any(|name| WORDS.records.is_in(name))
+}
+
+/// Whether a page is a pasted session with an agent, by the marks that its terminal prints.
+pub fn is_transcript(text: &str) -> bool {
+    text.as_bytes().find_iter("⎿").nth(1).is_some()
 }
 
 pub fn is_markdown(path: &RepoPath) -> bool {

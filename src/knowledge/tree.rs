@@ -170,15 +170,21 @@ impl<'r> Tree<'r> {
         Ok(Place::Missing)
     }
 
-    /// Whether some file's path ends with `tail`, as whole names.
-    pub fn has_tail(&self, tail: &str) -> Result<bool> {
+    /// The files whose paths end with `tail`, as whole names.
+    pub fn ending_with(&self, tail: &str) -> Result<Vec<RepoPath>> {
         let index = || {
             let mut by_name: HashMap<String, Vec<RepoPath>> = HashMap::default();
             self.paths()?.into_iter().for_each(|path| by_name.entry(path.name().into_owned()).or_default().push(path));
             Ok(Arc::new(by_name))
         };
         let by_name = self.by_name.get(&(), index)?;
-        Ok(by_name.get(&*RepoPath::new(tail).name()).is_some_and(|paths| paths.iter().any(|path| path.ends_with(tail))))
+        Ok(by_name
+            .get(&*RepoPath::new(tail).name())
+            .into_iter()
+            .flatten()
+            .filter(|path| path.ends_with(tail))
+            .cloned()
+            .collect())
     }
 
     pub fn has(&self, path: &[u8]) -> Result<bool> {

@@ -1,6 +1,6 @@
 //! What a tree's own `.gitignore` files exclude.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use anyhow::Result;
@@ -17,6 +17,8 @@ pub struct Ignores<'a> {
     repo: &'a Repo,
     tree: Oid,
     folders: HashMap<Vec<u8>, Folder>,
+    /// The folders found not to be excluded, which most paths share.
+    included: HashSet<Vec<u8>>,
 }
 
 struct Folder {
@@ -26,7 +28,7 @@ struct Folder {
 
 impl<'a> Ignores<'a> {
     pub fn of(repo: &'a Repo, tree: Oid) -> Self {
-        Self { repo, tree, folders: HashMap::new() }
+        Self { repo, tree, folders: HashMap::new(), included: HashSet::new() }
     }
 
     /// The pattern that excludes `path`, a file that need not be in the tree.
@@ -41,8 +43,9 @@ impl<'a> Ignores<'a> {
             above.push(folder);
             let within = |folder: &[u8]| &inner[if folder.is_empty() { 0 } else { folder.len() + 1 }..];
             let is_folder = inner.len() < path.bytes().len();
+            let is_settled = is_folder && self.included.contains(inner);
             // The nearest file decides, and nothing below an excluded folder can be let back in.
-            let decisive = above.iter().rev().find_map(|&outer| {
+            let decisive = above.iter().rev().filter(|_| !is_settled).find_map(|&outer| {
                 self.folders[outer].rules.pattern_matching_relative_path(
                     within(outer).into(),
                     Some(is_folder),
@@ -52,6 +55,7 @@ impl<'a> Ignores<'a> {
             if let Some(found) = decisive.filter(|found| !found.pattern.is_negative()) {
                 return Ok(Some(found.pattern.to_string()));
             }
+            self.included.extend((is_folder && !is_settled).then(|| inner.to_vec()));
             let next = self.folders[folder].subfolders.get(within(folder)).copied();
             (folder, tree) = (inner, next.unwrap_or(self.repo.empty_tree()));
         }

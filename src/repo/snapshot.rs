@@ -39,18 +39,26 @@ impl Repo {
     pub fn working_tree(&mut self) -> Result<Oid> {
         let index = self.copy_index()?;
         let snapshot = || {
-            let listing =
-                self.git_with_index(&index).args(["ls-files", "-z", "-m", "-o", "-d", "--exclude-standard"]).bytes()?;
+            let write = || self.git_with_index(&index).args(["write-tree", "--missing-ok"]).id();
+            let list =
+                || self.git_with_index(&index).args(["ls-files", "-z", "-m", "-o", "-d", "--exclude-standard"]).bytes();
+            // If nothing has changed, the index's tree is the answer, and is ready by the time that is known.
+            let (listing, as_staged) = std::thread::scope(|threads| {
+                let as_staged = threads.spawn(write);
+                (list(), as_staged.join())
+            });
+            let listing = listing?;
             // A name that ends in a slash is another repository, which a push would not carry.
             let changed: Vec<u8> = entries(&listing)
                 .filter(|name| !name.ends_with(b"/"))
                 .flat_map(|name| [name, b"\0"].concat())
                 .collect();
-            if !changed.is_empty() {
-                let update = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
-                self.git_with_index(&index).args(update).bytes_from(&changed)?;
+            if let (true, Ok(Ok(tree))) = (changed.is_empty(), as_staged) {
+                return Ok(tree);
             }
-            self.git_with_index(&index).args(["write-tree", "--missing-ok"]).id()
+            let update = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
+            self.git_with_index(&index).args(update).bytes_from(&changed)?;
+            write()
         };
         snapshot().context("cannot read the working tree")
     }

@@ -8,6 +8,7 @@ mod history;
 mod lab;
 mod places;
 mod push;
+mod survey;
 #[path = "../e2e/support/tokens.rs"]
 #[expect(dead_code, reason = "the tests use the rest")]
 mod tokens;
@@ -52,6 +53,7 @@ fn main() -> Result<()> {
         push::table(&lab, &repositories)?;
         agent::table(&lab, &repositories[..1])?;
         history::table(&lab, &repositories)?;
+        survey::table(&lab, &repositories)?;
     }
     if args.places {
         places::table(&lab)?;

@@ -11,7 +11,11 @@ fn a_dead_link_is_found_and_what_only_looks_dead_is_not() {
         [g](https://example.invalid/x.md) [h](url) [i]({Epic}) [j](/docs/auth) [k](../build/out.md) [l](../../../issues) [m](my%20page)\n\
         `[n](gone.md)` <!-- [o](gone.md) -->\n\n```\n[p](gone.md)\n```\n\n[q](gone.md) <!-- steward:allow -->\n";
     repo.write("docs/fine.md", fine);
-    ["CHANGELOG.md", "templates/page.md"].iter().for_each(|path| repo.write(path, "[old](gone.md)\n"));
+    repo.write("docs/later.md", "[next](next.md) (planned)\n");
+    repo.write("docs/pasted.md", "⎿ read [it](gone.md)\n⎿ done\n");
+    ["CHANGELOG.md", "templates/page.md", "dist/site/page.md"]
+        .iter()
+        .for_each(|path| repo.write(path, "[old](gone.md)\n"));
     repo.check("--only links").finds(&[]);
 
     let dead = "[a](one.md)\n![b](two.png)\n\n[c]: ./three.md\n\n<img src=\"four.png\">\n\n[e](my%20page.md#nowhere)\n";

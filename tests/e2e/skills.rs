@@ -23,6 +23,7 @@ fn the_inventory_counts_what_an_author_means_and_each_once() {
         "examples/skills/v",
         "docs/fr/skills/w",
         "skills/skill-template",
+        "exports/other-host/b",
     ];
     counted.iter().chain(&not_counted).for_each(|folder| repo.skill(folder));
     repo.write(".gitignore", "ignored/\n");

@@ -67,6 +67,7 @@ pub fn is_an_account(inventory: &Inventory, path: &RepoPath) -> bool {
         && !conventions::holds_samples(&path.parent())
         && !conventions::is_pattern_name(&path.name())
         && !conventions::is_history(path)
+        && !conventions::is_edition(path)
 }
 
 /// Whether the text at `offset` is under a heading, or a label in bold, that tells of a release, a plan or someone else.
@@ -218,7 +219,9 @@ impl<'a, 'r> Reader<'a, 'r> {
                 let digits = &claim.phrase.digits;
                 let is_marked = line[..digits.start].ends_with("-->")
                     || line[..digits.start].rsplit(['(', '"']).next().is_some_and(|url| url.contains("/badge/"));
-                let is_apart = page.code_at(start + digits.start).is_some() || is_remark(&line[..digits.start]);
+                let is_apart = page.code_at(start + digits.start).is_some()
+                    || is_remark(&line[..digits.start])
+                    || conventions::has_date(line[digits.end..].split(". ").next().unwrap_or_default());
                 if is_marked && page.code_at(start + digits.start).is_none() || (!is_record && !is_apart) {
                     claims.push(self.in_context(claim, page, start, start < lead_end));
                 }
@@ -258,6 +261,13 @@ impl<'a, 'r> Reader<'a, 'r> {
             && !text.to_lowercase().contains("all ");
         let is_headline = is_in_lead && path.lower_name().starts_with("readme");
         let strength = match claim.strength {
+            _ if phrase.narrowed_by.is_empty()
+                && phrase.labels.iter().any(|label| label == "free")
+                && named.is_none()
+                && !heads_topic =>
+            {
+                claim.strength.max(Strength::Medium)
+            }
             _ if named.is_some() && phrase.narrowed_by.is_empty() => Strength::Medium,
             Strength::Medium if heads_topic || is_topics_entry || is_for_one_host => Strength::Weak,
             Strength::Medium if is_headline => Strength::Strong,

@@ -130,6 +130,7 @@ pub fn judge(
         return Ok(());
     }
     let has_paid_tier = has_paid_tier()?;
+    let inventory = context.knowledge.inventory(tip.tree.id)?;
     let mut pages: Vec<_> = wrong.iter().map(|(_, claim, _)| claim.path.clone()).collect();
     pages.dedup();
     let earlier =
@@ -165,7 +166,7 @@ pub fn judge(
                 && claim.phrase.number * 2 >= actual
                 && claim.phrase.number <= actual * 2
                 && !is_tiered;
-            let is_prominent = claim.path.folders().count() <= 1;
+            let is_prominent = claim.path.parent().is_root() && claim.path.lower_name().starts_with("readme");
             if way.is_none() && !is_plain && tip.is_survey && may_be_stale && is_prominent && !claim.phrase.is_bound {
                 way = tip
                     .past()?
@@ -177,14 +178,19 @@ pub fn judge(
                 && claim.phrase.noun != "skill"
                 && tally.folder.is_none();
             let actual = way.and_then(|way| tally.readings.get(way).copied().flatten()).unwrap_or(actual);
+            let deprecated = inventory
+                .deprecated
+                .iter()
+                .filter(|gone| gone.kind.singular() == claim.phrase.noun && !tally.is_declared)
+                .count();
             let is_wrong = is_plain || (way.is_some() && !is_chance && !(is_tiered && tally.is_guess));
-            Ok(is_wrong.then(|| (finding(key, claim, tally, actual), is_old)))
+            Ok(is_wrong.then(|| (finding(key, claim, tally, actual, deprecated), is_old)))
         })
         .collect::<Result<Vec<_>>>()?;
     judged.into_iter().flatten().try_for_each(|(finding, is_old)| tip.raise_one(outcome, finding, is_old))
 }
 
-fn finding(key: &str, claim: &Claim, tally: &Tally, actual: usize) -> Finding {
+fn finding(key: &str, claim: &Claim, tally: &Tally, actual: usize, deprecated: usize) -> Finding {
     let Claim { phrase, path, line, text, .. } = claim;
     let written = &text[phrase.digits.clone()];
     let bound = if phrase.is_bound { " or more" } else { "" };
@@ -192,6 +198,11 @@ fn finding(key: &str, claim: &Claim, tally: &Tally, actual: usize) -> Finding {
     let place = tally.folder.as_ref().map(|folder| format!(" in {folder}")).unwrap_or_default();
     let message =
         format!("says {written}{bound} {noun}; there {} {actual}{place}", if actual == 1 { "is" } else { "are" });
+    let message = if deprecated > 0 && actual + deprecated == phrase.number {
+        format!("{message}, and {deprecated} deprecated")
+    } else {
+        message
+    };
     let severity = if tally.is_declared { Severity::Error } else { Severity::Warning };
     let is_digits = !phrase.is_spelled;
     let help = if is_digits { "run `steward check --fix`" } else { "correct the number" };

@@ -85,8 +85,7 @@ fn entry(page: &Page, span: &Range<usize>) -> Entry {
 /// A part of a page that names components.
 struct Index {
     kind: Kind,
-    /// The paths of those that it names.
-    named: HashSet<RepoPath>,
+    named: HashSet<String>,
     /// A heading or a line says that it has them all. Otherwise only a column's name does.
     is_promised: bool,
     first_line: usize,
@@ -138,7 +137,13 @@ fn read(
                     && has_spaces(other) == has_spaces(entry)
                     && by_slug.contains_key(&slug(&other.name))
             }) && !entry.name.is_empty()
-                && !line.contains("](http")
+                && !line.contains("](")
+                && !line
+                    .split('`')
+                    .skip(1)
+                    .step_by(2)
+                    .take(1)
+                    .any(|code| by_slug.contains_key(&slug(code)) && entry.style != "`")
                 && !WORDS.indexes.absentees.is_in(line)
         };
         unknown.extend(
@@ -154,9 +159,13 @@ fn read(
             *is_hosts == one.host_folder().is_some() && (!is_one_plugin || **plugin == one.plugin)
         })
     });
-    let (said, named): (_, HashSet<_>) = (slug(&page.text[span]), known.iter().map(|one| one.path.clone()).collect());
+    // A bundle may have a skill of its own name, which only introduces the others.
+    all.retain(|one| {
+        one.path.parent() != folder && inventory.place_named(&one.stem()).is_none_or(|(place, _)| place != folder)
+    });
+    let (said, named): (_, HashSet<_>) = (slug(&page.text[span]), known.iter().map(|one| one.stem()).collect());
     let is_said =
-        |one: &&&Component| named.contains(&one.path) || one.slugs().iter().any(|name| has_phrase(&said, name));
+        |one: &&&Component| named.contains(&one.stem()) || one.slugs().iter().any(|name| has_phrase(&said, name));
     let slugs: HashSet<_> = inventory
         .described()
         .chain(&inventory.deprecated)

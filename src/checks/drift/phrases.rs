@@ -129,14 +129,15 @@ impl Token {
     }
 
     fn number(&self) -> Option<usize> {
+        if !self.text.starts_with(|c: char| c.is_ascii_digit()) {
+            return SPELLED.iter().position(|word| *word == self.text).map(|at| at + 2);
+        }
         let is_grouped = self.text.split(',').skip(1).all(|group| group.len() == 3);
-        let digits = self
-            .text
+        self.text
             .replace(',', "")
             .parse()
             .ok()
-            .filter(|_| is_grouped && self.text.len() <= 6 && !self.text.starts_with('0'));
-        digits.or_else(|| SPELLED.iter().position(|word| *word == self.text).map(|at| at + 2))
+            .filter(|_| is_grouped && self.text.len() <= 6 && !self.text.starts_with('0'))
     }
 }
 

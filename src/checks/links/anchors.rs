@@ -14,8 +14,12 @@ use crate::path::RepoPath;
 const GENERATED: [&str; 7] = ["\n::: ", "--8<--", "{%", "{{#include", "<!--@include", "\nimport ", "{{<"];
 
 /// Renderers differ on punctuation and emoji, so only letters and digits are compared.
+fn letters_of(text: &str) -> impl Iterator<Item = char> {
+    text.chars().flat_map(char::to_lowercase).filter(|c| c.is_alphanumeric())
+}
+
 fn letters(text: &str) -> String {
-    text.chars().flat_map(char::to_lowercase).filter(|c| c.is_alphanumeric()).collect()
+    letters_of(text).collect()
 }
 
 fn anchors(page: &Page) -> HashSet<String> {
@@ -42,7 +46,7 @@ pub(super) fn is_missing(page: &Page, anchor: &str) -> bool {
     };
     !matches!(&*wanted, "" | "top" | "readme" | "readmetop")
         && !is_line
-        && !page.headings.iter().any(|heading| letters(&heading.text) == wanted)
+        && !page.headings.iter().any(|heading| letters_of(&heading.text).eq(wanted.chars()))
         && !anchors(page).contains(&wanted)
         && !GENERATED.iter().any(is_generated)
 }

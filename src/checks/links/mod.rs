@@ -17,10 +17,12 @@ use anyhow::Result;
 use super::tip::{Instance, Tip};
 use super::{Check, Context, Outcome};
 use crate::finding::{Finding, Mend, Severity};
+use crate::knowledge::inventory::places::Standing;
+use crate::knowledge::inventory::{Component, Kind};
 use crate::knowledge::markdown::Page;
 use crate::knowledge::rules::{Format, copies};
 use crate::knowledge::tree::Tree;
-use crate::knowledge::{conventions, inventory};
+use crate::knowledge::{Knowledge, conventions, inventory};
 use crate::parallel;
 use crate::path::RepoPath;
 use crate::repo::{Folder, Item};
@@ -33,7 +35,7 @@ impl Check for LinksCheck {
         "links"
     }
 
-    fn prepare(&self, tip: &Tip<'_>) {
+    fn prepare(&self, _: &Knowledge<'_>, tip: &Tip<'_>) {
         // A failure shows when it is needed.
         let _ = tip.past();
     }
@@ -60,6 +62,7 @@ fn is_read(path: &RepoPath) -> bool {
         && !conventions::holds_samples(&path.parent())
         && !conventions::is_pattern_name(&path.name())
         && !inventory::is_stewards(path)
+        && !conventions::is_edition(path)
 }
 
 /// The touched pages, and those that may name what the change took away. Only that calls for reading them all.
@@ -128,7 +131,16 @@ impl<'a, 'r> Source<'a, 'r> {
             .find(|(folder, entries)| !folder.is_root() && entries.get(b"SKILL.md").is_some())
             .map(|(folder, _)| folder.clone());
         let is_copy = Format::locate(path).is_some() && text.contains(copies::MARK[0]);
-        Ok((!is_copy).then(|| Self { tree, path: path.clone(), text, page: OnceLock::new(), folders, skill }))
+        // What a skill has among its assets is to be copied into another project.
+        let is_asset = skill.as_ref().is_some_and(|skill| path.is_below(&skill.join(b"assets")));
+        Ok((!is_copy && !is_asset && !conventions::is_transcript(&text)).then(|| Self {
+            tree,
+            path: path.clone(),
+            text,
+            page: OnceLock::new(),
+            folders,
+            skill,
+        }))
     }
 
     fn page(&self) -> &Page {
@@ -220,6 +232,12 @@ fn judge_all(tip: &Tip<'_>, source: &Source<'_, '_>, suspects: &[(Dead, bool)]) 
             Way::Mention => paths::judge(tip, source, dead)?,
         };
         found.extend(instance.map(|instance| (instance, *is_old)));
+    }
+    // Nobody mends a skill that is on its way out.
+    if let Some(file) = source.skill.as_ref().filter(|_| !found.is_empty()).map(|skill| skill.join(b"SKILL.md")) {
+        let skill =
+            Component::read(Kind::Skill, Standing::Certain, &file, source.tree.text_at(&file)?.unwrap_or_default());
+        found.retain(|_| !skill.as_ref().is_some_and(|skill| skill.is_deprecated));
     }
     Ok(found)
 }

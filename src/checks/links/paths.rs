@@ -16,29 +16,6 @@ use crate::repo::Item;
 
 /// A skill keeps its own files in these.
 const SKILL_FOLDERS: [&str; 4] = ["references", "reference", "scripts", "resources"];
-/// Every project has files of these names, so a bare one is not this repository's.
-const COMMON_STEMS: [&str; 19] = [
-    "mcp",
-    "hooks",
-    "llms",
-    "readme",
-    "claude",
-    "agents",
-    "gemini",
-    "skill",
-    "index",
-    "main",
-    "config",
-    "settings",
-    "package",
-    "todo",
-    "plan",
-    "setup",
-    "requirements",
-    "changelog",
-    "memory",
-];
-
 /// What `written` would be from each folder above the page, the nearest first.
 fn readings(source: &Source<'_, '_>, written: &str) -> Vec<(RepoPath, RepoPath)> {
     source
@@ -105,7 +82,7 @@ fn once_tracked(tip: &Tip<'_>, source: &Source<'_, '_>, dead: &Dead) -> Result<O
     let mut candidates: Vec<_> =
         readings(source, written).into_iter().map(|(path, folder)| (path, Some(folder))).collect();
     let has_common_stem =
-        COMMON_STEMS.contains(&RepoPath::new(written).lower_name().split('.').next().unwrap_or_default());
+        WORDS.common_names.has(RepoPath::new(written).lower_name().split('.').next().unwrap_or_default());
     let is_common = has_common_stem || written.starts_with('.');
     let is_hosts_settings =
         has_common_stem && written.starts_with('.') && written.matches('/').count() == 1 && !written.starts_with("./");
@@ -129,23 +106,21 @@ fn once_tracked(tip: &Tip<'_>, source: &Source<'_, '_>, dead: &Dead) -> Result<O
         if ((is_bare && is_common) || is_hosts_settings || is_readers) && !is_own {
             continue;
         }
-        // A name that was here while the file was is the surest evidence. One written since is more often about the removal.
-        let then = tip.tree.other(removal.by.old);
-        let page_then = match then.file(&source.path)? {
-            None => past.former_path(&source.path)?.map(|former| then.file(&former)).transpose()?.flatten(),
-            found => found,
-        };
-        let page_then = page_then.and_then(|file| past.text(file.blob));
-        let was_named = page_then.is_some_and(|text| {
-            text.as_bytes().contains_str(source.page().line(dead.at).trim())
-                || (!is_said_to_be_absent(source, dead, true) && text.contains(written))
-        });
+        let is_plain = !is_said_to_be_absent(source, dead, true);
         let is_specific = !is_bare && mentions::has_suffix(written) && (is_own || !source.is_for_others());
-        if (was_named || (is_specific && !is_said_to_be_absent(source, dead, true)))
-            && !source.tree.is_ignored(&path)?
-        {
+        // A name that was here while the file was is the surest evidence. One written since is more often about the removal.
+        let was_named = || -> Result<bool> {
+            let then = tip.tree.other(removal.by.old);
+            let page = match then.file(&source.path)? {
+                None => past.former_path(&source.path)?.map(|former| then.file(&former)).transpose()?.flatten(),
+                found => found,
+            };
+            let words = if is_plain { written } else { source.page().line(dead.at).trim() };
+            Ok(page.and_then(|file| past.text(file.blob)).is_some_and(|text| text.as_bytes().contains_str(words)))
+        };
+        if ((is_specific && is_plain) || was_named()?) && !source.tree.is_ignored(&path)? {
             // A bare name still holds while some file has it.
-            let is_elsewhere = is_bare && source.tree.has_tail(written)?;
+            let is_elsewhere = is_bare && !source.tree.ending_with(written)?.is_empty();
             return Ok((!is_elsewhere).then_some((path, folder)));
         }
     }
@@ -190,7 +165,7 @@ fn missing_among_its_kind(source: &Source<'_, '_>, dead: &Dead, setting: Setting
         && !is_made_up
         && !is_said_to_be_absent(source, dead, true)
         && !source.tree.is_ignored(&path)?
-        && !source.tree.has_tail(written)?;
+        && source.tree.ending_with(written)?.is_empty();
     Ok(is_dead.then_some(path))
 }
 

@@ -96,6 +96,9 @@ fn lookalike(source: &Source<'_, '_>, target: &RepoPath, file: &str) -> Result<O
         let candidate = folder.join(tail.as_bytes());
         found.extend((source.tree.has(candidate.bytes())? && candidate != source.path).then_some(candidate));
     }
+    if found.is_empty() && !source.is_for_others() && !conventions::WORDS.common_names.is_in(&target.name()) {
+        found = source.tree.ending_with(tail)?;
+    }
     // A bare `README.md` is in too many places to guess at.
     Ok(found.pop().filter(|_| found.is_empty() && (tail.contains('/') || !source.is_for_others())))
 }
@@ -125,7 +128,10 @@ pub(super) fn judge(tip: &Tip<'_>, source: &Source<'_, '_>, dead: &Dead) -> Resu
             target.name().contains('.') && !["html", "com", "org", "io", "net"].contains(&&*target.lower_extension());
         let is_route =
             file.starts_with('/') || !(has_suffix || (file.ends_with('/') && file.starts_with('.')) || now.is_some());
-        if is_route || (now.is_none() && is_readers_file(source, &target)?) {
+        let is_promised = ["(planned", "coming soon", "(future"]
+            .iter()
+            .any(|words| source.page().line(dead.at).to_lowercase().contains(words));
+        if is_route || is_promised || (now.is_none() && is_readers_file(source, &target)?) {
             return Ok(None);
         }
     }
@@ -142,7 +148,13 @@ pub(super) fn judge(tip: &Tip<'_>, source: &Source<'_, '_>, dead: &Dead) -> Resu
     // Each skill that lacks its own `LICENSE.txt` has the same fault.
     let is_own_file = source.path.ends_with("skill.md") && !file.trim_start_matches("./").contains('/');
     let group = if is_own_file { file.trim_start_matches("./").to_owned() } else { target.to_string() };
-    Ok(Some(source.finding("links/broken", dead, message, Advice { help, replacement, group, cause: fate.cause() })))
+    // A page that was copied from elsewhere in the repository has lost its neighbours, and so have those copied with it.
+    let tail = file.trim_start_matches(['.', '/']);
+    let is_copied = tail.contains('/') && !source.tree.ending_with(tail)?.is_empty();
+    let cause = fate
+        .cause()
+        .or_else(|| source.path.folders().next().filter(|_| is_copied).map(|top| RepoPath::new(top).to_string()));
+    Ok(Some(source.finding("links/broken", dead, message, Advice { help, replacement, group, cause })))
 }
 
 /// A skill's supporting pages often hold samples of the pages that it writes, whose links are into no folder of its own.

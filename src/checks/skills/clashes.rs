@@ -19,8 +19,10 @@ pub fn duplicates(inventory: &Inventory) -> Vec<Finding> {
         // The one whose folder has the name is the likelier owner.
         same.sort_by_key(|one| one.stem().to_lowercase() != name);
         let first = same[0];
-        // Each host may have its own edition.
-        let is_rival = |other: &&&Component| other.host_folder() == first.host_folder() || other.stem() != first.stem();
+        // Each host or bundle may have its own edition.
+        let is_rival = |other: &&&Component| {
+            other.path.folders().next() == first.path.folders().next() || other.stem() != first.stem()
+        };
         for other in same[1..].iter().filter(is_rival) {
             let message = format!(
                 "the {} name `{}` is taken by {} too, so a host loads only one",

@@ -6,28 +6,12 @@ use bstr::ByteSlice;
 use crate::checks::tip::{Instance, Tip};
 use crate::checks::{Context, Outcome};
 use crate::finding::{Finding, Severity};
-use crate::knowledge::conventions::{self, words};
+use crate::knowledge::conventions::{self, WORDS};
 use crate::knowledge::inventory::{Component, Inventory, Kind};
 use crate::knowledge::tree::Tree;
 use crate::parallel;
 use crate::path::RepoPath;
 use crate::text::{self, line_around};
-
-/// A line with one of these tells of the deprecation itself.
-const AWARE: [&str; 12] = [
-    "deprecated",
-    "deprecation",
-    "replaced",
-    "replaces",
-    "superseded",
-    "supersedes",
-    "retired",
-    "legacy",
-    "formerly",
-    "instead",
-    "removed",
-    "renamed",
-];
 
 fn is_name_part(c: char) -> bool {
     c.is_alphanumeric() || c == '-' || c == '_'
@@ -87,7 +71,7 @@ fn in_page(inventory: &Inventory, tree: &Tree<'_>, path: &RepoPath) -> Result<Ve
         let names = [gone.name.to_lowercase(), gone.stem().to_lowercase()];
         let is_named = |line: &str| pointers(line).iter().any(|pointer| names.contains(pointer));
         let is_aware = |line: &str| {
-            line.contains("~~") || words(&line.replace("_deprecated/", "")).any(|word| AWARE.contains(&&*word))
+            line.contains("~~") || line.split(' ').any(|word| !word.contains('/') && WORDS.gone.is_in(word))
         };
         let places = names.iter().flat_map(|name| lower.as_bytes().find_iter(name));
         // Such a name is often a common word, and then has a space on both sides and no `skill` near.
@@ -100,7 +84,10 @@ fn in_page(inventory: &Inventory, tree: &Tree<'_>, path: &RepoPath) -> Result<Ve
             .filter(|&at| is_named(line_around(&lower, at)) && !is_aware(line_around(&lower, at)))
             .min();
         let Some(at) = pointing else { continue };
-        let is_live = inventory.described().any(|one| one.path == *path) || !conventions::is_record(path);
+        let is_live = inventory.described().any(|one| one.path == *path)
+            || !(conventions::is_record(path)
+                || conventions::is_transcript(&text)
+                || names.iter().any(|name| path.lower().contains(name)));
         let is_retired = |other: &Component| {
             other.path == *path || (other.path.ends_with("skill.md") && path.is_below(&other.path.parent()))
         };

@@ -6,13 +6,20 @@ mod loading;
 
 use anyhow::Result;
 
+use super::tip::Tip;
 use super::{Check, Context, Outcome};
+use crate::knowledge::Knowledge;
 
 pub struct SkillsCheck;
 
 impl Check for SkillsCheck {
     fn name(&self) -> &'static str {
         "skills"
+    }
+
+    fn prepare(&self, knowledge: &Knowledge<'_>, tip: &Tip<'_>) {
+        // A failure shows when it is needed.
+        let _ = knowledge.inventory(tip.tree.id);
     }
 
     fn judge(&self, context: &Context<'_, '_>, outcome: &mut Outcome) -> Result<()> {

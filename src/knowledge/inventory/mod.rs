@@ -152,7 +152,13 @@ pub fn is_stewards(path: &RepoPath) -> bool {
 
 /// A copy for another host or bundle is often adapted a little, so being alike is enough.
 fn without_mirrors(mut found: Vec<Component>) -> (Vec<Component>, Vec<Component>) {
-    found.sort_by_cached_key(|one| (one.host_folder().map(|host| host != ".claude"), one.path.folders().count()));
+    found.sort_by_cached_key(|one| {
+        (
+            conventions::is_edition(&one.path),
+            one.host_folder().map(|host| host != ".claude"),
+            one.path.folders().count(),
+        )
+    });
     let (mut originals, mut mirrors): (Vec<Component>, _) = (Vec::new(), Vec::new());
     let mut by_stem: HashMap<(Kind, String), Vec<usize>> = HashMap::new();
     for one in found {
@@ -160,6 +166,7 @@ fn without_mirrors(mut found: Vec<Component>) -> (Vec<Component>, Vec<Component>
         let is_original = |&index: &usize| {
             let other = &originals[index];
             let is_for_another_host = one.host_folder() != other.host_folder();
+            let is_in_another_tree = one.path.folders().next() != other.path.folders().next();
             let is_alike = || {
                 (!one.description.is_empty() && one.description == other.description)
                     || one.path.lower_extension() != other.path.lower_extension()
@@ -167,7 +174,8 @@ fn without_mirrors(mut found: Vec<Component>) -> (Vec<Component>, Vec<Component>
             };
             let is_in_sibling_plugin = one.namespace().0.is_some() && other.namespace().0.is_some();
             (one.text == other.text && (one.kind == Kind::Skill || !is_in_sibling_plugin))
-                || (is_for_another_host && is_alike())
+                || conventions::is_edition(&one.path)
+                || ((is_for_another_host || (is_in_another_tree && !is_in_sibling_plugin)) && is_alike())
         };
         if namesakes.iter().any(is_original) {
             mirrors.push(one);
