@@ -40,6 +40,7 @@ pub struct Words {
     retired: List,
     histories: List,
     records: List,
+    statuses: List,
     pub aside_headings: List,
     pub front_pages: List,
     pub gone: List,
@@ -176,9 +177,13 @@ pub fn is_record(path: &RepoPath) -> bool {
     is_history(path) || text.split('/').filter(is_about).any(|name| WORDS.records.is_in(name))
 }
 
-/// Whether a page is a pasted session with an agent, by the marks that its terminal prints.
-pub fn is_transcript(text: &str) -> bool {
-    text.as_bytes().find_iter("⎿").nth(1).is_some()
+/// Whether a page shows itself to be a record: by a status at its top, or by the marks that an agent's terminal prints.
+pub fn reads_as_record(text: &str) -> bool {
+    let is_status = |line: &str| {
+        (line.starts_with(['>', '*', '#']) || line.to_lowercase().starts_with("status"))
+            && words(line).take(4).any(|word| WORDS.statuses.has(&word))
+    };
+    text.lines().take(8).any(is_status) || text.as_bytes().find_iter("⎿").nth(1).is_some()
 }
 
 pub fn is_markdown(path: &RepoPath) -> bool {

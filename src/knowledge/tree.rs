@@ -110,6 +110,7 @@ impl<'r> Tree<'r> {
 
     /// Whether the tree's own `.gitignore` files exclude `path`, as a file or as a folder.
     pub fn is_ignored(&self, path: &RepoPath) -> Result<bool> {
+        let Some(path) = &path.normalised().filter(|path| !path.is_root()) else { return Ok(false) };
         self.ignored.get(path, || {
             // As a folder it is excluded by all that would exclude it as a file.
             Ok(self.ignores.lock().expect("no panic holds the lock").excluding(&path.join(b"\x01"))?.is_some())

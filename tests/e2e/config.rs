@@ -100,9 +100,6 @@ fn the_manuals_example_is_valid_and_a_check_that_is_absent_shows_as_skipped() {
     let repo = Repo::empty();
     repo.write("steward.toml", manual.split("```toml\n").nth(1).unwrap().split("```").next().unwrap());
     repo.check("").exits(0);
-    repo.write(
-        "steward.toml",
-        "[[count]]\nname = \"skills\"\npaths = [\"skills/**\"]\n[severity]\n\"links/broken\" = \"error\"\n",
-    );
-    repo.sh("steward check").exits(0).says("skipped drift, links (not in this version)");
+    repo.write("steward.toml", "[severity]\ngrove = \"error\"\n");
+    repo.sh("steward check").exits(0).says("skipped grove (not in this version)");
 }

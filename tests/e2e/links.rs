@@ -12,6 +12,7 @@ fn a_dead_link_is_found_and_what_only_looks_dead_is_not() {
         `[n](gone.md)` <!-- [o](gone.md) -->\n\n```\n[p](gone.md)\n```\n\n[q](gone.md) <!-- steward:allow -->\n";
     repo.write("docs/fine.md", fine);
     repo.write("docs/later.md", "[next](next.md) (planned)\n");
+    repo.write("docs/kept.md", "> Superseded by the guide.\n\n[it](gone.md)\n");
     repo.write("docs/pasted.md", "⎿ read [it](gone.md)\n⎿ done\n");
     ["CHANGELOG.md", "templates/page.md", "dist/site/page.md"]
         .iter()

@@ -185,7 +185,7 @@ impl<'a, 'r> Reader<'a, 'r> {
     }
 
     fn in_page(&self, path: &RepoPath, page: &Page, lines: &[(usize, &str)]) -> Result<Vec<Claim>> {
-        let is_record = conventions::is_record(path);
+        let is_record = conventions::is_record(path) || conventions::reads_as_record(&page.text);
         let lead_end = page
             .headings
             .iter()
@@ -270,7 +270,7 @@ impl<'a, 'r> Reader<'a, 'r> {
             }
             _ if named.is_some() && phrase.narrowed_by.is_empty() => Strength::Medium,
             Strength::Medium if heads_topic || is_topics_entry || is_for_one_host => Strength::Weak,
-            Strength::Medium if is_headline => Strength::Strong,
+            Strength::Medium if is_headline && phrase.digits.start < 250 => Strength::Strong,
             Strength::Weak
                 if is_headline
                     && phrase.labels.iter().all(|word| WORDS.counts.fillers.has(word))
@@ -304,7 +304,7 @@ fn is_remark(before: &str) -> bool {
         || is_quoted
         || before.matches("~~").count() % 2 == 1
         || conventions::has_version(opening)
-        || conventions::has_date(sentence)
+        || conventions::has_date(before)
         || sentence.split(' ').any(|word| !word.contains('/') && WORDS.counts.asides.is_in(word))
         || (conventions::has_version(sentence) && WORDS.counts.verbs.is_in(sentence))
 }

@@ -133,7 +133,7 @@ impl<'a, 'r> Source<'a, 'r> {
         let is_copy = Format::locate(path).is_some() && text.contains(copies::MARK[0]);
         // What a skill has among its assets is to be copied into another project.
         let is_asset = skill.as_ref().is_some_and(|skill| path.is_below(&skill.join(b"assets")));
-        Ok((!is_copy && !is_asset && !conventions::is_transcript(&text)).then(|| Self {
+        Ok((!is_copy && !is_asset && !conventions::reads_as_record(&text)).then(|| Self {
             tree,
             path: path.clone(),
             text,

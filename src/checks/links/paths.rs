@@ -75,6 +75,18 @@ fn is_said_to_be_absent(source: &Source<'_, '_>, dead: &Dead, is_strict: bool) -
         || source.page().headings_at(dead.at).any(|heading| heading.level > 1 && is_aside(&heading.text))
 }
 
+/// Whether the page says somewhere that `gone`, or the folder that it was in, is no more.
+fn knows_of_removal(source: &Source<'_, '_>, gone: &RepoPath) -> bool {
+    let folder = gone.folders().map(RepoPath::new).find(|folder| !source.tree.has(folder.bytes()).unwrap_or(true));
+    let name = folder.as_ref().unwrap_or(gone).to_string();
+    let tells = |line: &str| {
+        line.split(' ').any(|word| {
+            !word.contains('/') && ["removed", "deleted", "retired"].contains(&conventions::slug(word).as_str())
+        })
+    };
+    source.text.as_bytes().find_iter(&name).any(|at| tells(crate::text::line_around(&source.text, at)))
+}
+
 /// The removed path that `dead` meant, and the folder that it is written from.
 fn once_tracked(tip: &Tip<'_>, source: &Source<'_, '_>, dead: &Dead) -> Result<Option<(RepoPath, Option<RepoPath>)>> {
     let (past, written) = (tip.past()?, dead.written.trim_end_matches('/'));
@@ -103,7 +115,11 @@ fn once_tracked(tip: &Tip<'_>, source: &Source<'_, '_>, dead: &Dead) -> Result<O
         let is_own = source.skill.as_ref().is_some_and(|skill| path.is_below(skill));
         let is_readers =
             source.is_for_others() && (is_bare || !(mentions::has_suffix(written) || places::may_be_listed(&path)));
-        if ((is_bare && is_common) || is_hosts_settings || is_readers) && !is_own {
+        // A folder's bare name is too often just a word, unless it heads an entry.
+        let is_passing = is_bare
+            && !mentions::has_suffix(written)
+            && !source.page().line(dead.at).trim_start_matches(['|', '-', '*', ' ', '`']).starts_with(written);
+        if ((is_bare && is_common) || is_passing || is_hosts_settings || is_readers) && !is_own {
             continue;
         }
         let is_plain = !is_said_to_be_absent(source, dead, true);
@@ -202,6 +218,9 @@ pub(super) fn judge(tip: &Tip<'_>, source: &Source<'_, '_>, dead: &Dead) -> Resu
         Some(_) if is_said_to_be_absent(source, dead, false) => return Ok(None),
         Some((path, folder)) => {
             let fate = Fate::of(tip, &path)?;
+            if fate.now.is_none() && knows_of_removal(source, &path) {
+                return Ok(None);
+            }
             let rewritten = fate.now.clone().map(|now| match &folder {
                 None => now.name().into(),
                 Some(folder) if dead.written.starts_with("../") => now.relative_to(folder),

@@ -86,7 +86,7 @@ fn in_page(inventory: &Inventory, tree: &Tree<'_>, path: &RepoPath) -> Result<Ve
         let Some(at) = pointing else { continue };
         let is_live = inventory.described().any(|one| one.path == *path)
             || !(conventions::is_record(path)
-                || conventions::is_transcript(&text)
+                || conventions::reads_as_record(&text)
                 || names.iter().any(|name| path.lower().contains(name)));
         let is_retired = |other: &Component| {
             other.path == *path || (other.path.ends_with("skill.md") && path.is_below(&other.path.parent()))
