@@ -254,7 +254,8 @@ impl<'a, 'r> Reader<'a, 'r> {
         };
         let heads_topic =
             headings.first().is_some_and(|heading| heading.span.contains(&start) && is_topic(&heading.text));
-        let is_topics_entry = text.trim_start().starts_with(['|', '-'])
+        let is_topics_entry = text.trim_start().starts_with(['|', '-', '*'])
+            && !label.contains(|c: char| c.is_ascii_digit())
             && is_topic(label)
             && text[..phrase.digits.start].contains(['(', '|', '—', ':']);
         let is_for_one_host = headings.iter().any(|heading| WORDS.counts.hosts.is_in(&heading.text))

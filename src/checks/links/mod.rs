@@ -28,6 +28,8 @@ use crate::path::RepoPath;
 use crate::repo::{Folder, Item};
 use fate::Fate;
 
+const LONGEST_OWN_REFERENCE: usize = 50_000;
+
 pub struct LinksCheck;
 
 impl Check for LinksCheck {
@@ -133,7 +135,10 @@ impl<'a, 'r> Source<'a, 'r> {
         let is_copy = Format::locate(path).is_some() && text.contains(copies::MARK[0]);
         // What a skill has among its assets is to be copied into another project.
         let is_asset = skill.as_ref().is_some_and(|skill| path.is_below(&skill.join(b"assets")));
-        Ok((!is_copy && !is_asset && !conventions::reads_as_record(&text)).then(|| Self {
+        // A long page of reference was mostly pasted from another project's manual, links and all.
+        let is_pasted = text.len() > LONGEST_OWN_REFERENCE
+            && (path.parent().lower().contains("reference") || path.lower_name().starts_with("llms"));
+        Ok((!is_copy && !is_asset && !is_pasted && !conventions::reads_as_record(&text)).then(|| Self {
             tree,
             path: path.clone(),
             text,

@@ -96,8 +96,10 @@ fn once_tracked(tip: &Tip<'_>, source: &Source<'_, '_>, dead: &Dead) -> Result<O
     let has_common_stem =
         WORDS.common_names.has(RepoPath::new(written).lower_name().split('.').next().unwrap_or_default());
     let is_common = has_common_stem || written.starts_with('.');
-    let is_hosts_settings =
-        has_common_stem && written.starts_with('.') && written.matches('/').count() == 1 && !written.starts_with("./");
+    let is_hosts_settings = (has_common_stem || written.ends_with("plugin.json"))
+        && written.starts_with('.')
+        && written.matches('/').count() == 1
+        && !written.starts_with("./");
     if is_bare && !source.is_for_others() && !is_common && mentions::has_suffix(written) {
         // A name that many files had, or that samples had, is a convention.
         let named = past.removed_named(written);
@@ -119,7 +121,9 @@ fn once_tracked(tip: &Tip<'_>, source: &Source<'_, '_>, dead: &Dead) -> Result<O
         let is_passing = is_bare
             && !mentions::has_suffix(written)
             && !source.page().line(dead.at).trim_start_matches(['|', '-', '*', ' ', '`']).starts_with(written);
-        if ((is_bare && is_common) || is_passing || is_hosts_settings || is_readers) && !is_own {
+        let is_made_at_run_time =
+            ["db", "sqlite", "sqlite3", "log", "jsonl", "pid", "cache"].contains(&&*path.lower_extension());
+        if ((is_bare && is_common) || is_made_at_run_time || is_passing || is_hosts_settings || is_readers) && !is_own {
             continue;
         }
         let is_plain = !is_said_to_be_absent(source, dead, true);
@@ -135,8 +139,8 @@ fn once_tracked(tip: &Tip<'_>, source: &Source<'_, '_>, dead: &Dead) -> Result<O
             Ok(page.and_then(|file| past.text(file.blob)).is_some_and(|text| text.as_bytes().contains_str(words)))
         };
         if ((is_specific && is_plain) || was_named()?) && !source.tree.is_ignored(&path)? {
-            // A bare name still holds while some file has it.
-            let is_elsewhere = is_bare && !source.tree.ending_with(written)?.is_empty();
+            // A bare name still holds while some file has it, and a path that several files end with is a convention.
+            let is_elsewhere = source.tree.ending_with(written)?.len() > usize::from(!is_bare);
             return Ok((!is_elsewhere).then_some((path, folder)));
         }
     }
