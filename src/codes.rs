@@ -4,7 +4,7 @@ use crate::finding::check_of;
 use crate::{scanner, text};
 
 /// A page opens with what its check does, then has one `## CODE` section for each code.
-const PAGES: [(&str, &str); 11] = [
+const PAGES: [(&str, &str); 13] = [
     ("secrets", include_str!("../rules/checks/secrets.md")),
     ("files", include_str!("../rules/checks/files.md")),
     ("debug", include_str!("../rules/checks/debug.md")),
@@ -15,11 +15,10 @@ const PAGES: [(&str, &str); 11] = [
     ("links", include_str!("../rules/checks/links.md")),
     ("commit", include_str!("../rules/checks/commit.md")),
     ("branch", include_str!("../rules/checks/branch.md")),
+    ("deadwood", include_str!("../rules/checks/deadwood.md")),
+    ("grove", include_str!("../rules/checks/grove.md")),
     ("build", include_str!("../rules/checks/build.md")),
 ];
-
-/// Names kept for checks that this version lacks. Settings may use them, and a run says that it skipped them.
-pub const RESERVED: [&str; 2] = ["deadwood", "grove"];
 
 pub fn checks() -> impl Iterator<Item = &'static str> {
     PAGES.iter().map(|(check, _)| *check)
@@ -41,11 +40,7 @@ pub fn all() -> Vec<String> {
 /// Accepts a check or a code. `custom` are the kinds of secret that the repository adds.
 pub fn validate(name: &str, custom: &[&str]) -> Result<(), String> {
     let is_custom = name.strip_prefix("secrets/").is_some_and(|kind| custom.contains(&kind));
-    if is_custom
-        || checks().any(|check| check == name)
-        || RESERVED.contains(&check_of(name))
-        || all().iter().any(|code| code == name)
-    {
+    if is_custom || checks().any(|check| check == name) || all().iter().any(|code| code == name) {
         return Ok(());
     }
     let nearest = text::nearest(name, checks().map(str::to_owned).chain(all())).unwrap_or_default();

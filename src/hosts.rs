@@ -41,6 +41,8 @@ pub struct Facts {
 const SHARED_SKILLS: &str = ".agents/skills";
 /// What marks a hook entry as steward's.
 pub const COMMAND: &str = "steward hook agent";
+/// What ends each file of the skill, and each command, that steward writes.
+pub const STAMP: &str = "\n<!-- Written by `steward install`, which keeps this file once you edit it. ";
 /// The skill that steward installs.
 pub const SKILL: &str = "using-steward";
 

@@ -11,6 +11,7 @@ mod doctor;
 mod doors;
 mod engine;
 mod finding;
+mod forestry;
 mod hosts;
 mod install;
 mod knowledge;

@@ -102,7 +102,7 @@ pub fn digest<T: AsRef<[u8]>>(parts: impl IntoIterator<Item = T>) -> String {
 /// The candidate that `typed` most likely meant.
 pub fn nearest<T: AsRef<str>>(typed: &str, candidates: impl IntoIterator<Item = T>) -> Option<T> {
     let typed = typed.to_lowercase();
-    let likeness = |candidate: &T| strsim::jaro_winkler(&typed, candidate.as_ref());
+    let likeness = |candidate: &T| strsim::jaro_winkler(&typed, &candidate.as_ref().to_lowercase());
     candidates.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
 }
 
@@ -121,4 +121,19 @@ pub fn line_around(text: &str, offset: usize) -> &str {
 pub fn without_number(subject: &str) -> &str {
     let numbered = subject.strip_suffix(')').and_then(|rest| rest.rsplit_once(" (#"));
     numbered.filter(|(_, number)| number.parse::<u32>().is_ok()).map_or(subject, |(text, _)| text)
+}
+
+fn is_path_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'/' | b'-' | b'_') || !byte.is_ascii()
+}
+
+/// The runs of path characters in `text` that hold a dot or a slash, each with its offset.
+pub fn path_runs(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let (bytes, mut end) = (text.as_bytes(), 0);
+    std::iter::from_fn(move || {
+        let mark = end + memchr::memchr2(b'.', b'/', &bytes[end..])?;
+        let start = end + bytes[end..mark].iter().rposition(|&byte| !is_path_byte(byte)).map_or(0, |at| at + 1);
+        end = mark + bytes[mark..].iter().position(|&byte| !is_path_byte(byte)).unwrap_or(bytes.len() - mark);
+        Some((start, text[start..end].trim_end_matches('.')))
+    })
 }

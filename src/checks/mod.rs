@@ -53,6 +53,11 @@ pub trait Check: Sync {
         Ok(())
     }
 
+    /// A check that reads the whole repository runs only in its own report, or when `--only` names it.
+    fn is_on_request(&self) -> bool {
+        false
+    }
+
     /// A check that runs the repository's own commands goes last, and only where they are trusted.
     fn runs_commands(&self) -> bool {
         false

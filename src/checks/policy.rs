@@ -141,7 +141,7 @@ fn added<'a, T: PartialEq>(old: &'a [T], new: &'a [T]) -> impl Iterator<Item = &
 
 fn of_severity(old: &Config, new: &Config) -> Vec<String> {
     let only_warns = |name: &str| {
-        matches!(check_of(name), "debug" | "policy" | "skills" | "links")
+        matches!(check_of(name), "debug" | "policy" | "skills" | "links" | "deadwood" | "grove")
             || matches!(name, "files/large" | "build/unisolated" | "rules/no-match" | "rules/too-long" | "drift/index")
     };
     let level = |config: &Config, name: &str| {

@@ -121,7 +121,11 @@ impl<'a> Tip<'a> {
             }
             let limit = self.update.commits.len() + if self.is_survey { LONG_MEMORY } else { SHORT_MEMORY };
             let edits = repo.latest_edits(&heads, limit)?;
-            moves.extend(edits.into_iter().map(|(commit, old, new)| Move { commit: Some(commit), old, new }));
+            moves.extend(edits.into_iter().map(|edit| Move {
+                commit: Some(edit.commit),
+                old: edit.old,
+                new: edit.new,
+            }));
             // A rewrite or a merge can drop a file that no plain commit removes.
             moves.extend(self.bases.iter().map(|base| to_tip(base.id)));
             Past::new(self.tree.clone(), &moves).map(Arc::new)

@@ -35,9 +35,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
             let policy = Repo::discover().and_then(|repo| Policy::on_disk(&repo, Reading::Lenient)).unwrap_or_default();
             let custom: Vec<_> = policy.config.secrets.pattern.iter().map(|pattern| pattern.kind.as_str()).collect();
             codes::validate(&code, &custom).map_err(|message| anyhow!(message))?;
-            let page = codes::explanation(&code).ok_or_else(|| {
-                anyhow!("this version has no `{}` check; `steward explain` lists those it has", check_of(&code))
-            })?;
+            let page = codes::explanation(&code).unwrap_or_default();
             (page.clone(), json!({ "code": code, "explanation": page }))
         }
     };

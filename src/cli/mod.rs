@@ -6,6 +6,7 @@ mod approve;
 mod check;
 mod doctor;
 mod explain;
+mod forest;
 mod hook;
 mod output;
 mod promote;
@@ -63,6 +64,12 @@ enum Command {
     Rules(rules::Command),
     /// List skills, agents and commands, or match a prompt against them
     Skills(skills::Args),
+    /// Class each file by the evidence that it is in use. It never deletes
+    Deadwood(forest::deadwood::Args),
+    /// Report whether the repository, or a change to it, is coherent
+    Grove(forest::grove::Args),
+    /// The rest of the forestry cycle
+    Forest(forest::Args),
     /// Called by git and by agent hosts
     #[command(subcommand)]
     Hook(hook::Hook),
@@ -82,6 +89,9 @@ impl Command {
             Self::Promote(args) => args.writing.format,
             Self::Rules(command) => command.format(),
             Self::Skills(args) => args.format,
+            Self::Deadwood(args) => args.telling.format(),
+            Self::Grove(args) => args.telling.format(),
+            Self::Forest(args) => args.telling.format(),
             Self::Hook(_) => Format::Text,
         }
     }
@@ -99,6 +109,9 @@ impl Command {
             Self::Promote(args) => promote::run(args),
             Self::Rules(command) => rules::run(command),
             Self::Skills(args) => skills::run(args),
+            Self::Deadwood(args) => forest::deadwood::run(args),
+            Self::Grove(args) => forest::grove::run(args),
+            Self::Forest(args) => forest::run(args),
             Self::Hook(hook) => hook::run(hook),
         }
     }

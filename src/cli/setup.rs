@@ -44,6 +44,10 @@ pub struct InstallArgs {
     #[arg(long)]
     commit_msg: bool,
 
+    /// Also add the forestry steps as slash commands: all of them, or those in LIST
+    #[arg(long, value_name = "LIST", value_delimiter = ',', num_args = 0..=1, default_missing_value = "all", value_parser = [&["all"][..], &install::STEPS].concat())]
+    commands: Vec<String>,
+
     #[command(flatten)]
     pub hosts: HostArgs,
 }
@@ -118,7 +122,7 @@ fn install_after(
     let is_active = repo.map(|repo| install::install(repo, &optional, &mut plan, &mut account)).transpose()?;
     let (named, site) = (args.hosts.named()?, args.hosts.site(repo)?);
     if let Some(site) = &site {
-        site.install(&named.unwrap_or_else(|| site.hosts_in_use()), &mut plan, &mut account)?;
+        site.install(&named.unwrap_or_else(|| site.hosts_in_use()), &args.commands, &mut plan, &mut account)?;
     }
     args.hosts.writing.carry_out(top(repo, site.as_ref()), &plan, &account, done, json!({ "active": is_active }))
 }

@@ -3,6 +3,7 @@
 mod allow;
 mod count;
 mod edit;
+mod forest;
 mod gitleaks_ignore;
 mod load;
 mod parse;
@@ -16,6 +17,7 @@ use serde::Deserialize;
 pub use allow::{Allow, Evidence};
 pub use count::Count;
 pub use edit::{append_tables, append_text, edit};
+pub use forest::{Class, Forest, Health};
 pub use gitleaks_ignore::GitleaksIgnore;
 pub use load::{FILE, Policy, Reading, find_on_disk};
 pub use parse::{parse, reword};
@@ -40,6 +42,7 @@ pub struct Config {
     pub push: PushRules,
     pub rules: RuleLimits,
     pub skills: SkillRules,
+    pub forest: Forest,
     pub count: Vec<Count>,
     pub severity: BTreeMap<String, Level>,
     pub allow: Vec<Allow>,

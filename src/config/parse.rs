@@ -150,6 +150,12 @@ fn first_mistake(config: &Config, document: &Document<&str>) -> Option<(Option<R
     {
         return Some((entry(&document["count"], index), message.into()));
     }
+    if let Some(index) = config.forest.verdict.iter().position(|verdict| verdict.reason.trim().is_empty()) {
+        return Some((
+            entry(&document["forest"]["verdict"], index),
+            "a [[forest.verdict]] needs a `reason` that a reviewer can read".into(),
+        ));
+    }
     for (index, build) in config.build.iter().enumerate() {
         let leaves_tree =
             std::path::Path::new(&build.dir).has_root() || build.dir.split(['/', '\\']).any(|name| name == "..");

@@ -54,7 +54,7 @@ impl PartialEq for Globs {
     }
 }
 
-fn choose<T: Copy>(typed: &str, choices: &[(&str, T)]) -> Result<T, String> {
+pub(super) fn choose<T: Copy>(typed: &str, choices: &[(&str, T)]) -> Result<T, String> {
     let chosen = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(typed.trim()));
     chosen.map(|(_, value)| *value).ok_or_else(|| {
         let names: Vec<_> = choices.iter().map(|(name, _)| *name).collect();

@@ -41,7 +41,7 @@ pub fn examine(repo: &Repo, diagnosis: &mut Diagnosis) -> Result<()> {
         }
         if site.has_entries(host) {
             let (mut plan, mut account) = (Plan::default(), Account::default());
-            if let Err(error) = site.install(&[host], &mut plan, &mut account) {
+            if let Err(error) = site.install(&[host], &[], &mut plan, &mut account) {
                 account.warnings.push(format!("{error:#}"));
             }
             let outdated =

@@ -15,17 +15,19 @@ pub use verdict::{CheckResult, Report, Status, Verdict};
 
 use crate::checks::tip::Tip;
 use crate::checks::{self, Check, Context, Ledger, Outcome, Raised, Skip};
-use crate::finding::{Finding, Severity, check_of};
+use crate::finding::{Finding, Severity};
+use crate::forestry::deadwood::DeadwoodCheck;
+use crate::forestry::grove::GroveCheck;
 use crate::knowledge::Knowledge;
+use crate::parallel;
 use crate::repo::Repo;
 use crate::scanner::{self, Redactor};
 use crate::scope::{Kind, Scope, Step};
-use crate::{codes, parallel};
 use acceptance::Sorted;
 use contents::Contents;
 
 /// Cheap checks come first, and the build last.
-const CHECKS: [&dyn Check; 11] = [
+const CHECKS: [&dyn Check; 13] = [
     &checks::secrets::Secrets,
     &checks::files::Files,
     &checks::debug::Debug,
@@ -36,6 +38,8 @@ const CHECKS: [&dyn Check; 11] = [
     &checks::links::LinksCheck,
     &checks::commit::CommitCheck,
     &checks::branch::BranchCheck,
+    &DeadwoodCheck,
+    &GroveCheck,
     &checks::build::BuildCheck,
 ];
 
@@ -220,7 +224,7 @@ impl<'a> Run<'a> {
         let report = Report {
             kind: self.scope.kind,
             subject: redact(&self.scope.describe()),
-            checks: self.parts.iter().map(result).chain(self.asked_for_but_absent()).collect(),
+            checks: self.parts.iter().map(result).collect(),
             findings: parallel::map(&findings, |finding| verdict::redacted(finding, &self.redactor)),
             accepted,
             old_debt,
@@ -229,19 +233,5 @@ impl<'a> Run<'a> {
         // Freeing every page that was read would take longer than printing the report.
         std::mem::forget((self.knowledge, self.tips));
         report
-    }
-
-    /// The checks that `steward.toml` sets up and this version lacks. Silence would pass for a pass.
-    fn asked_for_but_absent(&self) -> impl Iterator<Item = CheckResult> {
-        let is_asked_for =
-            |name: &&str| {
-                self.scope.updates.iter().map(|update| update.config()).any(|config| {
-                    config.severity.iter().any(|(code, level)| check_of(code) == *name && level.0.is_some())
-                })
-            };
-        codes::RESERVED
-            .into_iter()
-            .filter(is_asked_for)
-            .map(|name| CheckResult { name, status: Status::Skipped(Skip::notable("not in this version")) })
     }
 }

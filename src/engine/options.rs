@@ -1,6 +1,6 @@
 //! What the person running steward chose, as against what the repository did.
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow};
 
 use crate::checks::{Check, Skip};
 use crate::codes;
@@ -57,9 +57,6 @@ impl Options {
         {
             codes::validate(name, &custom).map_err(|message| anyhow!("{source}: {message}"))?;
         }
-        if let Some(absent) = self.only.iter().find(|name| codes::RESERVED.contains(&check_of(name))) {
-            bail!("--only: this version has no `{}` check; `steward explain` lists those it has", check_of(absent));
-        }
         Ok(())
     }
 
@@ -84,6 +81,8 @@ impl Options {
             Some(Skip { is_notable: is_named, ..skip })
         } else if let Some((_, source)) = self.skip.iter().find(|(name, _)| name == check.name()) {
             Some(Skip::notable(*source))
+        } else if check.is_on_request() && !is_named {
+            Some(Skip::routine("only in its own report, or with --only"))
         } else if !self.only.is_empty() && !is_named {
             Some(Skip::routine("not named by --only"))
         } else {

@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-pub use agents::Site;
+pub use agents::{STEPS, Site};
 pub use branches::BranchWish;
 pub use git_hooks::Hook;
 pub use liveness::{gate_files, hook_file, is_executable, is_live, mentions_steward, scripts_behind};
@@ -64,6 +64,7 @@ pub fn install(repo: &Repo, optional: &[Hook], plan: &mut Plan, account: &mut Ac
 pub fn uninstall(repo: &Repo, plan: &mut Plan, account: &mut Account) -> Result<()> {
     git_hooks::uninstall(repo, plan, account)?;
     plan.set(&marker(repo), Entry::Absent)?;
+    plan.set(&repo.state_dir().join("forest.lock"), Entry::Absent)?;
     for cache in ["remotes", "builds", "told", "sessions"].map(|name| repo.state_dir().join(name)) {
         children(&cache).iter().try_for_each(|file| plan.set(file, Entry::Absent))?;
         plan.prune(cache);

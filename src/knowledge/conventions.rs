@@ -49,6 +49,16 @@ pub struct Words {
     pub made_up: List,
     pub counts: CountWords,
     pub indexes: IndexWords,
+    pub forestry: ForestryWords,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct ForestryWords {
+    pub worn: List,
+    pub loaded_folders: List,
+    pub loaded_names: List,
+    pub vague: List,
 }
 
 #[derive(Deserialize)]
@@ -106,6 +116,7 @@ pub fn has_phrase(text: &str, phrase: &str) -> bool {
 /// Whether a folder of this name holds samples or another project's files.
 pub fn is_sample_name(name: &str) -> bool {
     WORDS.foreign_folders.has(name)
+        || name.ends_with("fixtures")
         || (WORDS.samples.is_in(name)
             && words(name).all(|word| WORDS.samples.has(&word) || WORDS.sample_fillers.has(&word)))
 }

@@ -15,6 +15,14 @@ pub struct Node {
     pub parents: Vec<Oid>,
 }
 
+/// A commit with one parent, as the move from that parent's tree to its own.
+pub struct Edit {
+    pub commit: Oid,
+    pub time: i64,
+    pub old: Oid,
+    pub new: Oid,
+}
+
 impl Repo {
     /// The commits that `tips` reach and `hidden` do not, parents before children.
     pub fn walk(&self, tips: &[Oid], hidden: &[Oid]) -> Result<Vec<Node>> {
@@ -39,8 +47,8 @@ impl Repo {
         Ok(ordered)
     }
 
-    /// The latest `limit` commits that `tips` reach, less roots and merges: each with its parent's tree, then its own.
-    pub fn latest_edits(&self, tips: &[Oid], limit: usize) -> Result<Vec<(Oid, Oid, Oid)>> {
+    /// The latest `limit` commits that `tips` reach, less roots and merges.
+    pub fn latest_edits(&self, tips: &[Oid], limit: usize) -> Result<Vec<Edit>> {
         let mut seen = HashMap::new();
         let mut pending = BinaryHeap::new();
         let mut visit = |id: Oid, pending: &mut BinaryHeap<_>| -> Result<Oid> {
@@ -56,10 +64,10 @@ impl Repo {
         tips.iter().try_for_each(|&tip| visit(tip, &mut pending).map(drop))?;
         let mut edits = Vec::new();
         for _ in 0..limit {
-            let Some((_, _, id, tree, parents)) = pending.pop() else { break };
+            let Some((time, _, id, tree, parents)) = pending.pop() else { break };
             for &parent in parents.iter().filter(|_| !self.shallow.contains(&id)) {
                 let old = visit(parent, &mut pending)?;
-                edits.extend((parents.len() == 1).then_some((id, old, tree)));
+                edits.extend((parents.len() == 1).then_some(Edit { commit: id, time, old, new: tree }));
             }
         }
         Ok(edits)

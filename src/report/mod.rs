@@ -2,4 +2,5 @@
 
 pub mod brief;
 pub mod json;
+pub mod sheet;
 pub mod text;

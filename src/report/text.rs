@@ -124,12 +124,18 @@ fn entry(finding: &Finding) -> String {
     text
 }
 
+/// Its file and line.
+pub fn site(finding: &Finding) -> String {
+    finding
+        .path
+        .as_ref()
+        .map(|path| format!("{path}{}", finding.line.map(|line| format!(":{line}")).unwrap_or_default()))
+        .unwrap_or_default()
+}
+
 pub(super) fn place(finding: &Finding) -> String {
     let place = [
-        finding
-            .path
-            .as_ref()
-            .map(|path| format!("{path}{}", finding.line.map(|line| format!(":{line}")).unwrap_or_default())),
+        finding.path.is_some().then(|| site(finding)),
         finding.commit.as_ref().map(|commit| format!("in {}", &commit[..10])),
         finding.reference.as_deref().map(|reference| format!("on {}", short_name(reference))),
         finding.in_head.map(|is_in_head| if is_in_head { "(still in HEAD)" } else { "(no longer in HEAD)" }.to_owned()),

@@ -119,7 +119,6 @@ fn only_skip_and_strict_take_checks_and_codes() {
         .says("skipped debug/console")
         .says("debug/debugger");
     repo.sh("steward check --only secret").exits(2).says("did you mean `secrets`?");
-    repo.sh("steward check --only grove").exits(2).says("no `grove` check");
 }
 
 #[test]

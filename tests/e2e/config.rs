@@ -95,11 +95,9 @@ fn severity_takes_a_check_or_a_code_and_the_code_wins() {
 }
 
 #[test]
-fn the_manuals_example_is_valid_and_a_check_that_is_absent_shows_as_skipped() {
+fn the_manuals_example_is_valid() {
     let manual = project_file("docs/configuration.md");
     let repo = Repo::empty();
     repo.write("steward.toml", manual.split("```toml\n").nth(1).unwrap().split("```").next().unwrap());
     repo.check("").exits(0);
-    repo.write("steward.toml", "[severity]\ngrove = \"error\"\n");
-    repo.sh("steward check").exits(0).says("skipped grove (not in this version)");
 }

@@ -136,7 +136,7 @@ fn read(
                 other.style == entry.style
                     && has_spaces(other) == has_spaces(entry)
                     && by_slug.contains_key(&slug(&other.name))
-            }) && !entry.name.is_empty()
+            }) && entry.name.starts_with(char::is_alphanumeric)
                 && !line.contains("](")
                 && !line
                     .split('`')

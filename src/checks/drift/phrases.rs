@@ -246,7 +246,9 @@ impl Line<'_> {
         let badges = self.text.match_indices("/badge/").filter_map(|(at, mark)| {
             let start = at + mark.len();
             let (label, rest) = self.text[start..].split_once('-')?;
-            explicit(start + label.len() + 1, label).or_else(|| explicit(start, rest.split('-').next()?))
+            explicit(start + label.len() + 1, label)
+                .filter(|_| label.to_lowercase().ends_with(['s', 't']) && !label.to_lowercase().ends_with("agent"))
+                .or_else(|| explicit(start, rest.split('-').next()?))
         });
         let markers = self.text.match_indices("<!--").filter_map(|(at, mark)| {
             let (name, _) = self.text[at + mark.len()..].split_once("-->").filter(|(name, _)| !name.contains('/'))?;

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Fate, mentions};
+use super::Fate;
 use crate::checks::Outcome;
 use crate::checks::tip::{Instance, Tip};
 use crate::finding::{Finding, Mend, Severity};
@@ -10,6 +10,7 @@ use crate::knowledge::markdown::Page;
 use crate::knowledge::tree::{Place, Tree};
 use crate::knowledge::{conventions, hooks};
 use crate::path::RepoPath;
+use crate::text::path_runs;
 
 const SCRIPTS: [&str; 12] = ["sh", "bash", "py", "js", "mjs", "cjs", "ts", "rb", "pl", "ps1", "cmd", "bat"];
 /// How a command says "from the top of this project or plugin".
@@ -38,7 +39,7 @@ fn scripts(command: &str) -> Vec<&str> {
         let is_output = command[..word_start].ends_with('>') || command[at + run.len()..].starts_with(['*', '$', '{']);
         ((is_script || is_program) && !is_output).then(|| &command[start..start + path.len()])
     };
-    mentions::runs(command).filter(|_| !is_guarded).filter_map(script).collect()
+    path_runs(command).filter(|_| !is_guarded).filter_map(script).collect()
 }
 
 pub(super) fn judge(tip: &Tip<'_>, lost: &[RepoPath], outcome: &mut Outcome) -> Result<()> {
@@ -76,7 +77,7 @@ fn in_settings(tip: &Tip<'_>, tree: &Tree<'_>, path: &RepoPath) -> Result<Vec<In
                 .now
                 .as_ref()
                 .map(|now| now.relative_to(&home))
-                .filter(|after| mentions::runs(after).any(|(_, run)| run == after));
+                .filter(|after| path_runs(after).any(|(_, run)| run == after));
             let help = after.as_ref().map_or("restore the script, or remove the hook".into(), |after| {
                 format!("run `{after}`; `steward check --fix` does that")
             });

@@ -1,6 +1,7 @@
 //! The words of a page that look like paths.
 
 use crate::knowledge::markdown::Page;
+use crate::text::path_runs;
 
 const SHELLS: [&str; 7] = ["", "sh", "bash", "shell", "console", "zsh", "powershell"];
 const RUNNERS: [&str; 11] = ["python", "python3", "node", "bash", "sh", "ruby", "perl", "tsx", "bun", "source", "run"];
@@ -12,10 +13,6 @@ pub enum Setting {
     Named,
 }
 
-fn is_path_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'/' | b'-' | b'_') || !byte.is_ascii()
-}
-
 pub fn has_suffix(path: &str) -> bool {
     let (stem, suffix) = path.rsplit('/').next().unwrap_or_default().rsplit_once('.').unwrap_or_default();
     !stem.is_empty()
@@ -24,20 +21,9 @@ pub fn has_suffix(path: &str) -> bool {
         && suffix.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit())
 }
 
-/// The runs of path characters in `text` that hold a dot or a slash, each with its offset.
-pub fn runs(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let (bytes, mut end) = (text.as_bytes(), 0);
-    std::iter::from_fn(move || {
-        let mark = end + memchr::memchr2(b'.', b'/', &bytes[end..])?;
-        let start = end + bytes[end..mark].iter().rposition(|&byte| !is_path_byte(byte)).map_or(0, |at| at + 1);
-        end = mark + bytes[mark..].iter().position(|&byte| !is_path_byte(byte)).unwrap_or(bytes.len() - mark);
-        Some((start, text[start..end].trim_end_matches('.')))
-    })
-}
-
 /// The runs that could be paths, each with its offset.
 pub fn find(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    runs(text).filter(|&(at, path)| {
+    path_runs(text).filter(|&(at, path)| {
         let (before, after) = (&text[..at], &text[at + path.len()..]);
         let is_shaped = if before.ends_with('`') {
             has_suffix(path) || path.contains('/')

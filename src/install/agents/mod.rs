@@ -1,5 +1,6 @@
 //! What steward puts in for an agent host: hook entries, one block of instructions, and one skill.
 
+mod commands;
 mod instructions;
 mod json_edit;
 mod settings;
@@ -10,6 +11,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+
+pub use commands::STEPS;
 
 use super::{Account, children};
 use crate::hosts::{self, Host, Places};
@@ -133,7 +136,8 @@ impl Site {
         Ok(())
     }
 
-    pub fn install(&self, hosts: &[Host], plan: &mut Plan, account: &mut Account) -> Result<()> {
+    /// `commands` are the slash commands to add.
+    pub fn install(&self, hosts: &[Host], commands: &[String], plan: &mut Plan, account: &mut Account) -> Result<()> {
         let mut empties = self.empties();
         let mut done = BTreeSet::new();
         let planned_before = plan.paths().count();
@@ -178,10 +182,8 @@ impl Site {
                 _ => {}
             }
         }
-        let folders = plan
-            .paths()
-            .skip(planned_before)
-            .flat_map(|path| path.ancestors().skip(1).take_while(|folder| *folder != self.base));
+        self.commands(hosts, Some(commands), plan, account)?;
+        let folders = self.folders_planned(plan, planned_before);
         empties.extend(
             folders
                 .filter(|folder| folder.is_dir() && children(folder).is_empty())
@@ -189,6 +191,11 @@ impl Site {
                 .collect::<Vec<_>>(),
         );
         self.keep_empties(&empties, plan)
+    }
+
+    /// The folders above each path of `plan`, less its first `skipped`.
+    fn folders_planned<'p>(&self, plan: &'p Plan, skipped: usize) -> impl Iterator<Item = &'p Path> {
+        plan.paths().skip(skipped).flat_map(|path| path.ancestors().skip(1).take_while(|folder| *folder != self.base))
     }
 
     fn has_users_words(&self, file: &str) -> bool {
@@ -215,10 +222,8 @@ impl Site {
                 skill::remove(self, &folder, plan, account)?;
             }
         }
-        let folders = plan
-            .paths()
-            .skip(planned_before)
-            .flat_map(|path| path.ancestors().skip(1).take_while(|folder| *folder != self.base));
+        self.commands(hosts, None, plan, account)?;
+        let folders = self.folders_planned(plan, planned_before);
         for folder in folders.map(Path::to_owned).collect::<BTreeSet<_>>().into_iter().rev() {
             if empties.remove(&self.shown(&folder)).is_none() {
                 plan.prune(folder);

@@ -5,25 +5,27 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::Site;
+use crate::hosts::STAMP;
 use crate::install::Account;
 use crate::plan::Plan;
 use crate::text;
 
-const FILES: [(&str, &str); 5] = [
+pub const FORESTRY: &str = include_str!("../../../templates/using-steward/references/forestry.md");
+const FILES: [(&str, &str); 6] = [
     ("SKILL.md", include_str!("../../../templates/using-steward/SKILL.md")),
     ("references/pushing.md", include_str!("../../../templates/using-steward/references/pushing.md")),
     ("references/secrets.md", include_str!("../../../templates/using-steward/references/secrets.md")),
     ("references/rules.md", include_str!("../../../templates/using-steward/references/rules.md")),
+    ("references/forestry.md", FORESTRY),
     ("references/branches.md", include_str!("../../../templates/using-steward/references/branches.md")),
 ];
-const STAMP: &str = "\n<!-- Written by `steward install`, which keeps this file once you edit it. ";
 
 fn stamped(content: &str) -> String {
     format!("{content}{STAMP}{} -->\n", text::digest([content]))
 }
 
 /// Git may have changed the line endings.
-fn is_untouched(source: &str) -> bool {
+pub fn is_untouched(source: &str) -> bool {
     let source = source.replace("\r\n", "\n");
     source.rsplit_once(STAMP).is_some_and(|(content, _)| stamped(content) == source)
 }
@@ -54,11 +56,13 @@ fn each(
     Ok(())
 }
 
+pub fn refreshed(content: &str, source: Option<&str>) -> String {
+    let current = stamped(content);
+    source.filter(|source| source.replace("\r\n", "\n") == current).map_or(current, str::to_owned)
+}
+
 pub fn add(site: &Site, folder: &Path, plan: &mut Plan, account: &mut Account) -> Result<()> {
-    each(site, folder, plan, account, |content, source| {
-        let current = stamped(content);
-        Some(source.filter(|source| source.replace("\r\n", "\n") == current).map_or(current, str::to_owned))
-    })
+    each(site, folder, plan, account, |content, source| Some(refreshed(content, source)))
 }
 
 pub fn remove(site: &Site, folder: &Path, plan: &mut Plan, account: &mut Account) -> Result<()> {

@@ -48,8 +48,11 @@ impl Inventory {
                 return Ok(None);
             };
             let standing = if file.is_link { Standing::IfNamed } else { *standing };
-            let parse =
-                || Ok(Component::read(*kind, standing, &file.path, tree.text(stored.blob)?.unwrap_or_default()));
+            let parse = || {
+                let text = tree.text(stored.blob)?.unwrap_or_default();
+                Ok(Component::read(*kind, standing, &file.path, text)
+                    .filter(|one| one.kind != Kind::Command || !one.text.contains(hosts::STAMP)))
+            };
             let component = parsed.get(&(file.path.clone(), stored.blob, standing), parse)?;
             Ok(component.map(|component| Component { plugin: places.plugin_of(&file.path), ..component }))
         })?;
@@ -95,6 +98,10 @@ impl Inventory {
     /// Whether it has nothing that docs would count. Most repositories have a rule or a hook at most.
     pub fn is_empty(&self) -> bool {
         self.described().next().is_none() && self.plugins.is_empty() && self.of(Kind::Rule).is_empty()
+    }
+
+    pub fn is_component(&self, path: &RepoPath) -> bool {
+        self.paths.contains(path) || (places::is_skill_file(path) && self.paths.contains(&path.parent()))
     }
 
     /// Whether `path` is a component's file, or is in a skill's folder.

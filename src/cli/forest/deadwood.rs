@@ -1,0 +1,159 @@
+//! `steward deadwood`.
+
+use anyhow::{Result, ensure};
+use serde_json::json;
+
+use super::{Telling, scope_of, storable, tip_of};
+use crate::config::Class;
+use crate::engine::Verdict;
+use crate::forestry::deadwood::{self, Component, Stand};
+use crate::forestry::history::History;
+use crate::forestry::records::Records;
+use crate::forestry::revival::REFERENCED_AGAIN;
+use crate::knowledge::Knowledge;
+use crate::path::RepoPath;
+use crate::repo::Repo;
+use crate::report::sheet::Sheet;
+use crate::scope::Kind;
+use crate::text::listed;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A revision in place of the working tree, or a range, for what it orphaned
+    #[arg(value_name = "REV | A..B")]
+    revision: Option<String>,
+
+    /// Record this pass in forestry-state.json, which ends a fire season
+    #[arg(long)]
+    record: bool,
+
+    /// Add the suspects to docs/SUSPECT_ARCHIVE.md, and record the pass
+    #[arg(long)]
+    archive: bool,
+
+    /// Archive this file or folder, whatever its class, and no other
+    #[arg(long, value_name = "PATH", requires = "archive")]
+    path: Vec<String>,
+
+    /// What would bring it back: "referenced again", "PATH exists", "after 2027-01-01", or prose
+    #[arg(long, value_name = "CONDITION", requires = "archive")]
+    revive_if: Vec<String>,
+
+    #[command(flatten)]
+    pub telling: Telling,
+}
+
+pub fn run(args: &Args) -> Result<Verdict> {
+    let mut repo = Repo::discover()?;
+    let scope = scope_of(&mut repo, args.revision.as_deref())?;
+    let knowledge = Knowledge::new(&repo);
+    let tip = tip_of(&knowledge, &scope)?;
+    let (stand, components) = if scope.kind == Kind::Range {
+        let (stand, bases) = deadwood::stands(&knowledge, &tip)?;
+        let components = if tip.is_unchanged() { Vec::new() } else { deadwood::orphaned(&tip, &stand, &bases)? };
+        (stand, components)
+    } else {
+        let stand = Stand::read(&knowledge, &tip.tree, &tip.update.config().forest)?;
+        let components = deadwood::survey(&knowledge, &tip, &stand, &History::read(&tip.tree, &tip.heads())?)?;
+        (stand, components)
+    };
+    let mut records = (args.record || args.archive).then(|| args.telling.open(&repo, true)).transpose()?;
+    if let Some(records) = &mut records {
+        if args.archive {
+            archive(args, &stand, &components, records)?;
+        }
+        outermost(&components, Class::Deadwood)
+            .for_each(|dead| records.state.add_to("deadwood_proposed", &storable(&dead.path.text())));
+        records.state.record_deadwood_pass();
+    }
+
+    let tally = |class: Class| components.iter().filter(|one| one.class == class && one.kind != "folder").count();
+    let tallies: Vec<_> = Class::ALL
+        .into_iter()
+        .rev()
+        .filter(|class| tally(*class) > 0)
+        .map(|class| format!("{} {}", tally(class), class.name()))
+        .collect();
+    let mut sheet = Sheet::new(format!(
+        "Deadwood: {}",
+        if tallies.is_empty() { "nothing was orphaned".into() } else { tallies.join(", ") }
+    ));
+    for class in [Class::Deadwood, Class::Suspect, Class::Divergent, Class::Pioneer] {
+        sheet.section(
+            class.name(),
+            outermost(&components, class).map(|one| format!("{}: {}", one.path, one.evidence.join("; "))),
+        );
+    }
+    let is_cut = repo.shallow_boundary().next().is_some();
+    sheet.section(
+        "Not read",
+        is_cut.then(|| "the history that this shallow clone lacks, which may hold more evidence".to_owned()),
+    );
+    let next = "Nothing is deleted. Remove what is done with, `steward deadwood --archive` what may return, or give a [[forest.verdict]] in steward.toml.";
+    sheet.section(
+        "Next",
+        (tally(Class::Suspect) + tally(Class::Deadwood) > 0 && !args.archive).then(|| next.to_owned()),
+    );
+    let entry = |one: &Component| json!({ "path": one.path.to_string(), "kind": one.kind, "class": one.class.name(), "evidence": one.evidence });
+    args.telling.finish(
+        &repo,
+        records,
+        sheet,
+        json!({ "components": components.iter().map(entry).collect::<Vec<_>>() }),
+    )
+}
+
+/// Those of `class`, with a folder in place of its files.
+fn outermost(components: &[Component], class: Class) -> impl Iterator<Item = &Component> {
+    let folders: Vec<_> = components.iter().filter(|one| one.kind == "folder").collect();
+    let is_covered = move |one: &Component| {
+        one.kind != "folder" && folders.iter().any(|folder| one.path.bytes().starts_with(folder.path.bytes()))
+    };
+    components.iter().filter(move |one| one.class == class && !is_covered(one))
+}
+
+fn archive(args: &Args, stand: &Stand<'_>, components: &[Component], records: &mut Records) -> Result<()> {
+    let mut names: Vec<_> = outermost(components, Class::Suspect)
+        .filter(|_| args.path.is_empty())
+        .map(|one| one.path.to_string())
+        .collect();
+    for typed in &args.path {
+        let path = RepoPath::new(typed).normalised().unwrap_or_default();
+        let is_folder = !path.is_root() && !stand.graph.index.below(&path).is_empty();
+        let is_known = is_folder || stand.natures.contains_key(&path) || records.state.suspects().contains(typed);
+        ensure!(is_known, "there is no {typed} to archive; give a path from the repository's root");
+        names.push(if is_folder || typed.ends_with('/') { format!("{path}/") } else { path.to_string() });
+    }
+    let conditions = if args.revive_if.is_empty() { REFERENCED_AGAIN.into() } else { args.revive_if.join("; ") };
+    let (known, mut entries) = (records.archive.entries(), Vec::new());
+    for name in names.iter().map(|name| storable(name)) {
+        match known.iter().find(|entry| entry.is_for(&name)) {
+            Some(entry) if entry.is_retired => continue,
+            Some(entry) if records.state.suspects().iter().any(|suspect| entry.is_for(suspect)) => continue,
+            Some(_) => {}
+            None => {
+                let path = RepoPath::new(&name);
+                let neighbours: Vec<_> = stand
+                    .graph
+                    .referrers(&path)
+                    .iter()
+                    .chain(stand.graph.referents(&path))
+                    .map(ToString::to_string)
+                    .collect();
+                let evidence = components.iter().find(|one| one.path == path).map(|one| one.evidence.join("; "));
+                let connected =
+                    if neighbours.is_empty() { "nothing that is still here".into() } else { listed(&neighbours) };
+                entries.push(
+                    [name.clone(), connected, evidence.unwrap_or("archived on request".into()), conditions.clone()]
+                        .map(|field| storable(&field)),
+                );
+            }
+        }
+        records.state.add_to("suspects", &name);
+    }
+    entries.dedup();
+    if !entries.is_empty() {
+        records.archive.add(&entries);
+    }
+    Ok(())
+}

@@ -1,0 +1,143 @@
+//! `steward forest`, `deadwood` and `grove`.
+
+mod canopy;
+mod coppice;
+pub mod deadwood;
+mod greenwood;
+pub mod grove;
+mod mycelium;
+mod prescribe;
+mod undergrowth;
+
+use anyhow::{Result, bail};
+use serde_json::{Value, json};
+
+use super::output::{self, Format};
+use crate::checks::tip::Tip;
+use crate::engine::Verdict;
+use crate::forestry::records::Records;
+use crate::knowledge::Knowledge;
+use crate::repo::Repo;
+use crate::report::sheet::Sheet;
+use crate::scanner::Redactor;
+use crate::scope::{Scope, local};
+use crate::text::printable;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+
+    #[command(flatten)]
+    pub telling: Telling,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Record what this piece of work is for, or show what is recorded
+    Prescribe(prescribe::Args),
+    /// Survey the repository on one page
+    Canopy(canopy::Args),
+    /// Review the archived suspects, and promote or retire them
+    Coppice(coppice::Args),
+    /// Find near copies and look-alike work, or record a time-boxed probe
+    Undergrowth(undergrowth::Args),
+    /// Check the season, the name and the place before adding something
+    Greenwood(greenwood::Args),
+    /// Show the season and the state, or record a finished session
+    Mycelium(mycelium::Args),
+}
+
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+enum Form {
+    #[default]
+    Text,
+    Json,
+    Markdown,
+}
+
+/// The flags of every forestry command.
+#[derive(clap::Args)]
+pub struct Telling {
+    #[arg(long, value_enum, default_value_t, ignore_case = true, global = true)]
+    format: Form,
+
+    /// Show what would be recorded, and change nothing
+    #[arg(long, global = true)]
+    dry_run: bool,
+}
+
+pub fn run(Args { command, telling }: &Args) -> Result<Verdict> {
+    let mut repo = Repo::discover()?;
+    match command {
+        Command::Prescribe(args) => prescribe::run(&repo, args, telling),
+        Command::Canopy(args) => canopy::run(&mut repo, args, telling),
+        Command::Coppice(args) => coppice::run(&mut repo, args, telling),
+        Command::Undergrowth(args) => undergrowth::run(&mut repo, args, telling),
+        Command::Greenwood(args) => greenwood::run(&mut repo, args, telling),
+        Command::Mycelium(args) => mycelium::run(&repo, args, telling),
+    }
+}
+
+impl Telling {
+    pub fn format(&self) -> Format {
+        if self.format == Form::Json { Format::Json } else { Format::Text }
+    }
+
+    fn open(&self, repo: &Repo, is_for_writing: bool) -> Result<Records> {
+        Records::open(repo, is_for_writing && !self.dry_run)
+    }
+
+    /// Writes what was changed in `records`, then prints the report.
+    fn finish(
+        &self,
+        repo: &Repo,
+        mut records: Option<Records>,
+        mut sheet: Sheet,
+        mut fields: Value,
+    ) -> Result<Verdict> {
+        let plan = records.as_mut().map(Records::plan).transpose()?.unwrap_or_default();
+        if !self.dry_run {
+            plan.apply()?;
+        }
+        drop(records);
+        let root = repo.root().unwrap_or(repo.common_dir());
+        let changed: Vec<_> = plan.paths().map(|path| output::shown(root, path)).collect();
+        let diff = self.dry_run.then(|| plan.diff(root));
+        sheet.section(if self.dry_run { "Would be recorded in" } else { "Recorded in" }, changed.clone());
+        let text = match self.format {
+            Form::Markdown => sheet.markdown(),
+            _ => diff
+                .iter()
+                .flat_map(|diff| diff.lines())
+                .map(|line| printable(line) + "\n")
+                .chain([sheet.text()])
+                .collect(),
+        };
+        (fields["dry_run"], fields["changed"], fields["diff"]) = (json!(self.dry_run), json!(changed), json!(diff));
+        output::report(self.format(), &text, fields)
+    }
+}
+
+/// The working tree, a revision, or the change that `A..B` makes.
+fn scope_of(repo: &mut Repo, typed: Option<&str>) -> Result<Scope> {
+    let scope = match typed.map(|typed| (typed, super::check::range_of(typed))) {
+        Some((_, Some((from, to)))) => local::range(repo, from, to),
+        Some((revision, None)) => local::revision(repo, revision),
+        None if repo.root().is_none() => local::revision(repo, "HEAD"),
+        None => local::working_tree(repo),
+    }?;
+    if !scope.gaps.is_empty() {
+        bail!("{}", scope.gaps.join("; "));
+    }
+    Ok(scope)
+}
+
+fn tip_of<'a>(knowledge: &Knowledge<'a>, scope: &'a Scope) -> Result<Tip<'a>> {
+    Tip::all(knowledge, scope)?.pop().ok_or_else(|| anyhow::anyhow!("there is no tree to look at"))
+}
+
+/// Users' words, as they may be stored.
+fn storable(words: &str) -> String {
+    Redactor::default().redact(words.trim())
+}

@@ -1,0 +1,69 @@
+//! `steward forest mycelium`.
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::{Telling, storable};
+use crate::engine::Verdict;
+use crate::forestry::records::Session;
+use crate::repo::Repo;
+use crate::report::sheet::Sheet;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Log a finished session of work
+    Record {
+        #[arg(value_name = "TYPE", value_enum, ignore_case = true)]
+        session: Session,
+
+        /// A line for the state's notes
+        #[arg(long, value_name = "TEXT")]
+        note: Option<String>,
+    },
+}
+
+pub fn run(repo: &Repo, args: &Args, telling: &Telling) -> Result<Verdict> {
+    let mut records = telling.open(repo, args.command.is_some())?;
+    if let Some(Command::Record { session, note }) = &args.command {
+        records.state.record(*session);
+        note.iter().for_each(|note| records.state.note(&storable(note)));
+    }
+    let state = &records.state;
+    let (season, why) = state.season();
+    let [all, growth, maintenance, fire] =
+        ["session_count", "growth_sessions", "maintenance_sessions", "fire_sessions"].map(|key| state.number(key));
+    let runs = ["canopy", "deadwood", "coppice", "grove"]
+        .map(|step| (step.to_owned(), state.get(&format!("last_{step}_run")).clone()));
+    let mut sheet = Sheet::new(format!("Mycelium: {} season, as {why}", season.name()));
+    sheet.section(
+        "Sessions",
+        [
+            format!("{all} in all: {growth} growth, {maintenance} maintenance, {fire} fire"),
+            format!("{} growth since the last deadwood pass", state.growth_since_deadwood()),
+        ],
+    );
+    sheet.section("Last runs", runs.iter().map(|(step, when)| format!("{step}: {}", when.as_str().unwrap_or("never"))));
+    sheet.section("Suspects", state.suspects());
+    sheet.section(
+        "Latest notes",
+        state
+            .get("notes")
+            .as_str()
+            .unwrap_or_default()
+            .rsplit(" | ")
+            .filter(|note| !note.is_empty())
+            .take(3)
+            .map(str::to_owned),
+    );
+    let fields = json!({
+        "season": season.name(), "why": why, "sessions": all, "growth_since_deadwood": state.growth_since_deadwood(),
+        "last_runs": serde_json::Map::from_iter(runs), "suspects": state.suspects(),
+    });
+    telling.finish(repo, Some(records), sheet, fields)
+}

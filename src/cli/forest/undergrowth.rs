@@ -1,0 +1,128 @@
+//! `steward forest undergrowth`.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Result, ensure};
+use serde_json::json;
+
+use super::{Telling, storable};
+use crate::engine::Verdict;
+use crate::forestry::records::{Probe, today};
+use crate::forestry::references::Language;
+use crate::forestry::{planting, twins};
+use crate::knowledge::Knowledge;
+use crate::knowledge::conventions::{self, WORDS};
+use crate::repo::Repo;
+use crate::report::sheet::Sheet;
+use crate::text::{count, listed};
+
+const NEAR_COPY: f64 = 0.7;
+const LOOK_ALIKE: f64 = 0.3;
+/// Below this, two short files are alike by chance.
+const FEWEST_ALIKE_LINES: usize = 12;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    mode: Option<Mode>,
+}
+
+#[derive(clap::Subcommand)]
+enum Mode {
+    /// Find near copies and look-alike work. This is the default
+    Wild,
+    /// Record a time-boxed question, and later its finding; with no question, list the probes
+    Probe {
+        question: Option<String>,
+
+        /// How long it may take
+        #[arg(long, value_name = "TIME", default_value = "30m", value_parser = humantime::parse_duration)]
+        time_box: std::time::Duration,
+
+        /// The answer: yes, no or conditional, and the evidence
+        #[arg(long, value_name = "TEXT", requires = "question")]
+        finding: Option<String>,
+    },
+}
+
+pub fn run(repo: &mut Repo, args: &Args, telling: &Telling) -> Result<Verdict> {
+    let Some(Mode::Probe { question, time_box, finding }) = &args.mode else { return wild(repo, telling) };
+    let mut records = telling.open(repo, question.is_some())?;
+    if let Some(question) = question {
+        ensure!(!question.trim().is_empty(), "QUESTION is empty; ask one that a yes or a no can answer");
+        let time_box = humantime::format_duration(*time_box).to_string();
+        records.state.probe(Probe {
+            question: storable(question),
+            time_box,
+            started: today(),
+            finding: finding.as_deref().map(storable),
+        });
+    }
+    let probes = records.state.probes();
+    let line = |one: &Probe| {
+        format!(
+            "{} ({}, from {}): {}",
+            one.question,
+            one.time_box,
+            one.started,
+            one.finding.as_deref().unwrap_or("open")
+        )
+    };
+    let mut sheet = Sheet::new(format!("Undergrowth: {}", count(probes.len(), "probe")));
+    sheet.section("Probes", probes.iter().rev().map(line));
+    telling.finish(repo, Some(records), sheet, json!({ "probes": probes }))
+}
+
+fn wild(repo: &mut Repo, telling: &Telling) -> Result<Verdict> {
+    let id = repo.working_tree()?;
+    let tree = Knowledge::new(repo).tree(id);
+    let is_own = |path: &crate::path::RepoPath| {
+        !conventions::holds_samples(&path.parent())
+            && !conventions::is_edition(path)
+            && !path.lower_name().contains("lock")
+    };
+    let mut pairs = twins::find(&tree, LOOK_ALIKE)?;
+    pairs.retain(|pair| {
+        pair.paths.iter().all(is_own) && (pair.likeness >= NEAR_COPY || pair.shared_lines >= FEWEST_ALIKE_LINES)
+    });
+    let mut by_words: BTreeMap<_, Vec<String>> = BTreeMap::new();
+    for path in tree.paths()?.iter().filter(|path| Language::of(path).is_some() && is_own(path)) {
+        let mut words = planting::name_words(&planting::stem(path));
+        words.retain(|word| {
+            !WORDS.forestry.worn.has(word)
+                && !matches!(word.as_str(), "new" | "simple")
+                && word.trim_start_matches('v').parse::<u32>().is_err()
+        });
+        if words.len() > 1 && !path.lower_name().contains("test") && !path.lower_name().contains(".spec.") {
+            by_words.entry(words).or_default().push(path.to_string());
+        }
+    }
+    let namesakes: Vec<_> = by_words.into_values().filter(|paths| paths.len() > 1).collect();
+    let (copies, alike) = pairs.split_at(pairs.partition_point(|pair| pair.likeness >= NEAR_COPY));
+    let line = |pair: &twins::Twins| {
+        format!(
+            "{} and {}: {:.0}% alike, {} shared",
+            pair.paths[0],
+            pair.paths[1],
+            pair.likeness * 100.0,
+            count(pair.shared_lines, "line")
+        )
+    };
+    let entries = |pairs: &[twins::Twins]| -> Vec<_> {
+        pairs.iter().map(|pair| json!({ "paths": pair.paths.each_ref().map(ToString::to_string), "percent": (pair.likeness * 100.0).round() as u8, "shared_lines": pair.shared_lines })).collect()
+    };
+    let mut sheet = Sheet::new(format!(
+        "Undergrowth: {} of near copies, {} that look alike",
+        count(copies.len(), "pair"),
+        alike.len() + namesakes.len()
+    ));
+    sheet.section("Near copies", copies.iter().map(line));
+    sheet.section("Look-alike work", alike.iter().map(line));
+    sheet.section("Look-alike names", namesakes.iter().map(|paths| listed(paths)));
+    telling.finish(
+        repo,
+        None,
+        sheet,
+        json!({ "near_copies": entries(copies), "look_alikes": entries(alike), "namesakes": namesakes }),
+    )
+}

@@ -1,0 +1,85 @@
+//! The signs, other than a lack of references, that a file has had its day.
+
+use aho_corasick::AhoCorasick;
+use anyhow::Result;
+use foldhash::{HashMap, HashSet};
+
+use super::nature;
+use crate::forestry::history::History;
+use crate::forestry::references::{self, Graph, Language};
+use crate::knowledge::conventions::{self, WORDS, words};
+use crate::knowledge::tree::Tree;
+use crate::parallel;
+use crate::path::RepoPath;
+use crate::repo::{Blob, Oid};
+
+/// For each of `orphans`, the commit that removed the last reference to it, and the file that had that reference.
+pub fn last_references(
+    tree: &Tree<'_>,
+    graph: &Graph,
+    history: &History,
+    orphans: &[&RepoPath],
+) -> Result<HashMap<RepoPath, (Oid, RepoPath)>> {
+    let wanted: HashSet<_> = orphans.iter().copied().collect();
+    let stem = |path: &&RepoPath| match Language::of(path) {
+        Some(Language::Go) => path.parent().name().into_owned(),
+        Some(_) => path.name().split('.').next().unwrap_or_default().to_owned(),
+        None => path.name().into_owned(),
+    };
+    let names = AhoCorasick::new(orphans.iter().map(stem).filter(|name| !name.is_empty()))?;
+    let is_witness = |path: &RepoPath| {
+        references::is_witness(path)
+            && !Language::is_media(path)
+            && !(conventions::is_markdown(path) && conventions::is_record(path))
+    };
+    let versions = history
+        .steps
+        .iter()
+        .enumerate()
+        .flat_map(|(age, step)| step.replaced.iter().map(move |(path, blob)| (path, age, *blob)));
+    // The versions of one path are stored as differences from each other, so reading them together is faster.
+    let mut versions: Vec<_> = versions.filter(|(path, ..)| !orphans.is_empty() && is_witness(path)).collect();
+    versions.sort_unstable();
+    let found = parallel::map(&versions, |&(path, _, blob)| {
+        // An old version only adds evidence, so one that this clone lacks is done without.
+        let Some(Ok(Blob::Whole(bytes))) = tree.repo().has(blob).then(|| tree.repo().open_blob(blob)) else {
+            return Vec::new();
+        };
+        let text = crate::text::decode(&bytes);
+        let mut lines: Vec<_> =
+            names.find_iter(&*text).map(|found| crate::text::line_around(&text, found.start())).take(200).collect();
+        lines.dedup();
+        graph.index.targets(path, &lines.join("\n")).into_iter().filter(|target| wanted.contains(target)).collect()
+    });
+    let mut latest: Vec<_> = versions
+        .iter()
+        .zip(found)
+        .flat_map(|((path, age, _), targets)| targets.into_iter().map(move |target| (*age, target, *path)))
+        .collect();
+    latest.sort_unstable();
+    // A file that named itself, or that is an orphan too, kept nothing in use.
+    let latest =
+        latest.into_iter().rev().filter(|(_, target, from)| target.name() != from.name() && !wanted.contains(from));
+    Ok(latest.map(|(age, target, from)| (target, (history.steps[age].commit, from.clone()))).collect())
+}
+
+/// The file beside it whose name is its own without the worn word, or with a later version.
+pub fn successor<'g>(graph: &'g Graph, path: &RepoPath) -> Option<&'g RepoPath> {
+    let version = |word: &str| word.strip_prefix('v')?.parse::<u32>().ok();
+    let plain = |path: &RepoPath| {
+        words(&path.name()).filter(|word| !WORDS.forestry.worn.has(word) && version(word).is_none()).collect::<Vec<_>>()
+    };
+    let rank = |path: &RepoPath| {
+        if nature::worn_word(path).is_some() {
+            0
+        } else {
+            words(&path.name()).find_map(|word| version(&word)).unwrap_or(1)
+        }
+    };
+    let is_marked = nature::worn_word(path).is_some() || words(&path.name()).any(|word| version(&word).is_some());
+    let siblings = if is_marked { graph.index.below(&path.parent()) } else { &[] };
+    siblings
+        .iter()
+        .filter(|other| other.parent() == path.parent() && rank(other) > rank(path) && plain(other) == plain(path))
+        .max_by_key(|other| rank(other))
+}

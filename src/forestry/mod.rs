@@ -1,0 +1,10 @@
+//! The forestry cycle: what in a repository is alive, and the records of tending it. It proposes, and never deletes.
+
+pub mod deadwood;
+pub mod grove;
+pub mod history;
+pub mod planting;
+pub mod records;
+pub mod references;
+pub mod revival;
+pub mod twins;

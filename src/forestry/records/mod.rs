@@ -1,0 +1,106 @@
+//! The two files that the cycle keeps in a repository.
+
+mod archive;
+mod state;
+
+use std::fs::File;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+
+pub use archive::{Archive, Entry as Archived};
+pub use state::{Prescription, Probe, Season, Session, State};
+
+use crate::plan::{Entry, PLAIN, Plan};
+use crate::repo::Repo;
+use crate::{path, text};
+
+pub const STATE: &str = "forestry-state.json";
+pub const ARCHIVE: &str = "docs/SUSPECT_ARCHIVE.md";
+
+/// A record as it was found on disk.
+struct Stored {
+    path: PathBuf,
+    entry: Entry,
+    /// With plain line ends. None for no file.
+    text: Option<String>,
+}
+
+impl Stored {
+    fn read(repo: &Repo, name: &str) -> Result<Self> {
+        let root = repo.require_root()?;
+        let path = dunce::canonicalize(root.join(name)).unwrap_or_else(|_| path::resolved(&root.join(name)));
+        ensure!(
+            path.starts_with(root) && !path.is_symlink(),
+            "{name} is behind a link that leads out of the repository; keep it inside"
+        );
+        let entry = Entry::read(&path)?;
+        let text =
+            if let Entry::File { bytes, .. } = &entry { Some(text::decode(bytes).replace("\r\n", "\n")) } else { None };
+        Ok(Self { path, entry, text })
+    }
+
+    /// In the encoding and line ends that it had.
+    fn replace(&self, with: &str, plan: &mut Plan) -> Result<()> {
+        let (bytes, mode) =
+            if let Entry::File { bytes, mode } = &self.entry { (&bytes[..], *mode) } else { (&[][..], PLAIN) };
+        let source = text::decode(bytes);
+        ensure!(
+            text::encode_like(bytes, &source) == bytes,
+            "{} is not valid UTF-8, so it was left as it is; save it as UTF-8",
+            self.path.display()
+        );
+        let saved = text::encode_like(bytes, &with.replace('\n', text::newline_of(&source)));
+        plan.change(&self.path, self.entry.clone(), Entry::file(saved, mode));
+        Ok(())
+    }
+}
+
+pub struct Records {
+    pub state: State,
+    pub archive: Archive,
+    as_read: (State, Archive),
+    stored: [Stored; 2],
+    /// Held until the update is written, so that two at once take turns.
+    _lock: Option<File>,
+}
+
+impl Records {
+    pub fn open(repo: &Repo, is_for_writing: bool) -> Result<Self> {
+        let lock = || {
+            std::fs::create_dir_all(repo.state_dir())?;
+            let file = File::create(repo.state_dir().join("forest.lock"))?;
+            file.lock().map(|()| file)
+        };
+        let _lock =
+            is_for_writing.then(lock).transpose().context("cannot lock the forestry records in git's folder")?;
+        let stored = [Stored::read(repo, STATE)?, Stored::read(repo, ARCHIVE)?];
+        let damaged = || format!("{STATE} was left as it is; mend it, or restore it from git");
+        let state = stored[0].text.as_deref().map(State::parse).transpose().with_context(damaged)?.unwrap_or_default();
+        let archive = Archive::new(stored[1].text.as_deref().unwrap_or_default());
+        Ok(Self { as_read: (state.clone(), archive.clone()), state, archive, stored, _lock })
+    }
+
+    /// The writes for whatever has been changed since they were opened.
+    pub fn plan(&mut self) -> Result<Plan> {
+        let mut plan = Plan::default();
+        // The archive goes first, since an entry with no suspect loses less than a suspect with no entry.
+        if self.archive != self.as_read.1 {
+            ensure!(
+                !self.as_read.1.is_damaged(),
+                "{ARCHIVE} has conflict markers or an open code fence, so it was left as it is; mend it"
+            );
+            self.stored[1].replace(&self.archive.text, &mut plan)?;
+        }
+        if self.state != self.as_read.0 {
+            self.state.stamp("last_updated");
+            self.stored[0].replace(&self.state.render(), &mut plan)?;
+        }
+        Ok(plan)
+    }
+}
+
+/// In UTC.
+pub fn today() -> String {
+    jiff::Timestamp::now().strftime("%Y-%m-%d").to_string()
+}

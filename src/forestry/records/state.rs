@@ -1,0 +1,219 @@
+//! `forestry-state.json`. It is edited as plain JSON, so that keys which are not known keep their place.
+
+use anyhow::{Context, Result, bail};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+const FIRE_AFTER: u64 = 15;
+const WINDOW: usize = 10;
+const COUNTERS: [&str; 5] =
+    ["session_count", "growth_sessions", "maintenance_sessions", "fire_sessions", "growth_since_deadwood"];
+const LISTS: [&str; 5] = ["suspects", "retired", "deadwood_proposed", "recent_sessions", "probes"];
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Session {
+    Growth,
+    Maintenance,
+    Fire,
+    Mixed,
+}
+
+impl Session {
+    fn name(self) -> &'static str {
+        ["growth", "maintenance", "fire", "mixed"][self as usize]
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Season {
+    Fire,
+    Growth,
+    Maintenance,
+    Balanced,
+}
+
+impl Season {
+    pub fn name(self) -> &'static str {
+        ["fire", "growth", "maintenance", "balanced"][self as usize]
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Prescription {
+    pub what: String,
+    pub done_when: String,
+    pub not_today: Vec<String>,
+    /// Globs for the files that the work is expected to touch.
+    pub files: Vec<String>,
+    pub date: String,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Probe {
+    pub question: String,
+    pub time_box: String,
+    pub started: String,
+    pub finding: Option<String>,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct State(Map<String, Value>);
+
+impl Default for State {
+    fn default() -> Self {
+        Self(
+            serde_json::from_str(include_str!("../../../templates/forestry-state.json"))
+                .expect("the tests load the template"),
+        )
+    }
+}
+
+fn name_of(suspect: &Value) -> Option<&str> {
+    suspect.as_str().or(suspect["name"].as_str())
+}
+
+impl State {
+    pub fn parse(text: &str) -> Result<Self> {
+        let fields: Map<_, _> = serde_json::from_str(text).context("it is not a JSON object")?;
+        let is_wrong = |key: &str, is_right: fn(&Value) -> bool| {
+            fields.get(key).is_some_and(|value| !value.is_null() && !is_right(value))
+        };
+        if let Some(key) = COUNTERS.iter().find(|key| is_wrong(key, Value::is_u64)) {
+            bail!("its `{key}` is not a whole number");
+        } else if let Some(key) = LISTS.iter().find(|key| is_wrong(key, Value::is_array)) {
+            bail!("its `{key}` is not a list");
+        }
+        Ok(Self(fields))
+    }
+
+    pub fn render(&self) -> String {
+        format!("{:#}\n", Value::Object(self.0.clone()))
+    }
+
+    pub fn get(&self, key: &str) -> &Value {
+        self.0.get(key).unwrap_or(&Value::Null)
+    }
+
+    pub fn number(&self, key: &str) -> u64 {
+        self.get(key).as_u64().unwrap_or(0)
+    }
+
+    fn list(&self, key: &str) -> &[Value] {
+        self.get(key).as_array().map_or(&[], Vec::as_slice)
+    }
+
+    fn set(&mut self, key: &str, value: impl Into<Value>) {
+        self.0.insert(key.into(), value.into());
+    }
+
+    pub fn stamp(&mut self, key: &str) {
+        self.set(key, jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string());
+    }
+
+    pub fn add_to(&mut self, key: &str, name: &str) {
+        if !self.list(key).iter().any(|known| name_of(known) == Some(name)) {
+            self.set(key, [self.list(key), &[name.into()]].concat());
+        }
+    }
+
+    pub fn suspects(&self) -> Vec<String> {
+        self.list("suspects").iter().filter_map(name_of).map(str::to_owned).collect()
+    }
+
+    pub fn drop_suspects(&mut self, is_gone: impl Fn(&str) -> bool) {
+        self.set(
+            "suspects",
+            self.list("suspects").iter().filter(|one| !name_of(one).is_some_and(&is_gone)).cloned().collect::<Vec<_>>(),
+        );
+    }
+
+    pub fn note(&mut self, note: &str) {
+        let note = format!("{}: {note}", super::today());
+        let notes = match self.get("notes") {
+            Value::Array(notes) => [&notes[..], &[note.into()]].concat().into(),
+            Value::String(notes) if !notes.is_empty() => format!("{notes} | {note}").into(),
+            _ => Value::from(note),
+        };
+        self.set("notes", notes);
+    }
+
+    /// A file from before this key has the lifetime total to go by, unless there has been a pass.
+    pub fn growth_since_deadwood(&self) -> u64 {
+        let unrecorded = || if self.get("last_deadwood_run").is_null() { self.number("growth_sessions") } else { 0 };
+        self.get("growth_since_deadwood").as_u64().unwrap_or_else(unrecorded)
+    }
+
+    /// The share of the last ten sessions. Where only totals were kept, those sessions are taken to be like all others.
+    fn share(&self, session: Session) -> f64 {
+        let recent = self.list("recent_sessions");
+        let recent = &recent[recent.len().saturating_sub(WINDOW)..];
+        let known = recent.iter().filter(|one| *one == session.name()).count() as f64;
+        let earlier = self.number("session_count").saturating_sub(recent.len() as u64) as f64;
+        let taken = earlier.min((WINDOW - recent.len()) as f64);
+        let of_earlier =
+            (self.number(&format!("{}_sessions", session.name())) as f64 - known).max(0.0) * taken / earlier.max(1.0);
+        (known + of_earlier) / (recent.len() as f64 + taken).max(1.0)
+    }
+
+    /// With the reason.
+    pub fn season(&self) -> (Season, String) {
+        let percent = |session| (self.share(session) * 100.0 + 1e-9).floor();
+        let (growth, maintenance) = (percent(Session::Growth), percent(Session::Maintenance));
+        let shares = format!("of the latest sessions, {growth}% were growth and {maintenance}% maintenance");
+        match self.growth_since_deadwood() {
+            since @ FIRE_AFTER.. => {
+                (Season::Fire, format!("{since} growth sessions have passed since the last deadwood pass"))
+            }
+            _ if *self.get("fire_scheduled") == true => (Season::Fire, "a fire is scheduled".into()),
+            _ if self.number("session_count") == 0 => (Season::Balanced, "no session is recorded".into()),
+            _ if growth >= 70.0 => (Season::Growth, shares),
+            _ if maintenance >= 60.0 => (Season::Maintenance, shares),
+            _ => (Season::Balanced, shares),
+        }
+    }
+
+    pub fn record(&mut self, session: Session) {
+        self.set(
+            "growth_since_deadwood",
+            self.growth_since_deadwood().saturating_add(u64::from(session == Session::Growth)),
+        );
+        let own = (session != Session::Mixed).then(|| format!("{}_sessions", session.name()));
+        for key in own.into_iter().chain(["session_count".to_owned()]) {
+            self.set(&key, self.number(&key).saturating_add(1));
+        }
+        let recent = [self.list("recent_sessions"), &[session.name().into()]].concat();
+        self.set("recent_sessions", &recent[recent.len().saturating_sub(WINDOW)..]);
+        self.set("current_season", self.season().0.name());
+    }
+
+    pub fn record_deadwood_pass(&mut self) {
+        self.stamp("last_deadwood_run");
+        self.set("growth_since_deadwood", 0);
+        self.set("fire_scheduled", false);
+        self.set("current_season", self.season().0.name());
+    }
+
+    pub fn prescription(&self) -> Option<Prescription> {
+        Prescription::deserialize(self.get("prescription")).ok()
+    }
+
+    pub fn prescribe(&mut self, prescription: Option<Prescription>) {
+        self.set("prescription", json!(prescription));
+    }
+
+    pub fn probes(&self) -> Vec<Probe> {
+        self.list("probes").iter().filter_map(|probe| Probe::deserialize(probe).ok()).collect()
+    }
+
+    /// Adds `probe`, or gives its finding to the open one that has its question.
+    pub fn probe(&mut self, probe: Probe) {
+        let mut probes = self.list("probes").to_vec();
+        match probes.iter_mut().rfind(|known| known["question"] == probe.question && known["finding"].is_null()) {
+            Some(open) => open["finding"] = json!(probe.finding),
+            None => probes.push(json!(probe)),
+        }
+        self.set("probes", probes);
+    }
+}

@@ -1,0 +1,166 @@
+//! The words of a file that may refer to another. It errs towards finding one, since a missed reference is a false alarm.
+
+use crate::knowledge::conventions;
+use crate::path::RepoPath;
+use crate::text::path_runs;
+
+/// The languages whose imports are read. A file in any other is never called unused.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Language {
+    Rust,
+    Python,
+    Script,
+    Ruby,
+    Go,
+}
+
+impl Language {
+    pub fn of(path: &RepoPath) -> Option<Self> {
+        let extension = path.lower_extension();
+        [Self::Rust, Self::Python, Self::Script, Self::Ruby, Self::Go]
+            .into_iter()
+            .find(|language| language.extensions().contains(&&*extension))
+    }
+
+    pub fn extensions(self) -> &'static [&'static str] {
+        match self {
+            Self::Rust => &["rs"],
+            Self::Python => &["py"],
+            Self::Script => &["ts", "tsx", "js", "jsx", "mjs", "cjs", "mts", "cts", "vue", "svelte"],
+            Self::Ruby => &["rb", "rake"],
+            Self::Go => &["go"],
+        }
+    }
+
+    pub fn is_media(path: &RepoPath) -> bool {
+        ["png", "jpg", "jpeg", "gif", "svg", "webp", "ico", "pdf", "mp3", "mp4", "wav", "zip"]
+            .contains(&&*path.lower_extension())
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reference {
+    /// A file or a folder, from any folder above, or by the end of its path.
+    Path(String),
+    /// A module's path, which lacks its suffix.
+    Module(String),
+}
+
+fn is_name_part(c: char) -> bool {
+    c.is_alphanumeric() || c == '_' || c == '.'
+}
+
+/// `..a.b` as `../a/b`.
+fn python_module(dotted: &str) -> String {
+    let name = dotted.trim_start_matches('.');
+    let up = match dotted.len() - name.len() {
+        0 => String::new(),
+        dots => format!("./{}", "../".repeat(dots - 1)),
+    };
+    up + &name.replace('.', "/")
+}
+
+fn python_imports(text: &str, found: &mut Vec<Reference>) {
+    let mut lines = text.lines().map(str::trim);
+    while let Some(line) = lines.next() {
+        let (package, names) = match (
+            line.strip_prefix("from ").and_then(|rest| rest.split_once(" import")),
+            line.strip_prefix("import "),
+        ) {
+            (Some((package, names)), _) => (Some(python_module(package.trim())), names),
+            (_, Some(names)) => (None, names),
+            _ => continue,
+        };
+        let mut names = names.to_owned();
+        while (names.contains('(') && !names.contains(')')) || names.ends_with('\\') {
+            let Some(next) = lines.next() else { break };
+            names = format!("{} {next}", names.trim_end_matches('\\'));
+        }
+        for name in names.split(',').filter_map(|item| item.split(|c| !is_name_part(c)).find(|word| !word.is_empty())) {
+            let module = package
+                .as_ref()
+                .map_or_else(|| python_module(name), |package| format!("{}/{name}", package.trim_end_matches('/')));
+            found.push(Reference::Module(module));
+        }
+        found.extend(package.map(Reference::Module));
+    }
+}
+
+fn rust_modules(path: &RepoPath, text: &str, found: &mut Vec<Reference>) {
+    let stem = path.name().trim_end_matches(".rs").to_owned();
+    for line in text.lines().filter(|line| line.contains("mod ")) {
+        let name = line
+            .split_once("mod ")
+            .and_then(|(_, rest)| rest.split_once(';'))
+            .map(|(name, _)| name.trim().trim_start_matches("r#"));
+        // A module's children are beside it if it is a crate's root or a `mod.rs`, and below it otherwise.
+        found.extend(
+            name.iter().flat_map(|name| [format!("./{name}"), format!("./{stem}/{name}")]).map(Reference::Module),
+        );
+        // One that is declared inside an inline module is further down.
+        found.extend(name.filter(|_| line.starts_with(' ')).map(|name| Reference::Module(name.to_owned())));
+    }
+}
+
+/// Ruby finds `FooBar` in `foo_bar.rb` by itself.
+fn ruby_constants(text: &str, found: &mut Vec<Reference>) {
+    let is_definition = |line: &&str| {
+        (line.trim_start().starts_with("class ") || line.trim_start().starts_with("module ")) && !line.contains('<')
+    };
+    for constant in
+        text.lines().filter(|line| !is_definition(line)).flat_map(|line| line.split(|c: char| !c.is_alphanumeric()))
+    {
+        if constant.starts_with(char::is_uppercase) && constant.contains(char::is_lowercase) {
+            let snake: String = constant
+                .chars()
+                .flat_map(|c| [c.is_uppercase().then_some('_'), Some(c.to_ascii_lowercase())])
+                .flatten()
+                .collect();
+            found.push(Reference::Module(snake[1..].to_owned()));
+        }
+    }
+}
+
+pub fn extract(path: &RepoPath, text: &str) -> Vec<Reference> {
+    let (mut found, is_prose) = (Vec::new(), conventions::is_markdown(path));
+    if text.as_bytes()[..text.len().min(8000)].contains(&0) {
+        return found;
+    }
+    for (at, run) in path_runs(text).filter(|(_, run)| (3..200).contains(&run.len()) && !run.starts_with("//")) {
+        let (before, after) = (&text[..at], &text[at + run.len()..]);
+        found.push(Reference::Path(run.trim_start_matches('/').to_owned()));
+        let is_quoted = before.trim_end_matches(['@', '~', '#']).ends_with(['"', '\'', '`', '(']);
+        if run.contains('/') && (is_quoted || !is_prose) {
+            found.push(Reference::Module(run.trim_start_matches('/').to_owned()));
+        } else if !run.contains('/')
+            && (is_quoted || before.ends_with("-m ") || before.ends_with("= ") || after.starts_with(':'))
+        {
+            // `python -m a.b`, `"a.b:app"`, `"a.b.Class"`.
+            let modules =
+                [Some(run), run.rsplit_once('.').map(|(module, _)| module).filter(|module| module.contains('.'))];
+            found.extend(modules.into_iter().flatten().map(|module| Reference::Module(python_module(module))));
+        }
+    }
+    // A bare name in quotes: `require "kit"`, `StaticFiles("static")`, `"server:app"`.
+    let quoted = text.split(['"', '\'']).filter(|_| !is_prose).map(|word| word.split(':').next().unwrap_or_default());
+    for name in quoted
+        .filter(|word| (3..60).contains(&word.len()) && word.chars().all(|c| c.is_alphanumeric() || "_-".contains(c)))
+    {
+        found.extend([Reference::Module(name.to_owned()), Reference::Path(format!("{name}/"))]);
+    }
+    found.extend(
+        text.split(" -m ")
+            .skip(1)
+            .filter_map(|rest| rest.split(|c| !is_name_part(c)).next())
+            .map(|name| Reference::Module(python_module(name))),
+    );
+    match Language::of(path) {
+        Some(Language::Python) => python_imports(text, &mut found),
+        Some(Language::Rust) => rust_modules(path, text, &mut found),
+        Some(Language::Ruby) => ruby_constants(text, &mut found),
+        _ => {}
+    }
+    found.sort_unstable();
+    found.dedup();
+    found
+}
