@@ -63,9 +63,12 @@ fn list(inventory: &Inventory, format: Format) -> Result<Verdict> {
         all.map(|one| [one.kind.singular().to_owned(), one.name.clone(), one.path.to_string()]).collect();
     let mut text =
         output::table(&rows) + &Kind::ALL.map(|kind| count(inventory.of(kind).len(), kind.singular())).join(", ");
-    if !inventory.mirrors.is_empty() || !inventory.deprecated.is_empty() {
-        text +=
-            &format!("; not counted: {} mirrored, {} deprecated", inventory.mirrors.len(), inventory.deprecated.len());
+    let (mirrors, deprecated) = (inventory.mirrors.len(), inventory.deprecated.len());
+    if mirrors + deprecated + inventory.samples > 0 {
+        text += &format!(
+            "; not counted: {mirrors} mirrored, {deprecated} deprecated, {}",
+            count(inventory.samples, "sample")
+        );
     }
     let mut fields: serde_json::Map<_, _> =
         Kind::ALL.into_iter().map(|kind| (kind.plural().to_owned(), entries(inventory.of(kind)))).collect();

@@ -43,6 +43,11 @@ impl Count {
         self.words().into_iter().rev().skip(1).filter(|word| word != "total").collect()
     }
 
+    pub fn each_glob(&self) -> impl Iterator<Item = Globs> {
+        let written = self.paths.iter().flat_map(|globs| &globs.written);
+        written.filter_map(|glob| Globs::try_from(vec![glob.clone()]).ok())
+    }
+
     pub fn depends_on(&self, path: &RepoPath) -> bool {
         self.paths.as_ref().is_some_and(|globs| globs.matches(path))
             || self.json.as_ref().is_some_and(|file| RepoPath::new(file).normalised().as_ref() == Some(path))

@@ -125,8 +125,9 @@ pub fn is_sample_name(name: &str) -> bool {
 pub fn holds_samples(folder: &RepoPath) -> bool {
     let path = folder.text();
     let names: Vec<_> = path.split('/').collect();
-    let is_skills_own =
-        |at: usize| at + 1 == names.len() && at > 0 && names[at - 1] == "skills" && !is_pattern_name(names[at]);
+    // A host loads whatever is in its own folder.
+    let is_loaded = |at: usize| !is_pattern_name(names[at]) || (at > 1 && names[at - 2].starts_with('.'));
+    let is_skills_own = |at: usize| at + 1 == names.len() && at > 0 && names[at - 1] == "skills" && is_loaded(at);
     names.iter().enumerate().any(|(at, name)| is_sample_name(name) && !is_skills_own(at))
 }
 

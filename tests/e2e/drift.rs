@@ -12,8 +12,19 @@ fn six() -> Repo {
     repo
 }
 
-/// Each is a file and what it holds, with `N` for the number.
-const CLAIMS: [(&str, &str); 16] = [
+/// Each is a file and what it holds, with the last `N` for the number.
+const CLAIMS: [(&str, &str); 27] = [
+    ("README.md", "# Kit\n\nThis kit has N\nskills in all.\n"),
+    ("README.md", "# Kit\n\nThis kit has\nN skills in all.\n"),
+    ("README.md", "# Kit\n\nN production-ready, battle-tested skills.\n"),
+    ("README.md", "# Kit\n\n## Inside\n\n| Skills | Pages |\n|---|---|\n| N | 2 |\n"),
+    ("README.md", "![](https://img.shields.io/badge/N_skills-blue)\n"),
+    ("README.md", "![](https://img.shields.io/static/v1?label=skills&message=N&color=red)\n"),
+    ("README.md", "# Kit\n\nA N-skill toolkit.\n"),
+    ("README.md", "# Kit\n\nThis kit has `N` skills.\n"),
+    ("README.md", "# Kit\n\nThis kit has N&nbsp;skills.\n"),
+    ("docs/a.md", "# A\n\n```\nkit/\n├── docs/\n└── skills/ (N)\n```\n"),
+    ("docs/a.md", "# A\n\n```\nkit/\n├── docs/\n└── skills/ ← N skill folders\n```\n"),
     ("README.md", "# Kit\n\nA set of N skills for writers.\n"),
     ("README.md", "# Kit\n\n## Use\n\nThis plugin has N production-ready skills.\n"),
     ("README.md", "# Kit\n\n## Skills (N)\n"),
@@ -21,7 +32,7 @@ const CLAIMS: [(&str, &str); 16] = [
     ("README.md", "# Kit\n\n## Tiers\n\n| Tier | Size |\n|---|---|\n| Free | N skills |\n"),
     ("README.md", "![](https://img.shields.io/badge/skills-N-blue)\n"),
     ("README.md", "<img src=\"https://example.invalid/api?text=N%20Skills\">\n"),
-    ("docs/a.md", "We keep <!-- SKILL_COUNT -->N<!-- /SKILL_COUNT --> of them.\n"),
+    ("docs/a.md", "We keep <!-- SKILL_COUNT -->N<!-- /skill_count --> of them.\n"),
     ("docs/a.md", "# A\n\n## Layout\n\n```\nkit/\n├── docs/\n└── skills/   # N skills\n```\n"),
     ("docs/a.md", "# A\n\n## Use\n\nIt converts all N skills to each format.\n"),
     ("CLAUDE.md", "Total skills: N\n"),
@@ -36,15 +47,8 @@ const CLAIMS: [(&str, &str); 16] = [
 fn each_kind_of_claim_is_found_and_fixed_and_its_true_twin_passes() {
     let repo = six();
     for (path, claim) in CLAIMS {
-        let [wrong, right] = ["5", "6"].map(|number| {
-            claim
-                .replace("N ", &format!("{number} "))
-                .replace("N)", &format!("{number})"))
-                .replace("N-", &format!("{number}-"))
-                .replace("N%", &format!("{number}%"))
-                .replace(">N<", &format!(">{number}<"))
-                .replace(": N", &format!(": {number}"))
-        });
+        let [wrong, right] = ["5", "6"]
+            .map(|number| claim.rsplit_once('N').map(|(before, after)| format!("{before}{number}{after}")).unwrap());
         repo.write(path, &right);
         assert_eq!(repo.check("").places(), [""; 0], "{claim}");
         repo.write(path, &wrong);
@@ -85,6 +89,11 @@ fn what_is_not_a_claim_stays_silent_even_when_it_was_the_total() {
         ),
         ("docs/g.md", "```\nmy-plugin/\n├── hooks/\n├── agents/\n└── skills/   # 6 skills\n```\n"),
         ("docs/h.md", "Spawn 6 agents in parallel. Limit: 6 skills per hour.\n"),
+        (
+            "docs/i.md",
+            "We started with 6 skills. Version 1 came with 6 skills.\n\nLast year we added\n6 skills to it.\n",
+        ),
+        ("docs/j.md", "A 6-skill pipeline.\n\n| Level | Skills |\n|---|---|\n| Easy | 6 |\n| Total | 6 |\n"),
         ("tools/update.sh", "# Matches '6 skills'\n"),
         ("skills/alpha/references/notes.md", "All 6 skills.\n"),
     ];
@@ -146,6 +155,8 @@ fn a_plugins_claims_are_compared_with_that_plugin() {
         .for_each(|path| repo.skill(&format!("plugins/{path}")));
     repo.write("plugins/web/README.md", "# Web\n\nIt has 3 skills.\n");
     repo.write("docs/all.md", "# All\n\n## Web (3 skills)\n\n## Data (2 skills)\n");
+    let rows = "| [web](../plugins/web) | 3 |\n| data | 2 |\n| **Total** | **5** |\n";
+    repo.write("docs/sum.md", format!("| Plugin | Skills |\n|---|---|\n{rows}"));
     repo.settle();
     repo.check("--all").finds(&[]);
     repo.skill("plugins/web/skills/f");
@@ -153,6 +164,8 @@ fn a_plugins_claims_are_compared_with_that_plugin() {
         ".claude-plugin/marketplace.json:1",
         ".claude-plugin/marketplace.json:2",
         "docs/all.md:3",
+        "docs/sum.md:3",
+        "docs/sum.md:5",
         "plugins/web/README.md:3",
     ];
     let places = places.map(|place| format!("warning drift/count {place}"));
@@ -201,6 +214,13 @@ fn init_declares_a_count_that_the_docs_state_and_it_then_blocks() {
     repo.write("steward.toml", repo.read("steward.toml") + "\n[[count]]\nname = \"recipes\"\npaths = [\"*.txt\"]\n");
     repo.commit_all("chore: adopt");
     repo.passes("origin master").lacks("drift/");
+    ["skills/_deprecated/old", "skills/alpha/assets/sample"].iter().for_each(|folder| repo.skill(folder));
+    repo.commit_all("chore: add what does not count");
+    repo.passes("origin master").lacks("drift/");
+    repo.run("git mv skills lib");
+    repo.check("--fix").exits(1).says("their [[count]] in steward.toml finds none");
+    assert!(repo.read("README.md").contains("6 skills"));
+    repo.run("git mv lib skills");
     repo.skill("skills/eta");
     repo.commit("c.txt", "c\n", "feat: more");
     repo.blocks("origin master", "says 6 skills; there are 7").says("says 2 recipes; there are 3");
@@ -277,6 +297,9 @@ fn a_marked_index_is_regenerated() {
     repo.settle();
     repo.run("git rm -qr skills/eta && git commit -qm 'feat: drop eta'");
     repo.passes("origin master").says("out of date");
+    repo.write("docs/index.md", "<!-- steward:index skills skils -->\nMy own words.\n<!-- /steward:index -->\n");
+    repo.check("--fix").says("is of skils, which has no skills");
+    assert!(repo.read("docs/index.md").contains("My own words."));
     repo.write("docs/index.md", "<!-- steward:index skills -->\nMy own words.\n");
     repo.check("--fix").says("markers cannot be read");
     assert!(repo.read("docs/index.md").contains("My own words."));

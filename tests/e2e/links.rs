@@ -148,3 +148,32 @@ fn a_dangling_link_or_a_missing_hook_script_can_be_made_to_block() {
         .says("links/broken dangling")
         .says("links/broken loop");
 }
+
+#[test]
+fn a_label_that_names_what_was_renamed_is_mended_with_its_link() {
+    let repo = Repo::new();
+    repo.skill("skills/triage");
+    repo.write("docs/guide.md", "A guide.\n");
+    let page = |skill: &str, guide: &str| {
+        format!(
+            "[`{skill}`](skills/{skill}/SKILL.md), [docs/{guide}.md](docs/{guide}.md), [a guide](docs/{guide}.md)\n"
+        )
+    };
+    repo.write("README.md", page("triage", "guide"));
+    repo.settle();
+    repo.run("git mv docs/guide.md docs/manual.md && git mv skills/triage skills/sort");
+    repo.write("skills/sort/SKILL.md", repo.read("skills/sort/SKILL.md").replace("name: triage", "name: sort"));
+    repo.check("--fix").finds(&[]);
+    assert_eq!(repo.read("README.md"), page("sort", "manual"));
+}
+
+#[test]
+fn a_hook_is_followed_into_the_project_and_what_it_only_prints_is_not_run() {
+    let repo = Repo::new();
+    let commands = [r#"cd \"$CLAUDE_PROJECT_DIR\" && ./tools/lint"#, r#"echo \"Now run tools/test.sh\""#];
+    let hooks = commands.map(|command| format!(r#"{{"command": "{command}"}}"#)).join(",");
+    repo.write(".claude/settings.json", format!(r#"{{"hooks": {{"Stop": [{{"hooks": [{hooks}]}}]}}}}"#));
+    repo.check("").finds(&["warning links/hook .claude/settings.json:1"]).says("runs tools/lint");
+    repo.write("tools/lint", "true\n");
+    repo.check("").finds(&[]);
+}

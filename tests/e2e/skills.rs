@@ -175,3 +175,17 @@ fn an_owner_settles_a_contested_trigger_and_match_says_why() {
     repo.check("").finds(&[]);
     assert_eq!(woken("ship it"), ["deploy"]);
 }
+
+#[test]
+fn a_skills_name_does_not_hide_it() {
+    let repo = Repo::new();
+    [".claude/skills/templates", "skills/template"].iter().for_each(|folder| repo.skill(folder));
+    repo.write(
+        "skills/old-deploy/SKILL.md",
+        rule("name: old-deploy\ndescription: Deploys.\ndeprecated: true", "Body."),
+    );
+    repo.sh("steward skills list").says("1 skill,").says("1 deprecated, 1 sample");
+    repo.check("").finds(&[]);
+    repo.write("CLAUDE.md", "Use /old-deploy to ship.\n");
+    repo.check("").finds(&["warning skills/deprecated CLAUDE.md:1"]);
+}

@@ -3,8 +3,9 @@
 use anyhow::Result;
 use jsonc_parser::ast;
 
-use super::phrases::{self, Footing, Nouns, Phrase};
-use super::trees;
+use super::nouns::Nouns;
+use super::phrases::{self, Footing, Phrase};
+use super::{tables, trees};
 use crate::knowledge::conventions::{self, WORDS, slug, words};
 use crate::knowledge::inventory::{self, Inventory, Kind, places, plugins};
 use crate::knowledge::markdown::Page;
@@ -40,10 +41,35 @@ pub struct Claim {
     pub phrase: Phrase,
     pub path: RepoPath,
     pub line: usize,
+    /// Where the number is in its file.
+    at: usize,
     /// The whole line.
     pub text: String,
     pub subject: Subject,
     pub strength: Strength,
+}
+
+impl Claim {
+    /// `phrase` was found in the text from `offset`.
+    fn of(mut phrase: Phrase, path: &RepoPath, page: &Page, offset: usize) -> Self {
+        let at = offset + phrase.digits.start;
+        let (line, span) = page.line_at(at);
+        phrase.digits = at - span.start..at - span.start + phrase.digits.len();
+        let strength = match phrase.footing {
+            Footing::Explicit => Strength::Strong,
+            Footing::Prominent | Footing::Plain => Strength::Medium,
+            Footing::Doubtful => Strength::Weak,
+        };
+        Self {
+            phrase,
+            path: path.clone(),
+            line,
+            at,
+            text: page.text[span].into(),
+            subject: Subject::Surroundings,
+            strength,
+        }
+    }
 }
 
 pub fn is_front_page(path: &RepoPath) -> bool {
@@ -116,10 +142,11 @@ impl<'a, 'r> Reader<'a, 'r> {
         if conventions::is_markdown(path) || path.ends_with("llms.txt") {
             let mut lines = self.nouns.lines_that_may_count(&text);
             lines.retain(|(_, line)| !phrases::find(line, self.nouns, &self.own_names).is_empty());
-            return if lines.is_empty() {
+            let cells = tables::find(&text, self.nouns, self.inventory);
+            return if lines.is_empty() && cells.is_empty() {
                 Ok(Vec::new())
             } else {
-                self.in_page(path, &*self.tree.page(file.blob)?, &lines)
+                self.in_page(path, &*self.tree.page(file.blob)?, &lines, cells)
             };
         } else if self.nouns.lines_that_may_count(&text).is_empty() {
             return Ok(Vec::new());
@@ -156,35 +183,20 @@ impl<'a, 'r> Reader<'a, 'r> {
         Ok(claims)
     }
 
-    /// The claims in `length` bytes from `offset`, which are on one line.
+    /// The claims in `length` bytes from `offset`.
     fn at(&self, path: &RepoPath, page: &Page, offset: usize, length: usize) -> Vec<Claim> {
-        let (line, span) = page.line_at(offset);
-        let part = &page.text[offset..span.end.min(offset + length).max(offset)];
-        let found = if self.nouns.lines_that_may_count(part).is_empty() {
-            Vec::new()
-        } else {
-            phrases::find(part, self.nouns, &self.own_names)
-        };
-        let claim = |mut phrase: Phrase| {
-            phrase.digits = phrase.digits.start + offset - span.start..phrase.digits.end + offset - span.start;
-            let strength = match phrase.footing {
-                Footing::Explicit => Strength::Strong,
-                Footing::Prominent | Footing::Plain => Strength::Medium,
-                Footing::Doubtful => Strength::Weak,
-            };
-            Claim {
-                phrase,
-                path: path.clone(),
-                line,
-                text: page.text[span.clone()].into(),
-                subject: Subject::Surroundings,
-                strength,
-            }
-        };
-        found.into_iter().map(claim).collect()
+        let part = &page.text[offset..offset + length];
+        let found = if self.nouns.is_in(part) { phrases::find(part, self.nouns, &self.own_names) } else { Vec::new() };
+        found.into_iter().map(|phrase| Claim::of(phrase, path, page, offset)).collect()
     }
 
-    fn in_page(&self, path: &RepoPath, page: &Page, lines: &[(usize, &str)]) -> Result<Vec<Claim>> {
+    fn in_page(
+        &self,
+        path: &RepoPath,
+        page: &Page,
+        lines: &[(usize, &str)],
+        cells: Vec<(usize, Phrase)>,
+    ) -> Result<Vec<Claim>> {
         let is_record = conventions::is_record(path) || conventions::reads_as_record(&page.text);
         let lead_end = page
             .headings
@@ -203,7 +215,13 @@ impl<'a, 'r> Reader<'a, 'r> {
                 }
                 let branch = branches.into_iter().find(|branch| (start..start + line.len()).contains(&branch.comment));
                 let Some(branch) = branch.filter(|_| !is_record) else { continue };
-                for claim in self.at(path, page, branch.comment, line.len()).into_iter().take(1) {
+                let end = page.line_at(branch.comment).1.end;
+                let mut found = self.at(path, page, branch.comment, end - branch.comment);
+                if found.is_empty() {
+                    // In `skills/ (12)` the folder's name is the noun.
+                    found = self.at(path, page, start, line.len());
+                }
+                for claim in found.into_iter().take(1) {
                     let is_theirs =
                         claim.phrase.narrowed_by.is_empty() || branch.path.lower_name().starts_with(&claim.phrase.noun);
                     let strength = if is_theirs && claim.phrase.footing != Footing::Plain {
@@ -216,15 +234,24 @@ impl<'a, 'r> Reader<'a, 'r> {
                 continue;
             }
             for claim in found {
-                let digits = &claim.phrase.digits;
-                let is_marked = line[..digits.start].ends_with("-->")
-                    || line[..digits.start].rsplit(['(', '"']).next().is_some_and(|url| url.contains("/badge/"));
-                let is_apart = page.code_at(start + digits.start).is_some()
-                    || is_remark(&line[..digits.start])
-                    || conventions::has_date(line[digits.end..].split(". ").next().unwrap_or_default());
-                if is_marked && page.code_at(start + digits.start).is_none() || (!is_record && !is_apart) {
+                let (before, after) =
+                    (&line[..claim.at - start], &line[claim.at - start + claim.phrase.digits.len()..]);
+                let is_badge = |url: &str| url.contains("/badge/") || url.ends_with("message=");
+                let is_marked = before.ends_with("-->") || before.rsplit(['(', '"']).next().is_some_and(is_badge);
+                let is_code = page.code_at(claim.at).is_some_and(|code| code.len() > claim.phrase.digits.len() + 2);
+                let is_apart = is_remark(&before.replace('\n', " "))
+                    || conventions::has_date(after.split(". ").next().unwrap_or_default());
+                if !is_code && (is_marked || (!is_record && !is_apart)) {
+                    let start = page.line_at(claim.at).1.start;
                     claims.push(self.in_context(claim, page, start, start < lead_end));
                 }
+            }
+        }
+        for (start, phrase) in cells {
+            let claim = Claim::of(phrase, path, page, start);
+            let is_known = claims.iter().any(|known| known.at == claim.at);
+            if !is_record && !is_known && !is_aside(page, start) && page.fence_at(start).is_none() {
+                claims.push(self.in_context(claim, page, start, false));
             }
         }
         Ok(claims)
@@ -307,6 +334,12 @@ fn is_remark(before: &str) -> bool {
         || conventions::has_version(opening)
         || conventions::has_date(before)
         || sentence.split(' ').any(|word| !word.contains('/') && WORDS.counts.asides.is_in(word))
+        || words(sentence).zip(words(sentence).skip(1)).any(|(word, next)| {
+            word == "version"
+                && next.parse::<u32>().is_ok()
+                && sentence.len() < 40
+                && !sentence.contains(['|', '·', '•'])
+        })
         || (conventions::has_version(sentence) && WORDS.counts.verbs.is_in(sentence))
 }
 

@@ -5,11 +5,12 @@ use std::collections::HashMap;
 use anyhow::Result;
 
 use super::claims::{self, Claim, Reader, Strength};
-use super::phrases::{self, Footing, Nouns, Phrase};
+use super::nouns::Nouns;
+use super::phrases::{self, Footing, Phrase};
 use super::tally::{Counter, Tally};
 use crate::checks::tip::Tip;
 use crate::checks::{Context, Outcome};
-use crate::config::Count;
+use crate::config::{Count, FILE};
 use crate::finding::{Finding, Mend, Severity};
 use crate::knowledge::Knowledge;
 use crate::knowledge::conventions::{self, WORDS};
@@ -204,6 +205,11 @@ fn finding(key: &str, claim: &Claim, tally: &Tally, actual: usize, deprecated: u
         message
     };
     let severity = if tally.is_declared { Severity::Error } else { Severity::Warning };
+    if tally.is_declared && actual == 0 {
+        let message = format!("says {written}{bound} {noun}, and their [[count]] in {FILE} finds none");
+        let help = format!("correct that [[count]] in {FILE}, or remove the claim");
+        return Finding::new("drift/count", severity, key.as_bytes(), message, help).at(path, Some(*line));
+    }
     let is_digits = !phrase.is_spelled;
     let help = if is_digits { "run `steward check --fix`" } else { "correct the number" };
     let mut finding = Finding::new("drift/count", severity, key.as_bytes(), message, help.into()).at(path, Some(*line));
@@ -245,7 +251,7 @@ pub fn sure_counts(knowledge: &Knowledge<'_>, tree: Oid) -> Result<Vec<(&'static
                 && claim.strength > Strength::Weak
                 && claim.path.parent().is_root()
         });
-        if is_stated && super::tally::declared_total(&knowledge.tree(tree), &declared[0])? == all.len() {
+        if is_stated && super::tally::declared_total(&knowledge.tree(tree), &inventory, &declared[0])? == all.len() {
             sure.push((kind.plural(), glob));
         }
     }

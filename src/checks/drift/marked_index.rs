@@ -85,7 +85,13 @@ fn stale(tree: &Tree<'_>, inventory: &Inventory, path: &RepoPath) -> Result<Vec<
         };
         let folder = RepoPath::new(words.next().unwrap_or_default()).normalised().unwrap_or_default();
         let before = page.text[at..end].split_once('\n').map_or("", |(_, inside)| inside);
-        let after = table(kind, inventory.within(kind, &folder), path);
+        let components = inventory.within(kind, &folder);
+        if components.is_empty() && !folder.is_root() {
+            let message = format!("this index is of {folder}, which has no {}", kind.plural());
+            findings.push(finding(line, message, "correct the folder in the marker, or remove the index"));
+            continue;
+        }
+        let after = table(kind, components, path);
         if unpadded(before) != unpadded(&after) {
             let message = format!("this index of {} is out of date", kind.plural());
             let mut finding =

@@ -4,7 +4,9 @@ mod claims;
 mod counts;
 mod index;
 mod marked_index;
+mod nouns;
 mod phrases;
+mod tables;
 mod tally;
 mod trees;
 
@@ -66,9 +68,14 @@ fn edited(tip: &Tip<'_>) -> Result<Vec<RepoPath>> {
         let added = edit.added.join("\n");
         // The search for nouns takes some building, which a line with no number is spared.
         let has_number = added.contains(|c: char| c.is_ascii_digit());
-        if may_be_index
-            || (has_number && !phrases::Nouns::new(&tip.update.config().count)?.lines_that_may_count(&added).is_empty())
-        {
+        let may_count = |nouns: nouns::Nouns| -> Result<bool> {
+            let has_column =
+                || anyhow::Ok(tip.tree.text_at(path)?.is_some_and(|text| tables::has_column(&text, &nouns)));
+            Ok(!nouns.lines_that_may_count(&added).is_empty()
+                || edit.added.iter().any(|line| nouns.is_left_open(line))
+                || (added.contains('|') && has_column()?))
+        };
+        if may_be_index || (has_number && may_count(nouns::Nouns::new(&tip.update.config().count)?)?) {
             edited.push(path.clone());
         }
     }

@@ -2,90 +2,10 @@
 
 use std::ops::Range;
 
-use aho_corasick::AhoCorasick;
-use anyhow::Result;
-
-use crate::config::Count;
+use super::nouns::{self, Nouns};
 use crate::knowledge::conventions::{self, WORDS};
-use crate::knowledge::inventory::Kind;
-use crate::text;
 
-const SPELLED: [&str; 19] = [
-    "two",
-    "three",
-    "four",
-    "five",
-    "six",
-    "seven",
-    "eight",
-    "nine",
-    "ten",
-    "eleven",
-    "twelve",
-    "thirteen",
-    "fourteen",
-    "fifteen",
-    "sixteen",
-    "seventeen",
-    "eighteen",
-    "nineteen",
-    "twenty",
-];
 const MOST_MODIFIERS: usize = 4;
-/// How many bytes may stand between a number and its noun.
-const REACH: usize = 70;
-/// A longer line is data.
-const LONGEST_LINE: usize = 4000;
-
-/// What can be counted: the kinds of the inventory, and whatever `[[count]]` names. Each is singular.
-pub struct Nouns {
-    all: Vec<String>,
-    finder: AhoCorasick,
-}
-
-impl Nouns {
-    pub fn new(declared: &[Count]) -> Result<Self> {
-        let all: Vec<_> =
-            Kind::ALL.iter().map(|kind| kind.singular().to_owned()).chain(declared.iter().map(Count::noun)).collect();
-        // Each spelling is listed, since a search that ignores case is several times slower.
-        let spellings = all.iter().map(String::as_str).chain([" free"]).flat_map(|noun| {
-            let capitalised = noun.split_at_checked(1).map(|(initial, rest)| initial.to_uppercase() + rest);
-            [Some(noun.to_owned()), Some(noun.to_uppercase()), capitalised].into_iter().flatten()
-        });
-        Ok(Self { finder: AhoCorasick::new(spellings)?, all })
-    }
-
-    /// The lines of `text` that have a number near a noun, each with its offset. Most lines fail this.
-    pub fn lines_that_may_count<'t>(&self, text: &'t str) -> Vec<(usize, &'t str)> {
-        let (bytes, mut lines, mut done) = (text.as_bytes(), Vec::new(), 0);
-        for found in self.finder.find_iter(text) {
-            let floor = found.start().saturating_sub(REACH);
-            let before = bytes[floor..found.start()].rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
-            let after = bytes[found.end()..bytes.len().min(found.end() + REACH / 2)]
-                .split(|&byte| byte == b'\n')
-                .next()
-                .unwrap_or_default();
-            let is_spelled = || {
-                before
-                    .rsplit(|byte| !byte.is_ascii_alphabetic())
-                    .take(4)
-                    .any(|word| SPELLED.iter().any(|number| word.eq_ignore_ascii_case(number.as_bytes())))
-            };
-            if found.start() >= done && (before.iter().chain(after).any(u8::is_ascii_digit) || is_spelled()) {
-                let line = text::line_around(text, found.start());
-                let start = memchr::memrchr(b'\n', &bytes[..found.start()]).map_or(0, |at| at + 1);
-                done = start + line.len();
-                lines.extend((line.len() <= LONGEST_LINE).then_some((start, line)));
-            }
-        }
-        lines
-    }
-
-    fn get(&self, word: &str) -> Option<String> {
-        let singular = Kind::named(word).map_or(word.strip_suffix('s').unwrap_or(word), |kind| kind.singular());
-        self.all.iter().find(|noun| *noun == singular).cloned()
-    }
-}
 
 /// How the words around a number speak for it, the weakest first.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -117,6 +37,23 @@ pub struct Phrase {
     pub needs_label: bool,
 }
 
+impl Phrase {
+    pub fn new(number: usize, digits: Range<usize>, noun: String, footing: Footing) -> Self {
+        let (labels, narrowed_by) = Default::default();
+        Self {
+            number,
+            digits,
+            noun,
+            labels,
+            narrowed_by,
+            is_bound: false,
+            is_spelled: false,
+            footing,
+            needs_label: false,
+        }
+    }
+}
+
 struct Token {
     /// In lower case. One character, for punctuation.
     text: String,
@@ -130,7 +67,7 @@ impl Token {
 
     fn number(&self) -> Option<usize> {
         if !self.text.starts_with(|c: char| c.is_ascii_digit()) {
-            return SPELLED.iter().position(|word| *word == self.text).map(|at| at + 2);
+            return nouns::spelled(self.text.as_bytes());
         }
         let is_grouped = self.text.split(',').skip(1).all(|group| group.len() == 3);
         self.text
@@ -154,6 +91,8 @@ fn tokens(line: &str) -> Vec<Token> {
         let (length, text) = match first {
             '<' if rest.starts_with("<!--") => (rest.find("-->").map_or(rest.len(), |end| end + 3), None),
             '<' if tag().is_some() => (tag().map_or(1, |tag| tag.len() + 1), None),
+            '&' if rest.starts_with("&nbsp;") => (6, None),
+            '`' if is_around_number(line, at) => (1, None),
             '%' if rest.starts_with("%20") => (3, None),
             '%' if rest.starts_with("%2B") => (3, Some("+")),
             '%' if rest.get(1..3).is_some_and(|code| u8::from_str_radix(code, 16).is_ok()) => (3, Some("·")),
@@ -177,6 +116,16 @@ fn tokens(line: &str) -> Vec<Token> {
     tokens
 }
 
+/// Whether the backtick at `at` opens or closes code that is only a number.
+fn is_around_number(line: &str, at: usize) -> bool {
+    let inside = if line[..at].matches('`').count().is_multiple_of(2) {
+        line[at + 1..].split('`').next()
+    } else {
+        line[..at].rsplit('`').next()
+    };
+    inside.is_some_and(|code| code.parse::<u32>().is_ok())
+}
+
 struct Line<'a> {
     text: &'a str,
     tokens: Vec<Token>,
@@ -192,16 +141,10 @@ pub fn find(text: &str, nouns: &Nouns, own_names: &[String]) -> Vec<Phrase> {
         let is_known = found.iter().any(|phrase| phrase.digits == token.span);
         if let Some(number) = token.number().filter(|number| !is_known && !(1900..2100).contains(number)) {
             let phrase = |noun, footing| Phrase {
-                number,
-                digits: token.span.clone(),
-                noun,
-                labels: Vec::new(),
-                narrowed_by: Vec::new(),
                 is_bound: (line.word(at + 1) == "+" && line.tokens[at + 1].span.start == token.span.end)
                     || ["over", "than", "least"].contains(&line.word(at.wrapping_sub(1))),
                 is_spelled: token.text.starts_with(char::is_alphabetic),
-                footing,
-                needs_label: false,
+                ..Phrase::new(number, token.span.clone(), noun, footing)
             };
             found.extend(
                 line.number_first(at, &phrase)
@@ -210,6 +153,7 @@ pub fn find(text: &str, nouns: &Nouns, own_names: &[String]) -> Vec<Phrase> {
             );
         }
     }
+    found.extend((0..line.tokens.len()).filter_map(|at| line.compound(at)));
     found.sort_by_key(|phrase| phrase.digits.start);
     found
 }
@@ -221,7 +165,7 @@ impl Line<'_> {
         self.tokens.get(at).map_or("", |token| &token.text)
     }
 
-    /// `badge/skills-12-blue`, `badge/12-skills-blue` and `<!-- SKILL_COUNT -->12`.
+    /// `badge/skills-12-blue`, `badge/12-skills-blue`, `label=skills&message=12` and `<!-- SKILL_COUNT -->12`.
     fn badges_and_markers(&self) -> Vec<Phrase> {
         let explicit = |at: usize, label: &str| {
             let length = self.text[at..].bytes().take_while(u8::is_ascii_digit).count();
@@ -230,17 +174,13 @@ impl Line<'_> {
                 .collect();
             let noun = self.nouns.get(&labels.pop()?)?;
             let narrowed_by: Vec<_> = labels.iter().filter(|word| !WORDS.counts.fillers.has(word)).cloned().collect();
+            let footing = if narrowed_by.is_empty() { Footing::Explicit } else { Footing::Doubtful };
             Some(Phrase {
-                number: self.text[at..at + length].parse().ok()?,
-                digits: at..at + length,
                 is_bound: self.text[at + length..].starts_with('+')
                     || self.text[at + length..].to_lowercase().starts_with("%2b"),
-                footing: if narrowed_by.is_empty() { Footing::Explicit } else { Footing::Doubtful },
-                needs_label: false,
-                is_spelled: false,
-                noun,
                 labels,
                 narrowed_by,
+                ..Phrase::new(self.text[at..at + length].parse().ok()?, at..at + length, noun, footing)
             })
         };
         let badges = self.text.match_indices("/badge/").filter_map(|(at, mark)| {
@@ -249,12 +189,33 @@ impl Line<'_> {
             explicit(start + label.len() + 1, label)
                 .filter(|_| label.to_lowercase().ends_with(['s', 't']) && !label.to_lowercase().ends_with("agent"))
                 .or_else(|| explicit(start, rest.split('-').next()?))
+                .or_else(|| explicit(start, label.split_once('_')?.1))
+        });
+        let queries = self.text.match_indices("message=").filter_map(|(at, mark)| {
+            let url = self.text[..at].rsplit(['(', '"', ' ']).next()?.len();
+            let mut pairs = self.text[at - url..].split([')', '"', ' ']).next()?.split(['?', '&', ';']);
+            explicit(at + mark.len(), pairs.find_map(|pair| pair.strip_prefix("label="))?)
         });
         let markers = self.text.match_indices("<!--").filter_map(|(at, mark)| {
             let (name, _) = self.text[at + mark.len()..].split_once("-->").filter(|(name, _)| !name.contains('/'))?;
             explicit(at + mark.len() + name.len() + 3, name)
         });
-        badges.chain(markers).collect()
+        badges.chain(queries).chain(markers).collect()
+    }
+
+    /// `a 12-skill toolkit`.
+    fn compound(&self, at: usize) -> Option<Phrase> {
+        let Token { text, span } = &self.tokens[at];
+        let (digits, noun) = text.split_once('-')?;
+        let phrase = Phrase::new(
+            digits.parse().ok()?,
+            span.start..span.start + digits.len(),
+            self.nouns.get(noun)?,
+            Footing::Plain,
+        );
+        let whole = self.word(at + 1);
+        let is_this = ["a", "an", "this", "our"].contains(&self.word(at.wrapping_sub(1)));
+        (is_this && (WORDS.counts.wholes.has(whole) || whole == "plugin")).then_some(phrase)
     }
 
     /// How the words before the number at `at` speak for it. None where they make it something else.
@@ -311,15 +272,25 @@ impl Line<'_> {
         let lists = &WORDS.counts;
         let first = at + 1 + usize::from(self.word(at + 1) == "+");
         let is_modifier = |at: &usize| {
-            self.tokens.get(*at).is_some_and(|token| (token.is_word() && token.number().is_none()) || token.text == "&")
+            let joins_fillers = || {
+                self.word(*at) == ","
+                    && lists.fillers.has(self.word(at - 1))
+                    && lists.fillers.has(self.word(at + 1))
+                    && !["free", "total"].contains(&self.word(at - 1))
+            };
+            self.tokens.get(*at).is_some_and(|token| {
+                (token.is_word() && token.number().is_none()) || token.text == "&" || joins_fillers()
+            })
         };
         let mut run = (first..=first + MOST_MODIFIERS).take_while(is_modifier);
         let is_one = self.tokens[at].text == "1";
         let head = run.find(|&at| {
             let is_last = self.nouns.get(self.word(at + 1)).is_none();
-            self.nouns.get(self.word(at)).is_some() && (self.word(at).ends_with('s') != is_one) && is_last
+            let is_plural =
+                self.word(at).ends_with('s') || ["folders", "directories", "definitions"].contains(&self.word(at + 1));
+            self.nouns.get(self.word(at)).is_some() && is_plural != is_one && is_last
         })?;
-        let modifiers: Vec<_> = (first..head).map(|at| self.word(at).to_owned()).collect();
+        let modifiers: Vec<_> = (first..head).map(|at| self.word(at).to_owned()).filter(|word| word != ",").collect();
         let mut phrase = start(self.nouns.get(self.word(head))?, self.lead(at)?);
         let (next, then) = (self.word(head + 1), self.word(head + 2));
         let is_predicate = next == "are" && (lists.fillers.has(then) || lists.paid.has(then));
@@ -366,7 +337,7 @@ impl Line<'_> {
         let opens = [":", "(", "|", "—"].contains(&self.word(at.checked_sub(1)?))
             && self.word(at).starts_with(|c: char| c.is_ascii_digit());
         let head = at.checked_sub(2).filter(|_| opens && closes)?;
-        let head = head.checked_sub(usize::from(["count", "available", "included"].contains(&self.word(head))))?;
+        let head = head.checked_sub(usize::from(["count", "available", "included", "/"].contains(&self.word(head))))?;
         let noun = self
             .nouns
             .get(self.word(head))

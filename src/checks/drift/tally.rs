@@ -1,5 +1,7 @@
 //! The numbers that would make a claim true.
 
+use std::collections::HashSet;
+
 use anyhow::{Context, Result};
 use serde_json::Value;
 
@@ -35,12 +37,24 @@ impl Tally {
     }
 }
 
-pub fn declared_total(tree: &Tree<'_>, count: &Count) -> Result<usize> {
-    let Some(file) = &count.json else {
-        let files = tree.files()?;
-        let counted = files.iter().filter(|file| !file.is_link && !inventory::is_stewards(&file.path));
-        return Ok(counted.filter(|file| count.depends_on(&file.path)).count());
-    };
+/// A glob that finds skills, agents or commands counts them as the inventory does: without a README, a sample or a retired one.
+fn matching(tree: &Tree<'_>, inventory: &Inventory, count: &Count) -> Result<usize> {
+    let kind = Kind::named(&count.noun());
+    let listed: HashSet<_> = inventory.described().filter(|one| Some(one.kind) == kind).map(|one| &one.path).collect();
+    let (files, mut counted) = (tree.files()?, HashSet::new());
+    for glob in count.each_glob() {
+        let found = files
+            .iter()
+            .filter(|file| !file.is_link && glob.matches(&file.path) && !inventory::is_stewards(&file.path));
+        let (components, others): (Vec<_>, Vec<_>) =
+            found.map(|file| &file.path).partition(|path| listed.contains(path));
+        counted.extend(if components.is_empty() { others } else { components });
+    }
+    Ok(counted.len())
+}
+
+pub fn declared_total(tree: &Tree<'_>, inventory: &Inventory, count: &Count) -> Result<usize> {
+    let Some(file) = &count.json else { return matching(tree, inventory, count) };
     let read = || {
         let text = tree.text_at(&RepoPath::new(file))?.context("it is missing, or over 4 MiB")?;
         let json: Value = serde_json::from_str(&text).context("it is not valid JSON")?;
@@ -78,8 +92,12 @@ impl Counter<'_, '_> {
     /// None where nothing here answers to the claim.
     pub fn tally(&self, claim: &Claim) -> Result<Option<Tally>> {
         let declaration = self.declaration(claim);
-        let declared =
-            |count| Ok(Some(Tally { is_declared: true, ..Tally::of(vec![Some(declared_total(self.tree, count)?)]) }));
+        let declared = |count| {
+            Ok(Some(Tally {
+                is_declared: true,
+                ..Tally::of(vec![Some(declared_total(self.tree, self.inventory, count)?)])
+            }))
+        };
         if let Some(count) = declaration.filter(|count| !count.labels().is_empty()) {
             return declared(count).map(|tally: Option<Tally>| tally.map(|tally| Tally { is_named: true, ..tally }));
         } else if claim.phrase.needs_label || claim.phrase.labels.iter().any(|label| WORDS.counts.paid.has(label)) {
@@ -91,8 +109,9 @@ impl Counter<'_, '_> {
             Subject::Plugin(name) => self.in_plugin(kind, name),
             Subject::Folder(folder) => Some(self.in_folder(kind, folder)),
             Subject::Named(name) => self.inventory.place_named(name).map(|(folder, is_plugin)| {
-                let excuses = self.everywhere(kind).readings.into_iter().flatten().collect();
-                Tally { is_guess: !is_plugin, excuses, ..self.in_folder(kind, &folder) }
+                let mut tally = self.in_folder(kind, &folder);
+                tally.excuses.extend(self.everywhere(kind).readings.into_iter().flatten());
+                Tally { is_guess: !is_plugin, ..tally }
             }),
             Subject::Surroundings => Some(self.around(kind, &claim.path)),
         };
@@ -130,7 +149,7 @@ impl Counter<'_, '_> {
             .filter(|part| is_most(part) || (*part > 0 && !self.inventory.plugins.is_empty()));
         let at_top = Some(self.inventory.within(kind, &RepoPath::new(kind.plural())).len()).filter(is_most);
         let in_claude = Some(self.inventory.within(kind, &RepoPath::new(".claude")).len()).filter(is_most);
-        let names: std::collections::HashSet<_> = all.iter().map(|one| &one.name).collect();
+        let names: HashSet<_> = all.iter().map(|one| &one.name).collect();
         let with_copies =
             self.inventory.described().filter(|one| one.kind == kind && one.host_folder().is_none()).count();
         Tally {

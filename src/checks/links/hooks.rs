@@ -18,6 +18,11 @@ const HOMES: [&str; 5] = ["PROJECT_DIR", "PLUGIN_ROOT", "extensionPath", "worksp
 
 /// The scripts that `command` runs, as they are written from its home.
 fn scripts(command: &str) -> Vec<&str> {
+    let goes_home = |(first, _): &(&str, &str)| {
+        let folder = first.trim_end_matches(['"', '}', ')', ' ']);
+        first.starts_with("cd ") && HOMES.iter().any(|home| folder.ends_with(home))
+    };
+    let command = command.split_once("&&").filter(goes_home).map_or(command, |(_, rest)| rest.trim_start());
     let is_guarded = ["[ -", "test -", "existsSync", "cd "].iter().any(|guard| command.contains(guard));
     let script = |(at, run): (usize, &'_ str)| {
         let before = command[..at].trim_end_matches(['"', '\'', '}', ')']);
@@ -37,7 +42,9 @@ fn scripts(command: &str) -> Vec<&str> {
         let is_script = SCRIPTS.contains(&&*RepoPath::new(path).lower_extension());
         let is_program = word_start == 0 && (is_from_home || path.starts_with("./"));
         let is_output = command[..word_start].ends_with('>') || command[at + run.len()..].starts_with(['*', '$', '{']);
-        ((is_script || is_program) && !is_output).then(|| &command[start..start + path.len()])
+        let own_command = command[..at].rsplit(['&', '|', ';', '(']).next().unwrap_or_default();
+        let is_printed = ["echo ", "printf "].iter().any(|verb| own_command.trim_start().starts_with(verb));
+        ((is_script || is_program) && !is_output && !is_printed).then(|| &command[start..start + path.len()])
     };
     path_runs(command).filter(|_| !is_guarded).filter_map(script).collect()
 }

@@ -6,7 +6,8 @@ use percent_encoding::percent_decode_str;
 
 use super::{Advice, Dead, Fate, Source, Way, anchors};
 use crate::checks::tip::{Instance, Tip};
-use crate::knowledge::conventions;
+use crate::finding::Mend;
+use crate::knowledge::conventions::{self, slug};
 use crate::knowledge::tree::Place;
 use crate::path::RepoPath;
 use crate::repo::Item;
@@ -135,6 +136,7 @@ pub(super) fn judge(tip: &Tip<'_>, source: &Source<'_, '_>, dead: &Dead) -> Resu
             return Ok(None);
         }
     }
+    let label = now.as_ref().map(|now| new_label(source, dead, &target, now)).transpose()?.flatten();
     let replacement = now.map(|now| {
         let relative = if file.starts_with('/') { format!("/{now}") } else { now.relative_to(&source.path.parent()) };
         let start = if file.starts_with("./") && !relative.starts_with("../") { "./" } else { "" };
@@ -154,7 +156,33 @@ pub(super) fn judge(tip: &Tip<'_>, source: &Source<'_, '_>, dead: &Dead) -> Resu
     let cause = fate
         .cause()
         .or_else(|| source.path.folders().next().filter(|_| is_copied).map(|top| RepoPath::new(top).to_string()));
-    Ok(Some(source.finding("links/broken", dead, message, Advice { help, replacement, group, cause })))
+    let mut instance = source.finding("links/broken", dead, message, Advice { help, replacement, group, cause });
+    let is_mended = !instance.finding.mends.is_empty();
+    instance.finding.mends.extend(label.filter(|_| is_mended));
+    Ok(Some(instance))
+}
+
+/// A label that is the old path, or a renamed skill's old name, is as stale as its link.
+fn new_label(source: &Source<'_, '_>, dead: &Dead, was: &RepoPath, now: &RepoPath) -> Result<Option<Mend>> {
+    let (line, span) = source.page().line_at(dead.at);
+    let opened = source.text[span.start..dead.at].strip_suffix("](").and_then(|before| before.rsplit_once('['));
+    let Some((lead, marked)) = opened else { return Ok(None) };
+    let label = marked.trim_matches(['`', '*']);
+    let mut names =
+        vec![(was.to_string(), now.to_string()), (dead.written.clone(), now.relative_to(&source.path.parent()))];
+    names.push((was.name().into(), now.name().into()));
+    let skill = |path: &RepoPath| if path.ends_with("skill.md") { path.parent() } else { path.clone() };
+    let declared = source.tree.text_at(&skill(now).join(b"SKILL.md"))?;
+    if declared.is_some_and(|text| {
+        !text.lines().any(|line| line.strip_prefix("name:").is_some_and(|name| slug(name) == slug(label)))
+    }) {
+        names.push((skill(was).name().into(), skill(now).name().into()));
+    }
+    let renamed = names
+        .into_iter()
+        .find(|(before, after)| before == label && before != after && !after.contains(['[', ']', '`']));
+    let lead = format!("{lead}[{}", &marked[..marked.find(label).unwrap_or(0)]);
+    Ok(renamed.map(|(before, after)| Mend::Text { path: source.path.clone(), line, lead, before, after }))
 }
 
 /// A skill's supporting pages often hold samples of the pages that it writes, whose links are into no folder of its own.

@@ -80,6 +80,10 @@ pub fn overlaps(inventory: &Inventory, owners: &BTreeMap<String, String>) -> Vec
             quotes[0],
             quoted(&first.name)
         );
+        let misnamed = owners.iter().find(|(owned, _)| slug(owned) == slug(phrases[0]));
+        let help = misnamed.map_or(help, |(_, owner)| {
+            format!("[skills.owners] in steward.toml gives it to `{owner}`, which is none of these skills; correct that name")
+        });
         let identity = [names, quotes].concat().join("\0");
         Finding::new("skills/overlap", Severity::Warning, identity.as_bytes(), message, help)
             .at(&last.path, last.line_of("description"))

@@ -71,7 +71,8 @@ fn in_page(inventory: &Inventory, tree: &Tree<'_>, path: &RepoPath) -> Result<Ve
         let names = [gone.name.to_lowercase(), gone.stem().to_lowercase()];
         let is_named = |line: &str| pointers(line).iter().any(|pointer| names.contains(pointer));
         let is_aware = |line: &str| {
-            line.contains("~~") || line.split(' ').any(|word| !word.contains('/') && WORDS.gone.is_in(word))
+            let is_remark = |word: &&str| !word.contains('/') && !names.iter().any(|name| word.contains(name));
+            line.contains("~~") || line.split(' ').filter(is_remark).any(|word| WORDS.gone.is_in(word))
         };
         let places = names.iter().flat_map(|name| lower.as_bytes().find_iter(name));
         // Such a name is often a common word, and then has a space on both sides and no `skill` near.

@@ -13,7 +13,7 @@ use places::{Places, Standing};
 use plugins::Plugin;
 
 use super::rules::Book;
-use super::tree::Tree;
+use super::tree::{File, Tree};
 use super::{Memo, conventions, hooks, past};
 use crate::path::RepoPath;
 use crate::repo::Oid;
@@ -28,6 +28,8 @@ pub struct Inventory {
     /// Further copies of those that count.
     pub mirrors: Vec<Component>,
     pub deprecated: Vec<Component>,
+    /// How many `SKILL.md` files were taken for samples or pages.
+    pub samples: usize,
     pub plugins: Vec<Plugin>,
     paths: HashSet<RepoPath>,
     /// None for a name that several places have.
@@ -66,7 +68,7 @@ impl Inventory {
                 .unwrap_or(one.path.clone())
         };
         let paths = live.iter().chain(&mirrors).chain(&deprecated).map(extent).collect();
-        let places = named_places(&live, &plugins);
+        let named = named_places(&live, &plugins);
 
         let rules = book.all(files.iter().map(|file| &file.path))?;
         let rules = rules.iter().filter(|rule| rule.is_loaded && rule.copy_of.is_none() && !rule.is_private);
@@ -86,7 +88,10 @@ impl Inventory {
         }
         live.extend(plugins.iter().map(|plugin| Component::bare(Kind::Plugin, plugin.name.clone(), &plugin.manifest)));
         live.sort_by(|a, b| (a.kind, &a.path).cmp(&(b.kind, &b.path)));
-        Ok(Self { live, mirrors, deprecated, plugins, paths, places })
+        let is_sample =
+            |file: &&File| !file.is_link && file.path.ends_with("skill.md") && places.kind_of(&file.path).is_none();
+        let samples = files.iter().filter(is_sample).count();
+        Ok(Self { live, mirrors, deprecated, samples, plugins, paths, places: named })
     }
 
     pub fn of(&self, kind: Kind) -> &[Component] {
