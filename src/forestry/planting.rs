@@ -12,6 +12,8 @@ use crate::path::RepoPath;
 use crate::text::listed;
 
 const MOST_WORDS: usize = 4;
+/// A name that this many folders have is what a tool or a layout asks for.
+const FEWEST_FOR_CONVENTION: usize = 3;
 
 #[derive(Default)]
 pub struct Advice {
@@ -28,8 +30,8 @@ pub fn stem(path: &RepoPath) -> String {
     if is_folders { path.parent().name().into() } else { stem.into() }
 }
 
-/// A name's words, in any order and either number, with `camelCase` parted too.
-pub fn name_words(stem: &str) -> BTreeSet<String> {
+/// A name's words in the singular, with `camelCase` parted too.
+pub fn name_words(stem: &str) -> Vec<String> {
     let spaced: String = stem
         .chars()
         .zip(" ".chars().chain(stem.chars()))
@@ -39,6 +41,39 @@ pub fn name_words(stem: &str) -> BTreeSet<String> {
     words(&spaced)
         .map(|word| word.strip_suffix('s').filter(|bare| bare.len() > 2).map_or(word.clone(), str::to_owned))
         .collect()
+}
+
+/// Whether a name ends as `cart_v2` and `cart_new` do. `new_order` and `0003_orders` have no version.
+fn has_version(words: &[String]) -> bool {
+    let [_, .., last] = words else { return false };
+    let is_numbered =
+        last.strip_prefix('v').map_or(matches!(last.as_bytes(), [b'2'..=b'4']), |number| number.parse::<u32>().is_ok());
+    is_numbered || matches!(last.as_str(), "new" | "final" | "simple") || WORDS.forestry.worn.has(last)
+}
+
+/// The words that say what a thing is, in no order.
+pub fn telling_words(stem: &str) -> BTreeSet<String> {
+    let mut words = name_words(stem);
+    while has_version(&words) {
+        words.pop();
+    }
+    words.into_iter().collect()
+}
+
+/// The files whose names say the same as `path`'s, or nearly.
+fn namesakes(tree: &Tree<'_>, path: &RepoPath) -> Result<Vec<String>> {
+    let mut others = tree.paths()?;
+    others.retain(|other| other != path);
+    let own = stem(path);
+    let is_convention = own.eq_ignore_ascii_case("readme")
+        || others.iter().filter(|other| stem(other) == own && other.name() == path.name()).count()
+            >= FEWEST_FOR_CONVENTION;
+    let (words, spelling) = (telling_words(&own), slug(&own));
+    let is_alike = |theirs: &str| {
+        telling_words(theirs) == words || strsim::normalized_levenshtein(&slug(theirs), &spelling) >= 0.85
+    };
+    others.retain(|other| !is_convention && !words.is_empty() && is_alike(&stem(other)));
+    Ok(others.iter().map(ToString::to_string).collect())
 }
 
 pub fn advise(tree: &Tree<'_>, settings: &Forest, state: &State, path: &RepoPath) -> Result<Advice> {
@@ -58,29 +93,22 @@ pub fn advise(tree: &Tree<'_>, settings: &Forest, state: &State, path: &RepoPath
         }
         _ => {}
     }
-    if let Some(taken) = tree.has(path.bytes())?.then(|| path.clone()).or(tree.in_any_case(path)?) {
+    // The disk has the ignored files too.
+    let root = tree.repo().require_root()?;
+    let is_there = root.join(path.as_path()).symlink_metadata().is_ok();
+    if let Some(taken) = is_there.then(|| path.clone()).or(tree.in_any_case(path)?) {
         advice.objections.push(format!("{taken} is there already"));
     }
-    let is_version = |word: &String| {
-        word.trim_start_matches('v').parse::<u32>().is_ok()
-            || matches!(word.as_str(), "new" | "final")
-            || WORDS.forestry.worn.has(word)
-    };
-    let files = tree.files()?;
-    let is_alike = |other: &&RepoPath| {
-        let (theirs, ours): (_, BTreeSet<_>) =
-            (name_words(&self::stem(other)), own.iter().filter(|word| !is_version(word)).cloned().collect());
-        *other != path
-            && !ours.is_empty()
-            && (theirs == ours || strsim::normalized_levenshtein(&slug(&self::stem(other)), &slug(&stem)) >= 0.85)
-    };
-    let alike: Vec<_> = files.iter().map(|file| &file.path).filter(is_alike).map(ToString::to_string).collect();
+    if let Some(file) = path.folders().map(RepoPath::new).find(|above| root.join(above.as_path()).is_file()) {
+        advice.objections.push(format!("{file} is a file, not a folder"));
+    }
+    let alike = namesakes(tree, path)?;
     let cautions = [
-        (own.len() > MOST_WORDS, format!("the name has over {MOST_WORDS} words, so it may have more than one job")),
         (
-            own.iter().any(is_version),
-            "the name has a version in it; change what exists, and let git keep the versions".into(),
+            own.iter().filter(|word| word.parse::<u64>().is_err()).count() > MOST_WORDS,
+            format!("the name has over {MOST_WORDS} words, so it may have more than one job"),
         ),
+        (has_version(&own), "the name has a version in it; change what exists, and let git keep the versions".into()),
         (own.iter().all(|word| WORDS.forestry.vague.has(word)), "the name does not say what it does".into()),
         (
             !alike.is_empty(),

@@ -1,13 +1,16 @@
 //! An archived suspect's revival conditions: those that a machine can test, and the rest.
 
-use anyhow::Result;
+use std::path::Path;
 
-use super::records::{Archived, today};
+use foldhash::HashSet;
+
+use super::records::{Archived, Records, today};
 use super::references::Graph;
-use crate::knowledge::tree::Tree;
 use crate::path::RepoPath;
 
 pub const REFERENCED_AGAIN: &str = "referenced again";
+const FILLERS: [&str; 12] =
+    ["revive", "if", "when", "once", "it", "is", "the", "file", "folder", "path", "date", "has"];
 
 pub struct Condition {
     pub text: String,
@@ -15,58 +18,88 @@ pub struct Condition {
     pub is_met: Option<bool>,
 }
 
-pub struct Review {
-    pub conditions: Vec<Condition>,
-    /// None where it turns on prose.
-    pub is_due: Option<bool>,
-}
+/// Alternatives, each of which needs all its conditions.
+pub struct Review(pub Vec<Vec<Condition>>);
 
-/// The files that `entry` names, or that are in the folders it names.
-pub fn files_of<'g>(entry: &Archived, graph: &'g Graph) -> Vec<&'g RepoPath> {
-    let of = |name: &str| {
-        let path = RepoPath::new(name.trim_end_matches('/'));
-        let paths = graph.index.paths();
-        paths.binary_search(&path).map_or_else(|_| graph.index.below(&path), |at| &paths[at..=at])
-    };
-    entry.paths().filter(|name| !name.is_empty()).flat_map(of).collect()
-}
-
-fn test(condition: &str, entry: &Archived, tree: &Tree<'_>, graph: &Graph) -> Result<Option<bool>> {
-    let lower = condition.to_lowercase();
-    let fillers = ["revive", "if", "when", "once", "it", "is", "the", "file", "path", "date", "has"];
-    let words: Vec<_> = condition
-        .split([' ', ':', '`'])
-        .map(|word| word.trim_end_matches('.'))
-        .filter(|word| !word.is_empty() && !fillers.contains(&&*word.to_lowercase()))
-        .collect();
-    let is_date = |word: &str| word.len() == 10 && word.parse::<jiff::civil::Date>().is_ok();
-    Ok(match words[..] {
-        [_, _] if lower.contains(REFERENCED_AGAIN) => {
-            let own = files_of(entry, graph);
-            Some(own.iter().flat_map(|file| graph.referrers(file)).any(|referrer| !own.contains(&referrer)))
+impl Review {
+    /// None where it turns on prose, or there is no condition.
+    pub fn is_due(&self) -> Option<bool> {
+        let holds = |all: &Vec<Condition>| all.iter().all(|one| one.is_met == Some(true));
+        let fails = |all: &Vec<Condition>| all.iter().any(|one| one.is_met == Some(false));
+        if self.0.iter().any(holds) {
+            Some(true)
+        } else {
+            (!self.0.is_empty() && self.0.iter().all(fails)).then_some(false)
         }
-        [path, "exists"] | ["exists", path] if path.contains(['/', '.']) => Some(tree.has(path.as_bytes())?),
-        ["after" | "After", date] | [date, "passed" | "passes"] if is_date(date) => Some(*today() > *date),
-        _ => None,
-    })
-}
-
-/// `;` and `OR` part alternatives, and `AND` joins conditions within one.
-pub fn review(entry: &Archived, tree: &Tree<'_>, graph: &Graph) -> Result<Review> {
-    let mut review = Review { conditions: Vec::new(), is_due: Some(false) };
-    for alternative in entry.conditions.split(';').flat_map(|part| part.split(" OR ")) {
-        let mut results = Vec::new();
-        for text in alternative.split(" AND ").map(str::trim).filter(|text| !text.is_empty()) {
-            let is_met = test(text, entry, tree, graph)?;
-            results.push(is_met);
-            review.conditions.push(Condition { text: text.to_owned(), is_met });
-        }
-        review.is_due = match review.is_due {
-            _ if results.contains(&Some(false)) => review.is_due,
-            Some(true) => Some(true),
-            _ if results.is_empty() && !review.conditions.is_empty() => review.is_due,
-            _ => (!results.is_empty() && !results.contains(&None)).then_some(true),
-        };
     }
-    Ok(review)
+}
+
+pub struct Reviewer<'a> {
+    root: &'a Path,
+    graph: &'a Graph,
+    /// The files that the records hold for dead or dormant. A reference from one of them revives nothing.
+    set_aside: HashSet<&'a RepoPath>,
+}
+
+impl<'a> Reviewer<'a> {
+    pub fn new(root: &'a Path, graph: &'a Graph, records: &Records) -> Self {
+        let (entries, listed) =
+            (records.archive.entries(), ["suspects", "deadwood_proposed"].map(|key| records.state.names(key)));
+        let names = entries.iter().flat_map(Archived::paths).chain(listed.iter().flatten().map(String::as_str));
+        Self { root, graph, set_aside: names.flat_map(|name| files_at(name, graph)).collect() }
+    }
+
+    /// The files that `entry` names, or that are in the folders it names.
+    pub fn files_of(&self, entry: &Archived) -> Vec<&'a RepoPath> {
+        entry.paths().flat_map(|name| files_at(name, self.graph)).collect()
+    }
+
+    /// On disk, so that an ignored file counts. None for a path that is not of this repository.
+    fn exists(&self, path: &str) -> Option<bool> {
+        let inside =
+            RepoPath::new(path).normalised().filter(|_| !path.starts_with(['/', '~']) && !path.contains([':', '*']))?;
+        Some(self.root.join(inside.as_path()).symlink_metadata().is_ok())
+    }
+
+    fn test(&self, condition: &str, entry: &Archived) -> Option<bool> {
+        // Each word in lower case, with the path that it may be. What is between backticks is one word.
+        let mut words = Vec::new();
+        for (index, part) in condition.split('`').enumerate() {
+            if index % 2 == 1 {
+                words.push((part.to_lowercase(), Some(part)));
+                continue;
+            }
+            let plain = part.split_whitespace().map(|word| word.trim_end_matches(['.', ':']));
+            let telling = plain.filter(|word| !word.is_empty() && !FILLERS.contains(&&*word.to_lowercase()));
+            words.extend(telling.map(|word| (word.to_lowercase(), word.contains(['/', '.']).then_some(word))));
+        }
+        let [(first, first_path), (second, second_path)] = &words[..] else { return None };
+        match (first.as_str(), second.as_str()) {
+            ("referenced", "again") => {
+                let mut referrers = self.files_of(entry).into_iter().flat_map(|file| self.graph.referrers(file));
+                Some(referrers.any(|referrer| !self.set_aside.contains(referrer)))
+            }
+            (_, "exists") => self.exists((*first_path)?),
+            ("exists", _) => self.exists((*second_path)?),
+            ("after", date) | (date, "passed" | "passes") => {
+                (date.len() == 10 && date.parse::<jiff::civil::Date>().is_ok()).then(|| *today() > *date)
+            }
+            _ => None,
+        }
+    }
+
+    /// `;` and `OR` part alternatives, and `AND` joins conditions within one.
+    pub fn review(&self, entry: &Archived) -> Review {
+        let condition = |text: &str| Condition { text: text.to_owned(), is_met: self.test(text, entry) };
+        let all_of =
+            |part: &str| part.split(" AND ").map(str::trim).filter(|text| !text.is_empty()).map(condition).collect();
+        let alternatives = entry.conditions.split(';').flat_map(|part| part.split(" OR ")).map(all_of);
+        Review(alternatives.filter(|all: &Vec<_>| !all.is_empty()).collect())
+    }
+}
+
+fn files_at<'g>(name: &str, graph: &'g Graph) -> &'g [RepoPath] {
+    let Some(path) = RepoPath::new(name).normalised().filter(|path| !path.is_root()) else { return &[] };
+    let paths = graph.index.paths();
+    paths.binary_search(&path).map_or_else(|_| graph.index.below(&path), |at| &paths[at..=at])
 }

@@ -1,5 +1,6 @@
 //! A short report of headed lists, for a terminal or as Markdown.
 
+use crate::scanner::Redactor;
 use crate::text::printable;
 
 /// Past this many lines, a section says how many more there are.
@@ -40,6 +41,8 @@ impl Sheet {
     }
 
     fn render(&self, [title, heading, item]: [&str; 3], safe: impl Fn(&str) -> String) -> String {
+        // Redacting comes first, since an escape in a secret would hide it.
+        let safe = |line: &str| safe(&Redactor::default().redact(line));
         let section = |(name, lines): &(String, Vec<String>)| {
             format!(
                 "\n{heading}{}\n{}",

@@ -42,28 +42,26 @@ fn top(counts: impl IntoIterator<Item = (String, usize)>) -> Tally {
     counts
 }
 
-/// Each local branch, and the work branch, with its commits that the release branch lacks. Then that branch's name.
+/// Each local branch, and the work branch, with its commits that the release branch lacks. Then that branch, as `origin` has it if it does.
 fn branches(repo: &Repo, config: &Config) -> Result<(Tally, Option<String>)> {
     let tip = |name: &str| {
-        [format!("refs/remotes/origin/{name}"), format!("refs/heads/{name}")]
-            .iter()
-            .find_map(|full| repo.as_commit(repo.find_ref(full)?))
+        [(format!("origin/{name}"), "remotes"), (name.to_owned(), "heads")]
+            .into_iter()
+            .find_map(|(short, kind)| Some((repo.as_commit(repo.find_ref(&format!("refs/{kind}/{short}"))?)?, short)))
     };
     let [work, release] = config.protected_branches();
-    let Some((release, released)) = [release, work].into_iter().find_map(|name| Some((name, tip(name)?))) else {
-        return Ok((Vec::new(), None));
-    };
+    let Some((released, release)) = [release, work].into_iter().find_map(tip) else { return Ok((Vec::new(), None)) };
     let local = repo
         .refs("refs/heads/")?
         .into_iter()
         .map(|branch| (crate::scope::short_name(&branch.name).to_owned(), branch.id));
-    let tips: BTreeMap<_, _> = tip(work).map(|id| (work.to_owned(), id)).into_iter().chain(local).collect();
+    let tips: BTreeMap<_, _> = tip(work).map(|(id, _)| (work.to_owned(), id)).into_iter().chain(local).collect();
     let ahead = tips.into_iter().map(|(name, id)| Ok((name, repo.walk(&[id], &[released])?.len())));
-    Ok((ahead.collect::<Result<_>>()?, Some(release.to_owned())))
+    Ok((ahead.collect::<Result<_>>()?, Some(release)))
 }
 
 /// Its status, and the last line that it printed.
-fn examine(repo: &Repo, health: &Health) -> Result<(&'static str, String)> {
+fn examine(repo: &Repo, config: &Config, health: &Health) -> Result<(&'static str, String)> {
     if !install::is_installed(repo) {
         return Ok(("skipped", "this clone is not trusted to run commands; run `steward install`".into()));
     }
@@ -77,7 +75,8 @@ fn examine(repo: &Repo, health: &Health) -> Result<(&'static str, String)> {
         Ending::Interrupted => bail!("interrupted"),
     };
     let known = Redactor::from_environment().chain(Redactor::from_env_files(repo.require_root()?));
-    let output = Redactor::new(Vec::new(), known).redact(&text::decode(&strip_ansi_escapes::strip(&finished.output)));
+    let output = Redactor::new(config.secrets.pattern.clone(), known)
+        .redact(&text::decode(&strip_ansi_escapes::strip(&finished.output)));
     Ok((status, text::shorten(output.trim_end().lines().next_back().unwrap_or_default(), 200)))
 }
 
@@ -111,8 +110,12 @@ pub fn run(repo: &mut Repo, args: &Args, telling: &Telling) -> Result<Verdict> {
     let (churn, (branches, release)) = (top(churn), branches(repo, config)?);
     let hosts = Host::ALL.into_iter().filter(|host| !host.gates(root).is_empty()).map(Host::name);
     let gates: Vec<_> = install::is_live(repo, Hook::PrePush).then_some("pre-push").into_iter().chain(hosts).collect();
-    let health =
-        config.forest.health.iter().map(|one| Ok((&one.name, examine(repo, one)?))).collect::<Result<Vec<_>>>()?;
+    let health = config
+        .forest
+        .health
+        .iter()
+        .map(|one| Ok((&one.name, examine(repo, config, one)?)))
+        .collect::<Result<Vec<_>>>()?;
 
     let mut records = telling.open(repo, args.record)?;
     if args.record {
@@ -130,10 +133,7 @@ pub fn run(repo: &mut Repo, args: &Args, telling: &Telling) -> Result<Verdict> {
     let ahead = |(name, commits): &(String, usize)| {
         format!("{name}: {} not on {}", count(*commits, "commit"), release.as_deref().unwrap_or_default())
     };
-    sheet.section(
-        "Branches",
-        [here].into_iter().chain(branches.iter().filter(|(_, commits)| *commits > 0).take(TOP).map(ahead)),
-    );
+    sheet.section("Branches", [here].into_iter().chain(branches.iter().filter(|(_, commits)| *commits > 0).map(ahead)));
     sheet.section(
         "Gates",
         [if gates.is_empty() {
@@ -144,7 +144,9 @@ pub fn run(repo: &mut Repo, args: &Args, telling: &Telling) -> Result<Verdict> {
     );
     sheet.section(
         "Health",
-        health.iter().map(|(name, (status, said))| format!("{name}: {status} {said}").trim_end().to_owned()),
+        health
+            .iter()
+            .map(|(name, (status, said))| format!("{name}: {status}{}{said}", if said.is_empty() { "" } else { "; " })),
     );
     sheet.section(
         format!("Most changed in the last {RECENT_COMMITS} commits"),

@@ -5,15 +5,16 @@ use serde_json::json;
 
 use super::{Telling, storable};
 use crate::engine::Verdict;
-use crate::forestry::records::{ARCHIVE, Records};
+use crate::forestry::records::{ARCHIVE, Archived, Records};
 use crate::forestry::references::Graph;
-use crate::forestry::revival;
+use crate::forestry::revival::{Condition, Review, Reviewer};
 use crate::knowledge::Knowledge;
 use crate::repo::Repo;
 use crate::report::sheet::Sheet;
-use crate::text::{count, listed};
+use crate::text::count;
 
 #[derive(clap::Args)]
+#[command(group(clap::ArgGroup::new("recording").args(["promote", "retire", "record"]).multiple(true)))]
 pub struct Args {
     /// Take this suspect out of the archive and the state, as it is in use again
     #[arg(long, value_name = "PATH")]
@@ -24,7 +25,7 @@ pub struct Args {
     retire: Vec<String>,
 
     /// Why, for the archive
-    #[arg(long, value_name = "TEXT")]
+    #[arg(long, value_name = "TEXT", requires = "recording")]
     reason: Option<String>,
 
     /// Log this review, even if nothing is promoted or retired
@@ -33,6 +34,7 @@ pub struct Args {
 }
 
 fn settle(records: &mut Records, name: &str, retired_for: Option<&str>) -> Result<()> {
+    let name = name.trim_start_matches("./");
     let entry = records.archive.entries().into_iter().find(|entry| entry.is_for(name) && !entry.is_retired);
     let is_it = |suspect: &str| {
         suspect.trim_end_matches('/') == name.trim_end_matches('/')
@@ -52,12 +54,22 @@ fn settle(records: &mut Records, name: &str, retired_for: Option<&str>) -> Resul
     Ok(())
 }
 
+fn described(review: &Review) -> String {
+    let one = |Condition { text, is_met }: &Condition| {
+        format!("{text}{}", is_met.map_or("", |is_met| if is_met { " (met)" } else { " (not met)" }))
+    };
+    let alternatives: Vec<_> =
+        review.0.iter().map(|all| all.iter().map(one).collect::<Vec<_>>().join(" AND ")).collect();
+    if alternatives.is_empty() { "no condition is recorded".into() } else { alternatives.join(" OR ") }
+}
+
 pub fn run(repo: &mut Repo, args: &Args, telling: &Telling) -> Result<Verdict> {
     let id = repo.working_tree()?;
     let tree = Knowledge::new(repo).tree(id);
     let graph = Graph::read(&tree)?;
     let is_recording = args.record || !args.promote.is_empty() || !args.retire.is_empty();
     let mut records = telling.open(repo, is_recording)?;
+    records.require_archive()?;
     let evaluated = records.archive.entries().iter().filter(|entry| !entry.is_retired).count();
     let reason = args.reason.as_deref().map(storable);
     args.promote.iter().try_for_each(|name| settle(&mut records, name, None))?;
@@ -78,30 +90,45 @@ pub fn run(repo: &mut Repo, args: &Args, telling: &Telling) -> Result<Verdict> {
     }
 
     let (entries, mut suspects) = (records.archive.entries(), Vec::new());
+    let unarchived: Vec<_> =
+        records.state.suspects().into_iter().filter(|name| !entries.iter().any(|entry| entry.is_for(name))).collect();
+    let unlisted: Vec<_> = unarchived
+        .iter()
+        .filter_map(|name| Some(Archived::unlisted(name.clone(), records.state.conditions_of(name)?)))
+        .collect();
+    let reviewer = Reviewer::new(repo.require_root()?, &graph, &records);
     let (mut due, mut open, mut dormant) = (Vec::new(), Vec::new(), Vec::new());
-    for entry in entries.iter().filter(|entry| !entry.is_retired) {
-        let (review, is_tracked) =
-            (revival::review(entry, &tree, &graph)?, !revival::files_of(entry, &graph).is_empty());
-        let (status, list) = match review.is_due {
+    for entry in entries.iter().filter(|entry| !entry.is_retired).chain(&unlisted) {
+        let (review, is_tracked) = (reviewer.review(entry), !reviewer.files_of(entry).is_empty());
+        let (status, list) = match review.is_due() {
             Some(true) => ("due", &mut due),
             Some(false) => ("dormant", &mut dormant),
             None => ("judgement", &mut open),
         };
-        let state = |is_met: Option<bool>| is_met.map_or("", |is_met| if is_met { " (met)" } else { " (not met)" });
-        let said: Vec<_> = review.conditions.iter().map(|one| format!("{}{}", one.text, state(one.is_met))).collect();
-        list.push(format!("{}{}: {}", entry.name, if is_tracked { "" } else { " (no tracked file)" }, said.join("; ")));
+        list.push(format!(
+            "{}{}: {}",
+            entry.name,
+            if is_tracked { "" } else { " (no tracked file)" },
+            described(&review)
+        ));
         let conditions: Vec<_> =
-            review.conditions.iter().map(|one| json!({ "text": one.text, "met": one.is_met })).collect();
-        suspects.push(json!({ "name": entry.name, "status": status, "archived": entry.archived, "tracked": is_tracked, "conditions": conditions }));
+            review.0.iter().flatten().map(|one| json!({ "text": one.text, "met": one.is_met })).collect();
+        suspects.push(json!({
+            "name": entry.name, "status": status, "archived": (!entry.archived.is_empty()).then_some(&entry.archived),
+            "tracked": is_tracked, "revive_if": entry.conditions, "conditions": conditions,
+        }));
     }
-    let unarchived: Vec<_> =
-        records.state.suspects().into_iter().filter(|name| !entries.iter().any(|entry| entry.is_for(name))).collect();
     let retired: Vec<_> = entries.iter().filter(|entry| entry.is_retired).map(|entry| &entry.name).collect();
     let mut sheet = Sheet::new(format!("Coppice: {}, {} retired", count(suspects.len(), "suspect"), retired.len()));
     sheet.section("Due to be revived, with `--promote PATH`", due);
-    sheet.section("For you to judge", open);
+    sheet.section("For you to judge, then `--promote PATH` or `--retire PATH`", open);
     sheet.section("Still dormant", dormant);
-    sheet.section(format!("With no entry in {ARCHIVE}"), (!unarchived.is_empty()).then(|| listed(&unarchived)));
+    sheet.section(
+        format!("Not in {ARCHIVE}; add each with `steward deadwood --archive --path PATH`"),
+        unarchived.clone(),
+    );
+    sheet.section("Promoted", args.promote.clone());
+    sheet.section("Retired, and yours to remove", args.retire.clone());
     let fields = json!({ "suspects": suspects, "retired": retired, "unarchived": unarchived });
     telling.finish(repo, Some(records), sheet, fields)
 }

@@ -103,17 +103,18 @@ impl Telling {
         drop(records);
         let root = repo.root().unwrap_or(repo.common_dir());
         let changed: Vec<_> = plan.paths().map(|path| output::shown(root, path)).collect();
-        let diff = self.dry_run.then(|| plan.diff(root));
+        let diff = self.dry_run.then(|| Redactor::default().redact(&plan.diff(root)));
         sheet.section(if self.dry_run { "Would be recorded in" } else { "Recorded in" }, changed.clone());
-        let text = match self.format {
-            Form::Markdown => sheet.markdown(),
-            _ => diff
-                .iter()
-                .flat_map(|diff| diff.lines())
-                .map(|line| printable(line) + "\n")
-                .chain([sheet.text()])
-                .collect(),
+        let shown = |indent: &str| -> String {
+            diff.iter().flat_map(|diff| diff.lines()).map(|line| format!("{indent}{}\n", printable(line))).collect()
         };
+        let text = match self.format {
+            Form::Text => shown("") + &sheet.text(),
+            Form::Markdown if plan.is_empty() || !self.dry_run => sheet.markdown(),
+            Form::Markdown => format!("{}\n### Diff\n\n{}", sheet.markdown(), shown("    ")),
+            Form::Json => String::new(),
+        };
+        redact_escaped(&mut fields);
         (fields["dry_run"], fields["changed"], fields["diff"]) = (json!(self.dry_run), json!(changed), json!(diff));
         output::report(self.format(), &text, fields)
     }
@@ -137,7 +138,20 @@ fn tip_of<'a>(knowledge: &Knowledge<'a>, scope: &'a Scope) -> Result<Tip<'a>> {
     Tip::all(knowledge, scope)?.pop().ok_or_else(|| anyhow::anyhow!("there is no tree to look at"))
 }
 
-/// Users' words, as they may be stored.
+/// Printing redacts too, but JSON's escapes would hide a secret from it.
+fn redact_escaped(value: &mut Value) {
+    match value {
+        Value::String(text) if text.contains(|c: char| c.is_control() || matches!(c, '"' | '\\')) => {
+            *text = Redactor::default().redact(text);
+        }
+        Value::Array(items) => items.iter_mut().for_each(redact_escaped),
+        Value::Object(fields) => fields.values_mut().for_each(redact_escaped),
+        _ => {}
+    }
+}
+
+/// Users' words, as they may be stored: on one line, and with no secret.
 fn storable(words: &str) -> String {
-    Redactor::default().redact(words.trim())
+    let redacted = Redactor::default().redact(words);
+    redacted.lines().map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ")
 }

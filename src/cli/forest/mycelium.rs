@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::{Telling, storable};
 use crate::engine::Verdict;
-use crate::forestry::records::Session;
+use crate::forestry::records::{Season, Session};
 use crate::repo::Repo;
 use crate::report::sheet::Sheet;
 
@@ -32,7 +32,10 @@ pub fn run(repo: &Repo, args: &Args, telling: &Telling) -> Result<Verdict> {
     let mut records = telling.open(repo, args.command.is_some())?;
     if let Some(Command::Record { session, note }) = &args.command {
         records.state.record(*session);
-        note.iter().for_each(|note| records.state.note(&storable(note)));
+        note.iter()
+            .map(|note| storable(note))
+            .filter(|note| !note.is_empty())
+            .for_each(|note| records.state.note(&note));
     }
     let state = &records.state;
     let (season, why) = state.season();
@@ -50,20 +53,14 @@ pub fn run(repo: &Repo, args: &Args, telling: &Telling) -> Result<Verdict> {
     );
     sheet.section("Last runs", runs.iter().map(|(step, when)| format!("{step}: {}", when.as_str().unwrap_or("never"))));
     sheet.section("Suspects", state.suspects());
-    sheet.section(
-        "Latest notes",
-        state
-            .get("notes")
-            .as_str()
-            .unwrap_or_default()
-            .rsplit(" | ")
-            .filter(|note| !note.is_empty())
-            .take(3)
-            .map(str::to_owned),
-    );
+    sheet.section("Latest notes", state.notes().into_iter().rev().take(3).map(str::to_owned));
+    let fire = (season == Season::Fire).then(|| "make a deadwood pass: `steward deadwood --record`".to_owned());
+    let standing = state.prescription().filter(|_| args.command.is_some());
+    let standing = standing.map(|one| format!("if \"{}\" is done, run `steward forest prescribe --clear`", one.what));
+    sheet.section("Next", fire.into_iter().chain(standing));
     let fields = json!({
         "season": season.name(), "why": why, "sessions": all, "growth_since_deadwood": state.growth_since_deadwood(),
-        "last_runs": serde_json::Map::from_iter(runs), "suspects": state.suspects(),
+        "last_runs": serde_json::Map::from_iter(runs), "suspects": state.suspects(), "notes": state.notes(),
     });
     telling.finish(repo, Some(records), sheet, fields)
 }

@@ -24,7 +24,7 @@ pub struct Args {
     #[arg(long, value_name = "TEXT", requires = "what")]
     not_today: Vec<String>,
 
-    /// A file or glob that the work should keep to
+    /// A file or glob, from the repository's root, that the work should keep to
     #[arg(long, value_name = "GLOB", requires = "what")]
     file: Vec<String>,
 
@@ -57,8 +57,8 @@ pub fn run(repo: &Repo, args: &Args, telling: &Telling) -> Result<Verdict> {
             "TEXT or --done-when is empty; say what the work is, and how it ends"
         );
         Globs::try_from(args.file.clone()).map_err(|reason| anyhow!("--file: {reason}"))?;
-        let [not_today, files] =
-            [&args.not_today, &args.file].map(|list| list.iter().map(|words| storable(words)).collect());
+        let [not_today, files] = [&args.not_today, &args.file]
+            .map(|list| list.iter().map(|words| storable(words)).filter(|words| !words.is_empty()).collect());
         records.state.prescribe(Some(Prescription {
             what: storable(what),
             done_when: storable(done_when),

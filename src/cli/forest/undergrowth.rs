@@ -7,11 +7,11 @@ use serde_json::json;
 
 use super::{Telling, storable};
 use crate::engine::Verdict;
-use crate::forestry::records::{Probe, today};
+use crate::forestry::records::{Probe, now};
 use crate::forestry::references::Language;
 use crate::forestry::{planting, twins};
 use crate::knowledge::Knowledge;
-use crate::knowledge::conventions::{self, WORDS};
+use crate::knowledge::conventions::{self, words};
 use crate::repo::Repo;
 use crate::report::sheet::Sheet;
 use crate::text::{count, listed};
@@ -20,6 +20,9 @@ const NEAR_COPY: f64 = 0.7;
 const LOOK_ALIKE: f64 = 0.3;
 /// Below this, two short files are alike by chance.
 const FEWEST_ALIKE_LINES: usize = 12;
+const FEWEST_COPIED_LINES: usize = 6;
+/// Files with one of these in their name are alike by design.
+const STOCK: [&str; 5] = ["lock", "lockb", "license", "licence", "copying"];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -50,27 +53,35 @@ pub fn run(repo: &mut Repo, args: &Args, telling: &Telling) -> Result<Verdict> {
     let mut records = telling.open(repo, question.is_some())?;
     if let Some(question) = question {
         ensure!(!question.trim().is_empty(), "QUESTION is empty; ask one that a yes or a no can answer");
+        ensure!(finding.as_ref().is_none_or(|text| !text.trim().is_empty()), "--finding is empty; say what was learnt");
         let time_box = humantime::format_duration(*time_box).to_string();
         records.state.probe(Probe {
             question: storable(question),
             time_box,
-            started: today(),
+            started: now(),
+            finished: finding.is_some().then(now),
             finding: finding.as_deref().map(storable),
         });
     }
     let probes = records.state.probes();
     let line = |one: &Probe| {
         format!(
-            "{} ({}, from {}): {}",
+            "{} ({}, from {}{}): {}",
             one.question,
             one.time_box,
             one.started,
+            if one.is_overrun() { ", past its time box" } else { "" },
             one.finding.as_deref().unwrap_or("open")
         )
     };
     let mut sheet = Sheet::new(format!("Undergrowth: {}", count(probes.len(), "probe")));
     sheet.section("Probes", probes.iter().rev().map(line));
-    telling.finish(repo, Some(records), sheet, json!({ "probes": probes }))
+    let entry = |probe: &Probe| {
+        let mut entry = json!(probe);
+        entry["overrun"] = probe.is_overrun().into();
+        entry
+    };
+    telling.finish(repo, Some(records), sheet, json!({ "probes": probes.iter().map(entry).collect::<Vec<_>>() }))
 }
 
 fn wild(repo: &mut Repo, telling: &Telling) -> Result<Verdict> {
@@ -79,21 +90,18 @@ fn wild(repo: &mut Repo, telling: &Telling) -> Result<Verdict> {
     let is_own = |path: &crate::path::RepoPath| {
         !conventions::holds_samples(&path.parent())
             && !conventions::is_edition(path)
-            && !path.lower_name().contains("lock")
+            && (Language::of(path).is_some() || !words(&path.name()).any(|word| STOCK.contains(&&*word)))
     };
     let mut pairs = twins::find(&tree, LOOK_ALIKE)?;
     pairs.retain(|pair| {
-        pair.paths.iter().all(is_own) && (pair.likeness >= NEAR_COPY || pair.shared_lines >= FEWEST_ALIKE_LINES)
+        let fewest = if pair.likeness >= NEAR_COPY { FEWEST_COPIED_LINES } else { FEWEST_ALIKE_LINES };
+        pair.paths.iter().all(is_own) && pair.shared_lines >= fewest
     });
     let mut by_words: BTreeMap<_, Vec<String>> = BTreeMap::new();
     for path in tree.paths()?.iter().filter(|path| Language::of(path).is_some() && is_own(path)) {
-        let mut words = planting::name_words(&planting::stem(path));
-        words.retain(|word| {
-            !WORDS.forestry.worn.has(word)
-                && !matches!(word.as_str(), "new" | "simple")
-                && word.trim_start_matches('v').parse::<u32>().is_err()
-        });
-        if words.len() > 1 && !path.lower_name().contains("test") && !path.lower_name().contains(".spec.") {
+        let is_test = planting::name_words(&path.name()).iter().any(|word| word == "test" || word == "spec");
+        let words = planting::telling_words(&planting::stem(path));
+        if words.len() > 1 && !is_test {
             by_words.entry(words).or_default().push(path.to_string());
         }
     }

@@ -1,5 +1,6 @@
 //! `docs/SUSPECT_ARCHIVE.md`. Edits are spliced in, so that the prose around them stays.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::today;
@@ -7,7 +8,9 @@ use crate::knowledge::markdown::Page;
 use crate::text::printable;
 
 const TEMPLATE: &str = include_str!("../../../templates/suspect-archive.md");
+const SHELF: &str = "archive";
 const LOG: &str = "coppice log";
+const MARKUP: [char; 4] = ['\\', '<', '[', '*'];
 
 #[derive(Clone, PartialEq)]
 pub struct Archive {
@@ -15,6 +18,7 @@ pub struct Archive {
     pub text: String,
 }
 
+#[derive(Default)]
 pub struct Entry {
     /// A path, several joined by ` + `, or prose.
     pub name: String,
@@ -26,12 +30,21 @@ pub struct Entry {
 }
 
 impl Entry {
+    /// For a suspect that only the state describes.
+    pub fn unlisted(name: String, conditions: String) -> Self {
+        Self { name, conditions, ..Self::default() }
+    }
+
+    /// The whole name comes first, since a file's own may hold ` + `.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
-        self.name.split(" + ").map(|path| path.trim().trim_matches('`'))
+        let parts = self.name.split(" + ").map(|path| path.trim().trim_matches('`'));
+        [self.name.as_str()].into_iter().chain(parts.filter(|path| *path != self.name))
     }
 
     pub fn is_for(&self, name: &str) -> bool {
-        self.name == name || self.paths().any(|path| path.trim_end_matches('/') == name.trim_end_matches('/'))
+        let bare = |path: &str| printable(path.trim_start_matches("./").trim_end_matches('/'));
+        let name = bare(name);
+        self.paths().any(|path| bare(path) == name)
     }
 }
 
@@ -41,9 +54,46 @@ fn headings(page: &Page) -> Vec<(usize, &str)> {
     own.filter_map(|at| Some((at, page.line(at).trim().strip_prefix("##")?.trim()))).collect()
 }
 
-/// Where `span` ends, less the blank lines and the rule that close it.
-fn end_of(text: &str, span: &Range<usize>) -> usize {
-    span.start + text[span.clone()].trim_end().trim_end_matches("\n---").trim_end().len()
+/// The lines of `span` that are in no code block, each with its offset.
+fn prose(page: &Page, span: Range<usize>) -> impl Iterator<Item = (usize, &str)> {
+    let lines = page.text[span.clone()].split_inclusive('\n');
+    let placed =
+        lines.scan(span.start, |next, line| Some((std::mem::replace(next, *next + line.len()), line.trim_end())));
+    placed.filter(|(at, _)| !page.fences.iter().any(|fence| fence.span.contains(at)))
+}
+
+/// Where the section that starts `span` ends: before a rule, a title or a footer, and the blank lines above those.
+fn end_of(page: &Page, span: Range<usize>) -> usize {
+    let is_rule = |line: &str| line.len() >= 3 && ['-', '*', '_'].iter().any(|&mark| line.chars().all(|c| c == mark));
+    let stop = prose(page, span.clone()).skip(1).find(|(_, line)| is_rule(line) || line.starts_with("# "));
+    page.text[..stop.map_or(span.end, |(at, _)| at)].trim_end().len()
+}
+
+/// The value of `- **Label**: value`, with the lines indented below it. Each item of a list there is an alternative.
+fn field(page: &Page, span: Range<usize>, label: &str) -> Option<String> {
+    let mut lines = prose(page, span).map(|(_, line)| line);
+    let first = lines.find_map(|line| {
+        let (name, value) = line.split_once(':')?;
+        name.trim_matches(['-', '*', '_', ' ']).eq_ignore_ascii_case(label).then(|| value.trim_start_matches('*'))
+    })?;
+    let value = lines.take_while(|line| line.starts_with([' ', '\t'])).fold(first.to_owned(), |value, line| {
+        let item = ["- ", "* "].iter().find_map(|bullet| line.trim().strip_prefix(bullet));
+        item.map_or_else(|| format!("{value} {}", line.trim()), |item| format!("{value}; {item}"))
+    });
+    let value = value.trim_start_matches([' ', ';']).to_owned();
+    Some(MARKUP.iter().rev().fold(value, |value, mark| value.replace(&format!("\\{mark}"), &mark.to_string())))
+}
+
+/// A value as one line with no tag, link or emphasis.
+fn as_text(value: &str) -> String {
+    MARKUP.iter().fold(printable(value), |value, &mark| value.replace(mark, &format!("\\{mark}")))
+}
+
+/// A name that Markdown would take for markup, or this file for a heading of its own, is written as code.
+fn as_heading(name: &str) -> String {
+    let is_plain = !name.contains(MARKUP) && !name.contains(['~', '#']) && !name.contains("__");
+    let is_own = [SHELF, LOG].iter().any(|own| name.eq_ignore_ascii_case(own));
+    if is_plain && !is_own { printable(name) } else { format!("`{}`", printable(name)) }
 }
 
 impl Archive {
@@ -51,77 +101,87 @@ impl Archive {
         Self { text: text.replace("\r\n", "\n") }
     }
 
-    pub fn is_damaged(&self) -> bool {
-        let starting = |mark: &str| self.text.lines().filter(|line| line.starts_with(mark)).count();
-        starting("<<<<<<< ") > 0 || starting("```") % 2 == 1 || self.text.contains('\0')
+    fn page(&self) -> Page {
+        Page::parse(self.text.as_str().into())
     }
 
-    /// From the `Archive` heading to the log's. None where there is no such heading.
-    fn shelf(&self, page: &Page) -> Option<Range<usize>> {
-        let headings = headings(page);
-        let start = headings.iter().find(|(_, words)| words.eq_ignore_ascii_case("archive"))?.0;
-        let log = headings.iter().find(|(at, words)| *at > start && words.eq_ignore_ascii_case(LOG));
-        Some(start..log.map_or(self.text.len(), |(at, _)| *at))
-    }
-
-    pub fn entries(&self) -> Vec<Entry> {
-        let page = Page::parse(self.text.as_str().into());
-        let shelf = self.shelf(&page).unwrap_or_default();
-        let inside: Vec<_> =
-            headings(&page).into_iter().filter(|(at, _)| *at > shelf.start && *at < shelf.end).collect();
-        let ends = inside.iter().skip(1).map(|(at, _)| *at).chain([shelf.end]);
-        let entry = |(&(start, words), end): (&(usize, &str), usize)| {
-            let field = |label: &str| {
-                let is_it = |line: &&str| {
-                    line.to_lowercase().trim_start_matches(['-', '*', ' ']).starts_with(&format!("{label}*"))
-                };
-                let mut lines = self.text[start..end]
-                    .lines()
-                    .skip_while(|line| !is_it(line) && !line.to_lowercase().contains(&format!("{label}:**")));
-                let first = lines
-                    .next()
-                    .and_then(|line| line.split_once(':'))
-                    .map_or("", |(_, value)| value.trim_start_matches('*'));
-                [first]
-                    .into_iter()
-                    .chain(lines.take_while(|line| line.starts_with(' ')))
-                    .map(str::trim)
-                    .collect::<Vec<_>>()
-                    .join(" ")
-            };
-            let name = words.strip_prefix("~~").and_then(|rest| rest.rsplit_once("~~")).map(|(name, _)| name);
-            Entry {
-                name: name.unwrap_or(words).to_owned(),
-                is_retired: name.is_some(),
-                conditions: field("revival conditions"),
-                archived: field("archived"),
-                line: page.line_at(start).0,
-                span: start..end_of(&self.text, &(start..end)),
-            }
+    /// What would hide entries, or make an edit land in the wrong place.
+    pub fn damage(&self) -> Option<&'static str> {
+        let is_open = |block: &str| {
+            let mark = block.chars().next().filter(|_| block.starts_with("```") || block.starts_with("~~~"));
+            mark.is_some_and(|mark| block.rsplit_once('\n').is_none_or(|(_, last)| !last.ends_with(mark)))
         };
-        inside.iter().zip(ends).map(entry).collect()
+        let faults = [
+            (self.text.contains('\0'), "NUL bytes, as UTF-16 with no byte order mark does"),
+            (self.text.lines().any(|line| line.starts_with("<<<<<<< ")), "conflict markers"),
+            (
+                self.page().fences.iter().any(|fence| is_open(self.text[fence.span.clone()].trim())),
+                "an open code fence",
+            ),
+        ];
+        faults.into_iter().find_map(|(holds, fault)| holds.then_some(fault))
     }
 
-    fn opened_shelf(&mut self) -> Range<usize> {
+    /// The offsets of the `Archive` heading, and of the log's.
+    fn landmarks(page: &Page) -> (Option<usize>, Option<usize>) {
+        let headings = headings(page);
+        let find = |name| headings.iter().find(|(_, words)| words.eq_ignore_ascii_case(name)).map(|(at, _)| *at);
+        (find(SHELF), find(LOG))
+    }
+
+    /// Each section from the `Archive` heading to the log, and any other that has revival conditions.
+    pub fn entries(&self) -> Vec<Entry> {
+        let page = self.page();
+        let ((shelf, log), headings) = (Self::landmarks(&page), headings(&page));
+        let ends = headings.iter().skip(1).map(|(at, _)| *at).chain([self.text.len()]);
+        let entry = |(&(start, words), end): (&(usize, &str), usize)| {
+            let span = start..end_of(&page, start..end);
+            let conditions = field(&page, span.clone(), "revival conditions");
+            let is_shelved = shelf.is_some_and(|shelf| shelf < start && log.is_none_or(|log| start < log));
+            let struck = words.strip_prefix("~~").and_then(|rest| rest.rsplit_once("~~")).map(|(name, _)| name);
+            let name = struck.unwrap_or(words);
+            let code =
+                name.strip_prefix('`').and_then(|rest| rest.strip_suffix('`')).filter(|code| !code.contains('`'));
+            (![shelf, log].contains(&Some(start)) && (is_shelved || conditions.is_some())).then(|| Entry {
+                name: code.unwrap_or(name).to_owned(),
+                is_retired: struck.is_some(),
+                conditions: conditions.unwrap_or_default(),
+                archived: field(&page, span.clone(), "archived").unwrap_or_default(),
+                line: page.line_at(start).0,
+                span,
+            })
+        };
+        headings.iter().zip(ends).filter_map(entry).collect()
+    }
+
+    /// Where a new entry goes: after the last one, or else after the `Archive` heading's own text.
+    fn end_of_shelf(&mut self) -> usize {
         if self.text.trim().is_empty() {
             self.text = TEMPLATE.into();
-        } else if self.shelf(&Page::parse(self.text.as_str().into())).is_none() {
-            self.text += "\n## Archive\n";
         }
-        self.shelf(&Page::parse(self.text.as_str().into())).unwrap_or(0..self.text.len())
+        let page = self.page();
+        let (shelf, log) = Self::landmarks(&page);
+        match (self.entries().last(), shelf) {
+            (Some(last), _) => last.span.end,
+            (None, Some(shelf)) => end_of(&page, shelf..log.filter(|log| *log > shelf).unwrap_or(self.text.len())),
+            (None, None) => self.text[..log.unwrap_or(self.text.len())].trim_end().len(),
+        }
     }
 
     /// Each of `entries` is a name, what it was connected to, why it is not dead, and its revival conditions.
     pub fn add(&mut self, entries: &[[String; 4]]) {
-        let shelf = self.opened_shelf();
-        let entry = |fields: &[String; 4]| {
-            let [name, connected, why, conditions] = fields.each_ref().map(|field| printable(field));
+        let entry = |[name, fields @ ..]: &[String; 4]| {
+            let [connected, why, conditions] = fields.each_ref().map(|field| as_text(field));
             format!(
-                "\n\n## {name}\n- **Was connected to**: {connected}\n- **Why SUSPECT not DEAD**: {why}\n- **Revival conditions**: {conditions}\n- **Archived**: {}\n- **Archived by**: steward deadwood",
+                "\n\n## {}\n- **Was connected to**: {connected}\n- **Why SUSPECT not DEAD**: {why}\n- **Revival conditions**: {conditions}\n- **Archived**: {}\n- **Archived by**: steward deadwood",
+                as_heading(name),
                 today()
             )
         };
-        self.text.insert_str(end_of(&self.text, &shelf), &entries.iter().map(entry).collect::<String>());
+        let mut seen = BTreeSet::new();
+        let added: String = entries.iter().filter(|[name, ..]| seen.insert(name)).map(entry).collect();
+        let at = self.end_of_shelf();
+        self.text.insert_str(at, &added);
     }
 
     pub fn remove(&mut self, entry: &Entry) {
@@ -129,35 +189,29 @@ impl Archive {
     }
 
     pub fn retire(&mut self, entry: &Entry, reason: &str) {
-        self.text.insert_str(
-            entry.span.end,
-            &format!("\n- **Coppice review**: {} — {} **RETIRED to DEADWOOD.**", today(), printable(reason)),
-        );
-        let length = self.text[entry.span.start..].find('\n').unwrap_or(0);
-        self.text
-            .replace_range(entry.span.start..entry.span.start + length, &format!("## ~~{}~~ → RETIRED", entry.name));
+        let review = format!("\n- **Coppice review**: {} — {} **RETIRED to DEADWOOD.**", today(), as_text(reason));
+        self.text.insert_str(entry.span.end, &review);
+        let heading = self.text[entry.span.start..].lines().next().unwrap_or_default();
+        let struck = format!("## ~~{}~~ → RETIRED", heading.trim().trim_start_matches('#').trim());
+        self.text.replace_range(entry.span.start..entry.span.start + heading.len(), &struck);
     }
 
     /// Adds a review to the end of the log, above any footer.
     pub fn log(&mut self, fields: &[(&str, String)]) {
-        if self.opened_shelf().end == self.text.len() {
-            self.text += "\n## Coppice Log\n";
-        }
-        let start = self.opened_shelf().end;
-        let page = Page::parse(self.text.as_str().into());
-        let end = headings(&page).iter().map(|(at, _)| *at).find(|at| *at > start).unwrap_or(self.text.len());
-        let last = page
-            .headings
-            .iter()
-            .map(|heading| heading.span.start)
-            .rfind(|at| (start..end).contains(at))
-            .unwrap_or(start);
-        let end = self.text[last..end].find("\n\n---").map_or(end, |at| last + at);
+        let after_entries = self.end_of_shelf();
+        let page = self.page();
+        let (at, heading) = match Self::landmarks(&page) {
+            (_, None) => (after_entries, "\n\n## Coppice Log"),
+            (_, Some(log)) => {
+                let below = page.headings.iter().filter(|heading| heading.span.start > log);
+                let end =
+                    below.clone().find(|heading| heading.level <= 2).map_or(self.text.len(), |next| next.span.start);
+                let last = below.map(|heading| heading.span.start).rfind(|at| *at < end).unwrap_or(log);
+                (end_of(&page, last..end), "")
+            }
+        };
         let bullets: String =
-            fields.iter().map(|(label, value)| format!("\n- **{label}**: {}", printable(value))).collect();
-        self.text.insert_str(
-            end_of(&self.text, &(start..end)),
-            &format!("\n\n### Review: {} (steward coppice){bullets}", today()),
-        );
+            fields.iter().map(|(label, value)| format!("\n- **{label}**: {}", as_text(value))).collect();
+        self.text.insert_str(at, &format!("{heading}\n\n### Review: {} (steward coppice){bullets}", today()));
     }
 }

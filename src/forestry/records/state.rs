@@ -1,9 +1,12 @@
 //! `forestry-state.json`. It is edited as plain JSON, so that keys which are not known keep their place.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+use crate::text::count;
+
+pub const TEMPLATE: &str = include_str!("../../../templates/forestry-state.json");
 const FIRE_AFTER: u64 = 15;
 const WINDOW: usize = 10;
 const COUNTERS: [&str; 5] =
@@ -55,7 +58,18 @@ pub struct Probe {
     pub question: String,
     pub time_box: String,
     pub started: String,
+    pub finished: Option<String>,
     pub finding: Option<String>,
+}
+
+impl Probe {
+    /// Whether it has taken, or took, longer than its time box.
+    pub fn is_overrun(&self) -> bool {
+        let second = |time: &str| time.parse::<jiff::Timestamp>().ok().map(jiff::Timestamp::as_second);
+        let end = self.finished.clone().or_else(|| self.finding.is_none().then(super::now));
+        let taken = || u64::try_from(second(end.as_deref()?)? - second(&self.started)?).ok();
+        taken().zip(humantime::parse_duration(&self.time_box).ok()).is_some_and(|(taken, most)| taken > most.as_secs())
+    }
 }
 
 #[derive(Clone, PartialEq)]
@@ -63,10 +77,7 @@ pub struct State(Map<String, Value>);
 
 impl Default for State {
     fn default() -> Self {
-        Self(
-            serde_json::from_str(include_str!("../../../templates/forestry-state.json"))
-                .expect("the tests load the template"),
-        )
+        Self::parse(TEMPLATE).expect("the tests load the template")
     }
 }
 
@@ -77,19 +88,29 @@ fn name_of(suspect: &Value) -> Option<&str> {
 impl State {
     pub fn parse(text: &str) -> Result<Self> {
         let fields: Map<_, _> = serde_json::from_str(text).context("it is not a JSON object")?;
-        let is_wrong = |key: &str, is_right: fn(&Value) -> bool| {
-            fields.get(key).is_some_and(|value| !value.is_null() && !is_right(value))
+        let expect = |keys: &[&str], kind: &str, is_right: fn(&Value) -> bool| {
+            keys.iter().try_for_each(|key| {
+                let value = fields.get(*key).unwrap_or(&Value::Null);
+                ensure!(value.is_null() || is_right(value), "its `{key}` is not {kind}");
+                Ok(())
+            })
         };
-        if let Some(key) = COUNTERS.iter().find(|key| is_wrong(key, Value::is_u64)) {
-            bail!("its `{key}` is not a whole number");
-        } else if let Some(key) = LISTS.iter().find(|key| is_wrong(key, Value::is_array)) {
-            bail!("its `{key}` is not a list");
-        }
+        expect(&["version"], "1.x, so it may need a newer steward", |version| {
+            version.to_string().trim_matches('"').split('.').next() == Some("1")
+        })?;
+        expect(&COUNTERS, "a whole number", Value::is_u64)?;
+        expect(&LISTS, "a list", Value::is_array)?;
+        expect(&["fire_scheduled"], "true or false", Value::is_boolean)?;
+        expect(&["notes"], "text", |notes| notes.is_string() || notes.is_array())?;
+        expect(&["prescription"], "as `steward forest prescribe` writes it", |one| {
+            Prescription::deserialize(one).is_ok()
+        })?;
         Ok(Self(fields))
     }
 
-    pub fn render(&self) -> String {
-        format!("{:#}\n", Value::Object(self.0.clone()))
+    /// `source` is the text that it was read from.
+    pub fn render(&self, source: &str) -> Result<String> {
+        super::splice::object(source, &self.0)
     }
 
     pub fn get(&self, key: &str) -> &Value {
@@ -109,7 +130,7 @@ impl State {
     }
 
     pub fn stamp(&mut self, key: &str) {
-        self.set(key, jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string());
+        self.set(key, super::now());
     }
 
     pub fn add_to(&mut self, key: &str, name: &str) {
@@ -118,8 +139,18 @@ impl State {
         }
     }
 
+    pub fn names(&self, key: &str) -> Vec<String> {
+        self.list(key).iter().filter_map(name_of).map(str::to_owned).collect()
+    }
+
     pub fn suspects(&self) -> Vec<String> {
-        self.list("suspects").iter().filter_map(name_of).map(str::to_owned).collect()
+        self.names("suspects")
+    }
+
+    /// The revival conditions of a suspect that is written as an object.
+    pub fn conditions_of(&self, name: &str) -> Option<String> {
+        let suspect = self.list("suspects").iter().find(|suspect| name_of(suspect) == Some(name))?;
+        Some(suspect["revival_conditions"].as_array()?.iter().filter_map(Value::as_str).collect::<Vec<_>>().join("; "))
     }
 
     pub fn drop_suspects(&mut self, is_gone: impl Fn(&str) -> bool) {
@@ -127,6 +158,12 @@ impl State {
             "suspects",
             self.list("suspects").iter().filter(|one| !name_of(one).is_some_and(&is_gone)).cloned().collect::<Vec<_>>(),
         );
+    }
+
+    /// The oldest first.
+    pub fn notes(&self) -> Vec<&str> {
+        let joined = self.get("notes").as_str().into_iter().flat_map(|notes| notes.split(" | "));
+        joined.chain(self.list("notes").iter().filter_map(Value::as_str)).filter(|note| !note.is_empty()).collect()
     }
 
     pub fn note(&mut self, note: &str) {
@@ -161,13 +198,15 @@ impl State {
     pub fn season(&self) -> (Season, String) {
         let percent = |session| (self.share(session) * 100.0 + 1e-9).floor();
         let (growth, maintenance) = (percent(Session::Growth), percent(Session::Maintenance));
-        let shares = format!("of the latest sessions, {growth}% were growth and {maintenance}% maintenance");
+        let sessions = self.number("session_count").max(self.list("recent_sessions").len() as u64).min(WINDOW as u64);
+        let latest = count(sessions as usize, "session");
+        let shares = format!("growth was {growth}% of the last {latest}, and maintenance {maintenance}%");
         match self.growth_since_deadwood() {
             since @ FIRE_AFTER.. => {
                 (Season::Fire, format!("{since} growth sessions have passed since the last deadwood pass"))
             }
             _ if *self.get("fire_scheduled") == true => (Season::Fire, "a fire is scheduled".into()),
-            _ if self.number("session_count") == 0 => (Season::Balanced, "no session is recorded".into()),
+            _ if sessions == 0 => (Season::Balanced, "no session is recorded".into()),
             _ if growth >= 70.0 => (Season::Growth, shares),
             _ if maintenance >= 60.0 => (Season::Maintenance, shares),
             _ => (Season::Balanced, shares),
@@ -207,11 +246,14 @@ impl State {
         self.list("probes").iter().filter_map(|probe| Probe::deserialize(probe).ok()).collect()
     }
 
-    /// Adds `probe`, or gives its finding to the open one that has its question.
+    /// Adds `probe`. An open one with its question takes its finding instead, or with none starts again.
     pub fn probe(&mut self, probe: Probe) {
         let mut probes = self.list("probes").to_vec();
         match probes.iter_mut().rfind(|known| known["question"] == probe.question && known["finding"].is_null()) {
-            Some(open) => open["finding"] = json!(probe.finding),
+            Some(open) => {
+                let keys = if probe.finding.is_some() { ["finished", "finding"] } else { ["time_box", "started"] };
+                keys.into_iter().for_each(|key| open[key] = json!(probe)[key].take());
+            }
             None => probes.push(json!(probe)),
         }
         self.set("probes", probes);
