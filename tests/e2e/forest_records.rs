@@ -125,6 +125,9 @@ fn a_state_with_totals_alone_has_a_season() {
         repo.log(&[("mixed", 1)]);
         assert_eq!(repo.state()["session_count"], state["session_count"].as_u64().unwrap_or(0) + 1);
     }
+    repo.write(STATE, r#"{"growth_sessions": 3, "maintenance_sessions": 3}"#);
+    assert_eq!(repo.log(&[("growth", 1)]), "balanced");
+    assert_eq!(repo.state()["session_count"], 7);
 }
 
 #[test]
@@ -244,6 +247,7 @@ fn a_damaged_archive_stops_only_what_needs_it() {
         ("## Archive\n<<<<<<< ours\n", "conflict markers"),
         ("~~~\n## Archive\n## b.txt\n", "open code fence"),
         ("#\0 \0", "UTF-16"),
+        ("## Archive\r## b.txt\r", "carriage returns"),
     ] {
         let repo = Repo::new();
         repo.write(ARCHIVE, content);

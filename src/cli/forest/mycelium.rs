@@ -39,8 +39,9 @@ pub fn run(repo: &Repo, args: &Args, telling: &Telling) -> Result<Verdict> {
     }
     let state = &records.state;
     let (season, why) = state.season();
-    let [all, growth, maintenance, fire] =
-        ["session_count", "growth_sessions", "maintenance_sessions", "fire_sessions"].map(|key| state.number(key));
+    let all = state.sessions();
+    let [growth, maintenance, fire] =
+        ["growth_sessions", "maintenance_sessions", "fire_sessions"].map(|key| state.number(key));
     let runs = ["canopy", "deadwood", "coppice", "grove"]
         .map(|step| (step.to_owned(), state.get(&format!("last_{step}_run")).clone()));
     let mut sheet = Sheet::new(format!("Mycelium: {} season, as {why}", season.name()));

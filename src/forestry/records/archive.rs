@@ -113,6 +113,7 @@ impl Archive {
         };
         let faults = [
             (self.text.contains('\0'), "NUL bytes, as UTF-16 with no byte order mark does"),
+            (self.text.contains('\r') && !self.text.contains('\n'), "carriage returns alone for line ends"),
             (self.text.lines().any(|line| line.starts_with("<<<<<<< ")), "conflict markers"),
             (
                 self.page().fences.iter().any(|fence| is_open(self.text[fence.span.clone()].trim())),

@@ -182,12 +182,19 @@ impl State {
         self.get("growth_since_deadwood").as_u64().unwrap_or_else(unrecorded)
     }
 
+    /// Where the total is missing, as many as the other keys account for.
+    pub fn sessions(&self) -> u64 {
+        let typed = ["growth_sessions", "maintenance_sessions", "fire_sessions"].map(|key| self.number(key));
+        let known = typed.into_iter().fold(0, u64::saturating_add).max(self.list("recent_sessions").len() as u64);
+        self.get("session_count").as_u64().unwrap_or(known)
+    }
+
     /// The share of the last ten sessions. Where only totals were kept, those sessions are taken to be like all others.
     fn share(&self, session: Session) -> f64 {
         let recent = self.list("recent_sessions");
         let recent = &recent[recent.len().saturating_sub(WINDOW)..];
         let known = recent.iter().filter(|one| *one == session.name()).count() as f64;
-        let earlier = self.number("session_count").saturating_sub(recent.len() as u64) as f64;
+        let earlier = self.sessions().saturating_sub(recent.len() as u64) as f64;
         let taken = earlier.min((WINDOW - recent.len()) as f64);
         let of_earlier =
             (self.number(&format!("{}_sessions", session.name())) as f64 - known).max(0.0) * taken / earlier.max(1.0);
@@ -198,7 +205,7 @@ impl State {
     pub fn season(&self) -> (Season, String) {
         let percent = |session| (self.share(session) * 100.0 + 1e-9).floor();
         let (growth, maintenance) = (percent(Session::Growth), percent(Session::Maintenance));
-        let sessions = self.number("session_count").max(self.list("recent_sessions").len() as u64).min(WINDOW as u64);
+        let sessions = self.sessions().min(WINDOW as u64);
         let latest = count(sessions as usize, "session");
         let shares = format!("growth was {growth}% of the last {latest}, and maintenance {maintenance}%");
         match self.growth_since_deadwood() {
@@ -218,8 +225,9 @@ impl State {
             "growth_since_deadwood",
             self.growth_since_deadwood().saturating_add(u64::from(session == Session::Growth)),
         );
-        let own = (session != Session::Mixed).then(|| format!("{}_sessions", session.name()));
-        for key in own.into_iter().chain(["session_count".to_owned()]) {
+        self.set("session_count", self.sessions().saturating_add(1));
+        if session != Session::Mixed {
+            let key = format!("{}_sessions", session.name());
             self.set(&key, self.number(&key).saturating_add(1));
         }
         let recent = [self.list("recent_sessions"), &[session.name().into()]].concat();
