@@ -247,6 +247,7 @@ fn a_damaged_archive_stops_only_what_needs_it() {
         ("## Archive\n<<<<<<< ours\n", "conflict markers"),
         ("~~~\n## Archive\n## b.txt\n", "open code fence"),
         ("#\0 \0", "UTF-16"),
+        ("## Archive\n<!--\n## b.txt\n", "open comment"),
         ("## Archive\r## b.txt\r", "carriage returns"),
     ] {
         let repo = Repo::new();

@@ -115,6 +115,7 @@ impl Archive {
             (self.text.contains('\0'), "NUL bytes, as UTF-16 with no byte order mark does"),
             (self.text.contains('\r') && !self.text.contains('\n'), "carriage returns alone for line ends"),
             (self.text.lines().any(|line| line.starts_with("<<<<<<< ")), "conflict markers"),
+            (self.text.rsplit_once("\n<!--").is_some_and(|(_, rest)| !rest.contains("-->")), "an open comment"),
             (
                 self.page().fences.iter().any(|fence| is_open(self.text[fence.span.clone()].trim())),
                 "an open code fence",
