@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::lab::{Lab, heading, race, row};
-use crate::{history, push};
+use crate::{history, push, survey};
 
 /// Commits, files and branches: a base, then each made ten times larger in turn.
 const SIZES: [[usize; 3]; 4] = [[2000, 2000, 500], [20_000, 2000, 500], [2000, 20_000, 500], [2000, 2000, 5000]];
@@ -50,6 +50,7 @@ pub fn table(lab: &Lab) -> Result<()> {
         "Generated histories; a push shows what steward adds to it",
         &["Commits", "Files", "Branches", "`--history`", "Small push", "New branch"],
     );
+    let mut sources = Vec::new();
     for size in SIZES {
         let source = generate(lab, size)?;
         let scan = race(&[history::STEWARD], 5, |line, _| history::scan(lab, &source, line))?[0];
@@ -66,6 +67,8 @@ pub fn table(lab: &Lab) -> Result<()> {
             .into_iter()
             .chain([format!("{:.2} s, {:.0} MB", scan.seconds, scan.megabytes)])
             .chain(added));
+        sources.push(source);
     }
-    Ok(())
+    // A survey reads one branch, so the last size is the first again.
+    survey::table(lab, &sources[..SIZES.len() - 1])
 }

@@ -6,6 +6,7 @@ use serde_json::json;
 use super::{Telling, scope_of, storable, tip_of};
 use crate::config::Class;
 use crate::engine::Verdict;
+use crate::forestry::deadwood::report::{self, outermost};
 use crate::forestry::deadwood::{self, Component, Stand};
 use crate::forestry::history::History;
 use crate::forestry::records::Records;
@@ -13,7 +14,6 @@ use crate::forestry::revival::REFERENCED_AGAIN;
 use crate::knowledge::Knowledge;
 use crate::path::RepoPath;
 use crate::repo::Repo;
-use crate::report::sheet::Sheet;
 use crate::scope::Kind;
 use crate::text::listed;
 
@@ -67,23 +67,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
         records.state.record_deadwood_pass();
     }
 
-    let tally = |class: Class| components.iter().filter(|one| one.class == class && one.kind != "folder").count();
-    let tallies: Vec<_> = Class::ALL
-        .into_iter()
-        .rev()
-        .filter(|class| tally(*class) > 0)
-        .map(|class| format!("{} {}", tally(class), class.name()))
-        .collect();
-    let mut sheet = Sheet::new(format!(
-        "Deadwood: {}",
-        if tallies.is_empty() { "nothing was orphaned".into() } else { tallies.join(", ") }
-    ));
-    for class in [Class::Deadwood, Class::Suspect, Class::Divergent, Class::Pioneer] {
-        sheet.section(
-            class.name(),
-            outermost(&components, class).map(|one| format!("{}: {}", one.path, one.evidence.join("; "))),
-        );
-    }
+    let mut sheet = report::sheet(&components);
     let is_cut = repo.shallow_boundary().next().is_some();
     sheet.section(
         "Not read",
@@ -92,7 +76,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
     let next = "Nothing is deleted. Remove what is done with, `steward deadwood --archive` what may return, or give a [[forest.verdict]] in steward.toml.";
     sheet.section(
         "Next",
-        (tally(Class::Suspect) + tally(Class::Deadwood) > 0 && !args.archive).then(|| next.to_owned()),
+        (components.iter().any(|one| one.class >= Class::Suspect) && !args.archive).then(|| next.to_owned()),
     );
     let entry = |one: &Component| json!({ "path": one.path.to_string(), "kind": one.kind, "class": one.class.name(), "evidence": one.evidence });
     args.telling.finish(
@@ -101,15 +85,6 @@ pub fn run(args: &Args) -> Result<Verdict> {
         sheet,
         json!({ "components": components.iter().map(entry).collect::<Vec<_>>() }),
     )
-}
-
-/// Those of `class`, with a folder in place of its files.
-fn outermost(components: &[Component], class: Class) -> impl Iterator<Item = &Component> {
-    let folders: Vec<_> = components.iter().filter(|one| one.kind == "folder").collect();
-    let is_covered = move |one: &Component| {
-        one.kind != "folder" && folders.iter().any(|folder| one.path.bytes().starts_with(folder.path.bytes()))
-    };
-    components.iter().filter(move |one| one.class == class && !is_covered(one))
 }
 
 fn archive(args: &Args, stand: &Stand<'_>, components: &[Component], records: &mut Records) -> Result<()> {

@@ -2,6 +2,7 @@
 
 mod check;
 pub mod nature;
+pub mod report;
 mod signals;
 
 use std::collections::BTreeMap;
@@ -17,9 +18,9 @@ use super::references::Graph;
 use super::twins;
 use crate::checks::tip::Tip;
 use crate::config::{Class, Forest};
-use crate::knowledge::Knowledge;
 use crate::knowledge::inventory::Kind;
 use crate::knowledge::tree::Tree;
+use crate::knowledge::{Knowledge, conventions};
 use crate::parallel;
 use crate::path::RepoPath;
 use crate::repo::short;
@@ -114,7 +115,12 @@ fn named(paths: &[RepoPath]) -> String {
 }
 
 /// The unreferenced files that have a second signal, each with its class and evidence.
-fn flagged(tree: &Tree<'_>, stand: &Stand<'_>, history: &History) -> Result<HashMap<RepoPath, (Class, Vec<String>)>> {
+fn flagged(
+    tree: &Tree<'_>,
+    stand: &Stand<'_>,
+    history: &History,
+    successors: &HashMap<&RepoPath, &RepoPath>,
+) -> Result<HashMap<RepoPath, (Class, Vec<String>)>> {
     let orphans = stand.unreferenced(&HashSet::default());
     let is_orphan: HashSet<_> = orphans.iter().copied().collect();
     let traceable: Vec<_> = orphans
@@ -136,6 +142,10 @@ fn flagged(tree: &Tree<'_>, stand: &Stand<'_>, history: &History) -> Result<Hash
             );
         }
     }
+    let mut ignored = HashSet::default();
+    for path in &orphans {
+        ignored.extend(tree.is_ignored(path)?.then_some(*path));
+    }
     let judge = |path: &RepoPath| {
         let (nature, age) = (stand.natures[path], history.age(path));
         if let Nature::Leftover(what) = nature {
@@ -145,17 +155,24 @@ fn flagged(tree: &Tree<'_>, stand: &Stand<'_>, history: &History) -> Result<Hash
         let lost = lost
             .get(path)
             .filter(|(commit, _)| history.steps.iter().take(age.commits + 1).any(|step| step.commit == *commit));
-        let name = nature::worn_word(path).and_then(|word| match signals::successor(&stand.graph, path) {
+        // Pages are rewritten for many reasons, and a script needs no page to be run.
+        let lost = lost.filter(|(_, from)| !conventions::is_markdown(from) || nature == Nature::Picture || age.is_old);
+        let name = nature::worn_word(path).and_then(|word| match successors.get(path) {
             Some(successor) => Some(format!("its name says `{word}`, and {successor} is beside it")),
             // With no original beside it, such a word is as likely what the file is about.
             None if matches!(word.as_str(), "copy" | "backup" | "temp" | "original" | "previous") => None,
             None => Some(format!("its name says `{word}`")),
         });
+        let is_code = matches!(nature, Nature::Module | Nature::Script);
+        let folder =
+            || nature::worn_folder(path).filter(|_| is_code).map(|name| format!("its folder is named `{name}`"));
+        let name = name.or_else(folder);
         let copy =
             copies.get(path).filter(|_| name.is_some() || !matches!(nature, Nature::Unknown | Nature::Page)).cloned();
         let lost =
             lost.map(|(commit, from)| format!("{} removed the last reference to it, from {from}", short(*commit)));
-        let signals: Vec<_> = [lost, copy, name].into_iter().flatten().collect();
+        let ignored = ignored.contains(path).then(|| "it is tracked, though .gitignore excludes it".to_owned());
+        let signals: Vec<_> = [lost, copy, name, ignored].into_iter().flatten().collect();
         let class = if signals.len() >= 2 && age.is_old { Class::Deadwood } else { Class::Suspect };
         let old = age.is_old.then(|| {
             format!(
@@ -196,7 +213,8 @@ pub fn survey(
     stand: &Stand<'_>,
     history: &History,
 ) -> Result<Vec<Component>> {
-    let mut flagged = flagged(&tip.tree, stand, history)?;
+    let successors = signals::successors(stand.graph.index.paths());
+    let mut flagged = flagged(&tip.tree, stand, history, &successors)?;
     let inventory = knowledge.inventory(tip.tree.id)?;
     let mut kinds: HashMap<_, _> = inventory
         .described()
@@ -213,7 +231,7 @@ pub fn survey(
         let (referrers, age) = (stand.graph.referrers(path), history.age(path));
         let used = (!referrers.is_empty()).then(|| format!("referred to by {}", named(referrers)));
         let retired = inventory.deprecated.iter().find(|one| one.path == *path);
-        let (class, evidence) = match (flagged.remove(path), signals::successor(&stand.graph, path), retired, nature) {
+        let (class, evidence) = match (flagged.remove(path), successors.get(path), retired, nature) {
             (Some(verdict), ..) => verdict,
             (_, _, Some(retired), _) => {
                 let replacement = retired.replaced_by.as_ref().map(|next| format!("its successor is {next}"));
@@ -264,7 +282,9 @@ pub fn orphaned(tip: &Tip<'_>, stand: &Stand<'_>, bases: &[Stand<'_>]) -> Result
             let before = bases.iter().map(|base| base.graph.referrers(path)).find(|referrers| !referrers.is_empty());
             let (class, evidence) = match (stand.natures[path], before) {
                 (Nature::Leftover(what), _) => (Class::Deadwood, vec![what.into(), stand.lack(path)]),
-                (_, Some(referrers)) => (
+                // Tools look for their settings at the root, whatever names them.
+                (Nature::Unknown, _) if path.parent().is_root() => continue,
+                (_, Some(referrers)) if !referrers.iter().all(signals::is_passing_note) => (
                     Class::Suspect,
                     vec![format!("before this change it was referred to by {}", named(referrers)), stand.lack(path)],
                 ),

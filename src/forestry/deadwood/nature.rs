@@ -20,6 +20,9 @@ const SITE_FILES: [&str; 9] = [
     "astro.config.mjs",
     "hugo.toml",
 ];
+/// Web frameworks load these folders whole, but Rust, Python and Go in them still have to be imported.
+const WEB_FOLDERS: [&str; 7] = ["app", "routes", "views", "layouts", "config", "middleware", "types"];
+const CARGO_FOLDERS: [&str; 3] = ["bin", "benches", "fuzz"];
 const MAIN_MARKS: [&str; 5] = [
     "__name__ == \"__main__\"",
     "__name__ == '__main__'",
@@ -77,6 +80,12 @@ fn loaded(tree: &Tree<'_>, inventory: &Inventory, path: &RepoPath) -> Result<Opt
     let is_test = name.starts_with("test_") || parts[0].ends_with("_test") || parts[0].ends_with("_spec");
     let is_named = parts[..parts.len().max(2) - 1].iter().any(|part| lists.loaded_names.has(part))
         || name.starts_with(['_', '+', '[']);
+    let language = Language::of(path);
+    let is_loaded_folder = |folder: &str| match language {
+        Some(Language::Rust) => CARGO_FOLDERS.contains(&folder),
+        Some(Language::Python | Language::Go) if WEB_FOLDERS.contains(&folder) => false,
+        _ => lists.loaded_folders.has(folder),
+    };
     let mut is_in_site = false;
     for folder in [RepoPath::default()].into_iter().chain(path.folders().map(RepoPath::new)) {
         for mark in SITE_FILES.iter().filter(|_| !folder.is_root() || path.text().starts_with("doc")) {
@@ -88,9 +97,7 @@ fn loaded(tree: &Tree<'_>, inventory: &Inventory, path: &RepoPath) -> Result<Opt
         () if path.text().split('/').any(|name| name.starts_with('.')) => Some("a tool loads it by its place"),
         () if is_test => Some("a test runner finds it"),
         () if is_named => Some("it is known by its name"),
-        () if path.parent().lower().split('/').any(|folder| lists.loaded_folders.has(folder))
-            || conventions::holds_samples(&path.parent()) =>
-        {
+        () if path.parent().lower().split('/').any(is_loaded_folder) || conventions::holds_samples(&path.parent()) => {
             Some("its folder is loaded as a whole")
         }
         () => is_in_site.then_some("a site generator loads it"),
@@ -106,6 +113,12 @@ pub fn worn_word(path: &RepoPath) -> Option<String> {
     let last = words.last().filter(|last| words.len() > 1 && WORDS.forestry.worn.has(last));
     last.or(words.first().filter(|first| words.len() > 1 && matches!(first.as_str(), "old" | "unused" | "tmp")))
         .cloned()
+}
+
+/// The folder above it whose whole name sets it aside, such as `old` or `backups`.
+pub fn worn_folder(path: &RepoPath) -> Option<String> {
+    let is_worn = |name: &&str| WORDS.forestry.worn.has(name.trim_matches('_').trim_end_matches('s'));
+    path.parent().lower().split('/').find(is_worn).map(str::to_owned)
 }
 
 pub fn of(tree: &Tree<'_>, inventory: &Inventory, file: &File) -> Result<Nature> {

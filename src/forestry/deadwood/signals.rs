@@ -13,6 +13,11 @@ use crate::parallel;
 use crate::path::RepoPath;
 use crate::repo::{Blob, Oid};
 
+/// Plans and to-do lists mention a file and drop it again as work goes by, which says nothing of its use.
+pub fn is_passing_note(path: &RepoPath) -> bool {
+    conventions::is_markdown(path) && conventions::is_record(path)
+}
+
 /// For each of `orphans`, the commit that removed the last reference to it, and the file that had that reference.
 pub fn last_references(
     tree: &Tree<'_>,
@@ -27,11 +32,8 @@ pub fn last_references(
         None => path.name().into_owned(),
     };
     let names = AhoCorasick::new(orphans.iter().map(stem).filter(|name| !name.is_empty()))?;
-    let is_witness = |path: &RepoPath| {
-        references::is_witness(path)
-            && !Language::is_media(path)
-            && !(conventions::is_markdown(path) && conventions::is_record(path))
-    };
+    let is_witness =
+        |path: &RepoPath| references::is_witness(path) && !Language::is_media(path) && !is_passing_note(path);
     let versions = history
         .steps
         .iter()
@@ -63,23 +65,22 @@ pub fn last_references(
     Ok(latest.map(|(age, target, from)| (target, (history.steps[age].commit, from.clone()))).collect())
 }
 
-/// The file beside it whose name is its own without the worn word, or with a later version.
-pub fn successor<'g>(graph: &'g Graph, path: &RepoPath) -> Option<&'g RepoPath> {
+/// For each file that has one, the file beside it whose name is its own without the worn word, or with a later version.
+pub fn successors(paths: &[RepoPath]) -> HashMap<&RepoPath, &RepoPath> {
     let version = |word: &str| word.strip_prefix('v')?.parse::<u32>().ok();
-    let plain = |path: &RepoPath| {
-        words(&path.name()).filter(|word| !WORDS.forestry.worn.has(word) && version(word).is_none()).collect::<Vec<_>>()
-    };
-    let rank = |path: &RepoPath| {
-        if nature::worn_word(path).is_some() {
-            0
-        } else {
-            words(&path.name()).find_map(|word| version(&word)).unwrap_or(1)
-        }
-    };
-    let is_marked = nature::worn_word(path).is_some() || words(&path.name()).any(|word| version(&word).is_some());
-    let siblings = if is_marked { graph.index.below(&path.parent()) } else { &[] };
-    siblings
-        .iter()
-        .filter(|other| other.parent() == path.parent() && rank(other) > rank(path) && plain(other) == plain(path))
-        .max_by_key(|other| rank(other))
+    let mut families: HashMap<_, Vec<_>> = HashMap::default();
+    for path in paths {
+        let name: Vec<_> = words(&path.name()).collect();
+        let own = name.iter().find_map(|word| version(word)).unwrap_or(1);
+        let rank = if nature::worn_word(path).is_some() { 0 } else { own };
+        let plain: Vec<_> =
+            name.into_iter().filter(|word| !WORDS.forestry.worn.has(word) && version(word).is_none()).collect();
+        families.entry((path.parent(), plain)).or_default().push((rank, path));
+    }
+    let mut successors = HashMap::default();
+    for family in families.values() {
+        let Some(&(latest, successor)) = family.iter().max() else { continue };
+        successors.extend(family.iter().filter(|(rank, _)| *rank < latest).map(|&(_, path)| (path, successor)));
+    }
+    successors
 }

@@ -44,6 +44,8 @@ pub enum Reference {
     Path(String),
     /// A module's path, which lacks its suffix.
     Module(String),
+    /// A word that may mean a module or a folder. It keeps a file in use, and proves nothing once the file is gone.
+    Guess(String),
 }
 
 fn is_name_part(c: char) -> bool {
@@ -71,10 +73,11 @@ fn python_imports(text: &str, found: &mut Vec<Reference>) {
             (_, Some(names)) => (None, names),
             _ => continue,
         };
-        let mut names = names.to_owned();
+        let code = |line: &str| line.split('#').next().unwrap_or_default().trim_end().to_owned();
+        let mut names = code(names);
         while (names.contains('(') && !names.contains(')')) || names.ends_with('\\') {
             let Some(next) = lines.next() else { break };
-            names = format!("{} {next}", names.trim_end_matches('\\'));
+            names = format!("{} {}", names.trim_end_matches('\\'), code(next));
         }
         for name in names.split(',').filter_map(|item| item.split(|c| !is_name_part(c)).find(|word| !word.is_empty())) {
             let module = package
@@ -102,6 +105,11 @@ fn rust_modules(path: &RepoPath, text: &str, found: &mut Vec<Reference>) {
     }
 }
 
+fn ruby_requires(text: &str, found: &mut Vec<Reference>) {
+    let lines = text.lines().filter(|line| line.trim_start().starts_with("require"));
+    found.extend(lines.filter_map(|line| line.split(['"', '\'']).nth(1)).map(|name| Reference::Module(name.into())));
+}
+
 /// Ruby finds `FooBar` in `foo_bar.rb` by itself.
 fn ruby_constants(text: &str, found: &mut Vec<Reference>) {
     let is_definition = |line: &&str| {
@@ -116,7 +124,7 @@ fn ruby_constants(text: &str, found: &mut Vec<Reference>) {
                 .flat_map(|c| [c.is_uppercase().then_some('_'), Some(c.to_ascii_lowercase())])
                 .flatten()
                 .collect();
-            found.push(Reference::Module(snake[1..].to_owned()));
+            found.push(Reference::Guess(snake[1..].to_owned()));
         }
     }
 }
@@ -146,7 +154,7 @@ pub fn extract(path: &RepoPath, text: &str) -> Vec<Reference> {
     for name in quoted
         .filter(|word| (3..60).contains(&word.len()) && word.chars().all(|c| c.is_alphanumeric() || "_-".contains(c)))
     {
-        found.extend([Reference::Module(name.to_owned()), Reference::Path(format!("{name}/"))]);
+        found.push(Reference::Guess(name.to_owned()));
     }
     found.extend(
         text.split(" -m ")
@@ -157,7 +165,10 @@ pub fn extract(path: &RepoPath, text: &str) -> Vec<Reference> {
     match Language::of(path) {
         Some(Language::Python) => python_imports(text, &mut found),
         Some(Language::Rust) => rust_modules(path, text, &mut found),
-        Some(Language::Ruby) => ruby_constants(text, &mut found),
+        Some(Language::Ruby) => {
+            ruby_requires(text, &mut found);
+            ruby_constants(text, &mut found);
+        }
         _ => {}
     }
     found.sort_unstable();

@@ -1,6 +1,6 @@
 //! The files that a reference may mean.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::{Language, Reference, extract};
 use crate::forestry::deadwood::nature;
@@ -16,15 +16,21 @@ pub struct Index {
     /// Sorted.
     paths: Vec<RepoPath>,
     by_name: HashMap<String, Vec<RepoPath>>,
+    /// By their last name.
+    folders: HashMap<String, HashSet<RepoPath>>,
     /// Each source file by the last name that it is imported by, with all of that path.
     modules: HashMap<String, Vec<(RepoPath, RepoPath)>>,
 }
 
 impl Index {
     pub fn new(paths: Vec<RepoPath>) -> Self {
-        let mut index = Self { by_name: HashMap::default(), modules: HashMap::default(), paths };
+        let mut index =
+            Self { by_name: HashMap::default(), folders: HashMap::default(), modules: HashMap::default(), paths };
         for path in &index.paths {
             index.by_name.entry(path.name().into_owned()).or_default().push(path.clone());
+            for folder in path.folders().map(RepoPath::new) {
+                index.folders.entry(folder.name().into_owned()).or_default().insert(folder);
+            }
             let Some(language) = Language::of(path) else { continue };
             let bare = RepoPath::new(path.text().rsplit_once('.').map_or("", |(bare, _)| bare));
             let is_folders_own =
@@ -66,6 +72,11 @@ impl Index {
 
     pub fn resolve(&self, from: &RepoPath, reference: &Reference) -> Vec<&RepoPath> {
         match reference {
+            Reference::Guess(word) => {
+                let mut found = self.resolve(from, &Reference::Module(word.clone()));
+                found.extend(self.loaded_from(from, word));
+                found
+            }
             Reference::Module(written) => {
                 // TypeScript is imported by the name that it is compiled to.
                 let written = [".js", ".mjs", ".jsx"]
@@ -75,11 +86,15 @@ impl Index {
                 let name = own_folder
                     .map_or(written.rsplit('/').next().unwrap_or_default().to_owned(), |folder| folder.name().into());
                 let Some(modules) = self.modules.get(&name) else { return Vec::new() };
+                // Only Python is run by its module's name from another language.
+                let own = Language::of(from);
+                let is_akin = |path| own.is_none() || [own, Some(Language::Python)].contains(&Language::of(path));
                 let is_local = written.starts_with("./") || written.starts_with("../");
                 let exact = from.parent().join(written.as_bytes()).normalised();
                 let candidates = modules
                     .iter()
-                    .filter(|(module, _)| !is_local || Language::of(from).is_none() || Some(module) == exact.as_ref());
+                    .filter(|(module, _)| !is_local || own.is_none() || Some(module) == exact.as_ref())
+                    .filter(|(_, path)| is_akin(path));
                 Self::choose(from, written, &candidates.map(|(module, path)| (module, path)).collect::<Vec<_>>())
             }
             Reference::Path(written) => match self.by_name.get(written.rsplit('/').next().unwrap_or_default()) {
@@ -90,14 +105,20 @@ impl Index {
         }
     }
 
-    /// Code that names a folder may load any file in it but source, which it would import.
+    /// Code that names a folder may load any file in it but source, which it would import, and what is set aside.
+    /// A manual's folder is named for many reasons, and its pages name what they show.
     fn loaded_from(&self, from: &RepoPath, written: &str) -> Vec<&RepoPath> {
-        let folders = [RepoPath::default()].into_iter().chain(from.folders().map(RepoPath::new));
-        let named = folders
+        let name = written.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+        let Some(folders) = self.folders.get(name).filter(|_| !matches!(name, "doc" | "docs" | "documentation")) else {
+            return Vec::new();
+        };
+        let above = [RepoPath::default()].into_iter().chain(from.folders().map(RepoPath::new));
+        let named = above
             .filter_map(|folder| folder.join(written.as_bytes()).normalised())
-            .filter(|folder| !from.is_below(folder));
+            .filter(|folder| folders.contains(folder) && !from.is_below(folder));
         let files = named.map(|folder| self.below(&folder)).filter(|files| files.len() <= LARGEST_FOLDER).flatten();
-        files.filter(|path| Language::of(path).is_none() && nature::leftover(path).is_none()).collect()
+        let is_set_aside = |path| nature::leftover(path).is_some() || nature::worn_word(path).is_some();
+        files.filter(|path| Language::of(path).is_none() && !is_set_aside(path)).collect()
     }
 
     /// The other files that `text`, at `from`, refers to.

@@ -1,5 +1,7 @@
 //! `grove`: whether a change leaves the repository coherent, where no other check asks that.
 
+pub mod report;
+
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 
@@ -7,7 +9,7 @@ use super::deadwood::nature::Nature;
 use super::deadwood::{self, Stand};
 use super::history::History;
 use super::records::{ARCHIVE, Archive, STATE, State};
-use super::references::extract;
+use super::references::{Reference, extract};
 use crate::checks::tip::Tip;
 use crate::checks::{Check, Context, Outcome};
 use crate::config::Globs;
@@ -72,7 +74,7 @@ fn unconnected(tip: &Tip<'_>, stand: &Stand<'_>, bases: &[Stand<'_>]) -> Vec<Fin
     new.map(|path| finding("unconnected", path, "it is new, and nothing in use refers to it".into(), help)).collect()
 }
 
-/// Code and settings that still refer to a removed file. Pages are the `links` check's.
+/// Code and settings that still refer to a removed file. Pages are the `links` check's, and an ignored file may still be there.
 fn gaps(tip: &Tip<'_>, stand: &Stand<'_>, bases: &[Stand<'_>]) -> Result<Vec<Finding>> {
     let mut findings = Vec::new();
     let lost = tip.lost()?;
@@ -80,10 +82,14 @@ fn gaps(tip: &Tip<'_>, stand: &Stand<'_>, bases: &[Stand<'_>]) -> Result<Vec<Fin
         let referrers: std::collections::BTreeSet<_> =
             lost.iter().flat_map(|gone| base.graph.referrers(gone)).collect();
         for referrer in referrers.into_iter().filter(|path| !conventions::is_markdown(path)) {
-            let references = extract(referrer, &tip.tree.text_at(referrer)?.unwrap_or_default());
+            let mut references = extract(referrer, &tip.tree.text_at(referrer)?.unwrap_or_default());
+            references.retain(|one| !matches!(one, Reference::Guess(_)));
             let dead = references.iter().filter(|one| stand.graph.index.resolve(referrer, one).is_empty());
-            let mut gone: Vec<_> =
-                dead.flat_map(|one| base.graph.index.resolve(referrer, one)).map(ToString::to_string).collect();
+            let mut gone: Vec<_> = dead
+                .flat_map(|one| base.graph.index.resolve(referrer, one))
+                .filter(|path| !tip.tree.is_ignored(path).unwrap_or(false))
+                .map(ToString::to_string)
+                .collect();
             gone.sort();
             gone.dedup();
             let message = || format!("it still refers to {}, which this change removes", listed(&gone));
