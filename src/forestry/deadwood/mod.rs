@@ -142,10 +142,6 @@ fn flagged(
             );
         }
     }
-    let mut ignored = HashSet::default();
-    for path in &orphans {
-        ignored.extend(tree.is_ignored(path)?.then_some(*path));
-    }
     let judge = |path: &RepoPath| {
         let (nature, age) = (stand.natures[path], history.age(path));
         if let Nature::Leftover(what) = nature {
@@ -155,8 +151,10 @@ fn flagged(
         let lost = lost
             .get(path)
             .filter(|(commit, _)| history.steps.iter().take(age.commits + 1).any(|step| step.commit == *commit));
-        // Pages are rewritten for many reasons, and a script needs no page to be run.
-        let lost = lost.filter(|(_, from)| !conventions::is_markdown(from) || nature == Nature::Picture || age.is_old);
+        // Pages are rewritten for many reasons, and a script needs no page to be run, least of all one at the root.
+        let is_launcher = nature == Nature::Script && path.parent().is_root();
+        let needs_page = nature == Nature::Picture || (age.is_old && !is_launcher);
+        let lost = lost.filter(|(_, from)| needs_page || !conventions::is_markdown(from));
         let name = nature::worn_word(path).and_then(|word| match successors.get(path) {
             Some(successor) => Some(format!("its name says `{word}`, and {successor} is beside it")),
             // With no original beside it, such a word is as likely what the file is about.
@@ -171,8 +169,7 @@ fn flagged(
             copies.get(path).filter(|_| name.is_some() || !matches!(nature, Nature::Unknown | Nature::Page)).cloned();
         let lost =
             lost.map(|(commit, from)| format!("{} removed the last reference to it, from {from}", short(*commit)));
-        let ignored = ignored.contains(path).then(|| "it is tracked, though .gitignore excludes it".to_owned());
-        let signals: Vec<_> = [lost, copy, name, ignored].into_iter().flatten().collect();
+        let signals: Vec<_> = [lost, copy, name].into_iter().flatten().collect();
         let class = if signals.len() >= 2 && age.is_old { Class::Deadwood } else { Class::Suspect };
         let old = age.is_old.then(|| {
             format!(

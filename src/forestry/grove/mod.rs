@@ -83,7 +83,7 @@ fn gaps(tip: &Tip<'_>, stand: &Stand<'_>, bases: &[Stand<'_>]) -> Result<Vec<Fin
             lost.iter().flat_map(|gone| base.graph.referrers(gone)).collect();
         for referrer in referrers.into_iter().filter(|path| !conventions::is_markdown(path)) {
             let mut references = extract(referrer, &tip.tree.text_at(referrer)?.unwrap_or_default());
-            references.retain(|one| !matches!(one, Reference::Guess(_)));
+            references.retain(Reference::is_certain);
             let dead = references.iter().filter(|one| stand.graph.index.resolve(referrer, one).is_empty());
             let mut gone: Vec<_> = dead
                 .flat_map(|one| base.graph.index.resolve(referrer, one))

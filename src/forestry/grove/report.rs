@@ -67,6 +67,8 @@ impl Grove {
         next.dedup();
         next.push("log the session with `steward forest mycelium record TYPE`".into());
         let tip = Tip::all(&Knowledge::new(repo), scope)?.pop();
+        let all_new = "nothing here is published, so every file counts as new; give `A..B` to judge one change";
+        report.notes.extend(tip.iter().filter(|tip| tip.bases.is_empty()).map(|_| all_new.to_owned()));
         let prescription = tip.as_ref().map(super::records).transpose()?.and_then(|(state, _)| state.prescription());
         Ok(Self { coherence, report, prescription, next_steps: next })
     }

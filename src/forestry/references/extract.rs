@@ -44,8 +44,19 @@ pub enum Reference {
     Path(String),
     /// A module's path, which lacks its suffix.
     Module(String),
-    /// A word that may mean a module or a folder. It keeps a file in use, and proves nothing once the file is gone.
+    /// A word that may mean a module or a folder.
     Guess(String),
+}
+
+impl Reference {
+    /// Any reference keeps a file in use, but only a certain one is a fault once the file is gone.
+    pub fn is_certain(&self) -> bool {
+        match self {
+            Self::Path(written) => written.trim_end_matches('/').contains(['.', '/']),
+            Self::Module(_) => true,
+            Self::Guess(_) => false,
+        }
+    }
 }
 
 fn is_name_part(c: char) -> bool {
@@ -134,19 +145,26 @@ pub fn extract(path: &RepoPath, text: &str) -> Vec<Reference> {
     if text.as_bytes()[..text.len().min(8000)].contains(&0) {
         return found;
     }
+    let language = Language::of(path);
     for (at, run) in path_runs(text).filter(|(_, run)| (3..200).contains(&run.len()) && !run.starts_with("//")) {
         let (before, after) = (&text[..at], &text[at + run.len()..]);
         found.push(Reference::Path(run.trim_start_matches('/').to_owned()));
         let is_quoted = before.trim_end_matches(['@', '~', '#']).ends_with(['"', '\'', '`', '(']);
         if run.contains('/') && (is_quoted || !is_prose) {
-            found.push(Reference::Module(run.trim_start_matches('/').to_owned()));
+            let is_import = match language {
+                Some(Language::Script) => run.starts_with('.'),
+                Some(Language::Go) => !run.starts_with('/'),
+                _ => false,
+            };
+            let kind = if is_quoted && is_import { Reference::Module } else { Reference::Guess };
+            found.push(kind(run.trim_start_matches('/').to_owned()));
         } else if !run.contains('/')
             && (is_quoted || before.ends_with("-m ") || before.ends_with("= ") || after.starts_with(':'))
         {
             // `python -m a.b`, `"a.b:app"`, `"a.b.Class"`.
             let modules =
                 [Some(run), run.rsplit_once('.').map(|(module, _)| module).filter(|module| module.contains('.'))];
-            found.extend(modules.into_iter().flatten().map(|module| Reference::Module(python_module(module))));
+            found.extend(modules.into_iter().flatten().map(|module| Reference::Guess(python_module(module))));
         }
     }
     // A bare name in quotes: `require "kit"`, `StaticFiles("static")`, `"server:app"`.
@@ -162,7 +180,7 @@ pub fn extract(path: &RepoPath, text: &str) -> Vec<Reference> {
             .filter_map(|rest| rest.split(|c| !is_name_part(c)).next())
             .map(|name| Reference::Module(python_module(name))),
     );
-    match Language::of(path) {
+    match language {
         Some(Language::Python) => python_imports(text, &mut found),
         Some(Language::Rust) => rust_modules(path, text, &mut found),
         Some(Language::Ruby) => {

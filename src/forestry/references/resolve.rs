@@ -35,7 +35,10 @@ impl Index {
             let bare = RepoPath::new(path.text().rsplit_once('.').map_or("", |(bare, _)| bare));
             let is_folders_own =
                 language == Language::Go || matches!(&*bare.name(), "index" | "mod" | "__init__" | "__main__");
-            for module in [Some(bare), is_folders_own.then(|| path.parent())].into_iter().flatten() {
+            for module in [(language != Language::Go).then_some(bare), is_folders_own.then(|| path.parent())]
+                .into_iter()
+                .flatten()
+            {
                 index.modules.entry(module.name().into_owned()).or_default().push((module, path.clone()));
             }
         }
@@ -74,7 +77,9 @@ impl Index {
         match reference {
             Reference::Guess(word) => {
                 let mut found = self.resolve(from, &Reference::Module(word.clone()));
-                found.extend(self.loaded_from(from, word));
+                if !word.contains('/') && !conventions::is_markdown(from) {
+                    found.extend(self.loaded_from(from, word));
+                }
                 found
             }
             Reference::Module(written) => {
