@@ -102,3 +102,13 @@ fn a_wrong_name_changes_nothing() {
     repo.sh("steward deadwood --archive --path c.txt").exits(2).says("c.txt");
     assert_eq!([STATE, ARCHIVE].map(|path| repo.read(path)), before);
 }
+
+#[test]
+fn archiving_one_path_is_no_pass_and_never_a_silent_nothing() {
+    let repo = Repo::new();
+    repo.run("steward deadwood --archive --path a.txt");
+    assert!(repo.state()["last_deadwood_run"].is_null());
+    repo.sh("steward deadwood --archive --path a.txt --revive-if 'c.txt exists'").exits(2).says("already");
+    repo.run("steward forest coppice --retire a.txt");
+    repo.sh("steward deadwood --archive --path a.txt").exits(2).says("already");
+}

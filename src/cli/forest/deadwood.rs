@@ -9,7 +9,7 @@ use crate::engine::Verdict;
 use crate::forestry::deadwood::report::{self, outermost};
 use crate::forestry::deadwood::{self, Component, Stand};
 use crate::forestry::history::History;
-use crate::forestry::records::Records;
+use crate::forestry::records::{ARCHIVE, Records};
 use crate::forestry::revival::REFERENCED_AGAIN;
 use crate::knowledge::Knowledge;
 use crate::path::RepoPath;
@@ -31,7 +31,7 @@ pub struct Args {
     #[arg(long)]
     archive: bool,
 
-    /// Archive this file or folder, whatever its class, and no other
+    /// Archive this file or folder, whatever its class, and no other. That alone records no pass
     #[arg(long, value_name = "PATH", requires = "archive")]
     path: Vec<String>,
 
@@ -62,9 +62,11 @@ pub fn run(args: &Args) -> Result<Verdict> {
         if args.archive {
             archive(args, &stand, &components, records)?;
         }
-        outermost(&components, Class::Deadwood)
-            .for_each(|dead| records.state.add_to("deadwood_proposed", &storable(&dead.path.text())));
-        records.state.record_deadwood_pass();
+        if args.record || args.path.is_empty() {
+            outermost(&components, Class::Deadwood)
+                .for_each(|dead| records.state.add_to("deadwood_proposed", &storable(&dead.path.text())));
+            records.state.record_deadwood_pass();
+        }
     }
 
     let mut sheet = report::sheet(&components);
@@ -102,7 +104,12 @@ fn archive(args: &Args, stand: &Stand<'_>, components: &[Component], records: &m
     let conditions = if args.revive_if.is_empty() { REFERENCED_AGAIN.into() } else { args.revive_if.join("; ") };
     let (known, mut entries) = (records.archive.entries(), Vec::new());
     for name in names.iter().map(|name| storable(name)) {
-        match known.iter().find(|entry| entry.is_for(&name)) {
+        let entry = known.iter().find(|entry| entry.is_for(&name));
+        ensure!(
+            args.path.is_empty() || entry.is_none_or(|entry| !entry.is_retired && args.revive_if.is_empty()),
+            "{name} has an entry in {ARCHIVE} already, so nothing was changed; edit it there"
+        );
+        match entry {
             Some(entry) if entry.is_retired => continue,
             Some(entry) if records.state.suspects().iter().any(|suspect| entry.is_for(suspect)) => continue,
             Some(_) => {}
