@@ -86,6 +86,14 @@ impl Finding {
         Self { commit: commit.map(|id| id.to_string()), ..self }
     }
 
+    /// The help with its commands, on one line.
+    pub fn whole_help(&self) -> String {
+        match &self.commands[..] {
+            [] => self.help.clone(),
+            commands => format!("{}: `{}`", self.help, commands.join(" && ")),
+        }
+    }
+
     pub fn check(&self) -> &str {
         check_of(&self.code)
     }

@@ -12,6 +12,7 @@ mod doors;
 mod engine;
 mod finding;
 mod forestry;
+mod github;
 mod hosts;
 mod install;
 mod knowledge;

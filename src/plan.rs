@@ -98,6 +98,11 @@ impl Plan {
         self.folders_to_prune.push(folder);
     }
 
+    /// What `path` is to hold.
+    pub fn text_of(&self, path: &Path) -> Option<String> {
+        self.edits.iter().rfind(|edit| edit.path == path).map(|edit| edit.after.shown().to_string())
+    }
+
     pub fn is_empty(&self) -> bool {
         self.edits.is_empty()
     }

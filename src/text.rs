@@ -70,6 +70,13 @@ pub fn listed<T: AsRef<str>>(items: &[T]) -> String {
     }
 }
 
+/// A path as part of a URL, in which nothing is left that any markup could read.
+pub fn url_path(path: &str) -> String {
+    const UNSAFE: &percent_encoding::AsciiSet =
+        &percent_encoding::NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+    percent_encoding::utf8_percent_encode(path, UNSAFE).to_string()
+}
+
 /// A path as a Markdown link's target.
 pub fn link_target(path: &str) -> String {
     const UNSAFE: &percent_encoding::AsciiSet = &percent_encoding::CONTROLS

@@ -144,6 +144,8 @@ pub struct Raised {
     pub is_old: bool,
     /// Its line carries an allow comment.
     pub is_waived: bool,
+    /// That line is new.
+    pub is_freshly_waived: bool,
     /// It is about the policy, which therefore has no say in it.
     pub is_final: bool,
     pub evidence: Evidence,
@@ -151,7 +153,15 @@ pub struct Raised {
 
 impl Raised {
     pub fn new(update: usize, finding: Finding) -> Self {
-        Self { finding, update, is_old: false, is_waived: false, is_final: false, evidence: Evidence::default() }
+        Self {
+            finding,
+            update,
+            is_old: false,
+            is_waived: false,
+            is_freshly_waived: false,
+            is_final: false,
+            evidence: Evidence::default(),
+        }
     }
 }
 

@@ -7,6 +7,7 @@ use super::{Check, Context, Ledger, Outcome, Raised, Skip};
 use crate::config::{BranchRules, Build, CommitRules, Config, FILE, Globs, Level, Policy, Reading};
 use crate::finding::{Finding, Severity, check_of};
 use crate::path::RepoPath;
+use crate::scope::passage::{LABEL, Standing};
 use crate::scope::{Kind, Update};
 
 const WEAKENED: &str = "policy/weakened";
@@ -60,7 +61,11 @@ impl Check for PolicyCheck {
                 .chain(of_rules.iter().map(|(rule, what)| weakened(what, what).at(rule, None)))
                 .map(|finding| finding.in_commit(update.tip_commit()));
             let is_new = |raised: &&&Raised| {
-                raised.is_waived || !olds.iter().any(|old| old.gitleaks_ignore.accepts(&raised.finding, false))
+                if raised.is_waived {
+                    raised.is_freshly_waived
+                } else {
+                    !olds.iter().any(|old| old.gitleaks_ignore.accepts(&raised.finding, false))
+                }
             };
             let waivers = waived.into_iter().filter(is_new).map(|Raised { finding: hidden, is_waived, .. }| {
                 let by = if *is_waived { "an allow comment" } else { "a new entry in .gitleaksignore" };
@@ -74,13 +79,25 @@ impl Check for PolicyCheck {
                     policy.config.severity_of(WEAKENED, Severity::Warning).filter(|_| !is_accepted)
                 };
                 if let Some(severity) = olds.iter().map(says).min().flatten().max(says(&new)) {
-                    outcome
-                        .raised
-                        .push(Raised { is_final: true, ..Raised::new(index, Finding { severity, ..finding }) });
+                    let (severity, help) = match &update.passage.standing {
+                        Standing::Own => (severity, finding.help.clone()),
+                        Standing::Held => (
+                            severity,
+                            format!(
+                                "it takes effect once someone with write access approves this commit, or sets the label `{LABEL}`"
+                            ),
+                        ),
+                        Standing::Backed(why) => (Severity::Note, format!("nothing; it is in effect, as {why}")),
+                    };
+                    let finding = Finding { severity, help, ..finding };
+                    outcome.raised.push(Raised { is_final: true, ..Raised::new(index, finding) });
                 }
             }
         }
-        for (index, allow) in &ledger.unused {
+        // In CI such an entry is rarely the change's doing, and a pull request may have deleted it already.
+        for (index, allow) in
+            ledger.unused.iter().filter(|_| !matches!(context.scope.kind, Kind::PullRequest | Kind::Landed))
+        {
             let what = allow.describe();
             let help = match (context.scope.kind, &allow.fingerprint, allow.code.as_deref().map(check_of)) {
                 (Kind::Push | Kind::WorkingTree | Kind::Revision, Some(_), Some("secrets")) => {

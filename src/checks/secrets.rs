@@ -38,6 +38,10 @@ impl Check for Secrets {
             {
                 outcome.raised.extend(raise(found));
             }
+            if let Some(title) = update.passage.proposal.as_ref().and_then(|proposal| proposal.title.as_ref()) {
+                let help = || "revoke it with its issuer, and edit the title".into();
+                outcome.raised.extend(raise(in_words(update, title, "the pull request's title", help)));
+            }
             if let (Some(name), None) = (&update.name, update.old) {
                 outcome.raised.extend(raise(in_words(update, name, "the ref's name", || "rename the ref".into())));
             }
@@ -67,14 +71,16 @@ impl Reader for Secrets {
 
     fn help(&self, context: &Context<'_, '_>, step: &Step, finding: &Finding) -> String {
         match (step.reach, step.commit, context.scope.kind) {
-            (Reach::Survey, ..) | (_, _, Kind::History) => PUBLISHED.into(),
+            (Reach::Survey, ..) | (_, _, Kind::History | Kind::Landed) => PUBLISHED.into(),
             (_, None, Kind::Push) => "point the ref at something without it, or do not push the ref".into(),
             (_, None, _) => "take it out before you commit, and read it from the environment or an ignored file".into(),
             (_, Some(commit), _) => {
                 let file = finding.path.as_ref().map(|path| text::shell_word(&path.to_string())).unwrap_or_default();
                 let how = rewrite::how(context.repo, commit, Part::Files, &format!("take it out and `git add {file}`"));
+                let is_public = context.scope.kind == Kind::PullRequest;
+                let revoke = if is_public { "revoke it with its issuer, as it has been pushed. Its " } else { "" };
                 format!(
-                    "commit {} holds it, so deleting it in a new commit is not enough. Rewrite the history: {how}",
+                    "{revoke}commit {} holds it, so deleting it in a new commit is not enough. Rewrite the history: {how}",
                     short(commit)
                 )
             }
@@ -122,7 +128,7 @@ fn in_words(update: &Update, words: &str, place: &str, help: impl Fn() -> String
 
 fn in_commit(context: &Context<'_, '_>, update: &Update, commit: &Commit) -> Vec<Raised> {
     let help = |change: &str| match commit.stored_id() {
-        _ if context.scope.kind == Kind::History => PUBLISHED.into(),
+        _ if matches!(context.scope.kind, Kind::History | Kind::Landed) => PUBLISHED.into(),
         None => "take it out of the message".into(),
         Some(id) => format!(
             "a new commit cannot take it out of {}: {}",

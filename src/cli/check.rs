@@ -6,10 +6,26 @@ use super::output::{self, Format};
 use crate::engine::{self, Options, Report, Verdict};
 use crate::plan::Plan;
 use crate::repo::Repo;
+use crate::report::digest::Digest;
 use crate::report::json::Fixed;
+use crate::report::markdown::{self, Room};
+use crate::report::{annotations, sarif};
 use crate::scanner::Redactor;
 use crate::scope::{Kind, Scope, local};
 use crate::{install, mending, report, text};
+
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+enum Form {
+    #[default]
+    Text,
+    Json,
+    /// SARIF 2.1.0
+    Sarif,
+    /// Annotations for GitHub Actions
+    Github,
+    /// The pull request comment
+    Markdown,
+}
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -38,7 +54,7 @@ pub struct Args {
     skip: Vec<String>,
 
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    pub format: Format,
+    format: Form,
 
     /// Fail on warnings too
     #[arg(long)]
@@ -51,6 +67,12 @@ pub struct Args {
     /// With --fix, print the changes as a diff, and make none
     #[arg(long, requires = "fix")]
     dry_run: bool,
+}
+
+impl Args {
+    pub fn format(&self) -> Format {
+        if self.format == Form::Json { Format::Json } else { Format::Text }
+    }
 }
 
 /// The two ends of `A..B`, where one that is left out is `HEAD`.
@@ -70,20 +92,30 @@ fn scope(repo: &mut Repo, args: &Args) -> Result<Scope> {
     }
 }
 
-fn judge(args: &Args, may_build: bool) -> Result<(Repo, Report)> {
+struct Run {
+    repo: Repo,
+    scope: Scope,
+    options: Options,
+    report: Report,
+}
+
+fn judge(args: &Args, may_build: bool) -> Result<Run> {
     let mut repo = Repo::discover()?;
     let mut scope = scope(&mut repo, args)?;
-    scope.survey |= args.all;
+    // The comment counts the old debt.
+    scope.survey |= args.all || args.format == Form::Markdown;
     let mut options = Options::choosing(&args.only, &args.skip);
     (options.all, options.strict, options.trusted) = (args.all, args.strict, install::is_installed(&repo));
-    let report = engine::judge(&repo, &scope, &if may_build { options } else { options.skipping("build") })?;
-    Ok((repo, report))
+    options.is_public |= !matches!(args.format, Form::Text | Form::Json);
+    let options = if may_build { options } else { options.skipping("build") };
+    let report = engine::judge(&repo, &scope, &options)?;
+    Ok(Run { repo, scope, options, report })
 }
 
 /// Makes or shows the fixes. Returns the report of what is left, and the diff of a dry run.
-fn fix(args: &Args) -> Result<(Report, Fixed)> {
-    let (repo, first) = judge(args, args.dry_run)?;
-    let root = repo.require_root()?;
+fn fix(args: &Args) -> Result<(Run, Fixed)> {
+    let run = judge(args, args.dry_run)?;
+    let (root, first) = (run.repo.require_root()?, &run.report);
     let mut plan = Plan::default();
     let mut notes = mending::plan(root, first.findings.iter().flat_map(|finding| &finding.mends), &mut plan)?;
     let redactor = Redactor::default();
@@ -96,20 +128,29 @@ fn fix(args: &Args) -> Result<(Report, Fixed)> {
         (false, false) => Some(format!("--fix changed {files} in the working tree; add and commit that")),
     });
     let diff = args.dry_run.then(|| redactor.redact(&plan.diff(root)));
-    let mut report = if args.dry_run { first } else { plan.apply().and_then(|()| judge(args, true))?.1 };
-    report.notes.extend(notes.iter().map(|note| redactor.redact(note)));
-    Ok((report, Fixed { dry_run: args.dry_run, changed, diff }))
+    let mut run = if args.dry_run { run } else { plan.apply().and_then(|()| judge(args, true))? };
+    run.report.notes.extend(notes.iter().map(|note| redactor.redact(note)));
+    Ok((run, Fixed { dry_run: args.dry_run, changed, diff }))
 }
 
 pub fn run(args: &Args) -> Result<Verdict> {
-    let (report, fixed) =
-        if args.fix { fix(args).map(|(report, fixed)| (report, Some(fixed)))? } else { (judge(args, true)?.1, None) };
-    output::to_stdout(&match args.format {
-        Format::Text => {
+    let (Run { repo, scope, options, report }, fixed) =
+        if args.fix { fix(args).map(|(run, fixed)| (run, Some(fixed)))? } else { (judge(args, true)?, None) };
+    match args.format {
+        Form::Text => {
             let diff = fixed.iter().flat_map(|fixed| &fixed.diff).flat_map(|diff| diff.lines());
-            diff.map(|line| text::printable(line) + "\n").chain([report::text::render(&report)]).collect()
+            let diff: String = diff.map(|line| text::printable(line) + "\n").collect();
+            output::to_stdout(&(diff + &report::text::render(&report)));
         }
-        Format::Json => report::json::render(&report, fixed),
-    });
+        Form::Json => output::to_stdout(&report::json::render(&report, fixed)),
+        Form::Sarif => output::to_stdout(&sarif::render(Some(&report), &[])),
+        Form::Github => {
+            output::to_runner(&annotations::render(Some(&report), &[], &[]));
+            output::to_stderr(&report::text::render(&report));
+        }
+        Form::Markdown => {
+            output::to_stdout(&markdown::render(&Digest::new(&repo, &scope, &options, &report), None, Room::COMMENT))
+        }
+    }
     Ok(report.verdict())
 }

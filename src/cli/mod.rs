@@ -4,6 +4,7 @@ mod agent;
 mod allow;
 mod approve;
 mod check;
+mod ci;
 mod doctor;
 mod explain;
 mod forest;
@@ -23,7 +24,7 @@ use clap::{Parser, Subcommand};
 use crate::engine::{self, Verdict};
 use output::Format;
 
-/// Seals git pushes: secrets, commit format and the build, judged on exactly what is sent.
+/// Keeps a repository honest: one policy for pushes, coding agents and pull requests.
 #[derive(Parser)]
 #[command(
     name = "steward",
@@ -70,6 +71,8 @@ enum Command {
     Grove(forest::grove::Args),
     /// The rest of the forestry cycle
     Forest(forest::Args),
+    /// The GitHub Actions step: check the event's commits, annotate them, and comment on a pull request
+    Ci(ci::Args),
     /// Called by git and by agent hosts
     #[command(subcommand)]
     Hook(hook::Hook),
@@ -78,7 +81,8 @@ enum Command {
 impl Command {
     fn format(&self) -> Format {
         match self {
-            Self::Check(args) => args.format,
+            Self::Check(args) => args.format(),
+            Self::Ci(args) => args.format,
             Self::Init(args) => args.install.hosts.writing.format,
             Self::Install(args) => args.hosts.writing.format,
             Self::Uninstall(args) => args.writing.format,
@@ -99,6 +103,7 @@ impl Command {
     fn run(&self) -> Result<Verdict> {
         match self {
             Self::Check(args) => check::run(args),
+            Self::Ci(args) => ci::run(args),
             Self::Init(args) => setup::init(args),
             Self::Install(args) => setup::install(args),
             Self::Uninstall(args) => setup::uninstall(args),

@@ -1,5 +1,6 @@
 //! Printing. A closed pipe is no error: the exit code still carries the verdict.
 
+use std::borrow::Cow;
 use std::io::Write;
 use std::path::Path;
 
@@ -10,8 +11,8 @@ use crate::engine::Verdict;
 use crate::install::Account;
 use crate::plan::Plan;
 
-use crate::report::json;
 use crate::report::text::{GREEN, RED, YELLOW};
+use crate::report::{annotations, json};
 use crate::scanner::Redactor;
 use crate::text::printable;
 
@@ -33,12 +34,23 @@ pub struct Writing {
     pub format: Format,
 }
 
+/// An Actions runner reads both streams for commands.
+fn for_log(text: &str) -> Cow<'_, str> {
+    let is_watched = ["GITHUB_ACTIONS", "GITHUB_EVENT_NAME"].iter().any(|name| std::env::var_os(name).is_some());
+    if is_watched { annotations::inert(text).into() } else { text.into() }
+}
+
 pub fn to_stdout(text: &str) {
-    let _ = anstream::stdout().write_all(text.as_bytes());
+    to_runner(&for_log(text));
+}
+
+/// For steward's own workflow commands.
+pub fn to_runner(commands: &str) {
+    let _ = anstream::stdout().write_all(commands.as_bytes());
 }
 
 pub fn to_stderr(text: &str) {
-    let _ = anstream::stderr().write_all(text.as_bytes());
+    let _ = anstream::stderr().write_all(for_log(text).as_bytes());
 }
 
 /// Prints what a command has to report, in one form or the other. `text` is printable already.

@@ -9,7 +9,7 @@ use super::output::Writing;
 use crate::config::FILE;
 use crate::engine::Verdict;
 use crate::hosts::Host;
-use crate::install::{self, Account, BranchWish, Hook, Site};
+use crate::install::{self, Account, BranchWish, Hook, Site, workflow};
 use crate::plan::Plan;
 use crate::repo::Repo;
 
@@ -30,6 +30,11 @@ pub struct InitArgs {
     /// Require an approval for each promotion; implies --branch-policy
     #[arg(long)]
     review: bool,
+
+    /// Also write a GitHub Actions workflow that uses steward from ACTION, such as OWNER/steward@v0.1.0
+    #[arg(long, value_name = "ACTION", num_args = 0..=1, default_missing_value = workflow::UNKNOWN_ACTION, value_parser = workflow::action)]
+    workflow: Option<String>,
+
     #[command(flatten)]
     pub install: InstallArgs,
 }
@@ -99,6 +104,7 @@ pub fn init(args: &InitArgs) -> Result<Verdict> {
     } else {
         format!("wrote {FILE} and installed; commit it to share it")
     };
+    args.workflow.iter().try_for_each(|action| workflow::write(&repo, action, &mut plan, &mut account))?;
     install_after(Some(&repo), &args.install, plan, account, &done)
 }
 

@@ -66,7 +66,11 @@ impl Config {
     }
 
     pub fn is_bot(&self, commit: &Commit) -> bool {
-        self.bots.iter().any(|bot| bot.eq_ignore_ascii_case(&commit.author) || bot.eq_ignore_ascii_case(&commit.email))
+        self.names_bot(&commit.author) || self.names_bot(&commit.email)
+    }
+
+    pub fn names_bot(&self, name: &str) -> bool {
+        self.bots.iter().any(|bot| bot.eq_ignore_ascii_case(name))
     }
 
     /// The branches that hold finished work.

@@ -51,20 +51,16 @@ pub fn pre_commit(repo: &mut Repo) -> Result<Report> {
 pub fn commit_msg(repo: &Repo, file: &Path) -> Result<Report> {
     let bytes = std::fs::read(file).with_context(|| format!("cannot read the message in {}", file.display()))?;
     let variable = |name| std::env::var(name).unwrap_or_default();
-    let now = jiff::Timestamp::now().as_second();
+    let blank = Commit::draft(repo, as_git_will_store(repo, &text::decode(&bytes)));
     let mut draft = Commit {
-        id: repo.empty_tree().kind().null(),
-        tree: repo.empty_tree(),
         parents: repo.next_parents()?,
         author: variable("GIT_AUTHOR_NAME"),
         email: variable("GIT_AUTHOR_EMAIL"),
         authored: variable("GIT_AUTHOR_DATE")
             .strip_prefix('@')
             .and_then(|date| date.split(' ').next()?.parse().ok())
-            .unwrap_or(now),
-        committed: now,
-        message: as_git_will_store(repo, &text::decode(&bytes)),
-        header: String::new(),
+            .unwrap_or(blank.authored),
+        ..blank
     };
     // Nothing tells a hook of `--amend`, but an amended merge keeps its subject.
     if let Some(head) = repo

@@ -1,4 +1,5 @@
 //! A door turns its caller's protocol into a scope. None has a check of its own.
 
 pub mod agent;
+pub mod ci;
 pub mod git;

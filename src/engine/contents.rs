@@ -67,7 +67,10 @@ impl<'a, 'r> Contents<'a, 'r> {
             unread: Vec::new(),
         };
         let book = |(update, readers): (&Update, &Vec<&dyn Reader>)| {
-            update.tree.filter(|_| readers.iter().any(|reader| reader.needs_rules())).map(|tree| knowledge.rules(tree))
+            update
+                .tree
+                .filter(|_| readers.iter().any(|reader| reader.needs_rules()))
+                .map(|_| knowledge.joint_rules(update.rule_trees()))
         };
         contents.books = scope.updates.iter().zip(&contents.readers).map(book).collect();
         // The versions of one path are stored as differences from each other, so reading them together is faster.

@@ -6,12 +6,13 @@ mod novelty;
 mod options;
 mod push;
 mod verdict;
+mod waivers;
 
 use anyhow::Result;
 
 pub use options::Options;
 pub use push::judge_push;
-pub use verdict::{CheckResult, Report, Status, Verdict};
+pub use verdict::{CheckResult, Report, Status, Verdict, redacted};
 
 use crate::checks::tip::Tip;
 use crate::checks::{self, Check, Context, Ledger, Outcome, Raised, Skip};
@@ -153,7 +154,8 @@ impl<'a> Run<'a> {
         let mut run =
             Self { repo, scope, options, parts, steps, knowledge, tips, redactor, raised, notes: scope.notes.clone() };
         run.each_check(false, |check, context, outcome| check.judge(context, outcome));
-        let raised = std::mem::take(&mut run.raised);
+        let mut raised = std::mem::take(&mut run.raised);
+        waivers::mark_fresh(&run.tips, &mut raised)?;
         let is_complete = |check: &str| {
             let ran =
                 run.parts.iter().any(|part| part.check.name() == check && part.skip.is_none() && part.gaps.is_empty());
@@ -164,6 +166,7 @@ impl<'a> Run<'a> {
             unused: acceptance::unused(scope, &run.steps, &raised, &abandoned, is_complete),
         };
         run.each_check(false, |check, context, outcome| check.review(context, &ledger, outcome));
+        waivers::hold(scope, &mut raised);
         run.raised.splice(0..0, raised);
         Ok(run)
     }
@@ -207,6 +210,24 @@ impl<'a> Run<'a> {
         if self.scope.kind == Kind::LastCommit {
             findings.iter_mut().for_each(|finding| finding.severity = finding.severity.min(Severity::Warning));
         }
+        if self.scope.kind == Kind::Landed {
+            let is_on_trunk = self
+                .scope
+                .updates
+                .iter()
+                .any(|update| update.name.as_ref().is_some_and(|name| update.config().is_protected(name)));
+            for finding in findings
+                .iter_mut()
+                .filter(|finding| finding.check() == "commit" || finding.code == "branch/merge-message")
+            {
+                finding.severity = finding.severity.min(Severity::Warning);
+                if is_on_trunk {
+                    (finding.help, finding.commands) =
+                        ("it has landed, so leave it, and mind the next one".into(), Vec::new());
+                }
+            }
+            findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+        }
         let fails = |finding: &Finding| {
             finding.severity == Severity::Error || (self.options.strict && finding.severity == Severity::Warning)
         };
@@ -229,6 +250,7 @@ impl<'a> Run<'a> {
             accepted,
             old_debt,
             notes: self.notes.iter().cloned().chain(self.options.skipped_codes()).map(|note| redact(&note)).collect(),
+            redactor: self.redactor,
         };
         // Freeing every page that was read would take longer than printing the report.
         std::mem::forget((self.knowledge, self.tips));

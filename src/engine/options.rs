@@ -44,8 +44,12 @@ impl Options {
     }
 
     /// As if `list` were in `STEWARD_SKIP`.
-    pub fn skipping(mut self, list: &str) -> Self {
-        self.skip.extend(names(list).map(|name| (name, "STEWARD_SKIP")));
+    pub fn skipping(self, list: &str) -> Self {
+        self.skipping_because(list, "STEWARD_SKIP")
+    }
+
+    pub fn skipping_because(mut self, list: &str, reason: &'static str) -> Self {
+        self.skip.extend(names(list).map(|name| (name, reason)));
         self
     }
 

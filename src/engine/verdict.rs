@@ -17,6 +17,8 @@ pub struct Report {
     /// Findings that were there before, where they were counted and not listed.
     pub old_debt: Option<usize>,
     pub notes: Vec<String>,
+    /// For what else is told of this run. It knows the secrets that the run saw.
+    pub redactor: Redactor,
 }
 
 pub struct CheckResult {
@@ -46,12 +48,25 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pass => "pass",
+            Self::Fail => "fail",
+            Self::Incomplete => "incomplete",
+        }
+    }
+
     pub fn exit_code(self) -> u8 {
         self as u8
     }
 }
 
 impl Report {
+    /// What could not be checked, each once.
+    pub fn gaps(&self) -> std::collections::BTreeSet<&String> {
+        self.checks.iter().flat_map(|check| check.status.gaps()).collect()
+    }
+
     pub fn verdict(&self) -> Verdict {
         let of = |check: &CheckResult| match check.status {
             Status::Incomplete(_) => Verdict::Incomplete,
@@ -62,7 +77,7 @@ impl Report {
     }
 }
 
-pub(super) fn redacted(finding: &Finding, redactor: &Redactor) -> Finding {
+pub fn redacted(finding: &Finding, redactor: &Redactor) -> Finding {
     let redact = |text: &String| redactor.redact(text);
     Finding {
         message: redact(&finding.message),

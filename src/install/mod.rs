@@ -10,6 +10,7 @@ mod hook_script;
 mod liveness;
 pub mod rules;
 mod starter;
+pub mod workflow;
 
 use std::fs;
 use std::path::{Path, PathBuf};

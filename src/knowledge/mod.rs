@@ -88,6 +88,14 @@ impl<'r> Knowledge<'r> {
         self.inventories.get(&id, || Inventory::read(&self.tree(id), &self.rules(id), &self.components).map(Arc::new))
     }
 
+    /// The rules of all of `trees` together.
+    pub fn joint_rules(&self, trees: &[Oid]) -> Arc<Book<'r>> {
+        match trees {
+            [only] => self.rules(*only),
+            _ => Arc::new(Book::joined(trees.iter().map(|&tree| self.rules(tree)).collect())),
+        }
+    }
+
     pub fn rules(&self, id: Oid) -> Arc<Book<'r>> {
         let open = || Ok(Arc::new(Book::of_tree(self.tree(id), self.has_private_rules)));
         self.books.get(&id, open).expect("nothing is read yet")

@@ -5,6 +5,9 @@ use anyhow::{Context, Result};
 use super::git::Git;
 use super::{Oid, Repo, parse_id};
 
+const FETCH: [&str; 7] =
+    ["fetch", "-q", "--refmap=", "--no-write-fetch-head", "--no-tags", "--no-prune", "--no-recurse-submodules"];
+
 /// Why a push did not go through.
 pub enum Refusal {
     /// A ref on the remote is no longer where it was when it was fetched.
@@ -47,22 +50,28 @@ impl Repo {
         !name.starts_with('-') && self.git().args(["check-ref-format", &format!("refs/heads/{name}")]).bytes().is_ok()
     }
 
+    /// Fetches from `origin` for a job that nobody watches, with all of the history. `setting` is for this fetch alone.
+    pub fn fetch_unattended(&self, refspecs: &[String], setting: Option<(String, String)>) -> Result<()> {
+        let mut git = self.git();
+        git.args(["-c", "http.lowSpeedLimit=1", "-c", "http.lowSpeedTime=60"]).env("GIT_TERMINAL_PROMPT", "0");
+        if let Some((key, value)) = setting {
+            // Other users can read a process's arguments.
+            git.arg(format!("--config-env={key}=STEWARD_SETTING")).env("STEWARD_SETTING", value);
+        }
+        git.args(FETCH)
+            .args((!self.shallow.is_empty()).then_some("--unshallow"))
+            .args(["--", "origin"])
+            .args(refspecs)
+            .bytes()
+            .map(drop)
+    }
+
     /// Updates only the refs that `refspecs` name as destinations.
     pub fn fetch(&self, remote: &str, refspecs: &[String]) -> Result<()> {
-        let fetch = [
-            "fetch",
-            "-q",
-            "--refmap=",
-            "--no-write-fetch-head",
-            "--no-tags",
-            "--no-prune",
-            "--no-recurse-submodules",
-            "--",
-        ];
         if !refspecs.is_empty() {
             self.git()
-                .args(fetch)
-                .arg(remote)
+                .args(FETCH)
+                .args(["--", remote])
                 .args(refspecs)
                 .bytes()
                 .with_context(|| format!("cannot fetch from {remote}"))?;

@@ -28,6 +28,13 @@ pub struct Commit {
 }
 
 impl Commit {
+    /// One that is still being made, by nobody and on nothing.
+    pub fn draft(repo: &Repo, message: String) -> Self {
+        let (tree, now) = (repo.empty_tree(), jiff::Timestamp::now().as_second());
+        let (parents, author, email, header) = Default::default();
+        Self { id: tree.kind().null(), tree, parents, author, email, authored: now, committed: now, message, header }
+    }
+
     pub fn subject(&self) -> &str {
         self.message
             .trim_start_matches('\u{feff}')

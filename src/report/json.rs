@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::engine::{CheckResult, Report, Status, Verdict};
+use crate::engine::{CheckResult, Report, Status};
 use crate::finding::Finding;
 
 #[derive(Default, Serialize)]
@@ -54,7 +54,12 @@ pub fn versioned(body: impl Serialize) -> String {
         #[serde(flatten)]
         body: T,
     }
-    serde_json::to_string_pretty(&Versioned { version: 1, body }).expect("the keys are strings") + "\n"
+    pretty(Versioned { version: 1, body })
+}
+
+/// An Actions runner would obey `##[` in a log, so it is written as an escape.
+pub(super) fn pretty(value: impl Serialize) -> String {
+    serde_json::to_string_pretty(&value).expect("the keys are strings").replace("##[", "##\\u005b") + "\n"
 }
 
 /// What `--fix` did or would do.
@@ -79,11 +84,7 @@ pub fn render(report: &Report, fixed: Option<Fixed>) -> String {
 /// A report as one field of another command's object.
 pub fn value(report: &Report) -> impl Serialize {
     Document {
-        verdict: match report.verdict() {
-            Verdict::Pass => "pass",
-            Verdict::Fail => "fail",
-            Verdict::Incomplete => "incomplete",
-        },
+        verdict: report.verdict().name(),
         checks: report.checks.iter().map(check).collect(),
         findings: report.findings.iter().map(entry).collect(),
         accepted: report.accepted,
@@ -113,10 +114,7 @@ fn entry(finding: &Finding) -> Entry<'_> {
         code: &finding.code,
         severity: finding.severity.name(),
         message: &finding.message,
-        help: match &finding.commands[..] {
-            [] => finding.help.clone(),
-            commands => format!("{}: `{}`", finding.help, commands.join(" && ")),
-        },
+        help: finding.whole_help(),
         path: finding.path.as_ref().map(ToString::to_string),
         line: finding.line,
         commit: finding.commit.as_deref(),

@@ -1,5 +1,6 @@
 //! A short report of headed lists, for a terminal or as Markdown.
 
+use super::markup;
 use crate::scanner::Redactor;
 use crate::text::printable;
 
@@ -9,21 +10,6 @@ const LONGEST_SECTION: usize = 40;
 pub struct Sheet {
     title: String,
     sections: Vec<(String, Vec<String>)>,
-}
-
-/// Text that stays text: no markup, link or mention. What is between backticks is kept as code.
-fn escaped(line: &str) -> String {
-    let is_paired = line.matches('`').count().is_multiple_of(2) && !line.contains("``");
-    let plain = |text: &str| -> String {
-        let one = |c: char| match c {
-            '@' => "@&#8203;".into(),
-            '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '#' | '|' | '~' | '&' | '$' => format!("\\{c}"),
-            _ => c.to_string(),
-        };
-        text.chars().map(one).collect()
-    };
-    let part = |(index, text): (usize, &str)| if index % 2 == 1 { format!("`{text}`") } else { plain(text) };
-    if is_paired { line.split('`').enumerate().map(part).collect() } else { plain(line) }
 }
 
 impl Sheet {
@@ -58,6 +44,6 @@ impl Sheet {
     }
 
     pub fn markdown(&self) -> String {
-        self.render(["## ", "### ", "- "], |line| escaped(&printable(line)))
+        self.render(["## ", "### ", "- "], markup::prose)
     }
 }

@@ -23,9 +23,7 @@ pub fn render(report: &Report) -> String {
     let mut lines: Vec<_> = report.findings.iter().take(SHOWN_FINDINGS).map(entry).collect();
     let unshown = report.findings.len().saturating_sub(SHOWN_FINDINGS);
     lines.extend((unshown > 0).then(|| format!("… and {unshown} more; `steward check --format json` lists them all")));
-    let mut gaps: Vec<&String> = report.checks.iter().flat_map(|check| check.status.gaps()).collect();
-    gaps.sort();
-    gaps.dedup();
+    let gaps = report.gaps();
     lines.extend(gaps.iter().take(SHOWN_GAPS).map(|gap| format!("{RED}could not check{RED:#}: {}", printable(gap))));
     lines.extend(
         (gaps.len() > SHOWN_GAPS)

@@ -8,7 +8,7 @@ use super::{Kind, Scope, Update, boundaries, published_anywhere, read_commits};
 use crate::config::{Policy, Reading};
 use crate::repo::{Commit, Oid, Repo, Target, short};
 
-const DEEPEN: &str = "run `git fetch --unshallow`, or in Actions set `fetch-depth: 0`";
+pub(super) const DEEPEN: &str = "run `git fetch --unshallow`, or in Actions set `fetch-depth: 0`";
 
 fn from_disk(repo: &Repo) -> Result<Update> {
     Ok(Update::new(repo.head_branch(), Arc::new(Policy::on_disk(repo, Reading::Strict)?)))
@@ -69,17 +69,23 @@ pub fn revision(repo: &Repo, revision: &str) -> Result<Scope> {
 pub fn range(repo: &Repo, from: &str, to: &str) -> Result<Scope> {
     let start = repo.resolve_commit(from)?;
     let mut update = from_revision(repo, to)?;
+    let gap = add_range(repo, &mut update, &[start], from)?;
+    Ok(Scope { gaps: Vec::from_iter(gap), ..Scope::new(Kind::Range, vec![update]) })
+}
+
+/// Fills in the commits that the tip adds to `starts`, which are called `from`. Returns what a shallow clone hides of them.
+pub(super) fn add_range(repo: &Repo, update: &mut Update, starts: &[Oid], from: &str) -> Result<Option<String>> {
     let tips = Vec::from_iter(update.new);
-    let nodes = repo.walk(&tips, &[start])?;
+    let nodes = repo.walk(&tips, starts)?;
     update.bases = boundaries(&nodes, &tips).concat();
     let cut = nodes.iter().find(|node| repo.is_cut_at(node.id)).map(|node| node.id);
-    // With `from` cut off, commits that it has would look like `to`'s own.
-    let is_start_cut = || repo.shallow_boundary().any(|cut| repo.is_ancestor(cut, start).unwrap_or(true));
+    // With a start cut off, commits that it has would look like the tip's own.
+    let is_cut = |&start: &Oid| repo.shallow_boundary().any(|cut| repo.is_ancestor(cut, start).unwrap_or(true));
     let gap = if let Some(cut) = cut {
         Some(format!("this shallow clone ends at {}, inside the range; {DEEPEN}", short(cut)))
     } else {
-        (update.bases.is_empty() && is_start_cut())
-            .then(|| format!("this shallow clone has no common ancestor of {from} and {to}; {DEEPEN}"))
+        (update.bases.is_empty() && starts.iter().any(is_cut))
+            .then(|| format!("this shallow clone has no common ancestor of {from} and the range's end; {DEEPEN}"))
     };
     if gap.is_some() {
         // Every old file would look newly added.
@@ -87,7 +93,7 @@ pub fn range(repo: &Repo, from: &str, to: &str) -> Result<Scope> {
     }
     update.commits = read_commits(repo, &nodes)?;
     update.commits.retain(|commit| !repo.is_cut_at(commit.id));
-    Ok(Scope { gaps: Vec::from_iter(gap), ..Scope::new(Kind::Range, vec![update]) })
+    Ok(gap)
 }
 
 pub fn staged(repo: &mut Repo) -> Result<Scope> {

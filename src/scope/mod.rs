@@ -1,7 +1,9 @@
 //! What a run looks at. Every door turns its caller's request into a `Scope`.
 
+pub mod ci;
 mod destination;
 pub mod local;
+pub mod passage;
 mod push;
 mod steps;
 
@@ -12,6 +14,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 pub use destination::{Destination, Inquiry, remember_remotes};
+use passage::Passage;
 pub use push::{Push, RefLine};
 pub use steps::{Reach, Step};
 
@@ -33,6 +36,10 @@ pub enum Kind {
     /// The message of the commit being made.
     Message,
     History,
+    /// Also a merge queue's entry.
+    PullRequest,
+    /// A push that the server has taken.
+    Landed,
 }
 
 impl Kind {
@@ -52,6 +59,8 @@ pub struct Scope {
     /// Why part of the scope could not be read. Any of these makes the run incomplete.
     pub gaps: Vec<String>,
     pub notes: Vec<String>,
+    /// The variables that a build does not get.
+    pub withheld: Vec<std::ffi::OsString>,
 }
 
 /// One ref's move, or the nearest thing to it.
@@ -83,6 +92,7 @@ pub struct Update {
     pub policy: Arc<Policy>,
     /// The policy at `known_old`, where it may differ.
     pub old_policy: Option<Arc<Policy>>,
+    pub passage: Passage,
 }
 
 impl Update {
@@ -103,6 +113,7 @@ impl Update {
             bases: Vec::new(),
             policy,
             old_policy: None,
+            passage: Passage::default(),
         }
     }
 
@@ -140,6 +151,15 @@ impl Update {
             .collect()
     }
 
+    /// The trees whose rules are enforced.
+    pub fn rule_trees(&self) -> &[Oid] {
+        if self.passage.rule_trees.is_empty() || self.tree.is_none() {
+            self.tree.as_slice()
+        } else {
+            &self.passage.rule_trees
+        }
+    }
+
     /// The tip's commit, unless the judged tree is not committed.
     pub fn tip_commit(&self) -> Option<Oid> {
         self.new.filter(|_| self.pending_on.is_none())
@@ -148,7 +168,7 @@ impl Update {
 
 impl Scope {
     fn new(kind: Kind, updates: Vec<Update>) -> Self {
-        Self { kind, updates, remote: None, survey: false, gaps: Vec::new(), notes: Vec::new() }
+        Self { kind, updates, remote: None, survey: false, gaps: Vec::new(), notes: Vec::new(), withheld: Vec::new() }
     }
 
     pub fn commit_count(&self) -> usize {
@@ -160,16 +180,20 @@ impl Scope {
         let commits = self.commit_count();
         match (self.kind, &self.updates[..]) {
             (Kind::Push, []) => "nothing to push".into(),
-            (Kind::Push, [Update { name: Some(name), is_deletion: true, .. }]) => {
+            (Kind::PullRequest, [Update { name: Some(name), .. }]) if commits == 0 => {
+                format!("work that was judged already, to {}", short_name(name))
+            }
+            (Kind::Push | Kind::Landed, [Update { name: Some(name), is_deletion: true, .. }]) => {
                 format!("deleting {}", short_name(name))
             }
-            (Kind::Push, [Update { name: Some(name), .. }]) => {
+            (Kind::Push | Kind::Landed | Kind::PullRequest, [Update { name: Some(name), .. }]) => {
                 format!("{} to {}", text::count(commits, "commit"), short_name(name))
             }
             (Kind::Push, updates) => format!("{} to {} refs", text::count(commits, "commit"), updates.len()),
             (Kind::WorkingTree, _) => format!("{} and the working tree", text::count(commits, "unpushed commit")),
+            (Kind::Revision, _) if commits == 0 => "the whole tree".into(),
             (Kind::Revision, _) => text::count(commits, "unpushed commit"),
-            (Kind::Range | Kind::History, _) => text::count(commits, "commit"),
+            (Kind::Range | Kind::History | Kind::Landed | Kind::PullRequest, _) => text::count(commits, "commit"),
             (Kind::Staged, _) => "the staged changes".into(),
             (Kind::LastCommit, _) => "the new commit".into(),
             (Kind::Message, _) => "the commit message".into(),

@@ -2,6 +2,7 @@
 
 mod faithful;
 mod mending;
+mod proposal;
 mod release;
 pub mod sources;
 
@@ -60,8 +61,12 @@ fn judge(context: &Context<'_, '_>, update: &Update, rules: &BranchRules) -> Res
     let Some(branch) = update.branch().filter(|&branch| branch == rules.work || branch == rules.release) else {
         return Ok(Vec::new());
     };
+    if context.scope.kind == Kind::PullRequest {
+        let to_release = update.passage.proposal.as_ref().filter(|_| branch == rules.release);
+        return to_release.map_or(Ok(Vec::new()), |asked| proposal::judge(update.config(), rules, asked, false));
+    }
     let mending = Mending { context, rules };
-    if let (Kind::Push, Some(old)) = (context.scope.kind, update.old) {
+    if let (Kind::Push | Kind::Landed, Some(old)) = (context.scope.kind, update.old) {
         let finding = |code, message| {
             Finding::new(code, Severity::Error, format!("{branch} {old}").as_bytes(), message, String::new())
         };
@@ -75,7 +80,7 @@ fn judge(context: &Context<'_, '_>, update: &Update, rules: &BranchRules) -> Res
             }
             Some(new) if !repo.has(old) || !repo.is_ancestor(old, new)? => {
                 // Git runs the hook for a plain push that is merely behind, too, and nothing tells the two apart.
-                let message = match repo.has(old) {
+                let message = match repo.has(old) || context.scope.kind == Kind::Landed {
                     true => {
                         format!("this push rewrites {branch}: it drops {}, which others may have built on", short(old))
                     }
@@ -101,7 +106,7 @@ fn judge(context: &Context<'_, '_>, update: &Update, rules: &BranchRules) -> Res
     };
     match update.new {
         // With nothing settled, this is the push that creates the release branch.
-        Some(new) if branch == rules.release && !settled.is_empty() => release::judge(&mending, new, &settled),
+        Some(new) if branch == rules.release && !settled.is_empty() => release::judge(&mending, update, new, &settled),
         _ => Ok(Vec::new()),
     }
 }

@@ -5,10 +5,11 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use super::mending::Mending;
-use super::{faithful, sources};
+use super::{faithful, proposal, sources};
 use crate::approvals;
 use crate::finding::{Finding, Severity};
 use crate::repo::{Commit, Oid, Ref, short};
+use crate::scope::Update;
 use crate::text;
 
 /// How far back from a source's tip to look for the commit that a squash merged, when no tree is equal.
@@ -27,7 +28,7 @@ struct Release<'a, 'r> {
     findings: Vec<Finding>,
 }
 
-pub fn judge(mending: &Mending<'_, '_>, new: Oid, settled: &[Oid]) -> Result<Vec<Finding>> {
+pub fn judge(mending: &Mending<'_, '_>, update: &Update, new: Oid, settled: &[Oid]) -> Result<Vec<Finding>> {
     let (repo, rules) = (mending.context.repo, mending.rules);
     let pushed = mending.context.scope.updates.iter().flat_map(|update| {
         let source = update.branch().filter(|&branch| branch == rules.work || sources::is_hotfix(rules, branch));
@@ -49,6 +50,16 @@ pub fn judge(mending: &Mending<'_, '_>, new: Oid, settled: &[Oid]) -> Result<Vec
     let mut next = Some(new);
     while let Some(id) = next.filter(|id| release.gained.contains(id)) {
         let commit = repo.commit(id)?;
+        next = commit.parents.first().copied();
+        if let Some(merged) = update.passage.landings.get(&id) {
+            let findings = proposal::judge(update.config(), rules, merged, true)?;
+            release.findings.extend(findings.into_iter().map(|finding| finding.in_commit(Some(new))));
+            // A merge that was made by hand and pushed closes its pull request too.
+            if let ([ours, theirs], true) = (&commit.parents[..], id != merged.head && release.strays.contains(&id)) {
+                release.refuse_smuggling(&commit, *ours, repo.as_commit(merged.head).unwrap_or(*theirs))?;
+            }
+            continue;
+        }
         let is_promotion = commit.is_merge() && rules.promoted_from(commit.subject()).is_some();
         // A promotion that was merged back is on the work branch too, but its review is of what it merged.
         if !release.strays.contains(&id) && (!is_promotion || release.is_reviewed(id)?) {
@@ -60,7 +71,15 @@ pub fn judge(mending: &Mending<'_, '_>, new: Oid, settled: &[Oid]) -> Result<Vec
             [parent] if rules.squash => release.squash(&commit, parent)?,
             _ => release.direct(&commit, format!("was made on {}, and is not on {}", rules.release, rules.work))?,
         }
-        next = commit.parents.first().copied();
+    }
+    // One of GitHub's buttons may have made what looks like a breach.
+    if let Some(why) = update
+        .passage
+        .unasked
+        .as_ref()
+        .filter(|_| release.findings.iter().any(|finding| finding.code != "branch/merge-message"))
+    {
+        anyhow::bail!("{} gained a commit that needs a pull request behind it, and {why}", rules.release);
     }
     release.findings.reverse();
     Ok(release.findings)
@@ -129,7 +148,12 @@ impl Release<'_, '_> {
             let finding = self.mending.merge_message(finding, commit, source, self.new, self.settled[0])?;
             self.findings.push(finding);
         }
-        let smuggled = faithful::smuggled(repo, commit.tree, ours, theirs)?;
+        self.refuse_smuggling(commit, ours, theirs)?;
+        self.require_review(&[theirs])
+    }
+
+    fn refuse_smuggling(&mut self, commit: &Commit, ours: Oid, theirs: Oid) -> Result<()> {
+        let smuggled = faithful::smuggled(self.mending.context.repo, commit.tree, ours, theirs)?;
         if let Some(first) = smuggled.first() {
             let others = if smuggled.len() > 1 {
                 format!(" and {}", text::count(smuggled.len() - 1, "other file"))
@@ -138,7 +162,7 @@ impl Release<'_, '_> {
             };
             self.direct(commit, format!("is a merge with changes of its own, in {first}{others}"))?;
         }
-        self.require_review(&[theirs])
+        Ok(())
     }
 
     fn squash(&mut self, commit: &Commit, parent: Oid) -> Result<()> {

@@ -135,6 +135,7 @@ fn run(context: &Context<'_, '_>, site: &Site, build: &Build) -> Result<Option<F
         .env("PWD", &folder)
         .env_remove("STEWARD_SKIP")
         .env(INSIDE, inside);
+    context.scope.withheld.iter().for_each(|name| _ = command.env_remove(name));
     let leak = site.isolate(&mut command, &build.run);
 
     let progress = Progress::start(&format!("building: {name}"), None);

@@ -45,6 +45,19 @@ impl Check for CommitCheck {
                 };
                 of_subject.into_iter().chain(judge.trailers()).for_each(|finding| outcome.raise(index, finding));
             }
+            if let Some(commit) = &title_as_commit(context.repo, update) {
+                let judge = Judge { context, rules, commit };
+                for finding in judge.subject(is_protected) {
+                    let message = match finding.message.strip_prefix("the subject") {
+                        Some(rest) => format!("the title{rest}"),
+                        None => format!("the title {}", finding.message),
+                    };
+                    let help = if subject::is_unfinished(commit.subject()) { "reword it" } else { &finding.help };
+                    let help = format!("a squash makes the title a commit's subject; {help}");
+                    let fingerprint = text::digest([&finding.fingerprint, "title"]);
+                    outcome.raise(index, Finding { message, help, fingerprint, ..finding });
+                }
+            }
             if is_protected {
                 for commit in gained_from_topics(context.repo, update)?
                     .iter()
@@ -57,6 +70,15 @@ impl Check for CommitCheck {
         }
         Ok(())
     }
+}
+
+/// The commit that squashing a pull request would make, unless its subject is exempt.
+fn title_as_commit(repo: &Repo, update: &Update) -> Option<Commit> {
+    let proposal = update.passage.proposal.as_ref().filter(|proposal| !update.config().names_bot(&proposal.author))?;
+    let title = proposal.title.as_ref()?;
+    let promoting = update.config().branch.as_ref().filter(|rules| proposal.is_promotion(rules, update.branch()));
+    let is_exempt = promoting.is_some_and(|rules| !rules.squash || rules.promoted_from(title).is_some());
+    (!is_exempt).then(|| Commit::draft(repo, title.clone()))
 }
 
 /// A fixup that only warned on its topic branch is published already when a protected branch gains it.

@@ -41,7 +41,7 @@ fn outside_the_topic(context: &Context<'_, '_>, tip: &Tip<'_>) -> Vec<Oid> {
     let (repo, update) = (context.repo, tip.update);
     let [work, release] = update.config().protected_branches();
     let mut trunks = Vec::new();
-    for remote in repo.remotes().iter().filter(|_| context.scope.kind != Kind::Range) {
+    for remote in repo.remotes().iter().filter(|_| !matches!(context.scope.kind, Kind::Range | Kind::PullRequest)) {
         let tips = [work, release, "HEAD"].map(|branch| repo.find_ref(&format!("refs/remotes/{remote}/{branch}")));
         trunks.extend(tips.into_iter().flatten().filter_map(|id| repo.as_commit(id)));
     }
@@ -90,7 +90,11 @@ fn waiver<'c>(commit: &'c Commit, rule: &Rule) -> Option<&'c str> {
 }
 
 pub fn judge(context: &Context<'_, '_>, tip: &Tip<'_>, outcome: &mut Outcome) -> Result<()> {
-    let book = context.knowledge.rules(tip.tree.id);
+    // A squash may drop the trailer that waived a coupling in the pull request.
+    if tip.update.new.is_some_and(|tip_commit| tip.update.passage.landings.contains_key(&tip_commit)) {
+        return Ok(());
+    }
+    let book = context.knowledge.joint_rules(tip.update.rule_trees());
     let mut triggered: BTreeMap<RepoPath, (Arc<Rule>, Vec<RepoPath>)> = BTreeMap::new();
     for path in tip.touched()?.iter() {
         for rule in book.governing(path)? {

@@ -6,7 +6,6 @@ use serde_json::json;
 use super::{Telling, scope_of, storable, tip_of};
 use crate::config::Class;
 use crate::engine::Verdict;
-use crate::forestry::deadwood::report::{self, outermost};
 use crate::forestry::deadwood::{self, Component, Stand};
 use crate::forestry::history::History;
 use crate::forestry::records::{ARCHIVE, Records};
@@ -14,6 +13,7 @@ use crate::forestry::revival::REFERENCED_AGAIN;
 use crate::knowledge::Knowledge;
 use crate::path::RepoPath;
 use crate::repo::Repo;
+use crate::report::deadwood::{outermost, sheet};
 use crate::scope::Kind;
 use crate::text::listed;
 
@@ -69,7 +69,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
         }
     }
 
-    let mut sheet = report::sheet(&components);
+    let mut sheet = sheet(&components);
     let is_cut = repo.shallow_boundary().next().is_some();
     sheet.section(
         "Not read",

@@ -5,9 +5,9 @@ use serde_json::json;
 
 use super::{Telling, scope_of};
 use crate::engine::Verdict;
-use crate::forestry::grove::report::Grove;
 use crate::forestry::records::Records;
 use crate::repo::Repo;
+use crate::report::grove::Grove;
 use crate::report::json;
 
 #[derive(clap::Args)]

@@ -2,7 +2,6 @@
 
 mod check;
 pub mod nature;
-pub mod report;
 mod signals;
 
 use std::collections::BTreeMap;
@@ -316,6 +315,27 @@ pub fn orphaned(tip: &Tip<'_>, stand: &Stand<'_>, bases: &[Stand<'_>]) -> Result
     }
     components.sort_by(|a, b| a.path.cmp(&b.path));
     Ok(components)
+}
+
+/// What was flagged before the change, and is now gone or in use, each with which.
+pub fn cleared(knowledge: &Knowledge<'_>, tip: &Tip<'_>) -> Result<BTreeMap<RepoPath, &'static str>> {
+    let (stand, bases) = stands(knowledge, tip)?;
+    let Some(base) = bases.first() else { return Ok(BTreeMap::new()) };
+    let still: HashSet<_> = stand.unreferenced(&HashSet::default()).into_iter().collect();
+    if base.unreferenced(&HashSet::default()).iter().all(|path| still.contains(path)) {
+        return Ok(BTreeMap::new());
+    }
+    let (tree, successors) = (&tip.bases[0], signals::successors(base.graph.index.paths()));
+    let history = History::read(tree, &tip.update.baselines()[..1])?;
+    let mut cleared = BTreeMap::new();
+    for (path, (class, evidence)) in flagged(tree, base, &history, &successors)? {
+        let is_here = stand.natures.contains_key(&path);
+        let is_moved = !is_here && tip.past()?.follow(&path)?.is_some_and(|now| still.contains(&now));
+        if !still.contains(&path) && !is_moved && base.settled(&path, class, evidence).0 >= Class::Suspect {
+            cleared.insert(path, if is_here { "it is in use again" } else { "it is removed" });
+        }
+    }
+    Ok(cleared)
 }
 
 /// The tip's stand, then each base's.

@@ -26,6 +26,8 @@ enum Source<'r> {
     /// With the working tree, where the git-ignored rules there count too.
     Tree(Arc<Tree<'r>>, Option<Disk>),
     Disk(Disk),
+    /// Of two rules at one path, the first book's holds.
+    Joined(Vec<Arc<Book<'r>>>),
 }
 
 /// A repository's rules. Only the folders above a path are read to learn what applies to it.
@@ -38,6 +40,10 @@ impl<'r> Book<'r> {
     pub(super) fn of_tree(tree: Arc<Tree<'r>>, has_private_rules: bool) -> Self {
         let disk = tree.repo().root().filter(|_| has_private_rules).map(Disk::new);
         Self { source: Source::Tree(tree, disk), by_base: Memo::default() }
+    }
+
+    pub(super) fn joined(books: Vec<Arc<Self>>) -> Self {
+        Self { source: Source::Joined(books), by_base: Memo::default() }
     }
 
     pub fn on_disk(disk: Disk) -> Self {
@@ -63,6 +69,18 @@ impl<'r> Book<'r> {
         };
         let (tree, disk) = match &self.source {
             Source::Disk(disk) => return Ok(from_disk(disk, &|_| true)),
+            Source::Joined(books) => {
+                let mut rules = books
+                    .iter()
+                    .map(|book| book.read(folder))
+                    .collect::<Result<Vec<_>>>()?
+                    .into_iter()
+                    .flatten()
+                    .collect::<Vec<_>>();
+                let mut paths = BTreeSet::new();
+                rules.retain(|rule| paths.insert(rule.path.clone()));
+                return Ok(rules);
+            }
             Source::Tree(tree, disk) => (tree, disk),
         };
         let files = tree.below(folder)?;

@@ -1,6 +1,7 @@
 //! Repositories in a sealed environment: no outside configuration, identity or cache.
 
 pub mod agent;
+pub mod github;
 mod output;
 pub mod tokens;
 

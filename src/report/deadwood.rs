@@ -1,8 +1,8 @@
 //! Classed components, as a page.
 
-use super::Component;
+use super::sheet::Sheet;
 use crate::config::Class;
-use crate::report::sheet::Sheet;
+use crate::forestry::deadwood::Component;
 
 /// Those of `class`, with a folder in place of its files.
 pub fn outermost(components: &[Component], class: Class) -> impl Iterator<Item = &Component> {

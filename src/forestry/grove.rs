@@ -1,7 +1,5 @@
 //! `grove`: whether a change leaves the repository coherent, where no other check asks that.
 
-pub mod report;
-
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 
@@ -135,7 +133,7 @@ fn lagging_docs(tip: &Tip<'_>) -> Result<Vec<Finding>> {
     Ok(findings)
 }
 
-fn records(tip: &Tip<'_>) -> Result<(State, Vec<Finding>)> {
+pub fn records(tip: &Tip<'_>) -> Result<(State, Vec<Finding>)> {
     let [state_path, archive_path] = [STATE, ARCHIVE].map(RepoPath::new);
     let archive = Archive::new(&tip.tree.text_at(&archive_path)?.unwrap_or_default());
     let state = match tip.tree.text_at(&state_path)?.map(|text| State::parse(&text)).transpose() {

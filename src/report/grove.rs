@@ -36,8 +36,20 @@ pub struct Grove {
     pub next_steps: Vec<String>,
 }
 
-fn question(finding: &Finding) -> Option<usize> {
+pub fn question(finding: &Finding) -> Option<usize> {
     QUESTIONS.iter().position(|(_, names)| names.iter().any(|name| covers(name, &finding.code)))
+}
+
+fn is_grave(finding: &Finding) -> bool {
+    finding.severity == Severity::Error || matches!(&*finding.code, "grove/gap" | "links/hook")
+}
+
+pub fn coherence(findings: &[&Finding]) -> &'static str {
+    match findings.len() {
+        0 => "coherent",
+        1..MANY if !findings.iter().copied().any(is_grave) => "mostly coherent",
+        _ => "needs attention",
+    }
 }
 
 impl Grove {
@@ -49,16 +61,9 @@ impl Grove {
         if let Some(gap) = report.checks.iter().find_map(|check| check.status.gaps().first()) {
             bail!("not everything could be read: {gap}");
         }
-        let is_grave = |finding: &Finding| {
-            finding.severity == Severity::Error || matches!(&*finding.code, "grove/gap" | "links/hook")
-        };
         report.findings.sort_by_key(|finding| (!is_grave(finding), question(finding), finding.check() != "grove"));
         let findings = &report.findings;
-        let coherence = match findings.len() {
-            0 => "coherent",
-            1..MANY if !findings.iter().any(is_grave) => "mostly coherent",
-            _ => "needs attention",
-        };
+        let coherence = coherence(&findings.iter().collect::<Vec<_>>());
         let mut next: Vec<_> = findings
             .iter()
             .take(NEXT_STEPS)
@@ -69,7 +74,8 @@ impl Grove {
         let tip = Tip::all(&Knowledge::new(repo), scope)?.pop();
         let all_new = "nothing here is published, so every file counts as new; give `A..B` to judge one change";
         report.notes.extend(tip.iter().filter(|tip| tip.bases.is_empty()).map(|_| all_new.to_owned()));
-        let prescription = tip.as_ref().map(super::records).transpose()?.and_then(|(state, _)| state.prescription());
+        let prescription =
+            tip.as_ref().map(crate::forestry::grove::records).transpose()?.and_then(|(state, _)| state.prescription());
         Ok(Self { coherence, report, prescription, next_steps: next })
     }
 

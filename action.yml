@@ -1,0 +1,77 @@
+name: Steward
+description: Checks a pull request or a push by the repository's steward.toml, and keeps one comment on the pull request.
+branding:
+  icon: shield
+  color: green
+
+inputs:
+  token:
+    description: For the comment, the reviews and fetching history. Builds never get it.
+    default: ${{ github.token }}
+  args:
+    description: Flags for `steward ci`, separated by spaces or lines, such as `--strict --sarif steward.sarif`.
+    default: ""
+  path:
+    description: The folder of the repository to check.
+    default: .
+
+outputs:
+  verdict:
+    description: "`pass`, `fail` or `incomplete`."
+    value: ${{ steps.steward.outputs.verdict }}
+  errors:
+    description: How many errors were found.
+    value: ${{ steps.steward.outputs.errors }}
+  warnings:
+    description: How many warnings were found.
+    value: ${{ steps.steward.outputs.warnings }}
+
+runs:
+  using: composite
+  steps:
+    - name: Look for a release
+      id: find
+      shell: bash
+      env:
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+        TARGET: ${{ inputs.path }}
+      run: bash "$GITHUB_ACTION_PATH/.github/action/steward.sh" find
+
+    - name: Restore an earlier build
+      id: cache
+      if: steps.find.outputs.released != 'true'
+      uses: actions/cache/restore@cdf6c1fa76f9f475f3d7449005a359c84ca0f306 # v5.0.3
+      with:
+        path: ${{ steps.find.outputs.folder }}
+        key: ${{ steps.find.outputs.key }}
+
+    - name: Build steward
+      if: steps.find.outputs.released != 'true' && steps.cache.outputs.cache-hit != 'true'
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/.github/action/steward.sh" build
+
+    # Saved at once, before the repository's own builds could touch it.
+    - name: Cache the build
+      if: steps.find.outputs.released != 'true' && steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@cdf6c1fa76f9f475f3d7449005a359c84ca0f306 # v5.0.3
+      with:
+        path: ${{ steps.find.outputs.folder }}
+        key: ${{ steps.find.outputs.key }}
+
+    - name: Check out the repository
+      if: steps.find.outputs.checked-out != 'true' && github.event_name != 'workflow_run'
+      uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
+      with:
+        path: ${{ inputs.path }}
+        fetch-depth: 0
+        persist-credentials: false
+
+    # With `exec`, no shell stays behind that has the token in its environment.
+    - name: Run steward
+      id: steward
+      shell: bash
+      env:
+        GITHUB_TOKEN: ${{ inputs.token }}
+        ARGS: ${{ inputs.args }}
+        TARGET: ${{ inputs.path }}
+      run: exec bash "$GITHUB_ACTION_PATH/.github/action/steward.sh" run

@@ -1,0 +1,35 @@
+//! Allow comments that a change brings, as against those that were published.
+
+use anyhow::Result;
+use bstr::ByteSlice;
+
+use crate::checks::Raised;
+use crate::checks::tip::Tip;
+use crate::scope::Scope;
+use crate::scope::passage::Standing;
+
+/// Marks the findings whose comment the change adds, or is on a line that it edits.
+pub fn mark_fresh(tips: &[Tip<'_>], raised: &mut [Raised]) -> Result<()> {
+    for raised in raised.iter_mut().filter(|raised| raised.is_waived && !raised.is_old) {
+        raised.is_freshly_waived = true;
+        let Some(path) = &raised.finding.path else { continue };
+        for base in tips.iter().filter(|tip| tip.index == raised.update).flat_map(|tip| &tip.bases) {
+            let text = base.text_at(path)?.unwrap_or_default();
+            raised.is_freshly_waived &= !text.lines().any(|line| {
+                line.trim().as_bytes() == raised.evidence.line.trim() && line.to_ascii_lowercase().contains(":allow")
+            });
+        }
+    }
+    Ok(())
+}
+
+/// A pull request's own comments accept nothing until someone backs it.
+pub fn hold(scope: &Scope, raised: &mut [Raised]) {
+    let is_held = |raised: &&mut Raised| {
+        raised.is_freshly_waived && scope.updates[raised.update].passage.standing == Standing::Held
+    };
+    for raised in raised.iter_mut().filter(is_held) {
+        raised.is_waived = false;
+        raised.finding.message += " (its allow comment is new, and awaits approval)";
+    }
+}

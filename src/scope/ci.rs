@@ -1,0 +1,177 @@
+//! The scopes of CI: a pull request, and a push that has landed.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+
+use super::local::{DEEPEN, add_range};
+use super::passage::{Passage, Proposal, Standing};
+use super::{Kind, Scope, Update, read_commits};
+use crate::config::{FILE, Policy, Reading};
+use crate::repo::{Commit, Oid, Repo, short};
+
+/// A change that asks to come to a branch.
+pub struct Request<'a> {
+    pub target: &'a str,
+    /// The target's tip.
+    pub base: Oid,
+    pub head: Oid,
+    /// The tree that merging it would give.
+    pub merged: Oid,
+    /// None where a merge queue does not say.
+    pub proposal: Option<Proposal>,
+    /// Whether `origin` is the repository itself, and not a fork of it.
+    pub trusts_origin: bool,
+}
+
+pub fn published_tip(repo: &Repo, branch: &str) -> Option<Oid> {
+    repo.as_commit(repo.find_ref(&format!("refs/remotes/origin/{branch}"))?)
+}
+
+pub fn require(repo: &Repo, commit: Oid) -> Result<Oid> {
+    repo.as_commit(commit).with_context(|| format!("this checkout lacks commit {}; {DEEPEN}", short(commit)))
+}
+
+pub fn pull_request(repo: &Repo, request: Request<'_>) -> Result<Scope> {
+    let Request { target, base, head, merged, proposal, trusts_origin } = request;
+    let base_tree = repo.tree_of(base)?;
+    let of_base = Policy::in_tree(repo, base_tree, Reading::Strict, target);
+    let is_sound = of_base.is_ok();
+    let of_base = of_base.ok().filter(|policy| policy.has_file).map(Arc::new);
+    // A broken file must not land, since the next pull request would then bring its own policy.
+    let proposed = Arc::new(Policy::in_tree(repo, merged, Reading::Strict, "this pull request")?);
+
+    let rules = of_base.as_ref().and_then(|base| base.config.branch.as_ref()).or(proposed.config.branch.as_ref());
+    let is_promotion =
+        rules.zip(proposal.as_ref()).is_some_and(|(rules, proposal)| proposal.is_promotion(rules, Some(target)));
+    let backing = proposal.as_ref().and_then(Proposal::backing);
+    // A promotion brings its policy, but cannot by itself drop the review that it needs.
+    let old_policy = of_base.clone().filter(|_| is_promotion && backing.is_none());
+    let backing = backing.or_else(|| is_promotion.then(|| "it comes from the work branch".into()));
+    let is_held = backing.is_none();
+    let policy = match &of_base {
+        Some(of_base) if is_held => of_base.clone(),
+        None if is_held => {
+            let gitleaks_ignore =
+                Policy::in_tree(repo, base_tree, Reading::Lenient, target).unwrap_or_default().gitleaks_ignore;
+            Arc::new(Policy { gitleaks_ignore, ..Policy::clone(&proposed) })
+        }
+        _ => proposed.clone(),
+    };
+    let work = policy.config.branch.as_ref().filter(|rules| trusts_origin && rules.work != target);
+    let judged: Vec<_> = work.and_then(|rules| published_tip(repo, &rules.work)).into_iter().chain([base]).collect();
+
+    let passage = Passage {
+        standing: backing.map_or(Standing::Held, Standing::Backed),
+        proposal: proposal.map(Arc::new),
+        rule_trees: if is_held { vec![base_tree, merged] } else { vec![merged] },
+        ..Passage::default()
+    };
+    let mut update = Update {
+        new: Some(head),
+        old: Some(base),
+        tree: Some(repo.tree_of(head)?),
+        old_policy,
+        passage,
+        ..Update::new(Some(format!("refs/heads/{target}")), policy)
+    };
+    let gaps = Vec::from_iter(add_range(repo, &mut update, &[base], target)?);
+    if is_promotion {
+        update.commits.clear();
+    } else {
+        keep_unjudged(repo, &mut update, &judged)?;
+    }
+    let stand_in = (of_base.is_none() && proposed.has_file).then(|| {
+        let fault = if is_sound { "has no" } else { "has an unreadable" };
+        format!("{target} {fault} {FILE}, so this pull request's own stands in")
+    });
+    Ok(Scope { survey: true, gaps, notes: Vec::from_iter(stand_in), ..Scope::new(Kind::PullRequest, vec![update]) })
+}
+
+fn keep_unjudged(repo: &Repo, update: &mut Update, judged: &[Oid]) -> Result<()> {
+    let own: HashSet<_> = repo.walk(&Vec::from_iter(update.new), judged)?.iter().map(|node| node.id).collect();
+    update.commits.retain(|commit| own.contains(&commit.id));
+    Ok(())
+}
+
+/// A ref that has moved on the server.
+pub struct Landed<'a> {
+    pub name: &'a str,
+    pub before: Option<Oid>,
+    pub after: Option<Oid>,
+    pub default_branch: Option<&'a str>,
+}
+
+pub fn landed(repo: &Repo, push: &Landed<'_>) -> Result<Scope> {
+    let new = push.after.map(|after| require(repo, after)).transpose()?;
+    let tree = new.map(|new| repo.tree_of(new)).transpose()?;
+    let policy = match tree {
+        Some(tree) => Policy::in_tree(repo, tree, Reading::Strict, "the pushed commit")?,
+        None => Policy::on_disk(repo, Reading::Lenient)?.for_other_refs(),
+    };
+    let mut update = Update {
+        new,
+        tree,
+        old: push.before,
+        is_deletion: new.is_none(),
+        ..Update::new(Some(push.name.into()), Arc::new(policy))
+    };
+    update.known_old = push.before.and_then(|before| repo.as_commit(before));
+    update.read_old_policy(repo)?;
+    if let Some(tag) = repo.find_ref(push.name).filter(|&tag| repo.as_commit(tag) == new) {
+        update.tags = repo.peel(tag)?.tags;
+    }
+    // Each commit is judged once, on the first of these that it reaches. None hides an earlier one's commits from it.
+    let trunks: Vec<_> = match &update.config().branch {
+        Some(rules) => vec![&*rules.work, &*rules.release],
+        None => Vec::from_iter(push.default_branch),
+    };
+    let earlier = trunks.iter().take_while(|trunk| Some(**trunk) != update.branch());
+    let judged: Vec<_> = earlier.filter_map(|trunk| published_tip(repo, trunk)).chain(update.known_old).collect();
+    let mut gaps =
+        if new.is_some() { Vec::from_iter(add_range(repo, &mut update, &judged, "the old tip")?) } else { Vec::new() };
+    if push.before.is_some()
+        && update.known_old.is_none()
+        && new.is_some()
+        && repo.shallow_boundary().next().is_some()
+        && gaps.is_empty()
+    {
+        gaps.push(format!("this shallow clone lacks the old tip; {DEEPEN}"));
+    }
+    Ok(Scope { survey: true, gaps, ..Scope::new(Kind::Landed, vec![update]) })
+}
+
+/// Ties `tip`, and the rebased commits below it, to the pull request whose merge made them. Returns the new commit below those.
+pub fn add_landing(repo: &Repo, update: &mut Update, tip: Oid, proposal: Proposal) -> Result<Option<Oid>> {
+    let (proposal, before) = (Arc::new(proposal), Vec::from_iter(update.known_old));
+    let head = Vec::from_iter(repo.as_commit(proposal.head));
+    let gained: HashSet<_> = repo.walk(&[tip], &before)?.iter().map(|node| node.id).collect();
+    // A rebase keeps each commit's author, date and message.
+    let mark = |commit: &Commit| (commit.email.clone(), commit.authored, commit.message.trim().to_owned());
+    let originals = read_commits(repo, &repo.walk(&head, &before)?)?;
+    let mut unmatched: Vec<_> = originals.iter().map(mark).collect();
+    let (mut landed, mut next) = (HashSet::new(), Some(tip));
+    while let Some(id) = next.filter(|id| gained.contains(id)) {
+        let commit = repo.commit(id)?;
+        let original = unmatched.iter().position(|other| *other == mark(&commit)).map(|at| unmatched.swap_remove(at));
+        if original.is_some() || id == tip {
+            landed.insert(id);
+            next = commit.parents.first().copied();
+        }
+        if original.is_none() {
+            break;
+        }
+    }
+    update.passage.landings.extend(landed.iter().map(|&id| (id, proposal.clone())));
+    if update.config().branch.as_ref().is_some_and(|rules| proposal.is_promotion(rules, update.branch())) {
+        // Its squash or rebase holds nothing that the work branch did not.
+        update.commits.retain(|commit| commit.is_merge() || !landed.contains(&commit.id));
+        update.bases.retain(|base| !head.contains(base));
+        update.bases.extend(head);
+    }
+    if Some(tip) == update.new {
+        update.passage.standing = Standing::Backed(format!("pull request {} was merged", proposal.number));
+    }
+    Ok(next.filter(|id| gained.contains(id)))
+}
