@@ -78,7 +78,7 @@ impl Reader for Secrets {
                 let file = finding.path.as_ref().map(|path| text::shell_word(&path.to_string())).unwrap_or_default();
                 let how = rewrite::how(context.repo, commit, Part::Files, &format!("take it out and `git add {file}`"));
                 let is_public = context.scope.kind == Kind::PullRequest;
-                let revoke = if is_public { "revoke it with its issuer, as it has been pushed. Its " } else { "" };
+                let revoke = if is_public { "revoke it with its issuer, as it has been pushed; " } else { "" };
                 format!(
                     "{revoke}commit {} holds it, so deleting it in a new commit is not enough. Rewrite the history: {how}",
                     short(commit)

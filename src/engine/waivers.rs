@@ -1,5 +1,7 @@
 //! Allow comments that a change brings, as against those that were published.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 use bstr::ByteSlice;
 
@@ -25,11 +27,12 @@ pub fn mark_fresh(tips: &[Tip<'_>], raised: &mut [Raised]) -> Result<()> {
 
 /// A pull request's own comments accept nothing until someone backs it.
 pub fn hold(scope: &Scope, raised: &mut [Raised]) {
-    let is_held = |raised: &&mut Raised| {
-        raised.is_freshly_waived && scope.updates[raised.update].passage.standing == Standing::Held
-    };
-    for raised in raised.iter_mut().filter(is_held) {
-        raised.is_waived = false;
-        raised.finding.message += " (its allow comment is new, and awaits approval)";
+    let is_held = |one: &&Raised| one.is_freshly_waived && scope.updates[one.update].passage.standing == Standing::Held;
+    let place = |one: &Raised| (one.finding.fingerprint.clone(), one.finding.path.clone());
+    let held: HashSet<_> = raised.iter().filter(is_held).map(place).collect();
+    // The survey sees each of them again.
+    for one in raised.iter_mut().filter(|one| one.is_waived && held.contains(&place(one))) {
+        one.is_waived = false;
+        one.finding.message += " (its allow comment is new, and awaits approval)";
     }
 }

@@ -17,6 +17,8 @@ struct Review {
     author_association: Option<String>,
     /// Gitea keeps the state of a dismissed review.
     dismissed: bool,
+    /// Gitea's word for a review by someone with write access.
+    official: bool,
 }
 
 pub fn current(client: &Client, number: u64) -> Result<Pull, Failure> {
@@ -46,7 +48,8 @@ pub fn approver(client: &Client, pull: &Pull) -> Result<Option<String>, Failure>
         let is_current =
             review.state == "APPROVED" && !review.dismissed && review.commit_id.as_ref() == Some(&pull.head.sha);
         let is_author = pull.user.as_ref().is_some_and(|author| author.login == *login);
-        let is_insider = matches!(review.author_association.as_deref(), Some("OWNER" | "MEMBER" | "COLLABORATOR"));
+        let is_insider = review.official
+            || matches!(review.author_association.as_deref(), Some("OWNER" | "MEMBER" | "COLLABORATOR"));
         if is_current && !is_author && can_write(client, login)?.unwrap_or(is_insider) {
             return Ok(Some(login.clone()));
         }

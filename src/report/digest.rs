@@ -185,7 +185,10 @@ impl Digest {
             .collect();
         self.grove_above = above.len() + own.len() - self.grove.total;
         self.deadwood = dead.into_iter().map(shown).collect();
-        self.cleared = deadwood::cleared(&knowledge, tip)?.iter().map(|(path, how)| entry(path, how)).collect();
+        // What is removed can be shown only as it was.
+        let base = tip.update.baselines().first().map(ToString::to_string);
+        let cleared = deadwood::cleared(&knowledge, tip)?;
+        self.cleared = cleared.iter().map(|(path, how)| Entry { commit: base.clone(), ..entry(path, how) }).collect();
         Ok(())
     }
 }

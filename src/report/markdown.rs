@@ -144,7 +144,7 @@ impl Page<'_> {
             |heading: &str, body: String| if body.is_empty() { body } else { format!("### {heading}\n\n{body}") };
         let grove = digest.coherence.as_ref().map(|coherence| {
             let shared = if digest.grove_above > 0 {
-                format!("It counts {} listed elsewhere here.\n\n", count(digest.grove_above, "finding"))
+                format!("That takes in {} from other sections.\n\n", count(digest.grove_above, "finding"))
             } else {
                 String::new()
             };

@@ -15,7 +15,7 @@ pub fn plain(text: &str) -> String {
         safe.extend("\\`*_[]<>#|~&$".contains(c).then_some('\\'));
         safe.push(c);
         let may_link =
-            "@#".contains(c) || (c == ':' && is_joined) || (c == '.' && ends("www")) || (c == '-' && ends("gh"));
+            "@#[".contains(c) || (c == ':' && is_joined) || (c == '.' && ends("www")) || (c == '-' && ends("gh"));
         safe.push_str(if may_link { BREAK } else { "" });
     }
     safe

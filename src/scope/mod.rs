@@ -180,7 +180,9 @@ impl Scope {
         let commits = self.commit_count();
         match (self.kind, &self.updates[..]) {
             (Kind::Push, []) => "nothing to push".into(),
-            (Kind::PullRequest, [Update { name: Some(name), .. }]) if commits == 0 => {
+            (Kind::PullRequest | Kind::Landed, [Update { name: Some(name), is_deletion: false, .. }])
+                if commits == 0 =>
+            {
                 format!("work that was judged already, to {}", short_name(name))
             }
             (Kind::Push | Kind::Landed, [Update { name: Some(name), is_deletion: true, .. }]) => {

@@ -39,7 +39,12 @@ fn what_a_pull_request_loosens_waits_for_an_approval_of_its_head_or_the_label() 
         hub.propose("master");
         hub.state().review("maintainer", "APPROVED", &earlier);
         hub.state().review("passer-by", "APPROVED", &head);
-        hub.ci("").exits(1).says("error").says("warning policy/weakened").says("the label `steward-approved`");
+        hub.ci("")
+            .exits(1)
+            .says("error")
+            .says("warning policy/weakened")
+            .says("the label `steward-approved`")
+            .lacks("accepted");
 
         hub.state().review("maintainer", "APPROVED", &head);
         hub.state().review("maintainer", "COMMENTED", &head);

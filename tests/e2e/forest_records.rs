@@ -337,7 +337,7 @@ fn users_words_stay_text() {
     assert!(repo.read(ARCHIVE).contains("\\<img src=x> \\[a](b)"));
     repo.sh("steward forest prescribe \"$(cat ../words)\" --done-when never").exits(0).lacks("\u{1b}");
     repo.sh("steward forest prescribe --format markdown")
-        .says("\\<img src=x\\> \\[a\\](b)")
+        .says("\\<img src=x\\> \\[&#8203;a\\](b)")
         .lacks("@all")
         .lacks("\n## two");
     repo.run(&format!("steward forest coppice --retire '{name}'"));
