@@ -1,7 +1,7 @@
 //! Running a user's command so that it can be stopped whole.
 
 use std::collections::VecDeque;
-use std::io::Read;
+use std::io::{PipeReader, Read, Seek, Write};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, mpsc};
@@ -61,8 +61,22 @@ pub fn shell(script: &str) -> Command {
 
 /// Runs `command` with no input, in a process group of its own that does not outlive the call.
 pub fn supervise(mut command: Command, timeout: Duration) -> Result<Finished> {
-    let (mut reader, writer) = std::io::pipe()?;
+    let (reader, writer) = std::io::pipe()?;
     command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
+    watch(command, reader, timeout)
+}
+
+/// The same, with `input`, and keeping standard output alone.
+pub fn ask(mut command: Command, input: &[u8], timeout: Duration) -> Result<Finished> {
+    // A file cannot fill up as a pipe does when nobody reads it.
+    let mut file = tempfile::tempfile()?;
+    file.write_all(input).and_then(|()| file.rewind())?;
+    let (reader, writer) = std::io::pipe()?;
+    command.stdin(file).stdout(writer).stderr(Stdio::null());
+    watch(command, reader, timeout)
+}
+
+fn watch(mut command: Command, mut reader: PipeReader, timeout: Duration) -> Result<Finished> {
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
 

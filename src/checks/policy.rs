@@ -214,6 +214,7 @@ fn of_branch(old: &BranchRules, new: &BranchRules) -> Vec<String> {
         (old.work != new.work, "the work branch is renamed"),
         (old.release != new.release, "the release branch is renamed"),
         (old.review && !new.review, "a promotion no longer needs a review"),
+        (new.review_agent.is_some() && new.review_agent != old.review_agent, "another agent may approve a promotion"),
         (!old.squash && new.squash, "squashed promotions are now accepted"),
         (added(&old.hotfix.written, &new.hotfix.written).next().is_some(), "more hotfix branches are accepted"),
     ];

@@ -28,6 +28,7 @@ pub fn run(arguments: &[OsString]) -> Option<ExitCode> {
         host: value("--host").and_then(Host::named),
         event: value("--event").map(str::to_owned),
         is_user_wide: own.iter().any(|word| word == "--user"),
+        is_gate_only: own.iter().any(|word| word == "--gate-only"),
     };
     let Ok(reply) = std::panic::catch_unwind(|| agent::answer(&flags, std::io::stdin())) else {
         return Some(ExitCode::SUCCESS);

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 
 use super::output;
-use crate::doors::git;
+use crate::doors::{friction, git};
 use crate::engine::{Report, Verdict};
 use crate::repo::Repo;
 use crate::{report, text};
@@ -37,6 +37,9 @@ pub enum Hook {
         /// The entry is user-wide: run builds only where `steward install` has run
         #[arg(long)]
         user: bool,
+        /// Answer no lifecycle event, and remember nothing
+        #[arg(long)]
+        gate_only: bool,
     },
 }
 
@@ -56,6 +59,7 @@ pub fn run(hook: &Hook) -> Result<Verdict> {
     };
     let Some(report) = report else { return Ok(Verdict::Pass) };
     output::to_stderr(&report::text::render(&report));
+    friction::record(&repo, &report, None);
     Ok(report.verdict())
 }
 

@@ -9,8 +9,10 @@ mod doctor;
 mod explain;
 mod forest;
 mod hook;
+mod memory;
 mod output;
 mod promote;
+mod provider;
 mod rules;
 mod setup;
 mod skills;
@@ -71,6 +73,11 @@ enum Command {
     Grove(forest::grove::Args),
     /// The rest of the forestry cycle
     Forest(forest::Args),
+    /// Store and search what this repository remembers
+    Memory(memory::Args),
+    /// Run your own commands when an agent starts, is prompted, delegates or ends
+    #[command(subcommand)]
+    Provider(provider::Command),
     /// The GitHub Actions step: check the event's commits, annotate them, and comment on a pull request
     Ci(ci::Args),
     /// Called by git and by agent hosts
@@ -83,6 +90,8 @@ impl Command {
         match self {
             Self::Check(args) => args.format(),
             Self::Ci(args) => args.format,
+            Self::Memory(args) => args.format,
+            Self::Provider(command) => command.format(),
             Self::Init(args) => args.install.hosts.writing.format,
             Self::Install(args) => args.hosts.writing.format,
             Self::Uninstall(args) => args.writing.format,
@@ -104,6 +113,8 @@ impl Command {
         match self {
             Self::Check(args) => check::run(args),
             Self::Ci(args) => ci::run(args),
+            Self::Memory(args) => memory::run(args),
+            Self::Provider(command) => provider::run(command),
             Self::Init(args) => setup::init(args),
             Self::Install(args) => setup::install(args),
             Self::Uninstall(args) => setup::uninstall(args),

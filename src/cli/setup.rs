@@ -9,7 +9,7 @@ use super::output::Writing;
 use crate::config::FILE;
 use crate::engine::Verdict;
 use crate::hosts::Host;
-use crate::install::{self, Account, BranchWish, Hook, Site, workflow};
+use crate::install::{self, Account, BranchWish, Extent, Extras, Hook, Site, workflow};
 use crate::plan::Plan;
 use crate::repo::Repo;
 
@@ -52,6 +52,22 @@ pub struct InstallArgs {
     /// Also add the forestry steps as slash commands: all of them, or those in LIST
     #[arg(long, value_name = "LIST", value_delimiter = ',', num_args = 0..=1, default_missing_value = "all", value_parser = [&["all"][..], &install::STEPS].concat())]
     commands: Vec<String>,
+
+    /// Also add a planner, a coder, a tester and two reviewers for Claude Code
+    #[arg(long)]
+    agents: bool,
+
+    /// Leave out the hook that recalls memories for each prompt
+    #[arg(long, group = "extent")]
+    no_prompt_hook: bool,
+
+    /// Leave out every lifecycle hook, and remember nothing
+    #[arg(long, group = "extent", conflicts_with = "agents")]
+    gate_only: bool,
+
+    /// Put back what --no-prompt-hook or --gate-only left out
+    #[arg(long, group = "extent")]
+    all_hooks: bool,
 
     #[command(flatten)]
     pub hosts: HostArgs,
@@ -127,8 +143,16 @@ fn install_after(
         .collect();
     let is_active = repo.map(|repo| install::install(repo, &optional, &mut plan, &mut account)).transpose()?;
     let (named, site) = (args.hosts.named()?, args.hosts.site(repo)?);
+    let asked =
+        [(args.gate_only, Extent::GateOnly), (args.no_prompt_hook, Extent::NoPrompt), (args.all_hooks, Extent::All)];
+    let mut extent = asked.into_iter().find_map(|(is_asked, extent)| is_asked.then_some(extent));
+    if let Some(repo) = repo.filter(|_| !args.hosts.user) {
+        extent = extent.or(install::is_gate_only(repo).then_some(Extent::GateOnly));
+        install::set_gate_only(repo, extent == Some(Extent::GateOnly), &mut plan)?;
+    }
     if let Some(site) = &site {
-        site.install(&named.unwrap_or_else(|| site.hosts_in_use()), &args.commands, &mut plan, &mut account)?;
+        let extras = Extras { commands: args.commands.clone(), agents: args.agents, extent };
+        site.install(&named.unwrap_or_else(|| site.hosts_in_use()), &extras, &mut plan, &mut account)?;
     }
     args.hosts.writing.carry_out(top(repo, site.as_ref()), &plan, &account, done, json!({ "active": is_active }))
 }

@@ -130,11 +130,13 @@ impl CommitRules {
 }
 
 #[derive(Clone, PartialEq, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct BranchRules {
     pub work: String,
     pub release: String,
     pub review: bool,
+    /// The subagent whose READY is an approval.
+    pub review_agent: Option<String>,
     pub squash: bool,
     pub hotfix: Globs,
 }
@@ -157,7 +159,14 @@ impl BranchRules {
 
 impl Default for BranchRules {
     fn default() -> Self {
-        Self { work: "dev".into(), release: "master".into(), review: false, squash: false, hotfix: Globs::default() }
+        Self {
+            work: "dev".into(),
+            release: "master".into(),
+            review: false,
+            review_agent: None,
+            squash: false,
+            hotfix: Globs::default(),
+        }
     }
 }
 

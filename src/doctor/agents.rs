@@ -41,7 +41,7 @@ pub fn examine(repo: &Repo, diagnosis: &mut Diagnosis) -> Result<()> {
         }
         if site.has_entries(host) {
             let (mut plan, mut account) = (Plan::default(), Account::default());
-            if let Err(error) = site.install(&[host], &[], &mut plan, &mut account) {
+            if let Err(error) = site.install(&[host], &Default::default(), &mut plan, &mut account) {
                 account.warnings.push(format!("{error:#}"));
             }
             let outdated =
@@ -157,7 +157,8 @@ fn prove(repo: &Repo, host: Host, root: &Path, install: &str) -> Result<Option<F
             install,
         )));
     };
-    let is_stewards_own = facts.template.contains(&format!("\"{}\"", gate.command.replace(" --user", "")));
+    let is_stewards_own =
+        facts.template.contains(&format!("\"{}\"", gate.command.replace(" --user", "").replace(" --gate-only", "")));
     if !is_stewards_own && !install::is_installed(repo) {
         return Ok(Some(Fault::new(
             "its entry is not the one that steward writes, and this clone is not trusted to run commands",

@@ -10,9 +10,10 @@ use anyhow::Result;
 
 use crate::config::{Policy, Reading};
 use crate::finding::Severity;
+use crate::memory::{Memory, Patience};
 use crate::process::{self, Ending};
 use crate::repo::{self, Practice, Repo};
-use crate::text;
+use crate::{providers, text};
 
 const PATIENCE: Duration = Duration::from_secs(30);
 /// What the made-up secret is reported as.
@@ -60,6 +61,13 @@ pub fn examine(repo: &Repo) -> Result<Diagnosis> {
     });
     git_hooks::examine(repo, &mut diagnosis)?;
     agents::examine(repo, &mut diagnosis)?;
+    let memory = Memory::open(repo, Patience::Hook).and_then(|memory| memory.map_or(Ok(()), |memory| memory.examine()));
+    let providers =
+        providers::all(repo).and_then(|all| all.values().try_for_each(|provider| provider.timeout().map(drop)));
+    for fault in [memory, providers].into_iter().filter_map(Result::err).map(|error| error.to_string()) {
+        let (problem, fix) = fault.rsplit_once("; ").unwrap_or((&fault, "mend it"));
+        diagnosis.warnings.push(Fault::new(problem, fix));
+    }
     Ok(diagnosis)
 }
 

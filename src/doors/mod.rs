@@ -2,4 +2,5 @@
 
 pub mod agent;
 pub mod ci;
+pub mod friction;
 pub mod git;

@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-pub use agents::{STEPS, Site};
+pub use agents::{Extent, Extras, STEPS, Site};
 pub use branches::BranchWish;
 pub use git_hooks::Hook;
 pub use liveness::{gate_files, hook_file, is_executable, is_live, mentions_steward, scripts_behind};
@@ -44,6 +44,19 @@ pub fn is_installed(repo: &Repo) -> bool {
     marker(repo).is_file()
 }
 
+fn gate_only_marker(repo: &Repo) -> PathBuf {
+    repo.state_dir().join("gate-only")
+}
+
+/// Whether this clone's owner wants nothing remembered.
+pub fn is_gate_only(repo: &Repo) -> bool {
+    gate_only_marker(repo).is_file()
+}
+
+pub fn set_gate_only(repo: &Repo, is_gate_only: bool, plan: &mut Plan) -> Result<()> {
+    plan.set(&gate_only_marker(repo), if is_gate_only { Entry::file("", PLAIN) } else { Entry::Absent })
+}
+
 /// The running binary, by its name on PATH where it has one there: a package manager's link outlives an upgrade.
 fn binary() -> Result<PathBuf> {
     let running =
@@ -65,6 +78,11 @@ pub fn install(repo: &Repo, optional: &[Hook], plan: &mut Plan, account: &mut Ac
 pub fn uninstall(repo: &Repo, plan: &mut Plan, account: &mut Account) -> Result<()> {
     git_hooks::uninstall(repo, plan, account)?;
     plan.set(&marker(repo), Entry::Absent)?;
+    set_gate_only(repo, false, plan)?;
+    let memory = crate::memory::Memory::path(repo);
+    account
+        .notes
+        .extend(memory.exists().then(|| format!("the memory is yours too, and stays in {}", memory.display())));
     plan.set(&repo.state_dir().join("forest.lock"), Entry::Absent)?;
     for cache in ["remotes", "builds", "told", "sessions"].map(|name| repo.state_dir().join(name)) {
         children(&cache).iter().try_for_each(|file| plan.set(file, Entry::Absent))?;

@@ -50,6 +50,13 @@ pub struct Words {
     pub counts: CountWords,
     pub indexes: IndexWords,
     pub forestry: ForestryWords,
+    pub memory: MemoryWords,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct MemoryWords {
+    pub empty: List,
 }
 
 #[derive(Deserialize)]

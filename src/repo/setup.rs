@@ -15,6 +15,16 @@ pub struct HooksSetting {
 }
 
 impl Repo {
+    /// The last part of the origin's URL, or else of the repository's path.
+    pub fn project_name(&self) -> String {
+        let place = self
+            .setting("remote.origin.url")
+            .filter(|url| !url.contains(['?', '#']))
+            .or_else(|| Some(self.root()?.display().to_string()));
+        let name = place.as_deref().and_then(|place| place.trim_end_matches('/').rsplit(['/', '\\', ':', '@']).next());
+        name.map_or("Project", |name| name.trim_end_matches(".git")).to_owned()
+    }
+
     /// A value from the command line or the environment lasts for one command, so it is passed over.
     pub fn hooks_setting(&self) -> Result<Option<HooksSetting>> {
         let output = self

@@ -33,6 +33,11 @@ impl Redactor {
         Self { custom, known: if known.is_empty() { None } else { finder() } }
     }
 
+    /// For text that is kept, or handed to a model.
+    pub fn for_storing(custom: Vec<CustomPattern>) -> Self {
+        Self::new(custom, Self::from_environment())
+    }
+
     /// The values of variables with names like `API_TOKEN`, which a build may print.
     pub fn from_environment() -> impl Iterator<Item = Vec<u8>> {
         let is_secret = |name: &str| {

@@ -229,7 +229,7 @@ fn boundaries(nodes: &[Node], tips: &[Oid]) -> Vec<Vec<Oid>> {
 }
 
 /// The commits at the tips of every remote's tracking refs.
-fn published_anywhere(repo: &Repo) -> Result<Vec<Oid>> {
+pub fn published_anywhere(repo: &Repo) -> Result<Vec<Oid>> {
     Ok(commits_of(repo, repo.refs("refs/remotes/")?.iter().map(|tracking| tracking.id)))
 }
 

@@ -129,7 +129,7 @@ impl Judge<'_, '_> {
         let mut findings = Vec::new();
         if !subject::fits(self.rules, subject) && !subject::fits(self.rules, self.commit.subject()) {
             let shown = self.shown_subject();
-            let change = match subject::suggest(self.rules, &shown, &project_name(self.context.repo)) {
+            let change = match subject::suggest(self.rules, &shown, &self.context.repo.project_name()) {
                 Some(suggestion) => format!("write, say, \"{suggestion}\""),
                 None => "reword the subject".into(),
             };
@@ -183,14 +183,4 @@ impl Judge<'_, '_> {
         })
         .collect()
     }
-}
-
-/// The last part of the origin's URL, or else of the repository's path.
-fn project_name(repo: &Repo) -> String {
-    let place = repo
-        .setting("remote.origin.url")
-        .filter(|url| !url.contains(['?', '#']))
-        .or_else(|| Some(repo.root()?.display().to_string()));
-    let name = place.as_deref().and_then(|place| place.trim_end_matches('/').rsplit(['/', '\\', ':', '@']).next());
-    name.map_or("Project", |name| name.trim_end_matches(".git")).to_owned()
 }

@@ -32,6 +32,9 @@ pub fn in_call(call: &Call) -> Decision {
     decisions.push(match steward {
         Some("uninstall") => refusal("`steward uninstall`"),
         Some("allow") => Decision::Ask(format!("`{}` accepts a finding for good", shown())),
+        Some("provider") if call.words.iter().any(|word| word.text == "add") => {
+            Decision::Ask(format!("`{}` runs a command in every later session", shown()))
+        }
         Some("approve") => Decision::Ask(format!("`{}` records that a person reviewed this work", shown())),
         _ => Decision::Silent,
     });

@@ -3,6 +3,7 @@
 mod bypass;
 mod commit;
 mod deferral;
+mod lifecycle;
 mod push;
 mod reply;
 mod request;
@@ -33,13 +34,21 @@ pub struct Flags {
     pub event: Option<String>,
     /// The entry is user-wide, so it also fires in strangers' clones.
     pub is_user_wide: bool,
+    /// No lifecycle event is answered, and nothing is remembered.
+    pub is_gate_only: bool,
 }
 
 /// In order of weight. There is no "allow": that would skip the person's own permission prompt.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Decision {
     Silent,
+    /// Context that is redacted already.
+    Briefing(String),
     Context(String),
+    /// For the person, where the model is not listening.
+    Remark(String),
+    /// The tool's new input, as JSON.
+    Rewrite(String),
     /// What the person must consent to.
     Ask(String),
     Deny(String),
@@ -48,6 +57,8 @@ enum Decision {
 enum News {
     /// A push was recognised, and the host will wait this long in all.
     Judging(Duration),
+    /// A provider needs this much longer.
+    Waiting(Duration),
     Decided(Decision),
 }
 
@@ -68,14 +79,16 @@ fn mentions(text: &str, words: &[&str]) -> bool {
 
 fn decide_in_time(request: Request, started: Instant) -> Decision {
     let command = if let Action::Run(command) = &request.action { command.clone() } else { String::new() };
+    let is_lifecycle = matches!(request.action, Action::Life(_) | Action::Start { .. });
     let (sender, news) = mpsc::channel();
     let _ = std::thread::Builder::new()
         .stack_size(STACK)
         .spawn(move || sender.send(News::Decided(decide(&request, &sender))));
-    let (mut deadline, mut is_push) = (READING, false);
+    let (mut deadline, mut is_push) = (if is_lifecycle { lifecycle::PATIENCE } else { READING }, false);
     let why = loop {
         match news.recv_timeout(deadline.saturating_sub(started.elapsed())) {
             Ok(News::Decided(decision)) => return decision.redacted(),
+            Ok(News::Waiting(more)) => deadline += more,
             // The rest of the host's time is for stopping the build and answering.
             Ok(News::Judging(patience)) => {
                 (deadline, is_push) = (patience - (patience / 3).min(Duration::from_secs(10)), true)
@@ -105,9 +118,13 @@ fn decide(request: &Request, news: &Sender<News>) -> Decision {
     for call in calls.iter_mut().flatten().filter(|_| request.is_after()) {
         call.dir = call.dir.take().map(|dir| if dir.is_dir() { dir } else { request.dir.clone() });
     }
-    let said = match guard(request, calls.as_deref(), news) {
+    let told = lifecycle::answer(request, &|more| drop(news.send(News::Waiting(more)))).unwrap_or(Decision::Silent);
+    if matches!(request.action, Action::Life(_)) {
+        return told;
+    }
+    let said = match guard(request, calls.as_deref(), news).max(told) {
         Decision::Silent => Vec::new(),
-        Decision::Context(said) => vec![said],
+        Decision::Context(said) | Decision::Briefing(said) => vec![said],
         stop => return stop,
     };
     // Kiro has no way to hand context to the model, and a rule that cannot be read is reported at the push.
@@ -145,7 +162,8 @@ impl Decision {
     fn redacted(self) -> Self {
         let redact = |text: String| Redactor::default().redact(&text);
         match self {
-            Self::Silent => Self::Silent,
+            Self::Silent | Self::Briefing(_) | Self::Rewrite(_) => self,
+            Self::Remark(text) => Self::Remark(redact(text)),
             Self::Context(text) => Self::Context(redact(text)),
             Self::Ask(text) => Self::Ask(redact(text)),
             Self::Deny(text) => Self::Deny(redact(text)),

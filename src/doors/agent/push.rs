@@ -9,7 +9,7 @@ use super::Decision;
 use super::bypass::{self, WAY_OUT};
 use super::deferral::{edits_policy, is_hook_certain, weakening_ahead, weakening_promoted};
 use super::request::Request;
-use crate::doors::git;
+use crate::doors::{friction, git};
 use crate::engine::{self, Options, Report, Verdict};
 use crate::finding::{Finding, Severity};
 use crate::hosts::Host;
@@ -117,13 +117,19 @@ fn judge(request: &Request, call: &Call, so_far: &[Call]) -> Result<Decision> {
 
     let skipped = call.env.get("STEWARD_SKIP").map(|list| list.text.clone());
     let mut options = Options::for_hook().skipping(skipped.as_deref().unwrap_or_default());
-    options.trusted = !request.is_user_wide || install::is_installed(&repo);
+    options.trusted = !request.flags.is_user_wide || install::is_installed(&repo);
     // Some hosts run two entries for one call. The second waits, and finds the build's pass.
     let _turn = std::fs::File::open(repo.common_dir()).inspect(|folder| drop(folder.lock()));
     let mut decision = Decision::Silent;
     for HookCall { remote, url, input } in calls {
         let report = engine::judge_push(&repo, &remote, &url, &git::ref_lines(&input)?, &options)?;
         if report.verdict() != Verdict::Pass {
+            // A second entry for the same call finds the same, in the same session and at much the same time.
+            let occasion = [&request.session, &input, &(crate::memory::now() / 10).to_string()];
+            let is_doubled = request.flags.is_user_wide || matches!(request.host, Host::Copilot | Host::Cursor);
+            if !request.flags.is_gate_only {
+                friction::record(&repo, &report, is_doubled.then(|| crate::text::digest(occasion)));
+            }
             return Ok(Decision::Deny(format!(
                 "the push is blocked.\n{}\n{WAY_OUT}",
                 brief::render(&report, |finding| finding.severity == Severity::Error)

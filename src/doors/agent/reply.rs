@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::Decision;
 use crate::hosts::Host;
+use crate::text::printable;
 
 pub struct Reply {
     pub stdout: String,
@@ -27,7 +28,15 @@ pub fn render(host: Host, event: &str, decision: Decision) -> Reply {
     let can_ask = matches!(host, Host::Claude | Host::Copilot);
     let (verdict, reason) = match decision {
         Decision::Silent => return empty(Some(host)),
-        Decision::Context(context) => {
+        Decision::Remark(words) if host == Host::Claude => {
+            return Reply::of(&json!({ "systemMessage": format!("steward: {}", printable(&words)) }));
+        }
+        Decision::Remark(_) => return empty(Some(host)),
+        Decision::Rewrite(input) => {
+            let input: Value = serde_json::from_str(&input).expect("it was written as JSON");
+            return Reply::of(&json!({ "hookSpecificOutput": { "hookEventName": event, "updatedInput": input } }));
+        }
+        Decision::Context(context) | Decision::Briefing(context) => {
             return match host {
                 Host::Claude | Host::Codex | Host::Gemini => Reply::of(
                     &json!({ "hookSpecificOutput": { "hookEventName": event, "additionalContext": context } }),

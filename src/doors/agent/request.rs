@@ -19,8 +19,73 @@ pub struct Request {
     pub dir: PathBuf,
     /// The session, and the subagent in it.
     pub session: String,
+    pub session_id: String,
+    /// Why a session starts.
+    pub source: String,
     pub action: Action,
-    pub is_user_wide: bool,
+    pub flags: Flags,
+}
+
+/// A subagent, as far as one event tells of it.
+pub struct Task {
+    pub kind: String,
+    /// Its call's id and its own.
+    pub ids: Vec<String>,
+    pub input: Value,
+    /// Its last message.
+    pub report: String,
+}
+
+pub enum Moment {
+    Prompt(String),
+    /// Before and after the call that starts a subagent.
+    Delegating(Task),
+    Delegated(Task),
+    SubagentStart(Task),
+    SubagentStop(Task),
+    /// With the agent's reply.
+    Turn(String),
+    End,
+}
+
+impl Moment {
+    fn read(event: &str, tool: &str, payload: &Value, input: &Value) -> Option<Self> {
+        let text = |pointers: &[&str]| {
+            pointers.iter().find_map(|at| payload.pointer(at)?.as_str()).unwrap_or_default().to_owned()
+        };
+        let task = |kind: &[&str], ids: &[&str]| {
+            let parts =
+                ["/tool_response/content", "/tool_response"].iter().find_map(|at| payload.pointer(at)?.as_array());
+            let parts =
+                parts.map(|parts| parts.iter().filter_map(|part| part["text"].as_str()).collect::<Vec<_>>().join("\n"));
+            let report =
+                parts.unwrap_or_else(|| text(&["/last_assistant_message", "/tool_response/content", "/tool_response"]));
+            let kind = Some(text(kind)).filter(|kind| !kind.is_empty()).unwrap_or("general-purpose".into());
+            Task {
+                kind,
+                ids: ids.iter().map(|at| text(&[at])).filter(|id| !id.is_empty()).collect(),
+                input: input.clone(),
+                report,
+            }
+        };
+        let called = || {
+            task(
+                &["/tool_response/agentType", "/tool_input/subagent_type"],
+                &["/tool_response/agentId", "/tool_use_id"],
+            )
+        };
+        let is_spawn = matches!(tool, "agent" | "task");
+        Some(match &*event.to_lowercase() {
+            "userpromptsubmit" | "userpromptsubmitted" | "beforeagent" => Self::Prompt(text(&["/prompt"])),
+            "subagentstart" => Self::SubagentStart(task(&["/agent_type"], &["/agent_id"])),
+            "subagentstop" => Self::SubagentStop(task(&["/agent_type"], &["/agent_id"])),
+            "stop" | "agentstop" | "afteragent" => Self::Turn(text(&["/last_assistant_message", "/prompt_response"])),
+            "sessionend" => Self::End,
+            _ if is_spawn && is_before(event) => Self::Delegating(called()),
+            _ if is_spawn && is_after(event) => Self::Delegated(called()),
+            _ => return None,
+        })
+    }
 }
 
 pub enum Action {
@@ -42,6 +107,7 @@ pub enum Action {
         is_forgetting: bool,
         has_reply: bool,
     },
+    Life(Moment),
     Other,
 }
 
@@ -56,8 +122,12 @@ fn host_of(payload: &Value, flag: Option<Host>) -> Host {
         () if has("timestamp") => Host::Copilot,
         () if has("turn_id") => Host::Codex,
         () if payload["tool_name"] == "execute_bash" => Host::Kiro,
-        // At a session's start, Codex sends what Claude does.
-        () if payload["hook_event_name"] == "SessionStart" && flag == Some(Host::Codex) => Host::Codex,
+        // At a session's start and end, Codex sends what Claude does.
+        () if matches!(payload["hook_event_name"].as_str(), Some("SessionStart" | "SessionEnd"))
+            && flag == Some(Host::Codex) =>
+        {
+            Host::Codex
+        }
         () if has("transcript_path") => Host::Claude,
         () => flag.unwrap_or(Host::Claude),
     }
@@ -149,8 +219,10 @@ impl Request {
             _ if matches!(&*tool, "read" | "view" | "read_file") => Action::Read(named()),
             _ => Action::Other,
         };
-        let ids = [&["session_id", "sessionId", "conversation_id"][..], &["agent_id", "agentId"]];
-        let session = ids.map(|keys| first(&payload, keys).unwrap_or_default()).join("/");
+        let action = Moment::read(&event, &tool, &payload, &arguments).map_or(action, Action::Life);
+        let ids = [&["session_id", "sessionId", "conversation_id"][..], &["agent_id", "agentId"], &["source"]];
+        let [session_id, agent, source] = ids.map(|keys| first(&payload, keys).unwrap_or_default());
+        let session = format!("{session_id}/{agent}");
         let start = first(&payload, &["cwd"])
             .filter(|dir| !dir.is_empty())
             .or_else(|| payload["workspace_roots"][0].as_str().map(str::to_owned));
@@ -161,8 +233,10 @@ impl Request {
             event,
             dir,
             session,
+            session_id,
+            source,
             action,
-            is_user_wide: flags.is_user_wide,
+            flags: flags.clone(),
         })
     }
 }

@@ -22,6 +22,11 @@ pub struct Notes {
     /// For each file, the fingerprints of the forbidden lines that it knows of.
     pub forbidden: BTreeMap<String, Vec<String>>,
     pub command_began: Option<SystemTime>,
+    /// When it started, and at which commit.
+    pub began: Option<(i64, Option<String>)>,
+    pub spawns: usize,
+    /// The commit that was checked out when each subagent started.
+    pub reviewed: BTreeMap<String, String>,
 }
 
 struct Open {

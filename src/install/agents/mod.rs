@@ -3,6 +3,7 @@
 mod commands;
 mod instructions;
 mod json_edit;
+mod pipeline;
 mod settings;
 mod skill;
 
@@ -13,6 +14,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 pub use commands::STEPS;
+pub use settings::Extent;
 
 use super::{Account, children};
 use crate::hosts::{self, Host, Places};
@@ -23,6 +25,16 @@ use crate::text;
 /// The files, folders and JSON containers that were there but empty before an install, each with the blank text it held.
 /// Uninstalling removes what it leaves empty, except these.
 type Empties = BTreeMap<String, String>;
+
+/// What an install is asked for beyond the usual.
+#[derive(Default)]
+pub struct Extras {
+    /// The slash commands to add.
+    pub commands: Vec<String>,
+    pub agents: bool,
+    /// None keeps what each host has.
+    pub extent: Option<Extent>,
+}
 
 /// A repository's working tree, or the home folder.
 pub struct Site {
@@ -136,8 +148,7 @@ impl Site {
         Ok(())
     }
 
-    /// `commands` are the slash commands to add.
-    pub fn install(&self, hosts: &[Host], commands: &[String], plan: &mut Plan, account: &mut Account) -> Result<()> {
+    pub fn install(&self, hosts: &[Host], extras: &Extras, plan: &mut Plan, account: &mut Account) -> Result<()> {
         let mut empties = self.empties();
         let mut done = BTreeSet::new();
         let planned_before = plan.paths().count();
@@ -154,7 +165,7 @@ impl Site {
                 };
             if let Some(path) = locate(places.settings) {
                 self.rewrite(&path, plan, |source| {
-                    settings::add(host, source, self.is_user_wide, &mut empties).map(Some)
+                    settings::add(host, source, self.is_user_wide, extras.extent, &mut empties).map(Some)
                 })?;
             }
             if let Some(path) = self.instruction_file(host).and_then(&mut locate) {
@@ -182,7 +193,8 @@ impl Site {
                 _ => {}
             }
         }
-        self.commands(hosts, Some(commands), plan, account)?;
+        self.commands(hosts, Some(&extras.commands), plan, account)?;
+        self.pipeline(hosts, Some(extras.agents), plan, account)?;
         let folders = self.folders_planned(plan, planned_before);
         empties.extend(
             folders
@@ -223,6 +235,7 @@ impl Site {
             }
         }
         self.commands(hosts, None, plan, account)?;
+        self.pipeline(hosts, None, plan, account)?;
         let folders = self.folders_planned(plan, planned_before);
         for folder in folders.map(Path::to_owned).collect::<BTreeSet<_>>().into_iter().rev() {
             if empties.remove(&self.shown(&folder)).is_none() {

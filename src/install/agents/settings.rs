@@ -5,7 +5,50 @@ use serde_json::{Value, json};
 
 use super::Empties;
 use super::json_edit::Json;
-use crate::hosts::{Host, can_block, is_stewards};
+use crate::hosts::{COMMAND, Host, can_block, is_stewards};
+
+const PROMPT_EVENTS: [&str; 3] = ["UserPromptSubmit", "BeforeAgent", "userPromptSubmitted"];
+const OTHER_LIFECYCLE_EVENTS: [&str; 8] =
+    ["SubagentStart", "SubagentStop", "Stop", "stop", "agentStop", "AfterAgent", "SessionEnd", "sessionEnd"];
+const GATE_ONLY: &str = " --gate-only";
+
+/// Which of a host's events steward hears.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Extent {
+    GateOnly,
+    NoPrompt,
+    All,
+}
+
+impl Extent {
+    /// What an earlier install chose, so that a teammate's leaves committed settings as they are.
+    fn found_in(settings: &Value) -> Option<Self> {
+        let has =
+            |events: &[&str]| events.iter().any(|event| members(&settings["hooks"][event]).iter().any(holds_ours));
+        let is_gate_only = settings["hooks"].to_string().contains(&format!("{COMMAND}{GATE_ONLY}"));
+        is_gate_only
+            .then_some(Self::GateOnly)
+            .or_else(|| (has(&OTHER_LIFECYCLE_EVENTS) && !has(&PROMPT_EVENTS)).then_some(Self::NoPrompt))
+    }
+
+    fn hears(self, event: &str) -> bool {
+        !(self != Self::All && PROMPT_EVENTS.contains(&event)
+            || self == Self::GateOnly && OTHER_LIFECYCLE_EVENTS.contains(&event))
+    }
+}
+
+fn holds_ours(group: &Value) -> bool {
+    is_stewards(group) || members(&group["hooks"]).iter().any(is_stewards)
+}
+
+/// Removes the container at `path` if it is empty, unless it was there and empty before. Returns whether it did.
+fn tidy(host: Host, json: &mut Json, path: &[&str], empties: &mut Empties) -> Result<bool> {
+    match json.blank(path)?.map(|_| empties.remove(&key_of(host, path))) {
+        Some(Some(blank)) => json.fill_blank(path, &blank).map(|()| false),
+        Some(None) => json.remove(path).map(|()| true),
+        None => Ok(false),
+    }
+}
 
 fn read(host: Host, source: &str) -> Result<Json> {
     host.parse_settings(source.as_bytes()).map_err(|why| anyhow!("{why}; mend it, and run this again"))?;
@@ -64,10 +107,20 @@ fn clear(json: &mut Json, list: &[&str]) -> Result<()> {
     Ok(())
 }
 
-pub fn add(host: Host, source: Option<&str>, is_user_wide: bool, empties: &mut Empties) -> Result<String> {
+pub fn add(
+    host: Host,
+    source: Option<&str>,
+    is_user_wide: bool,
+    extent: Option<Extent>,
+    empties: &mut Empties,
+) -> Result<String> {
     let mut json = read(host, source.unwrap_or_default())?;
     let template = host.facts().template.replace(" --host ", if is_user_wide { " --user --host " } else { " --host " });
-    let template = Json(template);
+    let extent = extent.or(Extent::found_in(&json.get(&[])?)).unwrap_or(Extent::All);
+    let template = Json(match extent {
+        Extent::GateOnly => template.replace(COMMAND, &format!("{COMMAND}{GATE_ONLY}")).replace("|Agent|Task", ""),
+        _ => template,
+    });
     let wanted = template.get(&[])?;
     let is_new = source.is_none_or(|source| source.trim().is_empty());
     empties.extend(source.filter(|_| is_new).map(|blank| (host.name().to_owned(), blank.to_owned())));
@@ -83,6 +136,13 @@ pub fn add(host: Host, source: Option<&str>, is_user_wide: bool, empties: &mut E
     }
 
     for list in lists(&wanted) {
+        if !extent.hears(list[list.len() - 1]) {
+            if members(&json.get(&list)?).iter().any(holds_ours) {
+                clear(&mut json, &list)?;
+                tidy(host, &mut json, &list, empties)?;
+            }
+            continue;
+        }
         let mut is_created = false;
         for depth in 1..=list.len() {
             let (path, empty) = (&list[..depth], if depth == list.len() { json!([]) } else { json!({}) });
@@ -102,11 +162,7 @@ pub fn add(host: Host, source: Option<&str>, is_user_wide: bool, empties: &mut E
         }
         let mut group = template.get(&list)?[0].clone();
         let present = json.get(&list)?;
-        let mut ours: Vec<_> = members(&present)
-            .iter()
-            .filter(|group| is_stewards(group) || members(&group["hooks"]).iter().any(is_stewards))
-            .cloned()
-            .collect();
+        let mut ours: Vec<_> = members(&present).iter().filter(|group| holds_ours(group)).cloned().collect();
         // The timeout is the user's to tune.
         for key in ["timeout", "timeoutSec"] {
             if let Some(tuned) = ours.iter_mut().find(|group| is_ours(group)).and_then(|group| entry_of(group).get(key))
@@ -126,20 +182,12 @@ pub fn add(host: Host, source: Option<&str>, is_user_wide: bool, empties: &mut E
 pub fn remove(host: Host, source: &str, empties: &mut Empties) -> Result<Option<String>> {
     let mut json = read(host, source)?;
     let settings = json.get(&[])?;
-    // Containers that the removal empties go too, unless they were there and empty before.
-    let mut tidy = |json: &mut Json, path: &[&str]| -> Result<bool> {
-        match json.blank(path)?.map(|_| empties.remove(&key_of(host, path))) {
-            Some(Some(blank)) => json.fill_blank(path, &blank).map(|()| false),
-            Some(None) => json.remove(path).map(|()| true),
-            None => Ok(false),
-        }
-    };
     let mut is_hooks_gone = false;
     for list in lists(&settings).into_iter().rev() {
         let before = json.0.len();
         clear(&mut json, &list)?;
-        if json.0.len() != before && tidy(&mut json, &list)? {
-            is_hooks_gone = list.len() == 1 || tidy(&mut json, &["hooks"])?;
+        if json.0.len() != before && tidy(host, &mut json, &list, empties)? {
+            is_hooks_gone = list.len() == 1 || tidy(host, &mut json, &["hooks"], empties)?;
         }
     }
     let is_only_version =

@@ -53,7 +53,7 @@ impl Inventory {
             let parse = || {
                 let text = tree.text(stored.blob)?.unwrap_or_default();
                 Ok(Component::read(*kind, standing, &file.path, text)
-                    .filter(|one| one.kind != Kind::Command || !one.text.contains(hosts::STAMP)))
+                    .filter(|one| one.kind == Kind::Skill || !one.text.contains(hosts::STAMP)))
             };
             let component = parsed.get(&(file.path.clone(), stored.blob, standing), parse)?;
             Ok(component.map(|component| Component { plugin: places.plugin_of(&file.path), ..component }))

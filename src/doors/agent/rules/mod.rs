@@ -51,7 +51,8 @@ pub fn context(request: &Request, calls: &[Call], mut said: Vec<String>) -> Resu
         if is_forgetting {
             site.session.forget()?;
         }
-        said.extend(has_reply.then(|| delivery::hand_over(request, &mut site, &[], BUDGET)).transpose()?.flatten());
+        let room = BUDGET.saturating_sub(said.iter().map(String::len).sum());
+        said.extend(has_reply.then(|| delivery::hand_over(request, &mut site, &[], room)).transpose()?.flatten());
         site.session.save();
         return Ok(said);
     }

@@ -49,7 +49,7 @@ pub fn of(request: &Request, calls: &[Call]) -> Vec<Touch> {
                 .chain(reads.map(|path| Touch { path, is_edit: false, is_seen_by_host }))
                 .collect()
         }
-        Action::Start { .. } | Action::Other => Vec::new(),
+        Action::Start { .. } | Action::Life(_) | Action::Other => Vec::new(),
     }
 }
 

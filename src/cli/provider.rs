@@ -1,0 +1,95 @@
+//! `steward provider`.
+
+use anyhow::{Result, ensure};
+use serde_json::json;
+
+use super::output::{self, Format, Writing};
+use crate::engine::Verdict;
+use crate::install::Account;
+use crate::plan::Plan;
+use crate::providers::{self, EVENTS, Provider};
+use crate::repo::Repo;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Turn on a command of your own, or a recipe: pps, memstack or tokenstack
+    Add {
+        name: String,
+        /// The shell command. It gets the event as JSON, and what it prints becomes context
+        #[arg(long, value_name = "COMMAND", requires = "on")]
+        run: Option<String>,
+        /// The events, separated by commas
+        #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = EVENTS)]
+        on: Vec<String>,
+        /// How long it may take: 5s by default, and at most 45s
+        #[arg(long, value_name = "TIME")]
+        timeout: Option<String>,
+        #[command(flatten)]
+        writing: Writing,
+    },
+    /// Turn one off
+    Remove {
+        name: String,
+        #[command(flatten)]
+        writing: Writing,
+    },
+    /// List those that are on in this clone
+    List {
+        #[arg(long, value_enum, default_value_t, ignore_case = true)]
+        format: Format,
+    },
+}
+
+impl Command {
+    pub fn format(&self) -> Format {
+        match self {
+            Self::Add { writing, .. } | Self::Remove { writing, .. } => writing.format,
+            Self::List { format } => *format,
+        }
+    }
+}
+
+pub fn run(command: &Command) -> Result<Verdict> {
+    let (repo, mut plan) = (Repo::discover()?, Plan::default());
+    let (name, provider, writing) = match command {
+        Command::List { format } => return list(&repo, *format),
+        Command::Remove { name, writing } => (name, None, writing),
+        Command::Add { name, run, on, timeout, writing } => {
+            ensure!(
+                !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c)),
+                "a provider's name has only letters, digits, - and _"
+            );
+            let own = run.clone().map(|run| Provider { run, on: Vec::new(), timeout: None });
+            let usual = own.map_or_else(|| providers::from_recipe(&repo, name, &mut plan), Ok)?;
+            let on = if on.is_empty() { usual.on } else { on.clone() };
+            (name, Some(Provider { run: usual.run, on, timeout: timeout.clone().or(usual.timeout) }), writing)
+        }
+    };
+    providers::set(&repo, name, provider.as_ref(), &mut plan)?;
+    let mut account = Account::default();
+    let is_idle = provider.is_some() && crate::install::is_gate_only(&repo);
+    account
+        .warnings
+        .extend(is_idle.then(|| {
+            "this clone is gate-only, so no provider runs; `steward install --all-hooks` changes that".into()
+        }));
+    let done = provider.map_or(format!("{name} is off"), |provider| {
+        format!("{name} runs in this clone at {}", provider.on.join(", "))
+    });
+    writing.carry_out(repo.root().unwrap_or(repo.common_dir()), &plan, &account, &done, json!({}))
+}
+
+fn list(repo: &Repo, format: Format) -> Result<Verdict> {
+    let redactor = crate::scanner::Redactor::default();
+    let all: Vec<_> = providers::all(repo)?
+        .into_iter()
+        .map(|(name, one)| (name, Provider { run: redactor.redact(&one.run), ..one }))
+        .collect();
+    let rows: Vec<_> = all.iter().map(|(name, one)| [name.clone(), one.on.join(","), one.run.clone()]).collect();
+    let fields: Vec<_> = all
+        .iter()
+        .map(|(name, one)| json!({ "name": name, "on": one.on, "run": one.run, "timeout": one.timeout }))
+        .collect();
+    let text = if rows.is_empty() { "no provider is on in this clone\n".into() } else { output::table(&rows) };
+    output::report(format, &text, json!({ "providers": fields }))
+}
