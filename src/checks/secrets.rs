@@ -38,6 +38,9 @@ impl Check for Secrets {
             {
                 outcome.raised.extend(raise(found));
             }
+            outcome
+                .raised
+                .extend(update.passage.squashes.iter().flat_map(|commit| raise(in_commit(context, update, commit))));
             if let Some(title) = update.passage.proposal.as_ref().and_then(|proposal| proposal.title.as_ref()) {
                 let help = || "revoke it with its issuer, and edit the title".into();
                 outcome.raised.extend(raise(in_words(update, title, "the pull request's title", help)));

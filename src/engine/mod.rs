@@ -210,16 +210,16 @@ impl<'a> Run<'a> {
         if self.scope.kind == Kind::LastCommit {
             findings.iter_mut().for_each(|finding| finding.severity = finding.severity.min(Severity::Warning));
         }
+        let is_landed_message = |finding: &Finding| {
+            self.scope.kind == Kind::Landed && (finding.check() == "commit" || finding.code == "branch/merge-message")
+        };
         if self.scope.kind == Kind::Landed {
             let is_on_trunk = self
                 .scope
                 .updates
                 .iter()
                 .any(|update| update.name.as_ref().is_some_and(|name| update.config().is_protected(name)));
-            for finding in findings
-                .iter_mut()
-                .filter(|finding| finding.check() == "commit" || finding.code == "branch/merge-message")
-            {
+            for finding in findings.iter_mut().filter(|finding| is_landed_message(finding)) {
                 finding.severity = finding.severity.min(Severity::Warning);
                 if is_on_trunk {
                     (finding.help, finding.commands) =
@@ -229,7 +229,8 @@ impl<'a> Run<'a> {
             findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
         }
         let fails = |finding: &Finding| {
-            finding.severity == Severity::Error || (self.options.strict && finding.severity == Severity::Warning)
+            finding.severity == Severity::Error
+                || (self.options.strict && finding.severity == Severity::Warning && !is_landed_message(finding))
         };
         let redact = |text: &String| self.redactor.redact(text);
         let result = |part: &Part| {

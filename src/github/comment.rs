@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::client::Call;
-use super::event::User;
+use super::event::{Pull, User};
 use super::{Client, Failure, pulls};
 
 pub const MARKER: &str = "<!-- steward:report -->";
@@ -30,6 +30,8 @@ pub struct Draft<'a> {
     pub number: u64,
     /// The commit that it is of.
     pub head: &'a str,
+    /// The branch that it was to go to.
+    pub target: &'a str,
     /// The repository that the commit must be from, if that is in doubt.
     pub source: Option<&'a str>,
     pub body: &'a str,
@@ -63,8 +65,10 @@ pub fn post(client: &Client, draft: &Draft<'_>) -> Result<Outcome, Failure> {
         {
             return Ok(tried.unwrap_or(Outcome::Unchanged));
         }
-        let now = pulls::current(client, draft.number)?.head;
+        let Pull { head: now, base, .. } = pulls::current(client, draft.number)?;
+        let is_retargeted = !base.branch.is_empty() && base.branch != draft.target;
         if now.sha != draft.head
+            || is_retargeted
             || draft.source.zip(now.repository()).is_some_and(|(ours, its)| !ours.eq_ignore_ascii_case(its))
         {
             return Ok(Outcome::Outdated);

@@ -58,7 +58,7 @@ pub fn approver(client: &Client, pull: &Pull) -> Result<Option<String>, Failure>
 }
 
 /// Who set `label`, if that is known to be someone who may only triage.
-pub fn unentitled_labeller(client: &Client, number: u64, label: &str) -> Option<String> {
+pub fn unentitled_labeller(client: &Client, number: u64, label: &str) -> Result<Option<String>, Failure> {
     #[derive(Default, Deserialize)]
     #[serde(default)]
     struct Happening {
@@ -66,12 +66,15 @@ pub fn unentitled_labeller(client: &Client, number: u64, label: &str) -> Option<
         actor: Option<User>,
         label: Option<Label>,
     }
-    let happenings: Vec<Happening> = client.list(&format!("issues/{number}/events")).ok()?;
+    let happenings: Vec<Happening> = match client.list(&format!("issues/{number}/events")) {
+        Err(failure) if failure.is_unavailable() => Vec::new(),
+        listed => listed?,
+    };
     let sets_it = |one: &Happening| {
         one.event == "labeled" && one.label.as_ref().is_some_and(|set| set.name.eq_ignore_ascii_case(label))
     };
-    let login = happenings.into_iter().rfind(sets_it)?.actor?.login;
-    (!can_write(client, &login).ok()??).then_some(login)
+    let Some(User { login }) = happenings.into_iter().rfind(sets_it).and_then(|one| one.actor) else { return Ok(None) };
+    Ok((can_write(client, &login)? == Some(false)).then_some(login))
 }
 
 /// The pull request whose merge into `branch` made `commit` its tip.

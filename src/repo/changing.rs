@@ -30,6 +30,13 @@ impl Repo {
         parse_id(String::from_utf8_lossy(&printed).trim()).context("git did not print a commit id")
     }
 
+    /// One that is only for checking out, and so needs no identity or signature.
+    pub fn make_trial_commit(&self, tree: Oid, parents: [Oid; 2]) -> Result<Oid> {
+        let mut git = self.git();
+        git.args(["-c", "user.name=steward", "-c", "user.email=steward@localhost", "commit-tree", "-m", "Trial merge"]);
+        git.arg(tree.to_string()).args(parents.iter().flat_map(|parent| ["-p".into(), parent.to_string()])).id()
+    }
+
     /// Fails if the ref exists.
     pub fn create_ref(&self, name: &str, id: Oid) -> Result<()> {
         self.git()

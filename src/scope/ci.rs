@@ -17,8 +17,8 @@ pub struct Request<'a> {
     /// The target's tip.
     pub base: Oid,
     pub head: Oid,
-    /// The tree that merging it would give.
-    pub merged: Oid,
+    /// The commit that merging it would give, or with a conflict the head.
+    pub merge: Oid,
     /// None where a merge queue does not say.
     pub proposal: Option<Proposal>,
     /// Whether `origin` is the repository itself, and not a fork of it.
@@ -34,13 +34,15 @@ pub fn require(repo: &Repo, commit: Oid) -> Result<Oid> {
 }
 
 pub fn pull_request(repo: &Repo, request: Request<'_>) -> Result<Scope> {
-    let Request { target, base, head, merged, proposal, trusts_origin } = request;
-    let base_tree = repo.tree_of(base)?;
+    let Request { target, base, head, merge, proposal, trusts_origin } = request;
+    let (base_tree, merged) = (repo.tree_of(base)?, repo.tree_of(merge)?);
     let of_base = Policy::in_tree(repo, base_tree, Reading::Strict, target);
     let is_sound = of_base.is_ok();
     let of_base = of_base.ok().filter(|policy| policy.has_file).map(Arc::new);
     // A broken file must not land, since the next pull request would then bring its own policy.
-    let proposed = Arc::new(Policy::in_tree(repo, merged, Reading::Strict, "this pull request")?);
+    let read = |tree| Policy::in_tree(repo, tree, Reading::Strict, "this pull request");
+    let proposed =
+        Arc::new(read(merged).or_else(|fault| if is_sound { Err(fault) } else { read(repo.tree_of(head)?) })?);
 
     let rules = of_base.as_ref().and_then(|base| base.config.branch.as_ref()).or(proposed.config.branch.as_ref());
     let is_promotion =
@@ -59,12 +61,14 @@ pub fn pull_request(repo: &Repo, request: Request<'_>) -> Result<Scope> {
         }
         _ => proposed.clone(),
     };
-    let work = policy.config.branch.as_ref().filter(|rules| trusts_origin && rules.work != target);
-    let judged: Vec<_> = work.and_then(|rules| published_tip(repo, &rules.work)).into_iter().chain([base]).collect();
+    let trunks = policy.config.branch.iter().filter(|_| trusts_origin).flat_map(|rules| [&rules.work, &rules.release]);
+    let judged: Vec<_> =
+        trunks.filter(|trunk| *trunk != target).filter_map(|trunk| published_tip(repo, trunk)).chain([base]).collect();
 
     let passage = Passage {
         standing: backing.map_or(Standing::Held, Standing::Backed),
         proposal: proposal.map(Arc::new),
+        merge: Some(merge),
         rule_trees: if is_held { vec![base_tree, merged] } else { vec![merged] },
         ..Passage::default()
     };
@@ -165,12 +169,18 @@ pub fn add_landing(repo: &Repo, update: &mut Update, tip: Oid, proposal: Proposa
     }
     update.passage.landings.extend(landed.iter().map(|&id| (id, proposal.clone())));
     if update.config().branch.as_ref().is_some_and(|rules| proposal.is_promotion(rules, update.branch())) {
-        // Its squash or rebase holds nothing that the work branch did not.
-        update.commits.retain(|commit| commit.is_merge() || !landed.contains(&commit.id));
+        // Its squash or rebase holds nothing that the work branch did not, but for a squash's message.
+        let copies = update.commits.extract_if(.., |commit| !commit.is_merge() && landed.contains(&commit.id));
+        update
+            .passage
+            .squashes
+            .extend(copies.filter(|copy| originals.iter().all(|original| mark(original) != mark(copy))));
         update.bases.retain(|base| !head.contains(base));
         update.bases.extend(head);
     }
     if Some(tip) == update.new {
+        // The old tip's policy gave way in the pull request, and so it does here.
+        update.old_policy.take_if(|_| proposal.backing().is_some());
         update.passage.standing = Standing::Backed(format!("pull request {} was merged", proposal.number));
     }
     Ok(next.filter(|id| gained.contains(id)))

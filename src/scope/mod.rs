@@ -183,7 +183,7 @@ impl Scope {
             (Kind::PullRequest | Kind::Landed, [Update { name: Some(name), is_deletion: false, .. }])
                 if commits == 0 =>
             {
-                format!("work that was judged already, to {}", short_name(name))
+                format!("what this brings to {}", short_name(name))
             }
             (Kind::Push | Kind::Landed, [Update { name: Some(name), is_deletion: true, .. }]) => {
                 format!("deleting {}", short_name(name))

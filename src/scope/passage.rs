@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use crate::config::BranchRules;
-use crate::repo::Oid;
+use crate::repo::{Commit, Oid};
 
 /// With this label, what a pull request loosens is honoured.
 pub const LABEL: &str = "steward-approved";
@@ -61,10 +61,14 @@ pub struct Passage {
     pub standing: Standing,
     /// The open pull request that is being judged.
     pub proposal: Option<Arc<Proposal>>,
+    /// What merging it would give, which is what is built.
+    pub merge: Option<Oid>,
+    /// Squashed promotions, of which only the message is new.
+    pub squashes: Vec<Commit>,
     /// The commits that merging a pull request put on the branch.
     pub landings: HashMap<Oid, Arc<Proposal>>,
     /// Why the server could not say which those are.
     pub unasked: Option<String>,
-    /// The trees whose rules are enforced, if not the tip's. Of two rules at one path, the first holds.
+    /// The trees whose rules are enforced, if not the tip's.
     pub rule_trees: Vec<Oid>,
 }

@@ -45,6 +45,10 @@ fn one_comment_is_made_updated_in_place_and_left_alone() {
     hub.step(&hub.repo.at("old-runner"), "pull_request", &old_payload, "steward ci")
         .exits(0)
         .says("left the comment alone");
+    let before_retargeting = hub.payload();
+    hub.state().pull["base"]["ref"] = "other".into();
+    hub.step(&hub.repo.at("runner"), "pull_request", &before_retargeting, "steward ci --skip debug")
+        .says("left the comment alone");
     assert_eq!(hub.writes(), [""; 0]);
 }
 

@@ -104,6 +104,15 @@ fn the_heads_policy_stands_in_only_where_the_bases_is_missing_or_unreadable() {
         hub.ci("").exits(1).says("commit/format").says(&format!("master {why} steward.toml"));
     }
     let hub = Hub::new(CONVENTIONAL);
+    hub.repo.run("git branch early");
+    hub.repo.write("steward.toml", "[comit]\n");
+    hub.repo.settle();
+    hub.repo.run("git switch -q early");
+    hub.repo.commit("c.txt", "c\n", "feat: c");
+    hub.propose("master");
+    hub.ci("").exits(0).says("stands in");
+
+    let hub = Hub::new(CONVENTIONAL);
     hub.repo.run("git switch -qc topic");
     hub.repo.commit("steward.toml", "[comit]\n", "feat: break it");
     hub.propose("master");
@@ -205,4 +214,69 @@ fn a_promotion_made_with_steward_passes_with_its_recorded_approval() {
     hub.land("master").exits(0).finds(&[]);
     hub.repo.run("git switch -q --detach master~1");
     hub.land("master").exits(1).finds(&["error branch/rewrite"]);
+}
+
+#[test]
+fn the_bases_newer_build_runs_on_the_merge() {
+    let hub = Hub::new("# policy\n");
+    hub.repo.run("git branch topic");
+    hub.repo.write("check.sh", "test -f a.txt\n");
+    hub.repo.write("steward.toml", "[[build]]\nrun = \"sh check.sh\"\n");
+    hub.repo.settle();
+    for (change, code) in [("git switch -q topic && echo c > c.txt", 0), ("git rm -q a.txt", 1)] {
+        hub.repo.run(change);
+        hub.repo.commit_all("feat: change");
+        hub.propose("master");
+        for reference in ["refs/pull/7/merge", "refs/pull/7/head"] {
+            hub.step(&hub.check_out(reference), "pull_request", &hub.payload(), "steward ci").exits(code).says("build");
+        }
+    }
+}
+
+#[test]
+fn what_has_landed_does_not_block_a_promotion_or_a_back_merge() {
+    let hub = with_branches("squash = true");
+    let coupling = rule("paths: [\"d.txt\"]\nsteward:\n  changes-with: [\"a.txt\"]", "Together.");
+    hub.repo.commit(".claude/rules/d.md", coupling, "feat: a rule");
+    hub.repo.commit("d.txt", "d\n", "feat: squashed, without its waiver");
+    hub.repo.publish("origin dev");
+    hub.propose("master");
+    hub.ci(JSON).exits(0).finds(&[]);
+
+    hub.repo.run("git switch -q master && git merge -q --squash dev");
+    let squash = hub.repo.commit_all(&format!("Release (#7)\n\n{}", tokens::github()));
+    hub.state().pull["merged_at"] = "2026-01-01T00:00:00Z".into();
+    hub.state().pull["merge_commit_sha"] = squash.into();
+    hub.land("master").exits(1).finds(&["error secrets/github"]);
+    hub.propose("dev");
+    hub.ci(JSON).exits(0).finds(&[]);
+}
+
+#[test]
+fn a_pull_request_and_its_merge_get_one_verdict() {
+    let hub = with_branches("review = true");
+    hub.repo.commit("steward.toml", hub.repo.read("steward.toml").replace("review = true", ""), "chore: no review");
+    hub.repo.publish("origin dev");
+    hub.propose("master");
+    hub.state().pull["labels"] = json!([{ "name": "steward-approved" }]);
+    hub.ci("").exits(0);
+    hub.state().faults.push(("GET issues/7/events", Fault::Status(502), 3));
+    hub.ci("").exits(1).says("who set it is not known");
+    let merge = hub.repo.run("git switch -q master && git merge -q --no-ff dev -m Merge && git rev-parse HEAD");
+    hub.state().pull["merged_at"] = "2026-01-01T00:00:00Z".into();
+    hub.state().pull["merge_commit_sha"] = merge.into();
+    hub.land("master").exits(0);
+}
+
+#[test]
+fn a_rule_that_a_pull_request_tightens_holds_at_once() {
+    let hub = Hub::new("");
+    let banning = |list: &str| rule(&format!("steward:\n  forbid: [{list}]"), "Log properly.");
+    hub.repo.write(".claude/rules/log.md", banning("{pattern: puts}"));
+    hub.repo.settle();
+    hub.repo.run("git switch -qc topic");
+    hub.repo.write(".claude/rules/log.md", banning("{pattern: puts}, {pattern: echo}"));
+    hub.repo.commit("c.txt", "puts\necho\n", "feat: c");
+    hub.propose("master");
+    hub.ci(JSON).exits(1).finds(&["error rules/forbidden c.txt:1", "error rules/forbidden c.txt:2"]);
 }

@@ -59,8 +59,9 @@ impl Check for BuildCheck {
         let mut tried = Vec::new();
         for (index, update) in context.updates() {
             let Some(tree) = update.tree else { continue };
-            let mut site = None;
-            for build in selected(repo, update, tree)? {
+            let (builds, mut site) = (selected(repo, update, tree)?, None);
+            let tree = update.passage.merge.map_or(Ok(tree), |merge| repo.tree_of(merge))?;
+            for build in builds {
                 let key = Passes::key(tree, build);
                 let is_repeat = tried.contains(&key);
                 tried.push(key.clone());

@@ -48,7 +48,7 @@ fn is_policy(path: &RepoPath) -> bool {
 impl Site {
     pub fn prepare(repo: &Repo, update: &Update, tree: Oid) -> Result<Self> {
         let others = repo.other_worktrees()?;
-        let Some(commit) = update.tip_commit() else {
+        let Some(commit) = update.passage.merge.or(update.tip_commit()) else {
             return Ok(Self { root: repo.require_root()?.into(), place: Place::Disk, others });
         };
         let lacks_packages = |root: &&Path| root.join("package.json").exists() && !root.join(PACKAGES).exists();

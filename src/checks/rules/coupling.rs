@@ -11,7 +11,7 @@ use crate::finding::{Finding, Severity};
 use crate::knowledge::rules::Rule;
 use crate::path::RepoPath;
 use crate::repo::{Commit, Oid, short};
-use crate::scope::Kind;
+use crate::scope::{Kind, Update};
 use crate::text;
 
 const TRAILER: &str = "Steward-Waive";
@@ -90,8 +90,11 @@ fn waiver<'c>(commit: &'c Commit, rule: &Rule) -> Option<&'c str> {
 }
 
 pub fn judge(context: &Context<'_, '_>, tip: &Tip<'_>, outcome: &mut Outcome) -> Result<()> {
-    // A squash may drop the trailer that waived a coupling in the pull request.
-    if tip.update.new.is_some_and(|tip_commit| tip.update.passage.landings.contains_key(&tip_commit)) {
+    // A squash may drop the trailer that waived a coupling, so one that was judged in a pull request is not judged again.
+    let Update { new, passage, commits, .. } = tip.update;
+    let is_passed_on =
+        passage.proposal.as_ref().is_some_and(|proposal| commits.is_empty() || Some(proposal.head) != *new);
+    if is_passed_on || new.is_some_and(|new| passage.landings.contains_key(&new)) {
         return Ok(());
     }
     let book = context.knowledge.joint_rules(tip.update.rule_trees());
@@ -119,6 +122,7 @@ pub fn judge(context: &Context<'_, '_>, tip: &Tip<'_>, outcome: &mut Outcome) ->
     let new = Range::new(tip, &tip.update.baselines())?;
     let by_people = by_people(tip, &new.commits)?;
     for (_, paths) in triggered.values_mut() {
+        paths.dedup();
         paths.retain(|path| topic.touched.contains(path) && new.touched.contains(path) && by_people.contains(path));
     }
     for rule in undoable

@@ -93,14 +93,13 @@ impl Door<'_> {
             .map_err(str::to_owned)
             .and_then(|client| pulls::approver(client, pull).map_err(|failure| failure.to_string()));
         let is_labelled = pull.labels.iter().flatten().any(|label| label.name.eq_ignore_ascii_case(LABEL));
-        let unentitled = self
-            .client
-            .ok()
-            .filter(|_| is_labelled)
-            .and_then(|client| pulls::unentitled_labeller(client, pull.number, LABEL));
-        self.warnings.extend(
-            unentitled.iter().map(|login| format!("the label {LABEL} does not count, as {login} has no write access")),
-        );
+        let doubt = self.client.ok().filter(|_| is_labelled).and_then(|client| {
+            match pulls::unentitled_labeller(client, pull.number, LABEL) {
+                Ok(login) => login.map(|login| format!("{login} has no write access")),
+                Err(failure) => Some(format!("who set it is not known: {failure}")),
+            }
+        });
+        self.warnings.extend(doubt.iter().map(|why| format!("the label {LABEL} does not count, as {why}")));
         Ok(Proposal {
             number: pull.number,
             title: pull.title.clone(),
@@ -110,7 +109,7 @@ impl Door<'_> {
             head: required_commit("pull_request.head.sha", &pull.head.sha)?,
             review: approver
                 .map_or_else(Review::Unknown, |approver| approver.map_or(Review::Lacking, Review::Approved)),
-            has_label: is_labelled && unentitled.is_none(),
+            has_label: is_labelled && doubt.is_none(),
         })
     }
 
@@ -141,19 +140,19 @@ impl Door<'_> {
         // The payload's base may be older than the one that GitHub's trial merge is on.
         let trial = repo.head()?.map(|id| repo.commit(id)).transpose()?;
         let trial = trial.filter(|commit| matches!(commit.parents[..], [_, theirs] if theirs == head));
-        let (base, merged) = if let Some(trial) = trial {
-            (ci::require(repo, trial.parents[0])?, trial.tree)
+        let (base, merge) = if let Some(trial) = trial {
+            (ci::require(repo, trial.parents[0])?, trial.id)
         } else {
             let is_before_merge = |tip: &Oid| trusts_origin && repo.is_ancestor(head, *tip).is_ok_and(|has_it| !has_it);
             let base = ci::require(
                 repo,
                 ci::published_tip(repo, &pull.base.branch).filter(is_before_merge).unwrap_or(named_base),
             )?;
-            (base, merged_tree(repo, base, head)?)
+            (base, trial_merge(repo, base, head)?)
         };
         ci::pull_request(
             repo,
-            Request { target: &pull.base.branch, base, head, merged, proposal: Some(proposal), trusts_origin },
+            Request { target: &pull.base.branch, base, head, merge, proposal: Some(proposal), trusts_origin },
         )
     }
 
@@ -170,14 +169,8 @@ impl Door<'_> {
         self.checkout.obtain(head, None)?;
         let repo = &self.checkout.repo;
         let (base, head) = (ci::require(repo, base)?, ci::require(repo, head)?);
-        let request = Request {
-            target: short_name(&group.base_ref),
-            base,
-            head,
-            merged: repo.tree_of(head)?,
-            proposal,
-            trusts_origin: true,
-        };
+        let request =
+            Request { target: short_name(&group.base_ref), base, head, merge: head, proposal, trusts_origin: true };
         let mut scope = ci::pull_request(repo, request)?;
         let unknown = "this entry's pull request could not be read, so its branch and review are left to that pull request's own run";
         scope.notes.extend((!is_known).then(|| unknown.into()));
@@ -225,9 +218,11 @@ impl Door<'_> {
     }
 }
 
-/// With a conflict, the head's own tree is the nearest thing.
-fn merged_tree(repo: &Repo, base: Oid, head: Oid) -> Result<Oid> {
+/// With a conflict, the head is the nearest thing.
+fn trial_merge(repo: &Repo, base: Oid, head: Oid) -> Result<Oid> {
     let is_plain = repo.is_ancestor(base, head)? || repo.shallow_boundary().next().is_some();
     let merge = if is_plain { None } else { Some(repo.merge(base, head)?) };
-    merge.filter(|merge| merge.conflicts.is_empty()).map_or_else(|| repo.tree_of(head), |merge| Ok(merge.tree))
+    merge
+        .filter(|merge| merge.conflicts.is_empty())
+        .map_or(Ok(head), |merge| repo.make_trial_commit(merge.tree, [base, head]))
 }

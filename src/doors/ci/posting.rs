@@ -18,6 +18,7 @@ const LARGEST_FILE: u64 = 32 << 20;
 pub struct Parcel {
     number: u64,
     head: String,
+    target: String,
     /// The repository that the head must be in.
     #[serde(skip)]
     source: Option<String>,
@@ -26,7 +27,13 @@ pub struct Parcel {
 
 impl Parcel {
     pub fn new(pull: &Pull, digest: Digest) -> Self {
-        Self { number: pull.number, head: pull.head.sha.clone(), source: None, digest }
+        Self {
+            number: pull.number,
+            head: pull.head.sha.clone(),
+            target: pull.base.branch.clone(),
+            source: None,
+            digest,
+        }
     }
 
     /// The file is data and not Markdown, so whoever wrote it gets no markup posted, and only on their own pull request.
@@ -62,6 +69,7 @@ pub fn post(
     let draft = Draft {
         number: parcel.number,
         head: &parcel.head,
+        target: &parcel.target,
         source: parcel.source.as_deref(),
         body: &parcel.body(site),
         author,
@@ -70,7 +78,9 @@ pub fn post(
         Ok(Outcome::Created) => Ok("posted the comment"),
         Ok(Outcome::Updated) => Ok("updated the comment"),
         Ok(Outcome::Unchanged) => Ok("the comment is up to date"),
-        Ok(Outcome::Outdated) => Ok("left the comment alone, as this commit is not the pull request's head"),
+        Ok(Outcome::Outdated) => {
+            Ok("left the comment alone, as the pull request has moved on from what this run checked")
+        }
         Err(failure @ Failure::Refused(403, _)) => {
             Err(format!("{failure}; commenting needs `pull-requests: write`, which a fork's run never has"))
         }

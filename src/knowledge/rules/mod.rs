@@ -26,7 +26,7 @@ enum Source<'r> {
     /// With the working tree, where the git-ignored rules there count too.
     Tree(Arc<Tree<'r>>, Option<Disk>),
     Disk(Disk),
-    /// Of two rules at one path, the first book's holds.
+    /// Where they have two versions of a rule, both hold.
     Joined(Vec<Arc<Book<'r>>>),
 }
 
@@ -78,7 +78,7 @@ impl<'r> Book<'r> {
                     .flatten()
                     .collect::<Vec<_>>();
                 let mut paths = BTreeSet::new();
-                rules.retain(|rule| paths.insert(rule.path.clone()));
+                rules.retain(|rule| paths.insert((rule.path.clone(), rule.text.clone())));
                 return Ok(rules);
             }
             Source::Tree(tree, disk) => (tree, disk),
