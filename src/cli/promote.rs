@@ -113,6 +113,11 @@ pub fn run(args: &Args) -> Result<Verdict> {
         &rules,
         &Request { text: &args.message, remote: &remote, dry_run: args.writing.dry_run },
     )?;
+    promotion
+        .seal
+        .iter()
+        .filter(|_| !args.writing.dry_run)
+        .for_each(|seal| crate::doors::friction::record(&repo, seal, None));
     let verdict = match promotion.ending {
         Ending::Promoted(_) | Ending::WouldPromote | Ending::NothingToPromote => Verdict::Pass,
         _ => promotion.seal.as_ref().map_or(Verdict::Fail, Report::verdict).max(Verdict::Fail),

@@ -6,6 +6,7 @@ mod agent;
 mod generate;
 mod history;
 mod lab;
+mod lifecycle;
 mod places;
 mod push;
 mod survey;
@@ -52,6 +53,7 @@ fn main() -> Result<()> {
     if !repositories.is_empty() {
         push::table(&lab, &repositories)?;
         agent::table(&lab, &repositories[..1])?;
+        lifecycle::table(&lab, &repositories[0])?;
         history::table(&lab, &repositories)?;
         survey::table(&lab, &repositories)?;
     }

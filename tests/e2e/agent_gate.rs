@@ -64,11 +64,11 @@ fn other_recorded_calls_and_bad_input_get_the_empty_envelope() {
     let names = [
         "claude/pre-edit",
         "claude/pre-read",
-        "claude/session-start",
+        "claude/subagent-start",
         "codex/pre-apply-patch",
         "gemini/pre-write",
         "copilot/pre-edit",
-        "copilot/session-start",
+        "claude/stop",
     ];
     for name in names {
         assert_eq!(repo.hook("", &payload(&repo, name)).exits(0).stdout, "{}\n", "{name}");

@@ -111,7 +111,7 @@ fn a_subagent_and_a_compacted_session_get_it_again() {
     assert!(context(&repo, &patch).contains(WORDS) && context(&repo, &in_subagent).contains(WORDS));
     for (source, is_again) in [("resume", false), ("compact", true), ("clear", true)] {
         start["source"] = json!(source);
-        assert_eq!(context(&repo, &start), "");
+        assert!(!context(&repo, &start).contains(WORDS));
         assert_eq!(context(&repo, &patch).contains(WORDS), is_again, "{source}");
         assert_eq!(context(&repo, &in_subagent), "");
     }
@@ -121,7 +121,7 @@ fn a_subagent_and_a_compacted_session_get_it_again() {
 fn a_rule_that_always_applies_comes_at_the_start_to_hosts_that_lack_it() {
     let repo = Repo::new();
     repo.write(".claude/rules/all.md", format!("Be brief. {}", tokens::github()));
-    assert_eq!(context(&repo, &payload(&repo, "claude/session-start")), "");
+    assert!(!context(&repo, &payload(&repo, "claude/session-start")).contains("Be brief."));
     let told = context(&repo, &payload(&repo, "gemini/session-start"));
     assert!(told.contains("Be brief.") && !told.contains("ghp_"), "{told}");
     assert_eq!(context(&repo, &payload(&repo, "gemini/post-read")), "");

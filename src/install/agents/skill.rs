@@ -11,7 +11,8 @@ use crate::plan::Plan;
 use crate::text;
 
 pub const FORESTRY: &str = include_str!("../../../templates/using-steward/references/forestry.md");
-const FILES: [(&str, &str); 6] = [
+const FILES: [(&str, &str); 7] = [
+    ("references/memory.md", include_str!("../../../templates/using-steward/references/memory.md")),
     ("SKILL.md", include_str!("../../../templates/using-steward/SKILL.md")),
     ("references/pushing.md", include_str!("../../../templates/using-steward/references/pushing.md")),
     ("references/secrets.md", include_str!("../../../templates/using-steward/references/secrets.md")),

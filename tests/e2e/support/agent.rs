@@ -43,3 +43,41 @@ impl Repo {
         assert!(wrong.is_empty(), "expected {expected} with `{words}`:\n{}", wrong.join("\n"));
     }
 }
+
+impl Repo {
+    /// Claude's reply to `event`, whose payload has `fields` too.
+    pub fn event(&self, event: &str, fields: Value) -> Value {
+        let mut payload =
+            json!({ "session_id": "one", "transcript_path": "", "cwd": self.path, "hook_event_name": event });
+        payload.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+        serde_json::from_str(&self.hook("--host claude", &payload).exits(0).stdout).unwrap()
+    }
+
+    /// The context that Claude gets at `event`.
+    pub fn told(&self, event: &str, fields: Value) -> String {
+        self.event(event, fields)["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or_default().to_owned()
+    }
+
+    pub fn readiness(&self) -> String {
+        self.told("SessionStart", json!({ "source": "startup" }))
+    }
+
+    pub fn on_prompt(&self, prompt: &str) -> String {
+        self.told("UserPromptSubmit", json!({ "prompt": prompt }))
+    }
+
+    /// The prompt that a subagent gets in place of `prompt`.
+    pub fn briefing(&self, prompt: &str) -> String {
+        let reply = self.event(
+            "PreToolUse",
+            json!({ "tool_name": "Agent", "tool_input": { "description": "Task", "prompt": prompt } }),
+        );
+        reply["hookSpecificOutput"]["updatedInput"]["prompt"].as_str().unwrap().to_owned()
+    }
+}
+
+#[track_caller]
+pub fn holds(text: &str, present: &[&str], absent: &[&str]) {
+    present.iter().for_each(|words| assert!(text.contains(words), "no `{words}` in\n{text}"));
+    absent.iter().for_each(|words| assert!(!text.contains(words), "`{words}` in\n{text}"));
+}
