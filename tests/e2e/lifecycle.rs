@@ -106,6 +106,8 @@ fn a_prompt_gets_the_few_memories_that_bear_on_it_or_nothing() {
         &["idempotent"],
     );
     holds(&repo.on_prompt("fix the contrast"), &["dark theme"], &[]);
+    let after_context = "<hook_context>Webhook retries, as the bank resends</hook_context>\n\nfix the contrast";
+    holds(&repo.on_prompt(after_context), &["dark theme"], &["idempotent"]);
     for prompt in
         ["yes, go on", "What is the capital of the bank holiday island?", "change the settings page", "\" OR * (", ""]
     {

@@ -76,7 +76,9 @@ impl Moment {
         };
         let is_spawn = matches!(tool, "agent" | "task");
         Some(match &*event.to_lowercase() {
-            "userpromptsubmit" | "userpromptsubmitted" | "beforeagent" => Self::Prompt(text(&["/prompt"])),
+            "userpromptsubmit" | "userpromptsubmitted" | "beforeagent" => {
+                Self::Prompt(as_typed(&text(&["/prompt"])).to_owned())
+            }
             "subagentstart" => Self::SubagentStart(task(&["/agent_type"], &["/agent_id"])),
             "subagentstop" => Self::SubagentStop(task(&["/agent_type"], &["/agent_id"])),
             "stop" | "agentstop" | "afteragent" => Self::Turn(text(&["/last_assistant_message", "/prompt_response"])),
@@ -86,6 +88,12 @@ impl Moment {
             _ => return None,
         })
     }
+}
+
+/// Gemini puts what the start hooks said, with its brackets escaped, in front of the first prompt.
+fn as_typed(prompt: &str) -> &str {
+    let added = prompt.strip_prefix("<hook_context>").and_then(|rest| rest.split_once("</hook_context>"));
+    added.map_or(prompt, |(_, typed)| typed.trim_start())
 }
 
 pub enum Action {
