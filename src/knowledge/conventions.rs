@@ -63,6 +63,11 @@ pub struct MemoryWords {
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct ForestryWords {
     pub worn: List,
+    pub tries: List,
+    pub one_off_pages: List,
+    pub outputs: List,
+    pub output_suffixes: List,
+    pub output_folders: List,
     pub loaded_folders: List,
     pub loaded_names: List,
     pub vague: List,

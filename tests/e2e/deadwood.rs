@@ -120,6 +120,8 @@ fn age_is_a_second_signal_for_modules_and_pictures_alone() {
     let alive = [
         "src/used.py",
         "tests/helper.py",
+        "src/__tests_dts__/shape.ts",
+        "kit/testsuite/views_check.py",
         "src/test_it.py",
         "db/migrations/0001_start.py",
         ".github/workflows/ci.yml",
@@ -158,18 +160,25 @@ fn a_removed_reference_names_its_commit_until_the_file_is_edited() {
 }
 
 #[test]
-fn a_page_that_drops_a_script_counts_only_with_age_and_a_plan_never() {
+fn a_script_is_suspect_when_code_drops_it_but_not_a_page_and_never_at_the_root() {
     let repo = planted(&[
-        ("README.md", "ops/a.sh start.sh"),
+        ("Makefile", "ops/a.sh start.sh"),
+        ("README.md", "ops/b.sh"),
         ("start.sh", ""),
-        ("TODO.md", "ops/b.sh"),
         ("ops/a.sh", ""),
         ("ops/b.sh", ""),
     ]);
-    repo.run(": > README.md; : > TODO.md; git commit -qam 'docs: rewrite'");
-    assert_eq!(flagged(&repo, ""), [""; 0]);
+    repo.run(": > README.md; : > Makefile; git commit -qam 'chore: rewrite'");
     age(&repo, 10);
     assert_eq!(flagged(&repo, ""), ["SUSPECT ops/a.sh"]);
+}
+
+#[test]
+fn a_picture_is_suspect_when_a_page_drops_it_but_not_a_plan() {
+    let repo =
+        planted(&[("README.md", "docs/a.png"), ("TODO.md", "docs/b.png"), ("docs/a.png", ""), ("docs/b.png", "")]);
+    repo.run(": > README.md; : > TODO.md; git commit -qam 'docs: rewrite'");
+    assert_eq!(flagged(&repo, ""), ["SUSPECT docs/a.png"]);
 }
 
 #[test]
@@ -206,6 +215,73 @@ fn names_copies_and_leftovers_are_signals() {
     classes(&repo, "PIONEER file src/wire.py", "its successor is src/wire_v2.py");
     age(&repo, 10);
     classes(&repo, "DEADWOOD file src/feed_old.py", "its name says `old`");
+}
+
+#[test]
+fn a_picture_at_the_root_needs_only_thirty_quiet_commits() {
+    let repo = planted(&[("README.md", "![](logo.png)")]);
+    age(&repo, 40);
+    ["logo.png", "shot.png", "docs/shot2.png"].iter().for_each(|path| repo.write(path, ""));
+    repo.commit_all("feat: more");
+    age(&repo, 30);
+    assert_eq!(flagged(&repo, "HEAD~"), [""; 0]);
+    assert_eq!(flagged(&repo, ""), ["SUSPECT shot.png"]);
+}
+
+#[test]
+fn a_name_for_one_occasion_counts_once_the_file_has_settled() {
+    let dead =
+        ["AUTH_FIX_SUMMARY.md", "docs/login-progress.md", "lint-report.txt", "ops/deploy_fixed.sh", "ops/run.log"];
+    let named = ["DB_FIX_SUMMARY.md", "size-report.txt", "ops/deploy_simple.sh", "ops/kept.log"];
+    let alive = [
+        "docs/progress-bars.md",
+        "docs/reports/login-summary.md",
+        "ops/deploy.sh",
+        "ops/start_simple.sh",
+        "ops/debug_login.sh",
+        "tests/fixtures/run.log",
+        "test_login.py",
+    ];
+    let repo = planted(&[("README.md", &named.join(" "))]);
+    dead.iter().chain(&named).chain(&alive).for_each(|path| repo.write(path, ""));
+    repo.commit_all("feat: more");
+    assert_eq!(flagged(&repo, ""), [""; 0]);
+    age(&repo, 10);
+    assert_eq!(flagged(&repo, ""), dead.map(|path| format!("SUSPECT {path}")));
+    classes(&repo, "SUSPECT script ops/deploy_fixed.sh", "ops/deploy.sh is beside it");
+}
+
+#[test]
+fn caches_and_numbered_backups_are_leftovers_and_a_backup_job_is_not() {
+    let dead = [".playwright-mcp/page.png", "src/feed.py.backup", "src/feed.py.bak.2", "tsconfig.tsbuildinfo"];
+    let alive = [
+        ".playwright-mcp/shown.png",
+        "tests/fixtures/htmlcov/a.html",
+        "src/db.backup.sql",
+        "scripts/backup/nightly.sh",
+    ];
+    let repo = planted(&[("README.md", "![](.playwright-mcp/shown.png)"), ("backups/nightly.sh", "")]);
+    dead.iter().chain(&alive).for_each(|path| repo.write(path, ""));
+    let mut expected = dead.map(|path| format!("DEADWOOD {path}")).to_vec();
+    expected.insert(1, "SUSPECT backups/nightly.sh".into());
+    assert_eq!(flagged(&repo, ""), expected);
+}
+
+#[test]
+fn a_tracked_file_that_is_ignored_is_suspect_unless_it_is_named_or_let_back_in() {
+    let repo = planted(&[("README.md", "out/b.csv"), ("out/a.csv", ""), ("out/b.csv", ""), ("out/c.csv", "")]);
+    assert_eq!(flagged(&repo, ""), [""; 0]);
+    repo.commit(".gitignore", "out/*\n!out/c.csv\n", "chore: ignore");
+    assert_eq!(flagged(&repo, ""), ["SUSPECT out/a.csv"]);
+    classes(&repo, "SUSPECT file out/a.csv", "a .gitignore excludes it");
+}
+
+#[test]
+fn a_web_address_that_ends_with_its_path_keeps_a_file_in_use() {
+    let page = "![](https://example.invalid/kit/main/docs/a.png) ![](https://example.invalid/other/b.png)";
+    let repo = planted(&[("README.md", page), ("docs/a.png", ""), ("docs/b.png", "")]);
+    age(&repo, 10);
+    assert_eq!(flagged(&repo, ""), ["SUSPECT docs/b.png"]);
 }
 
 #[test]

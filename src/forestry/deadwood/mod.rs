@@ -1,6 +1,7 @@
 //! Classing each file by the evidence that it is in use. Unreferenced is not dead: that takes a second signal.
 
 mod check;
+mod names;
 pub mod nature;
 mod signals;
 
@@ -141,6 +142,8 @@ fn flagged(
             );
         }
     }
+    let judged = stand.natures.iter().filter(|(_, nature)| !matches!(nature, Nature::Loaded(_)));
+    let ignored = signals::ignored(tree, judged.map(|(path, _)| path))?;
     let judge = |path: &RepoPath| {
         let (nature, age) = (stand.natures[path], history.age(path));
         if let Nature::Leftover(what) = nature {
@@ -150,35 +153,35 @@ fn flagged(
         let lost = lost
             .get(path)
             .filter(|(commit, _)| history.steps.iter().take(age.commits + 1).any(|step| step.commit == *commit));
-        // Pages are rewritten for many reasons, and a script needs no page to be run, least of all one at the root.
-        let is_launcher = nature == Nature::Script && path.parent().is_root();
-        let needs_page = nature == Nature::Picture || (age.is_old && !is_launcher);
-        let lost = lost.filter(|(_, from)| needs_page || !conventions::is_markdown(from));
-        let name = nature::worn_word(path).and_then(|word| match successors.get(path) {
-            Some(successor) => Some(format!("its name says `{word}`, and {successor} is beside it")),
-            // With no original beside it, such a word is as likely what the file is about.
-            None if matches!(word.as_str(), "copy" | "backup" | "temp" | "original" | "previous") => None,
-            None => Some(format!("its name says `{word}`")),
+        // Pages are rewritten for many reasons, and a script needs no page to be run, nor anything if it is at the root.
+        let lost = lost.filter(|(_, from)| match nature {
+            Nature::Script => !conventions::is_markdown(from) && !path.parent().is_root(),
+            Nature::Module => !conventions::is_markdown(from) || age.is_old,
+            _ => true,
         });
-        let is_code = matches!(nature, Nature::Module | Nature::Script);
-        let folder =
-            || nature::worn_folder(path).filter(|_| is_code).map(|name| format!("its folder is named `{name}`"));
-        let name = name.or_else(folder);
+        let is_settled = age.commits >= RECENT || age.is_old;
+        let passing = || names::second_try(path, &stand.graph.index).or_else(|| names::one_off(path, nature));
+        let name = names::set_aside(path, nature, successors.get(path).copied())
+            .or_else(|| is_settled.then(passing).flatten());
         let copy =
             copies.get(path).filter(|_| name.is_some() || !matches!(nature, Nature::Unknown | Nature::Page)).cloned();
         let lost =
             lost.map(|(commit, from)| format!("{} removed the last reference to it, from {from}", short(*commit)));
-        let signals: Vec<_> = [lost, copy, name].into_iter().flatten().collect();
+        let ignored = ignored.contains(path).then(|| "it is tracked, though a .gitignore excludes it".to_owned());
+        let signals: Vec<_> = [lost, copy, name, ignored].into_iter().flatten().collect();
         let class = if signals.len() >= 2 && age.is_old { Class::Deadwood } else { Class::Suspect };
-        let old = age.is_old.then(|| {
+        let unchanged = is_settled.then(|| {
             format!(
-                "it is unchanged for {} and {}, over half of the history read",
+                "it is unchanged for {} and {}{}",
                 count(age.commits, "commit"),
-                count(age.days.max(0) as usize, "day")
+                count(age.days.max(0) as usize, "day"),
+                if age.is_old { ", over half of the history read" } else { "" }
             )
         });
-        (!signals.is_empty() || (age.is_old && nature.needs_reference()))
-            .then(|| (class, [stand.lack(path)].into_iter().chain(signals).chain(old).collect()))
+        let is_stray = nature == Nature::Picture && is_settled && path.parent().is_root();
+        let is_stale = is_stray || (age.is_old && nature.needs_reference());
+        (!signals.is_empty() || is_stale)
+            .then(|| (class, [stand.lack(path)].into_iter().chain(signals).chain(unchanged).collect()))
     };
     let mut flagged: HashMap<_, _> = orphans.iter().filter_map(|path| Some(((*path).clone(), judge(path)?))).collect();
     // What only those refer to goes with them, if it has a signal of its own.

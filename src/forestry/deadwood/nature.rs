@@ -53,6 +53,10 @@ impl Nature {
     pub fn needs_reference(self) -> bool {
         matches!(self, Self::Module | Self::Picture)
     }
+
+    pub fn is_code(self) -> bool {
+        matches!(self, Self::Module | Self::Script)
+    }
 }
 
 pub fn leftover(path: &RepoPath) -> Option<&'static str> {
@@ -60,10 +64,17 @@ pub fn leftover(path: &RepoPath) -> Option<&'static str> {
     let is_version = |text: &str| {
         text.starts_with(|c: char| c.is_ascii_digit()) && text.chars().all(|c| c.is_ascii_digit() || ".,<".contains(c))
     };
+    let is_output = |folder: &str| WORDS.forestry.output_folders.has(folder);
+    // `feed.py.bak.2` and `feed.py.backup-0301`.
+    let is_numbered_backup = name.split('.').skip(2).any(|part| {
+        matches!(part.trim_end_matches(|c: char| c.is_ascii_digit() || "-_".contains(c)), "bak" | "backup")
+    }) && name.ends_with(|c: char| c.is_ascii_digit());
     match &*path.lower_extension() {
         "orig" | "rej" => Some("a merge or a patch leaves such a file"),
-        "bak" | "swp" | "swo" | "old" => Some("an editor's backup"),
-        "pyc" => Some("compiled output"),
+        "bak" | "swp" | "swo" | "old" | "backup" => Some("an editor's backup"),
+        "pyc" | "tsbuildinfo" => Some("compiled output"),
+        _ if is_numbered_backup => Some("an editor's backup"),
+        _ if path.parent().text().split('/').any(is_output) => Some("its folder is a tool's cache or output"),
         _ if name.ends_with('~') || (name.starts_with('#') && name.ends_with('#')) => Some("an editor's backup"),
         _ if name.strip_prefix('=').is_some_and(is_version) => {
             Some("what a shell leaves of an unquoted `>=` in an install command")
@@ -84,7 +95,7 @@ fn loaded(tree: &Tree<'_>, inventory: &Inventory, path: &RepoPath) -> Result<Opt
     let is_loaded_folder = |folder: &str| match language {
         Some(Language::Rust) => CARGO_FOLDERS.contains(&folder),
         Some(Language::Python | Language::Go) if WEB_FOLDERS.contains(&folder) => false,
-        _ => lists.loaded_folders.has(folder),
+        _ => lists.loaded_folders.has(folder) || folder.starts_with("__test"),
     };
     let mut is_in_site = false;
     for folder in [RepoPath::default()].into_iter().chain(path.folders().map(RepoPath::new)) {

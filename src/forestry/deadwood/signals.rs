@@ -11,11 +11,26 @@ use crate::knowledge::conventions::{self, WORDS, words};
 use crate::knowledge::tree::Tree;
 use crate::parallel;
 use crate::path::RepoPath;
-use crate::repo::{Blob, Oid};
+use crate::repo::{Blob, Ignores, Oid};
 
 /// Plans and to-do lists mention a file and drop it again as work goes by, which says nothing of its use.
 pub fn is_passing_note(path: &RepoPath) -> bool {
     conventions::is_markdown(path) && conventions::is_record(path)
+}
+
+/// These are long, change often, and name only other projects' files.
+fn is_lock_file(path: &RepoPath) -> bool {
+    let name = path.lower_name();
+    name == "go.sum" || [".lock", "-lock.json", "-lock.yaml"].iter().any(|end| name.ends_with(end))
+}
+
+/// Those of `paths` that the tree's own `.gitignore` files exclude.
+pub fn ignored<'p>(tree: &Tree<'_>, paths: impl Iterator<Item = &'p RepoPath>) -> Result<HashSet<&'p RepoPath>> {
+    let (mut ignores, mut ignored) = (Ignores::of(tree.repo(), tree.id), HashSet::default());
+    for path in paths {
+        ignored.extend(ignores.excluding(path)?.map(|_| path));
+    }
+    Ok(ignored)
 }
 
 /// For each of `orphans`, the commit that removed the last reference to it, and the file that had that reference.
@@ -32,15 +47,19 @@ pub fn last_references(
         None => path.name().into_owned(),
     };
     let names = AhoCorasick::new(orphans.iter().map(stem).filter(|name| !name.is_empty()))?;
-    let is_witness =
-        |path: &RepoPath| references::is_witness(path) && !Language::is_media(path) && !is_passing_note(path);
+    let is_witness = |path: &RepoPath| {
+        references::is_witness(path) && !Language::is_media(path) && !is_passing_note(path) && !is_lock_file(path)
+    };
+    // A reference that went before the file's last edit says nothing.
+    let reach = orphans.iter().map(|path| history.age(path).commits + 1).max().unwrap_or(0);
     let versions = history
         .steps
         .iter()
+        .take(reach)
         .enumerate()
         .flat_map(|(age, step)| step.replaced.iter().map(move |(path, blob)| (path, age, *blob)));
     // The versions of one path are stored as differences from each other, so reading them together is faster.
-    let mut versions: Vec<_> = versions.filter(|(path, ..)| !orphans.is_empty() && is_witness(path)).collect();
+    let mut versions: Vec<_> = versions.filter(|(path, ..)| is_witness(path)).collect();
     versions.sort_unstable();
     let found = parallel::map(&versions, |&(path, _, blob)| {
         // An old version only adds evidence, so one that this clone lacks is done without.

@@ -46,6 +46,8 @@ pub enum Reference {
     Module(String),
     /// A word that may mean a module or a folder.
     Guess(String),
+    /// A web address, which may end with the path of a file here.
+    Address(String),
 }
 
 impl Reference {
@@ -54,7 +56,7 @@ impl Reference {
         match self {
             Self::Path(written) => written.trim_end_matches('/').contains(['.', '/']),
             Self::Module(_) => true,
-            Self::Guess(_) => false,
+            Self::Guess(_) | Self::Address(_) => false,
         }
     }
 }
@@ -146,7 +148,11 @@ pub fn extract(path: &RepoPath, text: &str) -> Vec<Reference> {
         return found;
     }
     let language = Language::of(path);
-    for (at, run) in path_runs(text).filter(|(_, run)| (3..200).contains(&run.len()) && !run.starts_with("//")) {
+    for (at, run) in path_runs(text).filter(|(_, run)| (3..200).contains(&run.len())) {
+        if run.starts_with("//") {
+            found.push(Reference::Address(run.to_owned()));
+            continue;
+        }
         let (before, after) = (&text[..at], &text[at + run.len()..]);
         found.push(Reference::Path(run.trim_start_matches('/').to_owned()));
         let is_quoted = before.trim_end_matches(['@', '~', '#']).ends_with(['"', '\'', '`', '(']);

@@ -82,6 +82,12 @@ impl Index {
                 }
                 found
             }
+            Reference::Address(address) => {
+                let namesakes = self.by_name.get(address.rsplit('/').next().unwrap_or_default());
+                let is_meant =
+                    |path: &&RepoPath| address.strip_suffix(&*path.text()).is_some_and(|host| host.ends_with('/'));
+                namesakes.into_iter().flatten().filter(is_meant).collect()
+            }
             Reference::Module(written) => {
                 // TypeScript is imported by the name that it is compiled to.
                 let written = [".js", ".mjs", ".jsx"]
