@@ -120,6 +120,8 @@ fn age_is_a_second_signal_for_modules_and_pictures_alone() {
     let alive = [
         "src/used.py",
         "tests/helper.py",
+        "db/knex_migrations/start.ts",
+        "extra/by_hand.js",
         "src/__tests_dts__/shape.ts",
         "kit/testsuite/views_check.py",
         "src/test_it.py",
@@ -133,6 +135,7 @@ fn age_is_a_second_signal_for_modules_and_pictures_alone() {
     let repo = planted(&[
         ("src/main.py", "import used\nopen('art/')\nopen('docs/')\nprint('docs')\n"),
         ("src/unused.py", ""),
+        ("extra/unused.js", "exports.one = 1;\n"),
         ("docs/unused.png", ""),
         ("src/job.py", "if __name__ == '__main__':\n    pass\n"),
         ("go/tool/run.go", "package main\n"),
@@ -142,7 +145,7 @@ fn age_is_a_second_signal_for_modules_and_pictures_alone() {
     repo.commit_all("feat: more");
     assert_eq!(flagged(&repo, ""), [""; 0]);
     age(&repo, 30);
-    assert_eq!(flagged(&repo, ""), ["SUSPECT docs/unused.png", "SUSPECT src/unused.py"]);
+    assert_eq!(flagged(&repo, ""), ["SUSPECT docs/unused.png", "SUSPECT extra/unused.js", "SUSPECT src/unused.py"]);
     classes(&repo, "SUSPECT file src/unused.py", "unchanged for 31 commits");
     classes(&repo, "NURSE file src/used.py", "src/main.py");
     classes(&repo, "ACTIVE skill .claude/skills/tidy/SKILL.md", "a host loads it");

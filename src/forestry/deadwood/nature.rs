@@ -93,6 +93,7 @@ fn loaded(tree: &Tree<'_>, inventory: &Inventory, path: &RepoPath) -> Result<Opt
         || name.starts_with(['_', '+', '[']);
     let language = Language::of(path);
     let is_loaded_folder = |folder: &str| match language {
+        _ if folder.ends_with("migrations") => true,
         Some(Language::Rust) => CARGO_FOLDERS.contains(&folder),
         Some(Language::Python | Language::Go) if WEB_FOLDERS.contains(&folder) => false,
         _ => lists.loaded_folders.has(folder) || folder.starts_with("__test"),
@@ -158,6 +159,10 @@ pub fn of(tree: &Tree<'_>, inventory: &Inventory, file: &File) -> Result<Nature>
         Some(Language::Go) if !path.text().contains("internal/") => Nature::Unknown,
         Some(Language::Rust) if text.contains("fn main(") => Nature::Loaded("an entry point"),
         Some(_) if text.starts_with("#!") || MAIN_MARKS.iter().any(|mark| text.contains(mark)) || is_among_scripts => {
+            Nature::Script
+        }
+        // Plain JavaScript that exports nothing is there to be run.
+        Some(_) if ["js", "mjs", "cjs"].contains(&&*path.lower_extension()) && !text.contains("export") => {
             Nature::Script
         }
         Some(_) => Nature::Module,

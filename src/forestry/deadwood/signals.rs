@@ -13,6 +13,9 @@ use crate::parallel;
 use crate::path::RepoPath;
 use crate::repo::{Blob, Ignores, Oid};
 
+/// A larger version is a bundle or data, and reading each of them would take most of the time.
+const LARGEST_VERSION: usize = 256 * 1024;
+
 /// Plans and to-do lists mention a file and drop it again as work goes by, which says nothing of its use.
 pub fn is_passing_note(path: &RepoPath) -> bool {
     conventions::is_markdown(path) && conventions::is_record(path)
@@ -66,6 +69,9 @@ pub fn last_references(
         let Some(Ok(Blob::Whole(bytes))) = tree.repo().has(blob).then(|| tree.repo().open_blob(blob)) else {
             return Vec::new();
         };
+        if bytes.len() > LARGEST_VERSION {
+            return Vec::new();
+        }
         let text = crate::text::decode(&bytes);
         let mut lines: Vec<_> =
             names.find_iter(&*text).map(|found| crate::text::line_around(&text, found.start())).take(200).collect();
