@@ -15,8 +15,10 @@ use crate::{report, text};
 pub enum Hook {
     /// Judge the refs that git lists on standard input
     PrePush {
+        /// The remote's name, as git gives it
         #[arg(allow_hyphen_values = true)]
         remote: String,
+        /// The remote's URL, as git gives it
         #[arg(allow_hyphen_values = true)]
         url: Option<String>,
     },
@@ -25,10 +27,13 @@ pub enum Hook {
     /// Judge the staged changes
     PreCommit,
     /// Judge the message in FILE
-    CommitMsg { file: PathBuf },
+    CommitMsg {
+        /// The file that git names
+        file: PathBuf,
+    },
     /// Answer an agent host's hook, whose payload is on standard input
     Agent {
-        /// claude, codex, gemini, copilot, cursor or kiro. The payload outranks it
+        /// The host: claude, codex, gemini, copilot, cursor or kiro. The payload outranks it
         #[arg(long)]
         host: Option<String>,
         /// The event, for a host whose payload does not name it
@@ -47,7 +52,11 @@ pub fn run(hook: &Hook) -> Result<Verdict> {
     let mut repo = Repo::discover()?;
     let report = match hook {
         Hook::PrePush { remote, url } => {
-            ensure!(!std::io::stdin().is_terminal(), "`steward hook pre-push` is for git to call; run `steward check`");
+            ensure!(
+                has_input(),
+                "`steward hook pre-push` was not given git's list of refs; a hook manager must pass its input on \
+                 (for lefthook, `use_stdin: true`). By hand, run `steward check`"
+            );
             let mut input = Vec::new();
             std::io::stdin().read_to_end(&mut input).context("cannot read git's list of refs")?;
             Some(git::pre_push(&repo, remote, url.as_ref().unwrap_or(remote), &text::decode(&input))?)
@@ -61,6 +70,17 @@ pub fn run(hook: &Hook) -> Result<Verdict> {
     output::to_stderr(&report::text::render(&report));
     friction::record(&repo, &report, None);
     Ok(report.verdict())
+}
+
+/// Git always gives a pipe, empty or not. A terminal or `/dev/null` would read as a push of nothing, and pass.
+fn has_input() -> bool {
+    #[cfg(unix)]
+    if std::fs::metadata("/dev/stdin")
+        .is_ok_and(|meta| std::os::unix::fs::FileTypeExt::is_char_device(&meta.file_type()))
+    {
+        return false;
+    }
+    !std::io::stdin().is_terminal()
 }
 
 /// Commits are too frequent for a line that says all is well.

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::{CODE, Diagnosis, Fault, Gate, samples, try_in};
-use crate::install::{self, Hook};
+use crate::install::{self, Hook, managers};
 use crate::repo::{Practice, Repo};
 use crate::text::shell_word;
 
@@ -18,8 +18,9 @@ pub fn examine(repo: &Repo, diagnosis: &mut Diagnosis) -> Result<()> {
     for hook in Hook::ALL {
         let file = install::hook_file(repo, hook)?;
         let usual = repo.common_dir().join("hooks").join(hook.name());
-        let scripts = install::scripts_behind(&file);
-        let is_ours = scripts.iter().any(|script| install::mentions_steward(script));
+        let lefthook = managers::lefthook_script(repo, hook, &file);
+        let is_ours =
+            install::scripts_behind(&file).iter().chain(&lefthook).any(|script| install::mentions_steward(script));
         if hook.is_optional() && !is_ours && !install::mentions_steward(&usual) {
             continue;
         }
@@ -45,9 +46,14 @@ pub fn examine(repo: &Repo, diagnosis: &mut Diagnosis) -> Result<()> {
                 format!("run `chmod +x {}`", shell_word(&shown)),
             ))
         } else {
-            prove(repo, hook, &file)?
+            // A manager would go on to run the user's own jobs, so the trial starts at the script that it calls.
+            let legacy = managers::legacy_hook(&file).filter(|legacy| install::mentions_steward(legacy));
+            match &lefthook {
+                Some(script) => prove(repo, hook, "sh", script)?,
+                None => prove(repo, hook, "", &legacy.unwrap_or(file))?,
+            }
         };
-        if fault.is_none() && !install::is_live(repo, hook) {
+        if fault.is_none() && lefthook.is_none() && !install::is_live(repo, hook) {
             let problem = format!(
                 "{shown} fired in the trial, but steward's block is outdated, edited or not first in it, so here it may not"
             );
@@ -55,6 +61,7 @@ pub fn examine(repo: &Repo, diagnosis: &mut Diagnosis) -> Result<()> {
         }
         diagnosis.gates.push(Gate { name: hook.name().into(), files: Vec::from_iter(is_ours.then_some(shown)), fault });
     }
+    diagnosis.warnings.extend(managers::lefthook_warning(repo).map(|warning| Fault::stated(&warning)));
     for worktree in repo.other_worktrees()? {
         if Repo::at(&worktree)
             .and_then(|other| install::hook_file(&other, Hook::PrePush))
@@ -74,7 +81,7 @@ fn shown(repo: &Repo, file: &Path) -> String {
     repo.root().and_then(|root| file.strip_prefix(root).ok()).unwrap_or(file).display().to_string()
 }
 
-fn prove(repo: &Repo, hook: Hook, file: &Path) -> Result<Option<Fault>> {
+fn prove(repo: &Repo, hook: Hook, runner: &str, file: &Path) -> Result<Option<Fault>> {
     let run = |content: &str| {
         let practice = Practice::new(content, matches!(hook, Hook::PrePush | Hook::PostCommit))?;
         // A committed hook finds the binary through the clone that it runs in.
@@ -86,7 +93,7 @@ fn prove(repo: &Repo, hook: Hook, file: &Path) -> Result<Option<Fault>> {
             Hook::CommitMsg => ("sample", String::new()),
             Hook::PostCommit | Hook::PreCommit => ("", String::new()),
         };
-        try_in(&practice, &format!("{} {arguments}", shell_word(&file.to_string_lossy())), &input)
+        try_in(&practice, &format!("{runner} {} {arguments}", shell_word(&file.to_string_lossy())), &input)
     };
     let [secret, clean] = samples();
     let (secret, clean, shown) = (run(&secret)?, run(&clean)?, shown(repo, file));

@@ -36,6 +36,12 @@ impl Fault {
     fn new(problem: impl Into<String>, fix: impl Into<String>) -> Self {
         Self { problem: problem.into(), fix: fix.into() }
     }
+
+    /// From a message that gives its next step after a semicolon.
+    fn stated(message: &str) -> Self {
+        let (problem, fix) = message.rsplit_once("; ").unwrap_or((message, "mend it"));
+        Self::new(problem, fix)
+    }
 }
 
 #[derive(Default)]
@@ -65,8 +71,7 @@ pub fn examine(repo: &Repo) -> Result<Diagnosis> {
     let providers =
         providers::all(repo).and_then(|all| all.values().try_for_each(|provider| provider.timeout().map(drop)));
     for fault in [memory, providers].into_iter().filter_map(Result::err).map(|error| error.to_string()) {
-        let (problem, fix) = fault.rsplit_once("; ").unwrap_or((&fault, "mend it"));
-        diagnosis.warnings.push(Fault::new(problem, fix));
+        diagnosis.warnings.push(Fault::stated(&fault));
     }
     Ok(diagnosis)
 }

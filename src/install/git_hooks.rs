@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::hook_script::{self, HEADER};
-use super::{Account, children};
+use super::{Account, children, managers};
 use crate::plan::{EXECUTABLE, Entry, Plan};
 use crate::repo::{HooksSetting, Repo};
 use crate::text;
@@ -77,6 +77,12 @@ impl Folder {
         })
     }
 
+    /// The file for steward's block: the hook itself, unless its manager runs another first.
+    fn home(&self, hook: Hook) -> PathBuf {
+        let file = self.path.join(hook.name());
+        managers::legacy_hook(&file).unwrap_or(file)
+    }
+
     fn earlier(&self) -> PathBuf {
         self.path.with_file_name(self.earlier_name())
     }
@@ -114,17 +120,17 @@ pub fn install(repo: &Repo, binary: &Path, optional: &[Hook], plan: &mut Plan, a
         for hook in Hook::ALL {
             remove_from_copies(folder, hook, plan, account)?;
             let is_wanted = !hook.is_optional() || optional.contains(&hook);
-            if let Some(moved) = add(folder, hook, is_wanted, binary, plan)? {
+            if let Some(script) = managers::lefthook_script(repo, hook, &folder.home(hook)) {
+                remove(&folder.home(hook), None, plan, account)?;
+                account.notes.push(format!("hooks: {} through lefthook's {}", hook.name(), shown(&script)));
+            } else if let Some(moved) = add(folder, hook, is_wanted, binary, plan)? {
                 names.push(hook.name());
                 has_moved |= moved;
             }
         }
-        account.notes.push(format!(
-            "hooks: {} in {}{}",
-            names.join(", "),
-            shown(&folder.path),
-            if folder.is_shared { " (commit them)" } else { "" }
-        ));
+        let sharing = if folder.is_shared { " (commit them)" } else { "" };
+        let added = format!("hooks: {} in {}{sharing}", names.join(", "), shown(&folder.path));
+        account.notes.extend((!names.is_empty()).then_some(added));
         if let Some(standby) = folder.standby() {
             add(&standby, Hook::PrePush, true, binary, plan)?;
         } else if folder.is_shared && index == 0 {
@@ -145,6 +151,7 @@ pub fn install(repo: &Repo, binary: &Path, optional: &[Hook], plan: &mut Plan, a
             );
         }
     }
+    account.warnings.extend(managers::lefthook_warning(repo));
     if let Some(foreign) = foreign {
         let line = |hook| hook_script::line(hook, binary);
         account.warnings.push(format!(
@@ -162,7 +169,7 @@ pub fn install(repo: &Repo, binary: &Path, optional: &[Hook], plan: &mut Plan, a
 
 /// None if the hook is neither wanted nor there; otherwise, whether an earlier hook is chained from the other folder.
 fn add(folder: &Folder, hook: Hook, is_wanted: bool, binary: &Path, plan: &mut Plan) -> Result<Option<bool>> {
-    let path = folder.path.join(hook.name());
+    let path = folder.home(hook);
     let aside = folder.earlier().join(hook.name());
     let (found, set_aside) = (Entry::read(&path)?, Entry::read(&aside)?);
     let block = |is_chained: bool| {
@@ -219,7 +226,7 @@ fn sibling_link(folder: &Folder, name: &Path) -> Entry {
 /// A hook may load `pre-push.d/` or a helper from its own folder.
 fn link_siblings(folder: &Folder, plan: &mut Plan) -> Result<()> {
     for sibling in children(&folder.path) {
-        let is_hook = Hook::ALL.iter().any(|hook| sibling.ends_with(hook.name()))
+        let is_hook = Hook::ALL.iter().any(|hook| sibling.ends_with(hook.name()) || sibling == folder.home(*hook))
             || sibling.extension().is_some_and(|extension| extension == "sample");
         let link = folder.earlier().join(sibling.file_name().unwrap_or_default());
         if !is_hook && link.symlink_metadata().is_err() {
@@ -238,7 +245,7 @@ pub fn uninstall(repo: &Repo, plan: &mut Plan, account: &mut Account) -> Result<
     folders.extend(folders.iter().filter_map(Folder::standby).collect::<Vec<_>>());
     for folder in &folders {
         for hook in Hook::ALL {
-            remove(&folder.path.join(hook.name()), Some(&folder.earlier().join(hook.name())), plan, account)?;
+            remove(&folder.home(hook), Some(&folder.earlier().join(hook.name())), plan, account)?;
             remove_from_copies(folder, hook, plan, account)?;
         }
         for link in children(&folder.earlier()).iter().filter(|link| link.is_symlink()) {
@@ -251,11 +258,11 @@ pub fn uninstall(repo: &Repo, plan: &mut Plan, account: &mut Account) -> Result<
     Ok(())
 }
 
-/// pre-commit and lefthook rename the hook that they find, and pre-commit goes on running it.
+/// Managers rename the hook that they find. The block stays in one file, so that steward runs once.
 fn remove_from_copies(folder: &Folder, hook: Hook, plan: &mut Plan, account: &mut Account) -> Result<()> {
-    ["legacy", "old"]
-        .iter()
-        .try_for_each(|ending| remove(&folder.path.join(hook.name()).with_extension(ending), None, plan, account))
+    let (home, copies) = (folder.home(hook), ["", "legacy", "old"]);
+    let copies = copies.into_iter().map(|ending| folder.path.join(hook.name()).with_extension(ending));
+    copies.filter(|copy| *copy != home).try_for_each(|copy| remove(&copy, None, plan, account))
 }
 
 /// `aside` is where the hook that was here before steward would be.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use bstr::ByteSlice;
 
-use super::{Hook, hook_script, marker};
+use super::{Hook, hook_script, managers, marker};
 use crate::plan::mode_of;
 use crate::repo::Repo;
 
@@ -22,10 +22,11 @@ pub fn is_executable(file: &Path) -> bool {
     fs::metadata(file).is_ok_and(|meta| meta.is_file() && mode_of(&meta) & 0o100 != 0)
 }
 
-/// `file`, and the committed script that it runs if it is one of husky's.
+/// `file`, and the script that it always runs if it is husky's, pre-commit's or prek's.
 pub fn scripts_behind(file: &Path) -> Vec<PathBuf> {
     let husky = file.parent().filter(|folder| folder.ends_with("_")).and_then(Path::parent).zip(file.file_name());
-    [file.to_owned()].into_iter().chain(husky.map(|(folder, name)| folder.join(name))).collect()
+    let legacy = managers::legacy_hook(file).filter(|legacy| is_executable(legacy));
+    [file.to_owned()].into_iter().chain(husky.map(|(folder, name)| folder.join(name))).chain(legacy).collect()
 }
 
 pub fn mentions_steward(script: &Path) -> bool {

@@ -8,6 +8,7 @@ mod gitguard;
 mod gitleaks;
 mod hook_script;
 mod liveness;
+pub mod managers;
 pub mod rules;
 mod starter;
 pub mod workflow;

@@ -27,6 +27,7 @@ mod forest_revival;
 mod forest_steps;
 mod gitleaks;
 mod grove;
+mod hook_managers;
 mod init;
 mod install;
 mod layers;

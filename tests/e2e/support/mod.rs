@@ -194,6 +194,22 @@ pub fn project_file(path: &str) -> String {
     fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(path)).unwrap()
 }
 
+/// The text of each fenced block of a page.
+pub fn code_blocks(page: &str) -> Vec<String> {
+    let text = project_file(page);
+    text.split("\n```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap().1.to_owned() + "\n").collect()
+}
+
+/// Whether another project's tool is on PATH. `.ci/run` installs them all, and there a missing one fails its test.
+pub fn has_tool(name: &str) -> bool {
+    let is_found = std::env::split_paths(&std::env::var_os("PATH").unwrap()).any(|folder| folder.join(name).is_file());
+    assert!(is_found || std::env::var_os("STEWARD_TEST_TOOLS").is_none(), "{name} is not on PATH");
+    if !is_found {
+        eprintln!("not tested, as {name} is not on PATH");
+    }
+    is_found
+}
+
 /// A Markdown file with frontmatter.
 pub fn rule(frontmatter: &str, body: &str) -> String {
     format!("---\n{frontmatter}\n---\n{body}\n")
