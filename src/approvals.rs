@@ -46,6 +46,18 @@ pub fn record(repo: &Repo, commit: Oid, reviewer: &str) -> Result<()> {
     repo.create_ref(&format!("{}{}", folder_of(commit), id.to_hex_with_len(16)), id)
 }
 
+/// Deletes this clone's records of `reviewer`'s approval, and says whether there were any.
+pub fn withdraw(repo: &Repo, commit: Oid, reviewer: &str) -> Result<bool> {
+    let mut is_withdrawn = false;
+    for record in records(repo, commit)? {
+        if reviewers_in(repo, commit, std::slice::from_ref(&record))? == [reviewer] {
+            repo.delete_ref(&record.name)?;
+            is_withdrawn = true;
+        }
+    }
+    Ok(is_withdrawn)
+}
+
 /// What to fetch or push to carry `records`.
 pub fn refspecs(records: &[Ref]) -> Vec<String> {
     records.iter().map(|record| format!("{0}:{0}", record.name)).collect()

@@ -57,6 +57,7 @@ pub struct Words {
 #[serde(deny_unknown_fields)]
 pub struct MemoryWords {
     pub empty: List,
+    pub denials: List,
 }
 
 #[derive(Deserialize)]

@@ -28,7 +28,7 @@ const TABLES: [(&str, &str, &str, &[(&str, &str)]); 4] = [
     ),
     (
         "insights",
-        "iif(type IN ('decision', 'architecture'), 'decision', 'note')",
+        "iif(type IN ('decision', 'architecture'), 'decision', iif(type = 'lesson', 'lesson', 'note'))",
         "unixepoch(created_at)",
         &[("content", ""), ("context", "Context: "), ("tags", "Tags: ")],
     ),
@@ -95,11 +95,11 @@ pub fn read(file: &Path, wanted: Option<&str>, own: &str) -> Result<(Vec<Entry>,
         .context("it is not MemStack's database, or is damaged")?;
     let projects: BTreeSet<_> = rows.iter().filter_map(|(project, _)| project.clone()).collect();
     let name = wanted.unwrap_or(own);
-    let takes_all = wanted == Some("all") || (wanted.is_none() && projects.len() <= 1);
+    let takes_all = wanted == Some("all");
     let (taken, left): (Vec<_>, Vec<_>) =
         projects.into_iter().partition(|project| takes_all || project.eq_ignore_ascii_case(name));
     if taken.is_empty() && !left.is_empty() {
-        bail!("it has no project `{name}`; give --project all, or one of {}", text::listed(&left));
+        bail!("it has no project `{name}`; give --project with `all`, or with one of {}", text::listed(&left));
     }
     let entries =
         rows.into_iter().filter(|(project, _)| project.as_ref().is_none_or(|project| taken.contains(project)));

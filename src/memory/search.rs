@@ -44,10 +44,18 @@ pub fn sections(disk: &Disk) -> Vec<Entry> {
     sections
 }
 
-/// The index parts words at spaces, which some scripts do not have. And a word such as `c++` is mostly punctuation.
+/// The index parts words at spaces, which some scripts do not have, so those are sought in pairs of letters.
+/// And a word such as `c++` is mostly punctuation.
 fn literals(asked: &str) -> Vec<String> {
-    let is_unindexed = |word: &&str| word.chars().any(|c| c > '\u{e00}') || word.ends_with(['+', '#']);
-    asked.split_whitespace().filter(is_unindexed).take(8).map(str::to_lowercase).collect()
+    let runs = asked.split(|c: char| c <= '\u{e00}' || !c.is_alphanumeric()).map(|run| Vec::from_iter(run.chars()));
+    let pairs = runs.flat_map(|run| run.windows(run.len().clamp(1, 2)).map(String::from_iter).collect::<Vec<_>>());
+    asked
+        .split_whitespace()
+        .filter(|word| word.ends_with(['+', '#']))
+        .map(str::to_owned)
+        .chain(pairs)
+        .take(24)
+        .collect()
 }
 
 impl Memory {

@@ -12,11 +12,13 @@ pub struct Term {
     pub is_name: bool,
 }
 
-/// The first `most` distinct words of `text` that say something.
+/// At most `most` distinct words of `text` that say something: its names, and then the first of the rest.
 pub fn telling(text: &str, most: usize) -> Vec<Term> {
-    let mut terms =
-        all(text).filter(|term| term.is_name || (term.word.len() > 1 && !WORDS.memory.empty.has(&term.word)));
-    terms.by_ref().take(most).collect()
+    let says_something = |term: &Term| term.is_name || (term.word.len() > 1 && !WORDS.memory.empty.has(&term.word));
+    let mut terms: Vec<_> = all(text).filter(says_something).collect();
+    terms.sort_by_key(|term| !term.is_name);
+    terms.truncate(most);
+    terms
 }
 
 pub fn all(text: &str) -> impl Iterator<Item = Term> {
@@ -25,7 +27,9 @@ pub fn all(text: &str) -> impl Iterator<Item = Term> {
     let term = |word: &str| {
         let has_hump =
             word.chars().zip(word.chars().skip(1)).any(|(one, next)| one.is_lowercase() && next.is_uppercase());
-        Term { word: word.to_lowercase(), is_name: word.len() > 4 && (has_hump || word.contains(['_', '.'])) }
+        // A short word with a capital and a hump is a brand, such as GitHub.
+        let is_identifier = has_hump && (word.starts_with(char::is_lowercase) || word.len() > 10);
+        Term { word: word.to_lowercase(), is_name: word.len() > 4 && (is_identifier || word.contains(['_', '.'])) }
     };
     let mut seen = HashSet::default();
     words
@@ -46,6 +50,14 @@ pub fn having(connection: &Connection, query: &str, most: usize) -> rusqlite::Re
     let mut matching =
         connection.prepare_cached("SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid DESC LIMIT ?")?;
     matching.query_map(params![query, most as i64], |row| row.get(0))?.collect()
+}
+
+/// The same, among the entries of one kind.
+pub fn having_among(connection: &Connection, query: &str, kind: &str, most: usize) -> rusqlite::Result<Vec<i64>> {
+    let mut matching = connection.prepare_cached(
+        "SELECT id FROM words CROSS JOIN entries ON id = words.rowid WHERE words MATCH ? AND kind = ? ORDER BY words.rowid DESC LIMIT ?",
+    )?;
+    matching.query_map(params![query, kind, most as i64], |row| row.get(0))?.collect()
 }
 
 /// How much it says that an entry has a word which `some` of `all` entries have.

@@ -46,6 +46,10 @@ impl Repo {
             .with_context(|| format!("cannot create {name}"))
     }
 
+    pub fn delete_ref(&self, name: &str) -> Result<()> {
+        self.git().args(["update-ref", "-d", name]).bytes().map(drop).with_context(|| format!("cannot delete {name}"))
+    }
+
     /// Git refuses if the branch is checked out in any worktree, or would lose a commit.
     pub fn fast_forward(&self, branch: &str, to: Oid) -> bool {
         let fetch =

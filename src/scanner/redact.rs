@@ -1,10 +1,12 @@
 //! Taking secrets out of text that steward is about to show.
 
 use std::fs;
+use std::ops::Range;
 use std::path::Path;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 
+use super::randomness::is_opaque;
 use super::{CustomPattern, Source, scan};
 use crate::text;
 
@@ -17,6 +19,30 @@ pub struct Redactor {
     custom: Vec<CustomPattern>,
     /// Values known to be secret, which other text may repeat without the name that marked them.
     known: Option<AhoCorasick>,
+    /// Whether the text is what a person or a model wrote.
+    is_prose: bool,
+}
+
+/// Random values given as a sentence does, as in "the password is …", or to a client's `-p`.
+fn spoken(text: &str) -> Vec<Range<usize>> {
+    const NAMES: [&str; 7] = ["password", "passwd", "passphrase", "secret", "token", "key", "pass"];
+    const CLIENTS: [&str; 4] = ["mysql", "mysqldump", "mariadb", "sshpass"];
+    let is_one_of = |word: &str, names: &[&str]| {
+        names.iter().any(|name| word.trim_matches(|c: char| !c.is_alphanumeric()).eq_ignore_ascii_case(name))
+    };
+    let words: Vec<_> = text.split_whitespace().collect();
+    let value = |(index, word): (usize, &&str)| {
+        let word = word.trim_matches(['"', '\'', '`', '.', ',', ';', '(', ')']);
+        let before = &words[index.saturating_sub(8)..index];
+        let follows = |names: &[&str]| before.iter().any(|word| is_one_of(word, names));
+        let value = word.strip_prefix("-p").unwrap_or(word).trim_start_matches(['"', '\'']);
+        let last = before.last().filter(|_| value.len() >= 8)?;
+        let is_named = is_one_of(last, &NAMES) || (is_one_of(last, &["is", "was", "to", "now"]) && follows(&NAMES));
+        let is_flagged = (word.starts_with("-p") || *last == "-p") && follows(&CLIENTS);
+        let start = value.as_ptr().addr() - text.as_ptr().addr();
+        ((is_named || is_flagged) && is_opaque(value.as_bytes())).then(|| start..start + value.len())
+    };
+    words.iter().enumerate().filter_map(value).collect()
 }
 
 impl Redactor {
@@ -30,12 +56,12 @@ impl Redactor {
                 .build(&known)
                 .ok()
         };
-        Self { custom, known: if known.is_empty() { None } else { finder() } }
+        Self { custom, known: if known.is_empty() { None } else { finder() }, is_prose: false }
     }
 
     /// For text that is kept, or handed to a model.
     pub fn for_storing(custom: Vec<CustomPattern>) -> Self {
-        Self::new(custom, Self::from_environment())
+        Self { is_prose: true, ..Self::new(custom, Self::from_environment()) }
     }
 
     /// The values of variables with names like `API_TOKEN`, which a build may print.
@@ -69,6 +95,7 @@ impl Redactor {
         let source = Source { path: None, custom: &self.custom, holds_credentials: true };
         let mut spans: Vec<_> = scan(bytes, source).into_iter().map(|secret| secret.span).collect();
         spans.extend(self.known.iter().flat_map(|known| known.find_iter(bytes)).map(|found| found.range()));
+        spans.extend(if self.is_prose { spoken(text) } else { Vec::new() });
         spans.sort_by_key(|span| span.start);
         let mut shown = Vec::with_capacity(bytes.len());
         let mut done = 0;

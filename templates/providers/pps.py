@@ -13,6 +13,7 @@ from typing import Any
 
 ENTITY = Path(os.environ.get("ENTITY_PATH", "agent"))
 event = json.load(sys.stdin)
+answered: list[bool] = []
 
 
 def post(route: str, timeout: float, **body: object) -> dict[str, Any]:
@@ -22,9 +23,11 @@ def post(route: str, timeout: float, **body: object) -> dict[str, Any]:
     url = f"http://127.0.0.1:{os.environ.get('PPS_PORT', '8201')}{route}"
     request = urllib.request.Request(url, json.dumps(body).encode(), {"Content-Type": "application/json"})
     try:
-        return dict(json.load(urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, None, timeout)))
+        reply = dict(json.load(urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, None, timeout)))
     except (OSError, ValueError):
-        return {}
+        reply = {}
+    answered.append(bool(reply))
+    return reply
 
 
 def store(text: str, author: str, is_agent: bool) -> None:
@@ -45,3 +48,4 @@ elif event["event"] == "subagent":
         print(f"- [{lesson['severity'].upper()}] {lesson['lesson']}")
 elif event["event"] == "turn":
     store(event["reply"], ENTITY.name, True)
+sys.exit(1 if answered and not any(answered) else 0)

@@ -89,6 +89,8 @@ fn a_prompt_gets_the_few_memories_that_bear_on_it_or_nothing() {
         "Webhook retries must be idempotent, as the bank resends",
         "The dark theme needs more contrast",
         "`retry_limit` is read once, at boot",
+        "Sign-in goes through GitHub each morning",
+        "Las copias de la base se hacen por la noche",
     ];
     let filler = (0..400).map(|n| format!("Ticket {n} changed the settings page layout"));
     let entries: Vec<_> =
@@ -108,9 +110,16 @@ fn a_prompt_gets_the_few_memories_that_bear_on_it_or_nothing() {
     holds(&repo.on_prompt("fix the contrast"), &["dark theme"], &[]);
     let after_context = "<hook_context>Webhook retries, as the bank resends</hook_context>\n\nfix the contrast";
     holds(&repo.on_prompt(after_context), &["dark theme"], &["idempotent"]);
-    for prompt in
-        ["yes, go on", "What is the capital of the bank holiday island?", "change the settings page", "\" OR * (", ""]
-    {
+    for prompt in [
+        "Open a PR on GitHub",
+        "good morning",
+        "Cambia el color de la barra por favor",
+        "yes, go on",
+        "What is the capital of the bank holiday island?",
+        "change the settings page",
+        "\" OR * (",
+        "",
+    ] {
         assert_eq!(repo.on_prompt(prompt), "", "{prompt}");
     }
 }
@@ -119,6 +128,9 @@ fn a_prompt_gets_the_few_memories_that_bear_on_it_or_nothing() {
 fn a_subagent_gets_the_policy_and_its_lessons_and_keeps_its_input() {
     let repo = Repo::with(CONVENTIONAL);
     repo.run("steward memory add --kind lesson 'Lock before migrating' && steward memory add --kind lesson 'Compress pictures'");
+    repo.run("for n in 1 2 3 4; do steward memory add \"Migrate part $n\"; done");
+    let long: String = (0..60).map(|n| format!("step{n} ")).collect();
+    holds(&repo.briefing(&format!("{long} and migrate")), &["Lock before migrating"], &["Compress"]);
     for tool in ["Agent", "Task"] {
         let mut call = payload(&repo, "claude/pre-agent");
         let prompt = format!("Migrate the table with {}.", tokens::github());
@@ -156,7 +168,18 @@ fn a_handoff_is_stored_only_if_it_is_valid() {
         (block("BLOCKED", "no", ""), "lists no blocker"),
         ("## Stage Complete\n**Status**: READY\n".into(), "it has no From; it has no To; it has no Summary"),
         (artifacts("- a.txt\n- `src/gone.rs`: new"), "do not exist: src/gone.rs"),
+        (artifacts("1. Created: src/gone.rs"), "do not exist: src/gone.rs"),
+        (artifacts("- `src/gone.rs` removed the old import"), "do not exist: src/gone.rs"),
     ];
+    let blockers = [
+        "### Blockers\n- Nothing validates the token",
+        "### Blockers\n- No files are closed",
+        "### Blockers\n- None, except the injection",
+        "### Blockers: injection",
+        "### Critical blockers\n#### 1. Injection",
+        "**Blockers**:\n- injection",
+    ];
+    let invalid = invalid.into_iter().chain(blockers.map(|list| (block("READY", "yes", "") + list, "lists a blocker")));
     for (report, why) in invalid {
         holds(&returns(&repo, "coder", &report), &["is invalid, and was not stored", why], &[]);
         holds(
@@ -167,11 +190,17 @@ fn a_handoff_is_stored_only_if_it_is_valid() {
     }
     holds(&repo.readiness(), &[], &["Last handoff"]);
     let list = format!(
-        "- {}/a.txt:3 (edited)\n- [b](b.txt)\n- Notes in this message\n- old.txt (deleted)\n\n### Blockers (if any)\n- None.",
+        "- {}/a.txt:3 (edited)\n- [b](b.txt)\n- Notes in this message\n- old.txt (deleted)\n- a.txt: adds the /health route\n\
+         - 12/12 tests pass\n### Blockers (if any)\n- None.\nThere are no blocking issues\n- N/A - it only reads\n### Non-blockers\n- A name",
         repo.path.display()
     );
-    let report =
-        format!("```markdown\n{}```", artifacts(&list).replace("**Status**:", "**status:**").replace('\n', "\r\n"));
+    let report = format!(
+        "```markdown\n{}```",
+        artifacts(&list)
+            .replace("Complete", "Complete: Review")
+            .replace("**Status**:", "**status:**")
+            .replace('\n', "\r\n")
+    );
     assert_eq!(
         repo.event("SubagentStop", json!({ "agent_type": "coder", "last_assistant_message": report })),
         json!({})
@@ -190,26 +219,40 @@ fn only_the_named_reviewers_ready_approves_and_only_the_commit_that_it_reviewed(
     let first = repo.commit("c.txt", "c\n", "feat: c");
     starts();
     holds(&returns(&repo, "reviewer", &ready), &["stored"], &["approves"]);
-    repo.write("steward.toml", "[branch]\nreview = true\nreview-agent = \"reviewer\"\n");
+    let reviewed =
+        repo.commit("steward.toml", "[branch]\nreview = true\nreview-agent = \"reviewer\"\n", "chore: opt in");
     holds(
         &returns(&repo, "reviewer", &block("READY", "yes", &format!("**Commit**: {first}"))),
         &["approves nothing", "that commit's steward.toml"],
         &[],
     );
-    let reviewed = repo.commit_all("chore: opt in");
     repo.check("").says("another agent may approve");
     holds(&returns(&repo, "reviewer", &ready), &["did not see it start"], &[]);
     starts();
     returns(&repo, "coder", &ready);
     returns(&repo, "reviewer", &block("NEEDS_REVISION", "no", ""));
+    for quoting in
+        [format!("```\n{ready}```\nI disagree."), format!("{ready}## Verdict\nNo."), format!("{ready}NEEDS_REVISION")]
+    {
+        holds(&returns(&repo, "reviewer", &quoting), &["approves nothing: its message goes on"], &[]);
+    }
     repo.write("c.txt", "edited\n");
-    holds(&returns(&repo, "reviewer", &ready), &["uncommitted changes"], &[]);
+    for report in [&ready, &block("READY", "yes", &format!("**Commit**: {reviewed}"))] {
+        holds(&returns(&repo, "reviewer", report), &["uncommitted changes"], &[]);
+    }
     assert_eq!(approved(), "");
 
     let later = repo.commit_all("feat: slipped in during the review");
     holds(&returns(&repo, "reviewer", &ready), &[&format!("approves commit {}", &reviewed[..10])], &[]);
     assert_eq!(approved(), reviewed);
     repo.sh("steward promote -m work").exits(1);
+    holds(&returns(&repo, "reviewer", &block("BLOCKED", "no", "")), &["is withdrawn"], &[]);
+    repo.write("c.txt", "read, and never committed\n");
+    starts();
+    repo.run("git checkout c.txt");
+    holds(&returns(&repo, "reviewer", &ready), &["uncommitted changes"], &[]);
+    assert_eq!(approved(), "");
+    starts();
     let report = block("READY", "yes", &format!("**Commit**: `{}`", &later[..8]));
     repo.event("SubagentStop", json!({ "agent_type": "reviewer", "last_assistant_message": report }));
     repo.sh("steward promote -m work").exits(0);

@@ -33,7 +33,9 @@ fn entries_and_sections_are_ranked_for_any_text() {
     );
     assert_eq!(found(&repo, "cached --kind note"), ["The cache is warmed at night"]);
     assert_eq!(found(&repo, "sample"), ["Done: the parser\nNext: its tests\nBlockers: no samples"]);
-    ["c++", "迁移", "CAFE"].iter().for_each(|asked| assert!(found(&repo, asked)[0].contains("C++"), "{asked}"));
+    ["c++", "迁移", "什么时候迁移数据库", "CAFE"]
+        .iter()
+        .for_each(|asked| assert!(found(&repo, asked)[0].contains("C++"), "{asked}"));
     for asked in
         ["'\"'", "'a AND OR NOT ('", "'text: NEAR(x y)'", "'*'", "'-x ^y'", "\"'; DROP TABLE entries; --\"", "''"]
     {
@@ -201,4 +203,21 @@ fn a_code_that_recurs_at_any_gate_becomes_a_lesson_and_then_fades() {
     repo.write("../old", json!({ "entries": [], "blocks": blocks.collect::<Vec<_>>() }).to_string());
     repo.run("steward memory import ../old");
     holds(&repo.readiness(), &["build/failed"], &["files/private", "rules/coupling"]);
+}
+
+#[test]
+fn a_password_that_a_sentence_or_a_command_gives_is_not_stored() {
+    let (repo, token) = (Repo::new(), tokens::github());
+    let value = &token[4..28];
+    for text in [
+        format!("the db password is {value}."),
+        format!("run mysql -u root -p{value}"),
+        format!("use --password {value}"),
+    ] {
+        repo.sh(&format!("steward memory add '{text}'")).exits(0);
+    }
+    assert!(!stored_bytes(&repo).contains(value));
+    let harmless = "the token is refreshed hourly; the key is src/auth/keys.rs, fixed in 3f9a1c0e5b7d";
+    repo.run(&format!("steward memory add '{harmless}'"));
+    assert_eq!(found(&repo, "hourly"), [harmless]);
 }

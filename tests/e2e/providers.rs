@@ -148,6 +148,7 @@ fn the_pps_recipe_recalls_briefs_and_stores_turns() {
     assert_eq!(bodies[3]["query"].as_str().unwrap().len(), 200);
 
     assert_eq!(at(dead_port(), "UserPromptSubmit", prompt), "{}\n");
+    holds(&at(dead_port(), "PreToolUse", spawn.clone()), &["pps, as it failed"], &[]);
     repo.run("steward provider add pps --timeout 1s");
     holds(&at(stand_in(|_| None).0, "PreToolUse", spawn), &["Commit format", "pps, as it ran out of time"], &[]);
 }

@@ -25,8 +25,8 @@ pub struct Notes {
     /// When it started, and at which commit.
     pub began: Option<(i64, Option<String>)>,
     pub spawns: usize,
-    /// The commit that was checked out when each subagent started.
-    pub reviewed: BTreeMap<String, String>,
+    /// The commit that was checked out when each reviewer started, and whether the files were exactly that.
+    pub reviewed: BTreeMap<String, (String, bool)>,
 }
 
 struct Open {

@@ -5,6 +5,7 @@
 mod page;
 mod parting;
 mod readiness;
+mod review;
 mod subagents;
 
 use std::path::Path;
@@ -68,7 +69,7 @@ pub fn answer(request: &Request, extend: &dyn Fn(Duration)) -> Result<Decision> 
     let told = match &request.action {
         Action::Life(Moment::Prompt(prompt)) => scene.memories(prompt),
         Action::Life(Moment::Delegating(task)) => return subagents::brief(&scene, task),
-        Action::Life(Moment::SubagentStart(task)) => subagents::note_start(&scene, task).map(|()| None)?,
+        Action::Life(Moment::SubagentStart(task)) => review::note_start(&scene, task).map(|()| None)?,
         Action::Life(Moment::SubagentStop(task)) => {
             return Ok(subagents::take_handoff(&scene, task).err().map_or(Decision::Silent, Decision::Remark));
         }

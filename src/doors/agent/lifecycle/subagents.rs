@@ -1,19 +1,17 @@
 //! Briefing a subagent, counting how many there have been, and taking its handoff.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use serde_json::json;
 
 use super::super::Decision;
 use super::super::request::Task;
-use super::{Scene, readiness};
-use crate::config::{Policy, Reading};
+use super::{Scene, readiness, review};
 use crate::hosts::Host;
 use crate::memory::entries::{Entry, Storable};
 use crate::memory::handoff::Stage;
 use crate::memory::{Memory, Patience};
-use crate::repo::{Oid, parse_id, short};
+use crate::repo::short;
 use crate::text::shorten;
-use crate::{approvals, promotion};
 
 const TAG: &str = "STEWARD_BRIEFING";
 const LESSONS: usize = 3;
@@ -22,7 +20,7 @@ const RED: usize = 6;
 
 /// The call's input, with the policy and the lessons after its prompt.
 pub fn brief(scene: &Scene<'_>, task: &Task) -> Result<Decision> {
-    let _ = note_start(scene, task);
+    let _ = review::note_start(scene, task);
     let field = |key: &str| task.input[key].as_str().unwrap_or_default();
     // Other hosts take a new input only with an "allow", or are untried.
     if scene.request.host != Host::Claude
@@ -55,18 +53,6 @@ pub fn brief(scene: &Scene<'_>, task: &Task) -> Result<Decision> {
     Ok(Decision::Rewrite(input.to_string()))
 }
 
-/// A review is of the commit that was checked out when it began, whatever is committed meanwhile.
-pub fn note_start(scene: &Scene<'_>, task: &Task) -> Result<()> {
-    let has_reviewer =
-        scene.config.and_then(|config| config.branch.as_ref()).is_some_and(|rules| rules.review_agent.is_some());
-    if let Some(head) = scene.repo.head()?.filter(|_| has_reviewer) {
-        let mut session = scene.session();
-        session.notes()?.reviewed.extend(task.ids.iter().map(|id| (id.clone(), head.to_string())));
-        session.save();
-    }
-    Ok(())
-}
-
 pub fn debrief(scene: &Scene<'_>, task: &Task) -> Result<Option<String>> {
     let mut session = scene.session();
     let notes = session.notes()?;
@@ -95,9 +81,16 @@ pub fn debrief(scene: &Scene<'_>, task: &Task) -> Result<Option<String>> {
 pub fn take_handoff(scene: &Scene<'_>, task: &Task) -> Result<Option<String>, String> {
     let Some(stage) = Stage::find(&task.report) else { return Ok(None) };
     let name = shorten(&task.kind, 60);
+    // An objection counts however badly it is written.
+    let withdrawal = match review::withdraw(scene, task, &stage) {
+        Ok(commit) => commit.map(|commit| format!(". Its approval of {} is withdrawn", short(commit))),
+        Err(why) => Some(format!(". An earlier approval may stand: {why:#}")),
+    }
+    .unwrap_or_default();
     let faults = stage.faults(&[&scene.request.dir, scene.root]);
     if !faults.is_empty() {
-        return Err(format!("{name}'s Stage Complete block is invalid, and was not stored: {}", faults.join("; ")));
+        let faults = faults.join("; ");
+        return Err(format!("{name}'s Stage Complete block is invalid, and was not stored: {faults}{withdrawal}"));
     }
     let entry = Entry {
         kind: "handoff".into(),
@@ -110,53 +103,10 @@ pub fn take_handoff(scene: &Scene<'_>, task: &Task) -> Result<Option<String>, St
         || Memory::open_or_create(scene.repo, Patience::Hook)?.add(&Storable::new(entry, scene.redactor)?, false);
     let stored = store()
         .map_or_else(|error| format!("was not stored, as {error:#}"), |(id, _)| format!("is stored as memory {id}"));
-    let said = format!("{name}'s {} {stored}", stage.status());
-    match approve(scene, task, &stage) {
+    let said = format!("{name}'s {} {stored}{withdrawal}", stage.status());
+    match review::approve(scene, task, &stage) {
         Ok(None) => Ok(Some(said)),
         Ok(Some(commit)) => Ok(Some(format!("{said}, and approves commit {}", short(commit)))),
         Err(why) => Err(format!("{said}, and approves nothing: {why:#}")),
     }
-}
-
-/// The host says which agent it was. What the block calls itself counts for nothing.
-fn approve(scene: &Scene<'_>, task: &Task, stage: &Stage) -> Result<Option<Oid>> {
-    let (repo, is_reviewer) =
-        (scene.repo, |rules: &&crate::config::BranchRules| rules.review_agent.as_ref() == Some(&task.kind));
-    let Some(rules) = scene
-        .config
-        .and_then(|config| config.branch.as_ref())
-        .filter(is_reviewer)
-        .filter(|_| stage.status() == "READY")
-    else {
-        return Ok(None);
-    };
-    let commit = match stage.field("commit") {
-        "" => {
-            ensure!(
-                repo.disk_matches(repo.tree_of(repo.head()?.context("there is no commit")?)?, |_| false)?,
-                "the files that it read have uncommitted changes, and it names no Commit"
-            );
-            let began = scene.session().notes()?.reviewed.clone();
-            task.ids
-                .iter()
-                .find_map(|id| parse_id(began.get(id)?))
-                .context("steward did not see it start, and it names no Commit")?
-        }
-        // A branch's name may have moved since.
-        named if named.len() >= 7 && named.bytes().all(|byte| byte.is_ascii_hexdigit()) => {
-            repo.resolve_commit(named)?
-        }
-        _ => anyhow::bail!("its Commit is not a commit id"),
-    };
-    let commit = promotion::commit_to_approve(repo, rules, Some(&commit.to_string()))?;
-    let committed = Policy::in_tree(repo, commit.tree, Reading::Strict, "that commit")?.config.branch;
-    ensure!(
-        committed.as_ref().filter(is_reviewer).is_some(),
-        "`review-agent` does not name it in that commit's steward.toml"
-    );
-    let reviewer = format!("{} (agent)", task.kind);
-    if !approvals::reviewers(repo, commit.id)?.contains(&reviewer) {
-        approvals::record(repo, commit.id, &reviewer)?;
-    }
-    Ok(Some(commit.id))
 }
