@@ -5,19 +5,19 @@ use crate::{scanner, text};
 
 /// A page opens with what its check does, then has one `## CODE` section for each code.
 const PAGES: [(&str, &str); 13] = [
-    ("secrets", include_str!("../rules/checks/secrets.md")),
-    ("files", include_str!("../rules/checks/files.md")),
-    ("debug", include_str!("../rules/checks/debug.md")),
-    ("policy", include_str!("../rules/checks/policy.md")),
-    ("rules", include_str!("../rules/checks/rules.md")),
-    ("skills", include_str!("../rules/checks/skills.md")),
-    ("drift", include_str!("../rules/checks/drift.md")),
-    ("links", include_str!("../rules/checks/links.md")),
-    ("commit", include_str!("../rules/checks/commit.md")),
-    ("branch", include_str!("../rules/checks/branch.md")),
-    ("deadwood", include_str!("../rules/checks/deadwood.md")),
-    ("grove", include_str!("../rules/checks/grove.md")),
-    ("build", include_str!("../rules/checks/build.md")),
+    ("secrets", include_str!("../docs/checks/secrets.md")),
+    ("files", include_str!("../docs/checks/files.md")),
+    ("debug", include_str!("../docs/checks/debug.md")),
+    ("policy", include_str!("../docs/checks/policy.md")),
+    ("rules", include_str!("../docs/checks/rules.md")),
+    ("skills", include_str!("../docs/checks/skills.md")),
+    ("drift", include_str!("../docs/checks/drift.md")),
+    ("links", include_str!("../docs/checks/links.md")),
+    ("commit", include_str!("../docs/checks/commit.md")),
+    ("branch", include_str!("../docs/checks/branch.md")),
+    ("deadwood", include_str!("../docs/checks/deadwood.md")),
+    ("grove", include_str!("../docs/checks/grove.md")),
+    ("build", include_str!("../docs/checks/build.md")),
 ];
 
 pub fn checks() -> impl Iterator<Item = &'static str> {

@@ -14,7 +14,7 @@ sha256() {
 # Equal for two commits that build the same program, so an action that is pinned by commit finds its release.
 digest() {
   cd "$source_folder"
-  find Cargo.toml Cargo.lock src rules templates -type f | LC_ALL=C sort | while IFS= read -r file; do
+  find Cargo.toml Cargo.lock src rules templates docs/checks -type f | LC_ALL=C sort | while IFS= read -r file; do
     printf '%s\0' "$file"
     cat "$file"
   done | sha256

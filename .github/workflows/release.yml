@@ -36,6 +36,13 @@ jobs:
           bash .github/action/steward.sh build
           test "$("$RUNNER_TEMP/steward-bin/steward" --version)" = "steward ${GITHUB_REF_NAME#v}"
           cp "$RUNNER_TEMP"/steward-bin/* LICENSE dist/
+          steward="$RUNNER_TEMP/steward-bin/steward"
+          mkdir dist/completions
+          for shell in bash zsh fish powershell; do
+            "$steward" generate completions "$shell" >"dist/completions/steward.$shell"
+          done
+          "$steward" generate man dist/man
+          "$steward" generate schema >dist/steward.schema.json
           asset=$(bash .github/action/steward.sh asset)
           (cd dist && tar -czf "../$asset" -- *)
       - uses: actions/upload-artifact@b7c566a772e6b6bfb58ed0dc250532a479d7789f # v6.0.0

@@ -19,11 +19,8 @@ enum Form {
     #[default]
     Text,
     Json,
-    /// SARIF 2.1.0
     Sarif,
-    /// Annotations for GitHub Actions
     Github,
-    /// The pull request comment
     Markdown,
 }
 
@@ -53,6 +50,7 @@ pub struct Args {
     #[arg(long, value_name = "LIST")]
     skip: Vec<String>,
 
+    /// How to print the result: `github` is annotations, and `markdown` the pull request comment
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     format: Form,
 
@@ -64,7 +62,7 @@ pub struct Args {
     #[arg(long)]
     fix: bool,
 
-    /// With --fix, print the changes as a diff, and make none
+    /// With --fix, show what would change, and change nothing
     #[arg(long, requires = "fix")]
     dry_run: bool,
 }
@@ -149,7 +147,8 @@ pub fn run(args: &Args) -> Result<Verdict> {
             output::to_stderr(&report::text::render(&report));
         }
         Form::Markdown => {
-            output::to_stdout(&markdown::render(&Digest::new(&repo, &scope, &options, &report), None, Room::COMMENT))
+            let comment = markdown::render(&Digest::new(&repo, &scope, &options, &report), None, Room::COMMENT);
+            output::to_stdout(&(comment + "\n"));
         }
     }
     Ok(report.verdict())

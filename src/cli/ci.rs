@@ -53,6 +53,7 @@ pub struct Args {
     #[arg(long)]
     strict: bool,
 
+    /// How to print the result
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub format: Format,
 }

@@ -14,6 +14,7 @@ use crate::text::{count, printable};
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// How to print the result
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub format: Format,
 }

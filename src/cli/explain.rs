@@ -16,6 +16,7 @@ pub struct Args {
     /// A code, such as files/private, or a check, such as files
     code: Option<String>,
 
+    /// How to print the result
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub format: Format,
 }

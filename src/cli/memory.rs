@@ -28,6 +28,7 @@ pub struct Args {
     #[command(subcommand)]
     command: Command,
 
+    /// How to print the result
     #[arg(long, value_enum, default_value_t, ignore_case = true, global = true)]
     pub format: Format,
 }
@@ -76,6 +77,7 @@ enum Command {
     },
     /// Rank the entries, and the sections of CLAUDE.md and AGENTS.md. With no TEXT, list the newest entries
     Search {
+        /// A question, or any words
         #[arg(value_name = "TEXT", allow_hyphen_values = true)]
         words: Option<String>,
         #[arg(hide = true)]
@@ -87,10 +89,11 @@ enum Command {
         #[arg(long, value_name = "N", default_value_t = 10)]
         limit: usize,
     },
-    /// Print all of it as JSON
+    /// Print the whole memory as JSON
     Export,
     /// Add the entries of an export, or of MemStack's database
     Import {
+        /// What `steward memory export` printed, or a memstack.db
         file: PathBuf,
         /// MemStack's project to take, or all. By default, the one named as this repository is
         #[arg(long, value_name = "NAME")]
@@ -100,6 +103,7 @@ enum Command {
     },
     /// Erase entries by their ids, or a gate's lesson by its code
     Forget {
+        /// An id that `steward memory search` shows, or a code such as commit/format
         #[arg(required = true, value_name = "ID | CODE")]
         names: Vec<String>,
         #[command(flatten)]

@@ -8,6 +8,7 @@ mod ci;
 mod doctor;
 mod explain;
 mod forest;
+mod generate;
 mod hook;
 mod memory;
 mod output;
@@ -21,7 +22,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::engine::{self, Verdict};
 use output::Format;
@@ -67,20 +68,23 @@ enum Command {
     Rules(rules::Command),
     /// List skills, agents and commands, or match a prompt against them
     Skills(skills::Args),
-    /// Class each file by the evidence that it is in use. It never deletes
+    /// Class each file by the evidence that it is in use, and delete nothing
     Deadwood(forest::deadwood::Args),
     /// Report whether the repository, or a change to it, is coherent
     Grove(forest::grove::Args),
-    /// The rest of the forestry cycle
+    /// Plan, survey and record work: the steps of the forestry cycle
     Forest(forest::Args),
     /// Store and search what this repository remembers
     Memory(memory::Args),
     /// Run your own commands when an agent starts, is prompted, delegates or ends
     #[command(subcommand)]
     Provider(provider::Command),
-    /// The GitHub Actions step: check the event's commits, annotate them, and comment on a pull request
+    /// Run as a GitHub Actions step: check the event's commits, and comment on a pull request
     Ci(ci::Args),
-    /// Called by git and by agent hosts
+    /// Make shell completions, man pages, or the JSON Schema of steward.toml
+    #[command(subcommand)]
+    Generate(generate::Command),
+    /// Answer a hook of git or of an agent host
     #[command(subcommand)]
     Hook(hook::Hook),
 }
@@ -105,6 +109,7 @@ impl Command {
             Self::Deadwood(args) => args.telling.format(),
             Self::Grove(args) => args.telling.format(),
             Self::Forest(args) => args.telling.format(),
+            Self::Generate(command) => command.format(),
             Self::Hook(_) => Format::Text,
         }
     }
@@ -128,6 +133,7 @@ impl Command {
             Self::Deadwood(args) => forest::deadwood::run(args),
             Self::Grove(args) => forest::grove::run(args),
             Self::Forest(args) => forest::run(args),
+            Self::Generate(command) => generate::run(command, Cli::command()),
             Self::Hook(hook) => hook::run(hook),
         }
     }

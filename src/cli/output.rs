@@ -30,6 +30,7 @@ pub struct Writing {
     #[arg(long)]
     pub dry_run: bool,
 
+    /// How to print the result
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub format: Format,
 }

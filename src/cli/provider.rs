@@ -14,6 +14,7 @@ use crate::repo::Repo;
 pub enum Command {
     /// Turn on a command of your own, or a recipe: pps, memstack or tokenstack
     Add {
+        /// A name of your own with --run, or else a recipe's
         name: String,
         /// The shell command. It gets the event as JSON, and what it prints becomes context
         #[arg(long, value_name = "COMMAND", requires = "on")]
@@ -27,14 +28,16 @@ pub enum Command {
         #[command(flatten)]
         writing: Writing,
     },
-    /// Turn one off
+    /// Turn off a provider
     Remove {
+        /// As `steward provider list` shows it
         name: String,
         #[command(flatten)]
         writing: Writing,
     },
-    /// List those that are on in this clone
+    /// List the providers that are on in this clone
     List {
+        /// How to print the result
         #[arg(long, value_enum, default_value_t, ignore_case = true)]
         format: Format,
     },

@@ -24,6 +24,7 @@ use crate::text::count;
 pub enum Command {
     /// Show each rule's reach and size, and what is always loaded
     List {
+        /// How to print the result
         #[arg(long, value_enum, default_value_t, ignore_case = true)]
         format: Format,
     },
@@ -40,6 +41,7 @@ pub enum Command {
     },
     /// Write starter rules into .claude/rules
     Add {
+        /// The starter rules to write
         #[arg(required = true, value_name = "NAME", ignore_case = true, value_parser = install::rules::STARTERS.map(|(name, _)| name))]
         names: Vec<String>,
 
@@ -58,6 +60,7 @@ pub struct ForArgs {
     #[arg(long)]
     staged: bool,
 
+    /// How to print the result
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     format: Format,
 }

@@ -76,7 +76,7 @@ pub struct InstallArgs {
 #[derive(clap::Args)]
 pub struct HostArgs {
     /// Agent hosts, separated by commas: claude, codex, gemini, copilot, cursor, kiro; or all, or none.
-    /// By default, those that the repository shows signs of
+    /// By default, install takes those that the repository shows signs of, and uninstall all
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     host: Vec<String>,
 

@@ -18,6 +18,7 @@ pub struct Args {
     #[command(subcommand)]
     command: Command,
 
+    /// How to print the result
     #[arg(long, value_enum, default_value_t, ignore_case = true, global = true)]
     pub format: Format,
 }
@@ -28,6 +29,7 @@ enum Command {
     List,
     /// Show which skills a prompt's words would wake, and why
     Match {
+        /// The prompt
         #[arg(required = true, value_name = "TEXT")]
         words: Vec<String>,
     },

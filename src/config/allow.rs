@@ -1,5 +1,6 @@
 //! `[[allow]]`: findings that a repository has accepted.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Globs;
@@ -7,19 +8,27 @@ use crate::finding::{Finding, covers};
 use crate::scanner::Pattern;
 
 /// Every condition that an entry states must hold.
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Allow {
+    /// A check or a code.
     pub code: Option<String>,
+    /// The 16 hex digits of one finding.
     pub fingerprint: Option<String>,
+    /// The files that the finding may be in.
     pub paths: Option<Globs>,
+    /// What the file's path must match.
     pub path_regex: Option<Pattern>,
+    /// What a secret's value must match.
     pub value_regex: Option<Pattern>,
+    /// What the finding's line must match.
     pub line_regex: Option<Pattern>,
+    /// Commit ids, or their first seven or more digits.
     pub commits: Option<Vec<String>>,
     /// The finding is in no file of the tip, so its absence there does not make the entry unused.
     #[serde(default)]
     pub in_history: bool,
+    /// Why it is harmless.
     pub reason: String,
     /// Where the entry starts in `steward.toml`.
     #[serde(skip)]

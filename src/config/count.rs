@@ -2,16 +2,18 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Globs;
 use crate::path::RepoPath;
 
-#[derive(Clone, Default, PartialEq, Deserialize)]
+#[derive(Clone, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Count {
     /// The words that follow the number in the docs, such as `skills` or `pro skills`.
     pub name: String,
+    /// The files to count.
     paths: Option<Globs>,
     /// A file with a list to count, in place of `paths`.
     pub json: Option<String>,

@@ -7,11 +7,13 @@ mod forest;
 mod gitleaks_ignore;
 mod load;
 mod parse;
+mod schema;
 mod values;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 pub use allow::{Allow, Evidence};
@@ -21,6 +23,7 @@ pub use forest::{Class, Forest, Health};
 pub use gitleaks_ignore::GitleaksIgnore;
 pub use load::{FILE, Policy, Reading, find_on_disk};
 pub use parse::{parse, reword};
+pub use schema::schema;
 pub use values::{Format, Globs, Level, Moment, Size, Span};
 
 use crate::finding::{Severity, check_of};
@@ -28,23 +31,37 @@ use crate::repo::Commit;
 use crate::scanner::{CustomPattern, Pattern};
 use crate::text::without_number;
 
-#[derive(Clone, Default, Deserialize)]
+#[derive(Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+#[schemars(title = "steward.toml")]
 pub struct Config {
-    /// Checked before the rest is read.
+    /// The oldest steward that may read this file, such as "0.1".
     min_version: Option<String>,
+    /// Authors, by name or email, who are exempt from subject rules and couplings.
     pub bots: Vec<String>,
+    /// Rules for commit messages.
     pub commit: Option<CommitRules>,
+    /// A work branch, and a release branch that moves only by promotion.
     pub branch: Option<BranchRules>,
+    /// Commands that must pass on the pushed tree.
     pub build: Vec<Build>,
+    /// Private and large files.
     pub files: FileRules,
+    /// More kinds of secret.
     pub secrets: SecretRules,
+    /// How a push learns what its destination has.
     pub push: PushRules,
+    /// Budgets for instruction files.
     pub rules: RuleLimits,
+    /// Who owns a contested trigger.
     pub skills: SkillRules,
+    /// What the deadwood and grove reports should know.
     pub forest: Forest,
+    /// Numbers that the docs must get right.
     pub count: Vec<Count>,
+    /// For a check or a code. A code outranks its check.
     pub severity: BTreeMap<String, Level>,
+    /// Accepted findings.
     pub allow: Vec<Allow>,
 }
 
@@ -86,16 +103,22 @@ impl Config {
 pub const USUAL_TYPES: [&str; 11] =
     ["feat", "fix", "docs", "style", "refactor", "perf", "test", "build", "ci", "chore", "revert"];
 
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct CommitRules {
+    /// The forms that a subject may have. An empty list accepts any.
     formats: Option<Vec<Format>>,
+    /// The types of a conventional subject.
     pub types: Vec<String>,
     /// The only name allowed between a bracketed subject's brackets.
     pub project: Option<String>,
+    /// What a subject may match instead.
     pub pattern: Option<Pattern>,
+    /// Keys that no line of a message may start with.
     pub forbid_trailers: Vec<String>,
+    /// In characters.
     pub max_subject: usize,
+    /// Commits authored up to then are exempt.
     pub since: Option<Moment>,
 }
 
@@ -129,15 +152,20 @@ impl CommitRules {
     }
 }
 
-#[derive(Clone, PartialEq, Deserialize)]
+#[derive(Clone, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct BranchRules {
+    /// The branch that work goes on.
     pub work: String,
+    /// The branch that work is promoted to.
     pub release: String,
+    /// Whether a promotion needs an approval.
     pub review: bool,
     /// The subagent whose READY is an approval.
     pub review_agent: Option<String>,
+    /// Whether a promotion may be squashed.
     pub squash: bool,
+    /// Branches that may also be merged into the release branch.
     pub hotfix: Globs,
 }
 
@@ -170,15 +198,21 @@ impl Default for BranchRules {
     }
 }
 
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Build {
+    /// By default, the command.
     name: Option<String>,
+    /// Run through sh, in the tree being judged.
     pub run: String,
+    /// The folder to run in. By default, the root.
     #[serde(default)]
     pub dir: String,
+    /// Run only when one of these changes.
     pub paths: Option<Globs>,
+    /// Run only for these branches.
     pub branches: Option<Globs>,
+    /// By default, 10 minutes.
     timeout: Option<Span>,
 }
 
@@ -192,10 +226,12 @@ impl Build {
     }
 }
 
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct FileRules {
+    /// More private files.
     pub deny: Globs,
+    /// By default, 5 MB.
     pub max_size: Size,
 }
 
@@ -205,23 +241,24 @@ impl Default for FileRules {
     }
 }
 
-#[derive(Clone, Default, Deserialize)]
+#[derive(Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct SecretRules {
+    /// The repository's own patterns.
     pub pattern: Vec<CustomPattern>,
 }
 
-#[derive(Clone, Default, Deserialize)]
+#[derive(Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct PushRules {
     /// Ask the remote what it has on every push, and never trust tracking refs.
     pub ask_remote: bool,
 }
 
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct RuleLimits {
-    /// For `CLAUDE.md` and `AGENTS.md`.
+    /// The budget of a `CLAUDE.md` or `AGENTS.md`.
     pub max_lines: usize,
 }
 
@@ -231,7 +268,7 @@ impl Default for RuleLimits {
     }
 }
 
-#[derive(Clone, Default, Deserialize)]
+#[derive(Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct SkillRules {
     /// For a trigger phrase that several skills claim, the one that it belongs to.

@@ -68,13 +68,18 @@ pub(super) fn choose<T: Copy>(typed: &str, choices: &[(&str, T)]) -> Result<T, S
 #[serde(try_from = "String")]
 pub struct Level(pub Option<Severity>);
 
+impl Level {
+    pub(super) fn all() -> [(&'static str, Self); 4] {
+        [Some(Severity::Error), Some(Severity::Warning), Some(Severity::Note), None]
+            .map(|severity| (severity.map_or("off", Severity::name), Self(severity)))
+    }
+}
+
 impl TryFrom<String> for Level {
     type Error = String;
 
     fn try_from(typed: String) -> Result<Self, String> {
-        let levels =
-            [Severity::Error, Severity::Warning, Severity::Note].map(|severity| (severity.name(), Some(severity)));
-        choose(&typed, &[&levels[..], &[("off", None)]].concat()).map(Self)
+        choose(&typed, &Self::all())
     }
 }
 

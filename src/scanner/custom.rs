@@ -3,6 +3,7 @@
 use std::ops::Deref;
 
 use regex::bytes::{Regex, RegexBuilder};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::randomness::entropy;
@@ -44,17 +45,21 @@ impl PartialEq for Pattern {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct CustomPattern {
+    /// Its code is `secrets/KIND`.
     pub kind: String,
+    /// What a secret looks like.
     regex: Pattern,
     /// The group that is the secret. By default the first that matched, or else the whole match.
     group: Option<usize>,
     /// One of these must be in the file, in any letter case.
     #[serde(default)]
     keywords: Vec<String>,
+    /// The files to search. By default, every file and message.
     path_regex: Option<Pattern>,
+    /// The secret must have more bits a character than this.
     entropy: Option<f64>,
 }
 

@@ -26,7 +26,7 @@ struct Args {
     /// Repositories to clone and measure
     repositories: Vec<PathBuf>,
 
-    /// Measure generated histories of growing size. This is the default when nothing is named
+    /// Measure a large generated repository beside one a tenth its size. This is the default when nothing is named
     #[arg(long)]
     generate: bool,
 

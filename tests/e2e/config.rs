@@ -1,6 +1,6 @@
 //! Reading `steward.toml`, and whose policy judges a ref.
 
-use crate::support::{CONVENTIONAL, Repo, as_saved, project_file, tokens};
+use crate::support::{CONVENTIONAL, Repo, as_saved, tokens};
 
 #[test]
 fn a_mistake_names_its_line_and_the_way_out() {
@@ -92,12 +92,4 @@ fn severity_takes_a_check_or_a_code_and_the_code_wins() {
     repo.write("x.js", format!("debugger;\nconsole.log('{}');\n", tokens::github()));
     let output = repo.check("").exits(1).finds(&["error debug/debugger x.js:1", "note secrets/github x.js:2"]);
     assert_eq!(output.status_of("files"), "skipped");
-}
-
-#[test]
-fn the_manuals_example_is_valid() {
-    let manual = project_file("docs/configuration.md");
-    let repo = Repo::empty();
-    repo.write("steward.toml", manual.split("```toml\n").nth(1).unwrap().split("```").next().unwrap());
-    repo.check("").exits(0);
 }

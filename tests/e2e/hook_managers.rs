@@ -1,6 +1,6 @@
 //! The recipes of `docs/hooks.md`, with the real managers. `.ci/run` installs them.
 
-use crate::support::{Repo, code_blocks, has_tool, tokens};
+use crate::support::{Repo, code_in, has_tool, tokens};
 
 const GITHUB: &str = "secrets/github";
 const THEIR_JOB: &str = "echo ran >> ../their-job";
@@ -83,7 +83,7 @@ fn lefthook() {
     repo.sh("lefthook install && steward doctor").exits(1).says("use_stdin: true");
 
     let recipe = |file: &str| {
-        code_blocks("docs/hooks.md").into_iter().find(|block| block.starts_with(&format!("# {file}\n"))).unwrap()
+        code_in("docs/hooks.md", "").into_iter().find(|block| block.starts_with(&format!("# {file}\n"))).unwrap()
     };
     let (settings, script) = (recipe("lefthook.yml") + &theirs, ".lefthook/pre-push/steward.sh");
     repo.write("lefthook.yml", &settings);

@@ -1,7 +1,7 @@
 //! `steward approve` and `steward promote`.
 
 use crate::branch::with_policy;
-use crate::support::{Output, Repo, project_file, tokens};
+use crate::support::{Output, Repo, code_in, tokens};
 
 const PROMOTE: &str = "steward promote -m 'New basket'";
 
@@ -201,8 +201,7 @@ fn bad_input_says_what_to_do() {
 
 #[test]
 fn the_manuals_walk_reaches_a_promotion() {
-    let manual = project_file("docs/branches.md");
-    let steps: String = manual.split("```sh\n").skip(1).filter_map(|block| block.split("```").next()).collect();
+    let steps = code_in("docs/branches.md", "sh").concat();
     let [published, empty] = [Repo::new(), Repo::empty()];
     for repo in [&published, &empty] {
         repo.run(&format!("set -e\n{steps}"));

@@ -28,7 +28,7 @@ pub struct Args {
     #[arg(long, value_name = "TEXT", requires = "recording")]
     reason: Option<String>,
 
-    /// Log this review, even if nothing is promoted or retired
+    /// Record this review, even if nothing is promoted or retired
     #[arg(long)]
     record: bool,
 }

@@ -19,7 +19,7 @@ pub struct Args {
     /// The file or folder that you mean to add
     path: PathBuf,
 
-    /// Note the planting in forestry-state.json, if it may go ahead
+    /// Record the planting in forestry-state.json, if it may go ahead
     #[arg(long)]
     record: bool,
 }

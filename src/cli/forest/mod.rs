@@ -59,10 +59,11 @@ enum Form {
 /// The flags of every forestry command.
 #[derive(clap::Args)]
 pub struct Telling {
+    /// How to print the result
     #[arg(long, value_enum, default_value_t, ignore_case = true, global = true)]
     format: Form,
 
-    /// Show what would be recorded, and change nothing
+    /// Show what would change, and change nothing
     #[arg(long, global = true)]
     dry_run: bool,
 }

@@ -17,8 +17,9 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Command {
-    /// Log a finished session of work
+    /// Record a finished session of work
     Record {
+        /// What the session was mostly spent on
         #[arg(value_name = "TYPE", value_enum, ignore_case = true)]
         session: Session,
 

@@ -36,6 +36,7 @@ enum Mode {
     Wild,
     /// Record a time-boxed question, and later its finding; with no question, list the probes
     Probe {
+        /// What you want to find out
         question: Option<String>,
 
         /// How long it may take

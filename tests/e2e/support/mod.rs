@@ -194,10 +194,11 @@ pub fn project_file(path: &str) -> String {
     fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(path)).unwrap()
 }
 
-/// The text of each fenced block of a page.
-pub fn code_blocks(page: &str) -> Vec<String> {
+/// The text of each fenced block of a page whose language starts with `language`.
+pub fn code_in(page: &str, language: &str) -> Vec<String> {
     let text = project_file(page);
-    text.split("\n```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap().1.to_owned() + "\n").collect()
+    let blocks = text.split("\n```").skip(1).step_by(2).filter(|block| block.starts_with(language));
+    blocks.map(|block| block.split_once('\n').unwrap().1.to_owned() + "\n").collect()
 }
 
 /// Whether another project's tool is on PATH. `.ci/run` installs them all, and there a missing one fails its test.
