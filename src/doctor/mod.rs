@@ -99,7 +99,7 @@ fn try_in(practice: &Practice, script: &str, input: &str) -> Result<Trial> {
         .env("STEWARD_DOCTOR", "1")
         .env("NO_COLOR", "1");
     let finished = process::supervise(command, PATIENCE)?;
-    anyhow::ensure!(!matches!(finished.ending, Ending::Interrupted), "interrupted");
+    anyhow::ensure!(!matches!(finished.ending, Ending::Interrupted), "interrupted; run this again when you are ready");
     let code = if let Ending::Exited(status) = finished.ending { status.code() } else { None };
     Ok(Trial { code, output: text::decode(&finished.output).into_owned() })
 }

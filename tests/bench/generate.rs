@@ -11,17 +11,18 @@ use crate::{history, push};
 
 /// Commits, files, skills and branches.
 const FULL: [usize; 4] = [50_000, 100_000, 2000, 5000];
-const LINES: [&str; 10] = [
+const LINES: [&str; 11] = [
     "git archive HEAD",
     "steward check",
     "steward check --all",
-    "steward check --history",
     "steward skills list",
     "steward rules list",
     "steward deadwood",
     "steward grove",
     "steward forest canopy",
     "steward forest undergrowth",
+    history::FLOOR,
+    "steward check --history",
 ];
 
 fn module(file: usize) -> String {

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use crate::lab::{GITLEAKS, KINGFISHER, Lab, Sample, heading, name_of, race, row};
 
 const ROUNDS: usize = 7;
-const FLOOR: &str = "git cat-file --batch-all-objects --batch";
+pub const FLOOR: &str = "git cat-file --batch-all-objects --batch";
 pub const STEWARD: &str = "steward check --history --format json";
 
 pub fn scan(lab: &Lab, folder: &Path, line: &str) -> Result<Sample> {

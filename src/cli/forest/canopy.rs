@@ -72,7 +72,7 @@ fn examine(repo: &Repo, config: &Config, health: &Health) -> Result<(&'static st
         Ending::Exited(status) if status.success() => "passed",
         Ending::Exited(_) => "failed",
         Ending::TimedOut => "timed-out",
-        Ending::Interrupted => bail!("interrupted"),
+        Ending::Interrupted => bail!("interrupted; run this again when you are ready"),
     };
     let known = Redactor::from_environment().chain(Redactor::from_env_files(repo.require_root()?));
     let output = Redactor::new(config.secrets.pattern.clone(), known)

@@ -136,7 +136,9 @@ fn scope_of(repo: &mut Repo, typed: Option<&str>) -> Result<Scope> {
 }
 
 fn tip_of<'a>(knowledge: &Knowledge<'a>, scope: &'a Scope) -> Result<Tip<'a>> {
-    Tip::all(knowledge, scope)?.pop().ok_or_else(|| anyhow::anyhow!("there is no tree to look at"))
+    Tip::all(knowledge, scope)?
+        .pop()
+        .ok_or_else(|| anyhow::anyhow!("there is no tree to look at; make a commit, or name a revision"))
 }
 
 /// Printing redacts too, but JSON's escapes would hide a secret from it.
