@@ -129,3 +129,11 @@ pub fn resolved(path: &Path) -> PathBuf {
     }
     resolved
 }
+
+/// What a folder holds, in order. Nothing if it cannot be read.
+pub fn children(folder: &Path) -> Vec<PathBuf> {
+    let mut children: Vec<_> =
+        std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    children.sort();
+    children
+}

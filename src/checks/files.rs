@@ -139,6 +139,9 @@ fn private(repo: &Repo, config: &Config, step: &Step) -> Result<Vec<Finding>> {
                     short(commit)
                 )
             }
+            None if why.contains(".gitignore") => {
+                format!("if it is tracked, run {untrack}; or, if it is meant to be shared, make .gitignore let it in")
+            }
             None => format!("keep it out of git: list it in .gitignore and, if it is tracked, run {untrack}"),
         };
         private_finding(change, why, help).in_commit(step.commit)

@@ -55,7 +55,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
                 .collect()
         }
     };
-    let done = format!("accepted {}; commit {FILE} for a push to honour it", text::count(entries.len(), "finding"));
+    let done = format!("recorded {}; commit {FILE} for a push to honour it", text::count(entries.len(), "allowance"));
     let accepted = entries.len();
 
     let mut plan = Plan::default();

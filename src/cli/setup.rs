@@ -65,9 +65,9 @@ pub struct InstallArgs {
     #[arg(long, group = "extent", conflicts_with = "agents")]
     gate_only: bool,
 
-    /// Put back what --no-prompt-hook or --gate-only left out
+    /// Put back the lifecycle hooks that --no-prompt-hook or --gate-only left out
     #[arg(long, group = "extent")]
-    all_hooks: bool,
+    lifecycle: bool,
 
     #[command(flatten)]
     pub hosts: HostArgs,
@@ -80,7 +80,7 @@ pub struct HostArgs {
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     host: Vec<String>,
 
-    /// Use the hosts' user-wide settings in your home folder, and not the repository's
+    /// Use the hosts' user-wide settings in your home folder, and leave the repository alone
     #[arg(long)]
     user: bool,
 
@@ -94,9 +94,9 @@ impl HostArgs {
         (!self.host.is_empty()).then(|| Host::all_named(&self.host)).transpose()
     }
 
-    /// A user-wide install needs no repository.
+    /// A user-wide install neither changes nor trusts the clone that it happens to run in.
     fn repo(&self) -> Result<Option<Repo>> {
-        if self.user { Ok(Repo::discover().ok()) } else { Repo::discover().map(Some) }
+        (!self.user).then(Repo::discover).transpose()
     }
 
     fn site(&self, repo: Option<&Repo>) -> Result<Option<Site>> {
@@ -110,6 +110,7 @@ fn top<'a>(repo: Option<&'a Repo>, site: Option<&'a Site>) -> &'a Path {
 }
 
 pub fn init(args: &InitArgs) -> Result<Verdict> {
+    anyhow::ensure!(!args.install.hosts.user, "`init` is for one repository; run `steward install --user` by itself");
     let repo = Repo::discover()?;
     let (mut plan, mut account) = (Plan::default(), Account::default());
     let is_wanted = args.branch_policy || args.review || args.work.is_some() || args.release.is_some();
@@ -144,9 +145,9 @@ fn install_after(
     let is_active = repo.map(|repo| install::install(repo, &optional, &mut plan, &mut account)).transpose()?;
     let (named, site) = (args.hosts.named()?, args.hosts.site(repo)?);
     let asked =
-        [(args.gate_only, Extent::GateOnly), (args.no_prompt_hook, Extent::NoPrompt), (args.all_hooks, Extent::All)];
+        [(args.gate_only, Extent::GateOnly), (args.no_prompt_hook, Extent::NoPrompt), (args.lifecycle, Extent::All)];
     let mut extent = asked.into_iter().find_map(|(is_asked, extent)| is_asked.then_some(extent));
-    if let Some(repo) = repo.filter(|_| !args.hosts.user) {
+    if let Some(repo) = repo {
         extent = extent.or(install::is_gate_only(repo).then_some(Extent::GateOnly));
         install::set_gate_only(repo, extent == Some(Extent::GateOnly), &mut plan)?;
     }
@@ -154,6 +155,7 @@ fn install_after(
         let extras = Extras { commands: args.commands.clone(), agents: args.agents, extent };
         site.install(&named.unwrap_or_else(|| site.hosts_in_use()), &extras, &mut plan, &mut account)?;
     }
+    repo.inspect(|repo| install::warn_of_ignored(repo, &plan, &mut account));
     args.hosts.writing.carry_out(top(repo, site.as_ref()), &plan, &account, done, json!({ "active": is_active }))
 }
 
@@ -166,6 +168,8 @@ pub fn uninstall(args: &HostArgs) -> Result<Verdict> {
     }
     if let Some(repo) = &repo {
         install::uninstall(repo, &mut plan, &mut account)?;
+        let others = "git's hooks go too; `steward install` puts them back";
+        account.notes.extend((!args.host.is_empty() && !plan.is_empty()).then(|| others.into()));
     }
     args.writing.carry_out(
         top(repo.as_ref(), site.as_ref()),

@@ -27,7 +27,7 @@ pub fn examine(repo: &Repo, diagnosis: &mut Diagnosis) -> Result<()> {
         let shown = shown(repo, &file);
         let fault = if !is_ours && install::mentions_steward(&usual) {
             Some(Fault::new(
-                format!("core.hooksPath has moved: git runs {shown}, and not steward's hook"),
+                format!("core.hooksPath is set, so git runs {shown}, and not steward's hook"),
                 format!("{INSTALL}, which goes there or says what to add"),
             ))
         } else if !file.exists()

@@ -1,5 +1,6 @@
 //! The forestry cycle: what in a repository is alive, and the records of tending it. It proposes, and never deletes.
 
+pub mod canopy;
 pub mod deadwood;
 pub mod grove;
 pub mod history;
@@ -8,3 +9,4 @@ pub mod records;
 pub mod references;
 pub mod revival;
 pub mod twins;
+pub mod undergrowth;

@@ -10,6 +10,8 @@ use crate::knowledge::tree::Tree;
 use crate::parallel;
 use crate::path::RepoPath;
 
+/// The likeness from which a file counts as a copy.
+pub const NEAR_COPY: f64 = 0.7;
 /// A line that more files have than this is boilerplate. The limit also keeps the work linear.
 const MOST_HOLDERS: usize = 8;
 const SHORTEST_LINE: usize = 8;

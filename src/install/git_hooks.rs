@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::hook_script::{self, HEADER};
-use super::{Account, children, managers};
+use super::{Account, managers};
+use crate::path::children;
 use crate::plan::{EXECUTABLE, Entry, Plan};
 use crate::repo::{HooksSetting, Repo};
 use crate::text;
@@ -247,6 +248,9 @@ pub fn uninstall(repo: &Repo, plan: &mut Plan, account: &mut Account) -> Result<
         for hook in Hook::ALL {
             remove(&folder.home(hook), Some(&folder.earlier().join(hook.name())), plan, account)?;
             remove_from_copies(folder, hook, plan, account)?;
+            account.warnings.extend(managers::lefthook_script(repo, hook, &folder.home(hook)).map(|script| {
+                format!("lefthook still runs steward; delete {}, and its job in lefthook's settings", script.display())
+            }));
         }
         for link in children(&folder.earlier()).iter().filter(|link| link.is_symlink()) {
             if Entry::read(link)? == sibling_link(folder, link) {

@@ -1,11 +1,16 @@
 //! Hook managers that write their hooks afresh, and the place in each where steward outlasts that.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 
-use super::{Hook, children};
+use super::Hook;
+use crate::knowledge::frontmatter::yaml_file;
+use crate::path::children;
 use crate::repo::Repo;
 use crate::text;
 
@@ -23,18 +28,55 @@ pub fn legacy_hook(file: &Path) -> Option<PathBuf> {
         .then(|| file.with_extension("legacy"))
 }
 
-fn lefthook_names(root: &Path, words: &str) -> bool {
-    let mut files = children(root).into_iter().chain(children(&root.join(".config")));
-    files.any(|file| {
-        file.file_name().is_some_and(|name| name.to_string_lossy().trim_start_matches('.').starts_with("lefthook"))
-            && fs::read(file).is_ok_and(|bytes| text::decode(&bytes).contains(words))
-    })
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Job {
+    script: String,
+    use_stdin: bool,
+    #[serde(alias = "only")]
+    skip: Option<IgnoredAny>,
 }
 
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Jobs {
+    jobs: Vec<Job>,
+    scripts: BTreeMap<String, Job>,
+    #[serde(alias = "only")]
+    skip: Option<IgnoredAny>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+struct Settings {
+    pre_push: Option<Jobs>,
+    post_commit: Option<Jobs>,
+    pre_commit: Option<Jobs>,
+    commit_msg: Option<Jobs>,
+}
+
+/// What each of lefthook's settings files has for `hook`.
+fn lefthook_jobs(root: &Path, hook: Hook) -> Vec<Jobs> {
+    let read = |file: PathBuf| {
+        let (name, suffix) = file.file_name()?.to_str()?.trim_start_matches('.').split_once('.')?;
+        let bytes = ["lefthook", "lefthook-local"].contains(&name).then(|| fs::read(&file).ok())??;
+        let source = text::decode(&bytes);
+        let all: Settings = if suffix == "toml" { toml_edit::de::from_str(&source).ok()? } else { yaml_file(&source)? };
+        [all.pre_push, all.post_commit, all.pre_commit, all.commit_msg].into_iter().nth(hook as usize)?
+    };
+    children(root).into_iter().chain(children(&root.join(".config"))).filter_map(read).collect()
+}
+
+/// The script of the recipe, if the settings run it with git's input and on no condition.
 fn script_of(root: &Path, hook: Hook) -> Option<PathBuf> {
     let mut scripts =
         [".lefthook", ".lefthook-local"].into_iter().map(|top| root.join(top).join(hook.name()).join(LEFTHOOK_SCRIPT));
-    scripts.find(|script| script.is_file()).filter(|_| lefthook_names(root, LEFTHOOK_SCRIPT))
+    let (script, all) = (scripts.find(|script| script.is_file())?, lefthook_jobs(root, hook));
+    let mut jobs = all.iter().flat_map(|own| {
+        own.jobs.iter().filter(|job| job.script == LEFTHOOK_SCRIPT).chain(own.scripts.get(LEFTHOOK_SCRIPT))
+    });
+    let is_sound = jobs.any(|job| job.skip.is_none() && (job.use_stdin || hook != Hook::PrePush));
+    (is_sound && all.iter().all(|own| own.skip.is_none())).then_some(script)
 }
 
 /// If `file` is lefthook's, the script through which its settings run steward.
@@ -45,10 +87,10 @@ pub fn lefthook_script(repo: &Repo, hook: Hook, file: &Path) -> Option<PathBuf> 
 /// Lefthook writes the hooks that its settings name whenever those change, and says nothing of what it drops.
 pub fn lefthook_warning(repo: &Repo) -> Option<String> {
     let (root, hook) = (repo.root()?, Hook::PrePush);
-    (lefthook_names(root, hook.name()) && script_of(root, hook).is_none()).then(|| {
+    (!lefthook_jobs(root, hook).is_empty() && script_of(root, hook).is_none()).then(|| {
         format!(
             "lefthook will replace the pre-push hook, and steward with it; write `exec steward hook pre-push \"$@\"` \
-             in .lefthook/pre-push/{LEFTHOOK_SCRIPT}, and add `{{ script: {LEFTHOOK_SCRIPT}, runner: sh, use_stdin: true }}` to its pre-push jobs"
+             in .lefthook/pre-push/{LEFTHOOK_SCRIPT}, and add `{{ script: {LEFTHOOK_SCRIPT}, runner: sh, use_stdin: true }}` to its pre-push jobs, with no `skip` or `only`"
         )
     })
 }

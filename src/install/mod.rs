@@ -13,8 +13,7 @@ pub mod rules;
 mod starter;
 pub mod workflow;
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
@@ -24,9 +23,10 @@ pub use git_hooks::Hook;
 pub use liveness::{gate_files, hook_file, is_executable, is_live, mentions_steward, scripts_behind};
 pub use starter::write_starter;
 
+use crate::path::{RepoPath, children};
 use crate::plan::{Entry, PLAIN, Plan};
 use crate::repo::Repo;
-use crate::scope;
+use crate::{scope, text};
 
 /// What a command did or would do, for the person who ran it.
 #[derive(Default)]
@@ -93,8 +93,16 @@ pub fn uninstall(repo: &Repo, plan: &mut Plan, account: &mut Account) -> Result<
     Ok(())
 }
 
-fn children(folder: &Path) -> Vec<PathBuf> {
-    let mut children: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
-    children.sort();
-    children
+/// Warns of planned files that are meant to be committed, and that git would ignore.
+pub fn warn_of_ignored(repo: &Repo, plan: &Plan, account: &mut Account) {
+    let in_tree = plan.paths().filter_map(|path| RepoPath::within(repo.root()?, path));
+    // Husky's `_` is each clone's own.
+    let shared: Vec<_> = in_tree.filter(|path| !path.parent().ends_with("_")).collect();
+    let ignored: Vec<_> = repo.ignored_among(&shared).iter().flatten().map(RepoPath::to_string).collect();
+    account.warnings.extend((!ignored.is_empty()).then(|| {
+        format!(
+            "git ignores {}, so teammates will not get that; to share it, take the pattern that `git check-ignore -v` names out of .gitignore",
+            text::listed(&ignored)
+        )
+    }));
 }

@@ -28,7 +28,10 @@ pub fn write_starter(repo: &Repo, wish: &BranchWish, plan: &mut Plan, account: &
     let root = repo.require_root()?;
     let (existing, rules) = (Policy::on_disk(repo, Reading::Strict)?, branches::choose(repo, wish)?);
     if existing.has_file {
-        account.notes.push(format!("kept the {FILE} that is there"));
+        let is_growing = wish.is_wanted && rules.is_some() && existing.config.branch.is_none();
+        account
+            .notes
+            .push(format!("kept the {FILE} that is there{}", if is_growing { ", and added [branch]" } else { "" }));
         return match rules.filter(|_| wish.is_wanted) {
             Some(_) if existing.config.branch.is_some() => {
                 account.warnings.push(format!("{FILE} has a [branch] already; edit it there"));

@@ -251,3 +251,8 @@ impl<'de> Deserialize<'de> for Texts {
         deserializer.deserialize_any(TextsVisitor)
     }
 }
+
+/// Another tool's small settings file. None if it is not a `T`.
+pub fn yaml_file<T: DeserializeOwned>(source: &str) -> Option<T> {
+    (source.len() <= 4 * LARGEST).then(|| serde_yaml::from_str(source).ok())?
+}

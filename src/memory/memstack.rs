@@ -9,8 +9,11 @@ use rusqlite::Connection;
 use super::entries::Entry;
 use crate::text;
 
-/// For each table: the SQL for an entry's kind and time, and its text's columns, each with a label.
-const TABLES: [(&str, &str, &str, &[(&str, &str)]); 4] = [
+/// Each with its label.
+type Columns = &'static [(&'static str, &'static str)];
+
+/// For each table: the SQL for an entry's kind and time, and its text's columns.
+const TABLES: [(&str, &str, &str, Columns); 4] = [
     (
         "sessions",
         "'handoff'",

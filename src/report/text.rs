@@ -34,7 +34,7 @@ pub fn render(report: &Report) -> String {
     let mut skipped: Vec<(&str, Vec<&str>)> = Vec::new();
     for check in &report.checks {
         let Status::Skipped(skip) = &check.status else { continue };
-        if skip.is_notable || !(is_quiet || matches!(report.kind, Kind::LastCommit | Kind::Message)) {
+        if skip.is_notable {
             match skipped.iter_mut().find(|(reason, _)| *reason == skip.reason) {
                 Some((_, names)) => names.push(check.name),
                 None => skipped.push((&skip.reason, vec![check.name])),

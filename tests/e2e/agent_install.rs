@@ -175,6 +175,26 @@ fn a_user_wide_install_is_only_on_request_and_needs_no_repository() {
 }
 
 #[test]
+fn a_user_wide_install_leaves_the_clone_that_it_runs_in_alone() {
+    let repo = Repo::new();
+    for clone in [repo.teammate("stranger"), repo] {
+        let before = clone.snapshot();
+        for command in ["install", "uninstall"] {
+            clone.run(&format!("steward {command} --user --host claude"));
+            assert!(clone.snapshot() == before, "{command}");
+        }
+    }
+}
+
+#[test]
+fn entries_that_git_would_ignore_get_a_warning() {
+    let repo = Repo::new();
+    repo.sh("steward install --host claude --dry-run").exits(0).lacks("git ignores");
+    repo.write(".gitignore", ".claude/\n");
+    repo.sh("steward install --host claude").exits(0).says("git ignores .claude/");
+}
+
+#[test]
 fn what_only_resembles_stewards_own_is_left_alone() {
     let repo = Repo::empty();
     repo.write("CLAUDE.md", format!("Its block is between `{START}` and `<!-- STEWARD_END -->`.\n"));

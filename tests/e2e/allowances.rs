@@ -74,7 +74,7 @@ fn allow_all_accepts_today_and_not_tomorrow() {
     repo.write(".env", "A=1\n");
     repo.commit("here.txt", tokens::github(), "feat: here");
     repo.publish("");
-    repo.sh("steward allow --all --reason 'before steward'").exits(0).says("accepted 4 findings");
+    repo.sh("steward allow --all --reason 'before steward'").exits(0).says("recorded 4 allowances");
     repo.commit_all("chore: adopt steward");
     repo.passes("");
     repo.check("--all").exits(0).finds(&[]);

@@ -51,7 +51,7 @@ fn each_fault_is_caught_with_a_fix_that_works() {
         ("chmod -x .git/hooks/pre-push".to_owned(), "pre-push", "not executable", true),
         ("rm .git/hooks/pre-push".into(), "pre-push", "steward is not in", true),
         (edit(".git/hooks/pre-push", "2s/.*/exit 0/"), "pre-push", "remove the early `exit`", false),
-        ("mkdir .hooks && git config core.hooksPath .hooks".into(), "pre-push", "core.hooksPath has moved", true),
+        ("mkdir .hooks && git config core.hooksPath .hooks".into(), "pre-push", "core.hooksPath is set", true),
         ("echo '{\"disableAllHooks\": true}' > .claude/settings.local.json".into(), "claude", "disableAllHooks", false),
         (edit(settings, "1s|$| // ours|"), "claude", "ignores .claude/settings.json", false),
         (edit(settings, "s/Bash|Edit|Write/Bash(git push*)/"), "claude", "matches the tool Bash", true),

@@ -94,6 +94,14 @@ fn lefthook() {
 
     repo.commit("lefthook.yml", settings.replace("use_stdin: true", ""), "chore: a slip");
     repo.blocks("origin master", "not given git's list of refs");
+    for slip in ["", "use_stdin: true\n      skip: true", "# use_stdin: true"] {
+        repo.write("lefthook.yml", settings.replace("use_stdin: true", slip));
+        repo.sh("steward doctor").exits(1).says("use_stdin: true");
+    }
+    repo.write("lefthook.yml", &settings);
+    repo.sh("steward uninstall").says("lefthook still runs steward");
+    repo.write("lefthook.yml", "# no pre-push here\n");
+    repo.sh("steward install").lacks("warning");
 }
 
 #[test]

@@ -300,7 +300,7 @@ fn install_leaves_out_the_prompt_hook_or_all_of_them_and_keeps_that_choice() {
     repo.commit_all("sloppy");
     repo.blocks("origin master", "commit/format");
     assert!(repo.readiness().is_empty() && !repo.has(".git/steward/memory.db"));
-    holds(&settings("--all-hooks"), &[&prompts[..], &others].concat(), &["--gate-only"]);
+    holds(&settings("--lifecycle"), &[&prompts[..], &others].concat(), &["--gate-only"]);
     assert!(!repo.readiness().is_empty());
 }
 

@@ -9,10 +9,10 @@ fn pages() -> impl Iterator<Item = String> {
     folder.map(|entry| format!("docs/{}", entry.unwrap().file_name().display())).filter(|page| page.ends_with(".md"))
 }
 
-/// With commit ids and line breaks made alike.
+/// With commit ids, fingerprints and line breaks made alike.
 fn as_read(text: &str) -> String {
     let words = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    Regex::new(r"\b[0-9a-f]{10}\b").unwrap().replace_all(&words, "ID").into_owned()
+    Regex::new(r"\b[0-9a-f]{10,16}\b").unwrap().replace_all(&words, "ID").into_owned()
 }
 
 #[test]
@@ -21,9 +21,8 @@ fn the_readmes_blocked_push_is_real() {
     repo.run("steward init && git add -A && git commit -qm 'chore: adopt steward' && git push");
     repo.commit("deploy.py", format!("import os\nTOKEN = '{}'\n", tokens::github()), "feat: deploy");
     let said = as_read(&repo.blocks("", "secrets/github").text());
-    for part in code_in("README.md", "console")[0].strip_prefix("$ git push\n").unwrap().split("\n\n") {
-        assert!(said.contains(&as_read(part)), "{part}\n{said}");
-    }
+    let shown = as_read(code_in("README.md", "console")[0].strip_prefix("$ git push\n").unwrap());
+    assert!(said.starts_with(&shown), "{said}");
 }
 
 #[test]

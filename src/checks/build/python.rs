@@ -6,13 +6,10 @@ use std::process::Command;
 use std::{env, fs};
 
 use super::lending::Lender;
+use crate::path::children;
 use crate::text;
 
 const PYTHON_FILES: [&str; 3] = ["pyproject.toml", "setup.py", "setup.cfg"];
-
-fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
-}
 
 /// The environments that `script` could use: active ones, those on the path, and those that tools keep by themselves.
 fn environments(script: &str) -> BTreeSet<PathBuf> {
@@ -36,7 +33,8 @@ fn environments(script: &str) -> BTreeSet<PathBuf> {
 /// The files through which `environment` may have a project installed from its folder.
 fn pointers(environment: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let name = |path: &PathBuf| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let libraries = children(&environment.join("lib")).filter(move |library| name(library).starts_with("python"));
+    let libraries =
+        children(&environment.join("lib")).into_iter().filter(move |library| name(library).starts_with("python"));
     let files = libraries
         .flat_map(|library| ["site-packages", "dist-packages"].map(|name| library.join(name)))
         .flat_map(|folder| children(&folder));

@@ -1,28 +1,17 @@
 //! `steward forest undergrowth`.
 
-use std::collections::BTreeMap;
-
 use anyhow::{Result, ensure};
 use serde_json::json;
 
 use super::{Telling, storable};
 use crate::engine::Verdict;
 use crate::forestry::records::{Probe, now};
-use crate::forestry::references::Language;
-use crate::forestry::{planting, twins};
+use crate::forestry::twins;
+use crate::forestry::undergrowth::{self, Undergrowth};
 use crate::knowledge::Knowledge;
-use crate::knowledge::conventions::{self, words};
 use crate::repo::Repo;
 use crate::report::sheet::Sheet;
 use crate::text::{count, listed};
-
-const NEAR_COPY: f64 = 0.7;
-const LOOK_ALIKE: f64 = 0.3;
-/// Below this, two short files are alike by chance.
-const FEWEST_ALIKE_LINES: usize = 12;
-const FEWEST_COPIED_LINES: usize = 6;
-/// Files with one of these in their name are alike by design.
-const STOCK: [&str; 5] = ["lock", "lockb", "license", "licence", "copying"];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -87,27 +76,7 @@ pub fn run(repo: &mut Repo, args: &Args, telling: &Telling) -> Result<Verdict> {
 
 fn wild(repo: &mut Repo, telling: &Telling) -> Result<Verdict> {
     let id = repo.working_tree()?;
-    let tree = Knowledge::new(repo).tree(id);
-    let is_own = |path: &crate::path::RepoPath| {
-        !conventions::holds_samples(&path.parent())
-            && !conventions::is_edition(path)
-            && (Language::of(path).is_some() || !words(&path.name()).any(|word| STOCK.contains(&&*word)))
-    };
-    let mut pairs = twins::find(&tree, LOOK_ALIKE)?;
-    pairs.retain(|pair| {
-        let fewest = if pair.likeness >= NEAR_COPY { FEWEST_COPIED_LINES } else { FEWEST_ALIKE_LINES };
-        pair.paths.iter().all(is_own) && pair.shared_lines >= fewest
-    });
-    let mut by_words: BTreeMap<_, Vec<String>> = BTreeMap::new();
-    for path in tree.paths()?.iter().filter(|path| Language::of(path).is_some() && is_own(path)) {
-        let is_test = planting::name_words(&path.name()).iter().any(|word| word == "test" || word == "spec");
-        let words = planting::telling_words(&planting::stem(path));
-        if words.len() > 1 && !is_test {
-            by_words.entry(words).or_default().push(path.to_string());
-        }
-    }
-    let namesakes: Vec<_> = by_words.into_values().filter(|paths| paths.len() > 1).collect();
-    let (copies, alike) = pairs.split_at(pairs.partition_point(|pair| pair.likeness >= NEAR_COPY));
+    let Undergrowth { copies, alike, namesakes } = undergrowth::survey(&Knowledge::new(repo).tree(id))?;
     let line = |pair: &twins::Twins| {
         format!(
             "{} and {}: {:.0}% alike, {} shared",
@@ -132,6 +101,6 @@ fn wild(repo: &mut Repo, telling: &Telling) -> Result<Verdict> {
         repo,
         None,
         sheet,
-        json!({ "near_copies": entries(copies), "look_alikes": entries(alike), "namesakes": namesakes }),
+        json!({ "near_copies": entries(&copies), "look_alikes": entries(&alike), "namesakes": namesakes }),
     )
 }

@@ -26,7 +26,6 @@ use crate::path::RepoPath;
 use crate::repo::short;
 use crate::text::{count, listed};
 
-const NEAR_COPY: f64 = 0.7;
 /// A file that was written within this many commits is being worked on.
 const RECENT: usize = 30;
 
@@ -130,7 +129,7 @@ fn flagged(
         .collect();
     let lost = signals::last_references(tree, &stand.graph, history, &traceable)?;
     let mut copies = HashMap::default();
-    for pair in twins::find(tree, NEAR_COPY)?.iter().rev() {
+    for pair in twins::find(tree, twins::NEAR_COPY)?.iter().rev() {
         let [one, other] = &pair.paths;
         // One name in two folders is a mirror or a translation more often than a leftover.
         for (copy, live) in [(one, other), (other, one)].into_iter().filter(|(copy, live)| {
