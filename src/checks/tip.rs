@@ -59,7 +59,8 @@ impl<'a> Tip<'a> {
             let tree = knowledge.tree(update.tree?);
             let bases = update.baselines().into_iter().map(|base| Ok(knowledge.tree(tree.repo().tree_of(base)?)));
             let (touched, past, edits, changes_inventory) = Default::default();
-            let bases = bases.collect::<Result<_>>();
+            let bases = bases.collect::<Result<Vec<_>>>();
+            tree.repo().keep_in_view(bases.iter().flatten().chain([&tree]).map(|tree| tree.id));
             Some(bases.map(|bases| Self {
                 index,
                 update,

@@ -77,6 +77,8 @@ impl<'a, 'r> Contents<'a, 'r> {
         let mut seen = HashSet::new();
         let changed: Vec<_> =
             steps.iter().rev().flat_map(|step| step.changes.iter().map(|change| (step.update, change))).collect();
+        let is_read = |update: usize| !contents.readers[update].is_empty();
+        repo.prefetch(changed.iter().filter(|(update, _)| is_read(*update)).map(|(_, change)| change.blob));
         let mut keys =
             parallel::map(&changed, |(update, change)| (*update, contents.key(*update, &change.path, change.blob)));
         keys.retain(|(_, key)| seen.insert(key.clone()));
@@ -88,7 +90,11 @@ impl<'a, 'r> Contents<'a, 'r> {
         });
         let mut spots = HashMap::with_capacity(keys.len());
         for ((_, key), read) in keys.into_iter().zip(read) {
-            contents.unread.extend(read.as_ref().err().map(|error| format!("cannot read {}: {error:#}", key.1)));
+            let why = |error| {
+                let failure = repo.fetch_failure().filter(|_| !repo.has(key.2));
+                failure.unwrap_or_else(|| format!("cannot read {}: {error:#}", key.1))
+            };
+            contents.unread.extend(read.as_ref().err().map(why));
             spots.insert(key, read.ok());
         }
         Self { spots: Mutex::new(spots), ..contents }

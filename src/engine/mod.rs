@@ -95,7 +95,24 @@ pub fn warm_up() {
 }
 
 pub fn judge(repo: &Repo, scope: &Scope, options: &Options) -> Result<Report> {
-    Ok(Run::start(repo, scope, options)?.finish())
+    if !would_fetch_to_count(repo, scope, options)? {
+        return Ok(Run::start(repo, scope, options)?.finish());
+    }
+    let mut scope = Scope { survey: false, ..scope.clone() };
+    scope.notes.push("old findings were not counted, as this partial clone lacks files; `--all` fetches them".into());
+    Ok(Run::start(repo, &scope, options)?.finish())
+}
+
+/// Whether a survey would download the files that a partial clone left out, only to count their old findings.
+fn would_fetch_to_count(repo: &Repo, scope: &Scope, options: &Options) -> Result<bool> {
+    let is_report = CHECKS.iter().any(|&check| check.is_on_request() && options.skip(check, scope.kind).is_none());
+    let only_counts =
+        scope.survey && matches!(scope.kind, Kind::WorkingTree | Kind::Revision) && !options.all && !is_report;
+    let Some(tree) = scope.updates.first().and_then(|update| update.tree).filter(|_| only_counts && repo.is_partial())
+    else {
+        return Ok(false);
+    };
+    Ok(!repo.unfetched(repo.changes(tree, &[])?.iter().map(|file| file.blob)).is_empty())
 }
 
 impl<'a> Run<'a> {
@@ -249,7 +266,7 @@ impl<'a> Run<'a> {
             checks: self.parts.iter().map(result).collect(),
             findings: parallel::map(&findings, |finding| verdict::redacted(finding, &self.redactor)),
             accepted,
-            old_debt,
+            old_debt: old_debt.filter(|_| self.parts.iter().all(|part| part.gaps.is_empty())),
             notes: self.notes.iter().cloned().chain(self.options.skipped_codes()).map(|note| redact(&note)).collect(),
             redactor: self.redactor,
         };

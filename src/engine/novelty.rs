@@ -107,6 +107,7 @@ fn departed(
     let by_path: Vec<_> =
         context.scope.updates[step.update].config().allow.iter().filter(|allow| allow.is_by_path()).collect();
     let gone = contents.repo.changes(tree, &[step.tree])?;
+    contents.repo.prefetch(gone.iter().map(|change| change.blob));
     let departed = parallel::map(&gone, |change| {
         let before = contents.spots(step.update, &change.path, change.blob);
         let before: Vec<&Spot> = before

@@ -42,6 +42,7 @@ impl History {
     pub fn read(tree: &Tree<'_>, heads: &[Oid]) -> Result<Self> {
         let repo = tree.repo();
         let edits = repo.latest_edits(heads, LONGEST)?;
+        repo.prefetch(edits.iter().flat_map(|edit| [edit.old, edit.new]));
         let steps = parallel::try_map(&edits, |edit| {
             let replaced = repo.changes(edit.old, &[edit.new])?.into_iter().map(|old| (old.path, old.blob)).collect();
             let written = repo.changes(edit.new, &[edit.old])?.into_iter().map(|new| new.path).collect();

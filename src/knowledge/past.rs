@@ -51,10 +51,11 @@ pub struct Past<'r> {
 impl<'r> Past<'r> {
     /// `moves` lead to `tip`, the latest first.
     pub fn new(tip: Arc<Tree<'r>>, moves: &[Move]) -> Result<Self> {
-        let gone = parallel::try_map(moves, |step| {
-            // A partial clone would fetch its history one tree at a time.
-            if tip.repo().has(step.old) { tip.repo().removed(step.old, step.new) } else { Ok(Vec::new()) }
-        })?;
+        // The past only sharpens advice, so a partial clone does not fetch it.
+        let unfetched = tip.repo().unfetched(moves.iter().flat_map(|step| [step.old, step.new]));
+        let is_here = |step: &Move| !unfetched.contains(&step.old) && !unfetched.contains(&step.new);
+        let moves: Vec<_> = moves.iter().copied().filter(is_here).collect();
+        let gone = parallel::try_map(&moves, |step| tip.repo().removed(step.old, step.new))?;
         let (mut removals, mut by_name) = (BTreeMap::new(), HashMap::<_, Vec<_>>::default());
         for (age, (&by, gone)) in moves.iter().zip(gone).enumerate() {
             for file in gone {
@@ -71,7 +72,7 @@ impl<'r> Past<'r> {
             removals,
             by_name,
             additions: Memo::default(),
-            moves: moves.to_vec(),
+            moves,
             versions: Memo::default(),
             followed: Memo::default(),
         })

@@ -14,7 +14,7 @@ use crate::checks::branch::sources;
 use crate::config::{BranchRules, FILE, Policy, Reading};
 use crate::engine::{self, Options, Report, Verdict};
 use crate::path::RepoPath;
-use crate::repo::{Commit, Oid, Refusal, Repo, short};
+use crate::repo::{Commit, DEEPEN, Oid, Refusal, Repo, short};
 use crate::scope::RefLine;
 use crate::text::shell_word;
 use remote::Remote;
@@ -96,6 +96,12 @@ pub fn promote(repo: &Repo, rules: &BranchRules, request: &Request<'_>) -> Resul
     let base = remote.release.or(local_release.filter(|&local| repo.is_ancestor(local, source).unwrap_or(false)));
     let commits =
         repo.walk(&[source], base.as_slice())?.iter().map(|node| repo.commit(node.id)).collect::<Result<Vec<_>>>()?;
+    ensure!(
+        base.is_none() || !commits.iter().any(|commit| repo.is_cut_at(commit.id)),
+        "this shallow clone ends inside what {} adds to {}; {DEEPEN}",
+        rules.work,
+        rules.release
+    );
     let records = remote.approvals_of(repo, source, request)?;
     let reviewers = approvals::reviewers_in(repo, source, &records)?;
     let mut promotion = Promotion { ending: Ending::NothingToPromote, commits, reviewers, subject, seal: None, notes };
@@ -160,6 +166,11 @@ pub fn promote(repo: &Repo, rules: &BranchRules, request: &Request<'_>) -> Resul
         };
     }
 
+    // A clone of one branch, as a shallow one is, does not follow the release branch by itself.
+    let followed = format!("refs/remotes/{}/{}", request.remote, rules.release);
+    if repo.find_ref(&followed) != Some(new) {
+        let _ = repo.fetch(request.remote, &[format!("+refs/heads/{}:{followed}", rules.release)]);
+    }
     let unshared: Vec<_> = records.into_iter().filter(|record| !remote.has(record)).collect();
     if !unshared.is_empty() && repo.push(request.remote, &approvals::refspecs(&unshared))?.is_some() {
         promotion.notes.push(format!(

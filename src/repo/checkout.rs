@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 use bstr::ByteSlice;
 
 use super::git::{Git, entries, git_in};
-use super::snapshot::borrow_objects;
+use super::snapshot::{borrow_objects, sees_every_file};
 use super::{Oid, Repo, parse_id};
 use crate::path::RepoPath;
 
@@ -27,14 +27,19 @@ impl Repo {
         let status = self
             .git()
             .args(["-c", if cfg!(unix) { "core.fileMode=true" } else { "core.fileMode=false" }])
-            .args(["status", "--porcelain", "-z", "--untracked-files=normal", "--ignore-submodules=none"])
+            .args([
+                "status",
+                "--porcelain",
+                "-z",
+                "--untracked-files=normal",
+                "--no-renames",
+                "--ignore-submodules=none",
+            ])
             .bytes()?;
         if !entries(&status).all(|entry| entry.strip_prefix(b"?? ").is_some_and(|path| spare(&RepoPath::new(path)))) {
             return Ok(false);
         }
-        // Status does not look at a file marked assume-unchanged or skip-worktree.
-        let marks = self.git().args(["ls-files", "-z", "-v"]).bytes()?;
-        Ok(entries(&marks).all(|entry| entry.starts_with(b"H ")))
+        sees_every_file(self.git())
     }
 
     /// The tops of the repository's other working trees.
@@ -46,15 +51,19 @@ impl Repo {
         Ok(tops.filter(|top| Some(top) != self.root.as_ref() && *top != self.common_dir).collect())
     }
 
-    /// The files of the working tree that git tracks or would add.
+    /// The files of the working tree that git tracks or would add, with those that a sparse checkout leaves out.
     pub fn working_files(&self) -> Result<Vec<RepoPath>> {
         let root = self.require_root()?;
-        let listing = self
-            .git()
-            .args(["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--deduplicate"])
-            .bytes()?;
-        let files = entries(&listing).filter(|name| !name.ends_with(b"/")).map(RepoPath::new);
-        Ok(files.filter(|file| root.join(file.as_path()).symlink_metadata().is_ok()).collect())
+        let listing =
+            self.git().args(["ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard"]).bytes()?;
+        let file = |entry: &[u8]| {
+            let file = RepoPath::new(entry.get(2..).filter(|name| !name.ends_with(b"/"))?);
+            (entry[0] == b'S' || root.join(file.as_path()).symlink_metadata().is_ok()).then_some(file)
+        };
+        let mut files: Vec<_> = entries(&listing).filter_map(file).collect();
+        // A conflicted file is listed once for each side.
+        files.dedup();
+        Ok(files)
     }
 
     /// Those that differ from `HEAD`, or are not in it.
@@ -133,13 +142,16 @@ fn check_out(source: &Path, source_root: Option<&Path>, commit: Oid, folder: &Pa
 
     let listing = hookless_git(folder).args(["ls-files", "-z", "--stage"]).bytes()?;
     for entry in entries(&listing).filter_map(|entry| entry.strip_prefix(b"160000 ")) {
-        let entry = String::from_utf8_lossy(entry);
-        let Some((id, path)) = entry.split_once(" 0\t") else { continue };
+        let Some((id, path)) = entry.split_once_str(" 0\t") else { continue };
+        let (id, path) = (&*id.to_str_lossy(), RepoPath::new(path));
         // A submodule that the user has not checked out is empty for their own builds too.
-        let Some(module) = source_root.map(|root| root.join(path)).filter(|module| module.join(".git").exists()) else {
+        let Some(module) =
+            source_root.map(|root| root.join(path.as_path())).filter(|module| module.join(".git").exists())
+        else {
             continue;
         };
-        let module_source = module.join(hookless_git(&module).args(["rev-parse", "--git-common-dir"]).text()?);
+        let common_dir = hookless_git(&module).args(["rev-parse", "--git-common-dir"]).bytes()?;
+        let module_source = module.join(common_dir.trim_ascii_end().to_path_lossy());
         if hookless_git(&module).args(["cat-file", "-e", id]).bytes().is_err() {
             bail!("the submodule {path} lacks commit {id}; run `git submodule foreach git fetch`");
         }
@@ -147,7 +159,7 @@ fn check_out(source: &Path, source_root: Option<&Path>, commit: Oid, folder: &Pa
             &module_source,
             Some(&module),
             parse_id(id).context("git listed a malformed id")?,
-            &folder.join(path),
+            &folder.join(path.as_path()),
         )?;
     }
     Ok(())

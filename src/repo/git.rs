@@ -45,15 +45,19 @@ pub(super) fn git_in(folder: &Path) -> Command {
 impl Repo {
     /// `git`, aimed at this repository from its top, taking no lock that it can do without.
     pub(super) fn git(&self) -> Command {
+        let mut command = self.lasting_git();
+        command.envs(self.scratch.iter().map(|scratch| ("GIT_OBJECT_DIRECTORY", scratch.path().join("objects"))));
+        command
+    }
+
+    /// The same, blind to snapshots, so that the objects which it writes are kept.
+    pub(super) fn lasting_git(&self) -> Command {
         let mut command = Command::new("git");
         command.arg("--no-replace-objects").env("GIT_OPTIONAL_LOCKS", "0").env("GIT_DIR", &self.git_dir);
         match &self.root {
             Some(root) => command.current_dir(root).env("GIT_WORK_TREE", root),
             None => command.current_dir(&self.git_dir),
         };
-        if let Some(scratch) = &self.scratch {
-            command.env("GIT_OBJECT_DIRECTORY", scratch.path().join("objects"));
-        }
         command
     }
 }

@@ -83,6 +83,13 @@ impl Repo {
         self.shallow.contains(&commit) && self.commit(commit).is_ok_and(|commit| !commit.parents.is_empty())
     }
 
+    /// Whether the graft file gives a commit parents of its own choosing. gix does not follow them, and a push does.
+    pub fn has_grafted_parents(&self) -> bool {
+        let file = std::env::var_os("GIT_GRAFT_FILE").map_or_else(|| self.common_dir.join("info/grafts"), Into::into);
+        let grafts = std::fs::read_to_string(file).unwrap_or_default();
+        grafts.lines().any(|line| !line.starts_with('#') && line.split_whitespace().count() > 1)
+    }
+
     pub fn shallow_boundary(&self) -> impl Iterator<Item = Oid> {
         self.shallow.iter().copied().filter(|&commit| self.is_cut_at(commit))
     }

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 
 use super::git::{Git, complaint, entries};
 use super::snapshot::{borrow_objects, scratch_folder};
-use super::{Oid, Repo, parse_id};
+use super::{DEEPEN, Oid, Repo, parse_id, short};
 use crate::path::RepoPath;
 
 /// What git makes of two commits by itself.
@@ -50,6 +50,11 @@ impl Merge<'_> {
             "--no-messages",
             "--allow-unrelated-histories",
         ];
+        // Histories that a shallow clone cuts short only look unrelated, and merging them would bring back deleted files.
+        let is_shallow = self.repo.shallow_boundary().next().is_some();
+        if is_shallow && self.git().args(["merge-base", &ours.to_string(), &theirs.to_string()]).id().is_err() {
+            bail!("this shallow clone has no common ancestor of {} and {}; {DEEPEN}", short(ours), short(theirs));
+        }
         let output = self.git().args(merge).args([ours.to_string(), theirs.to_string()]).attempt(&[])?;
         let mut names = entries(&output.stdout);
         let tree = names.next().and_then(|tree| parse_id(str::from_utf8(tree).ok()?));

@@ -10,6 +10,8 @@ mod history;
 mod ignores;
 mod merge;
 mod objects;
+mod opening;
+mod partial;
 mod refs;
 mod rehearsal;
 mod setup;
@@ -19,7 +21,7 @@ mod trees;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use thread_local::ThreadLocal;
 
 pub use changing::Refusal;
@@ -33,6 +35,8 @@ pub use setup::HooksSetting;
 pub use trees::{Change, Folder, Item};
 
 pub type Oid = gix::ObjectId;
+
+pub const DEEPEN: &str = "run `git fetch --unshallow`, or in Actions set `fetch-depth: 0`";
 
 /// gix refuses an object past this size, and git streams it instead.
 const WHOLE_OBJECT_LIMIT: usize = 16 << 20;
@@ -48,6 +52,7 @@ pub struct Repo {
     common_dir: PathBuf,
     /// Commits whose parents a shallow clone lacks.
     shallow: HashSet<Oid>,
+    fetching: partial::Fetching,
     /// Holds the objects of index and working tree snapshots.
     scratch: Option<tempfile::TempDir>,
 }
@@ -59,20 +64,7 @@ impl Repo {
     }
 
     pub fn at(here: &Path) -> Result<Self> {
-        // A push sends the original objects, whatever replaces them locally.
-        let overrides =
-            ["core.useReplaceRefs=false".to_owned(), format!("gitoxide.objects.allocLimit={WHOLE_OBJECT_LIMIT}")];
-        let shared = gix::ThreadSafeRepository::discover_with_environment_overrides_opts(
-            here,
-            Default::default(),
-            |options, _| options.config_overrides(overrides),
-        )
-        .map_err(|error| match here.ancestors().any(|folder| folder.join(".git").exists()) {
-            true => {
-                anyhow!("cannot open the git repository at {}: {error}; see what `git status` says", here.display())
-            }
-            false => anyhow!("{} is not in a git repository; change to one, or pass -C DIR", here.display()),
-        })?;
+        let shared = opening::open(here)?;
         let local = shared.to_thread_local();
         let absolute =
             |path: &Path| dunce::canonicalize(path).with_context(|| format!("cannot open {}", path.display()));
@@ -82,6 +74,7 @@ impl Repo {
             git_dir: absolute(local.git_dir())?,
             common_dir: absolute(local.common_dir())?,
             shallow: shallow.iter().flat_map(|commits| commits.iter().copied()).collect(),
+            fetching: partial::Fetching::of(&local),
             per_thread: ThreadLocal::new(),
             scratch: None,
             shared,
@@ -126,6 +119,10 @@ impl Repo {
         passed
             .map(|(_, value)| value.to_owned())
             .or_else(|| Some(self.gix().config_snapshot().string(key)?.to_string()))
+    }
+
+    pub fn is_sparse(&self) -> bool {
+        self.root.is_some() && self.gix().config_snapshot().boolean("core.sparseCheckout") == Some(true)
     }
 
     pub fn is_rebasing(&self) -> bool {

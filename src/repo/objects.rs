@@ -68,17 +68,17 @@ pub struct Peeled {
 
 pub enum Blob {
     Whole(Vec<u8>),
-    /// Too large to hold, or not yet fetched by a partial clone.
+    /// Too large to hold.
     Stream(Box<dyn Read>),
 }
 
-struct GitStream(Child, ChildStdout);
+struct GitStream(Child, ChildStdout, Oid);
 
 impl Read for GitStream {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         match self.1.read(buffer)? {
             0 if !buffer.is_empty() && !self.0.wait()?.success() => {
-                Err(io::Error::other("its object is missing or damaged; run `git fsck`"))
+                Err(io::Error::other(format!("object {} is missing or damaged; run `git fsck`", short(self.2))))
             }
             length => Ok(length),
         }
@@ -91,19 +91,26 @@ fn parse_commit(id: Oid, bytes: &[u8]) -> Result<CommitRef<'_>> {
 }
 
 impl Repo {
-    fn read_with_gix(&self, id: Oid) -> Option<(Kind, Vec<u8>)> {
-        let mut bytes = Vec::new();
-        let found = self.gix().objects.try_find(&id, &mut bytes).ok()??;
-        let (kind, length) = (found.kind, found.data.len());
-        bytes.truncate(length);
-        Some((kind, bytes))
+    /// None for what only git can read, or can say what is wrong with.
+    fn read_with_gix(&self, id: Oid, kind: Kind) -> Result<Option<Vec<u8>>> {
+        let find = || {
+            let mut bytes = Vec::new();
+            let found = self.gix().objects.try_find(&id, &mut bytes).ok()?.filter(|found| found.kind == kind)?;
+            let length = found.data.len();
+            bytes.truncate(length);
+            Some(bytes)
+        };
+        match find() {
+            None if self.is_partial() => self.obtain(id, kind == Kind::Blob).map(|()| find()),
+            found => Ok(found),
+        }
     }
 
     pub(super) fn read(&self, id: Oid, kind: Kind) -> Result<Vec<u8>> {
-        match self.read_with_gix(id) {
-            Some((found, bytes)) if found == kind => Ok(bytes),
-            _ if id.is_empty_tree() => Ok(Vec::new()),
-            _ => (self.git().args(["cat-file", &kind.to_string(), &id.to_string()]).bytes())
+        match self.read_with_gix(id, kind)? {
+            Some(bytes) => Ok(bytes),
+            None if id.is_empty_tree() => Ok(Vec::new()),
+            None => (self.git().args(["cat-file", &kind.to_string(), &id.to_string()]).bytes())
                 .with_context(|| format!("cannot read {kind} {}; run `git fsck`", short(id))),
         }
     }
@@ -186,7 +193,7 @@ impl Repo {
     }
 
     pub fn open_blob(&self, id: Oid) -> Result<Blob> {
-        if let Some((Kind::Blob, bytes)) = self.read_with_gix(id) {
+        if let Some(bytes) = self.read_with_gix(id, Kind::Blob)? {
             return Ok(Blob::Whole(bytes));
         }
         // Without the threshold git inflates a packed blob whole, and without the window limit maps all of it.
@@ -206,10 +213,11 @@ impl Repo {
             .spawn()
             .context(MISSING_GIT)?;
         let output = child.stdout.take().expect("stdout is piped");
-        Ok(Blob::Stream(Box::new(GitStream(child, output))))
+        Ok(Blob::Stream(Box::new(GitStream(child, output, id))))
     }
 
     pub fn blob_size(&self, id: Oid) -> Result<u64> {
+        self.obtain(id, true)?;
         match self.gix().find_header(id) {
             Ok(header) => Ok(header.size()),
             Err(_) => Ok(self.git().args(["cat-file", "-s", &id.to_string()]).text()?.parse()?),

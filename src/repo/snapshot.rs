@@ -32,6 +32,7 @@ impl Repo {
     pub fn staged_tree(&mut self) -> Result<Oid> {
         let index = self.copy_index()?;
         (self.git_with_index(&index).args(["write-tree", "--missing-ok"]).id())
+            .inspect(|&tree| self.keep_in_view([tree]))
             .context("cannot read the index; if a merge is under way, resolve it and `git add` the files")
     }
 
@@ -60,13 +61,14 @@ impl Repo {
             self.git_with_index(&index).args(update).bytes_from(&changed)?;
             write()
         };
-        snapshot().context("cannot read the working tree")
+        snapshot().inspect(|&tree| self.keep_in_view([tree])).context("cannot read the working tree")
     }
 
-    /// Whether the files of the working tree's snapshot are still as it has them.
+    /// Whether the disk holds all of the working tree's snapshot, as that has it.
     pub fn snapshot_is_current(&self) -> Result<bool> {
         let index = self.scratch.as_ref().context("no snapshot was taken")?.path().join("index");
-        Ok(self.git_with_index(&index).args(["ls-files", "-z", "-m"]).bytes()?.is_empty())
+        let diff = ["-c", "diff.autoRefreshIndex=true", "diff", "--name-only", "--ignore-submodules=untracked"];
+        Ok(self.git_with_index(&index).args(diff).bytes()?.is_empty() && sees_every_file(self.git_with_index(&index))?)
     }
 
     fn git_with_index(&self, index: &Path) -> Command {
@@ -102,6 +104,11 @@ impl Repo {
         debug_assert!(earlier.is_none(), "a repository takes one snapshot");
         Ok(copy)
     }
+}
+
+/// Git does not look at a file marked assume-unchanged or skip-worktree, as those outside a sparse checkout are.
+pub(super) fn sees_every_file(mut git: Command) -> Result<bool> {
+    Ok(entries(&git.args(["ls-files", "-z", "-v", "--sparse"]).bytes()?).all(|entry| entry.starts_with(b"H ")))
 }
 
 pub(super) fn scratch_folder() -> Result<tempfile::TempDir> {

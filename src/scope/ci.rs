@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use super::local::{DEEPEN, add_range};
+use super::local::add_range;
 use super::passage::{Passage, Proposal, Standing};
 use super::{Kind, Scope, Update, read_commits};
 use crate::config::{FILE, Policy, Reading};
-use crate::repo::{Commit, Oid, Repo, short};
+use crate::repo::{Commit, DEEPEN, Oid, Repo, short};
 
 /// A change that asks to come to a branch.
 pub struct Request<'a> {

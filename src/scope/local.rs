@@ -6,9 +6,7 @@ use anyhow::{Context, Result};
 
 use super::{Kind, Scope, Update, boundaries, published_anywhere, read_commits};
 use crate::config::{Policy, Reading};
-use crate::repo::{Commit, Oid, Repo, Target, short};
-
-pub(super) const DEEPEN: &str = "run `git fetch --unshallow`, or in Actions set `fetch-depth: 0`";
+use crate::repo::{Commit, DEEPEN, Oid, Repo, Target, short};
 
 fn from_disk(repo: &Repo) -> Result<Update> {
     Ok(Update::new(repo.head_branch(), Arc::new(Policy::on_disk(repo, Reading::Strict)?)))

@@ -49,6 +49,7 @@ impl Kind {
     }
 }
 
+#[derive(Clone)]
 pub struct Scope {
     pub kind: Kind,
     pub updates: Vec<Update>,

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::destination::{Destination, Holdings, Inquiry};
 use super::{Kind, Scope, Update, boundaries, is_published, published_anywhere, read_commits};
@@ -30,6 +30,10 @@ pub struct Push<'a> {
 
 impl<'a> Push<'a> {
     pub fn new(repo: &'a Repo, destination: &Destination<'_>, lines: &[RefLine]) -> Result<Self> {
+        ensure!(
+            !repo.has_grafted_parents(),
+            "info/grafts makes git send commits that steward cannot see; run `git replace --convert-graft-file`"
+        );
         let mut policies = Policies { repo, committed: HashMap::new(), on_disk: OnceCell::new() };
         let mut updates = Vec::new();
         for line in lines {

@@ -79,6 +79,7 @@ impl Scope {
                 steps.push(Step { old_tree: None, ..step(Reach::Survey, None, tree, Vec::new()) });
             }
         }
+        repo.prefetch(steps.iter().flat_map(|step| step.known_trees().chain([step.tree])));
         let changes = parallel::try_map(&steps, |step| repo.changes(step.tree, &step.against))?;
         steps.iter_mut().zip(changes).for_each(|(step, changes)| step.changes.extend(changes));
         Ok(steps)

@@ -165,6 +165,9 @@ fn run(context: &Context<'_, '_>, site: &Site, build: &Build) -> Result<Option<F
                     "commit a fix. Only committed files were built, so look for a change or a file that you have not added{}",
                     site.caveat()
                 ),
+                (_, false) if context.repo.is_sparse() => {
+                    "it ran in this sparse checkout, and may need a file that is left out; `steward check HEAD` builds the whole commit".into()
+                }
                 (_, false) => format!("run `{}` to see all of it, and commit a fix", build.run),
             };
             Some(Finding {
