@@ -51,3 +51,4 @@ mod secret_leaks;
 mod secret_places;
 mod skills;
 mod support;
+mod unusual;
