@@ -59,7 +59,12 @@ pub fn run(hook: &Hook) -> Result<Verdict> {
             );
             let mut input = Vec::new();
             std::io::stdin().read_to_end(&mut input).context("cannot read git's list of refs")?;
-            Some(git::pre_push(&repo, remote, url.as_ref().unwrap_or(remote), &text::decode(&input))?)
+            let url = url.as_ref().unwrap_or(remote);
+            let report = git::pre_push(&repo, remote, url, &text::decode(&input))?;
+            if report.verdict() == Verdict::Pass {
+                repo.upload_lfs_objects(remote, url, &input)?;
+            }
+            Some(report)
         }
         Hook::Agent { .. } => anyhow::bail!("write `steward hook agent` with nothing but -C before it"),
         Hook::PostCommit => git::post_commit(&repo)?.filter(has_news),

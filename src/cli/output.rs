@@ -98,6 +98,9 @@ impl Writing {
         done: &str,
         extra: serde_json::Value,
     ) -> Result<Verdict> {
+        if let Ok(repo) = crate::repo::Repo::at(root) {
+            plan.paths().try_for_each(|path| repo.require_checked_out(path))?;
+        }
         let redactor = Redactor::default();
         let diff = self.dry_run.then(|| redactor.redact(&plan.diff(root)));
         if !self.dry_run {

@@ -30,10 +30,13 @@ pub enum Reading {
 
 impl Policy {
     pub fn on_disk(repo: &Repo, reading: Reading) -> Result<Self> {
-        let Some(root) = repo.root() else { return Ok(Self::default()) };
-        let read = |name| {
-            let path = find_on_disk(root, name)?;
-            path.map(|path| fs::read(&path).with_context(|| format!("cannot read {name}"))).transpose()
+        let Some(root) = repo.root() else {
+            let tree = repo.head()?.map_or(Ok(repo.empty_tree()), |head| repo.tree_of(head))?;
+            return Self::in_tree(repo, tree, reading, "HEAD");
+        };
+        let read = |name| match find_on_disk(root, name)? {
+            Some(path) => fs::read(&path).map(Some).with_context(|| format!("cannot read {name}")),
+            None => repo.left_out(&RepoPath::new(name))?.map(|blob| repo.blob(blob)).transpose(),
         };
         Self::from_files(read(FILE)?, read(GitleaksIgnore::FILE)?, reading).context(FILE)
     }

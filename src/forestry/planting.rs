@@ -95,7 +95,7 @@ pub fn advise(tree: &Tree<'_>, settings: &Forest, state: &State, path: &RepoPath
     }
     // The disk has the ignored files too.
     let root = tree.repo().require_root()?;
-    let is_there = root.join(path.as_path()).symlink_metadata().is_ok();
+    let is_there = root.join(path.as_path()).symlink_metadata().is_ok() || tree.has(path.bytes())?;
     if let Some(taken) = is_there.then(|| path.clone()).or(tree.in_any_case(path)?) {
         advice.objections.push(format!("{taken} is there already"));
     }

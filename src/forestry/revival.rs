@@ -58,7 +58,7 @@ impl<'a> Reviewer<'a> {
     fn exists(&self, path: &str) -> Option<bool> {
         let inside =
             RepoPath::new(path).normalised().filter(|_| !path.starts_with(['/', '~']) && !path.contains([':', '*']))?;
-        Some(self.root.join(inside.as_path()).symlink_metadata().is_ok())
+        Some(self.root.join(inside.as_path()).symlink_metadata().is_ok() || !files_at(path, self.graph).is_empty())
     }
 
     fn test(&self, condition: &str, entry: &Archived) -> Option<bool> {

@@ -54,6 +54,7 @@ impl Repo {
     pub(super) fn lasting_git(&self) -> Command {
         let mut command = Command::new("git");
         command.arg("--no-replace-objects").env("GIT_OPTIONAL_LOCKS", "0").env("GIT_DIR", &self.git_dir);
+        command.envs(self.fetching.is_forbidden.then_some(("GIT_NO_LAZY_FETCH", "1")));
         match &self.root {
             Some(root) => command.current_dir(root).env("GIT_WORK_TREE", root),
             None => command.current_dir(&self.git_dir),

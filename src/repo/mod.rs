@@ -8,6 +8,7 @@ mod checkout;
 mod git;
 mod history;
 mod ignores;
+mod lfs;
 mod merge;
 mod objects;
 mod opening;
@@ -16,6 +17,7 @@ mod refs;
 mod rehearsal;
 mod setup;
 mod snapshot;
+mod sparse;
 mod trees;
 
 use std::collections::HashSet;

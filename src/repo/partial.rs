@@ -32,6 +32,7 @@ const FETCH: [&str; 11] = [
 pub(super) struct Fetching {
     /// The remotes that have what was left out. A whole clone has none.
     promisors: Vec<String>,
+    pub(super) is_forbidden: bool,
     /// Held during a fetch. Once one has failed, no other is tried.
     has_failed: Mutex<bool>,
     view: Mutex<View>,
@@ -63,6 +64,12 @@ fn locked<T>(value: &Mutex<T>) -> MutexGuard<'_, T> {
 impl Repo {
     pub fn is_partial(&self) -> bool {
         !self.fetching.promisors.is_empty()
+    }
+
+    /// From now on, what a partial clone lacks is an error, and no connection is made for it.
+    pub fn offline(mut self) -> Self {
+        (self.fetching.is_forbidden, self.fetching.has_failed) = (true, Mutex::new(true));
+        self
     }
 
     /// Those of `ids` that a partial clone has yet to fetch. What any other repository lacks is lost, and is an error when read.

@@ -194,6 +194,29 @@ fn a_pass_on_a_disk_that_hides_files_from_git_does_not_stand_for_the_commit() {
 }
 
 #[test]
+fn what_is_not_on_disk_still_counts_and_is_never_written_over() {
+    let repo = project("");
+    repo.write("steward.toml", "[[allow]]\npaths = [\"key.txt\"]\ncode = \"secrets\"\nreason = \"A sample\"\n");
+    repo.write("key.txt", tokens::github());
+    repo.write(".claude/settings.json", "{}\n");
+    repo.run("steward deadwood --archive");
+    repo.settle();
+    cloned(&repo, "--bare").check("--history").exits(0);
+
+    let clone = cloned(&repo, "--filter=blob:none --no-checkout");
+    clone.run("git sparse-checkout set --no-cone /app/ && git checkout -q");
+    clone.write("../payload", json!({ "cwd": clone.path, "hook_event_name": "SessionStart" }).to_string());
+    assert_eq!(fetches(&clone, "steward hook agent --host claude < ../payload"), 0);
+    clone.check("--history").exits(0);
+    for command in ["install --host claude", "deadwood --archive"] {
+        clone.sh(&format!("steward {command}")).exits(2).says("git sparse-checkout add");
+    }
+    assert_eq!(clone.run("git status --porcelain"), "");
+    clone.run("git sparse-checkout add /forestry-state.json /docs/");
+    clone.sh("steward forest greenwood lib/used.py").exits(1).says("is there already");
+}
+
+#[test]
 fn a_shallow_clone_promotes_only_what_it_can_see() {
     let repo = Repo::with("[branch]\nwork = \"dev\"\nrelease = \"master\"\n");
     repo.run("git switch -qc dev && git rm -q a.txt");
@@ -259,6 +282,7 @@ fn git_lfs_still_uploads_and_its_files_are_built() {
     for setup in [
         "git lfs install --local && steward install",
         "steward install && git lfs install --local --force && steward install",
+        "steward install && ! git lfs install --local",
     ] {
         let repo = Repo::empty();
         repo.run(&format!("{setup} && git lfs track '*.bin'"));

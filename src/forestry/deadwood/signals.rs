@@ -64,6 +64,7 @@ pub fn last_references(
     // The versions of one path are stored as differences from each other, so reading them together is faster.
     let mut versions: Vec<_> = versions.filter(|(path, ..)| is_witness(path)).collect();
     versions.sort_unstable();
+    tree.repo().prefetch(versions.iter().map(|&(.., blob)| blob));
     let found = parallel::map(&versions, |&(path, _, blob)| {
         // An old version only adds evidence, so one that this clone lacks is done without.
         let Some(Ok(Blob::Whole(bytes))) = tree.repo().has(blob).then(|| tree.repo().open_blob(blob)) else {

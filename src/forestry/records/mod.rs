@@ -36,6 +36,7 @@ impl Stored {
             RepoPath::within(root, &path).is_some() && !path.is_symlink(),
             "{name} is behind a link that leads nowhere, or out of the working tree; keep it inside"
         );
+        repo.require_checked_out(&path)?;
         let entry = Entry::read(&path)?;
         if let (Entry::Absent, Some(folder)) = (&entry, path.parent())
             && let Ok(Some(other)) = config::find_on_disk(folder, &RepoPath::new(name).name())

@@ -57,7 +57,7 @@ pub fn answer(request: &Request, extend: &dyn Fn(Duration)) -> Result<Decision> 
     if !is_due || request.flags.is_gate_only || request.host == Host::Kiro {
         return Ok(Decision::Silent);
     }
-    let repo = Repo::at(&request.dir)?;
+    let repo = Repo::at(&request.dir)?.offline();
     let root = repo.require_root()?;
     if install::is_gate_only(&repo) || is_anothers(request, root) {
         return Ok(Decision::Silent);
