@@ -5,6 +5,9 @@ use std::fmt::Write;
 
 use sha2::{Digest, Sha256};
 
+/// A longer line is data, and work on each thing in it must not read all of it.
+pub const LONGEST_LINE: usize = 16 << 10;
+
 /// Text as an editor would show it: a byte order mark picks UTF-8 or UTF-16.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
@@ -108,9 +111,11 @@ pub fn digest<T: AsRef<[u8]>>(parts: impl IntoIterator<Item = T>) -> String {
 
 /// The candidate that `typed` most likely meant.
 pub fn nearest<T: AsRef<str>>(typed: &str, candidates: impl IntoIterator<Item = T>) -> Option<T> {
-    let typed = typed.to_lowercase();
-    let likeness = |candidate: &T| strsim::jaro_winkler(&typed, &candidate.as_ref().to_lowercase());
-    candidates.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+    // Comparing takes the product of the lengths.
+    let opening = |text: &str| shorten(text, 200).to_lowercase();
+    let typed = opening(typed);
+    let scored = candidates.into_iter().map(|one| (strsim::jaro_winkler(&typed, &opening(one.as_ref())), one));
+    scored.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, nearest)| nearest)
 }
 
 /// The line, counted from 1, that holds byte `offset`.
@@ -118,10 +123,25 @@ pub fn line_at(text: &[u8], offset: usize) -> usize {
     1 + memchr::memchr_iter(b'\n', &text[..offset.min(text.len())]).count()
 }
 
-/// The line that holds byte `offset`, less its ending.
+/// The line that holds byte `offset`, less its ending, and no more than `LONGEST_LINE` to either side.
+pub fn span_around(text: &str, offset: usize) -> std::ops::Range<usize> {
+    let floor = text.floor_char_boundary(offset.saturating_sub(LONGEST_LINE));
+    let start = memchr::memrchr(b'\n', &text.as_bytes()[floor..offset]).map_or(floor, |at| floor + at + 1);
+    start..start + text[start..text.ceil_char_boundary(offset + LONGEST_LINE)].lines().next().map_or(0, str::len)
+}
+
 pub fn line_around(text: &str, offset: usize) -> &str {
-    let start = memchr::memrchr(b'\n', &text.as_bytes()[..offset]).map_or(0, |at| at + 1);
-    text[start..].lines().next().unwrap_or_default()
+    &text[span_around(text, offset)]
+}
+
+/// Each line that holds `words`, with where it first does.
+pub fn lines_with<'t>(text: &'t str, words: &'t str) -> impl Iterator<Item = (usize, &'t str)> {
+    let mut end = 0;
+    memchr::memmem::find_iter(text.as_bytes(), words).filter_map(move |at| {
+        let span = (at >= end && text.is_char_boundary(at)).then(|| span_around(text, at))?;
+        end = span.end;
+        Some((at, &text[span]))
+    })
 }
 
 /// A subject without the ` (#12)` that GitHub adds when it squashes.

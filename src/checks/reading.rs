@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use bstr::ByteSlice;
 
-use super::Context;
+use super::{Context, Outcome};
 use crate::config::{Config, Evidence};
 use crate::finding::{Finding, Severity};
 use crate::knowledge::rules::Rule;
@@ -15,6 +15,14 @@ use crate::text;
 
 /// How far along a line a comment may stand from what it accepts. Minified files are one line.
 const LINE_REACH: usize = 1000;
+
+/// Says that `check` left out some or all of each of `paths`. It blocks nothing, as such a file is mostly data.
+pub fn note_limit(outcome: &mut Outcome, check: &str, paths: &[&RepoPath], limit: &str) {
+    if !paths.is_empty() {
+        let paths = text::listed(&paths.iter().map(ToString::to_string).collect::<Vec<_>>());
+        outcome.note(format!("{check} did not check all of {paths}: the limit for a file is {limit}. Split it"));
+    }
+}
 
 pub trait Reader: Sync {
     /// `Commit` to read what every commit holds, `Tip` to read only what is left at the end.

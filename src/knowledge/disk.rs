@@ -1,9 +1,10 @@
 //! The working tree as an agent host sees it, ignored files included.
 
 use std::fs;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::LARGEST_TEXT;
+use super::{LARGEST_TEXT, OPENING};
 use crate::path::RepoPath;
 use crate::text;
 
@@ -42,6 +43,13 @@ impl Disk {
             .filter(|entry| entry.file_type().is_file())
             .filter_map(|entry| Some((shown(&entry)?, real(&entry)?)))
             .collect()
+    }
+
+    /// The start of a file that is too large for `text`.
+    pub fn opening(&self, real: &RepoPath) -> Option<String> {
+        let mut bytes = Vec::new();
+        fs::File::open(self.root.join(real.as_path())).ok()?.take(OPENING as u64).read_to_end(&mut bytes).ok()?;
+        Some(text::decode(&bytes).into_owned())
     }
 
     /// None for a file that is gone, cannot be read, or is past `LARGEST_TEXT`.

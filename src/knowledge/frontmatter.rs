@@ -238,8 +238,12 @@ impl<'de> Visitor<'de> for TextsVisitor {
     }
 
     fn visit_seq<A: de::SeqAccess<'de>>(self, mut items: A) -> Result<Texts, A::Error> {
-        let mut texts = Vec::new();
+        let (mut texts, mut bytes) = (Vec::new(), 0);
         while let Some(item) = items.next_element::<Option<String>>()? {
+            bytes += item.as_ref().map_or(0, String::len);
+            if bytes > LARGEST {
+                return Err(de::Error::custom("its repeats take it over the limit of 8 KiB"));
+            }
             texts.extend(item);
         }
         Ok(Texts(texts))

@@ -1,15 +1,21 @@
 //! A Markdown page's structure, as places in its text. This is the only place that names pulldown-cmark.
 
+use std::collections::HashSet;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
+
+/// A paragraph above a row of dashes is a heading too, and no more of it than this is kept.
+const LONGEST_HEADING: usize = 1000;
 
 pub struct Heading {
     pub level: usize,
     /// Without its markup.
     pub text: String,
     pub span: Range<usize>,
+    /// The index of the heading that it is under.
+    parent: Option<usize>,
 }
 
 pub struct Link {
@@ -42,6 +48,10 @@ pub struct Page {
     pub listings: Vec<Listing>,
     /// What HTML's `id` and `name` attributes hold.
     pub ids: Vec<String>,
+    /// What a link's `#` may name, once a check has worked that out.
+    pub anchors: OnceLock<HashSet<String>>,
+    /// Whether a site generator adds headings to it, likewise.
+    pub is_generated: OnceLock<bool>,
 }
 
 /// The values of `name="…"` in `html`, each with its offset.
@@ -68,12 +78,18 @@ impl Page {
         for (event, span) in events.by_ref() {
             match event {
                 Event::Start(Tag::Heading { level, .. }) => {
-                    page.headings.push(Heading { level: level as usize, text: String::new(), span });
+                    let level = level as usize;
+                    let mut above =
+                        std::iter::successors(page.headings.len().checked_sub(1), |&at| page.headings[at].parent);
+                    let parent = above.find(|&at| page.headings[at].level < level);
+                    page.headings.push(Heading { level, text: String::new(), span, parent });
                     is_in_heading = true;
                 }
                 Event::End(TagEnd::Heading(_)) => is_in_heading = false,
                 Event::Text(words) | Event::Code(words) if is_in_heading => {
-                    page.headings.last_mut().into_iter().for_each(|heading| heading.text += &words);
+                    if let Some(Heading { text, .. }) = page.headings.last_mut() {
+                        *text += &words[..words.floor_char_boundary(LONGEST_HEADING - text.len())];
+                    }
                 }
                 Event::Code(_) => page.code.push(span),
                 Event::Start(
@@ -161,13 +177,8 @@ impl Page {
 
     /// The headings that `offset` is under or in, the innermost first.
     pub fn headings_at(&self, offset: usize) -> impl Iterator<Item = &Heading> {
-        let mut level = usize::MAX;
-        let before = &self.headings[..self.headings.partition_point(|heading| heading.span.start <= offset)];
-        before.iter().rev().filter(move |heading| {
-            let is_above = heading.level < level;
-            level = level.min(heading.level);
-            is_above
-        })
+        let last = self.headings.partition_point(|heading| heading.span.start <= offset).checked_sub(1);
+        std::iter::successors(last, |&at| self.headings[at].parent).map(|at| &self.headings[at])
     }
 
     /// From the heading at `index` to the next that is no deeper.

@@ -26,6 +26,9 @@ use tree::Tree;
 /// Past this a file is data, and nothing that a person or a model reads.
 pub const LARGEST_TEXT: u64 = 4 << 20;
 
+/// How much of such a file is read for its frontmatter.
+const OPENING: usize = 64 << 10;
+
 /// Results that are worked out on first use. The lock is not held meanwhile, so two threads may both do the work.
 pub struct Memo<K, V>(Mutex<HashMap<K, V>>);
 

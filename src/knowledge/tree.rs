@@ -10,7 +10,7 @@ use anyhow::Result;
 use foldhash::HashMap;
 
 use super::markdown::Page;
-use super::{LARGEST_TEXT, Memo};
+use super::{LARGEST_TEXT, Memo, OPENING};
 use crate::path::RepoPath;
 use crate::repo::{Blob, Folder, Ignores, Item, Oid, Repo};
 use crate::text;
@@ -86,17 +86,29 @@ impl<'r> Tree<'r> {
 
     /// None for a file past `LARGEST_TEXT`.
     pub fn text(&self, blob: Oid) -> Result<Option<Arc<str>>> {
-        self.shelf.texts.get(&blob, || {
-            let bytes = match self.repo().open_blob(blob)? {
-                Blob::Whole(bytes) => bytes,
-                Blob::Stream(stream) => {
-                    let mut bytes = Vec::new();
-                    stream.take(LARGEST_TEXT + 1).read_to_end(&mut bytes)?;
-                    bytes
-                }
-            };
-            Ok(as_text(&bytes))
+        self.shelf.texts.get(&blob, || Ok(as_text(&self.bytes(blob)?)))
+    }
+
+    /// The start of a file that is too large for `text`.
+    pub fn opening(&self, blob: Oid) -> Result<Arc<str>> {
+        let bytes = self.bytes(blob)?;
+        Ok(text::decode(&bytes[..bytes.len().min(OPENING)]).into())
+    }
+
+    /// Of a huge file, enough to show that it is.
+    fn bytes(&self, blob: Oid) -> Result<Vec<u8>> {
+        Ok(match self.repo().open_blob(blob)? {
+            Blob::Whole(bytes) => bytes,
+            Blob::Stream(stream) => {
+                let mut bytes = Vec::new();
+                stream.take(LARGEST_TEXT + 1).read_to_end(&mut bytes)?;
+                bytes
+            }
         })
+    }
+
+    pub fn is_too_large(&self, path: &RepoPath) -> Result<bool> {
+        Ok(self.file(path)?.map(|file| self.text(file.blob)).transpose()?.is_some_and(|text| text.is_none()))
     }
 
     pub fn page(&self, blob: Oid) -> Result<Arc<Page>> {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::walk::{State, Walker};
+use super::walk::{PROCESS, State, Walker};
 use super::words::joined;
 use super::wrappers::enter;
 use super::{Call, PROGRAMS, Word};
@@ -94,6 +94,7 @@ impl Walker {
             call.dir = call.dir.filter(|_| git.git_dir.is_some());
         }
 
+        self.spend(if PROGRAMS.is_gits_own(&git.command.to_lowercase()) { 0 } else { PROCESS })?;
         if let Some(alias) = self.alias(&git, &call) {
             let own_options = call.words[..call.words.len() - git.arguments.len() - 1].to_vec();
             return match alias.strip_prefix('!') {

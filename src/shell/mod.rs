@@ -17,6 +17,8 @@ pub use words::Word;
 /// Past these, parsing could take seconds, and the command is searched as text instead.
 const LONGEST: usize = 256 << 10;
 const DEEPEST: usize = 16;
+/// The parser recurses on each, and a quoted bracket can hide how deep they go.
+const MOST_OPENINGS: usize = 5000;
 
 /// One program, with its wrappers taken off.
 #[derive(Clone, Default)]
@@ -67,20 +69,34 @@ pub fn calls(command: &str, dir: &Path) -> Option<Vec<Call>> {
         .or_else(|| walk::calls(&without_heredocs(command, |_| true), dir))
 }
 
+/// Each step is 1 for going in, and -1 for coming out.
+fn is_shallow(mut steps: impl Iterator<Item = isize>) -> bool {
+    let step = |depth: usize, step| Some(depth.saturating_add_signed(step)).filter(|depth| *depth <= DEEPEST);
+    steps.try_fold(0, step).is_some()
+}
+
 fn is_within_limits(text: &str) -> bool {
-    let mut depth = 0_usize;
-    text.len() <= LONGEST
-        && text.bytes().all(|byte| {
-            depth = (depth + usize::from(matches!(byte, b'(' | b'{')))
-                .saturating_sub(usize::from(matches!(byte, b')' | b'}')));
-            depth <= DEEPEST
-        })
+    if text.len() > LONGEST {
+        return false;
+    }
+    let joined = text.replace("\\\n", "");
+    let words: Vec<_> =
+        joined.split(|c: char| c.is_whitespace() || ";&|()".contains(c)).filter(|word| !word.is_empty()).collect();
+    let keywords = ["if", "while", "until", "for", "case", "coproc", "function", "!"];
+    let openings = text.matches(['(', '{', '[']).count() + words.iter().filter(|word| keywords.contains(word)).count();
+    let brackets = text.bytes().map(|byte| isize::from(b"({".contains(&byte)) - isize::from(b")}".contains(&byte)));
+    // The parser's time doubles with each `case` inside another.
+    let cases = words
+        .windows(3)
+        .map(|three| isize::from(three[0] == "case" && three[2] == "in") - isize::from(three[0] == "esac"));
+    openings <= MOST_OPENINGS && is_shallow(brackets) && is_shallow(cases)
 }
 
 /// Empties the quoted here-documents whose opening line `is_data` accepts. One that feeds a shell is a script, and stays.
 fn without_heredocs(command: &str, is_data: impl Fn(&str) -> bool) -> String {
     let mut kept = String::with_capacity(command.len());
-    let mut lines = command.split_inclusive('\n');
+    // The search for an end that is not there reads all the rest.
+    let (mut lines, mut unclosed) = (command.split_inclusive('\n'), 0);
     while let Some(line) = lines.next() {
         kept += line;
         let delimiter = line.split_once("<<").and_then(|(_, rest)| {
@@ -89,11 +105,15 @@ fn without_heredocs(command: &str, is_data: impl Fn(&str) -> bool) -> String {
         let feeds_shell = || {
             line.split(|c: char| !c.is_alphanumeric() && c != '.').any(|word| word == "eval" || PROGRAMS.is_shell(word))
         };
-        if let Some(delimiter) = delimiter.filter(|_| !line.contains("<<<") && is_data(line) && !feeds_shell()) {
+        if let Some(delimiter) =
+            delimiter.filter(|_| unclosed < DEEPEST && !line.contains("<<<") && is_data(line) && !feeds_shell())
+        {
             let mut rest = lines.clone();
             if let Some(closing) = rest.find(|line| line.trim() == delimiter) {
                 kept += closing;
                 lines = rest;
+            } else {
+                unclosed += 1;
             }
         }
     }
@@ -105,9 +125,14 @@ pub fn unquoted(command: &str) -> String {
     command.replace("\\\n", "").replace(['\'', '"', '\\'], "").to_ascii_lowercase()
 }
 
+/// The same, less the here-documents that are only text.
+pub fn searchable(command: &str) -> String {
+    unquoted(&without_heredocs(command, |_| true))
+}
+
 /// Whether a command that cannot be parsed has `git`, and later on that line `push`.
 pub fn may_push(command: &str) -> bool {
-    unquoted(&without_heredocs(command, |_| true)).lines().any(|line| {
+    searchable(command).lines().any(|line| {
         let mut words = line.split(|c: char| !c.is_alphanumeric());
         words.any(|word| word == "git") && words.any(|word| word == "push")
     })

@@ -14,6 +14,12 @@ use super::{Call, DEEPEST, Word, is_within_limits, unquoted};
 
 /// Loops and functions multiply the commands that are followed.
 const MOST_COMMANDS: usize = 5000;
+/// In bytes, for all that is expanded and copied. Each `a=$a$a` doubles it.
+const MOST_WORK: usize = 64 << 20;
+/// What a word takes beyond its text.
+pub(super) const WORD: usize = 128;
+/// What starting git counts for.
+pub(super) const PROCESS: usize = MOST_WORK / 256;
 
 #[derive(Clone, Default)]
 pub(super) struct State {
@@ -39,6 +45,18 @@ impl State {
             }
         };
         self.variables.get(name).cloned().or_else(inherited)
+    }
+
+    /// About what a copy takes.
+    fn size(&self) -> usize {
+        let named = self.variables.iter().chain(&self.exported).map(|(name, value)| name.len() + value.text.len());
+        let folders = [&self.dir, &self.previous].into_iter().chain(&self.pushed).flatten();
+        let others = self.positional.iter().flatten().map(|word| &word.text).chain(self.functions.keys());
+        named
+            .chain(folders.map(|dir| dir.as_os_str().len()))
+            .chain(others.map(String::len))
+            .map(|size| size + WORD)
+            .sum()
     }
 
     /// Takes in what a branch did that may or may not have run.
@@ -67,6 +85,7 @@ pub(super) struct Walker {
     pub aliases: BTreeMap<String, String>,
     depth: usize,
     followed: usize,
+    work: usize,
 }
 
 pub(super) fn calls(text: &str, dir: &Path) -> Option<Vec<Call>> {
@@ -77,6 +96,11 @@ pub(super) fn calls(text: &str, dir: &Path) -> Option<Vec<Call>> {
 }
 
 impl Walker {
+    pub(super) fn spend(&mut self, bytes: usize) -> Option<()> {
+        self.work += bytes;
+        (self.work <= MOST_WORK).then_some(())
+    }
+
     pub(super) fn nested(&mut self, follow: impl FnOnce(&mut Self) -> Option<()>) -> Option<()> {
         self.depth += 1;
         (self.depth <= DEEPEST).then(|| follow(self))??;
@@ -85,6 +109,7 @@ impl Walker {
     }
 
     pub(super) fn script(&mut self, text: &str, state: &mut State) -> Option<()> {
+        self.spend(text.len())?;
         let program = is_within_limits(text)
             .then(|| Parser::new(text.as_bytes(), &ParserOptions::default()).parse_program().ok())??;
         self.nested(|walker| program.complete_commands.iter().try_for_each(|list| walker.list(list, state)))
@@ -133,6 +158,7 @@ impl Walker {
     fn command(&mut self, command: &Command, input: Option<String>, state: &mut State) -> Option<Option<String>> {
         self.followed += 1;
         (self.followed <= MOST_COMMANDS).then_some(())?;
+        self.spend(state.size() + input.as_ref().map_or(0, String::len))?;
         let redirects = match command {
             Command::Simple(simple) => return self.simple(simple, input, state),
             Command::Compound(compound, redirects) => self.compound(compound, state).map(|()| redirects)?,
@@ -272,7 +298,10 @@ impl Walker {
             IoRedirect::HereDocument(_, here) if here.requires_expansion => {
                 *input = Some(self.heredoc(&here.doc.value, state)?.text)
             }
-            IoRedirect::HereDocument(_, here) => *input = Some(here.doc.value.clone()),
+            IoRedirect::HereDocument(_, here) => {
+                self.spend(here.doc.value.len())?;
+                *input = Some(here.doc.value.clone())
+            }
         }
         Some(())
     }

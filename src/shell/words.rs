@@ -3,7 +3,7 @@
 use brush_parser::word::{self, Parameter, ParameterExpr, SpecialParameter, TildeExpr, WordPiece, WordPieceWithSource};
 use brush_parser::{ParserOptions, ast};
 
-use super::walk::{State, Walker};
+use super::walk::{PROCESS, State, WORD, Walker};
 use crate::repo;
 
 #[derive(Clone, Default, PartialEq)]
@@ -28,11 +28,14 @@ impl Word {
 struct Fields {
     done: Vec<Word>,
     current: Option<Word>,
+    /// The bytes that it has grown by, and that are not yet counted as work.
+    growth: usize,
 }
 
 impl Fields {
     fn push(&mut self, word: &Word) {
         let current = self.current.get_or_insert_with(|| Word::known(""));
+        self.growth += word.text.len() + WORD;
         current.text += &word.text;
         current.is_known &= word.is_known;
     }
@@ -126,6 +129,7 @@ impl Walker {
                 WordPiece::CommandSubstitution(script) | WordPiece::BackquotedCommandSubstitution(script) => {
                     let first = self.calls.len();
                     self.script(&script, &mut state.clone())?;
+                    self.spend(if self.asks_git && script.contains("git") { PROCESS } else { 0 })?;
                     fields.push_expansion(&self.output_from(first).unwrap_or(unknown), is_quoted);
                 }
                 // A default value or a sum can hold a substitution of its own.
@@ -136,6 +140,7 @@ impl Walker {
                     fields.push(&unknown);
                 }
             }
+            self.spend(std::mem::take(&mut fields.growth))?;
         }
         Some(())
     }

@@ -5,12 +5,13 @@ use jsonc_parser::ast;
 
 use super::nouns::Nouns;
 use super::phrases::{self, Footing, Phrase};
-use super::{tables, trees};
+use super::{MOST, tables, trees};
 use crate::knowledge::conventions::{self, WORDS, slug, words};
 use crate::knowledge::inventory::{self, Inventory, Kind, places, plugins};
 use crate::knowledge::markdown::Page;
 use crate::knowledge::tree::Tree;
 use crate::path::RepoPath;
+use crate::text::{LONGEST_LINE, line_around};
 
 /// Files whose `description` speaks for the project.
 const PACKAGE_FILES: [&str; 5] = ["package.json", "pyproject.toml", "cargo.toml", "mkdocs.yml", "citation.cff"];
@@ -76,6 +77,10 @@ pub fn is_front_page(path: &RepoPath) -> bool {
     WORDS.front_pages.is_in(&path.name())
 }
 
+fn is_page(path: &RepoPath) -> bool {
+    conventions::is_markdown(path) || path.ends_with("llms.txt")
+}
+
 pub fn may_hold_claims(path: &RepoPath) -> bool {
     let extension = || path.lower_extension();
     let is_near_top = || path.folders().count() <= 2;
@@ -136,20 +141,29 @@ impl<'a, 'r> Reader<'a, 'r> {
         Ok(Self { tree, inventory, nouns, own_names })
     }
 
-    pub fn claims(&self, path: &RepoPath) -> Result<Vec<Claim>> {
-        let Some(file) = self.tree.file(path)?.filter(|file| file.path == *path) else { return Ok(Vec::new()) };
-        let text = self.tree.text(file.blob)?.unwrap_or_default();
-        if conventions::is_markdown(path) || path.ends_with("llms.txt") {
-            let mut lines = self.nouns.lines_that_may_count(&text);
-            lines.retain(|(_, line)| !phrases::find(line, self.nouns, &self.own_names).is_empty());
+    /// None for a file that is past the limits.
+    pub fn claims(&self, path: &RepoPath) -> Result<Option<Vec<Claim>>> {
+        let Some(file) = self.tree.file(path)?.filter(|file| file.path == *path) else { return Ok(Some(Vec::new())) };
+        let Some(text) = self.tree.text(file.blob)? else { return Ok(None) };
+        let (mut lines, mut found) = (self.nouns.lines_that_may_count(&text), 0);
+        lines.retain(|(_, line)| {
+            let phrases = if found > MOST { 0 } else { phrases::find(line, self.nouns, &self.own_names).len() };
+            found += phrases;
+            phrases > 0 || !is_page(path)
+        });
+        if is_page(path) {
             let cells = tables::find(&text, self.nouns, self.inventory);
-            return if lines.is_empty() && cells.is_empty() {
-                Ok(Vec::new())
-            } else {
-                self.in_page(path, &*self.tree.page(file.blob)?, &lines, cells)
+            return match found + cells.len() {
+                0 => Ok(Some(Vec::new())),
+                1..=MOST if cells.iter().all(|(row, _)| line_around(&text, *row).len() < LONGEST_LINE) => {
+                    self.in_page(path, &*self.tree.page(file.blob)?, &lines, cells).map(Some)
+                }
+                _ => Ok(None),
             };
-        } else if self.nouns.lines_that_may_count(&text).is_empty() {
-            return Ok(Vec::new());
+        } else if lines.is_empty() {
+            return Ok(Some(Vec::new()));
+        } else if found > MOST || text.lines().any(|line| line.len() > LONGEST_LINE && self.nouns.is_in(line)) {
+            return Ok(None);
         }
         let page = Page::plain(text);
         let mut claims = Vec::new();
@@ -168,7 +182,7 @@ impl<'a, 'r> Reader<'a, 'r> {
                         .map(|claim| Claim { strength: claim.strength.min(Strength::Medium), ..claim }),
                 );
             }
-            return Ok(claims);
+            return Ok(Some(claims));
         }
         for (span, subject) in descriptions(path, &page) {
             for (index, claim) in self.at(path, &page, span.start, span.len()).into_iter().enumerate() {
@@ -180,7 +194,7 @@ impl<'a, 'r> Reader<'a, 'r> {
                 claims.push(Claim { subject: subject.clone(), strength, ..claim });
             }
         }
-        Ok(claims)
+        Ok(Some(claims).filter(|claims| claims.len() <= MOST))
     }
 
     /// The claims in `length` bytes from `offset`.
@@ -203,17 +217,21 @@ impl<'a, 'r> Reader<'a, 'r> {
             .iter()
             .find(|heading| heading.level > 1)
             .map_or(page.text.len(), |heading| heading.span.start);
-        let mut claims = Vec::new();
+        let (mut claims, mut drawing) = (Vec::new(), (None, Vec::new()));
         for &(start, line) in lines {
             let found = self.at(path, page, start, line.len());
             if found.is_empty() || is_aside(page, start) {
                 continue;
             } else if let Some(fence) = page.fence_at(start + line.len() - 1) {
-                let mut branches = trees::branches(self.tree, &path.parent(), page, fence)?;
-                if branches.is_empty() {
-                    branches = trees::branches(self.tree, &RepoPath::default(), page, fence)?;
+                let (drawn, branches) = &mut drawing;
+                if drawn.replace(fence.span.start) != Some(fence.span.start) {
+                    *branches = trees::branches(self.tree, &path.parent(), page, fence)?;
+                    if branches.is_empty() {
+                        *branches = trees::branches(self.tree, &RepoPath::default(), page, fence)?;
+                    }
                 }
-                let branch = branches.into_iter().find(|branch| (start..start + line.len()).contains(&branch.comment));
+                let branch = branches[branches.partition_point(|branch| branch.comment < start)..].first();
+                let branch = branch.filter(|branch| branch.comment < start + line.len());
                 let Some(branch) = branch.filter(|_| !is_record) else { continue };
                 let end = page.line_at(branch.comment).1.end;
                 let mut found = self.at(path, page, branch.comment, end - branch.comment);

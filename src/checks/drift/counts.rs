@@ -29,10 +29,15 @@ struct Account<'a, 'r> {
 
 impl Account<'_, '_> {
     fn claims(&self, paths: &[RepoPath]) -> Result<Vec<Claim>> {
+        Ok(self.claims_of_each(paths)?.into_iter().flatten().flatten().collect())
+    }
+
+    /// None for a file that is past the limits.
+    fn claims_of_each(&self, paths: &[RepoPath]) -> Result<Vec<Option<Vec<Claim>>>> {
         let (tree, inventory, nouns) =
             (self.knowledge.tree(self.tree), self.knowledge.inventory(self.tree)?, Nouns::new(self.declared)?);
         let reader = Reader::new(&tree, &inventory, &nouns)?;
-        Ok(parallel::try_map(paths, |path| reader.claims(path))?.concat())
+        parallel::try_map(paths, |path| reader.claims(path))
     }
 
     fn tally(&self, claim: &Claim) -> Result<Option<Tally>> {
@@ -122,7 +127,10 @@ pub fn judge(
     let account = |tree| Account { knowledge: context.knowledge, tree, declared };
     let now = account(tip.tree.id);
     let mut wrong = Vec::new();
-    let claims = keyed(now.claims(paths)?);
+    let read = now.claims_of_each(paths)?;
+    let unread: Vec<_> = paths.iter().zip(&read).filter(|(_, claims)| claims.is_none()).map(|(path, _)| path).collect();
+    super::note_unread(outcome, &unread);
+    let claims = keyed(read.into_iter().flatten().flatten().collect());
     let tallies = parallel::try_map(&claims, |(_, claim)| now.tally(claim))?;
     for ((key, claim), tally) in claims.into_iter().zip(tallies) {
         wrong.extend(tally.filter(|tally| !tally.bears_out(&claim)).map(|tally| (key, claim, tally)));

@@ -6,7 +6,7 @@ use std::ops::Range;
 use anyhow::Result;
 use bstr::ByteSlice;
 
-use super::{claims, marked_index};
+use super::{MOST, claims, marked_index};
 use crate::checks::tip::Tip;
 use crate::checks::{Context, Outcome};
 use crate::finding::{Finding, Severity};
@@ -129,14 +129,13 @@ fn read(
         }
         first = first.or(Some(entries[0].at));
         known.extend(found.iter().filter_map(|entry| find(entry)));
+        let has_spaces = |entry: &&Entry| entry.name.contains(' ') || entry.name.starts_with(char::is_uppercase);
+        let by_name = found.iter().filter(|entry| by_slug.contains_key(&slug(&entry.name)));
+        let looks: HashSet<_> = by_name.map(|entry| (&entry.style, has_spaces(entry))).collect();
         let is_like_the_rest = |entry: &&Entry| {
-            let has_spaces = |entry: &&Entry| entry.name.contains(' ') || entry.name.starts_with(char::is_uppercase);
             let line = page.line(entry.at);
-            found.iter().any(|other| {
-                other.style == entry.style
-                    && has_spaces(other) == has_spaces(entry)
-                    && by_slug.contains_key(&slug(&other.name))
-            }) && entry.name.starts_with(char::is_alphanumeric)
+            looks.contains(&(&entry.style, has_spaces(entry)))
+                && entry.name.starts_with(char::is_alphanumeric)
                 && !line.contains("](")
                 && !line
                     .split('`')
@@ -187,13 +186,14 @@ fn read(
     })
 }
 
-fn indexes(tree: &Tree<'_>, inventory: &Inventory, path: &RepoPath) -> Result<Vec<Index>> {
-    let Some(file) = tree.file(path)?.filter(|file| file.path == *path) else { return Ok(Vec::new()) };
+/// None for a page with too many.
+fn indexes(tree: &Tree<'_>, inventory: &Inventory, path: &RepoPath) -> Result<Option<Vec<Index>>> {
+    let Some(file) = tree.file(path)?.filter(|file| file.path == *path) else { return Ok(Some(Vec::new())) };
     let is_account = !conventions::is_record(path);
     if !is_account
         || !tree.text(file.blob)?.is_some_and(|text| may_have_index(&text) && !text.contains(marked_index::OPENING))
     {
-        return Ok(Vec::new());
+        return Ok(Some(Vec::new()));
     }
     let page = tree.page(file.blob)?;
     let by_heading = page
@@ -214,6 +214,9 @@ fn indexes(tree: &Tree<'_>, inventory: &Inventory, path: &RepoPath) -> Result<Ve
     });
     // A promise outranks a column's name, and a section the parts of it.
     let mut parts: Vec<_> = by_heading.chain(by_listing).collect();
+    if parts.len() > MOST {
+        return Ok(None);
+    }
     parts.sort_by_key(|(_, span, is_promised)| (!is_promised, std::cmp::Reverse(span.len())));
     let mut taken: Vec<(Kind, Range<usize>)> = Vec::new();
     let mut found = Vec::new();
@@ -239,7 +242,7 @@ fn indexes(tree: &Tree<'_>, inventory: &Inventory, path: &RepoPath) -> Result<Ve
             ..index
         }));
     }
-    Ok(found)
+    Ok(Some(found))
 }
 
 pub fn judge(
@@ -251,11 +254,15 @@ pub fn judge(
 ) -> Result<()> {
     let inventory = context.knowledge.inventory(tip.tree.id)?;
     for (path, found) in paths.iter().zip(parallel::try_map(paths, |path| indexes(&tip.tree, &inventory, path))?) {
+        let Some(found) = found else {
+            super::note_unread(outcome, &[path]);
+            continue;
+        };
         let faulty: Vec<_> =
             found.iter().filter(|index| !index.missing.is_empty() || !index.unknown.is_empty()).collect();
         let bases = tip.bases.iter().filter(|_| !faulty.is_empty() && !tip.is_unchanged());
         let before = bases
-            .map(|base| indexes(base, &*context.knowledge.inventory(base.id)?, path))
+            .map(|base| Ok(indexes(base, &*context.knowledge.inventory(base.id)?, path)?.unwrap_or_default()))
             .collect::<Result<Vec<_>>>()?;
         for index in faulty {
             let likest = |olds: &&'_ Vec<Index>| -> Option<usize> {
@@ -302,9 +309,10 @@ pub fn judge(
             }
             // With a paid tier, an index rightly names skills that are not here.
             let is_checked = (is_meant_whole || was_whole) && !index.unknown.is_empty() && !has_paid_tier()?;
-            let was_unknown = |name: &String| earlier.iter().flat_map(|old| &old.unknown).any(|(old, _)| old == name);
+            let unknown_before: HashSet<_> =
+                earlier.iter().flat_map(|old| &old.unknown).map(|(name, _)| name).collect();
             let (old, new): (Vec<_>, Vec<_>) =
-                index.unknown.iter().filter(|_| is_checked).partition(|(name, _)| was_unknown(name));
+                index.unknown.iter().filter(|_| is_checked).partition(|(name, _)| unknown_before.contains(name));
             for (entries, is_old) in [(new, false), (old, true)].into_iter().filter(|(entries, _)| !entries.is_empty())
             {
                 let shown: Vec<_> = entries.iter().map(|(name, _)| format!("`{name}`")).collect();

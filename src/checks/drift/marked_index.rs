@@ -73,6 +73,11 @@ fn stale(tree: &Tree<'_>, inventory: &Inventory, path: &RepoPath) -> Result<Vec<
             )
             .at(path, Some(number))
         };
+        if index >= 2 * super::MOST {
+            let message = "this page is over the limit of 2,000 indexes, and those from here on are not checked";
+            findings.push(finding("limit", message.into(), "split the page"));
+            break;
+        }
         let mut words = line[OPENING.len()..].trim_end().trim_end_matches("-->").split_whitespace();
         let kind =
             words.next().and_then(|word| Kind::named(&word.to_lowercase())).filter(|kind| *kind <= Kind::Command);

@@ -14,11 +14,19 @@ use anyhow::Result;
 
 pub use counts::sure_counts;
 
+use super::reading::note_limit;
 use super::tip::Tip;
 use super::{Check, Context, Outcome};
 use crate::knowledge::tree::Tree;
 use crate::knowledge::{Memo, conventions};
 use crate::path::RepoPath;
+
+/// For one file: its counts, and its indexes. Judging each reads much of the file again.
+const MOST: usize = 2000;
+
+fn note_unread(outcome: &mut Outcome, paths: &[&RepoPath]) {
+    note_limit(outcome, "drift", paths, "4 MiB, 2,000 counts or indexes, and 16 KiB for a line with a count");
+}
 
 pub struct DriftCheck;
 
@@ -75,7 +83,10 @@ fn edited(tip: &Tip<'_>) -> Result<Vec<RepoPath>> {
                 || edit.added.iter().any(|line| nouns.is_left_open(line))
                 || (added.contains('|') && has_column()?))
         };
-        if may_be_index || (has_number && may_count(nouns::Nouns::new(&tip.update.config().count)?)?) {
+        if may_be_index
+            || tip.tree.is_too_large(path)?
+            || (has_number && may_count(nouns::Nouns::new(&tip.update.config().count)?)?)
+        {
             edited.push(path.clone());
         }
     }

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use crate::config::Count;
 use crate::knowledge::inventory::Kind;
-use crate::text::line_around;
+use crate::text::{line_around, span_around};
 
 const SPELLED: &str = "two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen \
     seventeen eighteen nineteen twenty";
@@ -58,9 +58,9 @@ impl Nouns {
 
     /// The line at `offset`, with the one before it where a wrap parts a number from the words that it goes with.
     fn unwrapped(&self, text: &str, offset: usize) -> Range<usize> {
-        let start_of = |offset: usize| memchr::memrchr(b'\n', &text.as_bytes()[..offset]).map_or(0, |at| at + 1);
+        let start_of = |offset: usize| span_around(text, offset).start;
         let (start, line) = (start_of(offset), line_around(text, offset));
-        let is_wrapped = start > 0 && {
+        let is_wrapped = text[..start].ends_with('\n') && {
             let (above, rest) = (line_around(text, start - 1), line.trim_start());
             let opens_with_number = rest.split_once(' ').is_some_and(|(word, _)| word.parse::<u32>().is_ok());
             (opens_with_number && is_unfinished(above) && !self.is_in(above))

@@ -48,13 +48,18 @@ pub fn has_column(text: &str, nouns: &Nouns) -> bool {
 
 /// Each number with the offset of its row, which is a plugin's, a folder's, the total, or a table's only one.
 pub fn find(text: &str, nouns: &Nouns, inventory: &Inventory) -> Vec<(usize, Phrase)> {
-    let mut found = Vec::new();
+    let (mut found, mut read_to) = (Vec::new(), 0);
     for (end, columns) in headers(text, nouns) {
+        // What looks like a header inside a table is one of its rows.
+        if end < read_to {
+            continue;
+        }
         let lines = text[end + 1..].split_inclusive('\n').scan(end + 1, |start, line| {
             *start += line.len();
             Some((*start - line.len(), line.trim_end()))
         });
         let rows: Vec<_> = lines.take_while(|(_, line)| line.starts_with('|')).skip(1).collect();
+        read_to = rows.last().map_or(end, |(start, row)| start + row.len());
         let label = |row: &str| cells(row).next().map(|cell| slug(row[cell].split(']').next().unwrap_or_default()));
         let is_place = |row: &str| label(row).is_some_and(|label| inventory.place_named(&label).is_some());
         for &(start, row) in &rows {

@@ -1,6 +1,6 @@
 //! `links/broken`: a link to a heading that is not there.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 use percent_encoding::percent_decode_str;
@@ -13,22 +13,26 @@ use crate::path::RepoPath;
 /// A page with one of these gets headings from a site generator.
 const GENERATED: [&str; 7] = ["\n::: ", "--8<--", "{%", "{{#include", "<!--@include", "\nimport ", "{{<"];
 
+/// How many of a page's headings are tried for a suggestion.
+const MOST_COMPARED: usize = 1000;
+
 /// Renderers differ on punctuation and emoji, so only letters and digits are compared.
-fn letters_of(text: &str) -> impl Iterator<Item = char> {
-    text.chars().flat_map(char::to_lowercase).filter(|c| c.is_alphanumeric())
-}
-
 fn letters(text: &str) -> String {
-    letters_of(text).collect()
+    text.chars().flat_map(char::to_lowercase).filter(|c| c.is_alphanumeric()).collect()
 }
 
-fn anchors(page: &Page) -> HashSet<String> {
+fn anchors(page: &Page) -> &HashSet<String> {
+    page.anchors.get_or_init(|| find_anchors(page))
+}
+
+fn find_anchors(page: &Page) -> HashSet<String> {
     let mut anchors: HashSet<_> = page.ids.iter().map(|id| letters(id)).collect();
+    let mut repeats: HashMap<String, std::ops::RangeFrom<usize>> = HashMap::new();
     for heading in &page.headings {
         let own = letters(&heading.text);
         let ascii: String = own.chars().filter(char::is_ascii).collect();
         // A repeated heading gets a number.
-        let free = (0..)
+        let free = (repeats.entry(own.clone()).or_insert(0..))
             .map(|number| if number == 0 { own.clone() } else { format!("{own}{number}") })
             .find(|name| !anchors.contains(name));
         anchors.extend(free.into_iter().chain([ascii]));
@@ -46,18 +50,17 @@ pub(super) fn is_missing(page: &Page, anchor: &str) -> bool {
     };
     !matches!(&*wanted, "" | "top" | "readme" | "readmetop")
         && !is_line
-        && !page.headings.iter().any(|heading| letters_of(&heading.text).eq(wanted.chars()))
         && !anchors(page).contains(&wanted)
-        && !GENERATED.iter().any(is_generated)
+        && !page.is_generated.get_or_init(|| GENERATED.iter().any(is_generated))
 }
 
 /// Whether the change takes an anchor from the page at `path`.
 pub(super) fn are_lost(tip: &Tip<'_>, path: &RepoPath) -> Result<bool> {
     let Some(now) = tip.tree.file(path)? else { return Ok(false) };
-    let now = anchors(&*tip.tree.page(now.blob)?);
+    let now = tip.tree.page(now.blob)?;
     for base in &tip.bases {
         if let Some(before) = base.file(path)?
-            && !anchors(&*base.page(before.blob)?).is_subset(&now)
+            && !anchors(&*base.page(before.blob)?).is_subset(anchors(&now))
         {
             return Ok(true);
         }
@@ -80,7 +83,8 @@ pub(super) fn judge(source: &Source<'_, '_>, dead: &Dead) -> Result<Instance> {
     let (file, anchor) = targets::split(&dead.written).unwrap_or_default();
     let (target, anchor) = (source.tree.file(&targets::joined(source, file))?, anchor.unwrap_or_default());
     let page = target.as_ref().map(|target| source.tree.page(target.blob)).transpose()?.unwrap_or_default();
-    let nearest = crate::text::nearest(anchor, page.headings.iter().map(|heading| anchor_of(&heading.text)));
+    let nearest =
+        crate::text::nearest(anchor, page.headings.iter().take(MOST_COMPARED).map(|heading| anchor_of(&heading.text)));
     let help = match nearest.filter(|nearest| strsim::jaro_winkler(anchor, nearest) > 0.8) {
         Some(nearest) => format!("the nearest heading is `#{nearest}`; link to that, or remove the link"),
         None => "link to a heading that is there, or remove the link".into(),

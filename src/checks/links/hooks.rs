@@ -1,16 +1,20 @@
 //! `links/hook`: a hook command whose script is missing. Hosts say nothing when that happens.
 
+use std::cell::RefCell;
+use std::collections::HashSet;
+
 use anyhow::Result;
 
-use super::Fate;
+use super::{Fate, LIMITS, MOST_DEAD};
 use crate::checks::Outcome;
+use crate::checks::reading::note_limit;
 use crate::checks::tip::{Instance, Tip};
 use crate::finding::{Finding, Mend, Severity};
 use crate::knowledge::markdown::Page;
 use crate::knowledge::tree::{Place, Tree};
 use crate::knowledge::{conventions, hooks};
 use crate::path::RepoPath;
-use crate::text::path_runs;
+use crate::text::{LONGEST_LINE, path_runs};
 
 const SCRIPTS: [&str; 12] = ["sh", "bash", "py", "js", "mjs", "cjs", "ts", "rb", "pl", "ps1", "cmd", "bat"];
 /// How a command says "from the top of this project or plugin".
@@ -55,22 +59,29 @@ pub(super) fn judge(tip: &Tip<'_>, lost: &[RepoPath], outcome: &mut Outcome) -> 
     if !lost.is_empty() {
         settings = tip.tree.files()?.iter().map(|file| &file.path).filter(is_settings).cloned().collect();
     }
+    let in_tree =
+        |tree: &Tree<'_>| settings.iter().map(|path| in_settings(tip, tree, path)).collect::<Result<Vec<_>>>();
+    let cut_short = RefCell::new(Vec::new());
     tip.raise_grouped(outcome, 2, |tree| {
-        Ok(settings
-            .iter()
-            .map(|path| in_settings(tip, tree, path))
-            .collect::<Result<Vec<_>>>()?
-            .into_iter()
-            .flatten()
-            .collect())
-    })
+        let found = in_tree(tree)?;
+        let partly = settings.iter().zip(&found).filter(|(_, (_, is_whole))| !is_whole && tree.id == tip.tree.id);
+        cut_short.borrow_mut().extend(partly.map(|(path, _)| path));
+        Ok(found.into_iter().flat_map(|(found, _)| found).collect())
+    })?;
+    note_limit(outcome, "links", &cut_short.into_inner(), LIMITS);
+    Ok(())
 }
 
-fn in_settings(tip: &Tip<'_>, tree: &Tree<'_>, path: &RepoPath) -> Result<Vec<Instance>> {
+/// With whether all of it was judged.
+fn in_settings(tip: &Tip<'_>, tree: &Tree<'_>, path: &RepoPath) -> Result<(Vec<Instance>, bool)> {
     let (home, page) = (hooks::home_of(path).unwrap_or_default(), Page::plain(tree.text_at(path)?.unwrap_or_default()));
-    let mut found = Vec::new();
+    let (mut found, mut seen, mut is_whole) = (Vec::new(), HashSet::new(), !tree.is_too_large(path)?);
     for hook in hooks::read(&page.text) {
-        for written in scripts(&hook.command) {
+        if hook.command.len() > LONGEST_LINE {
+            is_whole = false;
+            continue;
+        }
+        for written in scripts(&hook.command).into_iter().filter(|written| seen.insert((*written).to_owned())) {
             let Some(script) = home.join(written.as_bytes()).normalised() else { continue };
             let beside = path.parent().join(written.as_bytes());
             if !matches!(tree.resolve(script.bytes())?, Place::Missing)
@@ -78,6 +89,9 @@ fn in_settings(tip: &Tip<'_>, tree: &Tree<'_>, path: &RepoPath) -> Result<Vec<In
                 || tree.is_ignored(&script)?
             {
                 continue;
+            }
+            if found.len() == MOST_DEAD {
+                return Ok((found, false));
             }
             let fate = if tree.id == tip.tree.id { Fate::of(tip, &script)? } else { Fate::default() };
             let after = fate
@@ -90,11 +104,16 @@ fn in_settings(tip: &Tip<'_>, tree: &Tree<'_>, path: &RepoPath) -> Result<Vec<In
             });
             let message = format!("the {} hook runs {script}, which {fate}", hook.event);
             let identity = [path.bytes(), script.bytes()].join(&0);
-            let places: Vec<_> = page.text.match_indices(written).map(|(at, _)| (at, page.line_at(at))).collect();
+            let places: Vec<_> =
+                page.text.match_indices(written).take(MOST_DEAD).map(|(at, _)| (at, page.line_at(at))).collect();
             let mut finding = Finding::new("links/hook", Severity::Warning, &identity, message, help)
                 .at(path, places.first().map(|(_, (line, _))| *line));
             for ((at, (line, span)), after) in places.into_iter().zip(std::iter::repeat(after).map_while(|after| after))
             {
+                if span.len() > LONGEST_LINE {
+                    is_whole = false;
+                    continue;
+                }
                 let after = if written.starts_with("./") { format!("./{after}") } else { after };
                 finding.mends.push(Mend::Text {
                     path: path.clone(),
@@ -108,5 +127,5 @@ fn in_settings(tip: &Tip<'_>, tree: &Tree<'_>, path: &RepoPath) -> Result<Vec<In
         }
     }
     found.dedup_by(|a, b| a.finding.fingerprint == b.finding.fingerprint);
-    Ok(found)
+    Ok((found, is_whole))
 }

@@ -14,6 +14,7 @@ use std::sync::{Arc, OnceLock};
 use aho_corasick::AhoCorasick;
 use anyhow::Result;
 
+use super::reading::note_limit;
 use super::tip::{Instance, Tip};
 use super::{Check, Context, Outcome};
 use crate::finding::{Finding, Mend, Severity};
@@ -26,9 +27,13 @@ use crate::knowledge::{Knowledge, conventions, inventory};
 use crate::parallel;
 use crate::path::RepoPath;
 use crate::repo::{Folder, Item};
+use crate::text::LONGEST_LINE;
 use fate::Fate;
 
 const LONGEST_OWN_REFERENCE: usize = 50_000;
+/// For one file. Judging each reads the file again.
+const MOST_DEAD: usize = 1000;
+const LIMITS: &str = "4 MiB, 1,000 dead references, and 16 KiB for a line that has one";
 
 pub struct LinksCheck;
 
@@ -51,7 +56,14 @@ impl Check for LinksCheck {
             // Read once here, and not by each thread that first needs it.
             (!suspects.is_empty()).then(|| tip.past()).transpose()?;
             let found = parallel::try_map(&suspects, |(source, dead)| judge_all(tip, source, dead))?;
-            tip.raise_sorted(outcome, 2, found.into_iter().flatten().collect())?;
+            let mut unread = Vec::new();
+            for path in &pages {
+                unread.extend(tip.tree.is_too_large(path)?.then_some(path));
+            }
+            let cut_short = suspects.iter().zip(&found).filter(|(_, (_, is_whole))| !is_whole);
+            unread.extend(cut_short.map(|((source, _), _)| &source.path));
+            note_limit(outcome, "links", &unread, LIMITS);
+            tip.raise_sorted(outcome, 2, found.into_iter().flat_map(|(found, _)| found).collect())?;
             symlinks::judge(tip, &lost, outcome)?;
             hooks::judge(tip, &lost, outcome)?;
         }
@@ -228,9 +240,22 @@ fn suspects_in<'a, 'r>(tip: &'a Tip<'r>, path: &RepoPath, lost: &[RepoPath]) -> 
     Ok((!in_view.is_empty()).then_some((source, in_view)))
 }
 
-fn judge_all(tip: &Tip<'_>, source: &Source<'_, '_>, suspects: &[(Dead, bool)]) -> Result<Vec<(Instance, bool)>> {
-    let mut found = Vec::new();
-    for (dead, is_old) in suspects {
+/// With whether all were judged. The new come first.
+fn judge_all(
+    tip: &Tip<'_>,
+    source: &Source<'_, '_>,
+    suspects: &[(Dead, bool)],
+) -> Result<(Vec<(Instance, bool)>, bool)> {
+    let (mut found, mut judged, mut is_whole) = (Vec::new(), 0, true);
+    let (old, new): (Vec<_>, Vec<_>) = suspects.iter().partition(|(_, is_old)| *is_old);
+    for (dead, is_old) in new.into_iter().chain(old) {
+        if dead.way == Way::Mention && !paths::may_be_dead(tip, source, dead)? {
+            continue;
+        } else if judged == MOST_DEAD || source.page().line(dead.at).len() > LONGEST_LINE {
+            is_whole = false;
+            continue;
+        }
+        judged += 1;
         let instance = match dead.way {
             Way::Link => targets::judge(tip, source, dead)?,
             Way::Anchor => Some(anchors::judge(source, dead)?),
@@ -244,5 +269,5 @@ fn judge_all(tip: &Tip<'_>, source: &Source<'_, '_>, suspects: &[(Dead, bool)]) 
             Component::read(Kind::Skill, Standing::Certain, &file, source.tree.text_at(&file)?.unwrap_or_default());
         found.retain(|_| !skill.as_ref().is_some_and(|skill| skill.is_deprecated));
     }
-    Ok(found)
+    Ok((found, is_whole))
 }

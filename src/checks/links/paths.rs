@@ -10,12 +10,16 @@ use super::{Advice, Dead, Fate, Source, Way};
 use crate::checks::tip::{Instance, Tip};
 use crate::knowledge::conventions::{self, WORDS};
 use crate::knowledge::inventory::places;
+use crate::knowledge::markdown::Listing;
 use crate::knowledge::tree::Place;
 use crate::path::RepoPath;
 use crate::repo::Item;
 
 /// A skill keeps its own files in these.
 const SKILL_FOLDERS: [&str; 4] = ["references", "reference", "scripts", "resources"];
+/// How many entries to either side speak for one in a long list.
+const NEIGHBOURS: usize = 100;
+
 /// What `written` would be from each folder above the page, the nearest first.
 fn readings(source: &Source<'_, '_>, written: &str) -> Vec<(RepoPath, RepoPath)> {
     source
@@ -84,7 +88,7 @@ fn knows_of_removal(source: &Source<'_, '_>, gone: &RepoPath) -> bool {
             !word.contains('/') && ["removed", "deleted", "retired"].contains(&conventions::slug(word).as_str())
         })
     };
-    source.text.as_bytes().find_iter(&name).any(|at| tells(crate::text::line_around(&source.text, at)))
+    crate::text::lines_with(&source.text, &name).any(|(_, line)| tells(line))
 }
 
 /// The removed path that `dead` meant, and the folder that it is written from.
@@ -191,13 +195,16 @@ fn missing_among_its_kind(source: &Source<'_, '_>, dead: &Dead, setting: Setting
 
 /// Whether it opens an entry of a list or table in which most entries open with a path that is there.
 fn is_among_live_paths(source: &Source<'_, '_>, dead: &Dead) -> Result<bool> {
-    let Some(listing) =
-        source.page().listings.iter().find(|listing| listing.entries.iter().any(|entry| entry.contains(&dead.at)))
-    else {
+    let place = |listing: &'_ Listing| {
+        let at = listing.entries.partition_point(|entry| entry.end <= dead.at);
+        listing.entries.get(at).is_some_and(|entry| entry.contains(&dead.at)).then_some(at)
+    };
+    let Some((listing, at)) = source.page().listings.iter().find_map(|listing| Some((listing, place(listing)?))) else {
         return Ok(false);
     };
+    let entries = &listing.entries[at.saturating_sub(NEIGHBOURS)..listing.entries.len().min(at + NEIGHBOURS)];
     let (mut live, mut is_opening) = (0, false);
-    for entry in &listing.entries {
+    for entry in entries {
         let opening = source.text[entry.clone()].trim_start_matches(['|', '-', '*', ' ']).strip_prefix('`');
         let Some(path) = opening.and_then(|rest| rest.split('`').next()).filter(|path| path.contains('/')) else {
             continue;
@@ -207,17 +214,18 @@ fn is_among_live_paths(source: &Source<'_, '_>, dead: &Dead) -> Result<bool> {
             source.tree.has(path.as_bytes())? || source.tree.is_ignored(&RepoPath::new(path.trim_end_matches('/')))?,
         );
     }
-    Ok(is_opening && live >= 3 && live * 3 >= listing.entries.len() * 2)
+    Ok(is_opening && live >= 3 && live * 3 >= entries.len() * 2)
+}
+
+/// Most have no evidence of either kind, which shows without parsing the page.
+pub(super) fn may_be_dead(tip: &Tip<'_>, source: &Source<'_, '_>, dead: &Dead) -> Result<bool> {
+    let (folder, name) =
+        dead.written.trim_end_matches('/').rsplit_once('/').unwrap_or(("", dead.written.trim_end_matches('/')));
+    Ok(tip.past()?.knows_name(name) || (!folder.is_empty() && resolves(source, folder)?))
 }
 
 pub(super) fn judge(tip: &Tip<'_>, source: &Source<'_, '_>, dead: &Dead) -> Result<Option<Instance>> {
-    // Most have no evidence of either kind, which shows without parsing the page.
-    let (folder, name) =
-        dead.written.trim_end_matches('/').rsplit_once('/').unwrap_or(("", dead.written.trim_end_matches('/')));
-    let may_be_dead = tip.past()?.knows_name(name) || (!folder.is_empty() && resolves(source, folder)?);
-    let Some(setting) = may_be_dead.then(|| mentions::setting(source.page(), dead.at, &dead.written)).flatten() else {
-        return Ok(None);
-    };
+    let Some(setting) = mentions::setting(source.page(), dead.at, &dead.written) else { return Ok(None) };
     let (path, fate, replacement) = match once_tracked(tip, source, dead)? {
         Some(_) if is_said_to_be_absent(source, dead, false) => return Ok(None),
         Some((path, folder)) => {

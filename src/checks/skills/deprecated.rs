@@ -1,7 +1,6 @@
 //! `skills/deprecated`: something live that still sends its reader to a deprecated skill.
 
 use anyhow::Result;
-use bstr::ByteSlice;
 
 use crate::checks::tip::{Instance, Tip};
 use crate::checks::{Context, Outcome};
@@ -11,7 +10,10 @@ use crate::knowledge::inventory::{Component, Inventory, Kind};
 use crate::knowledge::tree::Tree;
 use crate::parallel;
 use crate::path::RepoPath;
-use crate::text::{self, line_around};
+use crate::text::{self, lines_with};
+
+/// How many bytes before a name may show that it is a skill's.
+const REACH: usize = 300;
 
 fn is_name_part(c: char) -> bool {
     c.is_alphanumeric() || c == '-' || c == '_'
@@ -22,10 +24,14 @@ fn pointers(line: &str) -> Vec<String> {
     let lower = line.to_lowercase();
     let is_key = lower.trim_start().starts_with("skills:");
     let mut found = Vec::new();
-    let mut at = 0;
+    let mut at = 0_usize;
     for name in lower.split(|c| !is_name_part(c)) {
-        let (before, after) = (&lower[..at], &lower[at + name.len()..]);
+        let (before, after) =
+            (&lower[lower.floor_char_boundary(at.saturating_sub(REACH))..at], &lower[at + name.len()..]);
         at += name.len() + after.chars().next().map_or(0, char::len_utf8);
+        if name.len() < 2 {
+            continue;
+        }
         let bare_before = before.trim_end_matches(['`', '*', '"', '\'', ' ', '(', ':', '=']);
         let is_command =
             before.strip_suffix('/').is_some_and(|rest| rest.is_empty() || rest.ends_with([' ', '`', '(', '*']))
@@ -36,10 +42,7 @@ fn pointers(line: &str) -> Vec<String> {
         let is_called_skill = after.trim_start_matches(['`', '*', '"', '\'']).starts_with(" skill")
             || (bare_before.ends_with("skill") && before.ends_with(['`', '"', '\'', '(']));
         let is_code = before.ends_with(['`', ':']) && after.starts_with('`') && name.contains('-');
-        found.extend(
-            (name.len() > 1 && (is_key || is_command || is_path || is_called_skill || is_code))
-                .then(|| name.to_owned()),
-        );
+        found.extend((is_key || is_command || is_path || is_called_skill || is_code).then(|| name.to_owned()));
     }
     found
 }
@@ -63,6 +66,13 @@ pub fn judge(context: &Context<'_, '_>, tip: &Tip<'_>, is_everywhere: bool, outc
     })
 }
 
+/// Such a name is often a common word, and then has a space before it and no `skill` near.
+fn may_point(line: &str, name: &str) -> bool {
+    let has_skill = line.contains("skill");
+    line.match_indices(name)
+        .any(|(at, _)| !line[..at].ends_with(char::is_alphanumeric) && (has_skill || !line[..at].ends_with(' ')))
+}
+
 fn in_page(inventory: &Inventory, tree: &Tree<'_>, path: &RepoPath) -> Result<Vec<Instance>> {
     let text = tree.text_at(path)?.unwrap_or_default();
     let lower = text.to_ascii_lowercase();
@@ -74,16 +84,10 @@ fn in_page(inventory: &Inventory, tree: &Tree<'_>, path: &RepoPath) -> Result<Ve
             let is_remark = |word: &&str| !word.contains('/') && !names.iter().any(|name| word.contains(name));
             line.contains("~~") || line.split(' ').filter(is_remark).any(|word| WORDS.gone.is_in(word))
         };
-        let places = names.iter().flat_map(|name| lower.as_bytes().find_iter(name));
-        // Such a name is often a common word, and then has a space on both sides and no `skill` near.
-        let is_plain = |at: &usize| {
-            lower[..*at].ends_with(char::is_alphanumeric)
-                || (lower[..*at].ends_with(' ') && !line_around(&lower, *at).contains("skill"))
+        let first = |name| {
+            lines_with(&lower, name).find(|(_, line)| may_point(line, name) && is_named(line) && !is_aware(line))
         };
-        let pointing = places
-            .filter(|at| !is_plain(at))
-            .filter(|&at| is_named(line_around(&lower, at)) && !is_aware(line_around(&lower, at)))
-            .min();
+        let pointing = names.iter().filter_map(|name| first(name)).map(|(at, _)| at).min();
         let Some(at) = pointing else { continue };
         let is_live = inventory.described().any(|one| one.path == *path)
             || !(conventions::is_record(path)

@@ -1,12 +1,13 @@
 //! Ways around the seal. Shortcuts are refused; the honest ways out are put to the person.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::Decision;
 use crate::install::{self, Hook};
 use crate::path::resolved;
 use crate::repo::Repo;
-use crate::shell::{Call, GitCall, PROGRAMS, Word};
+use crate::shell::{self, Call, GitCall, PROGRAMS, Word};
 use crate::text::{printable, shorten};
 
 pub const WAY_OUT: &str =
@@ -17,6 +18,14 @@ pub fn refusal(what: &str) -> Decision {
     Decision::Deny(format!(
         "{what} would switch the push gate off. Push without it, and fix what steward reports. {WAY_OUT}"
     ))
+}
+
+/// Whether a command that cannot be followed names something that `in_call` would refuse or ask about.
+pub fn may_be_in(command: &str) -> bool {
+    let text = shell::searchable(command);
+    let own = ["uninstall", "allow", "approve", "promote", "provider add"].map(|name| format!("steward {name}"));
+    let others = [HOOKS_PATH, "steward_skip=", "git send-pack", ".git/hooks", ".husky/pre-push"];
+    own.iter().map(String::as_str).chain(others).any(|words| text.contains(words))
 }
 
 pub fn in_call(call: &Call) -> Decision {
@@ -170,8 +179,20 @@ fn in_files(call: &Call) -> Decision {
     in_edit(call.dir.as_deref().unwrap_or(Path::new("")), &files, &content)
 }
 
+/// The gate's files, and the folders that hold them, in the repository around `folder`.
+fn guarded(folder: &Path) -> Vec<PathBuf> {
+    let Ok(repo) = Repo::at(folder) else { return Vec::new() };
+    let is_inner = |folder: &&Path| *folder != repo.common_dir() && Some(*folder) != repo.root();
+    install::gate_files(&repo)
+        .iter()
+        .flat_map(|file| file.ancestors().take_while(is_inner))
+        .map(Path::to_owned)
+        .collect()
+}
+
 /// `content` is what would be written, in any form.
 pub fn in_edit(dir: &Path, paths: &[String], content: &str) -> Decision {
+    let mut guarded_from = HashMap::new();
     for path in paths.iter().map(|path| resolved(&dir.join(path))) {
         let text = path.to_string_lossy();
         if text.ends_with(".git/config") && content.to_lowercase().contains("hookspath") {
@@ -179,26 +200,14 @@ pub fn in_edit(dir: &Path, paths: &[String], content: &str) -> Decision {
         }
         // Opening the repository costs more than the rest, so only likely paths get that far.
         let is_likely = ["hook", "husky", "pre-push", ".git/steward"].iter().any(|word| text.contains(word));
-        let Some(repo) = path
-            .ancestors()
-            .filter(|_| is_likely)
-            .find(|folder| folder.is_dir())
-            .and_then(|folder| Repo::at(folder).ok())
-        else {
-            continue;
+        let Some(folder) = path.ancestors().filter(|_| is_likely).find(|folder| folder.is_dir()) else { continue };
+        let guarded = guarded_from.entry(folder.to_owned()).or_insert_with(|| guarded(folder));
+        let glob = || {
+            let glob = globset::GlobBuilder::new(&text).literal_separator(true).empty_alternates(true).build();
+            globset::GlobSet::new([glob.ok()?]).ok()
         };
-        let glob = globset::GlobBuilder::new(&text)
-            .literal_separator(true)
-            .empty_alternates(true)
-            .build()
-            .map(|glob| glob.compile_matcher())
-            .ok();
-        let is_hit = |file: &PathBuf| {
-            let mut its_folders =
-                file.ancestors().take_while(|folder| *folder != repo.common_dir() && Some(*folder) != repo.root());
-            its_folders.any(|guarded| guarded == path || glob.as_ref().is_some_and(|glob| glob.is_match(guarded)))
-        };
-        if install::gate_files(&repo).iter().any(is_hit) {
+        let glob = text.contains(['*', '?', '[', '{', '\\']).then(glob).flatten();
+        if guarded.iter().any(|one| *one == path || glob.as_ref().is_some_and(|glob| glob.is_match(one))) {
             return refusal("changing or removing steward's pre-push hook");
         }
     }

@@ -4,6 +4,7 @@ mod bypass;
 mod commit;
 mod deferral;
 mod lifecycle;
+mod payload;
 mod push;
 mod reply;
 mod request;
@@ -14,6 +15,7 @@ use std::io::Read;
 use std::sync::mpsc::{self, Sender};
 use std::time::{Duration, Instant};
 
+use payload::Unread;
 use reply::Reply;
 
 use crate::hosts::Host;
@@ -66,9 +68,22 @@ pub fn answer(flags: &Flags, input: impl Read) -> Reply {
     let started = Instant::now();
     let Some(request) = Request::read(flags, input) else { return reply::empty(flags.host) };
     let (host, event) = (request.host, request.event.clone());
-    let decision =
-        if matches!(request.action, Action::Other) { Decision::Silent } else { decide_in_time(request, started) };
+    let decision = match &request.unread {
+        Some(Unread::Excess(limit)) => Decision::Deny(format!(
+            "its input is past the limit of {limit}, so it was not checked. Do the work in smaller calls."
+        )),
+        Some(Unread::Malformed(json)) if may_matter(&json.replace("\\n", " ").replace("\\t", " ")) => {
+            Decision::Deny("it seems to push or to change the gate, and the host's payload cannot be read. Ask the person to run it, and to run `steward doctor`.".into())
+        }
+        _ if matches!(request.action, Action::Other) => Decision::Silent,
+        _ => decide_in_time(request, started),
+    };
     reply::render(host, &event, decision)
+}
+
+/// For a command that was not followed.
+fn may_matter(command: &str) -> bool {
+    shell::may_push(command) || bypass::may_be_in(command)
 }
 
 /// Most calls have nothing to do with git, and must cost next to nothing.
@@ -78,7 +93,11 @@ fn mentions(text: &str, words: &[&str]) -> bool {
 }
 
 fn decide_in_time(request: Request, started: Instant) -> Decision {
-    let command = if let Action::Run(command) = &request.action { command.clone() } else { String::new() };
+    let command = match &request.action {
+        Action::Run(command) => command.clone(),
+        Action::Write { paths, .. } => paths.join("\n"),
+        _ => String::new(),
+    };
     let is_lifecycle = matches!(request.action, Action::Life(_) | Action::Start { .. });
     let (sender, news) = mpsc::channel();
     let _ = std::thread::Builder::new()
@@ -106,7 +125,7 @@ fn decide_in_time(request: Request, started: Instant) -> Decision {
             }
         }
     };
-    if is_push || shell::may_push(&command) { Decision::Deny(why) } else { Decision::Silent }
+    if is_push || may_matter(&command) { Decision::Deny(why) } else { Decision::Silent }
 }
 
 fn decide(request: &Request, news: &Sender<News>) -> Decision {

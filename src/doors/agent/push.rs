@@ -199,10 +199,15 @@ pub fn consent_for(report: &Report) -> Decision {
 /// For a command that the parser cannot follow.
 pub fn unparsed(request: &Request, command: &str) -> Decision {
     let plain = shell::unquoted(command);
-    if !shell::may_push(command) {
-        return Decision::Silent;
-    } else if plain.contains("--no-v") || plain.contains("hookspath") {
+    let may_push = shell::may_push(command);
+    if may_push && (plain.contains("--no-v") || plain.contains("hookspath")) {
         return bypass::refusal("`--no-verify` or core.hooksPath");
+    } else if bypass::may_be_in(command) {
+        return Decision::Deny(
+            "this command seems to change the gate, and is too involved for steward to follow. Run that part in a call of its own.".into(),
+        );
+    } else if !may_push {
+        return Decision::Silent;
     }
     let is_simple =
         !["cd ", "-c ", "git-dir", "git_", "steward_skip", "husky", "hooks"].iter().any(|word| plain.contains(word));

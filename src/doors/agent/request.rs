@@ -1,15 +1,16 @@
 //! Each host's payload, read into one shape. Fields that are not known are ignored.
 
-use std::io::{BufRead, BufReader, Read};
+use std::io::Read;
 use std::path::PathBuf;
 
 use serde_json::Value;
-use serde_json::value::RawValue;
 
 use super::Flags;
+use super::payload::{self, Unread};
 use crate::hosts::Host;
 
-const LARGEST: u64 = 64 << 20;
+/// The most that any system opens.
+const LONGEST_PATH: usize = 32 << 10;
 
 pub struct Request {
     pub host: Host,
@@ -23,6 +24,8 @@ pub struct Request {
     /// Why a session starts.
     pub source: String,
     pub action: Action,
+    /// Set where a tool is about to run, and there is no telling what it will do.
+    pub unread: Option<Unread>,
     pub flags: Flags,
 }
 
@@ -164,15 +167,8 @@ impl Request {
         is_after(&self.event)
     }
 
-    /// Stops at the end of the first JSON value, since some hosts never close the pipe.
     pub fn read(flags: &Flags, input: impl Read) -> Option<Self> {
-        let mut input = BufReader::new(input.take(LARGEST));
-        let mark = encoding_rs::Encoding::for_bom(input.fill_buf().ok()?).map_or(0, |(_, length)| length);
-        input.consume(mark);
-        let raw: Box<RawValue> = serde_json::Deserializer::from_reader(input).into_iter().next()?.ok()?;
-        // A JavaScript host can send half of an emoji, which is no valid text.
-        let mended = || serde_json::from_str(&raw.get().replace("\\ud", "\\uf").replace("\\uD", "\\uf"));
-        let payload: Value = serde_json::from_str(raw.get()).or_else(|_| mended()).ok().filter(Value::is_object)?;
+        let (payload, mut unread) = payload::read(input);
         let first = |object: &Value, keys: &[&str]| keys.iter().find_map(|key| object[key].as_str()).map(str::to_owned);
 
         let result = ["tool_response", "tool_result", "toolResult", "tool_output", "error"]
@@ -181,9 +177,12 @@ impl Request {
         let guessed = || if result.is_some() { "PostToolUse" } else { "PreToolUse" }.to_owned();
         let event = first(&payload, &["hook_event_name"]).or_else(|| flags.event.clone()).unwrap_or_else(guessed);
         let arguments = match payload.get("tool_input").or(payload.get("toolArgs")) {
-            Some(Value::String(encoded)) => {
-                serde_json::from_str(encoded).unwrap_or_else(|_| serde_json::json!({ "patch": encoded }))
-            }
+            Some(Value::String(encoded)) => payload::parse(encoded).unwrap_or_else(|fault| {
+                if matches!(fault, Unread::Excess(_)) {
+                    unread = Some(fault);
+                }
+                serde_json::json!({ "patch": encoded })
+            }),
             Some(arguments) => arguments.clone(),
             // Cursor's own shell event has its command at the top.
             None => payload.clone(),
@@ -194,6 +193,10 @@ impl Request {
             .or_else(|| first(&arguments, &["command"]));
         let tool = first(&payload, &["tool_name", "toolName"]).unwrap_or_else(|| "shell".into()).to_lowercase();
         let is_shell = matches!(&*tool, "bash" | "shell" | "run_shell_command" | "execute_bash" | "powershell");
+
+        if is_shell && command.is_none() {
+            unread = unread.or_else(|| Some(Unread::Malformed(payload.to_string())));
+        }
 
         let is_edit =
             matches!(&*tool, "edit" | "multiedit" | "notebookedit" | "write" | "create" | "replace" | "write_file");
@@ -228,6 +231,13 @@ impl Request {
             _ => Action::Other,
         };
         let action = Moment::read(&event, &tool, &payload, &arguments).map_or(action, Action::Life);
+        if let Action::Write { paths, .. } | Action::Wrote(paths) | Action::Read(paths) = &action
+            && paths.iter().any(|path| path.len() > LONGEST_PATH)
+        {
+            unread = Some(Unread::Excess("32 KiB for a path"));
+        }
+        let action = if matches!(unread, Some(Unread::Excess(_))) { Action::Other } else { action };
+        let unread = unread.filter(|_| is_before(&event));
         let ids = [&["session_id", "sessionId", "conversation_id"][..], &["agent_id", "agentId"], &["source"]];
         let [session_id, agent, source] = ids.map(|keys| first(&payload, keys).unwrap_or_default());
         let session = format!("{session_id}/{agent}");
@@ -244,6 +254,7 @@ impl Request {
             session_id,
             source,
             action,
+            unread,
             flags: flags.clone(),
         })
     }

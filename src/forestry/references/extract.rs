@@ -4,6 +4,9 @@ use crate::knowledge::conventions;
 use crate::path::RepoPath;
 use crate::text::path_runs;
 
+/// A longer run of path characters is data.
+const LONGEST_NAME: usize = 200;
+
 /// The languages whose imports are read. A file in any other is never called unused.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Language {
@@ -82,15 +85,18 @@ fn python_imports(text: &str, found: &mut Vec<Reference>) {
             line.strip_prefix("from ").and_then(|rest| rest.split_once(" import")),
             line.strip_prefix("import "),
         ) {
-            (Some((package, names)), _) => (Some(python_module(package.trim())), names),
+            (Some((package, names)), _) if package.len() < LONGEST_NAME => (Some(python_module(package.trim())), names),
             (_, Some(names)) => (None, names),
             _ => continue,
         };
         let code = |line: &str| line.split('#').next().unwrap_or_default().trim_end().to_owned();
         let mut names = code(names);
-        while (names.contains('(') && !names.contains(')')) || names.ends_with('\\') {
-            let Some(next) = lines.next() else { break };
-            names = format!("{} {}", names.trim_end_matches('\\'), code(next));
+        let mut is_open = names.contains('(') && !names.contains(')');
+        while is_open || names.ends_with('\\') {
+            let Some(next) = lines.next().map(code) else { break };
+            is_open = (is_open || next.contains('(')) && !next.contains(')');
+            names.truncate(names.trim_end_matches('\\').len());
+            names.extend([" ", &next]);
         }
         for name in names.split(',').filter_map(|item| item.split(|c| !is_name_part(c)).find(|word| !word.is_empty())) {
             let module = package
@@ -148,7 +154,7 @@ pub fn extract(path: &RepoPath, text: &str) -> Vec<Reference> {
         return found;
     }
     let language = Language::of(path);
-    for (at, run) in path_runs(text).filter(|(_, run)| (3..200).contains(&run.len())) {
+    for (at, run) in path_runs(text).filter(|(_, run)| (3..LONGEST_NAME).contains(&run.len())) {
         if run.starts_with("//") {
             found.push(Reference::Address(run.to_owned()));
             continue;

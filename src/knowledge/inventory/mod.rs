@@ -19,6 +19,9 @@ use crate::path::RepoPath;
 use crate::repo::Oid;
 use crate::{hosts, parallel};
 
+/// How many namesakes one is compared with, besides those of the same description.
+const MOST_COMPARED: usize = 100;
+
 /// The trees of one run have mostly the same files.
 pub type Parsed = Memo<(RepoPath, Oid, Standing), Option<Component>>;
 
@@ -51,7 +54,7 @@ impl Inventory {
             };
             let standing = if file.is_link { Standing::IfNamed } else { *standing };
             let parse = || {
-                let text = tree.text(stored.blob)?.unwrap_or_default();
+                let text = tree.text(stored.blob)?.map_or_else(|| tree.opening(stored.blob), Ok)?;
                 Ok(Component::read(*kind, standing, &file.path, text)
                     .filter(|one| one.kind == Kind::Skill || !one.text.contains(hosts::STAMP)))
             };
@@ -173,7 +176,9 @@ fn without_mirrors(mut found: Vec<Component>) -> (Vec<Component>, Vec<Component>
     });
     let (mut originals, mut mirrors): (Vec<Component>, _) = (Vec::new(), Vec::new());
     let mut by_stem: HashMap<(Kind, String), Vec<usize>> = HashMap::new();
+    let mut by_description: HashMap<_, Vec<usize>> = HashMap::new();
     for one in found {
+        let twins = by_description.entry((one.kind, one.stem(), one.description.clone())).or_default();
         let namesakes = by_stem.entry((one.kind, one.stem())).or_default();
         let is_original = |&index: &usize| {
             let other = &originals[index];
@@ -189,9 +194,10 @@ fn without_mirrors(mut found: Vec<Component>) -> (Vec<Component>, Vec<Component>
                 || conventions::is_edition(&one.path)
                 || ((is_for_another_host || (is_in_another_tree && !is_in_sibling_plugin)) && is_alike())
         };
-        if namesakes.iter().any(is_original) {
+        if twins.iter().take(MOST_COMPARED).chain(namesakes.iter().take(MOST_COMPARED)).any(is_original) {
             mirrors.push(one);
         } else {
+            twins.push(originals.len());
             namesakes.push(originals.len());
             originals.push(one);
         }

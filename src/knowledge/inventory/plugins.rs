@@ -1,6 +1,6 @@
 //! Plugins: what their manifests and a marketplace's entries say.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use anyhow::Result;
 use serde_json::Value;
@@ -9,6 +9,9 @@ use super::Kind;
 use crate::knowledge::tree::{File, Place, Tree};
 use crate::knowledge::{conventions, hooks};
 use crate::path::RepoPath;
+
+/// A plugin's root and name.
+type Key = (Option<RepoPath>, String);
 
 pub struct Plugin {
     pub name: String,
@@ -61,7 +64,8 @@ pub fn find(tree: &Tree<'_>, files: &[File]) -> Result<Vec<Plugin>> {
     }
     // A marketplace adds to what the plugins say of themselves.
     manifests.sort_by_key(|(is_marketplace, ..)| *is_marketplace);
-    let mut plugins: BTreeMap<(Option<RepoPath>, String), Plugin> = BTreeMap::new();
+    let mut plugins: BTreeMap<Key, Plugin> = BTreeMap::new();
+    let mut by_name: HashMap<String, Key> = HashMap::new();
     for (is_in_marketplace, base, manifest, json) in &manifests {
         let entries = json["plugins"].as_array().filter(|_| *is_in_marketplace);
         for entry in entries.map_or(std::slice::from_ref(json), Vec::as_slice) {
@@ -79,12 +83,13 @@ pub fn find(tree: &Tree<'_>, files: &[File]) -> Result<Vec<Plugin>> {
             };
             let points_to = root.as_ref().map(|root| pointers(tree, root, entry)).transpose()?.unwrap_or_default();
             // Manifests for several hosts describe one plugin; entries that list their own parts may share a root.
-            let same = |(key, known): &(&(Option<RepoPath>, String), &Plugin)| {
-                let is_same_root =
-                    root.is_some() && key.0 == root && (!known.is_in_marketplace || points_to.is_empty());
-                known.name == name || is_same_root
-            };
-            let key = plugins.iter().find(same).map_or((root.clone(), name.clone()), |(key, _)| key.clone());
+            let mut at_root =
+                plugins.range((root.clone(), String::new())..).take_while(|(key, _)| root.is_some() && key.0 == root);
+            let beside =
+                at_root.find(|(_, known)| !known.is_in_marketplace || points_to.is_empty()).map(|(key, _)| key);
+            let namesake = by_name.get(&name);
+            let key = namesake.into_iter().chain(beside).min().cloned().unwrap_or((root.clone(), name.clone()));
+            by_name.entry(key.1.clone()).or_insert_with(|| key.clone());
             let new = || Plugin {
                 name,
                 manifest: (*manifest).clone(),

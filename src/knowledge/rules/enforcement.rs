@@ -12,6 +12,9 @@ use crate::finding::Severity;
 use crate::knowledge::frontmatter::{Document, Texts};
 use crate::scanner::Pattern;
 
+/// Each is compiled, and run on every line.
+const MOST_BANS: usize = 100;
+
 #[derive(Deserialize)]
 struct Keys {
     steward: Option<Written>,
@@ -81,6 +84,11 @@ impl<'de> Visitor<'de> for BansVisitor {
         let mut bans = Vec::new();
         while let Some(Bans(item)) = items.next_element_seed(Self { is_item: true })? {
             bans.extend(item);
+            if bans.len() > MOST_BANS {
+                return Err(de::Error::custom(format!(
+                    "it is over the limit of {MOST_BANS} patterns; join them with `|`"
+                )));
+            }
         }
         Ok(Bans(bans))
     }

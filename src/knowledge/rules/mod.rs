@@ -9,7 +9,7 @@ mod rule;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use bstr::ByteSlice;
 
 pub use enforcement::Enforcement;
@@ -65,7 +65,11 @@ impl<'r> Book<'r> {
         let is_markdown = |path: &RepoPath| matches!(&*path.lower_extension(), "md" | "mdc");
         let from_disk = |disk: &Disk, is_wanted: &dyn Fn(&RepoPath) -> bool| -> Vec<Rule> {
             let files = disk.below(folder).into_iter().filter(|(path, _)| is_markdown(path) && is_wanted(path));
-            files.filter_map(|(path, real)| Rule::parse(&path, &real, disk.text(&real)?.into())).collect()
+            let read = |(path, real): (RepoPath, RepoPath)| match disk.text(&real) {
+                Some(text) => Rule::parse(&path, &real, text.into()),
+                None => Rule::oversized(&path, &real, &disk.opening(&real)?),
+            };
+            files.filter_map(read).collect()
         };
         let (tree, disk) = match &self.source {
             Source::Disk(disk) => return Ok(from_disk(disk, &|_| true)),
@@ -86,9 +90,10 @@ impl<'r> Book<'r> {
         let files = tree.below(folder)?;
         let mut rules = Vec::new();
         for (path, file) in files.iter().filter(|(path, _)| is_markdown(path)) {
-            let text =
-                tree.text(file.blob)?.with_context(|| format!("{path} is over a rule's limit of 4 MiB; split it"))?;
-            rules.extend(Rule::parse(path, &file.path, text));
+            rules.extend(match tree.text(file.blob)? {
+                Some(text) => Rule::parse(path, &file.path, text),
+                None => Rule::oversized(path, &file.path, &tree.opening(file.blob)?),
+            });
         }
         if let Some(disk) = disk {
             let untracked = from_disk(disk, &|path| files.binary_search_by(|(known, _)| known.cmp(path)).is_err());

@@ -9,6 +9,8 @@ use crate::path::RepoPath;
 
 /// For one rule, after its braces are expanded.
 const MOST_GLOBS: usize = 1000;
+/// For all of them together. Past some size they cannot be compiled.
+const MOST_BYTES: usize = 32 << 10;
 
 /// One glob with no braces, in globset's dialect and anchored at the rule's base.
 struct Term {
@@ -161,11 +163,17 @@ impl Patterns {
     pub fn new(format: Format, base: &RepoPath, values: &[String]) -> Self {
         let written = listed(values);
         let (mut terms, mut faults) = (Vec::new(), Vec::new());
+        let mut bytes = 0;
         for (source, glob) in written.iter().enumerate() {
             let Some(expanded) = expand(glob, MOST_GLOBS - terms.len()) else {
                 faults.push((glob.clone(), format!("its braces make the rule more than {MOST_GLOBS} globs")));
                 continue;
             };
+            bytes += expanded.iter().map(String::len).sum::<usize>().max(glob.len());
+            if bytes > MOST_BYTES {
+                faults.push((glob.clone(), "it makes the rule more than 32 KiB of globs".into()));
+                break;
+            }
             let own: Vec<_> = expanded.iter().filter_map(|glob| Term::new(format, source, glob)).collect();
             let may_fail = |term: &&Term| term.glob.contains(['[', '{', '}', '\\']);
             match own.iter().filter(may_fail).find_map(|term| term.compile(format).err()) {

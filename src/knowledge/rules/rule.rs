@@ -127,6 +127,16 @@ impl Rule {
         })
     }
 
+    /// A file past the limit keeps its frontmatter, so that it is still enforced.
+    pub fn oversized(path: &RepoPath, real: &RepoPath, opening: &str) -> Option<Self> {
+        let frontmatter = &opening[..opening.len() - Document::new(opening).body.len()];
+        let mut rule =
+            Self::parse(path, real, format!("{frontmatter}This rule is too long to show; read {path}.\n").into())?;
+        let message = "it is over a rule's limit of 4 MiB, so only its frontmatter is read";
+        rule.faults.insert(0, Fault::error(None, message.into(), "split it".into()));
+        Some(rule)
+    }
+
     pub fn body(&self) -> &str {
         self.text[self.body_start..].trim_start_matches(['\r', '\n']).trim_end()
     }
