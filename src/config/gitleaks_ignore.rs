@@ -2,6 +2,9 @@
 
 use std::collections::HashSet;
 
+use anyhow::{Result, ensure};
+
+use super::parse::LARGEST;
 use crate::finding::Finding;
 use crate::repo::parse_id;
 
@@ -22,7 +25,11 @@ pub struct GitleaksIgnore {
 impl GitleaksIgnore {
     pub const FILE: &str = ".gitleaksignore";
 
-    pub fn parse(text: &str) -> Self {
+    pub fn parse(text: &str) -> Result<Self> {
+        ensure!(
+            text.len() <= LARGEST,
+            "the file is over the limit of 4 MiB; accept findings by `paths` in steward.toml"
+        );
         let parse = |line: &str| {
             let (rest, number) = line.trim().rsplit_once(':').filter(|(rest, _)| !rest.starts_with('#'))?;
             let (place, _rule) = rest.rsplit_once(':')?;
@@ -37,7 +44,7 @@ impl GitleaksIgnore {
             })
         };
         let entries: HashSet<_> = text.lines().filter_map(parse).collect();
-        Self { places: entries.iter().map(|entry| (entry.path.clone(), entry.line)).collect(), entries }
+        Ok(Self { places: entries.iter().map(|entry| (entry.path.clone(), entry.line)).collect(), entries })
     }
 
     /// Old debt has no commit of its own, so any entry for its place accepts it.

@@ -1,14 +1,15 @@
 //! Finding the policy of a commit, or of the working tree.
 
 use std::fs;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use super::parse::{parse, parse_leniently};
+use super::parse::{LARGEST, parse, parse_leniently};
 use super::{Config, GitleaksIgnore};
 use crate::path::RepoPath;
-use crate::repo::{Oid, Repo};
+use crate::repo::{Blob, Oid, Repo};
 use crate::text;
 
 pub const FILE: &str = "steward.toml";
@@ -35,16 +36,22 @@ impl Policy {
             return Self::in_tree(repo, tree, reading, "HEAD");
         };
         let read = |name| match find_on_disk(root, name)? {
-            Some(path) => fs::read(&path).map(Some).with_context(|| format!("cannot read {name}")),
+            Some(path) => fs::File::open(&path).and_then(bounded).map(Some).with_context(|| format!("cannot read {name}")),
             None => repo.left_out(&RepoPath::new(name))?.map(|blob| repo.blob(blob)).transpose(),
         };
-        Self::from_files(read(FILE)?, read(GitleaksIgnore::FILE)?, reading).context(FILE)
+        Self::from_files(read(FILE)?, read(GitleaksIgnore::FILE)?, reading, "")
     }
 
     /// `place` says which tree this is, for an error.
     pub fn in_tree(repo: &Repo, tree: Oid, reading: Reading, place: &str) -> Result<Self> {
-        let [config, ignore] = Self::blobs(repo, tree)?.map(|blob| blob.map(|blob| repo.blob(blob)).transpose());
-        Self::from_files(config?, ignore?, reading).with_context(|| format!("{FILE} in {place}"))
+        let read = |blob| -> Result<_> {
+            Ok(match repo.open_blob(blob)? {
+                Blob::Whole(bytes) => bytes,
+                Blob::Stream(stream) => bounded(stream)?,
+            })
+        };
+        let [config, ignore] = Self::blobs(repo, tree)?.map(|blob| blob.map(read).transpose());
+        Self::from_files(config?, ignore?, reading, &format!(" in {place}"))
     }
 
     /// Two trees with the same blobs have the same policy.
@@ -52,11 +59,20 @@ impl Policy {
         Ok([find_in_tree(repo, tree, FILE)?, find_in_tree(repo, tree, GitleaksIgnore::FILE)?])
     }
 
-    fn from_files(config: Option<Vec<u8>>, ignore: Option<Vec<u8>>, reading: Reading) -> Result<Self> {
-        let source = text::decode(config.as_deref().unwrap_or_default());
+    fn from_files(config: Option<Vec<u8>>, ignore: Option<Vec<u8>>, reading: Reading, place: &str) -> Result<Self> {
+        let [source, ignore] = [&config, &ignore].map(|bytes| text::decode(bytes.as_deref().unwrap_or_default()));
+        let is_strict = reading == Reading::Strict;
+        let gitleaks_ignore = GitleaksIgnore::parse(&ignore).or_else(|fault| match is_strict {
+            true => Err(fault.context(format!("{}{place}", GitleaksIgnore::FILE))),
+            false => Ok(GitleaksIgnore::default()),
+        })?;
         Ok(Self {
-            config: if reading == Reading::Strict { parse(&source)? } else { parse_leniently(&source) },
-            gitleaks_ignore: GitleaksIgnore::parse(&text::decode(ignore.as_deref().unwrap_or_default())),
+            config: if is_strict {
+                parse(&source).with_context(|| format!("{FILE}{place}"))?
+            } else {
+                parse_leniently(&source)
+            },
+            gitleaks_ignore,
             has_file: config.is_some(),
         })
     }
@@ -70,6 +86,13 @@ impl Policy {
             has_file: false,
         }
     }
+}
+
+/// Of a huge file, enough to show that it is, even in UTF-16.
+fn bounded(file: impl Read) -> std::io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    file.take(3 * LARGEST as u64).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 /// A name typed in another letter case works on macOS and Windows, so it works everywhere.

@@ -4,12 +4,20 @@ use std::fmt;
 use std::ops::Range;
 
 use serde::Deserialize;
+use toml_edit::visit::{self, Visit};
 use toml_edit::{Document, Item};
 
 use super::Config;
 use crate::{codes, text};
 
-const LARGEST: usize = 4 << 20;
+pub(super) const LARGEST: usize = 4 << 20;
+/// Each of these marks may start a value or a table, which takes hundreds of times the room of its text.
+const MOST_MARKS: usize = 200_000;
+/// Globs and regular expressions, which take more again once they are compiled.
+const MOST_PATTERNS: usize = 5000;
+const MOST_PATTERN_BYTES: usize = 256 << 10;
+/// How many mistakes are cut from a published file, if parsing it each time comes to no more than `LARGEST`.
+const MOST_MISTAKES: usize = 100;
 
 #[derive(Debug)]
 pub struct Fault {
@@ -25,6 +33,29 @@ impl fmt::Display for Fault {
 
 impl std::error::Error for Fault {}
 
+#[derive(Default)]
+struct Patterns {
+    is_regex: bool,
+    count: usize,
+    bytes: usize,
+}
+
+impl<'d> Visit<'d> for Patterns {
+    fn visit_table_like_kv(&mut self, key: &'d str, item: &'d Item) {
+        self.is_regex = key.ends_with("regex") || key == "pattern";
+        if key != "reason" {
+            visit::visit_table_like_kv(self, key, item);
+        }
+    }
+
+    fn visit_string(&mut self, text: &'d toml_edit::Formatted<String>) {
+        if self.is_regex || text.value().contains(['*', '?', '[', '{']) {
+            self.count += 1;
+            self.bytes += text.value().len();
+        }
+    }
+}
+
 pub fn parse(source: &str) -> Result<Config, Fault> {
     let fault = |span: Option<Range<usize>>, message: &str| Fault {
         line: text::line_at(source.as_bytes(), span.map_or(0, |span| span.start)),
@@ -32,6 +63,12 @@ pub fn parse(source: &str) -> Result<Config, Fault> {
     };
     if source.len() > LARGEST {
         return Err(fault(None, "the file is over the limit of 4 MiB; accept findings by `paths`, not one by one"));
+    }
+    if source.bytes().filter(|byte| b"=,.[{".contains(byte)).count() > MOST_MARKS {
+        return Err(fault(
+            None,
+            "the file is over the limit of 200,000 of `=,.[{`; accept findings by `paths`, not one by one",
+        ));
     }
     if source.contains('\0') {
         return Err(fault(
@@ -43,6 +80,14 @@ pub fn parse(source: &str) -> Result<Config, Fault> {
         .map_err(|error| fault(error.span(), &format!("this is not valid TOML: {}", error.message())))?;
     if let Some(version) = document.get("min-version") {
         check_version(version).map_err(|message| fault(version.span(), &message))?;
+    }
+    let mut patterns = Patterns::default();
+    patterns.visit_table(document.as_table());
+    if patterns.count > MOST_PATTERNS || patterns.bytes > MOST_PATTERN_BYTES {
+        return Err(fault(
+            None,
+            "the file is over the limit of 5,000 globs and patterns, or 256 KiB of them; use fewer and wider ones",
+        ));
     }
     let mut config = Config::deserialize(toml_edit::de::Deserializer::from(document.clone()))
         .map_err(|error| fault(error.span(), &reword(error.message())))?;
@@ -56,7 +101,7 @@ pub fn parse(source: &str) -> Result<Config, Fault> {
 /// For a file that is already published, and that nobody can mend: keeps whatever can be read.
 pub fn parse_leniently(source: &str) -> Config {
     let mut lines: Vec<&str> = source.lines().collect();
-    for _ in 0..100 {
+    for _ in 0..(LARGEST / source.len().max(1)).min(MOST_MISTAKES) {
         let at = match parse(&lines.join("\n")) {
             Ok(config) => return config,
             Err(fault) => (fault.line - 1).min(lines.len().saturating_sub(1)),

@@ -7,12 +7,19 @@ use anyhow::Result;
 
 use super::Account;
 use super::starter::{read, string};
-use crate::config::Globs;
+use crate::config::{self, Globs};
+
+const LARGEST: usize = 64 << 10;
 
 /// Its lines are shell patterns that match at any depth, and in which `*` crosses `/`.
 pub fn import(root: &Path, account: &mut Account) -> Result<String> {
     let lines = read(root, ".gitguard-deny")?.unwrap_or_default();
     let mut toml = String::new();
+    if lines.len() > LARGEST {
+        let why = "any of it, as it is over the limit of 64 KiB; write wider globs in [files] deny";
+        account.warnings.push(format!("not carried over from .gitguard-deny: {why}"));
+        return Ok(toml);
+    }
     let mut globs = Vec::new();
     for line in lines
         .split(['\r', '\n'])
@@ -51,6 +58,11 @@ pub fn import(root: &Path, account: &mut Account) -> Result<String> {
     if !globs.is_empty() {
         let lines: String = globs.iter().map(|glob| format!("  {},\n", string(glob))).collect();
         writeln!(toml, "\n[files]\n# From .gitguard-deny.\ndeny = [\n{lines}]")?;
+        if let Err(fault) = config::parse(&toml) {
+            let why = format!("any of it, as steward.toml cannot hold it ({fault})");
+            account.warnings.push(format!("not carried over from .gitguard-deny: {why}"));
+            return Ok(String::new());
+        }
         account.notes.push("private files: the patterns of .gitguard-deny".into());
     }
     Ok(toml)

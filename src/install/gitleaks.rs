@@ -16,6 +16,9 @@ use crate::finding::{Finding, Severity};
 use crate::scanner::{self, Pattern, Source};
 use crate::text;
 
+/// Several times the size of gitleaks' own rules.
+const LARGEST: usize = 512 << 10;
+
 type Unknown = BTreeMap<String, IgnoredAny>;
 
 /// gitleaks reads keys in any letter case, so they are lowered before these types see them.
@@ -69,7 +72,10 @@ pub fn import(root: &Path, account: &mut Account) -> Result<String> {
     let mut import = Import { toml: String::new(), custom_kinds: Vec::new(), allowances: 0, account };
 
     if let Some(source) = read(root, ".gitleaks.toml")? {
-        let parsed = toml_edit::de::from_str(&source).map_err(|error| error.message().to_owned());
+        let parsed = match source.len() {
+            0..=LARGEST => toml_edit::de::from_str(&source).map_err(|error| error.message().to_owned()),
+            _ => Err("it is over the limit of 512 KiB; split it, or write its rules in steward.toml".into()),
+        };
         match parsed.and_then(|value| serde_json::from_value(lower_keys(value)).map_err(|error| error.to_string())) {
             Ok(settings) => import.settings(settings)?,
             Err(reason) => import.leave(&format!("any of it, as it cannot be read: {reason}")),
@@ -119,6 +125,11 @@ impl Import<'_> {
         }
         for allowlist in settings.allowlist.iter().chain(&settings.allowlists) {
             self.allowlist(allowlist, &allowlist.targetrules)?;
+        }
+        if let Err(fault) = crate::config::parse(&self.toml) {
+            self.toml.clear();
+            self.leave(&format!("any of it, as steward.toml cannot hold it ({fault})"));
+            return Ok(());
         }
         let (patterns, allowances) =
             (text::count(self.custom_kinds.len(), "pattern"), text::count(self.allowances, "allowance"));

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use jsonc_parser::ast;
 
-use super::nouns::Nouns;
+use super::nouns::{self, Nouns};
 use super::phrases::{self, Footing, Phrase};
 use super::{MOST, tables, trees};
 use crate::knowledge::conventions::{self, WORDS, slug, words};
@@ -139,6 +139,17 @@ impl<'a, 'r> Reader<'a, 'r> {
         let at_root = inventory.plugins.iter().filter(|plugin| plugin.root.as_ref().is_some_and(RepoPath::is_root));
         let own_names = words(title).take(4).chain(at_root.take(1).flat_map(|plugin| words(&plugin.name))).collect();
         Ok(Self { tree, inventory, nouns, own_names })
+    }
+
+    /// Whether a line that is too long for `claims` plainly states a count.
+    pub fn misses_a_count(&self, path: &RepoPath) -> Result<bool> {
+        let text = self.tree.text_at(path)?.unwrap_or_default();
+        let long = text.lines().filter(|line| line.len() > nouns::LONGEST_LINE && self.nouns.is_in(line));
+        let mut pieces = long.flat_map(|line| line.as_bytes().chunks(nouns::LONGEST_LINE)).map(String::from_utf8_lossy);
+        let is_plain = |phrase: &Phrase| phrase.footing >= Footing::Prominent;
+        Ok(pieces.any(|piece| {
+            self.nouns.is_in(&piece) && phrases::find(&piece, self.nouns, &self.own_names).iter().any(is_plain)
+        }))
     }
 
     /// None for a file that is past the limits.

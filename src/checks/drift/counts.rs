@@ -29,15 +29,18 @@ struct Account<'a, 'r> {
 
 impl Account<'_, '_> {
     fn claims(&self, paths: &[RepoPath]) -> Result<Vec<Claim>> {
-        Ok(self.claims_of_each(paths)?.into_iter().flatten().flatten().collect())
+        Ok(self.claims_of_each(paths)?.into_iter().flat_map(|(claims, _)| claims).collect())
     }
 
-    /// None for a file that is past the limits.
-    fn claims_of_each(&self, paths: &[RepoPath]) -> Result<Vec<Option<Vec<Claim>>>> {
+    /// With whether they are all that the file has.
+    fn claims_of_each(&self, paths: &[RepoPath]) -> Result<Vec<(Vec<Claim>, bool)>> {
         let (tree, inventory, nouns) =
             (self.knowledge.tree(self.tree), self.knowledge.inventory(self.tree)?, Nouns::new(self.declared)?);
         let reader = Reader::new(&tree, &inventory, &nouns)?;
-        parallel::try_map(paths, |path| reader.claims(path))
+        parallel::try_map(paths, |path| match reader.claims(path)? {
+            Some(claims) => Ok((claims, !reader.misses_a_count(path)?)),
+            None => Ok((Vec::new(), false)),
+        })
     }
 
     fn tally(&self, claim: &Claim) -> Result<Option<Tally>> {
@@ -128,9 +131,9 @@ pub fn judge(
     let now = account(tip.tree.id);
     let mut wrong = Vec::new();
     let read = now.claims_of_each(paths)?;
-    let unread: Vec<_> = paths.iter().zip(&read).filter(|(_, claims)| claims.is_none()).map(|(path, _)| path).collect();
+    let unread: Vec<_> = paths.iter().zip(&read).filter(|(_, (_, is_whole))| !is_whole).map(|(path, _)| path).collect();
     super::note_unread(outcome, &unread);
-    let claims = keyed(read.into_iter().flatten().flatten().collect());
+    let claims = keyed(read.into_iter().flat_map(|(claims, _)| claims).collect());
     let tallies = parallel::try_map(&claims, |(_, claim)| now.tally(claim))?;
     for ((key, claim), tally) in claims.into_iter().zip(tallies) {
         wrong.extend(tally.filter(|tally| !tally.bears_out(&claim)).map(|tally| (key, claim, tally)));

@@ -25,7 +25,7 @@ use crate::path::RepoPath;
 const MOST: usize = 2000;
 
 fn note_unread(outcome: &mut Outcome, paths: &[&RepoPath]) {
-    note_limit(outcome, "drift", paths, "4 MiB, 2,000 counts or indexes, and 16 KiB for a line with a count");
+    note_limit(outcome, "drift", paths, "4 MiB, 2,000 counts or indexes, and 4,000 bytes for a line with a count");
 }
 
 pub struct DriftCheck;
@@ -80,6 +80,7 @@ fn edited(tip: &Tip<'_>) -> Result<Vec<RepoPath>> {
             let has_column =
                 || anyhow::Ok(tip.tree.text_at(path)?.is_some_and(|text| tables::has_column(&text, &nouns)));
             Ok(!nouns.lines_that_may_count(&added).is_empty()
+                || edit.added.iter().any(|line| line.len() > nouns::LONGEST_LINE && nouns.is_in(line))
                 || edit.added.iter().any(|line| nouns.is_left_open(line))
                 || (added.contains('|') && has_column()?))
         };

@@ -14,7 +14,7 @@ const SPELLED: &str = "two three four five six seven eight nine ten eleven twelv
 /// How many bytes may stand between a number and its noun.
 const REACH: usize = 70;
 /// A longer line is data.
-const LONGEST_LINE: usize = 4000;
+pub const LONGEST_LINE: usize = 4000;
 
 pub fn spelled(word: &[u8]) -> Option<usize> {
     let is_long_enough = (3..=9).contains(&word.len());

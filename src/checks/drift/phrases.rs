@@ -81,18 +81,19 @@ impl Token {
 /// Comments, plain tags and emphasis are passed over. So are a URL's escaped spaces, since badges are URLs.
 fn tokens(line: &str) -> Vec<Token> {
     let (mut tokens, mut at) = (Vec::new(), 0);
+    let ticks: Vec<_> = memchr::memchr_iter(b'`', line.as_bytes()).collect();
     while let Some(first) = line[at..].chars().next() {
         let rest = &line[at..];
         let tag = || {
-            rest.split_once('>')
-                .map(|(tag, _)| tag)
-                .filter(|tag| tag[1..].trim_start_matches('/').chars().all(char::is_alphanumeric))
+            let name = rest[1..].trim_start_matches('/');
+            let after = name.trim_start_matches(char::is_alphanumeric);
+            after.starts_with('>').then(|| &rest[..rest.len() - after.len()])
         };
         let (length, text) = match first {
             '<' if rest.starts_with("<!--") => (rest.find("-->").map_or(rest.len(), |end| end + 3), None),
             '<' if tag().is_some() => (tag().map_or(1, |tag| tag.len() + 1), None),
             '&' if rest.starts_with("&nbsp;") => (6, None),
-            '`' if is_around_number(line, at) => (1, None),
+            '`' if is_around_number(line, at, &ticks) => (1, None),
             '%' if rest.starts_with("%20") => (3, None),
             '%' if rest.starts_with("%2B") => (3, Some("+")),
             '%' if rest.get(1..3).is_some_and(|code| u8::from_str_radix(code, 16).is_ok()) => (3, Some("·")),
@@ -117,8 +118,8 @@ fn tokens(line: &str) -> Vec<Token> {
 }
 
 /// Whether the backtick at `at` opens or closes code that is only a number.
-fn is_around_number(line: &str, at: usize) -> bool {
-    let inside = if line[..at].matches('`').count().is_multiple_of(2) {
+fn is_around_number(line: &str, at: usize, ticks: &[usize]) -> bool {
+    let inside = if ticks.partition_point(|tick| *tick < at).is_multiple_of(2) {
         line[at + 1..].split('`').next()
     } else {
         line[..at].rsplit('`').next()
@@ -361,10 +362,10 @@ impl Line<'_> {
         let counted = |wanted: &dyn Fn(&str) -> bool| {
             (0..self.tokens.len()).any(|at| self.tokens[at].number().is_some() && wanted(self.word(at + 1)))
         };
-        let is_sum = counted(&|word| word == "free") && counted(&|word| WORDS.counts.paid.has(word));
+        let is_sum = || counted(&|word| word == "free") && counted(&|word| WORDS.counts.paid.has(word));
         let label = self.word(at + 1);
         let is_bare = !self.word(at + 2).starts_with(char::is_alphanumeric) || self.word(at + 2) == "and";
-        (is_sum && is_bare && (is_tier(label) || label == "total"))
+        (is_bare && (is_tier(label) || label == "total") && is_sum())
             .then(|| Phrase { labels: vec![label.to_owned()], ..start("skill".into(), Footing::Prominent) })
     }
 }

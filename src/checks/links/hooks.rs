@@ -90,7 +90,8 @@ fn in_settings(tip: &Tip<'_>, tree: &Tree<'_>, path: &RepoPath) -> Result<(Vec<I
             {
                 continue;
             }
-            if found.len() == MOST_DEAD {
+            let is_on_long_line = |(at, _)| page.line(at).len() > LONGEST_LINE;
+            if found.len() == MOST_DEAD || page.text.match_indices(written).any(is_on_long_line) {
                 return Ok((found, false));
             }
             let fate = if tree.id == tip.tree.id { Fate::of(tip, &script)? } else { Fate::default() };
@@ -110,10 +111,6 @@ fn in_settings(tip: &Tip<'_>, tree: &Tree<'_>, path: &RepoPath) -> Result<(Vec<I
                 .at(path, places.first().map(|(_, (line, _))| *line));
             for ((at, (line, span)), after) in places.into_iter().zip(std::iter::repeat(after).map_while(|after| after))
             {
-                if span.len() > LONGEST_LINE {
-                    is_whole = false;
-                    continue;
-                }
                 let after = if written.starts_with("./") { format!("./{after}") } else { after };
                 finding.mends.push(Mend::Text {
                     path: path.clone(),

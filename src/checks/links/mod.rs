@@ -33,7 +33,9 @@ use fate::Fate;
 const LONGEST_OWN_REFERENCE: usize = 50_000;
 /// For one file. Judging each reads the file again.
 const MOST_DEAD: usize = 1000;
-const LIMITS: &str = "4 MiB, 1,000 dead references, and 16 KiB for a line that has one";
+/// Each path that a page names is tried from each folder above it.
+const DEEPEST: usize = 100;
+const LIMITS: &str = "4 MiB, 100 folders deep, 1,000 dead references, and 16 KiB for a line that has one";
 
 pub struct LinksCheck;
 
@@ -50,13 +52,14 @@ impl Check for LinksCheck {
     fn judge(&self, context: &Context<'_, '_>, outcome: &mut Outcome) -> Result<()> {
         for tip in context.tips() {
             let lost = tip.lost()?;
-            let pages = pages_in_view(tip, &lost)?;
+            let (pages, deep): (Vec<_>, Vec<_>) =
+                pages_in_view(tip, &lost)?.into_iter().partition(|path| path.folders().count() <= DEEPEST);
             let suspects: Vec<_> =
                 parallel::try_map(&pages, |path| suspects_in(tip, path, &lost))?.into_iter().flatten().collect();
             // Read once here, and not by each thread that first needs it.
             (!suspects.is_empty()).then(|| tip.past()).transpose()?;
             let found = parallel::try_map(&suspects, |(source, dead)| judge_all(tip, source, dead))?;
-            let mut unread = Vec::new();
+            let mut unread = Vec::from_iter(&deep);
             for path in &pages {
                 unread.extend(tip.tree.is_too_large(path)?.then_some(path));
             }

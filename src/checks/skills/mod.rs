@@ -8,7 +8,33 @@ use anyhow::Result;
 
 use super::tip::Tip;
 use super::{Check, Context, Outcome};
-use crate::knowledge::Knowledge;
+use crate::knowledge::inventory::plugins;
+use crate::knowledge::{Knowledge, conventions, hooks};
+use crate::text;
+
+/// Manifests and settings that are no JSON add nothing to the inventory, and their hooks are not checked.
+fn note_unreadable(tip: &Tip<'_>, outcome: &mut Outcome) -> Result<()> {
+    let mut unreadable = Vec::new();
+    for path in tip.paths_in_view()?.iter() {
+        let home = plugins::root_of(path).or_else(|| hooks::home_of(path));
+        if home.is_some_and(|home| !conventions::holds_samples(&home))
+            && let Some(file) = tip.tree.file(path)?
+            && tip
+                .tree
+                .text(file.blob)?
+                .is_none_or(|text| !text.trim().is_empty() && hooks::parse_json(&text).is_none())
+        {
+            unreadable.push(path.to_string());
+        }
+    }
+    if !unreadable.is_empty() {
+        let paths = text::listed(&unreadable);
+        outcome.note(format!(
+            "the plugins and hooks of {paths} are not checked: it is not valid JSON of up to 4 MiB. Mend it"
+        ));
+    }
+    Ok(())
+}
 
 pub struct SkillsCheck;
 
@@ -27,6 +53,7 @@ impl Check for SkillsCheck {
             let is_everywhere = tip.is_survey || tip.changes_inventory()?;
             let inventory = |tree| context.knowledge.inventory(tree);
             if is_everywhere {
+                note_unreadable(tip, outcome)?;
                 tip.raise_grouped(outcome, loading::ALIKE, |tree| loading::faults(&*inventory(tree.id)?, tree))?;
                 tip.raise(outcome, |tree| {
                     let (inventory, owners) = (inventory(tree.id)?, &tip.update.config().skills.owners);

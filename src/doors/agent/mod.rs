@@ -72,7 +72,7 @@ pub fn answer(flags: &Flags, input: impl Read) -> Reply {
         Some(Unread::Excess(limit)) => Decision::Deny(format!(
             "its input is past the limit of {limit}, so it was not checked. Do the work in smaller calls."
         )),
-        Some(Unread::Malformed(json)) if may_matter(&json.replace("\\n", " ").replace("\\t", " ")) => {
+        Some(Unread::Malformed(json)) if may_matter(&json.replace('\0', "").replace("\\n", " ").replace("\\t", " ")) => {
             Decision::Deny("it seems to push or to change the gate, and the host's payload cannot be read. Ask the person to run it, and to run `steward doctor`.".into())
         }
         _ if matches!(request.action, Action::Other) => Decision::Silent,
