@@ -27,6 +27,18 @@ pub fn encode_like(original: &[u8], text: &str) -> Vec<u8> {
     bytes
 }
 
+/// How `text` was saved, if that hides its lines from a reader.
+pub fn illegibility(text: &str) -> Option<&'static str> {
+    let start = &text.as_bytes()[..text.len().min(8)];
+    if start.iter().filter(|byte| **byte == 0).count() > 1 {
+        Some("it is UTF-16 with no byte order mark; save it as UTF-8")
+    } else {
+        let body = text.trim_end();
+        (!body.contains('\n') && body.contains('\r'))
+            .then_some("its lines end in carriage returns alone; save it with line feeds")
+    }
+}
+
 pub fn newline_of(text: &str) -> &'static str {
     if text.contains("\r\n") { "\r\n" } else { "\n" }
 }

@@ -43,7 +43,7 @@ impl GitleaksIgnore {
                 line: number.parse().ok()?,
             })
         };
-        let entries: HashSet<_> = text.lines().filter_map(parse).collect();
+        let entries: HashSet<_> = text.split(['\r', '\n']).filter_map(parse).collect();
         Ok(Self { places: entries.iter().map(|entry| (entry.path.clone(), entry.line)).collect(), entries })
     }
 

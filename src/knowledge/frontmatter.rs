@@ -16,6 +16,8 @@ pub struct Document<'t> {
     /// The line before the first of `yaml`.
     opening: usize,
     is_unclosed: bool,
+    /// Why frontmatter that is there cannot be seen.
+    pub illegibility: Option<&'static str>,
     pub body: &'t str,
 }
 
@@ -36,7 +38,9 @@ pub enum Flaw {
 
 impl<'t> Document<'t> {
     pub fn new(text: &'t str) -> Self {
-        let absent = Self { entries: Vec::new(), yaml: "", opening: 0, is_unclosed: false, body: text };
+        let illegibility =
+            text.trim_start_matches('\0').starts_with('-').then(|| crate::text::illegibility(text)).flatten();
+        let absent = Self { entries: Vec::new(), yaml: "", opening: 0, is_unclosed: false, illegibility, body: text };
         let is_fence = |line: &str| line.trim_end() == "---";
         let start = text.trim_start();
         let Some(first) = start.split_inclusive('\n').next().filter(|line| is_fence(line)) else { return absent };
@@ -50,7 +54,7 @@ impl<'t> Document<'t> {
             return absent;
         }
         let body = if after.is_empty() { text } else { after.split_once('\n').map_or("", |(_, body)| body) };
-        Self { entries, yaml, opening, is_unclosed: after.is_empty(), body }
+        Self { entries, yaml, opening, is_unclosed: after.is_empty(), illegibility, body }
     }
 
     pub fn keys(&self) -> impl Iterator<Item = (&'t str, usize)> {
@@ -69,6 +73,9 @@ impl<'t> Document<'t> {
     /// As much as can be read of what the author meant, and the gravest flaw.
     pub fn read<T: DeserializeOwned + Default>(&self) -> (T, Option<Flaw>) {
         let broken = |reason: &str, line| Some(Flaw::Broken { reason: reason.into(), line });
+        if let Some(reason) = self.illegibility {
+            return (T::default(), broken(reason, 1));
+        }
         let (value, flaw) = if self.yaml.len() > LARGEST || self.is_unclosed {
             (self.salvage(), broken("it is over the limit of 8 KiB", self.opening))
         } else {
@@ -149,11 +156,22 @@ fn reason_of(error: &serde_yaml::Error) -> String {
     }
 }
 
+fn indent_of(line: &str) -> &str {
+    &line[..line.len() - line.trim_start_matches(' ').len()]
+}
+
 fn entries(yaml: &str, first_line: usize) -> Vec<Entry<'_>> {
     let mut starts = Vec::new();
     let mut at = 0;
+    // All of it may be indented alike.
+    let first = yaml.lines().find(|line| !line.trim().is_empty() && !line.trim_start().starts_with('#'));
+    let indent = first.map_or("", indent_of);
     for (index, line) in yaml.split_inclusive('\n').enumerate() {
-        let key = line.split_once(':').map(|(key, _)| key.trim_end().trim_matches(['"', '\'']));
+        let key = line
+            .strip_prefix(indent)
+            .unwrap_or(line)
+            .split_once(':')
+            .map(|(key, _)| key.trim_end().trim_matches(['"', '\'']));
         let is_key = |key: &&str| {
             key.starts_with(char::is_alphabetic) && key.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c))
         };
@@ -177,13 +195,14 @@ impl Entry<'_> {
             return self.text.to_owned();
         }
         let lines: Vec<_> = value.lines().map(str::trim).filter(|line| !line.starts_with('#')).collect();
-        format!("{}: {}\n", self.key, quoted(lines.join(" ").trim()))
+        format!("{}{}: {}\n", indent_of(self.text), self.key, quoted(lines.join(" ").trim()))
     }
 
     fn with_quoted_items(&self) -> String {
+        let indent = indent_of(self.text);
         let item = |line: &str| match line.trim().strip_prefix("- ").filter(|item| !item.starts_with(['"', '\''])) {
-            Some(item) => format!("  - {}\n", quoted(item.trim())),
-            None if line.trim().starts_with("- ") => format!("  {}\n", line.trim()),
+            Some(item) => format!("{indent}  - {}\n", quoted(item.trim())),
+            None if line.trim().starts_with("- ") => format!("{indent}  {}\n", line.trim()),
             None => format!("{line}\n"),
         };
         self.text.lines().map(item).collect()

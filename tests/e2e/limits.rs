@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::support::agent::payload;
-use crate::support::{Output, Repo, as_saved, rule, utf16};
+use crate::support::{Output, Repo, as_saved, rule, tokens, utf16};
 
 const SHORTCUT: &str = "git push --no-verify";
 const RULE: &str = ".claude/rules/r.md";
@@ -207,6 +207,39 @@ fn a_page_past_a_limit_is_named() {
     capped(&repo, "steward check --format json").finds(&["warning links/broken README.md:60001"]);
     repo.write(&("a/".repeat(101) + "deep.md"), "Text.");
     capped(&repo, "steward check").says("deep.md: the limit for a file");
+}
+
+#[test]
+fn a_file_whose_lines_cannot_be_seen_is_named_with_the_cause() {
+    let repo = Repo::new();
+    let ways: [(fn(&str) -> Vec<u8>, &str); 3] = [
+        (|text| text.replace('\n', "\r").into(), "carriage returns alone"),
+        (|text| utf16(text, u16::to_le_bytes), "no byte order mark"),
+        (|text| utf16(text, u16::to_be_bytes), "no byte order mark"),
+    ];
+    for (save, cause) in ways {
+        repo.write(RULE, save(&rule("steward:\n  forbid: bad", "Text.")));
+        repo.write(".claude/agents/a.md", save(&rule("name: a\ndescription: Is a.", "Text.")));
+        repo.write("README.md", save("# Title\n\nText.\n"));
+        let output = repo.check("").exits(1);
+        let output = output
+            .finds(&["error rules/invalid .claude/rules/r.md:1", "warning skills/frontmatter .claude/agents/a.md:1"]);
+        assert!(output.findings().iter().all(|finding| finding["message"].to_string().contains(cause)));
+        output.says("README.md may be misread");
+    }
+}
+
+#[test]
+fn another_letter_case_is_named_and_other_line_ends_are_read() {
+    let repo = Repo::new();
+    repo.write(".claude/Rules/r.md", "Text.");
+    repo.write(".claude-plugin/Plugin.json", "{}");
+    repo.write(".claude/rules/Fine.md", "Text.");
+    repo.write(".claude/agents/a.md", rule("Name: a\ndescription: Is a.", "Text."));
+    repo.write(".gitleaksignore", "# Why.\rx.txt:github-pat:1\r");
+    repo.commit("x.txt", tokens::github(), "feat: x");
+    let output = repo.passes("").says("letter case: .claude-plugin/Plugin.json and .claude/Rules/r.md. Rename");
+    output.says("`Name:` is written `name:`").says("1 accepted");
 }
 
 #[test]

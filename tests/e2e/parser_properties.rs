@@ -59,7 +59,11 @@ fn frontmatter_gives_the_same_value_in_every_style() {
         let mut entries: Vec<_> = others.into_iter().filter(|_| random.bool()).map(str::to_owned).collect();
         entries.extend([format!("name: {}", pick(&mut random, &styles)), "description: Does it.".into()]);
         random.shuffle(&mut entries);
-        let text = rule(&entries.join("\n"), "---\nname: no\n---");
+        let indent = pick(&mut random, &["", "", "  "]);
+        let text = rule(
+            &format!("{indent}{}", entries.join("\n").replace('\n', &format!("\n{indent}"))),
+            "---\nname: no\n---",
+        );
         repo.write(&format!("skills/s{number}/SKILL.md"), saved(any_way(&mut random), &text));
         expected.insert(name);
     }

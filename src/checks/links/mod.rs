@@ -62,6 +62,9 @@ impl Check for LinksCheck {
             let mut unread = Vec::from_iter(&deep);
             for path in &pages {
                 unread.extend(tip.tree.is_too_large(path)?.then_some(path));
+                if let Some(why) = tip.tree.text_at(path)?.and_then(|text| crate::text::illegibility(&text)) {
+                    outcome.note(format!("the links and counts of {path} may be misread: {why}"));
+                }
             }
             let cut_short = suspects.iter().zip(&found).filter(|(_, (_, is_whole))| !is_whole);
             unread.extend(cut_short.map(|((source, _), _)| &source.path));

@@ -9,7 +9,9 @@ use anyhow::Result;
 use super::tip::Tip;
 use super::{Check, Context, Outcome};
 use crate::knowledge::inventory::plugins;
+use crate::knowledge::rules::Format;
 use crate::knowledge::{Knowledge, conventions, hooks};
+use crate::path::RepoPath;
 use crate::text;
 
 /// Manifests and settings that are no JSON add nothing to the inventory, and their hooks are not checked.
@@ -36,6 +38,24 @@ fn note_unreadable(tip: &Tip<'_>, outcome: &mut Outcome) -> Result<()> {
     Ok(())
 }
 
+/// Such a file works for its author on macOS or Windows, and is nothing to steward or to a host on Linux.
+fn note_miscased(tip: &Tip<'_>, outcome: &mut Outcome) -> Result<()> {
+    let is_read = |path: &RepoPath| {
+        Format::locate(path).is_some() || plugins::root_of(path).or_else(|| hooks::home_of(path)).is_some()
+    };
+    let mut miscased = Vec::new();
+    for path in tip.paths_in_view()?.iter().filter(|path| path.bytes().starts_with(b".")) {
+        if !is_read(path) && is_read(&RepoPath::new(&*path.lower())) && tip.tree.has(path.bytes())? {
+            miscased.push(path.to_string());
+        }
+    }
+    if !miscased.is_empty() {
+        outcome
+            .note(format!("not read, because of the letter case: {}. Rename to lower case", text::listed(&miscased)));
+    }
+    Ok(())
+}
+
 pub struct SkillsCheck;
 
 impl Check for SkillsCheck {
@@ -50,6 +70,7 @@ impl Check for SkillsCheck {
 
     fn judge(&self, context: &Context<'_, '_>, outcome: &mut Outcome) -> Result<()> {
         for tip in context.tips() {
+            note_miscased(tip, outcome)?;
             let is_everywhere = tip.is_survey || tip.changes_inventory()?;
             let inventory = |tree| context.knowledge.inventory(tree);
             if is_everywhere {

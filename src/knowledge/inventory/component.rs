@@ -112,7 +112,12 @@ impl Component {
         let document = Document::new(&text);
         let (keys, flaw) = document.read::<Keys>();
         let has = |key| document.line_of(key).is_some();
+        let miscased = document.keys().find(|(key, _)| key.eq_ignore_ascii_case("name"));
+        let miscased = miscased.filter(|_| kind == Kind::Agent && standing == Standing::IfNamed && !has("name"));
+        let flaw =
+            miscased.map(|(key, line)| Flaw::Broken { reason: format!("`{key}:` is written `name:`"), line }).or(flaw);
         match standing {
+            _ if document.illegibility.is_some() || miscased.is_some() => {}
             Standing::IfDescribed if !has("name") && !has("description") => return None,
             Standing::IfNamed if !has("name") => return None,
             _ => {}
