@@ -9,6 +9,13 @@ use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEn
 /// A paragraph above a row of dashes is a heading too, and no more of it than this is kept.
 const LONGEST_HEADING: usize = 1000;
 
+/// The parser keeps about a hundred bytes for each.
+const MOST_MARKS: usize = 500_000;
+
+pub fn has_too_much_markup(text: &str) -> bool {
+    text.len() > MOST_MARKS && text.bytes().filter(|byte| b"\n[]*_<>|`&\\".contains(byte)).count() > MOST_MARKS
+}
+
 pub struct Heading {
     pub level: usize,
     /// Without its markup.
@@ -40,6 +47,8 @@ pub struct Listing {
 pub struct Page {
     pub text: Arc<str>,
     line_starts: Vec<usize>,
+    /// It is past a limit, so nothing is known of its structure.
+    pub is_unread: bool,
     pub headings: Vec<Heading>,
     pub links: Vec<Link>,
     /// Inline code, with its backticks.
@@ -68,6 +77,14 @@ impl Page {
     pub fn plain(text: Arc<str>) -> Self {
         let starts = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1);
         Self { line_starts: [0].into_iter().chain(starts).collect(), text, ..Self::default() }
+    }
+
+    /// `text` is None for a file that is too large.
+    pub fn within_limits(text: Option<Arc<str>>) -> Self {
+        match text {
+            Some(text) if !has_too_much_markup(&text) => Self::parse(text),
+            text => Self { is_unread: true, ..Self::plain(text.unwrap_or_default()) },
+        }
     }
 
     pub fn parse(text: Arc<str>) -> Self {

@@ -112,7 +112,7 @@ impl<'r> Tree<'r> {
     }
 
     pub fn page(&self, blob: Oid) -> Result<Arc<Page>> {
-        self.shelf.pages.get(&blob, || Ok(Arc::new(Page::parse(self.text(blob)?.unwrap_or_default()))))
+        self.shelf.pages.get(&blob, || Ok(Arc::new(Page::within_limits(self.text(blob)?))))
     }
 
     /// Another tree of the same repository.

@@ -10,6 +10,10 @@ use super::{Memory, moment};
 use crate::scanner::Redactor;
 use crate::text;
 
+/// An import is held in memory whole, several times over.
+const LARGEST: usize = 64 << 20;
+const MOST_ENTRIES: usize = 200_000;
+
 #[derive(Serialize, Deserialize)]
 struct ExportedEntry {
     kind: String,
@@ -53,6 +57,10 @@ impl Load {
     }
 
     pub fn of_export(json: &str, redactor: &Redactor) -> Result<Self> {
+        ensure!(
+            json.len() <= LARGEST && json.matches("\"kind\"").nth(MOST_ENTRIES).is_none(),
+            "it is over the limit of 64 MiB or 200,000 entries; split its `entries` among several files"
+        );
         let export: Export = serde_json::from_str(json)
             .context("it is neither what `steward memory export` writes nor MemStack's database")?;
         ensure!(export.version <= 1, "it is from a newer steward; upgrade steward");

@@ -176,8 +176,8 @@ fn huge_files_are_named_when_new_and_block_nothing_once_old() {
     let output = output.says("links did not check all of").says("drift did not check all of");
     output.says("hooks of .claude/settings.json are not checked");
     repo.publish("");
-    repo.commit("c.txt", "good\n", "feat: c");
-    repo.passes("").lacks("not check");
+    repo.commit("c.md", "[Good](README.md#unknown)\n", "feat: c");
+    repo.passes("").lacks("not check").lacks("warning");
     repo.commit("c.txt", "bad\n", "feat: c");
     repo.blocks("", "rules/forbidden");
 }
@@ -193,6 +193,7 @@ fn a_page_past_a_limit_is_named() {
     let pages = [
         (dead(1000), dead(1001), "links"),
         (on_one_line(16_000), on_one_line(17_000), "links"),
+        ("[".repeat(500_000), "[".repeat(500_001), "links"),
         (counts(2000), counts(2001), "drift"),
         ("This has 1 skill. ".to_owned() + &"a".repeat(3900), "This plugin has 1 skill. ".repeat(200), "drift"),
         (indexes(2000), indexes(2001), "drift"),
@@ -240,6 +241,17 @@ fn another_letter_case_is_named_and_other_line_ends_are_read() {
     repo.commit("x.txt", tokens::github(), "feat: x");
     let output = repo.passes("").says("letter case: .claude-plugin/Plugin.json and .claude/Rules/r.md. Rename");
     output.says("`Name:` is written `name:`").says("1 accepted");
+}
+
+#[test]
+fn an_export_past_its_limit_is_not_imported() {
+    let repo = Repo::new();
+    let entry = json!({ "kind": "note", "text": "Lock first" });
+    repo.write("../export", format!("{{\"entries\": [{}{entry}]}}", format!("{entry},").repeat(200_000)));
+    capped(&repo, "steward memory import ../export").exits(2).says("200,000 entries");
+    repo.sh("steward memory export").lacks("Lock first");
+    repo.write("../export", json!({ "entries": [entry] }).to_string());
+    capped(&repo, "steward memory import ../export && steward memory export").exits(0).says("Lock first");
 }
 
 #[test]

@@ -8,7 +8,7 @@ use super::phrases::{self, Footing, Phrase};
 use super::{MOST, tables, trees};
 use crate::knowledge::conventions::{self, WORDS, slug, words};
 use crate::knowledge::inventory::{self, Inventory, Kind, places, plugins};
-use crate::knowledge::markdown::Page;
+use crate::knowledge::markdown::{Page, has_too_much_markup};
 use crate::knowledge::tree::Tree;
 use crate::path::RepoPath;
 use crate::text::{LONGEST_LINE, line_around};
@@ -155,7 +155,7 @@ impl<'a, 'r> Reader<'a, 'r> {
     /// None for a file that is past the limits.
     pub fn claims(&self, path: &RepoPath) -> Result<Option<Vec<Claim>>> {
         let Some(file) = self.tree.file(path)?.filter(|file| file.path == *path) else { return Ok(Some(Vec::new())) };
-        let Some(text) = self.tree.text(file.blob)? else { return Ok(None) };
+        let Some(text) = self.tree.text(file.blob)?.filter(|text| !has_too_much_markup(text)) else { return Ok(None) };
         let (mut lines, mut found) = (self.nouns.lines_that_may_count(&text), 0);
         lines.retain(|(_, line)| {
             let phrases = if found > MOST { 0 } else { phrases::find(line, self.nouns, &self.own_names).len() };

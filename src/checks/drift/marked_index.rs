@@ -56,6 +56,9 @@ fn stale(tree: &Tree<'_>, inventory: &Inventory, path: &RepoPath) -> Result<Vec<
         return Ok(Vec::new());
     }
     let page = tree.page(file.blob)?;
+    if page.is_unread {
+        return Ok(Vec::new());
+    }
     let mut findings = Vec::new();
     let marks: Vec<_> = page
         .lines()

@@ -25,7 +25,12 @@ use crate::path::RepoPath;
 const MOST: usize = 2000;
 
 fn note_unread(outcome: &mut Outcome, paths: &[&RepoPath]) {
-    note_limit(outcome, "drift", paths, "4 MiB, 2,000 counts or indexes, and 4,000 bytes for a line with a count");
+    note_limit(
+        outcome,
+        "drift",
+        paths,
+        "4 MiB, 500,000 marks, 2,000 counts or indexes, and 4,000 bytes for a line with a count",
+    );
 }
 
 pub struct DriftCheck;

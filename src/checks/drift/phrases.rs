@@ -1,5 +1,6 @@
 //! The phrases of one line that count something: `12 skills`, `Skills: 12`, a badge or a marker.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use super::nouns::{self, Nouns};
@@ -133,10 +134,12 @@ struct Line<'a> {
     nouns: &'a Nouns,
     /// What the project calls itself.
     own_names: &'a [String],
+    /// Whether it counts both free and paid ones.
+    is_sum: OnceCell<bool>,
 }
 
 pub fn find(text: &str, nouns: &Nouns, own_names: &[String]) -> Vec<Phrase> {
-    let line = Line { text, tokens: tokens(text), nouns, own_names };
+    let line = Line { text, tokens: tokens(text), nouns, own_names, is_sum: OnceCell::new() };
     let mut found = line.badges_and_markers();
     for (at, token) in line.tokens.iter().enumerate() {
         let is_known = found.iter().any(|phrase| phrase.digits == token.span);
@@ -365,7 +368,7 @@ impl Line<'_> {
         let is_sum = || counted(&|word| word == "free") && counted(&|word| WORDS.counts.paid.has(word));
         let label = self.word(at + 1);
         let is_bare = !self.word(at + 2).starts_with(char::is_alphanumeric) || self.word(at + 2) == "and";
-        (is_bare && (is_tier(label) || label == "total") && is_sum())
+        (is_bare && (is_tier(label) || label == "total") && *self.is_sum.get_or_init(is_sum))
             .then(|| Phrase { labels: vec![label.to_owned()], ..start("skill".into(), Footing::Prominent) })
     }
 }

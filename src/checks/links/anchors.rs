@@ -50,6 +50,7 @@ pub(super) fn is_missing(page: &Page, anchor: &str) -> bool {
     };
     !matches!(&*wanted, "" | "top" | "readme" | "readmetop")
         && !is_line
+        && !page.is_unread
         && !anchors(page).contains(&wanted)
         && !page.is_generated.get_or_init(|| GENERATED.iter().any(is_generated))
 }

@@ -20,7 +20,7 @@ use super::{Check, Context, Outcome};
 use crate::finding::{Finding, Mend, Severity};
 use crate::knowledge::inventory::places::Standing;
 use crate::knowledge::inventory::{Component, Kind};
-use crate::knowledge::markdown::Page;
+use crate::knowledge::markdown::{Page, has_too_much_markup};
 use crate::knowledge::rules::{Format, copies};
 use crate::knowledge::tree::Tree;
 use crate::knowledge::{Knowledge, conventions, inventory};
@@ -35,7 +35,8 @@ const LONGEST_OWN_REFERENCE: usize = 50_000;
 const MOST_DEAD: usize = 1000;
 /// Each path that a page names is tried from each folder above it.
 const DEEPEST: usize = 100;
-const LIMITS: &str = "4 MiB, 100 folders deep, 1,000 dead references, and 16 KiB for a line that has one";
+const LIMITS: &str =
+    "4 MiB, 500,000 marks, 100 folders deep, 1,000 dead references, and 16 KiB for a line that has one";
 
 pub struct LinksCheck;
 
@@ -61,8 +62,10 @@ impl Check for LinksCheck {
             let found = parallel::try_map(&suspects, |(source, dead)| judge_all(tip, source, dead))?;
             let mut unread = Vec::from_iter(&deep);
             for path in &pages {
-                unread.extend(tip.tree.is_too_large(path)?.then_some(path));
-                if let Some(why) = tip.tree.text_at(path)?.and_then(|text| crate::text::illegibility(&text)) {
+                let Some(file) = tip.tree.file(path)? else { continue };
+                let text = tip.tree.text(file.blob)?.filter(|text| !has_too_much_markup(text));
+                unread.extend(text.is_none().then_some(path));
+                if let Some(why) = text.and_then(|text| crate::text::illegibility(&text)) {
                     outcome.note(format!("the links and counts of {path} may be misread: {why}"));
                 }
             }
@@ -139,7 +142,7 @@ impl<'a, 'r> Source<'a, 'r> {
     /// None for a link, which is judged where it leads, and for a rule's copy.
     fn open(tree: &'a Tree<'r>, path: &RepoPath) -> Result<Option<Self>> {
         let Some(file) = tree.file(path)?.filter(|file| file.path == *path) else { return Ok(None) };
-        let text = tree.text(file.blob)?.unwrap_or_default();
+        let text = tree.text(file.blob)?.filter(|text| !has_too_much_markup(text)).unwrap_or_default();
         let mut folders = vec![(RepoPath::default(), tree.folder(tree.id)?)];
         for folder in path.folders().map(RepoPath::new) {
             if let Some(Item::Folder(id)) = folders[0].1.get(folder.name().as_bytes()) {
