@@ -213,7 +213,8 @@ fn a_page_past_a_limit_is_named() {
 #[test]
 fn a_file_whose_lines_cannot_be_seen_is_named_with_the_cause() {
     let repo = Repo::new();
-    let ways: [(fn(&str) -> Vec<u8>, &str); 3] = [
+    type Save = fn(&str) -> Vec<u8>;
+    let ways: [(Save, &str); 3] = [
         (|text| text.replace('\n', "\r").into(), "carriage returns alone"),
         (|text| utf16(text, u16::to_le_bytes), "no byte order mark"),
         (|text| utf16(text, u16::to_be_bytes), "no byte order mark"),
