@@ -1,12 +1,20 @@
 //! Every change that steward makes to files: shown as a diff, or applied by rename.
 
-use std::fs;
-use std::io::{ErrorKind, Write};
+mod turn;
+
+use std::collections::BTreeSet;
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::{fmt, fs};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
+use tempfile::{NamedTempFile, TempPath};
 
+pub use turn::lock;
+
+use crate::path::RepoPath;
 use crate::text;
+use turn::Turn;
 
 /// What is at a path.
 #[derive(Clone, Debug, PartialEq)]
@@ -25,6 +33,7 @@ impl Entry {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(Self::Absent),
             Err(error) => Err(error),
             Ok(meta) if meta.is_symlink() => fs::read_link(path).map(Self::Link),
+            Ok(meta) if !meta.is_file() => Err(io::Error::other("it is not a regular file")),
             Ok(meta) => fs::read(path).map(|bytes| Self::File { bytes, mode: mode_of(&meta) }),
         };
         read().with_context(|| format!("cannot read {}", path.display()))
@@ -43,27 +52,60 @@ impl Entry {
         }
     }
 
-    /// Makes `path` hold this entry in one step, so that no reader sees half of it.
+    /// Makes `path` hold this entry in one step, so that no reader sees half of it. Unlike a plan, it waits for nothing.
     pub fn put(&self, path: &Path) -> Result<()> {
-        let folder = path.parent().unwrap_or(Path::new("."));
-        let put = || -> std::io::Result<()> {
-            match self {
-                Self::Absent => fs::remove_file(path),
-                Self::File { bytes, mode } => {
-                    fs::create_dir_all(folder)?;
-                    let mut file = tempfile::Builder::new().prefix(".steward").tempfile_in(folder)?;
-                    file.write_all(bytes)?;
-                    set_mode(file.as_file(), *mode)?;
-                    file.persist(path).map(drop).map_err(|error| error.error)
-                }
-                Self::Link(target) => {
-                    fs::create_dir_all(folder)?;
-                    let link = tempfile::Builder::new().prefix(".steward").make_in(folder, |at| symlink(target, at))?;
-                    link.persist(path).map_err(|error| error.error)
-                }
-            }
-        };
-        put().with_context(|| format!("cannot write {}", path.display()))
+        self.put_from_beside(path, false).with_context(|| format!("cannot write {}", path.display()))
+    }
+
+    fn put_from_beside(&self, path: &Path, is_flushed: bool) -> io::Result<()> {
+        if *self == Self::Absent {
+            return fs::remove_file(path);
+        }
+        fs::create_dir_all(folder_of(path))?;
+        Ok(self.draft(folder_of(path), is_flushed)?.persist(path)?)
+    }
+
+    /// Without a flush, a power cut may keep the rename and lose the bytes.
+    fn draft(&self, folder: &Path, is_flushed: bool) -> io::Result<TempPath> {
+        let mut names = tempfile::Builder::new();
+        names.prefix(".steward");
+        if let Self::Link(target) = self {
+            return names.make_in(folder, |at| symlink(target, at)).map(NamedTempFile::into_temp_path);
+        }
+        let (mut file, path) = names.tempfile_in(folder)?.into_parts();
+        if let Self::File { bytes, mode } = self {
+            file.write_all(bytes)?;
+            set_mode(&file, *mode)?;
+        }
+        if is_flushed {
+            file.sync_all()?;
+        }
+        Ok(path)
+    }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(Path::new("."))
+}
+
+/// The first folder above `path` that is a link in a working tree, as a clone can bring, and leads out of it.
+fn link_out_above(path: &Path) -> Option<&Path> {
+    path.ancestors().skip(1).filter(|folder| folder.is_symlink()).find(|link| {
+        let Ok(folder) = dunce::canonicalize(folder_of(link)) else { return false };
+        let Some(root) = folder.ancestors().find(|root| root.join(".git").exists()) else { return false };
+        let is_inside = |path: &Path| RepoPath::within(root, path).is_some();
+        is_inside(&folder) && !dunce::canonicalize(link).is_ok_and(|target| is_inside(&target))
+    })
+}
+
+/// A file is no longer what the plan was based on. Nothing was written, so the command can start again.
+#[derive(Debug)]
+pub struct Overtaken(PathBuf);
+
+impl fmt::Display for Overtaken {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let path = self.0.display();
+        write!(out, "{path} changed while steward was working, so nothing was written; run the command again")
     }
 }
 
@@ -73,16 +115,21 @@ struct Edit {
     after: Entry,
 }
 
-/// Edits are applied in the order given, so plan a copy before the write that replaces its original.
+/// Steps are taken in the order given, and a kill can stop them after any one.
+/// So plan a copy before the write that replaces its original.
 #[derive(Default)]
 pub struct Plan {
     edits: Vec<Edit>,
-    folders_to_prune: Vec<PathBuf>,
+    /// Each with the number of edits that come before it.
+    folders_to_prune: Vec<(usize, PathBuf)>,
+    /// Those of files that need no change too, since a run that was killed may have left drafts there.
+    tops: BTreeSet<PathBuf>,
 }
 
 impl Plan {
     /// `before` is what the caller read, and based `after` on.
     pub fn change(&mut self, path: &Path, before: Entry, after: Entry) {
+        self.tops.insert(turn::top_of(folder_of(path)));
         if before != after {
             self.edits.push(Edit { path: path.to_owned(), before, after });
         }
@@ -93,9 +140,19 @@ impl Plan {
         Ok(())
     }
 
-    /// Removes a folder of steward's own, if the edits leave it empty.
+    /// Like `set`, but ahead of every step so far.
+    pub fn set_first(&mut self, path: &Path, after: Entry) -> Result<()> {
+        let planned = self.edits.len();
+        self.set(path, after)?;
+        let added = self.edits.len() - planned;
+        self.edits.rotate_right(added);
+        self.folders_to_prune.iter_mut().for_each(|(place, _)| *place += added);
+        Ok(())
+    }
+
+    /// Removes a folder of steward's own, if the edits so far leave it empty.
     pub fn prune(&mut self, folder: PathBuf) {
-        self.folders_to_prune.push(folder);
+        self.folders_to_prune.push((self.edits.len(), folder));
     }
 
     /// What `path` is to hold.
@@ -125,22 +182,53 @@ impl Plan {
         self.edits.iter().map(diff).collect()
     }
 
+    /// Every file is drafted before any is replaced, so a full disk changes nothing.
     pub fn apply(&self) -> Result<()> {
-        for edit in &self.edits {
-            if Entry::read(&edit.path)? != edit.before {
+        let turn = Turn::take(&self.tops);
+        for Edit { path, before, .. } in &self.edits {
+            if let Some(link) = link_out_above(path) {
                 bail!(
-                    "{} changed while steward was working, so nothing was written; run the command again",
-                    edit.path.display()
+                    "{} is a link that leads out of the working tree, so nothing was written; put a folder in its place",
+                    link.display()
                 );
             }
+            ensure!(Entry::read(path)? == *before, Overtaken(path.clone()));
         }
-        for edit in &self.edits {
-            edit.after.put(&edit.path)?;
+        let drafts = self.edits.iter().map(|edit| {
+            edit.draft(&turn).with_context(|| {
+                format!("cannot write {}, so nothing was changed; {SEE_TO_THE_DISK}", edit.path.display())
+            })
+        });
+        let drafts = drafts.collect::<Result<Vec<_>>>()?;
+        let prune_at = |now: usize| {
+            let due = self.folders_to_prune.iter().filter(|(place, _)| *place == now);
+            due.filter(|(_, folder)| link_out_above(folder).is_none())
+                .for_each(|(_, folder)| drop(fs::remove_dir(folder)));
+        };
+        for (index, (edit, draft)) in self.edits.iter().zip(drafts).enumerate() {
+            prune_at(index);
+            edit.land(draft).with_context(|| format!("cannot write {}; {SEE_TO_THE_DISK}", edit.path.display()))?;
         }
-        for folder in &self.folders_to_prune {
-            let _ = fs::remove_dir(folder);
-        }
+        prune_at(self.edits.len());
         Ok(())
+    }
+}
+
+const SEE_TO_THE_DISK: &str = "see that the disk has room and that you may write there, then run the command again";
+
+impl Edit {
+    fn draft(&self, turn: &Turn) -> io::Result<Option<TempPath>> {
+        let folder = if self.after == Entry::Absent { None } else { turn.drafts_for(folder_of(&self.path))? };
+        folder.map(|folder| self.after.draft(&folder, true)).transpose()
+    }
+
+    fn land(&self, draft: Option<TempPath>) -> io::Result<()> {
+        let Some(draft) = draft else { return self.after.put_from_beside(&self.path, true) };
+        fs::create_dir_all(folder_of(&self.path))?;
+        match draft.persist(&self.path) {
+            Err(refusal) if refusal.error.kind() == ErrorKind::CrossesDevices => self.land(None),
+            landed => Ok(landed?),
+        }
     }
 }
 

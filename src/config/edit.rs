@@ -6,14 +6,23 @@ use anyhow::{Context, Result, ensure};
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table};
 
 use super::{FILE, find_on_disk, parse};
+use crate::path::RepoPath;
 use crate::plan::{Entry, PLAIN, Plan};
 use crate::text;
 
 /// Plans `change` to the working tree's file, which need not exist. A link to it stays a link.
 pub fn edit(root: &Path, plan: &mut Plan, change: impl FnOnce(&[u8]) -> Result<Vec<u8>>) -> Result<()> {
     let path = find_on_disk(root, FILE)?.unwrap_or_else(|| root.join(FILE));
-    let path = if path.is_symlink() { dunce::canonicalize(path)? } else { path };
-    ensure!(path.starts_with(root), "{FILE} is a link out of the repository; edit {} by hand", path.display());
+    let path = if path.is_symlink() {
+        dunce::canonicalize(path).with_context(|| format!("{FILE} is a link that leads nowhere; mend it"))?
+    } else {
+        path
+    };
+    ensure!(
+        RepoPath::within(root, &path).is_some(),
+        "{FILE} is a link out of the repository; edit {} by hand",
+        path.display()
+    );
     let before = Entry::read(&path)?;
     let (bytes, mode) = if let Entry::File { bytes, mode } = &before { (&bytes[..], *mode) } else { (&[][..], PLAIN) };
     let edited = change(bytes)?;

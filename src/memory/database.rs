@@ -6,9 +6,11 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction, TransactionBehavior};
 
+use crate::plan;
 use crate::repo::Repo;
 
 pub const VERSION: i64 = 1;
+const DRAFT: &str = ".memory";
 
 /// How long to wait for another writer.
 #[derive(Clone, Copy)]
@@ -27,7 +29,16 @@ pub struct Memory {
 fn create(path: &Path) -> Result<()> {
     let folder = path.parent().expect("it is in steward's folder");
     std::fs::create_dir_all(folder)?;
-    let draft = tempfile::Builder::new().prefix(".memory").tempfile_in(folder)?.into_temp_path();
+    let turn = plan::lock(folder);
+    if path.exists() {
+        return Ok(());
+    } else if turn.is_some() {
+        // Nobody else is drafting, so these are from a run that was killed.
+        let left =
+            std::fs::read_dir(folder)?.flatten().filter(|file| file.file_name().to_string_lossy().starts_with(DRAFT));
+        left.for_each(|file| drop(std::fs::remove_file(file.path())));
+    }
+    let draft = tempfile::Builder::new().prefix(DRAFT).tempfile_in(folder)?.into_temp_path();
     let connection = Connection::open(&draft)?;
     connection.execute_batch(concat!("PRAGMA synchronous = NORMAL;", include_str!("schema.sql")))?;
     connection.close().map_err(|(_, error)| error)?;

@@ -18,6 +18,7 @@ pub use settings::Extent;
 
 use super::{Account, children};
 use crate::hosts::{self, Host, Places};
+use crate::path::RepoPath;
 use crate::plan::{Entry, PLAIN, Plan};
 use crate::repo::Repo;
 use crate::text;
@@ -25,6 +26,9 @@ use crate::text;
 /// The files, folders and JSON containers that were there but empty before an install, each with the blank text it held.
 /// Uninstalling removes what it leaves empty, except these.
 type Empties = BTreeMap<String, String>;
+
+/// In place of blank text, for a folder that an install made. A kill can leave one empty, and it is still not the user's.
+const MADE: &str = "made";
 
 /// What an install is asked for beyond the usual.
 #[derive(Default)]
@@ -64,7 +68,7 @@ impl Site {
         if self.is_user_wide { host.facts().user } else { host.facts().project }
     }
 
-    /// Where a write to `relative` would land, so that a link stays a link. None if that is outside a repository.
+    /// Where a write to `relative` would land, so that a link stays a link. None if that is outside a working tree.
     fn locate(&self, relative: &str) -> Option<PathBuf> {
         let mut path = self.base.clone();
         for name in relative.split('/') {
@@ -81,7 +85,7 @@ impl Site {
             };
             path = if next.is_symlink() { dunce::canonicalize(&next).ok().or_else(dangling)? } else { next };
         }
-        (self.is_user_wide || path.starts_with(&self.base)).then_some(path)
+        (self.is_user_wide || RepoPath::within(&self.base, &path).is_some()).then_some(path)
     }
 
     fn shown(&self, path: &Path) -> String {
@@ -109,15 +113,12 @@ impl Site {
         fs::read(&self.record).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
     }
 
-    fn keep_empties(&self, empties: &Empties, plan: &mut Plan) -> Result<()> {
-        plan.set(
-            &self.record,
-            if empties.is_empty() {
-                Entry::Absent
-            } else {
-                Entry::file(serde_json::to_string_pretty(empties)? + "\n", PLAIN)
-            },
-        )
+    fn stored(empties: &Empties) -> Result<Entry> {
+        Ok(if empties.is_empty() {
+            Entry::Absent
+        } else {
+            Entry::file(serde_json::to_string_pretty(empties)? + "\n", PLAIN)
+        })
     }
 
     /// Plans a change to a text file, in its own encoding. `change` gets and returns none for no file.
@@ -195,14 +196,15 @@ impl Site {
         }
         self.commands(hosts, Some(&extras.commands), plan, account)?;
         self.pipeline(hosts, Some(extras.agents), plan, account)?;
-        let folders = self.folders_planned(plan, planned_before);
-        empties.extend(
-            folders
-                .filter(|folder| folder.is_dir() && children(folder).is_empty())
-                .map(|folder| (self.shown(folder), String::new()))
-                .collect::<Vec<_>>(),
-        );
-        self.keep_empties(&empties, plan)
+        for folder in self.folders_planned(plan, planned_before) {
+            if !folder.exists() {
+                empties.insert(self.shown(folder), MADE.into());
+            } else if children(folder).is_empty() {
+                empties.entry(self.shown(folder)).or_default();
+            }
+        }
+        // First, since what it records cannot be seen once the other files are written.
+        plan.set_first(&self.record, Self::stored(&empties)?)
     }
 
     /// The folders above each path of `plan`, less its first `skipped`.
@@ -219,9 +221,10 @@ impl Site {
         let mut empties = self.empties();
         let skill_of = |host| self.locate(&format!("{}/{}", self.places(host).skills, hosts::SKILL));
         let instructions_of = |host| self.instruction_file(host).and_then(|file| self.locate(file));
-        let staying = Host::ALL.into_iter().filter(|host| !hosts.contains(host) && self.has_entries(*host));
+        let staying: Vec<_> =
+            Host::ALL.into_iter().filter(|host| !hosts.contains(host) && self.has_entries(*host)).collect();
         let mut done: BTreeSet<_> =
-            staying.flat_map(|host| [skill_of(host), instructions_of(host)]).flatten().collect();
+            staying.iter().flat_map(|&host| [skill_of(host), instructions_of(host)]).flatten().collect();
         let planned_before = plan.paths().count();
         for &host in hosts {
             if let Some(path) = self.locate(self.places(host).settings).filter(|_| self.has_entries(host)) {
@@ -236,15 +239,19 @@ impl Site {
         }
         self.commands(hosts, None, plan, account)?;
         self.pipeline(hosts, None, plan, account)?;
-        let folders = self.folders_planned(plan, planned_before);
-        for folder in folders.map(Path::to_owned).collect::<BTreeSet<_>>().into_iter().rev() {
-            if empties.remove(&self.shown(&folder)).is_none() {
+        let made = empties.iter().filter(|(_, held)| *held == MADE).map(|(folder, _)| self.base.join(folder));
+        let folders: BTreeSet<_> = self.folders_planned(plan, planned_before).map(Path::to_owned).chain(made).collect();
+        for folder in folders.into_iter().rev() {
+            let name = self.shown(&folder);
+            if empties.get(&name).is_none_or(|held| held == MADE) {
                 plan.prune(folder);
+            } else {
+                empties.remove(&name);
             }
         }
-        if hosts.len() == Host::ALL.len() {
+        if staying.is_empty() {
             empties.clear();
         }
-        self.keep_empties(&empties, plan)
+        plan.set(&self.record, Self::stored(&empties)?)
     }
 }
