@@ -1,10 +1,11 @@
-//! Printing. A closed pipe is no error: the exit code still carries the verdict.
+//! Printing. A closed pipe is no error: the exit code still carries the verdict. Any other failure is one.
 
 use std::borrow::Cow;
-use std::io::Write;
+use std::io::{self, ErrorKind, Write};
 use std::path::Path;
+use std::sync::Mutex;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde_json::json;
 
 use crate::engine::Verdict;
@@ -35,6 +36,22 @@ pub struct Writing {
     pub format: Format,
 }
 
+/// Why something could not be printed. The command goes on, so that its work is not left half done.
+static FAILURE: Mutex<Option<io::Error>> = Mutex::new(None);
+
+fn print(mut stream: impl Write, text: &str) {
+    let printed = stream.write_all(text.as_bytes()).and_then(|()| stream.flush());
+    if let Some(error) = printed.err().filter(|error| error.kind() != ErrorKind::BrokenPipe) {
+        FAILURE.lock().expect("no panic holds the lock").get_or_insert(error);
+    }
+}
+
+/// `verdict`, unless the report of it was lost.
+pub fn delivered(verdict: Verdict) -> Result<Verdict> {
+    let failure = FAILURE.lock().expect("no panic holds the lock").take();
+    failure.map_or(Ok(verdict), Err).context("the command ran, but its report could not be written; send it elsewhere")
+}
+
 /// An Actions runner reads both streams for commands.
 fn for_log(text: &str) -> Cow<'_, str> {
     let is_watched = ["GITHUB_ACTIONS", "GITHUB_EVENT_NAME"].iter().any(|name| std::env::var_os(name).is_some());
@@ -47,11 +64,11 @@ pub fn to_stdout(text: &str) {
 
 /// For steward's own workflow commands.
 pub fn to_runner(commands: &str) {
-    let _ = anstream::stdout().write_all(commands.as_bytes());
+    print(anstream::stdout(), commands);
 }
 
 pub fn to_stderr(text: &str) {
-    let _ = anstream::stderr().write_all(for_log(text).as_bytes());
+    print(anstream::stderr(), &for_log(text));
 }
 
 /// Prints what a command has to report, in one form or the other. `text` is printable already.
@@ -61,7 +78,7 @@ pub fn report(format: Format, text: &str, fields: serde_json::Value) -> Result<V
     } else {
         text.to_owned()
     }));
-    Ok(Verdict::Pass)
+    delivered(Verdict::Pass)
 }
 
 /// Rows with their columns lined up.
@@ -113,7 +130,7 @@ impl Writing {
             let mut body = json!({ "dry_run": self.dry_run, "changed": changed, "diff": diff, "notes": notes, "warnings": warnings });
             extra.as_object().into_iter().flatten().for_each(|(key, value)| body[key] = value.clone());
             to_stdout(&json::versioned(body));
-            return Ok(Verdict::Pass);
+            return delivered(Verdict::Pass);
         }
         let heading = match (plan.is_empty(), self.dry_run) {
             (true, _) => "nothing to change",
@@ -125,6 +142,6 @@ impl Writing {
         lines.extend(notes.iter().map(|note| format!("  {}", printable(note))));
         lines.extend(warnings.iter().map(|warning| format!("{YELLOW}warning{YELLOW:#}: {}", printable(warning))));
         to_stdout(&(lines.join("\n") + "\n"));
-        Ok(Verdict::Pass)
+        delivered(Verdict::Pass)
     }
 }
