@@ -83,6 +83,8 @@ fn watch(mut command: Command, mut reader: PipeReader, timeout: Duration) -> Res
     SIGNALS.idle.store(false, Ordering::SeqCst);
     let child = command.spawn();
     drop(command);
+    #[cfg(unix)]
+    let keeper = child.as_ref().ok().and_then(Keeper::of);
     let tail = Arc::new(Mutex::new(VecDeque::new()));
     let (done, drained) = mpsc::channel::<()>();
     let kept = tail.clone();
@@ -97,6 +99,8 @@ fn watch(mut command: Command, mut reader: PipeReader, timeout: Duration) -> Res
         drop(done);
     });
     let ending = child.and_then(|child| wait(child, timeout));
+    #[cfg(unix)]
+    drop(keeper);
     SIGNALS.idle.store(true, Ordering::SeqCst);
 
     // A daemon that left the group may hold the pipe open for ever.
@@ -131,6 +135,27 @@ fn wait(mut child: Child, timeout: Duration) -> std::io::Result<Ending> {
     end_group(&mut child, true);
     child.wait()?;
     Ok(ending)
+}
+
+/// Ends a command's group if steward is killed outright. Left running, a build would share its checkout with the next.
+#[cfg(unix)]
+struct Keeper(Child);
+
+#[cfg(unix)]
+impl Keeper {
+    fn of(child: &Child) -> Option<Self> {
+        // Its input ends when steward does.
+        let mut keeper = shell(&format!("read _; kill -s KILL -- -{}", child.id()));
+        std::os::unix::process::CommandExt::process_group(&mut keeper, 0);
+        keeper.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok().map(Self)
+    }
+}
+
+#[cfg(unix)]
+impl Drop for Keeper {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
+    }
 }
 
 #[cfg(unix)]
