@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
-use std::io::{Seek, Write};
+use std::io::{Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -90,8 +90,17 @@ impl Session {
 
     pub fn save(self) {
         if let Some(Open { file: Some(mut file), notes, .. }) = self.open.filter(|open| open.notes != open.as_read) {
-            let stored = serde_json::to_vec(&notes).unwrap_or_default();
-            let _ = file.set_len(0).and_then(|()| file.rewind()).and_then(|()| file.write_all(&stored));
+            let _ = overwrite(&mut file, serde_json::to_vec(&notes).unwrap_or_default());
         }
     }
+}
+
+/// The lock is on this file, so it cannot be renamed over. Blanks claim the room first, and then one write replaces the
+/// text, so that a kill or a full disk leaves the earlier notes.
+fn overwrite(file: &mut File, mut json: Vec<u8>) -> std::io::Result<()> {
+    let length = file.seek(SeekFrom::End(0))? as usize;
+    json.resize(json.len().max(length), b' ');
+    file.write_all(&b" ".repeat(json.len() - length))?;
+    file.rewind()?;
+    file.write_all(&json)
 }
