@@ -20,6 +20,7 @@ mod deadwood;
 mod debug;
 mod doctor;
 mod drift;
+mod faults;
 mod files;
 mod forest_commands;
 mod forest_records;
