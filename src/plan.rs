@@ -10,7 +10,7 @@ use std::{fmt, fs};
 use anyhow::{Context, Result, bail, ensure};
 use tempfile::{NamedTempFile, TempPath};
 
-pub use turn::lock;
+pub use turn::{lock, sweep};
 
 use crate::path::RepoPath;
 use crate::text;

@@ -81,6 +81,7 @@ pub fn all(repo: &Repo) -> Result<BTreeMap<String, Provider>> {
 
 /// Adds or replaces `name`, or with none removes it. The rest of the file stays as it is.
 pub fn set(repo: &Repo, name: &str, provider: Option<&Provider>, plan: &mut Plan) -> Result<()> {
+    crate::plan::sweep();
     let before = Entry::read(&file(repo))?;
     let mut document = parse(repo, &before)?;
     match provider {

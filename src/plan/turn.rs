@@ -22,6 +22,11 @@ pub fn top_of(folder: &Path) -> PathBuf {
     existing.ancestors().find(is_top).unwrap_or(&existing).to_owned()
 }
 
+/// Clears what a killed run left here, for a command that may refuse to do its work twice and so apply no plan.
+pub fn sweep() {
+    Turn::take(&BTreeSet::new());
+}
+
 pub struct Turn(BTreeMap<PathBuf, File>);
 
 impl Turn {

@@ -45,6 +45,11 @@ fn a_full_disk_or_a_kill_in_a_write_changes_no_file_and_a_rerun_leaves_nothing_s
         assert_eq!(repo.run("find . -name '.steward*'"), "");
         repo.commit_all("chore: keep");
     }
+    for refused in ["steward provider remove other", "steward forest coppice --retire other"] {
+        repo.write(".steward-drafts/.gitignore", "*\n");
+        repo.sh(refused).exits(2);
+        assert!(!repo.has(".steward-drafts"));
+    }
     assert_eq!(repo.sh(&format!("{KILLED} steward memory add one")).code, None);
     repo.sh("steward memory add one").exits(0).says("stored note 1");
     assert_eq!(repo.run("find . -name '.memory*'"), "");

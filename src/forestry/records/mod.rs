@@ -78,6 +78,7 @@ pub struct Records {
 impl Records {
     pub fn open(repo: &Repo, is_for_writing: bool) -> Result<Self> {
         let lock = || {
+            crate::plan::sweep();
             std::fs::create_dir_all(repo.state_dir())?;
             let file = File::create(repo.state_dir().join("forest.lock"))?;
             file.lock().map(|()| file)
