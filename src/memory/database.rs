@@ -36,11 +36,14 @@ fn create(path: &Path) -> Result<()> {
         // Nobody else is drafting, so these are from a run that was killed.
         let left =
             std::fs::read_dir(folder)?.flatten().filter(|file| file.file_name().to_string_lossy().starts_with(DRAFT));
-        left.for_each(|file| drop(std::fs::remove_file(file.path())));
+        left.for_each(|file| drop(std::fs::remove_dir_all(file.path())));
     }
-    let draft = tempfile::Builder::new().prefix(DRAFT).tempfile_in(folder)?.into_temp_path();
+    let aside = tempfile::Builder::new().prefix(DRAFT).tempdir_in(folder)?;
+    let draft = tempfile::NamedTempFile::new_in(&aside)?.into_temp_path();
     let connection = Connection::open(&draft)?;
     connection.execute_batch(concat!("PRAGMA synchronous = NORMAL;", include_str!("schema.sql")))?;
+    // Closing would do this too, but on a full disk it gives up in silence, and leaves half a file.
+    connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()))?;
     connection.close().map_err(|(_, error)| error)?;
     draft.persist_noclobber(path).or_else(|refusal| if path.exists() { Ok(()) } else { Err(refusal.error.into()) })
 }
