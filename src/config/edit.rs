@@ -1,5 +1,6 @@
 //! Adding to `steward.toml` without disturbing what is there.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -45,10 +46,20 @@ pub fn append_text(original: &[u8], tables: &str) -> Vec<u8> {
     [original, &added[text::encode_like(original, "").len()..]].concat()
 }
 
-/// `original` with `entries` added to the list of tables called `key`.
-pub fn append_tables(original: &[u8], key: &str, entries: Vec<Table>) -> Result<Vec<u8>> {
+fn content(table: &Table) -> Vec<(String, String)> {
+    table.iter().map(|(key, value)| (key.to_owned(), value.to_string().trim().to_owned())).collect()
+}
+
+/// `original` with `entries` added to the list of tables called `key`, less any that another run has just added.
+pub fn append_tables(original: &[u8], key: &str, mut entries: Vec<Table>) -> Result<Vec<u8>> {
     let source = text::decode(original);
     let mut document: DocumentMut = source.parse().context(FILE)?;
+    let there = document.get(key).cloned().and_then(|list| list.into_array_of_tables().ok()).unwrap_or_default();
+    let there: HashSet<_> = there.iter().map(content).collect();
+    entries.retain(|entry| !there.contains(&content(entry)));
+    if entries.is_empty() {
+        return Ok(original.to_vec());
+    }
     if let Some(inline) = document.get_mut(key).and_then(Item::as_array_mut) {
         inline.extend(entries.into_iter().map(Table::into_inline_table));
         return Ok(text::encode_like(

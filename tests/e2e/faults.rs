@@ -104,8 +104,8 @@ fn twenty_writers_at_once_lose_nothing() {
         let again = format!("until {command} 2> $HOME/$n; do grep -q 'run the command again' $HOME/$n || exit; done");
         repo.run(&format!("for n in $(seq 10 29); do ({again}) & done; wait"));
     };
-    twenty("steward allow 0123456789abcd$n --reason harmless");
-    assert_eq!(repo.read("steward.toml").matches("[[allow]]").count(), 20);
+    twenty("steward allow 0123456789abcd$((n / 2 + 10)) --reason harmless");
+    assert_eq!(repo.read("steward.toml").matches("[[allow]]").count(), 10, "each is asked for twice");
     twenty("steward provider add own$n --run true --on start");
     assert_eq!(repo.run("steward provider list").lines().count(), 20);
     twenty("steward memory add note $n");
