@@ -25,6 +25,7 @@ use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::engine::{self, Verdict};
+use crate::plan::Overtaken;
 use output::Format;
 
 /// Keeps a repository honest: one policy for pushes, coding agents and pull requests.
@@ -155,7 +156,10 @@ pub fn run() -> ExitCode {
         std::panic::catch_unwind(|| cli.command.run())
             .unwrap_or_else(|_| Err(anyhow::anyhow!("this is a bug in steward; please report it")))
     };
-    let verdict = entered.and_then(|()| attempt()).unwrap_or_else(|error| {
+    // Of several writers at once, one wins each round, and the others plan afresh.
+    let is_overtaken = |result: &Result<Verdict>| result.as_ref().is_err_and(|error| error.is::<Overtaken>());
+    let settle = || (0..100).map(|_| attempt()).find(|result| !is_overtaken(result)).unwrap_or_else(attempt);
+    let verdict = entered.and_then(|()| settle()).and_then(output::delivered).unwrap_or_else(|error| {
         output::error(&error, cli.command.format());
         if let Command::Hook(hook::Hook::PrePush { .. }) = cli.command {
             output::to_stderr("steward: push blocked, as it could not be checked\n");

@@ -284,6 +284,10 @@ fn remove(path: &Path, aside: Option<&Path>, plan: &mut Plan, account: &mut Acco
         }
         let rest = rest.strip_prefix(HEADER.as_bytes()).map_or(rest.clone(), |added| [b"#!/bin/sh\n", added].concat());
         plan.change(path, found.clone(), Entry::file(rest, *mode));
+    } else if let Some(aside) = aside.filter(|_| earlier == found) {
+        // A run that was killed left the hook in both places.
+        plan.change(aside, earlier, Entry::Absent);
+        return Ok(());
     }
     if let Some(aside) = aside.filter(|_| earlier != Entry::Absent) {
         account.warnings.push(format!(

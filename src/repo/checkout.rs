@@ -105,14 +105,14 @@ impl Repo {
 fn check_out(source: &Path, source_root: Option<&Path>, commit: Oid, folder: &Path) -> Result<()> {
     let private = folder.join(".git");
     fs::create_dir_all(folder)?;
+    // The caller holds the lock, so these were left by a run that was killed.
+    ["index.lock", "config.lock", "HEAD.lock"].iter().for_each(|name| drop(fs::remove_file(private.join(name))));
     let format = if commit.as_slice().len() == 20 { "sha1" } else { "sha256" };
     hookless_git(folder)
         .env("GIT_DEFAULT_REF_FORMAT", "files")
         .args(["init", "-q", "--template=", "--object-format", format])
         .bytes()?;
     borrow_objects(&private.join("objects"), &source.join("objects"))?;
-    // The caller holds the lock, so this one was left by a run that was killed.
-    let _ = fs::remove_file(private.join("index.lock"));
     let _ = fs::remove_file(private.join("shallow"));
     let _ = fs::copy(source.join("shallow"), private.join("shallow"));
     let in_source = || {

@@ -101,8 +101,8 @@ fn an_install_that_stops_after_the_settings_is_undone_to_the_byte() {
 fn twenty_writers_at_once_lose_nothing() {
     let repo = lived_in();
     let twenty = |command: &str| {
-        let again = format!("until {command} 2> $HOME/$n; do grep -q 'run the command again' $HOME/$n || exit; done");
-        repo.run(&format!("for n in $(seq 10 29); do ({again}) & done; wait"));
+        repo.sh(&format!("for n in $(seq 10 29); do ({command} && echo finished) & done; wait"))
+            .says_times("finished", 20);
     };
     twenty("steward allow 0123456789abcd$((n / 2 + 10)) --reason harmless");
     assert_eq!(repo.read("steward.toml").matches("[[allow]]").count(), 10, "each is asked for twice");
@@ -121,7 +121,9 @@ fn twenty_writers_at_once_lose_nothing() {
 fn a_report_that_is_lost_is_no_pass_unless_its_reader_left() {
     let repo = lived_in();
     repo.write("../report", [b'\n'; 2048]);
-    for command in ["steward provider list", "steward rules sync", "steward forest mycelium --format json"] {
+    for command in
+        ["steward check", "steward memory export", "steward rules sync", "steward forest mycelium --format json"]
+    {
         let command = format!("{command} >> ../report");
         repo.sh(&format!("trap '' XFSZ; ulimit -f 2; exec {command}")).exits(2).says("report could not be written");
     }

@@ -72,6 +72,10 @@ impl Check for BuildCheck {
                     Some(site) => site,
                     none => none.insert(Site::prepare(repo, update, tree)?),
                 };
+                // The run that held the checkout until now may have built this.
+                if passes.has(&key) {
+                    continue;
+                }
                 let finding = run(context, site, build)?;
                 if finding.is_none() && site.is_unchanged(repo, tree)? {
                     passes.add(&key);

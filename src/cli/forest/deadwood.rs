@@ -8,7 +8,7 @@ use crate::config::Class;
 use crate::engine::Verdict;
 use crate::forestry::deadwood::{self, Component, Stand};
 use crate::forestry::history::History;
-use crate::forestry::records::{ARCHIVE, Records};
+use crate::forestry::records::{ARCHIVE, Archived, Records};
 use crate::forestry::revival::REFERENCED_AGAIN;
 use crate::knowledge::Knowledge;
 use crate::path::RepoPath;
@@ -102,11 +102,12 @@ fn archive(args: &Args, stand: &Stand<'_>, components: &[Component], records: &m
         names.push(if is_folder || typed.ends_with('/') { format!("{path}/") } else { path.to_string() });
     }
     let conditions = if args.revive_if.is_empty() { REFERENCED_AGAIN.into() } else { args.revive_if.join("; ") };
+    let is_as_asked = |entry: &Archived| args.revive_if.is_empty() || entry.conditions == storable(&conditions);
     let (known, mut entries) = (records.archive.entries(), Vec::new());
     for name in names.iter().map(|name| storable(name)) {
         let entry = known.iter().find(|entry| entry.is_for(&name));
         ensure!(
-            args.path.is_empty() || entry.is_none_or(|entry| !entry.is_retired && args.revive_if.is_empty()),
+            args.path.is_empty() || entry.is_none_or(|entry| !entry.is_retired && is_as_asked(entry)),
             "{name} has an entry in {ARCHIVE} already, so nothing was changed; edit it there"
         );
         match entry {
