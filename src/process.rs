@@ -85,7 +85,7 @@ fn watch(mut command: Command, mut reader: PipeReader, timeout: Duration) -> Res
     drop(command);
     #[cfg(unix)]
     let keeper = child.as_ref().ok().and_then(Keeper::of);
-    let tail = Arc::new(Mutex::new(VecDeque::new()));
+    let tail = Arc::new(Mutex::new(VecDeque::<u8>::new()));
     let (done, drained) = mpsc::channel::<()>();
     let kept = tail.clone();
     thread::spawn(move || {

@@ -27,6 +27,7 @@ pub const RECIPES: [(&str, &[&str], &str, &str); 3] = [
 ];
 
 #[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Provider {
     pub run: String,
     pub on: Vec<String>,

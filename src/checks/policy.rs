@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::rules::weakening;
 use super::{Check, Context, Ledger, Outcome, Raised, Skip};
-use crate::config::{BranchRules, Build, CommitRules, Config, FILE, Globs, Level, Policy, Reading};
+use crate::config::{AllowIndex, BranchRules, Build, CommitRules, Config, FILE, Globs, Level, Policy, Reading};
 use crate::finding::{Finding, Severity, check_of};
 use crate::path::RepoPath;
 use crate::scope::passage::{LABEL, Standing};
@@ -146,7 +146,9 @@ fn loosenings(old: &Config, new: &Config) -> Vec<(String, Option<usize>)> {
         (Some(old), Some(new)) => found.extend(of_branch(old, new)),
         _ => {}
     }
-    let allowances = new.allow.iter().filter(|allow| !old.allow.iter().any(|known| allow.is_within(known)));
+    let known = AllowIndex::of(&old.allow);
+    let allowances =
+        new.allow.iter().filter(|allow| !known.any(allow.fingerprint.as_deref(), |known| allow.is_within(known)));
     let allowances =
         allowances.map(|allow| (format!("a new allowance accepts {}", allow.describe()), Some(allow.line)));
     found.into_iter().map(|what| (what, None)).chain(allowances).collect()

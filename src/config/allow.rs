@@ -1,5 +1,7 @@
 //! `[[allow]]`: findings that a repository has accepted.
 
+use std::collections::HashMap;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -108,5 +110,21 @@ impl Allow {
                 .any(|id| !is_hex(id, 7..=64))
                 .then_some("`commits` are ids of seven hex digits or more")
         }
+    }
+}
+
+/// Allowances by their fingerprints, since `allow --all` can write thousands.
+pub struct AllowIndex<'a>(HashMap<Option<&'a str>, Vec<&'a Allow>>);
+
+impl<'a> AllowIndex<'a> {
+    pub fn of(all: &'a [Allow]) -> Self {
+        let mut index: HashMap<_, Vec<_>> = HashMap::new();
+        all.iter().for_each(|allow| index.entry(allow.fingerprint.as_deref()).or_default().push(allow));
+        Self(index)
+    }
+
+    /// Whether `holds` is true of an entry with that fingerprint, or with none.
+    pub fn any(&self, fingerprint: Option<&'a str>, holds: impl Fn(&Allow) -> bool) -> bool {
+        [fingerprint, None].iter().filter_map(|key| self.0.get(key)).flatten().any(|allow| holds(allow))
     }
 }

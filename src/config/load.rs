@@ -36,7 +36,9 @@ impl Policy {
             return Self::in_tree(repo, tree, reading, "HEAD");
         };
         let read = |name| match find_on_disk(root, name)? {
-            Some(path) => fs::File::open(&path).and_then(bounded).map(Some).with_context(|| format!("cannot read {name}")),
+            Some(path) => {
+                fs::File::open(&path).and_then(bounded).map(Some).with_context(|| format!("cannot read {name}"))
+            }
             None => repo.left_out(&RepoPath::new(name))?.map(|blob| repo.blob(blob)).transpose(),
         };
         Self::from_files(read(FILE)?, read(GitleaksIgnore::FILE)?, reading, "")

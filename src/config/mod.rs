@@ -16,7 +16,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-pub use allow::{Allow, Evidence};
+pub use allow::{Allow, AllowIndex, Evidence};
 pub use count::Count;
 pub use edit::{append_tables, append_text, edit};
 pub use forest::{Class, Forest, Health};

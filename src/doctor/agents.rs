@@ -167,7 +167,7 @@ fn prove(repo: &Repo, host: Host, root: &Path, install: &str) -> Result<Option<F
     }
     let run = |content: &str| {
         let practice = Practice::new(content, true)?;
-        try_in(&practice, &gate.command, &payload(host, &practice.root()).to_string())
+        try_in(&practice, &gate.command, &[], &payload(host, &practice.root()).to_string())
     };
     let [secret, clean] = samples();
     let (secret, clean) = (run(&secret)?, run(&clean)?);

@@ -93,7 +93,7 @@ fn prove(repo: &Repo, hook: Hook, runner: &str, file: &Path) -> Result<Option<Fa
             Hook::CommitMsg => ("sample", String::new()),
             Hook::PostCommit | Hook::PreCommit => ("", String::new()),
         };
-        try_in(&practice, &format!("{runner} {} {arguments}", shell_word(&file.to_string_lossy())), &input)
+        try_in(&practice, &format!("{runner} \"$1\" {arguments}"), &[file], &input)
     };
     let [secret, clean] = samples();
     let (secret, clean, shown) = (run(&secret)?, run(&clean)?, shown(repo, file));

@@ -4,6 +4,7 @@ mod agents;
 mod git_hooks;
 
 use std::io::Write;
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -89,11 +90,11 @@ struct Trial {
 }
 
 /// Runs `script` in `practice` with `input`. The variable makes steward's block end a hook, so the user's own part of it does not run.
-fn try_in(practice: &Practice, script: &str, input: &str) -> Result<Trial> {
+fn try_in(practice: &Practice, script: &str, arguments: &[&Path], input: &str) -> Result<Trial> {
     let mut file = tempfile::NamedTempFile::new()?;
     file.write_all(input.as_bytes())?;
     let mut command = process::shell(&format!("exec <{}\n{script}", text::shell_word(&file.path().to_string_lossy())));
-    repo::forget_repository(&mut command)
+    repo::forget_repository(command.arg("sh").args(arguments))
         .current_dir(practice.root())
         .env_remove("STEWARD_SKIP")
         .env("STEWARD_DOCTOR", "1")

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::Options;
 use super::contents::Contents;
 use crate::checks::Raised;
-use crate::config::Allow;
+use crate::config::{Allow, AllowIndex};
 use crate::finding::{Finding, check_of};
 use crate::parallel;
 use crate::path::RepoPath;
@@ -21,8 +21,14 @@ pub struct Sorted {
     pub old_debt: Option<usize>,
 }
 
-fn is_allowed(scope: &Scope, raised: &Raised) -> bool {
-    scope.updates[raised.update].config().allow.iter().any(|allow| allow.accepts(&raised.finding, &raised.evidence))
+/// One for each update.
+fn allowances(scope: &Scope) -> Vec<AllowIndex<'_>> {
+    scope.updates.iter().map(|update| AllowIndex::of(&update.config().allow)).collect()
+}
+
+fn is_allowed<'a>(allowances: &[AllowIndex<'a>], raised: &'a Raised) -> bool {
+    let Raised { finding, evidence, update, .. } = raised;
+    allowances[*update].any(Some(&finding.fingerprint), |allow| allow.accepts(finding, evidence))
 }
 
 fn is_waived(scope: &Scope, raised: &Raised) -> bool {
@@ -52,6 +58,7 @@ pub fn sort(scope: &Scope, options: &Options, raised: &[Raised]) -> Sorted {
     let mut places = HashMap::new();
     let mut accepted = HashSet::new();
     let mut old_debt = HashSet::new();
+    let allowances = allowances(scope);
     // In a history every finding of the survey has a commit that brought it.
     for raised in new.iter().chain(old.iter().filter(|_| scope.kind != Kind::History)) {
         let update = &scope.updates[raised.update];
@@ -64,7 +71,7 @@ pub fn sort(scope: &Scope, options: &Options, raised: &[Raised]) -> Sorted {
             continue;
         };
         let key = identity(scope, finding);
-        if !is_final && (is_waived(scope, raised) || is_allowed(scope, raised)) {
+        if !is_final && (is_waived(scope, raised) || is_allowed(&allowances, raised)) {
             accepted.insert(key);
             continue;
         }
@@ -91,12 +98,15 @@ pub fn sort(scope: &Scope, options: &Options, raised: &[Raised]) -> Sorted {
 
 /// The new findings that only a comment or `.gitleaksignore` keeps out of the report.
 pub fn waived<'a>(scope: &Scope, raised: &'a [Raised]) -> Vec<&'a Raised> {
+    let allowances = allowances(scope);
     let is_on = |raised: &Raised| {
         scope.updates[raised.update].config().severity_of(&raised.finding.code, raised.finding.severity).is_some()
     };
     raised
         .iter()
-        .filter(|raised| !raised.is_old && is_waived(scope, raised) && is_on(raised) && !is_allowed(scope, raised))
+        .filter(|raised| {
+            !raised.is_old && is_waived(scope, raised) && is_on(raised) && !is_allowed(&allowances, raised)
+        })
         .collect()
 }
 

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 use super::deadwood::nature::Nature;
 use super::deadwood::{self, Stand};
 use super::history::History;
-use super::records::{ARCHIVE, Archive, STATE, State};
+use super::records::{ARCHIVE, Archive, Pairing, STATE, State};
 use super::references::{Reference, extract};
 use crate::checks::tip::Tip;
 use crate::checks::{Check, Context, Outcome};
@@ -147,8 +147,9 @@ pub fn records(tip: &Tip<'_>) -> Result<(State, Vec<Finding>)> {
     };
     let (suspects, entries) = (state.suspects(), archive.entries());
     let mut findings = Vec::new();
+    let pairing = Pairing::of(&entries, &suspects);
     for suspect in &suspects {
-        let (message, help) = match entries.iter().find(|entry| entry.is_for(suspect)) {
+        let (message, help) = match pairing.entry_for(suspect) {
             None => (
                 format!("{suspect} is a suspect here, and has no entry in {ARCHIVE}"),
                 "add one with `steward deadwood --archive --path PATH`",
@@ -161,9 +162,7 @@ pub fn records(tip: &Tip<'_>) -> Result<(State, Vec<Finding>)> {
         };
         findings.push(finding("records", &state_path, message, help));
     }
-    for entry in
-        entries.iter().filter(|entry| !entry.is_retired && !suspects.iter().any(|suspect| entry.is_for(suspect)))
-    {
+    for entry in entries.iter().filter(|entry| !entry.is_retired && !pairing.is_suspect(entry)) {
         let message = format!("{} is archived here, and is no suspect in {STATE}", entry.name);
         findings.push(Finding {
             line: Some(entry.line),

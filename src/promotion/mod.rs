@@ -120,7 +120,11 @@ pub fn promote(repo: &Repo, rules: &BranchRules, request: &Request<'_>) -> Resul
     let changes_nothing = merge.as_ref().zip(base).is_none_or(|(merge, base)| {
         merge.conflicts.is_empty() && repo.tree_of(base).is_ok_and(|tree| tree == merge.tree)
     });
-    if remote.release.is_some() && changes_nothing {
+    if let Some(released) = remote.release.filter(|_| changes_nothing) {
+        // A run that was killed after its push left this undone.
+        if !request.dry_run && local_release.is_some_and(|local| local != released) {
+            repo.fast_forward(&rules.release, released);
+        }
         return end(Promotion { commits: Vec::new(), ..promotion }, Ending::NothingToPromote);
     } else if let Some(merge) = merge.as_ref().filter(|merge| !merge.conflicts.is_empty()) {
         return end(promotion, Ending::Conflict(merge.conflicts.clone()));

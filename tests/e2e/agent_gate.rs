@@ -186,6 +186,7 @@ fn ways_around_the_seal_are_denied_and_their_harmless_twins_are_not() {
         "git config --global core.hooksPath ''",
         "git config --unset core.hooksPath",
         "HUSKY=0 git push",
+        "LEFTHOOK=0 git push",
         "git send-pack ../origin.git master",
         "rm .git/hooks/pre-push",
         "rm -f .git/hooks/*",

@@ -116,3 +116,11 @@ fn what_the_trial_cannot_show_is_warned_of() {
     );
     repo.sh("steward doctor").exits(0).says("not first in it").says("lowers `secrets`");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_clone_whose_path_is_not_utf_8_is_sound() {
+    let script =
+        "git clone -q ../origin.git \"$(printf '../caf\\351')\" && cd ../caf? && steward install && steward doctor";
+    Repo::new().sh(script).exits(0).says("fires pre-push");
+}

@@ -218,3 +218,15 @@ fn the_first_promotion_publishes_only_the_work_branch() {
     repo.sh(PROMOTE).exits(0).says("no merge commit");
     assert_eq!(repo.at("origin.git").run("git rev-parse master"), repo.run("git rev-parse dev"));
 }
+
+#[test]
+fn a_rerun_after_a_kill_brings_the_local_release_branch_along() {
+    let repo = with_policy("");
+    repo.commit("late.txt", "late\n", "feat: late");
+    let before = repo.run("git rev-parse master");
+    repo.run(&format!("{PROMOTE} && git branch -f master {before}"));
+    repo.sh(&format!("{PROMOTE} --dry-run")).exits(0);
+    assert_eq!(repo.run("git rev-parse master"), before);
+    repo.sh(PROMOTE).exits(0);
+    assert_eq!(repo.run("git rev-parse master"), repo.run("git rev-parse origin/master"));
+}

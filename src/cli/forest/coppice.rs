@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::{Telling, storable};
 use crate::engine::Verdict;
-use crate::forestry::records::{ARCHIVE, Archived, Records};
+use crate::forestry::records::{ARCHIVE, Archived, Pairing, Records};
 use crate::forestry::references::Graph;
 use crate::forestry::revival::{Condition, Review, Reviewer};
 use crate::knowledge::Knowledge;
@@ -90,12 +90,12 @@ pub fn run(repo: &mut Repo, args: &Args, telling: &Telling) -> Result<Verdict> {
     }
 
     let (entries, mut suspects) = (records.archive.entries(), Vec::new());
+    let pairing = Pairing::of(&entries, &[]);
     let unarchived: Vec<_> =
-        records.state.suspects().into_iter().filter(|name| !entries.iter().any(|entry| entry.is_for(name))).collect();
-    let unlisted: Vec<_> = unarchived
-        .iter()
-        .filter_map(|name| Some(Archived::unlisted(name.clone(), records.state.conditions_of(name)?)))
-        .collect();
+        records.state.suspects().into_iter().filter(|name| pairing.entry_for(name).is_none()).collect();
+    let described_in_state = records.state.conditions().filter(|(name, _)| pairing.entry_for(name).is_none());
+    let unlisted: Vec<_> =
+        described_in_state.map(|(name, conditions)| Archived::unlisted(name.into(), conditions)).collect();
     let reviewer = Reviewer::new(repo.require_root()?, &graph, &records);
     let (mut due, mut open, mut dormant) = (Vec::new(), Vec::new(), Vec::new());
     for entry in entries.iter().filter(|entry| !entry.is_retired).chain(&unlisted) {

@@ -8,7 +8,7 @@ use crate::config::Class;
 use crate::engine::Verdict;
 use crate::forestry::deadwood::{self, Component, Stand};
 use crate::forestry::history::History;
-use crate::forestry::records::{ARCHIVE, Archived, Records};
+use crate::forestry::records::{ARCHIVE, Archived, Pairing, Records};
 use crate::forestry::revival::REFERENCED_AGAIN;
 use crate::knowledge::Knowledge;
 use crate::path::RepoPath;
@@ -104,15 +104,16 @@ fn archive(args: &Args, stand: &Stand<'_>, components: &[Component], records: &m
     let conditions = if args.revive_if.is_empty() { REFERENCED_AGAIN.into() } else { args.revive_if.join("; ") };
     let is_as_asked = |entry: &Archived| args.revive_if.is_empty() || entry.conditions == storable(&conditions);
     let (known, mut entries) = (records.archive.entries(), Vec::new());
+    let pairing = Pairing::of(&known, &records.state.suspects());
     for name in names.iter().map(|name| storable(name)) {
-        let entry = known.iter().find(|entry| entry.is_for(&name));
+        let entry = pairing.entry_for(&name);
         ensure!(
             args.path.is_empty() || entry.is_none_or(|entry| !entry.is_retired && is_as_asked(entry)),
             "{name} has an entry in {ARCHIVE} already, so nothing was changed; edit it there"
         );
         match entry {
             Some(entry) if entry.is_retired => continue,
-            Some(entry) if records.state.suspects().iter().any(|suspect| entry.is_for(suspect)) => continue,
+            Some(entry) if pairing.is_suspect(entry) => continue,
             Some(_) => {}
             None => {
                 let path = RepoPath::new(&name);

@@ -60,14 +60,16 @@ pub fn steward_command(call: &Call) -> Option<&str> {
 }
 
 fn in_environment(call: &Call) -> Decision {
+    let is_off = |name: &&str| call.env.get(*name).is_some_and(|value| ["0", "false"].contains(&&*value.text));
     if call
         .env
         .iter()
         .any(|(name, value)| name.starts_with("GIT_CONFIG") && value.text.to_lowercase().contains(HOOKS_PATH))
     {
         refusal("setting core.hooksPath")
-    } else if call.program() != "export" && call.env.get("HUSKY").is_some_and(|value| value.text == "0") {
-        refusal("HUSKY=0")
+    } else if let Some(manager) = ["HUSKY", "LEFTHOOK"].into_iter().find(is_off).filter(|_| call.program() != "export")
+    {
+        refusal(&format!("{manager}=0"))
     } else {
         let skipped = call.env.get("STEWARD_SKIP").filter(|list| !list.text.trim().is_empty());
         skipped.map_or(Decision::Silent, |list| {

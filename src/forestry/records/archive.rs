@@ -1,6 +1,6 @@
 //! `docs/SUSPECT_ARCHIVE.md`. Edits are spliced in, so that the prose around them stays.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
 use super::today;
@@ -42,9 +42,35 @@ impl Entry {
     }
 
     pub fn is_for(&self, name: &str) -> bool {
-        let bare = |path: &str| printable(path.trim_start_matches("./").trim_end_matches('/'));
         let name = bare(name);
         self.paths().any(|path| bare(path) == name)
+    }
+}
+
+/// What two ways of writing one path have in common.
+fn bare(path: &str) -> String {
+    printable(path.trim_start_matches("./").trim_end_matches('/'))
+}
+
+/// The archive's entries beside the state's suspects, each found from the other in one step.
+pub struct Pairing<'a> {
+    entries: HashMap<String, &'a Entry>,
+    suspects: HashSet<String>,
+}
+
+impl<'a> Pairing<'a> {
+    pub fn of(entries: &'a [Entry], suspects: &[String]) -> Self {
+        let named = entries.iter().rev().flat_map(|entry| entry.paths().map(move |path| (bare(path), entry)));
+        Self { entries: named.collect(), suspects: suspects.iter().map(|name| bare(name)).collect() }
+    }
+
+    /// The first entry for `name`.
+    pub fn entry_for(&self, name: &str) -> Option<&'a Entry> {
+        self.entries.get(&bare(name)).copied()
+    }
+
+    pub fn is_suspect(&self, entry: &Entry) -> bool {
+        entry.paths().any(|path| self.suspects.contains(&bare(path)))
     }
 }
 
@@ -59,7 +85,7 @@ fn prose(page: &Page, span: Range<usize>) -> impl Iterator<Item = (usize, &str)>
     let lines = page.text[span.clone()].split_inclusive('\n');
     let placed =
         lines.scan(span.start, |next, line| Some((std::mem::replace(next, *next + line.len()), line.trim_end())));
-    placed.filter(|(at, _)| !page.fences.iter().any(|fence| fence.span.contains(at)))
+    placed.filter(|(at, _)| page.fence_at(*at).is_none())
 }
 
 /// Where the section that starts `span` ends: before a rule, a title or a footer, and the blank lines above those.

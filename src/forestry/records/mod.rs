@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 
-pub use archive::{Archive, Entry as Archived};
+pub use archive::{Archive, Entry as Archived, Pairing};
 pub use state::{Prescription, Probe, Season, Session, State};
 
 use crate::path::RepoPath;

@@ -148,9 +148,11 @@ impl State {
     }
 
     /// The revival conditions of a suspect that is written as an object.
-    pub fn conditions_of(&self, name: &str) -> Option<String> {
-        let suspect = self.list("suspects").iter().find(|suspect| name_of(suspect) == Some(name))?;
-        Some(suspect["revival_conditions"].as_array()?.iter().filter_map(Value::as_str).collect::<Vec<_>>().join("; "))
+    pub fn conditions(&self) -> impl Iterator<Item = (&str, String)> {
+        self.list("suspects").iter().filter_map(|suspect| {
+            let conditions = suspect["revival_conditions"].as_array()?.iter().filter_map(Value::as_str);
+            Some((name_of(suspect)?, conditions.collect::<Vec<_>>().join("; ")))
+        })
     }
 
     pub fn drop_suspects(&mut self, is_gone: impl Fn(&str) -> bool) {

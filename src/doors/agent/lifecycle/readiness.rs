@@ -8,6 +8,7 @@ use serde_json::json;
 use super::Scene;
 use super::page::Page;
 use crate::checks::commit::subject;
+use crate::config;
 use crate::forestry::records::{STATE, State};
 use crate::install::{self, Hook};
 use crate::knowledge::disk::Disk;
@@ -107,7 +108,9 @@ fn remembered(scene: &Scene<'_>, memory: &Memory, page: &mut Page<'_>) -> Result
 }
 
 fn session_state(disk: &Disk) -> Option<String> {
-    let path = disk.root().join(disk.real(&RepoPath::new(SESSION_STATE))?.as_path());
+    let (folder, name) = SESSION_STATE.rsplit_once('/')?;
+    let found = config::find_on_disk(&disk.root().join(folder), name).ok()??;
+    let path = disk.root().join(disk.real(&RepoPath::within(disk.root(), &found)?)?.as_path());
     let mut top = Vec::new();
     path.is_file().then(|| std::fs::File::open(path).ok())??.take(READ).read_to_end(&mut top).ok()?;
     Some(text::decode(&top).into_owned())
