@@ -53,7 +53,6 @@ fn main() -> Result<()> {
     if !repositories.is_empty() {
         push::table(&lab, &repositories)?;
         agent::table(&lab, &repositories[..1])?;
-        lifecycle::table(&lab, &repositories[0])?;
         history::table(&lab, &repositories)?;
         survey::table(&lab, &repositories)?;
     }
@@ -63,5 +62,7 @@ fn main() -> Result<()> {
     if args.generate || (repositories.is_empty() && !args.places) {
         generate::table(&lab)?;
     }
+    // This comes last, since a child's peak memory counts what its parent held.
+    repositories.first().map(|first| lifecycle::table(&lab, first)).transpose()?;
     Ok(())
 }

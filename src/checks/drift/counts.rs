@@ -12,22 +12,23 @@ use crate::checks::tip::Tip;
 use crate::checks::{Context, Outcome};
 use crate::config::{Count, FILE};
 use crate::finding::{Finding, Mend, Severity};
-use crate::knowledge::Knowledge;
 use crate::knowledge::conventions::{self, WORDS};
 use crate::knowledge::inventory::Kind;
 use crate::knowledge::tree::Tree;
+use crate::knowledge::{Knowledge, Memo};
 use crate::parallel;
 use crate::path::RepoPath;
 use crate::repo::Oid;
 
 /// One tree's claims and counts.
-struct Account<'a, 'r> {
+struct Stock<'a, 'r> {
     knowledge: &'a Knowledge<'r>,
     tree: Oid,
     declared: &'a [Count],
+    totals: Memo<String, usize>,
 }
 
-impl Account<'_, '_> {
+impl Stock<'_, '_> {
     fn claims(&self, paths: &[RepoPath]) -> Result<Vec<Claim>> {
         Ok(self.claims_of_each(paths)?.into_iter().flat_map(|(claims, _)| claims).collect())
     }
@@ -45,7 +46,7 @@ impl Account<'_, '_> {
 
     fn tally(&self, claim: &Claim) -> Result<Option<Tally>> {
         let (tree, inventory) = (self.knowledge.tree(self.tree), self.knowledge.inventory(self.tree)?);
-        Counter { tree: &tree, inventory: &inventory, declared: self.declared }.tally(claim)
+        Counter { tree: &tree, inventory: &inventory, declared: self.declared, totals: &self.totals }.tally(claim)
     }
 
     /// Which way of counting made `claim` exactly right here, if any did.
@@ -127,8 +128,8 @@ pub fn judge(
     outcome: &mut Outcome,
 ) -> Result<()> {
     let declared = &tip.update.config().count;
-    let account = |tree| Account { knowledge: context.knowledge, tree, declared };
-    let now = account(tip.tree.id);
+    let stock = |tree| Stock { knowledge: context.knowledge, tree, declared, totals: Memo::default() };
+    let now = stock(tip.tree.id);
     let mut wrong = Vec::new();
     let read = now.claims_of_each(paths)?;
     let unread: Vec<_> = paths.iter().zip(&read).filter(|(_, (_, is_whole))| !is_whole).map(|(path, _)| path).collect();
@@ -146,7 +147,7 @@ pub fn judge(
     let mut pages: Vec<_> = wrong.iter().map(|(_, claim, _)| claim.path.clone()).collect();
     pages.dedup();
     let earlier =
-        |base: Oid| Ok((account(base), keyed(account(base).claims(&pages)?).into_iter().collect::<HashMap<_, _>>()));
+        |base: Oid| Ok((stock(base), keyed(stock(base).claims(&pages)?).into_iter().collect::<HashMap<_, _>>()));
     let bases =
         tip.bases.iter().filter(|_| !tip.is_unchanged()).map(|base| earlier(base.id)).collect::<Result<Vec<_>>>()?;
 
@@ -183,7 +184,7 @@ pub fn judge(
                 way = tip
                     .past()?
                     .first_tree_with(&claim.path, claim.text.trim())?
-                    .and_then(|tree| account(tree).confirms(claim));
+                    .and_then(|tree| stock(tree).confirms(claim));
             }
             let is_chance = claim.strength == Strength::Weak
                 && claim.phrase.number < 5
@@ -242,12 +243,13 @@ fn finding(key: &str, claim: &Claim, tally: &Tally, actual: usize, deprecated: u
 
 /// The counts that `init` may declare: one glob finds them all, the front page states the total, and nothing says otherwise.
 pub fn sure_counts(knowledge: &Knowledge<'_>, tree: Oid) -> Result<Vec<(&'static str, String)>> {
-    let (inventory, account) = (knowledge.inventory(tree)?, Account { knowledge, tree, declared: &[] });
+    let (inventory, stock) =
+        (knowledge.inventory(tree)?, Stock { knowledge, tree, declared: &[], totals: Memo::default() });
     let mut paths = knowledge.tree(tree).paths()?;
     paths.retain(|path| {
         !inventory.is_empty() && claims::may_hold_claims(path) && claims::is_an_account(&inventory, path)
     });
-    let claims = account.claims(&paths)?;
+    let claims = stock.claims(&paths)?;
     let mut sure = Vec::new();
     for kind in [Kind::Skill, Kind::Agent, Kind::Command] {
         let all = inventory.of(kind);

@@ -9,17 +9,34 @@ use crate::config::Count;
 use crate::knowledge::inventory::Kind;
 use crate::text::{line_around, span_around};
 
-const SPELLED: &str = "two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen \
-    seventeen eighteen nineteen twenty";
+const SPELLED: [&str; 19] = [
+    "two",
+    "three",
+    "four",
+    "five",
+    "six",
+    "seven",
+    "eight",
+    "nine",
+    "ten",
+    "eleven",
+    "twelve",
+    "thirteen",
+    "fourteen",
+    "fifteen",
+    "sixteen",
+    "seventeen",
+    "eighteen",
+    "nineteen",
+    "twenty",
+];
 /// How many bytes may stand between a number and its noun.
 const REACH: usize = 70;
 /// A longer line is data.
 pub const LONGEST_LINE: usize = 4000;
 
 pub fn spelled(word: &[u8]) -> Option<usize> {
-    let is_long_enough = (3..=9).contains(&word.len());
-    let mut numbers = SPELLED.split(' ').filter(|_| is_long_enough);
-    numbers.position(|number| word.eq_ignore_ascii_case(number.as_bytes())).map(|at| at + 2)
+    SPELLED.iter().position(|number| word.eq_ignore_ascii_case(number.as_bytes())).map(|at| at + 2)
 }
 
 /// The kinds of the inventory, and whatever `[[count]]` names. Each is singular.

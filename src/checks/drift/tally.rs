@@ -1,12 +1,12 @@
 //! The numbers that would make a claim true.
 
-use std::collections::HashSet;
-
 use anyhow::{Context, Result};
+use foldhash::HashSet;
 use serde_json::Value;
 
 use super::claims::{Claim, Subject};
 use crate::config::{Count, FILE};
+use crate::knowledge::Memo;
 use crate::knowledge::conventions::{WORDS, words};
 use crate::knowledge::inventory::{self, Component, Inventory, Kind};
 use crate::knowledge::tree::Tree;
@@ -41,7 +41,7 @@ impl Tally {
 fn matching(tree: &Tree<'_>, inventory: &Inventory, count: &Count) -> Result<usize> {
     let kind = Kind::named(&count.noun());
     let listed: HashSet<_> = inventory.described().filter(|one| Some(one.kind) == kind).map(|one| &one.path).collect();
-    let (files, mut counted) = (tree.files()?, HashSet::new());
+    let (files, mut counted) = (tree.files()?, HashSet::default());
     for glob in count.each_glob() {
         let found = files
             .iter()
@@ -77,6 +77,8 @@ pub struct Counter<'a, 'r> {
     pub tree: &'a Tree<'r>,
     pub inventory: &'a Inventory,
     pub declared: &'a [Count],
+    /// Of the declared counts, by name. Many claims ask for each.
+    pub totals: &'a Memo<String, usize>,
 }
 
 impl Counter<'_, '_> {
@@ -92,11 +94,9 @@ impl Counter<'_, '_> {
     /// None where nothing here answers to the claim.
     pub fn tally(&self, claim: &Claim) -> Result<Option<Tally>> {
         let declaration = self.declaration(claim);
-        let declared = |count| {
-            Ok(Some(Tally {
-                is_declared: true,
-                ..Tally::of(vec![Some(declared_total(self.tree, self.inventory, count)?)])
-            }))
+        let declared = |count: &Count| {
+            let total = self.totals.get(&count.name, || declared_total(self.tree, self.inventory, count))?;
+            Ok(Some(Tally { is_declared: true, ..Tally::of(vec![Some(total)]) }))
         };
         if let Some(count) = declaration.filter(|count| !count.labels().is_empty()) {
             return declared(count).map(|tally: Option<Tally>| tally.map(|tally| Tally { is_named: true, ..tally }));

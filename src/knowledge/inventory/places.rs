@@ -18,7 +18,8 @@ const MANUALS: [&str; 6] = ["docs", "doc", "site", "website", "translations", "i
 
 /// The host's own folder that `path` is in, if any.
 pub fn host_folder(path: &RepoPath) -> Option<&'static str> {
-    path.text().split('/').find_map(|name| HOST_FOLDERS.into_iter().find(|host| *host == name))
+    let mut hidden = path.bytes().split(|byte| *byte == b'/').filter(|name| name.starts_with(b"."));
+    hidden.find_map(|name| HOST_FOLDERS.into_iter().find(|host| host.as_bytes() == name))
 }
 
 pub fn is_skill_file(path: &RepoPath) -> bool {
