@@ -44,7 +44,9 @@ struct Cli {
     command: Command,
 }
 
+// Deferred, so that a hook builds the flags of no other command.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Run the checks on unpushed commits and the working tree, or on what is named
     Check(check::Args),

@@ -89,6 +89,8 @@ struct Run<'a> {
 pub fn warm_up() {
     // If there is no thread to be had, each is loaded when it is first needed.
     let _ = std::thread::Builder::new().spawn(|| {
+        // Glibc grows a thread's heap a page at a time, and each step stalls the other thread. Two large blocks grow it once.
+        (0..2).for_each(|_| drop(std::hint::black_box(Vec::<u8>::with_capacity(1 << 20))));
         scanner::warm_up();
         checks::debug::warm_up();
     });

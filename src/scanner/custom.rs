@@ -1,33 +1,59 @@
 //! Patterns that a repository adds in `steward.toml`.
 
 use std::ops::Deref;
+use std::sync::OnceLock;
 
 use regex::bytes::{Regex, RegexBuilder};
+use regex_syntax::ParserBuilder;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::randomness::entropy;
 use super::{Scan, Secret};
 
-/// A user's regular expression, compiled as the file is read so that a mistake names its line.
+/// A user's regular expression. A mistake is found as the file is read, so that the error names its line.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "String")]
-pub struct Pattern(Regex);
+pub struct Pattern {
+    source: String,
+    compiled: OnceLock<Regex>,
+}
+
+/// With no counted repetition, an expression this short cannot pass the size limit.
+const SURELY_SMALL: usize = 120;
+
+/// Unicode classes make a counted repetition hundreds of times slower to compile, so they are for patterns that ask.
+fn wants_unicode(source: &str) -> bool {
+    !source.is_ascii() || source.contains("\\p") || source.contains("\\P")
+}
+
+fn compile(source: &str) -> Result<Regex, regex::Error> {
+    RegexBuilder::new(source).unicode(wants_unicode(source)).multi_line(true).crlf(true).build()
+}
 
 impl TryFrom<String> for Pattern {
     type Error = String;
 
     fn try_from(source: String) -> Result<Self, String> {
-        // Unicode classes make a counted repetition hundreds of times slower to compile, so they are for patterns that ask.
-        let wants_unicode = !source.is_ascii() || source.contains("\\p") || source.contains("\\P");
-        let compiled = RegexBuilder::new(&source).unicode(wants_unicode).multi_line(true).crlf(true).build();
-        compiled.map(Self).map_err(|error| {
+        // Most runs have no finding to hold an allowance against, so compiling can wait.
+        let parses = || ParserBuilder::new().utf8(false).unicode(wants_unicode(&source)).build().parse(&source).is_ok();
+        if source.len() <= SURELY_SMALL && !source.contains('{') && parses() {
+            return Ok(Self { source, compiled: OnceLock::new() });
+        }
+        let compiled = compile(&source).map_err(|error| {
             let reason = error.to_string();
             format!(
                 "this is not a regular expression: {}",
                 reason.lines().last().unwrap_or("").trim_start_matches("error: ")
             )
-        })
+        })?;
+        Ok(Self { source, compiled: compiled.into() })
+    }
+}
+
+impl Pattern {
+    pub fn as_str(&self) -> &str {
+        &self.source
     }
 }
 
@@ -35,7 +61,7 @@ impl Deref for Pattern {
     type Target = Regex;
 
     fn deref(&self) -> &Regex {
-        &self.0
+        self.compiled.get_or_init(|| compile(&self.source).expect("it parsed, and is small"))
     }
 }
 

@@ -93,3 +93,14 @@ fn severity_takes_a_check_or_a_code_and_the_code_wins() {
     let output = repo.check("").exits(1).finds(&["error debug/debugger x.js:1", "note secrets/github x.js:2"]);
     assert_eq!(output.status_of("files"), "skipped");
 }
+
+#[test]
+fn the_largest_short_expressions_compile() {
+    let repo = Repo::empty();
+    repo.write("a.js", "debugger;\n");
+    for class in [r"\w", r"\W", r"\pL"] {
+        let regex = format!("(?iu){}", class.repeat(115 / class.len()));
+        repo.write("steward.toml", format!("[[allow]]\ncode = 'debug'\npath-regex = '{regex}'\nreason = 'r'\n"));
+        repo.check("--only debug").exits(0).finds(&["warning debug/debugger a.js:1"]);
+    }
+}
