@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 use super::output;
 use crate::doors::{friction, git};
 use crate::engine::{Report, Verdict};
+use crate::install::managers;
 use crate::repo::Repo;
 use crate::{report, text};
 
@@ -52,13 +53,7 @@ pub fn run(hook: &Hook) -> Result<Verdict> {
     let mut repo = Repo::discover()?;
     let report = match hook {
         Hook::PrePush { remote, url } => {
-            ensure!(
-                has_input(),
-                "`steward hook pre-push` was not given git's list of refs; a hook manager must pass its input on \
-                 (for lefthook, `use_stdin: true`). By hand, run `steward check`"
-            );
-            let mut input = Vec::new();
-            std::io::stdin().read_to_end(&mut input).context("cannot read git's list of refs")?;
+            let input = list_of_refs(&repo)?;
             let url = url.as_ref().unwrap_or(remote);
             let report = git::pre_push(&repo, remote, url, &text::decode(&input))?;
             if report.verdict() == Verdict::Pass {
@@ -75,6 +70,16 @@ pub fn run(hook: &Hook) -> Result<Verdict> {
     output::to_stderr(&report::text::render(&report));
     friction::record(&repo, &report, None);
     Ok(report.verdict())
+}
+
+fn list_of_refs(repo: &Repo) -> Result<Vec<u8>> {
+    const WITHHELD: &str = "`steward hook pre-push` was not given git's list of refs; a hook manager must pass its input on \
+                            (for lefthook, a `script` job with `use_stdin: true`). By hand, run `steward check`";
+    ensure!(has_input(), WITHHELD);
+    let mut input = Vec::new();
+    std::io::stdin().read_to_end(&mut input).context("cannot read git's list of refs")?;
+    ensure!(!input.is_empty() || !managers::may_withhold_refs(repo), WITHHELD);
+    Ok(input)
 }
 
 /// Git always gives a pipe, empty or not. A terminal or `/dev/null` would read as a push of nothing, and pass.

@@ -8,13 +8,14 @@ use bstr::ByteSlice;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::Hook;
+use super::{Hook, hook_file, is_live};
 use crate::knowledge::frontmatter::yaml_file;
 use crate::path::children;
 use crate::repo::Repo;
 use crate::text;
 
 const LEFTHOOK_SCRIPT: &str = "steward.sh";
+const LEFTHOOK_MARK: &str = "call_lefthook run";
 
 fn holds(file: &Path, words: &str) -> bool {
     fs::read(file).is_ok_and(|bytes| bytes.contains_str(words))
@@ -81,7 +82,15 @@ fn script_of(root: &Path, hook: Hook) -> Option<PathBuf> {
 
 /// If `file` is lefthook's, the script through which its settings run steward.
 pub fn lefthook_script(repo: &Repo, hook: Hook, file: &Path) -> Option<PathBuf> {
-    script_of(repo.root().filter(|_| holds(file, "call_lefthook run"))?, hook)
+    script_of(repo.root().filter(|_| holds(file, LEFTHOOK_MARK))?, hook)
+}
+
+/// Outside the recipe, lefthook can give a job an empty pipe, just as git does for a push of nothing.
+pub fn may_withhold_refs(repo: &Repo) -> bool {
+    let hook = Hook::PrePush;
+    hook_file(repo, hook).is_ok_and(|file| {
+        holds(&file, LEFTHOOK_MARK) && lefthook_script(repo, hook, &file).is_none() && !is_live(repo, hook)
+    })
 }
 
 /// Lefthook writes the hooks that its settings name whenever those change, and says nothing of what it drops.

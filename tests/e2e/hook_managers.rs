@@ -91,6 +91,7 @@ fn lefthook() {
     repo.settle();
     repo.sh("lefthook install && steward install").exits(0).says("through lefthook").lacks("warning");
     assert_no_ref_is_lost(&repo);
+    repo.passes("origin master").says("nothing to push");
 
     repo.commit("lefthook.yml", settings.replace("use_stdin: true", ""), "chore: a slip");
     repo.blocks("origin master", "not given git's list of refs");
@@ -109,6 +110,10 @@ fn a_manager_that_withholds_the_refs_gets_no_pass() {
     let repo = without_steward();
     repo.commit("c.txt", "c\n", "feat: c");
     repo.script(".git/hooks/pre-push", "#!/bin/sh\nsteward hook pre-push \"$@\" </dev/null\n");
+    repo.blocks("", "not given git's list of refs");
+    let lefthook =
+        "#!/bin/sh\ncall_lefthook() { : | steward hook \"$2\" \"$3\" \"$4\"; }\ncall_lefthook run pre-push \"$@\"\n";
+    repo.script(".git/hooks/pre-push", lefthook);
     repo.blocks("", "not given git's list of refs");
     repo.script(".git/hooks/pre-push", "#!/bin/sh\nsteward hook pre-push \"$@\"\n");
     repo.passes("");
