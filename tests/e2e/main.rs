@@ -44,6 +44,7 @@ mod promote;
 mod providers;
 mod push;
 mod push_property;
+mod released;
 mod remotes;
 mod rule_delivery;
 mod rule_enforcement;

@@ -1,0 +1,107 @@
+//! The hooks and host entries that a release installed still work, and are still known as steward's.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::{RELEASES, Release};
+use crate::support::{Repo, tokens};
+
+const HOOKS: [&str; 4] = ["pre-push", "post-commit", "pre-commit", "commit-msg"];
+const HOSTS: [&str; 6] = ["claude", "codex", "gemini", "copilot", "cursor", "kiro"];
+
+/// Returns a project as the release's `steward install` left it, and the installed paths.
+fn installed(release: &Release) -> (Repo, Vec<String>) {
+    let repo = release.project("reviewed");
+    let paths = release.restore("installation", &repo);
+    (repo, paths)
+}
+
+/// Checks that each event in a host's `old` settings calls steward as many times in the `new` ones.
+fn assert_same_entry_counts(old: &str, new: &str) {
+    let old: Value = serde_json::from_str(old).unwrap();
+    let new: Value = serde_json::from_str(new).unwrap();
+    let calls = |entries: &Value| entries.to_string().matches("steward hook agent").count();
+
+    // Kiro keeps one list of entries, and the other hosts keep a list for each event.
+    let Some(events) = old["hooks"].as_object() else {
+        assert_eq!(calls(&new), calls(&old), "{new:#}");
+        return;
+    };
+    for (event, entries) in events {
+        assert_eq!(calls(&new["hooks"][event]), calls(entries), "{event} in {new:#}");
+    }
+}
+
+#[test]
+fn old_hooks_block_a_secret_and_pass_its_clean_twin() {
+    for release in RELEASES {
+        let (repo, _) = installed(release);
+
+        repo.write("settings.cfg", format!("token = {}\n", tokens::github()));
+        repo.sh("git add settings.cfg && git commit -m 'feat: settings'").exits(1).says("secrets/github");
+        repo.commit_all("feat: settings");
+        repo.blocks("origin dev", "secrets/github");
+
+        repo.write("settings.cfg", "token = ${TOKEN}\n");
+        repo.run("git commit -a --amend -m 'feat: settings'");
+        repo.passes("origin dev");
+    }
+}
+
+#[test]
+fn doctor_proves_every_old_gate() {
+    for release in RELEASES {
+        let (repo, _) = installed(release);
+        let diagnosis = repo.sh("steward doctor --format json").exits(0).json();
+        let gates = diagnosis["gates"].as_array().unwrap();
+
+        for name in HOOKS.into_iter().chain(HOSTS) {
+            let fires = gates.iter().any(|gate| gate["name"] == name && gate["fires"] == true);
+            assert!(fires, "{name} does not fire: {diagnosis:#}");
+        }
+    }
+}
+
+#[test]
+fn install_refreshes_old_entries_and_adds_no_second_copy() {
+    for release in RELEASES {
+        let (untouched, _) = installed(release);
+        let (repo, paths) = installed(release);
+        repo.run("steward install");
+
+        for path in paths {
+            let old = untouched.read(&path);
+            let new = repo.read(&path);
+
+            for opening in ["<!-- STEWARD_START -->", "# >>> steward >>>"] {
+                assert_eq!(new.matches(opening).count(), old.matches(opening).count(), "{path}:\n{new}");
+            }
+            if Path::new(&path).extension().is_some_and(|extension| extension == "json") {
+                assert_same_entry_counts(&old, &new);
+            }
+        }
+    }
+}
+
+#[test]
+fn uninstall_removes_all_that_was_installed() {
+    for release in RELEASES {
+        let (repo, _) = installed(release);
+        repo.run("steward uninstall");
+
+        assert_eq!(repo.run("git status --porcelain --untracked-files=all"), "");
+        for hook in HOOKS {
+            assert!(!repo.has(&format!(".git/hooks/{hook}")), "{hook} is left");
+        }
+    }
+}
+
+#[test]
+fn an_old_provider_still_runs() {
+    for release in RELEASES {
+        let (repo, _) = installed(release);
+        let readiness = repo.readiness();
+        assert!(readiness.contains("Restock the shelves"), "{readiness}");
+    }
+}
