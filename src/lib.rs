@@ -2,34 +2,29 @@
 //!
 //! Imports point down the list in `docs/architecture.md`, and a test holds that.
 
-mod approvals;
+mod analysis;
 mod checks;
+mod ci;
 mod cli;
 mod codes;
 mod config;
-mod doctor;
-mod doors;
 mod engine;
 mod finding;
-mod forestry;
-mod github;
+mod forest;
+mod fs;
+mod git;
+mod hooks;
 mod hosts;
-mod install;
-mod knowledge;
 mod memory;
-mod mending;
+mod output;
 mod parallel;
-mod path;
-mod plan;
 mod process;
 mod progress;
-mod promotion;
+mod promote;
 mod providers;
-mod repo;
-mod report;
-mod scanner;
 mod scope;
-mod shell;
+mod secrets;
+mod setup;
 mod text;
 
 #[doc(hidden)]

@@ -5,7 +5,10 @@ use rayon::prelude::*;
 /// Below this, starting the threads costs more than they save.
 const WORTH_THREADS: usize = 24;
 
-pub fn map<'a, T: Sync, R: Send>(items: &'a [T], work: impl Fn(&'a T) -> R + Sync + Send) -> Vec<R> {
+pub fn map<'a, T: Sync, R: Send>(
+    items: &'a [T],
+    work: impl Fn(&'a T) -> R + Sync + Send,
+) -> Vec<R> {
     if items.len() < WORTH_THREADS {
         items.iter().map(work).collect()
     } else {
@@ -24,7 +27,15 @@ pub fn try_map<'a, T: Sync, R: Send>(
 /// A few long jobs, each on a thread of its own.
 pub fn side_by_side<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
     std::thread::scope(|threads| {
-        let jobs: Vec<_> = items.iter().map(|item| threads.spawn(|| work(item))).collect();
-        jobs.into_iter().map(|job| job.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
+        let jobs: Vec<_> = items
+            .iter()
+            .map(|item| threads.spawn(|| work(item)))
+            .collect();
+        jobs.into_iter()
+            .map(|job| {
+                job.join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            })
+            .collect()
     })
 }

@@ -33,7 +33,10 @@ struct Signals {
 }
 
 static SIGNALS: LazyLock<Signals> = LazyLock::new(|| {
-    let signals = Signals { idle: Arc::new(true.into()), received: Arc::default() };
+    let signals = Signals {
+        idle: Arc::new(true.into()),
+        received: Arc::default(),
+    };
     #[cfg(unix)]
     let hangup = [signal_hook::consts::SIGHUP];
     #[cfg(not(unix))]
@@ -62,7 +65,10 @@ pub fn shell(script: &str) -> Command {
 /// Runs `command` with no input, in a process group of its own that does not outlive the call.
 pub fn supervise(mut command: Command, timeout: Duration) -> Result<Finished> {
     let (reader, writer) = std::io::pipe()?;
-    command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
+    command
+        .stdin(Stdio::null())
+        .stdout(writer.try_clone()?)
+        .stderr(writer);
     watch(command, reader, timeout)
 }
 
@@ -105,18 +111,30 @@ fn watch(mut command: Command, mut reader: PipeReader, timeout: Duration) -> Res
 
     // A daemon that left the group may hold the pipe open for ever.
     let _ = drained.recv_timeout(Duration::from_millis(200));
-    let mut output: Vec<u8> = tail.lock().expect("no panic holds the lock").iter().copied().collect();
+    let mut output: Vec<u8> = tail
+        .lock()
+        .expect("no panic holds the lock")
+        .iter()
+        .copied()
+        .collect();
     if output.len() == KEPT_OUTPUT {
         // The cut may have split a secret, and half of one would escape redaction.
         let first_line = memchr::memchr(b'\n', &output).map_or(KEPT_OUTPUT / 2, |end| end + 1);
         output.drain(..first_line);
     }
-    Ok(Finished { ending: ending.context("cannot start the shell")?, output })
+    Ok(Finished {
+        ending: ending.context("cannot start the shell")?,
+        output,
+    })
 }
 
 fn wait(mut child: Child, timeout: Duration) -> std::io::Result<Ending> {
     let started = Instant::now();
-    let pause = || thread::sleep((started.elapsed() / 10).clamp(Duration::from_micros(500), Duration::from_millis(25)));
+    let pause = || {
+        thread::sleep(
+            (started.elapsed() / 10).clamp(Duration::from_micros(500), Duration::from_millis(25)),
+        )
+    };
     let ending = loop {
         if SIGNALS.received.load(Ordering::SeqCst) || OUT_OF_TIME.load(Ordering::SeqCst) {
             break Ending::Interrupted;
@@ -129,7 +147,10 @@ fn wait(mut child: Child, timeout: Duration) -> std::io::Result<Ending> {
     };
     end_group(&mut child, false);
     let asked = Instant::now();
-    while child.try_wait()?.is_none() && asked.elapsed() < GRACE && !OUT_OF_TIME.load(Ordering::SeqCst) {
+    while child.try_wait()?.is_none()
+        && asked.elapsed() < GRACE
+        && !OUT_OF_TIME.load(Ordering::SeqCst)
+    {
         pause();
     }
     end_group(&mut child, true);
@@ -147,7 +168,13 @@ impl Keeper {
         // Its input ends when steward does.
         let mut keeper = shell(&format!("read _; kill -s KILL -- -{}", child.id()));
         std::os::unix::process::CommandExt::process_group(&mut keeper, 0);
-        keeper.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok().map(Self)
+        keeper
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .ok()
+            .map(Self)
     }
 }
 
@@ -161,10 +188,15 @@ impl Drop for Keeper {
 #[cfg(unix)]
 fn end_group(child: &mut Child, by_force: bool) {
     use rustix::process::{Pid, Signal, kill_process_group};
-    let _ = kill_process_group(Pid::from_child(child), if by_force { Signal::KILL } else { Signal::TERM });
+    let _ = kill_process_group(
+        Pid::from_child(child),
+        if by_force { Signal::KILL } else { Signal::TERM },
+    );
 }
 
 #[cfg(not(unix))]
 fn end_group(child: &mut Child, _by_force: bool) {
-    let _ = Command::new("taskkill").args(["/T", "/F", "/PID", &child.id().to_string()]).output();
+    let _ = Command::new("taskkill")
+        .args(["/T", "/F", "/PID", &child.id().to_string()])
+        .output();
 }

@@ -30,9 +30,10 @@ impl Progress {
             Some(_) => "{spinner} {pos}/{len} {wide_msg}",
             None => "{spinner} {elapsed} {wide_msg}",
         };
-        let bar = ProgressBar::with_draw_target(total.map(|n| n as u64), ProgressDrawTarget::hidden())
-            .with_style(ProgressStyle::with_template(layout).expect("the layout is valid"))
-            .with_message(text::printable(label));
+        let bar =
+            ProgressBar::with_draw_target(total.map(|n| n as u64), ProgressDrawTarget::hidden())
+                .with_style(ProgressStyle::with_template(layout).expect("the layout is valid"))
+                .with_message(text::printable(label));
         let (stop, stopped) = mpsc::channel();
         let painted = bar.clone();
         let painter = thread::spawn(move || {

@@ -7,9 +7,9 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::plan::{Entry, Plan};
+use crate::fs::plan::{Entry, Plan};
+use crate::git::{self, Repo};
 use crate::process::{self, Ending};
-use crate::repo::{self, Repo};
 use crate::text;
 
 pub const EVENTS: [&str; 5] = ["start", "prompt", "subagent", "turn", "end"];
@@ -21,9 +21,24 @@ const PRIVATE: u32 = 0o600;
 
 /// Each with its events, its timeout and its script.
 pub const RECIPES: [(&str, &[&str], &str, &str); 3] = [
-    ("pps", &["prompt", "subagent", "turn"], "40s", include_str!("../templates/providers/pps.py")),
-    ("memstack", &["start", "end"], "6s", include_str!("../templates/providers/memstack.py")),
-    ("tokenstack", &["start"], "3s", include_str!("../templates/providers/tokenstack.py")),
+    (
+        "pps",
+        &["prompt", "subagent", "turn"],
+        "40s",
+        include_str!("../templates/providers/pps.py"),
+    ),
+    (
+        "memstack",
+        &["start", "end"],
+        "6s",
+        include_str!("../templates/providers/memstack.py"),
+    ),
+    (
+        "tokenstack",
+        &["start"],
+        "3s",
+        include_str!("../templates/providers/tokenstack.py"),
+    ),
 ];
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -37,7 +52,9 @@ pub struct Provider {
 impl Provider {
     pub fn timeout(&self) -> Result<Duration> {
         let typed = self.timeout.as_deref().unwrap_or(USUAL_TIMEOUT);
-        let timeout = humantime::parse_duration(typed).ok().filter(|timeout| !timeout.is_zero() && *timeout <= LONGEST);
+        let timeout = humantime::parse_duration(typed)
+            .ok()
+            .filter(|timeout| !timeout.is_zero() && *timeout <= LONGEST);
         timeout.with_context(|| {
             format!(
                 "`{typed}` is not a timeout; give one such as 500ms or 5s, of at most {} seconds",
@@ -49,12 +66,14 @@ impl Provider {
     /// What it prints, given `event`.
     pub fn ask(&self, repo: &Repo, event: &str) -> Result<String> {
         let mut command = process::shell(&self.run);
-        repo::forget_repository(&mut command).current_dir(repo.require_root()?).env("STEWARD_PROVIDERS", scripts(repo));
+        git::forget_repository(&mut command)
+            .current_dir(repo.require_root()?)
+            .env("STEWARD_PROVIDERS", scripts(repo));
         let finished = process::ask(command, event.as_bytes(), self.timeout()?)?;
         match finished.ending {
-            Ending::Exited(status) if status.success() => {
-                Ok(strip_ansi_escapes::strip_str(text::decode(&finished.output).replace('\t', " ")))
-            }
+            Ending::Exited(status) if status.success() => Ok(strip_ansi_escapes::strip_str(
+                text::decode(&finished.output).replace('\t', " "),
+            )),
             Ending::Exited(_) => bail!("it failed"),
             Ending::TimedOut | Ending::Interrupted => bail!("it ran out of time"),
         }
@@ -70,19 +89,30 @@ fn scripts(repo: &Repo) -> PathBuf {
 }
 
 fn parse(repo: &Repo, found: &Entry) -> Result<toml_edit::DocumentMut> {
-    let Entry::File { bytes, .. } = found else { return Ok(Default::default()) };
-    text::decode(bytes).parse().with_context(|| format!("cannot read {}; mend it, or delete it", file(repo).display()))
+    let Entry::File { bytes, .. } = found else {
+        return Ok(Default::default());
+    };
+    text::decode(bytes).parse().with_context(|| {
+        format!(
+            "cannot read {}; mend it, or delete it",
+            file(repo).display()
+        )
+    })
 }
 
 pub fn all(repo: &Repo) -> Result<BTreeMap<String, Provider>> {
     let document = parse(repo, &Entry::read(&file(repo))?)?;
-    toml_edit::de::from_document(document)
-        .with_context(|| format!("cannot read {}; mend it, or delete it", file(repo).display()))
+    toml_edit::de::from_document(document).with_context(|| {
+        format!(
+            "cannot read {}; mend it, or delete it",
+            file(repo).display()
+        )
+    })
 }
 
 /// Adds or replaces `name`, or with none removes it. The rest of the file stays as it is.
 pub fn set(repo: &Repo, name: &str, provider: Option<&Provider>, plan: &mut Plan) -> Result<()> {
-    crate::plan::sweep();
+    crate::fs::plan::sweep();
     let before = Entry::read(&file(repo))?;
     let mut document = parse(repo, &before)?;
     match provider {
@@ -95,7 +125,11 @@ pub fn set(repo: &Repo, name: &str, provider: Option<&Provider>, plan: &mut Plan
             "there is no provider `{name}`; `steward provider list` shows them"
         ),
     }
-    let after = if document.is_empty() { Entry::Absent } else { Entry::file(document.to_string(), PRIVATE) };
+    let after = if document.is_empty() {
+        Entry::Absent
+    } else {
+        Entry::file(document.to_string(), PRIVATE)
+    };
     plan.change(&file(repo), before, after);
     Ok(())
 }
@@ -104,12 +138,20 @@ pub fn set(repo: &Repo, name: &str, provider: Option<&Provider>, plan: &mut Plan
 pub fn from_recipe(repo: &Repo, name: &str, plan: &mut Plan) -> Result<Provider> {
     let names = RECIPES.map(|(name, ..)| name);
     let found = RECIPES.iter().find(|(own, ..)| *own == name);
-    let (_, on, timeout, script) = found
-        .with_context(|| format!("`{name}` is not a recipe; give --run and --on, or one of {}", names.join(", ")))?;
+    let (_, on, timeout, script) = found.with_context(|| {
+        format!(
+            "`{name}` is not a recipe; give --run and --on, or one of {}",
+            names.join(", ")
+        )
+    })?;
     let path = scripts(repo).join(format!("{name}.py"));
     if !path.exists() {
         plan.set(&path, Entry::file(*script, PRIVATE))?;
     }
     let on = on.iter().map(|event| (*event).to_owned()).collect();
-    Ok(Provider { run: format!("python3 -I \"$STEWARD_PROVIDERS/{name}.py\""), on, timeout: Some((*timeout).into()) })
+    Ok(Provider {
+        run: format!("python3 -I \"$STEWARD_PROVIDERS/{name}.py\""),
+        on,
+        timeout: Some((*timeout).into()),
+    })
 }

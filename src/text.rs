@@ -15,7 +15,8 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
 
 /// `text` in the encoding that `original` was saved in, with its byte order mark.
 pub fn encode_like(original: &[u8], text: &str) -> Vec<u8> {
-    let (encoding, mark) = encoding_rs::Encoding::for_bom(original).unwrap_or((encoding_rs::UTF_8, 0));
+    let (encoding, mark) =
+        encoding_rs::Encoding::for_bom(original).unwrap_or((encoding_rs::UTF_8, 0));
     let mut bytes = original[..mark].to_vec();
     if encoding == encoding_rs::UTF_16LE {
         bytes.extend(text.encode_utf16().flat_map(u16::to_le_bytes));
@@ -67,7 +68,9 @@ pub fn shorten(text: &str, limit: usize) -> String {
 
 /// One shell word, for a command that a person will paste.
 pub fn shell_word(text: &str) -> String {
-    shlex::try_quote(&text.replace('\0', "")).map(Cow::into_owned).unwrap_or_default()
+    shlex::try_quote(&text.replace('\0', ""))
+        .map(Cow::into_owned)
+        .unwrap_or_default()
 }
 
 pub fn count(number: usize, noun: &str) -> String {
@@ -77,7 +80,11 @@ pub fn count(number: usize, noun: &str) -> String {
 /// "a, b and c". A long list ends with how many more there are.
 pub fn listed<T: AsRef<str>>(items: &[T]) -> String {
     const MOST: usize = 8;
-    let mut shown: Vec<_> = items.iter().take(MOST).map(|item| item.as_ref().to_owned()).collect();
+    let mut shown: Vec<_> = items
+        .iter()
+        .take(MOST)
+        .map(|item| item.as_ref().to_owned())
+        .collect();
     shown.extend((items.len() > MOST).then(|| format!("{} more", items.len() - MOST)));
     match shown.split_last() {
         Some((last, rest @ [_, ..])) => format!("{} and {last}", rest.join(", ")),
@@ -87,8 +94,11 @@ pub fn listed<T: AsRef<str>>(items: &[T]) -> String {
 
 /// A path as part of a URL, in which nothing is left that any markup could read.
 pub fn url_path(path: &str) -> String {
-    const UNSAFE: &percent_encoding::AsciiSet =
-        &percent_encoding::NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+    const UNSAFE: &percent_encoding::AsciiSet = &percent_encoding::NON_ALPHANUMERIC
+        .remove(b'/')
+        .remove(b'.')
+        .remove(b'-')
+        .remove(b'_');
     percent_encoding::utf8_percent_encode(path, UNSAFE).to_string()
 }
 
@@ -115,10 +125,12 @@ pub fn digest<T: AsRef<[u8]>>(parts: impl IntoIterator<Item = T>) -> String {
         hasher.update(part);
         hasher.update([0]);
     }
-    hasher.finalize()[..8].iter().fold(String::new(), |mut hex, byte| {
-        let _ = write!(hex, "{byte:02x}");
-        hex
-    })
+    hasher.finalize()[..8]
+        .iter()
+        .fold(String::new(), |mut hex, byte| {
+            let _ = write!(hex, "{byte:02x}");
+            hex
+        })
 }
 
 /// The candidate that `typed` most likely meant.
@@ -126,8 +138,12 @@ pub fn nearest<T: AsRef<str>>(typed: &str, candidates: impl IntoIterator<Item = 
     // Comparing takes the product of the lengths.
     let opening = |text: &str| shorten(text, 200).to_lowercase();
     let typed = opening(typed);
-    let scored = candidates.into_iter().map(|one| (strsim::jaro_winkler(&typed, &opening(one.as_ref())), one));
-    scored.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, nearest)| nearest)
+    let scored = candidates
+        .into_iter()
+        .map(|one| (strsim::jaro_winkler(&typed, &opening(one.as_ref())), one));
+    scored
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, nearest)| nearest)
 }
 
 /// The line, counted from 1, that holds byte `offset`.
@@ -138,8 +154,14 @@ pub fn line_at(text: &[u8], offset: usize) -> usize {
 /// The line that holds byte `offset`, less its ending, and no more than `LONGEST_LINE` to either side.
 pub fn span_around(text: &str, offset: usize) -> std::ops::Range<usize> {
     let floor = text.floor_char_boundary(offset.saturating_sub(LONGEST_LINE));
-    let start = memchr::memrchr(b'\n', &text.as_bytes()[floor..offset]).map_or(floor, |at| floor + at + 1);
-    start..start + text[start..text.ceil_char_boundary(offset + LONGEST_LINE)].lines().next().map_or(0, str::len)
+    let start =
+        memchr::memrchr(b'\n', &text.as_bytes()[floor..offset]).map_or(floor, |at| floor + at + 1);
+    start
+        ..start
+            + text[start..text.ceil_char_boundary(offset + LONGEST_LINE)]
+                .lines()
+                .next()
+                .map_or(0, str::len)
 }
 
 pub fn line_around(text: &str, offset: usize) -> &str {
@@ -158,8 +180,12 @@ pub fn lines_with<'t>(text: &'t str, words: &'t str) -> impl Iterator<Item = (us
 
 /// A subject without the ` (#12)` that GitHub adds when it squashes.
 pub fn without_number(subject: &str) -> &str {
-    let numbered = subject.strip_suffix(')').and_then(|rest| rest.rsplit_once(" (#"));
-    numbered.filter(|(_, number)| number.parse::<u32>().is_ok()).map_or(subject, |(text, _)| text)
+    let numbered = subject
+        .strip_suffix(')')
+        .and_then(|rest| rest.rsplit_once(" (#"));
+    numbered
+        .filter(|(_, number)| number.parse::<u32>().is_ok())
+        .map_or(subject, |(text, _)| text)
 }
 
 fn is_path_byte(byte: u8) -> bool {
@@ -171,8 +197,16 @@ pub fn path_runs(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let (bytes, mut end) = (text.as_bytes(), 0);
     std::iter::from_fn(move || {
         let mark = end + memchr::memchr2(b'.', b'/', &bytes[end..])?;
-        let start = end + bytes[end..mark].iter().rposition(|&byte| !is_path_byte(byte)).map_or(0, |at| at + 1);
-        end = mark + bytes[mark..].iter().position(|&byte| !is_path_byte(byte)).unwrap_or(bytes.len() - mark);
+        let start = end
+            + bytes[end..mark]
+                .iter()
+                .rposition(|&byte| !is_path_byte(byte))
+                .map_or(0, |at| at + 1);
+        end = mark
+            + bytes[mark..]
+                .iter()
+                .position(|&byte| !is_path_byte(byte))
+                .unwrap_or(bytes.len() - mark);
         Some((start, text[start..end].trim_end_matches('.')))
     })
 }

@@ -22,11 +22,17 @@ impl Reader for ConflictMarkers {
     }
 
     fn read(&self, file: &File<'_>, _: &Config) -> Vec<Hit> {
-        if !(file.text.contains_str("<<<<<<<") || file.text.contains_str(">>>>>>> ")) || file.is_binary() {
+        if !(file.text.contains_str("<<<<<<<") || file.text.contains_str(">>>>>>> "))
+            || file.is_binary()
+        {
             return Vec::new();
         }
-        let is_markdown =
-            file.path.is_some_and(|path| matches!(path.lower_extension().as_str(), "md" | "mdx" | "mdc" | "markdown"));
+        let is_markdown = file.path.is_some_and(|path| {
+            matches!(
+                path.lower_extension().as_str(),
+                "md" | "mdx" | "mdc" | "markdown"
+            )
+        });
         let hit = |start: usize, severity, message: &str| Hit {
             code: "files/conflict-marker".into(),
             severity,
@@ -35,7 +41,13 @@ impl Reader for ConflictMarkers {
             secret: None,
             cause: None,
         };
-        let lone = |start| hit(start, Severity::Warning, "a conflict marker with no partner");
+        let lone = |start| {
+            hit(
+                start,
+                Severity::Warning,
+                "a conflict marker with no partner",
+            )
+        };
         let mut hits = Vec::new();
         // Where the open conflict starts, whether a code block shows it, and whether its divider has come.
         let mut open: Option<(usize, bool, bool)> = None;
@@ -49,16 +61,24 @@ impl Reader for ConflictMarkers {
                 );
             } else if let (Some((.., is_divided)), Some(b"")) = (&mut open, label(line, b'=')) {
                 *is_divided = true;
-            } else if let Some(label) = label(line, b'>').filter(|label| !label.starts_with(b"REPLACE")) {
+            } else if let Some(label) =
+                label(line, b'>').filter(|label| !label.starts_with(b"REPLACE"))
+            {
                 hits.extend(match open.take() {
-                    Some((start, true, _)) => {
-                        Some(hit(start, Severity::Warning, "conflict markers in a code block (perhaps an example)"))
+                    Some((start, true, _)) => Some(hit(
+                        start,
+                        Severity::Warning,
+                        "conflict markers in a code block (perhaps an example)",
+                    )),
+                    Some((start, false, true)) => {
+                        Some(hit(start, Severity::Error, "an unresolved merge conflict"))
                     }
-                    Some((start, false, true)) => Some(hit(start, Severity::Error, "an unresolved merge conflict")),
                     Some((start, false, false)) => Some(lone(start)),
                     // A deeply quoted mail has the same signs, but words after them.
-                    None => (!is_fenced && !label.is_empty() && (!label.contains(&b' ') || label.contains_str(" (")))
-                        .then(|| lone(start)),
+                    None => (!is_fenced
+                        && !label.is_empty()
+                        && (!label.contains(&b' ') || label.contains_str(" (")))
+                    .then(|| lone(start)),
                 });
             } else if is_markdown
                 && open.is_none()
@@ -68,7 +88,10 @@ impl Reader for ConflictMarkers {
             }
             start += line.len();
         }
-        hits.extend(open.filter(|(_, is_shown, _)| !is_shown).map(|(start, ..)| lone(start)));
+        hits.extend(
+            open.filter(|(_, is_shown, _)| !is_shown)
+                .map(|(start, ..)| lone(start)),
+        );
         hits
     }
 

@@ -47,7 +47,8 @@ struct Pattern {
 }
 
 static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
-    toml_edit::de::from_str(include_str!("../../rules/debug.toml")).expect("the tests load the patterns")
+    toml_edit::de::from_str(include_str!("../../rules/debug.toml"))
+        .expect("the tests load the patterns")
 });
 
 pub fn warm_up() {
@@ -56,8 +57,15 @@ pub fn warm_up() {
 
 impl Pattern {
     fn regex(&self) -> &Regex {
-        let compile = || RegexBuilder::new(&self.regex).unicode(false).multi_line(true).crlf(true).build();
-        self.compiled.get_or_init(|| compile().expect("the tests compile every pattern"))
+        let compile = || {
+            RegexBuilder::new(&self.regex)
+                .unicode(false)
+                .multi_line(true)
+                .crlf(true)
+                .build()
+        };
+        self.compiled
+            .get_or_init(|| compile().expect("the tests compile every pattern"))
     }
 }
 
@@ -68,23 +76,28 @@ impl Language {
         let mut at = 0;
         while at < text.len() {
             let opens = |mark: &&String| text[at..].starts_with(mark.as_bytes());
-            let (opening, closing, is_one_line) =
-                if let Some([opening, closing]) = self.blocks.iter().find(|[opening, _]| opens(&opening)) {
-                    (opening, closing.as_str(), false)
-                } else if let Some(comment) = self.comments.iter().find(opens) {
-                    (comment, "\n", true)
-                } else if let Some(quote) = self.quotes.iter().find(opens) {
-                    (quote, quote.as_str(), true)
-                } else {
-                    at += 1;
-                    continue;
-                };
+            let (opening, closing, is_one_line) = if let Some([opening, closing]) =
+                self.blocks.iter().find(|[opening, _]| opens(&opening))
+            {
+                (opening, closing.as_str(), false)
+            } else if let Some(comment) = self.comments.iter().find(opens) {
+                (comment, "\n", true)
+            } else if let Some(quote) = self.quotes.iter().find(opens) {
+                (quote, quote.as_str(), true)
+            } else {
+                at += 1;
+                continue;
+            };
             let mut end = at + opening.len();
             while end < text.len()
                 && !text[end..].starts_with(closing.as_bytes())
                 && !(is_one_line && text[end] == b'\n')
             {
-                end += if text[end] == b'\\' && closing != "\n" { 2 } else { 1 };
+                end += if text[end] == b'\\' && closing != "\n" {
+                    2
+                } else {
+                    1
+                };
             }
             spans.push(at..end);
             at = end + closing.len();
@@ -111,35 +124,57 @@ impl Reader for Debug {
     }
 
     fn read(&self, file: &File<'_>, _: &Config) -> Vec<Hit> {
-        let (Some(path), text) = (file.path, file.text) else { return Vec::new() };
+        let (Some(path), text) = (file.path, file.text) else {
+            return Vec::new();
+        };
         let extension = path.lower_extension();
-        let Some(language) = LIBRARY.language.iter().find(|language| language.extensions.contains(&extension)) else {
+        let Some(language) = LIBRARY
+            .language
+            .iter()
+            .find(|language| language.extensions.contains(&extension))
+        else {
             return Vec::new();
         };
         let lower = path.lower();
-        let is_under =
-            |folders: &[String]| lower.rsplit('/').skip(1).any(|folder| folders.iter().any(|known| known == folder));
+        let is_under = |folders: &[String]| {
+            lower
+                .rsplit('/')
+                .skip(1)
+                .any(|folder| folders.iter().any(|known| known == folder))
+        };
         if is_under(&LIBRARY.foreign_folders) || lower.contains(".min.") {
             return Vec::new();
         }
         let is_script = text.starts_with(b"#!") || is_under(&LIBRARY.script_folders);
         let wanted = |pattern: &&Pattern| {
-            !(pattern.prints && is_script) && pattern.words.iter().any(|word| text.contains_str(word))
+            !(pattern.prints && is_script)
+                && pattern.words.iter().any(|word| text.contains_str(word))
         };
         let inert = OnceLock::new();
         let mut hits = Vec::new();
         for pattern in language.pattern.iter().filter(wanted) {
             for found in pattern.regex().find_iter(text) {
-                let start = found.start() + found.as_bytes().iter().position(u8::is_ascii_alphabetic).unwrap_or(0);
+                let start = found.start()
+                    + found
+                        .as_bytes()
+                        .iter()
+                        .position(u8::is_ascii_alphabetic)
+                        .unwrap_or(0);
                 let inert = inert.get_or_init(|| language.inert(text));
                 let is_inert = inert[..inert.partition_point(|span| span.start <= start)]
                     .last()
                     .is_some_and(|span| span.contains(&start));
-                let before =
-                    text[start.saturating_sub(LONGEST_LINE)..start].rsplit_str("\n").next().unwrap_or_default();
-                let rest = text[start..text.len().min(start + LONGEST_LINE)].lines().next().unwrap_or_default();
-                let is_kept =
-                    ["// keep", "//keep", "# keep", "eslint-disable"].iter().any(|mark| rest.contains_str(mark));
+                let before = text[start.saturating_sub(LONGEST_LINE)..start]
+                    .rsplit_str("\n")
+                    .next()
+                    .unwrap_or_default();
+                let rest = text[start..text.len().min(start + LONGEST_LINE)]
+                    .lines()
+                    .next()
+                    .unwrap_or_default();
+                let is_kept = ["// keep", "//keep", "# keep", "eslint-disable"]
+                    .iter()
+                    .any(|mark| rest.contains_str(mark));
                 if !is_inert && !is_kept && before.len() + rest.len() < LONGEST_LINE {
                     let message = if pattern.kind == "focused-test" {
                         "a focused test, which switches the others off"

@@ -4,9 +4,11 @@ pub mod branch;
 pub mod build;
 pub mod commit;
 pub mod conflict_markers;
+pub mod deadwood;
 pub mod debug;
 pub mod drift;
 pub mod files;
+pub mod grove;
 pub mod links;
 pub mod policy;
 pub mod reading;
@@ -14,18 +16,17 @@ mod rewrite;
 pub mod rules;
 pub mod secrets;
 pub mod skills;
-pub mod tip;
 
 use anyhow::Result;
 
+use crate::analysis::Analysis;
+use crate::analysis::tip::Tip;
 use crate::config::{Allow, Evidence};
 use crate::finding::Finding;
-use crate::knowledge::Knowledge;
-use crate::repo::Repo;
-use crate::scanner::Redactor;
+use crate::git::Repo;
 use crate::scope::{Scope, Step, Update};
+use crate::secrets::Redactor;
 use reading::Reader;
-use tip::Tip;
 
 pub trait Check: Sync {
     fn name(&self) -> &'static str;
@@ -41,15 +42,20 @@ pub trait Check: Sync {
     }
 
     /// Work that a survey will need, to be done while the files are being read.
-    fn prepare(&self, _knowledge: &Knowledge<'_>, _tip: &Tip<'_>) {}
+    fn prepare(&self, _knowledge: &Analysis<'_>, _tip: &Tip<'_>) {}
 
     /// Judges what is not in any one file's content.
-    fn judge(&self, _context: &Context<'_, '_>, _outcome: &mut Outcome) -> Result<()> {
+    fn check(&self, _context: &Context<'_, '_>, _outcome: &mut Outcome) -> Result<()> {
         Ok(())
     }
 
     /// Judges how the other checks' findings were accepted.
-    fn review(&self, _context: &Context<'_, '_>, _ledger: &Ledger<'_>, _outcome: &mut Outcome) -> Result<()> {
+    fn review(
+        &self,
+        _context: &Context<'_, '_>,
+        _ledger: &Ledger<'_>,
+        _outcome: &mut Outcome,
+    ) -> Result<()> {
         Ok(())
     }
 
@@ -73,11 +79,17 @@ pub struct Skip {
 
 impl Skip {
     pub fn routine(reason: impl Into<String>) -> Self {
-        Self { reason: reason.into(), is_notable: false }
+        Self {
+            reason: reason.into(),
+            is_notable: false,
+        }
     }
 
     pub fn notable(reason: impl Into<String>) -> Self {
-        Self { reason: reason.into(), is_notable: true }
+        Self {
+            reason: reason.into(),
+            is_notable: true,
+        }
     }
 }
 
@@ -92,7 +104,7 @@ fn unless_on(check: &str, update: &Update) -> Option<Skip> {
 
 pub struct Context<'a, 'r> {
     pub repo: &'a Repo,
-    pub knowledge: &'a Knowledge<'r>,
+    pub analysis: &'a Analysis<'r>,
     pub all_tips: &'a [Tip<'r>],
     pub scope: &'a Scope,
     /// For each update, whether the check is to judge it.
@@ -107,7 +119,11 @@ impl<'r> Context<'_, 'r> {
     }
 
     pub fn updates(&self) -> impl Iterator<Item = (usize, &Update)> {
-        self.scope.updates.iter().enumerate().filter(|(index, _)| self.active[*index])
+        self.scope
+            .updates
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| self.active[*index])
     }
 
     pub fn steps(&self) -> impl Iterator<Item = &Step> {
@@ -117,7 +133,7 @@ impl<'r> Context<'_, 'r> {
 
 #[derive(Default)]
 pub struct Outcome {
-    pub raised: Vec<Raised>,
+    pub raised: Vec<RawFinding>,
     pub notes: Vec<String>,
     /// Set by a check that found nothing to do once it looked.
     pub skip: Option<Skip>,
@@ -126,22 +142,23 @@ pub struct Outcome {
 impl Outcome {
     /// Several refs may have the same to say.
     pub fn note(&mut self, note: String) {
-        self.notes.extend((!self.notes.contains(&note)).then_some(note));
+        self.notes
+            .extend((!self.notes.contains(&note)).then_some(note));
     }
 
-    pub fn raise(&mut self, update: usize, finding: Finding) {
-        self.raised.push(Raised::new(update, finding));
+    pub fn emit(&mut self, update: usize, finding: Finding) {
+        self.raised.push(RawFinding::new(update, finding));
     }
 }
 
 /// A finding, before severity and allowances are applied.
 #[derive(Clone)]
-pub struct Raised {
+pub struct RawFinding {
     pub finding: Finding,
     /// The update whose policy governs it.
     pub update: usize,
     /// Found by a survey of the whole tip.
-    pub is_old: bool,
+    pub is_pre_existing: bool,
     /// Its line carries an allow comment.
     pub is_waived: bool,
     /// That line is new.
@@ -151,12 +168,12 @@ pub struct Raised {
     pub evidence: Evidence,
 }
 
-impl Raised {
+impl RawFinding {
     pub fn new(update: usize, finding: Finding) -> Self {
         Self {
             finding,
             update,
-            is_old: false,
+            is_pre_existing: false,
             is_waived: false,
             is_freshly_waived: false,
             is_final: false,
@@ -169,7 +186,7 @@ impl Raised {
 #[derive(Default)]
 pub struct Ledger<'a> {
     /// New findings that a comment or `.gitleaksignore` accepted.
-    pub waived: Vec<&'a Raised>,
+    pub waived: Vec<&'a RawFinding>,
     /// Entries that accept nothing any more, each with its update.
     pub unused: Vec<(usize, &'a Allow)>,
 }

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use bstr::ByteSlice;
 
 use super::{Context, Outcome};
+use crate::analysis::rules::Rule;
 use crate::config::{Config, Evidence};
 use crate::finding::{Finding, Severity};
-use crate::knowledge::rules::Rule;
-use crate::path::RepoPath;
+use crate::fs::path::RepoPath;
 use crate::scope::{Reach, Step};
 use crate::text;
 
@@ -20,7 +20,9 @@ const LINE_REACH: usize = 1000;
 pub fn note_limit(outcome: &mut Outcome, check: &str, paths: &[&RepoPath], limit: &str) {
     if !paths.is_empty() {
         let paths = text::listed(&paths.iter().map(ToString::to_string).collect::<Vec<_>>());
-        outcome.note(format!("{check} did not check all of {paths}: the limit for a file is {limit}. Split it"));
+        outcome.note(format!(
+            "{check} did not check all of {paths}: the limit for a file is {limit}. Split it"
+        ));
     }
 }
 
@@ -73,9 +75,9 @@ pub struct Spot {
     /// Which of the run's readers saw it.
     pub reader: usize,
     /// Equal for the same thing in another file.
-    pub essence: String,
+    pub content_hash: String,
     /// Tells repeats of a line apart.
-    pub neighbours: String,
+    pub context_hash: String,
     pub is_waived: bool,
     pub evidence: Evidence,
 }
@@ -85,7 +87,9 @@ pub fn locate(file: &File<'_>, reader: usize, mut hits: Vec<Hit>, first_line: us
     let text = file.text;
     let line_start = |at: usize| {
         let from = at.saturating_sub(LINE_REACH);
-        from + text[from..at].rfind_byte(b'\n').map_or(0, |newline| newline + 1)
+        from + text[from..at]
+            .rfind_byte(b'\n')
+            .map_or(0, |newline| newline + 1)
     };
     let line_end = |at: usize| {
         let rest = &text[at.min(text.len())..text.len().min(at + LINE_REACH)];
@@ -99,19 +103,35 @@ pub fn locate(file: &File<'_>, reader: usize, mut hits: Vec<Hit>, first_line: us
         let (start, end) = (line_start(hit.span.start), line_end(hit.span.end));
         let line = text[start..end].trim();
         let lower = line.to_ascii_lowercase();
-        let is_waived =
-            lower.contains_str("steward:allow") || (hit.secret.is_some() && lower.contains_str("gitleaks:allow"));
+        let is_waived = lower.contains_str("steward:allow")
+            || (hit.secret.is_some() && lower.contains_str("gitleaks:allow"));
         let place = file.path.map_or(&[][..], RepoPath::bytes);
         let said = [line, hit.cause.unwrap_or_default().as_bytes()].concat();
-        let identity = hit.secret.clone().unwrap_or_else(|| [place, b"\0", &said].concat());
-        let finding = Finding::new(&hit.code, hit.severity, &identity, hit.message, String::new());
+        let identity = hit
+            .secret
+            .clone()
+            .unwrap_or_else(|| [place, b"\0", &said].concat());
+        let finding = Finding::new(
+            &hit.code,
+            hit.severity,
+            &identity,
+            hit.message,
+            String::new(),
+        );
         Spot {
-            essence: text::digest([hit.code.as_bytes(), hit.secret.as_deref().unwrap_or(&said)]),
-            neighbours: text::digest([
+            content_hash: text::digest([
+                hit.code.as_bytes(),
+                hit.secret.as_deref().unwrap_or(&said),
+            ]),
+            context_hash: text::digest([
                 text[line_start(start.saturating_sub(1))..start].trim(),
                 text[end..line_end(end + 1)].trim(),
             ]),
-            finding: Finding { path: file.path.cloned(), line: file.path.map(|_| number), ..finding },
+            finding: Finding {
+                path: file.path.cloned(),
+                line: file.path.map(|_| number),
+                ..finding
+            },
             evidence: Evidence {
                 value: hit.secret.unwrap_or_default(),
                 line: line[..line.len().min(4 * LINE_REACH)].to_vec(),

@@ -1,6 +1,6 @@
 //! Telling a person how to change a commit that is not yet pushed.
 
-use crate::repo::{Oid, Repo, short};
+use crate::git::{Oid, Repo, short};
 
 #[derive(Clone, Copy)]
 pub enum Part {

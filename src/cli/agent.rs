@@ -6,23 +6,35 @@ use std::ffi::OsString;
 use std::io::Write;
 use std::process::ExitCode;
 
-use crate::doors::agent::{self, Flags};
+use crate::hooks::agent::{self, Flags};
 use crate::hosts::Host;
 
 /// None unless this is a host's call of `hook agent`.
 pub fn run(arguments: &[OsString]) -> Option<ExitCode> {
-    let words: Vec<_> = arguments.iter().skip(1).map(|word| word.to_string_lossy()).collect();
+    let words: Vec<_> = arguments
+        .iter()
+        .skip(1)
+        .map(|word| word.to_string_lossy())
+        .collect();
     let start = words.chunks(2).take_while(|pair| pair[0] == "-C").count() * 2;
     let own = words.get(start + 2..).filter(|own| {
         words[start] == "hook"
             && words[start + 1] == "agent"
             && !own.iter().any(|word| word == "--help" || word == "-h")
     })?;
-    words[..start].chunks(2).for_each(|pair| drop(std::env::set_current_dir(&*pair[1])));
+    words[..start]
+        .chunks(2)
+        .for_each(|pair| drop(std::env::set_current_dir(&*pair[1])));
 
     let value = |flag: &str| {
-        let separate = own.windows(2).find(|pair| pair[0] == flag).map(|pair| &*pair[1]);
-        separate.or_else(|| own.iter().find_map(|word| word.strip_prefix(flag)?.strip_prefix('=')))
+        let separate = own
+            .windows(2)
+            .find(|pair| pair[0] == flag)
+            .map(|pair| &*pair[1]);
+        separate.or_else(|| {
+            own.iter()
+                .find_map(|word| word.strip_prefix(flag)?.strip_prefix('='))
+        })
     };
     let flags = Flags {
         host: value("--host").and_then(Host::named),

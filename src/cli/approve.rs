@@ -3,14 +3,15 @@
 use anyhow::{Result, bail, ensure};
 use serde_json::json;
 
-use super::output::{self, Format, Writing};
+use super::print::{self, Format, WriteArgs};
 use crate::engine::Verdict;
-use crate::repo::{Repo, short};
-use crate::report::json;
-use crate::report::text::GREEN;
-use crate::scanner::Redactor;
+use crate::git::{Repo, short};
+use crate::output::json;
+use crate::output::text::GREEN;
+use crate::promote;
+use crate::scope::approvals;
+use crate::secrets::Redactor;
 use crate::text::{printable, shorten};
-use crate::{approvals, promotion};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -31,25 +32,35 @@ pub struct Args {
     remote: Option<String>,
 
     #[command(flatten)]
-    pub writing: Writing,
+    pub write: WriteArgs,
 }
 
 pub fn run(args: &Args) -> Result<Verdict> {
     let (reviewer, redactor) = (args.by.trim(), Redactor::default());
-    let is_name = !reviewer.is_empty() && printable(reviewer) == reviewer && redactor.redact(reviewer) == reviewer;
+    let is_name = !reviewer.is_empty()
+        && printable(reviewer) == reviewer
+        && redactor.redact(reviewer) == reviewer;
     ensure!(is_name, "--by takes the reviewer's name, on one line");
     let repo = Repo::discover()?;
-    let rules = promotion::rules(&repo)?;
-    let commit = promotion::commit_to_approve(&repo, &rules, args.revision.as_deref())?;
-    let remote = args.push.then(|| promotion::choose_remote(&repo, &rules, args.remote.as_deref())).transpose()?;
+    let rules = promote::rules(&repo)?;
+    let commit = promote::commit_to_approve(&repo, &rules, args.revision.as_deref())?;
+    let remote = args
+        .push
+        .then(|| promote::choose_remote(&repo, &rules, args.remote.as_deref()))
+        .transpose()?;
 
-    let is_new = !approvals::reviewers(&repo, commit.id)?.iter().any(|known| known == reviewer);
-    let dry_run = args.writing.dry_run;
+    let is_new = !approvals::reviewers(&repo, commit.id)?
+        .iter()
+        .any(|known| known == reviewer);
+    let dry_run = args.write.dry_run;
     if is_new && !dry_run {
         approvals::record(&repo, commit.id, reviewer)?;
     }
     if let Some(remote) = remote.as_ref().filter(|_| !dry_run)
-        && let Some((_, said)) = repo.push(remote, &approvals::refspecs(&approvals::records(&repo, commit.id)?))?
+        && let Some((_, said)) = repo.push(
+            remote,
+            &approvals::refspecs(&approvals::records(&repo, commit.id)?),
+        )?
     {
         bail!(
             "the approval is recorded here, but {remote} did not take it, so promote from this clone: {}",
@@ -57,11 +68,19 @@ pub fn run(args: &Args) -> Result<Verdict> {
         );
     }
 
-    let added: String = approvals::message(commit.id, reviewer).lines().map(|line| format!("+{line}\n")).collect();
-    let diff = (dry_run && is_new).then(|| format!("--- /dev/null\n+++ {}\n{added}", approvals::folder_of(commit.id)));
-    if args.writing.format == Format::Json {
+    let added: String = approvals::message(commit.id, reviewer)
+        .lines()
+        .map(|line| format!("+{line}\n"))
+        .collect();
+    let diff = (dry_run && is_new).then(|| {
+        format!(
+            "--- /dev/null\n+++ {}\n{added}",
+            approvals::folder_of(commit.id)
+        )
+    });
+    if args.write.format == Format::Json {
         let pushed_to = remote.filter(|_| !dry_run);
-        output::to_stdout(&json::versioned(
+        print::to_stdout(&json::versioned(
             json!({ "commit": commit.id.to_string(), "by": reviewer, "dry_run": dry_run, "diff": diff, "pushed_to": pushed_to }),
         ));
         return Ok(Verdict::Pass);
@@ -74,8 +93,13 @@ pub fn run(args: &Args) -> Result<Verdict> {
     let subject = printable(&shorten(&redactor.redact(commit.subject()), 60));
     let reach = remote
         .filter(|_| !dry_run)
-        .map_or("in this clone; --push shares it".to_owned(), |remote| format!("pushed to {}", printable(&remote)));
-    let line = format!("steward: {GREEN}{done}{GREEN:#}: {} \"{subject}\" by {reviewer} ({reach})\n", short(commit.id));
-    output::to_stdout(&(diff.unwrap_or_default() + &line));
+        .map_or("in this clone; --push shares it".to_owned(), |remote| {
+            format!("pushed to {}", printable(&remote))
+        });
+    let line = format!(
+        "steward: {GREEN}{done}{GREEN:#}: {} \"{subject}\" by {reviewer} ({reach})\n",
+        short(commit.id)
+    );
+    print::to_stdout(&(diff.unwrap_or_default() + &line));
     Ok(Verdict::Pass)
 }

@@ -2,17 +2,20 @@
 
 use anyhow::Result;
 
-use super::output::{self, Format};
+use super::print::{self, Format};
+use crate::engine::fixes;
 use crate::engine::{self, Options, Report, Verdict};
-use crate::plan::Plan;
-use crate::repo::Repo;
-use crate::report::digest::Digest;
-use crate::report::json::Fixed;
-use crate::report::markdown::{self, Room};
-use crate::report::{annotations, sarif};
-use crate::scanner::Redactor;
+use crate::fs::plan::Plan;
+use crate::git::Repo;
+use crate::output;
+use crate::output::json::Fixed;
+use crate::output::markdown::{self, Room};
+use crate::output::summary::ReviewSummary;
+use crate::output::{annotations, sarif};
 use crate::scope::{Kind, Scope, local};
-use crate::{install, mending, report, text};
+use crate::secrets::Redactor;
+use crate::setup;
+use crate::text;
 
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
 enum Form {
@@ -69,18 +72,30 @@ pub struct Args {
 
 impl Args {
     pub fn format(&self) -> Format {
-        if self.format == Form::Json { Format::Json } else { Format::Text }
+        if self.format == Form::Json {
+            Format::Json
+        } else {
+            Format::Text
+        }
     }
 }
 
 /// The two ends of `A..B`, where one that is left out is `HEAD`.
 pub fn range_of(typed: &str) -> Option<(&str, &str)> {
     let (from, to) = typed.split_once("...").or_else(|| typed.split_once(".."))?;
-    Some([from, to].map(|end| if end.is_empty() { "HEAD" } else { end }).into())
+    Some(
+        [from, to]
+            .map(|end| if end.is_empty() { "HEAD" } else { end })
+            .into(),
+    )
 }
 
 fn scope(repo: &mut Repo, args: &Args) -> Result<Scope> {
-    match args.revision.as_deref().map(|revision| (revision, range_of(revision))) {
+    match args
+        .revision
+        .as_deref()
+        .map(|revision| (revision, range_of(revision)))
+    {
         Some((_, Some((from, to)))) => local::range(repo, from, to),
         Some((revision, None)) => local::revision(repo, revision),
         None if args.history => local::history(repo),
@@ -97,58 +112,108 @@ struct Run {
     report: Report,
 }
 
-fn judge(args: &Args, may_build: bool) -> Result<Run> {
+fn check(args: &Args, may_build: bool) -> Result<Run> {
     let mut repo = Repo::discover()?;
     let mut scope = scope(&mut repo, args)?;
     // The comment counts the old debt.
-    scope.survey |= args.all || args.format == Form::Markdown;
+    scope.full_scan |= args.all || args.format == Form::Markdown;
     let mut options = Options::choosing(&args.only, &args.skip);
-    (options.all, options.strict, options.trusted) = (args.all, args.strict, install::is_installed(&repo));
+    (options.all, options.strict, options.trusted) =
+        (args.all, args.strict, setup::is_installed(&repo));
     options.is_public |= !matches!(args.format, Form::Text | Form::Json);
-    let options = if may_build { options } else { options.skipping("build") };
-    let report = engine::judge(&repo, &scope, &options)?;
-    Ok(Run { repo, scope, options, report })
+    let options = if may_build {
+        options
+    } else {
+        options.skipping("build")
+    };
+    let report = engine::check(&repo, &scope, &options)?;
+    Ok(Run {
+        repo,
+        scope,
+        options,
+        report,
+    })
 }
 
 /// Makes or shows the fixes. Returns the report of what is left, and the diff of a dry run.
 fn fix(args: &Args) -> Result<(Run, Fixed)> {
-    let run = judge(args, args.dry_run)?;
+    let run = check(args, args.dry_run)?;
     let (root, first) = (run.repo.require_root()?, &run.report);
     let mut plan = Plan::default();
-    let mut notes = mending::plan(root, first.findings.iter().flat_map(|finding| &finding.mends), &mut plan)?;
+    let mut notes = fixes::plan(
+        root,
+        first.findings.iter().flat_map(|finding| &finding.fixes),
+        &mut plan,
+    )?;
     let redactor = Redactor::default();
-    let changed: Vec<_> = plan.paths().map(|path| redactor.redact(&output::shown(root, path))).collect();
+    let changed: Vec<_> = plan
+        .paths()
+        .map(|path| redactor.redact(&print::shown(root, path)))
+        .collect();
     let files = text::listed(&changed);
     notes.extend(match (changed.is_empty(), args.dry_run) {
         (true, _) => (!first.findings.is_empty()).then(|| "--fix changed nothing".into()),
         (false, true) => Some(format!("--fix would change {files}")),
         (false, false) if first.kind == Kind::WorkingTree => Some(format!("--fix changed {files}")),
-        (false, false) => Some(format!("--fix changed {files} in the working tree; add and commit that")),
+        (false, false) => Some(format!(
+            "--fix changed {files} in the working tree; add and commit that"
+        )),
     });
     let diff = args.dry_run.then(|| redactor.redact(&plan.diff(root)));
-    let mut run = if args.dry_run { run } else { plan.apply().and_then(|()| judge(args, true))? };
-    run.report.notes.extend(notes.iter().map(|note| redactor.redact(note)));
-    Ok((run, Fixed { dry_run: args.dry_run, changed, diff }))
+    let mut run = if args.dry_run {
+        run
+    } else {
+        plan.apply().and_then(|()| check(args, true))?
+    };
+    run.report
+        .notes
+        .extend(notes.iter().map(|note| redactor.redact(note)));
+    Ok((
+        run,
+        Fixed {
+            dry_run: args.dry_run,
+            changed,
+            diff,
+        },
+    ))
 }
 
 pub fn run(args: &Args) -> Result<Verdict> {
-    let (Run { repo, scope, options, report }, fixed) =
-        if args.fix { fix(args).map(|(run, fixed)| (run, Some(fixed)))? } else { (judge(args, true)?, None) };
+    let (
+        Run {
+            repo,
+            scope,
+            options,
+            report,
+        },
+        fixed,
+    ) = if args.fix {
+        fix(args).map(|(run, fixed)| (run, Some(fixed)))?
+    } else {
+        (check(args, true)?, None)
+    };
     match args.format {
         Form::Text => {
-            let diff = fixed.iter().flat_map(|fixed| &fixed.diff).flat_map(|diff| diff.lines());
+            let diff = fixed
+                .iter()
+                .flat_map(|fixed| &fixed.diff)
+                .flat_map(|diff| diff.lines());
             let diff: String = diff.map(|line| text::printable(line) + "\n").collect();
-            output::to_stdout(&(diff + &report::text::render(&report)));
+            print::to_stdout(&(diff + &output::text::render(&report)));
         }
-        Form::Json => output::to_stdout(&report::json::render(&report, fixed)),
-        Form::Sarif => output::to_stdout(&sarif::render(Some(&report), &[])),
+        Form::Json => print::to_stdout(&output::json::render(&report, fixed)),
+        Form::Sarif => print::to_stdout(&sarif::render(Some(&report), &[])),
         Form::Github => {
-            output::to_runner(&annotations::render(Some(&report), &[], &[]));
-            output::to_stderr(&report::text::render(&report));
+            print::to_runner(&annotations::render(Some(&report), &[], &[]));
+            print::to_stderr(&output::text::render(&report));
         }
         Form::Markdown => {
-            let comment = markdown::render(&Digest::new(&repo, &scope, &options, &report), None, Room::COMMENT);
-            output::to_stdout(&(comment + "\n"));
+            let comment = markdown::render(
+                &ReviewSummary::new(&repo, &scope, &options, &report),
+                None,
+                Room::COMMENT,
+            );
+            print::to_stdout(&(comment + "\n"));
         }
     }
     Ok(report.verdict())

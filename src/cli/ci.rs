@@ -4,16 +4,16 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use super::output::{self, Format};
-use crate::doors::ci::posting::{self, Parcel};
-use crate::doors::ci::{self, Checkout, Door, runner};
+use super::print::{self, Format};
+use crate::ci::github::Client;
+use crate::ci::github::event::Event;
+use crate::ci::posting::{self, PendingComment};
+use crate::ci::{self, Checkout, Door, runner};
 use crate::engine::{self, Options, Report, Verdict};
-use crate::github::Client;
-use crate::github::event::Event;
-use crate::report::digest::Digest;
-use crate::report::markdown::{self, Room};
-use crate::report::{annotations, json, sarif, text};
-use crate::scanner::Redactor;
+use crate::output::markdown::{self, Room};
+use crate::output::summary::ReviewSummary;
+use crate::output::{annotations, json, sarif, text};
+use crate::secrets::Redactor;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -77,8 +77,18 @@ pub fn run(args: &Args) -> Result<Verdict> {
         Client::new(&event).map_err(|error| format!("{error:#}"))
     };
     let redactor = Redactor::new(Vec::new(), Redactor::from_environment());
-    let site = event.server.as_ref().map(|server| format!("{server}/{}", event.repository));
-    let mut step = Step { args, event: &event, client, redactor, site, warnings: Vec::new() };
+    let site = event
+        .server
+        .as_ref()
+        .map(|server| format!("{server}/{}", event.repository));
+    let mut step = Step {
+        args,
+        event: &event,
+        client,
+        redactor,
+        site,
+        warnings: Vec::new(),
+    };
     match &args.post {
         Some(file) => step.relay(file),
         None => step.check(),
@@ -86,69 +96,105 @@ pub fn run(args: &Args) -> Result<Verdict> {
 }
 
 impl Step<'_> {
-    fn judge(&mut self) -> Result<(Report, Digest)> {
+    fn run_checks(&mut self) -> Result<(Report, ReviewSummary)> {
         let (args, event) = (self.args, self.event);
         let checkout = Checkout::open(event, !args.dry_run)?;
-        let mut door =
-            Door { event, client: self.client.as_ref().map_err(String::as_str), checkout, warnings: Vec::new() };
+        let mut door = Door {
+            event,
+            client: self.client.as_ref().map_err(String::as_str),
+            checkout,
+            warnings: Vec::new(),
+        };
         let scope = door.scope()?;
         let mut options = Options::choosing(&args.only, &args.skip);
-        (options.all, options.strict, options.trusted, options.is_public) =
-            (ci::is_survey(event), args.strict, true, true);
+        (
+            options.all,
+            options.strict,
+            options.trusted,
+            options.is_public,
+        ) = (ci::is_full_scan(event), args.strict, true, true);
         if event.name == "pull_request_target" {
-            options = options.skipping_because("build", "pull_request_target never runs a pull request's code");
+            options = options.skipping_because(
+                "build",
+                "pull_request_target never runs a pull request's code",
+            );
         }
-        let report = engine::judge(&door.checkout.repo, &scope, &options)?;
+        let report = engine::check(&door.checkout.repo, &scope, &options)?;
         self.warnings = door.closing_warnings(&scope, &report);
         if options.all {
             // A report over many repositories runs in one of them.
             self.site = door.checkout.site().or(self.site.take());
         }
-        let digest = Digest::new(&door.checkout.repo, &scope, &options, &report);
+        let digest = ReviewSummary::new(&door.checkout.repo, &scope, &options, &report);
         Ok((report, digest))
     }
 
     fn check(&mut self) -> Result<Verdict> {
         let (args, pull) = (self.args, self.event.payload.pull_request.as_ref());
         // A run that cannot check says so everywhere too, or an earlier pass would stand.
-        let (report, digest) = match self.judge() {
+        let (report, digest) = match self.run_checks() {
             Ok((report, digest)) => (Some(report), digest),
             Err(error) => (
                 None,
-                Digest::of_failure(self.redactor.redact(&format!("{error:#}")), pull.map(|pull| pull.head.sha.clone())),
+                ReviewSummary::of_failure(
+                    self.redactor.redact(&format!("{error:#}")),
+                    pull.map(|pull| pull.head.sha.clone()),
+                ),
             ),
         };
-        let faults = if report.is_some() { Vec::new() } else { digest.gaps.clone() };
+        let faults = if report.is_some() {
+            Vec::new()
+        } else {
+            digest.gaps.clone()
+        };
         let verdict = digest.verdict();
-        output::to_stdout(&match (&report, args.format) {
+        print::to_stdout(&match (&report, args.format) {
             (Some(report), Format::Json) => json::render(report, None),
             (None, Format::Json) => json::render_error(&faults.concat()),
             _ if args.dry_run => markdown::render(&digest, self.site.as_deref(), Room::COMMENT),
             (Some(report), Format::Text) => text::render(report),
-            (None, Format::Text) => format!("steward: error: {}\n", crate::text::printable(&faults.concat())),
+            (None, Format::Text) => format!(
+                "steward: error: {}\n",
+                crate::text::printable(&faults.concat())
+            ),
         });
         if args.dry_run {
             return Ok(verdict);
         }
         let summary = markdown::render(&digest, self.site.as_deref(), Room::SUMMARY);
-        self.warnings.extend(runner::tell(&digest, &summary).err().map(|error| format!("{error:#}")));
-        let parcel = pull.map(|pull| Parcel::new(pull, digest));
+        self.warnings.extend(
+            runner::tell(&digest, &summary)
+                .err()
+                .map(|error| format!("{error:#}")),
+        );
+        let parcel = pull.map(|pull| PendingComment::new(pull, digest));
         if let Some(parcel) = parcel.as_ref().filter(|_| !args.no_comment) {
             self.comment(parcel);
         }
         self.annotate(report.as_ref(), &faults);
-        let sarif = args.sarif.as_ref().map(|file| (file, sarif::render(report.as_ref(), &faults)));
+        let sarif = args
+            .sarif
+            .as_ref()
+            .map(|file| (file, sarif::render(report.as_ref(), &faults)));
         let saved = args.save.as_ref().zip(parcel.as_ref().map(json::versioned));
-        sarif.into_iter().chain(saved).try_for_each(|(file, content)| runner::write(file, &content))?;
+        sarif
+            .into_iter()
+            .chain(saved)
+            .try_for_each(|(file, content)| runner::write(file, &content))?;
         Ok(verdict)
     }
 
     /// The verdict was the other workflow's to give, so only a file that cannot be trusted fails this one.
     fn relay(&mut self, file: &std::path::Path) -> Result<Verdict> {
-        let run = self.event.payload.workflow_run.as_ref().context("--post needs a workflow_run event")?;
-        let parcel = Parcel::open(file, run)?;
+        let run = self
+            .event
+            .payload
+            .workflow_run
+            .as_ref()
+            .context("--post needs a workflow_run event")?;
+        let parcel = PendingComment::open(file, run)?;
         if self.args.dry_run {
-            output::to_stdout(&parcel.body(self.site.as_deref()));
+            print::to_stdout(&parcel.body(self.site.as_deref()));
         } else {
             self.comment(&parcel);
             self.annotate(None, &[]);
@@ -156,23 +202,35 @@ impl Step<'_> {
         Ok(Verdict::Pass)
     }
 
-    fn comment(&mut self, parcel: &Parcel) {
+    fn comment(&mut self, parcel: &PendingComment) {
         let client = self.client.as_ref().map_err(String::as_str);
-        match posting::post(client, parcel, self.site.as_deref(), self.args.author.as_deref()) {
-            Ok(done) => output::to_stderr(&format!("steward: {done}\n")),
-            Err(why) => {
-                self.warnings.push(format!("the comment was not posted, and the report is in the job's summary: {why}"))
-            }
+        match posting::post(
+            client,
+            parcel,
+            self.site.as_deref(),
+            self.args.author.as_deref(),
+        ) {
+            Ok(done) => print::to_stderr(&format!("steward: {done}\n")),
+            Err(why) => self.warnings.push(format!(
+                "the comment was not posted, and the report is in the job's summary: {why}"
+            )),
         }
     }
 
     fn annotate(&self, report: Option<&Report>, faults: &[String]) {
-        let warnings: Vec<_> = self.warnings.iter().map(|warning| self.redactor.redact(warning)).collect();
+        let warnings: Vec<_> = self
+            .warnings
+            .iter()
+            .map(|warning| self.redactor.redact(warning))
+            .collect();
         if self.args.format == Format::Text {
-            output::to_runner(&annotations::render(report, faults, &warnings));
+            print::to_runner(&annotations::render(report, faults, &warnings));
         } else {
             warnings.iter().for_each(|warning| {
-                output::to_stderr(&format!("steward: warning: {}\n", crate::text::printable(warning)))
+                print::to_stderr(&format!(
+                    "steward: warning: {}\n",
+                    crate::text::printable(warning)
+                ))
             });
         }
     }

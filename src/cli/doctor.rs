@@ -3,13 +3,13 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::output::{self, Format};
-use crate::doctor::{self, Fault, Gate};
+use super::print::{self, Format};
 use crate::engine::Verdict;
-use crate::repo::Repo;
-use crate::report::json;
-use crate::report::text::{GREEN, RED, YELLOW};
-use crate::scanner::Redactor;
+use crate::git::Repo;
+use crate::output::json;
+use crate::output::text::{GREEN, RED, YELLOW};
+use crate::secrets::Redactor;
+use crate::setup::doctor::{self, Fault, Gate};
 use crate::text::{count, printable};
 
 #[derive(clap::Args)]
@@ -22,10 +22,17 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Verdict> {
     let diagnosis = doctor::examine(&Repo::discover()?)?;
     let shown = |text: &str| printable(&Redactor::default().redact(text));
-    let dead = diagnosis.gates.iter().filter(|gate| gate.fault.is_some()).count();
+    let dead = diagnosis
+        .gates
+        .iter()
+        .filter(|gate| gate.fault.is_some())
+        .count();
     if args.format == Format::Json {
         let gate = |Gate { name, files, fault }: &Gate| {
-            let (problem, fix) = fault.as_ref().map(|fault| (shown(&fault.problem), shown(&fault.fix))).unzip();
+            let (problem, fix) = fault
+                .as_ref()
+                .map(|fault| (shown(&fault.problem), shown(&fault.fix)))
+                .unzip();
             json!({ "name": name, "fires": fault.is_none(), "files": files, "problem": problem, "fix": fix })
         };
         let warnings: Vec<_> = diagnosis
@@ -33,23 +40,45 @@ pub fn run(args: &Args) -> Result<Verdict> {
             .iter()
             .map(|fault| json!({ "problem": shown(&fault.problem), "fix": shown(&fault.fix) }))
             .collect();
-        output::to_stdout(&json::versioned(
+        print::to_stdout(&json::versioned(
             json!({ "gates": diagnosis.gates.iter().map(gate).collect::<Vec<_>>(), "warnings": warnings }),
         ));
     } else {
-        let told = |fault: &Fault| format!("{}\n  fix: {}", shown(&fault.problem), shown(&fault.fix));
+        let told =
+            |fault: &Fault| format!("{}\n  fix: {}", shown(&fault.problem), shown(&fault.fix));
         let line = |gate: &Gate| match &gate.fault {
-            None => format!("{GREEN}fires{GREEN:#} {}: {}\n", gate.name, shown(&gate.files.join(", "))),
+            None => format!(
+                "{GREEN}fires{GREEN:#} {}: {}\n",
+                gate.name,
+                shown(&gate.files.join(", "))
+            ),
             Some(fault) => format!("{RED}does not fire{RED:#} {}: {}\n", gate.name, told(fault)),
         };
-        let warnings = diagnosis.warnings.iter().map(|fault| format!("{YELLOW}warning{YELLOW:#}: {}\n", told(fault)));
+        let warnings = diagnosis
+            .warnings
+            .iter()
+            .map(|fault| format!("{YELLOW}warning{YELLOW:#}: {}\n", told(fault)));
         let gates = count(diagnosis.gates.len(), "gate");
         let last = if dead == 0 {
-            format!("steward: {GREEN}ok{GREEN:#}: {gates} caught a made-up secret and passed its clean twin\n")
+            format!(
+                "steward: {GREEN}ok{GREEN:#}: {gates} caught a made-up secret and passed its clean twin\n"
+            )
         } else {
             format!("steward: {RED}failed{RED:#}: {dead} of {gates} did not fire\n")
         };
-        output::to_stdout(&diagnosis.gates.iter().map(line).chain(warnings).chain([last]).collect::<String>());
+        print::to_stdout(
+            &diagnosis
+                .gates
+                .iter()
+                .map(line)
+                .chain(warnings)
+                .chain([last])
+                .collect::<String>(),
+        );
     }
-    Ok(if dead == 0 { Verdict::Pass } else { Verdict::Fail })
+    Ok(if dead == 0 {
+        Verdict::Pass
+    } else {
+        Verdict::Fail
+    })
 }

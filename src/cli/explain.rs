@@ -3,13 +3,13 @@
 use anyhow::{Result, anyhow};
 use serde_json::json;
 
-use super::output::{self, Format};
+use super::print::{self, Format};
 use crate::codes;
 use crate::config::{Policy, Reading};
 use crate::engine::Verdict;
 use crate::finding::check_of;
-use crate::repo::Repo;
-use crate::report::json;
+use crate::git::Repo;
+use crate::output::json;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,20 +26,39 @@ pub fn run(args: &Args) -> Result<Verdict> {
         None => {
             let all = codes::all();
             let line = |check| {
-                let kinds: Vec<_> = all.iter().filter(|code| check_of(code) == check).map(String::as_str).collect();
+                let kinds: Vec<_> = all
+                    .iter()
+                    .filter(|code| check_of(code) == check)
+                    .map(String::as_str)
+                    .collect();
                 format!("{check}\n  {}\n", kinds.join("\n  "))
             };
-            (codes::checks().map(line).collect::<String>(), json!({ "codes": all }))
+            (
+                codes::checks().map(line).collect::<String>(),
+                json!({ "codes": all }),
+            )
         }
         Some(typed) => {
             let code = typed.trim().to_lowercase();
-            let policy = Repo::discover().and_then(|repo| Policy::on_disk(&repo, Reading::Lenient)).unwrap_or_default();
-            let custom: Vec<_> = policy.config.secrets.pattern.iter().map(|pattern| pattern.kind.as_str()).collect();
+            let policy = Repo::discover()
+                .and_then(|repo| Policy::on_disk(&repo, Reading::Lenient))
+                .unwrap_or_default();
+            let custom: Vec<_> = policy
+                .config
+                .secrets
+                .pattern
+                .iter()
+                .map(|pattern| pattern.kind.as_str())
+                .collect();
             codes::validate(&code, &custom).map_err(|message| anyhow!(message))?;
             let page = codes::explanation(&code).unwrap_or_default();
             (page.clone(), json!({ "code": code, "explanation": page }))
         }
     };
-    output::to_stdout(&if args.format == Format::Json { json::versioned(fields) } else { text });
+    print::to_stdout(&if args.format == Format::Json {
+        json::versioned(fields)
+    } else {
+        text
+    });
     Ok(Verdict::Pass)
 }

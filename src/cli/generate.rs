@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde_json::json;
 
-use super::output::{self, Format, Writing};
+use super::print::{self, Format, WriteArgs};
 use crate::config;
 use crate::engine::Verdict;
-use crate::install::Account;
-use crate::plan::{Entry, PLAIN, Plan};
+use crate::fs::plan::{Entry, PLAIN, Plan};
+use crate::setup::InstallSummary;
 use crate::text::count;
 
 #[derive(clap::Subcommand)]
@@ -25,7 +25,7 @@ pub enum Command {
         /// The folder to write to, such as ~/.local/share/man/man1
         dir: PathBuf,
         #[command(flatten)]
-        writing: Writing,
+        write: WriteArgs,
     },
     /// Print the JSON Schema of steward.toml
     Schema,
@@ -33,7 +33,11 @@ pub enum Command {
 
 impl Command {
     pub fn format(&self) -> Format {
-        if let Self::Man { writing, .. } = self { writing.format } else { Format::Text }
+        if let Self::Man { write, .. } = self {
+            write.format
+        } else {
+            Format::Text
+        }
     }
 }
 
@@ -41,7 +45,9 @@ fn plan_pages(command: &clap::Command, folder: &std::path::Path, plan: &mut Plan
     let (page, mut text) = (clap_mangen::Man::new(command.clone()), Vec::new());
     page.render(&mut text)?;
     plan.set(&folder.join(page.get_filename()), Entry::file(text, PLAIN))?;
-    command.get_subcommands().try_for_each(|below| plan_pages(below, folder, plan))
+    command
+        .get_subcommands()
+        .try_for_each(|below| plan_pages(below, folder, plan))
 }
 
 pub fn run(command: &Command, mut steward: clap::Command) -> Result<Verdict> {
@@ -49,17 +55,24 @@ pub fn run(command: &Command, mut steward: clap::Command) -> Result<Verdict> {
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut steward, "steward", &mut script);
-            output::to_runner(&String::from_utf8(script)?);
+            print::to_runner(&String::from_utf8(script)?);
         }
-        Command::Man { dir, writing } => {
-            let (mut steward, folder, mut plan) =
-                (steward.disable_help_subcommand(true), std::path::absolute(dir)?, Plan::default());
+        Command::Man { dir, write } => {
+            let (mut steward, folder, mut plan) = (
+                steward.disable_help_subcommand(true),
+                std::path::absolute(dir)?,
+                Plan::default(),
+            );
             steward.build();
             plan_pages(&steward, &folder, &mut plan)?;
-            let done = format!("wrote {} in {}", count(plan.paths().count(), "page"), dir.display());
-            return writing.carry_out(&folder, &plan, &Account::default(), &done, json!({}));
+            let done = format!(
+                "wrote {} in {}",
+                count(plan.paths().count(), "page"),
+                dir.display()
+            );
+            return write.carry_out(&folder, &plan, &InstallSummary::default(), &done, json!({}));
         }
-        Command::Schema => output::to_stdout(&format!("{:#}\n", config::schema())),
+        Command::Schema => print::to_stdout(&format!("{:#}\n", config::schema())),
     }
     Ok(Verdict::Pass)
 }

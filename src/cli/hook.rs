@@ -5,12 +5,13 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 
-use super::output;
-use crate::doors::{friction, git};
+use super::print;
 use crate::engine::{Report, Verdict};
-use crate::install::managers;
-use crate::repo::Repo;
-use crate::{report, text};
+use crate::git::Repo;
+use crate::hooks::{friction, git};
+use crate::output;
+use crate::setup::managers;
+use crate::text;
 
 #[derive(clap::Subcommand)]
 pub enum Hook {
@@ -61,13 +62,17 @@ pub fn run(hook: &Hook) -> Result<Verdict> {
             }
             Some(report)
         }
-        Hook::Agent { .. } => anyhow::bail!("write `steward hook agent` with nothing but -C before it"),
+        Hook::Agent { .. } => {
+            anyhow::bail!("write `steward hook agent` with nothing but -C before it")
+        }
         Hook::PostCommit => git::post_commit(&repo)?.filter(has_news),
         Hook::PreCommit => Some(git::pre_commit(&mut repo)?).filter(has_news),
         Hook::CommitMsg { file } => Some(git::commit_msg(&repo, file)?).filter(has_news),
     };
-    let Some(report) = report else { return Ok(Verdict::Pass) };
-    output::to_stderr(&report::text::render(&report));
+    let Some(report) = report else {
+        return Ok(Verdict::Pass);
+    };
+    print::to_stderr(&output::text::render(&report));
     friction::record(&repo, &report, None);
     Ok(report.verdict())
 }
@@ -77,8 +82,13 @@ fn list_of_refs(repo: &Repo) -> Result<Vec<u8>> {
                             (for lefthook, a `script` job with `use_stdin: true`). By hand, run `steward check`";
     ensure!(has_input(), WITHHELD);
     let mut input = Vec::new();
-    std::io::stdin().read_to_end(&mut input).context("cannot read git's list of refs")?;
-    ensure!(!input.is_empty() || !managers::may_withhold_refs(repo), WITHHELD);
+    std::io::stdin()
+        .read_to_end(&mut input)
+        .context("cannot read git's list of refs")?;
+    ensure!(
+        !input.is_empty() || !managers::may_withhold_refs(repo),
+        WITHHELD
+    );
     Ok(input)
 }
 

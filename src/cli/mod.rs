@@ -11,7 +11,7 @@ mod forest;
 mod generate;
 mod hook;
 mod memory;
-mod output;
+mod print;
 mod promote;
 mod provider;
 mod rules;
@@ -25,8 +25,8 @@ use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::engine::{self, Verdict};
-use crate::plan::Overtaken;
-use output::Format;
+use crate::fs::plan::ConcurrentModification;
+use print::Format;
 
 /// Keeps a repository honest: one policy for pushes, coding agents and pull requests.
 #[derive(Parser)]
@@ -99,19 +99,19 @@ impl Command {
             Self::Ci(args) => args.format,
             Self::Memory(args) => args.format,
             Self::Provider(command) => command.format(),
-            Self::Init(args) => args.install.hosts.writing.format,
-            Self::Install(args) => args.hosts.writing.format,
-            Self::Uninstall(args) => args.writing.format,
+            Self::Init(args) => args.install.hosts.write.format,
+            Self::Install(args) => args.hosts.write.format,
+            Self::Uninstall(args) => args.write.format,
             Self::Doctor(args) => args.format,
-            Self::Allow(args) => args.writing.format,
+            Self::Allow(args) => args.write.format,
             Self::Explain(args) => args.format,
-            Self::Approve(args) => args.writing.format,
-            Self::Promote(args) => args.writing.format,
+            Self::Approve(args) => args.write.format,
+            Self::Promote(args) => args.write.format,
             Self::Rules(command) => command.format(),
             Self::Skills(args) => args.format,
-            Self::Deadwood(args) => args.telling.format(),
-            Self::Grove(args) => args.telling.format(),
-            Self::Forest(args) => args.telling.format(),
+            Self::Deadwood(args) => args.output.format(),
+            Self::Grove(args) => args.output.format(),
+            Self::Forest(args) => args.output.format(),
             Self::Generate(command) => command.format(),
             Self::Hook(_) => Format::Text,
         }
@@ -149,25 +149,45 @@ pub fn run() -> ExitCode {
     engine::warm_up();
     let cli = Cli::parse();
     let enter = |directory: PathBuf| {
-        std::env::set_current_dir(&directory).with_context(|| format!("cannot change to {}", directory.display()))
+        std::env::set_current_dir(&directory)
+            .with_context(|| format!("cannot change to {}", directory.display()))
     };
-    let entered =
-        cli.directories.iter().filter(|directory| !directory.is_empty()).map(PathBuf::from).try_for_each(enter);
+    let entered = cli
+        .directories
+        .iter()
+        .filter(|directory| !directory.is_empty())
+        .map(PathBuf::from)
+        .try_for_each(enter);
     // A bug must not pass for a verdict, so a panic is "could not check" too.
     let attempt = || {
-        std::panic::catch_unwind(|| cli.command.run())
-            .unwrap_or_else(|_| Err(anyhow::anyhow!("this is a bug in steward; please report it")))
+        std::panic::catch_unwind(|| cli.command.run()).unwrap_or_else(|_| {
+            Err(anyhow::anyhow!(
+                "this is a bug in steward; please report it"
+            ))
+        })
     };
     // Of several writers at once, one wins each round, and the others plan afresh.
-    let is_overtaken = |result: &Result<Verdict>| result.as_ref().is_err_and(|error| error.is::<Overtaken>());
-    let settle = || (0..100).map(|_| attempt()).find(|result| !is_overtaken(result)).unwrap_or_else(attempt);
-    let verdict = entered.and_then(|()| settle()).and_then(output::delivered).unwrap_or_else(|error| {
-        output::error(&error, cli.command.format());
-        if let Command::Hook(hook::Hook::PrePush { .. }) = cli.command {
-            output::to_stderr("steward: push blocked, as it could not be checked\n");
-        }
-        Verdict::Incomplete
-    });
+    let is_overtaken = |result: &Result<Verdict>| {
+        result
+            .as_ref()
+            .is_err_and(|error| error.is::<ConcurrentModification>())
+    };
+    let settle = || {
+        (0..100)
+            .map(|_| attempt())
+            .find(|result| !is_overtaken(result))
+            .unwrap_or_else(attempt)
+    };
+    let verdict = entered
+        .and_then(|()| settle())
+        .and_then(print::delivered)
+        .unwrap_or_else(|error| {
+            print::error(&error, cli.command.format());
+            if let Command::Hook(hook::Hook::PrePush { .. }) = cli.command {
+                print::to_stderr("steward: push blocked, as it could not be checked\n");
+            }
+            Verdict::Incomplete
+        });
     let is_advice = matches!(cli.command, Command::Hook(hook::Hook::PostCommit));
     ExitCode::from(if is_advice { 0 } else { verdict.exit_code() })
 }

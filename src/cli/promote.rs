@@ -3,14 +3,14 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::output::{self, Format, Writing};
+use super::print::{self, Format, WriteArgs};
 use crate::config::{BranchRules, Policy, Reading};
 use crate::engine::{Report, Verdict};
-use crate::promotion::{self, Ending, Promotion, Request};
-use crate::repo::{Refusal, Repo, short};
-use crate::report::text::{GREEN, RED};
-use crate::report::{self, json};
-use crate::scanner::Redactor;
+use crate::git::{Refusal, Repo, short};
+use crate::output::text::{GREEN, RED};
+use crate::output::{self, json};
+use crate::promote::{self, Ending, Promotion, Request};
+use crate::secrets::Redactor;
 use crate::text::{count, printable, shell_word};
 
 #[derive(clap::Args)]
@@ -24,7 +24,7 @@ pub struct Args {
     remote: Option<String>,
 
     #[command(flatten)]
-    pub writing: Writing,
+    pub write: WriteArgs,
 }
 
 /// How a promotion ended, for a program and for a person.
@@ -36,8 +36,17 @@ struct Told {
 }
 
 fn tell(promotion: &Promotion, rules: &BranchRules, remote: &str) -> Told {
-    let told = |result, summary, commands| Told { result, summary, commands };
-    let going = format!("{} from {} to {}", count(promotion.commits.len(), "commit"), rules.work, rules.release);
+    let told = |result, summary, commands| Told {
+        result,
+        summary,
+        commands,
+    };
+    let going = format!(
+        "{} from {} to {}",
+        count(promotion.commits.len(), "commit"),
+        rules.work,
+        rules.release
+    );
     let by = if promotion.reviewers.is_empty() {
         String::new()
     } else {
@@ -45,15 +54,24 @@ fn tell(promotion: &Promotion, rules: &BranchRules, remote: &str) -> Told {
     };
     let [work, release, remote] = [&*rules.work, &rules.release, remote].map(shell_word);
     match &promotion.ending {
-        Ending::Promoted(merge) => told("promoted", format!("{going}, as {}{by}", short(*merge)), Vec::new()),
-        Ending::WouldPromote => told(
-            "would-promote",
-            format!("{going}{by}, as \"{}\"; the seal was not run", promotion.subject),
+        Ending::Promoted(merge) => told(
+            "promoted",
+            format!("{going}, as {}{by}", short(*merge)),
             Vec::new(),
         ),
-        Ending::NothingToPromote => {
-            told("nothing-to-promote", format!("{release} has all that is on {work}"), Vec::new())
-        }
+        Ending::WouldPromote => told(
+            "would-promote",
+            format!(
+                "{going}{by}, as \"{}\"; the seal was not run",
+                promotion.subject
+            ),
+            Vec::new(),
+        ),
+        Ending::NothingToPromote => told(
+            "nothing-to-promote",
+            format!("{release} has all that is on {work}"),
+            Vec::new(),
+        ),
         Ending::Unreviewed(commit) => told(
             "unreviewed",
             format!(
@@ -66,9 +84,17 @@ fn tell(promotion: &Promotion, rules: &BranchRules, remote: &str) -> Told {
             "conflict",
             format!(
                 "{work} and {release} conflict in {}. Resolve that on {work}, then promote again",
-                paths.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
+                paths
+                    .iter()
+                    .map(ToString::to_string)
+                    .collect::<Vec<_>>()
+                    .join(", ")
             ),
-            vec![format!("git switch {work}"), format!("git fetch {remote}"), format!("git merge {remote}/{release}")],
+            vec![
+                format!("git switch {work}"),
+                format!("git fetch {remote}"),
+                format!("git merge {remote}/{release}"),
+            ],
         ),
         Ending::SealFailed => told(
             "seal-failed",
@@ -77,7 +103,9 @@ fn tell(promotion: &Promotion, rules: &BranchRules, remote: &str) -> Told {
         ),
         Ending::Refused(Refusal::Moved, _) => told(
             "remote-moved",
-            format!("someone pushed to {remote} in the meantime, so the push was rejected. Promote again"),
+            format!(
+                "someone pushed to {remote} in the meantime, so the push was rejected. Promote again"
+            ),
             Vec::new(),
         ),
         Ending::Refused(Refusal::Declined, _) => told(
@@ -95,46 +123,78 @@ fn tell(promotion: &Promotion, rules: &BranchRules, remote: &str) -> Told {
         ),
         Ending::Refused(Refusal::Other, said) if said.contains("--atomic") => told(
             "push-failed",
-            format!("{remote} cannot move two branches as one. Push {work} first, then promote again"),
+            format!(
+                "{remote} cannot move two branches as one. Push {work} first, then promote again"
+            ),
             vec![format!("git push {remote} {work}")],
         ),
-        Ending::Refused(Refusal::Other, _) => {
-            told("push-failed", "the push failed. Mend what git says above, then promote again".into(), Vec::new())
-        }
+        Ending::Refused(Refusal::Other, _) => told(
+            "push-failed",
+            "the push failed. Mend what git says above, then promote again".into(),
+            Vec::new(),
+        ),
     }
 }
 
 pub fn run(args: &Args) -> Result<Verdict> {
     let repo = Repo::discover()?;
-    let rules = promotion::rules(&repo)?;
-    let remote = promotion::choose_remote(&repo, &rules, args.remote.as_deref())?;
-    let promotion = promotion::promote(
+    let rules = promote::rules(&repo)?;
+    let remote = promote::choose_remote(&repo, &rules, args.remote.as_deref())?;
+    let promotion = promote::promote(
         &repo,
         &rules,
-        &Request { text: &args.message, remote: &remote, dry_run: args.writing.dry_run },
+        &Request {
+            text: &args.message,
+            remote: &remote,
+            dry_run: args.write.dry_run,
+        },
     )?;
     promotion
         .seal
         .iter()
-        .filter(|_| !args.writing.dry_run)
-        .for_each(|seal| crate::doors::friction::record(&repo, seal, None));
+        .filter(|_| !args.write.dry_run)
+        .for_each(|seal| crate::hooks::friction::record(&repo, seal, None));
     let verdict = match promotion.ending {
         Ending::Promoted(_) | Ending::WouldPromote | Ending::NothingToPromote => Verdict::Pass,
-        _ => promotion.seal.as_ref().map_or(Verdict::Fail, Report::verdict).max(Verdict::Fail),
+        _ => promotion
+            .seal
+            .as_ref()
+            .map_or(Verdict::Fail, Report::verdict)
+            .max(Verdict::Fail),
     };
 
-    let redactor = Redactor::new(Policy::on_disk(&repo, Reading::Lenient)?.config.secrets.pattern, []);
-    let Told { result, summary, commands } = tell(&promotion, &rules, &remote);
+    let redactor = Redactor::new(
+        Policy::on_disk(&repo, Reading::Lenient)?
+            .config
+            .secrets
+            .pattern,
+        [],
+    );
+    let Told {
+        result,
+        summary,
+        commands,
+    } = tell(&promotion, &rules, &remote);
     let summary = redactor.redact(&summary);
-    let commands: Vec<_> = commands.iter().map(|command| redactor.redact(command)).collect();
-    let commits = promotion.commits.iter().map(|commit| (commit.id, redactor.redact(commit.subject())));
-    let said = if let Ending::Refused(_, said) = &promotion.ending { Some(redactor.redact(said)) } else { None };
-    if args.writing.format == Format::Json {
-        output::to_stdout(&json::versioned(json!({
+    let commands: Vec<_> = commands
+        .iter()
+        .map(|command| redactor.redact(command))
+        .collect();
+    let commits = promotion
+        .commits
+        .iter()
+        .map(|commit| (commit.id, redactor.redact(commit.subject())));
+    let said = if let Ending::Refused(_, said) = &promotion.ending {
+        Some(redactor.redact(said))
+    } else {
+        None
+    };
+    if args.write.format == Format::Json {
+        print::to_stdout(&json::versioned(json!({
             "result": result,
             "message": summary,
             "commands": commands,
-            "dry_run": args.writing.dry_run,
+            "dry_run": args.write.dry_run,
             "commit": if let Ending::Promoted(merge) = promotion.ending { Some(merge.to_string()) } else { None },
             "commits": commits.map(|(id, subject)| json!({ "commit": id.to_string(), "subject": subject })).collect::<Vec<_>>(),
             "reviewers": promotion.reviewers.iter().map(|name| redactor.redact(name)).collect::<Vec<_>>(),
@@ -147,20 +207,42 @@ pub fn run(args: &Args) -> Result<Verdict> {
     }
 
     let mut lines: Vec<_> = commits
-        .filter(|_| args.writing.dry_run)
+        .filter(|_| args.write.dry_run)
         .map(|(id, subject)| printable(&format!("{} {subject}", short(id))))
         .collect();
-    lines.extend(promotion.seal.iter().map(|seal| report::text::render(seal).trim_end().to_owned()));
-    lines.extend(said.iter().flat_map(|said| said.lines()).map(|line| format!("  | {}", printable(line))));
+    lines.extend(
+        promotion
+            .seal
+            .iter()
+            .map(|seal| output::text::render(seal).trim_end().to_owned()),
+    );
+    lines.extend(
+        said.iter()
+            .flat_map(|said| said.lines())
+            .map(|line| format!("  | {}", printable(line))),
+    );
     let heading = match promotion.ending {
         Ending::Promoted(_) => format!("{GREEN}promoted{GREEN:#}"),
         Ending::WouldPromote => format!("{GREEN}dry run, would promote{GREEN:#}"),
         Ending::NothingToPromote => format!("{GREEN}nothing to promote{GREEN:#}"),
         _ => format!("{RED}not promoted, and no branch has moved{RED:#}"),
     };
-    lines.push(format!("steward: {heading}: {}{}", printable(&summary), if commands.is_empty() { "" } else { ":" }));
-    lines.extend(commands.iter().map(|command| format!("    {}", printable(command))));
-    lines.extend(promotion.notes.iter().map(|note| format!("  {}", printable(note))));
-    output::to_stdout(&(lines.join("\n") + "\n"));
+    lines.push(format!(
+        "steward: {heading}: {}{}",
+        printable(&summary),
+        if commands.is_empty() { "" } else { ":" }
+    ));
+    lines.extend(
+        commands
+            .iter()
+            .map(|command| format!("    {}", printable(command))),
+    );
+    lines.extend(
+        promotion
+            .notes
+            .iter()
+            .map(|note| format!("  {}", printable(note))),
+    );
+    print::to_stdout(&(lines.join("\n") + "\n"));
     Ok(verdict)
 }

@@ -3,12 +3,12 @@
 use anyhow::{Result, ensure};
 use serde_json::json;
 
-use super::output::{self, Format, Writing};
+use super::print::{self, Format, WriteArgs};
 use crate::engine::Verdict;
-use crate::install::Account;
-use crate::plan::Plan;
+use crate::fs::plan::Plan;
+use crate::git::Repo;
 use crate::providers::{self, EVENTS, Provider};
-use crate::repo::Repo;
+use crate::setup::InstallSummary;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -26,14 +26,14 @@ pub enum Command {
         #[arg(long, value_name = "TIME")]
         timeout: Option<String>,
         #[command(flatten)]
-        writing: Writing,
+        write: WriteArgs,
     },
     /// Turn off a provider
     Remove {
         /// As `steward provider list` shows it
         name: String,
         #[command(flatten)]
-        writing: Writing,
+        write: WriteArgs,
     },
     /// List the providers that are on in this clone
     List {
@@ -46,7 +46,7 @@ pub enum Command {
 impl Command {
     pub fn format(&self) -> Format {
         match self {
-            Self::Add { writing, .. } | Self::Remove { writing, .. } => writing.format,
+            Self::Add { write, .. } | Self::Remove { write, .. } => write.format,
             Self::List { format } => *format,
         }
     }
@@ -54,23 +54,44 @@ impl Command {
 
 pub fn run(command: &Command) -> Result<Verdict> {
     let (repo, mut plan) = (Repo::discover()?, Plan::default());
-    let (name, provider, writing) = match command {
+    let (name, provider, write) = match command {
         Command::List { format } => return list(&repo, *format),
-        Command::Remove { name, writing } => (name, None, writing),
-        Command::Add { name, run, on, timeout, writing } => {
+        Command::Remove { name, write } => (name, None, write),
+        Command::Add {
+            name,
+            run,
+            on,
+            timeout,
+            write,
+        } => {
             ensure!(
-                !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c)),
+                !name.is_empty()
+                    && name
+                        .chars()
+                        .all(|c| c.is_alphanumeric() || "-_".contains(c)),
                 "a provider's name has only letters, digits, - and _"
             );
-            let own = run.clone().map(|run| Provider { run, on: Vec::new(), timeout: None });
+            let own = run.clone().map(|run| Provider {
+                run,
+                on: Vec::new(),
+                timeout: None,
+            });
             let usual = own.map_or_else(|| providers::from_recipe(&repo, name, &mut plan), Ok)?;
             let on = if on.is_empty() { usual.on } else { on.clone() };
-            (name, Some(Provider { run: usual.run, on, timeout: timeout.clone().or(usual.timeout) }), writing)
+            (
+                name,
+                Some(Provider {
+                    run: usual.run,
+                    on,
+                    timeout: timeout.clone().or(usual.timeout),
+                }),
+                write,
+            )
         }
     };
     providers::set(&repo, name, provider.as_ref(), &mut plan)?;
-    let mut account = Account::default();
-    let is_idle = provider.is_some() && crate::install::is_gate_only(&repo);
+    let mut account = InstallSummary::default();
+    let is_idle = provider.is_some() && crate::setup::is_gate_only(&repo);
     account
         .warnings
         .extend(is_idle.then(|| {
@@ -79,20 +100,41 @@ pub fn run(command: &Command) -> Result<Verdict> {
     let done = provider.map_or(format!("{name} is off"), |provider| {
         format!("{name} runs in this clone at {}", provider.on.join(", "))
     });
-    writing.carry_out(repo.root().unwrap_or(repo.common_dir()), &plan, &account, &done, json!({}))
+    write.carry_out(
+        repo.root().unwrap_or(repo.common_dir()),
+        &plan,
+        &account,
+        &done,
+        json!({}),
+    )
 }
 
 fn list(repo: &Repo, format: Format) -> Result<Verdict> {
-    let redactor = crate::scanner::Redactor::default();
+    let redactor = crate::secrets::Redactor::default();
     let all: Vec<_> = providers::all(repo)?
         .into_iter()
-        .map(|(name, one)| (name, Provider { run: redactor.redact(&one.run), ..one }))
+        .map(|(name, one)| {
+            (
+                name,
+                Provider {
+                    run: redactor.redact(&one.run),
+                    ..one
+                },
+            )
+        })
         .collect();
-    let rows: Vec<_> = all.iter().map(|(name, one)| [name.clone(), one.on.join(","), one.run.clone()]).collect();
+    let rows: Vec<_> = all
+        .iter()
+        .map(|(name, one)| [name.clone(), one.on.join(","), one.run.clone()])
+        .collect();
     let fields: Vec<_> = all
         .iter()
         .map(|(name, one)| json!({ "name": name, "on": one.on, "run": one.run, "timeout": one.timeout }))
         .collect();
-    let text = if rows.is_empty() { "no provider is on in this clone\n".into() } else { output::table(&rows) };
-    output::report(format, &text, json!({ "providers": fields }))
+    let text = if rows.is_empty() {
+        "no provider is on in this clone\n".into()
+    } else {
+        print::table(&rows)
+    };
+    print::report(format, &text, json!({ "providers": fields }))
 }

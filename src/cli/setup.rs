@@ -5,13 +5,13 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::json;
 
-use super::output::Writing;
+use super::print::WriteArgs;
 use crate::config::FILE;
 use crate::engine::Verdict;
+use crate::fs::plan::Plan;
+use crate::git::Repo;
 use crate::hosts::Host;
-use crate::install::{self, Account, BranchWish, Extent, Extras, Hook, Site, workflow};
-use crate::plan::Plan;
-use crate::repo::Repo;
+use crate::setup::{self, BranchWish, Extent, Extras, Hook, InstallSummary, Site, workflow};
 
 #[derive(clap::Args)]
 pub struct InitArgs {
@@ -50,7 +50,7 @@ pub struct InstallArgs {
     commit_msg: bool,
 
     /// Also add the forestry steps as slash commands: all of them, or those in LIST
-    #[arg(long, value_name = "LIST", value_delimiter = ',', num_args = 0..=1, default_missing_value = "all", value_parser = [&["all"][..], &install::STEPS].concat())]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', num_args = 0..=1, default_missing_value = "all", value_parser = [&["all"][..], &setup::STEPS].concat())]
     commands: Vec<String>,
 
     /// Also add a planner, a coder, a tester and two reviewers for Claude Code
@@ -85,13 +85,15 @@ pub struct HostArgs {
     user: bool,
 
     #[command(flatten)]
-    pub writing: Writing,
+    pub write: WriteArgs,
 }
 
 impl HostArgs {
     /// None if none was named.
     fn named(&self) -> Result<Option<Vec<Host>>> {
-        (!self.host.is_empty()).then(|| Host::all_named(&self.host)).transpose()
+        (!self.host.is_empty())
+            .then(|| Host::all_named(&self.host))
+            .transpose()
     }
 
     /// A user-wide install neither changes nor trusts the clone that it happens to run in.
@@ -100,40 +102,63 @@ impl HostArgs {
     }
 
     fn site(&self, repo: Option<&Repo>) -> Result<Option<Site>> {
-        if self.user { Site::user().map(Some) } else { Ok(repo.and_then(Site::project)) }
+        if self.user {
+            Site::user().map(Some)
+        } else {
+            Ok(repo.and_then(Site::project))
+        }
     }
 }
 
 /// What paths are shown relative to.
 fn top<'a>(repo: Option<&'a Repo>, site: Option<&'a Site>) -> &'a Path {
-    repo.map(|repo| repo.root().unwrap_or(repo.common_dir())).or(site.map(Site::base)).unwrap_or(Path::new(""))
+    repo.map(|repo| repo.root().unwrap_or(repo.common_dir()))
+        .or(site.map(Site::base))
+        .unwrap_or(Path::new(""))
 }
 
 pub fn init(args: &InitArgs) -> Result<Verdict> {
-    anyhow::ensure!(!args.install.hosts.user, "`init` is for one repository; run `steward install --user` by itself");
+    anyhow::ensure!(
+        !args.install.hosts.user,
+        "`init` is for one repository; run `steward install --user` by itself"
+    );
     let repo = Repo::discover()?;
-    let (mut plan, mut account) = (Plan::default(), Account::default());
-    let is_wanted = args.branch_policy || args.review || args.work.is_some() || args.release.is_some();
-    let wish = BranchWish { is_wanted, work: args.work.clone(), release: args.release.clone(), review: args.review };
-    install::write_starter(&repo, &wish, &mut plan, &mut account)?;
+    let (mut plan, mut account) = (Plan::default(), InstallSummary::default());
+    let is_wanted =
+        args.branch_policy || args.review || args.work.is_some() || args.release.is_some();
+    let wish = BranchWish {
+        is_wanted,
+        work: args.work.clone(),
+        release: args.release.clone(),
+        review: args.review,
+    };
+    setup::write_starter(&repo, &wish, &mut plan, &mut account)?;
     let done = if plan.is_empty() {
         "installed".to_owned()
     } else {
         format!("wrote {FILE} and installed; commit it to share it")
     };
-    args.workflow.iter().try_for_each(|action| workflow::write(&repo, action, &mut plan, &mut account))?;
+    args.workflow
+        .iter()
+        .try_for_each(|action| workflow::write(&repo, action, &mut plan, &mut account))?;
     install_after(Some(&repo), &args.install, plan, account, &done)
 }
 
 pub fn install(args: &InstallArgs) -> Result<Verdict> {
-    install_after(args.hosts.repo()?.as_ref(), args, Plan::default(), Account::default(), "installed")
+    install_after(
+        args.hosts.repo()?.as_ref(),
+        args,
+        Plan::default(),
+        InstallSummary::default(),
+        "installed",
+    )
 }
 
 fn install_after(
     repo: Option<&Repo>,
     args: &InstallArgs,
     mut plan: Plan,
-    mut account: Account,
+    mut account: InstallSummary,
     done: &str,
 ) -> Result<Verdict> {
     let optional: Vec<_> = args
@@ -142,36 +167,64 @@ fn install_after(
         .into_iter()
         .chain(args.commit_msg.then_some(Hook::CommitMsg))
         .collect();
-    let is_active = repo.map(|repo| install::install(repo, &optional, &mut plan, &mut account)).transpose()?;
+    let is_active = repo
+        .map(|repo| setup::install(repo, &optional, &mut plan, &mut account))
+        .transpose()?;
     let (named, site) = (args.hosts.named()?, args.hosts.site(repo)?);
-    let asked =
-        [(args.gate_only, Extent::GateOnly), (args.no_prompt_hook, Extent::NoPrompt), (args.lifecycle, Extent::All)];
-    let mut extent = asked.into_iter().find_map(|(is_asked, extent)| is_asked.then_some(extent));
+    let asked = [
+        (args.gate_only, Extent::GateOnly),
+        (args.no_prompt_hook, Extent::NoPrompt),
+        (args.lifecycle, Extent::All),
+    ];
+    let mut extent = asked
+        .into_iter()
+        .find_map(|(is_asked, extent)| is_asked.then_some(extent));
     if let Some(repo) = repo {
-        extent = extent.or(install::is_gate_only(repo).then_some(Extent::GateOnly));
-        install::set_gate_only(repo, extent == Some(Extent::GateOnly), &mut plan)?;
+        extent = extent.or(setup::is_gate_only(repo).then_some(Extent::GateOnly));
+        setup::set_gate_only(repo, extent == Some(Extent::GateOnly), &mut plan)?;
     }
     if let Some(site) = &site {
-        let extras = Extras { commands: args.commands.clone(), agents: args.agents, extent };
-        site.install(&named.unwrap_or_else(|| site.hosts_in_use()), &extras, &mut plan, &mut account)?;
+        let extras = Extras {
+            commands: args.commands.clone(),
+            agents: args.agents,
+            extent,
+        };
+        site.install(
+            &named.unwrap_or_else(|| site.hosts_in_use()),
+            &extras,
+            &mut plan,
+            &mut account,
+        )?;
     }
-    repo.inspect(|repo| install::warn_of_ignored(repo, &plan, &mut account));
-    args.hosts.writing.carry_out(top(repo, site.as_ref()), &plan, &account, done, json!({ "active": is_active }))
+    repo.inspect(|repo| setup::warn_of_ignored(repo, &plan, &mut account));
+    args.hosts.write.carry_out(
+        top(repo, site.as_ref()),
+        &plan,
+        &account,
+        done,
+        json!({ "active": is_active }),
+    )
 }
 
 pub fn uninstall(args: &HostArgs) -> Result<Verdict> {
     let repo = args.repo()?;
     let (named, site) = (args.named()?, args.site(repo.as_ref())?);
-    let (mut plan, mut account) = (Plan::default(), Account::default());
+    let (mut plan, mut account) = (Plan::default(), InstallSummary::default());
     if let Some(site) = &site {
-        site.uninstall(&named.unwrap_or_else(|| Host::ALL.to_vec()), &mut plan, &mut account)?;
+        site.uninstall(
+            &named.unwrap_or_else(|| Host::ALL.to_vec()),
+            &mut plan,
+            &mut account,
+        )?;
     }
     if let Some(repo) = &repo {
-        install::uninstall(repo, &mut plan, &mut account)?;
+        setup::uninstall(repo, &mut plan, &mut account)?;
         let others = "git's hooks go too; `steward install` puts them back";
-        account.notes.extend((!args.host.is_empty() && !plan.is_empty()).then(|| others.into()));
+        account
+            .notes
+            .extend((!args.host.is_empty() && !plan.is_empty()).then(|| others.into()));
     }
-    args.writing.carry_out(
+    args.write.carry_out(
         top(repo.as_ref(), site.as_ref()),
         &plan,
         &account,

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::Globs;
 use crate::finding::{Finding, covers};
-use crate::scanner::Pattern;
+use crate::secrets::Pattern;
 
 /// Every condition that an entry states must hold.
 #[derive(Clone, Deserialize, JsonSchema)]
@@ -47,17 +47,34 @@ pub struct Evidence {
 impl Allow {
     pub fn accepts(&self, finding: &Finding, evidence: &Evidence) -> bool {
         let path = finding.path.as_ref();
-        self.fingerprint.as_ref().is_none_or(|fingerprint| *fingerprint == finding.fingerprint)
-            && self.code.as_ref().is_none_or(|code| covers(code, &finding.code))
-            && self.paths.as_ref().is_none_or(|globs| path.is_some_and(|path| globs.matches(path)))
-            && self.path_regex.as_ref().is_none_or(|regex| path.is_some_and(|path| regex.is_match(path.bytes())))
+        self.fingerprint
+            .as_ref()
+            .is_none_or(|fingerprint| *fingerprint == finding.fingerprint)
+            && self
+                .code
+                .as_ref()
+                .is_none_or(|code| covers(code, &finding.code))
+            && self
+                .paths
+                .as_ref()
+                .is_none_or(|globs| path.is_some_and(|path| globs.matches(path)))
+            && self
+                .path_regex
+                .as_ref()
+                .is_none_or(|regex| path.is_some_and(|path| regex.is_match(path.bytes())))
             && self
                 .value_regex
                 .as_ref()
                 .is_none_or(|regex| !evidence.value.is_empty() && regex.is_match(&evidence.value))
-            && self.line_regex.as_ref().is_none_or(|regex| !evidence.line.is_empty() && regex.is_match(&evidence.line))
+            && self
+                .line_regex
+                .as_ref()
+                .is_none_or(|regex| !evidence.line.is_empty() && regex.is_match(&evidence.line))
             && self.commits.as_ref().is_none_or(|ids| {
-                finding.commit.as_ref().is_some_and(|commit| ids.iter().any(|id| commit.starts_with(id)))
+                finding
+                    .commit
+                    .as_ref()
+                    .is_some_and(|commit| ids.iter().any(|id| commit.starts_with(id)))
             })
     }
 
@@ -67,13 +84,23 @@ impl Allow {
 
     /// Whether this accepts nothing that `other` does not, going by how the two are written.
     pub fn is_within(&self, other: &Self) -> bool {
-        fn narrower<T>(mine: &Option<T>, theirs: &Option<T>, within: impl Fn(&T, &T) -> bool) -> bool {
-            theirs.as_ref().is_none_or(|theirs| mine.as_ref().is_some_and(|mine| within(mine, theirs)))
+        fn narrower<T>(
+            mine: &Option<T>,
+            theirs: &Option<T>,
+            within: impl Fn(&T, &T) -> bool,
+        ) -> bool {
+            theirs
+                .as_ref()
+                .is_none_or(|theirs| mine.as_ref().is_some_and(|mine| within(mine, theirs)))
         }
-        let subset = |mine: &Vec<String>, theirs: &Vec<String>| mine.iter().all(|item| theirs.contains(item));
+        let subset = |mine: &Vec<String>, theirs: &Vec<String>| {
+            mine.iter().all(|item| theirs.contains(item))
+        };
         narrower(&self.fingerprint, &other.fingerprint, PartialEq::eq)
             && narrower(&self.code, &other.code, |mine, theirs| covers(theirs, mine))
-            && narrower(&self.paths, &other.paths, |mine, theirs| subset(&mine.written, &theirs.written))
+            && narrower(&self.paths, &other.paths, |mine, theirs| {
+                subset(&mine.written, &theirs.written)
+            })
             && narrower(&self.path_regex, &other.path_regex, PartialEq::eq)
             && narrower(&self.value_regex, &other.value_regex, PartialEq::eq)
             && narrower(&self.line_regex, &other.line_regex, PartialEq::eq)
@@ -83,14 +110,21 @@ impl Allow {
     /// What it accepts, in words. A value's pattern is left out, as it may spell the value.
     pub fn describe(&self) -> String {
         let conditions = [
-            self.fingerprint.as_ref().map(|fingerprint| format!(" with fingerprint {fingerprint}")),
-            self.paths.as_ref().map(|globs| format!(" in {}", globs.written.join(", "))),
-            self.path_regex.as_ref().map(|regex| format!(" in paths like {}", regex.as_str())),
+            self.fingerprint
+                .as_ref()
+                .map(|fingerprint| format!(" with fingerprint {fingerprint}")),
+            self.paths
+                .as_ref()
+                .map(|globs| format!(" in {}", globs.written.join(", "))),
+            self.path_regex
+                .as_ref()
+                .map(|regex| format!(" in paths like {}", regex.as_str())),
             self.value_regex.as_ref().map(|_| " by value".to_owned()),
             self.line_regex.as_ref().map(|_| " by line".to_owned()),
             self.commits.as_ref().map(|_| " by commit".to_owned()),
         ];
-        self.code.as_deref().unwrap_or("finding").to_owned() + &conditions.into_iter().flatten().collect::<String>()
+        self.code.as_deref().unwrap_or("finding").to_owned()
+            + &conditions.into_iter().flatten().collect::<String>()
     }
 
     pub(super) fn fault(&self) -> Option<&'static str> {
@@ -101,7 +135,11 @@ impl Allow {
             Some("an [[allow]] needs a `code` or a `fingerprint`")
         } else if self.reason.trim().is_empty() {
             Some("an [[allow]] needs a `reason` that a reviewer can read")
-        } else if self.fingerprint.as_ref().is_some_and(|fingerprint| !is_hex(fingerprint, 16..=16)) {
+        } else if self
+            .fingerprint
+            .as_ref()
+            .is_some_and(|fingerprint| !is_hex(fingerprint, 16..=16))
+        {
             Some("a `fingerprint` is the 16 hex digits that a finding shows")
         } else {
             self.commits
@@ -119,12 +157,21 @@ pub struct AllowIndex<'a>(HashMap<Option<&'a str>, Vec<&'a Allow>>);
 impl<'a> AllowIndex<'a> {
     pub fn of(all: &'a [Allow]) -> Self {
         let mut index: HashMap<_, Vec<_>> = HashMap::new();
-        all.iter().for_each(|allow| index.entry(allow.fingerprint.as_deref()).or_default().push(allow));
+        all.iter().for_each(|allow| {
+            index
+                .entry(allow.fingerprint.as_deref())
+                .or_default()
+                .push(allow)
+        });
         Self(index)
     }
 
     /// Whether `holds` is true of an entry with that fingerprint, or with none.
     pub fn any(&self, fingerprint: Option<&'a str>, holds: impl Fn(&Allow) -> bool) -> bool {
-        [fingerprint, None].iter().filter_map(|key| self.0.get(key)).flatten().any(|allow| holds(allow))
+        [fingerprint, None]
+            .iter()
+            .filter_map(|key| self.0.get(key))
+            .flatten()
+            .any(|allow| holds(allow))
     }
 }

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Globs;
-use crate::path::RepoPath;
+use crate::fs::path::RepoPath;
 
 #[derive(Clone, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -27,11 +27,19 @@ pub struct Count {
 impl Count {
     pub fn of_paths(name: &str, glob: &str) -> anyhow::Result<Self> {
         let paths = Globs::try_from(vec![glob.to_owned()]).map_err(anyhow::Error::msg)?;
-        Ok(Self { name: name.into(), paths: Some(paths), ..Self::default() })
+        Ok(Self {
+            name: name.into(),
+            paths: Some(paths),
+            ..Self::default()
+        })
     }
 
     fn words(&self) -> Vec<String> {
-        self.name.split([' ', '-', '_']).filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
+        self.name
+            .split([' ', '-', '_'])
+            .filter(|word| !word.is_empty())
+            .map(str::to_lowercase)
+            .collect()
     }
 
     /// The name's last word, in the singular.
@@ -42,7 +50,12 @@ impl Count {
 
     /// The name's other words, which a claim must have too. A total needs none.
     pub fn labels(&self) -> Vec<String> {
-        self.words().into_iter().rev().skip(1).filter(|word| word != "total").collect()
+        self.words()
+            .into_iter()
+            .rev()
+            .skip(1)
+            .filter(|word| word != "total")
+            .collect()
     }
 
     pub fn each_glob(&self) -> impl Iterator<Item = Globs> {
@@ -52,7 +65,10 @@ impl Count {
 
     pub fn depends_on(&self, path: &RepoPath) -> bool {
         self.paths.as_ref().is_some_and(|globs| globs.matches(path))
-            || self.json.as_ref().is_some_and(|file| RepoPath::new(file).normalised().as_ref() == Some(path))
+            || self
+                .json
+                .as_ref()
+                .is_some_and(|file| RepoPath::new(file).normalised().as_ref() == Some(path))
     }
 
     pub(super) fn fault(&self) -> Option<&'static str> {

@@ -54,11 +54,24 @@ pub enum Class {
 }
 
 impl Class {
-    pub const ALL: [Self; 6] =
-        [Self::Active, Self::Nurse, Self::Pioneer, Self::Divergent, Self::Suspect, Self::Deadwood];
+    pub const ALL: [Self; 6] = [
+        Self::Active,
+        Self::Nurse,
+        Self::Pioneer,
+        Self::Divergent,
+        Self::Suspect,
+        Self::Deadwood,
+    ];
 
     pub fn name(self) -> &'static str {
-        ["ACTIVE", "NURSE", "PIONEER", "DIVERGENT", "SUSPECT", "DEADWOOD"][self as usize]
+        [
+            "ACTIVE",
+            "NURSE",
+            "PIONEER",
+            "DIVERGENT",
+            "SUSPECT",
+            "DEADWOOD",
+        ][self as usize]
     }
 }
 

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 
 use super::parse::LARGEST;
 use crate::finding::Finding;
-use crate::repo::parse_id;
+use crate::git::parse_id;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 struct Entry {
@@ -31,10 +31,15 @@ impl GitleaksIgnore {
             "the file is over the limit of 4 MiB; accept findings by `paths` in steward.toml"
         );
         let parse = |line: &str| {
-            let (rest, number) = line.trim().rsplit_once(':').filter(|(rest, _)| !rest.starts_with('#'))?;
+            let (rest, number) = line
+                .trim()
+                .rsplit_once(':')
+                .filter(|(rest, _)| !rest.starts_with('#'))?;
             let (place, _rule) = rest.rsplit_once(':')?;
             let (commit, path) = match place.split_once(':') {
-                Some((commit, path)) if parse_id(commit).is_some() => (Some(commit.to_lowercase()), path),
+                Some((commit, path)) if parse_id(commit).is_some() => {
+                    (Some(commit.to_lowercase()), path)
+                }
                 _ => (None, place),
             };
             Some(Entry {
@@ -44,16 +49,31 @@ impl GitleaksIgnore {
             })
         };
         let entries: HashSet<_> = text.split(['\r', '\n']).filter_map(parse).collect();
-        Ok(Self { places: entries.iter().map(|entry| (entry.path.clone(), entry.line)).collect(), entries })
+        Ok(Self {
+            places: entries
+                .iter()
+                .map(|entry| (entry.path.clone(), entry.line))
+                .collect(),
+            entries,
+        })
     }
 
     /// Old debt has no commit of its own, so any entry for its place accepts it.
-    pub fn accepts(&self, finding: &Finding, is_old: bool) -> bool {
-        let (Some(path), Some(line), "secrets") = (&finding.path, finding.line, finding.check()) else { return false };
-        let lists = |commit| self.entries.contains(&Entry { commit, path: path.to_string(), line });
+    pub fn accepts(&self, finding: &Finding, is_pre_existing: bool) -> bool {
+        let (Some(path), Some(line), "secrets") = (&finding.path, finding.line, finding.check())
+        else {
+            return false;
+        };
+        let lists = |commit| {
+            self.entries.contains(&Entry {
+                commit,
+                path: path.to_string(),
+                line,
+            })
+        };
         !self.entries.is_empty()
             && (lists(None)
                 || lists(finding.commit.clone())
-                || (is_old && self.places.contains(&(path.to_string(), line))))
+                || (is_pre_existing && self.places.contains(&(path.to_string(), line))))
     }
 }

@@ -27,8 +27,8 @@ pub use schema::schema;
 pub use values::{Format, Globs, Level, Moment, Size, Span};
 
 use crate::finding::{Severity, check_of};
-use crate::repo::Commit;
-use crate::scanner::{CustomPattern, Pattern};
+use crate::git::Commit;
+use crate::secrets::{CustomPattern, Pattern};
 use crate::text::without_number;
 
 #[derive(Clone, Default, Deserialize, JsonSchema)]
@@ -68,7 +68,10 @@ pub struct Config {
 impl Config {
     /// What `[severity]` sets for a code: its own entry, or else its check's.
     pub fn level(&self, code: &str) -> Option<Level> {
-        self.severity.get(code).or_else(|| self.severity.get(check_of(code))).copied()
+        self.severity
+            .get(code)
+            .or_else(|| self.severity.get(check_of(code)))
+            .copied()
     }
 
     /// None when the code is off.
@@ -79,7 +82,10 @@ impl Config {
     /// Whether the check is off, and none of its codes is turned back on.
     pub fn is_off(&self, check: &str) -> bool {
         self.level(check) == Some(Level(None))
-            && self.severity.iter().all(|(name, level)| check_of(name) != check || level.0.is_none())
+            && self
+                .severity
+                .iter()
+                .all(|(name, level)| check_of(name) != check || level.0.is_none())
     }
 
     pub fn is_bot(&self, commit: &Commit) -> bool {
@@ -92,16 +98,21 @@ impl Config {
 
     /// The branches that hold finished work.
     pub fn is_protected(&self, reference: &str) -> bool {
-        self.protected_branches().iter().any(|name| reference.strip_prefix("refs/heads/") == Some(name))
+        self.protected_branches()
+            .iter()
+            .any(|name| reference.strip_prefix("refs/heads/") == Some(name))
     }
 
     pub fn protected_branches(&self) -> [&str; 2] {
-        self.branch.as_ref().map_or(["main", "master"], |branch| [&branch.work, &branch.release])
+        self.branch
+            .as_ref()
+            .map_or(["main", "master"], |branch| [&branch.work, &branch.release])
     }
 }
 
-pub const USUAL_TYPES: [&str; 11] =
-    ["feat", "fix", "docs", "style", "refactor", "perf", "test", "build", "ci", "chore", "revert"];
+pub const USUAL_TYPES: [&str; 11] = [
+    "feat", "fix", "docs", "style", "refactor", "perf", "test", "build", "ci", "chore", "revert",
+];
 
 #[derive(Clone, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -176,8 +187,10 @@ impl BranchRules {
 
     /// The branch that a promotion's subject says it came from. GitHub may have added its number.
     pub fn promoted_from<'a>(&self, subject: &'a str) -> Option<&'a str> {
-        let words =
-            without_number(subject).strip_prefix("merge: ")?.strip_suffix(self.release.as_str())?.strip_suffix("->")?;
+        let words = without_number(subject)
+            .strip_prefix("merge: ")?
+            .strip_suffix(self.release.as_str())?
+            .strip_suffix("->")?;
         words
             .rsplit_once(' ')
             .filter(|(description, _)| !description.trim_matches(['[', ']', ' ']).is_empty())
@@ -237,7 +250,10 @@ pub struct FileRules {
 
 impl Default for FileRules {
     fn default() -> Self {
-        Self { deny: Globs::default(), max_size: Size(5_000_000) }
+        Self {
+            deny: Globs::default(),
+            max_size: Size(5_000_000),
+        }
     }
 }
 

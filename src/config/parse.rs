@@ -8,7 +8,8 @@ use toml_edit::visit::{self, Visit};
 use toml_edit::{Document, Item};
 
 use super::Config;
-use crate::{codes, text};
+use crate::codes;
+use crate::text;
 
 pub(super) const LARGEST: usize = 4 << 20;
 /// Each of these marks may start a value or a table, which takes hundreds of times the room of its text.
@@ -62,9 +63,17 @@ pub fn parse(source: &str) -> Result<Config, Fault> {
         message: message.trim().replace('\n', "; "),
     };
     if source.len() > LARGEST {
-        return Err(fault(None, "the file is over the limit of 4 MiB; accept findings by `paths`, not one by one"));
+        return Err(fault(
+            None,
+            "the file is over the limit of 4 MiB; accept findings by `paths`, not one by one",
+        ));
     }
-    if source.bytes().filter(|byte| b"=,.[{".contains(byte)).count() > MOST_MARKS {
+    if source
+        .bytes()
+        .filter(|byte| b"=,.[{".contains(byte))
+        .count()
+        > MOST_MARKS
+    {
         return Err(fault(
             None,
             "the file is over the limit of 200,000 of `=,.[{`; accept findings by `paths`, not one by one",
@@ -76,8 +85,12 @@ pub fn parse(source: &str) -> Result<Config, Fault> {
             "it holds NUL bytes, as UTF-16 with no byte order mark does; save it as UTF-8",
         ));
     }
-    let document = Document::parse(source)
-        .map_err(|error| fault(error.span(), &format!("this is not valid TOML: {}", error.message())))?;
+    let document = Document::parse(source).map_err(|error| {
+        fault(
+            error.span(),
+            &format!("this is not valid TOML: {}", error.message()),
+        )
+    })?;
     if let Some(version) = document.get("min-version") {
         check_version(version).map_err(|message| fault(version.span(), &message))?;
     }
@@ -108,7 +121,10 @@ pub fn parse_leniently(source: &str) -> Config {
         };
         let is_header = |line: &&str| line.starts_with('[');
         let below = if lines.get(at).is_some_and(is_header) {
-            lines[at + 1..].iter().take_while(|line| !is_header(line)).count()
+            lines[at + 1..]
+                .iter()
+                .take_while(|line| !is_header(line))
+                .count()
         } else {
             0
         };
@@ -119,30 +135,38 @@ pub fn parse_leniently(source: &str) -> Config {
 
 fn check_version(written: &Item) -> Result<(), String> {
     let ours = env!("CARGO_PKG_VERSION");
-    let typed = written.as_str().map(|typed| typed.trim().trim_start_matches('v'));
+    let typed = written
+        .as_str()
+        .map(|typed| typed.trim().trim_start_matches('v'));
     let wanted = typed.and_then(|typed| semver::VersionReq::parse(&format!(">={typed}")).ok());
     match (typed, wanted) {
         (Some(_), Some(wanted)) if ours.parse().is_ok_and(|ours| wanted.matches(&ours)) => Ok(()),
-        (Some(typed), Some(_)) => {
-            Err(format!("this repository needs steward {typed} or later, and this is {ours}; upgrade steward"))
-        }
+        (Some(typed), Some(_)) => Err(format!(
+            "this repository needs steward {typed} or later, and this is {ours}; upgrade steward"
+        )),
         _ => Err("`min-version` is a version in quotes, like \"0.1\"".into()),
     }
 }
 
 /// Puts serde's complaints in the words of someone who edits a TOML file.
 pub fn reword(message: &str) -> String {
-    if let Some((typed, expected)) =
-        message.split_once("unknown field `").and_then(|(_, rest)| rest.split_once("`, expected"))
+    if let Some((typed, expected)) = message
+        .split_once("unknown field `")
+        .and_then(|(_, rest)| rest.split_once("`, expected"))
     {
-        let nearest =
-            text::nearest(&typed.replace('_', "-"), expected.split('`').skip(1).step_by(2)).unwrap_or_default();
+        let nearest = text::nearest(
+            &typed.replace('_', "-"),
+            expected.split('`').skip(1).step_by(2),
+        )
+        .unwrap_or_default();
         return format!("unknown key `{typed}`; did you mean `{nearest}`?");
     }
     let message = match message.split_once("expected struct ") {
         Some((start, _)) => format!("{start}expected a table, written [name] on a line of its own"),
-        None => message
-            .replace("map, expected a sequence", "a single table; write its name in double brackets, like [[build]]"),
+        None => message.replace(
+            "map, expected a sequence",
+            "a single table; write its name in double brackets, like [[build]]",
+        ),
     };
     message
         .replace("missing field", "this table needs the key")
@@ -151,24 +175,44 @@ pub fn reword(message: &str) -> String {
 }
 
 fn normalise(config: &mut Config, document: &Document<&str>, source: &str) {
-    config.severity =
-        std::mem::take(&mut config.severity).into_iter().map(|(name, level)| (name.to_lowercase(), level)).collect();
+    config.severity = std::mem::take(&mut config.severity)
+        .into_iter()
+        .map(|(name, level)| (name.to_lowercase(), level))
+        .collect();
     let (mut line, mut counted) = (1, 0);
     for (index, allow) in config.allow.iter_mut().enumerate() {
-        let start = document["allow"].get(index).and_then(Item::span).map_or(counted, |span| span.start.max(counted));
+        let start = document["allow"]
+            .get(index)
+            .and_then(Item::span)
+            .map_or(counted, |span| span.start.max(counted));
         line += text::line_at(&source.as_bytes()[counted..], start - counted) - 1;
         (allow.line, counted) = (line, start);
-        let names = allow.code.iter_mut().chain(&mut allow.fingerprint).chain(allow.commits.iter_mut().flatten());
+        let names = allow
+            .code
+            .iter_mut()
+            .chain(&mut allow.fingerprint)
+            .chain(allow.commits.iter_mut().flatten());
         names.for_each(|name| name.make_ascii_lowercase());
     }
 }
 
 /// What the types alone do not rule out.
-fn first_mistake(config: &Config, document: &Document<&str>) -> Option<(Option<Range<usize>>, String)> {
+fn first_mistake(
+    config: &Config,
+    document: &Document<&str>,
+) -> Option<(Option<Range<usize>>, String)> {
     let entry = |table: &Item, index: usize| table.get(index).and_then(Item::span);
-    let custom: Vec<_> = config.secrets.pattern.iter().map(|pattern| pattern.kind.as_str()).collect();
-    for (name, level) in
-        document.get("severity").and_then(Item::as_table_like).into_iter().flat_map(|table| table.iter())
+    let custom: Vec<_> = config
+        .secrets
+        .pattern
+        .iter()
+        .map(|pattern| pattern.kind.as_str())
+        .collect();
+    for (name, level) in document
+        .get("severity")
+        .and_then(Item::as_table_like)
+        .into_iter()
+        .flat_map(|table| table.iter())
     {
         if let Err(message) = codes::validate(&name.to_lowercase(), &custom) {
             return Some((level.span(), message));
@@ -176,8 +220,11 @@ fn first_mistake(config: &Config, document: &Document<&str>) -> Option<(Option<R
     }
     let mut valid = std::collections::HashSet::new();
     for (index, allow) in config.allow.iter().enumerate() {
-        if let Some(Err(message)) =
-            allow.code.as_ref().filter(|&code| valid.insert(code)).map(|code| codes::validate(code, &custom))
+        if let Some(Err(message)) = allow
+            .code
+            .as_ref()
+            .filter(|&code| valid.insert(code))
+            .map(|code| codes::validate(code, &custom))
         {
             return Some((document["allow"][index]["code"].span(), message));
         }
@@ -187,23 +234,34 @@ fn first_mistake(config: &Config, document: &Document<&str>) -> Option<(Option<R
     }
     for (index, pattern) in config.secrets.pattern.iter().enumerate() {
         if let Some(message) = pattern.fault() {
-            return Some((entry(&document["secrets"]["pattern"], index), message.into()));
+            return Some((
+                entry(&document["secrets"]["pattern"], index),
+                message.into(),
+            ));
         }
     }
-    if let Some((index, message)) =
-        config.count.iter().enumerate().find_map(|(index, count)| Some((index, count.fault()?)))
+    if let Some((index, message)) = config
+        .count
+        .iter()
+        .enumerate()
+        .find_map(|(index, count)| Some((index, count.fault()?)))
     {
         return Some((entry(&document["count"], index), message.into()));
     }
-    if let Some(index) = config.forest.verdict.iter().position(|verdict| verdict.reason.trim().is_empty()) {
+    if let Some(index) = config
+        .forest
+        .verdict
+        .iter()
+        .position(|verdict| verdict.reason.trim().is_empty())
+    {
         return Some((
             entry(&document["forest"]["verdict"], index),
             "a [[forest.verdict]] needs a `reason` that a reviewer can read".into(),
         ));
     }
     for (index, build) in config.build.iter().enumerate() {
-        let leaves_tree =
-            std::path::Path::new(&build.dir).has_root() || build.dir.split(['/', '\\']).any(|name| name == "..");
+        let leaves_tree = std::path::Path::new(&build.dir).has_root()
+            || build.dir.split(['/', '\\']).any(|name| name == "..");
         if build.run.trim().is_empty() {
             return Some((
                 document["build"][index]["run"].span(),
@@ -223,7 +281,8 @@ fn first_mistake(config: &Config, document: &Document<&str>) -> Option<(Option<R
             && !name.starts_with("refs/")
             && !name.contains([' ', '*', ':', '~', '^', '?', '[', '\\'])
     };
-    let is_sound = branch.work != branch.release && is_name(&branch.work) && is_name(&branch.release);
+    let is_sound =
+        branch.work != branch.release && is_name(&branch.work) && is_name(&branch.release);
     (!is_sound).then(|| {
         (
             document["branch"].span(),

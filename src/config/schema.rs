@@ -6,7 +6,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::Value;
 
 use super::{Class, Config, Format, Globs, Level, Moment, Size, Span};
-use crate::scanner::Pattern;
+use crate::secrets::Pattern;
 
 /// For the values that are read from a string or a list.
 macro_rules! written_as {
@@ -49,5 +49,9 @@ fn without_null(schema: &mut Schema) {
 /// Draft 7, which is the newest that editors' TOML plugins all read.
 pub fn schema() -> Value {
     let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
-    settings.with_transform(RecursiveTransform(without_null)).into_generator().into_root_schema_for::<Config>().into()
+    settings
+        .with_transform(RecursiveTransform(without_null))
+        .into_generator()
+        .into_root_schema_for::<Config>()
+        .into()
 }

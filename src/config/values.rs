@@ -7,7 +7,7 @@ use jiff::{Timestamp, civil::DateTime, tz::TimeZone};
 use serde::Deserialize;
 
 use crate::finding::Severity;
-use crate::path::RepoPath;
+use crate::fs::path::RepoPath;
 use crate::text;
 
 /// Anchored at the root and case-sensitive; `*` stops at `/`. A folder's name covers what is in it.
@@ -25,16 +25,32 @@ impl TryFrom<Vec<String>> for Globs {
         let mut set = GlobSet::builder();
         for glob in &written {
             if glob.starts_with('!') {
-                return Err(format!("`{glob}`: a glob cannot be negated here; list what should match"));
+                return Err(format!(
+                    "`{glob}`: a glob cannot be negated here; list what should match"
+                ));
             }
             let bare = glob.trim_start_matches("./").trim_matches('/');
             let names_folder = glob.ends_with('/') || !bare.contains(['*', '?', '[', '{']);
-            for form in [Some(bare.to_owned()), names_folder.then(|| format!("{bare}/**"))].into_iter().flatten() {
-                let built = GlobBuilder::new(&form).literal_separator(true).backslash_escape(true).build();
-                set.add(built.map_err(|error| format!("`{glob}` is not a glob: {}", error.kind()))?);
+            for form in [
+                Some(bare.to_owned()),
+                names_folder.then(|| format!("{bare}/**")),
+            ]
+            .into_iter()
+            .flatten()
+            {
+                let built = GlobBuilder::new(&form)
+                    .literal_separator(true)
+                    .backslash_escape(true)
+                    .build();
+                set.add(
+                    built.map_err(|error| format!("`{glob}` is not a glob: {}", error.kind()))?,
+                );
             }
         }
-        Ok(Self { set: set.build().map_err(|error| error.to_string())?, written })
+        Ok(Self {
+            set: set.build().map_err(|error| error.to_string())?,
+            written,
+        })
     }
 }
 
@@ -55,11 +71,16 @@ impl PartialEq for Globs {
 }
 
 pub(super) fn choose<T: Copy>(typed: &str, choices: &[(&str, T)]) -> Result<T, String> {
-    let chosen = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(typed.trim()));
+    let chosen = choices
+        .iter()
+        .find(|(name, _)| name.eq_ignore_ascii_case(typed.trim()));
     chosen.map(|(_, value)| *value).ok_or_else(|| {
         let names: Vec<_> = choices.iter().map(|(name, _)| *name).collect();
         let nearest = text::nearest(typed, &names).copied().unwrap_or_default();
-        format!("`{typed}` is not one of {}; did you mean `{nearest}`?", names.join(", "))
+        format!(
+            "`{typed}` is not one of {}; did you mean `{nearest}`?",
+            names.join(", ")
+        )
     })
 }
 
@@ -70,8 +91,13 @@ pub struct Level(pub Option<Severity>);
 
 impl Level {
     pub(super) fn all() -> [(&'static str, Self); 4] {
-        [Some(Severity::Error), Some(Severity::Warning), Some(Severity::Note), None]
-            .map(|severity| (severity.map_or("off", Severity::name), Self(severity)))
+        [
+            Some(Severity::Error),
+            Some(Severity::Warning),
+            Some(Severity::Note),
+            None,
+        ]
+        .map(|severity| (severity.map_or("off", Severity::name), Self(severity)))
     }
 }
 
@@ -117,8 +143,12 @@ impl TryFrom<String> for Span {
     type Error = String;
 
     fn try_from(typed: String) -> Result<Self, String> {
-        let span = humantime::parse_duration(&typed).ok().filter(|span| !span.is_zero());
-        span.map(Self).ok_or_else(|| format!("`{typed}` is not a length of time; write one like \"90s\" or \"10m\""))
+        let span = humantime::parse_duration(&typed)
+            .ok()
+            .filter(|span| !span.is_zero());
+        span.map(Self).ok_or_else(|| {
+            format!("`{typed}` is not a length of time; write one like \"90s\" or \"10m\"")
+        })
     }
 }
 
@@ -143,7 +173,10 @@ impl TryFrom<String> for Size {
 pub struct Moment(pub i64);
 
 #[derive(Deserialize)]
-#[serde(untagged, expecting = "expected a date or time, like 2026-12-25T12:00:00Z")]
+#[serde(
+    untagged,
+    expecting = "expected a date or time, like 2026-12-25T12:00:00Z"
+)]
 enum WrittenMoment {
     Quoted(String),
     Bare(toml_edit::Datetime),
@@ -157,7 +190,9 @@ impl TryFrom<WrittenMoment> for Moment {
             WrittenMoment::Quoted(typed) => typed,
             WrittenMoment::Bare(moment) => moment.to_string(),
         };
-        let moment = typed.parse::<Timestamp>().or_else(|_| TimeZone::UTC.to_timestamp(typed.parse::<DateTime>()?));
+        let moment = typed
+            .parse::<Timestamp>()
+            .or_else(|_| TimeZone::UTC.to_timestamp(typed.parse::<DateTime>()?));
         moment
             .map(|moment| Self(moment.as_second()))
             .map_err(|_| format!("`{typed}` is not a date; write one like 2026-12-25T12:00:00Z"))

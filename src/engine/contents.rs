@@ -8,14 +8,15 @@ use anyhow::Result;
 use encoding_rs::{Encoding, UTF_8};
 
 use super::Part;
+use crate::analysis::Analysis;
+use crate::analysis::rules::{Rule, RuleSet};
 use crate::checks::reading::{self, File, Reader, Spot};
-use crate::knowledge::Knowledge;
-use crate::knowledge::rules::{Book, Rule};
-use crate::path::RepoPath;
+use crate::fs::path::RepoPath;
+use crate::git::{Blob, Oid, Repo};
+use crate::parallel;
 use crate::progress::Progress;
-use crate::repo::{Blob, Oid, Repo};
 use crate::scope::{Kind, Scope, Step, Update};
-use crate::{parallel, text};
+use crate::text;
 
 const WINDOW: usize = 4 << 20;
 /// Longer than any secret with what marks it, so that one which straddles two windows is whole in one.
@@ -27,12 +28,12 @@ type Key = (usize, RepoPath, Oid, String);
 
 pub struct Contents<'a, 'r> {
     pub repo: &'a Repo,
-    knowledge: &'a Knowledge<'r>,
+    analysis: &'a Analysis<'r>,
     scope: &'a Scope,
     readers: Vec<Vec<&'static dyn Reader>>,
     reads_like: Vec<usize>,
     /// Each update's rules, where a reader needs them.
-    books: Vec<Option<Arc<Book<'r>>>>,
+    rule_sets: Vec<Option<Arc<RuleSet<'r>>>>,
     /// None for a file that could not be read.
     spots: Mutex<HashMap<Key, Option<Arc<[Spot]>>>>,
     unread: Vec<String>,
@@ -43,44 +44,71 @@ impl<'a, 'r> Contents<'a, 'r> {
     pub fn read(
         repo: &'a Repo,
         scope: &'a Scope,
-        knowledge: &'a Knowledge<'r>,
+        analysis: &'a Analysis<'r>,
         parts: &[Part],
         steps: &[Step],
     ) -> Self {
         let updates = 0..scope.updates.len();
         let mut firsts = HashMap::new();
         let manner = |index: usize| {
-            (Arc::as_ptr(&scope.updates[index].policy), parts.iter().map(|part| part.active[index]).collect::<Vec<_>>())
+            (
+                Arc::as_ptr(&scope.updates[index].policy),
+                parts
+                    .iter()
+                    .map(|part| part.active[index])
+                    .collect::<Vec<_>>(),
+            )
         };
         let mut contents = Self {
             repo,
-            knowledge,
+            analysis,
             scope,
-            reads_like: updates.clone().map(|index| *firsts.entry(manner(index)).or_insert(index)).collect(),
+            reads_like: updates
+                .clone()
+                .map(|index| *firsts.entry(manner(index)).or_insert(index))
+                .collect(),
             readers: updates
                 .map(|index| {
-                    parts.iter().filter(|part| part.active[index]).filter_map(|part| part.check.reader()).collect()
+                    parts
+                        .iter()
+                        .filter(|part| part.active[index])
+                        .filter_map(|part| part.check.reader())
+                        .collect()
                 })
                 .collect(),
-            books: Vec::new(),
+            rule_sets: Vec::new(),
             spots: Mutex::default(),
             unread: Vec::new(),
         };
-        let book = |(update, readers): (&Update, &Vec<&dyn Reader>)| {
+        let rule_set = |(update, readers): (&Update, &Vec<&dyn Reader>)| {
             update
                 .tree
                 .filter(|_| readers.iter().any(|reader| reader.needs_rules()))
-                .map(|_| knowledge.joint_rules(update.rule_trees()))
+                .map(|_| analysis.joint_rules(update.rule_trees()))
         };
-        contents.books = scope.updates.iter().zip(&contents.readers).map(book).collect();
+        contents.rule_sets = scope
+            .updates
+            .iter()
+            .zip(&contents.readers)
+            .map(rule_set)
+            .collect();
         // The versions of one path are stored as differences from each other, so reading them together is faster.
         let mut seen = HashSet::new();
-        let changed: Vec<_> =
-            steps.iter().rev().flat_map(|step| step.changes.iter().map(|change| (step.update, change))).collect();
+        let changed: Vec<_> = steps
+            .iter()
+            .rev()
+            .flat_map(|step| step.changes.iter().map(|change| (step.update, change)))
+            .collect();
         let is_read = |update: usize| !contents.readers[update].is_empty();
-        repo.prefetch(changed.iter().filter(|(update, _)| is_read(*update)).map(|(_, change)| change.blob));
-        let mut keys =
-            parallel::map(&changed, |(update, change)| (*update, contents.key(*update, &change.path, change.blob)));
+        repo.prefetch(
+            changed
+                .iter()
+                .filter(|(update, _)| is_read(*update))
+                .map(|(_, change)| change.blob),
+        );
+        let mut keys = parallel::map(&changed, |(update, change)| {
+            (*update, contents.key(*update, &change.path, change.blob))
+        });
         keys.retain(|(_, key)| seen.insert(key.clone()));
         keys.sort_by(|(_, a), (_, b)| a.1.cmp(&b.1));
         let progress = Progress::start("files read", Some(keys.len()));
@@ -97,19 +125,35 @@ impl<'a, 'r> Contents<'a, 'r> {
             contents.unread.extend(read.as_ref().err().map(why));
             spots.insert(key, read.ok());
         }
-        Self { spots: Mutex::new(spots), ..contents }
+        Self {
+            spots: Mutex::new(spots),
+            ..contents
+        }
     }
 
     /// Rules that cannot be read leave their own check incomplete, when it reads them in turn.
     fn rules(&self, update: usize, path: &RepoPath) -> Vec<Arc<Rule>> {
-        self.books[update].as_ref().and_then(|book| book.governing(path).ok()).unwrap_or_default()
+        self.rule_sets[update]
+            .as_ref()
+            .and_then(|rule_set| rule_set.governing(path).ok())
+            .unwrap_or_default()
     }
 
     fn key(&self, update: usize, path: &RepoPath, blob: Oid) -> Key {
         let rules = self.rules(update, path);
-        let digest = (!rules.is_empty())
-            .then(|| text::digest(rules.iter().flat_map(|rule| [rule.path.bytes(), rule.text.as_bytes()])));
-        (self.reads_like[update], path.clone(), blob, digest.unwrap_or_default())
+        let digest = (!rules.is_empty()).then(|| {
+            text::digest(
+                rules
+                    .iter()
+                    .flat_map(|rule| [rule.path.bytes(), rule.text.as_bytes()]),
+            )
+        });
+        (
+            self.reads_like[update],
+            path.clone(),
+            blob,
+            digest.unwrap_or_default(),
+        )
     }
 
     fn memo(&self) -> MutexGuard<'_, HashMap<Key, Option<Arc<[Spot]>>>> {
@@ -133,11 +177,21 @@ impl<'a, 'r> Contents<'a, 'r> {
     }
 
     pub fn unread(&self) -> Vec<String> {
-        self.unread.iter().cloned().collect::<BTreeSet<_>>().into_iter().collect()
+        self.unread
+            .iter()
+            .cloned()
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .collect()
     }
 
     pub fn secret_values(&self) -> BTreeSet<Vec<u8>> {
-        self.memo().values().flatten().flat_map(|spots| spots.iter()).map(|spot| spot.evidence.value.clone()).collect()
+        self.memo()
+            .values()
+            .flatten()
+            .flat_map(|spots| spots.iter())
+            .map(|spot| spot.evidence.value.clone())
+            .collect()
     }
 
     fn scan(&self, update: usize, (_, path, blob, digest): &Key) -> Result<Arc<[Spot]>> {
@@ -145,7 +199,11 @@ impl<'a, 'r> Contents<'a, 'r> {
             return Ok(Arc::default());
         }
         let config = self.scope.updates[update].config();
-        let rules = &if digest.is_empty() { Vec::new() } else { self.rules(update, path) };
+        let rules = &if digest.is_empty() {
+            Vec::new()
+        } else {
+            self.rules(update, path)
+        };
         let mut spots = Vec::new();
         let mut read = |file: &File<'_>, first_line: usize, owned: std::ops::Range<usize>| {
             for (index, reader) in self.readers[update].iter().enumerate() {
@@ -156,30 +214,57 @@ impl<'a, 'r> Contents<'a, 'r> {
         };
         match self.repo.open_blob(*blob)? {
             Blob::Whole(bytes) => {
-                if self.scope.survey && self.scope.kind != Kind::History {
-                    self.knowledge.keep(path, *blob, &bytes);
+                if self.scope.full_scan && self.scope.kind != Kind::History {
+                    self.analysis.keep(path, *blob, &bytes);
                 }
-                let file = File { path: Some(path), text: &bytes, undecoded: None, rules };
+                let file = File {
+                    path: Some(path),
+                    text: &bytes,
+                    undecoded: None,
+                    rules,
+                };
                 match Encoding::for_bom(&bytes) {
                     None => read(&file, 1, 0..usize::MAX),
-                    Some((encoding, mark)) if encoding == UTF_8 => {
-                        read(&File { text: &bytes[mark..], ..file }, 1, 0..usize::MAX)
-                    }
+                    Some((encoding, mark)) if encoding == UTF_8 => read(
+                        &File {
+                            text: &bytes[mark..],
+                            ..file
+                        },
+                        1,
+                        0..usize::MAX,
+                    ),
                     Some(_) => read(
-                        &File { text: text::decode(&bytes).as_bytes(), undecoded: Some(&bytes), ..file },
+                        &File {
+                            text: text::decode(&bytes).as_bytes(),
+                            undecoded: Some(&bytes),
+                            ..file
+                        },
                         1,
                         0..usize::MAX,
                     ),
                 }
             }
             Blob::Stream(mut stream) => {
-                let (mut window, mut first_line, mut owned_from) = (Vec::with_capacity(WINDOW), 1, 0);
+                let (mut window, mut first_line, mut owned_from) =
+                    (Vec::with_capacity(WINDOW), 1, 0);
                 loop {
-                    stream.by_ref().take((WINDOW - window.len()) as u64).read_to_end(&mut window)?;
+                    stream
+                        .by_ref()
+                        .take((WINDOW - window.len()) as u64)
+                        .read_to_end(&mut window)?;
                     let is_last = window.len() < WINDOW;
-                    let owned_to = if is_last { usize::MAX } else { WINDOW - OVERLAP };
+                    let owned_to = if is_last {
+                        usize::MAX
+                    } else {
+                        WINDOW - OVERLAP
+                    };
                     read(
-                        &File { path: Some(path), text: &window, undecoded: None, rules },
+                        &File {
+                            path: Some(path),
+                            text: &window,
+                            undecoded: None,
+                            rules,
+                        },
                         first_line,
                         owned_from..owned_to,
                     );
@@ -207,10 +292,15 @@ fn once_for_each_secret(spots: Vec<Spot>) -> Arc<[Spot]> {
         let place = if spot.evidence.value.is_empty() {
             kept.len()
         } else {
-            *places.entry(spot.essence.clone()).or_insert(kept.len())
+            *places
+                .entry(spot.content_hash.clone())
+                .or_insert(kept.len())
         };
         match kept.get_mut(place) {
-            Some(first) if (!spot.is_waived, spot.finding.severity) > (!first.is_waived, first.finding.severity) => {
+            Some(first)
+                if (!spot.is_waived, spot.finding.severity)
+                    > (!first.is_waived, first.finding.severity) =>
+            {
                 *first = spot
             }
             Some(_) => {}

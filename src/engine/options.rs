@@ -23,20 +23,38 @@ pub struct Options {
 }
 
 fn names(list: &str) -> impl Iterator<Item = String> {
-    list.split([',', ' ']).map(|name| name.trim().to_lowercase()).filter(|name| !name.is_empty())
+    list.split([',', ' '])
+        .map(|name| name.trim().to_lowercase())
+        .filter(|name| !name.is_empty())
 }
 
 impl Options {
     /// For a hook, which someone chose to install. It honours `STEWARD_SKIP`.
     pub fn for_hook() -> Self {
-        Self { trusted: true, ..Self::choosing(&[], &[]) }
+        Self {
+            trusted: true,
+            ..Self::choosing(&[], &[])
+        }
     }
 
     pub fn choosing(only: &[String], skip: &[String]) -> Self {
         let only = only.iter().flat_map(|list| names(list)).collect();
-        let skip = skip.iter().flat_map(|list| names(list)).map(|name| (name, "--skip")).collect();
-        Self { only, skip, is_public: Self::is_in_ci(), ..Self::default() }
-            .skipping(&std::env::var_os("STEWARD_SKIP").unwrap_or_default().to_string_lossy())
+        let skip = skip
+            .iter()
+            .flat_map(|list| names(list))
+            .map(|name| (name, "--skip"))
+            .collect();
+        Self {
+            only,
+            skip,
+            is_public: Self::is_in_ci(),
+            ..Self::default()
+        }
+        .skipping(
+            &std::env::var_os("STEWARD_SKIP")
+                .unwrap_or_default()
+                .to_string_lossy(),
+        )
     }
 
     pub fn is_in_ci() -> bool {
@@ -54,10 +72,16 @@ impl Options {
     }
 
     pub(super) fn validate(&self, scope: &Scope) -> Result<()> {
-        let patterns = scope.updates.iter().flat_map(|update| &update.config().secrets.pattern);
+        let patterns = scope
+            .updates
+            .iter()
+            .flat_map(|update| &update.config().secrets.pattern);
         let custom: Vec<_> = patterns.map(|pattern| pattern.kind.as_str()).collect();
-        for (name, source) in
-            self.only.iter().map(|name| (name, &"--only")).chain(self.skip.iter().map(|(name, source)| (name, source)))
+        for (name, source) in self
+            .only
+            .iter()
+            .map(|name| (name, &"--only"))
+            .chain(self.skip.iter().map(|(name, source)| (name, source)))
         {
             codes::validate(name, &custom).map_err(|message| anyhow!("{source}: {message}"))?;
         }
@@ -69,7 +93,9 @@ impl Options {
         let reason = match kind {
             Kind::History if check != "secrets" => "--history looks for secrets only",
             Kind::Message if !matches!(check, "secrets" | "commit") => "only the message is judged",
-            Kind::LastCommit if !matches!(check, "secrets" | "files" | "debug" | "commit" | "branch") => {
+            Kind::LastCommit
+                if !matches!(check, "secrets" | "files" | "debug" | "commit" | "branch") =>
+            {
                 "it runs at the push"
             }
             Kind::Staged if check == "build" => "staged changes are never built",
@@ -82,7 +108,10 @@ impl Options {
     pub(super) fn skip(&self, check: &dyn Check, kind: Kind) -> Option<Skip> {
         let is_named = self.only.iter().any(|name| check_of(name) == check.name());
         if let Some(skip) = self.out_of_place(check.name(), kind) {
-            Some(Skip { is_notable: is_named, ..skip })
+            Some(Skip {
+                is_notable: is_named,
+                ..skip
+            })
         } else if let Some((_, source)) = self.skip.iter().find(|(name, _)| name == check.name()) {
             Some(Skip::notable(*source))
         } else if check.is_on_request() && !is_named {

@@ -2,9 +2,9 @@
 
 use crate::checks::Skip;
 use crate::finding::Finding;
-use crate::path::RepoPath;
-use crate::scanner::Redactor;
+use crate::fs::path::RepoPath;
 use crate::scope::Kind;
+use crate::secrets::Redactor;
 
 pub struct Report {
     pub kind: Kind,
@@ -15,7 +15,7 @@ pub struct Report {
     pub findings: Vec<Finding>,
     pub accepted: usize,
     /// Findings that were there before, where they were counted and not listed.
-    pub old_debt: Option<usize>,
+    pub pre_existing: Option<usize>,
     pub notes: Vec<String>,
     /// For what else is told of this run. It knows the secrets that the run saw.
     pub redactor: Redactor,
@@ -36,7 +36,11 @@ pub enum Status {
 
 impl Status {
     pub fn gaps(&self) -> &[String] {
-        if let Self::Incomplete(gaps) = self { gaps } else { &[] }
+        if let Self::Incomplete(gaps) = self {
+            gaps
+        } else {
+            &[]
+        }
     }
 }
 
@@ -64,7 +68,10 @@ impl Verdict {
 impl Report {
     /// What could not be checked, each once.
     pub fn gaps(&self) -> std::collections::BTreeSet<&String> {
-        self.checks.iter().flat_map(|check| check.status.gaps()).collect()
+        self.checks
+            .iter()
+            .flat_map(|check| check.status.gaps())
+            .collect()
     }
 
     pub fn verdict(&self) -> Verdict {
@@ -82,8 +89,15 @@ pub fn redacted(finding: &Finding, redactor: &Redactor) -> Finding {
     Finding {
         message: redact(&finding.message),
         help: redact(&finding.help),
-        path: finding.path.as_ref().map(|path| RepoPath::new(redact(&path.to_string()))),
-        also: finding.also.iter().map(|(path, line)| (RepoPath::new(redact(&path.to_string())), *line)).collect(),
+        path: finding
+            .path
+            .as_ref()
+            .map(|path| RepoPath::new(redact(&path.to_string()))),
+        also: finding
+            .also
+            .iter()
+            .map(|(path, line)| (RepoPath::new(redact(&path.to_string())), *line))
+            .collect(),
         reference: finding.reference.as_ref().map(redact),
         commands: finding.commands.iter().map(redact).collect(),
         ..finding.clone()

@@ -43,7 +43,9 @@ impl Memory {
     pub fn trail(&self, worktree: &Path) -> Result<Option<(i64, Trail)>> {
         let query = "SELECT at, trail FROM breadcrumbs WHERE worktree = ?";
         let found: Option<(i64, String)> = self.read(|connection| {
-            connection.query_row(query, [worktree.to_string_lossy()], |row| row.try_into()).optional()
+            connection
+                .query_row(query, [worktree.to_string_lossy()], |row| row.try_into())
+                .optional()
         })?;
         Ok(found.and_then(|(at, trail)| Some((at, serde_json::from_str(&trail).ok()?))))
     }

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use rusqlite::{Connection, OptionalExtension, Params, params};
 
 use super::Memory;
-use crate::scanner::Redactor;
+use crate::secrets::Redactor;
 use crate::text;
 
 pub const KINDS: [&str; 5] = ["note", "decision", "plan", "handoff", "lesson"];
@@ -37,11 +37,27 @@ impl Storable {
             text::shorten(&entry.kind, 40),
             KINDS.join(", ")
         );
-        let text =
-            redactor.redact(entry.text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\0', " ").trim());
-        ensure!(!text.is_empty(), "there is nothing to store; give some text");
-        let [branch, source] = [entry.branch, entry.source].map(|field| field.map(|field| redactor.redact(&field)));
-        Ok(Self(Entry { text, branch, source, created: entry.created.or_else(|| Some(super::now())), ..entry }))
+        let text = redactor.redact(
+            entry
+                .text
+                .trim_start_matches('\u{feff}')
+                .replace("\r\n", "\n")
+                .replace('\0', " ")
+                .trim(),
+        );
+        ensure!(
+            !text.is_empty(),
+            "there is nothing to store; give some text"
+        );
+        let [branch, source] =
+            [entry.branch, entry.source].map(|field| field.map(|field| redactor.redact(&field)));
+        Ok(Self(Entry {
+            text,
+            branch,
+            source,
+            created: entry.created.or_else(|| Some(super::now())),
+            ..entry
+        }))
     }
 
     pub fn text(&self) -> &str {
@@ -50,24 +66,43 @@ impl Storable {
 
     /// Returns its id, and whether it is new. Saying the same again only makes it the latest.
     pub(super) fn insert(&self, connection: &Connection) -> rusqlite::Result<(i64, bool)> {
-        let Entry { kind, text, created, branch, source, .. } = &self.0;
+        let Entry {
+            kind,
+            text,
+            created,
+            branch,
+            source,
+            ..
+        } = &self.0;
         let digest = text::digest([kind, text]);
-        let mut renew =
-            connection.prepare_cached("UPDATE entries SET created = max(created, ?) WHERE digest = ? RETURNING id")?;
-        if let Some(known) = renew.query_row(params![created, digest], |row| row.get(0)).optional()? {
+        let mut renew = connection.prepare_cached(
+            "UPDATE entries SET created = max(created, ?) WHERE digest = ? RETURNING id",
+        )?;
+        if let Some(known) = renew
+            .query_row(params![created, digest], |row| row.get(0))
+            .optional()?
+        {
             return Ok((known, false));
         }
         let mut add = connection.prepare_cached(
             "INSERT INTO entries (kind, text, created, branch, source, digest) VALUES (?, ?, ?, ?, ?, ?)",
         )?;
-        Ok((add.insert(params![kind, text, created, branch, source, digest])?, true))
+        Ok((
+            add.insert(params![kind, text, created, branch, source, digest])?,
+            true,
+        ))
     }
 }
 
 /// `clause` is steward's own SQL. Users' text goes in `values`.
-pub(super) fn select(connection: &Connection, clause: &str, values: impl Params) -> rusqlite::Result<Vec<Entry>> {
-    let mut query =
-        connection.prepare_cached(&format!("SELECT id, kind, text, created, branch, source FROM entries {clause}"))?;
+pub(super) fn select(
+    connection: &Connection,
+    clause: &str,
+    values: impl Params,
+) -> rusqlite::Result<Vec<Entry>> {
+    let mut query = connection.prepare_cached(&format!(
+        "SELECT id, kind, text, created, branch, source FROM entries {clause}"
+    ))?;
     let entry = |row: &rusqlite::Row<'_>| {
         Ok(Entry {
             id: row.get(0)?,
@@ -88,14 +123,22 @@ impl Memory {
 
     pub fn latest(&self, kind: &str, most: usize) -> Result<Vec<Entry>> {
         self.read(|connection| {
-            select(connection, "WHERE kind = ? ORDER BY created DESC, id DESC LIMIT ?", params![kind, most as i64])
+            select(
+                connection,
+                "WHERE kind = ? ORDER BY created DESC, id DESC LIMIT ?",
+                params![kind, most as i64],
+            )
         })
     }
 
     pub fn count(&self, kind: &str) -> Result<usize> {
         self.read(|connection| {
             connection
-                .query_row("SELECT count(*) FROM entries WHERE kind = ?", [kind], |row| row.get::<_, i64>(0))
+                .query_row(
+                    "SELECT count(*) FROM entries WHERE kind = ?",
+                    [kind],
+                    |row| row.get::<_, i64>(0),
+                )
                 .map(|count| count as usize)
         })
     }
@@ -104,7 +147,11 @@ impl Memory {
     pub fn forget(&self, names: &[String], is_dry_run: bool) -> Result<Vec<String>> {
         let forget = |connection: &Connection, name: &String| match name.parse::<i64>() {
             Ok(id) => connection
-                .query_row("DELETE FROM entries WHERE id = ? RETURNING text", [id], |row| row.get(0))
+                .query_row(
+                    "DELETE FROM entries WHERE id = ? RETURNING text",
+                    [id],
+                    |row| row.get(0),
+                )
                 .optional(),
             Err(_) => connection
                 .execute("DELETE FROM blocks WHERE code = ?", [name])
@@ -112,7 +159,10 @@ impl Memory {
         };
         let all = |is_dry_run| {
             self.write(is_dry_run, |connection| {
-                names.iter().map(|name| forget(connection, name)).collect::<rusqlite::Result<Vec<_>>>()
+                names
+                    .iter()
+                    .map(|name| forget(connection, name))
+                    .collect::<rusqlite::Result<Vec<_>>>()
             })
         };
         let found = all(true)?;

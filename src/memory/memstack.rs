@@ -33,19 +33,32 @@ const TABLES: [(&str, &str, &str, Columns); 4] = [
         "insights",
         "iif(type IN ('decision', 'architecture'), 'decision', iif(type = 'lesson', 'lesson', 'note'))",
         "unixepoch(created_at)",
-        &[("content", ""), ("context", "Context: "), ("tags", "Tags: ")],
+        &[
+            ("content", ""),
+            ("context", "Context: "),
+            ("tags", "Tags: "),
+        ],
     ),
     (
         "plans",
         "'plan'",
         "unixepoch(updated_at)",
-        &[("description", ""), ("task_number", "Task: "), ("status", "Status: "), ("blocked_reason", "Blockers: ")],
+        &[
+            ("description", ""),
+            ("task_number", "Task: "),
+            ("status", "Status: "),
+            ("blocked_reason", "Blockers: "),
+        ],
     ),
     (
         "project_context",
         "'note'",
         "unixepoch(updated_at)",
-        &[("architecture_decisions", "Architecture: "), ("known_issues", "Known issues: "), ("backlog", "Backlog: ")],
+        &[
+            ("architecture_decisions", "Architecture: "),
+            ("known_issues", "Known issues: "),
+            ("backlog", "Backlog: "),
+        ],
     ),
 ];
 
@@ -60,13 +73,20 @@ fn rows(connection: &Connection) -> rusqlite::Result<Vec<(Option<String>, Entry)
         if table != "sessions" && !connection.table_exists(None, table)? {
             continue;
         }
-        let columns: Vec<_> = parts.iter().map(|(column, _)| format!("CAST({column} AS BLOB)")).collect();
-        let mut query = connection
-            .prepare(&format!("SELECT project, {kind}, {time}, {} FROM {table} ORDER BY id", columns.join(", ")))?;
+        let columns: Vec<_> = parts
+            .iter()
+            .map(|(column, _)| format!("CAST({column} AS BLOB)"))
+            .collect();
+        let mut query = connection.prepare(&format!(
+            "SELECT project, {kind}, {time}, {} FROM {table} ORDER BY id",
+            columns.join(", ")
+        ))?;
         let entry = |row: &rusqlite::Row<'_>| {
             let mut lines = Vec::new();
             for (index, (_, label)) in parts.iter().enumerate() {
-                let value = row.get::<_, Option<Vec<u8>>>(index + 3)?.unwrap_or_default();
+                let value = row
+                    .get::<_, Option<Vec<u8>>>(index + 3)?
+                    .unwrap_or_default();
                 lines.extend(
                     Some(text::decode(&value))
                         .filter(|value| !value.trim().is_empty())
@@ -74,13 +94,27 @@ fn rows(connection: &Connection) -> rusqlite::Result<Vec<(Option<String>, Entry)
                 );
             }
             let project: Option<String> = row.get(0)?;
-            let source = Some(format!("MemStack {}", project.as_deref().unwrap_or_default()).trim().to_owned());
+            let source = Some(
+                format!("MemStack {}", project.as_deref().unwrap_or_default())
+                    .trim()
+                    .to_owned(),
+            );
             Ok((
                 project,
-                Entry { kind: row.get(1)?, text: lines.join("\n"), created: row.get(2)?, source, ..Entry::default() },
+                Entry {
+                    kind: row.get(1)?,
+                    text: lines.join("\n"),
+                    created: row.get(2)?,
+                    source,
+                    ..Entry::default()
+                },
             ))
         };
-        rows.extend(query.query_map([], entry)?.collect::<rusqlite::Result<Vec<_>>>()?);
+        rows.extend(
+            query
+                .query_map([], entry)?
+                .collect::<rusqlite::Result<Vec<_>>>()?,
+        );
     }
     rows.retain(|(_, entry)| !entry.text.is_empty());
     Ok(rows)
@@ -92,19 +126,32 @@ pub fn read(file: &Path, wanted: Option<&str>, own: &str) -> Result<(Vec<Entry>,
     let folder = tempfile::tempdir()?;
     let copy = folder.path().join("db");
     std::fs::copy(file, &copy)?;
-    let _ = std::fs::copy(format!("{}-wal", file.display()), folder.path().join("db-wal"));
+    let _ = std::fs::copy(
+        format!("{}-wal", file.display()),
+        folder.path().join("db-wal"),
+    );
     let rows = Connection::open(copy)
         .and_then(|connection| rows(&connection))
         .context("it is not MemStack's database, or is damaged")?;
-    let projects: BTreeSet<_> = rows.iter().filter_map(|(project, _)| project.clone()).collect();
+    let projects: BTreeSet<_> = rows
+        .iter()
+        .filter_map(|(project, _)| project.clone())
+        .collect();
     let name = wanted.unwrap_or(own);
     let takes_all = wanted == Some("all");
-    let (taken, left): (Vec<_>, Vec<_>) =
-        projects.into_iter().partition(|project| takes_all || project.eq_ignore_ascii_case(name));
+    let (taken, left): (Vec<_>, Vec<_>) = projects
+        .into_iter()
+        .partition(|project| takes_all || project.eq_ignore_ascii_case(name));
     if taken.is_empty() && !left.is_empty() {
-        bail!("it has no project `{name}`; give --project with `all`, or with one of {}", text::listed(&left));
+        bail!(
+            "it has no project `{name}`; give --project with `all`, or with one of {}",
+            text::listed(&left)
+        );
     }
-    let entries =
-        rows.into_iter().filter(|(project, _)| project.as_ref().is_none_or(|project| taken.contains(project)));
+    let entries = rows.into_iter().filter(|(project, _)| {
+        project
+            .as_ref()
+            .is_none_or(|project| taken.contains(project))
+    });
     Ok((entries.map(|(_, entry)| entry).collect(), left))
 }

@@ -11,7 +11,7 @@ pub mod search;
 mod terms;
 pub mod transfer;
 
-pub use database::{Memory, Patience, VERSION};
+pub use database::{Memory, Timeout, VERSION};
 
 pub fn now() -> i64 {
     jiff::Timestamp::now().as_second()

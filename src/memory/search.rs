@@ -7,12 +7,17 @@ use rusqlite::params;
 use super::Memory;
 use super::entries::{self, Entry};
 use super::terms::{self, Term};
-use crate::knowledge::disk::Disk;
-use crate::knowledge::markdown::Page;
-use crate::path::RepoPath;
-use crate::{config, hosts};
+use crate::analysis::disk::Disk;
+use crate::analysis::markdown::Page;
+use crate::config;
+use crate::fs::path::RepoPath;
+use crate::hosts;
 
-const PAGES: [(&str, &str); 3] = [("", "CLAUDE.md"), (".claude", "CLAUDE.md"), ("", "AGENTS.md")];
+const PAGES: [(&str, &str); 3] = [
+    ("", "CLAUDE.md"),
+    (".claude", "CLAUDE.md"),
+    ("", "AGENTS.md"),
+];
 const MOST_TERMS: usize = 64;
 /// How many more entries than are wanted are ranked in full.
 const SPARE: usize = 300;
@@ -23,15 +28,39 @@ pub fn sections(disk: &Disk) -> Vec<Entry> {
         disk.real(&RepoPath::within(disk.root(), &found)?)
     };
     let mut sections = Vec::new();
-    for path in PAGES.iter().filter_map(locate).collect::<std::collections::BTreeSet<_>>() {
-        let page = Page::parse(disk.text(&path).unwrap_or_default().replace("\r\n", "\n").into());
-        let own = page.text.find(hosts::BLOCK_START).zip(page.text.find(hosts::BLOCK_END));
-        let starts: Vec<_> = [0].into_iter().chain(page.headings.iter().map(|heading| heading.span.start)).collect();
-        for (&start, &end) in starts.iter().zip(starts.iter().skip(1).chain([&page.text.len()])) {
+    for path in PAGES
+        .iter()
+        .filter_map(locate)
+        .collect::<std::collections::BTreeSet<_>>()
+    {
+        let page = Page::parse(
+            disk.text(&path)
+                .unwrap_or_default()
+                .replace("\r\n", "\n")
+                .into(),
+        );
+        let own = page
+            .text
+            .find(hosts::BLOCK_START)
+            .zip(page.text.find(hosts::BLOCK_END));
+        let starts: Vec<_> = [0]
+            .into_iter()
+            .chain(page.headings.iter().map(|heading| heading.span.start))
+            .collect();
+        for (&start, &end) in starts
+            .iter()
+            .zip(starts.iter().skip(1).chain([&page.text.len()]))
+        {
             let start = own
                 .filter(|(open, close)| (open..close).contains(&&start))
                 .map_or(start, |(_, close)| close + hosts::BLOCK_END.len());
-            let text = page.text.get(start..end).unwrap_or_default().replace(hosts::BLOCK_START, "").trim().to_owned();
+            let text = page
+                .text
+                .get(start..end)
+                .unwrap_or_default()
+                .replace(hosts::BLOCK_START, "")
+                .trim()
+                .to_owned();
             let source = Some(format!("{path}:{}", page.line_at(start).0));
             sections.extend((!text.is_empty()).then(|| Entry {
                 kind: "section".into(),
@@ -47,8 +76,14 @@ pub fn sections(disk: &Disk) -> Vec<Entry> {
 /// The index parts words at spaces, which some scripts do not have, so those are sought in pairs of letters.
 /// And a word such as `c++` is mostly punctuation.
 fn literals(asked: &str) -> Vec<String> {
-    let runs = asked.split(|c: char| c <= '\u{e00}' || !c.is_alphanumeric()).map(|run| Vec::from_iter(run.chars()));
-    let pairs = runs.flat_map(|run| run.windows(run.len().clamp(1, 2)).map(String::from_iter).collect::<Vec<_>>());
+    let runs = asked
+        .split(|c: char| c <= '\u{e00}' || !c.is_alphanumeric())
+        .map(|run| Vec::from_iter(run.chars()));
+    let pairs = runs.flat_map(|run| {
+        run.windows(run.len().clamp(1, 2))
+            .map(String::from_iter)
+            .collect::<Vec<_>>()
+    });
     asked
         .split_whitespace()
         .filter(|word| word.ends_with(['+', '#']))
@@ -60,9 +95,18 @@ fn literals(asked: &str) -> Vec<String> {
 
 impl Memory {
     /// The best `most` of the stored entries and `others`. With nothing asked, the newest.
-    pub fn search(&self, asked: &str, kind: Option<&str>, mut others: Vec<Entry>, most: usize) -> Result<Vec<Entry>> {
+    pub fn search(
+        &self,
+        asked: &str,
+        kind: Option<&str>,
+        mut others: Vec<Entry>,
+        most: usize,
+    ) -> Result<Vec<Entry>> {
         const OF_KIND: &str = "(?1 IS NULL OR kind = ?1)";
-        let (asked, limit) = (asked.trim().to_lowercase(), most.saturating_add(SPARE).min(1 << 30) as i64);
+        let (asked, limit) = (
+            asked.trim().to_lowercase(),
+            most.saturating_add(SPARE).min(1 << 30) as i64,
+        );
         others.retain(|other| kind.is_none_or(|kind| other.kind == kind));
         if asked.is_empty() {
             others.retain(|other| other.kind == "lesson");
@@ -76,12 +120,16 @@ impl Memory {
             others.truncate(most);
             return Ok(others);
         }
-        let mut terms = terms::telling(&asked, MOST_TERMS);
+        let mut terms = terms::output(&asked, MOST_TERMS);
         let is_vague = terms.is_empty();
         terms.extend(terms::all(&asked).take(if is_vague { MOST_TERMS } else { 0 }));
         let mut literals = literals(&asked);
         literals.extend(terms.is_empty().then(|| asked.clone()));
-        let any_word = terms.iter().map(|term| term.query(true)).collect::<Vec<_>>().join(" OR ");
+        let any_word = terms
+            .iter()
+            .map(|term| term.query(true))
+            .collect::<Vec<_>>()
+            .join(" OR ");
 
         let mut candidates = Vec::new();
         self.read(|connection| {
@@ -100,15 +148,25 @@ impl Memory {
         let mut scores = scores(&candidates, &terms)?;
         for (index, candidate) in candidates.iter().enumerate() {
             let lower = candidate.text.to_lowercase();
-            let is_verbatim = scores.contains_key(&index) && terms.len() > 1 && lower.contains(&asked);
-            let bonus = literals.iter().filter(|literal| lower.contains(*literal)).count() + usize::from(is_verbatim);
+            let is_verbatim =
+                scores.contains_key(&index) && terms.len() > 1 && lower.contains(&asked);
+            let bonus = literals
+                .iter()
+                .filter(|literal| lower.contains(*literal))
+                .count()
+                + usize::from(is_verbatim);
             if bonus > 0 {
-                *scores.entry(index).or_default() += bonus as f64 * terms::weight(1, candidates.len());
+                *scores.entry(index).or_default() +=
+                    bonus as f64 * terms::weight(1, candidates.len());
             }
         }
         let mut ranked: Vec<_> = scores.into_iter().collect();
         ranked.sort_by(|(a, of_a), (b, of_b)| of_b.total_cmp(of_a).then(a.cmp(b)));
-        Ok(ranked.into_iter().take(most).map(|(index, _)| candidates[index].clone()).collect())
+        Ok(ranked
+            .into_iter()
+            .take(most)
+            .map(|(index, _)| candidates[index].clone())
+            .collect())
     }
 }
 
@@ -124,7 +182,8 @@ fn scores(candidates: &[Entry], terms: &[Term]) -> Result<HashMap<usize, f64>> {
             let having = terms::having(connection, &term.query(true), candidates.len())?;
             for index in having.iter().map(|&index| index as usize) {
                 let brevity = 1.0 + 50.0 / (200 + candidates[index].text.len()) as f64;
-                *scores.entry(index).or_default() += terms::weight(having.len(), candidates.len()) * brevity;
+                *scores.entry(index).or_default() +=
+                    terms::weight(having.len(), candidates.len()) * brevity;
             }
         }
         Ok(scores)

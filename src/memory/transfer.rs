@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::entries::{self, Entry, Storable};
 use super::friction::{self, Block};
 use super::{Memory, moment};
-use crate::scanner::Redactor;
+use crate::secrets::Redactor;
 use crate::text;
 
 /// An import is held in memory whole, several times over.
@@ -53,7 +53,10 @@ impl Load {
         let storable = |(entry, number): &(Entry, usize)| {
             Storable::new(entry.clone(), redactor).with_context(|| format!("entry {number}"))
         };
-        Ok(Self { entries: crate::parallel::try_map(&numbered, storable)?, blocks: Vec::new() })
+        Ok(Self {
+            entries: crate::parallel::try_map(&numbered, storable)?,
+            blocks: Vec::new(),
+        })
     }
 
     pub fn of_export(json: &str, redactor: &Redactor) -> Result<Self> {
@@ -63,15 +66,29 @@ impl Load {
         );
         let export: Export = serde_json::from_str(json)
             .context("it is neither what `steward memory export` writes nor MemStack's database")?;
-        ensure!(export.version <= 1, "it is from a newer steward; upgrade steward");
+        ensure!(
+            export.version <= 1,
+            "it is from a newer steward; upgrade steward"
+        );
         let seconds = |typed: &str| {
             typed
                 .parse()
                 .map(Timestamp::as_second)
                 .ok()
-                .with_context(|| format!("`{}` is not a time like 2026-03-01T09:00:00Z", text::shorten(typed, 40)))
+                .with_context(|| {
+                    format!(
+                        "`{}` is not a time like 2026-03-01T09:00:00Z",
+                        text::shorten(typed, 40)
+                    )
+                })
         };
-        let entry = |ExportedEntry { kind, text, created, branch, source }| {
+        let entry = |ExportedEntry {
+                         kind,
+                         text,
+                         created,
+                         branch,
+                         source,
+                     }| {
             Ok(Entry {
                 id: None,
                 kind: kind.trim().to_lowercase(),
@@ -81,29 +98,68 @@ impl Load {
                 source,
             })
         };
-        let block = |ExportedBlock { code, at, message, occasion }| {
+        let block = |ExportedBlock {
+                         code,
+                         at,
+                         message,
+                         occasion,
+                     }| {
             let [code, message, occasion] =
                 [code, message, occasion].map(|field| text::shorten(&redactor.redact(&field), 201));
-            Ok(Block { code, at: seconds(&at)?, message, occasion })
+            Ok(Block {
+                code,
+                at: seconds(&at)?,
+                message,
+                occasion,
+            })
         };
-        let blocks = export.blocks.into_iter().map(block).collect::<Result<_>>()?;
-        Ok(Self { blocks, ..Self::of(export.entries.into_iter().map(entry).collect::<Result<_>>()?, redactor)? })
+        let blocks = export
+            .blocks
+            .into_iter()
+            .map(block)
+            .collect::<Result<_>>()?;
+        Ok(Self {
+            blocks,
+            ..Self::of(
+                export
+                    .entries
+                    .into_iter()
+                    .map(entry)
+                    .collect::<Result<_>>()?,
+                redactor,
+            )?
+        })
     }
 }
 
 impl Memory {
     pub fn export(&self) -> Result<Export> {
         let (entries, blocks) = self.read(|connection| {
-            Ok((entries::select(connection, "ORDER BY id", [])?, friction::blocks_since(connection, i64::MIN)?))
+            Ok((
+                entries::select(connection, "ORDER BY id", [])?,
+                friction::blocks_since(connection, i64::MIN)?,
+            ))
         })?;
-        let entry = |Entry { kind, text, created, branch, source, .. }| ExportedEntry {
+        let entry = |Entry {
+                         kind,
+                         text,
+                         created,
+                         branch,
+                         source,
+                         ..
+                     }| ExportedEntry {
             kind,
             text,
             created: created.map(|at| moment(at).to_string()),
             branch,
             source,
         };
-        let block = |Block { code, at, message, occasion }| ExportedBlock {
+        let block = |Block {
+                         code,
+                         at,
+                         message,
+                         occasion,
+                     }| ExportedBlock {
             code,
             at: moment(at).to_string(),
             message,
@@ -119,8 +175,13 @@ impl Memory {
     /// All of `load` or none. Returns whether each entry was new.
     pub fn import(&self, load: &Load, is_dry_run: bool) -> Result<Vec<bool>> {
         self.write(is_dry_run, |connection| {
-            load.blocks.iter().try_for_each(|block| block.insert(connection).map(drop))?;
-            load.entries.iter().map(|entry| Ok(entry.insert(connection)?.1)).collect()
+            load.blocks
+                .iter()
+                .try_for_each(|block| block.insert(connection).map(drop))?;
+            load.entries
+                .iter()
+                .map(|entry| Ok(entry.insert(connection)?.1))
+                .collect()
         })
     }
 }

@@ -12,15 +12,15 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::{RefLine, commits_of};
-use crate::plan::{Entry, PLAIN, Plan};
-use crate::repo::{Oid, Ref, Repo};
+use crate::fs::plan::{Entry, PLAIN, Plan};
+use crate::git::{Oid, Ref, Repo};
 use crate::text;
 
 /// The longest straight run of commits that is read without consulting any ref.
 const SMALL_PUSH: usize = 20;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Inquiry {
+pub enum RemoteLookup {
     OldTips,
     TrackingRefs,
     Remote,
@@ -39,7 +39,9 @@ struct Record {
 
 impl Record {
     fn path(repo: &Repo, remote: &str) -> PathBuf {
-        repo.state_dir().join("remotes").join(text::digest([remote]))
+        repo.state_dir()
+            .join("remotes")
+            .join(text::digest([remote]))
     }
 
     fn read(repo: &Repo, remote: &str) -> Option<Self> {
@@ -47,15 +49,29 @@ impl Record {
     }
 
     fn entry(&self) -> Entry {
-        Entry::file(serde_json::to_string(self).unwrap_or_default() + "\n", PLAIN)
+        Entry::file(
+            serde_json::to_string(self).unwrap_or_default() + "\n",
+            PLAIN,
+        )
     }
 }
 
 /// Notes each remote's URL, so that a later change is noticed.
 pub fn remember_remotes(repo: &Repo, plan: &mut Plan) -> Result<()> {
-    for remote in repo.remotes().iter().filter(|remote| Record::read(repo, remote).is_none()) {
+    for remote in repo
+        .remotes()
+        .iter()
+        .filter(|remote| Record::read(repo, remote).is_none())
+    {
         if let Ok(url) = repo.push_url(remote) {
-            plan.set(&Record::path(repo, remote), Record { url: text::digest([url]), ..Record::default() }.entry())?;
+            plan.set(
+                &Record::path(repo, remote),
+                Record {
+                    url: text::digest([url]),
+                    ..Record::default()
+                }
+                .entry(),
+            )?;
         }
     }
     Ok(())
@@ -70,41 +86,61 @@ pub struct Destination<'a> {
 }
 
 /// The commits that the destination is taken to have.
-pub struct Holdings {
+pub struct RemoteCommits {
     pub tips: Vec<Oid>,
-    pub inquiry: Inquiry,
+    pub lookup: RemoteLookup,
     pub note: Option<String>,
 }
 
 impl<'a> Destination<'a> {
     pub fn new(repo: &'a Repo, name: &str, url: &'a str, lines: &'a [RefLine]) -> Self {
         let remotes = repo.remotes();
-        let by_url =
-            || remotes.iter().find(|remote| repo.remote_urls(remote, "url").first().is_some_and(|known| known == url));
-        Self { repo, url, lines, remote: remotes.iter().find(|remote| *remote == name).or_else(by_url).cloned() }
+        let by_url = || {
+            remotes.iter().find(|remote| {
+                repo.remote_urls(remote, "url")
+                    .first()
+                    .is_some_and(|known| known == url)
+            })
+        };
+        Self {
+            repo,
+            url,
+            lines,
+            remote: remotes
+                .iter()
+                .find(|remote| *remote == name)
+                .or_else(by_url)
+                .cloned(),
+        }
     }
 
     /// None when this source cannot answer, and the next must.
-    pub fn holdings(&self, inquiry: Inquiry) -> Result<Option<Holdings>> {
-        let (more, note) = match inquiry {
-            Inquiry::OldTips if self.lines.iter().all(|line| self.is_small(line)) => (Vec::new(), None),
-            Inquiry::OldTips => return Ok(None),
-            Inquiry::TrackingRefs => match self.trusted_tracking_refs()? {
+    pub fn remote_commits(&self, lookup: RemoteLookup) -> Result<Option<RemoteCommits>> {
+        let (more, note) = match lookup {
+            RemoteLookup::OldTips if self.lines.iter().all(|line| self.is_small(line)) => {
+                (Vec::new(), None)
+            }
+            RemoteLookup::OldTips => return Ok(None),
+            RemoteLookup::TrackingRefs => match self.trusted_tracking_refs()? {
                 Some(tracking) => (tracking, None),
                 None => return Ok(None),
             },
-            Inquiry::Remote => self.ask()?,
+            RemoteLookup::Remote => self.ask()?,
         };
-        let tips = commits_of(self.repo, self.lines.iter().filter_map(|line| line.old).chain(more));
-        Ok(Some(Holdings { tips, inquiry, note }))
+        let tips = commits_of(
+            self.repo,
+            self.lines.iter().filter_map(|line| line.old).chain(more),
+        );
+        Ok(Some(RemoteCommits { tips, lookup, note }))
     }
 
     /// Stands in for an old tip that this clone lacks.
     pub fn last_seen(&self, reference: &str) -> Option<Oid> {
         let remote = self.remote.as_ref().filter(|_| self.is_followed())?;
-        self.repo.as_commit(
-            self.repo.find_ref(&format!("refs/remotes/{remote}/{}", reference.strip_prefix("refs/heads/")?))?,
-        )
+        self.repo.as_commit(self.repo.find_ref(&format!(
+            "refs/remotes/{remote}/{}",
+            reference.strip_prefix("refs/heads/")?
+        ))?)
     }
 
     fn is_small(&self, line: &RefLine) -> bool {
@@ -116,8 +152,11 @@ impl<'a> Destination<'a> {
                 .filter(|commit| commit.parents.len() == 1)
                 .map(|commit| commit.parents[0])
         };
-        line.old
-            .is_some_and(|old| std::iter::successors(Some(new), only_parent).take(SMALL_PUSH + 1).any(|id| id == old))
+        line.old.is_some_and(|old| {
+            std::iter::successors(Some(new), only_parent)
+                .take(SMALL_PUSH + 1)
+                .any(|id| id == old)
+        })
     }
 
     fn record(&self) -> Option<Record> {
@@ -126,16 +165,27 @@ impl<'a> Destination<'a> {
 
     /// Whether the tracking refs were fetched from the place that this push goes to, as far as steward has seen.
     fn is_followed(&self) -> bool {
-        let Some(remote) = &self.remote else { return false };
+        let Some(remote) = &self.remote else {
+            return false;
+        };
         let fetch_urls = self.repo.remote_urls(remote, "url");
-        let is_one_place =
-            fetch_urls.len() == 1 && self.repo.remote_urls(remote, "pushurl").iter().all(|url| *url == fetch_urls[0]);
-        is_one_place && self.record().is_none_or(|record| record.url == text::digest([self.url]))
+        let is_one_place = fetch_urls.len() == 1
+            && self
+                .repo
+                .remote_urls(remote, "pushurl")
+                .iter()
+                .all(|url| *url == fetch_urls[0]);
+        is_one_place
+            && self
+                .record()
+                .is_none_or(|record| record.url == text::digest([self.url]))
     }
 
     /// Under the names that the remote gives them.
     fn tracking_refs(&self) -> Result<Vec<Ref>> {
-        let Some(remote) = &self.remote else { return Ok(Vec::new()) };
+        let Some(remote) = &self.remote else {
+            return Ok(Vec::new());
+        };
         let folder = format!("refs/remotes/{remote}/");
         // The refs of a remote called `origin/mirror` are in the folder of `origin`.
         let nested: Vec<_> = self
@@ -150,24 +200,39 @@ impl<'a> Destination<'a> {
             .refs(&folder)?
             .into_iter()
             .filter(|found| !nested.iter().any(|other| found.name.starts_with(other)));
-        Ok(own.map(|found| Ref { name: found.name.replacen(&folder, "refs/heads/", 1), ..found }).collect())
+        Ok(own
+            .map(|found| Ref {
+                name: found.name.replacen(&folder, "refs/heads/", 1),
+                ..found
+            })
+            .collect())
     }
 
     fn trusted_tracking_refs(&self) -> Result<Option<Vec<Oid>>> {
-        let Some(record) = self.record().filter(|record| record.compared && self.is_followed()) else {
+        let Some(record) = self
+            .record()
+            .filter(|record| record.compared && self.is_followed())
+        else {
             return Ok(None);
         };
         let stale: HashSet<_> = record.stale.into_iter().collect();
         let mut tracking = self.tracking_refs()?;
         tracking.retain(|found| stale.is_empty() || !stale.contains(&stale_mark(found)));
-        let believed: HashMap<_, _> = tracking.iter().map(|found| (found.name.as_str(), found.id)).collect();
+        let believed: HashMap<_, _> = tracking
+            .iter()
+            .map(|found| (found.name.as_str(), found.id))
+            .collect();
         // One ref that was deleted or rewritten behind this clone's back casts doubt on all.
         let is_contradicted = |line: &RefLine| {
-            believed.get(line.destination.as_str()).is_some_and(|&believed| {
-                line.old.is_none_or(|old| !self.repo.is_ancestor(believed, old).unwrap_or(false))
-            })
+            believed
+                .get(line.destination.as_str())
+                .is_some_and(|&believed| {
+                    line.old
+                        .is_none_or(|old| !self.repo.is_ancestor(believed, old).unwrap_or(false))
+                })
         };
-        Ok((!self.lines.iter().any(is_contradicted)).then(|| tracking.iter().map(|found| found.id).collect()))
+        Ok((!self.lines.iter().any(is_contradicted))
+            .then(|| tracking.iter().map(|found| found.id).collect()))
     }
 
     fn ask(&self) -> Result<(Vec<Oid>, Option<String>)> {
@@ -175,14 +240,20 @@ impl<'a> Destination<'a> {
             let note = "the remote did not say what it has (`git ls-remote` failed), so commits that it may have were read too";
             return Ok((Vec::new(), Some(note.into())));
         };
-        let (known, unknown): (Vec<_>, Vec<_>) = listed.into_iter().partition(|listed| self.repo.has(listed.id));
+        let (known, unknown): (Vec<_>, Vec<_>) = listed
+            .into_iter()
+            .partition(|listed| self.repo.has(listed.id));
         let stand_ins: Vec<_> = unknown
             .iter()
             .filter(|listed| listed.name.starts_with("refs/heads/"))
             .map(|listed| self.last_seen(&listed.name))
             .collect();
         let is_behind = stand_ins.contains(&None) && !self.is_followed();
-        let held: Vec<Oid> = known.iter().map(|listed| listed.id).chain(stand_ins.into_iter().flatten()).collect();
+        let held: Vec<Oid> = known
+            .iter()
+            .map(|listed| listed.id)
+            .chain(stand_ins.into_iter().flatten())
+            .collect();
         if let Some(remote) = self.remote.as_ref().filter(|_| !is_behind) {
             self.compare_tracking_refs(remote, &held)?;
         }
@@ -193,10 +264,22 @@ impl<'a> Destination<'a> {
     fn compare_tracking_refs(&self, remote: &str, held: &[Oid]) -> Result<()> {
         let tracking = self.tracking_refs()?;
         let tips = commits_of(self.repo, tracking.iter().map(|found| found.id));
-        let lacking: HashSet<_> =
-            self.repo.walk(&tips, &commits_of(self.repo, held.iter().copied()))?.iter().map(|node| node.id).collect();
-        let stale = tracking.iter().filter(|found| lacking.contains(&found.id)).map(stale_mark).collect();
-        let record = Record { url: text::digest([self.url]), compared: true, stale };
+        let lacking: HashSet<_> = self
+            .repo
+            .walk(&tips, &commits_of(self.repo, held.iter().copied()))?
+            .iter()
+            .map(|node| node.id)
+            .collect();
+        let stale = tracking
+            .iter()
+            .filter(|found| lacking.contains(&found.id))
+            .map(stale_mark)
+            .collect();
+        let record = Record {
+            url: text::digest([self.url]),
+            compared: true,
+            stale,
+        };
         if self.record().as_ref() != Some(&record) {
             // A repository that cannot be written to is asked again next time.
             let _ = record.entry().put(&Record::path(self.repo, remote));

@@ -6,10 +6,13 @@ use anyhow::{Context, Result};
 
 use super::{Kind, Scope, Update, boundaries, published_anywhere, read_commits};
 use crate::config::{Policy, Reading};
-use crate::repo::{Commit, DEEPEN, Oid, Repo, Target, short};
+use crate::git::{Commit, DEEPEN, Oid, Repo, Target, short};
 
 fn from_disk(repo: &Repo) -> Result<Update> {
-    Ok(Update::new(repo.head_branch(), Arc::new(Policy::on_disk(repo, Reading::Strict)?)))
+    Ok(Update::new(
+        repo.head_branch(),
+        Arc::new(Policy::on_disk(repo, Reading::Strict)?),
+    ))
 }
 
 /// A revision with no `steward.toml` is judged as a push of it would be.
@@ -20,17 +23,34 @@ fn from_revision(repo: &Repo, revision: &str) -> Result<Update> {
     let mut policy = Policy::in_tree(repo, tree, Reading::Strict, revision)?;
     if !policy.has_file {
         let on_disk = Policy::on_disk(repo, Reading::Strict)?;
-        policy = if repo.head()? == Some(commit) { on_disk } else { on_disk.for_other_refs() };
+        policy = if repo.head()? == Some(commit) {
+            on_disk
+        } else {
+            on_disk.for_other_refs()
+        };
     }
-    let name =
-        repo.full_name(revision).filter(|name| name.starts_with("refs/heads/") || name.starts_with("refs/tags/"));
-    Ok(Update { new: Some(commit), tree: Some(tree), tags: peeled.tags, ..Update::new(name, Arc::new(policy)) })
+    let name = repo
+        .full_name(revision)
+        .filter(|name| name.starts_with("refs/heads/") || name.starts_with("refs/tags/"));
+    Ok(Update {
+        new: Some(commit),
+        tree: Some(tree),
+        tags: peeled.tags,
+        ..Update::new(name, Arc::new(policy))
+    })
 }
 
 /// The ref that follows `branch` on the remote that a plain push would go to.
 fn tracking_tip(repo: &Repo, branch: &str) -> Option<Oid> {
-    let keys = [format!("branch.{branch}.pushRemote"), "remote.pushDefault".into(), format!("branch.{branch}.remote")];
-    let remote = keys.iter().find_map(|key| repo.setting(key)).unwrap_or_else(|| "origin".into());
+    let keys = [
+        format!("branch.{branch}.pushRemote"),
+        "remote.pushDefault".into(),
+        format!("branch.{branch}.remote"),
+    ];
+    let remote = keys
+        .iter()
+        .find_map(|key| repo.setting(key))
+        .unwrap_or_else(|| "origin".into());
     repo.as_commit(repo.find_ref(&format!("refs/remotes/{remote}/{branch}"))?)
 }
 
@@ -41,7 +61,9 @@ fn add_unpublished(repo: &Repo, update: &mut Update, tips: &[Oid]) -> Result<()>
     let nodes = repo.walk(tips, &published)?;
     update.commits = read_commits(repo, &nodes)?;
     update.bases = boundaries(&nodes, tips).concat();
-    update.old = update.branch().and_then(|branch| tracking_tip(repo, branch));
+    update.old = update
+        .branch()
+        .and_then(|branch| tracking_tip(repo, branch));
     update.known_old = update.old;
     update.read_old_policy(repo)
 }
@@ -53,14 +75,20 @@ pub fn working_tree(repo: &mut Repo) -> Result<Scope> {
     update.new = parents.first().copied();
     add_unpublished(repo, &mut update, &parents)?;
     update.pending_on = Some(parents);
-    Ok(Scope { survey: true, ..Scope::new(Kind::WorkingTree, vec![update]) })
+    Ok(Scope {
+        full_scan: true,
+        ..Scope::new(Kind::WorkingTree, vec![update])
+    })
 }
 
 pub fn revision(repo: &Repo, revision: &str) -> Result<Scope> {
     let mut update = from_revision(repo, revision)?;
     let tips = Vec::from_iter(update.new);
     add_unpublished(repo, &mut update, &tips)?;
-    Ok(Scope { survey: true, ..Scope::new(Kind::Revision, vec![update]) })
+    Ok(Scope {
+        full_scan: true,
+        ..Scope::new(Kind::Revision, vec![update])
+    })
 }
 
 /// The commits that `to` adds to `from`.
@@ -68,22 +96,42 @@ pub fn range(repo: &Repo, from: &str, to: &str) -> Result<Scope> {
     let start = repo.resolve_commit(from)?;
     let mut update = from_revision(repo, to)?;
     let gap = add_range(repo, &mut update, &[start], from)?;
-    Ok(Scope { gaps: Vec::from_iter(gap), ..Scope::new(Kind::Range, vec![update]) })
+    Ok(Scope {
+        gaps: Vec::from_iter(gap),
+        ..Scope::new(Kind::Range, vec![update])
+    })
 }
 
 /// Fills in the commits that the tip adds to `starts`, which are called `from`. Returns what a shallow clone hides of them.
-pub(super) fn add_range(repo: &Repo, update: &mut Update, starts: &[Oid], from: &str) -> Result<Option<String>> {
+pub(super) fn add_range(
+    repo: &Repo,
+    update: &mut Update,
+    starts: &[Oid],
+    from: &str,
+) -> Result<Option<String>> {
     let tips = Vec::from_iter(update.new);
     let nodes = repo.walk(&tips, starts)?;
     update.bases = boundaries(&nodes, &tips).concat();
-    let cut = nodes.iter().find(|node| repo.is_cut_at(node.id)).map(|node| node.id);
+    let cut = nodes
+        .iter()
+        .find(|node| repo.is_cut_at(node.id))
+        .map(|node| node.id);
     // With a start cut off, commits that it has would look like the tip's own.
-    let is_cut = |&start: &Oid| repo.shallow_boundary().any(|cut| repo.is_ancestor(cut, start).unwrap_or(true));
+    let is_cut = |&start: &Oid| {
+        repo.shallow_boundary()
+            .any(|cut| repo.is_ancestor(cut, start).unwrap_or(true))
+    };
     let gap = if let Some(cut) = cut {
-        Some(format!("this shallow clone ends at {}, inside the range; {DEEPEN}", short(cut)))
+        Some(format!(
+            "this shallow clone ends at {}, inside the range; {DEEPEN}",
+            short(cut)
+        ))
     } else {
-        (update.bases.is_empty() && starts.iter().any(is_cut))
-            .then(|| format!("this shallow clone has no common ancestor of {from} and the range's end; {DEEPEN}"))
+        (update.bases.is_empty() && starts.iter().any(is_cut)).then(|| {
+            format!(
+                "this shallow clone has no common ancestor of {from} and the range's end; {DEEPEN}"
+            )
+        })
     };
     if gap.is_some() {
         // Every old file would look newly added.
@@ -98,8 +146,13 @@ pub fn staged(repo: &mut Repo) -> Result<Scope> {
     let update = from_disk(repo)?;
     let parents = repo.next_parents()?;
     let tree = Some(repo.staged_tree()?);
-    let update =
-        Update { tree, new: parents.first().copied(), bases: parents.clone(), pending_on: Some(parents), ..update };
+    let update = Update {
+        tree,
+        new: parents.first().copied(),
+        bases: parents.clone(),
+        pending_on: Some(parents),
+        ..update
+    };
     Ok(Scope::new(Kind::Staged, vec![update]))
 }
 
@@ -107,40 +160,77 @@ pub fn staged(repo: &mut Repo) -> Result<Scope> {
 pub fn latest_work(repo: &mut Repo, with_last_commit: bool) -> Result<Scope> {
     let update = from_disk(repo)?;
     let parents = repo.next_parents()?;
-    let last = parents.first().filter(|_| with_last_commit).map(|&head| repo.commit(head)).transpose()?;
+    let last = parents
+        .first()
+        .filter(|_| with_last_commit)
+        .map(|&head| repo.commit(head))
+        .transpose()?;
     let bases = last.map_or_else(|| parents.clone(), |commit| commit.parents);
     let tree = Some(repo.working_tree()?);
-    let update = Update { tree, new: parents.first().copied(), bases, pending_on: Some(parents), ..update };
+    let update = Update {
+        tree,
+        new: parents.first().copied(),
+        bases,
+        pending_on: Some(parents),
+        ..update
+    };
     Ok(Scope::new(Kind::WorkingTree, vec![update]))
 }
 
 pub fn last_commit(repo: &Repo) -> Result<Scope> {
     let commit = repo.commit(repo.head()?.context("there is no commit yet")?)?;
-    let bases = if repo.is_cut_at(commit.id) { Vec::new() } else { commit.parents.clone() };
-    let update =
-        Update { new: Some(commit.id), tree: Some(commit.tree), bases, commits: vec![commit], ..from_disk(repo)? };
+    let bases = if repo.is_cut_at(commit.id) {
+        Vec::new()
+    } else {
+        commit.parents.clone()
+    };
+    let update = Update {
+        new: Some(commit.id),
+        tree: Some(commit.tree),
+        bases,
+        commits: vec![commit],
+        ..from_disk(repo)?
+    };
     Ok(Scope::new(Kind::LastCommit, vec![update]))
 }
 
 /// A commit that is still being made, of which only the message is judged.
 pub fn message(repo: &Repo, draft: Commit) -> Result<Scope> {
-    Ok(Scope::new(Kind::Message, vec![Update { commits: vec![draft], ..from_disk(repo)? }]))
+    Ok(Scope::new(
+        Kind::Message,
+        vec![Update {
+            commits: vec![draft],
+            ..from_disk(repo)?
+        }],
+    ))
 }
 
 /// All that `HEAD` or any ref reaches.
 pub fn history(repo: &Repo) -> Result<Scope> {
-    let mut all = Update { name: None, new: repo.head()?, ..from_disk(repo)? };
+    let mut all = Update {
+        name: None,
+        new: repo.head()?,
+        ..from_disk(repo)?
+    };
     all.tree = all.new.map(|head| repo.tree_of(head)).transpose()?;
     let mut tips = Vec::from_iter(all.new);
     let mut bare = Vec::new();
     for reference in repo.refs("refs/")? {
-        let peeled = repo.peel(reference.id).with_context(|| reference.name.clone())?;
+        let peeled = repo
+            .peel(reference.id)
+            .with_context(|| reference.name.clone())?;
         all.tags.extend(peeled.tags);
         let own = || Update::new(Some(reference.name), all.policy.clone());
         match peeled.target {
             Target::Commit(commit) => tips.push(commit),
-            Target::Tree(tree) => bare.push(Update { bare_tree: Some(tree), ..own() }),
-            Target::Blob(blob) => bare.push(Update { bare_blob: Some(blob), ..own() }),
+            Target::Tree(tree) => bare.push(Update {
+                bare_tree: Some(tree),
+                ..own()
+            }),
+            Target::Blob(blob) => bare.push(Update {
+                bare_blob: Some(blob),
+                ..own()
+            }),
         }
     }
     all.commits = read_commits(repo, &repo.walk(&tips, &[])?)?;
@@ -148,5 +238,9 @@ pub fn history(repo: &Repo) -> Result<Scope> {
         .shallow_boundary()
         .next()
         .map(|_| format!("this clone is shallow, so older history was not read; {DEEPEN}"));
-    Ok(Scope { survey: true, gaps: Vec::from_iter(gap), ..Scope::new(Kind::History, [vec![all], bare].concat()) })
+    Ok(Scope {
+        full_scan: true,
+        gaps: Vec::from_iter(gap),
+        ..Scope::new(Kind::History, [vec![all], bare].concat())
+    })
 }

@@ -1,9 +1,10 @@
 //! What a run looks at. Every door turns its caller's request into a `Scope`.
 
+pub mod approvals;
 pub mod ci;
 mod destination;
 pub mod local;
-pub mod passage;
+pub mod pull_request;
 mod push;
 mod steps;
 
@@ -13,14 +14,15 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-pub use destination::{Destination, Inquiry, remember_remotes};
-use passage::Passage;
+pub use destination::{Destination, RemoteLookup, remember_remotes};
+use pull_request::PullRequestContext;
 pub use push::{Push, RefLine};
 pub use steps::{Reach, Step};
 
 use crate::config::{Config, Policy, Reading};
-use crate::repo::{Commit, Node, Oid, Repo};
-use crate::{parallel, text};
+use crate::git::{Commit, Node, Oid, Repo};
+use crate::parallel;
+use crate::text;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -56,7 +58,7 @@ pub struct Scope {
     /// The configured remote that a push goes to.
     pub remote: Option<String>,
     /// Read all of each tip too, to count or report old debt.
-    pub survey: bool,
+    pub full_scan: bool,
     /// Why part of the scope could not be read. Any of these makes the run incomplete.
     pub gaps: Vec<String>,
     pub notes: Vec<String>,
@@ -93,7 +95,7 @@ pub struct Update {
     pub policy: Arc<Policy>,
     /// The policy at `known_old`, where it may differ.
     pub old_policy: Option<Arc<Policy>>,
-    pub passage: Passage,
+    pub pr_context: PullRequestContext,
 }
 
 impl Update {
@@ -114,19 +116,28 @@ impl Update {
             bases: Vec::new(),
             policy,
             old_policy: None,
-            passage: Passage::default(),
+            pr_context: PullRequestContext::default(),
         }
     }
 
     /// A published file cannot be mended, so whatever can be read of it is used.
     fn read_old_policy(&mut self, repo: &Repo) -> Result<()> {
-        let Some(old) = self.known_old.filter(|_| self.branch().is_some()).map(|old| repo.tree_of(old)).transpose()?
+        let Some(old) = self
+            .known_old
+            .filter(|_| self.branch().is_some())
+            .map(|old| repo.tree_of(old))
+            .transpose()?
         else {
             return Ok(());
         };
         let file = |tree| Policy::blobs(repo, tree).ok().and_then(|blobs| blobs[0]);
         if file(old).is_some_and(|old_file| Some(old_file) != self.tree.and_then(file)) {
-            self.old_policy = Some(Arc::new(Policy::in_tree(repo, old, Reading::Lenient, "the old tip")?));
+            self.old_policy = Some(Arc::new(Policy::in_tree(
+                repo,
+                old,
+                Reading::Lenient,
+                "the old tip",
+            )?));
         }
         Ok(())
     }
@@ -141,23 +152,30 @@ impl Update {
 
     /// Refs such as notes hold no project history, so only secrets and private files are sought in them.
     pub fn holds_project(&self) -> bool {
-        self.name.as_ref().is_none_or(|name| name.starts_with("refs/heads/") || name.starts_with("refs/tags/"))
+        self.name
+            .as_ref()
+            .is_none_or(|name| name.starts_with("refs/heads/") || name.starts_with("refs/tags/"))
     }
 
     /// The commits that a tip's finding must be absent from to be new.
     pub fn baselines(&self) -> Vec<Oid> {
         self.known_old
             .into_iter()
-            .chain(self.bases.iter().copied().filter(|&base| Some(base) != self.known_old))
+            .chain(
+                self.bases
+                    .iter()
+                    .copied()
+                    .filter(|&base| Some(base) != self.known_old),
+            )
             .collect()
     }
 
     /// The trees whose rules are enforced.
     pub fn rule_trees(&self) -> &[Oid] {
-        if self.passage.rule_trees.is_empty() || self.tree.is_none() {
+        if self.pr_context.rule_trees.is_empty() || self.tree.is_none() {
             self.tree.as_slice()
         } else {
-            &self.passage.rule_trees
+            &self.pr_context.rule_trees
         }
     }
 
@@ -169,7 +187,15 @@ impl Update {
 
 impl Scope {
     fn new(kind: Kind, updates: Vec<Update>) -> Self {
-        Self { kind, updates, remote: None, survey: false, gaps: Vec::new(), notes: Vec::new(), withheld: Vec::new() }
+        Self {
+            kind,
+            updates,
+            remote: None,
+            full_scan: false,
+            gaps: Vec::new(),
+            notes: Vec::new(),
+            withheld: Vec::new(),
+        }
     }
 
     pub fn commit_count(&self) -> usize {
@@ -181,22 +207,54 @@ impl Scope {
         let commits = self.commit_count();
         match (self.kind, &self.updates[..]) {
             (Kind::Push, []) => "nothing to push".into(),
-            (Kind::PullRequest | Kind::Landed, [Update { name: Some(name), is_deletion: false, .. }])
-                if commits == 0 =>
-            {
+            (
+                Kind::PullRequest | Kind::Landed,
+                [
+                    Update {
+                        name: Some(name),
+                        is_deletion: false,
+                        ..
+                    },
+                ],
+            ) if commits == 0 => {
                 format!("what this brings to {}", short_name(name))
             }
-            (Kind::Push | Kind::Landed, [Update { name: Some(name), is_deletion: true, .. }]) => {
+            (
+                Kind::Push | Kind::Landed,
+                [
+                    Update {
+                        name: Some(name),
+                        is_deletion: true,
+                        ..
+                    },
+                ],
+            ) => {
                 format!("deleting {}", short_name(name))
             }
-            (Kind::Push | Kind::Landed | Kind::PullRequest, [Update { name: Some(name), .. }]) => {
+            (
+                Kind::Push | Kind::Landed | Kind::PullRequest,
+                [
+                    Update {
+                        name: Some(name), ..
+                    },
+                ],
+            ) => {
                 format!("{} to {}", text::count(commits, "commit"), short_name(name))
             }
-            (Kind::Push, updates) => format!("{} to {} refs", text::count(commits, "commit"), updates.len()),
-            (Kind::WorkingTree, _) => format!("{} and the working tree", text::count(commits, "unpushed commit")),
+            (Kind::Push, updates) => format!(
+                "{} to {} refs",
+                text::count(commits, "commit"),
+                updates.len()
+            ),
+            (Kind::WorkingTree, _) => format!(
+                "{} and the working tree",
+                text::count(commits, "unpushed commit")
+            ),
             (Kind::Revision, _) if commits == 0 => "the whole tree".into(),
             (Kind::Revision, _) => text::count(commits, "unpushed commit"),
-            (Kind::Range | Kind::History | Kind::Landed | Kind::PullRequest, _) => text::count(commits, "commit"),
+            (Kind::Range | Kind::History | Kind::Landed | Kind::PullRequest, _) => {
+                text::count(commits, "commit")
+            }
             (Kind::Staged, _) => "the staged changes".into(),
             (Kind::LastCommit, _) => "the new commit".into(),
             (Kind::Message, _) => "the commit message".into(),
@@ -218,20 +276,41 @@ fn read_commits(repo: &Repo, nodes: &[Node]) -> Result<Vec<Commit>> {
 /// For each tip, the commits outside `nodes` that it reaches first.
 fn boundaries(nodes: &[Node], tips: &[Oid]) -> Vec<Vec<Oid>> {
     let mut below: HashMap<Oid, Rc<BTreeSet<Oid>>> = HashMap::new();
-    let of = |below: &HashMap<_, Rc<_>>, id| below.get(&id).cloned().unwrap_or_else(|| Rc::new(BTreeSet::from([id])));
+    let of = |below: &HashMap<_, Rc<_>>, id| {
+        below
+            .get(&id)
+            .cloned()
+            .unwrap_or_else(|| Rc::new(BTreeSet::from([id])))
+    };
     for node in nodes {
         let merge = |all: Rc<BTreeSet<Oid>>, more: Rc<BTreeSet<Oid>>| {
-            if more.is_subset(&all) { all } else { Rc::new(&*all | &*more) }
+            if more.is_subset(&all) {
+                all
+            } else {
+                Rc::new(&*all | &*more)
+            }
         };
-        let set = node.parents.iter().map(|&parent| of(&below, parent)).reduce(merge).unwrap_or_default();
+        let set = node
+            .parents
+            .iter()
+            .map(|&parent| of(&below, parent))
+            .reduce(merge)
+            .unwrap_or_default();
         below.insert(node.id, set);
     }
-    tips.iter().map(|&tip| of(&below, tip).iter().copied().collect()).collect()
+    tips.iter()
+        .map(|&tip| of(&below, tip).iter().copied().collect())
+        .collect()
 }
 
 /// The commits at the tips of every remote's tracking refs.
 pub fn published_anywhere(repo: &Repo) -> Result<Vec<Oid>> {
-    Ok(commits_of(repo, repo.refs("refs/remotes/")?.iter().map(|tracking| tracking.id)))
+    Ok(commits_of(
+        repo,
+        repo.refs("refs/remotes/")?
+            .iter()
+            .map(|tracking| tracking.id),
+    ))
 }
 
 pub fn is_published(repo: &Repo, commit: Oid) -> Result<bool> {
@@ -240,6 +319,13 @@ pub fn is_published(repo: &Repo, commit: Oid) -> Result<bool> {
 
 /// The distinct commits that `ids` are or tag, less those that this clone lacks.
 fn commits_of(repo: &Repo, ids: impl IntoIterator<Item = Oid>) -> Vec<Oid> {
-    let distinct: Vec<Oid> = ids.into_iter().collect::<BTreeSet<_>>().into_iter().collect();
-    parallel::map(&distinct, |&id| repo.as_commit(id)).into_iter().flatten().collect()
+    let distinct: Vec<Oid> = ids
+        .into_iter()
+        .collect::<BTreeSet<_>>()
+        .into_iter()
+        .collect();
+    parallel::map(&distinct, |&id| repo.as_commit(id))
+        .into_iter()
+        .flatten()
+        .collect()
 }

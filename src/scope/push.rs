@@ -7,10 +7,10 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 
-use super::destination::{Destination, Holdings, Inquiry};
+use super::destination::{Destination, RemoteCommits, RemoteLookup};
 use super::{Kind, Scope, Update, boundaries, is_published, published_anywhere, read_commits};
 use crate::config::{Policy, Reading};
-use crate::repo::{Oid, Repo, Target, short};
+use crate::git::{Oid, Repo, Target, short};
 
 /// One ref of a push, as git describes it.
 pub struct RefLine {
@@ -34,13 +34,19 @@ impl<'a> Push<'a> {
             !repo.has_grafted_parents(),
             "info/grafts makes git send commits that steward cannot see; run `git replace --convert-graft-file`"
         );
-        let mut policies = Policies { repo, committed: HashMap::new(), on_disk: OnceCell::new() };
+        let mut policies = Policies {
+            repo,
+            committed: HashMap::new(),
+            on_disk: OnceCell::new(),
+        };
         let mut updates = Vec::new();
         for line in lines {
             let mut update = Update::new(Some(line.destination.clone()), Arc::default());
             update.old = line.old;
-            update.known_old =
-                line.old.and_then(|old| repo.as_commit(old).or_else(|| destination.last_seen(&line.destination)));
+            update.known_old = line.old.and_then(|old| {
+                repo.as_commit(old)
+                    .or_else(|| destination.last_seen(&line.destination))
+            });
             update.is_deletion = line.new.is_none();
             let mut committed = 0;
             if let Some(new) = line.new {
@@ -59,9 +65,16 @@ impl<'a> Push<'a> {
             update.policy = policies.of(&update)?;
             update.read_old_policy(repo)?;
             // A shared commit is reported under the ref that matters most.
-            let rank =
-                (!update.config().is_protected(&line.destination), update.branch().is_none(), !update.holds_project());
-            let age = if update.branch().is_some() { committed } else { -committed };
+            let rank = (
+                !update.config().is_protected(&line.destination),
+                update.branch().is_none(),
+                !update.holds_project(),
+            );
+            let age = if update.branch().is_some() {
+                committed
+            } else {
+                -committed
+            };
             updates.push(((rank, age, Reverse(line.destination.clone())), update));
         }
         updates.sort_by(|a, b| a.0.cmp(&b.0));
@@ -73,40 +86,57 @@ impl<'a> Push<'a> {
     }
 
     pub fn always_asks(&self) -> bool {
-        self.updates.iter().any(|update| update.config().push.ask_remote)
+        self.updates
+            .iter()
+            .any(|update| update.config().push.ask_remote)
     }
 
-    pub fn scope(&self, holdings: Holdings) -> Result<Scope> {
+    pub fn scope(&self, remote_commits: RemoteCommits) -> Result<Scope> {
         let repo = self.repo;
         let mut updates = self.updates.clone();
-        let mut published = holdings.tips.clone();
-        if holdings.inquiry != Inquiry::OldTips {
-            published.extend(self.published_elsewhere(&holdings)?);
+        let mut published = remote_commits.tips.clone();
+        if remote_commits.lookup != RemoteLookup::OldTips {
+            published.extend(self.published_elsewhere(&remote_commits)?);
         }
         // Refs under different policies are walked apart, so that a lenient one cannot answer for a strict one.
         let mut groups: HashMap<*const Policy, Vec<&mut Update>> = HashMap::new();
         for update in updates.iter_mut().filter(|update| update.new.is_some()) {
-            groups.entry(Arc::as_ptr(&update.policy)).or_default().push(update);
+            groups
+                .entry(Arc::as_ptr(&update.policy))
+                .or_default()
+                .push(update);
         }
         for mut group in groups.into_values() {
             let tips: Vec<Oid> = group.iter().filter_map(|update| update.new).collect();
-            let sent = repo.walk(&tips, &holdings.tips)?;
+            let sent = repo.walk(&tips, &remote_commits.tips)?;
             let is_cut = sent.iter().any(|node| repo.is_cut_at(node.id));
-            let own = match !sent.is_empty() && (is_cut || published.len() > holdings.tips.len()) {
-                true => Some(repo.walk(&tips, &[published.clone(), repo.shallow_boundary().collect()].concat())?),
-                false => None,
-            };
+            let own =
+                match !sent.is_empty() && (is_cut || published.len() > remote_commits.tips.len()) {
+                    true => Some(repo.walk(
+                        &tips,
+                        &[published.clone(), repo.shallow_boundary().collect()].concat(),
+                    )?),
+                    false => None,
+                };
             let own = own.as_ref().unwrap_or(&sent);
             let own_ids: HashSet<Oid> = own.iter().map(|node| node.id).collect();
             // The walk lists what each tip adds to those before it, ending with the tip itself.
-            let position: HashMap<Oid, usize> = sent.iter().enumerate().map(|(at, node)| (node.id, at + 1)).collect();
+            let position: HashMap<Oid, usize> = sent
+                .iter()
+                .enumerate()
+                .map(|(at, node)| (node.id, at + 1))
+                .collect();
             let mut commits = read_commits(repo, &sent)?.into_iter();
             let mut taken = 0;
             for ((update, tip), bases) in group.iter_mut().zip(&tips).zip(boundaries(own, &tips)) {
                 let end = position.get(tip).map_or(taken, |&end| end.max(taken));
                 update.commits = commits.by_ref().take(end - taken).collect();
-                update.published_elsewhere =
-                    update.commits.iter().map(|commit| commit.id).filter(|id| !own_ids.contains(id)).collect();
+                update.published_elsewhere = update
+                    .commits
+                    .iter()
+                    .map(|commit| commit.id)
+                    .filter(|id| !own_ids.contains(id))
+                    .collect();
                 update.bases = bases;
                 taken = end;
             }
@@ -114,14 +144,17 @@ impl<'a> Push<'a> {
         skip_tips_of_covered_tags(&mut updates);
         Ok(Scope {
             remote: self.remote.clone(),
-            notes: Vec::from_iter(holdings.note),
+            notes: Vec::from_iter(remote_commits.note),
             ..Scope::new(Kind::Push, updates)
         })
     }
 
-    fn published_elsewhere(&self, holdings: &Holdings) -> Result<Vec<Oid>> {
-        let held: HashSet<_> = holdings.tips.iter().collect();
-        Ok(published_anywhere(self.repo)?.into_iter().filter(|tip| !held.contains(tip)).collect())
+    fn published_elsewhere(&self, remote_commits: &RemoteCommits) -> Result<Vec<Oid>> {
+        let held: HashSet<_> = remote_commits.tips.iter().collect();
+        Ok(published_anywhere(self.repo)?
+            .into_iter()
+            .filter(|tip| !held.contains(tip))
+            .collect())
     }
 }
 
@@ -152,11 +185,18 @@ impl Policies<'_> {
         if let (Some(commit), Some(tree)) = (update.new, update.tree) {
             let blobs = Policy::blobs(repo, tree)?;
             if blobs[0].is_some() {
-                return self.committed(blobs, commit, tree, Reading::Strict).or_else(|fault| {
-                    // A tag cannot mend the published commit that it names.
-                    let is_old = update.branch().is_none() && is_published(repo, commit)?;
-                    if is_old { self.committed(blobs, commit, tree, Reading::Lenient) } else { Err(fault) }
-                });
+                return self
+                    .committed(blobs, commit, tree, Reading::Strict)
+                    .or_else(|fault| {
+                        // A tag cannot mend the published commit that it names.
+                        let is_pre_existing =
+                            update.branch().is_none() && is_published(repo, commit)?;
+                        if is_pre_existing {
+                            self.committed(blobs, commit, tree, Reading::Lenient)
+                        } else {
+                            Err(fault)
+                        }
+                    });
             }
         }
         if self.on_disk.get().is_none() {
@@ -168,11 +208,22 @@ impl Policies<'_> {
         Ok(self.on_disk.get().expect("it was just set")[usize::from(!is_checked_out)].clone())
     }
 
-    fn committed(&mut self, blobs: [Option<Oid>; 2], commit: Oid, tree: Oid, reading: Reading) -> Result<Arc<Policy>> {
+    fn committed(
+        &mut self,
+        blobs: [Option<Oid>; 2],
+        commit: Oid,
+        tree: Oid,
+        reading: Reading,
+    ) -> Result<Arc<Policy>> {
         if let Some(policy) = self.committed.get(&(blobs, reading)) {
             return Ok(policy.clone());
         }
-        let policy = Arc::new(Policy::in_tree(self.repo, tree, reading, &format!("commit {}", short(commit)))?);
+        let policy = Arc::new(Policy::in_tree(
+            self.repo,
+            tree,
+            reading,
+            &format!("commit {}", short(commit)),
+        )?);
         self.committed.insert((blobs, reading), policy.clone());
         Ok(policy)
     }

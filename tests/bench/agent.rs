@@ -8,12 +8,20 @@ use crate::lab::{Lab, Sample, heading, name_of, race, row};
 use crate::push;
 
 const ROUNDS: usize = 301;
-const COMMANDS: [&str; 2] = ["cargo test --quiet 2>&1 | tail -20", "git status --short && git diff --stat"];
+const COMMANDS: [&str; 2] = [
+    "cargo test --quiet 2>&1 | tail -20",
+    "git status --short && git diff --stat",
+];
 
 pub fn table(lab: &Lab, repositories: &[PathBuf]) -> Result<()> {
     heading(
         &format!("An agent's call that needs nothing; median of {ROUNDS}"),
-        &["Repository", "`git rev-parse HEAD`", "No git in it", "Git, but no push"],
+        &[
+            "Repository",
+            "`git rev-parse HEAD`",
+            "No git in it",
+            "Git, but no push",
+        ],
     );
     for repository in repositories {
         let work = push::prepare(lab, repository, push::STEWARD)?;
@@ -24,11 +32,23 @@ pub fn table(lab: &Lab, repositories: &[PathBuf]) -> Result<()> {
             std::fs::write(&file, payload.to_string())?;
             contenders.push(("steward hook agent --host claude", Some(file)));
         }
-        let samples = race(&contenders, ROUNDS, |(line, input), _| lab.measure_with(&work, line, input.as_deref()))?;
-        ensure!(samples.iter().all(|sample| sample.code == Some(0)), "a call failed");
-        let cell =
-            |sample: &Sample| format!("{:.2} ms ({:.2}×)", sample.seconds * 1e3, sample.seconds / samples[0].seconds);
-        row([name_of(repository)].into_iter().chain(samples.iter().map(cell)));
+        let samples = race(&contenders, ROUNDS, |(line, input), _| {
+            lab.measure_with(&work, line, input.as_deref())
+        })?;
+        ensure!(
+            samples.iter().all(|sample| sample.code == Some(0)),
+            "a call failed"
+        );
+        let cell = |sample: &Sample| {
+            format!(
+                "{:.2} ms ({:.2}×)",
+                sample.seconds * 1e3,
+                sample.seconds / samples[0].seconds
+            )
+        };
+        row([name_of(repository)]
+            .into_iter()
+            .chain(samples.iter().map(cell)));
     }
     Ok(())
 }

@@ -35,22 +35,37 @@ impl Lab {
 
     pub fn command(&self, folder: &Path, program: &str) -> Command {
         let binary = Path::new(env!("CARGO_BIN_EXE_steward"));
-        let search_path =
-            format!("{}:{}", binary.with_file_name("").display(), std::env::var("PATH").unwrap_or_default());
+        let search_path = format!(
+            "{}:{}",
+            binary.with_file_name("").display(),
+            std::env::var("PATH").unwrap_or_default()
+        );
         let mut command = Command::new(program);
-        command.current_dir(folder).env_clear().env("PATH", search_path).env("HOME", self.0.path());
-        command.env("GIT_CONFIG_NOSYSTEM", "1").env("STEWARD_SKIP", "build").stdin(Stdio::null());
+        command
+            .current_dir(folder)
+            .env_clear()
+            .env("PATH", search_path)
+            .env("HOME", self.0.path());
+        command
+            .env("GIT_CONFIG_NOSYSTEM", "1")
+            .env("STEWARD_SKIP", "build")
+            .stdin(Stdio::null());
         command
     }
 
     pub fn sh(&self, folder: &Path, script: &str) -> Result<String> {
         let output = self.command(folder, "sh").args(["-ec", script]).output()?;
-        ensure!(output.status.success(), "`{script}` failed: {}", String::from_utf8_lossy(&output.stderr));
+        ensure!(
+            output.status.success(),
+            "`{script}` failed: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
         Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
     }
 
     pub fn has(&self, program: &str) -> bool {
-        self.sh(self.0.path(), &format!("command -v {program}")).is_ok()
+        self.sh(self.0.path(), &format!("command -v {program}"))
+            .is_ok()
     }
 
     /// `line` is a program and its arguments, separated by spaces; no shell is timed with it.
@@ -61,8 +76,16 @@ impl Lab {
     pub fn measure_with(&self, folder: &Path, line: &str, input: Option<&Path>) -> Result<Sample> {
         let (program, arguments) = line.split_once(' ').unwrap_or((line, ""));
         let mut command = self.command(folder, program);
-        command.args(arguments.split_whitespace()).stdout(Stdio::null()).stderr(Stdio::null());
-        command.stdin(input.map(std::fs::File::open).transpose()?.map_or_else(Stdio::null, Stdio::from));
+        command
+            .args(arguments.split_whitespace())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
+        command.stdin(
+            input
+                .map(std::fs::File::open)
+                .transpose()?
+                .map_or_else(Stdio::null, Stdio::from),
+        );
         let started = Instant::now();
         let used = command.spawn()?.wait4()?;
         Ok(Sample {
@@ -90,7 +113,10 @@ pub fn race<T>(
     let summarise = |mut samples: Vec<Sample>| {
         samples.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
         Sample {
-            megabytes: samples.iter().map(|sample| sample.megabytes).fold(0.0, f64::max),
+            megabytes: samples
+                .iter()
+                .map(|sample| sample.megabytes)
+                .fold(0.0, f64::max),
             ..samples[samples.len() / 2]
         }
     };
@@ -98,11 +124,19 @@ pub fn race<T>(
 }
 
 pub fn name_of(repository: &Path) -> String {
-    repository.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    repository
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned()
 }
 
 pub fn heading(title: &str, columns: &[&str]) {
-    println!("\n{title}\n\n| {} |\n|{}", columns.join(" | "), "---|".repeat(columns.len()));
+    println!(
+        "\n{title}\n\n| {} |\n|{}",
+        columns.join(" | "),
+        "---|".repeat(columns.len())
+    );
 }
 
 pub fn row(cells: impl IntoIterator<Item = String>) {

@@ -20,7 +20,10 @@ pub fn table(lab: &Lab, repository: &Path) -> Result<()> {
     let work = push::prepare(lab, repository, push::STEWARD)?;
     // The repository's own prose, so that words are as common as they really are.
     let prose = lab.sh(&work, "git grep -h '' -- '*.md'")?;
-    let (words, mut random) = (prose.split_whitespace().collect::<Vec<_>>(), fastrand::Rng::with_seed(1));
+    let (words, mut random) = (
+        prose.split_whitespace().collect::<Vec<_>>(),
+        fastrand::Rng::with_seed(1),
+    );
     let mut passage = |length| {
         words[random.usize(..words.len().saturating_sub(length).max(1))..]
             .iter()
@@ -33,23 +36,46 @@ pub fn table(lab: &Lab, repository: &Path) -> Result<()> {
     let entries: Vec<_> = (0..ENTRIES)
         .map(|index| json!({ "kind": kinds[index % 5], "text": format!("{} ({index})", passage(30)) }))
         .collect();
-    std::fs::write(work.with_file_name("export"), json!({ "entries": entries }).to_string())?;
-    lab.sh(&work, "steward memory import ../export && steward install --host claude")?;
+    std::fs::write(
+        work.with_file_name("export"),
+        json!({ "entries": entries }).to_string(),
+    )?;
+    lab.sh(
+        &work,
+        "steward memory import ../export && steward install --host claude",
+    )?;
 
     let mut contenders = vec![("git rev-parse HEAD", None)];
-    for (event, tag) in [("SessionStart", "STEWARD_READINESS"), ("UserPromptSubmit", "STEWARD_MEMORY")] {
+    for (event, tag) in [
+        ("SessionStart", "STEWARD_READINESS"),
+        ("UserPromptSubmit", "STEWARD_MEMORY"),
+    ] {
         let prompt = format!("{} {}", entries[0]["text"], passage(10));
         let file = work.with_file_name(event);
         std::fs::write(
             &file,
-            json!({ "hook_event_name": event, "cwd": work, "session_id": "one", "prompt": prompt }).to_string(),
+            json!({ "hook_event_name": event, "cwd": work, "session_id": "one", "prompt": prompt })
+                .to_string(),
         )?;
-        ensure!(lab.sh(&work, &format!("{HOOK} < ../{event}"))?.contains(tag), "{event} got no answer");
+        ensure!(
+            lab.sh(&work, &format!("{HOOK} < ../{event}"))?
+                .contains(tag),
+            "{event} got no answer"
+        );
         contenders.push((HOOK, Some(file)));
     }
-    let samples = race(&contenders, ROUNDS, |(line, input), _| lab.measure_with(&work, line, input.as_deref()))?;
-    let cell =
-        |sample: &Sample| format!("{:.2} ms ({:.2}×)", sample.seconds * 1e3, sample.seconds / samples[0].seconds);
-    row([name_of(repository)].into_iter().chain(samples.iter().map(cell)));
+    let samples = race(&contenders, ROUNDS, |(line, input), _| {
+        lab.measure_with(&work, line, input.as_deref())
+    })?;
+    let cell = |sample: &Sample| {
+        format!(
+            "{:.2} ms ({:.2}×)",
+            sample.seconds * 1e3,
+            sample.seconds / samples[0].seconds
+        )
+    };
+    row([name_of(repository)]
+        .into_iter()
+        .chain(samples.iter().map(cell)));
     Ok(())
 }

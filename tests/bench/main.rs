@@ -42,14 +42,25 @@ struct Args {
 fn main() -> Result<()> {
     let args = Args::parse();
     let lab = Lab::new()?;
-    let missing: Vec<_> = ["gitleaks", "kingfisher", "committed", "prek", "lefthook", "pre-commit"]
-        .into_iter()
-        .filter(|peer| !lab.has(peer))
-        .collect();
+    let missing: Vec<_> = [
+        "gitleaks",
+        "kingfisher",
+        "committed",
+        "prek",
+        "lefthook",
+        "pre-commit",
+    ]
+    .into_iter()
+    .filter(|peer| !lab.has(peer))
+    .collect();
     if !missing.is_empty() {
         println!("Not installed, and left out: {}", missing.join(", "));
     }
-    let repositories = args.repositories.iter().map(std::fs::canonicalize).collect::<Result<Vec<_>, _>>()?;
+    let repositories = args
+        .repositories
+        .iter()
+        .map(std::fs::canonicalize)
+        .collect::<Result<Vec<_>, _>>()?;
     if !repositories.is_empty() {
         push::table(&lab, &repositories)?;
         agent::table(&lab, &repositories[..1])?;
@@ -63,6 +74,9 @@ fn main() -> Result<()> {
         generate::table(&lab)?;
     }
     // This comes last, since a child's peak memory counts what its parent held.
-    repositories.first().map(|first| lifecycle::table(&lab, first)).transpose()?;
+    repositories
+        .first()
+        .map(|first| lifecycle::table(&lab, first))
+        .transpose()?;
     Ok(())
 }

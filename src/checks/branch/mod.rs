@@ -1,19 +1,19 @@
 //! `branch`: the release branch moves only to work that came from the work branch.
 
-mod faithful;
-mod mending;
-mod proposal;
+mod evil_merge;
+mod fixes;
+mod pull_request;
 mod release;
 pub mod sources;
 
 use anyhow::Result;
 
-use super::{Check, Context, Outcome, Raised, Skip, unless_on};
+use super::{Check, Context, Outcome, RawFinding, Skip, unless_on};
 use crate::config::BranchRules;
 use crate::finding::{Finding, Severity};
-use crate::repo::short;
+use crate::git::short;
 use crate::scope::{Kind, Update};
-use mending::Mending;
+use fixes::Mending;
 
 pub struct BranchCheck;
 
@@ -23,52 +23,97 @@ impl Check for BranchCheck {
     }
 
     fn idle(&self, update: &Update) -> Option<Skip> {
-        if update.old_policy.as_ref().is_some_and(|old| old.config.branch.is_some() && !old.config.is_off(self.name()))
+        if update
+            .old_policy
+            .as_ref()
+            .is_some_and(|old| old.config.branch.is_some() && !old.config.is_off(self.name()))
         {
             return None;
         }
-        unless_on(self.name(), update)
-            .or_else(|| update.config().branch.is_none().then(|| Skip::routine("no [branch] in steward.toml")))
+        unless_on(self.name(), update).or_else(|| {
+            update
+                .config()
+                .branch
+                .is_none()
+                .then(|| Skip::routine("no [branch] in steward.toml"))
+        })
     }
 
-    fn judge(&self, context: &Context<'_, '_>, outcome: &mut Outcome) -> Result<()> {
+    fn check(&self, context: &Context<'_, '_>, outcome: &mut Outcome) -> Result<()> {
         for (index, update) in context.updates() {
             let rules = update.config().branch.as_ref();
-            let findings = rules.map(|rules| judge(context, update, rules)).transpose()?.unwrap_or_default();
+            let findings = rules
+                .map(|rules| check(context, update, rules))
+                .transpose()?
+                .unwrap_or_default();
             // The old tip's policy holds as well, with its own severities, so that one commit cannot both break and drop it.
-            if let Some((old, old_rules)) =
-                update.old_policy.as_ref().and_then(|old| Some((&old.config, old.config.branch.as_ref()?)))
+            if let Some((old, old_rules)) = update
+                .old_policy
+                .as_ref()
+                .and_then(|old| Some((&old.config, old.config.branch.as_ref()?)))
             {
-                for finding in
-                    if rules == Some(old_rules) { findings.clone() } else { judge(context, update, old_rules)? }
-                {
-                    let is_allowed = old.allow.iter().any(|allow| allow.accepts(&finding, &Default::default()));
-                    if let Some(severity) = old.severity_of(&finding.code, finding.severity).filter(|_| !is_allowed) {
-                        outcome
-                            .raised
-                            .push(Raised { is_final: true, ..Raised::new(index, Finding { severity, ..finding }) });
+                for finding in if rules == Some(old_rules) {
+                    findings.clone()
+                } else {
+                    check(context, update, old_rules)?
+                } {
+                    let is_allowed = old
+                        .allow
+                        .iter()
+                        .any(|allow| allow.accepts(&finding, &Default::default()));
+                    if let Some(severity) = old
+                        .severity_of(&finding.code, finding.severity)
+                        .filter(|_| !is_allowed)
+                    {
+                        outcome.raised.push(RawFinding {
+                            is_final: true,
+                            ..RawFinding::new(
+                                index,
+                                Finding {
+                                    severity,
+                                    ..finding
+                                },
+                            )
+                        });
                     }
                 }
             }
-            findings.into_iter().for_each(|finding| outcome.raise(index, finding));
+            findings
+                .into_iter()
+                .for_each(|finding| outcome.emit(index, finding));
         }
         Ok(())
     }
 }
 
-fn judge(context: &Context<'_, '_>, update: &Update, rules: &BranchRules) -> Result<Vec<Finding>> {
+fn check(context: &Context<'_, '_>, update: &Update, rules: &BranchRules) -> Result<Vec<Finding>> {
     let repo = context.repo;
-    let Some(branch) = update.branch().filter(|&branch| branch == rules.work || branch == rules.release) else {
+    let Some(branch) = update
+        .branch()
+        .filter(|&branch| branch == rules.work || branch == rules.release)
+    else {
         return Ok(Vec::new());
     };
     if context.scope.kind == Kind::PullRequest {
-        let to_release = update.passage.proposal.as_ref().filter(|_| branch == rules.release);
-        return to_release.map_or(Ok(Vec::new()), |asked| proposal::judge(update.config(), rules, asked, false));
+        let to_release = update
+            .pr_context
+            .pull_request
+            .as_ref()
+            .filter(|_| branch == rules.release);
+        return to_release.map_or(Ok(Vec::new()), |asked| {
+            pull_request::check(update.config(), rules, asked, false)
+        });
     }
     let mending = Mending { context, rules };
     if let (Kind::Push | Kind::Landed, Some(old)) = (context.scope.kind, update.old) {
         let finding = |code, message| {
-            Finding::new(code, Severity::Error, format!("{branch} {old}").as_bytes(), message, String::new())
+            Finding::new(
+                code,
+                Severity::Error,
+                format!("{branch} {old}").as_bytes(),
+                message,
+                String::new(),
+            )
         };
         match update.new {
             None => {
@@ -82,7 +127,10 @@ fn judge(context: &Context<'_, '_>, update: &Update, rules: &BranchRules) -> Res
                 // Git runs the hook for a plain push that is merely behind, too, and nothing tells the two apart.
                 let message = match repo.has(old) || context.scope.kind == Kind::Landed {
                     true => {
-                        format!("this push rewrites {branch}: it drops {}, which others may have built on", short(old))
+                        format!(
+                            "this push rewrites {branch}: it drops {}, which others may have built on",
+                            short(old)
+                        )
                     }
                     false => format!(
                         "the remote's {branch} is at {}, which you have not fetched; this push would drop it",
@@ -106,7 +154,9 @@ fn judge(context: &Context<'_, '_>, update: &Update, rules: &BranchRules) -> Res
     };
     match update.new {
         // With nothing settled, this is the push that creates the release branch.
-        Some(new) if branch == rules.release && !settled.is_empty() => release::judge(&mending, update, new, &settled),
+        Some(new) if branch == rules.release && !settled.is_empty() => {
+            release::check(&mending, update, new, &settled)
+        }
         _ => Ok(Vec::new()),
     }
 }

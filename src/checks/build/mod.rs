@@ -1,6 +1,6 @@
 //! `build`: the repository's own commands, run on the tree being judged.
 
-mod lending;
+mod dependencies;
 mod passes;
 mod python;
 mod site;
@@ -13,12 +13,12 @@ use anyhow::{Context as _, Result, bail};
 use super::{Check, Context, Outcome, Skip, unless_on};
 use crate::config::Build;
 use crate::finding::{Finding, Severity};
-use crate::path::RepoPath;
+use crate::fs::path::RepoPath;
+use crate::git::{self, Oid, Repo};
 use crate::process::{self, Ending};
 use crate::progress::Progress;
-use crate::repo::{self, Oid, Repo};
-use crate::scanner::Redactor;
 use crate::scope::{Kind, Update};
+use crate::secrets::Redactor;
 use crate::text;
 use passes::Passes;
 use site::Site;
@@ -41,16 +41,19 @@ impl Check for BuildCheck {
     }
 
     fn idle(&self, update: &Update) -> Option<Skip> {
-        unless_on(self.name(), update).or_else(|| match (update.tree, update.config().build.is_empty()) {
-            (None, _) => Some(Skip::routine("no new tip to build")),
-            (_, true) => Some(Skip::routine("no [[build]] in steward.toml")),
-            _ => None,
+        unless_on(self.name(), update).or_else(|| {
+            match (update.tree, update.config().build.is_empty()) {
+                (None, _) => Some(Skip::routine("no new tip to build")),
+                (_, true) => Some(Skip::routine("no [[build]] in steward.toml")),
+                _ => None,
+            }
         })
     }
 
-    fn judge(&self, context: &Context<'_, '_>, outcome: &mut Outcome) -> Result<()> {
+    fn check(&self, context: &Context<'_, '_>, outcome: &mut Outcome) -> Result<()> {
         let repo = context.repo;
-        if std::env::var(INSIDE).is_ok_and(|inside| inside.contains(&site::mark(repo.common_dir()))) {
+        if std::env::var(INSIDE).is_ok_and(|inside| inside.contains(&site::mark(repo.common_dir())))
+        {
             outcome.skip = Some(Skip::notable("this run is inside the build"));
             return Ok(());
         }
@@ -60,7 +63,10 @@ impl Check for BuildCheck {
         for (index, update) in context.updates() {
             let Some(tree) = update.tree else { continue };
             let (builds, mut site) = (selected(repo, update, tree)?, None);
-            let tree = update.passage.merge.map_or(Ok(tree), |merge| repo.tree_of(merge))?;
+            let tree = update
+                .pr_context
+                .merge
+                .map_or(Ok(tree), |merge| repo.tree_of(merge))?;
             for build in builds {
                 let key = Passes::key(tree, build);
                 let is_repeat = tried.contains(&key);
@@ -80,14 +86,17 @@ impl Check for BuildCheck {
                 if finding.is_none() && site.is_unchanged(repo, tree)? {
                     passes.add(&key);
                 }
-                outcome
-                    .raised
-                    .extend(finding.map(|finding| super::Raised::new(index, finding.in_commit(update.tip_commit()))));
+                outcome.raised.extend(finding.map(|finding| {
+                    super::RawFinding::new(index, finding.in_commit(update.tip_commit()))
+                }));
             }
         }
         if tried.is_empty() {
             outcome.skip = Some(Skip::routine("no change selects a build"));
-        } else if context.scope.kind == Kind::Push && started.elapsed() > IDLE_CONNECTION && outcome.raised.is_empty() {
+        } else if context.scope.kind == Kind::Push
+            && started.elapsed() > IDLE_CONNECTION
+            && outcome.raised.is_empty()
+        {
             outcome.notes.push("after so long a build the connection may have closed; if the push fails, push again, as the pass is remembered".into());
         }
         Ok(())
@@ -96,17 +105,27 @@ impl Check for BuildCheck {
 
 /// The builds whose `branches` and `paths` this update meets.
 fn selected<'a>(repo: &Repo, update: &'a Update, tree: Oid) -> Result<Vec<&'a Build>> {
-    let since = update.known_old.map_or_else(|| update.bases.clone(), |old| vec![old]);
-    let mut touched: Vec<RepoPath> = if since.is_empty() { repo.touched(repo.empty_tree(), tree)? } else { Vec::new() };
+    let since = update
+        .known_old
+        .map_or_else(|| update.bases.clone(), |old| vec![old]);
+    let mut touched: Vec<RepoPath> = if since.is_empty() {
+        repo.touched(repo.empty_tree(), tree)?
+    } else {
+        Vec::new()
+    };
     for base in since {
         touched.extend(repo.touched(repo.tree_of(base)?, tree)?);
     }
     let is_selected = |build: &&Build| {
-        let is_changed = touched.iter().any(|path| build.paths.as_ref().is_none_or(|paths| paths.matches(path)));
+        let is_changed = touched
+            .iter()
+            .any(|path| build.paths.as_ref().is_none_or(|paths| paths.matches(path)));
         match &build.branches {
             // Where the branch is new, its tip was published under a name that did not select this build.
             Some(branches) => {
-                update.branch().is_some_and(|name| branches.matches_branch(name))
+                update
+                    .branch()
+                    .is_some_and(|name| branches.matches_branch(name))
                     && (is_changed || (update.old.is_none() && update.commits.is_empty()))
             }
             None => is_changed,
@@ -117,7 +136,9 @@ fn selected<'a>(repo: &Repo, update: &'a Update, tree: Oid) -> Result<Vec<&'a Bu
 
 fn run(context: &Context<'_, '_>, site: &Site, build: &Build) -> Result<Option<Finding>> {
     let name = context.redactor.redact(build.name());
-    let finding = |code, severity, message, help| Finding::new(code, severity, build.name().as_bytes(), message, help);
+    let finding = |code, severity, message, help| {
+        Finding::new(code, severity, build.name().as_bytes(), message, help)
+    };
     let folder: PathBuf = site.root.join(&build.dir).components().collect();
     if !folder.is_dir() {
         let help = "commit that folder, or correct `dir` in steward.toml".into();
@@ -135,18 +156,26 @@ fn run(context: &Context<'_, '_>, site: &Site, build: &Build) -> Result<Option<F
         site::mark(context.repo.common_dir()),
         site::mark(&site.root.join(".git"))
     );
-    repo::forget_repository(&mut command)
+    git::forget_repository(&mut command)
         .current_dir(&folder)
         .env("PWD", &folder)
         .env_remove("STEWARD_SKIP")
         .env(INSIDE, inside);
-    context.scope.withheld.iter().for_each(|name| _ = command.env_remove(name));
+    context
+        .scope
+        .withheld
+        .iter()
+        .for_each(|name| _ = command.env_remove(name));
     let leak = site.isolate(&mut command, &build.run);
 
     let progress = Progress::start(&format!("building: {name}"), None);
-    let finished = process::supervise(command, build.timeout()).with_context(|| format!("cannot run `{name}`"))?;
+    let finished = process::supervise(command, build.timeout())
+        .with_context(|| format!("cannot run `{name}`"))?;
     drop(progress);
-    let output = || Some(tail(context, &[&site.root, &folder], &finished.output)).filter(|output| !output.is_empty());
+    let output = || {
+        Some(tail(context, &[&site.root, &folder], &finished.output))
+            .filter(|output| !output.is_empty())
+    };
     Ok(match finished.ending {
         Ending::Interrupted => bail!("`{name}` was interrupted; run again when you are ready"),
         Ending::Exited(status) if status.success() => leak.map(|leak| {
@@ -196,9 +225,21 @@ fn run(context: &Context<'_, '_>, site: &Site, build: &Build) -> Result<Option<F
 
 /// Colour codes go first, as one inside a secret would hide it. The cut comes last, for the same reason.
 fn tail(context: &Context<'_, '_>, folders: &[&Path], output: &[u8]) -> String {
-    let plain = text::decode(output).replace("\r\n", "\n").replace('\r', "\n").replace('\t', "    ");
-    let loaded = Redactor::new(Vec::new(), folders.iter().flat_map(|folder| Redactor::from_env_files(folder)));
-    let redacted = loaded.redact(&context.redactor.redact(&strip_ansi_escapes::strip_str(plain)));
+    let plain = text::decode(output)
+        .replace("\r\n", "\n")
+        .replace('\r', "\n")
+        .replace('\t', "    ");
+    let loaded = Redactor::new(
+        Vec::new(),
+        folders
+            .iter()
+            .flat_map(|folder| Redactor::from_env_files(folder)),
+    );
+    let redacted = loaded.redact(
+        &context
+            .redactor
+            .redact(&strip_ansi_escapes::strip_str(plain)),
+    );
     let lines: Vec<_> = redacted.trim_end().lines().collect();
     lines[lines.len().saturating_sub(SHOWN_LINES)..]
         .iter()

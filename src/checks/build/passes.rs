@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use crate::config::Build;
-use crate::repo::{Oid, Repo};
+use crate::git::{Oid, Repo};
 use crate::text;
 
 const KEPT: usize = 500;
@@ -28,9 +28,14 @@ impl Passes {
     pub fn add(&self, key: &str) {
         let _ = fs::create_dir_all(&self.0).and_then(|()| fs::write(self.0.join(key), ""));
         let stored = fs::read_dir(&self.0).into_iter().flatten().flatten();
-        let mut by_age: Vec<_> =
-            stored.filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path()))).collect();
+        let mut by_age: Vec<_> = stored
+            .filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path())))
+            .collect();
         by_age.sort();
-        by_age.iter().rev().skip(KEPT).for_each(|(_, oldest)| drop(fs::remove_file(oldest)));
+        by_age
+            .iter()
+            .rev()
+            .skip(KEPT)
+            .for_each(|(_, oldest)| drop(fs::remove_file(oldest)));
     }
 }

@@ -8,21 +8,21 @@ use super::claims::{self, Claim, Reader, Strength};
 use super::nouns::Nouns;
 use super::phrases::{self, Footing, Phrase};
 use super::tally::{Counter, Tally};
-use crate::checks::tip::Tip;
+use crate::analysis::conventions::{self, WORDS};
+use crate::analysis::inventory::Kind;
+use crate::analysis::tip::Tip;
+use crate::analysis::tree::Tree;
+use crate::analysis::{Analysis, Memo};
 use crate::checks::{Context, Outcome};
 use crate::config::{Count, FILE};
-use crate::finding::{Finding, Mend, Severity};
-use crate::knowledge::conventions::{self, WORDS};
-use crate::knowledge::inventory::Kind;
-use crate::knowledge::tree::Tree;
-use crate::knowledge::{Knowledge, Memo};
+use crate::finding::{Finding, Fix, Severity};
+use crate::fs::path::RepoPath;
+use crate::git::Oid;
 use crate::parallel;
-use crate::path::RepoPath;
-use crate::repo::Oid;
 
 /// One tree's claims and counts.
 struct Stock<'a, 'r> {
-    knowledge: &'a Knowledge<'r>,
+    analysis: &'a Analysis<'r>,
     tree: Oid,
     declared: &'a [Count],
     totals: Memo<String, usize>,
@@ -30,13 +30,20 @@ struct Stock<'a, 'r> {
 
 impl Stock<'_, '_> {
     fn claims(&self, paths: &[RepoPath]) -> Result<Vec<Claim>> {
-        Ok(self.claims_of_each(paths)?.into_iter().flat_map(|(claims, _)| claims).collect())
+        Ok(self
+            .claims_of_each(paths)?
+            .into_iter()
+            .flat_map(|(claims, _)| claims)
+            .collect())
     }
 
     /// With whether they are all that the file has.
     fn claims_of_each(&self, paths: &[RepoPath]) -> Result<Vec<(Vec<Claim>, bool)>> {
-        let (tree, inventory, nouns) =
-            (self.knowledge.tree(self.tree), self.knowledge.inventory(self.tree)?, Nouns::new(self.declared)?);
+        let (tree, inventory, nouns) = (
+            self.analysis.tree(self.tree),
+            self.analysis.inventory(self.tree)?,
+            Nouns::new(self.declared)?,
+        );
         let reader = Reader::new(&tree, &inventory, &nouns)?;
         parallel::try_map(paths, |path| match reader.claims(path)? {
             Some(claims) => Ok((claims, !reader.misses_a_count(path)?)),
@@ -45,14 +52,26 @@ impl Stock<'_, '_> {
     }
 
     fn tally(&self, claim: &Claim) -> Result<Option<Tally>> {
-        let (tree, inventory) = (self.knowledge.tree(self.tree), self.knowledge.inventory(self.tree)?);
-        Counter { tree: &tree, inventory: &inventory, declared: self.declared, totals: &self.totals }.tally(claim)
+        let (tree, inventory) = (
+            self.analysis.tree(self.tree),
+            self.analysis.inventory(self.tree)?,
+        );
+        Counter {
+            tree: &tree,
+            inventory: &inventory,
+            declared: self.declared,
+            totals: &self.totals,
+        }
+        .tally(claim)
     }
 
     /// Which way of counting made `claim` exactly right here, if any did.
     fn confirms(&self, claim: &Claim) -> Option<usize> {
         let tally = self.tally(claim).ok()??;
-        tally.readings.iter().position(|reading| *reading == Some(claim.phrase.number))
+        tally
+            .readings
+            .iter()
+            .position(|reading| *reading == Some(claim.phrase.number))
     }
 }
 
@@ -65,10 +84,21 @@ pub fn has_paid_tier(tree: &Tree<'_>) -> Result<bool> {
         .filter(|path| conventions::is_markdown(path) && !conventions::is_record(path))
     {
         let text = tree.text_at(&path)?.unwrap_or_default();
-        let lines = nouns.lines_that_may_count(&text).into_iter().filter(|(_, line)| WORDS.counts.paid.is_in(line));
-        let is_paid =
-            |phrase: Phrase| phrase.noun == "skill" && phrase.labels.iter().any(|label| WORDS.counts.paid.has(label));
-        if lines.flat_map(|(_, line)| phrases::find(line, &nouns, &[])).any(is_paid) {
+        let lines = nouns
+            .lines_that_may_count(&text)
+            .into_iter()
+            .filter(|(_, line)| WORDS.counts.paid.is_in(line));
+        let is_paid = |phrase: Phrase| {
+            phrase.noun == "skill"
+                && phrase
+                    .labels
+                    .iter()
+                    .any(|label| WORDS.counts.paid.has(label))
+        };
+        if lines
+            .flat_map(|(_, line)| phrases::find(line, &nouns, &[]))
+            .any(is_paid)
+        {
             return Ok(true);
         }
     }
@@ -120,7 +150,7 @@ fn is_plainly_about(claim: &Claim, tally: &Tally, actual: usize, is_tiered: bool
     }
 }
 
-pub fn judge(
+pub fn check(
     context: &Context<'_, '_>,
     tip: &Tip<'_>,
     paths: &[RepoPath],
@@ -128,38 +158,71 @@ pub fn judge(
     outcome: &mut Outcome,
 ) -> Result<()> {
     let declared = &tip.update.config().count;
-    let stock = |tree| Stock { knowledge: context.knowledge, tree, declared, totals: Memo::default() };
+    let stock = |tree| Stock {
+        analysis: context.analysis,
+        tree,
+        declared,
+        totals: Memo::default(),
+    };
     let now = stock(tip.tree.id);
     let mut wrong = Vec::new();
     let read = now.claims_of_each(paths)?;
-    let unread: Vec<_> = paths.iter().zip(&read).filter(|(_, (_, is_whole))| !is_whole).map(|(path, _)| path).collect();
+    let unread: Vec<_> = paths
+        .iter()
+        .zip(&read)
+        .filter(|(_, (_, is_whole))| !is_whole)
+        .map(|(path, _)| path)
+        .collect();
     super::note_unread(outcome, &unread);
     let claims = keyed(read.into_iter().flat_map(|(claims, _)| claims).collect());
     let tallies = parallel::try_map(&claims, |(_, claim)| now.tally(claim))?;
     for ((key, claim), tally) in claims.into_iter().zip(tallies) {
-        wrong.extend(tally.filter(|tally| !tally.bears_out(&claim)).map(|tally| (key, claim, tally)));
+        wrong.extend(
+            tally
+                .filter(|tally| !tally.bears_out(&claim))
+                .map(|tally| (key, claim, tally)),
+        );
     }
     if wrong.is_empty() {
         return Ok(());
     }
     let has_paid_tier = has_paid_tier()?;
-    let inventory = context.knowledge.inventory(tip.tree.id)?;
-    let mut pages: Vec<_> = wrong.iter().map(|(_, claim, _)| claim.path.clone()).collect();
+    let inventory = context.analysis.inventory(tip.tree.id)?;
+    let mut pages: Vec<_> = wrong
+        .iter()
+        .map(|(_, claim, _)| claim.path.clone())
+        .collect();
     pages.dedup();
-    let earlier =
-        |base: Oid| Ok((stock(base), keyed(stock(base).claims(&pages)?).into_iter().collect::<HashMap<_, _>>()));
-    let bases =
-        tip.bases.iter().filter(|_| !tip.is_unchanged()).map(|base| earlier(base.id)).collect::<Result<Vec<_>>>()?;
+    let earlier = |base: Oid| {
+        Ok((
+            stock(base),
+            keyed(stock(base).claims(&pages)?)
+                .into_iter()
+                .collect::<HashMap<_, _>>(),
+        ))
+    };
+    let bases = tip
+        .bases
+        .iter()
+        .filter(|_| !tip.is_unchanged())
+        .map(|base| earlier(base.id))
+        .collect::<Result<Vec<_>>>()?;
 
     let judged = wrong
         .iter()
         .map(|(key, claim, tally)| {
-            let stated: Vec<_> =
-                bases.iter().filter(|(_, claims)| claims.contains_key(key)).map(|(base, _)| base).collect();
-            let is_old = tip.is_unchanged()
-                || stated
-                    .iter()
-                    .any(|base| base.tally(claim).ok().flatten().is_some_and(|tally| !tally.bears_out(claim)));
+            let stated: Vec<_> = bases
+                .iter()
+                .filter(|(_, claims)| claims.contains_key(key))
+                .map(|(base, _)| base)
+                .collect();
+            let is_pre_existing = tip.is_unchanged()
+                || stated.iter().any(|base| {
+                    base.tally(claim)
+                        .ok()
+                        .flatten()
+                        .is_some_and(|tally| !tally.bears_out(claim))
+                });
             let mut way = stated.iter().find_map(|base| base.confirms(claim));
             let nearest = tally
                 .readings
@@ -170,7 +233,9 @@ pub fn judge(
                 .min_by_key(|actual| actual.abs_diff(claim.phrase.number));
             let actual = nearest.unwrap_or(0);
             let has_total = declared.iter().any(|count| {
-                count.noun() == "skill" && count.labels().is_empty() && (count.json.is_some() || declared.len() > 1)
+                count.noun() == "skill"
+                    && count.labels().is_empty()
+                    && (count.json.is_some() || declared.len() > 1)
             });
             let is_tiered = has_paid_tier && claim.phrase.noun == "skill" && !has_total;
             let is_plain = is_plainly_about(claim, tally, actual, is_tiered);
@@ -179,8 +244,15 @@ pub fn judge(
                 && claim.phrase.number * 2 >= actual
                 && claim.phrase.number <= actual * 2
                 && !is_tiered;
-            let is_prominent = claim.path.parent().is_root() && claim.path.lower_name().starts_with("readme");
-            if way.is_none() && !is_plain && tip.is_survey && may_be_stale && is_prominent && !claim.phrase.is_bound {
+            let is_prominent =
+                claim.path.parent().is_root() && claim.path.lower_name().starts_with("readme");
+            if way.is_none()
+                && !is_plain
+                && tip.is_full_scan
+                && may_be_stale
+                && is_prominent
+                && !claim.phrase.is_bound
+            {
                 way = tip
                     .past()?
                     .first_tree_with(&claim.path, claim.text.trim())?
@@ -190,70 +262,132 @@ pub fn judge(
                 && claim.phrase.number < 5
                 && claim.phrase.noun != "skill"
                 && tally.folder.is_none();
-            let actual = way.and_then(|way| tally.readings.get(way).copied().flatten()).unwrap_or(actual);
+            let actual = way
+                .and_then(|way| tally.readings.get(way).copied().flatten())
+                .unwrap_or(actual);
             let deprecated = inventory
                 .deprecated
                 .iter()
                 .filter(|gone| gone.kind.singular() == claim.phrase.noun && !tally.is_declared)
                 .count();
-            let is_wrong = is_plain || (way.is_some() && !is_chance && !(is_tiered && tally.is_guess));
-            Ok(is_wrong.then(|| (finding(key, claim, tally, actual, deprecated), is_old)))
+            let is_wrong =
+                is_plain || (way.is_some() && !is_chance && !(is_tiered && tally.is_guess));
+            Ok(is_wrong.then(|| {
+                (
+                    finding(key, claim, tally, actual, deprecated),
+                    is_pre_existing,
+                )
+            }))
         })
         .collect::<Result<Vec<_>>>()?;
-    judged.into_iter().flatten().try_for_each(|(finding, is_old)| tip.raise_one(outcome, finding, is_old))
+    judged
+        .into_iter()
+        .flatten()
+        .try_for_each(|(finding, is_pre_existing)| tip.emit_one(outcome, finding, is_pre_existing))
 }
 
 fn finding(key: &str, claim: &Claim, tally: &Tally, actual: usize, deprecated: usize) -> Finding {
-    let Claim { phrase, path, line, text, .. } = claim;
+    let Claim {
+        phrase,
+        path,
+        line,
+        text,
+        ..
+    } = claim;
     let written = &text[phrase.digits.clone()];
     let bound = if phrase.is_bound { " or more" } else { "" };
-    let noun = format!("{}{}", phrase.noun, if phrase.number == 1 && !phrase.is_bound { "" } else { "s" });
-    let place = tally.folder.as_ref().map(|folder| format!(" in {folder}")).unwrap_or_default();
-    let message =
-        format!("says {written}{bound} {noun}; there {} {actual}{place}", if actual == 1 { "is" } else { "are" });
+    let noun = format!(
+        "{}{}",
+        phrase.noun,
+        if phrase.number == 1 && !phrase.is_bound {
+            ""
+        } else {
+            "s"
+        }
+    );
+    let place = tally
+        .folder
+        .as_ref()
+        .map(|folder| format!(" in {folder}"))
+        .unwrap_or_default();
+    let message = format!(
+        "says {written}{bound} {noun}; there {} {actual}{place}",
+        if actual == 1 { "is" } else { "are" }
+    );
     let message = if deprecated > 0 && actual + deprecated == phrase.number {
         format!("{message}, and {deprecated} deprecated")
     } else {
         message
     };
-    let severity = if tally.is_declared { Severity::Error } else { Severity::Warning };
+    let severity = if tally.is_declared {
+        Severity::Error
+    } else {
+        Severity::Warning
+    };
     if tally.is_declared && actual == 0 {
-        let message = format!("says {written}{bound} {noun}, and their [[count]] in {FILE} finds none");
+        let message =
+            format!("says {written}{bound} {noun}, and their [[count]] in {FILE} finds none");
         let help = format!("correct that [[count]] in {FILE}, or remove the claim");
-        return Finding::new("drift/count", severity, key.as_bytes(), message, help).at(path, Some(*line));
+        return Finding::new("drift/count", severity, key.as_bytes(), message, help)
+            .at(path, Some(*line));
     }
     let is_digits = !phrase.is_spelled;
-    let help = if is_digits { "run `steward check --fix`" } else { "correct the number" };
-    let mut finding = Finding::new("drift/count", severity, key.as_bytes(), message, help.into()).at(path, Some(*line));
+    let help = if is_digits {
+        "run `steward check --fix`"
+    } else {
+        "correct the number"
+    };
+    let mut finding = Finding::new(
+        "drift/count",
+        severity,
+        key.as_bytes(),
+        message,
+        help.into(),
+    )
+    .at(path, Some(*line));
     let after = if written.contains(',') && actual >= 1000 {
         format!("{},{:03}", actual / 1000, actual % 1000)
     } else {
         actual.to_string()
     };
-    let mend = Mend::Text {
+    let fix = Fix::Text {
         path: path.clone(),
         line: *line,
         lead: text[..phrase.digits.start].into(),
         before: written.into(),
         after,
     };
-    finding.mends.extend(is_digits.then_some(mend));
+    finding.fixes.extend(is_digits.then_some(fix));
     finding
 }
 
 /// The counts that `init` may declare: one glob finds them all, the front page states the total, and nothing says otherwise.
-pub fn sure_counts(knowledge: &Knowledge<'_>, tree: Oid) -> Result<Vec<(&'static str, String)>> {
-    let (inventory, stock) =
-        (knowledge.inventory(tree)?, Stock { knowledge, tree, declared: &[], totals: Memo::default() });
-    let mut paths = knowledge.tree(tree).paths()?;
+pub fn sure_counts(analysis: &Analysis<'_>, tree: Oid) -> Result<Vec<(&'static str, String)>> {
+    let (inventory, stock) = (
+        analysis.inventory(tree)?,
+        Stock {
+            analysis,
+            tree,
+            declared: &[],
+            totals: Memo::default(),
+        },
+    );
+    let mut paths = analysis.tree(tree).paths()?;
     paths.retain(|path| {
-        !inventory.is_empty() && claims::may_hold_claims(path) && claims::is_an_account(&inventory, path)
+        !inventory.is_empty()
+            && claims::may_hold_claims(path)
+            && claims::is_an_account(&inventory, path)
     });
     let claims = stock.claims(&paths)?;
     let mut sure = Vec::new();
     for kind in [Kind::Skill, Kind::Agent, Kind::Command] {
         let all = inventory.of(kind);
-        let Some(glob) = common_glob(&all.iter().map(|one| one.path.to_string()).collect::<Vec<_>>(), kind) else {
+        let Some(glob) = common_glob(
+            &all.iter()
+                .map(|one| one.path.to_string())
+                .collect::<Vec<_>>(),
+            kind,
+        ) else {
             continue;
         };
         let declared = [Count::of_paths(kind.plural(), &glob)?];
@@ -264,7 +398,10 @@ pub fn sure_counts(knowledge: &Knowledge<'_>, tree: Oid) -> Result<Vec<(&'static
                 && claim.strength > Strength::Weak
                 && claim.path.parent().is_root()
         });
-        if is_stated && super::tally::declared_total(&knowledge.tree(tree), &inventory, &declared[0])? == all.len() {
+        if is_stated
+            && super::tally::declared_total(&analysis.tree(tree), &inventory, &declared[0])?
+                == all.len()
+        {
             sure.push((kind.plural(), glob));
         }
     }
@@ -280,7 +417,19 @@ fn common_glob(paths: &[String], kind: Kind) -> Option<String> {
     let mut common = above(paths.first()?)?;
     for names in paths.iter().map(above) {
         let names = names.filter(|names| names.len() == common.len())?;
-        common.iter_mut().zip(names).filter(|(kept, name)| *kept != name).for_each(|(kept, _)| *kept = "*".into());
+        common
+            .iter_mut()
+            .zip(names)
+            .filter(|(kept, name)| *kept != name)
+            .for_each(|(kept, _)| *kept = "*".into());
     }
-    Some(format!("{}/**/{}", common.join("/"), if kind == Kind::Skill { "SKILL.md" } else { "*.md" }))
+    Some(format!(
+        "{}/**/{}",
+        common.join("/"),
+        if kind == Kind::Skill {
+            "SKILL.md"
+        } else {
+            "*.md"
+        }
+    ))
 }

@@ -7,31 +7,44 @@ use anyhow::Result;
 use bstr::ByteSlice;
 
 use super::{MOST, claims, marked_index};
-use crate::checks::tip::Tip;
+use crate::analysis::conventions::{self, WORDS, has_phrase, slug, words};
+use crate::analysis::inventory::{Component, Inventory, Kind};
+use crate::analysis::markdown::{Listing, Page};
+use crate::analysis::tip::Tip;
+use crate::analysis::tree::Tree;
 use crate::checks::{Context, Outcome};
 use crate::finding::{Finding, Severity};
-use crate::knowledge::conventions::{self, WORDS, has_phrase, slug, words};
-use crate::knowledge::inventory::{Component, Inventory, Kind};
-use crate::knowledge::markdown::{Listing, Page};
-use crate::knowledge::tree::Tree;
+use crate::fs::path::RepoPath;
 use crate::parallel;
-use crate::path::RepoPath;
 use crate::text::listed;
 
 const KINDS: [Kind; 3] = [Kind::Skill, Kind::Agent, Kind::Command];
 
 /// The kind that `title` promises all of: "Available skills", but not "Testing skills".
 fn promised(title: &str) -> Option<Kind> {
-    let words: Vec<_> = words(title).filter(|word| word.parse::<u32>().is_err()).collect();
-    let kind = words.iter().rev().find_map(|word| Kind::named(word)).filter(|kind| KINDS.contains(kind))?;
-    words.iter().all(|word| Kind::named(word) == Some(kind) || WORDS.indexes.fillers.has(word)).then_some(kind)
+    let words: Vec<_> = words(title)
+        .filter(|word| word.parse::<u32>().is_err())
+        .collect();
+    let kind = words
+        .iter()
+        .rev()
+        .find_map(|word| Kind::named(word))
+        .filter(|kind| KINDS.contains(kind))?;
+    words
+        .iter()
+        .all(|word| Kind::named(word) == Some(kind) || WORDS.indexes.fillers.has(word))
+        .then_some(kind)
 }
 
 pub fn may_have_index(text: &str) -> bool {
     let is_title = |line: &str| {
-        let title = line.strip_prefix('|').map_or(line, |row| row.split('|').next().unwrap_or_default());
+        let title = line
+            .strip_prefix('|')
+            .map_or(line, |row| row.split('|').next().unwrap_or_default());
         let has_noun = || {
-            ["kill", "gent", "ommand", "KILL", "GENT", "OMMAND"].iter().any(|part| title.as_bytes().contains_str(part))
+            ["kill", "gent", "ommand", "KILL", "GENT", "OMMAND"]
+                .iter()
+                .any(|part| title.as_bytes().contains_str(part))
         };
         title.len() < 100
             && (line.starts_with(['#', '|']) || line.trim_end().ends_with([':', '*']))
@@ -54,11 +67,23 @@ struct Entry {
 fn entry(page: &Page, span: &Range<usize>) -> Entry {
     let line = page.text[span.clone()].lines().next().unwrap_or_default();
     let is_number = |cell: &&str| !cell.contains(char::is_alphabetic);
-    let cell = line.split('|').find(|cell| !is_number(cell)).unwrap_or_default();
-    let cell =
-        if line.contains('|') { cell } else { cell.trim_start().split_once(' ').map_or("", |(_, rest)| rest) }.trim();
+    let cell = line
+        .split('|')
+        .find(|cell| !is_number(cell))
+        .unwrap_or_default();
+    let cell = if line.contains('|') {
+        cell
+    } else {
+        cell.trim_start()
+            .split_once(' ')
+            .map_or("", |(_, rest)| rest)
+    }
+    .trim();
     let start = cell.find(char::is_alphanumeric).unwrap_or(0);
-    let name = cell[start..].split(['`', '*', ']', '(', '—', '–', '<', '[']).next().unwrap_or_default();
+    let name = cell[start..]
+        .split(['`', '*', ']', '(', '—', '–', '<', '['])
+        .next()
+        .unwrap_or_default();
     let name = name
         .split(" - ")
         .next()
@@ -67,12 +92,22 @@ fn entry(page: &Page, span: &Range<usize>) -> Entry {
         .next()
         .unwrap_or_default()
         .trim_end_matches([':', ' ']);
-    let name = name.trim_end_matches(".md").trim_end_matches('/').rsplit([':', '/']).next().unwrap_or_default();
+    let name = name
+        .trim_end_matches(".md")
+        .trim_end_matches('/')
+        .rsplit([':', '/'])
+        .next()
+        .unwrap_or_default();
     let links = &page.links[page.links.partition_point(|link| link.at < span.start)..];
-    let link = links.first().filter(|link| link.at < span.end && cell.contains("]("));
+    let link = links
+        .first()
+        .filter(|link| link.at < span.end && cell.contains("]("));
     Entry {
         name: name.trim().to_owned(),
-        style: cell[..start].chars().filter(char::is_ascii_punctuation).collect(),
+        style: cell[..start]
+            .chars()
+            .filter(char::is_ascii_punctuation)
+            .collect(),
         linked: link
             .iter()
             .flat_map(|link| link.target.trim_end_matches(".md").split('/').rev().take(2))
@@ -109,29 +144,59 @@ fn read(
         .find_map(|heading| inventory.place_named(&slug(&heading.text)))
         .map(|(folder, _)| folder);
     let folder = named
-        .or_else(|| folders.into_iter().rfind(|folder| !inventory.within(kind, folder).is_empty()))
+        .or_else(|| {
+            folders
+                .into_iter()
+                .rfind(|folder| !inventory.within(kind, folder).is_empty())
+        })
         .unwrap_or_default();
     let mut all = inventory.within(kind, &folder);
-    let is_inside = |listing: &&Listing| listing.entries.first().is_some_and(|first| span.contains(&first.start));
+    let is_inside = |listing: &&Listing| {
+        listing
+            .entries
+            .first()
+            .is_some_and(|first| span.contains(&first.start))
+    };
     // What has too few entries is no index of them, whatever it is called.
-    let entries: usize = page.listings.iter().filter(is_inside).map(|listing| listing.entries.len()).sum();
+    let entries: usize = page
+        .listings
+        .iter()
+        .filter(is_inside)
+        .map(|listing| listing.entries.len())
+        .sum();
     (entries > 0 && (is_promised || entries + 2 >= all.len() * 3 / 4)).then_some(())?;
-    let by_slug: HashMap<String, &Component> =
-        all.iter().flat_map(|one| one.slugs().map(|slug| (slug, *one))).collect();
+    let by_slug: HashMap<String, &Component> = all
+        .iter()
+        .flat_map(|one| one.slugs().map(|slug| (slug, *one)))
+        .collect();
     let (mut known, mut unknown, mut first) = (Vec::new(), Vec::new(), None);
     for listing in page.listings.iter().filter(is_inside) {
-        let entries: Vec<_> = listing.entries.iter().map(|span| entry(page, span)).collect();
-        let find =
-            |entry: &Entry| [slug(&entry.name)].iter().chain(&entry.linked).find_map(|name| by_slug.get(name).copied());
-        let (found, others): (Vec<_>, Vec<_>) = entries.iter().partition(|entry| find(entry).is_some());
+        let entries: Vec<_> = listing
+            .entries
+            .iter()
+            .map(|span| entry(page, span))
+            .collect();
+        let find = |entry: &Entry| {
+            [slug(&entry.name)]
+                .iter()
+                .chain(&entry.linked)
+                .find_map(|name| by_slug.get(name).copied())
+        };
+        let (found, others): (Vec<_>, Vec<_>) =
+            entries.iter().partition(|entry| find(entry).is_some());
         if found.is_empty() || found.len() < others.len() {
             continue;
         }
         first = first.or(Some(entries[0].at));
         known.extend(found.iter().filter_map(|entry| find(entry)));
-        let has_spaces = |entry: &&Entry| entry.name.contains(' ') || entry.name.starts_with(char::is_uppercase);
-        let by_name = found.iter().filter(|entry| by_slug.contains_key(&slug(&entry.name)));
-        let looks: HashSet<_> = by_name.map(|entry| (&entry.style, has_spaces(entry))).collect();
+        let has_spaces =
+            |entry: &&Entry| entry.name.contains(' ') || entry.name.starts_with(char::is_uppercase);
+        let by_name = found
+            .iter()
+            .filter(|entry| by_slug.contains_key(&slug(&entry.name)));
+        let looks: HashSet<_> = by_name
+            .map(|entry| (&entry.style, has_spaces(entry)))
+            .collect();
         let is_like_the_rest = |entry: &&Entry| {
             let line = page.line(entry.at);
             looks.contains(&(&entry.style, has_spaces(entry)))
@@ -146,12 +211,18 @@ fn read(
                 && !WORDS.indexes.absentees.is_in(line)
         };
         unknown.extend(
-            others.into_iter().filter(is_like_the_rest).map(|entry| (entry.name.clone(), page.line_at(entry.at).0)),
+            others
+                .into_iter()
+                .filter(is_like_the_rest)
+                .map(|entry| (entry.name.clone(), page.line_at(entry.at).0)),
         );
     }
     first?;
     // An index of what a repository offers leaves out what it is worked on with, and the other way round.
-    let homes: HashSet<_> = known.iter().map(|one| (one.host_folder().is_some(), &one.plugin)).collect();
+    let homes: HashSet<_> = known
+        .iter()
+        .map(|one| (one.host_folder().is_some(), &one.plugin))
+        .collect();
     let is_one_plugin = homes.len() == 1 && inventory.plugins.len() > 1;
     all.retain(|one| {
         homes.iter().any(|(is_hosts, plugin)| {
@@ -160,20 +231,32 @@ fn read(
     });
     // A bundle may have a skill of its own name, which only introduces the others.
     all.retain(|one| {
-        one.path.parent() != folder && inventory.place_named(&one.stem()).is_none_or(|(place, _)| place != folder)
+        one.path.parent() != folder
+            && inventory
+                .place_named(&one.stem())
+                .is_none_or(|(place, _)| place != folder)
     });
-    let (said, named): (_, HashSet<_>) = (slug(&page.text[span]), known.iter().map(|one| one.stem()).collect());
-    let is_said =
-        |one: &&&Component| named.contains(&one.stem()) || one.slugs().iter().any(|name| has_phrase(&said, name));
+    let (said, named): (_, HashSet<_>) = (
+        slug(&page.text[span]),
+        known.iter().map(|one| one.stem()).collect(),
+    );
+    let is_said = |one: &&&Component| {
+        named.contains(&one.stem()) || one.slugs().iter().any(|name| has_phrase(&said, name))
+    };
     let slugs: HashSet<_> = inventory
         .described()
         .chain(&inventory.deprecated)
         .filter(|_| !unknown.is_empty())
         .flat_map(Component::slugs)
         .collect();
-    let is_anything = |name: &str| slugs.contains(&slug(name)) || inventory.place_named(&slug(name)).is_some();
+    let is_anything =
+        |name: &str| slugs.contains(&slug(name)) || inventory.place_named(&slug(name)).is_some();
     unknown.retain(|(name, _)| !is_anything(name));
-    let missing = all.iter().filter(|one| !is_said(one)).map(|one| one.stem()).collect();
+    let missing = all
+        .iter()
+        .filter(|one| !is_said(one))
+        .map(|one| one.stem())
+        .collect();
     let is_index = known.len() >= 2 || (is_promised && all.len() <= 2);
     Some(Index {
         kind,
@@ -188,10 +271,14 @@ fn read(
 
 /// None for a page with too many.
 fn indexes(tree: &Tree<'_>, inventory: &Inventory, path: &RepoPath) -> Result<Option<Vec<Index>>> {
-    let Some(file) = tree.file(path)?.filter(|file| file.path == *path) else { return Ok(Some(Vec::new())) };
+    let Some(file) = tree.file(path)?.filter(|file| file.path == *path) else {
+        return Ok(Some(Vec::new()));
+    };
     let is_account = !conventions::is_record(path);
     if !is_account
-        || !tree.text(file.blob)?.is_some_and(|text| may_have_index(&text) && !text.contains(marked_index::OPENING))
+        || !tree
+            .text(file.blob)?
+            .is_some_and(|text| may_have_index(&text) && !text.contains(marked_index::OPENING))
     {
         return Ok(Some(Vec::new()));
     }
@@ -208,8 +295,10 @@ fn indexes(tree: &Tree<'_>, inventory: &Inventory, path: &RepoPath) -> Result<Op
             .rev()
             .take(6)
             .find(|line| !line.trim().is_empty() && !line.starts_with('|'));
-        let by_lead =
-            lead.filter(|lead| !lead.starts_with('#')).and_then(promised).map(|kind| (kind, span.clone(), true));
+        let by_lead = lead
+            .filter(|lead| !lead.starts_with('#'))
+            .and_then(promised)
+            .map(|kind| (kind, span.clone(), true));
         by_lead.or_else(|| Some((promised(listing.column.as_deref()?)?, span, false)))
     });
     // A promise outranks a column's name, and a section the parts of it.
@@ -221,7 +310,9 @@ fn indexes(tree: &Tree<'_>, inventory: &Inventory, path: &RepoPath) -> Result<Op
     let mut taken: Vec<(Kind, Range<usize>)> = Vec::new();
     let mut found = Vec::new();
     for (kind, span, is_promised) in parts {
-        let is_partial = |text: &str| WORDS.indexes.partial.is_in(text) || text.contains("...") || text.contains('…');
+        let is_partial = |text: &str| {
+            WORDS.indexes.partial.is_in(text) || text.contains("...") || text.contains('…')
+        };
         let lead = page.text[span.clone()]
             .lines()
             .take_while(|line| !line.starts_with(['|', '-', '*']))
@@ -229,41 +320,61 @@ fn indexes(tree: &Tree<'_>, inventory: &Inventory, path: &RepoPath) -> Result<Op
             .any(is_partial);
         let is_cut_short = page.text[span.clone()].lines().any(|line| {
             line.len() < 80
-                && (slug(line).contains("and-more") || line.trim_matches(['|', ' ', '-']).starts_with("..."))
+                && (slug(line).contains("and-more")
+                    || line.trim_matches(['|', ' ', '-']).starts_with("..."))
         });
-        if taken.iter().any(|(other, outer)| *other == kind && outer.contains(&span.start))
+        if taken
+            .iter()
+            .any(|(other, outer)| *other == kind && outer.contains(&span.start))
             || claims::is_aside(&page, span.start)
         {
             continue;
         }
         taken.push((kind, span.clone()));
-        found.extend(read(inventory, path, &page, kind, span, is_promised).map(|index| Index {
-            missing: if lead || is_cut_short { Vec::new() } else { index.missing.clone() },
-            ..index
-        }));
+        found.extend(
+            read(inventory, path, &page, kind, span, is_promised).map(|index| Index {
+                missing: if lead || is_cut_short {
+                    Vec::new()
+                } else {
+                    index.missing.clone()
+                },
+                ..index
+            }),
+        );
     }
     Ok(Some(found))
 }
 
-pub fn judge(
+pub fn check(
     context: &Context<'_, '_>,
     tip: &Tip<'_>,
     paths: &[RepoPath],
     has_paid_tier: &dyn Fn() -> Result<bool>,
     outcome: &mut Outcome,
 ) -> Result<()> {
-    let inventory = context.knowledge.inventory(tip.tree.id)?;
-    for (path, found) in paths.iter().zip(parallel::try_map(paths, |path| indexes(&tip.tree, &inventory, path))?) {
+    let inventory = context.analysis.inventory(tip.tree.id)?;
+    for (path, found) in paths.iter().zip(parallel::try_map(paths, |path| {
+        indexes(&tip.tree, &inventory, path)
+    })?) {
         let Some(found) = found else {
             super::note_unread(outcome, &[path]);
             continue;
         };
-        let faulty: Vec<_> =
-            found.iter().filter(|index| !index.missing.is_empty() || !index.unknown.is_empty()).collect();
-        let bases = tip.bases.iter().filter(|_| !faulty.is_empty() && !tip.is_unchanged());
-        let before = bases
-            .map(|base| Ok(indexes(base, &*context.knowledge.inventory(base.id)?, path)?.unwrap_or_default()))
-            .collect::<Result<Vec<_>>>()?;
+        let faulty: Vec<_> = found
+            .iter()
+            .filter(|index| !index.missing.is_empty() || !index.unknown.is_empty())
+            .collect();
+        let bases = tip
+            .bases
+            .iter()
+            .filter(|_| !faulty.is_empty() && !tip.is_unchanged());
+        let before =
+            bases
+                .map(|base| {
+                    Ok(indexes(base, &*context.analysis.inventory(base.id)?, path)?
+                        .unwrap_or_default())
+                })
+                .collect::<Result<Vec<_>>>()?;
         for index in faulty {
             let likest = |olds: &&'_ Vec<Index>| -> Option<usize> {
                 (0..olds.len())
@@ -273,7 +384,10 @@ pub fn judge(
             let earlier: Vec<&Index> = if tip.is_unchanged() {
                 vec![index]
             } else {
-                before.iter().filter_map(|olds| Some(&olds[likest(&olds)?])).collect()
+                before
+                    .iter()
+                    .filter_map(|olds| Some(&olds[likest(&olds)?]))
+                    .collect()
             };
             let (noun, named) = (index.kind.singular(), index.total - index.missing.len());
             let was_whole = earlier.iter().any(|old| {
@@ -290,7 +404,10 @@ pub fn judge(
             let missing = index.missing.iter().filter(|_| is_meant_whole || was_whole);
             let (old, new): (Vec<_>, Vec<_>) =
                 missing.partition(|name| earlier.iter().any(|old| old.missing.contains(name)));
-            for (names, is_old) in [(new, false), (old, true)].into_iter().filter(|(names, _)| !names.is_empty()) {
+            for (names, is_pre_existing) in [(new, false), (old, true)]
+                .into_iter()
+                .filter(|(names, _)| !names.is_empty())
+            {
                 let shown: Vec<_> = names.iter().map(|name| format!("`{name}`")).collect();
                 let message = format!("this index of {noun}s lacks {}", listed(&shown));
                 let help = format!(
@@ -305,18 +422,37 @@ pub fn judge(
                     message,
                     help,
                 );
-                tip.raise_one(outcome, finding.at(path, Some(index.first_line)), is_old)?;
+                tip.emit_one(
+                    outcome,
+                    finding.at(path, Some(index.first_line)),
+                    is_pre_existing,
+                )?;
             }
             // With a paid tier, an index rightly names skills that are not here.
-            let is_checked = (is_meant_whole || was_whole) && !index.unknown.is_empty() && !has_paid_tier()?;
-            let unknown_before: HashSet<_> =
-                earlier.iter().flat_map(|old| &old.unknown).map(|(name, _)| name).collect();
-            let (old, new): (Vec<_>, Vec<_>) =
-                index.unknown.iter().filter(|_| is_checked).partition(|(name, _)| unknown_before.contains(name));
-            for (entries, is_old) in [(new, false), (old, true)].into_iter().filter(|(entries, _)| !entries.is_empty())
+            let is_checked =
+                (is_meant_whole || was_whole) && !index.unknown.is_empty() && !has_paid_tier()?;
+            let unknown_before: HashSet<_> = earlier
+                .iter()
+                .flat_map(|old| &old.unknown)
+                .map(|(name, _)| name)
+                .collect();
+            let (old, new): (Vec<_>, Vec<_>) = index
+                .unknown
+                .iter()
+                .filter(|_| is_checked)
+                .partition(|(name, _)| unknown_before.contains(name));
+            for (entries, is_pre_existing) in [(new, false), (old, true)]
+                .into_iter()
+                .filter(|(entries, _)| !entries.is_empty())
             {
-                let shown: Vec<_> = entries.iter().map(|(name, _)| format!("`{name}`")).collect();
-                let message = format!("this index names {}, and there is no such {noun}", listed(&shown));
+                let shown: Vec<_> = entries
+                    .iter()
+                    .map(|(name, _)| format!("`{name}`"))
+                    .collect();
+                let message = format!(
+                    "this index names {}, and there is no such {noun}",
+                    listed(&shown)
+                );
                 let identity = format!("{path}\0gone\0{}", shown.join("\0"));
                 let finding = Finding::new(
                     "drift/index",
@@ -325,7 +461,11 @@ pub fn judge(
                     message,
                     "remove the entry, or correct its name".into(),
                 );
-                tip.raise_one(outcome, finding.at(path, Some(entries[0].1)), is_old)?;
+                tip.emit_one(
+                    outcome,
+                    finding.at(path, Some(entries[0].1)),
+                    is_pre_existing,
+                )?;
             }
         }
     }

@@ -15,11 +15,11 @@ use anyhow::Result;
 pub use counts::sure_counts;
 
 use super::reading::note_limit;
-use super::tip::Tip;
 use super::{Check, Context, Outcome};
-use crate::knowledge::tree::Tree;
-use crate::knowledge::{Memo, conventions};
-use crate::path::RepoPath;
+use crate::analysis::tip::Tip;
+use crate::analysis::tree::Tree;
+use crate::analysis::{Memo, conventions};
+use crate::fs::path::RepoPath;
 
 /// For one file: its counts, and its indexes. Judging each reads much of the file again.
 const MOST: usize = 2000;
@@ -40,14 +40,22 @@ impl Check for DriftCheck {
         "drift"
     }
 
-    fn judge(&self, context: &Context<'_, '_>, outcome: &mut Outcome) -> Result<()> {
+    fn check(&self, context: &Context<'_, '_>, outcome: &mut Outcome) -> Result<()> {
         for tip in context.tips() {
             let declared = &tip.update.config().count;
             let is_counted = |path: &RepoPath| declared.iter().any(|count| count.depends_on(path));
-            let is_everywhere = tip.is_survey || tip.changes_inventory()? || tip.touched()?.iter().any(is_counted);
+            let is_everywhere = tip.is_full_scan
+                || tip.changes_inventory()?
+                || tip.touched()?.iter().any(is_counted);
             // A repository with nothing to count has no account of itself to get wrong.
-            let has_any = |tree: &Tree<'_>| -> Result<bool> { Ok(!context.knowledge.inventory(tree.id)?.is_empty()) };
-            let mut paths = if is_everywhere { tip.tree.paths()? } else { edited(tip)? };
+            let has_any = |tree: &Tree<'_>| -> Result<bool> {
+                Ok(!context.analysis.inventory(tree.id)?.is_empty())
+            };
+            let mut paths = if is_everywhere {
+                tip.tree.paths()?
+            } else {
+                edited(tip)?
+            };
             paths.retain(claims::may_hold_claims);
             if paths.is_empty()
                 || (declared.is_empty()
@@ -56,15 +64,19 @@ impl Check for DriftCheck {
             {
                 continue;
             }
-            let inventory = context.knowledge.inventory(tip.tree.id)?;
-            let marked = paths.iter().filter(|path| conventions::is_markdown(path)).cloned().collect::<Vec<_>>();
+            let inventory = context.analysis.inventory(tip.tree.id)?;
+            let marked = paths
+                .iter()
+                .filter(|path| conventions::is_markdown(path))
+                .cloned()
+                .collect::<Vec<_>>();
             paths.retain(|path| claims::is_an_account(&inventory, path));
             let tier = Memo::default();
             let has_paid_tier = || tier.get(&(), || counts::has_paid_tier(&tip.tree));
-            counts::judge(context, tip, &paths, &has_paid_tier, outcome)?;
+            counts::check(context, tip, &paths, &has_paid_tier, outcome)?;
             paths.retain(conventions::is_markdown);
-            index::judge(context, tip, &paths, &has_paid_tier, outcome)?;
-            marked_index::judge(context, tip, &marked, outcome)?;
+            index::check(context, tip, &paths, &has_paid_tier, outcome)?;
+            marked_index::check(context, tip, &marked, outcome)?;
         }
         Ok(())
     }
@@ -73,19 +85,37 @@ impl Check for DriftCheck {
 /// The touched files whose edit could state a count or change an index.
 fn edited(tip: &Tip<'_>) -> Result<Vec<RepoPath>> {
     let mut edited = Vec::new();
-    for path in tip.touched()?.iter().filter(|path| claims::may_hold_claims(path)) {
+    for path in tip
+        .touched()?
+        .iter()
+        .filter(|path| claims::may_hold_claims(path))
+    {
         let edit = tip.edit(path)?;
-        let is_entry = |line: &String| line.trim_start().starts_with(['|', '-', '*', '+', '#', '<', '1']);
+        let is_entry = |line: &String| {
+            line.trim_start()
+                .starts_with(['|', '-', '*', '+', '#', '<', '1'])
+        };
         let may_be_index = edit.added.iter().chain(&edit.removed).any(is_entry)
-            && tip.tree.text_at(path)?.is_some_and(|text| index::may_have_index(&text));
+            && tip
+                .tree
+                .text_at(path)?
+                .is_some_and(|text| index::may_have_index(&text));
         let added = edit.added.join("\n");
         // The search for nouns takes some building, which a line with no number is spared.
         let has_number = added.contains(|c: char| c.is_ascii_digit());
         let may_count = |nouns: nouns::Nouns| -> Result<bool> {
-            let has_column =
-                || anyhow::Ok(tip.tree.text_at(path)?.is_some_and(|text| tables::has_column(&text, &nouns)));
+            let has_column = || {
+                anyhow::Ok(
+                    tip.tree
+                        .text_at(path)?
+                        .is_some_and(|text| tables::has_column(&text, &nouns)),
+                )
+            };
             Ok(!nouns.lines_that_may_count(&added).is_empty()
-                || edit.added.iter().any(|line| line.len() > nouns::LONGEST_LINE && nouns.is_in(line))
+                || edit
+                    .added
+                    .iter()
+                    .any(|line| line.len() > nouns::LONGEST_LINE && nouns.is_in(line))
                 || edit.added.iter().any(|line| nouns.is_left_open(line))
                 || (added.contains('|') && has_column()?))
         };

@@ -2,23 +2,27 @@
 
 use anyhow::Result;
 
-use super::Fate;
+use super::PathHistory;
+use crate::analysis::conventions;
+use crate::analysis::tip::{Instance, Tip};
+use crate::analysis::tree::{File, Place, Tree};
 use crate::checks::Outcome;
-use crate::checks::tip::{Instance, Tip};
-use crate::finding::{Finding, Mend, Severity};
-use crate::knowledge::conventions;
-use crate::knowledge::tree::{File, Place, Tree};
-use crate::path::RepoPath;
+use crate::finding::{Finding, Fix, Severity};
+use crate::fs::path::RepoPath;
 
-pub(super) fn judge(tip: &Tip<'_>, lost: &[RepoPath], outcome: &mut Outcome) -> Result<()> {
+pub(super) fn check(tip: &Tip<'_>, lost: &[RepoPath], outcome: &mut Outcome) -> Result<()> {
     // A new link to nothing is itself among the lost paths.
-    if !tip.is_survey && lost.is_empty() {
+    if !tip.is_full_scan && lost.is_empty() {
         return Ok(());
     }
-    tip.raise_grouped(outcome, 3, |tree| {
+    tip.emit_grouped(outcome, 3, |tree| {
         let files = tree.files()?;
-        let links = files.iter().filter(|file| file.is_link && !conventions::holds_samples(&file.path.parent()));
-        links.filter_map(|link| dangling(tip, tree, link).transpose()).collect()
+        let links = files
+            .iter()
+            .filter(|file| file.is_link && !conventions::holds_samples(&file.path.parent()));
+        links
+            .filter_map(|link| dangling(tip, tree, link).transpose())
+            .collect()
     })
 }
 
@@ -27,21 +31,53 @@ fn dangling(tip: &Tip<'_>, tree: &Tree<'_>, link: &File) -> Result<Option<Instan
         return Ok(None);
     }
     let written = tree.text(link.blob)?.unwrap_or_default();
-    let Some(target) = link.path.parent().join(written.as_bytes()).normalised() else { return Ok(None) };
+    let Some(target) = link.path.parent().join(written.as_bytes()).normalised() else {
+        return Ok(None);
+    };
     if tree.is_ignored(&target)? {
         return Ok(None);
     }
     // A base's findings are only compared.
-    let fate = if tree.id == tip.tree.id { Fate::of(tip, &target)? } else { Fate::default() };
-    let after = fate.now.as_ref().map(|now| now.relative_to(&link.path.parent()));
-    let help = after.as_ref().map_or("point it at what is meant, or remove it".into(), |after| {
-        format!("point it at `{after}`; `steward check --fix` does that")
-    });
+    let fate = if tree.id == tip.tree.id {
+        PathHistory::of(tip, &target)?
+    } else {
+        PathHistory::default()
+    };
+    let after = fate
+        .now
+        .as_ref()
+        .map(|now| now.relative_to(&link.path.parent()));
+    let help = after
+        .as_ref()
+        .map_or("point it at what is meant, or remove it".into(), |after| {
+            format!("point it at `{after}`; `steward check --fix` does that")
+        });
     let message = format!("a symbolic link to `{written}`, which {fate}");
-    let mut finding =
-        Finding::new("links/broken", Severity::Warning, link.path.bytes(), message, help).at(&link.path, None);
-    finding.mends.extend(after.map(|after| Mend::Link { path: link.path.clone(), before: written.to_string(), after }));
+    let mut finding = Finding::new(
+        "links/broken",
+        Severity::Warning,
+        link.path.bytes(),
+        message,
+        help,
+    )
+    .at(&link.path, None);
+    finding.fixes.extend(after.map(|after| Fix::Link {
+        path: link.path.clone(),
+        before: written.to_string(),
+        after,
+    }));
     // One script usually made all the links of a collection.
-    let group = link.path.folders().take(2).last().map(RepoPath::new).unwrap_or_default().to_string();
-    Ok(Some(Instance { finding, group, cause: None }))
+    let group = link
+        .path
+        .folders()
+        .take(2)
+        .last()
+        .map(RepoPath::new)
+        .unwrap_or_default()
+        .to_string();
+    Ok(Some(Instance {
+        finding,
+        group,
+        cause: None,
+    }))
 }

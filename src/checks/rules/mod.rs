@@ -25,10 +25,10 @@ impl Check for RulesCheck {
         Some(self)
     }
 
-    fn judge(&self, context: &Context<'_, '_>, outcome: &mut Outcome) -> Result<()> {
+    fn check(&self, context: &Context<'_, '_>, outcome: &mut Outcome) -> Result<()> {
         for tip in context.tips() {
-            coupling::judge(context, tip, outcome)?;
-            health::judge(context, tip, outcome)?;
+            coupling::check(context, tip, outcome)?;
+            health::check(context, tip, outcome)?;
         }
         Ok(())
     }
@@ -46,19 +46,32 @@ impl Reader for RulesCheck {
     fn read(&self, file: &File<'_>, _: &Config) -> Vec<Hit> {
         let mut hits = Vec::new();
         for rule in file.rules.iter().filter(|_| !file.is_binary()) {
-            let Some(enforcement) = &rule.enforcement else { continue };
-            for (ban, regex) in enforcement.forbid.iter().filter_map(|ban| Some((ban, ban.regex().ok()?))) {
-                let why = ban.message.clone().unwrap_or_else(|| format!("a line matches `{}`", ban.pattern));
+            let Some(enforcement) = &rule.enforcement else {
+                continue;
+            };
+            for (ban, regex) in enforcement
+                .forbid
+                .iter()
+                .filter_map(|ban| Some((ban, ban.regex().ok()?)))
+            {
+                let why = ban
+                    .message
+                    .clone()
+                    .unwrap_or_else(|| format!("a line matches `{}`", ban.pattern));
                 let mut start = 0;
                 for line in file.text.lines_with_terminator() {
-                    hits.extend(regex.find(line.trim_end_with(|c| c == '\n' || c == '\r')).map(|found| Hit {
-                        code: "rules/forbidden".into(),
-                        severity: enforcement.severity,
-                        message: format!("{} ({})", why.trim(), rule.path),
-                        span: start + found.start()..start + found.start(),
-                        secret: None,
-                        cause: Some(ban.pattern.clone()),
-                    }));
+                    hits.extend(
+                        regex
+                            .find(line.trim_end_with(|c| c == '\n' || c == '\r'))
+                            .map(|found| Hit {
+                                code: "rules/forbidden".into(),
+                                severity: enforcement.severity,
+                                message: format!("{} ({})", why.trim(), rule.path),
+                                span: start + found.start()..start + found.start(),
+                                secret: None,
+                                cause: Some(ban.pattern.clone()),
+                            }),
+                    );
                     start += line.len();
                 }
             }

@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 
-use crate::checks::tip::Instance;
+use crate::analysis::frontmatter::Flaw;
+use crate::analysis::inventory::{Component, Inventory, Kind};
+use crate::analysis::tip::Instance;
+use crate::analysis::tree::Tree;
 use crate::finding::{Finding, Severity};
 use crate::hosts::Host::{self, Claude, Codex, Copilot, Gemini};
-use crate::knowledge::frontmatter::Flaw;
-use crate::knowledge::inventory::{Component, Inventory, Kind};
-use crate::knowledge::tree::Tree;
 
 /// From this many, files with one kind of fault are one finding.
 pub const ALIKE: usize = 5;
@@ -29,7 +29,13 @@ fn fault(
     help: impl Into<String>,
     line: Option<usize>,
 ) -> Option<Fault> {
-    Some(Fault { kind, hosts: hosts.to_vec(), what: what.into(), help: help.into(), line })
+    Some(Fault {
+        kind,
+        hosts: hosts.to_vec(),
+        what: what.into(),
+        help: help.into(),
+        line,
+    })
 }
 
 /// `is_for_gemini` says whether Gemini CLI is meant to load it. The others' limits are those of the Agent Skills specification.
@@ -37,32 +43,72 @@ fn of_skill(skill: &Component, is_for_gemini: bool) -> Option<Fault> {
     let all = [Claude, Codex, Gemini, Copilot];
     let collection = skill.path.parent().parent();
     let is_grouped = |host: &str| {
-        skill.host_folder() == Some(host) && collection.name() != "skills" && collection.text().contains("skills/")
+        skill.host_folder() == Some(host)
+            && collection.name() != "skills"
+            && collection.text().contains("skills/")
     };
     let length = skill.description.chars().count();
     match &skill.flaw {
         _ if skill.path.name() != "SKILL.md" => {
-            let rename = format!("git mv {} {}", skill.path, skill.path.parent().join(b"SKILL.md"));
-            fault("file", &all, "its file is not named SKILL.md", format!("rename it: `{rename}`"), None)
+            let rename = format!(
+                "git mv {} {}",
+                skill.path,
+                skill.path.parent().join(b"SKILL.md")
+            );
+            fault(
+                "file",
+                &all,
+                "its file is not named SKILL.md",
+                format!("rename it: `{rename}`"),
+                None,
+            )
         }
         Some(Flaw::Broken { reason, line }) => {
             let what = format!("its frontmatter cannot be read ({reason})");
-            fault("broken", &[Codex, Gemini, Copilot], what, "mend the YAML between the `---` lines", Some(*line))
+            fault(
+                "broken",
+                &[Codex, Gemini, Copilot],
+                what,
+                "mend the YAML between the `---` lines",
+                Some(*line),
+            )
         }
         Some(Flaw::Unquoted { key, line }) => {
             let help = "put the value in double quotes, with a `\\` only before `\"` and `\\`";
-            fault("unquoted", &[Copilot], format!("its `{key}:` is not valid YAML"), help, Some(*line))
+            fault(
+                "unquoted",
+                &[Copilot],
+                format!("its `{key}:` is not valid YAML"),
+                help,
+                Some(*line),
+            )
         }
         None if length == 0 => {
             let help = "add a `description:` to its frontmatter, which says when to use it";
-            fault("description", &[Codex, Gemini], "it has no description", help, Some(1))
+            fault(
+                "description",
+                &[Codex, Gemini],
+                "it has no description",
+                help,
+                Some(1),
+            )
         }
-        None if !skill.has_name && is_for_gemini => {
-            fault("name", &[Gemini], "it has no name", "add a `name:`, the same as its folder's", Some(1))
-        }
+        None if !skill.has_name && is_for_gemini => fault(
+            "name",
+            &[Gemini],
+            "it has no name",
+            "add a `name:`, the same as its folder's",
+            Some(1),
+        ),
         None if skill.name.chars().count() > LONGEST_NAME => {
             let what = format!("its name is over {LONGEST_NAME} characters");
-            fault("long-name", &[Codex, Copilot], what, "shorten it", skill.line_of("name"))
+            fault(
+                "long-name",
+                &[Codex, Copilot],
+                what,
+                "shorten it",
+                skill.line_of("name"),
+            )
         }
         None if length > LONGEST_DESCRIPTION && skill.line_of("when_to_use").is_none() => {
             let what = format!("its description is over {LONGEST_DESCRIPTION} characters");
@@ -74,8 +120,14 @@ fn of_skill(skill: &Component, is_for_gemini: bool) -> Option<Fault> {
                 skill.line_of("description"),
             )
         }
-        None if is_grouped(".claude") || (is_for_gemini && (is_grouped(".gemini") || is_grouped(".agents"))) => {
-            let host = if is_grouped(".claude") { Claude } else { Gemini };
+        None if is_grouped(".claude")
+            || (is_for_gemini && (is_grouped(".gemini") || is_grouped(".agents"))) =>
+        {
+            let host = if is_grouped(".claude") {
+                Claude
+            } else {
+                Gemini
+            };
             fault(
                 "grouped",
                 &[host],
@@ -99,18 +151,31 @@ fn of_agent(agent: &Component) -> Option<Fault> {
     let is_misnamed = match host {
         Gemini => {
             !agent.has_name
-                || !agent.name.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || "_-".contains(c))
+                || !agent
+                    .name
+                    .chars()
+                    .all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || "_-".contains(c))
         }
         _ => agent.name.contains(':') || agent.name.starts_with('-'),
     };
     match &agent.flaw {
         Some(Flaw::Broken { reason, line }) => {
             let what = format!("its frontmatter cannot be read ({reason})");
-            fault("broken", &[host], what, "mend the YAML between the `---` lines", Some(*line))
+            fault(
+                "broken",
+                &[host],
+                what,
+                "mend the YAML between the `---` lines",
+                Some(*line),
+            )
         }
-        _ if agent.description.is_empty() => {
-            fault("description", &[host], "it has no description", "add a `description:`", Some(1))
-        }
+        _ if agent.description.is_empty() => fault(
+            "description",
+            &[host],
+            "it has no description",
+            "add a `description:`",
+            Some(1),
+        ),
         _ if is_misnamed => fault(
             "name",
             &[host],
@@ -123,23 +188,55 @@ fn of_agent(agent: &Component) -> Option<Fault> {
 }
 
 pub fn faults(inventory: &Inventory, tree: &Tree<'_>) -> Result<Vec<Instance>> {
-    let uses_gemini = tree.has(b".gemini")? || tree.has(b"GEMINI.md")? || tree.has(b"gemini-extension.json")?;
+    let uses_gemini =
+        tree.has(b".gemini")? || tree.has(b"GEMINI.md")? || tree.has(b"gemini-extension.json")?;
     let mut found = Vec::new();
-    for one in inventory.of(Kind::Skill).iter().chain(inventory.of(Kind::Agent)) {
+    for one in inventory
+        .of(Kind::Skill)
+        .iter()
+        .chain(inventory.of(Kind::Agent))
+    {
         let is_for_gemini = match one.host_folder() {
             Some(host) => matches!(host, ".gemini" | ".agents"),
             None => uses_gemini || one.plugin.is_none(),
         };
-        let fault = if one.kind == Kind::Skill { of_skill(one, is_for_gemini) } else { of_agent(one) };
-        let Some(Fault { kind, hosts, what, help, line }) = fault else { continue };
+        let fault = if one.kind == Kind::Skill {
+            of_skill(one, is_for_gemini)
+        } else {
+            of_agent(one)
+        };
+        let Some(Fault {
+            kind,
+            hosts,
+            what,
+            help,
+            line,
+        }) = fault
+        else {
+            continue;
+        };
         let titles: Vec<_> = hosts.iter().map(|host| host.title()).collect();
         let verb = if titles.len() == 1 { "drops" } else { "drop" };
-        let message =
-            format!("{} {verb} the {} `{}`: {what}", crate::text::listed(&titles), one.kind.singular(), one.stem());
+        let message = format!(
+            "{} {verb} the {} `{}`: {what}",
+            crate::text::listed(&titles),
+            one.kind.singular(),
+            one.stem()
+        );
         let group = format!("{}\0{kind}", one.kind.singular());
         let identity = format!("{group}\0{}", one.stem());
-        let finding = Finding::new("skills/frontmatter", Severity::Warning, identity.as_bytes(), message, help);
-        found.push(Instance { finding: finding.at(&one.path, line), group, cause: None });
+        let finding = Finding::new(
+            "skills/frontmatter",
+            Severity::Warning,
+            identity.as_bytes(),
+            message,
+            help,
+        );
+        found.push(Instance {
+            finding: finding.at(&one.path, line),
+            group,
+            cause: None,
+        });
     }
     Ok(found)
 }

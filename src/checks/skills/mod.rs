@@ -6,12 +6,12 @@ mod loading;
 
 use anyhow::Result;
 
-use super::tip::Tip;
 use super::{Check, Context, Outcome};
-use crate::knowledge::inventory::plugins;
-use crate::knowledge::rules::Format;
-use crate::knowledge::{Knowledge, conventions, hooks};
-use crate::path::RepoPath;
+use crate::analysis::inventory::plugins;
+use crate::analysis::rules::Format;
+use crate::analysis::tip::Tip;
+use crate::analysis::{Analysis, conventions, hooks};
+use crate::fs::path::RepoPath;
 use crate::text;
 
 /// Manifests and settings that are no JSON add nothing to the inventory, and their hooks are not checked.
@@ -41,17 +41,29 @@ fn note_unreadable(tip: &Tip<'_>, outcome: &mut Outcome) -> Result<()> {
 /// Such a file works for its author on macOS or Windows, and is nothing to steward or to a host on Linux.
 fn note_miscased(tip: &Tip<'_>, outcome: &mut Outcome) -> Result<()> {
     let is_read = |path: &RepoPath| {
-        Format::locate(path).is_some() || plugins::root_of(path).or_else(|| hooks::home_of(path)).is_some()
+        Format::locate(path).is_some()
+            || plugins::root_of(path)
+                .or_else(|| hooks::home_of(path))
+                .is_some()
     };
     let mut miscased = Vec::new();
-    for path in tip.paths_in_view()?.iter().filter(|path| path.bytes().starts_with(b".")) {
-        if !is_read(path) && is_read(&RepoPath::new(&*path.lower())) && tip.tree.has(path.bytes())? {
+    for path in tip
+        .paths_in_view()?
+        .iter()
+        .filter(|path| path.bytes().starts_with(b"."))
+    {
+        if !is_read(path)
+            && is_read(&RepoPath::new(&*path.lower()))
+            && tip.tree.has(path.bytes())?
+        {
             miscased.push(path.to_string());
         }
     }
     if !miscased.is_empty() {
-        outcome
-            .note(format!("not read, because of the letter case: {}. Rename to lower case", text::listed(&miscased)));
+        outcome.note(format!(
+            "not read, because of the letter case: {}. Rename to lower case",
+            text::listed(&miscased)
+        ));
     }
     Ok(())
 }
@@ -63,25 +75,32 @@ impl Check for SkillsCheck {
         "skills"
     }
 
-    fn prepare(&self, knowledge: &Knowledge<'_>, tip: &Tip<'_>) {
+    fn prepare(&self, analysis: &Analysis<'_>, tip: &Tip<'_>) {
         // A failure shows when it is needed.
-        let _ = knowledge.inventory(tip.tree.id);
+        let _ = analysis.inventory(tip.tree.id);
     }
 
-    fn judge(&self, context: &Context<'_, '_>, outcome: &mut Outcome) -> Result<()> {
+    fn check(&self, context: &Context<'_, '_>, outcome: &mut Outcome) -> Result<()> {
         for tip in context.tips() {
             note_miscased(tip, outcome)?;
-            let is_everywhere = tip.is_survey || tip.changes_inventory()?;
-            let inventory = |tree| context.knowledge.inventory(tree);
+            let is_everywhere = tip.is_full_scan || tip.changes_inventory()?;
+            let inventory = |tree| context.analysis.inventory(tree);
             if is_everywhere {
                 note_unreadable(tip, outcome)?;
-                tip.raise_grouped(outcome, loading::ALIKE, |tree| loading::faults(&*inventory(tree.id)?, tree))?;
-                tip.raise(outcome, |tree| {
-                    let (inventory, owners) = (inventory(tree.id)?, &tip.update.config().skills.owners);
-                    Ok([clashes::duplicates(&inventory), clashes::overlaps(&inventory, owners)].concat())
+                tip.emit_grouped(outcome, loading::ALIKE, |tree| {
+                    loading::faults(&*inventory(tree.id)?, tree)
+                })?;
+                tip.emit(outcome, |tree| {
+                    let (inventory, owners) =
+                        (inventory(tree.id)?, &tip.update.config().skills.owners);
+                    Ok([
+                        clashes::duplicates(&inventory),
+                        clashes::overlaps(&inventory, owners),
+                    ]
+                    .concat())
                 })?;
             }
-            deprecated::judge(context, tip, is_everywhere, outcome)?;
+            deprecated::check(context, tip, is_everywhere, outcome)?;
         }
         Ok(())
     }

@@ -3,17 +3,17 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{Telling, prescribe, scope_of, tip_of};
+use super::{OutputArgs, prescribe, scope_of, tip_of};
+use crate::analysis::Analysis;
+use crate::analysis::history::History;
+use crate::analysis::usage::{self, UsageGraph};
 use crate::config::Class;
 use crate::engine::Verdict;
-use crate::forestry::canopy::{self, RECENT_COMMITS, TOP};
-use crate::forestry::deadwood::{self, Stand};
-use crate::forestry::history::History;
+use crate::forest::canopy::{self, RECENT_COMMITS, TOP};
+use crate::git::Repo;
 use crate::hosts::Host;
-use crate::install::{self, Hook};
-use crate::knowledge::Knowledge;
-use crate::repo::Repo;
-use crate::report::sheet::Sheet;
+use crate::output::sheet::Sheet;
+use crate::setup::{self, Hook};
 use crate::text::count;
 
 #[derive(clap::Args)]
@@ -23,43 +23,87 @@ pub struct Args {
     record: bool,
 }
 
-pub fn run(repo: &mut Repo, args: &Args, telling: &Telling) -> Result<Verdict> {
+pub fn run(repo: &mut Repo, args: &Args, output: &OutputArgs) -> Result<Verdict> {
     let scope = scope_of(repo, None)?;
     let (repo, root) = (&*repo, repo.require_root()?);
-    let knowledge = Knowledge::new(repo);
-    let tip = tip_of(&knowledge, &scope)?;
+    let analysis = Analysis::new(repo);
+    let tip = tip_of(&analysis, &scope)?;
     let config = tip.update.config();
-    let (stand, history) =
-        (Stand::read(&knowledge, &tip.tree, &config.forest)?, History::read(&tip.tree, &tip.heads())?);
-    let mut suspects = deadwood::survey(&knowledge, &tip, &stand, &history)?;
+    let (stand, history) = (
+        UsageGraph::read(&analysis, &tip.tree, &config.forest)?,
+        History::read(&tip.tree, &tip.heads())?,
+    );
+    let mut suspects = usage::full_scan(&analysis, &tip, &stand, &history)?;
     suspects.retain(|one| one.class >= Class::Suspect && one.kind != "folder");
-    let (churn, load_bearing) = (canopy::churn(&stand, &history), canopy::load_bearing(&stand));
+    let (churn, load_bearing) = (
+        canopy::churn(&stand, &history),
+        canopy::load_bearing(&stand),
+    );
     let (branches, release) = canopy::branches(repo, config)?;
-    let hosts = Host::ALL.into_iter().filter(|host| !host.gates(root).is_empty()).map(Host::name);
-    let gates: Vec<_> = install::is_live(repo, Hook::PrePush).then_some("pre-push").into_iter().chain(hosts).collect();
+    let hosts = Host::ALL
+        .into_iter()
+        .filter(|host| !host.gates(root).is_empty())
+        .map(Host::name);
+    let gates: Vec<_> = setup::is_live(repo, Hook::PrePush)
+        .then_some("pre-push")
+        .into_iter()
+        .chain(hosts)
+        .collect();
     let examine = |one| {
-        let untrusted = || Ok(("skipped", "this clone is not trusted to run commands; run `steward install`".into()));
-        if install::is_installed(repo) { canopy::examine(repo, config, one) } else { untrusted() }
+        let untrusted = || {
+            Ok((
+                "skipped",
+                "this clone is not trusted to run commands; run `steward install`".into(),
+            ))
+        };
+        if setup::is_installed(repo) {
+            canopy::examine(repo, config, one)
+        } else {
+            untrusted()
+        }
     };
-    let health = config.forest.health.iter().map(|one| Ok((&one.name, examine(one)?))).collect::<Result<Vec<_>>>()?;
+    let health = config
+        .forest
+        .health
+        .iter()
+        .map(|one| Ok((&one.name, examine(one)?)))
+        .collect::<Result<Vec<_>>>()?;
 
-    let mut records = telling.open(repo, args.record)?;
+    let mut records = output.open(repo, args.record)?;
     if args.record {
         records.state.stamp("last_canopy_run");
     }
-    let ((season, why), prescription, archived) =
-        (records.state.season(), records.state.prescription(), records.state.suspects());
+    let ((season, why), prescription, archived) = (
+        records.state.season(),
+        records.state.prescription(),
+        records.state.suspects(),
+    );
     let mut sheet = Sheet::new(format!("Canopy: {} season, as {why}", season.name()));
-    sheet.section("Prescription", prescription.iter().flat_map(prescribe::lines));
+    sheet.section(
+        "Prescription",
+        prescription.iter().flat_map(prescribe::lines),
+    );
     let here = format!(
         "on {}, with {}",
         tip.update.branch().unwrap_or("no branch"),
         count(scope.commit_count(), "unpushed commit")
     );
     let ahead = |(name, commits): &(String, usize)| {
-        format!("{name}: {} not on {}", count(*commits, "commit"), release.as_deref().unwrap_or_default())
+        format!(
+            "{name}: {} not on {}",
+            count(*commits, "commit"),
+            release.as_deref().unwrap_or_default()
+        )
     };
-    sheet.section("Branches", [here].into_iter().chain(branches.iter().filter(|(_, commits)| *commits > 0).map(ahead)));
+    sheet.section(
+        "Branches",
+        [here].into_iter().chain(
+            branches
+                .iter()
+                .filter(|(_, commits)| *commits > 0)
+                .map(ahead),
+        ),
+    );
     sheet.section(
         "Gates",
         [if gates.is_empty() {
@@ -70,22 +114,40 @@ pub fn run(repo: &mut Repo, args: &Args, telling: &Telling) -> Result<Verdict> {
     );
     sheet.section(
         "Health",
-        health
-            .iter()
-            .map(|(name, (status, said))| format!("{name}: {status}{}{said}", if said.is_empty() { "" } else { "; " })),
+        health.iter().map(|(name, (status, said))| {
+            format!(
+                "{name}: {status}{}{said}",
+                if said.is_empty() { "" } else { "; " }
+            )
+        }),
     );
     sheet.section(
         format!("Most changed in the last {RECENT_COMMITS} commits"),
-        churn.iter().map(|(path, commits)| format!("{path}: {commits}")),
+        churn
+            .iter()
+            .map(|(path, commits)| format!("{path}: {commits}")),
     );
     sheet.section(
         "Load-bearing",
-        load_bearing.iter().map(|(path, files)| format!("{path}: {files} source files refer to it")),
+        load_bearing
+            .iter()
+            .map(|(path, files)| format!("{path}: {files} source files refer to it")),
     );
-    let totals = format!("{} flagged by `steward deadwood`; {} archived", suspects.len(), archived.len());
-    sheet.section("Suspects", [totals].into_iter().chain(suspects.iter().take(TOP).map(|one| one.path.to_string())));
+    let totals = format!(
+        "{} flagged by `steward deadwood`; {} archived",
+        suspects.len(),
+        archived.len()
+    );
+    sheet.section(
+        "Suspects",
+        [totals]
+            .into_iter()
+            .chain(suspects.iter().take(TOP).map(|one| one.path.to_string())),
+    );
     let counted = |list: &[(String, usize)], [name, number]: [&str; 2]| {
-        list.iter().map(|(one, many)| json!({ name: one, number: many })).collect::<Value>()
+        list.iter()
+            .map(|(one, many)| json!({ name: one, number: many }))
+            .collect::<Value>()
     };
     let fields = json!({
         "season": season.name(), "prescription": prescription, "branch": tip.update.branch(), "unpushed": scope.commit_count(),
@@ -94,5 +156,5 @@ pub fn run(repo: &mut Repo, args: &Args, telling: &Telling) -> Result<Verdict> {
         "churn": counted(&churn, ["path", "commits"]), "load_bearing": counted(&load_bearing, ["path", "referrers"]),
         "suspects": suspects.iter().map(|one| one.path.to_string()).collect::<Value>(), "archived": archived,
     });
-    telling.finish(repo, Some(records), sheet, fields)
+    output.finish(repo, Some(records), sheet, fields)
 }

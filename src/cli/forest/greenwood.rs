@@ -5,14 +5,14 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use serde_json::json;
 
-use super::{Telling, storable};
+use super::{OutputArgs, storable};
+use crate::analysis::Analysis;
 use crate::config::{Policy, Reading};
 use crate::engine::Verdict;
-use crate::forestry::planting;
-use crate::knowledge::Knowledge;
-use crate::path::{self, RepoPath};
-use crate::repo::Repo;
-use crate::report::sheet::Sheet;
+use crate::forest::planting;
+use crate::fs::path::{self, RepoPath};
+use crate::git::Repo;
+use crate::output::sheet::Sheet;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -24,16 +24,30 @@ pub struct Args {
     record: bool,
 }
 
-pub fn run(repo: &mut Repo, args: &Args, telling: &Telling) -> Result<Verdict> {
+pub fn run(repo: &mut Repo, args: &Args, output: &OutputArgs) -> Result<Verdict> {
     let tree = repo.working_tree()?;
-    let path = RepoPath::within(repo.require_root()?, &path::resolved(&std::env::current_dir()?.join(&args.path)));
-    let path = path
-        .filter(|path| !path.is_root())
-        .with_context(|| format!("{} is not inside the working tree; name a path in it", args.path.display()))?;
-    let mut records = telling.open(repo, args.record)?;
+    let path = RepoPath::within(
+        repo.require_root()?,
+        &path::resolved(&std::env::current_dir()?.join(&args.path)),
+    );
+    let path = path.filter(|path| !path.is_root()).with_context(|| {
+        format!(
+            "{} is not inside the working tree; name a path in it",
+            args.path.display()
+        )
+    })?;
+    let mut records = output.open(repo, args.record)?;
     let settings = Policy::on_disk(repo, Reading::Strict)?.config.forest;
-    let advice = planting::advise(&Knowledge::new(repo).tree(tree), &settings, &records.state, &path)?;
-    let (may_plant, season) = (advice.objections.is_empty(), records.state.season().0.name());
+    let advice = planting::advise(
+        &Analysis::new(repo).tree(tree),
+        &settings,
+        &records.state,
+        &path,
+    )?;
+    let (may_plant, season) = (
+        advice.objections.is_empty(),
+        records.state.season().0.name(),
+    );
     if may_plant && args.record {
         records.state.note(&storable(&format!("greenwood: {path}")));
     }
@@ -44,6 +58,10 @@ pub fn run(repo: &mut Repo, args: &Args, telling: &Telling) -> Result<Verdict> {
     sheet.section("Against it", advice.objections.clone());
     sheet.section("To weigh", advice.cautions.clone());
     let fields = json!({ "path": path.to_string(), "season": season, "allowed": may_plant, "objections": advice.objections, "cautions": advice.cautions });
-    telling.finish(repo, Some(records), sheet, fields)?;
-    Ok(if may_plant { Verdict::Pass } else { Verdict::Fail })
+    output.finish(repo, Some(records), sheet, fields)?;
+    Ok(if may_plant {
+        Verdict::Pass
+    } else {
+        Verdict::Fail
+    })
 }

@@ -3,12 +3,12 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::{Telling, scope_of};
+use super::{OutputArgs, scope_of};
 use crate::engine::Verdict;
-use crate::forestry::records::Records;
-use crate::repo::Repo;
-use crate::report::grove::Grove;
-use crate::report::json;
+use crate::forest::records::Records;
+use crate::git::Repo;
+use crate::output::grove::Grove;
+use crate::output::json;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,23 +21,36 @@ pub struct Args {
     record: bool,
 
     #[command(flatten)]
-    pub telling: Telling,
+    pub output: OutputArgs,
 }
 
 pub fn run(args: &Args) -> Result<Verdict> {
     let mut repo = Repo::discover()?;
     let scope = scope_of(&mut repo, args.range.as_deref())?;
-    let grove = Grove::judge(&repo, &scope)?;
-    let mut records = args.record.then(|| args.telling.open(&repo, true)).transpose()?;
+    let grove = Grove::check(&repo, &scope)?;
+    let mut records = args
+        .record
+        .then(|| args.output.open(&repo, true))
+        .transpose()?;
     let mut sheet = grove.sheet();
-    let recorded = Records::open(&repo, false).ok().and_then(|records| records.state.prescription());
+    let recorded = Records::open(&repo, false)
+        .ok()
+        .and_then(|records| records.state.prescription());
     let unheld = "the prescription in the working tree, which the judged revision does not have";
-    sheet.section("Not read", (recorded.is_some() && grove.prescription.is_none()).then(|| unheld.to_owned()));
-    let Grove { coherence, report, prescription, next_steps } = grove;
+    sheet.section(
+        "Not read",
+        (recorded.is_some() && grove.prescription.is_none()).then(|| unheld.to_owned()),
+    );
+    let Grove {
+        coherence,
+        report,
+        prescription,
+        next_steps,
+    } = grove;
     if let Some(records) = &mut records {
         records.state.stamp("last_grove_run");
         records.state.note(&format!("grove: {coherence}"));
     }
     let fields = json!({ "coherence": coherence, "findings": json!(json::value(&report))["findings"], "notes": report.notes, "prescription": prescription, "next_steps": next_steps });
-    args.telling.finish(&repo, records, sheet, fields)
+    args.output.finish(&repo, records, sheet, fields)
 }

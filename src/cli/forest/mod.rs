@@ -12,15 +12,15 @@ mod undergrowth;
 use anyhow::{Result, bail};
 use serde_json::{Value, json};
 
-use super::output::{self, Format};
-use crate::checks::tip::Tip;
+use super::print::{self, Format};
+use crate::analysis::Analysis;
+use crate::analysis::tip::Tip;
 use crate::engine::Verdict;
-use crate::forestry::records::Records;
-use crate::knowledge::Knowledge;
-use crate::repo::Repo;
-use crate::report::sheet::Sheet;
-use crate::scanner::Redactor;
+use crate::forest::records::Records;
+use crate::git::Repo;
+use crate::output::sheet::Sheet;
 use crate::scope::{Scope, local};
+use crate::secrets::Redactor;
 use crate::text::printable;
 
 #[derive(clap::Args)]
@@ -29,7 +29,7 @@ pub struct Args {
     command: Command,
 
     #[command(flatten)]
-    pub telling: Telling,
+    pub output: OutputArgs,
 }
 
 #[derive(clap::Subcommand)]
@@ -58,7 +58,7 @@ enum Form {
 
 /// The flags of every forestry command.
 #[derive(clap::Args)]
-pub struct Telling {
+pub struct OutputArgs {
     /// How to print the result
     #[arg(long, value_enum, default_value_t, ignore_case = true, global = true)]
     format: Form,
@@ -68,21 +68,25 @@ pub struct Telling {
     dry_run: bool,
 }
 
-pub fn run(Args { command, telling }: &Args) -> Result<Verdict> {
+pub fn run(Args { command, output }: &Args) -> Result<Verdict> {
     let mut repo = Repo::discover()?;
     match command {
-        Command::Prescribe(args) => prescribe::run(&repo, args, telling),
-        Command::Canopy(args) => canopy::run(&mut repo, args, telling),
-        Command::Coppice(args) => coppice::run(&mut repo, args, telling),
-        Command::Undergrowth(args) => undergrowth::run(&mut repo, args, telling),
-        Command::Greenwood(args) => greenwood::run(&mut repo, args, telling),
-        Command::Mycelium(args) => mycelium::run(&repo, args, telling),
+        Command::Prescribe(args) => prescribe::run(&repo, args, output),
+        Command::Canopy(args) => canopy::run(&mut repo, args, output),
+        Command::Coppice(args) => coppice::run(&mut repo, args, output),
+        Command::Undergrowth(args) => undergrowth::run(&mut repo, args, output),
+        Command::Greenwood(args) => greenwood::run(&mut repo, args, output),
+        Command::Mycelium(args) => mycelium::run(&repo, args, output),
     }
 }
 
-impl Telling {
+impl OutputArgs {
     pub fn format(&self) -> Format {
-        if self.format == Form::Json { Format::Json } else { Format::Text }
+        if self.format == Form::Json {
+            Format::Json
+        } else {
+            Format::Text
+        }
     }
 
     fn open(&self, repo: &Repo, is_for_writing: bool) -> Result<Records> {
@@ -97,17 +101,33 @@ impl Telling {
         mut sheet: Sheet,
         mut fields: Value,
     ) -> Result<Verdict> {
-        let plan = records.as_mut().map(Records::plan).transpose()?.unwrap_or_default();
+        let plan = records
+            .as_mut()
+            .map(Records::plan)
+            .transpose()?
+            .unwrap_or_default();
         if !self.dry_run {
             plan.apply()?;
         }
         drop(records);
         let root = repo.root().unwrap_or(repo.common_dir());
-        let changed: Vec<_> = plan.paths().map(|path| output::shown(root, path)).collect();
-        let diff = self.dry_run.then(|| Redactor::default().redact(&plan.diff(root)));
-        sheet.section(if self.dry_run { "Would be recorded in" } else { "Recorded in" }, changed.clone());
+        let changed: Vec<_> = plan.paths().map(|path| print::shown(root, path)).collect();
+        let diff = self
+            .dry_run
+            .then(|| Redactor::default().redact(&plan.diff(root)));
+        sheet.section(
+            if self.dry_run {
+                "Would be recorded in"
+            } else {
+                "Recorded in"
+            },
+            changed.clone(),
+        );
         let shown = |indent: &str| -> String {
-            diff.iter().flat_map(|diff| diff.lines()).map(|line| format!("{indent}{}\n", printable(line))).collect()
+            diff.iter()
+                .flat_map(|diff| diff.lines())
+                .map(|line| format!("{indent}{}\n", printable(line)))
+                .collect()
         };
         let text = match self.format {
             Form::Text => shown("") + &sheet.text(),
@@ -116,8 +136,9 @@ impl Telling {
             Form::Json => String::new(),
         };
         redact_escaped(&mut fields);
-        (fields["dry_run"], fields["changed"], fields["diff"]) = (json!(self.dry_run), json!(changed), json!(diff));
-        output::report(self.format(), &text, fields)
+        (fields["dry_run"], fields["changed"], fields["diff"]) =
+            (json!(self.dry_run), json!(changed), json!(diff));
+        print::report(self.format(), &text, fields)
     }
 }
 
@@ -135,16 +156,18 @@ fn scope_of(repo: &mut Repo, typed: Option<&str>) -> Result<Scope> {
     Ok(scope)
 }
 
-fn tip_of<'a>(knowledge: &Knowledge<'a>, scope: &'a Scope) -> Result<Tip<'a>> {
-    Tip::all(knowledge, scope)?
-        .pop()
-        .ok_or_else(|| anyhow::anyhow!("there is no tree to look at; make a commit, or name a revision"))
+fn tip_of<'a>(analysis: &Analysis<'a>, scope: &'a Scope) -> Result<Tip<'a>> {
+    Tip::all(analysis, scope)?.pop().ok_or_else(|| {
+        anyhow::anyhow!("there is no tree to look at; make a commit, or name a revision")
+    })
 }
 
 /// Printing redacts too, but JSON's escapes would hide a secret from it.
 fn redact_escaped(value: &mut Value) {
     match value {
-        Value::String(text) if text.contains(|c: char| c.is_control() || matches!(c, '"' | '\\')) => {
+        Value::String(text)
+            if text.contains(|c: char| c.is_control() || matches!(c, '"' | '\\')) =>
+        {
             *text = Redactor::default().redact(text);
         }
         Value::Array(items) => items.iter_mut().for_each(redact_escaped),
@@ -156,5 +179,10 @@ fn redact_escaped(value: &mut Value) {
 /// Users' words, as they may be stored: on one line, and with no secret.
 fn storable(words: &str) -> String {
     let redacted = Redactor::default().redact(words);
-    redacted.lines().map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ")
+    redacted
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ")
 }

@@ -3,11 +3,11 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::{Telling, storable};
+use super::{OutputArgs, storable};
 use crate::engine::Verdict;
-use crate::forestry::records::{Season, Session};
-use crate::repo::Repo;
-use crate::report::sheet::Sheet;
+use crate::forest::records::{Season, Session};
+use crate::git::Repo;
+use crate::output::sheet::Sheet;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -29,8 +29,8 @@ enum Command {
     },
 }
 
-pub fn run(repo: &Repo, args: &Args, telling: &Telling) -> Result<Verdict> {
-    let mut records = telling.open(repo, args.command.is_some())?;
+pub fn run(repo: &Repo, args: &Args, output: &OutputArgs) -> Result<Verdict> {
+    let mut records = output.open(repo, args.command.is_some())?;
     if let Some(Command::Record { session, note }) = &args.command {
         records.state.record(*session);
         note.iter()
@@ -43,26 +43,46 @@ pub fn run(repo: &Repo, args: &Args, telling: &Telling) -> Result<Verdict> {
     let all = state.sessions();
     let [growth, maintenance, fire] =
         ["growth_sessions", "maintenance_sessions", "fire_sessions"].map(|key| state.number(key));
-    let runs = ["canopy", "deadwood", "coppice", "grove"]
-        .map(|step| (step.to_owned(), state.get(&format!("last_{step}_run")).clone()));
+    let runs = ["canopy", "deadwood", "coppice", "grove"].map(|step| {
+        (
+            step.to_owned(),
+            state.get(&format!("last_{step}_run")).clone(),
+        )
+    });
     let mut sheet = Sheet::new(format!("Mycelium: {} season, as {why}", season.name()));
     sheet.section(
         "Sessions",
         [
             format!("{all} in all: {growth} growth, {maintenance} maintenance, {fire} fire"),
-            format!("{} growth since the last deadwood pass", state.growth_since_deadwood()),
+            format!(
+                "{} growth since the last deadwood pass",
+                state.growth_since_deadwood()
+            ),
         ],
     );
-    sheet.section("Last runs", runs.iter().map(|(step, when)| format!("{step}: {}", when.as_str().unwrap_or("never"))));
+    sheet.section(
+        "Last runs",
+        runs.iter()
+            .map(|(step, when)| format!("{step}: {}", when.as_str().unwrap_or("never"))),
+    );
     sheet.section("Suspects", state.suspects());
-    sheet.section("Latest notes", state.notes().into_iter().rev().take(3).map(str::to_owned));
-    let fire = (season == Season::Fire).then(|| "make a deadwood pass: `steward deadwood --record`".to_owned());
-    let standing = state.prescription().filter(|_| args.command.is_some());
-    let standing = standing.map(|one| format!("if \"{}\" is done, run `steward forest prescribe --clear`", one.what));
-    sheet.section("Next", fire.into_iter().chain(standing));
+    sheet.section(
+        "Latest notes",
+        state.notes().into_iter().rev().take(3).map(str::to_owned),
+    );
+    let fire = (season == Season::Fire)
+        .then(|| "make a deadwood pass: `steward deadwood --record`".to_owned());
+    let approval = state.prescription().filter(|_| args.command.is_some());
+    let approval = approval.map(|one| {
+        format!(
+            "if \"{}\" is done, run `steward forest prescribe --clear`",
+            one.what
+        )
+    });
+    sheet.section("Next", fire.into_iter().chain(approval));
     let fields = json!({
         "season": season.name(), "why": why, "sessions": all, "growth_since_deadwood": state.growth_since_deadwood(),
         "last_runs": serde_json::Map::from_iter(runs), "suspects": state.suspects(), "notes": state.notes(),
     });
-    telling.finish(repo, Some(records), sheet, fields)
+    output.finish(repo, Some(records), sheet, fields)
 }

@@ -3,12 +3,12 @@
 use anyhow::{Result, anyhow, ensure};
 use serde_json::json;
 
-use super::{Telling, storable};
+use super::{OutputArgs, storable};
 use crate::config::Globs;
 use crate::engine::Verdict;
-use crate::forestry::records::{Prescription, today};
-use crate::repo::Repo;
-use crate::report::sheet::Sheet;
+use crate::forest::records::{Prescription, today};
+use crate::git::Repo;
+use crate::output::sheet::Sheet;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -34,7 +34,13 @@ pub struct Args {
 }
 
 pub(super) fn lines(prescription: &Prescription) -> Vec<String> {
-    let Prescription { what, done_when, not_today, files, date } = prescription;
+    let Prescription {
+        what,
+        done_when,
+        not_today,
+        files,
+        date,
+    } = prescription;
     let fields = [
         ("What", what.clone()),
         ("Done when", done_when.clone()),
@@ -49,16 +55,20 @@ pub(super) fn lines(prescription: &Prescription) -> Vec<String> {
         .collect()
 }
 
-pub fn run(repo: &Repo, args: &Args, telling: &Telling) -> Result<Verdict> {
-    let mut records = telling.open(repo, args.what.is_some() || args.clear)?;
+pub fn run(repo: &Repo, args: &Args, output: &OutputArgs) -> Result<Verdict> {
+    let mut records = output.open(repo, args.what.is_some() || args.clear)?;
     if let (Some(what), Some(done_when)) = (&args.what, &args.done_when) {
         ensure!(
             !what.trim().is_empty() && !done_when.trim().is_empty(),
             "TEXT or --done-when is empty; say what the work is, and how it ends"
         );
         Globs::try_from(args.file.clone()).map_err(|reason| anyhow!("--file: {reason}"))?;
-        let [not_today, files] = [&args.not_today, &args.file]
-            .map(|list| list.iter().map(|words| storable(words)).filter(|words| !words.is_empty()).collect());
+        let [not_today, files] = [&args.not_today, &args.file].map(|list| {
+            list.iter()
+                .map(|words| storable(words))
+                .filter(|words| !words.is_empty())
+                .collect()
+        });
         records.state.prescribe(Some(Prescription {
             what: storable(what),
             done_when: storable(done_when),
@@ -71,7 +81,17 @@ pub fn run(repo: &Repo, args: &Args, telling: &Telling) -> Result<Verdict> {
     }
     let prescription = records.state.prescription();
     let mut sheet = Sheet::new("Prescribe");
-    let none = || vec!["none; record one with `steward forest prescribe TEXT --done-when TEXT`".to_owned()];
-    sheet.section("Prescription", prescription.as_ref().map_or_else(none, lines));
-    telling.finish(repo, Some(records), sheet, json!({ "prescription": prescription }))
+    let none = || {
+        vec!["none; record one with `steward forest prescribe TEXT --done-when TEXT`".to_owned()]
+    };
+    sheet.section(
+        "Prescription",
+        prescription.as_ref().map_or_else(none, lines),
+    );
+    output.finish(
+        repo,
+        Some(records),
+        sheet,
+        json!({ "prescription": prescription }),
+    )
 }

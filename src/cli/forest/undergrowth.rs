@@ -3,14 +3,14 @@
 use anyhow::{Result, ensure};
 use serde_json::json;
 
-use super::{Telling, storable};
+use super::{OutputArgs, storable};
+use crate::analysis::Analysis;
+use crate::analysis::near_duplicates;
 use crate::engine::Verdict;
-use crate::forestry::records::{Probe, now};
-use crate::forestry::twins;
-use crate::forestry::undergrowth::{self, Undergrowth};
-use crate::knowledge::Knowledge;
-use crate::repo::Repo;
-use crate::report::sheet::Sheet;
+use crate::forest::records::{Probe, now};
+use crate::forest::undergrowth::{self, Undergrowth};
+use crate::git::Repo;
+use crate::output::sheet::Sheet;
 use crate::text::{count, listed};
 
 #[derive(clap::Args)]
@@ -38,12 +38,25 @@ enum Mode {
     },
 }
 
-pub fn run(repo: &mut Repo, args: &Args, telling: &Telling) -> Result<Verdict> {
-    let Some(Mode::Probe { question, time_box, finding }) = &args.mode else { return wild(repo, telling) };
-    let mut records = telling.open(repo, question.is_some())?;
+pub fn run(repo: &mut Repo, args: &Args, output: &OutputArgs) -> Result<Verdict> {
+    let Some(Mode::Probe {
+        question,
+        time_box,
+        finding,
+    }) = &args.mode
+    else {
+        return wild(repo, output);
+    };
+    let mut records = output.open(repo, question.is_some())?;
     if let Some(question) = question {
-        ensure!(!question.trim().is_empty(), "QUESTION is empty; ask one that a yes or a no can answer");
-        ensure!(finding.as_ref().is_none_or(|text| !text.trim().is_empty()), "--finding is empty; say what was learnt");
+        ensure!(
+            !question.trim().is_empty(),
+            "QUESTION is empty; ask one that a yes or a no can answer"
+        );
+        ensure!(
+            finding.as_ref().is_none_or(|text| !text.trim().is_empty()),
+            "--finding is empty; say what was learnt"
+        );
         let time_box = humantime::format_duration(*time_box).to_string();
         records.state.probe(Probe {
             question: storable(question),
@@ -60,7 +73,11 @@ pub fn run(repo: &mut Repo, args: &Args, telling: &Telling) -> Result<Verdict> {
             one.question,
             one.time_box,
             one.started,
-            if one.is_overrun() { ", past its time box" } else { "" },
+            if one.is_overrun() {
+                ", past its time box"
+            } else {
+                ""
+            },
             one.finding.as_deref().unwrap_or("open")
         )
     };
@@ -71,13 +88,22 @@ pub fn run(repo: &mut Repo, args: &Args, telling: &Telling) -> Result<Verdict> {
         entry["overrun"] = probe.is_overrun().into();
         entry
     };
-    telling.finish(repo, Some(records), sheet, json!({ "probes": probes.iter().map(entry).collect::<Vec<_>>() }))
+    output.finish(
+        repo,
+        Some(records),
+        sheet,
+        json!({ "probes": probes.iter().map(entry).collect::<Vec<_>>() }),
+    )
 }
 
-fn wild(repo: &mut Repo, telling: &Telling) -> Result<Verdict> {
+fn wild(repo: &mut Repo, output: &OutputArgs) -> Result<Verdict> {
     let id = repo.working_tree()?;
-    let Undergrowth { copies, alike, namesakes } = undergrowth::survey(&Knowledge::new(repo).tree(id))?;
-    let line = |pair: &twins::Twins| {
+    let Undergrowth {
+        copies,
+        alike,
+        namesakes,
+    } = undergrowth::full_scan(&Analysis::new(repo).tree(id))?;
+    let line = |pair: &near_duplicates::NearDuplicates| {
         format!(
             "{} and {}: {:.0}% alike, {} shared",
             pair.paths[0],
@@ -86,7 +112,7 @@ fn wild(repo: &mut Repo, telling: &Telling) -> Result<Verdict> {
             count(pair.shared_lines, "line")
         )
     };
-    let entries = |pairs: &[twins::Twins]| -> Vec<_> {
+    let entries = |pairs: &[near_duplicates::NearDuplicates]| -> Vec<_> {
         pairs.iter().map(|pair| json!({ "paths": pair.paths.each_ref().map(ToString::to_string), "percent": (pair.likeness * 100.0).round() as u8, "shared_lines": pair.shared_lines })).collect()
     };
     let mut sheet = Sheet::new(format!(
@@ -96,8 +122,11 @@ fn wild(repo: &mut Repo, telling: &Telling) -> Result<Verdict> {
     ));
     sheet.section("Near copies", copies.iter().map(line));
     sheet.section("Look-alike work", alike.iter().map(line));
-    sheet.section("Look-alike names", namesakes.iter().map(|paths| listed(paths)));
-    telling.finish(
+    sheet.section(
+        "Look-alike names",
+        namesakes.iter().map(|paths| listed(paths)),
+    );
+    output.finish(
         repo,
         None,
         sheet,

@@ -38,7 +38,11 @@ impl Repo {
         fs::create_dir(sandbox.join("home")).unwrap();
         let identity = "[user]\nname = Tester\nemail = tester@example.invalid\n[init]\ndefaultBranch = master\n[maintenance]\nauto = false\n";
         fs::write(sandbox.join("home/.gitconfig"), identity).unwrap();
-        let top = Self { path: sandbox.clone(), sandbox, owner };
+        let top = Self {
+            path: sandbox.clone(),
+            sandbox,
+            owner,
+        };
         top.run(&format!("git init -q --bare {init_flags} origin.git && git init -q {init_flags} work && git -C work remote add origin \"$PWD/origin.git\""));
         top.at("work")
     }
@@ -61,7 +65,11 @@ impl Repo {
 
     /// Another folder of the sandbox.
     pub fn at(&self, folder: &str) -> Self {
-        Self { path: self.sandbox.join(folder), sandbox: self.sandbox.clone(), owner: self.owner.clone() }
+        Self {
+            path: self.sandbox.join(folder),
+            sandbox: self.sandbox.clone(),
+            owner: self.owner.clone(),
+        }
     }
 
     /// A teammate's clone, with no hooks.
@@ -102,16 +110,25 @@ impl Repo {
     }
 
     pub fn command(&self, script: &str) -> Command {
-        let search_path =
-            format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
+        let search_path = format!(
+            "{}:{}",
+            Path::new(BINARY).parent().unwrap().display(),
+            std::env::var("PATH").unwrap()
+        );
         let mut command = Command::new("/bin/sh");
-        command.args(["-c", script]).current_dir(&self.path).stdin(Stdio::null()).env_clear();
+        command
+            .args(["-c", script])
+            .current_dir(&self.path)
+            .stdin(Stdio::null())
+            .env_clear();
         command
             .env("PATH", search_path)
             .env("HOME", self.sandbox.join("home"))
             .env("GIT_CONFIG_NOSYSTEM", "1")
             .env("LC_ALL", "C");
-        command.env("GIT_CEILING_DIRECTORIES", self.sandbox.parent().unwrap()).env("GIT_EDITOR", "true");
+        command
+            .env("GIT_CEILING_DIRECTORIES", self.sandbox.parent().unwrap())
+            .env("GIT_EDITOR", "true");
         command
     }
 
@@ -119,7 +136,12 @@ impl Repo {
         let mut command = self.command(script);
         let (sender, finished) = mpsc::channel();
         std::thread::spawn(move || sender.send(command.output().unwrap()));
-        Output::new(script, &finished.recv_timeout(PATIENCE).unwrap_or_else(|_| panic!("`{script}` hung")))
+        Output::new(
+            script,
+            &finished
+                .recv_timeout(PATIENCE)
+                .unwrap_or_else(|_| panic!("`{script}` hung")),
+        )
     }
 
     /// A step that must succeed; returns its standard output, trimmed.
@@ -135,14 +157,20 @@ impl Repo {
     /// Pushes, and checks that steward let it through.
     #[track_caller]
     pub fn passes(&self, arguments: &str) -> Output {
-        self.sh(&format!("git push {arguments}")).exits(0).says("steward: ok")
+        self.sh(&format!("git push {arguments}"))
+            .exits(0)
+            .says("steward: ok")
     }
 
     /// Pushes, and checks that steward blocked it with `code` and that the remote did not move.
     #[track_caller]
     pub fn blocks(&self, arguments: &str, code: &str) -> Output {
         let before = self.remote_refs();
-        let output = self.sh(&format!("git push {arguments}")).exits(1).says("steward: push blocked").says(code);
+        let output = self
+            .sh(&format!("git push {arguments}"))
+            .exits(1)
+            .says("steward: push blocked")
+            .says(code);
         assert_eq!(self.remote_refs(), before, "the remote moved");
         output
     }
@@ -167,8 +195,10 @@ impl Repo {
             let mode = std::os::unix::fs::MetadataExt::mode(&path.symlink_metadata().unwrap());
             (path, mode, content.unwrap_or_default())
         };
-        let mut entries: Vec<_> =
-            walkdir::WalkDir::new(&self.path).into_iter().map(|entry| describe(entry.unwrap())).collect();
+        let mut entries: Vec<_> = walkdir::WalkDir::new(&self.path)
+            .into_iter()
+            .map(|entry| describe(entry.unwrap()))
+            .collect();
         entries.sort();
         entries
     }
@@ -184,8 +214,14 @@ pub fn as_saved(text: &str) -> [(&'static str, Vec<u8>); 5] {
     [
         ("bom", format!("\u{feff}{text}").into_bytes()),
         ("crlf", crlf.clone().into_bytes()),
-        ("utf-16le", utf16(&format!("\u{feff}{crlf}"), u16::to_le_bytes)),
-        ("utf-16be", utf16(&format!("\u{feff}{text}"), u16::to_be_bytes)),
+        (
+            "utf-16le",
+            utf16(&format!("\u{feff}{crlf}"), u16::to_le_bytes),
+        ),
+        (
+            "utf-16be",
+            utf16(&format!("\u{feff}{text}"), u16::to_be_bytes),
+        ),
         ("no final newline", text.trim_end().into()),
     ]
 }
@@ -197,14 +233,24 @@ pub fn project_file(path: &str) -> String {
 /// The text of each fenced block of a page whose language starts with `language`.
 pub fn code_in(page: &str, language: &str) -> Vec<String> {
     let text = project_file(page);
-    let blocks = text.split("\n```").skip(1).step_by(2).filter(|block| block.starts_with(language));
-    blocks.map(|block| block.split_once('\n').unwrap().1.to_owned() + "\n").collect()
+    let blocks = text
+        .split("\n```")
+        .skip(1)
+        .step_by(2)
+        .filter(|block| block.starts_with(language));
+    blocks
+        .map(|block| block.split_once('\n').unwrap().1.to_owned() + "\n")
+        .collect()
 }
 
 /// Whether another project's tool is on PATH. `.ci/run` installs them all, and there a missing one fails its test.
 pub fn has_tool(name: &str) -> bool {
-    let is_found = std::env::split_paths(&std::env::var_os("PATH").unwrap()).any(|folder| folder.join(name).is_file());
-    assert!(is_found || std::env::var_os("STEWARD_TEST_TOOLS").is_none(), "{name} is not on PATH");
+    let is_found = std::env::split_paths(&std::env::var_os("PATH").unwrap())
+        .any(|folder| folder.join(name).is_file());
+    assert!(
+        is_found || std::env::var_os("STEWARD_TEST_TOOLS").is_none(),
+        "{name} is not on PATH"
+    );
     if !is_found {
         eprintln!("not tested, as {name} is not on PATH");
     }
@@ -222,7 +268,10 @@ impl Repo {
         let name = folder.rsplit('/').next().unwrap();
         self.write(
             &format!("{folder}/SKILL.md"),
-            rule(&format!("name: {name}\ndescription: Does {name}."), &format!("How to {name}.")),
+            rule(
+                &format!("name: {name}\ndescription: Does {name}."),
+                &format!("How to {name}."),
+            ),
         );
     }
 

@@ -26,7 +26,13 @@ impl Output {
 
     #[track_caller]
     fn ensure(self, holds: bool, expected: &str) -> Self {
-        assert!(holds, "expected {expected}\n$ {}\nexit {:?}\n{}", self.script, self.code, self.text());
+        assert!(
+            holds,
+            "expected {expected}\n$ {}\nexit {:?}\n{}",
+            self.script,
+            self.code,
+            self.text()
+        );
         self
     }
 
@@ -71,8 +77,18 @@ impl Output {
     pub fn places(&self) -> Vec<String> {
         let place = |finding: &Value| {
             let text = |key: &str| finding[key].as_str().unwrap_or_default().to_owned();
-            let line = finding["line"].as_u64().map(|line| format!(":{line}")).unwrap_or_default();
-            format!("{} {} {}{line}", text("severity"), text("code"), text("path")).trim().to_owned()
+            let line = finding["line"]
+                .as_u64()
+                .map(|line| format!(":{line}"))
+                .unwrap_or_default();
+            format!(
+                "{} {} {}{line}",
+                text("severity"),
+                text("code"),
+                text("path")
+            )
+            .trim()
+            .to_owned()
         };
         let mut places: Vec<_> = self.findings().iter().map(place).collect();
         places.sort();
@@ -83,14 +99,25 @@ impl Output {
     pub fn finds(self, expected: &[&str]) -> Self {
         let mut expected = expected.to_vec();
         expected.sort_unstable();
-        assert_eq!(self.places(), expected, "$ {}\n{}", self.script, self.stderr);
+        assert_eq!(
+            self.places(),
+            expected,
+            "$ {}\n{}",
+            self.script,
+            self.stderr
+        );
         self
     }
 
     #[track_caller]
     pub fn status_of(&self, check: &str) -> String {
         let json = self.json();
-        json["checks"].as_array().unwrap().iter().find(|entry| entry["name"] == check).unwrap()["status"]
+        json["checks"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|entry| entry["name"] == check)
+            .unwrap()["status"]
             .as_str()
             .unwrap()
             .to_owned()
@@ -100,14 +127,21 @@ impl Output {
     pub fn commands(&self) -> String {
         let text = self.text();
         let is_command = |line: &&str| line.starts_with("    ");
-        let commands: Vec<_> =
-            text.lines().skip_while(|line| !is_command(line)).take_while(is_command).map(str::trim).collect();
+        let commands: Vec<_> = text
+            .lines()
+            .skip_while(|line| !is_command(line))
+            .take_while(is_command)
+            .map(str::trim)
+            .collect();
         assert!(!commands.is_empty(), "no commands in\n{text}");
         commands.join(" && ")
     }
 
     #[track_caller]
     pub fn fingerprint(&self) -> String {
-        self.findings()[0]["fingerprint"].as_str().unwrap().to_owned()
+        self.findings()[0]["fingerprint"]
+            .as_str()
+            .unwrap()
+            .to_owned()
     }
 }

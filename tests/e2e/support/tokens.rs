@@ -55,12 +55,17 @@ fn expand(recipe: &str, is_blank: bool) -> String {
         made += &match (part, part.split_once(':')) {
             (_, Some((name, length))) => {
                 let alphabet = alphabet(name);
-                let blank = ['x', 'X', '0'].into_iter().find(|&blank| alphabet.contains(blank)).unwrap();
+                let blank = ['x', 'X', '0']
+                    .into_iter()
+                    .find(|&blank| alphabet.contains(blank))
+                    .unwrap();
                 let pick = |_| {
                     if is_blank {
                         blank
                     } else {
-                        RANDOM.with_borrow_mut(|random| random.choice(alphabet.bytes()).unwrap().into())
+                        RANDOM.with_borrow_mut(|random| {
+                            random.choice(alphabet.bytes()).unwrap().into()
+                        })
                     }
                 };
                 (0..length.parse().unwrap()).map(pick).collect()
@@ -73,13 +78,16 @@ fn expand(recipe: &str, is_blank: bool) -> String {
             ("age-key", _) if is_blank => format!("AGE-SECRET-KEY-1{}", "X".repeat(58)),
             ("crc32-base62", _) => in_base(crc32fast::hash(last(30)), &alphabet("an"), 6),
             ("crc32-base36", _) => in_base(crc32fast::hash(made.as_bytes()), &alphabet("lower"), 7),
-            ("xor-base62", _) => {
-                in_base(last(31).iter().fold(0, |sum, byte| sum ^ byte).into(), &[UPPER, LOWER, DIGITS].concat(), 1)
-            }
-            ("age-key", _) => {
-                bech32::encode_upper::<bech32::Bech32>(bech32::Hrp::parse("age-secret-key-").unwrap(), &bytes(32))
-                    .unwrap()
-            }
+            ("xor-base62", _) => in_base(
+                last(31).iter().fold(0, |sum, byte| sum ^ byte).into(),
+                &[UPPER, LOWER, DIGITS].concat(),
+                1,
+            ),
+            ("age-key", _) => bech32::encode_upper::<bech32::Bech32>(
+                bech32::Hrp::parse("age-secret-key-").unwrap(),
+                &bytes(32),
+            )
+            .unwrap(),
             _ => panic!("no recipe part is called {part}"),
         };
         rest = tail;
@@ -104,7 +112,11 @@ pub fn base64(bytes: impl AsRef<[u8]>) -> String {
 }
 
 pub fn wrapped(text: &str, width: usize, newline: &str) -> String {
-    text.as_bytes().chunks(width).map(|line| str::from_utf8(line).unwrap()).collect::<Vec<_>>().join(newline)
+    text.as_bytes()
+        .chunks(width)
+        .map(|line| str::from_utf8(line).unwrap())
+        .collect::<Vec<_>>()
+        .join(newline)
 }
 
 pub fn pem(label: &str, newline: &str) -> String {
@@ -115,7 +127,11 @@ pub fn pem(label: &str, newline: &str) -> String {
 }
 
 pub fn jwt(claims: &str) -> String {
-    [br#"{"alg":"HS256","typ":"JWT"}"#, claims.as_bytes(), &bytes(32)]
-        .map(|part| URL_SAFE_NO_PAD.encode(part))
-        .join(".")
+    [
+        br#"{"alg":"HS256","typ":"JWT"}"#,
+        claims.as_bytes(),
+        &bytes(32),
+    ]
+    .map(|part| URL_SAFE_NO_PAD.encode(part))
+    .join(".")
 }

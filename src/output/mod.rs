@@ -1,0 +1,13 @@
+//! A report in each format.
+
+pub mod annotations;
+pub mod brief;
+pub mod deadwood;
+pub mod grove;
+pub mod json;
+pub mod markdown;
+mod markup;
+pub mod sarif;
+pub mod sheet;
+pub mod summary;
+pub mod text;

@@ -1,0 +1,3 @@
+//! These tests cover how steward reads the files of a tree.
+
+mod rule_reading;

@@ -1,0 +1,6 @@
+//! These tests run `steward ci` against a mock of GitHub.
+
+mod action;
+mod comment;
+mod events;
+mod policy;

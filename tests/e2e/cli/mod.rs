@@ -1,0 +1,4 @@
+//! These tests cover the command line itself.
+
+mod check;
+mod generate;

@@ -1,0 +1,3 @@
+//! These tests cover what the engine does for every check.
+
+mod allowances;

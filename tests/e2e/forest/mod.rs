@@ -1,0 +1,6 @@
+//! These tests cover the steps and records of the forestry cycle.
+
+mod commands;
+pub mod records;
+mod revival;
+mod steps;

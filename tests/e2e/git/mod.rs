@@ -1,0 +1,3 @@
+//! These tests cover the kinds of repository that steward reads.
+
+mod unusual_repositories;

@@ -1,0 +1,5 @@
+//! These tests cover git's hooks, the agent hook and providers.
+
+mod agent;
+mod commit_hooks;
+mod providers;

@@ -1,0 +1,5 @@
+//! These tests cover finding and redacting secrets.
+
+mod kinds;
+mod leaks;
+mod places;

@@ -1,0 +1,9 @@
+//! These tests cover `init`, `install`, `uninstall` and `doctor`.
+
+mod agents;
+mod doctor;
+mod gitleaks;
+mod hook_managers;
+mod init;
+mod install;
+mod rule_sync;
