@@ -6,7 +6,6 @@ mod analysis;
 mod checks;
 mod ci;
 mod cli;
-mod codes;
 mod config;
 mod engine;
 mod finding;

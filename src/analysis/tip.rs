@@ -1,6 +1,6 @@
 //! A ref's new tip, for the checks that judge a tree as a whole and not line by line.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -11,28 +11,13 @@ use crate::analysis::past::{Move, Past};
 use crate::analysis::rules::Format;
 use crate::analysis::tree::Tree;
 use crate::analysis::{Analysis, Memo, conventions, hooks};
-use crate::checks::{Outcome, RawFinding};
-use crate::finding::Finding;
 use crate::fs::path::RepoPath;
 use crate::git::Oid;
 use crate::scope::{Scope, Update};
-use crate::text;
 
 /// How many published commits are searched for a path's removal: in a survey, and in a run that must be quick.
 const LONG_MEMORY: usize = 5000;
 const SHORT_MEMORY: usize = 100;
-
-/// From this many, the faults of one cause are one finding.
-const MANY_FAULTS: usize = 6;
-
-/// One place where a fault shows.
-pub struct Instance {
-    pub finding: Finding,
-    /// Equal for copies of one fault.
-    pub group: String,
-    /// Equal for faults that came about together, as when a folder moved.
-    pub cause: Option<String>,
-}
 
 pub struct Edit {
     pub path: RepoPath,
@@ -226,182 +211,4 @@ impl<'a> Tip<'a> {
             Ok(false)
         })
     }
-
-    /// Raises what `look` sees in the tip and in no base. A survey raises the rest too, as old debt.
-    pub fn emit(
-        &self,
-        outcome: &mut Outcome,
-        look: impl Fn(&Arc<Tree<'a>>) -> Result<Vec<Finding>>,
-    ) -> Result<()> {
-        let alone = |finding| Instance {
-            finding,
-            group: String::new(),
-            cause: None,
-        };
-        self.emit_grouped(outcome, usize::MAX, |tree| {
-            Ok(look(tree)?.into_iter().map(alone).collect())
-        })
-    }
-
-    /// The same, with `alike` or more instances of one group made one finding.
-    pub fn emit_grouped(
-        &self,
-        outcome: &mut Outcome,
-        alike: usize,
-        look: impl Fn(&Arc<Tree<'a>>) -> Result<Vec<Instance>>,
-    ) -> Result<()> {
-        let found = look(&self.tree)?;
-        let is_unchanged = self.is_unchanged();
-        let mut old = HashSet::new();
-        for base in self.bases.iter().filter(|_| !is_unchanged) {
-            if found
-                .iter()
-                .any(|one| !old.contains(&one.finding.fingerprint))
-            {
-                old.extend(look(base)?.into_iter().map(|one| one.finding.fingerprint));
-            }
-        }
-        let sorted = found.into_iter().map(|one| {
-            let is_pre_existing = is_unchanged || old.contains(&one.finding.fingerprint);
-            (one, is_pre_existing)
-        });
-        self.emit_sorted(outcome, alike, sorted.collect())
-    }
-
-    /// Each instance comes with whether it is old.
-    pub fn emit_sorted(
-        &self,
-        outcome: &mut Outcome,
-        alike: usize,
-        found: Vec<(Instance, bool)>,
-    ) -> Result<()> {
-        let mut groups: BTreeMap<_, Vec<RawFinding>> = BTreeMap::new();
-        let mut faults: HashMap<_, HashSet<_>> = HashMap::new();
-        for (Instance { group, cause, .. }, is_pre_existing) in &found {
-            faults
-                .entry((*is_pre_existing, cause.clone()))
-                .or_default()
-                .insert(group.clone());
-        }
-        for (
-            Instance {
-                finding,
-                group,
-                cause,
-            },
-            is_pre_existing,
-        ) in found
-            .into_iter()
-            .filter(|(_, is_pre_existing)| !is_pre_existing || self.is_full_scan)
-        {
-            let group = cause
-                .filter(|cause| {
-                    faults[&(is_pre_existing, Some(cause.clone()))].len() >= MANY_FAULTS
-                })
-                .unwrap_or(group);
-            let raised = self.raised(finding, is_pre_existing)?;
-            // An allowance for one place must not accept the others with it.
-            if raised.is_waived
-                || self
-                    .update
-                    .config()
-                    .allow
-                    .iter()
-                    .any(|allow| allow.accepts(&raised.finding, &raised.evidence))
-            {
-                outcome.raised.push(raised);
-            } else {
-                groups
-                    .entry((is_pre_existing, raised.finding.code.clone(), group))
-                    .or_default()
-                    .push(raised);
-            }
-        }
-        let first = outcome.raised.len();
-        for ((.., group), all) in groups {
-            outcome.raised.extend(if all.len() < alike {
-                all
-            } else {
-                Vec::from_iter(as_one(&group, all))
-            });
-        }
-        outcome.raised[first..]
-            .sort_by_key(|raised| (raised.finding.path.clone(), raised.finding.line));
-        Ok(())
-    }
-
-    pub fn emit_one(
-        &self,
-        outcome: &mut Outcome,
-        finding: Finding,
-        is_pre_existing: bool,
-    ) -> Result<()> {
-        self.emit_sorted(
-            outcome,
-            usize::MAX,
-            vec![(
-                Instance {
-                    finding,
-                    group: String::new(),
-                    cause: None,
-                },
-                is_pre_existing,
-            )],
-        )
-    }
-
-    fn raised(&self, finding: Finding, is_pre_existing: bool) -> Result<RawFinding> {
-        let text = finding
-            .path
-            .as_ref()
-            .filter(|_| finding.line.is_some())
-            .map(|path| self.tree.text_at(path));
-        let text = text.transpose()?.flatten().unwrap_or_default();
-        let start = finding
-            .line
-            .and_then(|line| memchr::memchr_iter(b'\n', text.as_bytes()).nth(line.checked_sub(2)?))
-            .map_or(0, |at| at + 1);
-        let line = text[start..].lines().next().unwrap_or_default();
-        let mut raised = RawFinding::new(
-            self.index,
-            finding.in_commit(self.update.tip_commit().filter(|_| !is_pre_existing)),
-        );
-        (raised.is_pre_existing, raised.is_waived) = (
-            is_pre_existing,
-            line.to_ascii_lowercase().contains("steward:allow"),
-        );
-        raised.evidence.line = line.into();
-        if is_pre_existing {
-            raised.finding.help = raised
-                .finding
-                .help
-                .replace("check --fix", "check --all --fix");
-        }
-        Ok(raised)
-    }
-}
-
-/// The first instance, naming the others' places and carrying all their fixes.
-fn as_one(group: &str, all: Vec<RawFinding>) -> Option<RawFinding> {
-    let mut all = all.into_iter();
-    let mut first = all.next()?;
-    for RawFinding { finding, .. } in all {
-        first
-            .finding
-            .also
-            .extend(finding.path.map(|path| (path, finding.line)));
-        first.finding.fixes.extend(finding.fixes);
-    }
-    let place = |(path, line): &(RepoPath, Option<usize>)| {
-        format!(
-            "{path}{}",
-            line.map(|line| format!(":{line}")).unwrap_or_default()
-        )
-    };
-    first.finding.message += &format!(
-        "; likewise {}",
-        text::listed(&first.finding.also.iter().map(place).collect::<Vec<_>>())
-    );
-    first.finding.fingerprint = text::digest([&first.finding.code, group]);
-    Some(first)
 }

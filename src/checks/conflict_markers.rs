@@ -2,8 +2,8 @@
 
 use bstr::ByteSlice;
 
-use super::Context;
 use super::reading::{File, Hit, Reader};
+use crate::checks::context::Context;
 use crate::config::Config;
 use crate::finding::{Finding, Severity};
 use crate::scope::{Reach, Step};
@@ -34,7 +34,7 @@ impl Reader for ConflictMarkers {
             )
         });
         let hit = |start: usize, severity, message: &str| Hit {
-            code: "files/conflict-marker".into(),
+            code: super::files::CONFLICT_MARKER,
             severity,
             message: message.into(),
             span: start..start + 7,

@@ -4,19 +4,42 @@ use anyhow::Result;
 
 use crate::analysis::history::History;
 use crate::analysis::usage::{self, Component};
-use crate::checks::{Check, Context, Outcome};
+use crate::checks::check::Check;
+use crate::checks::context::Context;
+use crate::checks::outcome::Outcome;
+use crate::checks::spec::{CheckSpec, Identity, Input, Refs, Schedule};
 use crate::config::Class;
-use crate::finding::{Finding, Severity};
+use crate::finding::Finding;
+use crate::finding::{Code, codes};
+
+codes! {
+    check = "deadwood";
+
+    /// A file is probably unused.
+    SUSPECT = Code::warning("deadwood/suspect");
+
+    /// A file is unused.
+    DEADWOOD = Code::warning("deadwood/deadwood");
+
+    /// A file is outside the layout that `[forest] topology` describes.
+    DIVERGENT = Code::warning("deadwood/divergent");
+}
+
+/// What the engine needs to know of this check.
+static SPEC: CheckSpec = CheckSpec {
+    codes: CODES,
+    input: Input::Tree,
+    refs: Refs::BranchesAndTags,
+    schedule: Schedule::OnRequest,
+    identity: Identity::Place,
+    suggests_allow: false,
+};
 
 pub struct DeadwoodCheck;
 
 impl Check for DeadwoodCheck {
-    fn name(&self) -> &'static str {
-        "deadwood"
-    }
-
-    fn is_on_request(&self) -> bool {
-        true
+    fn spec(&self) -> &'static CheckSpec {
+        &SPEC
     }
 
     fn check(&self, context: &Context<'_, '_>, outcome: &mut Outcome) -> Result<()> {
@@ -46,7 +69,11 @@ impl Check for DeadwoodCheck {
                 .map(|one| (one, false))
                 .chain(old.iter().map(|one| (one, !tip.bases.is_empty())));
             for (component, is_pre_existing) in aged {
-                tip.emit_one(outcome, finding(component), is_pre_existing)?;
+                outcome.emit_at_tip(
+                    tip,
+                    finding(component),
+                    crate::checks::outcome::Origin::pre_existing_if(is_pre_existing),
+                )?;
             }
         }
         Ok(())
@@ -67,13 +94,10 @@ fn finding(
             "remove it if it is done with; otherwise refer to it, archive it with `steward deadwood --archive`, or give it a [[forest.verdict]]"
         }
     };
-    let code = format!("deadwood/{}", class.name().to_lowercase());
-    Finding::new(
-        &code,
-        Severity::Warning,
-        path.bytes(),
-        evidence.join("; "),
-        help.into(),
-    )
-    .at(path, None)
+    let code = match class {
+        Class::Divergent => DIVERGENT,
+        Class::Deadwood => DEADWOOD,
+        _ => SUSPECT,
+    };
+    Finding::new(code, path.bytes(), evidence.join("; "), help.into()).at(path, None)
 }

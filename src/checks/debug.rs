@@ -8,10 +8,39 @@ use regex::bytes::{Regex, RegexBuilder};
 use serde::Deserialize;
 
 use super::reading::{File, Hit, Reader};
-use super::{Check, Context};
+use crate::checks::check::Check;
+use crate::checks::context::Context;
+use crate::checks::spec::{CheckSpec, Identity, Input, Refs, Schedule};
 use crate::config::Config;
+use crate::finding::{Code, codes};
 use crate::finding::{Finding, Severity};
 use crate::scope::{Reach, Step};
+
+codes! {
+    check = "debug";
+
+    /// Code prints to the console.
+    CONSOLE = Code::warning("debug/console");
+
+    /// Code stops in a debugger.
+    DEBUGGER = Code::warning("debug/debugger");
+
+    /// Code dumps a value.
+    DUMP = Code::warning("debug/dump");
+
+    /// A test is focused, so that the others do not run.
+    FOCUSED_TEST = Code::warning("debug/focused-test");
+}
+
+/// What the engine needs to know of this check.
+static SPEC: CheckSpec = CheckSpec {
+    codes: CODES,
+    input: Input::ChangedFiles,
+    refs: Refs::BranchesAndTags,
+    schedule: Schedule::Always,
+    identity: Identity::Place,
+    suggests_allow: false,
+};
 
 /// A longer line was written by a bundler.
 const LONGEST_LINE: usize = 1000;
@@ -37,7 +66,7 @@ struct Language {
 
 #[derive(Deserialize)]
 struct Pattern {
-    kind: String,
+    kind: Kind,
     words: Vec<String>,
     regex: String,
     #[serde(default)]
@@ -46,14 +75,31 @@ struct Pattern {
     compiled: OnceLock<Regex>,
 }
 
+/// The kinds of statement that `rules/debug.toml` may name.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Kind {
+    Console,
+    Debugger,
+    Dump,
+    FocusedTest,
+}
+
+impl Kind {
+    fn code(self) -> Code {
+        match self {
+            Self::Console => CONSOLE,
+            Self::Debugger => DEBUGGER,
+            Self::Dump => DUMP,
+            Self::FocusedTest => FOCUSED_TEST,
+        }
+    }
+}
+
 static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
     toml_edit::de::from_str(include_str!("../../rules/debug.toml"))
         .expect("the tests load the patterns")
 });
-
-pub fn warm_up() {
-    LazyLock::force(&LIBRARY);
-}
 
 impl Pattern {
     fn regex(&self) -> &Regex {
@@ -106,11 +152,15 @@ impl Language {
     }
 }
 
-pub struct Debug;
+pub struct DebugCheck;
 
-impl Check for Debug {
-    fn name(&self) -> &'static str {
-        "debug"
+impl Check for DebugCheck {
+    fn spec(&self) -> &'static CheckSpec {
+        &SPEC
+    }
+
+    fn warm_up(&self) {
+        LazyLock::force(&LIBRARY);
     }
 
     fn reader(&self) -> Option<&dyn Reader> {
@@ -118,7 +168,7 @@ impl Check for Debug {
     }
 }
 
-impl Reader for Debug {
+impl Reader for DebugCheck {
     fn reach(&self) -> Reach {
         Reach::Tip
     }
@@ -176,12 +226,12 @@ impl Reader for Debug {
                     .iter()
                     .any(|mark| rest.contains_str(mark));
                 if !is_inert && !is_kept && before.len() + rest.len() < LONGEST_LINE {
-                    let message = if pattern.kind == "focused-test" {
+                    let message = if pattern.kind == Kind::FocusedTest {
                         "a focused test, which switches the others off"
                     } else {
                         "a debugging statement"
                     };
-                    let code = format!("debug/{}", pattern.kind);
+                    let code = pattern.kind.code();
                     hits.push(Hit {
                         code,
                         severity: Severity::Warning,

@@ -8,13 +8,41 @@ use bytesize::ByteSize;
 use super::conflict_markers::ConflictMarkers;
 use super::reading::Reader;
 use super::rewrite::{self, Part};
-use super::{Check, Context, Outcome, RawFinding};
+use crate::checks::check::Check;
+use crate::checks::context::Context;
+use crate::checks::outcome::Outcome;
+use crate::checks::outcome::RawFinding;
+use crate::checks::spec::{CheckSpec, Identity, Input, Refs, Schedule};
 use crate::config::Config;
+use crate::finding::{Code, codes};
 use crate::finding::{Finding, Severity};
 use crate::git::{Change, Ignores, Oid, Repo, short};
 use crate::parallel;
 use crate::scope::{Reach, Step};
 use crate::text;
+
+codes! {
+    check = "files";
+
+    /// A commit adds a file that should stay on one machine.
+    PRIVATE = Code::error("files/private");
+
+    /// A file has the markers of an unresolved merge. A lone or quoted marker is a warning.
+    CONFLICT_MARKER = Code::error("files/conflict-marker").sometimes(Severity::Warning);
+
+    /// A file has grown past `max-size`.
+    LARGE = Code::warning("files/large");
+}
+
+/// What the engine needs to know of this check.
+static SPEC: CheckSpec = CheckSpec {
+    codes: CODES,
+    input: Input::ChangedFiles,
+    refs: Refs::All,
+    schedule: Schedule::Always,
+    identity: Identity::Place,
+    suggests_allow: true,
+};
 
 const PERSONAL_FILES: [&str; 3] = [
     ".claude/settings.local.json",
@@ -51,11 +79,11 @@ const SHARED_ENV_WORDS: [&str; 24] = [
 /// These are added by force on purpose, to keep an ignored folder in place.
 const FOLDER_KEEPERS: [&str; 5] = [".gitkeep", ".keep", ".gitignore", ".empty", ".placeholder"];
 
-pub struct Files;
+pub struct FilesCheck;
 
-impl Check for Files {
-    fn name(&self) -> &'static str {
-        "files"
+impl Check for FilesCheck {
+    fn spec(&self) -> &'static CheckSpec {
+        &SPEC
     }
 
     fn reader(&self) -> Option<&dyn Reader> {
@@ -74,11 +102,11 @@ impl Check for Files {
                 findings.extend(large(context.repo, config, step)?);
             }
             Ok(findings.into_iter().map(|finding| RawFinding {
-                is_pre_existing: step.reach == Reach::FullScan,
+                origin: crate::checks::outcome::Origin::of(step),
                 ..RawFinding::new(step.update, finding)
             }))
         })?;
-        outcome.raised.extend(judged.into_iter().flatten());
+        outcome.findings.extend(judged.into_iter().flatten());
         Ok(())
     }
 }
@@ -183,14 +211,7 @@ fn private(repo: &Repo, config: &Config, step: &Step) -> Result<Vec<Finding>> {
 }
 
 fn private_finding(change: &Change, why: String, help: String) -> Finding {
-    Finding::new(
-        "files/private",
-        Severity::Error,
-        change.path.bytes(),
-        why,
-        help,
-    )
-    .at(&change.path, None)
+    Finding::new(PRIVATE, change.path.bytes(), why, help).at(&change.path, None)
 }
 
 fn large(repo: &Repo, config: &Config, step: &Step) -> Result<Vec<Finding>> {
@@ -223,15 +244,9 @@ fn large(repo: &Repo, config: &Config, step: &Step) -> Result<Vec<Finding>> {
             ByteSize(limit).display().si()
         );
         let help = "every clone will carry it for good; keep it in Git LFS or outside the repository, or raise `[files] max-size`";
-        Finding::new(
-            "files/large",
-            Severity::Warning,
-            change.path.bytes(),
-            message,
-            help.into(),
-        )
-        .at(&change.path, None)
-        .in_commit(step.commit)
+        Finding::new(LARGE, change.path.bytes(), message, help.into())
+            .at(&change.path, None)
+            .in_commit(step.commit)
     };
     Ok(grown
         .into_iter()

@@ -9,12 +9,48 @@ use crate::analysis::history::History;
 use crate::analysis::references::{Reference, extract};
 use crate::analysis::tip::Tip;
 use crate::analysis::usage::{self, UsageGraph};
-use crate::checks::{Check, Context, Outcome};
+use crate::checks::check::Check;
+use crate::checks::context::Context;
+use crate::checks::outcome::Outcome;
+use crate::checks::spec::{CheckSpec, Identity, Input, Refs, Schedule};
 use crate::config::Globs;
-use crate::finding::{Finding, Severity};
+use crate::finding::Finding;
+use crate::finding::{Code, codes};
 use crate::forest::records::{ARCHIVE, Archive, Pairing, STATE, State};
 use crate::fs::path::RepoPath;
 use crate::text::listed;
+
+codes! {
+    check = "grove";
+
+    /// Nothing refers to a new file.
+    UNCONNECTED = Code::warning("grove/unconnected");
+
+    /// Something still refers to a removed file.
+    GAP = Code::warning("grove/gap");
+
+    /// The change left a file that nothing refers to.
+    ORPHAN = Code::warning("grove/orphan");
+
+    /// The docs did not follow a change to the code.
+    DOCS = Code::warning("grove/docs");
+
+    /// The forestry records are unreadable, or disagree with each other or with the tree.
+    RECORDS = Code::warning("grove/records");
+
+    /// The work went beyond its prescription.
+    PRESCRIPTION = Code::warning("grove/prescription");
+}
+
+/// What the engine needs to know of this check.
+static SPEC: CheckSpec = CheckSpec {
+    codes: CODES,
+    input: Input::Tree,
+    refs: Refs::BranchesAndTags,
+    schedule: Schedule::OnRequest,
+    identity: Identity::Place,
+    suggests_allow: false,
+};
 
 /// A commit that writes more files than this ties none of them to another.
 const WIDEST_COMMIT: usize = 12;
@@ -23,12 +59,8 @@ const FEWEST_TOGETHER: usize = 3;
 pub struct GroveCheck;
 
 impl Check for GroveCheck {
-    fn name(&self) -> &'static str {
-        "grove"
-    }
-
-    fn is_on_request(&self) -> bool {
-        true
+    fn spec(&self) -> &'static CheckSpec {
+        &SPEC
     }
 
     fn check(&self, context: &Context<'_, '_>, outcome: &mut Outcome) -> Result<()> {
@@ -45,7 +77,7 @@ impl Check for GroveCheck {
                 } {
                     let help = "remove it, or connect it again; `steward deadwood` says more";
                     findings.push(finding(
-                        "orphan",
+                        ORPHAN,
                         &orphan.path,
                         orphan.evidence.join("; "),
                         help,
@@ -54,27 +86,24 @@ impl Check for GroveCheck {
                 findings.extend(lagging_docs(tip)?);
                 findings.extend(off_prescription(tip, &state)?);
             }
-            findings
-                .into_iter()
-                .try_for_each(|finding| tip.emit_one(outcome, finding, false))?;
+            findings.into_iter().try_for_each(|finding| {
+                outcome.emit_at_tip(
+                    tip,
+                    finding,
+                    crate::checks::outcome::Origin::pre_existing_if(false),
+                )
+            })?;
         }
         Ok(())
     }
 }
 
-fn finding(kind: &str, path: &RepoPath, message: String, help: &str) -> Finding {
+fn finding(code: Code, path: &RepoPath, message: String, help: &str) -> Finding {
     let identity = format!(
         "{path}\0{}",
         message.replace(|c: char| c.is_ascii_digit(), "")
     );
-    Finding::new(
-        &format!("grove/{kind}"),
-        Severity::Warning,
-        identity.as_bytes(),
-        message,
-        help.into(),
-    )
-    .at(path, None)
+    Finding::new(code, identity.as_bytes(), message, help.into()).at(path, None)
 }
 
 fn unconnected(tip: &Tip<'_>, stand: &UsageGraph<'_>, bases: &[UsageGraph<'_>]) -> Vec<Finding> {
@@ -99,7 +128,7 @@ fn unconnected(tip: &Tip<'_>, stand: &UsageGraph<'_>, bases: &[UsageGraph<'_>]) 
     let help = "import it, run it from somewhere or name it in the docs; if it is an entry point, list it in `[forest] roots`";
     new.map(|path| {
         finding(
-            "unconnected",
+            UNCONNECTED,
             path,
             "it is new, and nothing in use refers to it".into(),
             help,
@@ -142,7 +171,7 @@ fn gaps(tip: &Tip<'_>, stand: &UsageGraph<'_>, bases: &[UsageGraph<'_>]) -> Resu
             };
             findings.extend((!gone.is_empty()).then(|| {
                 finding(
-                    "gap",
+                    GAP,
                     referrer,
                     message(),
                     "remove the reference, or point it at the successor",
@@ -187,7 +216,7 @@ fn lagging_docs(tip: &Tip<'_>) -> Result<Vec<Finding>> {
                     edits.len()
                 );
                 findings.push(finding(
-                    "docs",
+                    DOCS,
                     page,
                     message,
                     "see whether it still tells the truth",
@@ -214,7 +243,7 @@ pub fn records(tip: &Tip<'_>) -> Result<(State, Vec<Finding>)> {
             return Ok((
                 State::default(),
                 vec![finding(
-                    "records",
+                    RECORDS,
                     &state_path,
                     format!("{error:#}"),
                     "mend it, or restore it from git",
@@ -237,7 +266,7 @@ pub fn records(tip: &Tip<'_>) -> Result<(State, Vec<Finding>)> {
             ),
             Some(_) => continue,
         };
-        findings.push(finding("records", &state_path, message, help));
+        findings.push(finding(RECORDS, &state_path, message, help));
     }
     for entry in entries
         .iter()
@@ -250,7 +279,7 @@ pub fn records(tip: &Tip<'_>) -> Result<(State, Vec<Finding>)> {
         findings.push(Finding {
             line: Some(entry.line),
             ..finding(
-                "records",
+                RECORDS,
                 &archive_path,
                 message,
                 "add it with `steward deadwood --archive --path PATH`, or promote it",
@@ -307,7 +336,7 @@ fn off_prescription(tip: &Tip<'_>, state: &State) -> Result<Vec<Finding>> {
             listed(&paths.iter().map(ToString::to_string).collect::<Vec<_>>())
         );
         Some(finding(
-            "prescription",
+            PRESCRIPTION,
             paths.first()?,
             message,
             "leave that for another change, or record a new prescription",

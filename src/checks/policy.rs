@@ -3,34 +3,60 @@
 use anyhow::Result;
 
 use super::rules::weakening;
-use super::{Check, Context, Ledger, Outcome, RawFinding, Skip};
+use crate::checks::check::Check;
+use crate::checks::context::Context;
+use crate::checks::outcome::AllowanceUse;
+use crate::checks::outcome::Outcome;
+use crate::checks::outcome::RawFinding;
+use crate::checks::outcome::Skip;
+use crate::checks::spec::{CheckSpec, Identity, Input, Refs, Schedule};
 use crate::config::{
     AllowIndex, BranchRules, Build, CommitRules, Config, FILE, Globs, Level, Policy, Reading,
 };
+use crate::finding::{Code, codes};
 use crate::finding::{Finding, Severity, check_of};
 use crate::fs::path::RepoPath;
 use crate::scope::pull_request::{Approval, LABEL};
 use crate::scope::{Kind, Update};
 
-const WEAKENED: &str = "policy/weakened";
+codes! {
+    check = "policy";
+
+    /// A change makes the gate let more through.
+    WEAKENED = Code::warning("policy/weakened");
+
+    /// An `[[allow]]` entry accepts nothing any more.
+    UNUSED_ALLOW = Code::warning("policy/unused-allow");
+}
+
+/// What the engine needs to know of this check.
+static SPEC: CheckSpec = CheckSpec {
+    codes: CODES,
+    input: Input::Tree,
+    refs: Refs::BranchesAndTags,
+    schedule: Schedule::Always,
+    identity: Identity::Place,
+    suggests_allow: false,
+};
+
 const REVIEW: &str = "if this is meant, have a person review it; otherwise undo it";
 
 pub struct PolicyCheck;
 
 impl Check for PolicyCheck {
-    fn name(&self) -> &'static str {
-        "policy"
+    fn spec(&self) -> &'static CheckSpec {
+        &SPEC
     }
 
     /// The change that turns this check off is the one it must not miss.
-    fn idle(&self, update: &Update) -> Option<Skip> {
+    fn skip_reason(&self, update: &Update) -> Option<Skip> {
         update.tree.is_none().then(|| Skip::routine("no new tip"))
     }
 
     fn review(
         &self,
         context: &Context<'_, '_>,
-        ledger: &Ledger<'_>,
+        ledger: &AllowanceUse<'_>,
         outcome: &mut Outcome,
     ) -> Result<()> {
         let repo = context.repo;
@@ -56,11 +82,13 @@ impl Check for PolicyCheck {
             {
                 continue;
             }
-            let new = Policy::in_tree(repo, tree, Reading::Lenient, "the new tip")?;
+            let new =
+                Policy::in_tree(repo, context.catalog, tree, Reading::Lenient, "the new tip")?;
             let olds: Vec<_> = bases
                 .iter()
                 .map(|&base| {
-                    Policy::in_tree(repo, base, Reading::Lenient, "a base").unwrap_or_default()
+                    Policy::in_tree(repo, context.catalog, base, Reading::Lenient, "a base")
+                        .unwrap_or_default()
                 })
                 .collect();
 
@@ -80,8 +108,8 @@ impl Check for PolicyCheck {
                 )
                 .map(|finding| finding.in_commit(update.tip_commit()));
             let is_new = |raised: &&&RawFinding| {
-                if raised.is_waived {
-                    raised.is_freshly_waived
+                if raised.has_allow_comment() {
+                    raised.waiver == crate::checks::outcome::Waiver::NewComment
                 } else {
                     !olds
                         .iter()
@@ -91,10 +119,10 @@ impl Check for PolicyCheck {
             let waivers = waived.into_iter().filter(is_new).map(
                 |RawFinding {
                      finding: hidden,
-                     is_waived,
+                     waiver,
                      ..
                  }| {
-                    let by = if *is_waived {
+                    let by = if *waiver != crate::checks::outcome::Waiver::None {
                         "an allow comment"
                     } else {
                         "a new entry in .gitleaksignore"
@@ -118,7 +146,7 @@ impl Check for PolicyCheck {
                         .any(|allow| allow.accepts(&finding, &Default::default()));
                     policy
                         .config
-                        .severity_of(WEAKENED, Severity::Warning)
+                        .severity_of(&WEAKENED, Severity::Warning)
                         .filter(|_| !is_accepted)
                 };
                 if let Some(severity) = olds.iter().map(says).min().flatten().max(says(&new)) {
@@ -140,7 +168,7 @@ impl Check for PolicyCheck {
                         help,
                         ..finding
                     };
-                    outcome.raised.push(RawFinding {
+                    outcome.findings.push(RawFinding {
                         is_final: true,
                         ..RawFinding::new(index, finding)
                     });
@@ -148,7 +176,10 @@ impl Check for PolicyCheck {
             }
         }
         // In CI such an entry is rarely the change's doing, and a pull request may have deleted it already.
-        for (index, allow) in ledger
+        for crate::checks::outcome::UnusedAllow {
+            update: index,
+            allow,
+        } in ledger
             .unused
             .iter()
             .filter(|_| !matches!(context.scope.kind, Kind::PullRequest | Kind::Landed))
@@ -165,13 +196,7 @@ impl Check for PolicyCheck {
                 _ => "delete the entry",
             };
             let message = format!("the allowance for {what} accepts nothing now");
-            let finding = Finding::new(
-                "policy/unused-allow",
-                Severity::Warning,
-                what.as_bytes(),
-                message,
-                help.into(),
-            );
+            let finding = Finding::new(UNUSED_ALLOW, what.as_bytes(), message, help.into());
             outcome.emit(*index, finding.at(&file, Some(allow.line)));
         }
         Ok(())
@@ -179,13 +204,7 @@ impl Check for PolicyCheck {
 }
 
 fn weakened(identity: &str, message: &str) -> Finding {
-    Finding::new(
-        WEAKENED,
-        Severity::Warning,
-        identity.as_bytes(),
-        message.into(),
-        REVIEW.into(),
-    )
+    Finding::new(WEAKENED, identity.as_bytes(), message.into(), REVIEW.into())
 }
 
 /// Each way in which `new` lets through what `old` would not, with its line where that is known.

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use bstr::ByteSlice;
 
-use super::{Context, Outcome};
 use crate::analysis::rules::Rule;
+use crate::checks::context::Context;
 use crate::config::{Config, Evidence};
 use crate::finding::{Finding, Severity};
 use crate::fs::path::RepoPath;
@@ -15,16 +15,6 @@ use crate::text;
 
 /// How far along a line a comment may stand from what it accepts. Minified files are one line.
 const LINE_REACH: usize = 1000;
-
-/// Says that `check` left out some or all of each of `paths`. It blocks nothing, as such a file is mostly data.
-pub fn note_limit(outcome: &mut Outcome, check: &str, paths: &[&RepoPath], limit: &str) {
-    if !paths.is_empty() {
-        let paths = text::listed(&paths.iter().map(ToString::to_string).collect::<Vec<_>>());
-        outcome.note(format!(
-            "{check} did not check all of {paths}: the limit for a file is {limit}. Split it"
-        ));
-    }
-}
 
 pub trait Reader: Sync {
     /// `Commit` to read what every commit holds, `Tip` to read only what is left at the end.
@@ -58,7 +48,7 @@ impl File<'_> {
 }
 
 pub struct Hit {
-    pub code: String,
+    pub code: crate::finding::Code,
     pub severity: Severity,
     pub message: String,
     pub span: Range<usize>,
@@ -78,7 +68,7 @@ pub struct Spot {
     pub content_hash: String,
     /// Tells repeats of a line apart.
     pub context_hash: String,
-    pub is_waived: bool,
+    pub waiver: crate::checks::outcome::Waiver,
     pub evidence: Evidence,
 }
 
@@ -111,16 +101,11 @@ pub fn locate(file: &File<'_>, reader: usize, mut hits: Vec<Hit>, first_line: us
             .secret
             .clone()
             .unwrap_or_else(|| [place, b"\0", &said].concat());
-        let finding = Finding::new(
-            &hit.code,
-            hit.severity,
-            &identity,
-            hit.message,
-            String::new(),
-        );
+        let finding = Finding::new(hit.code.clone(), &identity, hit.message, String::new())
+            .with_severity(hit.severity);
         Spot {
             content_hash: text::digest([
-                hit.code.as_bytes(),
+                hit.code.as_str().as_bytes(),
                 hit.secret.as_deref().unwrap_or(&said),
             ]),
             context_hash: text::digest([
@@ -137,7 +122,11 @@ pub fn locate(file: &File<'_>, reader: usize, mut hits: Vec<Hit>, first_line: us
                 line: line[..line.len().min(4 * LINE_REACH)].to_vec(),
             },
             reader,
-            is_waived,
+            waiver: if is_waived {
+                crate::checks::outcome::Waiver::Comment
+            } else {
+                crate::checks::outcome::Waiver::None
+            },
         }
     };
     hits.into_iter().map(&mut locate).collect()

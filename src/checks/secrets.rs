@@ -4,8 +4,13 @@ use anyhow::Result;
 
 use super::reading::{self, File, Hit, Reader};
 use super::rewrite::{self, Part};
-use super::{Check, Context, Outcome, RawFinding};
+use crate::checks::check::Check;
+use crate::checks::context::Context;
+use crate::checks::outcome::Outcome;
+use crate::checks::outcome::RawFinding;
+use crate::checks::spec::{CheckSpec, Identity, Input, Refs, Schedule};
 use crate::config::Config;
+use crate::finding::{Code, codes};
 use crate::finding::{Finding, Severity};
 use crate::fs::path::RepoPath;
 use crate::git::{Commit, short};
@@ -14,13 +19,34 @@ use crate::scope::{Kind, Reach, Step, Update, short_name};
 use crate::secrets::{self, Secret, Source};
 use crate::text;
 
+codes! {
+    check = "secrets";
+
+    /// A file is a key store, which holds private keys.
+    KEY_STORE = Code::error("secrets/key-store");
+}
+
+/// What the engine needs to know of this check.
+static SPEC: CheckSpec = CheckSpec {
+    codes: CODES.with_codes_from_data(|| secrets::kinds().map(secrets::code).collect()),
+    input: Input::Everything,
+    refs: Refs::All,
+    schedule: Schedule::Always,
+    identity: Identity::Secret,
+    suggests_allow: true,
+};
+
 const PUBLISHED: &str = "revoke it with its issuer, as anyone with a clone can read it; then read it from the environment";
 
-pub struct Secrets;
+pub struct SecretsCheck;
 
-impl Check for Secrets {
-    fn name(&self) -> &'static str {
-        "secrets"
+impl Check for SecretsCheck {
+    fn spec(&self) -> &'static CheckSpec {
+        &SPEC
+    }
+
+    fn warm_up(&self) {
+        secrets::warm_up();
     }
 
     fn reader(&self) -> Option<&dyn Reader> {
@@ -35,7 +61,7 @@ impl Check for Secrets {
                     ..raised
                 })
             };
-            outcome.raised.extend(
+            outcome.findings.extend(
                 parallel::map(&update.commits, |commit| in_commit(context, update, commit))
                     .into_iter()
                     .flat_map(emit),
@@ -43,9 +69,9 @@ impl Check for Secrets {
             for found in parallel::try_map(&update.tags, |&tag| {
                 Ok(in_tag(context, update, &context.repo.tag_text(tag)?))
             })? {
-                outcome.raised.extend(emit(found));
+                outcome.findings.extend(emit(found));
             }
-            outcome.raised.extend(
+            outcome.findings.extend(
                 update
                     .pr_context
                     .squashes
@@ -59,7 +85,7 @@ impl Check for Secrets {
                 .and_then(|pull_request| pull_request.title.as_ref())
             {
                 let help = || "revoke it with its issuer, and edit the title".into();
-                outcome.raised.extend(emit(in_words(
+                outcome.findings.extend(emit(in_words(
                     update,
                     title,
                     "the pull request's title",
@@ -68,7 +94,7 @@ impl Check for Secrets {
             }
             if let (Some(name), None) = (&update.name, update.old) {
                 outcome
-                    .raised
+                    .findings
                     .extend(emit(in_words(update, name, "the ref's name", || {
                         "rename the ref".into()
                     })));
@@ -78,7 +104,7 @@ impl Check for Secrets {
             .steps()
             .filter(|step| step.reach != Reach::Tip)
             .collect();
-        outcome.raised.extend(
+        outcome.findings.extend(
             parallel::map(&steps, |step| in_names(context, step))
                 .into_iter()
                 .flatten(),
@@ -87,7 +113,7 @@ impl Check for Secrets {
     }
 }
 
-impl Reader for Secrets {
+impl Reader for SecretsCheck {
     fn reach(&self) -> Reach {
         Reach::Commit
     }
@@ -163,7 +189,7 @@ fn hit(secret: Secret) -> Hit {
         .map(|doubt| format!(" ({doubt})"))
         .unwrap_or_default();
     Hit {
-        code: format!("secrets/{}", secret.kind),
+        code: secrets::code(&secret.kind),
         severity: if secret.doubt.is_some() {
             Severity::Warning
         } else {
@@ -189,7 +215,7 @@ fn key_store(file: &File<'_>) -> Option<Hit> {
             .any(|word| path.lower_name().contains(word))
     };
     (is_store && !is_public() && str::from_utf8(file.text).is_err()).then(|| Hit {
-        code: "secrets/key-store".into(),
+        code: KEY_STORE,
         severity: Severity::Error,
         message: "key store, which holds private keys".into(),
         span: 0..0,
@@ -218,12 +244,12 @@ fn in_words(
             ..spot.finding
         };
         RawFinding {
-            is_waived: spot.is_waived,
+            waiver: spot.waiver,
             evidence: spot.evidence,
             ..RawFinding::new(0, finding)
         }
     };
-    reading::locate(&file, 0, Secrets.read(&file, update.config()), 1)
+    reading::locate(&file, 0, SecretsCheck.read(&file, update.config()), 1)
         .into_iter()
         .map(emit)
         .collect()
@@ -292,7 +318,7 @@ fn in_names(context: &Context<'_, '_>, step: &Step) -> Vec<RawFinding> {
         let place = |raised: RawFinding| RawFinding {
             finding: raised.finding.at(path, None).in_commit(step.commit),
             update: step.update,
-            is_pre_existing: step.reach == Reach::FullScan,
+            origin: crate::checks::outcome::Origin::of(step),
             ..raised
         };
         found.into_iter().map(place).collect::<Vec<_>>()

@@ -9,6 +9,7 @@ use anyhow::{Context, Result, anyhow, bail};
 
 pub use checkout::Checkout;
 
+use crate::checks;
 use crate::ci::github::event::{Event, MergeGroup, Pull};
 use crate::ci::github::{Client, pulls};
 use crate::engine::{Report, Status};
@@ -53,7 +54,7 @@ impl Door<'_> {
             _ if is_full_scan(self.event) => self
                 .checkout
                 .deepen()
-                .and_then(|()| local::revision(&self.checkout.repo, "HEAD")),
+                .and_then(|()| local::revision(&self.checkout.repo, checks::catalog(), "HEAD")),
             _ if name.starts_with("pull_request") || name == "merge_group" => {
                 bail!("GITHUB_EVENT_PATH does not hold a {name} event")
             }
@@ -84,7 +85,7 @@ impl Door<'_> {
         let is_loosened = report
             .findings
             .iter()
-            .any(|finding| finding.code == "policy/weakened");
+            .any(|finding| finding.code == crate::checks::policy::WEAKENED);
         let passages = scope
             .updates
             .iter()
@@ -195,6 +196,7 @@ impl Door<'_> {
         };
         ci::pull_request(
             repo,
+            checks::catalog(),
             Request {
                 target: &pull.base.branch,
                 base,
@@ -234,7 +236,7 @@ impl Door<'_> {
             pull_request,
             trusts_origin: true,
         };
-        let mut scope = ci::pull_request(repo, request)?;
+        let mut scope = ci::pull_request(repo, checks::catalog(), request)?;
         let unknown = "this entry's pull request could not be read, so its branch and review are left to that pull request's own run";
         scope.notes.extend((!is_known).then(|| unknown.into()));
         Ok(scope)
@@ -261,7 +263,7 @@ impl Door<'_> {
             .into_iter()
             .chain(push.before)
             .try_for_each(|commit| self.checkout.obtain(commit, None))?;
-        let mut scope = ci::landed(&self.checkout.repo, &push)?;
+        let mut scope = ci::landed(&self.checkout.repo, checks::catalog(), &push)?;
         let update = &mut scope.updates[0];
         let (config, branch) = (update.config(), short_name(push.name));
         let is_trunk = config.is_protected(push.name) || Some(branch) == push.default_branch;

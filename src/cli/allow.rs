@@ -7,6 +7,7 @@ use serde_json::json;
 use toml_edit::{Table, value};
 
 use super::print::WriteArgs;
+use crate::checks;
 use crate::config::{self, FILE, Policy, Reading};
 use crate::engine::{self, Options, Verdict};
 use crate::finding::Finding;
@@ -71,7 +72,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
 
     let mut plan = Plan::default();
     if !entries.is_empty() {
-        config::edit(&root, &mut plan, |bytes| {
+        config::edit(&root, checks::catalog(), &mut plan, |bytes| {
             config::append_tables(bytes, "allow", entries)
         })?;
     }
@@ -95,7 +96,7 @@ fn entry_for(
             "that is not a fingerprint; copy the 16 hex digits that a finding shows, or see `steward check --format json`"
         );
     }
-    if Policy::on_disk(repo, Reading::Strict)?
+    if Policy::on_disk(repo, checks::catalog(), Reading::Strict)?
         .config
         .allow
         .iter()
@@ -132,7 +133,7 @@ fn reason(args: &Args) -> String {
 
 fn entry((finding, is_in_history): &Found, args: &Args, account: &mut InstallSummary) -> Table {
     let mut table = Table::from_iter([
-        ("code", value(&finding.code)),
+        ("code", value(finding.code.as_str())),
         ("fingerprint", value(&finding.fingerprint)),
     ]);
     table.extend(is_in_history.then(|| ("in-history", value(true))));
@@ -174,14 +175,16 @@ fn findings(
             .into_iter()
             .filter(|finding| !needs_all || !matches!(finding.check(), "policy" | "branch")))
     };
-    let scope = local::working_tree(repo)?;
+    let scope = local::working_tree(repo, checks::catalog())?;
     let place = |finding: Finding| {
         let is_in_a_message = finding.check() == "secrets" && finding.path.is_none();
         (finding, is_in_a_message)
     };
     let mut found: Vec<Found> = check(repo, &scope)?.map(place).collect();
     if !found.iter().any(|(finding, _)| suffices(finding)) {
-        found.extend(check(repo, &local::history(repo)?)?.map(|finding| (finding, true)));
+        found.extend(
+            check(repo, &local::history(repo, checks::catalog())?)?.map(|finding| (finding, true)),
+        );
     }
     Ok(found)
 }

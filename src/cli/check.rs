@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::print::{self, Format};
+use crate::checks;
 use crate::engine::fixes;
 use crate::engine::{self, Options, Report, Verdict};
 use crate::fs::plan::Plan;
@@ -96,12 +97,12 @@ fn scope(repo: &mut Repo, args: &Args) -> Result<Scope> {
         .as_deref()
         .map(|revision| (revision, range_of(revision)))
     {
-        Some((_, Some((from, to)))) => local::range(repo, from, to),
-        Some((revision, None)) => local::revision(repo, revision),
-        None if args.history => local::history(repo),
-        None if args.staged => local::staged(repo),
-        None if repo.root().is_none() => local::revision(repo, "HEAD"),
-        None => local::working_tree(repo),
+        Some((_, Some((from, to)))) => local::range(repo, checks::catalog(), from, to),
+        Some((revision, None)) => local::revision(repo, checks::catalog(), revision),
+        None if args.history => local::history(repo, checks::catalog()),
+        None if args.staged => local::staged(repo, checks::catalog()),
+        None if repo.root().is_none() => local::revision(repo, checks::catalog(), "HEAD"),
+        None => local::working_tree(repo, checks::catalog()),
     }
 }
 

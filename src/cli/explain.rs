@@ -4,7 +4,7 @@ use anyhow::{Result, anyhow};
 use serde_json::json;
 
 use super::print::{self, Format};
-use crate::codes;
+use crate::checks;
 use crate::config::{Policy, Reading};
 use crate::engine::Verdict;
 use crate::finding::check_of;
@@ -24,7 +24,11 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Verdict> {
     let (text, fields) = match &args.code {
         None => {
-            let all = codes::all();
+            let all = checks::catalog()
+                .codes()
+                .iter()
+                .map(ToString::to_string)
+                .collect::<Vec<_>>();
             let line = |check| {
                 let kinds: Vec<_> = all
                     .iter()
@@ -34,24 +38,31 @@ pub fn run(args: &Args) -> Result<Verdict> {
                 format!("{check}\n  {}\n", kinds.join("\n  "))
             };
             (
-                codes::checks().map(line).collect::<String>(),
+                checks::catalog()
+                    .checks()
+                    .iter()
+                    .map(|check| check.name)
+                    .map(line)
+                    .collect::<String>(),
                 json!({ "codes": all }),
             )
         }
         Some(typed) => {
             let code = typed.trim().to_lowercase();
             let policy = Repo::discover()
-                .and_then(|repo| Policy::on_disk(&repo, Reading::Lenient))
+                .and_then(|repo| Policy::on_disk(&repo, checks::catalog(), Reading::Lenient))
                 .unwrap_or_default();
             let custom: Vec<_> = policy
                 .config
                 .secrets
                 .pattern
                 .iter()
-                .map(|pattern| pattern.kind.as_str())
+                .map(|pattern| crate::secrets::code(&pattern.kind))
                 .collect();
-            codes::validate(&code, &custom).map_err(|message| anyhow!(message))?;
-            let page = codes::explanation(&code).unwrap_or_default();
+            checks::catalog()
+                .validate(&code, &custom)
+                .map_err(|message| anyhow!(message))?;
+            let page = checks::catalog().explain(&code).unwrap_or_default();
             (page.clone(), json!({ "code": code, "explanation": page }))
         }
     };

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::print::{self, Format};
 use crate::analysis::disk::Disk;
+use crate::checks;
 use crate::config::{Policy, Reading};
 use crate::engine::Verdict;
 use crate::git::Repo;
@@ -125,6 +126,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
     let is_storing = matches!(args.command, Command::Add { .. } | Command::Import { .. });
     let policy = Policy::on_disk(
         &repo,
+        checks::catalog(),
         if is_storing {
             Reading::Strict
         } else {

@@ -4,6 +4,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::print::{self, Format, WriteArgs};
+use crate::checks;
 use crate::config::{BranchRules, Policy, Reading};
 use crate::engine::{Report, Verdict};
 use crate::git::{Refusal, Repo, short};
@@ -164,7 +165,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
     };
 
     let redactor = Redactor::new(
-        Policy::on_disk(&repo, Reading::Lenient)?
+        Policy::on_disk(&repo, checks::catalog(), Reading::Lenient)?
             .config
             .secrets
             .pattern,

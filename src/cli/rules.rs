@@ -11,6 +11,7 @@ use super::print::{self, Format, WriteArgs};
 use crate::analysis::Analysis;
 use crate::analysis::disk::Disk;
 use crate::analysis::rules::{Listing, Rule, RuleSet, Trigger};
+use crate::checks;
 use crate::engine::{Options, Verdict};
 use crate::fs::path::RepoPath;
 use crate::fs::plan::Plan;
@@ -243,8 +244,8 @@ fn applying(repo: &mut Repo, args: &ForArgs) -> Result<Verdict> {
         &args.paths[..],
         args.paths.iter().find_map(|typed| as_range(typed)),
     ) {
-        ([], _) => Some(local::staged(repo)?),
-        ([_], Some((from, to))) => Some(local::range(repo, from, to)?),
+        ([], _) => Some(local::staged(repo, checks::catalog())?),
+        ([_], Some((from, to))) => Some(local::range(repo, checks::catalog(), from, to)?),
         (_, Some(_)) => bail!("give one range or some paths, not both"),
         (_, None) => None,
     };

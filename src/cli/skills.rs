@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use super::print::{self, Format};
 use crate::analysis::inventory::{Component, Inventory, Kind};
 use crate::analysis::{Analysis, triggers};
+use crate::checks;
 use crate::config::{Policy, Reading};
 use crate::engine::Verdict;
 use crate::git::Repo;
@@ -51,7 +52,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
         !prompt.trim().is_empty(),
         "TEXT is empty; give the words of a prompt"
     );
-    let owners = Policy::on_disk(&repo, Reading::Strict)?
+    let owners = Policy::on_disk(&repo, checks::catalog(), Reading::Strict)?
         .config
         .skills
         .owners;

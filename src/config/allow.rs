@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Globs;
-use crate::finding::{Finding, covers};
+use crate::finding::Finding;
 use crate::secrets::Pattern;
 
 /// Every condition that an entry states must hold.
@@ -53,7 +53,7 @@ impl Allow {
             && self
                 .code
                 .as_ref()
-                .is_none_or(|code| covers(code, &finding.code))
+                .is_none_or(|code| finding.code.is_covered_by(code))
             && self
                 .paths
                 .as_ref()
@@ -97,7 +97,9 @@ impl Allow {
             mine.iter().all(|item| theirs.contains(item))
         };
         narrower(&self.fingerprint, &other.fingerprint, PartialEq::eq)
-            && narrower(&self.code, &other.code, |mine, theirs| covers(theirs, mine))
+            && narrower(&self.code, &other.code, |mine, theirs| {
+                theirs == mine || theirs == crate::finding::check_of(mine)
+            })
             && narrower(&self.paths, &other.paths, |mine, theirs| {
                 subset(&mine.written, &theirs.written)
             })

@@ -14,6 +14,7 @@ use crate::text;
 /// Plans `change` to the working tree's file, which need not exist. A link to it stays a link.
 pub fn edit(
     root: &Path,
+    catalog: &crate::finding::Catalog,
     plan: &mut Plan,
     change: impl FnOnce(&[u8]) -> Result<Vec<u8>>,
 ) -> Result<()> {
@@ -36,7 +37,7 @@ pub fn edit(
         (&[][..], PLAIN)
     };
     let edited = change(bytes)?;
-    parse(&text::decode(&edited))
+    parse(&text::decode(&edited), catalog)
         .with_context(|| format!("the change would break {FILE}, so it was not made"))?;
     plan.change(&path, before, Entry::file(edited, mode));
     Ok(())

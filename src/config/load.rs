@@ -8,6 +8,7 @@ use anyhow::{Context, Result, bail};
 
 use super::parse::{LARGEST, parse, parse_leniently};
 use super::{Config, GitleaksIgnore};
+use crate::finding::Catalog;
 use crate::fs::path::RepoPath;
 use crate::git::{Blob, Oid, Repo};
 use crate::text;
@@ -30,12 +31,12 @@ pub enum Reading {
 }
 
 impl Policy {
-    pub fn on_disk(repo: &Repo, reading: Reading) -> Result<Self> {
+    pub fn on_disk(repo: &Repo, catalog: &Catalog, reading: Reading) -> Result<Self> {
         let Some(root) = repo.root() else {
             let tree = repo
                 .head()?
                 .map_or(Ok(repo.empty_tree()), |head| repo.tree_of(head))?;
-            return Self::in_tree(repo, tree, reading, "HEAD");
+            return Self::in_tree(repo, catalog, tree, reading, "HEAD");
         };
         let read = |name| match find_on_disk(root, name)? {
             Some(path) => fs::File::open(&path)
@@ -47,11 +48,23 @@ impl Policy {
                 .map(|blob| repo.blob(blob))
                 .transpose(),
         };
-        Self::from_files(read(FILE)?, read(GitleaksIgnore::FILE)?, reading, "")
+        Self::from_files(
+            catalog,
+            read(FILE)?,
+            read(GitleaksIgnore::FILE)?,
+            reading,
+            "",
+        )
     }
 
     /// `place` says which tree this is, for an error.
-    pub fn in_tree(repo: &Repo, tree: Oid, reading: Reading, place: &str) -> Result<Self> {
+    pub fn in_tree(
+        repo: &Repo,
+        catalog: &Catalog,
+        tree: Oid,
+        reading: Reading,
+        place: &str,
+    ) -> Result<Self> {
         let read = |blob| -> Result<_> {
             Ok(match repo.open_blob(blob)? {
                 Blob::Whole(bytes) => bytes,
@@ -59,7 +72,7 @@ impl Policy {
             })
         };
         let [config, ignore] = Self::blobs(repo, tree)?.map(|blob| blob.map(read).transpose());
-        Self::from_files(config?, ignore?, reading, &format!(" in {place}"))
+        Self::from_files(catalog, config?, ignore?, reading, &format!(" in {place}"))
     }
 
     /// Two trees with the same blobs have the same policy.
@@ -71,6 +84,7 @@ impl Policy {
     }
 
     fn from_files(
+        catalog: &Catalog,
         config: Option<Vec<u8>>,
         ignore: Option<Vec<u8>>,
         reading: Reading,
@@ -85,9 +99,9 @@ impl Policy {
         })?;
         Ok(Self {
             config: if is_strict {
-                parse(&source).with_context(|| format!("{FILE}{place}"))?
+                parse(&source, catalog).with_context(|| format!("{FILE}{place}"))?
             } else {
-                parse_leniently(&source)
+                parse_leniently(&source, catalog)
             },
             gitleaks_ignore,
             has_file: config.is_some(),

@@ -75,8 +75,9 @@ impl Config {
     }
 
     /// None when the code is off.
-    pub fn severity_of(&self, code: &str, default: Severity) -> Option<Severity> {
-        self.level(code).map_or(Some(default), |level| level.0)
+    pub fn severity_of(&self, code: &crate::finding::Code, default: Severity) -> Option<Severity> {
+        self.level(code.as_str())
+            .map_or(Some(default), |level| level.0)
     }
 
     /// Whether the check is off, and none of its codes is turned back on.

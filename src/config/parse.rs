@@ -8,7 +8,7 @@ use toml_edit::visit::{self, Visit};
 use toml_edit::{Document, Item};
 
 use super::Config;
-use crate::codes;
+use crate::finding::Catalog;
 use crate::text;
 
 pub(super) const LARGEST: usize = 4 << 20;
@@ -57,7 +57,7 @@ impl<'d> Visit<'d> for Patterns {
     }
 }
 
-pub fn parse(source: &str) -> Result<Config, Fault> {
+pub fn parse(source: &str, catalog: &Catalog) -> Result<Config, Fault> {
     let fault = |span: Option<Range<usize>>, message: &str| Fault {
         line: text::line_at(source.as_bytes(), span.map_or(0, |span| span.start)),
         message: message.trim().replace('\n', "; "),
@@ -105,17 +105,17 @@ pub fn parse(source: &str) -> Result<Config, Fault> {
     let mut config = Config::deserialize(toml_edit::de::Deserializer::from(document.clone()))
         .map_err(|error| fault(error.span(), &reword(error.message())))?;
     normalise(&mut config, &document, source);
-    match first_mistake(&config, &document) {
+    match first_mistake(catalog, &config, &document) {
         Some((span, message)) => Err(fault(span, &message)),
         None => Ok(config),
     }
 }
 
 /// For a file that is already published, and that nobody can mend: keeps whatever can be read.
-pub fn parse_leniently(source: &str) -> Config {
+pub fn parse_leniently(source: &str, catalog: &Catalog) -> Config {
     let mut lines: Vec<&str> = source.lines().collect();
     for _ in 0..(LARGEST / source.len().max(1)).min(MOST_MISTAKES) {
-        let at = match parse(&lines.join("\n")) {
+        let at = match parse(&lines.join("\n"), catalog) {
             Ok(config) => return config,
             Err(fault) => (fault.line - 1).min(lines.len().saturating_sub(1)),
         };
@@ -198,6 +198,7 @@ fn normalise(config: &mut Config, document: &Document<&str>, source: &str) {
 
 /// What the types alone do not rule out.
 fn first_mistake(
+    catalog: &Catalog,
     config: &Config,
     document: &Document<&str>,
 ) -> Option<(Option<Range<usize>>, String)> {
@@ -206,7 +207,7 @@ fn first_mistake(
         .secrets
         .pattern
         .iter()
-        .map(|pattern| pattern.kind.as_str())
+        .map(|pattern| crate::secrets::code(&pattern.kind))
         .collect();
     for (name, level) in document
         .get("severity")
@@ -214,7 +215,7 @@ fn first_mistake(
         .into_iter()
         .flat_map(|table| table.iter())
     {
-        if let Err(message) = codes::validate(&name.to_lowercase(), &custom) {
+        if let Err(message) = catalog.validate(&name.to_lowercase(), &custom) {
             return Some((level.span(), message));
         }
     }
@@ -224,7 +225,7 @@ fn first_mistake(
             .code
             .as_ref()
             .filter(|&code| valid.insert(code))
-            .map(|code| codes::validate(code, &custom))
+            .map(|code| catalog.validate(code, &custom))
         {
             return Some((document["allow"][index]["code"].span(), message));
         }

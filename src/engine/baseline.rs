@@ -5,8 +5,9 @@ use std::collections::{HashMap, HashSet};
 use anyhow::Result;
 
 use super::contents::Contents;
+use crate::checks::context::Context;
+use crate::checks::outcome::RawFinding;
 use crate::checks::reading::Spot;
-use crate::checks::{Context, RawFinding};
 use crate::finding::{Finding, Severity};
 use crate::fs::path::RepoPath;
 use crate::git::Oid;
@@ -87,19 +88,18 @@ fn in_step(
             .filter_map(|spot| spot.finding.path.clone())
             .collect::<HashSet<_>>()
         {
-            waived_at_tip.extend(spots_at(tip, &path)?.iter().map(|last| {
-                (
-                    (Some(path.clone()), last.content_hash.clone()),
-                    last.is_waived,
-                )
-            }));
+            waived_at_tip.extend(
+                spots_at(tip, &path)?
+                    .iter()
+                    .map(|last| ((Some(path.clone()), last.content_hash.clone()), last.waiver)),
+            );
         }
     }
     let emit = |spot: Spot| {
-        let is_waived = waived_at_tip
+        let waiver = waived_at_tip
             .get(&(spot.finding.path.clone(), spot.content_hash))
             .copied()
-            .unwrap_or(spot.is_waived);
+            .unwrap_or(spot.waiver);
         let help = readers[spot.reader].help(context, step, &spot.finding);
         let finding = Finding {
             help,
@@ -107,8 +107,8 @@ fn in_step(
         }
         .in_commit(step.commit);
         Ok(RawFinding {
-            is_pre_existing: step.reach == Reach::FullScan,
-            is_waived,
+            origin: crate::checks::outcome::Origin::of(step),
+            waiver,
             evidence: spot.evidence,
             ..RawFinding::new(step.update, finding)
         })

@@ -298,8 +298,13 @@ fn once_for_each_secret(spots: Vec<Spot>) -> Arc<[Spot]> {
         };
         match kept.get_mut(place) {
             Some(first)
-                if (!spot.is_waived, spot.finding.severity)
-                    > (!first.is_waived, first.finding.severity) =>
+                if (
+                    spot.waiver == crate::checks::outcome::Waiver::None,
+                    spot.finding.severity,
+                ) > (
+                    first.waiver == crate::checks::outcome::Waiver::None,
+                    first.finding.severity,
+                ) =>
             {
                 *first = spot
             }

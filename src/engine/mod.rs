@@ -17,33 +17,21 @@ pub use verdict::{CheckResult, Report, Status, Verdict, redacted};
 
 use crate::analysis::Analysis;
 use crate::analysis::tip::Tip;
-use crate::checks::deadwood::DeadwoodCheck;
-use crate::checks::grove::GroveCheck;
-use crate::checks::{self, Check, Context, Ledger, Outcome, RawFinding, Skip};
+use crate::checks::CHECKS;
+use crate::checks::check::Check;
+use crate::checks::context::Context;
+use crate::checks::outcome::AllowanceUse;
+use crate::checks::outcome::Outcome;
+use crate::checks::outcome::RawFinding;
+use crate::checks::outcome::Skip;
+use crate::checks::{self};
 use crate::finding::{Finding, Severity};
 use crate::git::Repo;
 use crate::parallel;
 use crate::scope::{Kind, Scope, Step};
-use crate::secrets::{self, Redactor};
+use crate::secrets::Redactor;
 use contents::Contents;
 use suppression::Sorted;
-
-/// Cheap checks come first, and the build last.
-const CHECKS: [&dyn Check; 13] = [
-    &checks::secrets::Secrets,
-    &checks::files::Files,
-    &checks::debug::Debug,
-    &checks::policy::PolicyCheck,
-    &checks::rules::RulesCheck,
-    &checks::skills::SkillsCheck,
-    &checks::drift::DriftCheck,
-    &checks::links::LinksCheck,
-    &checks::commit::CommitCheck,
-    &checks::branch::BranchCheck,
-    &DeadwoodCheck,
-    &GroveCheck,
-    &checks::build::BuildCheck,
-];
 
 /// One check's part in a run.
 struct Part {
@@ -60,7 +48,7 @@ impl Part {
         let idle: Vec<_> = scope
             .updates
             .iter()
-            .map(|update| check.idle(update))
+            .map(|update| check.skip_reason(update))
             .collect();
         let all_idle = idle.iter().all(Option::is_some).then(|| {
             idle.iter()
@@ -70,7 +58,7 @@ impl Part {
         });
         let skip = match all_idle {
             Some(skip) => options
-                .out_of_place(check.name(), scope.kind)
+                .out_of_place(check.spec().name(), scope.kind)
                 .or(skip)
                 .or_else(|| Some(Skip::routine("nothing to check"))),
             None => options.skip(check, scope.kind),
@@ -112,8 +100,9 @@ pub fn warm_up() {
     let _ = std::thread::Builder::new().spawn(|| {
         // Glibc grows a thread's heap a page at a time, and each step stalls the other thread. Two large blocks grow it once.
         (0..2).for_each(|_| drop(std::hint::black_box(Vec::<u8>::with_capacity(1 << 20))));
-        secrets::warm_up();
-        checks::debug::warm_up();
+        for check in CHECKS {
+            check.warm_up();
+        }
     });
 }
 
@@ -134,9 +123,10 @@ pub fn check(repo: &Repo, scope: &Scope, options: &Options) -> Result<Report> {
 
 /// Whether a survey would download the files that a partial clone left out, only to count their old findings.
 fn would_fetch_to_count(repo: &Repo, scope: &Scope, options: &Options) -> Result<bool> {
-    let is_report = CHECKS
-        .iter()
-        .any(|&check| check.is_on_request() && options.skip(check, scope.kind).is_none());
+    let is_report = CHECKS.iter().any(|&check| {
+        (check.spec().schedule == crate::checks::spec::Schedule::OnRequest)
+            && options.skip(check, scope.kind).is_none()
+    });
     let only_counts = scope.full_scan
         && matches!(scope.kind, Kind::WorkingTree | Kind::Revision)
         && !options.all
@@ -163,7 +153,7 @@ impl<'a> Run<'a> {
             .collect();
         let steps = if parts
             .iter()
-            .any(|part| part.skip.is_none() && !part.check.runs_commands())
+            .any(|part| part.skip.is_none() && !part.check.spec().runs_commands())
         {
             scope.steps(repo)?
         } else {
@@ -205,6 +195,7 @@ impl<'a> Run<'a> {
         let raised = baseline::emit(
             &Context {
                 repo,
+                catalog: checks::catalog(),
                 analysis: &analysis,
                 all_tips: &tips,
                 scope,
@@ -240,13 +231,13 @@ impl<'a> Run<'a> {
         waivers::mark_fresh(&run.tips, &mut raised)?;
         let is_complete = |check: &str| {
             let ran = run.parts.iter().any(|part| {
-                part.check.name() == check && part.skip.is_none() && part.gaps.is_empty()
+                part.check.spec().name() == check && part.skip.is_none() && part.gaps.is_empty()
             });
             ran && CHECKS
                 .iter()
-                .any(|known| known.name() == check && known.reader().is_some())
+                .any(|known| known.spec().name() == check && known.reader().is_some())
         };
-        let ledger = Ledger {
+        let ledger = AllowanceUse {
             waived: suppression::waived(scope, &raised),
             unused: suppression::unused(scope, &run.steps, &raised, &abandoned, is_complete),
         };
@@ -276,6 +267,7 @@ impl<'a> Run<'a> {
         let run = |part: &Part| {
             let context = Context {
                 repo,
+                catalog: checks::catalog(),
                 analysis,
                 all_tips: tips,
                 scope,
@@ -290,7 +282,7 @@ impl<'a> Run<'a> {
             (outcome, gap)
         };
         let is_due =
-            |part: &Part| part.skip.is_none() && part.check.runs_commands() == runs_commands;
+            |part: &Part| part.skip.is_none() && part.check.spec().runs_commands() == runs_commands;
         let due: Vec<_> = self.parts.iter().filter(|part| is_due(part)).collect();
         // In a survey each check has stretches of work that one core does alone.
         let results = if scope.full_scan && !runs_commands {
@@ -306,7 +298,7 @@ impl<'a> Run<'a> {
         {
             part.gaps.extend(gap);
             part.skip = outcome.skip;
-            self.raised.extend(outcome.raised);
+            self.raised.extend(outcome.findings);
             self.notes.extend(outcome.notes);
         }
     }
@@ -329,10 +321,8 @@ impl<'a> Run<'a> {
                 .iter_mut()
                 .for_each(|finding| finding.severity = finding.severity.min(Severity::Warning));
         }
-        let is_landed_message = |finding: &Finding| {
-            self.scope.kind == Kind::Landed
-                && (finding.check() == "commit" || finding.code == "branch/merge-message")
-        };
+        let is_landed_message =
+            |finding: &Finding| self.scope.kind == Kind::Landed && finding.code.is_about_message();
         if self.scope.kind == Kind::Landed {
             let is_on_trunk = self.scope.updates.iter().any(|update| {
                 update
@@ -362,7 +352,7 @@ impl<'a> Run<'a> {
         };
         let redact = |text: &String| self.redactor.redact(text);
         let result = |part: &Part| {
-            let name = part.check.name();
+            let name = part.check.spec().name();
             let status = match &part.skip {
                 _ if !part.gaps.is_empty() => {
                     Status::Incomplete(part.gaps.iter().map(redact).collect())

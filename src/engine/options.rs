@@ -2,9 +2,10 @@
 
 use anyhow::{Result, anyhow};
 
-use crate::checks::{Check, Skip};
-use crate::codes;
-use crate::finding::{check_of, covers};
+use crate::checks;
+use crate::checks::check::Check;
+use crate::checks::outcome::Skip;
+use crate::finding::check_of;
 use crate::scope::{Kind, Scope};
 
 #[derive(Default)]
@@ -76,14 +77,18 @@ impl Options {
             .updates
             .iter()
             .flat_map(|update| &update.config().secrets.pattern);
-        let custom: Vec<_> = patterns.map(|pattern| pattern.kind.as_str()).collect();
+        let custom: Vec<_> = patterns
+            .map(|pattern| crate::secrets::code(&pattern.kind))
+            .collect();
         for (name, source) in self
             .only
             .iter()
             .map(|name| (name, &"--only"))
             .chain(self.skip.iter().map(|(name, source)| (name, source)))
         {
-            codes::validate(name, &custom).map_err(|message| anyhow!("{source}: {message}"))?;
+            checks::catalog()
+                .validate(name, &custom)
+                .map_err(|message| anyhow!("{source}: {message}"))?;
         }
         Ok(())
     }
@@ -106,31 +111,38 @@ impl Options {
     }
 
     pub(super) fn skip(&self, check: &dyn Check, kind: Kind) -> Option<Skip> {
-        let is_named = self.only.iter().any(|name| check_of(name) == check.name());
-        if let Some(skip) = self.out_of_place(check.name(), kind) {
+        let is_named = self
+            .only
+            .iter()
+            .any(|name| check_of(name) == check.spec().name());
+        if let Some(skip) = self.out_of_place(check.spec().name(), kind) {
             Some(Skip {
                 is_notable: is_named,
                 ..skip
             })
-        } else if let Some((_, source)) = self.skip.iter().find(|(name, _)| name == check.name()) {
+        } else if let Some((_, source)) = self
+            .skip
+            .iter()
+            .find(|(name, _)| name == check.spec().name())
+        {
             Some(Skip::notable(*source))
-        } else if check.is_on_request() && !is_named {
+        } else if (check.spec().schedule == crate::checks::spec::Schedule::OnRequest) && !is_named {
             Some(Skip::routine("only in its own report, or with --only"))
         } else if !self.only.is_empty() && !is_named {
             Some(Skip::routine("not named by --only"))
         } else {
-            (check.runs_commands() && !self.trusted && !is_named).then(|| {
+            (check.spec().runs_commands() && !self.trusted && !is_named).then(|| {
                 Skip::notable(format!(
                     "this clone is not trusted to run commands; run `steward install`, or pass `--only {}`",
-                    check.name()
+                    check.spec().name()
                 ))
             })
         }
     }
 
-    pub(super) fn wants(&self, code: &str) -> bool {
-        (self.only.is_empty() || self.only.iter().any(|name| covers(name, code)))
-            && !self.skip.iter().any(|(name, _)| covers(name, code))
+    pub(super) fn wants(&self, code: &crate::finding::Code) -> bool {
+        (self.only.is_empty() || self.only.iter().any(|name| code.is_covered_by(name)))
+            && !self.skip.iter().any(|(name, _)| code.is_covered_by(name))
     }
 
     pub(super) fn skipped_codes(&self) -> impl Iterator<Item = String> {

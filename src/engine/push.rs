@@ -3,6 +3,7 @@
 use anyhow::{Context, Result};
 
 use super::{Options, Report, Run};
+use crate::checks;
 use crate::finding::Severity;
 use crate::git::Repo;
 use crate::scope::{Destination, Push, RefLine, RemoteLookup, Scope};
@@ -16,7 +17,7 @@ pub fn check_push(
     options: &Options,
 ) -> Result<Report> {
     let destination = Destination::new(repo, remote, url, lines);
-    let push = Push::new(repo, &destination, lines)?;
+    let push = Push::new(repo, checks::catalog(), &destination, lines)?;
     let learn = |lookup| {
         destination
             .remote_commits(lookup)?

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::Options;
 use super::contents::Contents;
-use crate::checks::RawFinding;
+use crate::checks::outcome::RawFinding;
 use crate::config::{Allow, AllowIndex};
 use crate::finding::{Finding, check_of};
 use crate::fs::path::RepoPath;
@@ -43,11 +43,11 @@ fn is_allowed<'a>(allowances: &[AllowIndex<'a>], raised: &'a RawFinding) -> bool
 }
 
 fn is_waived(scope: &Scope, raised: &RawFinding) -> bool {
-    raised.is_waived
+    raised.has_allow_comment()
         || scope.updates[raised.update]
             .policy
             .gitleaks_ignore
-            .accepts(&raised.finding, raised.is_pre_existing)
+            .accepts(&raised.finding, !raised.is_new())
 }
 
 /// Equal for one finding that several commits or refs carry.
@@ -77,7 +77,7 @@ pub fn sort(scope: &Scope, options: &Options, raised: &[RawFinding]) -> Sorted {
     let (old, new): (Vec<_>, Vec<_>) = raised
         .iter()
         .filter(|raised| options.wants(&raised.finding.code))
-        .partition(|raised| raised.is_pre_existing);
+        .partition(|raised| !raised.is_new());
     let in_head: HashSet<&str> = old
         .iter()
         .map(|raised| raised.finding.fingerprint.as_str())
@@ -119,11 +119,9 @@ pub fn sort(scope: &Scope, options: &Options, raised: &[RawFinding]) -> Sorted {
             .get(&key)
             .and_then(|&place: &usize| findings.get_mut(place))
         {
-            Some(first) if first.severity < severity && !raised.is_pre_existing => {
-                *first = finding()
-            }
+            Some(first) if first.severity < severity && raised.is_new() => *first = finding(),
             Some(_) => {}
-            None if raised.is_pre_existing && !options.all => drop(pre_existing.insert(key)),
+            None if !raised.is_new() && !options.all => drop(pre_existing.insert(key)),
             None => {
                 places.insert(key, findings.len());
                 findings.push(finding());
@@ -151,7 +149,7 @@ pub fn waived<'a>(scope: &Scope, raised: &'a [RawFinding]) -> Vec<&'a RawFinding
     raised
         .iter()
         .filter(|raised| {
-            !raised.is_pre_existing
+            raised.is_new()
                 && is_waived(scope, raised)
                 && is_on(raised)
                 && !is_allowed(&allowances, raised)
@@ -212,7 +210,7 @@ pub fn unused<'a>(
     raised: &[RawFinding],
     abandoned: &HashSet<(usize, String)>,
     has_read_all: impl Fn(&str) -> bool,
-) -> Vec<(usize, &'a Allow)> {
+) -> Vec<crate::checks::outcome::UnusedAllow<'a>> {
     let seen: HashSet<&str> = raised
         .iter()
         .map(|raised| raised.finding.fingerprint.as_str())
@@ -254,7 +252,10 @@ pub fn unused<'a>(
                 .iter()
                 .filter(|allow| !allow.in_history)
                 .filter(is_unused)
-                .map(|allow| (index, allow)),
+                .map(|allow| crate::checks::outcome::UnusedAllow {
+                    update: index,
+                    allow,
+                }),
         );
     }
     unused

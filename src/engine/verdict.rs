@@ -1,6 +1,6 @@
 //! What a run comes to. Nothing in a `Report` holds a secret.
 
-use crate::checks::Skip;
+use crate::checks::outcome::Skip;
 use crate::finding::Finding;
 use crate::fs::path::RepoPath;
 use crate::scope::Kind;

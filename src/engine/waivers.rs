@@ -6,7 +6,7 @@ use anyhow::Result;
 use bstr::ByteSlice;
 
 use crate::analysis::tip::Tip;
-use crate::checks::RawFinding;
+use crate::checks::outcome::RawFinding;
 use crate::scope::Scope;
 use crate::scope::pull_request::Approval;
 
@@ -14,9 +14,9 @@ use crate::scope::pull_request::Approval;
 pub fn mark_fresh(tips: &[Tip<'_>], raised: &mut [RawFinding]) -> Result<()> {
     for raised in raised
         .iter_mut()
-        .filter(|raised| raised.is_waived && !raised.is_pre_existing)
+        .filter(|raised| raised.has_allow_comment() && raised.is_new())
     {
-        raised.is_freshly_waived = true;
+        raised.waiver = crate::checks::outcome::Waiver::NewComment;
         let Some(path) = &raised.finding.path else {
             continue;
         };
@@ -26,10 +26,12 @@ pub fn mark_fresh(tips: &[Tip<'_>], raised: &mut [RawFinding]) -> Result<()> {
             .flat_map(|tip| &tip.bases)
         {
             let text = base.text_at(path)?.unwrap_or_default();
-            raised.is_freshly_waived &= !text.lines().any(|line| {
+            if text.lines().any(|line| {
                 line.trim().as_bytes() == raised.evidence.line.trim()
                     && line.to_ascii_lowercase().contains(":allow")
-            });
+            }) {
+                raised.waiver = crate::checks::outcome::Waiver::Comment;
+            }
         }
     }
     Ok(())
@@ -38,16 +40,17 @@ pub fn mark_fresh(tips: &[Tip<'_>], raised: &mut [RawFinding]) -> Result<()> {
 /// A pull request's own comments accept nothing until someone backs it.
 pub fn hold(scope: &Scope, raised: &mut [RawFinding]) {
     let is_held = |one: &&RawFinding| {
-        one.is_freshly_waived && scope.updates[one.update].pr_context.approval == Approval::Held
+        one.waiver == crate::checks::outcome::Waiver::NewComment
+            && scope.updates[one.update].pr_context.approval == Approval::Held
     };
     let place = |one: &RawFinding| (one.finding.fingerprint.clone(), one.finding.path.clone());
     let held: HashSet<_> = raised.iter().filter(is_held).map(place).collect();
     // The survey sees each of them again.
     for one in raised
         .iter_mut()
-        .filter(|one| one.is_waived && held.contains(&place(one)))
+        .filter(|one| one.has_allow_comment() && held.contains(&place(one)))
     {
-        one.is_waived = false;
+        one.waiver = crate::checks::outcome::Waiver::None;
         one.finding.message += " (its allow comment is new, and awaits approval)";
     }
 }

@@ -1,88 +1,63 @@
-//! What a check has to say.
+//! A finding is one thing that a check reports, with its code, its place and its fix.
+
+mod allow_comment;
+mod catalog;
+mod code;
+mod fix;
+mod severity;
+
+pub use allow_comment::AllowComment;
+pub(crate) use catalog::codes;
+pub use catalog::{Catalog, CheckCodes};
+pub use code::{Code, check_of};
+pub use fix::Fix;
+pub use severity::Severity;
 
 use crate::fs::path::RepoPath;
 use crate::text;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Severity {
-    Note,
-    Warning,
-    Error,
-}
-
-impl Severity {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Note => "note",
-            Self::Warning => "warning",
-            Self::Error => "error",
-        }
-    }
-}
-
-/// A mechanical fix. It is made only where the working tree still holds `before`.
-#[derive(Clone, Debug)]
-pub enum Fix {
-    /// Part of a text. `lead` is what stands before it on its line.
-    Text {
-        path: RepoPath,
-        line: usize,
-        lead: String,
-        before: String,
-        after: String,
-    },
-    /// A whole file, where none stands for no file.
-    File {
-        path: RepoPath,
-        before: Option<String>,
-        after: Option<String>,
-    },
-    /// A symbolic link's target.
-    Link {
-        path: RepoPath,
-        before: String,
-        after: String,
-    },
-}
-
-#[derive(Clone, Debug)]
+/// One thing that a check reports.
+///
+/// It does not derive `Debug`, because its text may quote a secret until the engine redacts it.
+#[derive(Clone)]
 pub struct Finding {
-    /// `check/kind`.
-    pub code: String,
+    pub code: Code,
     pub severity: Severity,
+    /// What is wrong.
     pub message: String,
+    /// What to do about it.
     pub help: String,
     pub path: Option<RepoPath>,
+    /// The line in `path`, counted from 1.
     pub line: Option<usize>,
-    /// The other places that have the same fault.
+    /// The other paths and lines that have the same problem.
     pub also: Vec<(RepoPath, Option<usize>)>,
-    /// A full commit id.
+    /// The full id of the commit that has the problem.
     pub commit: Option<String>,
-    /// The destination ref of the push that carries it.
+    /// The destination ref of the push that carries the problem.
     pub reference: Option<String>,
+    /// What `steward allow` records. Users store it, so the way it is made never changes.
     pub fingerprint: String,
-    /// Shell commands that mend it, to be run in order.
+    /// Shell commands that fix the problem, to be run in order.
     pub commands: Vec<String>,
-    /// What `check --fix` would do. No report shows it.
+    /// What `check --fix` would do. No report shows these.
     pub fixes: Vec<Fix>,
-    /// The end of a command's output.
+    /// The last lines that a failed command printed.
     pub output: Option<String>,
-    /// Set by `--history` only.
+    /// Whether `HEAD` still has the problem. Only `--history` sets it.
     pub in_head: Option<bool>,
 }
 
 impl Finding {
-    /// `identity` is what makes this the same finding after a rebase or a moved line.
-    pub fn new(
-        code: &str,
-        severity: Severity,
-        identity: &[u8],
-        message: String,
-        help: String,
-    ) -> Self {
+    /// Makes a finding with the usual severity of `code`.
+    ///
+    /// `identity` is hashed into the fingerprint. It should stay the same when the commit is
+    /// rebased or the line moves.
+    pub fn new(code: Code, identity: &[u8], message: String, help: String) -> Self {
         Self {
-            code: code.to_owned(),
-            severity,
+            fingerprint: text::digest([code.as_str().as_bytes(), identity]),
+            severity: code.severity(),
+            code,
             message,
             help,
             path: None,
@@ -90,7 +65,6 @@ impl Finding {
             also: Vec::new(),
             commit: None,
             reference: None,
-            fingerprint: text::digest([code.as_bytes(), identity]),
             commands: Vec::new(),
             fixes: Vec::new(),
             output: None,
@@ -98,6 +72,18 @@ impl Finding {
         }
     }
 
+    /// Sets one of the severities that the code declares.
+    pub fn with_severity(self, severity: Severity) -> Self {
+        // `policy/weakened` reasons from the declared severities, so they must be the real ones.
+        debug_assert!(
+            self.code.severities().any(|declared| declared == severity),
+            "{} does not declare the severity {severity:?}",
+            self.code
+        );
+        Self { severity, ..self }
+    }
+
+    /// Sets the file, and the line if there is one.
     pub fn at(self, path: &RepoPath, line: Option<usize>) -> Self {
         Self {
             path: Some(path.clone()),
@@ -106,6 +92,7 @@ impl Finding {
         }
     }
 
+    /// Sets the commit. Changes that are not yet committed have none.
     pub fn in_commit(self, commit: Option<impl ToString>) -> Self {
         Self {
             commit: commit.map(|id| id.to_string()),
@@ -113,25 +100,16 @@ impl Finding {
         }
     }
 
-    /// The help with its commands, on one line.
+    /// Returns the help followed by its commands, on one line.
     pub fn whole_help(&self) -> String {
-        match &self.commands[..] {
-            [] => self.help.clone(),
-            commands => format!("{}: `{}`", self.help, commands.join(" && ")),
+        if self.commands.is_empty() {
+            return self.help.clone();
         }
+        format!("{}: `{}`", self.help, self.commands.join(" && "))
     }
 
+    /// Returns the name of the check that reported it.
     pub fn check(&self) -> &str {
-        check_of(&self.code)
+        self.code.check()
     }
-}
-
-/// The check that a code, or a check's own name, belongs to.
-pub fn check_of(code: &str) -> &str {
-    code.split_once('/').map_or(code, |(check, _)| check)
-}
-
-/// Whether `name`, a check or a code, covers `code`.
-pub fn covers(name: &str, code: &str) -> bool {
-    name == code || name == check_of(code)
 }

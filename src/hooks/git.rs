@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 
+use crate::checks;
 use crate::engine::{self, Options, Report};
 use crate::git::{self, Commit, Oid, Repo};
 use crate::scope::{RefLine, local};
@@ -47,12 +48,18 @@ fn ref_line(line: &str) -> Result<RefLine> {
 /// None during a rebase, which replays commits that were warned of when they were made.
 pub fn post_commit(repo: &Repo) -> Result<Option<Report>> {
     (!repo.is_rebasing())
-        .then(|| engine::check(repo, &local::last_commit(repo)?, &Options::for_hook()))
+        .then(|| {
+            engine::check(
+                repo,
+                &local::last_commit(repo, checks::catalog())?,
+                &Options::for_hook(),
+            )
+        })
         .transpose()
 }
 
 pub fn pre_commit(repo: &mut Repo) -> Result<Report> {
-    let scope = local::staged(repo)?;
+    let scope = local::staged(repo, checks::catalog())?;
     engine::check(repo, &scope, &Options::for_hook())
 }
 
@@ -80,7 +87,11 @@ pub fn commit_msg(repo: &Repo, file: &Path) -> Result<Report> {
     {
         draft.parents = head.parents;
     }
-    engine::check(repo, &local::message(repo, draft)?, &Options::for_hook())
+    engine::check(
+        repo,
+        &local::message(repo, checks::catalog(), draft)?,
+        &Options::for_hook(),
+    )
 }
 
 /// The editor's buffer holds comments and, with `-v`, the diff. A message from `-m` or `-F` keeps every line.

@@ -72,7 +72,7 @@ impl Memory {
                     .unwrap_or_default();
                 let message = text::shorten(&format!("{}{place}", finding.message), 200);
                 Block {
-                    code: finding.code.clone(),
+                    code: finding.code.to_string(),
                     at: now,
                     message,
                     occasion: occasion.into(),

@@ -64,7 +64,7 @@ fn of_finding(finding: &Finding) -> (Severity, String) {
     let properties = [
         ("file", finding.path.as_ref().map(ToString::to_string)),
         ("line", finding.line.map(|line| line.to_string())),
-        ("title", Some(finding.code.clone())),
+        ("title", Some(finding.code.to_string())),
     ];
     command(
         finding.severity,

@@ -4,8 +4,9 @@ use anyhow::{Result, bail};
 
 use crate::analysis::Analysis;
 use crate::analysis::tip::Tip;
+use crate::checks;
 use crate::engine::{self, Options, Report};
-use crate::finding::{Finding, Severity, covers};
+use crate::finding::{Finding, Severity};
 use crate::forest::records::Prescription;
 use crate::git::Repo;
 use crate::output::sheet::Sheet;
@@ -52,11 +53,12 @@ pub struct Grove {
 pub fn question(finding: &Finding) -> Option<usize> {
     QUESTIONS
         .iter()
-        .position(|(_, names)| names.iter().any(|name| covers(name, &finding.code)))
+        .position(|(_, names)| names.iter().any(|name| finding.code.is_covered_by(name)))
 }
 
 fn is_grave(finding: &Finding) -> bool {
-    finding.severity == Severity::Error || matches!(&*finding.code, "grove/gap" | "links/hook")
+    finding.severity == Severity::Error
+        || [checks::grove::GAP, checks::links::codes::HOOK].contains(&finding.code)
 }
 
 pub fn coherence(findings: &[&Finding]) -> &'static str {

@@ -125,7 +125,7 @@ fn check(result: &CheckResult) -> Check {
 
 fn entry(finding: &Finding) -> Entry<'_> {
     Entry {
-        code: &finding.code,
+        code: finding.code.as_str(),
         severity: finding.severity.name(),
         message: &finding.message,
         help: finding.whole_help(),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use crate::codes;
+use crate::checks;
 use crate::config::FILE;
 use crate::engine::Report;
 use crate::finding::Finding;
@@ -36,7 +36,7 @@ fn result(finding: &Finding) -> Value {
             other
         });
     json!({
-        "ruleId": finding.code,
+        "ruleId": finding.code.as_str(),
         "level": finding.severity.name(),
         "message": message(&format!("{}\nFix: {}", finding.message, finding.whole_help())),
         "locations": [location(&path, finding.line)],
@@ -53,13 +53,13 @@ pub fn render(report: Option<&Report>, faults: &[String]) -> String {
         .iter()
         .chain(report.iter().flat_map(|report| report.gaps()))
         .collect();
-    let rule = |code: &String| {
-        let page = codes::explanation(code).unwrap_or_default();
+    let rule = |code: &str| {
+        let page = checks::catalog().explain(code).unwrap_or_default();
         json!({ "id": code, "shortDescription": { "text": code }, "help": { "text": page, "markdown": page } })
     };
     let rules: Vec<_> = findings
         .iter()
-        .map(|finding| &finding.code)
+        .map(|finding| finding.code.as_str())
         .collect::<BTreeSet<_>>()
         .into_iter()
         .map(rule)

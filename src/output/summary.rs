@@ -45,7 +45,7 @@ impl From<&Finding> for Entry {
             ..
         } = finding.clone();
         Self {
-            code,
+            code: code.to_string(),
             message,
             help,
             path: path.map(|path| path.to_string()),
@@ -239,7 +239,7 @@ impl ReviewSummary {
                 .touched()?
                 .iter()
                 .any(|path| [STATE, ARCHIVE].contains(&&*path.text()));
-        own.retain(|finding| has_records || finding.code != "grove/records");
+        own.retain(|finding| has_records || finding.code != crate::checks::grove::RECORDS);
         let above: Vec<_> = report
             .findings
             .iter()

@@ -9,6 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 pub use remote::choose_remote;
 
+use crate::checks;
 use crate::checks::branch::sources;
 use crate::config::{BranchRules, FILE, Policy, Reading};
 use crate::engine::{self, Options, Report, Verdict};
@@ -26,11 +27,18 @@ pub fn rules(repo: &Repo) -> Result<BranchRules> {
             .into_iter()
             .flat_map(|usual| sources::tips(repo, usual));
         tips.filter_map(|tip| {
-            Policy::in_tree(repo, repo.tree_of(tip).ok()?, Reading::Lenient, "").ok()
+            Policy::in_tree(
+                repo,
+                checks::catalog(),
+                repo.tree_of(tip).ok()?,
+                Reading::Lenient,
+                "",
+            )
+            .ok()
         })
         .find_map(|policy| policy.config.branch)
     };
-    let rules = Policy::on_disk(repo, Reading::Strict)?
+    let rules = Policy::on_disk(repo, checks::catalog(), Reading::Strict)?
         .config
         .branch
         .or_else(committed);

@@ -9,6 +9,7 @@ use super::local::add_range;
 use super::pull_request::{Approval, PullRequest, PullRequestContext};
 use super::{Kind, Scope, Update, read_commits};
 use crate::config::{FILE, Policy, Reading};
+use crate::finding::Catalog;
 use crate::git::{Commit, DEEPEN, Oid, Repo, short};
 
 /// A change that asks to come to a branch.
@@ -34,7 +35,7 @@ pub fn require(repo: &Repo, commit: Oid) -> Result<Oid> {
         .with_context(|| format!("this checkout lacks commit {}; {DEEPEN}", short(commit)))
 }
 
-pub fn pull_request(repo: &Repo, request: Request<'_>) -> Result<Scope> {
+pub fn pull_request(repo: &Repo, catalog: &Catalog, request: Request<'_>) -> Result<Scope> {
     let Request {
         target,
         base,
@@ -44,11 +45,11 @@ pub fn pull_request(repo: &Repo, request: Request<'_>) -> Result<Scope> {
         trusts_origin,
     } = request;
     let (base_tree, merged) = (repo.tree_of(base)?, repo.tree_of(merge)?);
-    let of_base = Policy::in_tree(repo, base_tree, Reading::Strict, target);
+    let of_base = Policy::in_tree(repo, catalog, base_tree, Reading::Strict, target);
     let is_sound = of_base.is_ok();
     let of_base = of_base.ok().filter(|policy| policy.has_file).map(Arc::new);
     // A broken file must not land, since the next pull request would then bring its own policy.
-    let read = |tree| Policy::in_tree(repo, tree, Reading::Strict, "this pull request");
+    let read = |tree| Policy::in_tree(repo, catalog, tree, Reading::Strict, "this pull request");
     let proposed = Arc::new(read(merged).or_else(|fault| {
         if is_sound {
             Err(fault)
@@ -74,9 +75,10 @@ pub fn pull_request(repo: &Repo, request: Request<'_>) -> Result<Scope> {
     let policy = match &of_base {
         Some(of_base) if is_held => of_base.clone(),
         None if is_held => {
-            let gitleaks_ignore = Policy::in_tree(repo, base_tree, Reading::Lenient, target)
-                .unwrap_or_default()
-                .gitleaks_ignore;
+            let gitleaks_ignore =
+                Policy::in_tree(repo, catalog, base_tree, Reading::Lenient, target)
+                    .unwrap_or_default()
+                    .gitleaks_ignore;
             Arc::new(Policy {
                 gitleaks_ignore,
                 ..Policy::clone(&proposed)
@@ -155,12 +157,12 @@ pub struct Landed<'a> {
     pub default_branch: Option<&'a str>,
 }
 
-pub fn landed(repo: &Repo, push: &Landed<'_>) -> Result<Scope> {
+pub fn landed(repo: &Repo, catalog: &Catalog, push: &Landed<'_>) -> Result<Scope> {
     let new = push.after.map(|after| require(repo, after)).transpose()?;
     let tree = new.map(|new| repo.tree_of(new)).transpose()?;
     let policy = match tree {
-        Some(tree) => Policy::in_tree(repo, tree, Reading::Strict, "the pushed commit")?,
-        None => Policy::on_disk(repo, Reading::Lenient)?.for_other_refs(),
+        Some(tree) => Policy::in_tree(repo, catalog, tree, Reading::Strict, "the pushed commit")?,
+        None => Policy::on_disk(repo, catalog, Reading::Lenient)?.for_other_refs(),
     };
     let mut update = Update {
         new,
@@ -170,7 +172,7 @@ pub fn landed(repo: &Repo, push: &Landed<'_>) -> Result<Scope> {
         ..Update::new(Some(push.name.into()), Arc::new(policy))
     };
     update.known_old = push.before.and_then(|before| repo.as_commit(before));
-    update.read_old_policy(repo)?;
+    update.read_old_policy(repo, catalog)?;
     if let Some(tag) = repo
         .find_ref(push.name)
         .filter(|&tag| repo.as_commit(tag) == new)

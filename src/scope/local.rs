@@ -6,23 +6,24 @@ use anyhow::{Context, Result};
 
 use super::{Kind, Scope, Update, boundaries, published_anywhere, read_commits};
 use crate::config::{Policy, Reading};
+use crate::finding::Catalog;
 use crate::git::{Commit, DEEPEN, Oid, Repo, Target, short};
 
-fn from_disk(repo: &Repo) -> Result<Update> {
+fn from_disk(repo: &Repo, catalog: &Catalog) -> Result<Update> {
     Ok(Update::new(
         repo.head_branch(),
-        Arc::new(Policy::on_disk(repo, Reading::Strict)?),
+        Arc::new(Policy::on_disk(repo, catalog, Reading::Strict)?),
     ))
 }
 
 /// A revision with no `steward.toml` is judged as a push of it would be.
-fn from_revision(repo: &Repo, revision: &str) -> Result<Update> {
+fn from_revision(repo: &Repo, catalog: &Catalog, revision: &str) -> Result<Update> {
     let peeled = repo.peel(repo.resolve(revision)?)?;
     let commit = repo.resolve_commit(revision)?;
     let tree = repo.tree_of(commit)?;
-    let mut policy = Policy::in_tree(repo, tree, Reading::Strict, revision)?;
+    let mut policy = Policy::in_tree(repo, catalog, tree, Reading::Strict, revision)?;
     if !policy.has_file {
-        let on_disk = Policy::on_disk(repo, Reading::Strict)?;
+        let on_disk = Policy::on_disk(repo, catalog, Reading::Strict)?;
         policy = if repo.head()? == Some(commit) {
             on_disk
         } else {
@@ -55,7 +56,12 @@ fn tracking_tip(repo: &Repo, branch: &str) -> Option<Oid> {
 }
 
 /// Fills in the commits that `tips` reach and no remote has.
-fn add_unpublished(repo: &Repo, update: &mut Update, tips: &[Oid]) -> Result<()> {
+fn add_unpublished(
+    repo: &Repo,
+    catalog: &Catalog,
+    update: &mut Update,
+    tips: &[Oid],
+) -> Result<()> {
     // A shallow clone's boundary came from a remote, even where no ref says so.
     let published = [published_anywhere(repo)?, repo.shallow_boundary().collect()].concat();
     let nodes = repo.walk(tips, &published)?;
@@ -65,15 +71,15 @@ fn add_unpublished(repo: &Repo, update: &mut Update, tips: &[Oid]) -> Result<()>
         .branch()
         .and_then(|branch| tracking_tip(repo, branch));
     update.known_old = update.old;
-    update.read_old_policy(repo)
+    update.read_old_policy(repo, catalog)
 }
 
-pub fn working_tree(repo: &mut Repo) -> Result<Scope> {
-    let mut update = from_disk(repo)?;
+pub fn working_tree(repo: &mut Repo, catalog: &Catalog) -> Result<Scope> {
+    let mut update = from_disk(repo, catalog)?;
     let parents = repo.next_parents()?;
     update.tree = Some(repo.working_tree()?);
     update.new = parents.first().copied();
-    add_unpublished(repo, &mut update, &parents)?;
+    add_unpublished(repo, catalog, &mut update, &parents)?;
     update.pending_on = Some(parents);
     Ok(Scope {
         full_scan: true,
@@ -81,10 +87,10 @@ pub fn working_tree(repo: &mut Repo) -> Result<Scope> {
     })
 }
 
-pub fn revision(repo: &Repo, revision: &str) -> Result<Scope> {
-    let mut update = from_revision(repo, revision)?;
+pub fn revision(repo: &Repo, catalog: &Catalog, revision: &str) -> Result<Scope> {
+    let mut update = from_revision(repo, catalog, revision)?;
     let tips = Vec::from_iter(update.new);
-    add_unpublished(repo, &mut update, &tips)?;
+    add_unpublished(repo, catalog, &mut update, &tips)?;
     Ok(Scope {
         full_scan: true,
         ..Scope::new(Kind::Revision, vec![update])
@@ -92,9 +98,9 @@ pub fn revision(repo: &Repo, revision: &str) -> Result<Scope> {
 }
 
 /// The commits that `to` adds to `from`.
-pub fn range(repo: &Repo, from: &str, to: &str) -> Result<Scope> {
+pub fn range(repo: &Repo, catalog: &Catalog, from: &str, to: &str) -> Result<Scope> {
     let start = repo.resolve_commit(from)?;
-    let mut update = from_revision(repo, to)?;
+    let mut update = from_revision(repo, catalog, to)?;
     let gap = add_range(repo, &mut update, &[start], from)?;
     Ok(Scope {
         gaps: Vec::from_iter(gap),
@@ -142,8 +148,8 @@ pub(super) fn add_range(
     Ok(gap)
 }
 
-pub fn staged(repo: &mut Repo) -> Result<Scope> {
-    let update = from_disk(repo)?;
+pub fn staged(repo: &mut Repo, catalog: &Catalog) -> Result<Scope> {
+    let update = from_disk(repo, catalog)?;
     let parents = repo.next_parents()?;
     let tree = Some(repo.staged_tree()?);
     let update = Update {
@@ -157,8 +163,8 @@ pub fn staged(repo: &mut Repo) -> Result<Scope> {
 }
 
 /// The working tree against `HEAD`, or with the last commit too.
-pub fn latest_work(repo: &mut Repo, with_last_commit: bool) -> Result<Scope> {
-    let update = from_disk(repo)?;
+pub fn latest_work(repo: &mut Repo, catalog: &Catalog, with_last_commit: bool) -> Result<Scope> {
+    let update = from_disk(repo, catalog)?;
     let parents = repo.next_parents()?;
     let last = parents
         .first()
@@ -177,7 +183,7 @@ pub fn latest_work(repo: &mut Repo, with_last_commit: bool) -> Result<Scope> {
     Ok(Scope::new(Kind::WorkingTree, vec![update]))
 }
 
-pub fn last_commit(repo: &Repo) -> Result<Scope> {
+pub fn last_commit(repo: &Repo, catalog: &Catalog) -> Result<Scope> {
     let commit = repo.commit(repo.head()?.context("there is no commit yet")?)?;
     let bases = if repo.is_cut_at(commit.id) {
         Vec::new()
@@ -189,28 +195,28 @@ pub fn last_commit(repo: &Repo) -> Result<Scope> {
         tree: Some(commit.tree),
         bases,
         commits: vec![commit],
-        ..from_disk(repo)?
+        ..from_disk(repo, catalog)?
     };
     Ok(Scope::new(Kind::LastCommit, vec![update]))
 }
 
 /// A commit that is still being made, of which only the message is judged.
-pub fn message(repo: &Repo, draft: Commit) -> Result<Scope> {
+pub fn message(repo: &Repo, catalog: &Catalog, draft: Commit) -> Result<Scope> {
     Ok(Scope::new(
         Kind::Message,
         vec![Update {
             commits: vec![draft],
-            ..from_disk(repo)?
+            ..from_disk(repo, catalog)?
         }],
     ))
 }
 
 /// All that `HEAD` or any ref reaches.
-pub fn history(repo: &Repo) -> Result<Scope> {
+pub fn history(repo: &Repo, catalog: &Catalog) -> Result<Scope> {
     let mut all = Update {
         name: None,
         new: repo.head()?,
-        ..from_disk(repo)?
+        ..from_disk(repo, catalog)?
     };
     all.tree = all.new.map(|head| repo.tree_of(head)).transpose()?;
     let mut tips = Vec::from_iter(all.new);

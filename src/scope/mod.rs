@@ -20,6 +20,7 @@ pub use push::{Push, RefLine};
 pub use steps::{Reach, Step};
 
 use crate::config::{Config, Policy, Reading};
+use crate::finding::Catalog;
 use crate::git::{Commit, Node, Oid, Repo};
 use crate::parallel;
 use crate::text;
@@ -121,7 +122,7 @@ impl Update {
     }
 
     /// A published file cannot be mended, so whatever can be read of it is used.
-    fn read_old_policy(&mut self, repo: &Repo) -> Result<()> {
+    fn read_old_policy(&mut self, repo: &Repo, catalog: &Catalog) -> Result<()> {
         let Some(old) = self
             .known_old
             .filter(|_| self.branch().is_some())
@@ -134,6 +135,7 @@ impl Update {
         if file(old).is_some_and(|old_file| Some(old_file) != self.tree.and_then(file)) {
             self.old_policy = Some(Arc::new(Policy::in_tree(
                 repo,
+                catalog,
                 old,
                 Reading::Lenient,
                 "the old tip",

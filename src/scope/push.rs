@@ -10,6 +10,7 @@ use anyhow::{Context, Result, ensure};
 use super::destination::{Destination, RemoteCommits, RemoteLookup};
 use super::{Kind, Scope, Update, boundaries, is_published, published_anywhere, read_commits};
 use crate::config::{Policy, Reading};
+use crate::finding::Catalog;
 use crate::git::{Oid, Repo, Target, short};
 
 /// One ref of a push, as git describes it.
@@ -29,12 +30,18 @@ pub struct Push<'a> {
 }
 
 impl<'a> Push<'a> {
-    pub fn new(repo: &'a Repo, destination: &Destination<'_>, lines: &[RefLine]) -> Result<Self> {
+    pub fn new(
+        repo: &'a Repo,
+        catalog: &'a Catalog,
+        destination: &Destination<'_>,
+        lines: &[RefLine],
+    ) -> Result<Self> {
         ensure!(
             !repo.has_grafted_parents(),
             "info/grafts makes git send commits that steward cannot see; run `git replace --convert-graft-file`"
         );
         let mut policies = Policies {
+            catalog,
             repo,
             committed: HashMap::new(),
             on_disk: OnceCell::new(),
@@ -63,7 +70,7 @@ impl<'a> Push<'a> {
                 }
             }
             update.policy = policies.of(&update)?;
-            update.read_old_policy(repo)?;
+            update.read_old_policy(repo, catalog)?;
             // A shared commit is reported under the ref that matters most.
             let rank = (
                 !update.config().is_protected(&line.destination),
@@ -173,6 +180,7 @@ fn skip_tips_of_covered_tags(updates: &mut [Update]) {
 
 /// Reads each distinct policy once.
 struct Policies<'a> {
+    catalog: &'a Catalog,
     repo: &'a Repo,
     committed: HashMap<([Option<Oid>; 2], Reading), Arc<Policy>>,
     /// The working tree's, and what other refs take from it.
@@ -200,7 +208,7 @@ impl Policies<'_> {
             }
         }
         if self.on_disk.get().is_none() {
-            let policy = Policy::on_disk(repo, Reading::Strict)?;
+            let policy = Policy::on_disk(repo, self.catalog, Reading::Strict)?;
             let for_others = Arc::new(policy.for_other_refs());
             let _ = self.on_disk.set([Arc::new(policy), for_others]);
         }
@@ -220,6 +228,7 @@ impl Policies<'_> {
         }
         let policy = Arc::new(Policy::in_tree(
             self.repo,
+            self.catalog,
             tree,
             reading,
             &format!("commit {}", short(commit)),

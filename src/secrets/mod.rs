@@ -22,6 +22,7 @@ use std::ops::Range;
 pub use custom::{CustomPattern, Pattern};
 pub use redact::Redactor;
 
+use crate::finding::{Code, Severity};
 use crate::fs::path::RepoPath;
 
 /// The kinds that code finds; `rules/secrets.toml` has the others.
@@ -40,6 +41,11 @@ pub fn kinds() -> impl Iterator<Item = &'static str> {
             .iter()
             .map(|pattern| pattern.kind.as_str()),
     )
+}
+
+/// Returns the code of a kind of secret. Its findings are errors, or warnings where there is doubt.
+pub fn code(kind: &str) -> Code {
+    Code::from_data(format!("secrets/{kind}"), Severity::Error).sometimes(Severity::Warning)
 }
 
 /// Loads the patterns, which the first scan would otherwise wait for.

@@ -7,6 +7,7 @@ use anyhow::Result;
 
 use super::InstallSummary;
 use super::starter::{read, string};
+use crate::checks;
 use crate::config::{self, Globs};
 
 const LARGEST: usize = 64 << 10;
@@ -76,7 +77,7 @@ pub fn import(root: &Path, account: &mut InstallSummary) -> Result<String> {
             toml,
             "\n[files]\n# From .gitguard-deny.\ndeny = [\n{lines}]"
         )?;
-        if let Err(fault) = config::parse(&toml) {
+        if let Err(fault) = config::parse(&toml, checks::catalog()) {
             let why = format!("any of it, as steward.toml cannot hold it ({fault})");
             account
                 .warnings

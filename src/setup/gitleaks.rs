@@ -12,7 +12,8 @@ use serde::de::IgnoredAny;
 use super::InstallSummary;
 use super::starter::{list, read, string};
 
-use crate::finding::{Finding, Severity};
+use crate::checks;
+use crate::finding::Finding;
 use crate::secrets::{self, Pattern, Source};
 use crate::text;
 
@@ -148,7 +149,7 @@ impl Import<'_> {
         for allowlist in settings.allowlist.iter().chain(&settings.allowlists) {
             self.allowlist(allowlist, &allowlist.targetrules)?;
         }
-        if let Err(fault) = crate::config::parse(&self.toml) {
+        if let Err(fault) = crate::config::parse(&self.toml, checks::catalog()) {
             self.toml.clear();
             self.leave(&format!(
                 "any of it, as steward.toml cannot hold it ({fault})"
@@ -287,8 +288,7 @@ impl Import<'_> {
             .partition(|word| !secrets_in(word).is_empty());
         let fingerprint = |secret: secrets::Secret| {
             Finding::new(
-                &format!("secrets/{}", secret.kind),
-                Severity::Error,
+                secrets::code(&secret.kind),
                 &secret.value,
                 String::new(),
                 String::new(),

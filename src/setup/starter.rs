@@ -9,6 +9,7 @@ use toml_edit::{Array, Value};
 
 use super::{BranchWish, InstallSummary, branches, detect, gitguard, gitleaks};
 use crate::analysis::Analysis;
+use crate::checks;
 use crate::checks::drift;
 use crate::config::{self, FILE, Format, Policy, Reading, USUAL_TYPES};
 use crate::fs::plan::{Entry, PLAIN, Plan};
@@ -35,7 +36,7 @@ pub fn write_starter(
 ) -> Result<()> {
     let root = repo.require_root()?;
     let (existing, rules) = (
-        Policy::on_disk(repo, Reading::Strict)?,
+        Policy::on_disk(repo, checks::catalog(), Reading::Strict)?,
         branches::choose(repo, wish)?,
     );
     if existing.has_file {
@@ -55,7 +56,7 @@ pub fn write_starter(
                     .push(format!("{FILE} has a [branch] already; edit it there"));
                 Ok(())
             }
-            Some(rules) => config::edit(root, plan, |bytes| {
+            Some(rules) => config::edit(root, checks::catalog(), plan, |bytes| {
                 Ok(config::append_text(
                     bytes,
                     branches::table(repo, &rules, account).trim_start(),
@@ -74,7 +75,7 @@ pub fn write_starter(
     count_tables(repo, &mut toml, account)?;
     toml += &gitguard::import(root, account)?;
     toml += &gitleaks::import(root, account)?;
-    config::parse(&toml).with_context(|| {
+    config::parse(&toml, checks::catalog()).with_context(|| {
         format!(
             "the {FILE} that steward drafted is faulty, which is a bug; write one by hand and run `steward install`"
         )

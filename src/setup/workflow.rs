@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::InstallSummary;
 use super::starter::list;
+use crate::checks;
 use crate::config::{self, FILE, Policy, Reading};
 use crate::engine::fixes;
 use crate::finding::Fix;
@@ -35,10 +36,10 @@ pub fn action(typed: &str) -> Result<String, String> {
 fn trunks(repo: &Repo, plan: &Plan) -> Result<Vec<String>> {
     let drafted = plan
         .text_of(&repo.require_root()?.join(FILE))
-        .map(|text| config::parse(&text))
+        .map(|text| config::parse(&text, checks::catalog()))
         .transpose()?;
     let config = drafted.map_or_else(
-        || Policy::on_disk(repo, Reading::Strict).map(|policy| policy.config),
+        || Policy::on_disk(repo, checks::catalog(), Reading::Strict).map(|policy| policy.config),
         Ok,
     )?;
     if let Some(rules) = config.branch {

@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use super::sources;
-use crate::checks::Context;
 use crate::checks::commit::subject;
+use crate::checks::context::Context;
 use crate::config::BranchRules;
 use crate::finding::Finding;
 use crate::git::{Commit, Oid, short};

@@ -1,5 +1,6 @@
 //! `branch`: the release branch moves only to work that came from the work branch.
 
+pub mod codes;
 mod evil_merge;
 mod fixes;
 mod pull_request;
@@ -8,9 +9,15 @@ pub mod sources;
 
 use anyhow::Result;
 
-use super::{Check, Context, Outcome, RawFinding, Skip, unless_on};
+use crate::checks::check::Check;
+use crate::checks::check::usual_skip_reason;
+use crate::checks::context::Context;
+use crate::checks::outcome::Outcome;
+use crate::checks::outcome::RawFinding;
+use crate::checks::outcome::Skip;
+use crate::checks::spec::CheckSpec;
 use crate::config::BranchRules;
-use crate::finding::{Finding, Severity};
+use crate::finding::Finding;
 use crate::git::short;
 use crate::scope::{Kind, Update};
 use fixes::Mending;
@@ -18,19 +25,17 @@ use fixes::Mending;
 pub struct BranchCheck;
 
 impl Check for BranchCheck {
-    fn name(&self) -> &'static str {
-        "branch"
+    fn spec(&self) -> &'static CheckSpec {
+        &codes::SPEC
     }
 
-    fn idle(&self, update: &Update) -> Option<Skip> {
-        if update
-            .old_policy
-            .as_ref()
-            .is_some_and(|old| old.config.branch.is_some() && !old.config.is_off(self.name()))
-        {
+    fn skip_reason(&self, update: &Update) -> Option<Skip> {
+        if update.old_policy.as_ref().is_some_and(|old| {
+            old.config.branch.is_some() && !old.config.is_off(self.spec().name())
+        }) {
             return None;
         }
-        unless_on(self.name(), update).or_else(|| {
+        usual_skip_reason(self.spec(), update).or_else(|| {
             update
                 .config()
                 .branch
@@ -65,7 +70,7 @@ impl Check for BranchCheck {
                         .severity_of(&finding.code, finding.severity)
                         .filter(|_| !is_allowed)
                     {
-                        outcome.raised.push(RawFinding {
+                        outcome.findings.push(RawFinding {
                             is_final: true,
                             ..RawFinding::new(
                                 index,
@@ -109,7 +114,6 @@ fn check(context: &Context<'_, '_>, update: &Update, rules: &BranchRules) -> Res
         let finding = |code, message| {
             Finding::new(
                 code,
-                Severity::Error,
                 format!("{branch} {old}").as_bytes(),
                 message,
                 String::new(),
@@ -118,7 +122,7 @@ fn check(context: &Context<'_, '_>, update: &Update, rules: &BranchRules) -> Res
         match update.new {
             None => {
                 return Ok(vec![mending.deletion(
-                    finding("branch/delete", format!("this push deletes {branch}")),
+                    finding(codes::DELETE, format!("this push deletes {branch}")),
                     branch,
                     old,
                 )]);
@@ -138,7 +142,7 @@ fn check(context: &Context<'_, '_>, update: &Update, rules: &BranchRules) -> Res
                     ),
                 };
                 return Ok(vec![mending.rewrite(
-                    finding("branch/rewrite", message).in_commit(Some(new)),
+                    finding(codes::REWRITE, message).in_commit(Some(new)),
                     branch,
                     old,
                     new,

@@ -2,9 +2,10 @@
 
 use anyhow::{Result, bail};
 
+use super::codes;
 use super::sources;
 use crate::config::{BranchRules, Config};
-use crate::finding::{Finding, Severity};
+use crate::finding::Finding;
 use crate::git::short;
 use crate::scope::pull_request::{PullRequest, Review};
 
@@ -18,13 +19,7 @@ pub fn check(
         (rules, pull_request);
     let finding = |code, message, [open, merged]: [String; 2]| {
         let help = if is_merged { merged } else { open };
-        Finding::new(
-            code,
-            Severity::Error,
-            number.to_string().as_bytes(),
-            message,
-            help,
-        )
+        Finding::new(code, number.to_string().as_bytes(), message, help)
     };
     let name = if is_merged {
         format!("pull request {number}")
@@ -46,7 +41,7 @@ pub fn check(
             format!("change its base to `{work}`"),
             format!("merge `{release}` into `{work}`, so that the next promotion has it"),
         ];
-        return Ok(vec![finding("branch/direct", message, helps)]);
+        return Ok(vec![finding(codes::DIRECT, message, helps)]);
     }
     match &pull_request.review {
         Review::Unknown(why) if rules.review => bail!("the reviews of {name} were not read: {why}"),
@@ -60,7 +55,7 @@ pub fn check(
                 "have it reviewed now, and revert what the review rejects",
             ];
             Ok(vec![finding(
-                "branch/unreviewed",
+                codes::UNREVIEWED,
                 message,
                 helps.map(str::to_owned),
             )])

@@ -4,9 +4,10 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
+use super::codes;
 use super::fixes::Mending;
 use super::{evil_merge, pull_request, sources};
-use crate::finding::{Finding, Severity};
+use crate::finding::Finding;
 use crate::git::{Commit, Oid, Ref, short};
 use crate::scope::Update;
 use crate::scope::approvals;
@@ -131,7 +132,7 @@ pub fn check(
         release
             .findings
             .iter()
-            .any(|finding| finding.code != "branch/merge-message")
+            .any(|finding| finding.code != codes::MERGE_MESSAGE)
     }) {
         anyhow::bail!(
             "{} gained a commit that needs a pull request behind it, and {why}",
@@ -143,12 +144,11 @@ pub fn check(
 }
 
 impl Release<'_, '_> {
-    fn finding(&self, code: &str, commit: &Commit, fault: &str) -> Finding {
+    fn finding(&self, code: crate::finding::Code, commit: &Commit, fault: &str) -> Finding {
         let subject = text::shorten(&self.mending.context.redactor.redact(commit.subject()), 60);
         let identity = format!("{} {}", commit.authored, commit.subject());
         Finding::new(
             code,
-            Severity::Error,
             identity.as_bytes(),
             format!("\"{subject}\" {fault}"),
             String::new(),
@@ -157,7 +157,7 @@ impl Release<'_, '_> {
     }
 
     fn direct(&mut self, commit: &Commit, fault: String) -> Result<()> {
-        let finding = self.finding("branch/direct", commit, &fault);
+        let finding = self.finding(codes::DIRECT, commit, &fault);
         self.findings
             .push(self.mending.stray(finding, self.new, self.settled[0])?);
         Ok(())
@@ -177,7 +177,7 @@ impl Release<'_, '_> {
         }
         let commit = self.mending.context.repo.commit(promoted[0])?;
         let finding = self.finding(
-            "branch/unreviewed",
+            codes::UNREVIEWED,
             &commit,
             "is promoted, but nobody has approved that exact commit",
         );
@@ -217,7 +217,7 @@ impl Release<'_, '_> {
         };
         if !named.is_some_and(|name| holders.contains(&name)) {
             let finding = self.finding(
-                "branch/merge-message",
+                codes::MERGE_MESSAGE,
                 commit,
                 &format!(
                     "is not `{}`",

@@ -1,5 +1,6 @@
 //! `build`: the repository's own commands, run on the tree being judged.
 
+pub mod codes;
 mod dependencies;
 mod passes;
 mod python;
@@ -10,9 +11,14 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result, bail};
 
-use super::{Check, Context, Outcome, Skip, unless_on};
+use crate::checks::check::Check;
+use crate::checks::check::usual_skip_reason;
+use crate::checks::context::Context;
+use crate::checks::outcome::Outcome;
+use crate::checks::outcome::Skip;
+use crate::checks::spec::CheckSpec;
 use crate::config::Build;
-use crate::finding::{Finding, Severity};
+use crate::finding::Finding;
 use crate::fs::path::RepoPath;
 use crate::git::{self, Oid, Repo};
 use crate::process::{self, Ending};
@@ -32,16 +38,12 @@ const IDLE_CONNECTION: Duration = Duration::from_mins(2);
 pub struct BuildCheck;
 
 impl Check for BuildCheck {
-    fn name(&self) -> &'static str {
-        "build"
+    fn spec(&self) -> &'static CheckSpec {
+        &codes::SPEC
     }
 
-    fn runs_commands(&self) -> bool {
-        true
-    }
-
-    fn idle(&self, update: &Update) -> Option<Skip> {
-        unless_on(self.name(), update).or_else(|| {
+    fn skip_reason(&self, update: &Update) -> Option<Skip> {
+        usual_skip_reason(self.spec(), update).or_else(|| {
             match (update.tree, update.config().build.is_empty()) {
                 (None, _) => Some(Skip::routine("no new tip to build")),
                 (_, true) => Some(Skip::routine("no [[build]] in steward.toml")),
@@ -86,8 +88,11 @@ impl Check for BuildCheck {
                 if finding.is_none() && site.is_unchanged(repo, tree)? {
                     passes.add(&key);
                 }
-                outcome.raised.extend(finding.map(|finding| {
-                    super::RawFinding::new(index, finding.in_commit(update.tip_commit()))
+                outcome.findings.extend(finding.map(|finding| {
+                    crate::checks::outcome::RawFinding::new(
+                        index,
+                        finding.in_commit(update.tip_commit()),
+                    )
                 }));
             }
         }
@@ -95,7 +100,7 @@ impl Check for BuildCheck {
             outcome.skip = Some(Skip::routine("no change selects a build"));
         } else if context.scope.kind == Kind::Push
             && started.elapsed() > IDLE_CONNECTION
-            && outcome.raised.is_empty()
+            && outcome.findings.is_empty()
         {
             outcome.notes.push("after so long a build the connection may have closed; if the push fails, push again, as the pass is remembered".into());
         }
@@ -136,15 +141,12 @@ fn selected<'a>(repo: &Repo, update: &'a Update, tree: Oid) -> Result<Vec<&'a Bu
 
 fn run(context: &Context<'_, '_>, site: &Site, build: &Build) -> Result<Option<Finding>> {
     let name = context.redactor.redact(build.name());
-    let finding = |code, severity, message, help| {
-        Finding::new(code, severity, build.name().as_bytes(), message, help)
-    };
+    let finding = |code, message, help| Finding::new(code, build.name().as_bytes(), message, help);
     let folder: PathBuf = site.root.join(&build.dir).components().collect();
     if !folder.is_dir() {
         let help = "commit that folder, or correct `dir` in steward.toml".into();
         return Ok(Some(finding(
-            "build/failed",
-            Severity::Error,
+            codes::FAILED,
             format!("`{name}` runs in {}, which is not in this tree", build.dir),
             help,
         )));
@@ -182,8 +184,7 @@ fn run(context: &Context<'_, '_>, site: &Site, build: &Build) -> Result<Option<F
             let help =
                 "push from a clean checkout that has its own environment, so that the build can run in place".into();
             finding(
-                "build/unisolated",
-                Severity::Warning,
+                codes::UNISOLATED,
                 format!("`{name}` passed, but could not be isolated from the working tree: {leak}"),
                 help,
             )
@@ -205,7 +206,7 @@ fn run(context: &Context<'_, '_>, site: &Site, build: &Build) -> Result<Option<F
             };
             Some(Finding {
                 output: output(),
-                ..finding("build/failed", Severity::Error, format!("`{name}` failed ({ending})"), help)
+                ..finding(codes::FAILED, format!("`{name}` failed ({ending})"), help)
             })
         }
         Ending::TimedOut => {
@@ -213,8 +214,7 @@ fn run(context: &Context<'_, '_>, site: &Site, build: &Build) -> Result<Option<F
             Some(Finding {
                 output: output(),
                 ..finding(
-                    "build/timeout",
-                    Severity::Error,
+                    codes::TIMEOUT,
                     message,
                     format!("see what it waits for, or raise its `timeout` in steward.toml{}", site.caveat()),
                 )

@@ -1,11 +1,17 @@
 //! `commit`: the form of commit messages.
 
+pub mod codes;
 pub mod subject;
 
 use anyhow::Result;
 
 use super::rewrite::{self, Part};
-use super::{Check, Context, Outcome, Skip, unless_on};
+use crate::checks::check::Check;
+use crate::checks::check::usual_skip_reason;
+use crate::checks::context::Context;
+use crate::checks::outcome::Outcome;
+use crate::checks::outcome::Skip;
+use crate::checks::spec::CheckSpec;
 use crate::config::CommitRules;
 use crate::finding::{Finding, Severity};
 use crate::git::{Commit, Repo, short};
@@ -15,12 +21,12 @@ use crate::text;
 pub struct CommitCheck;
 
 impl Check for CommitCheck {
-    fn name(&self) -> &'static str {
-        "commit"
+    fn spec(&self) -> &'static CheckSpec {
+        &codes::SPEC
     }
 
-    fn idle(&self, update: &Update) -> Option<Skip> {
-        unless_on(self.name(), update).or_else(|| {
+    fn skip_reason(&self, update: &Update) -> Option<Skip> {
+        usual_skip_reason(self.spec(), update).or_else(|| {
             update
                 .config()
                 .commit
@@ -171,14 +177,19 @@ impl Judge<'_, '_> {
         self.context.redactor.redact(self.commit.subject())
     }
 
-    fn finding(&self, code: &str, detail: &str, message: String, change: &str) -> Finding {
+    fn finding(
+        &self,
+        code: crate::finding::Code,
+        detail: &str,
+        message: String,
+        change: &str,
+    ) -> Finding {
         let help = self.commit.stored_id().map_or_else(
             || change.to_owned(),
             |id| rewrite::how(self.context.repo, id, Part::Message, change),
         );
         let identity = format!("{}\0{detail}", self.commit.subject());
-        Finding::new(code, Severity::Error, identity.as_bytes(), message, help)
-            .in_commit(self.commit.stored_id())
+        Finding::new(code, identity.as_bytes(), message, help).in_commit(self.commit.stored_id())
     }
 
     fn subject(&self, is_protected: bool) -> Vec<Finding> {
@@ -202,7 +213,7 @@ impl Judge<'_, '_> {
                 text::shorten(&shown, 72),
                 subject::expected(self.rules)
             );
-            findings.push(self.finding("commit/format", "", message, &change));
+            findings.push(self.finding(codes::FORMAT, "", message, &change));
         }
         let (length, limit) = (subject.chars().count(), self.rules.max_subject);
         if length > limit {
@@ -211,7 +222,7 @@ impl Judge<'_, '_> {
                 subject::cut(&self.shown_subject(), limit)
             );
             findings.push(self.finding(
-                "commit/length",
+                codes::LENGTH,
                 "",
                 format!("the subject has {length} characters; the limit is {limit}"),
                 &change,
@@ -240,7 +251,7 @@ impl Judge<'_, '_> {
             help: format!(
                 "{when}fold {id} in with `git rebase -i --autosquash BASE`, where BASE is the commit before the one it mends"
             ),
-            ..self.finding("commit/unfinished", "", message, "")
+            ..self.finding(codes::UNFINISHED, "", message, "")
         }
     }
 
@@ -261,7 +272,7 @@ impl Judge<'_, '_> {
             forbidden.filter(|trailer| keys.iter().any(|key| key.eq_ignore_ascii_case(trailer)));
         used.map(|trailer| {
             self.finding(
-                "commit/trailer",
+                codes::TRAILER,
                 trailer,
                 format!("the message has a {trailer} line, which is forbidden here"),
                 "delete that line",

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use anyhow::Result;
 
 use super::claims::{self, Claim, Reader, Strength};
+use super::codes;
 use super::nouns::Nouns;
 use super::phrases::{self, Footing, Phrase};
 use super::tally::{Counter, Tally};
@@ -13,7 +14,8 @@ use crate::analysis::inventory::Kind;
 use crate::analysis::tip::Tip;
 use crate::analysis::tree::Tree;
 use crate::analysis::{Analysis, Memo};
-use crate::checks::{Context, Outcome};
+use crate::checks::context::Context;
+use crate::checks::outcome::Outcome;
 use crate::config::{Count, FILE};
 use crate::finding::{Finding, Fix, Severity};
 use crate::fs::path::RepoPath;
@@ -283,7 +285,13 @@ pub fn check(
     judged
         .into_iter()
         .flatten()
-        .try_for_each(|(finding, is_pre_existing)| tip.emit_one(outcome, finding, is_pre_existing))
+        .try_for_each(|(finding, is_pre_existing)| {
+            outcome.emit_at_tip(
+                tip,
+                finding,
+                crate::checks::outcome::Origin::pre_existing_if(is_pre_existing),
+            )
+        })
 }
 
 fn finding(key: &str, claim: &Claim, tally: &Tally, actual: usize, deprecated: usize) -> Finding {
@@ -328,7 +336,8 @@ fn finding(key: &str, claim: &Claim, tally: &Tally, actual: usize, deprecated: u
         let message =
             format!("says {written}{bound} {noun}, and their [[count]] in {FILE} finds none");
         let help = format!("correct that [[count]] in {FILE}, or remove the claim");
-        return Finding::new("drift/count", severity, key.as_bytes(), message, help)
+        return Finding::new(codes::COUNT, key.as_bytes(), message, help)
+            .with_severity(severity)
             .at(path, Some(*line));
     }
     let is_digits = !phrase.is_spelled;
@@ -337,14 +346,9 @@ fn finding(key: &str, claim: &Claim, tally: &Tally, actual: usize, deprecated: u
     } else {
         "correct the number"
     };
-    let mut finding = Finding::new(
-        "drift/count",
-        severity,
-        key.as_bytes(),
-        message,
-        help.into(),
-    )
-    .at(path, Some(*line));
+    let mut finding = Finding::new(codes::COUNT, key.as_bytes(), message, help.into())
+        .with_severity(severity)
+        .at(path, Some(*line));
     let after = if written.contains(',') && actual >= 1000 {
         format!("{},{:03}", actual / 1000, actual % 1000)
     } else {

@@ -6,14 +6,16 @@ use std::ops::Range;
 use anyhow::Result;
 use bstr::ByteSlice;
 
+use super::codes;
 use super::{MOST, claims, marked_index};
 use crate::analysis::conventions::{self, WORDS, has_phrase, slug, words};
 use crate::analysis::inventory::{Component, Inventory, Kind};
 use crate::analysis::markdown::{Listing, Page};
 use crate::analysis::tip::Tip;
 use crate::analysis::tree::Tree;
-use crate::checks::{Context, Outcome};
-use crate::finding::{Finding, Severity};
+use crate::checks::context::Context;
+use crate::checks::outcome::Outcome;
+use crate::finding::Finding;
 use crate::fs::path::RepoPath;
 use crate::parallel;
 use crate::text::listed;
@@ -416,16 +418,15 @@ pub fn check(
                     marked_index::CLOSING
                 );
                 let finding = Finding::new(
-                    "drift/index",
-                    Severity::Warning,
+                    codes::INDEX,
                     format!("{path}\0{}", shown.join("\0")).as_bytes(),
                     message,
                     help,
                 );
-                tip.emit_one(
-                    outcome,
+                outcome.emit_at_tip(
+                    tip,
                     finding.at(path, Some(index.first_line)),
-                    is_pre_existing,
+                    crate::checks::outcome::Origin::pre_existing_if(is_pre_existing),
                 )?;
             }
             // With a paid tier, an index rightly names skills that are not here.
@@ -455,16 +456,15 @@ pub fn check(
                 );
                 let identity = format!("{path}\0gone\0{}", shown.join("\0"));
                 let finding = Finding::new(
-                    "drift/index",
-                    Severity::Warning,
+                    codes::INDEX,
                     identity.as_bytes(),
                     message,
                     "remove the entry, or correct its name".into(),
                 );
-                tip.emit_one(
-                    outcome,
+                outcome.emit_at_tip(
+                    tip,
                     finding.at(path, Some(entries[0].1)),
-                    is_pre_existing,
+                    crate::checks::outcome::Origin::pre_existing_if(is_pre_existing),
                 )?;
             }
         }

@@ -3,11 +3,13 @@
 use anyhow::Result;
 use bstr::ByteSlice;
 
+use super::codes;
 use crate::analysis::inventory::{Component, Inventory, Kind};
 use crate::analysis::tip::Tip;
 use crate::analysis::tree::Tree;
-use crate::checks::{Context, Outcome};
-use crate::finding::{Finding, Fix, Severity};
+use crate::checks::context::Context;
+use crate::checks::outcome::Outcome;
+use crate::finding::{Finding, Fix};
 use crate::fs::path::RepoPath;
 use crate::text;
 
@@ -95,8 +97,7 @@ fn stale(tree: &Tree<'_>, inventory: &Inventory, path: &RepoPath) -> Result<Vec<
         let number = page.line_at(at).0;
         let finding = |identity: &str, message: String, help: &str| {
             Finding::new(
-                "drift/index",
-                Severity::Warning,
+                codes::INDEX,
                 format!("{path}\0{identity}").as_bytes(),
                 message,
                 help.into(),
@@ -175,7 +176,7 @@ pub fn check(
     paths: &[RepoPath],
     outcome: &mut Outcome,
 ) -> Result<()> {
-    tip.emit(outcome, |tree| {
+    outcome.emit_new(tip, |tree| {
         let inventory = context.analysis.inventory(tree.id)?;
         Ok(crate::parallel::try_map(paths, |path| stale(tree, &inventory, path))?.concat())
     })

@@ -1,6 +1,7 @@
 //! `drift`: counts and indexes that no longer match what the repository holds.
 
 mod claims;
+pub mod codes;
 mod counts;
 mod index;
 mod marked_index;
@@ -14,20 +15,21 @@ use anyhow::Result;
 
 pub use counts::sure_counts;
 
-use super::reading::note_limit;
-use super::{Check, Context, Outcome};
 use crate::analysis::tip::Tip;
 use crate::analysis::tree::Tree;
 use crate::analysis::{Memo, conventions};
+use crate::checks::check::Check;
+use crate::checks::context::Context;
+use crate::checks::outcome::Outcome;
+use crate::checks::spec::CheckSpec;
 use crate::fs::path::RepoPath;
 
 /// For one file: its counts, and its indexes. Judging each reads much of the file again.
 const MOST: usize = 2000;
 
 fn note_unread(outcome: &mut Outcome, paths: &[&RepoPath]) {
-    note_limit(
-        outcome,
-        "drift",
+    outcome.note_limit(
+        codes::CODES.name,
         paths,
         "4 MiB, 500,000 marks, 2,000 counts or indexes, and 4,000 bytes for a line with a count",
     );
@@ -36,8 +38,8 @@ fn note_unread(outcome: &mut Outcome, paths: &[&RepoPath]) {
 pub struct DriftCheck;
 
 impl Check for DriftCheck {
-    fn name(&self) -> &'static str {
-        "drift"
+    fn spec(&self) -> &'static CheckSpec {
+        &codes::SPEC
     }
 
     fn check(&self, context: &Context<'_, '_>, outcome: &mut Outcome) -> Result<()> {

@@ -5,9 +5,11 @@ use std::collections::{HashMap, HashSet};
 use anyhow::Result;
 use percent_encoding::percent_decode_str;
 
+use super::codes;
 use super::{Advice, Dead, Source, targets};
 use crate::analysis::markdown::Page;
-use crate::analysis::tip::{Instance, Tip};
+use crate::analysis::tip::Tip;
+use crate::checks::tip_findings::Instance;
 use crate::fs::path::RepoPath;
 
 /// A page with one of these gets headings from a site generator.
@@ -152,7 +154,7 @@ pub(super) fn check(source: &Source<'_, '_>, dead: &Dead) -> Result<Instance> {
         if file.is_empty() { "" } else { anchor }
     );
     Ok(source.finding(
-        "links/broken",
+        codes::BROKEN,
         dead,
         message,
         Advice {

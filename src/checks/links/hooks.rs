@@ -5,14 +5,15 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
+use super::codes;
 use super::{LIMITS, MOST_DEAD, PathHistory};
 use crate::analysis::markdown::Page;
-use crate::analysis::tip::{Instance, Tip};
+use crate::analysis::tip::Tip;
 use crate::analysis::tree::{Place, Tree};
 use crate::analysis::{conventions, hooks};
-use crate::checks::Outcome;
-use crate::checks::reading::note_limit;
-use crate::finding::{Finding, Fix, Severity};
+use crate::checks::outcome::Outcome;
+use crate::checks::tip_findings::Instance;
+use crate::finding::{Finding, Fix};
 use crate::fs::path::RepoPath;
 use crate::text::{LONGEST_LINE, path_runs};
 
@@ -107,7 +108,7 @@ pub(super) fn check(tip: &Tip<'_>, lost: &[RepoPath], outcome: &mut Outcome) -> 
             .collect::<Result<Vec<_>>>()
     };
     let cut_short = RefCell::new(Vec::new());
-    tip.emit_grouped(outcome, 2, |tree| {
+    outcome.emit_new_grouped(tip, 2, |tree| {
         let found = in_tree(tree)?;
         let partly = settings
             .iter()
@@ -116,7 +117,7 @@ pub(super) fn check(tip: &Tip<'_>, lost: &[RepoPath], outcome: &mut Outcome) -> 
         cut_short.borrow_mut().extend(partly.map(|(path, _)| path));
         Ok(found.into_iter().flat_map(|(found, _)| found).collect())
     })?;
-    note_limit(outcome, "links", &cut_short.into_inner(), LIMITS);
+    outcome.note_limit(codes::CODES.name, &cut_short.into_inner(), LIMITS);
     Ok(())
 }
 
@@ -174,9 +175,8 @@ fn in_settings(tip: &Tip<'_>, tree: &Tree<'_>, path: &RepoPath) -> Result<(Vec<I
                 .take(MOST_DEAD)
                 .map(|(at, _)| (at, page.line_at(at)))
                 .collect();
-            let mut finding =
-                Finding::new("links/hook", Severity::Warning, &identity, message, help)
-                    .at(path, places.first().map(|(_, (line, _))| *line));
+            let mut finding = Finding::new(codes::HOOK, &identity, message, help)
+                .at(path, places.first().map(|(_, (line, _))| *line));
             for ((at, (line, span)), after) in places
                 .into_iter()
                 .zip(std::iter::repeat(after).map_while(|after| after))

@@ -1,6 +1,7 @@
 //! `links`: links, anchors, named paths, symbolic links and hook scripts that lead nowhere.
 
 mod anchors;
+pub mod codes;
 mod hooks;
 mod mentions;
 mod path_history;
@@ -14,16 +15,19 @@ use std::sync::{Arc, OnceLock};
 use aho_corasick::AhoCorasick;
 use anyhow::Result;
 
-use super::reading::note_limit;
-use super::{Check, Context, Outcome};
 use crate::analysis::inventory::places::Confidence;
 use crate::analysis::inventory::{Component, Kind};
 use crate::analysis::markdown::{Page, has_too_much_markup};
 use crate::analysis::rules::{Format, copies};
-use crate::analysis::tip::{Instance, Tip};
+use crate::analysis::tip::Tip;
 use crate::analysis::tree::Tree;
 use crate::analysis::{Analysis, conventions, inventory};
-use crate::finding::{Finding, Fix, Severity};
+use crate::checks::check::Check;
+use crate::checks::context::Context;
+use crate::checks::outcome::Outcome;
+use crate::checks::spec::CheckSpec;
+use crate::checks::tip_findings::Instance;
+use crate::finding::{Finding, Fix};
 use crate::fs::path::RepoPath;
 use crate::git::{Folder, Item};
 use crate::parallel;
@@ -40,8 +44,8 @@ const LIMITS: &str = "4 MiB, 500,000 marks, 100 folders deep, 1,000 dead referen
 pub struct LinksCheck;
 
 impl Check for LinksCheck {
-    fn name(&self) -> &'static str {
-        "links"
+    fn spec(&self) -> &'static CheckSpec {
+        &codes::SPEC
     }
 
     fn prepare(&self, _: &Analysis<'_>, tip: &Tip<'_>) {
@@ -84,9 +88,9 @@ impl Check for LinksCheck {
                 .zip(&found)
                 .filter(|(_, (_, is_whole))| !is_whole);
             unread.extend(cut_short.map(|((source, _), _)| &source.path));
-            note_limit(outcome, "links", &unread, LIMITS);
-            tip.emit_sorted(
-                outcome,
+            outcome.note_limit(codes::CODES.name, &unread, LIMITS);
+            outcome.emit_classified(
+                tip,
                 2,
                 found.into_iter().flat_map(|(found, _)| found).collect(),
             )?;
@@ -230,17 +234,17 @@ impl<'a, 'r> Source<'a, 'r> {
         is_component && inventory::places::host_folder(&self.path).is_none()
     }
 
-    fn finding(&self, code: &str, dead: &Dead, message: String, advice: Advice) -> Instance {
+    fn finding(
+        &self,
+        code: crate::finding::Code,
+        dead: &Dead,
+        message: String,
+        advice: Advice,
+    ) -> Instance {
         let (line, span) = self.page().line_at(dead.at);
         let identity = format!("{}\0{}", self.path, dead.written);
-        let mut finding = Finding::new(
-            code,
-            Severity::Warning,
-            identity.as_bytes(),
-            message,
-            advice.help,
-        )
-        .at(&self.path, Some(line));
+        let mut finding = Finding::new(code, identity.as_bytes(), message, advice.help)
+            .at(&self.path, Some(line));
         if let Some(after) = advice
             .replacement
             .filter(|_| self.text[dead.at..].starts_with(&dead.written))
@@ -348,7 +352,7 @@ fn check_all(
     tip: &Tip<'_>,
     source: &Source<'_, '_>,
     suspects: &[(Dead, bool)],
-) -> Result<(Vec<(Instance, bool)>, bool)> {
+) -> Result<(Vec<(Instance, crate::checks::outcome::Origin)>, bool)> {
     let (mut found, mut judged, mut is_whole) = (Vec::new(), 0, true);
     let (old, new): (Vec<_>, Vec<_>) = suspects
         .iter()
@@ -366,7 +370,12 @@ fn check_all(
             Way::Anchor => Some(anchors::check(source, dead)?),
             Way::Mention => paths::check(tip, source, dead)?,
         };
-        found.extend(instance.map(|instance| (instance, *is_pre_existing)));
+        found.extend(instance.map(|instance| {
+            (
+                instance,
+                crate::checks::outcome::Origin::pre_existing_if(*is_pre_existing),
+            )
+        }));
     }
     // Nobody mends a skill that is on its way out.
     if let Some(file) = source

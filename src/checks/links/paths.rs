@@ -5,13 +5,15 @@
 use anyhow::Result;
 use bstr::ByteSlice;
 
+use super::codes;
 use super::mentions::{self, Setting};
 use super::{Advice, Dead, PathHistory, Source, Way};
 use crate::analysis::conventions::{self, WORDS};
 use crate::analysis::inventory::places;
 use crate::analysis::markdown::Listing;
-use crate::analysis::tip::{Instance, Tip};
+use crate::analysis::tip::Tip;
 use crate::analysis::tree::Place;
+use crate::checks::tip_findings::Instance;
 use crate::fs::path::RepoPath;
 use crate::git::Item;
 
@@ -369,7 +371,7 @@ pub(super) fn check(
     );
     let message = format!("names `{}`, which {fate}", dead.written);
     Ok(Some(source.finding(
-        "links/path",
+        codes::PATH,
         dead,
         message,
         Advice {

@@ -3,11 +3,13 @@
 use anyhow::Result;
 
 use super::PathHistory;
+use super::codes;
 use crate::analysis::conventions;
-use crate::analysis::tip::{Instance, Tip};
+use crate::analysis::tip::Tip;
 use crate::analysis::tree::{File, Place, Tree};
-use crate::checks::Outcome;
-use crate::finding::{Finding, Fix, Severity};
+use crate::checks::outcome::Outcome;
+use crate::checks::tip_findings::Instance;
+use crate::finding::{Finding, Fix};
 use crate::fs::path::RepoPath;
 
 pub(super) fn check(tip: &Tip<'_>, lost: &[RepoPath], outcome: &mut Outcome) -> Result<()> {
@@ -15,7 +17,7 @@ pub(super) fn check(tip: &Tip<'_>, lost: &[RepoPath], outcome: &mut Outcome) -> 
     if !tip.is_full_scan && lost.is_empty() {
         return Ok(());
     }
-    tip.emit_grouped(outcome, 3, |tree| {
+    outcome.emit_new_grouped(tip, 3, |tree| {
         let files = tree.files()?;
         let links = files
             .iter()
@@ -53,14 +55,8 @@ fn dangling(tip: &Tip<'_>, tree: &Tree<'_>, link: &File) -> Result<Option<Instan
             format!("point it at `{after}`; `steward check --fix` does that")
         });
     let message = format!("a symbolic link to `{written}`, which {fate}");
-    let mut finding = Finding::new(
-        "links/broken",
-        Severity::Warning,
-        link.path.bytes(),
-        message,
-        help,
-    )
-    .at(&link.path, None);
+    let mut finding =
+        Finding::new(codes::BROKEN, link.path.bytes(), message, help).at(&link.path, None);
     finding.fixes.extend(after.map(|after| Fix::Link {
         path: link.path.clone(),
         before: written.to_string(),

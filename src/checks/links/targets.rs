@@ -4,10 +4,12 @@ use anyhow::Result;
 use bstr::ByteSlice;
 use percent_encoding::percent_decode_str;
 
+use super::codes;
 use super::{Advice, Dead, PathHistory, Source, Way, anchors};
 use crate::analysis::conventions::{self, slug};
-use crate::analysis::tip::{Instance, Tip};
+use crate::analysis::tip::Tip;
 use crate::analysis::tree::Place;
+use crate::checks::tip_findings::Instance;
 use crate::finding::Fix;
 use crate::fs::path::RepoPath;
 use crate::git::Item;
@@ -242,7 +244,7 @@ pub(super) fn check(
             .map(|top| RepoPath::new(top).to_string())
     });
     let mut instance = source.finding(
-        "links/broken",
+        codes::BROKEN,
         dead,
         message,
         Advice {

@@ -5,9 +5,11 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
+use super::codes;
 use crate::analysis::rules::Rule;
 use crate::analysis::tip::Tip;
-use crate::checks::{Context, Outcome};
+use crate::checks::context::Context;
+use crate::checks::outcome::Outcome;
 use crate::finding::{Finding, Severity};
 use crate::fs::path::RepoPath;
 use crate::git::{Commit, Oid, short};
@@ -263,14 +265,13 @@ pub fn check(context: &Context<'_, '_>, tip: &Tip<'_>, outcome: &mut Outcome) ->
             Severity::Error
         };
         let identity = [rule.path.bytes(), b"\0", first.bytes()].concat();
-        let finding = Finding::new(
-            "rules/coupling",
-            enforcement.severity.min(cap),
-            &identity,
-            message,
-            help,
-        );
-        tip.emit_one(outcome, finding.at(first, None), false)?;
+        let finding = Finding::new(codes::COUPLING, &identity, message, help)
+            .with_severity(enforcement.severity.min(cap));
+        outcome.emit_at_tip(
+            tip,
+            finding.at(first, None),
+            crate::checks::outcome::Origin::pre_existing_if(false),
+        )?;
     }
     Ok(())
 }

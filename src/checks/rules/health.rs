@@ -2,14 +2,16 @@
 
 use anyhow::Result;
 
+use super::codes;
 use super::reach;
 use crate::analysis::conventions;
 use crate::analysis::rules::copies::{self, Difference};
 use crate::analysis::rules::{Fault, Format, Listing, Rule};
 use crate::analysis::tip::Tip;
 use crate::analysis::tree::Tree;
-use crate::checks::{Context, Outcome};
-use crate::finding::{Finding, Fix, Severity};
+use crate::checks::context::Context;
+use crate::checks::outcome::Outcome;
+use crate::finding::{Finding, Fix};
 use crate::fs::path::RepoPath;
 use crate::hosts;
 
@@ -22,14 +24,14 @@ pub fn check(context: &Context<'_, '_>, tip: &Tip<'_>, outcome: &mut Outcome) ->
     };
     let paths = tip.paths_in_view()?;
     let instructions: Vec<_> = paths.iter().filter(is_instructions).collect();
-    tip.emit(outcome, |tree| {
+    outcome.emit_new(tip, |tree| {
         too_long(tree, &instructions, tip.update.config().rules.max_lines)
     })?;
     let (touched, lost) = (tip.touched()?, tip.lost()?);
     if !tip.is_full_scan && !is_affected(context, tip, &lost)? {
         return Ok(());
     }
-    tip.emit(outcome, |tree| {
+    outcome.emit_new(tip, |tree| {
         let files = tree.files()?;
         let mut rules = context
             .analysis
@@ -107,13 +109,7 @@ fn too_long(tree: &Tree<'_>, paths: &[&RepoPath], budget: usize) -> Result<Vec<F
             let message =
                 format!("{size}, past the budget of {budget} lines, and a host loads all of it");
             let help = "move what concerns some paths alone into rules in .claude/rules, or raise `[rules] max-lines`";
-            let finding = Finding::new(
-                "rules/too-long",
-                Severity::Warning,
-                path.bytes(),
-                message,
-                help.into(),
-            );
+            let finding = Finding::new(codes::TOO_LONG, path.bytes(), message, help.into());
             findings.push(finding.at(path, None));
         }
     }
@@ -149,14 +145,9 @@ fn invalid(rule: &Rule) -> Vec<Finding> {
                    }| {
         // The name and not the folder, so that moving a rule does not make its faults new.
         let identity = format!("{}\0{message}", rule.path.name());
-        Finding::new(
-            "rules/invalid",
-            severity,
-            identity.as_bytes(),
-            message,
-            help,
-        )
-        .at(&rule.real, line)
+        Finding::new(codes::INVALID, identity.as_bytes(), message, help)
+            .with_severity(severity)
+            .at(&rule.real, line)
     };
     rule.faults
         .iter()
@@ -198,14 +189,8 @@ fn out_of_sync(
         } else {
             ""
         };
-    let finding = Finding::new(
-        "rules/out-of-sync",
-        Severity::Error,
-        &identity.join(&0),
-        message,
-        help,
-    )
-    .at(place, None);
+    let finding =
+        Finding::new(codes::OUT_OF_SYNC, &identity.join(&0), message, help).at(place, None);
     Finding {
         fixes: vec![Fix::File {
             path,

@@ -1,5 +1,6 @@
 //! `rules`: what path-triggered rules demand of a change, and rules that cannot work.
 
+pub mod codes;
 mod coupling;
 mod health;
 mod reach;
@@ -9,7 +10,10 @@ use anyhow::Result;
 use bstr::ByteSlice;
 
 use super::reading::{File, Hit, Reader};
-use super::{Check, Context, Outcome};
+use crate::checks::check::Check;
+use crate::checks::context::Context;
+use crate::checks::outcome::Outcome;
+use crate::checks::spec::CheckSpec;
 use crate::config::Config;
 use crate::finding::Finding;
 use crate::scope::{Reach, Step};
@@ -17,8 +21,8 @@ use crate::scope::{Reach, Step};
 pub struct RulesCheck;
 
 impl Check for RulesCheck {
-    fn name(&self) -> &'static str {
-        "rules"
+    fn spec(&self) -> &'static CheckSpec {
+        &codes::SPEC
     }
 
     fn reader(&self) -> Option<&dyn Reader> {
@@ -64,7 +68,7 @@ impl Reader for RulesCheck {
                         regex
                             .find(line.trim_end_with(|c| c == '\n' || c == '\r'))
                             .map(|found| Hit {
-                                code: "rules/forbidden".into(),
+                                code: codes::FORBIDDEN,
                                 severity: enforcement.severity,
                                 message: format!("{} ({})", why.trim(), rule.path),
                                 span: start + found.start()..start + found.start(),

@@ -2,11 +2,12 @@
 
 use anyhow::Result;
 
+use super::codes;
 use crate::analysis::rules::{Format, Listing, Patterns, Rule};
 use crate::analysis::tip::Tip;
 use crate::analysis::tree::Tree;
 use crate::config::Globs;
-use crate::finding::{Finding, Severity};
+use crate::finding::Finding;
 use crate::fs::path::RepoPath;
 use crate::git::short;
 
@@ -92,14 +93,8 @@ pub fn unmatched(
 
 fn finding(rule: &Rule, glob: &str, message: String, help: String) -> Finding {
     let identity = format!("{}\0{message}", rule.path.name());
-    Finding::new(
-        "rules/no-match",
-        Severity::Warning,
-        identity.as_bytes(),
-        message,
-        help,
-    )
-    .at(&rule.real, rule.line_with(glob))
+    Finding::new(codes::NO_MATCH, identity.as_bytes(), message, help)
+        .at(&rule.real, rule.line_with(glob))
 }
 
 /// The folders and name before the first wildcard.

@@ -8,7 +8,7 @@ use anyhow::Result;
 use crate::analysis::rules::{Enforcement, Format, Rule};
 use crate::analysis::tip::Tip;
 use crate::analysis::tree::Tree;
-use crate::checks::Context;
+use crate::checks::context::Context;
 use crate::fs::path::RepoPath;
 
 /// Each with the rule's path. What one base has loosened already is someone else's doing.

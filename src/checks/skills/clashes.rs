@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use super::codes;
 use crate::analysis::conventions::{has_phrase, slug};
 use crate::analysis::frontmatter::quoted;
 use crate::analysis::inventory::{Component, Inventory, Kind};
 use crate::analysis::triggers;
-use crate::finding::{Finding, Severity};
+use crate::finding::Finding;
 use crate::text::listed;
 
 pub fn duplicates(inventory: &Inventory) -> Vec<Finding> {
@@ -40,8 +41,7 @@ pub fn duplicates(inventory: &Inventory) -> Vec<Finding> {
             );
             let identity = format!("{name}\0{}\0{}", other.stem(), same.len());
             let finding = Finding::new(
-                "skills/duplicate",
-                Severity::Warning,
+                codes::DUPLICATE,
                 identity.as_bytes(),
                 message,
                 "rename one, or remove it".into(),
@@ -112,14 +112,8 @@ pub fn overlaps(inventory: &Inventory, owners: &BTreeMap<String, String>) -> Vec
             format!("[skills.owners] in steward.toml gives it to `{owner}`, which is none of these skills; correct that name")
         });
         let identity = [names, quotes].concat().join("\0");
-        Finding::new(
-            "skills/overlap",
-            Severity::Warning,
-            identity.as_bytes(),
-            message,
-            help,
-        )
-        .at(&last.path, last.line_of("description"))
+        Finding::new(codes::OVERLAP, identity.as_bytes(), message, help)
+            .at(&last.path, last.line_of("description"))
     };
     contested.into_iter().map(finding).collect()
 }

@@ -2,12 +2,15 @@
 
 use anyhow::Result;
 
+use super::codes;
 use crate::analysis::conventions::{self, WORDS};
 use crate::analysis::inventory::{Component, Inventory, Kind};
-use crate::analysis::tip::{Instance, Tip};
+use crate::analysis::tip::Tip;
 use crate::analysis::tree::Tree;
-use crate::checks::{Context, Outcome};
-use crate::finding::{Finding, Severity};
+use crate::checks::context::Context;
+use crate::checks::outcome::Outcome;
+use crate::checks::tip_findings::Instance;
+use crate::finding::Finding;
 use crate::fs::path::RepoPath;
 use crate::parallel;
 use crate::text::{self, lines_with};
@@ -76,7 +79,7 @@ pub fn check(
     if !is_everywhere && pages.is_empty() {
         return Ok(());
     }
-    tip.emit_grouped(outcome, 2, |tree| {
+    outcome.emit_new_grouped(tip, 2, |tree| {
         let inventory = context.analysis.inventory(tree.id)?;
         if !inventory
             .deprecated
@@ -176,13 +179,7 @@ fn in_page(inventory: &Inventory, tree: &Tree<'_>, path: &RepoPath) -> Result<Ve
                 }
             };
             let identity = format!("{}\0{path}", gone.name);
-            let finding = Finding::new(
-                "skills/deprecated",
-                Severity::Warning,
-                identity.as_bytes(),
-                message,
-                help,
-            );
+            let finding = Finding::new(codes::DEPRECATED, identity.as_bytes(), message, help);
             found.push(Instance {
                 finding: finding.at(path, Some(text::line_at(lower.as_bytes(), at))),
                 group: gone.name.clone(),

@@ -2,11 +2,12 @@
 
 use anyhow::Result;
 
+use super::codes;
 use crate::analysis::frontmatter::Flaw;
 use crate::analysis::inventory::{Component, Inventory, Kind};
-use crate::analysis::tip::Instance;
 use crate::analysis::tree::Tree;
-use crate::finding::{Finding, Severity};
+use crate::checks::tip_findings::Instance;
+use crate::finding::Finding;
 use crate::hosts::Host::{self, Claude, Codex, Copilot, Gemini};
 
 /// From this many, files with one kind of fault are one finding.
@@ -225,13 +226,7 @@ pub fn faults(inventory: &Inventory, tree: &Tree<'_>) -> Result<Vec<Instance>> {
         );
         let group = format!("{}\0{kind}", one.kind.singular());
         let identity = format!("{group}\0{}", one.stem());
-        let finding = Finding::new(
-            "skills/frontmatter",
-            Severity::Warning,
-            identity.as_bytes(),
-            message,
-            help,
-        );
+        let finding = Finding::new(codes::FRONTMATTER, identity.as_bytes(), message, help);
         found.push(Instance {
             finding: finding.at(&one.path, line),
             group,

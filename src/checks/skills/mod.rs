@@ -1,16 +1,20 @@
 //! `skills`: skills and agents that a host would drop, confuse, or be sent to in vain.
 
 mod clashes;
+pub mod codes;
 mod deprecated;
 mod loading;
 
 use anyhow::Result;
 
-use super::{Check, Context, Outcome};
 use crate::analysis::inventory::plugins;
 use crate::analysis::rules::Format;
 use crate::analysis::tip::Tip;
 use crate::analysis::{Analysis, conventions, hooks};
+use crate::checks::check::Check;
+use crate::checks::context::Context;
+use crate::checks::outcome::Outcome;
+use crate::checks::spec::CheckSpec;
 use crate::fs::path::RepoPath;
 use crate::text;
 
@@ -71,8 +75,8 @@ fn note_miscased(tip: &Tip<'_>, outcome: &mut Outcome) -> Result<()> {
 pub struct SkillsCheck;
 
 impl Check for SkillsCheck {
-    fn name(&self) -> &'static str {
-        "skills"
+    fn spec(&self) -> &'static CheckSpec {
+        &codes::SPEC
     }
 
     fn prepare(&self, analysis: &Analysis<'_>, tip: &Tip<'_>) {
@@ -87,10 +91,10 @@ impl Check for SkillsCheck {
             let inventory = |tree| context.analysis.inventory(tree);
             if is_everywhere {
                 note_unreadable(tip, outcome)?;
-                tip.emit_grouped(outcome, loading::ALIKE, |tree| {
+                outcome.emit_new_grouped(tip, loading::ALIKE, |tree| {
                     loading::faults(&*inventory(tree.id)?, tree)
                 })?;
-                tip.emit(outcome, |tree| {
+                outcome.emit_new(tip, |tree| {
                     let (inventory, owners) =
                         (inventory(tree.id)?, &tip.update.config().skills.owners);
                     Ok([

@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::{OutputArgs, storable};
 use crate::analysis::Analysis;
+use crate::checks;
 use crate::config::{Policy, Reading};
 use crate::engine::Verdict;
 use crate::forest::planting;
@@ -37,7 +38,9 @@ pub fn run(repo: &mut Repo, args: &Args, output: &OutputArgs) -> Result<Verdict>
         )
     })?;
     let mut records = output.open(repo, args.record)?;
-    let settings = Policy::on_disk(repo, Reading::Strict)?.config.forest;
+    let settings = Policy::on_disk(repo, checks::catalog(), Reading::Strict)?
+        .config
+        .forest;
     let advice = planting::advise(
         &Analysis::new(repo).tree(tree),
         &settings,

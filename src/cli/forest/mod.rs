@@ -15,6 +15,7 @@ use serde_json::{Value, json};
 use super::print::{self, Format};
 use crate::analysis::Analysis;
 use crate::analysis::tip::Tip;
+use crate::checks;
 use crate::engine::Verdict;
 use crate::forest::records::Records;
 use crate::git::Repo;
@@ -145,10 +146,10 @@ impl OutputArgs {
 /// The working tree, a revision, or the change that `A..B` makes.
 fn scope_of(repo: &mut Repo, typed: Option<&str>) -> Result<Scope> {
     let scope = match typed.map(|typed| (typed, super::check::range_of(typed))) {
-        Some((_, Some((from, to)))) => local::range(repo, from, to),
-        Some((revision, None)) => local::revision(repo, revision),
-        None if repo.root().is_none() => local::revision(repo, "HEAD"),
-        None => local::working_tree(repo),
+        Some((_, Some((from, to)))) => local::range(repo, checks::catalog(), from, to),
+        Some((revision, None)) => local::revision(repo, checks::catalog(), revision),
+        None if repo.root().is_none() => local::revision(repo, checks::catalog(), "HEAD"),
+        None => local::working_tree(repo, checks::catalog()),
     }?;
     if !scope.gaps.is_empty() {
         bail!("{}", scope.gaps.join("; "));

@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use super::request::Request;
 use super::{Decision, bypass, push};
 use crate::analysis::rules::Format;
+use crate::checks;
 use crate::config::{FILE, GitleaksIgnore};
 use crate::engine::{self, Options};
 use crate::git::Repo;
@@ -105,7 +106,7 @@ fn consent_in(repo: &Repo, scope: anyhow::Result<Scope>) -> Decision {
 
 /// Asks about a loosened policy in the unpushed commits, or on disk.
 pub fn weakening_ahead(repo: &mut Repo) -> Decision {
-    let scope = local::working_tree(repo);
+    let scope = local::working_tree(repo, checks::catalog());
     consent_in(repo, scope)
 }
 
@@ -113,7 +114,12 @@ pub fn weakening_ahead(repo: &mut Repo) -> Decision {
 pub fn weakening_promoted(repo: &Repo) -> Decision {
     consent_in(
         repo,
-        crate::promote::rules(repo)
-            .and_then(|rules| local::revision(repo, &format!("refs/heads/{}", rules.work))),
+        crate::promote::rules(repo).and_then(|rules| {
+            local::revision(
+                repo,
+                checks::catalog(),
+                &format!("refs/heads/{}", rules.work),
+            )
+        }),
     )
 }

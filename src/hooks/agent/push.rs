@@ -280,7 +280,7 @@ fn names_new_host(repo: &Repo, arguments: &[&str]) -> bool {
 }
 
 pub fn consent_for(report: &Report) -> Decision {
-    let is_weakening = |finding: &Finding| finding.code == "policy/weakened";
+    let is_weakening = |finding: &Finding| finding.code == crate::checks::policy::WEAKENED;
     if report.findings.iter().any(is_weakening) {
         Decision::Ask(format!(
             "this push loosens the gate.\n{}",

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use crate::checks;
 use crate::config::{Policy, Reading};
 use crate::finding::Severity;
 use crate::git::{self, Repo, ScratchRepo};
@@ -59,14 +60,15 @@ pub struct Diagnosis {
 
 pub fn examine(repo: &Repo) -> Result<Diagnosis> {
     let mut diagnosis = Diagnosis::default();
-    diagnosis
-        .warnings
-        .extend(match Policy::on_disk(repo, Reading::Strict) {
+    diagnosis.warnings.extend(
+        match Policy::on_disk(repo, checks::catalog(), Reading::Strict) {
             Err(error) => Some(Fault::new(
                 format!("{error:#}"),
                 "mend steward.toml; until then every push of it is blocked",
             )),
-            Ok(policy) => (policy.config.severity_of(CODE, Severity::Error)
+            Ok(policy) => (policy
+                .config
+                .severity_of(&crate::secrets::code("openrouter"), Severity::Error)
                 != Some(Severity::Error))
             .then(|| {
                 Fault::new(
@@ -74,7 +76,8 @@ pub fn examine(repo: &Repo) -> Result<Diagnosis> {
                     "remove that line from [severity]",
                 )
             }),
-        });
+        },
+    );
     git_hooks::examine(repo, &mut diagnosis)?;
     agents::examine(repo, &mut diagnosis)?;
     let memory = Memory::open(repo, Timeout::Hook)

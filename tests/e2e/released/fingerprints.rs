@@ -26,7 +26,10 @@ fn the_same_faults_have_the_same_fingerprints() {
             let found = fingerprints(&check(&release.project(project)).exits(1));
 
             for recorded in release.read(&format!("findings/{project}.txt")).lines() {
-                assert!(found.iter().any(|line| line == recorded), "{project} lost {recorded}: {found:#?}");
+                assert!(
+                    found.iter().any(|line| line == recorded),
+                    "{project} lost {recorded}: {found:#?}"
+                );
             }
         }
     }
@@ -43,7 +46,10 @@ fn stored_allowances_still_accept_their_findings() {
         let recorded = release.read("findings/faulty.txt");
 
         for finding in recorded.lines() {
-            assert!(!found.iter().any(|line| line == finding), "{finding} is no longer accepted");
+            assert!(
+                !found.iter().any(|line| line == finding),
+                "{finding} is no longer accepted"
+            );
         }
         assert_eq!(output.json()["accepted"], recorded.lines().count());
     }

@@ -29,7 +29,11 @@ fn assert_same_entry_counts(old: &str, new: &str) {
         return;
     };
     for (event, entries) in events {
-        assert_eq!(calls(&new["hooks"][event]), calls(entries), "{event} in {new:#}");
+        assert_eq!(
+            calls(&new["hooks"][event]),
+            calls(entries),
+            "{event} in {new:#}"
+        );
     }
 }
 
@@ -39,7 +43,9 @@ fn old_hooks_block_a_secret_and_pass_its_clean_twin() {
         let (repo, _) = installed(release);
 
         repo.write("settings.cfg", format!("token = {}\n", tokens::github()));
-        repo.sh("git add settings.cfg && git commit -m 'feat: settings'").exits(1).says("secrets/github");
+        repo.sh("git add settings.cfg && git commit -m 'feat: settings'")
+            .exits(1)
+            .says("secrets/github");
         repo.commit_all("feat: settings");
         repo.blocks("origin dev", "secrets/github");
 
@@ -57,7 +63,9 @@ fn doctor_proves_every_old_gate() {
         let gates = diagnosis["gates"].as_array().unwrap();
 
         for name in HOOKS.into_iter().chain(HOSTS) {
-            let fires = gates.iter().any(|gate| gate["name"] == name && gate["fires"] == true);
+            let fires = gates
+                .iter()
+                .any(|gate| gate["name"] == name && gate["fires"] == true);
             assert!(fires, "{name} does not fire: {diagnosis:#}");
         }
     }
@@ -75,9 +83,16 @@ fn install_refreshes_old_entries_and_adds_no_second_copy() {
             let new = repo.read(&path);
 
             for opening in ["<!-- STEWARD_START -->", "# >>> steward >>>"] {
-                assert_eq!(new.matches(opening).count(), old.matches(opening).count(), "{path}:\n{new}");
+                assert_eq!(
+                    new.matches(opening).count(),
+                    old.matches(opening).count(),
+                    "{path}:\n{new}"
+                );
             }
-            if Path::new(&path).extension().is_some_and(|extension| extension == "json") {
+            if Path::new(&path)
+                .extension()
+                .is_some_and(|extension| extension == "json")
+            {
                 assert_same_entry_counts(&old, &new);
             }
         }

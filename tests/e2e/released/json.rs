@@ -23,7 +23,11 @@ fn describe(value: &Value, path: &str, facts: &mut BTreeSet<String>) {
     match value {
         Value::Object(fields) => {
             for (key, field) in fields {
-                let field_path = if path.is_empty() { key.clone() } else { format!("{path}.{key}") };
+                let field_path = if path.is_empty() {
+                    key.clone()
+                } else {
+                    format!("{path}.{key}")
+                };
                 describe(field, &field_path, facts);
             }
         }
@@ -56,12 +60,18 @@ fn replay(scenario: &str) {
             };
             let output = output.exits(exit_line.strip_prefix("exit ").unwrap().parse().unwrap());
 
-            let printed = serde_json::from_str(&output.stdout).unwrap_or_else(|error| panic!("{command}: {error}"));
+            let printed = serde_json::from_str(&output.stdout)
+                .unwrap_or_else(|error| panic!("{command}: {error}"));
             let mut facts = BTreeSet::new();
             describe(&printed, "", &mut facts);
 
             let lost: Vec<&str> = lines.filter(|fact| !facts.contains(*fact)).collect();
-            assert!(lost.is_empty(), "`{command}` lost {lost:#?} of {}:\n{}", release.version, output.stdout);
+            assert!(
+                lost.is_empty(),
+                "`{command}` lost {lost:#?} of {}:\n{}",
+                release.version,
+                output.stdout
+            );
         }
     }
 }

@@ -23,12 +23,15 @@ struct Release {
 impl Release {
     /// Returns the folder that holds the fixtures.
     fn folder(&self) -> PathBuf {
-        Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/e2e/released").join(self.version)
+        Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("tests/e2e/released")
+            .join(self.version)
     }
 
     /// Returns the text of one fixture, which must not be empty.
     fn read(&self, name: &str) -> String {
-        let text = fs::read_to_string(self.folder().join(name)).unwrap_or_else(|error| panic!("{name}: {error}"));
+        let text = fs::read_to_string(self.folder().join(name))
+            .unwrap_or_else(|error| panic!("{name}: {error}"));
         assert!(!text.is_empty(), "{name} is empty");
         text
     }
@@ -43,7 +46,8 @@ impl Release {
     /// Builds one of the sample projects. It has no hooks.
     fn project(&self, name: &str) -> Repo {
         let repo = Repo::empty();
-        self.sh(&repo, &format!("sh -e \"$RELEASE/projects/{name}.sh\"")).exits(0);
+        self.sh(&repo, &format!("sh -e \"$RELEASE/projects/{name}.sh\""))
+            .exits(0);
         repo
     }
 
@@ -62,7 +66,10 @@ impl Release {
             let path = stored_name.trim_end_matches(".stored").replace("dot-", ".");
             match String::from_utf8(fs::read(&file).unwrap()) {
                 Ok(text) if path.starts_with(".git/hooks/") => {
-                    repo.script(&path, &text.replace("@STEWARD@", &shlex::try_quote(BINARY).unwrap()));
+                    repo.script(
+                        &path,
+                        &text.replace("@STEWARD@", &shlex::try_quote(BINARY).unwrap()),
+                    );
                 }
                 Ok(text) => repo.write(&path, text.replace("@STEWARD@", BINARY)),
                 Err(not_text) => repo.write(&path, not_text.into_bytes()),

@@ -8,7 +8,11 @@ fn every_command_and_flag_is_still_accepted() {
     let repo = Repo::empty();
 
     // A final `--help` stops the command from running, but only once the words before it are parsed.
-    for unknown in ["no-such-command", "check --no-such-flag", "check --format no-such-value"] {
+    for unknown in [
+        "no-such-command",
+        "check --no-such-flag",
+        "check --format no-such-value",
+    ] {
         repo.sh(&format!("steward {unknown} --help")).exits(2);
     }
 
@@ -29,7 +33,10 @@ fn every_code_is_still_listed_and_explained() {
         for code in release.read("codes.txt").lines() {
             assert!(listed.contains(&code.into()), "{code} is no longer listed");
 
-            let page = repo.sh(&format!("steward explain {code} --format json")).exits(0).json();
+            let page = repo
+                .sh(&format!("steward explain {code} --format json"))
+                .exits(0)
+                .json();
             assert_ne!(page["explanation"].as_str().unwrap(), "", "{code}");
         }
     }
@@ -42,7 +49,10 @@ fn every_key_is_still_accepted() {
         let policy = release.read("every-key.toml");
 
         repo.write("steward.toml", &policy);
-        assert_eq!(repo.check("--only secrets").exits(0).status_of("secrets"), "passed");
+        assert_eq!(
+            repo.check("--only secrets").exits(0).status_of("secrets"),
+            "passed"
+        );
 
         // An unknown key is refused, so none of the keys above was merely ignored.
         repo.write("steward.toml", format!("no-such-key = 1\n{policy}"));

@@ -14,7 +14,9 @@ fn assert_keeps(new: &Value, old: &Value) {
     match old {
         Value::Object(fields) => {
             for (key, field) in fields {
-                let kept = new.get(key).unwrap_or_else(|| panic!("no {key} in {new:#}"));
+                let kept = new
+                    .get(key)
+                    .unwrap_or_else(|| panic!("no {key} in {new:#}"));
                 assert_keeps(kept, field);
             }
         }
@@ -31,7 +33,9 @@ fn assert_keeps(new: &Value, old: &Value) {
 /// Returns what a steward command prints as JSON.
 #[track_caller]
 fn report(repo: &Repo, command: &str) -> Value {
-    repo.sh(&format!("steward {command} --format json")).exits(0).json()
+    repo.sh(&format!("steward {command} --format json"))
+        .exits(0)
+        .json()
 }
 
 /// Puts the release's approval of `dev` into `repo`.
@@ -50,7 +54,9 @@ fn old_export(release: &Release) -> Value {
 fn an_old_approval_lets_a_promotion_through() {
     for release in RELEASES {
         let repo = release.project("reviewed");
-        repo.sh("steward promote -m Basket").exits(1).says("branch/unreviewed");
+        repo.sh("steward promote -m Basket")
+            .exits(1)
+            .says("branch/unreviewed");
 
         restore_approval(release, &repo);
         let promotion = report(&repo, "promote -m Basket");
@@ -80,7 +86,10 @@ fn an_old_database_exports_whole_and_can_be_searched_and_added_to() {
 
         report(&repo, "memory add 'Refunds take three days'");
         let old = report(&repo, "memory search 'why do webhooks repeat?'");
-        assert_eq!(old["entries"][0]["text"], "The bank resends webhooks, so retries must be idempotent");
+        assert_eq!(
+            old["entries"][0]["text"],
+            "The bank resends webhooks, so retries must be idempotent"
+        );
         let new = report(&repo, "memory search refunds");
         assert_eq!(new["entries"][0]["text"], "Refunds take three days");
     }
@@ -90,7 +99,12 @@ fn an_old_database_exports_whole_and_can_be_searched_and_added_to() {
 fn an_old_export_imports_whole() {
     for release in RELEASES {
         let repo = release.project("reviewed");
-        release.sh(&repo, "steward memory import \"$RELEASE/memory-export.json\"").exits(0);
+        release
+            .sh(
+                &repo,
+                "steward memory import \"$RELEASE/memory-export.json\"",
+            )
+            .exits(0);
         assert_keeps(&report(&repo, "memory export"), &old_export(release));
     }
 }
@@ -101,9 +115,11 @@ fn old_forestry_records_open() {
         let repo = release.project("reviewed");
         release.restore("forestry", &repo);
 
-        let prescription =
-            json!({ "what": "Add the cart", "done_when": "it sums", "not_today": ["a.txt"], "files": ["src/**"] });
-        assert_keeps(&report(&repo, "forest prescribe")["prescription"], &prescription);
+        let prescription = json!({ "what": "Add the cart", "done_when": "it sums", "not_today": ["a.txt"], "files": ["src/**"] });
+        assert_keeps(
+            &report(&repo, "forest prescribe")["prescription"],
+            &prescription,
+        );
 
         let state = json!({ "season": "balanced", "sessions": 2, "suspects": ["csv.py"] });
         assert_keeps(&report(&repo, "forest mycelium"), &state);
@@ -113,7 +129,10 @@ fn old_forestry_records_open() {
         assert_keeps(&report(&repo, "forest coppice"), &archive);
 
         let probe = json!({ "question": "Is a cache needed?", "time_box": "1h", "finding": "no" });
-        assert_keeps(&report(&repo, "forest undergrowth probe")["probes"], &json!([probe]));
+        assert_keeps(
+            &report(&repo, "forest undergrowth probe")["probes"],
+            &json!([probe]),
+        );
     }
 }
 
@@ -136,7 +155,10 @@ fn old_forestry_records_survive_an_edit() {
         assert!(archive.contains("## basket.txt"), "{archive}");
         let mut lines = archive.lines();
         for old_line in old_archive.lines() {
-            assert!(lines.any(|line| line == old_line), "`{old_line}` is lost or out of order in\n{archive}");
+            assert!(
+                lines.any(|line| line == old_line),
+                "`{old_line}` is lost or out of order in\n{archive}"
+            );
         }
     }
 }

@@ -17,6 +17,7 @@ use serde_json::{Value, json};
 use super::Decision;
 use super::request::{Action, LifecycleEvent, Request};
 use super::session::Session;
+use crate::checks;
 use crate::config::{Config, Policy, Reading};
 use crate::git::Repo;
 use crate::hosts::{self, Host};
@@ -69,7 +70,7 @@ pub fn answer(request: &Request, extend: &dyn Fn(Duration)) -> Result<Decision> 
     if setup::is_gate_only(&repo) || is_anothers(request, root) {
         return Ok(Decision::Silent);
     }
-    let config = Policy::on_disk(&repo, Reading::Strict)
+    let config = Policy::on_disk(&repo, checks::catalog(), Reading::Strict)
         .ok()
         .map(|policy| policy.config);
     let redactor = Redactor::for_storing(

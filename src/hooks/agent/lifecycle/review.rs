@@ -4,6 +4,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::super::request::Task;
 use super::HookContext;
+use crate::checks;
 use crate::config::{BranchRules, Config, Policy, Reading};
 use crate::git::{Oid, Repo, parse_id};
 use crate::memory::handoff::Stage;
@@ -82,7 +83,14 @@ pub fn approve(scene: &HookContext<'_>, task: &Task, stage: &Stage) -> Result<Op
         "the files that it read have uncommitted changes; commit them, and review again"
     );
     let commit = promote::commit_to_approve(repo, rules, Some(&commit.to_string()))?;
-    let committed = Policy::in_tree(repo, commit.tree, Reading::Strict, "that commit")?.config;
+    let committed = Policy::in_tree(
+        repo,
+        checks::catalog(),
+        commit.tree,
+        Reading::Strict,
+        "that commit",
+    )?
+    .config;
     ensure!(
         rules_naming(Some(&committed), task).is_some(),
         "`review-agent` does not name it in that commit's steward.toml"

@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::HookContext;
+use crate::checks;
 use crate::engine::{self, Options, Verdict};
 use crate::git::{Repo, parse_id, short};
 use crate::memory::breadcrumb::Trail;
@@ -68,7 +69,7 @@ pub fn leave_breadcrumb(scene: &HookContext<'_>) -> Result<()> {
         return Ok(());
     }
     let mut snapshot = Repo::at(scene.root)?;
-    let mut scope = local::working_tree(&mut snapshot)?;
+    let mut scope = local::working_tree(&mut snapshot, checks::catalog())?;
     scope.full_scan = false;
     let report = engine::check(&snapshot, &scope, &Options::default().skipping("build"))?;
     trail.findings = report

@@ -6,6 +6,7 @@ use anyhow::Result;
 use bstr::ByteSlice;
 
 use super::Site;
+use crate::checks;
 use crate::engine::{self, Options};
 use crate::finding::Finding;
 use crate::fs::path::RepoPath;
@@ -45,7 +46,7 @@ pub fn in_edits(site: &mut Site, edited: &[&RepoPath], calls: &[Call]) -> Result
     if is_suspect {
         let mut repo = Repo::at(site.disk.root())?;
         let has_committed = calls.iter().any(Call::commits);
-        let scope = local::latest_work(&mut repo, has_committed)?;
+        let scope = local::latest_work(&mut repo, checks::catalog(), has_committed)?;
         report = Some(engine::check(
             &repo,
             &scope,

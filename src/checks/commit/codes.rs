@@ -1,0 +1,30 @@
+//! The codes of the `commit` check, and what it tells the engine.
+
+use crate::checks::spec::{CheckSpec, Identity, Input, Refs, Schedule};
+use crate::finding::{Code, Severity, codes};
+
+codes! {
+    check = "commit";
+
+    /// The subject has none of the allowed forms.
+    FORMAT = Code::error("commit/format").about_a_message();
+
+    /// The subject is longer than `max-subject`.
+    LENGTH = Code::error("commit/length").about_a_message();
+
+    /// The message has a forbidden trailer.
+    TRAILER = Code::error("commit/trailer").about_a_message();
+
+    /// The commit is meant to be folded into another. It is a warning on a topic branch.
+    UNFINISHED = Code::error("commit/unfinished").sometimes(Severity::Warning).about_a_message();
+}
+
+/// What the engine needs to know of this check.
+pub static SPEC: CheckSpec = CheckSpec {
+    codes: CODES,
+    input: Input::Messages,
+    refs: Refs::BranchesAndTags,
+    schedule: Schedule::Always,
+    identity: Identity::Place,
+    suggests_allow: false,
+};

@@ -1,0 +1,24 @@
+//! The codes of the `drift` check, and what it tells the engine.
+
+use crate::checks::spec::{CheckSpec, Identity, Input, Refs, Schedule};
+use crate::finding::{Code, Severity, codes};
+
+codes! {
+    check = "drift";
+
+    /// A stated count is wrong. It is an error if `steward.toml` declares the count.
+    COUNT = Code::warning("drift/count").sometimes(Severity::Error);
+
+    /// An index lacks an entry, or names something that is gone.
+    INDEX = Code::warning("drift/index");
+}
+
+/// What the engine needs to know of this check.
+pub static SPEC: CheckSpec = CheckSpec {
+    codes: CODES,
+    input: Input::Tree,
+    refs: Refs::BranchesAndTags,
+    schedule: Schedule::Always,
+    identity: Identity::Place,
+    suggests_allow: false,
+};

@@ -1,0 +1,161 @@
+//! What a check hands back to the engine.
+
+use crate::config::{Allow, Evidence};
+use crate::finding::Finding;
+use crate::fs::path::RepoPath;
+use crate::scope::{Reach, Step};
+use crate::text;
+
+/// Why a check did not run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Skip {
+    pub reason: String,
+    /// Whether the user would expect the check to have run. The text report shows only these.
+    pub is_notable: bool,
+}
+
+impl Skip {
+    /// Makes a skip that nobody needs to hear of, such as a push with no tip to build.
+    pub fn routine(reason: impl Into<String>) -> Self {
+        Self {
+            reason: reason.into(),
+            is_notable: false,
+        }
+    }
+
+    /// Makes a skip that the report mentions.
+    pub fn notable(reason: impl Into<String>) -> Self {
+        Self {
+            reason: reason.into(),
+            is_notable: true,
+        }
+    }
+}
+
+/// Everything that one check has to say in one run.
+#[derive(Default)]
+pub struct Outcome {
+    pub findings: Vec<RawFinding>,
+    /// Remarks for the report that are not findings.
+    pub notes: Vec<String>,
+    /// Set by a check that found nothing to do once it looked.
+    pub skip: Option<Skip>,
+}
+
+impl Outcome {
+    /// Adds a new finding, which the policy of the update at index `update` governs.
+    pub fn emit(&mut self, update: usize, finding: Finding) {
+        self.findings.push(RawFinding::new(update, finding));
+    }
+
+    /// Adds a note once, however many refs give rise to it.
+    pub fn note(&mut self, note: String) {
+        if !self.notes.contains(&note) {
+            self.notes.push(note);
+        }
+    }
+
+    /// Notes that `check` left out some or all of each of `paths`, because they exceed `limit`.
+    ///
+    /// This blocks nothing, since such a file is mostly data.
+    pub fn note_limit(&mut self, check: &str, paths: &[&RepoPath], limit: &str) {
+        if paths.is_empty() {
+            return;
+        }
+
+        let names: Vec<String> = paths.iter().map(ToString::to_string).collect();
+        let names = text::listed(&names);
+        self.note(format!(
+            "{check} did not check all of {names}: the limit for a file is {limit}. Split it"
+        ));
+    }
+}
+
+/// Whether a finding comes with the change that is being checked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Origin {
+    /// The change brings it.
+    New,
+    /// A full scan found it, so it never blocks, and is listed only under `--all`.
+    PreExisting,
+}
+
+impl Origin {
+    /// Returns `PreExisting` if the condition holds, and `New` otherwise.
+    pub fn pre_existing_if(condition: bool) -> Self {
+        if condition {
+            Self::PreExisting
+        } else {
+            Self::New
+        }
+    }
+
+    /// Returns the origin of whatever is found in `step`.
+    pub fn of(step: &Step) -> Self {
+        Self::pre_existing_if(step.reach == Reach::FullScan)
+    }
+}
+
+/// The allow comment, if any, that accepts a finding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Waiver {
+    /// The finding's line has no allow comment.
+    None,
+    /// The line has one.
+    Comment,
+    /// The line has one, and the change adds or edits that line. Only the engine sets this.
+    NewComment,
+}
+
+/// A finding, before the engine applies `[severity]`, allowances and redaction.
+#[derive(Clone)]
+pub struct RawFinding {
+    pub finding: Finding,
+    /// The index of the update whose policy governs it.
+    pub update: usize,
+    pub origin: Origin,
+    pub waiver: Waiver,
+    /// Whether it is about the policy itself, which therefore cannot lower or accept it.
+    pub is_final: bool,
+    /// What an `[[allow]]` entry's conditions are tested against.
+    pub evidence: Evidence,
+}
+
+impl RawFinding {
+    /// Wraps a new finding that has no allow comment.
+    pub fn new(update: usize, finding: Finding) -> Self {
+        Self {
+            finding,
+            update,
+            origin: Origin::New,
+            waiver: Waiver::None,
+            is_final: false,
+            evidence: Evidence::default(),
+        }
+    }
+
+    /// Returns whether the change brings it.
+    pub fn is_new(&self) -> bool {
+        self.origin == Origin::New
+    }
+
+    /// Returns whether its line has an allow comment.
+    pub fn has_allow_comment(&self) -> bool {
+        self.waiver != Waiver::None
+    }
+}
+
+/// What became of the allowances in one run.
+pub struct AllowanceUse<'a> {
+    /// The new findings that only a comment or `.gitleaksignore` accepted.
+    pub waived: Vec<&'a RawFinding>,
+    /// The `[[allow]]` entries that accept nothing any more.
+    pub unused: Vec<UnusedAllow<'a>>,
+}
+
+/// An `[[allow]]` entry that accepts nothing.
+pub struct UnusedAllow<'a> {
+    /// The index of the update whose policy has the entry.
+    pub update: usize,
+    pub allow: &'a Allow,
+}

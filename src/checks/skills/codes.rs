@@ -1,0 +1,30 @@
+//! The codes of the `skills` check, and what it tells the engine.
+
+use crate::checks::spec::{CheckSpec, Identity, Input, Refs, Schedule};
+use crate::finding::{Code, codes};
+
+codes! {
+    check = "skills";
+
+    /// A host would drop a skill or an agent.
+    FRONTMATTER = Code::warning("skills/frontmatter");
+
+    /// Two skills or agents have the same name.
+    DUPLICATE = Code::warning("skills/duplicate");
+
+    /// A live page points to a deprecated skill.
+    DEPRECATED = Code::warning("skills/deprecated");
+
+    /// Two skills share a trigger phrase.
+    OVERLAP = Code::warning("skills/overlap");
+}
+
+/// What the engine needs to know of this check.
+pub static SPEC: CheckSpec = CheckSpec {
+    codes: CODES,
+    input: Input::Tree,
+    refs: Refs::BranchesAndTags,
+    schedule: Schedule::Always,
+    identity: Identity::Place,
+    suggests_allow: false,
+};

@@ -1,0 +1,23 @@
+//! How serious a finding is.
+
+/// How serious a finding is. Severities are ordered, and only an error blocks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Severity {
+    /// The finding is for information only.
+    Note,
+    /// The finding is shown, and fails a run only under `--strict`.
+    Warning,
+    /// The finding fails the run.
+    Error,
+}
+
+impl Severity {
+    /// Returns the word that reports and `steward.toml` use.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Note => "note",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
