@@ -88,7 +88,7 @@ pub fn to_stderr(text: &str) {
 }
 
 /// Prints what a command has to report, in one form or the other. `text` is printable already.
-pub fn report(format: Format, text: &str, fields: serde_json::Value) -> Result<Verdict> {
+pub fn report(format: Format, text: &str, fields: impl serde::Serialize) -> Result<Verdict> {
     to_stdout(&Redactor::default().redact(&if format == Format::Json {
         json::versioned(fields)
     } else {

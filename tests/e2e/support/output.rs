@@ -1,6 +1,16 @@
 //! What a command printed, with assertions that show all of it when they fail.
 
+use regex::Regex;
 use serde_json::Value;
+
+/// Patterns of the text that differs from run to run, each with what stands for it in a snapshot.
+const VARYING_TEXT: [(&str, &str); 5] = [
+    (r"/[^\s`'\x22]*/\.tmp\w{6}", "[SANDBOX]"),
+    (r"\b([0-9a-f]{40}|[0-9a-f]{10})\b", "[COMMIT]"),
+    (r"\b[0-9a-f]{16}\b", "[FINGERPRINT]"),
+    (r"\b\d{4}-\d\d-\d\dT[\d:.]+Z?", "[TIME]"),
+    (r"\b\d{4}-\d\d-\d\d\b", "[DATE]"),
+];
 
 pub struct Output {
     script: String,
@@ -22,6 +32,25 @@ impl Output {
 
     pub fn text(&self) -> String {
         format!("{}{}", self.stdout, self.stderr)
+    }
+
+    /// Returns the exit status and both streams, for a snapshot.
+    ///
+    /// What differs from run to run is made alike: ids, fingerprints, dates and the sandbox's path.
+    pub fn snapshot(&self) -> String {
+        let status = self
+            .code
+            .map_or("signal".to_owned(), |code| code.to_string());
+        let mut text = format!(
+            "exit: {status}\n--- stdout\n{}--- stderr\n{}",
+            self.stdout, self.stderr
+        );
+
+        for (pattern, placeholder) in VARYING_TEXT {
+            let pattern = Regex::new(pattern).unwrap();
+            text = pattern.replace_all(&text, placeholder).into_owned();
+        }
+        text
     }
 
     #[track_caller]
