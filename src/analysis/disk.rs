@@ -4,7 +4,7 @@ use std::fs;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::{LARGEST_TEXT, OPENING};
+use super::limits::{MAX_TEXT_BYTES, OPENING_BYTES};
 use crate::fs::path::RepoPath;
 use crate::text;
 
@@ -63,18 +63,18 @@ impl Disk {
         let mut bytes = Vec::new();
         fs::File::open(self.root.join(real.as_path()))
             .ok()?
-            .take(OPENING as u64)
+            .take(OPENING_BYTES as u64)
             .read_to_end(&mut bytes)
             .ok()?;
         Some(text::decode(&bytes).into_owned())
     }
 
-    /// None for a file that is gone, cannot be read, or is past `LARGEST_TEXT`.
+    /// None for a file that is gone, cannot be read, or is past `MAX_TEXT_BYTES`.
     pub fn text(&self, real: &RepoPath) -> Option<String> {
         let path = self.root.join(real.as_path());
         fs::metadata(&path)
             .ok()
-            .filter(|meta| meta.is_file() && meta.len() <= LARGEST_TEXT)?;
+            .filter(|meta| meta.is_file() && meta.len() <= MAX_TEXT_BYTES)?;
         Some(text::decode(&fs::read(path).ok()?).into_owned())
     }
 }

@@ -9,8 +9,9 @@ use std::sync::{Arc, Mutex};
 use anyhow::Result;
 use foldhash::HashMap;
 
+use super::limits::{MAX_TEXT_BYTES, OPENING_BYTES};
 use super::markdown::Page;
-use super::{LARGEST_TEXT, Memo, OPENING};
+use super::memo::Memo;
 use crate::fs::path::RepoPath;
 use crate::git::{Blob, Folder, Ignores, Item, Oid, Repo};
 use crate::text;
@@ -42,7 +43,7 @@ impl<'r> ObjectCache<'r> {
 }
 
 fn as_text(bytes: &[u8]) -> Option<Arc<str>> {
-    (bytes.len() as u64 <= LARGEST_TEXT).then(|| text::decode(bytes).into())
+    (bytes.len() as u64 <= MAX_TEXT_BYTES).then(|| text::decode(bytes).into())
 }
 
 pub enum Place {
@@ -91,7 +92,7 @@ impl<'r> Tree<'r> {
             .get(&id, || self.repo().folder(id).map(Arc::new))
     }
 
-    /// None for a file past `LARGEST_TEXT`.
+    /// None for a file past `MAX_TEXT_BYTES`.
     pub fn text(&self, blob: Oid) -> Result<Option<Arc<str>>> {
         self.cache
             .texts
@@ -101,7 +102,7 @@ impl<'r> Tree<'r> {
     /// The start of a file that is too large for `text`.
     pub fn opening(&self, blob: Oid) -> Result<Arc<str>> {
         let bytes = self.bytes(blob)?;
-        Ok(text::decode(&bytes[..bytes.len().min(OPENING)]).into())
+        Ok(text::decode(&bytes[..bytes.len().min(OPENING_BYTES)]).into())
     }
 
     /// Of a huge file, enough to show that it is.
@@ -110,7 +111,7 @@ impl<'r> Tree<'r> {
             Blob::Whole(bytes) => bytes,
             Blob::Stream(stream) => {
                 let mut bytes = Vec::new();
-                stream.take(LARGEST_TEXT + 1).read_to_end(&mut bytes)?;
+                stream.take(MAX_TEXT_BYTES + 1).read_to_end(&mut bytes)?;
                 bytes
             }
         })

@@ -1,0 +1,84 @@
+//! The trees, rules and inventories that a run has read, which all the checks share.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::conventions;
+use super::inventory::{self, Inventory};
+use super::memo::Memo;
+use super::rules::RuleSet;
+use super::tree::{ObjectCache, Tree};
+use crate::fs::path::RepoPath;
+use crate::git::{Oid, Repo};
+
+/// An `Analysis` reads each of a repository's trees at most once in a run.
+pub struct Analysis<'r> {
+    objects: Arc<ObjectCache<'r>>,
+    trees: Memo<Oid, Arc<Tree<'r>>>,
+    rule_sets: Memo<Oid, Arc<RuleSet<'r>>>,
+    inventories: Memo<Oid, Arc<Inventory>>,
+    components: inventory::Parsed,
+    has_private_rules: bool,
+}
+
+impl<'r> Analysis<'r> {
+    /// Makes an analysis of `repo` that has read nothing yet.
+    pub fn new(repo: &'r Repo) -> Self {
+        Self {
+            objects: Arc::new(ObjectCache::new(repo)),
+            trees: Memo::default(),
+            rule_sets: Memo::default(),
+            inventories: Memo::default(),
+            components: Memo::default(),
+            has_private_rules: false,
+        }
+    }
+
+    // CHANGE: take no argument, and have the caller use `if`
+    /// Sets whether the git-ignored rules in the working tree count as rules of every tree.
+    pub fn with_private_rules(self, has_private_rules: bool) -> Self {
+        Self {
+            has_private_rules,
+            ..self
+        }
+    }
+
+    // RENAME: cache_if_markdown
+    /// Keeps the text of a Markdown file that has been read, so that no check unpacks it again.
+    pub fn keep(&self, path: &RepoPath, blob: Oid, bytes: &[u8]) {
+        if conventions::is_markdown(path) {
+            self.objects.keep(blob, bytes);
+        }
+    }
+
+    /// Returns the tree with this id. Nothing is read until the tree is asked for something.
+    pub fn tree(&self, id: Oid) -> Arc<Tree<'r>> {
+        self.trees
+            .get_or_init(&id, || Arc::new(Tree::new(self.objects.clone(), id)))
+    }
+
+    /// Returns the skills, agents and other components in the tree with this id.
+    pub fn inventory(&self, id: Oid) -> Result<Arc<Inventory>> {
+        self.inventories.get(&id, || {
+            let inventory = Inventory::read(&self.tree(id), &self.rules(id), &self.components)?;
+            Ok(Arc::new(inventory))
+        })
+    }
+
+    /// Returns the rules in the tree with this id.
+    pub fn rules(&self, id: Oid) -> Arc<RuleSet<'r>> {
+        self.rule_sets.get_or_init(&id, || {
+            Arc::new(RuleSet::of_tree(self.tree(id), self.has_private_rules))
+        })
+    }
+
+    /// Returns the rules of all of `trees` together.
+    pub fn joint_rules(&self, trees: &[Oid]) -> Arc<RuleSet<'r>> {
+        if let [only] = trees {
+            return self.rules(*only);
+        }
+        let rule_sets = trees.iter().map(|&tree| self.rules(tree)).collect();
+        Arc::new(RuleSet::joined(rule_sets))
+    }
+}
