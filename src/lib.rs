@@ -21,6 +21,7 @@ mod process;
 mod progress;
 mod promote;
 mod providers;
+mod reports;
 mod scope;
 mod secrets;
 mod setup;

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::grove;
 use crate::analysis::Analysis;
 use crate::analysis::tip::Tip;
 use crate::analysis::usage;
@@ -13,6 +12,7 @@ use crate::engine::{self, Options, Report, Status, Verdict};
 use crate::finding::{Finding, Severity};
 use crate::forest::records::{ARCHIVE, STATE};
 use crate::git::Repo;
+use crate::reports::grove;
 use crate::scope::{Kind, Scope};
 
 /// More than any page has room for.
@@ -245,7 +245,7 @@ impl ReviewSummary {
             .iter()
             .filter(|finding| finding.check() != "grove" && grove::question(finding).is_some())
             .collect();
-        self.coherence = Some(grove::coherence(&[&own[..], &above].concat()).into());
+        self.coherence = Some(grove::coherence(&[&own[..], &above].concat()).to_string());
         self.grove = own
             .iter()
             .filter(|finding| !dead.iter().any(|dead| dead.path == finding.path))

@@ -7,8 +7,9 @@ use super::{OutputArgs, scope_of};
 use crate::engine::Verdict;
 use crate::forest::records::Records;
 use crate::git::Repo;
-use crate::output::grove::Grove;
+use crate::output::grove;
 use crate::output::json;
+use crate::reports::grove::GroveReport;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -27,12 +28,13 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Verdict> {
     let mut repo = Repo::discover()?;
     let scope = scope_of(&mut repo, args.range.as_deref())?;
-    let grove = Grove::check(&repo, &scope)?;
+    let grove = GroveReport::run(&repo, &scope)?;
     let mut records = args
         .record
         .then(|| args.output.open(&repo, true))
         .transpose()?;
-    let mut sheet = grove.sheet();
+    let mut sheet = grove::sheet(&grove);
+    let next_steps = grove::next_steps(&grove);
     let recorded = Records::open(&repo, false)
         .ok()
         .and_then(|records| records.state.prescription());
@@ -41,16 +43,15 @@ pub fn run(args: &Args) -> Result<Verdict> {
         "Not read",
         (recorded.is_some() && grove.prescription.is_none()).then(|| unheld.to_owned()),
     );
-    let Grove {
+    let GroveReport {
         coherence,
         report,
         prescription,
-        next_steps,
     } = grove;
     if let Some(records) = &mut records {
         records.state.stamp("last_grove_run");
         records.state.note(&format!("grove: {coherence}"));
     }
-    let fields = json!({ "coherence": coherence, "findings": json!(json::value(&report))["findings"], "notes": report.notes, "prescription": prescription, "next_steps": next_steps });
+    let fields = json!({ "coherence": coherence.name(), "findings": json!(json::value(&report))["findings"], "notes": report.notes, "prescription": prescription, "next_steps": next_steps });
     args.output.finish(&repo, records, sheet, fields)
 }

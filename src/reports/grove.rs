@@ -1,0 +1,254 @@
+//! The grove report sorts several checks' findings into answers to five questions.
+
+use std::fmt;
+
+use anyhow::{Result, bail};
+
+use crate::analysis::Analysis;
+use crate::analysis::tip::Tip;
+use crate::checks::{drift, grove, links, rules, skills};
+use crate::engine::{self, Options, Report};
+use crate::finding::{CheckCodes, Code, Finding, Severity};
+use crate::forest::records::Prescription;
+use crate::git::Repo;
+use crate::scope::{Kind, Scope};
+
+/// This many findings need attention, however small each of them is.
+const MANY_FINDINGS: usize = 5;
+
+/// What `steward grove` found.
+pub struct GroveReport {
+    pub coherence: Coherence,
+    /// The engine's report, with the most serious findings first.
+    pub report: Report,
+    /// The prescription that is recorded in the checked tree.
+    pub prescription: Option<Prescription>,
+}
+
+impl GroveReport {
+    /// Runs every check that answers a question. It fails if one of them cannot finish.
+    pub fn run(repo: &Repo, scope: &Scope) -> Result<Self> {
+        let mut report = engine::check(repo, scope, &engine_options(scope))?;
+        for check in &report.checks {
+            if let Some(gap) = check.status.gaps().first() {
+                bail!("not everything could be read: {gap}");
+            }
+        }
+
+        report.findings.sort_by_key(|finding| {
+            let is_from_another_check = finding.check() != grove::CODES.name;
+            (
+                !is_serious(finding),
+                question(finding),
+                is_from_another_check,
+            )
+        });
+        let findings: Vec<&Finding> = report.findings.iter().collect();
+        let coherence = coherence(&findings);
+
+        let mut prescription = None;
+        if let Some(tip) = Tip::all(&Analysis::new(repo), scope)?.pop() {
+            if tip.bases.is_empty() {
+                report.notes.push(
+                    "nothing here is published, so every file counts as new; \
+                     give `A..B` to check one change"
+                        .to_owned(),
+                );
+            }
+            prescription = grove::records(&tip)?.0.prescription();
+        }
+
+        Ok(Self {
+            coherence,
+            report,
+            prescription,
+        })
+    }
+}
+
+/// How well a change leaves the repository fitting together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Coherence {
+    /// There are no findings.
+    Coherent,
+    /// There are a few findings, and none is serious.
+    MostlyCoherent,
+    /// There are many findings, or a serious one.
+    NeedsAttention,
+}
+
+impl Coherence {
+    /// Returns the words that reports, JSON and the state's notes use.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Coherent => "coherent",
+            Self::MostlyCoherent => "mostly coherent",
+            Self::NeedsAttention => "needs attention",
+        }
+    }
+}
+
+impl fmt::Display for Coherence {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.name())
+    }
+}
+
+/// One of the questions that the report answers. They are ordered as the report lists them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Question {
+    NewFiles,
+    Removals,
+    Docs,
+    Agreement,
+    Prescription,
+}
+
+impl Question {
+    /// Lists every question, in order.
+    pub const ALL: [Self; 5] = [
+        Self::NewFiles,
+        Self::Removals,
+        Self::Docs,
+        Self::Agreement,
+        Self::Prescription,
+    ];
+
+    /// Returns the question as the report asks it.
+    pub fn text(self) -> &'static str {
+        match self {
+            Self::NewFiles => "Is new growth connected?",
+            Self::Removals => "Did a removal leave gaps?",
+            Self::Docs => "Did the docs follow the code?",
+            Self::Agreement => "Do counts, references, the archive and the state agree?",
+            Self::Prescription => "Did the work keep to its prescription?",
+        }
+    }
+
+    /// Returns the checks and codes whose findings answer the question.
+    fn sources(self) -> &'static [Source] {
+        use Source::{Check, Code};
+
+        match self {
+            Self::NewFiles => const { &[Code(grove::UNCONNECTED)] },
+            Self::Removals => const { &[Code(grove::GAP), Code(grove::ORPHAN)] },
+            Self::Docs => const { &[Code(rules::codes::COUPLING), Code(grove::DOCS)] },
+            Self::Agreement => {
+                const {
+                    &[
+                        Code(grove::RECORDS),
+                        Check(drift::codes::CODES),
+                        Check(links::codes::CODES),
+                        Code(skills::codes::DEPRECATED),
+                        Code(rules::codes::NO_MATCH),
+                        Code(rules::codes::OUT_OF_SYNC),
+                    ]
+                }
+            }
+            Self::Prescription => const { &[Code(grove::PRESCRIPTION)] },
+        }
+    }
+}
+
+/// Returns the question that `finding` answers, or `None` if it is no part of the report.
+pub fn question(finding: &Finding) -> Option<Question> {
+    Question::ALL.into_iter().find(|question| {
+        let mut names = question.sources().iter().map(Source::name);
+        names.any(|name| finding.code.is_covered_by(name))
+    })
+}
+
+/// Returns the overall result for `findings`.
+pub fn coherence(findings: &[&Finding]) -> Coherence {
+    if findings.is_empty() {
+        Coherence::Coherent
+    } else if findings.len() >= MANY_FINDINGS || findings.iter().copied().any(is_serious) {
+        Coherence::NeedsAttention
+    } else {
+        Coherence::MostlyCoherent
+    }
+}
+
+/// Where the answers to a question come from.
+#[derive(Debug)]
+enum Source {
+    Check(CheckCodes),
+    Code(Code),
+}
+
+impl Source {
+    /// Returns the name that `--only` takes.
+    fn name(&self) -> &str {
+        match self {
+            Self::Check(check) => check.name,
+            Self::Code(code) => code.as_str(),
+        }
+    }
+}
+
+fn engine_options(scope: &Scope) -> Options {
+    let names: Vec<String> = Question::ALL
+        .into_iter()
+        .flat_map(Question::sources)
+        .map(|source| source.name().to_owned())
+        .collect();
+
+    let mut options = Options::choosing(&names, &[]);
+    options.all = scope.kind != Kind::Range;
+    options
+}
+
+/// Returns whether `finding` is an error, or means that something no longer runs.
+fn is_serious(finding: &Finding) -> bool {
+    finding.severity == Severity::Error
+        || finding.code == grove::GAP
+        || finding.code == links::codes::HOOK
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::checks::deadwood;
+
+    fn finding(code: Code) -> Finding {
+        Finding::new(code, b"", String::new(), String::new())
+    }
+
+    #[test]
+    fn a_finding_answers_the_question_of_its_code_or_its_check() {
+        let cases = [
+            (grove::UNCONNECTED, Some(Question::NewFiles)),
+            (grove::ORPHAN, Some(Question::Removals)),
+            (rules::codes::COUPLING, Some(Question::Docs)),
+            (links::codes::HOOK, Some(Question::Agreement)),
+            (grove::PRESCRIPTION, Some(Question::Prescription)),
+            (deadwood::SUSPECT, None),
+        ];
+        for (code, expected) in cases {
+            assert_eq!(question(&finding(code.clone())), expected, "{code}");
+        }
+    }
+
+    #[test]
+    fn every_code_of_the_grove_check_answers_a_question() {
+        for code in grove::CODES.codes() {
+            assert!(question(&finding(code.clone())).is_some(), "{code}");
+        }
+    }
+
+    #[test]
+    fn five_small_findings_need_attention() {
+        let small = finding(grove::DOCS);
+
+        assert_eq!(coherence(&[]), Coherence::Coherent);
+        assert_eq!(coherence(&[&small; 4]), Coherence::MostlyCoherent);
+        assert_eq!(coherence(&[&small; 5]), Coherence::NeedsAttention);
+    }
+
+    #[test]
+    fn one_serious_finding_needs_attention() {
+        for code in [grove::GAP, links::codes::HOOK, rules::codes::OUT_OF_SYNC] {
+            assert_eq!(coherence(&[&finding(code)]), Coherence::NeedsAttention);
+        }
+    }
+}
