@@ -25,6 +25,7 @@ mod reports;
 mod scope;
 mod secrets;
 mod setup;
+mod snippet;
 mod text;
 
 #[doc(hidden)]
