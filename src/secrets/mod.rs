@@ -13,6 +13,8 @@ mod patterns;
 mod randomness;
 mod redact;
 mod runs;
+#[cfg(test)]
+pub mod samples;
 mod shaped;
 mod structured;
 
