@@ -1,347 +1,434 @@
-//! The agent hosts, and where each keeps its files.
+//! The agent hosts that steward knows, such as Claude Code and Codex.
+//!
+//! Each host has one file that fills in one [`HostFacts`]. No field has a default, so a host that
+//! leaves something out does not compile. The rest of steward asks the facts, and never tests which
+//! host it is dealing with.
+//!
+//! To add a host, write its file, its hook entries in `templates/hosts`, and its line in the
+//! `hosts!` list below.
+
+mod claude;
+mod codex;
+mod copilot;
+mod cursor;
+mod gemini;
+mod kiro;
+
+mod components;
+mod facts;
+mod marks;
+mod payload;
+mod reply;
+mod rules;
+mod settings;
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::sync::LazyLock;
+use std::{env, fs, iter, ptr};
 
+use anyhow::{Result, bail};
 use serde_json::Value;
+
+pub use components::{AgentLoading, Collection, ComponentKind, SkillLoading, YamlReader};
+pub use facts::{HostFacts, Places, SHARED_FOLDER, SHARED_INSTRUCTIONS, UNSUPPORTED_HOST_FOLDERS};
+pub use marks::{BLOCK_END, BLOCK_START, COMMAND, SKILL, STAMP, calls_steward, without_block};
+pub use payload::{EventKind, PayloadFields, ToolKind};
+pub use reply::{DenialSign, Reply};
+pub use rules::{GlobDialect, GlobSyntax, RuleActivation, RuleFacts, RuleScope};
+pub use settings::{GateEntry, HookFiles, HookSettings, HookSwitch, SwitchKind, waits_for_entry};
 
 use crate::text;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Host {
-    Claude,
-    Codex,
-    Gemini,
-    Copilot,
-    Cursor,
-    Kiro,
+/// Defines [`Host`] from a list of variants, each with its facts.
+macro_rules! hosts {
+    ($($variant:ident => $facts:path,)+) => {
+        /// A `Host` is a program that runs a coding agent and calls steward's hook.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum Host {
+            $($variant,)+
+        }
+
+        impl Host {
+            /// This lists every host, in the order in which steward shows them.
+            pub const ALL: [Self; [$(stringify!($variant)),+].len()] = [$(Self::$variant),+];
+
+            /// Returns all that steward knows about the host.
+            pub fn facts(self) -> &'static HostFacts {
+                match self {
+                    $(Self::$variant => &$facts,)+
+                }
+            }
+        }
+    };
 }
 
-/// Paths relative to a repository's root, or to the home folder.
-pub struct Places {
-    pub settings: &'static str,
-    pub instructions: Option<&'static str>,
-    pub skills: &'static str,
-}
-
-pub struct Facts {
-    pub name: &'static str,
-    /// Its settings file, with steward's entries alone.
-    pub template: &'static str,
-    pub project: Places,
-    pub user: Places,
-    /// A repository with one of these uses the host.
-    pub signs: &'static [&'static str],
-    pub shell_tool: &'static str,
-    pub before_event: &'static str,
-    /// How long it waits for an entry that sets no timeout.
-    pub patience: Duration,
-}
-
-const SHARED_SKILLS: &str = ".agents/skills";
-/// What marks a hook entry as steward's.
-pub const COMMAND: &str = "steward hook agent";
-/// What ends each file of the skill, and each command, that steward writes.
-pub const STAMP: &str =
-    "\n<!-- Written by `steward install`, which keeps this file once you edit it. ";
-/// The skill that steward installs.
-pub const SKILL: &str = "using-steward";
-
-/// What marks steward's block in an instruction file.
-pub const BLOCK_START: &str = "<!-- STEWARD_START -->";
-pub const BLOCK_END: &str = "<!-- STEWARD_END -->";
-
-/// An instruction file's own words.
-pub fn without_block(text: &str) -> String {
-    let parts = text
-        .split_once(BLOCK_START)
-        .and_then(|(before, rest)| Some((before, rest.split_once(BLOCK_END)?.1)));
-    parts.map_or_else(
-        || text.to_owned(),
-        |(before, after)| [before.trim_end(), after].concat(),
-    )
+hosts! {
+    Claude => claude::FACTS,
+    Codex => codex::FACTS,
+    Gemini => gemini::FACTS,
+    Copilot => copilot::FACTS,
+    Cursor => cursor::FACTS,
+    Kiro => kiro::FACTS,
 }
 
 impl Host {
-    pub const ALL: [Self; 6] = [
-        Self::Claude,
-        Self::Codex,
-        Self::Gemini,
-        Self::Copilot,
-        Self::Cursor,
-        Self::Kiro,
-    ];
+    /// The primary host is the one that steward prefers when it must pick one: starter rules go in
+    /// its folder, its copy of a skill is the original, and an unrecognised payload is taken as its.
+    pub const PRIMARY: Self = Self::Claude;
 
+    /// Returns the host that is called `name`, in any letter case.
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL
             .into_iter()
             .find(|host| host.name().eq_ignore_ascii_case(name.trim()))
     }
 
+    /// Returns the hosts of a `--host` list, which may also say `all` or `none`.
+    pub fn all_named(list: &[String]) -> Result<Vec<Self>> {
+        let mut hosts = Vec::new();
+        for typed in list {
+            let typed = typed.trim().to_lowercase();
+            match typed.as_str() {
+                "all" => hosts.extend(Self::ALL),
+                "none" => {}
+                name => hosts.push(Self::require_named(name)?),
+            }
+        }
+
+        hosts.sort();
+        hosts.dedup();
+        Ok(hosts)
+    }
+
+    /// Returns the host whose own folder is called `folder`.
+    pub fn with_folder(folder: &str) -> Option<Self> {
+        Self::ALL
+            .into_iter()
+            .find(|host| host.facts().folder == folder)
+    }
+
+    /// Returns the name that users type after `--host`.
     pub fn name(self) -> &'static str {
         self.facts().name
     }
 
-    /// As its makers write it.
+    /// Returns the host's name as its makers write it.
     pub fn title(self) -> &'static str {
-        [
-            "Claude Code",
-            "Codex",
-            "Gemini CLI",
-            "Copilot",
-            "Cursor",
-            "Kiro",
-        ][self as usize]
+        self.facts().title
     }
 
-    /// The hosts of a `--host` list, which may say `all` or `none`.
-    pub fn all_named(list: &[String]) -> anyhow::Result<Vec<Self>> {
-        let names = Self::ALL.map(Self::name);
-        let typed: Vec<_> = list
-            .iter()
-            .map(|typed| typed.trim().to_lowercase())
-            .collect();
-        if let Some(unknown) = typed.iter().find(|typed| {
-            !["all", "none"]
-                .iter()
-                .chain(&names)
-                .any(|name| name == typed)
-        }) {
-            let nearest = text::nearest(unknown, names).unwrap_or_default();
-            anyhow::bail!(
-                "`{unknown}` is not a host; did you mean `{nearest}`? The hosts are {}",
-                names.join(", ")
-            );
-        }
-        Ok(Self::ALL
+    /// Returns whether this host loads, by itself, the rules that are in the format of `owner`.
+    pub fn loads_rules_of(self, owner: Self) -> bool {
+        self == owner || owner.is(self.facts().behaviour.also_loads_rules_of)
+    }
+
+    /// Returns the other host whose hook entries this host runs, besides its own.
+    pub fn also_runs_entries_of(self) -> Option<Self> {
+        let other = self.facts().behaviour.also_runs_entries_of;
+        Self::ALL.into_iter().find(|host| host.is(other))
+    }
+
+    /// Returns whether some other host runs this host's hook entries too.
+    pub fn has_entries_run_by_others(self) -> bool {
+        Self::ALL
             .into_iter()
-            .filter(|host| {
-                typed
-                    .iter()
-                    .any(|typed| typed == "all" || typed == host.name())
-            })
-            .collect())
+            .any(|host| host.also_runs_entries_of() == Some(self))
     }
 
-    pub fn facts(self) -> Facts {
-        let places = |settings, instructions, skills| Places {
-            settings,
-            instructions,
-            skills,
-        };
-        match self {
-            Self::Claude => Facts {
-                name: "claude",
-                template: include_str!("../../templates/hosts/claude.json"),
-                project: places(".claude/settings.json", Some("CLAUDE.md"), ".claude/skills"),
-                user: places(
-                    ".claude/settings.json",
-                    Some(".claude/CLAUDE.md"),
-                    ".claude/skills",
-                ),
-                signs: &[".claude", "CLAUDE.md"],
-                shell_tool: "Bash",
-                before_event: "PreToolUse",
-                patience: Duration::from_mins(10),
-            },
-            Self::Codex => Facts {
-                name: "codex",
-                template: include_str!("../../templates/hosts/codex.json"),
-                project: places(".codex/hooks.json", Some("AGENTS.md"), SHARED_SKILLS),
-                user: places(".codex/hooks.json", Some(".codex/AGENTS.md"), SHARED_SKILLS),
-                signs: &[".codex", "AGENTS.md"],
-                shell_tool: "Bash",
-                before_event: "PreToolUse",
-                patience: Duration::from_mins(10),
-            },
-            Self::Gemini => Facts {
-                name: "gemini",
-                template: include_str!("../../templates/hosts/gemini.json"),
-                project: places(".gemini/settings.json", Some("GEMINI.md"), SHARED_SKILLS),
-                user: places(
-                    ".gemini/settings.json",
-                    Some(".gemini/GEMINI.md"),
-                    SHARED_SKILLS,
-                ),
-                signs: &[".gemini", "GEMINI.md"],
-                shell_tool: "run_shell_command",
-                before_event: "BeforeTool",
-                patience: Duration::from_mins(1),
-            },
-            Self::Copilot => Facts {
-                name: "copilot",
-                template: include_str!("../../templates/hosts/copilot.json"),
-                project: places(
-                    ".github/hooks/steward.json",
-                    Some(".github/copilot-instructions.md"),
-                    SHARED_SKILLS,
-                ),
-                user: places(
-                    ".copilot/hooks/steward.json",
-                    Some(".copilot/copilot-instructions.md"),
-                    SHARED_SKILLS,
-                ),
-                signs: &[
-                    ".github/copilot-instructions.md",
-                    ".github/instructions",
-                    ".github/hooks",
-                    ".github/agents",
-                    ".copilot",
-                ],
-                shell_tool: "bash",
-                before_event: "preToolUse",
-                patience: Duration::from_secs(30),
-            },
-            Self::Cursor => Facts {
-                name: "cursor",
-                template: include_str!("../../templates/hosts/cursor.json"),
-                project: places(".cursor/hooks.json", Some("AGENTS.md"), SHARED_SKILLS),
-                user: places(".cursor/hooks.json", None, SHARED_SKILLS),
-                signs: &[".cursor", ".cursorrules"],
-                shell_tool: "Shell",
-                before_event: "preToolUse",
-                patience: Duration::from_secs(30),
-            },
-            Self::Kiro => Facts {
-                name: "kiro",
-                template: include_str!("../../templates/hosts/kiro.json"),
-                project: places(
-                    ".kiro/hooks/steward.json",
-                    Some("AGENTS.md"),
-                    ".kiro/skills",
-                ),
-                user: places(".kiro/hooks/steward.json", None, ".kiro/skills"),
-                signs: &[".kiro"],
-                shell_tool: "execute_bash",
-                before_event: "PreToolUse",
-                patience: Duration::from_secs(30),
-            },
-        }
-    }
-
-    /// The settings files that the host reads for a repository at `root`.
+    /// Returns the settings files that the host reads for the repository at `root`: the project's,
+    /// the person's own for that project, and the user-wide one.
     pub fn settings_files(self, root: &Path) -> Vec<PathBuf> {
         let facts = self.facts();
-        let personal = (self == Self::Claude).then(|| root.join(".claude/settings.local.json"));
-        let user = std::env::home_dir().map(|home| home.join(facts.user.settings));
-        [Some(root.join(facts.project.settings)), personal, user]
-            .into_iter()
-            .flatten()
-            .collect()
-    }
 
-    /// Settings as the host would read them. Only Gemini accepts comments; the others ignore a file that has one.
-    pub fn parse_settings(self, bytes: &[u8]) -> Result<Value, String> {
-        let source = text::decode(bytes);
-        if source.trim().is_empty() {
-            return Ok(Value::Object(Default::default()));
+        let mut files = vec![root.join(facts.project.settings)];
+        if let Some(personal) = facts.settings.personal_file {
+            files.push(root.join(personal));
         }
-        let settings = serde_json::from_str(&source).or_else(|error| {
-            let lenient = jsonc_parser::ParseOptions {
-                allow_missing_commas: false,
-                allow_loose_object_property_names: false,
-                ..Default::default()
-            };
-            let parsed = (self == Self::Gemini).then(|| {
-                jsonc_parser::parse_to_ast(&source, &Default::default(), &lenient)
-                    .ok()?
-                    .value
-            });
-            parsed
-                .flatten()
-                .map(Value::from)
-                .ok_or_else(|| format!("it is not valid JSON ({error})"))
-        })?;
-        Some(settings)
-            .filter(Value::is_object)
-            .ok_or_else(|| "it is not a JSON object".into())
+        if let Some(home) = env::home_dir() {
+            files.push(home.join(facts.user.settings));
+        }
+        files
     }
 
-    /// Steward's entries for the event that comes before a tool.
-    pub fn gates_in(self, settings: &Value) -> Vec<Gate> {
-        let event = self.facts().before_event;
-        let groups = settings["hooks"]
-            .get(event)
-            .unwrap_or(&settings["hooks"])
-            .as_array()
-            .into_iter()
-            .flatten();
-        let groups =
-            groups.filter(|group| group.get("trigger").is_none_or(|trigger| trigger == event));
-        let entries = groups.flat_map(|group| {
-            group["hooks"]
-                .as_array()
-                .map_or(std::slice::from_ref(group), Vec::as_slice)
-                .iter()
-                .map(move |entry| (group, entry))
-        });
-        let gate = |(group, entry): (&Value, &Value)| {
-            let timeout = entry
-                .get("timeoutSec")
-                .or(entry.get("timeout"))
-                .and_then(Value::as_f64);
-            let timeout = timeout.and_then(|number| {
-                Duration::try_from_secs_f64(if self == Self::Gemini {
-                    number / 1000.0
-                } else {
-                    number
-                })
-                .ok()
-            });
-            Some(Gate {
-                command: command_of(entry)?.to_owned(),
-                matcher: group["matcher"].as_str().unwrap_or("").to_owned(),
-                timeout,
-                can_block: can_block(entry)
-                    && (entry["type"] == "command" || matches!(self, Self::Cursor | Self::Kiro)),
-            })
-        };
-        entries.filter_map(gate).collect()
+    /// Returns steward's before-tool entries in every settings file that the host would read.
+    pub fn gates(self, root: &Path) -> Vec<GateEntry> {
+        let format = &self.facts().settings;
+
+        let mut gates = Vec::new();
+        for file in self.settings_files(root) {
+            if let Ok(bytes) = fs::read(file)
+                && let Ok(settings) = format.parse(&bytes)
+            {
+                gates.extend(format.gates_in(&settings));
+            }
+        }
+        gates
     }
 
-    /// Steward's entries in every settings file that the host would read.
-    pub fn gates(self, root: &Path) -> Vec<Gate> {
-        let read = |file: PathBuf| self.parse_settings(&std::fs::read(file).ok()?).ok();
-        self.settings_files(root)
-            .into_iter()
-            .filter_map(read)
-            .flat_map(|settings| self.gates_in(&settings))
-            .collect()
+    /// Returns the host that sent `payload`. `flag` is the host that the hook's command line names,
+    /// which counts for less than the payload, since hosts run each other's entries.
+    pub fn recognise(payload: &Value, flag: Option<Self>) -> Self {
+        let mut best = flag.unwrap_or(Self::PRIMARY);
+        let mut best_weight = 0;
+
+        for host in Self::ALL {
+            for sign in host.facts().payload.signs {
+                let is_eligible = !sign.needs_flag || flag == Some(host);
+                if sign.weight > best_weight && is_eligible && (sign.is_in)(payload) {
+                    best = host;
+                    best_weight = sign.weight;
+                }
+            }
+        }
+        best
+    }
+
+    /// Returns what the event called `name` is, in any letter case.
+    pub fn event_kind(self, name: &str) -> Option<EventKind> {
+        self.vocabularies()
+            .find_map(|facts| facts.payload.event_kind(name))
+    }
+
+    /// Returns what the tool called `name` does, in any letter case.
+    pub fn tool_kind(self, name: &str) -> Option<ToolKind> {
+        self.vocabularies()
+            .find_map(|facts| facts.payload.tool_kind(name))
+    }
+
+    /// Returns every spelling of the payload field that `field` picks, this host's own first.
+    pub fn spellings(
+        self,
+        field: fn(&PayloadFields) -> &'static [&'static str],
+    ) -> impl Iterator<Item = &'static str> {
+        self.vocabularies()
+            .flat_map(move |facts| field(&facts.payload.fields))
+            .copied()
+    }
+
+    /// Returns the facts of this host, and then those of the others. Hosts imitate each other's
+    /// payloads, so a name that any of them uses is understood from all of them.
+    fn vocabularies(self) -> impl Iterator<Item = &'static HostFacts> {
+        let others = Self::ALL.into_iter().filter(move |host| *host != self);
+        iter::once(self).chain(others).map(Self::facts)
+    }
+
+    fn is(self, facts: Option<&HostFacts>) -> bool {
+        facts.is_some_and(|facts| ptr::eq(facts, self.facts()))
+    }
+
+    fn require_named(name: &str) -> Result<Self> {
+        if let Some(host) = Self::named(name) {
+            return Ok(host);
+        }
+
+        let names = Self::ALL.map(Self::name);
+        let nearest = text::nearest(name, names).unwrap_or_default();
+        bail!(
+            "`{name}` is not a host; did you mean `{nearest}`? The hosts are {}",
+            names.join(", ")
+        );
     }
 }
 
-pub struct Gate {
-    pub command: String,
-    pub matcher: String,
-    pub timeout: Option<Duration>,
-    /// Whether the host waits for it on every call of the tools that it matches.
-    pub can_block: bool,
+/// A `HostRules` is a host that has a format for rules, together with that format.
+#[derive(Clone, Copy, Debug)]
+pub struct HostRules {
+    pub host: Host,
+    pub facts: &'static RuleFacts,
 }
 
-/// The command of a hook entry that calls steward.
-fn command_of(entry: &Value) -> Option<&str> {
-    [
-        &entry["command"],
-        &entry["bash"],
-        &entry["action"]["command"],
-    ]
-    .into_iter()
-    .filter_map(Value::as_str)
-    .find(|command| command.contains(COMMAND))
+/// Returns every format for rules, ordered by [`RuleFacts::rank`]. The primary host's is first.
+pub fn rule_formats() -> &'static [HostRules] {
+    static FORMATS: LazyLock<Vec<HostRules>> = LazyLock::new(|| {
+        let mut formats = Vec::new();
+        for host in Host::ALL {
+            if let Some(facts) = &host.facts().rules {
+                formats.push(HostRules { host, facts });
+            }
+        }
+        formats.sort_by_key(|format| format.facts.rank);
+        formats
+    });
+    &FORMATS
 }
 
-/// Whether a settings file names steward's command anywhere, even if it is not valid JSON.
-pub fn calls_steward(settings: &Path) -> bool {
-    std::fs::read(settings).is_ok_and(|bytes| text::decode(&bytes).contains(COMMAND))
+/// Returns the facts of every host.
+pub fn all() -> impl Iterator<Item = &'static HostFacts> + Clone {
+    Host::ALL.into_iter().map(Host::facts)
 }
 
-/// A command that does more than call steward is the user's own, and is left alone.
-pub fn is_stewards(entry: &Value) -> bool {
-    command_of(entry).is_some_and(|command| {
-        command.starts_with(COMMAND) || command.starts_with("command -v steward ")
+/// Returns the name of every folder in which some agent host keeps skills, agents or commands.
+pub fn folders() -> impl Iterator<Item = &'static str> {
+    all()
+        .map(|facts| facts.folder)
+        .chain([SHARED_FOLDER])
+        .chain(UNSUPPORTED_HOST_FOLDERS)
+}
+
+/// Returns the instruction files that steward searches and holds to a length budget.
+pub fn checked_instruction_files() -> impl Iterator<Item = &'static str> {
+    all()
+        .flat_map(|facts| facts.instructions.checked_files)
+        .copied()
+}
+
+/// Returns the files that belong to one person, and that should not be committed.
+pub fn personal_files() -> impl Iterator<Item = &'static str> {
+    all().flat_map(|facts| {
+        let notes = facts.instructions.personal_file.into_iter();
+        let settings = facts.settings.personal_file.into_iter();
+        settings
+            .chain(notes)
+            .chain(facts.instructions.session_state)
     })
 }
 
-pub fn can_block(entry: &Value) -> bool {
-    entry["async"] != true && entry.get("if").is_none()
+/// Returns the endings of the paths of hosts' files that may hold credentials. Every settings file
+/// is one, since it can set environment variables for hooks or MCP servers.
+pub fn credential_files() -> impl Iterator<Item = &'static str> {
+    all().flat_map(|facts| {
+        [facts.project.settings, facts.user.settings]
+            .into_iter()
+            .chain(facts.settings.personal_file)
+            .chain(facts.other_credential_files.iter().copied())
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn parse_list(list: &[&str]) -> Result<Vec<Host>> {
+        let list: Vec<String> = list.iter().map(|name| (*name).to_owned()).collect();
+        Host::all_named(&list)
+    }
+
+    #[test]
+    fn a_list_of_hosts_is_read_in_any_case_and_order() {
+        let hosts = parse_list(&["Kiro", " claude ", "kiro"]).unwrap();
+        assert_eq!(hosts, [Host::Claude, Host::Kiro]);
+
+        assert_eq!(parse_list(&["codex", "ALL"]).unwrap(), Host::ALL);
+        assert_eq!(parse_list(&["none"]).unwrap(), []);
+    }
+
+    #[test]
+    fn a_misspelt_host_gets_a_suggestion() {
+        let error = parse_list(&["cluade"]).unwrap_err().to_string();
+        assert!(error.contains("did you mean `claude`?"), "{error}");
+    }
+
+    #[test]
+    fn the_payload_outranks_the_flag() {
+        let cases = [
+            (
+                json!({ "cursor_version": "", "sessionId": "" }),
+                Host::Cursor,
+            ),
+            (
+                json!({ "toolName": "", "timestamp": 1, "transcript_path": "" }),
+                Host::Copilot,
+            ),
+            (
+                json!({ "timestamp": 1, "transcript_path": "" }),
+                Host::Gemini,
+            ),
+            (json!({ "tool_name": "run_shell_command" }), Host::Gemini),
+            (json!({ "timestamp": 1, "turn_id": "" }), Host::Copilot),
+            (json!({ "turn_id": "", "transcript_path": "" }), Host::Codex),
+            (
+                json!({ "tool_name": "execute_bash", "transcript_path": "" }),
+                Host::Kiro,
+            ),
+            (json!({ "transcript_path": "" }), Host::Claude),
+        ];
+        for (payload, sender) in cases {
+            for flag in Host::ALL {
+                assert_eq!(Host::recognise(&payload, Some(flag)), sender, "{payload}");
+            }
+        }
+    }
+
+    #[test]
+    fn the_flag_decides_when_the_payload_does_not() {
+        let start = json!({ "hook_event_name": "SessionStart", "transcript_path": "" });
+        assert_eq!(Host::recognise(&start, Some(Host::Codex)), Host::Codex);
+        assert_eq!(Host::recognise(&start, Some(Host::Kiro)), Host::Claude);
+
+        assert_eq!(Host::recognise(&json!({}), Some(Host::Kiro)), Host::Kiro);
+        assert_eq!(Host::recognise(&json!({}), None), Host::PRIMARY);
+    }
+
+    #[test]
+    fn every_template_holds_one_gate_that_can_block() {
+        for facts in all() {
+            let format = &facts.settings;
+            let template = format.parse(format.template.as_bytes()).unwrap();
+
+            let gates = format.gates_in(&template);
+            assert_eq!(gates.len(), 1, "{}", facts.name);
+            assert!(gates[0].can_block, "{}", facts.name);
+            assert!(gates[0].matcher.contains(facts.payload.shell_tool));
+            assert_eq!(gates[0].timeout.unwrap().as_secs(), 900, "{}", facts.name);
+        }
+    }
+
+    #[test]
+    fn every_event_of_a_template_is_in_its_hosts_vocabulary() {
+        for facts in all() {
+            let template: Value = serde_json::from_str(facts.settings.template).unwrap();
+            for (event, _) in template["hooks"].as_object().into_iter().flatten() {
+                let is_known = facts.payload.events.iter().any(|known| known.name == event);
+                assert!(is_known, "{} has no {event}", facts.name);
+            }
+
+            let gate_event = facts.payload.event_kind(facts.settings.gate_event);
+            assert_eq!(gate_event, Some(EventKind::BeforeTool));
+        }
+    }
+
+    #[test]
+    fn one_hosts_names_are_understood_from_another() {
+        assert_eq!(
+            Host::Claude.tool_kind("EXECUTE_BASH"),
+            Some(ToolKind::Shell)
+        );
+        assert_eq!(
+            Host::Kiro.event_kind("aftertool"),
+            Some(EventKind::AfterTool)
+        );
+        assert_eq!(Host::Claude.tool_kind("WebFetch"), None);
+    }
+
+    #[test]
+    fn a_host_may_use_the_files_of_another() {
+        assert!(Host::Copilot.loads_rules_of(Host::Claude));
+        assert!(!Host::Cursor.loads_rules_of(Host::Claude));
+        assert_eq!(Host::Cursor.also_runs_entries_of(), Some(Host::Claude));
+        assert!(Host::Claude.has_entries_run_by_others());
+        assert!(!Host::Codex.has_entries_run_by_others());
+    }
+
+    #[test]
+    fn the_primary_hosts_rule_format_is_first() {
+        let hosts: Vec<Host> = rule_formats().iter().map(|format| format.host).collect();
+        assert_eq!(
+            hosts,
+            [Host::PRIMARY, Host::Cursor, Host::Copilot, Host::Kiro]
+        );
+    }
+
+    #[test]
+    fn settings_and_mcp_files_are_credential_files() {
+        let files: Vec<&str> = credential_files().collect();
+        for file in [
+            ".claude/settings.json",
+            ".gemini/settings.json",
+            ".codex/config.toml",
+        ] {
+            assert!(files.contains(&file), "{file}");
+        }
+    }
 }

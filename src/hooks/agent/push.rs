@@ -102,7 +102,7 @@ fn patience(request: &Request) -> Duration {
         .into_iter()
         .chain(borrowed)
         .flat_map(|host| host.gates(root));
-    let default = request.host.facts().patience;
+    let default = request.host.facts().settings.default_timeout;
     gates
         .map(|gate| gate.timeout.unwrap_or(default))
         .min()

@@ -72,11 +72,11 @@ impl Site {
         &self.base
     }
 
-    fn places(&self, host: Host) -> Places {
+    fn places(&self, host: Host) -> &'static Places {
         if self.is_user_wide {
-            host.facts().user
+            &host.facts().user
         } else {
-            host.facts().project
+            &host.facts().project
         }
     }
 

@@ -5,7 +5,11 @@ use serde_json::{Value, json};
 
 use super::Empties;
 use super::json_edit::Json;
-use crate::hosts::{COMMAND, Host, can_block, is_stewards};
+use crate::hosts::{COMMAND, Host, waits_for_entry as can_block};
+
+fn is_stewards(entry: &Value) -> bool {
+    crate::hosts::all().any(|facts| facts.settings.is_stewards_entry(entry))
+}
 
 const PROMPT_EVENTS: [&str; 3] = ["UserPromptSubmit", "BeforeAgent", "userPromptSubmitted"];
 const OTHER_LIFECYCLE_EVENTS: [&str; 8] = [
@@ -67,7 +71,9 @@ fn tidy(host: Host, json: &mut Json, path: &[&str], empties: &mut Empties) -> Re
 }
 
 fn read(host: Host, source: &str) -> Result<Json> {
-    host.parse_settings(source.as_bytes())
+    host.facts()
+        .settings
+        .parse(source.as_bytes())
         .map_err(|why| anyhow!("{why}; mend it, and run this again"))?;
     Ok(Json(if source.trim().is_empty() {
         "{}\n".into()
@@ -158,7 +164,7 @@ pub fn add(
     empties: &mut Empties,
 ) -> Result<String> {
     let mut json = read(host, source.unwrap_or_default())?;
-    let template = host.facts().template.replace(
+    let template = host.facts().settings.template.replace(
         " --host ",
         if is_user_wide {
             " --user --host "

@@ -82,7 +82,7 @@ pub fn examine(repo: &Repo, diagnosis: &mut Diagnosis) -> Result<()> {
                         .then_some(fault),
                 );
             }
-            let places = host.facts().project;
+            let places = &host.facts().project;
             files.extend(
                 places
                     .instructions
@@ -114,7 +114,7 @@ fn hindrance(host: Host, root: &Path) -> Option<Fault> {
     for file in files {
         let Ok(bytes) = fs::read(&file) else { continue };
         let shown = file.strip_prefix(root).unwrap_or(&file).display();
-        let settings = match host.parse_settings(&bytes) {
+        let settings = match host.facts().settings.parse(&bytes) {
             Ok(settings) => settings,
             Err(why) if host.gates(root).is_empty() => {
                 return Some(Fault::new(
@@ -181,13 +181,13 @@ fn hindrance(host: Host, root: &Path) -> Option<Fault> {
 /// A push, as the host would announce it.
 fn payload(host: Host, dir: &Path) -> Value {
     let (facts, call) = (host.facts(), json!({ "command": "git push origin main" }));
-    let mut payload = json!({ "hook_event_name": facts.before_event, "cwd": dir, "tool_name": facts.shell_tool, "tool_input": call });
+    let mut payload = json!({ "hook_event_name": facts.settings.gate_event, "cwd": dir, "tool_name": facts.payload.shell_tool, "tool_input": call });
     let marks: &[&str] = match host {
         Host::Claude => &["transcript_path"],
         Host::Codex => &["transcript_path", "turn_id"],
         Host::Gemini => &["transcript_path", "timestamp"],
         Host::Copilot => {
-            return json!({ "sessionId": "", "cwd": dir, "toolName": facts.shell_tool, "toolArgs": call });
+            return json!({ "sessionId": "", "cwd": dir, "toolName": facts.payload.shell_tool, "toolArgs": call });
         }
         Host::Cursor => &["cursor_version"],
         Host::Kiro => &[],
@@ -201,7 +201,7 @@ fn prove(repo: &Repo, host: Host, root: &Path, install: &str) -> Result<Option<F
     let selects = |matcher: &str| {
         matches!(matcher, "" | "*")
             || regex::Regex::new(&format!("^(?:{matcher})$"))
-                .is_ok_and(|matcher| matcher.is_match(facts.shell_tool))
+                .is_ok_and(|matcher| matcher.is_match(facts.payload.shell_tool))
     };
     let Some(gate) = host
         .gates(root)
@@ -211,12 +211,12 @@ fn prove(repo: &Repo, host: Host, root: &Path, install: &str) -> Result<Option<F
         return Ok(Some(Fault::new(
             format!(
                 "no {} entry of steward's matches the tool {} and can block it",
-                facts.before_event, facts.shell_tool
+                facts.settings.gate_event, facts.payload.shell_tool
             ),
             install,
         )));
     };
-    let is_stewards_own = facts.template.contains(&format!(
+    let is_stewards_own = facts.settings.template.contains(&format!(
         "\"{}\"",
         gate.command
             .replace(" --user", "")

@@ -1,0 +1,158 @@
+//! Codex.
+
+use std::time::Duration;
+
+use super::claude;
+use super::components::{
+    Collection, ComponentFacts, ComponentKind, SPEC_MAX_NAME_CHARS, SkillLoading, YamlReader,
+};
+use super::facts::{
+    Behaviour, HostFacts, InstallFacts, InstructionFacts, Places, SHARED_FOLDER,
+    SHARED_INSTRUCTIONS, SHARED_SKILLS,
+};
+use super::payload::{EventKind, PayloadFields, PayloadFormat, PayloadSign, ToolKind, has_key};
+use super::reply::{DenialSign, Reply, ReplyFormat};
+use super::settings::{FeatureFlags, HookFiles, HookSettings, TimeoutUnit};
+
+/// This describes Codex.
+pub static FACTS: HostFacts = HostFacts {
+    name: "codex",
+    title: "Codex",
+    folder: ".codex",
+    signs: &[".codex", SHARED_INSTRUCTIONS],
+    project: Places {
+        settings: ".codex/hooks.json",
+        instructions: Some(SHARED_INSTRUCTIONS),
+        skills: SHARED_SKILLS,
+    },
+    user: Places {
+        settings: ".codex/hooks.json",
+        instructions: Some(".codex/AGENTS.md"),
+        skills: SHARED_SKILLS,
+    },
+    instructions: InstructionFacts {
+        alternative_file: None,
+        hides_shared_file: false,
+        checked_files: &[SHARED_INSTRUCTIONS],
+        personal_file: None,
+        session_state: None,
+    },
+    other_credential_files: &[".codex/auth.json", ".codex/config.toml"],
+    settings: HookSettings {
+        template: include_str!("../../templates/hosts/codex.json"),
+        personal_file: None,
+        hook_files: &[HookFiles::One(".codex/hooks.json")],
+        allows_comments: false,
+        gate_event: "PreToolUse",
+        command_pointers: &["/command"],
+        needs_command_type: true,
+        timeout_keys: &["timeoutSec", "timeout"],
+        timeout_unit: TimeoutUnit::Seconds,
+        default_timeout: Duration::from_mins(10),
+        switches: &[],
+        feature_flags: Some(FeatureFlags {
+            file: ".codex/config.toml",
+            keys: &["hooks", "codex_hooks"],
+        }),
+    },
+    payload: PayloadFormat {
+        signs: &[
+            PayloadSign {
+                weight: 50,
+                needs_flag: false,
+                is_in: |payload| has_key(payload, "turn_id"),
+            },
+            // At a session's start and end, Codex sends just what Claude Code does.
+            PayloadSign {
+                weight: 20,
+                needs_flag: true,
+                is_in: |payload| {
+                    let event = payload["hook_event_name"].as_str();
+                    matches!(event, Some("SessionStart" | "SessionEnd"))
+                },
+            },
+        ],
+        events: &[
+            EventKind::BeforeTool.named("PreToolUse"),
+            EventKind::AfterTool.named("PostToolUse"),
+            EventKind::SessionStart.named("SessionStart"),
+            EventKind::Compaction.named("PostCompact"),
+            EventKind::Prompt.named("UserPromptSubmit"),
+            EventKind::TurnEnd.named("Stop"),
+            EventKind::SessionEnd.named("SessionEnd"),
+        ],
+        shell_tool: "Bash",
+        other_tools: &[ToolKind::Patch.named("apply_patch")],
+        fields: PayloadFields {
+            tool_name: &["tool_name"],
+            tool_input: &["tool_input"],
+            tool_result: &["tool_response"],
+            session_id: &["session_id"],
+            subagent_id: &["agent_id"],
+            last_message: &["last_assistant_message"],
+            session_dir: &["cwd"],
+            input_path: &[],
+            input_dir: &["workdir"],
+        },
+        names_event: true,
+        prompt_context_tag: None,
+        sample_keys: &["transcript_path", "turn_id"],
+    },
+    replies: ReplyFormat {
+        silence: Reply::empty_object,
+        deny: claude::deny,
+        denial_sign: DenialSign::JsonValue,
+        ask: None,
+        add_context: Some(claude::add_context),
+        notify: None,
+        // Codex takes a new input only together with an "allow".
+        replace_input: None,
+    },
+    behaviour: Behaviour {
+        also_runs_entries_of: None,
+        also_loads_rules_of: None,
+        shell_runs_git_hooks: true,
+        follows_cd: false,
+        takes_context_before_tool: true,
+        loads_rules_on_edit: false,
+        loads_rules_on_shell_read: false,
+        has_lifecycle: true,
+    },
+    rules: None,
+    components: ComponentFacts {
+        collections: &[
+            Collection {
+                folder: "agents",
+                extension: "toml",
+                kind: ComponentKind::Agent,
+                needs_name: false,
+            },
+            Collection {
+                folder: "prompts",
+                extension: "md",
+                kind: ComponentKind::Command,
+                needs_name: false,
+            },
+        ],
+        skills: Some(SkillLoading {
+            folders: &[".codex", SHARED_FOLDER],
+            yaml: YamlReader::AcceptsUnquoted,
+            needs_description: true,
+            needs_name: false,
+            max_name_chars: Some(SPEC_MAX_NAME_CHARS),
+            max_description_chars: None,
+            finds_grouped: true,
+        }),
+        agents: None,
+        plugin_manifest_folder: None,
+        extension_manifest: None,
+    },
+    install: InstallFacts {
+        commands_folder: None,
+        subagents_folder: None,
+        note: Some(
+            "codex skips a hook, silently, until you trust the folder and approve the hook there",
+        ),
+        skill_implies_entries: false,
+    },
+};

@@ -1,0 +1,181 @@
+//! Cursor.
+
+use std::time::Duration;
+
+use serde::Serialize;
+
+use super::claude;
+use super::components::ComponentFacts;
+use super::facts::{
+    Behaviour, HostFacts, InstallFacts, InstructionFacts, Places, SHARED_INSTRUCTIONS,
+    SHARED_SKILLS,
+};
+use super::payload::{EventKind, PayloadFields, PayloadFormat, PayloadSign, ToolKind, has_key};
+use super::reply::{DenialSign, Reply, ReplyFormat};
+use super::rules::{GlobDialect, GlobSyntax, RuleActivation, RuleFacts, RuleScope};
+use super::settings::{HookFiles, HookSettings, TimeoutUnit};
+
+/// This describes Cursor.
+pub static FACTS: HostFacts = HostFacts {
+    name: "cursor",
+    title: "Cursor",
+    folder: ".cursor",
+    signs: &[".cursor", ".cursorrules"],
+    project: Places {
+        settings: ".cursor/hooks.json",
+        instructions: Some(SHARED_INSTRUCTIONS),
+        skills: SHARED_SKILLS,
+    },
+    user: Places {
+        settings: ".cursor/hooks.json",
+        instructions: None,
+        skills: SHARED_SKILLS,
+    },
+    instructions: InstructionFacts {
+        alternative_file: None,
+        hides_shared_file: false,
+        checked_files: &[],
+        personal_file: None,
+        session_state: None,
+    },
+    other_credential_files: &[
+        ".cursor/mcp.json",
+        ".cursor/cli.json",
+        ".cursor/cli-config.json",
+    ],
+    settings: HookSettings {
+        template: include_str!("../../templates/hosts/cursor.json"),
+        personal_file: None,
+        hook_files: &[HookFiles::One(".cursor/hooks.json")],
+        allows_comments: false,
+        gate_event: "preToolUse",
+        command_pointers: &["/command"],
+        needs_command_type: false,
+        timeout_keys: &["timeout"],
+        timeout_unit: TimeoutUnit::Seconds,
+        default_timeout: Duration::from_secs(30),
+        switches: &[],
+        feature_flags: None,
+    },
+    payload: PayloadFormat {
+        signs: &[PayloadSign {
+            weight: 100,
+            needs_flag: false,
+            is_in: |payload| has_key(payload, "cursor_version"),
+        }],
+        events: &[
+            EventKind::BeforeTool.named("preToolUse"),
+            EventKind::AfterTool.named("postToolUse"),
+            // These two name no tool, and have the command at the top of the payload.
+            EventKind::BeforeTool.named("beforeShellExecution"),
+            EventKind::AfterTool.named("afterShellExecution"),
+            EventKind::SessionStart.named("sessionStart"),
+            EventKind::Compaction.named("preCompact"),
+            EventKind::TurnEnd.named("stop"),
+            EventKind::SessionEnd.named("sessionEnd"),
+        ],
+        shell_tool: "Shell",
+        other_tools: &[ToolKind::Edit.named("Write"), ToolKind::Read.named("Read")],
+        fields: PayloadFields {
+            tool_name: &["tool_name"],
+            tool_input: &["tool_input"],
+            tool_result: &["tool_output"],
+            session_id: &["session_id", "conversation_id"],
+            subagent_id: &[],
+            last_message: &[],
+            session_dir: &["cwd", "workspace_roots"],
+            input_path: &["file_path", "path"],
+            input_dir: &["working_directory"],
+        },
+        names_event: true,
+        prompt_context_tag: None,
+        sample_keys: &["cursor_version"],
+    },
+    replies: ReplyFormat {
+        silence: Reply::empty_object,
+        deny,
+        denial_sign: DenialSign::JsonValue,
+        ask: None,
+        add_context: Some(add_context),
+        notify: None,
+        replace_input: None,
+    },
+    behaviour: Behaviour {
+        also_runs_entries_of: Some(&claude::FACTS),
+        also_loads_rules_of: None,
+        shell_runs_git_hooks: true,
+        follows_cd: false,
+        takes_context_before_tool: false,
+        loads_rules_on_edit: true,
+        loads_rules_on_shell_read: false,
+        has_lifecycle: true,
+    },
+    rules: Some(RuleFacts {
+        rank: 2,
+        folder: ".cursor/rules",
+        suffix: ".mdc",
+        globs_key: "globs",
+        nests: true,
+        activation: RuleActivation::AlwaysApplyKey,
+        dialect: GlobDialect {
+            syntax: GlobSyntax::Rooted,
+            ignores_case: false,
+            bare_name_matches_anywhere: false,
+            // Cursor does not say what a nested rule's globs are relative to, and people write both.
+            nested_globs_may_start_at_root: true,
+        },
+        // Newer versions load `.md` too.
+        may_load_other_suffixes: true,
+        // It may take quotes as part of a glob.
+        expects_unquoted_globs: true,
+        always_loads_broken_rules: false,
+        frontmatter: |scope| Some(rule_frontmatter(scope)),
+    }),
+    components: ComponentFacts {
+        collections: &[],
+        skills: None,
+        agents: None,
+        plugin_manifest_folder: None,
+        extension_manifest: None,
+    },
+    install: InstallFacts {
+        commands_folder: Some(".cursor/commands"),
+        subagents_folder: None,
+        note: None,
+        skill_implies_entries: false,
+    },
+};
+
+#[derive(Serialize)]
+struct Denial<'a> {
+    permission: &'a str,
+    user_message: &'a str,
+    agent_message: &'a str,
+}
+
+#[derive(Serialize)]
+struct AddedContext<'a> {
+    additional_context: &'a str,
+}
+
+fn deny(reason: &str) -> Reply {
+    Reply::json(&Denial {
+        permission: "deny",
+        user_message: reason,
+        agent_message: reason,
+    })
+}
+
+fn add_context(_event: &str, context: &str) -> Reply {
+    Reply::json(&AddedContext {
+        additional_context: context,
+    })
+}
+
+fn rule_frontmatter(scope: RuleScope<'_>) -> String {
+    match scope {
+        RuleScope::Always => "alwaysApply: true\n".to_owned(),
+        RuleScope::OnRequest => "alwaysApply: false\n".to_owned(),
+        RuleScope::Globs(globs) => format!("globs: {}\nalwaysApply: false\n", globs.join(",")),
+    }
+}

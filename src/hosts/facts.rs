@@ -1,0 +1,112 @@
+//! The description that every host fills in.
+
+use super::components::ComponentFacts;
+use super::payload::PayloadFormat;
+use super::reply::ReplyFormat;
+use super::rules::RuleFacts;
+use super::settings::HookSettings;
+
+/// Several hosts share this folder.
+pub const SHARED_FOLDER: &str = ".agents";
+/// Several hosts load skills from here.
+pub const SHARED_SKILLS: &str = ".agents/skills";
+/// Several hosts read this instruction file.
+pub const SHARED_INSTRUCTIONS: &str = "AGENTS.md";
+/// Steward has no hook for the hosts of these folders, but it still lists their skills and agents.
+pub const UNSUPPORTED_HOST_FOLDERS: [&str; 2] = [".opencode", ".windsurf"];
+
+/// `HostFacts` are all that steward knows about one host. They are static data, so a hook call
+/// pays nothing to load them.
+#[derive(Debug)]
+pub struct HostFacts {
+    /// This is what users type after `--host`.
+    pub name: &'static str,
+    /// This is the name as the host's makers write it.
+    pub title: &'static str,
+    /// The host keeps its files in this folder of a repository.
+    pub folder: &'static str,
+    /// A repository that has one of these files or folders uses the host.
+    pub signs: &'static [&'static str],
+    /// These places are relative to a repository's root.
+    pub project: Places,
+    /// These places are relative to the home folder.
+    pub user: Places,
+    pub instructions: InstructionFacts,
+    /// These files may hold credentials, besides the settings files that are named elsewhere in
+    /// these facts. Each is the ending of a path.
+    pub other_credential_files: &'static [&'static str],
+    pub settings: HookSettings,
+    pub payload: PayloadFormat,
+    pub replies: ReplyFormat,
+    pub behaviour: Behaviour,
+    /// This is `None` for a host that has no format for path-triggered rules.
+    pub rules: Option<RuleFacts>,
+    pub components: ComponentFacts,
+    pub install: InstallFacts,
+}
+
+/// `Places` are where `steward install` writes for a host.
+#[derive(Debug)]
+pub struct Places {
+    /// This file holds the hook entries.
+    pub settings: &'static str,
+    /// This file takes steward's block of instructions.
+    pub instructions: Option<&'static str>,
+    /// This folder takes steward's skill.
+    pub skills: &'static str,
+}
+
+/// `InstructionFacts` describe the files that a host puts into every session.
+#[derive(Debug)]
+pub struct InstructionFacts {
+    /// The host also reads this file. Steward's block goes there if it exists and the usual file of
+    /// a project does not.
+    pub alternative_file: Option<&'static str>,
+    /// Whether the host stops reading [`SHARED_INSTRUCTIONS`] once its own file exists.
+    pub hides_shared_file: bool,
+    /// Steward searches these files with the memory, and holds files of these names to a budget.
+    /// No two hosts list the same file.
+    pub checked_files: &'static [&'static str],
+    /// This file holds one person's own instructions.
+    pub personal_file: Option<&'static str>,
+    /// By convention, this file holds notes that one session leaves for the next.
+    pub session_state: Option<&'static str>,
+}
+
+/// `Behaviour` is what a host does by itself around a hook or a tool call.
+#[derive(Debug)]
+#[expect(clippy::struct_excessive_bools, reason = "each is an independent fact")]
+pub struct Behaviour {
+    /// The host runs this other host's hook entries too, so one call may reach steward twice.
+    pub also_runs_entries_of: Option<&'static HostFacts>,
+    /// The host loads this other host's rules too.
+    pub also_loads_rules_of: Option<&'static HostFacts>,
+    /// Whether git runs its hooks for a command in the host's shell.
+    pub shell_runs_git_hooks: bool,
+    /// Whether the working directory that the host reports after a command follows its `cd`.
+    pub follows_cd: bool,
+    /// Whether context reaches the model from the event before a tool, and not only from the one
+    /// after it.
+    pub takes_context_before_tool: bool,
+    /// Whether the host loads the rules for a file when the agent edits it, and not only when the
+    /// agent reads it.
+    pub loads_rules_on_edit: bool,
+    /// Whether the host loads the rules for a file that a plain shell command, such as `cat`, shows.
+    pub loads_rules_on_shell_read: bool,
+    /// Whether steward answers the host's session, prompt and subagent events.
+    pub has_lifecycle: bool,
+}
+
+/// `InstallFacts` are what `steward install` and `steward doctor` need beyond the usual places.
+#[derive(Debug)]
+pub struct InstallFacts {
+    /// Steward's slash commands go in this folder, if the host has such commands.
+    pub commands_folder: Option<&'static str>,
+    /// Steward's subagents go in this folder, if they are written for this host.
+    pub subagents_folder: Option<&'static str>,
+    /// An install prints this, to say what the user must still do by hand.
+    pub note: Option<&'static str>,
+    /// Whether steward's skill without steward's entries means that the entries were lost. That
+    /// can hold only where no other host shares the folder of skills.
+    pub skill_implies_entries: bool,
+}

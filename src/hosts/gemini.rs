@@ -1,0 +1,188 @@
+//! Gemini CLI.
+
+use std::time::Duration;
+
+use serde::Serialize;
+
+use super::claude;
+use super::components::{
+    AgentLoading, Collection, ComponentFacts, ComponentKind, SkillLoading, YamlReader,
+};
+use super::facts::{
+    Behaviour, HostFacts, InstallFacts, InstructionFacts, Places, SHARED_FOLDER, SHARED_SKILLS,
+};
+use super::payload::{EventKind, PayloadFields, PayloadFormat, PayloadSign, ToolKind, has_key};
+use super::reply::{DenialSign, Reply, ReplyFormat};
+use super::settings::{HookFiles, HookSettings, HookSwitch, SwitchKind, TimeoutUnit};
+
+/// This describes Gemini CLI.
+pub static FACTS: HostFacts = HostFacts {
+    name: "gemini",
+    title: "Gemini CLI",
+    folder: ".gemini",
+    signs: &[".gemini", "GEMINI.md"],
+    project: Places {
+        settings: ".gemini/settings.json",
+        instructions: Some("GEMINI.md"),
+        skills: SHARED_SKILLS,
+    },
+    user: Places {
+        settings: ".gemini/settings.json",
+        instructions: Some(".gemini/GEMINI.md"),
+        skills: SHARED_SKILLS,
+    },
+    instructions: InstructionFacts {
+        alternative_file: None,
+        hides_shared_file: false,
+        checked_files: &[],
+        personal_file: None,
+        session_state: None,
+    },
+    other_credential_files: &[".gemini/oauth_creds.json"],
+    settings: HookSettings {
+        template: include_str!("../../templates/hosts/gemini.json"),
+        personal_file: None,
+        hook_files: &[HookFiles::One(".gemini/settings.json")],
+        allows_comments: true,
+        gate_event: "BeforeTool",
+        command_pointers: &["/command"],
+        needs_command_type: true,
+        timeout_keys: &["timeout"],
+        timeout_unit: TimeoutUnit::Milliseconds,
+        default_timeout: Duration::from_mins(1),
+        switches: &[
+            HookSwitch {
+                key: "hooksConfig.enabled",
+                kind: SwitchKind::OffWhenFalse,
+                overrides_lower_files: true,
+            },
+            HookSwitch {
+                key: "hooks.enabled",
+                kind: SwitchKind::OffWhenFalse,
+                overrides_lower_files: false,
+            },
+            HookSwitch {
+                key: "hooksConfig.disabled",
+                kind: SwitchKind::OffWhenListed,
+                overrides_lower_files: false,
+            },
+            HookSwitch {
+                key: "hooks.disabled",
+                kind: SwitchKind::OffWhenListed,
+                overrides_lower_files: false,
+            },
+        ],
+        feature_flags: None,
+    },
+    payload: PayloadFormat {
+        signs: &[PayloadSign {
+            weight: 70,
+            needs_flag: false,
+            is_in: |payload| {
+                let has_both = has_key(payload, "timestamp") && has_key(payload, "transcript_path");
+                has_both || payload["tool_name"] == SHELL_TOOL
+            },
+        }],
+        events: &[
+            EventKind::BeforeTool.named("BeforeTool"),
+            EventKind::AfterTool.named("AfterTool"),
+            EventKind::SessionStart.named("SessionStart"),
+            EventKind::PossibleCompaction.named("PreCompress"),
+            EventKind::Prompt.named("BeforeAgent"),
+            EventKind::TurnEnd.named("AfterAgent"),
+            EventKind::SessionEnd.named("SessionEnd"),
+        ],
+        shell_tool: SHELL_TOOL,
+        other_tools: &[
+            ToolKind::Edit.named("replace"),
+            ToolKind::Edit.named("write_file"),
+            ToolKind::Read.named("read_file"),
+        ],
+        fields: PayloadFields {
+            tool_name: &["tool_name"],
+            tool_input: &["tool_input"],
+            tool_result: &["tool_response"],
+            session_id: &["session_id"],
+            subagent_id: &[],
+            last_message: &["prompt_response"],
+            session_dir: &["cwd"],
+            input_path: &["file_path", "absolute_path"],
+            input_dir: &["dir_path"],
+        },
+        names_event: true,
+        // Gemini escapes the angle brackets of what it puts inside, so the first closing tag ends it.
+        prompt_context_tag: Some("hook_context"),
+        sample_keys: &["transcript_path", "timestamp"],
+    },
+    replies: ReplyFormat {
+        silence: Reply::empty_object,
+        deny,
+        denial_sign: DenialSign::JsonValue,
+        ask: None,
+        add_context: Some(claude::add_context),
+        notify: None,
+        replace_input: None,
+    },
+    behaviour: Behaviour {
+        also_runs_entries_of: None,
+        also_loads_rules_of: None,
+        // Its shell sets `core.hooksPath` through the environment.
+        shell_runs_git_hooks: false,
+        follows_cd: false,
+        takes_context_before_tool: false,
+        loads_rules_on_edit: false,
+        loads_rules_on_shell_read: false,
+        has_lifecycle: true,
+    },
+    rules: None,
+    components: ComponentFacts {
+        collections: &[Collection {
+            folder: "commands",
+            extension: "toml",
+            kind: ComponentKind::Command,
+            needs_name: false,
+        }],
+        skills: Some(SkillLoading {
+            folders: &[".gemini", SHARED_FOLDER],
+            yaml: YamlReader::AcceptsUnquoted,
+            needs_description: true,
+            needs_name: true,
+            max_name_chars: None,
+            max_description_chars: None,
+            finds_grouped: false,
+        }),
+        agents: Some(AgentLoading {
+            needs_name: true,
+            is_valid_name: is_valid_agent_name,
+            loads_plugin_agents: false,
+        }),
+        plugin_manifest_folder: None,
+        extension_manifest: Some("gemini-extension.json"),
+    },
+    install: InstallFacts {
+        commands_folder: None,
+        subagents_folder: None,
+        note: None,
+        skill_implies_entries: false,
+    },
+};
+
+const SHELL_TOOL: &str = "run_shell_command";
+
+#[derive(Serialize)]
+struct Denial<'a> {
+    decision: &'a str,
+    reason: &'a str,
+}
+
+fn deny(reason: &str) -> Reply {
+    Reply::json(&Denial {
+        decision: "deny",
+        reason,
+    })
+}
+
+fn is_valid_agent_name(name: &str) -> bool {
+    name.chars()
+        .all(|c| matches!(c, 'a'..='z' | '0'..='9' | '_' | '-'))
+}

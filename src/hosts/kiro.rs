@@ -1,0 +1,159 @@
+//! Kiro. Its hooks have no reply envelope, so steward can only block a call or stay silent.
+
+use std::time::Duration;
+
+use super::components::{Collection, ComponentFacts, ComponentKind};
+use super::facts::{
+    Behaviour, HostFacts, InstallFacts, InstructionFacts, Places, SHARED_INSTRUCTIONS,
+};
+use super::payload::{EventKind, PayloadFields, PayloadFormat, PayloadSign};
+use super::reply::{DenialSign, Reply, ReplyFormat};
+use super::rules::{GlobDialect, GlobSyntax, RuleActivation, RuleFacts, RuleScope, yaml_list};
+use super::settings::{HookFiles, HookSettings, TimeoutUnit};
+
+/// This describes Kiro.
+pub static FACTS: HostFacts = HostFacts {
+    name: "kiro",
+    title: "Kiro",
+    folder: ".kiro",
+    signs: &[".kiro"],
+    project: Places {
+        settings: ".kiro/hooks/steward.json",
+        instructions: Some(SHARED_INSTRUCTIONS),
+        skills: ".kiro/skills",
+    },
+    user: Places {
+        settings: ".kiro/hooks/steward.json",
+        instructions: None,
+        skills: ".kiro/skills",
+    },
+    instructions: InstructionFacts {
+        alternative_file: None,
+        hides_shared_file: false,
+        checked_files: &[],
+        personal_file: None,
+        session_state: None,
+    },
+    other_credential_files: &[".kiro/settings/mcp.json", ".kiro/settings/cli.json"],
+    settings: HookSettings {
+        template: include_str!("../../templates/hosts/kiro.json"),
+        personal_file: None,
+        hook_files: &[HookFiles::AllJsonIn(".kiro/hooks")],
+        allows_comments: false,
+        gate_event: "PreToolUse",
+        command_pointers: &["/command", "/action/command"],
+        needs_command_type: false,
+        timeout_keys: &["timeout"],
+        timeout_unit: TimeoutUnit::Seconds,
+        default_timeout: Duration::from_secs(30),
+        switches: &[],
+        feature_flags: None,
+    },
+    payload: PayloadFormat {
+        signs: &[PayloadSign {
+            weight: 40,
+            needs_flag: false,
+            is_in: |payload| payload["tool_name"] == SHELL_TOOL,
+        }],
+        events: &[EventKind::BeforeTool.named("PreToolUse")],
+        shell_tool: SHELL_TOOL,
+        other_tools: &[],
+        fields: PayloadFields {
+            tool_name: &["tool_name"],
+            tool_input: &["tool_input"],
+            tool_result: &["tool_response"],
+            session_id: &["session_id"],
+            subagent_id: &[],
+            last_message: &[],
+            session_dir: &["cwd"],
+            input_path: &[],
+            input_dir: &["working_dir"],
+        },
+        names_event: true,
+        prompt_context_tag: None,
+        sample_keys: &[],
+    },
+    replies: ReplyFormat {
+        // Kiro may hand whatever a hook prints to the model, even `{}`.
+        silence: || Reply::text(String::new()),
+        deny,
+        denial_sign: DenialSign::ExitCode(DENIAL_EXIT_CODE),
+        ask: None,
+        add_context: None,
+        notify: None,
+        replace_input: None,
+    },
+    behaviour: Behaviour {
+        also_runs_entries_of: None,
+        also_loads_rules_of: None,
+        shell_runs_git_hooks: true,
+        follows_cd: false,
+        takes_context_before_tool: false,
+        loads_rules_on_edit: true,
+        loads_rules_on_shell_read: false,
+        has_lifecycle: false,
+    },
+    rules: Some(RuleFacts {
+        rank: 4,
+        folder: ".kiro/steering",
+        suffix: ".md",
+        globs_key: "fileMatchPattern",
+        nests: false,
+        activation: RuleActivation::InclusionKey,
+        dialect: GlobDialect {
+            syntax: GlobSyntax::Rooted,
+            ignores_case: false,
+            bare_name_matches_anywhere: true,
+            nested_globs_may_start_at_root: false,
+        },
+        may_load_other_suffixes: false,
+        expects_unquoted_globs: false,
+        always_loads_broken_rules: false,
+        frontmatter: |scope| Some(rule_frontmatter(scope)),
+    }),
+    components: ComponentFacts {
+        collections: &[Collection {
+            folder: "agents",
+            extension: "json",
+            kind: ComponentKind::Agent,
+            needs_name: false,
+        }],
+        skills: None,
+        agents: None,
+        plugin_manifest_folder: None,
+        extension_manifest: None,
+    },
+    install: InstallFacts {
+        commands_folder: None,
+        subagents_folder: None,
+        note: Some(
+            "kiro's CLI reads hooks from an agent's own file: \
+             add `steward hook agent --host kiro` to its preToolUse",
+        ),
+        skill_implies_entries: false,
+    },
+};
+
+const SHELL_TOOL: &str = "execute_bash";
+const DENIAL_EXIT_CODE: u8 = 2;
+
+fn deny(reason: &str) -> Reply {
+    Reply {
+        stdout: String::new(),
+        stderr: format!("{reason}\n"),
+        exit_code: DENIAL_EXIT_CODE,
+    }
+}
+
+fn rule_frontmatter(scope: RuleScope<'_>) -> String {
+    match scope {
+        RuleScope::Always => "inclusion: always\n".to_owned(),
+        RuleScope::OnRequest => "inclusion: manual\n".to_owned(),
+        RuleScope::Globs(globs) => {
+            format!(
+                "inclusion: fileMatch\nfileMatchPattern: {}\n",
+                yaml_list(globs)
+            )
+        }
+    }
+}

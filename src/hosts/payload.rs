@@ -1,0 +1,136 @@
+//! What a host sends to its hooks: how to recognise it, and what it calls things.
+
+use serde_json::Value;
+
+/// A `PayloadFormat` describes the JSON that a host writes to a hook's standard input.
+#[derive(Debug)]
+pub struct PayloadFormat {
+    pub signs: &'static [PayloadSign],
+    pub events: &'static [EventName],
+    /// This tool runs shell commands.
+    pub shell_tool: &'static str,
+    /// These are the other tools that matter to steward.
+    pub other_tools: &'static [ToolName],
+    pub fields: PayloadFields,
+    /// Whether a payload names its event. If not, steward's entries pass `--event`.
+    pub names_event: bool,
+    /// The host puts what earlier hooks said in front of a prompt, inside an XML tag of this name.
+    pub prompt_context_tag: Option<&'static str>,
+    /// `steward doctor` adds these keys to its sample payload, so that it is taken as this host's.
+    pub sample_keys: &'static [&'static str],
+}
+
+impl PayloadFormat {
+    /// Returns what this host's event `name` is, in any letter case.
+    pub fn event_kind(&self, name: &str) -> Option<EventKind> {
+        self.events
+            .iter()
+            .find(|event| event.name.eq_ignore_ascii_case(name))
+            .map(|event| event.kind)
+    }
+
+    /// Returns what this host's tool `name` does, in any letter case.
+    pub fn tool_kind(&self, name: &str) -> Option<ToolKind> {
+        if self.shell_tool.eq_ignore_ascii_case(name) {
+            return Some(ToolKind::Shell);
+        }
+        self.other_tools
+            .iter()
+            .find(|tool| tool.name.eq_ignore_ascii_case(name))
+            .map(|tool| tool.kind)
+    }
+}
+
+/// A `PayloadSign` is something in a payload that suggests which host sent it.
+#[derive(Debug)]
+pub struct PayloadSign {
+    /// The heaviest sign in a payload decides. Weights run from 1, for a key that most hosts send,
+    /// to 100, for a key that names the host.
+    pub weight: u8,
+    /// Whether the sign counts only if the hook's command line names this host too.
+    pub needs_flag: bool,
+    pub is_in: fn(&Value) -> bool,
+}
+
+/// `PayloadFields` are a host's keys for the parts of a payload. A list is empty if the host sends
+/// no such part.
+#[derive(Debug)]
+pub struct PayloadFields {
+    pub tool_name: &'static [&'static str],
+    pub tool_input: &'static [&'static str],
+    pub tool_result: &'static [&'static str],
+    pub session_id: &'static [&'static str],
+    pub subagent_id: &'static [&'static str],
+    /// These hold the agent's reply at the end of a turn.
+    pub last_message: &'static [&'static str],
+    /// These hold the session's directory, or a list whose first item is that directory.
+    pub session_dir: &'static [&'static str],
+    /// These keys of a tool's input hold the file that it reads or writes.
+    pub input_path: &'static [&'static str],
+    /// These keys of a tool's input hold the directory in which a command runs.
+    pub input_dir: &'static [&'static str],
+}
+
+/// An `EventName` is a host's name for a kind of event.
+#[derive(Debug)]
+pub struct EventName {
+    pub name: &'static str,
+    pub kind: EventKind,
+}
+
+/// An `EventKind` is a moment at which hosts call hooks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EventKind {
+    BeforeTool,
+    AfterTool,
+    SessionStart,
+    /// The session's context is being cut down.
+    Compaction,
+    /// The context is being cut down, unless the payload's `trigger` is `auto`. The host sends that
+    /// before every turn, whether or not it goes on to compact.
+    PossibleCompaction,
+    Prompt,
+    SubagentStart,
+    SubagentStop,
+    TurnEnd,
+    SessionEnd,
+}
+
+impl EventKind {
+    /// Pairs this kind with a host's name for it.
+    pub const fn named(self, name: &'static str) -> EventName {
+        EventName { name, kind: self }
+    }
+}
+
+/// A `ToolName` is a host's name for a kind of tool.
+#[derive(Debug)]
+pub struct ToolName {
+    pub name: &'static str,
+    pub kind: ToolKind,
+}
+
+/// A `ToolKind` is what a tool does, as far as that matters to steward.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ToolKind {
+    Shell,
+    /// The tool writes the one file that its input names.
+    Edit,
+    /// The tool applies a patch that names each file in a line such as `*** Update File: PATH`.
+    Patch,
+    Read,
+    /// The tool starts a subagent.
+    Delegate,
+}
+
+impl ToolKind {
+    /// Pairs this kind with a host's name for it.
+    pub const fn named(self, name: &'static str) -> ToolName {
+        ToolName { name, kind: self }
+    }
+}
+
+/// Returns whether `payload` has `key` at its top level, whatever its value.
+pub fn has_key(payload: &Value, key: &str) -> bool {
+    payload.get(key).is_some()
+}

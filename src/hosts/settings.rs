@@ -1,0 +1,264 @@
+//! How a host's settings files declare hooks, and how to find steward's entries in them.
+
+use std::slice;
+use std::time::Duration;
+
+use jsonc_parser::{CollectOptions, ParseOptions};
+use serde_json::{Map, Value};
+
+use super::marks::COMMAND;
+use crate::text;
+
+/// Steward's entries start with this, so that they do nothing on a machine without steward.
+const PRESENCE_TEST: &str = "command -v steward ";
+
+/// `HookSettings` describe the files in which a host's hooks are declared.
+///
+/// In every such file, `hooks` holds a list of groups for each event, or one list of groups that
+/// each name their `trigger`. A group is an entry itself, or has a list of entries in `hooks`.
+#[derive(Debug)]
+pub struct HookSettings {
+    /// This is a settings file that holds steward's entries and nothing else.
+    pub template: &'static str,
+    /// This file holds one person's settings for a project. It outranks the project's own.
+    pub personal_file: Option<&'static str>,
+    /// A repository declares hooks for the host in these files.
+    pub hook_files: &'static [HookFiles],
+    /// Whether the host accepts comments. If not, it ignores a whole file that has one.
+    pub allows_comments: bool,
+    /// This event comes before a tool, and can block it.
+    pub gate_event: &'static str,
+    /// These are JSON pointers to where an entry may have its command.
+    pub command_pointers: &'static [&'static str],
+    /// Whether the host runs an entry only if it says `"type": "command"`.
+    pub needs_command_type: bool,
+    /// These keys of an entry hold its timeout. The first that is present counts.
+    pub timeout_keys: &'static [&'static str],
+    pub timeout_unit: TimeoutUnit,
+    /// The host waits this long for an entry that sets no timeout.
+    pub default_timeout: Duration,
+    /// These settings turn hooks off.
+    pub switches: &'static [HookSwitch],
+    pub feature_flags: Option<FeatureFlags>,
+}
+
+/// `HookFiles` name files that declare hooks, relative to a project or a plugin.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HookFiles {
+    One(&'static str),
+    /// Every `.json` file that is directly in this folder declares hooks.
+    AllJsonIn(&'static str),
+}
+
+/// A `TimeoutUnit` is what the number in an entry's timeout counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TimeoutUnit {
+    Seconds,
+    Milliseconds,
+}
+
+/// A `HookSwitch` is a setting that makes a host skip hooks.
+#[derive(Debug)]
+pub struct HookSwitch {
+    /// This is the path to the setting, with dots between its keys.
+    pub key: &'static str,
+    pub kind: SwitchKind,
+    /// Whether setting it to "on" in one file undoes the switches in files of lower rank.
+    pub overrides_lower_files: bool,
+}
+
+/// A `SwitchKind` says which value of a [`HookSwitch`] turns hooks off.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SwitchKind {
+    OffWhenTrue,
+    OffWhenFalse,
+    /// The value lists the hooks that are off.
+    OffWhenListed,
+}
+
+/// `FeatureFlags` are keys under `[features]` in a TOML file, which turn hooks off when `false`.
+#[derive(Debug)]
+pub struct FeatureFlags {
+    /// This path is relative to a repository's root, and also to the home folder.
+    pub file: &'static str,
+    pub keys: &'static [&'static str],
+}
+
+/// A `GateEntry` is an entry that calls steward before a tool runs.
+pub struct GateEntry {
+    pub command: String,
+    /// This regular expression selects the tools. An empty one selects them all.
+    pub matcher: String,
+    pub timeout: Option<Duration>,
+    /// Whether the host waits for it on every call of the tools that it matches.
+    pub can_block: bool,
+}
+
+impl HookSettings {
+    /// Parses a settings file as the host would. An error is a clause that says why the host would
+    /// ignore the file.
+    pub fn parse(&self, bytes: &[u8]) -> Result<Value, String> {
+        let source = text::decode(bytes);
+        if source.trim().is_empty() {
+            return Ok(Value::Object(Map::new()));
+        }
+
+        let settings = match serde_json::from_str::<Value>(&source) {
+            Ok(settings) => settings,
+            Err(error) => self
+                .parse_with_comments(&source)
+                .ok_or_else(|| format!("it is not valid JSON ({error})"))?,
+        };
+        if !settings.is_object() {
+            return Err("it is not a JSON object".to_owned());
+        }
+        Ok(settings)
+    }
+
+    /// Returns the entries of `settings` that call steward before a tool runs.
+    pub fn gates_in(&self, settings: &Value) -> Vec<GateEntry> {
+        let hooks = &settings["hooks"];
+        let groups = hooks.get(self.gate_event).unwrap_or(hooks);
+
+        let mut gates = Vec::new();
+        for group in groups.as_array().into_iter().flatten() {
+            if group
+                .get("trigger")
+                .is_some_and(|event| event != self.gate_event)
+            {
+                continue;
+            }
+            let entries = match group["hooks"].as_array() {
+                Some(entries) => entries.as_slice(),
+                None => slice::from_ref(group),
+            };
+            gates.extend(
+                entries
+                    .iter()
+                    .filter_map(|entry| self.read_gate(group, entry)),
+            );
+        }
+        gates
+    }
+
+    /// Returns whether steward wrote `entry`. A command that does more than call steward is the
+    /// user's own, and is left alone.
+    pub fn is_stewards_entry(&self, entry: &Value) -> bool {
+        self.steward_command(entry).is_some_and(|command| {
+            command.starts_with(COMMAND) || command.starts_with(PRESENCE_TEST)
+        })
+    }
+
+    fn parse_with_comments(&self, source: &str) -> Option<Value> {
+        if !self.allows_comments {
+            return None;
+        }
+
+        let options = ParseOptions {
+            allow_missing_commas: false,
+            allow_loose_object_property_names: false,
+            ..ParseOptions::default()
+        };
+        let parsed = jsonc_parser::parse_to_ast(source, &CollectOptions::default(), &options);
+        parsed.ok()?.value.map(Value::from)
+    }
+
+    fn read_gate(&self, group: &Value, entry: &Value) -> Option<GateEntry> {
+        let is_run = !self.needs_command_type || entry["type"] == "command";
+        Some(GateEntry {
+            command: self.steward_command(entry)?.to_owned(),
+            matcher: group["matcher"].as_str().unwrap_or_default().to_owned(),
+            timeout: self.read_timeout(entry),
+            can_block: is_run && waits_for_entry(entry),
+        })
+    }
+
+    /// Returns the command of `entry`, if it calls steward.
+    fn steward_command<'e>(&self, entry: &'e Value) -> Option<&'e str> {
+        self.command_pointers
+            .iter()
+            .filter_map(|pointer| entry.pointer(pointer)?.as_str())
+            .find(|command| command.contains(COMMAND))
+    }
+
+    fn read_timeout(&self, entry: &Value) -> Option<Duration> {
+        let timeout = self.timeout_keys.iter().find_map(|key| entry.get(key))?;
+        let seconds = match self.timeout_unit {
+            TimeoutUnit::Seconds => timeout.as_f64()?,
+            TimeoutUnit::Milliseconds => timeout.as_f64()? / 1000.0,
+        };
+        Duration::try_from_secs_f64(seconds).ok()
+    }
+}
+
+/// Returns whether a host waits for `entry` on every call. It does not if the entry runs in the
+/// background, or only under a condition.
+pub fn waits_for_entry(entry: &Value) -> bool {
+    entry["async"] != true && entry.get("if").is_none()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::hosts::Host;
+
+    fn claude() -> &'static HookSettings {
+        &Host::Claude.facts().settings
+    }
+
+    fn gates_with(entry: &Value) -> Vec<GateEntry> {
+        claude().gates_in(&json!({ "hooks": { "PreToolUse": [{ "hooks": [entry] }] } }))
+    }
+
+    #[test]
+    fn only_some_hosts_accept_comments() {
+        let source = b"// Mine.\n{ \"a\": 1 }";
+
+        assert!(
+            claude()
+                .parse(source)
+                .unwrap_err()
+                .contains("not valid JSON")
+        );
+        assert_eq!(
+            Host::Gemini.facts().settings.parse(source),
+            Ok(json!({ "a": 1 }))
+        );
+    }
+
+    #[test]
+    fn settings_are_an_object_or_blank() {
+        assert_eq!(claude().parse(b" \n"), Ok(json!({})));
+        assert_eq!(
+            claude().parse(b"[]").unwrap_err(),
+            "it is not a JSON object"
+        );
+    }
+
+    #[test]
+    fn an_entry_that_the_host_does_not_wait_for_cannot_block() {
+        for entry in [
+            json!({ "type": "command", "command": COMMAND, "async": true }),
+            json!({ "type": "command", "command": COMMAND, "if": "Bash(git *)" }),
+            json!({ "command": COMMAND }),
+        ] {
+            assert!(!gates_with(&entry)[0].can_block, "{entry}");
+        }
+    }
+
+    #[test]
+    fn a_negative_timeout_is_no_timeout() {
+        let gates = gates_with(&json!({ "command": COMMAND, "timeout": -1 }));
+        assert_eq!(gates[0].timeout, None);
+    }
+
+    #[test]
+    fn a_wrapped_command_is_a_gate_but_is_not_stewards_own() {
+        let entry = json!({ "command": format!("nice {COMMAND}") });
+
+        assert_eq!(gates_with(&entry).len(), 1);
+        assert!(!claude().is_stewards_entry(&entry));
+    }
+}
