@@ -114,5 +114,5 @@ fn list(inventory: &Inventory, format: Format) -> Result<Verdict> {
         .map(|kind| (kind.plural().to_owned(), entries(inventory.of(kind))))
         .collect();
     fields.insert("deprecated".into(), entries(&inventory.deprecated));
-    print::report(format, &(text + "\n"), fields.into())
+    print::report(format, &(text + "\n"), fields)
 }
