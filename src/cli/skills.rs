@@ -109,7 +109,7 @@ fn list(inventory: &Inventory, format: Format) -> Result<Verdict> {
             count(inventory.samples, "sample")
         );
     }
-    let mut fields: serde_json::Map<_, _> = Kind::ALL
+    let mut fields: serde_json::Map<String, serde_json::Value> = Kind::ALL
         .into_iter()
         .map(|kind| (kind.plural().to_owned(), entries(inventory.of(kind))))
         .collect();
