@@ -14,6 +14,7 @@ mod fs;
 mod git;
 mod hooks;
 mod hosts;
+mod logging;
 mod memory;
 mod output;
 mod parallel;

@@ -1,3 +1,1 @@
-fn main() -> std::process::ExitCode {
-    git_steward::run()
-}
+//! The `steward` binary.

@@ -1,133 +1,272 @@
-//! How a check reads a file, and how what it finds there gets a line.
+//! How a check reads a file, and how each thing that it finds there gets a line and an identity.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use bstr::ByteSlice;
 
+use super::context::Context;
+use super::outcome::Waiver;
 use crate::analysis::rules::Rule;
-use crate::checks::context::Context;
 use crate::config::{Config, Evidence};
-use crate::finding::{Finding, Severity};
+use crate::finding::{AllowComment, Code, Finding, Severity, SourceLine};
 use crate::fs::path::RepoPath;
 use crate::scope::{Reach, Step};
 use crate::text;
 
-/// How far along a line a comment may stand from what it accepts. Minified files are one line.
+/// How many bytes on each side of a hit count as its line. A minified file is all one line.
 const LINE_REACH: usize = 1000;
 
+/// How many bytes of a line an allowance's `line-regex` is tested against.
+const MAX_EVIDENCE: usize = 4 * LINE_REACH;
+
+/// Git calls a file binary if it has a NUL byte within this many bytes.
+const BINARY_PROBE: usize = 8000;
+
+/// What stands in a source line in place of the secret that a finding is about.
+const MASK: &str = "[redacted]";
+
+// RENAME: ContentReader
+/// The part of a check that reads the contents of files.
+///
+/// The engine reads each version of a file once, hands it to every reader, and works out which
+/// hits are new.
 pub trait Reader: Sync {
-    /// `Commit` to read what every commit holds, `Tip` to read only what is left at the end.
+    /// Returns `Commit` to read what every commit holds, or `Tip` to read only what is left at the end.
     fn reach(&self) -> Reach;
 
-    /// Whether it looks at `File::rules`.
+    /// Returns whether the reader looks at [`File::rules`], which are costly to load.
     fn needs_rules(&self) -> bool {
         false
     }
 
+    /// Returns everything that the reader finds in `file`, whether new or not.
     fn read(&self, file: &File<'_>, config: &Config) -> Vec<Hit>;
 
+    /// Returns the advice for a finding, which depends on the step that it turned out to be new in.
     fn help(&self, context: &Context<'_, '_>, step: &Step, finding: &Finding) -> String;
 }
 
+// RENAME: FileContent
+/// The text that a reader is given.
+#[derive(Clone, Copy)]
 pub struct File<'a> {
-    /// None for a message.
+    /// The file's path, or `None` if the text is a message.
     pub path: Option<&'a RepoPath>,
-    /// The content, or one window of a huge file.
+    /// The whole content, or one window of a huge file.
     pub text: &'a [u8],
-    /// The stored bytes, where `text` was decoded from UTF-16.
+    /// The stored bytes, if `text` was decoded from UTF-16.
     pub undecoded: Option<&'a [u8]>,
-    /// The enforced rules that are for this path.
+    /// The enforced rules that apply to this path.
     pub rules: &'a [Arc<Rule>],
 }
 
 impl File<'_> {
+    /// Returns whether git would call the content binary.
     pub fn is_binary(&self) -> bool {
-        self.text[..self.text.len().min(8000)].contains(&0)
+        self.text[..self.text.len().min(BINARY_PROBE)].contains(&0)
     }
 }
 
+/// Something that a reader found in a file.
 pub struct Hit {
-    pub code: crate::finding::Code,
+    pub code: Code,
     pub severity: Severity,
     pub message: String,
+    /// Where it is in [`File::text`].
     pub span: Range<usize>,
-    /// A secret's value, which identifies it wherever it is. Any other hit is known by its line and path.
+    /// A secret's value, which identifies it wherever it is. Other hits are known by path and line.
     pub secret: Option<Vec<u8>>,
-    /// Tells apart hits of one code on one line.
+    /// Tells apart several hits of one code on one line.
     pub cause: Option<String>,
 }
 
-/// A hit with its place worked out.
+// RENAME: LocatedHit
+/// A hit with its line and its identity worked out.
 #[derive(Clone)]
 pub struct Spot {
+    /// The finding, which has no help yet.
     pub finding: Finding,
-    /// Which of the run's readers saw it.
+    /// The index of the reader that found it, among those of the run.
     pub reader: usize,
-    /// Equal for the same thing in another file.
+    /// A hash that is equal for the same thing in another file, so that moving it does not make it new.
     pub content_hash: String,
-    /// Tells repeats of a line apart.
+    /// A hash of the lines above and below, which tells repeats of one line apart.
     pub context_hash: String,
-    pub waiver: crate::checks::outcome::Waiver,
+    pub waiver: Waiver,
     pub evidence: Evidence,
 }
 
-/// `first_line` is the number of the line that `file.text` starts on.
+/// Locates the hits of one reader. `first_line` is the number of the line that `file.text` starts on.
 pub fn locate(file: &File<'_>, reader: usize, mut hits: Vec<Hit>, first_line: usize) -> Vec<Spot> {
-    let text = file.text;
-    let line_start = |at: usize| {
-        let from = at.saturating_sub(LINE_REACH);
-        from + text[from..at]
-            .rfind_byte(b'\n')
-            .map_or(0, |newline| newline + 1)
-    };
-    let line_end = |at: usize| {
-        let rest = &text[at.min(text.len())..text.len().min(at + LINE_REACH)];
-        at.min(text.len()) + rest.find_byte(b'\n').unwrap_or(rest.len())
-    };
+    // With the hits in order, each newline is counted once however many hits there are.
     hits.sort_by_key(|hit| hit.span.start);
-    let (mut number, mut counted) = (first_line, 0);
-    let mut locate = |hit: Hit| {
-        number += text::line_at(&text[counted..], hit.span.start - counted) - 1;
-        counted = hit.span.start;
-        let (start, end) = (line_start(hit.span.start), line_end(hit.span.end));
-        let line = text[start..end].trim();
-        let lower = line.to_ascii_lowercase();
-        let is_waived = lower.contains_str("steward:allow")
-            || (hit.secret.is_some() && lower.contains_str("gitleaks:allow"));
-        let place = file.path.map_or(&[][..], RepoPath::bytes);
-        let said = [line, hit.cause.unwrap_or_default().as_bytes()].concat();
-        let identity = hit
-            .secret
-            .clone()
-            .unwrap_or_else(|| [place, b"\0", &said].concat());
-        let finding = Finding::new(hit.code.clone(), &identity, hit.message, String::new())
-            .with_severity(hit.severity);
-        Spot {
-            content_hash: text::digest([
-                hit.code.as_str().as_bytes(),
-                hit.secret.as_deref().unwrap_or(&said),
-            ]),
-            context_hash: text::digest([
-                text[line_start(start.saturating_sub(1))..start].trim(),
-                text[end..line_end(end + 1)].trim(),
-            ]),
-            finding: Finding {
-                path: file.path.cloned(),
-                line: file.path.map(|_| number),
-                ..finding
-            },
-            evidence: Evidence {
-                value: hit.secret.unwrap_or_default(),
-                line: line[..line.len().min(4 * LINE_REACH)].to_vec(),
-            },
-            reader,
-            waiver: if is_waived {
-                crate::checks::outcome::Waiver::Comment
-            } else {
-                crate::checks::outcome::Waiver::None
-            },
-        }
+    let mut line_number = first_line;
+    let mut counted_to = 0;
+
+    let mut spots = Vec::with_capacity(hits.len());
+    for hit in hits {
+        let uncounted = &file.text[counted_to..];
+        line_number += text::line_at(uncounted, hit.span.start - counted_to) - 1;
+        counted_to = hit.span.start;
+
+        spots.push(locate_hit(file, reader, hit, line_number));
+    }
+    spots
+}
+
+fn locate_hit(file: &File<'_>, reader: usize, hit: Hit, line_number: usize) -> Spot {
+    let text = file.text;
+    let start = line_start(text, hit.span.start);
+    let end = line_end(text, hit.span.end);
+    let line = text[start..end].trim();
+    let line_above = text[line_start(text, start.saturating_sub(1))..start].trim();
+    let line_below = text[end..line_end(text, end + 1)].trim();
+
+    let waiver = match AllowComment::find(line) {
+        Some(comment) if comment.accepts_any_finding() || hit.secret.is_some() => Waiver::Comment,
+        _ => Waiver::None,
     };
-    hits.into_iter().map(&mut locate).collect()
+
+    // Users store fingerprints, so what goes into the identity must never change.
+    let line_and_cause = [line, hit.cause.as_deref().unwrap_or_default().as_bytes()].concat();
+    let path = file.path.map(RepoPath::bytes).unwrap_or_default();
+    let identity = match &hit.secret {
+        Some(value) => value.clone(),
+        None => [path, b"\0", &line_and_cause].concat(),
+    };
+    let content = hit.secret.as_deref().unwrap_or(&line_and_cause);
+    let content_hash = text::digest([hit.code.as_str().as_bytes(), content]);
+
+    let source_line = source_line(text, &hit);
+    let mut finding =
+        Finding::new(hit.code, &identity, hit.message, String::new()).with_severity(hit.severity);
+    if let Some(path) = file.path {
+        finding = finding.at(path, Some(line_number));
+        finding.source_line = source_line;
+    }
+
+    Spot {
+        finding,
+        reader,
+        content_hash,
+        context_hash: text::digest([line_above, line_below]),
+        waiver,
+        evidence: Evidence {
+            value: hit.secret.unwrap_or_default(),
+            line: line[..line.len().min(MAX_EVIDENCE)].to_vec(),
+        },
+    }
+}
+
+/// Returns the line that a hit starts on, with the hit marked and, if it is a secret, masked.
+fn source_line(text: &[u8], hit: &Hit) -> Option<SourceLine> {
+    let start = line_start(text, hit.span.start);
+    let end = line_end(text, hit.span.start);
+    let is_whole_line = hit.span.start - start < LINE_REACH && end - hit.span.start < LINE_REACH;
+    if !is_whole_line || hit.span.is_empty() {
+        return None;
+    }
+
+    let line = str::from_utf8(&text[start..end]).ok()?;
+    let marked = hit.span.start - start..hit.span.end.min(end) - start;
+    if hit.secret.is_none() {
+        return SourceLine::new(line, Some(marked));
+    }
+
+    // The redactor sees this line alone, where it might miss an encoded secret or the start of a key.
+    let masked = [line.get(..marked.start)?, MASK, line.get(marked.end..)?].concat();
+    SourceLine::new(&masked, Some(marked.start..marked.start + MASK.len()))
+}
+
+/// Returns where the line that holds `at` starts, looking back no further than [`LINE_REACH`].
+fn line_start(text: &[u8], at: usize) -> usize {
+    let from = at.saturating_sub(LINE_REACH);
+    match text[from..at].rfind_byte(b'\n') {
+        Some(newline) => from + newline + 1,
+        None => from,
+    }
+}
+
+/// Returns where the line that holds `at` ends, looking ahead no further than [`LINE_REACH`].
+fn line_end(text: &[u8], at: usize) -> usize {
+    let from = at.min(text.len());
+    let rest = &text[from..text.len().min(at + LINE_REACH)];
+    from + rest.find_byte(b'\n').unwrap_or(rest.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Locates a hit on each `word` in `text`. A word in capitals is taken for a secret.
+    fn spots(path: &str, text: &str, word: &str) -> Vec<Spot> {
+        let is_secret = word.starts_with(char::is_uppercase);
+        let hit = |(start, _)| Hit {
+            code: Code::error("test/word"),
+            severity: Severity::Error,
+            message: String::new(),
+            span: start..start + word.len(),
+            secret: is_secret.then(|| word.into()),
+            cause: None,
+        };
+        let file = File {
+            path: Some(&RepoPath::new(path)),
+            text: text.as_bytes(),
+            undecoded: None,
+            rules: &[],
+        };
+        locate(&file, 0, text.rmatch_indices(word).map(hit).collect(), 1)
+    }
+
+    fn shown(spot: &Spot) -> Option<&str> {
+        Some(&spot.finding.source_line.as_ref()?.text)
+    }
+
+    #[test]
+    fn repeats_of_a_line_get_their_own_numbers_and_context() {
+        let found = spots("a", "one\nhit\ntwo\r\n\nhit", "hit");
+
+        assert_eq!(found[0].finding.line, Some(2));
+        assert_eq!(found[1].finding.line, Some(5));
+        assert_eq!(found[0].content_hash, found[1].content_hash);
+        assert_ne!(found[0].context_hash, found[1].context_hash);
+    }
+
+    #[test]
+    fn only_a_secret_keeps_its_fingerprint_in_another_file() {
+        let fingerprint = |path, word| spots(path, word, word).remove(0).finding.fingerprint;
+
+        assert_eq!(fingerprint("a", "KEY"), fingerprint("b", "KEY"));
+        assert_ne!(fingerprint("a", "hit"), fingerprint("b", "hit"));
+    }
+
+    #[test]
+    fn the_comment_of_gitleaks_accepts_secrets_only() {
+        let waiver = |text, word| spots("a", text, word)[0].waiver;
+
+        assert_eq!(waiver("KEY # gitleaks:allow", "KEY"), Waiver::Comment);
+        assert_eq!(waiver("hit # gitleaks:allow", "hit"), Waiver::None);
+        assert_eq!(waiver("hit # Steward:Allow", "hit"), Waiver::Comment);
+        assert_eq!(waiver("hit\n# steward:allow", "hit"), Waiver::None);
+    }
+
+    #[test]
+    fn a_secret_is_masked_in_its_source_line() {
+        let one_line = spots("a", "x\n  key = 'KEY'\n", "KEY");
+        assert_eq!(shown(&one_line[0]), Some("key = '[redacted]'"));
+
+        let several_lines = spots("a", "key = BEGIN\nbody\nEND;", "BEGIN\nbody\nEND");
+        assert_eq!(shown(&several_lines[0]), Some("key = [redacted]"));
+    }
+
+    #[test]
+    fn a_minified_line_is_not_shown_and_a_distant_comment_on_it_accepts_nothing() {
+        let text = format!("hit {} steward:allow", "x".repeat(LINE_REACH));
+
+        let found = spots("a", &text, "hit");
+
+        assert_eq!(shown(&found[0]), None);
+        assert_eq!(found[0].waiver, Waiver::None);
+    }
 }

@@ -4,6 +4,7 @@
 //! and none of those has is new.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -11,7 +12,7 @@ use anyhow::Result;
 use super::outcome::{Origin, Outcome, RawFinding, Waiver};
 use crate::analysis::tip::Tip;
 use crate::analysis::tree::Tree;
-use crate::finding::{AllowComment, Finding};
+use crate::finding::{AllowComment, Finding, Fix, SourceLine, format_place};
 use crate::text;
 
 /// When one cause has this many groups of instances, they are all reported as one finding.
@@ -157,7 +158,9 @@ fn regroup_by_cause(instances: &mut [(Instance, Origin)]) {
 
 /// Adds what the tip knows of a finding: its commit, its line, and any allow comment on that line.
 fn raw_finding(tip: &Tip<'_>, mut finding: Finding, origin: Origin) -> Result<RawFinding> {
-    let line = source_line(&tip.tree, &finding)?;
+    let line = line_in_tree(&tip.tree, &finding)?;
+
+    finding.source_line = SourceLine::new(&line, fixed_range(&finding));
 
     match origin {
         Origin::New => finding = finding.in_commit(tip.update.tip_commit()),
@@ -177,8 +180,18 @@ fn raw_finding(tip: &Tip<'_>, mut finding: Finding, origin: Origin) -> Result<Ra
     Ok(raw)
 }
 
+/// Returns the part of a finding's own line that its fix replaces, if it has such a fix.
+fn fixed_range(finding: &Finding) -> Option<Range<usize>> {
+    finding.fixes.iter().find_map(|fix| match fix {
+        Fix::Text {
+            line, lead, before, ..
+        } if finding.line == Some(*line) => Some(lead.len()..lead.len() + before.len()),
+        _ => None,
+    })
+}
+
 /// Returns the line of `tree` that a finding points at, or an empty string if it points at none.
-fn source_line(tree: &Tree<'_>, finding: &Finding) -> Result<String> {
+fn line_in_tree(tree: &Tree<'_>, finding: &Finding) -> Result<String> {
     let (Some(path), Some(number)) = (&finding.path, finding.line) else {
         return Ok(String::new());
     };
@@ -206,13 +219,11 @@ fn merge_group(group: &str, members: Vec<RawFinding>) -> Option<RawFinding> {
         first.fixes.extend(finding.fixes);
     }
 
-    let mut places = Vec::new();
-    for (path, line) in &first.also {
-        places.push(match line {
-            Some(line) => format!("{path}:{line}"),
-            None => path.to_string(),
-        });
-    }
+    let places: Vec<String> = first
+        .also
+        .iter()
+        .map(|(path, line)| format_place(path, *line))
+        .collect();
     first.message += &format!("; likewise {}", text::listed(&places));
     first.fingerprint = text::digest([first.code.as_str(), group]);
     Some(merged)

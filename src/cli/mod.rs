@@ -1,4 +1,4 @@
-//! The commands: each parses, calls and prints.
+//! The command line. Each command parses its arguments, calls the code below, and prints the result.
 
 mod agent;
 mod allow;
@@ -18,15 +18,22 @@ mod rules;
 mod setup;
 mod skills;
 
-use std::path::PathBuf;
+use std::ffi::OsString;
+use std::panic;
+use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
-use clap::{CommandFactory, Parser, Subcommand};
+use anyhow::{Context, Result, anyhow};
+use clap::{ArgAction, CommandFactory, Parser, Subcommand};
 
 use crate::engine::{self, Verdict};
 use crate::fs::plan::ConcurrentModification;
+use crate::logging;
+use hook::Hook;
 use print::Format;
+
+/// How often a command is tried while other processes keep changing the files that it would write.
+const MAX_ATTEMPTS: usize = 100;
 
 /// Keeps a repository honest: one policy for pushes, coding agents and pull requests.
 #[derive(Parser)]
@@ -38,21 +45,25 @@ use print::Format;
 struct Cli {
     /// Run as if started in DIR
     #[arg(short = 'C', value_name = "DIR")]
-    directories: Vec<std::ffi::OsString>,
+    directories: Vec<OsString>,
+
+    /// Explain what steward does, on standard error; -vv adds detail
+    #[arg(short, long, global = true, action = ArgAction::Count, display_order = 1000)]
+    verbose: u8,
 
     #[command(subcommand)]
     command: Command,
 }
 
-// Deferred, so that a hook builds the flags of no other command.
+// With `defer`, clap builds the flags of the chosen command only, which keeps hooks quick.
 #[derive(Subcommand)]
 #[command(defer = true)]
 enum Command {
     /// Run the checks on unpushed commits and the working tree, or on what is named
     Check(check::Args),
-    /// Write a steward.toml that fits this repository, then install
+    /// Write a steward.toml that fits this repository, then install the hooks
     Init(setup::InitArgs),
-    /// Add or refresh the git hooks, and the gates of agent hosts
+    /// Add or refresh git's hooks and the hooks of agent hosts
     Install(setup::InstallArgs),
     /// Remove what steward installed, and restore what was there
     Uninstall(setup::HostArgs),
@@ -64,18 +75,18 @@ enum Command {
     Explain(explain::Args),
     /// Record that a reviewer confirmed one exact commit of the work branch
     Approve(approve::Args),
-    /// Merge the work branch into the release branch, seal the result and push it
+    /// Merge the work branch into the release branch, check the result and push it
     Promote(promote::Args),
     /// List, match and sync path-triggered rules
     #[command(subcommand)]
     Rules(rules::Command),
     /// List skills, agents and commands, or match a prompt against them
     Skills(skills::Args),
-    /// Class each file by the evidence that it is in use, and delete nothing
+    /// Report the files that nothing uses, with the evidence; delete nothing
     Deadwood(forest::deadwood::Args),
     /// Report whether the repository, or a change to it, is coherent
     Grove(forest::grove::Args),
-    /// Plan, survey and record work: the steps of the forestry cycle
+    /// Plan, inspect and record work, with the steps of the forestry cycle
     Forest(forest::Args),
     /// Store and search what this repository remembers
     Memory(memory::Args),
@@ -89,10 +100,11 @@ enum Command {
     Generate(generate::Command),
     /// Answer a hook of git or of an agent host
     #[command(subcommand)]
-    Hook(hook::Hook),
+    Hook(Hook),
 }
 
 impl Command {
+    /// Returns the format in which an error should be printed.
     fn format(&self) -> Format {
         match self {
             Self::Check(args) => args.format(),
@@ -142,52 +154,58 @@ impl Command {
     }
 }
 
+/// Runs steward with the arguments of this process, and returns its exit code.
+#[must_use]
 pub fn run() -> ExitCode {
-    if let Some(code) = agent::run(&std::env::args_os().collect::<Vec<_>>()) {
-        return code;
+    // A host calls this on every use of a tool, so it does not wait for clap.
+    let arguments: Vec<OsString> = std::env::args_os().collect();
+    if let Some(exit_code) = agent::run(&arguments) {
+        return exit_code;
     }
+
     engine::warm_up();
-    let cli = Cli::parse();
-    let enter = |directory: PathBuf| {
-        std::env::set_current_dir(&directory)
-            .with_context(|| format!("cannot change to {}", directory.display()))
-    };
-    let entered = cli
-        .directories
-        .iter()
-        .filter(|directory| !directory.is_empty())
-        .map(PathBuf::from)
-        .try_for_each(enter);
-    // A bug must not pass for a verdict, so a panic is "could not check" too.
-    let attempt = || {
-        std::panic::catch_unwind(|| cli.command.run()).unwrap_or_else(|_| {
-            Err(anyhow::anyhow!(
-                "this is a bug in steward; please report it"
-            ))
-        })
-    };
-    // Of several writers at once, one wins each round, and the others plan afresh.
-    let is_overtaken = |result: &Result<Verdict>| {
-        result
-            .as_ref()
-            .is_err_and(|error| error.is::<ConcurrentModification>())
-    };
-    let settle = || {
-        (0..100)
-            .map(|_| attempt())
-            .find(|result| !is_overtaken(result))
-            .unwrap_or_else(attempt)
-    };
-    let verdict = entered
-        .and_then(|()| settle())
-        .and_then(print::delivered)
-        .unwrap_or_else(|error| {
-            print::error(&error, cli.command.format());
-            if let Command::Hook(hook::Hook::PrePush { .. }) = cli.command {
-                print::to_stderr("steward: push blocked, as it could not be checked\n");
+    let cli = Cli::parse_from(arguments);
+    logging::init(cli.verbose, print::to_stderr);
+
+    let verdict = run_command(&cli).unwrap_or_else(|error| {
+        print::error(&error, cli.command.format());
+        if let Command::Hook(Hook::PrePush { .. }) = cli.command {
+            print::to_stderr("steward: push blocked, as it could not be checked\n");
+        }
+        Verdict::Incomplete
+    });
+
+    // The commit is already made, so this hook only advises.
+    if let Command::Hook(Hook::PostCommit) = cli.command {
+        return ExitCode::SUCCESS;
+    }
+    ExitCode::from(verdict.exit_code())
+}
+
+fn run_command(cli: &Cli) -> Result<Verdict> {
+    // As in git, each `-C` is relative to the one before, and an empty one does nothing.
+    for directory in cli.directories.iter().filter(|one| !one.is_empty()) {
+        std::env::set_current_dir(directory)
+            .with_context(|| format!("cannot change to {}", Path::new(directory).display()))?;
+    }
+
+    // Of several processes that write at once, one wins each round, and the others plan again.
+    let mut attempts = 1;
+    loop {
+        match run_catching_panics(&cli.command) {
+            Err(error) if error.is::<ConcurrentModification>() && attempts < MAX_ATTEMPTS => {
+                tracing::info!("another process changed a file first, so the command runs again");
+                attempts += 1;
             }
-            Verdict::Incomplete
-        });
-    let is_advice = matches!(cli.command, Command::Hook(hook::Hook::PostCommit));
-    ExitCode::from(if is_advice { 0 } else { verdict.exit_code() })
+            result => return print::delivered(result?),
+        }
+    }
+}
+
+/// Runs a command. A bug must not pass for a verdict, so a panic becomes an error.
+fn run_catching_panics(command: &Command) -> Result<Verdict> {
+    match panic::catch_unwind(|| command.run()) {
+        Ok(result) => result,
+        Err(_) => Err(anyhow!("this is a bug in steward; please report it")),
+    }
 }

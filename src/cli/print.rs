@@ -147,7 +147,7 @@ impl WriteArgs {
         plan: &Plan,
         account: &InstallSummary,
         done: &str,
-        extra: serde_json::Value,
+        extra: impl serde::Serialize,
     ) -> Result<Verdict> {
         if let Ok(repo) = crate::git::Repo::at(root) {
             plan.paths()
@@ -168,7 +168,7 @@ impl WriteArgs {
         if self.format == Format::Json {
             let changed: Vec<_> = plan.paths().map(|path| shown(root, path)).collect();
             let mut body = json!({ "dry_run": self.dry_run, "changed": changed, "diff": diff, "notes": notes, "warnings": warnings });
-            extra
+            serde_json::to_value(extra)?
                 .as_object()
                 .into_iter()
                 .flatten()

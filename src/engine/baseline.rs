@@ -1,4 +1,7 @@
-//! Which of the things seen in a file are new. Old debt never blocks, wherever it is moved.
+//! Telling which of the things that readers found are new.
+//!
+//! Each step is compared with its baseline: the parents of its commit, and the ref's old tip. A
+//! pre-existing finding never blocks, even when a change moves it to another line or file.
 
 use std::collections::{HashMap, HashSet};
 
@@ -6,39 +9,56 @@ use anyhow::Result;
 
 use super::contents::Contents;
 use crate::checks::context::Context;
-use crate::checks::outcome::RawFinding;
+use crate::checks::outcome::{Origin, RawFinding};
 use crate::checks::reading::Spot;
-use crate::finding::{Finding, Severity};
+use crate::finding::Severity;
 use crate::fs::path::RepoPath;
-use crate::git::Oid;
+use crate::git::{Change, Oid};
 use crate::parallel;
 use crate::scope::{Reach, Step};
 
-pub fn emit(context: &Context<'_, '_>, contents: &Contents<'_, '_>) -> Result<Vec<RawFinding>> {
-    Ok(
-        parallel::try_map(context.steps, |step| in_step(context, contents, step))?
-            .into_iter()
-            .flatten()
-            .collect(),
-    )
+/// Returns what the readers found in each step and not in its baseline.
+///
+/// A full scan has no baseline, so it gives everything in the tip, as pre-existing.
+pub fn findings_in_files<'r>(
+    context: &Context<'_, 'r>,
+    contents: &Contents<'_, 'r>,
+) -> Result<Vec<RawFinding>> {
+    let per_step = parallel::try_map(context.steps, |step| {
+        let comparison = Comparison {
+            context,
+            contents,
+            step,
+        };
+        comparison.findings()
+    })?;
+    Ok(per_step.into_iter().flatten().collect())
 }
 
-fn in_step(
-    context: &Context<'_, '_>,
-    contents: &Contents<'_, '_>,
-    step: &Step,
-) -> Result<Vec<RawFinding>> {
-    let update = &context.scope.updates[step.update];
-    let readers = contents.readers(step.update);
-    let spots_at = |tree: Oid, path: &RepoPath| -> Result<_> {
-        Ok(contents
-            .repo
-            .blob_at(tree, path)?
-            .map(|blob| contents.spots(step.update, path, blob))
-            .unwrap_or_default())
-    };
-    let mut new: Vec<Spot> = Vec::new();
-    for change in &step.changes {
+/// The comparison of one step with its baseline.
+struct Comparison<'a, 'r> {
+    context: &'a Context<'a, 'r>,
+    contents: &'a Contents<'a, 'r>,
+    step: &'a Step,
+}
+
+impl Comparison<'_, '_> {
+    fn findings(&self) -> Result<Vec<RawFinding>> {
+        let mut new = Vec::new();
+        for change in &self.step.changes {
+            new.extend(self.new_in_file(change)?);
+        }
+        self.drop_moved(&mut new)?;
+        self.take_waivers_from_tip(&mut new)?;
+
+        Ok(new.into_iter().map(|spot| self.raw_finding(spot)).collect())
+    }
+
+    /// Returns the spots of a changed file that none of its earlier versions accounts for.
+    fn new_in_file(&self, change: &Change) -> Result<Vec<Spot>> {
+        let Self { contents, step, .. } = *self;
+        let readers = contents.readers(step.update);
+
         let all = contents.spots(step.update, &change.path, change.blob);
         let spots: Vec<&Spot> = all
             .iter()
@@ -46,159 +66,241 @@ fn in_step(
                 step.reach == Reach::FullScan || readers[spot.reader].reach() == step.reach
             })
             .collect();
+        // This is the usual case, and it saves reading the earlier versions.
         if spots.is_empty() {
-            continue;
+            return Ok(Vec::new());
         }
-        let mut earlier: Vec<_> = change
-            .before
-            .iter()
-            .map(|&blob| contents.spots(step.update, &change.path, blob))
-            .collect();
-        earlier.extend(
-            step.old_tree
-                .map(|old| spots_at(old, &change.path))
-                .transpose()?,
-        );
-        let known: Vec<_> = earlier
-            .iter()
-            .map(|earlier| matched(&spots, earlier))
-            .collect();
-        new.extend(
-            (0..spots.len())
-                .filter(|&at| !known.iter().any(|known| known[at]))
-                .map(|at| spots[at].clone()),
-        );
-    }
-    for tree in step.known_trees() {
-        if !new.is_empty() {
-            let moved = departed(context, contents, step, tree)?;
-            new.retain(|spot| {
-                moved
-                    .get(&spot.content_hash)
-                    .is_none_or(|&severity| severity < spot.finding.severity)
-            });
-        }
-    }
 
-    // The tip has the last word: a comment added in a later commit accepts the earlier one, and one removed does not.
-    let mut waived_at_tip = HashMap::new();
-    if let (Reach::Commit, Some(tip)) = (step.reach, update.tree) {
-        for path in new
-            .iter()
-            .filter_map(|spot| spot.finding.path.clone())
-            .collect::<HashSet<_>>()
-        {
-            waived_at_tip.extend(
-                spots_at(tip, &path)?
-                    .iter()
-                    .map(|last| ((Some(path.clone()), last.content_hash.clone()), last.waiver)),
-            );
+        let mut earlier_versions = Vec::new();
+        for &blob in &change.before {
+            earlier_versions.push(contents.spots(step.update, &change.path, blob));
         }
-    }
-    let emit = |spot: Spot| {
-        let waiver = waived_at_tip
-            .get(&(spot.finding.path.clone(), spot.content_hash))
-            .copied()
-            .unwrap_or(spot.waiver);
-        let help = readers[spot.reader].help(context, step, &spot.finding);
-        let finding = Finding {
-            help,
-            ..spot.finding
+        if let Some(old_tree) = step.old_tree {
+            earlier_versions.push(contents.spots_in_tree(step.update, old_tree, &change.path)?);
         }
-        .in_commit(step.commit);
-        Ok(RawFinding {
-            origin: crate::checks::outcome::Origin::of(step),
-            waiver,
-            evidence: spot.evidence,
-            ..RawFinding::new(step.update, finding)
-        })
-    };
-    new.into_iter().map(emit).collect()
-}
 
-/// For each of `spots`, whether one of `earlier` accounts for it. Among repeats, those that kept their neighbours pair first.
-fn matched(spots: &[&Spot], earlier: &[Spot]) -> Vec<bool> {
-    let mut unpaired: HashMap<(&str, Severity), HashMap<&str, usize>> = HashMap::new();
-    for spot in earlier {
-        *unpaired
-            .entry((&spot.content_hash, spot.finding.severity))
-            .or_default()
-            .entry(&spot.context_hash)
-            .or_default() += 1;
-    }
-    let mut is_known = vec![false; spots.len()];
-    for needs_neighbours in [true, false] {
-        for (spot, is_known) in spots
+        let pairings: Vec<Vec<bool>> = earlier_versions
             .iter()
-            .zip(&mut is_known)
-            .filter(|(_, is_known)| !**is_known)
-        {
-            let at_least_as_grave = [Severity::Warning, Severity::Error]
-                .into_iter()
-                .filter(|&severity| severity >= spot.finding.severity);
-            for severity in at_least_as_grave {
-                let Some(repeats) = unpaired
-                    .get_mut(&(spot.content_hash.as_str(), severity))
-                    .filter(|_| !*is_known)
-                else {
-                    continue;
-                };
-                let partner = if needs_neighbours {
-                    Some(spot.context_hash.as_str())
-                } else {
-                    repeats.keys().next().copied()
-                };
-                if let Some((partner, count)) =
-                    partner.and_then(|partner| repeats.remove_entry(partner))
-                {
-                    repeats.extend((count > 1).then_some((partner, count - 1)));
-                    *is_known = true;
-                }
+            .map(|earlier| pair_with(&spots, earlier))
+            .collect();
+        let mut new = Vec::new();
+        for (index, &spot) in spots.iter().enumerate() {
+            if !pairings.iter().any(|is_paired| is_paired[index]) {
+                new.push(spot.clone());
             }
         }
+        Ok(new)
     }
-    is_known
+
+    /// Drops the spots that only moved here from another file, unless that made them more severe.
+    fn drop_moved(&self, new: &mut Vec<Spot>) -> Result<()> {
+        for tree in self.step.known_trees() {
+            if new.is_empty() {
+                break;
+            }
+
+            let departed = self.departed_from(tree)?;
+            new.retain(|spot| match departed.get(&spot.content_hash) {
+                Some(&old_severity) => spot.finding.severity > old_severity,
+                None => true,
+            });
+        }
+        Ok(())
+    }
+
+    /// Returns the severity, by content hash, of each spot of `tree` that is no longer where it was.
+    fn departed_from(&self, tree: Oid) -> Result<HashMap<String, Severity>> {
+        let Self { contents, step, .. } = *self;
+        let repo = self.context.repo;
+        let config = self.context.scope.updates[step.update].config();
+        let by_path: Vec<_> = config.allow.iter().filter(|one| one.is_by_path()).collect();
+
+        // The comparison is backwards here: `blob` is the old version, and `before` the current one.
+        let changes = repo.changes(tree, &[step.tree])?;
+        repo.prefetch(changes.iter().map(|change| change.blob));
+
+        let per_file = parallel::map(&changes, |change| {
+            let all = contents.spots(step.update, &change.path, change.blob);
+            let mut old: Vec<&Spot> = all.iter().collect();
+            // A spot that leaves an allowed path was never checked there, so it is new where it arrives.
+            old.retain(|spot| {
+                let mut allowances = by_path.iter();
+                !allowances.any(|allow| allow.accepts(&spot.finding, &spot.evidence))
+            });
+            if old.is_empty() {
+                return Vec::new();
+            }
+
+            let current = change
+                .before
+                .first()
+                .map(|&blob| contents.spots(step.update, &change.path, blob))
+                .unwrap_or_default();
+            let mut departed = Vec::new();
+            for (spot, has_stayed) in old.iter().zip(pair_with(&old, &current)) {
+                if !has_stayed {
+                    departed.push((spot.content_hash.clone(), spot.finding.severity));
+                }
+            }
+            departed
+        });
+        Ok(per_file.into_iter().flatten().collect())
+    }
+
+    /// Lets the tip decide whether a commit's spot has an allow comment.
+    ///
+    /// A comment that a later commit adds accepts the spot, and one that it removes does not.
+    fn take_waivers_from_tip(&self, new: &mut [Spot]) -> Result<()> {
+        let update = self.step.update;
+        let Some(tip) = self.context.scope.updates[update].tree else {
+            return Ok(());
+        };
+        if self.step.reach != Reach::Commit {
+            return Ok(());
+        }
+
+        let paths: HashSet<RepoPath> = new
+            .iter()
+            .filter_map(|spot| spot.finding.path.clone())
+            .collect();
+        let mut waivers = HashMap::new();
+        for path in paths {
+            for spot in self.contents.spots_in_tree(update, tip, &path)?.iter() {
+                waivers.insert((Some(path.clone()), spot.content_hash.clone()), spot.waiver);
+            }
+        }
+
+        for spot in new {
+            let key = (spot.finding.path.clone(), spot.content_hash.clone());
+            if let Some(&waiver) = waivers.get(&key) {
+                spot.waiver = waiver;
+            }
+        }
+        Ok(())
+    }
+
+    fn raw_finding(&self, spot: Spot) -> RawFinding {
+        let reader = self.contents.readers(self.step.update)[spot.reader];
+        let mut finding = spot.finding;
+        finding.help = reader.help(self.context, self.step, &finding);
+
+        RawFinding {
+            origin: Origin::of(self.step),
+            waiver: spot.waiver,
+            evidence: spot.evidence,
+            ..RawFinding::new(self.step.update, finding.in_commit(self.step.commit))
+        }
+    }
 }
 
-/// What was in `tree` and is no longer where it was. Leaving an allowed path does not count: there it was never judged.
-fn departed(
-    context: &Context<'_, '_>,
-    contents: &Contents<'_, '_>,
-    step: &Step,
-    tree: Oid,
-) -> Result<HashMap<String, Severity>> {
-    let by_path: Vec<_> = context.scope.updates[step.update]
-        .config()
-        .allow
+/// Returns, for each of `spots`, whether one of `others` accounts for it.
+///
+/// Each of `others` accounts for one spot, so a second copy of an old line is new.
+fn pair_with(spots: &[&Spot], others: &[Spot]) -> Vec<bool> {
+    let mut unpaired = Unpaired::new(others);
+
+    // Spots that kept the lines around them pair first, so that the added repeat is the one reported.
+    let mut is_paired: Vec<bool> = spots
         .iter()
-        .filter(|allow| allow.is_by_path())
+        .map(|spot| unpaired.take(spot, Some(&spot.context_hash)))
         .collect();
-    let gone = contents.repo.changes(tree, &[step.tree])?;
-    contents
-        .repo
-        .prefetch(gone.iter().map(|change| change.blob));
-    let departed = parallel::map(&gone, |change| {
-        let before = contents.spots(step.update, &change.path, change.blob);
-        let before: Vec<&Spot> = before
-            .iter()
-            .filter(|spot| {
-                !by_path
-                    .iter()
-                    .any(|allow| allow.accepts(&spot.finding, &spot.evidence))
-            })
-            .collect();
-        let now = change
-            .before
-            .first()
-            .filter(|_| !before.is_empty())
-            .map(|&blob| contents.spots(step.update, &change.path, blob));
-        let stayed = matched(&before, &now.unwrap_or_default());
-        before
-            .iter()
-            .zip(stayed)
-            .filter(|(_, stayed)| !stayed)
-            .map(|(spot, _)| (spot.content_hash.clone(), spot.finding.severity))
-            .collect::<Vec<_>>()
-    });
-    Ok(departed.into_iter().flatten().collect())
+    for (spot, is_paired) in spots.iter().zip(&mut is_paired) {
+        if !*is_paired {
+            *is_paired = unpaired.take(spot, None);
+        }
+    }
+    is_paired
+}
+
+/// The spots that have no partner yet, counted by content hash and severity, then by context hash.
+struct Unpaired<'a>(HashMap<(&'a str, Severity), HashMap<&'a str, usize>>);
+
+impl<'a> Unpaired<'a> {
+    fn new(spots: &'a [Spot]) -> Self {
+        let mut counts: HashMap<_, HashMap<_, usize>> = HashMap::new();
+        for spot in spots {
+            let key = (spot.content_hash.as_str(), spot.finding.severity);
+            let by_context = counts.entry(key).or_default();
+            *by_context.entry(spot.context_hash.as_str()).or_default() += 1;
+        }
+        Self(counts)
+    }
+
+    /// Takes a partner for `spot` that is at least as severe, and has `context` if one is given.
+    ///
+    /// Returns whether there was one.
+    fn take(&mut self, spot: &'a Spot, context: Option<&'a str>) -> bool {
+        for severity in [Severity::Warning, Severity::Error] {
+            if severity < spot.finding.severity {
+                continue;
+            }
+            let Some(by_context) = self.0.get_mut(&(&spot.content_hash, severity)) else {
+                continue;
+            };
+            let Some(context) = context.or_else(|| by_context.keys().next().copied()) else {
+                continue;
+            };
+            let Some(count) = by_context.remove(context) else {
+                continue;
+            };
+
+            if count > 1 {
+                by_context.insert(context, count - 1);
+            }
+            return true;
+        }
+        false
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::checks::outcome::Waiver;
+    use crate::config::Evidence;
+    use crate::finding::Severity::{Error, Warning};
+    use crate::finding::{Code, Finding};
+
+    fn spot(content: &str, context: &str, severity: Severity) -> Spot {
+        let code = Code::error("test/spot").sometimes(Warning);
+        Spot {
+            finding: Finding::new(code, b"", String::new(), String::new()).with_severity(severity),
+            reader: 0,
+            content_hash: content.to_owned(),
+            context_hash: context.to_owned(),
+            waiver: Waiver::None,
+            evidence: Evidence::default(),
+        }
+    }
+
+    fn paired(spots: &[Spot], others: &[Spot]) -> Vec<bool> {
+        pair_with(&spots.iter().collect::<Vec<_>>(), others)
+    }
+
+    #[test]
+    fn a_line_that_moved_within_its_file_is_not_new() {
+        let now = [spot("a", "top", Error), spot("b", "middle", Error)];
+        assert_eq!(paired(&now, &[spot("a", "bottom", Error)]), [true, false]);
+    }
+
+    #[test]
+    fn of_two_copies_the_one_in_a_new_place_is_new() {
+        let now = [spot("a", "top", Error), spot("a", "bottom", Error)];
+        assert_eq!(paired(&now, &[spot("a", "bottom", Error)]), [false, true]);
+    }
+
+    #[test]
+    fn each_earlier_copy_accounts_for_one() {
+        let copies = vec![spot("a", "same", Error); 3];
+        assert_eq!(paired(&copies, &copies[..2]), [true, true, false]);
+    }
+
+    #[test]
+    fn a_spot_that_became_more_severe_is_new() {
+        let error = [spot("a", "same", Error)];
+        let warning = [spot("a", "same", Warning)];
+
+        assert_eq!(paired(&error, &warning), [false]);
+        assert_eq!(paired(&warning, &error), [true]);
+    }
 }

@@ -1,42 +1,60 @@
-//! One pass over file contents, shared by every check that reads them.
+//! One pass over the contents of files, which all checks that read them share.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::io::Read;
 use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Instant;
 
 use anyhow::Result;
-use encoding_rs::{Encoding, UTF_8};
+use tracing::{debug, info};
 
-use super::Part;
+use super::file_scan::FileScan;
+use super::selection::Participant;
 use crate::analysis::Analysis;
 use crate::analysis::rules::{Rule, RuleSet};
-use crate::checks::reading::{self, File, Reader, Spot};
+use crate::checks::reading::{Reader, Spot};
 use crate::fs::path::RepoPath;
 use crate::git::{Blob, Oid, Repo};
 use crate::parallel;
 use crate::progress::Progress;
-use crate::scope::{Kind, Scope, Step, Update};
+use crate::scope::{Kind, Scope, Step};
 use crate::text;
 
-const WINDOW: usize = 4 << 20;
-/// Longer than any secret with what marks it, so that one which straddles two windows is whole in one.
-const OVERLAP: usize = 64 << 10;
-
-/// A file as one policy reads it, with a digest of the enforced rules that are for it. Updates that read alike share the
-/// index of the first of them.
-type Key = (usize, RepoPath, Oid, String);
-
+/// What the readers found in each version of each file that the run has read.
 pub struct Contents<'a, 'r> {
-    pub repo: &'a Repo,
+    repo: &'a Repo,
     analysis: &'a Analysis<'r>,
     scope: &'a Scope,
-    readers: Vec<Vec<&'static dyn Reader>>,
-    reads_like: Vec<usize>,
-    /// Each update's rules, where a reader needs them.
-    rule_sets: Vec<Option<Arc<RuleSet<'r>>>>,
-    /// None for a file that could not be read.
-    spots: Mutex<HashMap<Key, Option<Arc<[Spot]>>>>,
-    unread: Vec<String>,
+    /// How the files of each of the scope's updates are read.
+    setups: Vec<ReadingSetup<'r>>,
+    /// A file that could not be read has no spots here, and is listed in `unread`.
+    cache: Mutex<HashMap<FileKey, Arc<[Spot]>>>,
+    unread: BTreeSet<String>,
+}
+
+/// How the files of one update are read.
+struct ReadingSetup<'r> {
+    readers: Vec<&'static dyn Reader>,
+    /// The index of the first update with the same policy and checks, whose results this one shares.
+    shared_with: usize,
+    /// The update's rules, if a reader needs them.
+    rule_set: Option<Arc<RuleSet<'r>>>,
+}
+
+/// Everything that decides what the readers find in a file.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+struct FileKey {
+    /// The value of [`ReadingSetup::shared_with`].
+    setup: usize,
+    path: RepoPath,
+    blob: Oid,
+    /// A digest of the enforced rules that apply to the path, if there are any.
+    rules_digest: Option<String>,
+}
+
+/// A file that is yet to be read for the update at index `update`.
+struct PendingFile {
+    update: usize,
+    key: FileKey,
 }
 
 impl<'a, 'r> Contents<'a, 'r> {
@@ -45,272 +63,204 @@ impl<'a, 'r> Contents<'a, 'r> {
         repo: &'a Repo,
         scope: &'a Scope,
         analysis: &'a Analysis<'r>,
-        parts: &[Part],
+        participants: &[Participant],
         steps: &[Step],
     ) -> Self {
-        let updates = 0..scope.updates.len();
-        let mut firsts = HashMap::new();
-        let manner = |index: usize| {
-            (
-                Arc::as_ptr(&scope.updates[index].policy),
-                parts
-                    .iter()
-                    .map(|part| part.active[index])
-                    .collect::<Vec<_>>(),
-            )
-        };
+        let started = Instant::now();
         let mut contents = Self {
             repo,
             analysis,
             scope,
-            reads_like: updates
-                .clone()
-                .map(|index| *firsts.entry(manner(index)).or_insert(index))
-                .collect(),
-            readers: updates
-                .map(|index| {
-                    parts
-                        .iter()
-                        .filter(|part| part.active[index])
-                        .filter_map(|part| part.check.reader())
-                        .collect()
-                })
-                .collect(),
-            rule_sets: Vec::new(),
-            spots: Mutex::default(),
-            unread: Vec::new(),
+            setups: reading_setups(scope, analysis, participants),
+            cache: Mutex::default(),
+            unread: BTreeSet::new(),
         };
-        let rule_set = |(update, readers): (&Update, &Vec<&dyn Reader>)| {
-            update
-                .tree
-                .filter(|_| readers.iter().any(|reader| reader.needs_rules()))
-                .map(|_| analysis.joint_rules(update.rule_trees()))
-        };
-        contents.rule_sets = scope
-            .updates
-            .iter()
-            .zip(&contents.readers)
-            .map(rule_set)
-            .collect();
-        // The versions of one path are stored as differences from each other, so reading them together is faster.
-        let mut seen = HashSet::new();
-        let changed: Vec<_> = steps
-            .iter()
-            .rev()
-            .flat_map(|step| step.changes.iter().map(|change| (step.update, change)))
-            .collect();
-        let is_read = |update: usize| !contents.readers[update].is_empty();
-        repo.prefetch(
-            changed
-                .iter()
-                .filter(|(update, _)| is_read(*update))
-                .map(|(_, change)| change.blob),
-        );
-        let mut keys = parallel::map(&changed, |(update, change)| {
-            (*update, contents.key(*update, &change.path, change.blob))
-        });
-        keys.retain(|(_, key)| seen.insert(key.clone()));
-        keys.sort_by(|(_, a), (_, b)| a.1.cmp(&b.1));
-        let progress = Progress::start("files read", Some(keys.len()));
-        let read = parallel::map(&keys, |(update, key)| {
+
+        let files = contents.files_to_read(steps);
+        let progress = Progress::start("files read", Some(files.len()));
+        let results = parallel::map(&files, |file| {
             progress.advance();
-            contents.scan(*update, key)
+            contents.scan(file.update, &file.key)
         });
-        let mut spots = HashMap::with_capacity(keys.len());
-        for ((_, key), read) in keys.into_iter().zip(read) {
-            let why = |error| {
-                let failure = repo.fetch_failure().filter(|_| !repo.has(key.2));
-                failure.unwrap_or_else(|| format!("cannot read {}: {error:#}", key.1))
-            };
-            contents.unread.extend(read.as_ref().err().map(why));
-            spots.insert(key, read.ok());
+        drop(progress);
+
+        let mut cache = HashMap::with_capacity(files.len());
+        for (file, result) in files.into_iter().zip(results) {
+            if let Err(error) = &result {
+                let reason = contents.why_unread(&file.key, error);
+                contents.unread.insert(reason);
+            }
+            cache.insert(file.key, result.unwrap_or_default());
         }
-        Self {
-            spots: Mutex::new(spots),
-            ..contents
-        }
+
+        let read = text::count(cache.len(), "file version");
+        info!("read {read} in {:.1?}", started.elapsed());
+        contents.cache = Mutex::new(cache);
+        contents
     }
 
-    /// Rules that cannot be read leave their own check incomplete, when it reads them in turn.
-    fn rules(&self, update: usize, path: &RepoPath) -> Vec<Arc<Rule>> {
-        self.rule_sets[update]
-            .as_ref()
-            .and_then(|rule_set| rule_set.governing(path).ok())
-            .unwrap_or_default()
-    }
-
-    fn key(&self, update: usize, path: &RepoPath, blob: Oid) -> Key {
-        let rules = self.rules(update, path);
-        let digest = (!rules.is_empty()).then(|| {
-            text::digest(
-                rules
-                    .iter()
-                    .flat_map(|rule| [rule.path.bytes(), rule.text.as_bytes()]),
-            )
-        });
-        (
-            self.reads_like[update],
-            path.clone(),
-            blob,
-            digest.unwrap_or_default(),
-        )
-    }
-
-    fn memo(&self) -> MutexGuard<'_, HashMap<Key, Option<Arc<[Spot]>>>> {
-        self.spots.lock().expect("no panic holds the lock")
-    }
-
-    /// What the readers see in a file. An old version that cannot be read excuses nothing.
+    /// Returns what the readers find in one version of a file, reading it now if need be.
+    ///
+    /// An old version that cannot be read has no spots, so it makes no finding pre-existing.
     pub fn spots(&self, update: usize, path: &RepoPath, blob: Oid) -> Arc<[Spot]> {
         let key = self.key(update, path, blob);
-        let known = self.memo().get(&key).cloned();
-        let spots = known.unwrap_or_else(|| {
-            let spots = self.scan(update, &key).ok();
-            self.memo().insert(key, spots.clone());
-            spots
+        if let Some(spots) = self.cache().get(&key) {
+            return spots.clone();
+        }
+
+        let spots = self.scan(update, &key).unwrap_or_else(|error| {
+            debug!("cannot read the old version {blob} of a file: {error:#}");
+            Arc::default()
         });
-        spots.unwrap_or_default()
+        self.cache().insert(key, spots.clone());
+        spots
     }
 
+    /// Returns what the readers find at `path` in `tree`, which need not have that path.
+    pub fn spots_in_tree(&self, update: usize, tree: Oid, path: &RepoPath) -> Result<Arc<[Spot]>> {
+        match self.repo.blob_at(tree, path)? {
+            Some(blob) => Ok(self.spots(update, path, blob)),
+            None => Ok(Arc::default()),
+        }
+    }
+
+    /// Returns the readers of an update, in the order that [`Spot::reader`] counts in.
     pub fn readers(&self, update: usize) -> &[&'static dyn Reader] {
-        &self.readers[update]
+        &self.setups[update].readers
     }
 
-    pub fn unread(&self) -> Vec<String> {
-        self.unread
-            .iter()
-            .cloned()
-            .collect::<BTreeSet<_>>()
-            .into_iter()
-            .collect()
+    /// Returns why each changed file that could not be read was not.
+    pub fn unread(&self) -> &BTreeSet<String> {
+        &self.unread
     }
 
+    /// Returns the value of every secret that was seen, for the redactor.
     pub fn secret_values(&self) -> BTreeSet<Vec<u8>> {
-        self.memo()
-            .values()
-            .flatten()
-            .flat_map(|spots| spots.iter())
-            .map(|spot| spot.evidence.value.clone())
-            .collect()
+        let cache = self.cache();
+        let spots = cache.values().flat_map(|spots| spots.iter());
+        spots.map(|spot| spot.evidence.value.clone()).collect()
     }
 
-    fn scan(&self, update: usize, (_, path, blob, digest): &Key) -> Result<Arc<[Spot]>> {
-        if self.readers[update].is_empty() {
+    /// Lists the changed files of `steps` without repeats, and fetches any that a partial clone lacks.
+    fn files_to_read(&self, steps: &[Step]) -> Vec<PendingFile> {
+        let mut changes = Vec::new();
+        for step in steps.iter().rev() {
+            if !self.readers(step.update).is_empty() {
+                changes.extend(step.changes.iter().map(|change| (step.update, change)));
+            }
+        }
+        self.repo
+            .prefetch(changes.iter().map(|(_, change)| change.blob));
+
+        let mut files = parallel::map(&changes, |&(update, change)| PendingFile {
+            update,
+            key: self.key(update, &change.path, change.blob),
+        });
+        let mut seen = HashSet::new();
+        files.retain(|file| seen.insert(file.key.clone()));
+
+        // Git stores the versions of one path as deltas of each other, so they read faster together.
+        files.sort_by(|a, b| a.key.path.cmp(&b.key.path));
+        files
+    }
+
+    fn scan(&self, update: usize, key: &FileKey) -> Result<Arc<[Spot]>> {
+        let readers = self.readers(update);
+        if readers.is_empty() {
             return Ok(Arc::default());
         }
-        let config = self.scope.updates[update].config();
-        let rules = &if digest.is_empty() {
-            Vec::new()
-        } else {
-            self.rules(update, path)
+
+        let rules = match key.rules_digest {
+            Some(_) => self.rules(update, &key.path),
+            None => Vec::new(),
         };
-        let mut spots = Vec::new();
-        let mut read = |file: &File<'_>, first_line: usize, owned: std::ops::Range<usize>| {
-            for (index, reader) in self.readers[update].iter().enumerate() {
-                let mut hits = reader.read(file, config);
-                hits.retain(|hit| owned.contains(&hit.span.start));
-                spots.extend(reading::locate(file, index, hits, first_line));
-            }
+        let scan = FileScan {
+            path: &key.path,
+            readers,
+            config: self.scope.updates[update].config(),
+            rules: &rules,
         };
-        match self.repo.open_blob(*blob)? {
+
+        match self.repo.open_blob(key.blob)? {
             Blob::Whole(bytes) => {
+                // The checks of a whole tree are about to ask for many of the same files.
                 if self.scope.full_scan && self.scope.kind != Kind::History {
-                    self.analysis.keep(path, *blob, &bytes);
+                    self.analysis.keep(&key.path, key.blob, &bytes);
                 }
-                let file = File {
-                    path: Some(path),
-                    text: &bytes,
-                    undecoded: None,
-                    rules,
-                };
-                match Encoding::for_bom(&bytes) {
-                    None => read(&file, 1, 0..usize::MAX),
-                    Some((encoding, mark)) if encoding == UTF_8 => read(
-                        &File {
-                            text: &bytes[mark..],
-                            ..file
-                        },
-                        1,
-                        0..usize::MAX,
-                    ),
-                    Some(_) => read(
-                        &File {
-                            text: text::decode(&bytes).as_bytes(),
-                            undecoded: Some(&bytes),
-                            ..file
-                        },
-                        1,
-                        0..usize::MAX,
-                    ),
-                }
+                Ok(scan.read_whole(&bytes))
             }
-            Blob::Stream(mut stream) => {
-                let (mut window, mut first_line, mut owned_from) =
-                    (Vec::with_capacity(WINDOW), 1, 0);
-                loop {
-                    stream
-                        .by_ref()
-                        .take((WINDOW - window.len()) as u64)
-                        .read_to_end(&mut window)?;
-                    let is_last = window.len() < WINDOW;
-                    let owned_to = if is_last {
-                        usize::MAX
-                    } else {
-                        WINDOW - OVERLAP
-                    };
-                    read(
-                        &File {
-                            path: Some(path),
-                            text: &window,
-                            undecoded: None,
-                            rules,
-                        },
-                        first_line,
-                        owned_from..owned_to,
-                    );
-                    if is_last {
-                        break;
-                    }
-                    first_line += text::line_at(&window, WINDOW - 2 * OVERLAP) - 1;
-                    window.drain(..WINDOW - 2 * OVERLAP);
-                    owned_from = OVERLAP;
-                }
-            }
+            Blob::Stream(stream) => Ok(scan.read_stream(stream)?),
         }
-        Ok(once_for_each_secret(spots))
+    }
+
+    fn why_unread(&self, key: &FileKey, error: &anyhow::Error) -> String {
+        // One failed fetch explains every blob that a partial clone still lacks.
+        if let Some(failure) = self.repo.fetch_failure()
+            && !self.repo.has(key.blob)
+        {
+            return failure;
+        }
+        format!("cannot read {}: {error:#}", key.path)
+    }
+
+    fn key(&self, update: usize, path: &RepoPath, blob: Oid) -> FileKey {
+        let rules = self.rules(update, path);
+        let mut rules_digest = None;
+        if !rules.is_empty() {
+            let parts = rules
+                .iter()
+                .flat_map(|rule| [rule.path.bytes(), rule.text.as_bytes()]);
+            rules_digest = Some(text::digest(parts));
+        }
+
+        FileKey {
+            setup: self.setups[update].shared_with,
+            path: path.clone(),
+            blob,
+            rules_digest,
+        }
+    }
+
+    /// Returns the enforced rules that apply to `path`.
+    fn rules(&self, update: usize, path: &RepoPath) -> Vec<Arc<Rule>> {
+        let Some(rule_set) = &self.setups[update].rule_set else {
+            return Vec::new();
+        };
+        // The check that needs the rules reads them again, and is incomplete if that fails.
+        rule_set.governing(path).unwrap_or_default()
+    }
+
+    fn cache(&self) -> MutexGuard<'_, HashMap<FileKey, Arc<[Spot]>>> {
+        self.cache.lock().expect("no panic holds the lock")
     }
 }
 
-/// A secret that a file repeats is one finding, at the first place where it is gravest and not waived.
-fn once_for_each_secret(spots: Vec<Spot>) -> Arc<[Spot]> {
-    if spots.is_empty() {
-        return Arc::default();
+/// Works out how the files of each update are read.
+fn reading_setups<'r>(
+    scope: &Scope,
+    analysis: &Analysis<'r>,
+    participants: &[Participant],
+) -> Vec<ReadingSetup<'r>> {
+    let mut first_alike = HashMap::new();
+    let mut setups = Vec::new();
+
+    for (index, update) in scope.updates.iter().enumerate() {
+        let active: Vec<bool> = participants.iter().map(|one| one.active[index]).collect();
+        let policy = Arc::as_ptr(&update.policy);
+        let shared_with = *first_alike.entry((policy, active)).or_insert(index);
+
+        let readers: Vec<_> = participants
+            .iter()
+            .filter(|one| one.active[index])
+            .filter_map(|one| one.check.reader())
+            .collect();
+        let needs_rules = update.tree.is_some() && readers.iter().any(|one| one.needs_rules());
+
+        setups.push(ReadingSetup {
+            readers,
+            shared_with,
+            rule_set: needs_rules.then(|| analysis.joint_rules(update.rule_trees())),
+        });
     }
-    let mut kept: Vec<Spot> = Vec::new();
-    let mut places = HashMap::new();
-    for spot in spots {
-        let place = if spot.evidence.value.is_empty() {
-            kept.len()
-        } else {
-            *places
-                .entry(spot.content_hash.clone())
-                .or_insert(kept.len())
-        };
-        match kept.get_mut(place) {
-            Some(first)
-                if (
-                    spot.waiver == crate::checks::outcome::Waiver::None,
-                    spot.finding.severity,
-                ) > (
-                    first.waiver == crate::checks::outcome::Waiver::None,
-                    first.finding.severity,
-                ) =>
-            {
-                *first = spot
-            }
-            Some(_) => {}
-            None => kept.push(spot),
-        }
-    }
-    kept.into()
+    setups
 }

@@ -1,139 +1,239 @@
-//! `check --fix`: findings' mechanical fixes, as a plan for the working tree.
+//! Turning findings' mechanical fixes into a plan of writes to the working tree.
+//!
+//! A fix was worked out from a git tree, and the file on disk may differ from that. So each fix is
+//! applied only where the file still holds what the fix expects.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::path::Path;
 
 use anyhow::Result;
 use bstr::ByteSlice;
+use encoding_rs::{Encoding, UTF_8};
 
 use crate::finding::Fix;
 use crate::fs::path::RepoPath;
 use crate::fs::plan::{Entry, PLAIN, Plan};
 use crate::text;
 
-/// Returns the files that were left alone, each with the reason.
-pub fn plan<'m>(
+// RENAME: add_to_plan
+/// Adds `fixes` to `plan`, and returns a sentence about each file that had to be left alone.
+pub fn plan<'f>(
     root: &Path,
-    fixes: impl IntoIterator<Item = &'m Fix>,
+    fixes: impl IntoIterator<Item = &'f Fix>,
     plan: &mut Plan,
 ) -> Result<Vec<String>> {
     let mut by_file: BTreeMap<&RepoPath, Vec<&Fix>> = BTreeMap::new();
     for fix in fixes {
-        let (Fix::File { path, .. } | Fix::Text { path, .. } | Fix::Link { path, .. }) = fix;
-        by_file.entry(path).or_default().push(fix);
+        by_file.entry(fix.path()).or_default().push(fix);
     }
-    let mut refused = Vec::new();
+
+    let mut left_alone = Vec::new();
     for (path, fixes) in by_file {
-        let file = root.join(path.as_path());
-        if path
-            .folders()
-            .any(|folder| root.join(RepoPath::new(folder).as_path()).is_symlink())
-        {
-            refused.push(format!("{path} is behind a link, so it was left alone"));
+        // A write through a linked folder could leave the repository.
+        let mut folders = path.folders();
+        if folders.any(|folder| root.join(RepoPath::new(folder).as_path()).is_symlink()) {
+            left_alone.push(format!("{path} is behind a link, so it was left alone"));
             continue;
         }
+
+        let file = root.join(path.as_path());
         let before = Entry::read(&file)?;
-        match mended(&before, &fixes) {
+        match apply(&before, &fixes) {
             Some(after) => plan.change(&file, before, after),
-            None => refused.push(format!(
-                "{path} on disk is not what was judged, so it was left alone"
+            None => left_alone.push(format!(
+                "{path} on disk is not what was checked, so it was left alone"
             )),
         }
     }
-    Ok(refused)
+    Ok(left_alone)
 }
 
-fn mended(entry: &Entry, fixes: &[&Fix]) -> Option<Entry> {
-    match (fixes[0], entry) {
+/// Returns what one path holds after its fixes, or `None` if it does not hold what they expect.
+fn apply(on_disk: &Entry, fixes: &[&Fix]) -> Option<Entry> {
+    match (fixes.first()?, on_disk) {
         (Fix::Link { before, after, .. }, Entry::Link(target)) if target == Path::new(before) => {
             Some(Entry::Link(after.into()))
         }
-        (
-            Fix::File {
-                before: None,
-                after: Some(after),
-                ..
-            },
-            Entry::Absent,
-        ) => Some(Entry::file(&**after, PLAIN)),
-        (
-            Fix::File {
-                before: Some(before),
-                after,
-                ..
-            },
-            Entry::File { bytes, mode },
-        ) => {
-            let found = text::decode(bytes);
-            let saved = |after: &String| {
-                text::encode_like(bytes, &after.replace('\n', text::newline_of(&found)))
-            };
-            let after = after
-                .as_ref()
-                .map_or(Entry::Absent, |after| Entry::file(saved(after), *mode));
-            found.lines().eq(before.lines()).then_some(after)
+        (Fix::File { before, after, .. }, _) => {
+            replace_file(on_disk, before.as_deref(), after.as_deref())
         }
         (Fix::Text { .. }, Entry::File { bytes, mode }) => {
-            let (encoding, mark) =
-                encoding_rs::Encoding::for_bom(bytes).unwrap_or((encoding_rs::UTF_8, 0));
-            // Edited as bytes, so that what is not valid UTF-8 stays as it is.
-            let saved = if encoding == encoding_rs::UTF_8 {
-                [&bytes[..mark], &spliced(&bytes[mark..], fixes)?].concat()
-            } else {
-                text::encode_like(
-                    bytes,
-                    &spliced(text::decode(bytes).as_bytes(), fixes)?.to_str_lossy(),
-                )
-            };
-            Some(Entry::file(saved, *mode))
+            Some(Entry::file(edit_text(bytes, fixes)?, *mode))
         }
         _ => None,
     }
 }
 
-/// Places are lines and columns, which hold whichever line ends git has given the working tree.
-fn spliced(source: &[u8], fixes: &[&Fix]) -> Option<Vec<u8>> {
+/// Creates, replaces or removes a whole file. A replaced file keeps its encoding and line ends.
+fn replace_file(on_disk: &Entry, before: Option<&str>, after: Option<&str>) -> Option<Entry> {
+    let (bytes, mode) = match on_disk {
+        Entry::File { bytes, mode } => (bytes, *mode),
+        Entry::Absent if before.is_none() => return Some(Entry::file(after?, PLAIN)),
+        Entry::Absent | Entry::Link(_) => return None,
+    };
+
+    let found = text::decode(bytes);
+    if !found.lines().eq(before?.lines()) {
+        return None;
+    }
+    let Some(after) = after else {
+        return Some(Entry::Absent);
+    };
+
+    let after = after.replace('\n', text::newline_of(&found));
+    Some(Entry::file(text::encode_like(bytes, &after), mode))
+}
+
+/// Applies text fixes to the bytes of a file, and keeps its encoding.
+fn edit_text(bytes: &[u8], fixes: &[&Fix]) -> Option<Vec<u8>> {
+    let (encoding, mark_length) = Encoding::for_bom(bytes).unwrap_or((UTF_8, 0));
+    if encoding != UTF_8 {
+        let edited = splice(text::decode(bytes).as_bytes(), fixes)?;
+        return Some(text::encode_like(bytes, &edited.to_str_lossy()));
+    }
+
+    // The file is edited as bytes, so that whatever is not valid UTF-8 stays as it is.
+    let (mark, body) = bytes.split_at(mark_length);
+    Some([mark, &splice(body, fixes)?].concat())
+}
+
+/// New text for a range of bytes.
+#[derive(Debug)]
+struct Replacement {
+    range: Range<usize>,
+    text: String,
+}
+
+/// Applies text fixes to `source`. Of two that overlap, only the first is applied.
+fn splice(source: &[u8], fixes: &[&Fix]) -> Option<Vec<u8>> {
     let newline = if source.contains_str("\r\n") {
         "\r\n"
     } else {
         "\n"
     };
-    let starts: Vec<_> = [0]
-        .into_iter()
-        .chain(memchr::memchr_iter(b'\n', source).map(|at| at + 1))
-        .collect();
-    let mut splices = Vec::new();
+    let mut line_starts = vec![0];
+    line_starts.extend(memchr::memchr_iter(b'\n', source).map(|at| at + 1));
+
+    let mut replacements = Vec::new();
     for fix in fixes {
-        let Fix::Text {
-            line,
-            lead,
-            before,
-            after,
-            ..
-        } = fix
-        else {
-            return None;
-        };
-        let start = *starts.get(line - 1)?;
-        let [before, after] =
-            [before, after].map(|text| text.replace("\r\n", "\n").replace('\n', newline));
-        let lead_length = source[start..]
-            .char_indices()
-            .nth(lead.chars().count())
-            .map_or(source.len() - start, |(at, ..)| at);
-        let at = start + lead_length;
-        (source[start..at].to_str_lossy() == *lead && source[at..].starts_with(before.as_bytes()))
-            .then_some(())?;
-        splices.push((at, at + before.len(), after));
+        replacements.push(locate(source, &line_starts, newline, fix)?);
     }
-    splices.sort();
-    let (mut mended, mut copied) = (Vec::new(), 0);
-    for (start, end, after) in splices {
-        if start >= copied {
-            mended.extend([&source[copied..start], after.as_bytes()].concat());
-            copied = end;
+    replacements.sort_by_cached_key(|one| (one.range.start, one.range.end, one.text.clone()));
+
+    let mut edited = Vec::new();
+    let mut copied_to = 0;
+    for Replacement { range, text } in replacements {
+        if range.start >= copied_to {
+            edited.extend(&source[copied_to..range.start]);
+            edited.extend(text.as_bytes());
+            copied_to = range.end;
         }
     }
-    mended.extend(&source[copied..]);
-    Some(mended)
+    edited.extend(&source[copied_to..]);
+    Some(edited)
+}
+
+/// Finds the bytes that a text fix replaces, or returns `None` if they are not as it expects.
+///
+/// A fix gives a line and a column and not an offset, because git may have changed the line ends.
+fn locate(source: &[u8], line_starts: &[usize], newline: &str, fix: &Fix) -> Option<Replacement> {
+    let Fix::Text {
+        line,
+        lead,
+        before,
+        after,
+        ..
+    } = fix
+    else {
+        return None;
+    };
+    let with_newlines = |text: &str| text.replace("\r\n", "\n").replace('\n', newline);
+    let before = with_newlines(before);
+
+    // The lead is counted in characters, since an invalid byte in it was read as a longer U+FFFD.
+    let line_start = *line_starts.get(line - 1)?;
+    let start = match source[line_start..]
+        .char_indices()
+        .nth(lead.chars().count())
+    {
+        Some((offset, ..)) => line_start + offset,
+        None => source.len(),
+    };
+
+    let has_lead = source[line_start..start].to_str_lossy() == *lead;
+    if !has_lead || !source[start..].starts_with(before.as_bytes()) {
+        return None;
+    }
+    Some(Replacement {
+        range: start..start + before.len(),
+        text: with_newlines(after),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn text_fix(line: usize, lead: &str, before: &str, after: &str) -> Fix {
+        Fix::Text {
+            path: RepoPath::new("a.md"),
+            line,
+            lead: lead.to_owned(),
+            before: before.to_owned(),
+            after: after.to_owned(),
+        }
+    }
+
+    fn edited(bytes: &[u8], fixes: &[Fix]) -> Option<Vec<u8>> {
+        edit_text(bytes, &fixes.iter().collect::<Vec<_>>())
+    }
+
+    #[test]
+    fn a_text_fix_keeps_the_mark_the_line_ends_and_invalid_bytes() {
+        let fixes = [text_fix(2, "\u{fffd} ", "3", "4\nmore")];
+
+        let after = edited(b"\xef\xbb\xbfTitle\r\n\xe9 3 skills\r\n", &fixes).unwrap();
+
+        assert_eq!(after, b"\xef\xbb\xbfTitle\r\n\xe9 4\r\nmore skills\r\n");
+    }
+
+    #[test]
+    fn a_text_fix_keeps_utf16() {
+        let utf16 =
+            |text: &str| -> Vec<u8> { text.encode_utf16().flat_map(u16::to_le_bytes).collect() };
+
+        let after = edited(&utf16("\u{feff}é 3"), &[text_fix(1, "é ", "3", "10")]);
+
+        assert_eq!(after, Some(utf16("\u{feff}é 10")));
+    }
+
+    #[test]
+    fn a_file_that_differs_from_what_was_checked_is_left_alone() {
+        for fix in [
+            text_fix(1, "has ", "4", "5"),
+            text_fix(1, "had ", "3", "5"),
+            text_fix(9, "has ", "3", "5"),
+        ] {
+            assert_eq!(edited(b"has 3\n", &[fix]), None);
+        }
+    }
+
+    #[test]
+    fn of_two_overlapping_fixes_only_the_first_is_applied() {
+        let fixes = [text_fix(1, "a", "bc", "2"), text_fix(1, "", "ab", "1")];
+        assert_eq!(edited(b"abc", &fixes).unwrap(), b"1c");
+    }
+
+    #[test]
+    fn a_whole_file_is_replaced_only_if_it_is_as_expected() {
+        let on_disk = Entry::file("old\r\n", PLAIN);
+        let replaced = Entry::file("new\r\n", PLAIN);
+
+        assert!(replace_file(&on_disk, Some("old\n"), Some("new\n")) == Some(replaced));
+        assert!(replace_file(&on_disk, Some("old\n"), None) == Some(Entry::Absent));
+        assert!(replace_file(&on_disk, Some("other\n"), Some("new\n")).is_none());
+        assert!(replace_file(&on_disk, None, Some("new\n")).is_none());
+        assert!(replace_file(&Entry::Absent, Some("old\n"), Some("new\n")).is_none());
+    }
 }

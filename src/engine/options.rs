@@ -1,36 +1,46 @@
-//! What the person running steward chose, as against what the repository did.
+//! What the person running steward chose, as opposed to what the repository's policy says.
 
 use anyhow::{Result, anyhow};
 
 use crate::checks;
-use crate::checks::check::Check;
-use crate::checks::outcome::Skip;
-use crate::finding::check_of;
-use crate::scope::{Kind, Scope};
+use crate::checks::spec::CheckSpec;
+use crate::finding::{Code, check_of};
+use crate::scope::Scope;
+use crate::secrets;
 
-#[derive(Default)]
+/// The variable that names checks and codes to skip. Unlike `--skip`, it reaches git's hooks.
+const SKIP_VARIABLE: &str = "STEWARD_SKIP";
+
+/// The choices for one run. The default runs the usual checks, and none of the repository's commands.
+#[derive(Debug, Default)]
+#[expect(
+    clippy::struct_excessive_bools,
+    reason = "these are independent switches, most of them flags"
+)]
 pub struct Options {
+    /// The checks and codes that `--only` names.
     only: Vec<String>,
-    /// Each with where it was asked for.
-    skip: Vec<(String, &'static str)>,
-    /// Report old debt too.
+    skipped: Vec<SkippedName>,
+    /// Whether pre-existing findings are listed too.
     pub all: bool,
-    /// Warnings fail.
+    /// Whether warnings fail the run.
     pub strict: bool,
-    /// The repository's own commands may run.
+    /// Whether the repository's own commands may run.
     pub trusted: bool,
-    /// Others will read the report, so private rules stay out of it.
+    /// Whether others will read the report, so that private rules must stay out of it.
     pub is_public: bool,
 }
 
-fn names(list: &str) -> impl Iterator<Item = String> {
-    list.split([',', ' '])
-        .map(|name| name.trim().to_lowercase())
-        .filter(|name| !name.is_empty())
+/// A check or a code to leave out.
+#[derive(Clone, Debug)]
+struct SkippedName {
+    name: String,
+    /// Where that was asked for, such as `--skip`, or why.
+    source: &'static str,
 }
 
 impl Options {
-    /// For a hook, which someone chose to install. It honours `STEWARD_SKIP`.
+    /// Returns the options for a hook. Someone chose to install it, so it may run commands.
     pub fn for_hook() -> Self {
         Self {
             trusted: true,
@@ -38,117 +48,206 @@ impl Options {
         }
     }
 
+    // RENAME: from_flags
+    /// Returns the options for the values of `--only` and `--skip`, with `STEWARD_SKIP` added.
     pub fn choosing(only: &[String], skip: &[String]) -> Self {
-        let only = only.iter().flat_map(|list| names(list)).collect();
-        let skip = skip
-            .iter()
-            .flat_map(|list| names(list))
-            .map(|name| (name, "--skip"))
-            .collect();
-        Self {
-            only,
-            skip,
+        let mut options = Self {
+            only: only.iter().flat_map(|list| split_names(list)).collect(),
             is_public: Self::is_in_ci(),
             ..Self::default()
+        };
+        for list in skip {
+            options = options.skipping_because(list, "--skip");
         }
-        .skipping(
-            &std::env::var_os("STEWARD_SKIP")
-                .unwrap_or_default()
-                .to_string_lossy(),
-        )
+
+        let from_environment = std::env::var_os(SKIP_VARIABLE).unwrap_or_default();
+        options.skipping(&from_environment.to_string_lossy())
     }
 
+    /// Returns the options for a run that looks for one code only.
+    pub fn only_code(code: &Code) -> Self {
+        Self::choosing(&[code.to_string()], &[])
+    }
+
+    /// Returns whether steward runs in CI, whose logs others read.
     pub fn is_in_ci() -> bool {
         std::env::var_os("CI").is_some()
     }
 
-    /// As if `list` were in `STEWARD_SKIP`.
+    /// Skips the checks and codes of `list`, as if it were the value of `STEWARD_SKIP`.
     pub fn skipping(self, list: &str) -> Self {
-        self.skipping_because(list, "STEWARD_SKIP")
+        self.skipping_because(list, SKIP_VARIABLE)
     }
 
-    pub fn skipping_because(mut self, list: &str, reason: &'static str) -> Self {
-        self.skip.extend(names(list).map(|name| (name, reason)));
+    /// Skips one check. The report gives `reason`.
+    pub fn skipping_check(self, check: &CheckSpec, reason: &'static str) -> Self {
+        self.skipping_because(check.name(), reason)
+    }
+
+    /// Skips the checks and codes of `list`. The report gives `source` as the reason.
+    pub fn skipping_because(mut self, list: &str, source: &'static str) -> Self {
+        for name in split_names(list) {
+            self.skipped.push(SkippedName { name, source });
+        }
         self
     }
 
+    /// Returns the options for a second, public run of `checks`, which otherwise run only on request.
+    ///
+    /// It keeps the user's `--only`, `--skip` and `--all`, and is `None` if those leave out every check.
+    pub fn for_extra_report(&self, checks: &[&CheckSpec]) -> Option<Self> {
+        let mut only = Vec::new();
+        for check in checks {
+            if self.skip_source(check).is_some() {
+                continue;
+            }
+            if self.only.is_empty() {
+                only.push(check.name().to_owned());
+            } else {
+                only.extend(self.only_names_of(check).cloned());
+            }
+        }
+        if only.is_empty() {
+            return None;
+        }
+
+        Some(Self {
+            only,
+            skipped: self.skipped.clone(),
+            all: self.all,
+            is_public: true,
+            ..Self::default()
+        })
+    }
+
+    /// Returns how the user left out a check, such as "--skip", or `None` if they did not.
+    pub fn skip_source(&self, check: &CheckSpec) -> Option<&'static str> {
+        if let Some(source) = self.explicit_skip_source(check) {
+            return Some(source);
+        }
+        if self.is_outside_only(check) {
+            return Some(NOT_IN_ONLY);
+        }
+        None
+    }
+
+    /// Returns where the user asked to skip the whole of a check, if they did.
+    pub(super) fn explicit_skip_source(&self, check: &CheckSpec) -> Option<&'static str> {
+        let skipped = self.skipped.iter().find(|one| one.name == check.name())?;
+        Some(skipped.source)
+    }
+
+    /// Returns whether `--only` names the check or one of its codes.
+    pub(super) fn is_named_by_only(&self, check: &CheckSpec) -> bool {
+        self.only_names_of(check).next().is_some()
+    }
+
+    /// Returns whether `--only` was given, and leaves out the check.
+    pub(super) fn is_outside_only(&self, check: &CheckSpec) -> bool {
+        !self.only.is_empty() && !self.is_named_by_only(check)
+    }
+
+    fn only_names_of(&self, check: &CheckSpec) -> impl Iterator<Item = &String> {
+        let name = check.name();
+        self.only.iter().filter(move |one| check_of(one) == name)
+    }
+
+    /// Returns whether findings of `code` belong in the report.
+    pub(super) fn wants(&self, code: &Code) -> bool {
+        let is_chosen =
+            self.only.is_empty() || self.only.iter().any(|name| code.is_covered_by(name));
+        let is_skipped = self.skipped.iter().any(|one| code.is_covered_by(&one.name));
+        is_chosen && !is_skipped
+    }
+
+    /// Returns a note for each single code that is skipped. A skipped check has a status instead.
+    pub(super) fn notes_on_skipped_codes(&self) -> impl Iterator<Item = String> {
+        self.skipped
+            .iter()
+            .filter(|one| check_of(&one.name) != one.name)
+            .map(|one| format!("skipped {} ({})", one.name, one.source))
+    }
+
+    /// Refuses a name that is no check or code, since a typo must not pass for a choice.
     pub(super) fn validate(&self, scope: &Scope) -> Result<()> {
-        let patterns = scope
+        let custom: Vec<Code> = scope
             .updates
             .iter()
-            .flat_map(|update| &update.config().secrets.pattern);
-        let custom: Vec<_> = patterns
-            .map(|pattern| crate::secrets::code(&pattern.kind))
+            .flat_map(|update| &update.config().secrets.pattern)
+            .map(|pattern| secrets::code(&pattern.kind))
             .collect();
-        for (name, source) in self
-            .only
-            .iter()
-            .map(|name| (name, &"--only"))
-            .chain(self.skip.iter().map(|(name, source)| (name, source)))
-        {
+        let validate = |name: &str, source: &str| {
             checks::catalog()
                 .validate(name, &custom)
-                .map_err(|message| anyhow!("{source}: {message}"))?;
+                .map_err(|message| anyhow!("{source}: {message}"))
+        };
+
+        for name in &self.only {
+            validate(name, "--only")?;
+        }
+        for skipped in &self.skipped {
+            validate(&skipped.name, skipped.source)?;
         }
         Ok(())
     }
+}
 
-    /// Whether this kind of run has no use for the check.
-    pub(super) fn out_of_place(&self, check: &str, kind: Kind) -> Option<Skip> {
-        let reason = match kind {
-            Kind::History if check != "secrets" => "--history looks for secrets only",
-            Kind::Message if !matches!(check, "secrets" | "commit") => "only the message is judged",
-            Kind::LastCommit
-                if !matches!(check, "secrets" | "files" | "debug" | "commit" | "branch") =>
-            {
-                "it runs at the push"
-            }
-            Kind::Staged if check == "build" => "staged changes are never built",
-            Kind::Staged if matches!(check, "commit" | "branch") => "there is no commit yet",
-            _ => return None,
-        };
-        Some(Skip::routine(reason))
-    }
+/// The reason that a report gives for a check that `--only` leaves out.
+pub(super) const NOT_IN_ONLY: &str = "not named by --only";
 
-    pub(super) fn skip(&self, check: &dyn Check, kind: Kind) -> Option<Skip> {
-        let is_named = self
-            .only
-            .iter()
-            .any(|name| check_of(name) == check.spec().name());
-        if let Some(skip) = self.out_of_place(check.spec().name(), kind) {
-            Some(Skip {
-                is_notable: is_named,
-                ..skip
-            })
-        } else if let Some((_, source)) = self
-            .skip
-            .iter()
-            .find(|(name, _)| name == check.spec().name())
-        {
-            Some(Skip::notable(*source))
-        } else if (check.spec().schedule == crate::checks::spec::Schedule::OnRequest) && !is_named {
-            Some(Skip::routine("only in its own report, or with --only"))
-        } else if !self.only.is_empty() && !is_named {
-            Some(Skip::routine("not named by --only"))
-        } else {
-            (check.spec().runs_commands() && !self.trusted && !is_named).then(|| {
-                Skip::notable(format!(
-                    "this clone is not trusted to run commands; run `steward install`, or pass `--only {}`",
-                    check.spec().name()
-                ))
-            })
+/// Splits a list of names at commas and spaces, and puts each in lower case.
+fn split_names(list: &str) -> impl Iterator<Item = String> {
+    list.split([',', ' '])
+        .map(|name| name.trim().to_lowercase())
+        .filter(|name| !name.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::checks::{deadwood, grove, links, spec_of};
+
+    fn only(list: &str) -> Options {
+        Options {
+            only: split_names(list).collect(),
+            ..Options::default()
         }
     }
 
-    pub(super) fn wants(&self, code: &crate::finding::Code) -> bool {
-        (self.only.is_empty() || self.only.iter().any(|name| code.is_covered_by(name)))
-            && !self.skip.iter().any(|(name, _)| code.is_covered_by(name))
+    fn extra_report(options: &Options) -> Option<Vec<String>> {
+        let checks = [spec_of(&grove::GAP), spec_of(&deadwood::SUSPECT)];
+        Some(options.for_extra_report(&checks)?.only)
     }
 
-    pub(super) fn skipped_codes(&self) -> impl Iterator<Item = String> {
-        self.skip
-            .iter()
-            .filter(|(name, _)| name.contains('/'))
-            .map(|(name, source)| format!("skipped {name} ({source})"))
+    #[test]
+    fn names_are_split_at_commas_and_spaces_in_any_letter_case() {
+        let names: Vec<_> = split_names(" Build, links/BROKEN  debug,,").collect();
+        assert_eq!(names, ["build", "links/broken", "debug"]);
+    }
+
+    #[test]
+    fn a_skipped_code_leaves_the_rest_of_its_check() {
+        let options = only("links").skipping("links/path");
+
+        assert!(options.wants(&links::codes::BROKEN));
+        assert!(!options.wants(&links::codes::PATH));
+        assert!(!options.wants(&grove::GAP));
+        assert_eq!(
+            options.notes_on_skipped_codes().collect::<Vec<_>>(),
+            ["skipped links/path (STEWARD_SKIP)"]
+        );
+    }
+
+    #[test]
+    fn an_extra_report_obeys_skip_and_only() {
+        let plain = Options::default();
+        assert_eq!(extra_report(&plain).unwrap(), ["grove", "deadwood"]);
+
+        let without_grove = Options::default().skipping("grove");
+        assert_eq!(extra_report(&without_grove).unwrap(), ["deadwood"]);
+        assert_eq!(extra_report(&without_grove.skipping("deadwood")), None);
+
+        assert_eq!(extra_report(&only("grove/gap")).unwrap(), ["grove/gap"]);
+        assert_eq!(extra_report(&only("links")), None);
     }
 }

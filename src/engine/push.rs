@@ -1,14 +1,22 @@
-//! Judging a push with no more knowledge of the destination than its verdict needs.
+//! Checking a push, while learning no more about the destination than the verdict needs.
+//!
+//! Steward skips the commits that the destination already has. It can learn which those are from
+//! three sources, each slower and more exact than the one before. Knowing too little only means
+//! checking too much, so a pass is final, and only a finding is a reason to try the next source.
 
 use anyhow::{Context, Result};
+use tracing::info;
 
-use super::{Options, Report, Run};
-use crate::checks;
-use crate::finding::Severity;
+use super::options::Options;
+use super::report::Report;
+use super::run::Run;
+use crate::checks::spec::Input;
+use crate::checks::{self, spec_of};
+use crate::finding::{Finding, Severity};
 use crate::git::Repo;
 use crate::scope::{Destination, Push, RefLine, RemoteLookup, Scope};
 
-/// `remote` is the name or URL that the push was given, and `url` is where it goes.
+/// Checks a push. `remote` is the name or URL that `git push` was given, and `url` is where it goes.
 pub fn check_push(
     repo: &Repo,
     remote: &str,
@@ -18,48 +26,55 @@ pub fn check_push(
 ) -> Result<Report> {
     let destination = Destination::new(repo, remote, url, lines);
     let push = Push::new(repo, checks::catalog(), &destination, lines)?;
-    let learn = |lookup| {
-        destination
-            .remote_commits(lookup)?
-            .map(|remote_commits| push.scope(remote_commits))
-            .transpose()
+    let scope_from = |lookup| -> Result<Option<Scope>> {
+        match destination.remote_commits(lookup)? {
+            Some(commits) => Ok(Some(push.scope(commits)?)),
+            None => Ok(None),
+        }
     };
 
-    // With the old tips alone, a pass is sure. A finding may yet be in a commit that is published.
-    if let Some(scope) = learn(RemoteLookup::OldTips)? {
+    if let Some(scope) = scope_from(RemoteLookup::OldTips)? {
         let run = Run::start(repo, &scope, options)?;
-        if run.sorted().findings.is_empty() {
+        if run.triage().findings.is_empty() {
             return Ok(run.finish());
         }
+        info!("a finding may be in a commit that is already published, so steward checks again");
     }
-    let mut asked = None;
-    if let Some(scope) = learn(RemoteLookup::TrackingRefs)?.filter(|_| !push.always_asks()) {
+
+    if let Some(scope) = scope_from(RemoteLookup::TrackingRefs)?
+        && !push.always_asks()
+    {
         let run = Run::start(repo, &scope, options)?;
-        // Tracking refs miss what only a tag or an unfetched branch holds, so the remote is asked before anyone is blocked.
-        if run
-            .sorted()
-            .findings
-            .iter()
-            .any(|finding| finding.severity == Severity::Error && finding.check() != "branch")
-        {
-            asked = learn(RemoteLookup::Remote)?
-                .filter(|exact| exact.notes.is_empty() && size(exact) != size(&scope));
-        }
-        if asked.is_none() {
+        if !run.triage().findings.iter().any(blocks_a_commit) {
             return Ok(run.finish());
         }
+
+        // Tracking refs miss what only a tag or an unfetched branch holds.
+        info!("before blocking the push, steward asks the remote which commits it has");
+        return match scope_from(RemoteLookup::Remote)? {
+            Some(exact) if is_worth_checking(&exact, &scope) => {
+                Ok(Run::start(repo, &exact, options)?.finish())
+            }
+            _ => Ok(run.finish()),
+        };
     }
-    let scope = asked.map_or_else(
-        || learn(RemoteLookup::Remote)?.context("the remote was not asked"),
-        Ok,
-    )?;
+
+    let scope = scope_from(RemoteLookup::Remote)?.context("the remote was not asked")?;
     Ok(Run::start(repo, &scope, options)?.finish())
 }
 
-fn size(scope: &Scope) -> Vec<usize> {
-    scope
-        .updates
-        .iter()
-        .map(|update| update.commits.len())
-        .collect()
+/// Returns whether a finding blocks the push, and would not if its commit were already published.
+fn blocks_a_commit(finding: &Finding) -> bool {
+    finding.severity == Severity::Error && spec_of(&finding.code).input != Input::RefMoves
+}
+
+/// Returns whether the remote's answer can be trusted, and changes which commits are new.
+fn is_worth_checking(exact: &Scope, estimate: &Scope) -> bool {
+    let commit_counts = |scope: &Scope| -> Vec<usize> {
+        let updates = scope.updates.iter();
+        updates.map(|update| update.commits.len()).collect()
+    };
+
+    // The scope has a note if the remote did not answer.
+    exact.notes.is_empty() && commit_counts(exact) != commit_counts(estimate)
 }

@@ -1,262 +1,227 @@
-//! Severity and allowances, applied once for all checks.
+//! Applying `[severity]`, allowances and the user's options, once for all checks.
 
+use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
-use anyhow::Result;
-
-use super::Options;
-use super::contents::Contents;
-use crate::checks::outcome::RawFinding;
-use crate::config::{Allow, AllowIndex};
-use crate::finding::{Finding, check_of};
+use super::options::Options;
+use crate::checks::outcome::{Origin, RawFinding};
+use crate::checks::spec::Identity;
+use crate::checks::spec_of;
+use crate::config::AllowIndex;
+use crate::finding::{Finding, Severity};
 use crate::fs::path::RepoPath;
-use crate::git::Change;
-use crate::parallel;
-use crate::scope::{Kind, Reach, Scope, Step};
+use crate::scope::{Kind, Scope};
 
-pub struct Sorted {
+/// The findings of a run, sorted into those that are listed and those that are only counted.
+pub struct Triage {
+    /// The findings to list, the most severe first.
     pub findings: Vec<Finding>,
+    /// How many findings an allowance accepted.
     pub accepted: usize,
-    /// How many findings of a survey are not in `findings`.
+    /// How many pre-existing findings are left out of `findings`, if the run counts them.
     pub pre_existing: Option<usize>,
 }
 
-/// One for each update.
-fn allowances(scope: &Scope) -> Vec<AllowIndex<'_>> {
-    scope
-        .updates
-        .iter()
-        .map(|update| AllowIndex::of(&update.config().allow))
-        .collect()
+/// What the policy does with a finding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ruling {
+    /// It stands, at this severity.
+    Stands(Severity),
+    /// `[severity]` turns its code off.
+    Off,
+    /// An `[[allow]]` entry accepts it.
+    Allowed,
+    /// An allow comment or `.gitleaksignore` accepts it, and no `[[allow]]` entry does.
+    Waived,
 }
 
-fn is_allowed<'a>(allowances: &[AllowIndex<'a>], raised: &'a RawFinding) -> bool {
-    let RawFinding {
-        finding,
-        evidence,
-        update,
-        ..
-    } = raised;
-    allowances[*update].any(Some(&finding.fingerprint), |allow| {
-        allow.accepts(finding, evidence)
-    })
-}
-
-fn is_waived(scope: &Scope, raised: &RawFinding) -> bool {
-    raised.has_allow_comment()
-        || scope.updates[raised.update]
-            .policy
-            .gitleaks_ignore
-            .accepts(&raised.finding, !raised.is_new())
-}
-
-/// Equal for one finding that several commits or refs carry.
-fn identity<'a>(
-    scope: &Scope,
-    finding: &'a Finding,
-) -> (
-    &'a str,
-    Option<&'a RepoPath>,
-    Option<usize>,
-    Option<&'a String>,
-) {
-    let is_secret = finding.check() == "secrets";
-    let is_one_anywhere = is_secret && scope.kind == Kind::History;
-    (
-        &finding.fingerprint,
-        finding.path.as_ref().filter(|_| !is_one_anywhere),
-        finding.line.filter(|_| !is_secret),
-        finding
-            .commit
-            .as_ref()
-            .filter(|_| finding.path.is_none() && !is_one_anywhere),
-    )
-}
-
-pub fn sort(scope: &Scope, options: &Options, raised: &[RawFinding]) -> Sorted {
-    let (old, new): (Vec<_>, Vec<_>) = raised
-        .iter()
-        .filter(|raised| options.wants(&raised.finding.code))
-        .partition(|raised| !raised.is_new());
-    let in_head: HashSet<&str> = old
-        .iter()
-        .map(|raised| raised.finding.fingerprint.as_str())
-        .collect();
-    let mut findings: Vec<Finding> = Vec::new();
-    let mut places = HashMap::new();
-    let mut accepted = HashSet::new();
-    let mut pre_existing = HashSet::new();
-    let allowances = allowances(scope);
-    // In a history every finding of the survey has a commit that brought it.
-    for raised in new
-        .iter()
-        .chain(old.iter().filter(|_| scope.kind != Kind::History))
-    {
-        let update = &scope.updates[raised.update];
-        let RawFinding {
-            finding, is_final, ..
-        } = raised;
-        let Some(severity) = (if *is_final {
-            Some(finding.severity)
-        } else {
-            update.config().severity_of(&finding.code, finding.severity)
-        }) else {
-            continue;
-        };
-        let key = identity(scope, finding);
-        if !is_final && (is_waived(scope, raised) || is_allowed(&allowances, raised)) {
-            accepted.insert(key);
-            continue;
-        }
-        let finding = || Finding {
-            severity,
-            reference: update.name.clone().filter(|_| scope.kind == Kind::Push),
-            in_head: (scope.kind == Kind::History)
-                .then(|| in_head.contains(finding.fingerprint.as_str())),
-            ..finding.clone()
-        };
-        match places
-            .get(&key)
-            .and_then(|&place: &usize| findings.get_mut(place))
-        {
-            Some(first) if first.severity < severity && raised.is_new() => *first = finding(),
-            Some(_) => {}
-            None if !raised.is_new() && !options.all => drop(pre_existing.insert(key)),
-            None => {
-                places.insert(key, findings.len());
-                findings.push(finding());
-            }
-        }
-    }
-    findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
-    let counts_debt = scope.full_scan && !options.all && scope.kind != Kind::History;
-    Sorted {
-        findings,
-        accepted: accepted.len(),
-        pre_existing: counts_debt.then_some(pre_existing.len()),
-    }
-}
-
-/// The new findings that only a comment or `.gitleaksignore` keeps out of the report.
-pub fn waived<'a>(scope: &Scope, raised: &'a [RawFinding]) -> Vec<&'a RawFinding> {
-    let allowances = allowances(scope);
-    let is_on = |raised: &RawFinding| {
-        scope.updates[raised.update]
-            .config()
-            .severity_of(&raised.finding.code, raised.finding.severity)
-            .is_some()
-    };
-    raised
-        .iter()
-        .filter(|raised| {
-            raised.is_new()
-                && is_waived(scope, raised)
-                && is_on(raised)
-                && !is_allowed(&allowances, raised)
-        })
-        .collect()
-}
-
-/// Without a survey, the allowed fingerprints whose last use a tip removes, each with its update.
-pub fn abandoned(
-    scope: &Scope,
-    steps: &[Step],
-    contents: &Contents<'_, '_>,
-) -> Result<HashSet<(usize, String)>> {
-    let mut abandoned = HashSet::new();
-    for step in steps.iter().filter(|step| {
-        step.reach == Reach::Tip && !scope.full_scan && scope.kind != Kind::LastCommit
-    }) {
-        let allowed = scope.updates[step.update]
-            .config()
-            .allow
-            .iter()
-            .filter(|allow| !allow.in_history);
-        let allowed: HashSet<_> = allowed
-            .filter_map(|allow| allow.fingerprint.as_ref())
-            .collect();
-        let Some(&base) = step.against.first().filter(|_| !allowed.is_empty()) else {
-            continue;
-        };
-        let used_in = |files: &[Change]| -> HashSet<String> {
-            let spots = parallel::map(files, |file| {
-                contents.spots(step.update, &file.path, file.blob)
-            });
-            spots
-                .iter()
-                .flat_map(|spots| spots.iter())
-                .map(|spot| &spot.finding.fingerprint)
-                .filter(|found| allowed.contains(found))
-                .cloned()
-                .collect()
-        };
-        let mut lost =
-            &used_in(&contents.repo.changes(base, &[step.tree])?) - &used_in(&step.changes);
-        if !lost.is_empty() {
-            lost = &lost - &used_in(&contents.repo.changes(step.tree, &[])?);
-        }
-        abandoned.extend(
-            lost.into_iter()
-                .map(|fingerprint| (step.update, fingerprint)),
-        );
-    }
-    Ok(abandoned)
-}
-
-/// `has_read_all` says whether a check read the files, and so whether its silence means anything.
-pub fn unused<'a>(
+/// The policies of a scope's updates, ready to rule on findings.
+pub struct Suppression<'a> {
     scope: &'a Scope,
-    steps: &[Step],
-    raised: &[RawFinding],
-    abandoned: &HashSet<(usize, String)>,
-    has_read_all: impl Fn(&str) -> bool,
-) -> Vec<crate::checks::outcome::UnusedAllow<'a>> {
-    let seen: HashSet<&str> = raised
-        .iter()
-        .map(|raised| raised.finding.fingerprint.as_str())
-        .collect();
-    let mut unused = Vec::new();
-    for (index, update) in scope
-        .updates
-        .iter()
-        .enumerate()
-        .filter(|(_, update)| update.policy.has_file)
-    {
-        let full_scan = steps
-            .iter()
-            .find(|step| step.update == index && step.reach == Reach::FullScan);
-        let is_unused = |allow: &&Allow| match (&allow.fingerprint, &allow.paths, full_scan) {
-            (Some(fingerprint), ..) if seen.contains(fingerprint.as_str()) => false,
-            (Some(fingerprint), _, None) => abandoned.contains(&(index, fingerprint.clone())),
-            (Some(_), _, Some(_)) => allow.code.as_deref().map_or(
-                ["secrets", "files", "debug", "rules"]
-                    .into_iter()
-                    .all(&has_read_all),
-                |code| has_read_all(check_of(code)),
-            ),
-            (None, Some(paths), Some(full_scan)) => {
-                !full_scan
-                    .changes
-                    .iter()
-                    .any(|file| paths.matches(&file.path))
-                    && !raised
-                        .iter()
-                        .any(|raised| allow.accepts(&raised.finding, &raised.evidence))
-            }
-            _ => false,
-        };
-        unused.extend(
-            update
-                .config()
-                .allow
-                .iter()
-                .filter(|allow| !allow.in_history)
-                .filter(is_unused)
-                .map(|allow| crate::checks::outcome::UnusedAllow {
-                    update: index,
-                    allow,
-                }),
-        );
+    /// The `[[allow]]` entries of each update.
+    allowances: Vec<AllowIndex<'a>>,
+}
+
+impl<'a> Suppression<'a> {
+    /// Indexes the allowances of each of the scope's updates.
+    pub fn new(scope: &'a Scope) -> Self {
+        let updates = scope.updates.iter();
+        let allowances = updates.map(|update| AllowIndex::of(&update.config().allow));
+        Self {
+            scope,
+            allowances: allowances.collect(),
+        }
     }
-    unused
+
+    /// Returns what the policy of a finding's update does with it.
+    pub fn rule_on(&self, raw: &'a RawFinding) -> Ruling {
+        let finding = &raw.finding;
+        if raw.is_final {
+            return Ruling::Stands(finding.severity);
+        }
+
+        let policy = &self.scope.updates[raw.update].policy;
+        let Some(severity) = policy.config.severity_of(&finding.code, finding.severity) else {
+            return Ruling::Off;
+        };
+
+        let is_allowed = self.allowances[raw.update].any(Some(&finding.fingerprint), |allow| {
+            allow.accepts(finding, &raw.evidence)
+        });
+        if is_allowed {
+            return Ruling::Allowed;
+        }
+        if raw.has_allow_comment() || policy.gitleaks_ignore.accepts(finding, !raw.is_new()) {
+            return Ruling::Waived;
+        }
+        Ruling::Stands(severity)
+    }
+
+    /// Returns the new findings that only a comment or `.gitleaksignore` keeps out of the report.
+    pub fn waived(&self, all: &'a [RawFinding]) -> Vec<&'a RawFinding> {
+        all.iter()
+            .filter(|raw| raw.is_new() && self.rule_on(raw) == Ruling::Waived)
+            .collect()
+    }
+
+    /// Rules on every finding, and lists each that stands once, however many commits carry it.
+    pub fn triage(&self, options: &Options, all: &'a [RawFinding]) -> Triage {
+        let is_history = self.scope.kind == Kind::History;
+        let (mut candidates, in_tip): (Vec<&RawFinding>, Vec<&RawFinding>) = all
+            .iter()
+            .filter(|raw| options.wants(&raw.finding.code))
+            .partition(|raw| raw.is_new());
+
+        // In a history, whatever the tip has was new in some commit, and is reported there.
+        let mut in_head = None;
+        if is_history {
+            let fingerprints = in_tip.iter().map(|raw| raw.finding.fingerprint.as_str());
+            in_head = Some(fingerprints.collect::<HashSet<_>>());
+        } else {
+            candidates.extend(in_tip);
+        }
+
+        let mut findings: Vec<Finding> = Vec::new();
+        let mut positions: HashMap<FindingKey<'_>, usize> = HashMap::new();
+        let mut accepted = HashSet::new();
+        let mut pre_existing = HashSet::new();
+        for raw in candidates {
+            let key = FindingKey::new(&raw.finding, self.scope.kind);
+            let severity = match self.rule_on(raw) {
+                Ruling::Stands(severity) => severity,
+                Ruling::Off => continue,
+                Ruling::Allowed | Ruling::Waived => {
+                    accepted.insert(key);
+                    continue;
+                }
+            };
+
+            if let Some(&position) = positions.get(&key) {
+                // Two refs can carry one finding under different policies, and the stricter wins.
+                if raw.is_new() && severity > findings[position].severity {
+                    findings[position] = self.listed(raw, severity, in_head.as_ref());
+                }
+            } else if raw.origin == Origin::PreExisting && !options.all {
+                pre_existing.insert(key);
+            } else {
+                positions.insert(key, findings.len());
+                findings.push(self.listed(raw, severity, in_head.as_ref()));
+            }
+        }
+        findings.sort_by_key(|finding| Reverse(finding.severity));
+
+        let counts_pre_existing = self.scope.full_scan && !options.all && !is_history;
+        Triage {
+            findings,
+            accepted: accepted.len(),
+            pre_existing: counts_pre_existing.then_some(pre_existing.len()),
+        }
+    }
+
+    /// Returns a finding as the report lists it. `in_head` holds the fingerprints of a history's tip.
+    fn listed(
+        &self,
+        raw: &RawFinding,
+        severity: Severity,
+        in_head: Option<&HashSet<&str>>,
+    ) -> Finding {
+        let mut finding = raw.finding.clone();
+        finding.severity = severity;
+        finding.in_head = in_head.map(|all| all.contains(raw.finding.fingerprint.as_str()));
+        if self.scope.kind == Kind::Push {
+            let name = &self.scope.updates[raw.update].name;
+            finding.reference.clone_from(name);
+        }
+        finding
+    }
+}
+
+/// A key that is equal for one finding that several commits or refs carry.
+#[derive(Debug, PartialEq, Eq, Hash)]
+struct FindingKey<'a> {
+    fingerprint: &'a str,
+    path: Option<&'a RepoPath>,
+    line: Option<usize>,
+    commit: Option<&'a str>,
+}
+
+impl<'a> FindingKey<'a> {
+    fn new(finding: &'a Finding, kind: Kind) -> Self {
+        let mut key = Self {
+            fingerprint: &finding.fingerprint,
+            path: finding.path.as_ref(),
+            line: finding.line,
+            commit: None,
+        };
+        // A finding in no file is about a message, and each commit's message needs its own fix.
+        if finding.path.is_none() {
+            key.commit = finding.commit.as_deref();
+        }
+
+        if spec_of(&finding.code).identity == Identity::Secret {
+            key.line = None;
+            // A published secret has to be revoked once, wherever it appears.
+            if kind == Kind::History {
+                key.path = None;
+                key.commit = None;
+            }
+        }
+        key
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::checks::links;
+    use crate::finding::Code;
+    use crate::secrets;
+
+    fn finding(code: &Code, path: &str, line: usize) -> Finding {
+        Finding::new(code.clone(), b"same", String::new(), String::new())
+            .at(&RepoPath::new(path), Some(line))
+    }
+
+    fn is_same(a: &Finding, b: &Finding, kind: Kind) -> bool {
+        FindingKey::new(a, kind) == FindingKey::new(b, kind)
+    }
+
+    #[test]
+    fn a_secret_is_one_finding_in_a_file_and_one_in_a_whole_history() {
+        let code = secrets::code("github");
+        let first = finding(&code, "a", 1);
+
+        assert!(is_same(&first, &finding(&code, "a", 2), Kind::Push));
+        assert!(!is_same(&first, &finding(&code, "b", 1), Kind::Push));
+        assert!(is_same(&first, &finding(&code, "b", 1), Kind::History));
+    }
+
+    #[test]
+    fn another_finding_is_one_for_each_line_whatever_its_commit() {
+        let code = links::codes::BROKEN;
+        let first = finding(&code, "a", 1).in_commit(Some("1"));
+
+        assert!(is_same(&first, &finding(&code, "a", 1), Kind::Push));
+        assert!(!is_same(&first, &finding(&code, "a", 2), Kind::Push));
+    }
 }

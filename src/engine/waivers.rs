@@ -1,4 +1,4 @@
-//! Allow comments that a change brings, as against those that were published.
+//! Telling the allow comments that a change brings from those that were already published.
 
 use std::collections::HashSet;
 
@@ -6,51 +6,62 @@ use anyhow::Result;
 use bstr::ByteSlice;
 
 use crate::analysis::tip::Tip;
-use crate::checks::outcome::RawFinding;
+use crate::checks::outcome::{RawFinding, Waiver};
+use crate::finding::AllowComment;
 use crate::scope::Scope;
 use crate::scope::pull_request::Approval;
 
-/// Marks the findings whose comment the change adds, or is on a line that it edits.
-pub fn mark_fresh(tips: &[Tip<'_>], raised: &mut [RawFinding]) -> Result<()> {
-    for raised in raised
-        .iter_mut()
-        .filter(|raised| raised.has_allow_comment() && raised.is_new())
-    {
-        raised.waiver = crate::checks::outcome::Waiver::NewComment;
-        let Some(path) = &raised.finding.path else {
-            continue;
-        };
-        for base in tips
-            .iter()
-            .filter(|tip| tip.index == raised.update)
-            .flat_map(|tip| &tip.bases)
-        {
-            let text = base.text_at(path)?.unwrap_or_default();
-            if text.lines().any(|line| {
-                line.trim().as_bytes() == raised.evidence.line.trim()
-                    && line.to_ascii_lowercase().contains(":allow")
-            }) {
-                raised.waiver = crate::checks::outcome::Waiver::Comment;
-            }
+/// Marks the new findings whose allow comment is on a line that the change adds or edits.
+pub fn mark_new_comments(tips: &[Tip<'_>], findings: &mut [RawFinding]) -> Result<()> {
+    for raw in findings {
+        if raw.is_new() && raw.has_allow_comment() && !is_comment_published(tips, raw)? {
+            raw.waiver = Waiver::NewComment;
         }
     }
     Ok(())
 }
 
-/// A pull request's own comments accept nothing until someone backs it.
-pub fn hold(scope: &Scope, raised: &mut [RawFinding]) {
-    let is_held = |one: &&RawFinding| {
-        one.waiver == crate::checks::outcome::Waiver::NewComment
-            && scope.updates[one.update].pr_context.approval == Approval::Held
+/// Returns whether a published version of a finding's file has the same line, comment and all.
+fn is_comment_published(tips: &[Tip<'_>], raw: &RawFinding) -> Result<bool> {
+    let Some(path) = &raw.finding.path else {
+        return Ok(false);
     };
-    let place = |one: &RawFinding| (one.finding.fingerprint.clone(), one.finding.path.clone());
-    let held: HashSet<_> = raised.iter().filter(is_held).map(place).collect();
-    // The survey sees each of them again.
-    for one in raised
-        .iter_mut()
-        .filter(|one| one.has_allow_comment() && held.contains(&place(one)))
-    {
-        one.waiver = crate::checks::outcome::Waiver::None;
-        one.finding.message += " (its allow comment is new, and awaits approval)";
+    let Some(tip) = tips.iter().find(|tip| tip.index == raw.update) else {
+        return Ok(false);
+    };
+
+    // The line is that of the commit with the finding, which may be from before the comment was added.
+    let line = raw.evidence.line.trim();
+    if AllowComment::find(line).is_none() {
+        return Ok(false);
+    }
+
+    for base in &tip.bases {
+        let text = base.text_at(path)?.unwrap_or_default();
+        if text.lines().any(|old| old.trim().as_bytes() == line) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// Takes away the effect of a pull request's own allow comments, until someone approves it.
+pub fn suspend_unapproved(scope: &Scope, findings: &mut [RawFinding]) {
+    let place = |raw: &RawFinding| (raw.finding.fingerprint.clone(), raw.finding.path.clone());
+
+    let mut suspended = HashSet::new();
+    for raw in &*findings {
+        let approval = &scope.updates[raw.update].pr_context.approval;
+        if raw.waiver == Waiver::NewComment && *approval == Approval::Held {
+            suspended.insert(place(raw));
+        }
+    }
+
+    // A full scan finds each of them again, and that copy must not count as accepted either.
+    for raw in findings {
+        if raw.has_allow_comment() && suspended.contains(&place(raw)) {
+            raw.waiver = Waiver::None;
+            raw.finding.message += " (its allow comment is new, and awaits approval)";
+        }
     }
 }

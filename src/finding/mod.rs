@@ -5,6 +5,7 @@ mod catalog;
 mod code;
 mod fix;
 mod severity;
+mod source_line;
 
 pub use allow_comment::AllowComment;
 pub(crate) use catalog::codes;
@@ -12,6 +13,7 @@ pub use catalog::{Catalog, CheckCodes};
 pub use code::{Code, check_of};
 pub use fix::Fix;
 pub use severity::Severity;
+pub use source_line::SourceLine;
 
 use crate::fs::path::RepoPath;
 use crate::text;
@@ -30,6 +32,8 @@ pub struct Finding {
     pub path: Option<RepoPath>,
     /// The line in `path`, counted from 1.
     pub line: Option<usize>,
+    /// The text of that line, for the text report.
+    pub source_line: Option<SourceLine>,
     /// The other paths and lines that have the same problem.
     pub also: Vec<(RepoPath, Option<usize>)>,
     /// The full id of the commit that has the problem.
@@ -62,6 +66,7 @@ impl Finding {
             help,
             path: None,
             line: None,
+            source_line: None,
             also: Vec::new(),
             commit: None,
             reference: None,
@@ -75,8 +80,10 @@ impl Finding {
     /// Sets one of the severities that the code declares.
     pub fn with_severity(self, severity: Severity) -> Self {
         // `policy/weakened` reasons from the declared severities, so they must be the real ones.
+        // No check chooses a note itself: that is up to a user's rule.
         debug_assert!(
-            self.code.severities().any(|declared| declared == severity),
+            severity == Severity::Note
+                || self.code.severities().any(|declared| declared == severity),
             "{} does not declare the severity {severity:?}",
             self.code
         );
@@ -100,6 +107,11 @@ impl Finding {
         }
     }
 
+    /// Returns the file and line, as `path:line`, or `None` if the finding is in no file.
+    pub fn place(&self) -> Option<String> {
+        Some(format_place(self.path.as_ref()?, self.line))
+    }
+
     /// Returns the help followed by its commands, on one line.
     pub fn whole_help(&self) -> String {
         if self.commands.is_empty() {
@@ -111,5 +123,13 @@ impl Finding {
     /// Returns the name of the check that reported it.
     pub fn check(&self) -> &str {
         self.code.check()
+    }
+}
+
+/// Returns `path:line`, or only the path if there is no line.
+pub fn format_place(path: &RepoPath, line: Option<usize>) -> String {
+    match line {
+        Some(line) => format!("{path}:{line}"),
+        None => path.to_string(),
     }
 }

@@ -1,203 +1,326 @@
-//! The form for a person in a hurry: one line when all is well.
-
-use std::fmt::Write;
+//! The text report, for a person at a terminal. It is one line when all is well.
 
 use anstyle::{AnsiColor, Style};
 
+use crate::checks::spec_of;
 use crate::engine::{Report, Status, Verdict};
 use crate::finding::{Finding, Severity};
 use crate::scope::{Kind, short_name};
+use crate::snippet;
 use crate::text::{count, printable};
 
+/// The style of an error or a failure.
 pub const RED: Style = AnsiColor::Red.on_default().bold();
+/// The style of a warning.
 pub const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
+/// The style of a success.
 pub const GREEN: Style = AnsiColor::Green.on_default().bold();
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
 
-const SHOWN_FINDINGS: usize = 200;
-const SHOWN_GAPS: usize = 10;
+/// The most findings that the report lists.
+const MAX_FINDINGS: usize = 200;
+/// The most reasons for an incomplete run that the report lists.
+const MAX_GAPS: usize = 10;
+/// How many digits of a commit's id are shown.
+const SHORT_ID: usize = 10;
 
-/// With colour codes, which the stream that prints it drops unless it is a terminal.
+/// Renders a report with colour codes. The stream that prints it drops them unless it is a terminal.
 pub fn render(report: &Report) -> String {
-    let mut lines: Vec<_> = report
-        .findings
-        .iter()
-        .take(SHOWN_FINDINGS)
-        .map(entry)
-        .collect();
-    let unshown = report.findings.len().saturating_sub(SHOWN_FINDINGS);
-    lines
-        .extend((unshown > 0).then(|| {
-            format!("… and {unshown} more; `steward check --format json` lists them all")
-        }));
-    let gaps = report.gaps();
-    lines.extend(
-        gaps.iter()
-            .take(SHOWN_GAPS)
-            .map(|gap| format!("{RED}could not check{RED:#}: {}", printable(gap))),
-    );
-    lines.extend((gaps.len() > SHOWN_GAPS).then(|| {
-        format!(
-            "… and {} more; `--format json` lists them all",
-            gaps.len() - SHOWN_GAPS
-        )
-    }));
+    let mut lines = finding_blocks(report);
+    lines.extend(gap_lines(report));
 
-    let is_quiet = lines.is_empty();
-    let mut skipped: Vec<(&str, Vec<&str>)> = Vec::new();
-    for check in &report.checks {
-        let Status::Skipped(skip) = &check.status else {
-            continue;
-        };
-        if skip.is_notable {
-            match skipped
-                .iter_mut()
-                .find(|(reason, _)| *reason == skip.reason)
-            {
-                Some((_, names)) => names.push(check.name),
-                None => skipped.push((&skip.reason, vec![check.name])),
-            }
+    // With nothing else to show, the remarks join the summary, so that a pass stays one line.
+    let mut last_line = vec![summary(report)];
+    if lines.is_empty() {
+        last_line.extend(remarks(report));
+    } else {
+        for remark in remarks(report) {
+            lines.push(format!("{DIM}{remark}{DIM:#}"));
         }
     }
-    let asides = skipped
-        .iter()
-        .map(|(reason, names)| format!("skipped {} ({reason})", names.join(", ")))
-        .chain(report.notes.iter().cloned());
-    let mut last = vec![summary(report)];
-    if is_quiet {
-        last.extend(asides.map(|aside| printable(&aside)));
-    } else {
-        lines.extend(asides.map(|aside| format!("{DIM}{}{DIM:#}", printable(&aside))));
+
+    if report.accepted > 0 {
+        last_line.push(format!("{} accepted", report.accepted));
     }
-    last.extend((report.accepted > 0).then(|| format!("{} accepted", report.accepted)));
-    last.extend(report.pre_existing.map(|old| match old {
-        0 => "no old findings".to_owned(),
-        _ => format!(
-            "{} (`--all` shows {})",
-            count(old, "old finding"),
-            if old == 1 { "it" } else { "them" }
-        ),
-    }));
-    lines.push(last.join("; "));
+    if let Some(number) = report.pre_existing {
+        last_line.push(pre_existing(number));
+    }
+    lines.push(last_line.join("; "));
     lines.join("\n") + "\n"
 }
 
-fn summary(report: &Report) -> String {
-    let tally = |severity: Severity| {
-        let number = report
-            .findings
-            .iter()
-            .filter(|finding| finding.severity == severity)
-            .count();
-        (number > 0).then(|| count(number, severity.name()))
-    };
-    let tallies: Vec<_> = [Severity::Error, Severity::Warning, Severity::Note]
-        .into_iter()
-        .filter_map(tally)
-        .collect();
-    let passed: Vec<_> = report
-        .checks
-        .iter()
-        .filter(|check| matches!(check.status, Status::Passed))
-        .map(|check| check.name)
-        .collect();
-    let subject = printable(&report.subject);
-    let stopped = match report.kind {
-        Kind::Push => "push blocked",
-        Kind::Message => "commit refused",
-        _ => "failed",
-    };
-    let (style, word) = match report.verdict() {
-        Verdict::Pass if report.kind == Kind::LastCommit => (YELLOW, "committed"),
-        Verdict::Pass => (GREEN, "ok"),
-        Verdict::Fail => (RED, stopped),
-        Verdict::Incomplete if report.kind == Kind::Push => (RED, "push blocked, could not check"),
-        Verdict::Incomplete => (RED, "could not check"),
-    };
-    let detail = match (&tallies[..], &passed[..]) {
-        ([], [_, ..]) if report.verdict() == Verdict::Pass => {
-            format!("{subject} ({})", passed.join(", "))
-        }
-        ([], _) => subject,
-        _ => format!("{} in {subject}", tallies.join(" and ")),
-    };
-    format!("steward: {style}{word}{style:#}: {detail}")
+// CHANGE: remove; callers use `Finding::place`.
+/// Returns a finding's file and line, or an empty string if it is in no file.
+pub fn site(finding: &Finding) -> String {
+    finding.place().unwrap_or_default()
 }
 
-fn entry(finding: &Finding) -> String {
+// RENAME: full_location
+/// Returns everything that says where a finding is: its file, line, commit and ref.
+pub(super) fn place(finding: &Finding) -> String {
+    let mut parts = Vec::from_iter(finding.place());
+    if let Some(commit) = &finding.commit {
+        parts.push(format!("in {}", &commit[..SHORT_ID]));
+    }
+    if let Some(reference) = &finding.reference {
+        parts.push(format!("on {}", short_name(reference)));
+    }
+    match finding.in_head {
+        Some(true) => parts.push("(still in HEAD)".to_owned()),
+        Some(false) => parts.push("(no longer in HEAD)".to_owned()),
+        None => {}
+    }
+    parts.join(" ")
+}
+
+fn finding_blocks(report: &Report) -> Vec<String> {
+    let shown = report.findings.iter().take(MAX_FINDINGS);
+    let mut blocks: Vec<String> = shown.map(finding_block).collect();
+
+    let hidden = report.findings.len().saturating_sub(MAX_FINDINGS);
+    if hidden > 0 {
+        blocks.push(format!(
+            "… and {hidden} more; `steward check --format json` lists them all"
+        ));
+    }
+    blocks
+}
+
+/// Renders one finding: a heading, the problem, the line that it is on, and the fix.
+fn finding_block(finding: &Finding) -> String {
+    let mut details = vec![printable(&finding.message)];
+
+    if let (Some(number), Some(line)) = (finding.line, &finding.source_line) {
+        let snippet = snippet::render(number, &line.text, line.marked.clone());
+        details.extend(snippet.lines().map(str::to_owned));
+    }
+    for line in finding.output.as_deref().unwrap_or_default().lines() {
+        details.push(format!("{DIM}|{DIM:#} {}", printable(line)));
+    }
+
+    let help = printable(&finding.help);
+    let colon = if finding.commands.is_empty() { "" } else { ":" };
+    details.push(format!("{BOLD}fix:{BOLD:#} {help}{colon}"));
+    for command in &finding.commands {
+        details.push(format!("  {}", printable(command)));
+    }
+
+    if spec_of(&finding.code).suggests_allow {
+        details.push(format!(
+            "{DIM}or, if it is harmless: steward allow {} --reason \"...\"{DIM:#}",
+            finding.fingerprint
+        ));
+    }
+    format!("{}\n  {}\n", heading(finding), details.join("\n  "))
+}
+
+fn heading(finding: &Finding) -> String {
     let style = match finding.severity {
         Severity::Error => RED,
         Severity::Warning => YELLOW,
         Severity::Note => BOLD,
     };
-    let place = printable(&place(finding));
-    let mut text = format!(
-        "{style}{}{style:#} {BOLD}{}{BOLD:#} {place}",
-        finding.severity.name(),
+    let severity = finding.severity.name();
+    let location = printable(&place(finding));
+
+    let heading = format!(
+        "{style}{severity}{style:#} {BOLD}{}{BOLD:#} {location}",
         finding.code
-    )
-    .trim_end()
-    .to_owned();
-    let _ = writeln!(text, "\n  {}", printable(&finding.message));
-    for line in finding.output.iter().flat_map(|output| output.lines()) {
-        let _ = writeln!(text, "  {DIM}|{DIM:#} {}", printable(line));
-    }
-    let _ = writeln!(
-        text,
-        "  {BOLD}fix:{BOLD:#} {}{}",
-        printable(&finding.help),
-        if finding.commands.is_empty() { "" } else { ":" }
     );
-    for command in &finding.commands {
-        let _ = writeln!(text, "    {}", printable(command));
+    heading.trim_end().to_owned()
+}
+
+/// Returns a line for each thing that could not be checked.
+fn gap_lines(report: &Report) -> Vec<String> {
+    let gaps = report.gaps();
+    let mut lines = Vec::new();
+    for gap in gaps.iter().take(MAX_GAPS) {
+        lines.push(format!("{RED}could not check{RED:#}: {}", printable(gap)));
     }
-    if matches!(finding.check(), "secrets" | "files") {
-        let _ = writeln!(
-            text,
-            "  {DIM}or, if it is harmless: steward allow {} --reason \"...\"{DIM:#}",
-            finding.fingerprint
+
+    let hidden = gaps.len().saturating_sub(MAX_GAPS);
+    if hidden > 0 {
+        lines.push(format!(
+            "… and {hidden} more; `--format json` lists them all"
+        ));
+    }
+    lines
+}
+
+/// Returns the notable skips, grouped by their reason, and then the run's notes.
+fn remarks(report: &Report) -> Vec<String> {
+    /// The checks that were skipped for one reason.
+    struct SkipGroup<'a> {
+        reason: &'a str,
+        checks: Vec<&'a str>,
+    }
+
+    let mut groups: Vec<SkipGroup<'_>> = Vec::new();
+    for check in &report.checks {
+        let Status::Skipped(skip) = &check.status else {
+            continue;
+        };
+        if !skip.is_notable {
+            continue;
+        }
+        match groups.iter_mut().find(|group| group.reason == skip.reason) {
+            Some(group) => group.checks.push(check.name),
+            None => groups.push(SkipGroup {
+                reason: &skip.reason,
+                checks: vec![check.name],
+            }),
+        }
+    }
+
+    let mut remarks = Vec::new();
+    for SkipGroup { reason, checks } in groups {
+        remarks.push(printable(&format!(
+            "skipped {} ({reason})",
+            checks.join(", ")
+        )));
+    }
+    remarks.extend(report.notes.iter().map(|note| printable(note)));
+    remarks
+}
+
+/// Returns the verdict and what it is about, such as "steward: push blocked: 1 error in 2 commits".
+fn summary(report: &Report) -> String {
+    let (style, verdict) = match (report.verdict(), report.kind) {
+        // A post-commit hook prints only when it has warnings.
+        (Verdict::Pass, Kind::LastCommit) => (YELLOW, "committed"),
+        (Verdict::Pass, _) => (GREEN, "ok"),
+        (Verdict::Fail, Kind::Push) => (RED, "push blocked"),
+        (Verdict::Fail, Kind::Message) => (RED, "commit refused"),
+        (Verdict::Fail, _) => (RED, "failed"),
+        (Verdict::Incomplete, Kind::Push) => (RED, "push blocked, could not check"),
+        (Verdict::Incomplete, _) => (RED, "could not check"),
+    };
+    format!(
+        "steward: {style}{verdict}{style:#}: {}",
+        summary_detail(report)
+    )
+}
+
+/// Returns what was checked, with the number of findings or, if there are none, the checks that ran.
+fn summary_detail(report: &Report) -> String {
+    let subject = printable(&report.subject);
+
+    let mut counts = Vec::new();
+    for severity in [Severity::Error, Severity::Warning, Severity::Note] {
+        let findings = report.findings.iter();
+        let number = findings.filter(|one| one.severity == severity).count();
+        if number > 0 {
+            counts.push(count(number, severity.name()));
+        }
+    }
+    if !counts.is_empty() {
+        return format!("{} in {subject}", counts.join(" and "));
+    }
+
+    let passed: Vec<&str> = report
+        .checks
+        .iter()
+        .filter(|check| matches!(check.status, Status::Passed))
+        .map(|check| check.name)
+        .collect();
+    if passed.is_empty() || report.verdict() != Verdict::Pass {
+        return subject;
+    }
+    format!("{subject} ({})", passed.join(", "))
+}
+
+fn pre_existing(number: usize) -> String {
+    match number {
+        0 => "no old findings".to_owned(),
+        1 => "1 old finding (`--all` shows it)".to_owned(),
+        _ => format!("{} (`--all` shows them)", count(number, "old finding")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use anstream::adapter::strip_str;
+
+    use super::*;
+    use crate::checks::outcome::Skip;
+    use crate::checks::{build, links};
+    use crate::engine::CheckResult;
+    use crate::finding::{Code, SourceLine};
+    use crate::fs::path::RepoPath;
+    use crate::secrets::{self, Redactor};
+
+    fn report(statuses: Vec<(&'static str, Status)>, findings: Vec<Finding>) -> Report {
+        let checks = statuses.into_iter();
+        Report {
+            kind: Kind::Push,
+            subject: "2 commits to dev".to_owned(),
+            checks: checks
+                .map(|(name, status)| CheckResult { name, status })
+                .collect(),
+            findings,
+            accepted: 0,
+            pre_existing: None,
+            notes: Vec::new(),
+            redactor: Redactor::default(),
+        }
+    }
+
+    fn finding(code: Code, message: &str, help: &str) -> Finding {
+        Finding::new(code, b"identity", message.to_owned(), help.to_owned())
+    }
+
+    fn plain(report: &Report) -> String {
+        strip_str(&render(report)).to_string()
+    }
+
+    #[test]
+    fn a_pass_is_one_line_with_its_notable_skips() {
+        let mut report = report(
+            vec![
+                ("secrets", Status::Passed),
+                ("debug", Status::Skipped(Skip::notable("--skip"))),
+                ("commit", Status::Skipped(Skip::routine("no [commit]"))),
+                ("build", Status::Skipped(Skip::notable("--skip"))),
+            ],
+            Vec::new(),
         );
+        report.accepted = 2;
+        report.pre_existing = Some(1);
+
+        insta::assert_snapshot!(plain(&report), @"steward: ok: 2 commits to dev (secrets); skipped debug, build (--skip); 2 accepted; 1 old finding (`--all` shows it)");
     }
-    text
-}
 
-/// Its file and line.
-pub fn site(finding: &Finding) -> String {
-    finding
-        .path
-        .as_ref()
-        .map(|path| {
-            format!(
-                "{path}{}",
-                finding
-                    .line
-                    .map(|line| format!(":{line}"))
-                    .unwrap_or_default()
-            )
-        })
-        .unwrap_or_default()
-}
+    #[test]
+    fn a_blocked_push_shows_each_finding_with_its_line_and_its_fix() {
+        let mut secret = finding(secrets::code("github"), "GitHub token", "take it out")
+            .at(&RepoPath::new("deploy.py"), Some(2))
+            .in_commit(Some("0123456789abcdef"));
+        secret.reference = Some("refs/heads/dev".to_owned());
+        secret.source_line = SourceLine::new("TOKEN = '[redacted]'", Some(9..19));
 
-pub(super) fn place(finding: &Finding) -> String {
-    let place = [
-        finding.path.is_some().then(|| site(finding)),
-        finding
-            .commit
-            .as_ref()
-            .map(|commit| format!("in {}", &commit[..10])),
-        finding
-            .reference
-            .as_deref()
-            .map(|reference| format!("on {}", short_name(reference))),
-        finding.in_head.map(|is_in_head| {
-            if is_in_head {
-                "(still in HEAD)"
-            } else {
-                "(no longer in HEAD)"
-            }
-            .to_owned()
-        }),
-    ];
-    place.into_iter().flatten().collect::<Vec<_>>().join(" ")
+        let mut failed = finding(build::codes::FAILED, "`make` failed", "run it yourself");
+        failed.output = Some("main.c:1: \x1b[31merror\nStop.".to_owned());
+        failed.commands = vec!["make".to_owned()];
+
+        let mut link = finding(links::codes::BROKEN, "`gone.md` is gone", "remove the link")
+            .at(&RepoPath::new("README.md"), Some(120));
+        link.source_line = SourceLine::new("  See [this](gone.md).", None);
+
+        let mut report = report(
+            vec![("secrets", Status::Failed)],
+            vec![secret, failed, link],
+        );
+        report.notes.push("the remote did not answer".to_owned());
+
+        insta::assert_snapshot!(plain(&report));
+    }
+
+    #[test]
+    fn an_incomplete_run_lists_only_the_first_gaps() {
+        let gaps = (10..22).map(|number| format!("cannot read {number}.txt"));
+        let status = Status::Incomplete(gaps.collect());
+
+        insta::assert_snapshot!(plain(&report(vec![("secrets", status)], Vec::new())));
+    }
 }

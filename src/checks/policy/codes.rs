@@ -1,0 +1,24 @@
+//! The codes of the `policy` check, and what it tells the engine.
+
+use crate::checks::spec::{CheckSpec, Identity, Input, Refs, Schedule};
+use crate::finding::{Code, codes};
+
+codes! {
+    check = "policy";
+
+    /// A change makes the gate let more through.
+    WEAKENED = Code::warning("policy/weakened");
+
+    /// An `[[allow]]` entry accepts nothing any more.
+    UNUSED_ALLOW = Code::warning("policy/unused-allow");
+}
+
+/// What the engine needs to know of this check.
+pub static SPEC: CheckSpec = CheckSpec {
+    codes: CODES,
+    input: Input::Tree,
+    refs: Refs::All,
+    schedule: Schedule::Always,
+    identity: Identity::Place,
+    suggests_allow: false,
+};

@@ -1,0 +1,170 @@
+//! Reporting each way in which a change weakens the policy.
+//!
+//! A change can loosen `steward.toml`, loosen an enforced rule, or hide a finding behind a new allow
+//! comment or `.gitleaksignore` entry.
+
+use anyhow::Result;
+
+use super::codes::WEAKENED;
+use crate::analysis::tip::Tip;
+use crate::checks::context::Context;
+use crate::checks::outcome::{Outcome, RawFinding, Waiver};
+use crate::checks::rules;
+use crate::config::{self, Evidence, Loosening, Policy, Reading};
+use crate::finding::{Finding, Severity};
+use crate::fs::path::RepoPath;
+use crate::git::{Oid, Repo};
+use crate::scope::pull_request::{Approval, LABEL};
+
+/// Emits what one tip weakens. `waived` holds the run's findings that only a waiver accepts.
+pub fn check(
+    context: &Context<'_, '_>,
+    tip: &Tip<'_>,
+    waived: &[&RawFinding],
+    outcome: &mut Outcome,
+) -> Result<()> {
+    let loosened_rules = rules::weakening::loosenings(context, tip)?;
+    let mut waived = waived.to_vec();
+    waived.retain(|raw| raw.update == tip.index);
+
+    // This is the usual case, and it saves parsing any policy again.
+    let bases = base_trees(context.repo, tip);
+    let is_published = is_policy_in_any(context.repo, tip.tree.id, &bases)?;
+    if is_published && waived.is_empty() && loosened_rules.is_empty() {
+        return Ok(());
+    }
+
+    let change = PolicyChange::read(context, tip.tree.id, &bases)?;
+    let commit = tip.update.tip_commit();
+    let mut findings = Vec::new();
+    for Loosening { what, line } in change.loosenings(context) {
+        let finding = weakened(&what, what.clone()).at(&RepoPath::new(config::FILE), line);
+        findings.push(finding.in_commit(commit));
+    }
+    for (rule, what) in &loosened_rules {
+        let finding = weakened(what, what.clone()).at(rule, None);
+        findings.push(finding.in_commit(commit));
+    }
+    findings.extend(waived.iter().filter_map(|raw| change.new_waiver(raw)));
+
+    for mut finding in findings {
+        let Some(severity) = change.severity_of(&finding) else {
+            continue;
+        };
+        finding.severity = severity;
+        apply_approval(&mut finding, &tip.update.pr_context.approval);
+
+        outcome.findings.push(RawFinding {
+            is_final: true,
+            ..RawFinding::new(tip.index, finding)
+        });
+    }
+    Ok(())
+}
+
+/// Returns the published trees to compare with. A first push is compared with the defaults.
+fn base_trees(repo: &Repo, tip: &Tip<'_>) -> Vec<Oid> {
+    if tip.bases.is_empty() {
+        return vec![repo.empty_tree()];
+    }
+    tip.bases.iter().map(|base| base.id).collect()
+}
+
+/// Returns whether one of `bases` has the very same policy files as `tree`.
+fn is_policy_in_any(repo: &Repo, tree: Oid, bases: &[Oid]) -> Result<bool> {
+    let own = Policy::blobs(repo, tree)?;
+    let is_same = |&base: &Oid| Policy::blobs(repo, base).is_ok_and(|theirs| theirs == own);
+    Ok(bases.iter().any(is_same))
+}
+
+/// The policy of a tip, and those of the published trees that it builds on.
+struct PolicyChange {
+    new: Policy,
+    /// There is always at least one.
+    old: Vec<Policy>,
+}
+
+impl PolicyChange {
+    fn read(context: &Context<'_, '_>, tree: Oid, bases: &[Oid]) -> Result<Self> {
+        let read = |tree, place| {
+            Policy::in_tree(context.repo, context.catalog, tree, Reading::Lenient, place)
+        };
+        let new = read(tree, "the new tip")?;
+        let old = bases
+            .iter()
+            .map(|&base| read(base, "a base").unwrap_or_default())
+            .collect();
+        Ok(Self { new, old })
+    }
+
+    /// Returns what is looser than in every base. What one base already has, someone else loosened.
+    fn loosenings(&self, context: &Context<'_, '_>) -> Vec<Loosening> {
+        let mut per_base = self
+            .old
+            .iter()
+            .map(|old| config::loosenings(&old.config, &self.new.config, context.catalog));
+
+        let mut common = per_base.next().unwrap_or_default();
+        for others in per_base {
+            common.retain(|loosening| others.contains(loosening));
+        }
+        common
+    }
+
+    /// Returns a finding if the waiver that accepts `hidden` comes with the change.
+    fn new_waiver(&self, hidden: &RawFinding) -> Option<Finding> {
+        let was_ignored = |old: &Policy| old.gitleaks_ignore.accepts(&hidden.finding, false);
+        let waiver = match hidden.waiver {
+            Waiver::NewComment => "an allow comment",
+            Waiver::Comment => return None,
+            Waiver::None if self.old.iter().any(was_ignored) => return None,
+            Waiver::None => "a new entry in .gitleaksignore",
+        };
+
+        let hidden = &hidden.finding;
+        let message = format!("{waiver} hides {}", hidden.code);
+        Some(Finding {
+            path: hidden.path.clone(),
+            line: hidden.line,
+            commit: hidden.commit.clone(),
+            ..weakened(&hidden.fingerprint, message)
+        })
+    }
+
+    /// Returns the stricter of the old and the new severity, so a change cannot silence its own report.
+    fn severity_of(&self, finding: &Finding) -> Option<Severity> {
+        let severity_under = |policy: &Policy| {
+            let mut allowances = policy.config.allow.iter();
+            if allowances.any(|allow| allow.accepts(finding, &Evidence::default())) {
+                return None;
+            }
+            policy.config.severity_of(&WEAKENED, WEAKENED.severity())
+        };
+
+        // `None` is off, and sorts below every severity.
+        let most_lenient_old = self.old.iter().map(severity_under).min().flatten();
+        most_lenient_old.max(severity_under(&self.new))
+    }
+}
+
+fn weakened(identity: &str, message: String) -> Finding {
+    let help = "if this is meant, have a person review it; otherwise undo it";
+    Finding::new(WEAKENED, identity.as_bytes(), message, help.to_owned())
+}
+
+/// Says whether a pull request's weakening is in effect, and makes it a note once it is approved.
+fn apply_approval(finding: &mut Finding, approval: &Approval) {
+    match approval {
+        Approval::Own => {}
+        Approval::Held => {
+            finding.help = format!(
+                "it takes effect once someone with write access approves this commit, or sets \
+                 the label `{LABEL}`"
+            );
+        }
+        Approval::Backed(why) => {
+            finding.severity = Severity::Note;
+            finding.help = format!("nothing; it is in effect, as {why}");
+        }
+    }
+}

@@ -1,0 +1,459 @@
+//! Comparing two versions of `steward.toml`, to find where the new one lets more through.
+//!
+//! Every table is destructured here without `..`. A new key therefore does not compile until it is
+//! either compared, or bound to `_` with the reason why it cannot loosen a gate.
+//!
+//! Each description is hashed into a `policy/weakened` fingerprint, so a released one never changes.
+
+use std::collections::BTreeSet;
+
+use super::{
+    Allow, AllowIndex, BranchRules, Build, CommitRules, Config, FileRules, Globs, Level, PushRules,
+    RuleLimits, SecretRules,
+};
+use crate::finding::{Catalog, Code, Severity};
+use crate::secrets;
+
+/// One way in which a new policy lets through what the old one would not.
+#[derive(PartialEq)]
+pub struct Loosening {
+    /// A description, such as "`max-size` is raised".
+    pub what: String,
+    /// The line of the new `steward.toml`, if it is known.
+    pub line: Option<usize>,
+}
+
+/// Returns each way in which `new` is looser than `old`.
+pub fn loosenings(old: &Config, new: &Config, catalog: &Catalog) -> Vec<Loosening> {
+    let Config {
+        // It only decides which versions of steward refuse to run.
+        min_version: _,
+        // These two steer advice, and no gate depends on them.
+        skills: _,
+        forest: _,
+        // It is compared through `Config::level`, which knows that a code outranks its check.
+        severity: _,
+        bots,
+        commit,
+        branch,
+        build,
+        files,
+        secrets,
+        push,
+        rules,
+        count,
+        allow,
+    } = new;
+
+    let mut found = Loosenings::default();
+    for bot in only_in(bots, &old.bots) {
+        found.add(format!("`{bot}` is now an exempt bot"));
+    }
+    found.compare_files(&old.files, files);
+    found.compare_rule_limits(&old.rules, rules);
+    found.compare_push(&old.push, push);
+    found.compare_secrets(&old.secrets, secrets);
+    for old_build in &old.build {
+        found.compare_build(old_build, build);
+    }
+    for count in only_in(&old.count, count) {
+        found.add(format!("the count of {} is changed or removed", count.name));
+    }
+    found.compare_severities(old, new, catalog);
+    if let Some(old_commit) = &old.commit {
+        found.compare_commit(old_commit, commit.as_ref());
+    }
+    if let Some(old_branch) = &old.branch {
+        found.compare_branch(old_branch, branch.as_ref());
+    }
+    found.compare_allowances(&old.allow, allow);
+    found.0
+}
+
+/// The loosenings found so far.
+#[derive(Default)]
+struct Loosenings(Vec<Loosening>);
+
+impl Loosenings {
+    fn add(&mut self, what: impl Into<String>) {
+        self.0.push(Loosening {
+            what: what.into(),
+            line: None,
+        });
+    }
+
+    fn compare_files(&mut self, old: &FileRules, new: &FileRules) {
+        let FileRules { deny, max_size } = new;
+
+        for glob in only_in(&old.deny.written, &deny.written) {
+            self.add(format!("`{glob}` is no longer denied"));
+        }
+        if max_size.0 > old.max_size.0 {
+            self.add("`max-size` is raised");
+        }
+    }
+
+    fn compare_rule_limits(&mut self, old: &RuleLimits, new: &RuleLimits) {
+        let RuleLimits { max_lines } = new;
+
+        if *max_lines > old.max_lines {
+            self.add("`max-lines` is raised");
+        }
+    }
+
+    fn compare_push(&mut self, old: &PushRules, new: &PushRules) {
+        let PushRules { ask_remote } = new;
+
+        if old.ask_remote && !ask_remote {
+            self.add("`ask-remote` is turned off");
+        }
+    }
+
+    fn compare_secrets(&mut self, old: &SecretRules, new: &SecretRules) {
+        let SecretRules { pattern } = new;
+
+        for pattern in only_in(&old.pattern, pattern) {
+            self.add(format!(
+                "the pattern {} is changed or removed",
+                pattern.kind
+            ));
+        }
+    }
+
+    /// Compares one old build with whichever of the new `builds` takes its place.
+    fn compare_build(&mut self, old: &Build, builds: &[Build]) {
+        let Build {
+            // It only tells which new build replaces this one, through `Build::name`.
+            name: _,
+            // A build that runs out of time fails, whatever its timeout is.
+            timeout: _,
+            run,
+            dir,
+            paths,
+            branches,
+        } = old;
+        let name = old.name();
+
+        if let Some(same) = builds.iter().find(|new| new.run == *run && new.dir == *dir) {
+            if is_narrowed(paths.as_ref(), same.paths.as_ref()) {
+                self.add(format!("the build `{name}` runs for fewer paths"));
+            } else if is_narrowed(branches.as_ref(), same.branches.as_ref()) {
+                self.add(format!("the build `{name}` runs on fewer branches"));
+            }
+            return;
+        }
+
+        if builds.iter().any(|new| only_adds_steps(old, new)) {
+            return;
+        }
+        if builds.iter().any(|new| new.name() == name) {
+            self.add(format!("the build `{name}` runs another command"));
+        } else {
+            self.add(format!("the build `{name}` is removed"));
+        }
+    }
+
+    /// Compares each check or code that either `[severity]` table names.
+    fn compare_severities(&mut self, old: &Config, new: &Config, catalog: &Catalog) {
+        let names: BTreeSet<&String> = old.severity.keys().chain(new.severity.keys()).collect();
+        if names.is_empty() {
+            return;
+        }
+
+        let mut codes = catalog.codes();
+        for pattern in old.secrets.pattern.iter().chain(&new.secrets.pattern) {
+            codes.push(secrets::code(&pattern.kind));
+        }
+
+        for &name in &names {
+            // A code with an entry of its own is compared under that name, and not under its check's.
+            let is_governed = |code: &&Code| {
+                code.as_str() == name
+                    || (code.check() == name && !names.contains(&code.to_string()))
+            };
+            let defaults = codes.iter().filter(is_governed).flat_map(Code::severities);
+
+            if let Some(Level(severity)) = lowered_level(old.level(name), new.level(name), defaults)
+            {
+                let level = severity.map_or("off", Severity::name);
+                self.add(format!("{name} is lowered to {level}"));
+            }
+        }
+    }
+
+    fn compare_commit(&mut self, old: &CommitRules, new: Option<&CommitRules>) {
+        let Some(new) = new else {
+            self.add("[commit] is removed");
+            return;
+        };
+        let CommitRules {
+            // It is compared through `CommitRules::formats`, which knows its default.
+            formats: _,
+            types,
+            project,
+            pattern,
+            forbid_trailers,
+            max_subject,
+            since,
+        } = new;
+
+        for trailer in &old.forbid_trailers {
+            let mut kept = forbid_trailers.iter();
+            if !kept.any(|kept| kept.eq_ignore_ascii_case(trailer)) {
+                self.add(format!("the trailer {trailer} is no longer forbidden"));
+            }
+        }
+
+        let accepts_more = new.accepts_any_subject()
+            || has_more(new.formats(), old.formats())
+            || has_more(types, &old.types)
+            || (pattern.is_some() && *pattern != old.pattern)
+            || (old.project.is_some() && *project != old.project);
+        if accepts_more && !old.accepts_any_subject() {
+            self.add("[commit] accepts more subjects");
+        }
+
+        if *max_subject > old.max_subject {
+            self.add("`max-subject` is raised");
+        }
+        if *since > old.since {
+            self.add("`since` exempts later commits");
+        }
+    }
+
+    fn compare_branch(&mut self, old: &BranchRules, new: Option<&BranchRules>) {
+        let Some(new) = new else {
+            self.add("[branch] is removed");
+            return;
+        };
+        let BranchRules {
+            work,
+            release,
+            review,
+            review_agent,
+            squash,
+            hotfix,
+        } = new;
+
+        if *work != old.work {
+            self.add("the work branch is renamed");
+        }
+        if *release != old.release {
+            self.add("the release branch is renamed");
+        }
+        if old.review && !review {
+            self.add("a promotion no longer needs a review");
+        }
+        if review_agent.is_some() && *review_agent != old.review_agent {
+            self.add("another agent may approve a promotion");
+        }
+        if *squash && !old.squash {
+            self.add("squashed promotions are now accepted");
+        }
+        if has_more(&hotfix.written, &old.hotfix.written) {
+            self.add("more hotfix branches are accepted");
+        }
+    }
+
+    fn compare_allowances(&mut self, old: &[Allow], new: &[Allow]) {
+        let known = AllowIndex::of(old);
+        for allow in new {
+            if !known.any(allow.fingerprint.as_deref(), |old| allow.is_within(old)) {
+                self.0.push(Loosening {
+                    what: format!("a new allowance accepts {}", allow.describe()),
+                    line: Some(allow.line),
+                });
+            }
+        }
+    }
+}
+
+/// Returns the lowest level that a finding drops to, or `None` if no finding drops.
+///
+/// Where `[severity]` sets no level, a finding has any one of `defaults`.
+fn lowered_level(
+    old: Option<Level>,
+    new: Option<Level>,
+    defaults: impl Iterator<Item = Severity>,
+) -> Option<Level> {
+    let mut lowered_to = Vec::new();
+    for default in defaults {
+        let before = old.map_or(Some(default), |level| level.0);
+        let after = new.map_or(Some(default), |level| level.0);
+        if after < before {
+            lowered_to.push(after);
+        }
+    }
+    lowered_to.into_iter().min().map(Level)
+}
+
+/// Returns whether `new` runs the command of `old`, and then more that must pass too.
+fn only_adds_steps(old: &Build, new: &Build) -> bool {
+    // With `|`, `||` or `;`, the old command could fail without failing the build.
+    new.dir == old.dir
+        && new.run.starts_with(&format!("{} && ", old.run))
+        && !new.run.contains(['|', ';'])
+}
+
+/// Returns whether a filter lost a glob. No filter at all matches everything.
+fn is_narrowed(old: Option<&Globs>, new: Option<&Globs>) -> bool {
+    match (old, new) {
+        (_, None) => false,
+        (None, Some(_)) => true,
+        (Some(old), Some(new)) => has_more(&old.written, &new.written),
+    }
+}
+
+/// Returns the items of `these` that `those` lacks.
+fn only_in<'a, T: PartialEq>(these: &'a [T], those: &'a [T]) -> impl Iterator<Item = &'a T> {
+    these.iter().filter(|item| !those.contains(item))
+}
+
+/// Returns whether `these` has an item that `those` lacks.
+fn has_more<T: PartialEq>(these: &[T], those: &[T]) -> bool {
+    only_in(these, those).next().is_some()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::checks::catalog;
+    use crate::config::parse;
+
+    fn found(old: &str, new: &str) -> Vec<String> {
+        let config =
+            |text| parse(text, catalog()).unwrap_or_else(|error| panic!("{text}: {error}"));
+        let all = loosenings(&config(old), &config(new), catalog());
+        all.into_iter().map(|one| one.what).collect()
+    }
+
+    /// Checks that going from `strict` to `loose` is reported as `what`, and going back is not.
+    #[track_caller]
+    fn loosens(strict: &str, loose: &str, what: &str) {
+        assert_eq!(found(strict, loose), [what]);
+        assert_eq!(found(loose, strict), [""; 0], "{what}");
+    }
+
+    #[test]
+    fn looser_commit_rules_are_reported_and_stricter_ones_are_not() {
+        let more = "[commit] accepts more subjects";
+        loosens("commit.formats = ['conventional']", "[commit]", more);
+        loosens("[commit]", "commit.formats = []", more);
+        loosens("commit.types = ['a']", "commit.types = ['a', 'b']", more);
+        loosens("commit.project = 'shop'", "[commit]", more);
+        loosens("[commit]", "", "[commit] is removed");
+        loosens(
+            "commit.max-subject = 72",
+            "commit.max-subject = 73",
+            "`max-subject` is raised",
+        );
+        loosens(
+            "[commit]",
+            "commit.since = 2020-01-01",
+            "`since` exempts later commits",
+        );
+        loosens(
+            "commit.forbid-trailers = ['Co-Authored-By']",
+            "[commit]",
+            "the trailer Co-Authored-By is no longer forbidden",
+        );
+        loosens("", "bots = ['b']", "`b` is now an exempt bot");
+    }
+
+    #[test]
+    fn looser_limits_and_branch_rules_are_reported() {
+        loosens(
+            "files.deny = ['plans/**']",
+            "",
+            "`plans/**` is no longer denied",
+        );
+        loosens("", "files.max-size = '6 MB'", "`max-size` is raised");
+        loosens("", "rules.max-lines = 151", "`max-lines` is raised");
+        loosens("push.ask-remote = true", "", "`ask-remote` is turned off");
+        loosens("[branch]", "", "[branch] is removed");
+        loosens(
+            "branch.review = true",
+            "[branch]",
+            "a promotion no longer needs a review",
+        );
+        loosens(
+            "[branch]",
+            "branch.squash = true",
+            "squashed promotions are now accepted",
+        );
+        loosens(
+            "[branch]",
+            "branch.hotfix = ['fix/*']",
+            "more hotfix branches are accepted",
+        );
+    }
+
+    #[test]
+    fn a_build_that_checks_less_is_reported() {
+        let build = "[[build]]\nname = 'tests'\nrun = 'make'\n";
+        let with_run = |run: &str| build.replace("make", run);
+
+        loosens(build, "", "the build `tests` is removed");
+        loosens(
+            build,
+            &format!("{build}paths = ['a']"),
+            "the build `tests` runs for fewer paths",
+        );
+        loosens(
+            build,
+            &format!("{build}branches = ['a']"),
+            "the build `tests` runs on fewer branches",
+        );
+        let another = "the build `tests` runs another command";
+        loosens(&with_run("make && lint"), build, another);
+        assert_eq!(found(build, &with_run("make && lint || true")), [another]);
+    }
+
+    #[test]
+    fn a_lowered_severity_is_reported() {
+        loosens("", "severity.debug = 'off'", "debug is lowered to off");
+        loosens("", "severity.drift = 'note'", "drift is lowered to note");
+        loosens(
+            "",
+            "severity.'secrets/aws' = 'note'",
+            "secrets/aws is lowered to note",
+        );
+        assert_eq!(found("", "severity.links = 'warning'"), [""; 0]);
+    }
+
+    #[test]
+    fn dropping_a_severity_is_reported_wherever_a_default_is_lower() {
+        for name in [
+            "debug",
+            "secrets",
+            "files",
+            "build",
+            "drift/count",
+            "commit/unfinished",
+        ] {
+            let what = format!("{name} is lowered to warning");
+            loosens(&format!("severity.'{name}' = 'error'"), "", &what);
+        }
+        for name in ["branch", "files/private", "secrets/key-store"] {
+            assert_eq!(found(&format!("severity.'{name}' = 'error'"), ""), [""; 0]);
+        }
+    }
+
+    #[test]
+    fn moving_a_severity_from_a_check_to_its_codes_loosens_nothing() {
+        let by_code = "severity.'build/unisolated' = 'error'";
+        assert_eq!(found("severity.build = 'error'", by_code), [""; 0]);
+    }
+
+    #[test]
+    fn a_wider_allowance_is_reported_and_a_narrower_one_is_not() {
+        let allow = |code: &str| format!("[[allow]]\ncode = '{code}'\nreason = 'r'");
+
+        loosens("", &allow("files"), "a new allowance accepts files");
+        loosens(
+            &allow("files/large"),
+            &allow("files"),
+            "a new allowance accepts files",
+        );
+    }
+}

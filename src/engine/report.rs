@@ -1,0 +1,131 @@
+//! The result of a run. Nothing in a [`Report`] holds a secret.
+
+use std::collections::BTreeSet;
+
+use crate::checks::outcome::Skip;
+use crate::finding::Finding;
+use crate::fs::path::RepoPath;
+use crate::scope::Kind;
+use crate::secrets::Redactor;
+
+/// What one run found, after severities, allowances and redaction are applied.
+pub struct Report {
+    pub kind: Kind,
+    /// What was checked, such as "2 commits to dev".
+    pub subject: String,
+    /// The status of every check, including the skipped ones.
+    pub checks: Vec<CheckResult>,
+    /// The findings, the most severe first.
+    pub findings: Vec<Finding>,
+    /// How many findings an allowance accepted.
+    pub accepted: usize,
+    /// How many pre-existing findings there are, if the run counted them without listing them.
+    pub pre_existing: Option<usize>,
+    /// Remarks that are not findings.
+    pub notes: Vec<String>,
+    /// Redacts whatever else is said about this run. It knows the secrets that the run saw.
+    pub redactor: Redactor,
+}
+
+impl Report {
+    /// Returns what could not be checked, each reason once.
+    pub fn gaps(&self) -> BTreeSet<&String> {
+        self.checks
+            .iter()
+            .flat_map(|check| check.status.gaps())
+            .collect()
+    }
+
+    /// Returns the worst verdict of any check.
+    pub fn verdict(&self) -> Verdict {
+        let verdicts = self.checks.iter().map(|check| check.status.verdict());
+        verdicts.max().unwrap_or(Verdict::Pass)
+    }
+}
+
+/// How one check ended.
+#[derive(Debug)]
+pub struct CheckResult {
+    pub name: &'static str,
+    pub status: Status,
+}
+
+/// The ways in which a check can end.
+#[derive(Debug)]
+pub enum Status {
+    Passed,
+    Failed,
+    Skipped(Skip),
+    /// The check could not read everything. Each string says what it missed.
+    Incomplete(Vec<String>),
+}
+
+impl Status {
+    /// Returns what the check could not read.
+    pub fn gaps(&self) -> &[String] {
+        match self {
+            Self::Incomplete(gaps) => gaps,
+            Self::Passed | Self::Failed | Self::Skipped(_) => &[],
+        }
+    }
+
+    fn verdict(&self) -> Verdict {
+        match self {
+            Self::Passed | Self::Skipped(_) => Verdict::Pass,
+            Self::Failed => Verdict::Fail,
+            Self::Incomplete(_) => Verdict::Incomplete,
+        }
+    }
+}
+
+/// The result of a whole command. Verdicts are ordered from best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verdict {
+    Pass,
+    Fail,
+    /// Something could not be checked. A gate treats this as a failure.
+    Incomplete,
+}
+
+impl Verdict {
+    /// Returns the word that JSON output uses.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pass => "pass",
+            Self::Fail => "fail",
+            Self::Incomplete => "incomplete",
+        }
+    }
+
+    /// Returns the exit code of the process.
+    pub fn exit_code(self) -> u8 {
+        match self {
+            Self::Pass => 0,
+            Self::Fail => 1,
+            Self::Incomplete => 2,
+        }
+    }
+}
+
+/// Returns a copy of `finding` in which no text that a report shows holds a secret.
+pub fn redacted(finding: &Finding, redactor: &Redactor) -> Finding {
+    let redact = |text: &String| redactor.redact(text);
+    let redact_path = |path: &RepoPath| RepoPath::new(redactor.redact(&path.to_string()));
+
+    let mut also = Vec::with_capacity(finding.also.len());
+    for (path, line) in &finding.also {
+        also.push((redact_path(path), *line));
+    }
+
+    let source_line = finding.source_line.as_ref();
+    Finding {
+        message: redact(&finding.message),
+        help: redact(&finding.help),
+        path: finding.path.as_ref().map(redact_path),
+        source_line: source_line.map(|line| line.with_text(redactor.redact(&line.text))),
+        also,
+        reference: finding.reference.as_ref().map(redact),
+        commands: finding.commands.iter().map(redact).collect(),
+        ..finding.clone()
+    }
+}

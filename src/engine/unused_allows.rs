@@ -1,0 +1,162 @@
+//! Finding the `[[allow]]` entries that accept nothing any more.
+//!
+//! A full scan sees every file, so it can tell for any entry. Another run reports only an entry
+//! whose last use the change itself removes.
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+
+use super::contents::Contents;
+use super::selection::Participant;
+use crate::checks::outcome::{RawFinding, UnusedAllow};
+use crate::config::Allow;
+use crate::finding::check_of;
+use crate::git::{Change, Repo};
+use crate::parallel;
+use crate::scope::{Kind, Reach, Scope, Step, Update};
+
+/// For each update, the allowed fingerprints whose last use the change removes.
+#[derive(Debug)]
+pub struct Abandoned(Vec<HashSet<String>>);
+
+impl Abandoned {
+    /// Compares each tip with what is published.
+    pub fn find(
+        repo: &Repo,
+        scope: &Scope,
+        steps: &[Step],
+        contents: &Contents<'_, '_>,
+    ) -> Result<Self> {
+        let mut by_update = vec![HashSet::new(); scope.updates.len()];
+        if scope.full_scan || scope.kind == Kind::LastCommit {
+            return Ok(Self(by_update));
+        }
+
+        for step in steps.iter().filter(|step| step.reach == Reach::Tip) {
+            let update = &scope.updates[step.update];
+            by_update[step.update] = abandoned_by(repo, update, step, contents)?;
+        }
+        Ok(Self(by_update))
+    }
+}
+
+fn abandoned_by(
+    repo: &Repo,
+    update: &Update,
+    step: &Step,
+    contents: &Contents<'_, '_>,
+) -> Result<HashSet<String>> {
+    let allowed: HashSet<&String> = for_the_tip(update)
+        .filter_map(|allow| allow.fingerprint.as_ref())
+        .collect();
+    let Some(&base) = step.against.first() else {
+        return Ok(HashSet::new());
+    };
+    if allowed.is_empty() {
+        return Ok(HashSet::new());
+    }
+
+    let used_in = |files: &[Change]| -> HashSet<String> {
+        let per_file = parallel::map(files, |file| {
+            contents.spots(step.update, &file.path, file.blob)
+        });
+        let spots = per_file.iter().flat_map(|spots| spots.iter());
+        spots
+            .map(|spot| &spot.finding.fingerprint)
+            .filter(|fingerprint| allowed.contains(fingerprint))
+            .cloned()
+            .collect()
+    };
+
+    let old_versions = repo.changes(base, &[step.tree])?;
+    let removed = &used_in(&old_versions) - &used_in(&step.changes);
+    if removed.is_empty() {
+        return Ok(removed);
+    }
+
+    // Only now is it worth reading the whole tip, where an unchanged file may still use one.
+    let all_files = repo.changes(step.tree, &[])?;
+    Ok(&removed - &used_in(&all_files))
+}
+
+/// What a run knows about the use of allowances.
+pub struct AllowanceAudit<'a> {
+    pub participants: &'a [Participant],
+    pub steps: &'a [Step],
+    /// Every finding of the run, whether accepted or not.
+    pub findings: &'a [RawFinding],
+    pub abandoned: &'a Abandoned,
+}
+
+impl AllowanceAudit<'_> {
+    /// Returns the entries that are known to accept nothing.
+    pub fn unused<'s>(&self, scope: &'s Scope) -> Vec<UnusedAllow<'s>> {
+        let found: HashSet<&String> = self
+            .findings
+            .iter()
+            .map(|raw| &raw.finding.fingerprint)
+            .collect();
+
+        let mut unused = Vec::new();
+        for (index, update) in scope.updates.iter().enumerate() {
+            // A ref with no policy of its own borrows allowances that were written for another tree.
+            if !update.policy.has_file {
+                continue;
+            }
+            let mut steps = self.steps.iter();
+            let full_scan =
+                steps.find(|step| step.update == index && step.reach == Reach::FullScan);
+
+            for allow in for_the_tip(update) {
+                let is_unused = match (&allow.fingerprint, full_scan) {
+                    (Some(fingerprint), _) if found.contains(fingerprint) => false,
+                    (Some(fingerprint), None) => self.abandoned.0[index].contains(fingerprint),
+                    (Some(_), Some(_)) => self.would_have_been_found(allow),
+                    (None, Some(full_scan)) => self.has_no_path_left(allow, full_scan),
+                    (None, None) => false,
+                };
+                if is_unused {
+                    unused.push(UnusedAllow {
+                        update: index,
+                        allow,
+                    });
+                }
+            }
+        }
+        unused
+    }
+
+    /// Returns whether the checks that an entry may be for read every file, so that their silence counts.
+    fn would_have_been_found(&self, allow: &Allow) -> bool {
+        let has_read_all = |one: &Participant| one.runs() && one.gaps.is_empty();
+        let mut readers = self.participants.iter().filter(|one| one.reads_files());
+
+        match &allow.code {
+            Some(name) => {
+                readers.any(|one| one.spec().name() == check_of(name) && has_read_all(one))
+            }
+            None => readers.all(has_read_all),
+        }
+    }
+
+    /// Returns whether an entry has `paths` that match no file of the tip, and accepts no finding.
+    fn has_no_path_left(&self, allow: &Allow, full_scan: &Step) -> bool {
+        let Some(paths) = &allow.paths else {
+            return false;
+        };
+
+        let mut files = full_scan.changes.iter();
+        if files.any(|file| paths.matches(&file.path)) {
+            return false;
+        }
+        let mut findings = self.findings.iter();
+        !findings.any(|raw| allow.accepts(&raw.finding, &raw.evidence))
+    }
+}
+
+/// Returns the allowances of an update that are meant for its tip, and not for its history.
+fn for_the_tip(update: &Update) -> impl Iterator<Item = &Allow> {
+    let allowances = update.config().allow.iter();
+    allowances.filter(|allow| !allow.in_history)
+}
