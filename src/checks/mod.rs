@@ -16,7 +16,6 @@ mod tip_findings;
 pub mod branch;
 pub mod build;
 pub mod commit;
-mod conflict_markers;
 pub mod deadwood;
 mod debug;
 pub mod drift;

@@ -1,25 +1,24 @@
-//! `steward check`.
+//! `steward check` runs the checks on demand, and can apply their fixes.
 
 use anyhow::Result;
 
 use super::print::{self, Format};
-use crate::checks;
-use crate::engine::fixes;
-use crate::engine::{self, Options, Report, Verdict};
+use crate::checks::{self, build};
+use crate::engine::{self, Options, Report, Verdict, fixes};
 use crate::fs::plan::Plan;
 use crate::git::Repo;
-use crate::output;
 use crate::output::json::Fixed;
 use crate::output::markdown::{self, Room};
 use crate::output::summary::ReviewSummary;
-use crate::output::{annotations, sarif};
+use crate::output::{self, annotations, sarif};
 use crate::scope::{Kind, Scope, local};
 use crate::secrets::Redactor;
 use crate::setup;
 use crate::text;
 
-#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
-enum Form {
+/// These are the values of `--format`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
+enum ReportFormat {
     #[default]
     Text,
     Json,
@@ -28,17 +27,28 @@ enum Form {
     Markdown,
 }
 
-#[derive(clap::Args)]
+impl ReportFormat {
+    /// Returns whether the format is made to be shown to other people.
+    fn is_public(self) -> bool {
+        match self {
+            Self::Text | Self::Json => false,
+            Self::Sarif | Self::Github | Self::Markdown => true,
+        }
+    }
+}
+
+#[derive(Debug, clap::Args)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
 pub struct Args {
     /// A revision's unpushed commits and its tree, or the commits that B adds to A
     #[arg(value_name = "REV | A..B", conflicts_with_all = ["staged", "history"])]
     revision: Option<String>,
 
-    /// Report old findings too, not only new ones
+    /// Report pre-existing findings too, not only new ones
     #[arg(long)]
     all: bool,
 
-    /// Judge the index against HEAD, and never build
+    /// Check the index against HEAD, and never build
     #[arg(long, conflicts_with = "history")]
     staged: bool,
 
@@ -56,13 +66,13 @@ pub struct Args {
 
     /// How to print the result: `github` is annotations, and `markdown` the pull request comment
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    format: Form,
+    format: ReportFormat,
 
     /// Fail on warnings too
     #[arg(long)]
     strict: bool,
 
-    /// Mend the findings that have a mechanical fix, in the working tree
+    /// Apply the mechanical fixes to the working tree
     #[arg(long)]
     fix: bool,
 
@@ -72,8 +82,9 @@ pub struct Args {
 }
 
 impl Args {
+    /// Returns the format in which an error should be printed.
     pub fn format(&self) -> Format {
-        if self.format == Form::Json {
+        if self.format == ReportFormat::Json {
             Format::Json
         } else {
             Format::Text
@@ -81,141 +92,202 @@ impl Args {
     }
 }
 
-/// The two ends of `A..B`, where one that is left out is `HEAD`.
-pub fn range_of(typed: &str) -> Option<(&str, &str)> {
-    let (from, to) = typed.split_once("...").or_else(|| typed.split_once(".."))?;
-    Some(
-        [from, to]
-            .map(|end| if end.is_empty() { "HEAD" } else { end })
-            .into(),
-    )
-}
-
-fn scope(repo: &mut Repo, args: &Args) -> Result<Scope> {
-    match args
-        .revision
-        .as_deref()
-        .map(|revision| (revision, range_of(revision)))
-    {
-        Some((_, Some((from, to)))) => local::range(repo, checks::catalog(), from, to),
-        Some((revision, None)) => local::revision(repo, checks::catalog(), revision),
-        None if args.history => local::history(repo, checks::catalog()),
-        None if args.staged => local::staged(repo, checks::catalog()),
-        None if repo.root().is_none() => local::revision(repo, checks::catalog(), "HEAD"),
-        None => local::working_tree(repo, checks::catalog()),
+/// Runs the command.
+pub fn run(args: &Args) -> Result<Verdict> {
+    if !args.fix {
+        let run = CheckRun::start(args, Build::Run)?;
+        run.print(args.format, None);
+        return Ok(run.report.verdict());
     }
+
+    // Unless this is a dry run, the checks run again after the fixes, and the build waits for that.
+    let first_build = if args.dry_run {
+        Build::Run
+    } else {
+        Build::Skip
+    };
+    let mut run = CheckRun::start(args, first_build)?;
+    let planned = PlannedFixes::new(&run, args)?;
+
+    if !args.dry_run {
+        planned.plan.apply()?;
+        run = CheckRun::start(args, Build::Run)?;
+    }
+
+    run.report.notes.extend(planned.notes);
+    run.print(args.format, Some(planned.json));
+    Ok(run.report.verdict())
 }
 
-struct Run {
+/// This says whether a run includes the build.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Build {
+    Run,
+    Skip,
+}
+
+/// A `CheckRun` is a report together with what it was made from.
+struct CheckRun {
     repo: Repo,
     scope: Scope,
     options: Options,
     report: Report,
 }
 
-fn check(args: &Args, may_build: bool) -> Result<Run> {
-    let mut repo = Repo::discover()?;
-    let mut scope = scope(&mut repo, args)?;
-    // The comment counts the old debt.
-    scope.full_scan |= args.all || args.format == Form::Markdown;
-    let mut options = Options::choosing(&args.only, &args.skip);
-    (options.all, options.strict, options.trusted) =
-        (args.all, args.strict, setup::is_installed(&repo));
-    options.is_public |= !matches!(args.format, Form::Text | Form::Json);
-    let options = if may_build {
-        options
-    } else {
-        options.skipping("build")
-    };
-    let report = engine::check(&repo, &scope, &options)?;
-    Ok(Run {
-        repo,
-        scope,
-        options,
-        report,
-    })
-}
+impl CheckRun {
+    /// Opens the repository and runs the checks.
+    fn start(args: &Args, build: Build) -> Result<Self> {
+        let mut repo = Repo::discover()?;
 
-/// Makes or shows the fixes. Returns the report of what is left, and the diff of a dry run.
-fn fix(args: &Args) -> Result<(Run, Fixed)> {
-    let run = check(args, args.dry_run)?;
-    let (root, first) = (run.repo.require_root()?, &run.report);
-    let mut plan = Plan::default();
-    let mut notes = fixes::plan(
-        root,
-        first.findings.iter().flat_map(|finding| &finding.fixes),
-        &mut plan,
-    )?;
-    let redactor = Redactor::default();
-    let changed: Vec<_> = plan
-        .paths()
-        .map(|path| redactor.redact(&print::shown(root, path)))
-        .collect();
-    let files = text::listed(&changed);
-    notes.extend(match (changed.is_empty(), args.dry_run) {
-        (true, _) => (!first.findings.is_empty()).then(|| "--fix changed nothing".into()),
-        (false, true) => Some(format!("--fix would change {files}")),
-        (false, false) if first.kind == Kind::WorkingTree => Some(format!("--fix changed {files}")),
-        (false, false) => Some(format!(
-            "--fix changed {files} in the working tree; add and commit that"
-        )),
-    });
-    let diff = args.dry_run.then(|| redactor.redact(&plan.diff(root)));
-    let mut run = if args.dry_run {
-        run
-    } else {
-        plan.apply().and_then(|()| check(args, true))?
-    };
-    run.report
-        .notes
-        .extend(notes.iter().map(|note| redactor.redact(note)));
-    Ok((
-        run,
-        Fixed {
-            dry_run: args.dry_run,
-            changed,
-            diff,
-        },
-    ))
-}
+        let mut scope = choose_scope(&mut repo, args)?;
+        // The pull request comment counts the pre-existing findings.
+        scope.full_scan |= args.all || args.format == ReportFormat::Markdown;
 
-pub fn run(args: &Args) -> Result<Verdict> {
-    let (
-        Run {
+        let mut options = Options::choosing(&args.only, &args.skip);
+        options.all = args.all;
+        options.strict = args.strict;
+        options.trusted = setup::is_installed(&repo);
+        options.is_public |= args.format.is_public();
+        if build == Build::Skip {
+            options = options.skipping_check(&build::codes::SPEC, "it runs after the fixes");
+        }
+
+        let report = engine::check(&repo, &scope, &options)?;
+        Ok(Self {
             repo,
             scope,
             options,
             report,
-        },
-        fixed,
-    ) = if args.fix {
-        fix(args).map(|(run, fixed)| (run, Some(fixed)))?
-    } else {
-        (check(args, true)?, None)
-    };
-    match args.format {
-        Form::Text => {
-            let diff = fixed
-                .iter()
-                .flat_map(|fixed| &fixed.diff)
-                .flat_map(|diff| diff.lines());
-            let diff: String = diff.map(|line| text::printable(line) + "\n").collect();
-            print::to_stdout(&(diff + &output::text::render(&report)));
-        }
-        Form::Json => print::to_stdout(&output::json::render(&report, fixed)),
-        Form::Sarif => print::to_stdout(&sarif::render(Some(&report), &[])),
-        Form::Github => {
-            print::to_runner(&annotations::render(Some(&report), &[], &[]));
-            print::to_stderr(&output::text::render(&report));
-        }
-        Form::Markdown => {
-            let comment = markdown::render(
-                &ReviewSummary::new(&repo, &scope, &options, &report),
-                None,
-                Room::COMMENT,
-            );
-            print::to_stdout(&(comment + "\n"));
+        })
+    }
+
+    fn print(&self, format: ReportFormat, fixes: Option<Fixed>) {
+        let report = &self.report;
+        match format {
+            ReportFormat::Text => {
+                let diff = fixes.and_then(|fixes| fixes.diff).unwrap_or_default();
+                let mut text = String::new();
+                for line in diff.lines() {
+                    text += &text::printable(line);
+                    text.push('\n');
+                }
+                print::to_stdout(&(text + &output::text::render(report)));
+            }
+            ReportFormat::Json => print::to_stdout(&output::json::render(report, fixes)),
+            ReportFormat::Sarif => print::to_stdout(&sarif::render(Some(report), &[])),
+            ReportFormat::Github => {
+                print::to_runner(&annotations::render(Some(report), &[], &[]));
+                print::to_stderr(&output::text::render(report));
+            }
+            ReportFormat::Markdown => {
+                let summary = ReviewSummary::new(&self.repo, &self.scope, &self.options, report);
+                let comment = markdown::render(&summary, None, Room::COMMENT);
+                print::to_stdout(&(comment + "\n"));
+            }
         }
     }
-    Ok(report.verdict())
+}
+
+fn choose_scope(repo: &mut Repo, args: &Args) -> Result<Scope> {
+    let catalog = checks::catalog();
+
+    if let Some(revision) = &args.revision {
+        return match range_of(revision) {
+            Some((from, to)) => local::range(repo, catalog, from, to),
+            None => local::revision(repo, catalog, revision),
+        };
+    }
+
+    if args.history {
+        local::history(repo, catalog)
+    } else if args.staged {
+        local::staged(repo, catalog)
+    } else if repo.root().is_some() {
+        local::working_tree(repo, catalog)
+    } else {
+        // A bare repository has no working tree.
+        local::revision(repo, catalog, "HEAD")
+    }
+}
+
+// RENAME: split_range
+/// Returns the two ends of `A..B` or `A...B`. As in git, an end that is left out is `HEAD`.
+pub fn range_of(typed: &str) -> Option<(&str, &str)> {
+    let (from, to) = typed.split_once("...").or_else(|| typed.split_once(".."))?;
+    Some((or_head(from), or_head(to)))
+}
+
+fn or_head(revision: &str) -> &str {
+    if revision.is_empty() {
+        "HEAD"
+    } else {
+        revision
+    }
+}
+
+/// `PlannedFixes` are the changes that `--fix` would make, and what to say about them.
+struct PlannedFixes {
+    plan: Plan,
+    notes: Vec<String>,
+    json: Fixed,
+}
+
+impl PlannedFixes {
+    fn new(run: &CheckRun, args: &Args) -> Result<Self> {
+        let root = run.repo.require_root()?;
+        let findings = &run.report.findings;
+        let redactor = Redactor::default();
+
+        let mut plan = Plan::default();
+        let wanted = findings.iter().flat_map(|finding| &finding.fixes);
+        let mut notes = fixes::plan(root, wanted, &mut plan)?;
+
+        let changed: Vec<String> = plan
+            .paths()
+            .map(|path| redactor.redact(&print::shown(root, path)))
+            .collect();
+        if !findings.is_empty() {
+            notes.push(describe_changes(&changed, args, run.report.kind));
+        }
+
+        let diff = args.dry_run.then(|| redactor.redact(&plan.diff(root)));
+        Ok(Self {
+            plan,
+            notes: notes.iter().map(|note| redactor.redact(note)).collect(),
+            json: Fixed {
+                dry_run: args.dry_run,
+                changed,
+                diff,
+            },
+        })
+    }
+}
+
+fn describe_changes(changed: &[String], args: &Args, kind: Kind) -> String {
+    if changed.is_empty() {
+        return "--fix changed nothing".to_owned();
+    }
+
+    let files = text::listed(changed);
+    if args.dry_run {
+        format!("--fix would change {files}")
+    } else if kind == Kind::WorkingTree {
+        format!("--fix changed {files}")
+    } else {
+        format!("--fix changed {files} in the working tree; add and commit that")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_range_has_two_or_three_dots_and_may_leave_out_an_end() {
+        assert_eq!(range_of("main..dev"), Some(("main", "dev")));
+        assert_eq!(range_of("main...dev"), Some(("main", "dev")));
+        assert_eq!(range_of("v1.0.."), Some(("v1.0", "HEAD")));
+        assert_eq!(range_of("..dev"), Some(("HEAD", "dev")));
+        assert_eq!(range_of("v1.0"), None);
+    }
 }

@@ -1,17 +1,18 @@
-//! `steward explain`.
+//! `steward explain` prints a code's part of the manual, or lists the codes.
 
 use anyhow::{Result, anyhow};
-use serde_json::json;
 
 use super::print::{self, Format};
 use crate::checks;
 use crate::config::{Policy, Reading};
 use crate::engine::Verdict;
-use crate::finding::check_of;
+use crate::finding::Code;
 use crate::git::Repo;
 use crate::output::json;
+use crate::output::json::explain::{CodeListJson, ExplanationJson};
+use crate::secrets;
 
-#[derive(clap::Args)]
+#[derive(Debug, clap::Args)]
 pub struct Args {
     /// A code, such as files/private, or a check, such as files
     code: Option<String>,
@@ -21,55 +22,61 @@ pub struct Args {
     pub format: Format,
 }
 
+/// Runs the command.
 pub fn run(args: &Args) -> Result<Verdict> {
-    let (text, fields) = match &args.code {
-        None => {
-            let all = checks::catalog()
-                .codes()
-                .iter()
-                .map(ToString::to_string)
-                .collect::<Vec<_>>();
-            let line = |check| {
-                let kinds: Vec<_> = all
-                    .iter()
-                    .filter(|code| check_of(code) == check)
-                    .map(String::as_str)
-                    .collect();
-                format!("{check}\n  {}\n", kinds.join("\n  "))
-            };
-            (
-                checks::catalog()
-                    .checks()
-                    .iter()
-                    .map(|check| check.name)
-                    .map(line)
-                    .collect::<String>(),
-                json!({ "codes": all }),
-            )
-        }
-        Some(typed) => {
-            let code = typed.trim().to_lowercase();
-            let policy = Repo::discover()
-                .and_then(|repo| Policy::on_disk(&repo, checks::catalog(), Reading::Lenient))
-                .unwrap_or_default();
-            let custom: Vec<_> = policy
-                .config
-                .secrets
-                .pattern
-                .iter()
-                .map(|pattern| crate::secrets::code(&pattern.kind))
-                .collect();
-            checks::catalog()
-                .validate(&code, &custom)
-                .map_err(|message| anyhow!(message))?;
-            let page = checks::catalog().explain(&code).unwrap_or_default();
-            (page.clone(), json!({ "code": code, "explanation": page }))
-        }
+    let output = match &args.code {
+        Some(typed) => explain(typed, args.format)?,
+        None => list_codes(args.format),
     };
-    print::to_stdout(&if args.format == Format::Json {
-        json::versioned(fields)
-    } else {
-        text
-    });
+
+    print::to_stdout(&output);
     Ok(Verdict::Pass)
+}
+
+fn list_codes(format: Format) -> String {
+    let catalog = checks::catalog();
+    let codes = catalog.codes();
+
+    if format == Format::Json {
+        let codes = codes.iter().map(ToString::to_string).collect();
+        return json::versioned(CodeListJson { codes });
+    }
+
+    let mut text = String::new();
+    for check in catalog.checks() {
+        text += &format!("{}\n", check.name);
+        for code in codes.iter().filter(|code| code.check() == check.name) {
+            text += &format!("  {code}\n");
+        }
+    }
+    text
+}
+
+fn explain(typed: &str, format: Format) -> Result<String> {
+    let catalog = checks::catalog();
+    let code = typed.trim().to_lowercase();
+    catalog
+        .validate(&code, &custom_codes())
+        .map_err(|message| anyhow!(message))?;
+
+    let explanation = catalog.explain(&code).unwrap_or_default();
+    Ok(match format {
+        Format::Text => explanation,
+        Format::Json => json::versioned(ExplanationJson {
+            code: &code,
+            explanation: &explanation,
+        }),
+    })
+}
+
+/// Returns the codes of this repository's own secret patterns. Outside a repository there are none.
+fn custom_codes() -> Vec<Code> {
+    let policy = Repo::discover()
+        .and_then(|repo| Policy::on_disk(&repo, checks::catalog(), Reading::Lenient))
+        .unwrap_or_default();
+
+    let patterns = policy.config.secrets.pattern.iter();
+    patterns
+        .map(|pattern| secrets::code(&pattern.kind))
+        .collect()
 }

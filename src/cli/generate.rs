@@ -1,9 +1,9 @@
-//! `steward generate`: files for shells, `man` and editors, made from the definitions that steward itself reads.
+//! `steward generate` makes files for shells, `man` and editors from steward's own definitions.
 
-use std::path::PathBuf;
+use std::path::{self, Path, PathBuf};
 
 use anyhow::Result;
-use serde_json::json;
+use clap_complete::Shell;
 
 use super::print::{self, Format, WriteArgs};
 use crate::config;
@@ -12,13 +12,13 @@ use crate::fs::plan::{Entry, PLAIN, Plan};
 use crate::setup::InstallSummary;
 use crate::text::count;
 
-#[derive(clap::Subcommand)]
+#[derive(Debug, clap::Subcommand)]
 pub enum Command {
     /// Print the completions for a shell
     Completions {
         /// The shell to complete in
         #[arg(ignore_case = true)]
-        shell: clap_complete::Shell,
+        shell: Shell,
     },
     /// Write a man page for each command
     Man {
@@ -32,47 +32,59 @@ pub enum Command {
 }
 
 impl Command {
+    /// Returns the format in which an error should be printed.
     pub fn format(&self) -> Format {
-        if let Self::Man { write, .. } = self {
-            write.format
-        } else {
-            Format::Text
+        match self {
+            Self::Man { write, .. } => write.format,
+            Self::Completions { .. } | Self::Schema => Format::Text,
         }
     }
 }
 
-fn plan_pages(command: &clap::Command, folder: &std::path::Path, plan: &mut Plan) -> Result<()> {
-    let (page, mut text) = (clap_mangen::Man::new(command.clone()), Vec::new());
-    page.render(&mut text)?;
-    plan.set(&folder.join(page.get_filename()), Entry::file(text, PLAIN))?;
-    command
-        .get_subcommands()
-        .try_for_each(|below| plan_pages(below, folder, plan))
-}
-
-pub fn run(command: &Command, mut steward: clap::Command) -> Result<Verdict> {
+/// Runs the command. `definition` describes steward's whole command line.
+pub fn run(command: &Command, definition: clap::Command) -> Result<Verdict> {
     match command {
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(*shell, &mut steward, "steward", &mut script);
-            print::to_runner(&String::from_utf8(script)?);
+        Command::Completions { shell } => print_completions(*shell, definition),
+        Command::Man { dir, write } => write_man_pages(definition, dir, write),
+        Command::Schema => {
+            print::to_stdout(&format!("{:#}\n", config::schema()));
+            Ok(Verdict::Pass)
         }
-        Command::Man { dir, write } => {
-            let (mut steward, folder, mut plan) = (
-                steward.disable_help_subcommand(true),
-                std::path::absolute(dir)?,
-                Plan::default(),
-            );
-            steward.build();
-            plan_pages(&steward, &folder, &mut plan)?;
-            let done = format!(
-                "wrote {} in {}",
-                count(plan.paths().count(), "page"),
-                dir.display()
-            );
-            return write.carry_out(&folder, &plan, &InstallSummary::default(), &done, json!({}));
-        }
-        Command::Schema => print::to_stdout(&format!("{:#}\n", config::schema())),
     }
+}
+
+fn print_completions(shell: Shell, mut definition: clap::Command) -> Result<Verdict> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut definition, "steward", &mut script);
+
+    // The script holds no user's text, and a shell needs it unchanged.
+    print::to_runner(&String::from_utf8(script)?);
     Ok(Verdict::Pass)
+}
+
+fn write_man_pages(definition: clap::Command, dir: &Path, write: &WriteArgs) -> Result<Verdict> {
+    let mut definition = definition.disable_help_subcommand(true);
+    // Building gives each subcommand its full name, which its page is named after.
+    definition.build();
+
+    let folder = path::absolute(dir)?;
+    let mut plan = Plan::default();
+    plan_pages(&definition, &folder, &mut plan)?;
+
+    let pages = count(plan.paths().count(), "page");
+    let heading = format!("wrote {pages} in {}", dir.display());
+    write.carry_out(&folder, &plan, &InstallSummary::default(), &heading, ())
+}
+
+/// Plans the page of `command`, and those of all commands below it.
+fn plan_pages(command: &clap::Command, folder: &Path, plan: &mut Plan) -> Result<()> {
+    let page = clap_mangen::Man::new(command.clone());
+    let mut roff = Vec::new();
+    page.render(&mut roff)?;
+    plan.set(&folder.join(page.get_filename()), Entry::file(roff, PLAIN))?;
+
+    for subcommand in command.get_subcommands() {
+        plan_pages(subcommand, folder, plan)?;
+    }
+    Ok(())
 }

@@ -1,70 +1,108 @@
-//! The form for an agent: code, place and fix, within every host's limit on context.
+//! The report for an agent: each finding's code, place and fix, within every host's limit on context.
 
+use super::text::place;
 use crate::engine::Report;
 use crate::finding::Finding;
 use crate::text::{printable, shorten};
 
-/// In bytes. The smallest host takes 10,000.
-const BUDGET: usize = 4000;
+/// The entries take at most this many bytes. The smallest limit of any host is 10,000.
+const MAX_BYTES: usize = 4000;
+/// Each part of an entry is cut to this many characters.
+const MAX_PART_LENGTH: usize = 400;
+/// An entry shows this many of the last lines that a failed command printed.
 const OUTPUT_LINES: usize = 12;
+/// Each of those lines is cut to this many characters.
+const MAX_OUTPUT_LINE_LENGTH: usize = 120;
 
+/// Renders what could not be checked, and then the findings for which `is_shown` holds.
 pub fn render(report: &Report, is_shown: impl Fn(&Finding) -> bool) -> String {
-    let gaps = report
-        .checks
-        .iter()
-        .filter_map(|check| check.status.gaps().first());
-    let mut entries: Vec<_> = gaps
-        .map(|gap| format!("- could not check: {}", printable(&shorten(gap, 400))))
-        .collect();
+    let mut entries = Vec::new();
+    for check in &report.checks {
+        if let Some(gap) = check.status.gaps().first() {
+            entries.push(format!("- could not check: {}", one_line(gap)));
+        }
+    }
+    // One unreadable file is a gap in each check that reads files.
     entries.dedup();
-    entries.extend(
-        report
-            .findings
-            .iter()
-            .filter(|finding| is_shown(finding))
-            .map(entry),
-    );
-    let mut spent = 0;
-    let fitting = entries.iter().take_while(|entry| {
-        spent += entry.len();
-        spent <= BUDGET
-    });
-    let shown = fitting.count().max(1).min(entries.len());
-    let rest = (shown < entries.len()).then(|| {
-        format!(
-            "- and {} more; `steward check` lists them",
-            entries.len() - shown
-        )
-    });
+
+    for finding in &report.findings {
+        if is_shown(finding) {
+            entries.push(entry(finding));
+        }
+    }
+    within_limit(entries).join("\n")
+}
+
+/// Keeps the entries that fit, but at least one, and says how many were left out.
+fn within_limit(mut entries: Vec<String>) -> Vec<String> {
+    let mut bytes = 0;
+    let mut kept = 0;
+    for entry in &entries {
+        bytes += entry.len();
+        if bytes > MAX_BYTES && kept > 0 {
+            break;
+        }
+        kept += 1;
+    }
+
+    let left_out = entries.len() - kept;
+    if left_out > 0 {
+        entries.truncate(kept);
+        entries.push(format!("- and {left_out} more; `steward check` lists them"));
+    }
     entries
-        .into_iter()
-        .take(shown)
-        .chain(rest)
-        .collect::<Vec<_>>()
-        .join("\n")
 }
 
 fn entry(finding: &Finding) -> String {
-    let line = |text: &str| printable(&shorten(text, 400));
-    let commands = if finding.commands.is_empty() {
-        String::new()
-    } else {
-        format!(": `{}`", line(&finding.commands.join(" && ")))
-    };
-    let output: Vec<_> = finding
-        .output
-        .iter()
-        .flat_map(|output| output.lines())
-        .collect();
-    let tail: String = output[output.len().saturating_sub(OUTPUT_LINES)..]
-        .iter()
-        .map(|text| format!("\n  | {}", printable(&shorten(text, 120))))
-        .collect();
-    let heading = format!("{} {}", finding.code, line(&super::text::place(finding)));
-    format!(
-        "- {}: {}{tail}\n  fix: {}{commands}",
-        heading.trim_end(),
-        line(&finding.message),
-        line(&finding.help)
-    )
+    let heading = format!("{} {}", finding.code, one_line(&place(finding)));
+    let mut entry = format!("- {}: {}", heading.trim_end(), one_line(&finding.message));
+
+    let output = finding.output.as_deref().unwrap_or_default();
+    let skipped_lines = output.lines().count().saturating_sub(OUTPUT_LINES);
+    for line in output.lines().skip(skipped_lines) {
+        let line = printable(&shorten(line, MAX_OUTPUT_LINE_LENGTH));
+        entry += &format!("\n  | {line}");
+    }
+
+    entry += &format!("\n  fix: {}", one_line(&finding.help));
+    if !finding.commands.is_empty() {
+        entry += &format!(": `{}`", one_line(&finding.commands.join(" && ")));
+    }
+    entry
+}
+
+fn one_line(text: &str) -> String {
+    printable(&shorten(text, MAX_PART_LENGTH))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::finding::Code;
+    use crate::fs::path::RepoPath;
+
+    #[test]
+    fn an_entry_has_the_place_the_end_of_the_output_and_the_commands() {
+        let code = Code::error("test/word");
+        let mut finding = Finding::new(code, b"", "it\nfailed".into(), "run".into())
+            .at(&RepoPath::new("a.rs"), Some(3));
+        finding.output = Some(format!("first\n{}", "later\n".repeat(OUTPUT_LINES)));
+        finding.commands = vec!["one".into(), "two".into()];
+
+        let output = "\n  | later".repeat(OUTPUT_LINES);
+        assert_eq!(
+            entry(&finding),
+            format!("- test/word a.rs:3: it\\nfailed{output}\n  fix: run: `one && two`")
+        );
+    }
+
+    #[test]
+    fn entries_past_the_limit_are_counted_but_the_first_is_always_kept() {
+        let half = "x".repeat(MAX_BYTES / 2);
+        let kept = within_limit(vec![half; 5]);
+        assert_eq!(kept[2..], ["- and 3 more; `steward check` lists them"]);
+
+        let huge = vec!["x".repeat(MAX_BYTES + 1)];
+        assert_eq!(within_limit(huge.clone()), huge);
+    }
 }

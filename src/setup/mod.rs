@@ -1,6 +1,7 @@
 //! What steward owns in a repository, and putting it there or taking it away.
 
 mod agents;
+pub mod allowances;
 mod branches;
 mod detect;
 pub mod doctor;
@@ -33,7 +34,7 @@ use crate::scope;
 use crate::text;
 
 /// What a command did or would do, for the person who ran it.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct InstallSummary {
     pub notes: Vec<String>,
     /// Things that the person must see to.

@@ -19,7 +19,7 @@ codes! {
     UNFINISHED = Code::error("commit/unfinished").sometimes(Severity::Warning).about_a_message();
 }
 
-/// What the engine needs to know of this check.
+/// This is what the engine needs to know of the check.
 pub static SPEC: CheckSpec = CheckSpec {
     codes: CODES,
     input: Input::Messages,

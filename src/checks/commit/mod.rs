@@ -1,23 +1,25 @@
-//! `commit`: the form of commit messages.
+//! The `commit` check holds commit messages to the rules under `[commit]`.
 
-pub mod codes;
+mod codes;
+mod message;
 pub mod subject;
+mod suggestion;
 
 use anyhow::Result;
 
-use super::rewrite::{self, Part};
-use crate::checks::check::Check;
-use crate::checks::check::usual_skip_reason;
-use crate::checks::context::Context;
-use crate::checks::outcome::Outcome;
-use crate::checks::outcome::Skip;
-use crate::checks::spec::CheckSpec;
-use crate::config::CommitRules;
-use crate::finding::{Finding, Severity};
-use crate::git::{Commit, Repo, short};
+use super::check::{Check, usual_skip_reason};
+use super::context::Context;
+use super::outcome::{Outcome, Skip};
+use super::spec::CheckSpec;
+use crate::config::{CommitRules, Config};
+use crate::finding::Finding;
+use crate::git::{Commit, Repo};
 use crate::scope::{Kind, Update};
 use crate::text;
+use message::{Destination, MessageCheck};
 
+/// `CommitCheck` is the `commit` check.
+#[derive(Debug)]
 pub struct CommitCheck;
 
 impl Check for CommitCheck {
@@ -26,13 +28,13 @@ impl Check for CommitCheck {
     }
 
     fn skip_reason(&self, update: &Update) -> Option<Skip> {
-        usual_skip_reason(self.spec(), update).or_else(|| {
-            update
-                .config()
-                .commit
-                .is_none()
-                .then(|| Skip::routine("no [commit] in steward.toml"))
-        })
+        if let Some(skip) = usual_skip_reason(self.spec(), update) {
+            return Some(skip);
+        }
+        if update.config().commit.is_none() {
+            return Some(Skip::routine("no [commit] in steward.toml"));
+        }
+        None
     }
 
     fn check(&self, context: &Context<'_, '_>, outcome: &mut Outcome) -> Result<()> {
@@ -40,106 +42,121 @@ impl Check for CommitCheck {
             let Some(rules) = &update.config().commit else {
                 continue;
             };
-            let is_bound =
-                |commit: &&Commit| rules.since.is_none_or(|since| commit.authored > since.0);
-            let is_protected = context.scope.kind != Kind::Message
-                && update
-                    .name
-                    .as_ref()
-                    .is_some_and(|name| update.config().is_protected(name));
-            let own = update
-                .commits
-                .iter()
-                .filter(|commit| !update.published_elsewhere.contains(&commit.id));
-            for commit in own.filter(is_bound) {
-                let check = Judge {
-                    context,
-                    rules,
-                    commit,
-                };
-                let is_squashed_promotion = update.config().branch.as_ref().is_some_and(|branch| {
-                    branch.squash && branch.promoted_from(commit.subject()).is_some()
-                });
-                let of_subject = if is_squashed_promotion || update.config().is_bot(commit) {
-                    Vec::new()
-                } else {
-                    check.subject(is_protected)
-                };
-                of_subject
-                    .into_iter()
-                    .chain(check.trailers())
-                    .for_each(|finding| outcome.emit(index, finding));
-            }
-            if let Some(commit) = &title_as_commit(context.repo, update) {
-                let check = Judge {
-                    context,
-                    rules,
-                    commit,
-                };
-                for finding in check.subject(is_protected) {
-                    let message = match finding.message.strip_prefix("the subject") {
-                        Some(rest) => format!("the title{rest}"),
-                        None => format!("the title {}", finding.message),
-                    };
-                    let help = if subject::is_unfinished(commit.subject()) {
-                        "reword it"
-                    } else {
-                        &finding.help
-                    };
-                    let help = format!("a squash makes the title a commit's subject; {help}");
-                    let fingerprint = text::digest([&finding.fingerprint, "title"]);
-                    outcome.emit(
-                        index,
-                        Finding {
-                            message,
-                            help,
-                            fingerprint,
-                            ..finding
-                        },
-                    );
-                }
-            }
-            if is_protected {
-                for commit in gained_from_topics(context.repo, update)?
-                    .iter()
-                    .filter(is_bound)
-                    .filter(|commit| subject::is_unfinished(commit.subject()))
-                {
-                    outcome.emit(
-                        index,
-                        Judge {
-                            context,
-                            rules,
-                            commit,
-                        }
-                        .unfinished(true),
-                    );
-                }
+            for finding in check_update(context, update, rules)? {
+                outcome.emit(index, finding);
             }
         }
         Ok(())
     }
 }
 
-/// The commit that squashing a pull request would make, unless its subject is exempt.
-fn title_as_commit(repo: &Repo, update: &Update) -> Option<Commit> {
-    let pull_request = update
-        .pr_context
-        .pull_request
-        .as_ref()
-        .filter(|pull_request| !update.config().names_bot(&pull_request.author))?;
-    let title = pull_request.title.as_ref()?;
-    let promoting = update
-        .config()
-        .branch
-        .as_ref()
-        .filter(|rules| pull_request.is_promotion(rules, update.branch()));
-    let is_exempt =
-        promoting.is_some_and(|rules| !rules.squash || rules.promoted_from(title).is_some());
-    (!is_exempt).then(|| Commit::draft(repo, title.clone()))
+fn check_update(
+    context: &Context<'_, '_>,
+    update: &Update,
+    rules: &CommitRules,
+) -> Result<Vec<Finding>> {
+    let check = MessageCheck {
+        repo: context.repo,
+        redactor: context.redactor,
+        rules,
+        destination: destination(context.scope.kind, update),
+    };
+    let mut findings = Vec::new();
+
+    for commit in &update.commits {
+        if update.published_elsewhere.contains(&commit.id) || predates_rules(commit, rules) {
+            continue;
+        }
+        if !has_generated_subject(commit, update.config()) {
+            findings.extend(check.subject(commit));
+        }
+        findings.extend(check.trailers(commit));
+    }
+
+    if let Some(squash) = title_as_commit(context.repo, update) {
+        for finding in check.subject(&squash) {
+            findings.push(reworded_for_title(finding, squash.subject()));
+        }
+    }
+
+    if check.destination == Destination::Protected {
+        for commit in gained_from_topics(context.repo, update)? {
+            if subject::is_unfinished(commit.subject()) && !predates_rules(&commit, rules) {
+                findings.push(check.unfinished(&commit));
+            }
+        }
+    }
+    Ok(findings)
 }
 
-/// A fixup that only warned on its topic branch is published already when a protected branch gains it.
+fn destination(kind: Kind, update: &Update) -> Destination {
+    // A fixup has to be committed before it can be folded in, on whichever branch.
+    if kind == Kind::Message {
+        return Destination::Topic;
+    }
+
+    match &update.name {
+        Some(name) if update.config().is_protected(name) => Destination::Protected,
+        _ => Destination::Topic,
+    }
+}
+
+fn predates_rules(commit: &Commit, rules: &CommitRules) -> bool {
+    rules.since.is_some_and(|since| commit.authored <= since.0)
+}
+
+/// Returns whether a bot or a squashed promotion wrote the subject, so that nobody chose its form.
+fn has_generated_subject(commit: &Commit, config: &Config) -> bool {
+    let is_squashed_promotion = config
+        .branch
+        .as_ref()
+        .is_some_and(|branch| branch.squash && branch.promoted_from(commit.subject()).is_some());
+    is_squashed_promotion || config.is_bot(commit)
+}
+
+/// Returns the commit that squashing the pull request would make, unless its subject is exempt.
+fn title_as_commit(repo: &Repo, update: &Update) -> Option<Commit> {
+    let config = update.config();
+    let pull_request = update.pr_context.pull_request.as_ref()?;
+    let title = pull_request.title.as_ref()?;
+    if config.names_bot(&pull_request.author) {
+        return None;
+    }
+
+    if let Some(rules) = &config.branch
+        && pull_request.is_promotion(rules, update.branch())
+    {
+        let is_never_squashed = !rules.squash;
+        if is_never_squashed || rules.promoted_from(title).is_some() {
+            return None;
+        }
+    }
+    Some(Commit::draft(repo, title.clone()))
+}
+
+/// Turns a finding about a subject into one about the pull request's title.
+fn reworded_for_title(finding: Finding, title: &str) -> Finding {
+    let message = match finding.message.strip_prefix("the subject") {
+        Some(rest) => format!("the title{rest}"),
+        None => format!("the title {}", finding.message),
+    };
+    let change = if subject::is_unfinished(title) {
+        "reword it"
+    } else {
+        &finding.help
+    };
+
+    Finding {
+        message,
+        help: format!("a squash makes the title a commit's subject; {change}"),
+        fingerprint: text::digest([&finding.fingerprint, "title"]),
+        ..finding
+    }
+}
+
+/// Returns the published commits that a protected branch gains from topic branches.
+///
+/// They are not among the update's own commits, yet a fixup there has only been warned about so far.
 fn gained_from_topics(repo: &Repo, update: &Update) -> Result<Vec<Commit>> {
     let Some(old) = update.known_old else {
         return Ok(Vec::new());
@@ -147,137 +164,16 @@ fn gained_from_topics(repo: &Repo, update: &Update) -> Result<Vec<Commit>> {
     if update.bases == [old] {
         return Ok(Vec::new());
     }
+
     let mut landed = vec![old];
     for remote in repo.remotes() {
-        let tips = update
-            .config()
-            .protected_branches()
-            .map(|branch| repo.find_ref(&format!("refs/remotes/{remote}/{branch}")));
-        landed.extend(
-            tips.into_iter()
-                .flatten()
-                .filter_map(|tip| repo.as_commit(tip)),
-        );
-    }
-    repo.walk(&update.bases, &landed)?
-        .into_iter()
-        .map(|node| repo.commit(node.id))
-        .collect()
-}
-
-struct Judge<'a, 'r> {
-    context: &'a Context<'a, 'r>,
-    rules: &'a CommitRules,
-    commit: &'a Commit,
-}
-
-impl Judge<'_, '_> {
-    /// Redacted before it is cut or reworded, either of which would hide a secret from the redaction that follows.
-    fn shown_subject(&self) -> String {
-        self.context.redactor.redact(self.commit.subject())
-    }
-
-    fn finding(
-        &self,
-        code: crate::finding::Code,
-        detail: &str,
-        message: String,
-        change: &str,
-    ) -> Finding {
-        let help = self.commit.stored_id().map_or_else(
-            || change.to_owned(),
-            |id| rewrite::how(self.context.repo, id, Part::Message, change),
-        );
-        let identity = format!("{}\0{detail}", self.commit.subject());
-        Finding::new(code, identity.as_bytes(), message, help).in_commit(self.commit.stored_id())
-    }
-
-    fn subject(&self, is_protected: bool) -> Vec<Finding> {
-        let subject = text::without_number(self.commit.subject());
-        if self.commit.is_merge() || subject::is_revert(subject) {
-            return Vec::new();
-        } else if subject::is_unfinished(subject) {
-            return vec![self.unfinished(is_protected)];
-        }
-        let mut findings = Vec::new();
-        if !subject::fits(self.rules, subject) && !subject::fits(self.rules, self.commit.subject())
-        {
-            let shown = self.shown_subject();
-            let change =
-                match subject::suggest(self.rules, &shown, &self.context.repo.project_name()) {
-                    Some(suggestion) => format!("write, say, \"{suggestion}\""),
-                    None => "reword the subject".into(),
-                };
-            let message = format!(
-                "the subject \"{}\" is not {}",
-                text::shorten(&shown, 72),
-                subject::expected(self.rules)
-            );
-            findings.push(self.finding(codes::FORMAT, "", message, &change));
-        }
-        let (length, limit) = (subject.chars().count(), self.rules.max_subject);
-        if length > limit {
-            let change = format!(
-                "move the detail to the body, leaving, say, \"{}\"",
-                subject::cut(&self.shown_subject(), limit)
-            );
-            findings.push(self.finding(
-                codes::LENGTH,
-                "",
-                format!("the subject has {length} characters; the limit is {limit}"),
-                &change,
-            ));
-        }
-        findings
-    }
-
-    fn unfinished(&self, is_protected: bool) -> Finding {
-        let message = format!(
-            "\"{}\" is meant to be folded into another commit",
-            text::shorten(&self.shown_subject(), 72)
-        );
-        let when = if is_protected {
-            ""
-        } else {
-            "before it is merged, "
-        };
-        let id = self.commit.stored_id().map_or("it".to_owned(), short);
-        Finding {
-            severity: if is_protected {
-                Severity::Error
-            } else {
-                Severity::Warning
-            },
-            help: format!(
-                "{when}fold {id} in with `git rebase -i --autosquash BASE`, where BASE is the commit before the one it mends"
-            ),
-            ..self.finding(codes::UNFINISHED, "", message, "")
+        for branch in update.config().protected_branches() {
+            if let Some(tip) = repo.find_ref(&format!("refs/remotes/{remote}/{branch}")) {
+                landed.extend(repo.as_commit(tip));
+            }
         }
     }
 
-    /// A squash moves a trailer into the middle of a message, so any line counts.
-    fn trailers(&self) -> Vec<Finding> {
-        let keys: Vec<_> = self
-            .commit
-            .message
-            .lines()
-            .filter_map(|line| Some(line.split_once(':')?.0.trim()))
-            .collect();
-        let forbidden = self
-            .rules
-            .forbid_trailers
-            .iter()
-            .map(|trailer| trailer.trim().trim_end_matches(':'));
-        let used =
-            forbidden.filter(|trailer| keys.iter().any(|key| key.eq_ignore_ascii_case(trailer)));
-        used.map(|trailer| {
-            self.finding(
-                codes::TRAILER,
-                trailer,
-                format!("the message has a {trailer} line, which is forbidden here"),
-                "delete that line",
-            )
-        })
-        .collect()
-    }
+    let gained = repo.walk(&update.bases, &landed)?;
+    gained.iter().map(|node| repo.commit(node.id)).collect()
 }

@@ -13,7 +13,7 @@ codes! {
     UNUSED_ALLOW = Code::warning("policy/unused-allow");
 }
 
-/// What the engine needs to know of this check.
+/// This is what the engine needs to know of the check.
 pub static SPEC: CheckSpec = CheckSpec {
     codes: CODES,
     input: Input::Tree,

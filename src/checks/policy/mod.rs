@@ -57,7 +57,7 @@ impl Check for PolicyCheck {
 
 fn unused_allow(allow: &Allow, kind: Kind) -> Finding {
     let is_for_one_secret = allow.fingerprint.is_some()
-        && allow.code.as_deref().map(check_of) == Some(secrets::CODES.name);
+        && allow.code.as_deref().map(check_of) == Some(secrets::codes::SPEC.name());
     let is_whole_tip = matches!(kind, Kind::Push | Kind::WorkingTree | Kind::Revision);
     let help = if is_for_one_secret && is_whole_tip {
         "delete the entry, or set `in-history = true` if `--history` still needs it"

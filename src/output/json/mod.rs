@@ -3,7 +3,10 @@
 //! Programs depend on these fields, so each may be joined by others but never renamed or removed.
 //! The types are separate from steward's own, so that a refactoring cannot change them.
 
+pub mod allow;
+pub mod changes;
 mod envelope;
+pub mod explain;
 mod report;
 
 pub use envelope::{pretty, versioned};

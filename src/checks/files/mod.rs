@@ -1,0 +1,61 @@
+//! The `files` check finds private files, large files and unresolved merge conflicts.
+
+mod codes;
+mod conflict_markers;
+mod large;
+mod private;
+
+use anyhow::Result;
+
+use super::check::Check;
+use super::context::Context;
+use super::outcome::{Origin, Outcome, RawFinding};
+use super::reading::Reader;
+use super::spec::CheckSpec;
+use crate::finding::Finding;
+use crate::parallel;
+use crate::scope::{Reach, Step};
+use conflict_markers::ConflictMarkers;
+
+/// `FilesCheck` is the `files` check.
+#[derive(Debug)]
+pub struct FilesCheck;
+
+impl Check for FilesCheck {
+    fn spec(&self) -> &'static CheckSpec {
+        &codes::SPEC
+    }
+
+    fn reader(&self) -> Option<&dyn Reader> {
+        Some(&ConflictMarkers)
+    }
+
+    fn check(&self, context: &Context<'_, '_>, outcome: &mut Outcome) -> Result<()> {
+        let steps: Vec<&Step> = context.steps().collect();
+        let findings_by_step = parallel::try_map(&steps, |step| check_step(context, step))?;
+
+        for (step, findings) in steps.iter().zip(findings_by_step) {
+            for finding in findings {
+                outcome.findings.push(RawFinding {
+                    origin: Origin::of(step),
+                    ..RawFinding::new(step.update, finding)
+                });
+            }
+        }
+        Ok(())
+    }
+}
+
+fn check_step(context: &Context<'_, '_>, step: &Step) -> Result<Vec<Finding>> {
+    let config = context.scope.updates[step.update].config();
+    let mut findings = Vec::new();
+
+    // A private file is published by any commit that holds it, even if a later one deletes it.
+    if step.reach != Reach::Tip {
+        findings.extend(private::find(context.repo, config, step)?);
+    }
+    if step.reach != Reach::Commit {
+        findings.extend(large::find(context.repo, config, step)?);
+    }
+    Ok(findings)
+}

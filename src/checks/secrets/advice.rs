@@ -1,0 +1,75 @@
+//! What to do about a secret, which depends on how far it has got.
+
+use crate::checks::context::Context;
+use crate::checks::rewrite;
+use crate::fs::path::RepoPath;
+use crate::git::{Commit, short};
+use crate::scope::{Kind, Reach, Step, short_name};
+use crate::text;
+
+/// Rewriting history does not help with a secret that others may have fetched.
+const PUBLISHED: &str = "revoke it with its issuer, as anyone with a clone can read it; then read it from the environment";
+
+/// Returns the advice for a secret that `step` adds to the file at `path`.
+pub fn for_file(context: &Context<'_, '_>, step: &Step, path: Option<&RepoPath>) -> String {
+    let kind = context.scope.kind;
+    if step.reach == Reach::FullScan || is_published(kind) {
+        return PUBLISHED.to_owned();
+    }
+
+    let Some(commit) = step.commit else {
+        // A pushed ref may point straight at a tree or a blob.
+        let advice = if kind == Kind::Push {
+            "point the ref at something without it, or do not push the ref"
+        } else {
+            "take it out before you commit, and read it from the environment or an ignored file"
+        };
+        return advice.to_owned();
+    };
+
+    let file = path
+        .map(|path| text::shell_word(&path.to_string()))
+        .unwrap_or_default();
+    let change = format!("take it out and `git add {file}`");
+    let rewrite = format!(
+        "commit {} holds it, so deleting it in a new commit is not enough. Rewrite the history: {}",
+        short(commit),
+        rewrite::files(context.repo, commit, &change)
+    );
+
+    if kind == Kind::PullRequest {
+        format!("revoke it with its issuer, as it has been pushed; {rewrite}")
+    } else {
+        rewrite
+    }
+}
+
+/// Returns the advice for a secret in a commit's message or header. `change` says what to edit.
+pub fn for_commit(context: &Context<'_, '_>, commit: &Commit, change: &str) -> String {
+    if is_published(context.scope.kind) {
+        return PUBLISHED.to_owned();
+    }
+    let Some(id) = commit.stored_id() else {
+        return "take it out of the message".to_owned();
+    };
+
+    format!(
+        "a new commit cannot take it out of {}: {}",
+        short(id),
+        rewrite::message(context.repo, id, change)
+    )
+}
+
+/// Returns the advice for a secret in the message of the tag `name`.
+pub fn for_tag(context: &Context<'_, '_>, name: &str) -> String {
+    if context.scope.kind == Kind::History {
+        return PUBLISHED.to_owned();
+    }
+
+    let tag = text::shell_word(short_name(name));
+    format!("make the tag again without it: `git tag -f -a {tag} {tag}^{{}}`")
+}
+
+fn is_published(kind: Kind) -> bool {
+    matches!(kind, Kind::History | Kind::Landed)
+}
