@@ -1,1 +1,5 @@
 //! The `steward` binary.
+
+fn main() -> std::process::ExitCode {
+    git_steward::run()
+}
