@@ -1,40 +1,55 @@
-//! `drift`: counts and indexes that no longer match what the repository holds.
+//! The `drift` check finds counts and indexes that no longer match what the repository holds.
+//!
+//! # How a count is checked
+//!
+//! Take a README that says "This kit has 5 skills" in a repository that has six.
+//!
+//! 1. [`files`] picks the files that describe the repository. If the change leaves the inventory
+//!    alone, [`edits`] narrows them to the files whose edit could matter.
+//! 2. [`phrases`] looks at one line, and finds "5 skills" in it.
+//! 3. [`claims`] looks at the file around the phrase. It decides whether the phrase is a claim,
+//!    what it is about, and how strong it is. [`asides`] rules out quotations and release notes.
+//! 4. [`counts`] counts the skills, and reports the claim if it is wrong and was meant as a total.
+//!
+//! # How an index is checked
+//!
+//! [`indexes`] finds the tables and lists that set out to name every skill, agent or command, and
+//! compares their entries with the inventory.
+//!
+//! # Changing a heuristic
+//!
+//! Most numbers in prose are not totals, so each step prefers silence to a false finding. Each
+//! heuristic is a named function or variable, with an example of what it accepts or rejects. The
+//! lists of words are in `rules/words.toml`. Add your sentence to the tests beside the heuristic.
+//!
+//! The types that hold a file's text do not derive `Debug`, because that text may hold a secret.
 
+mod asides;
 mod claims;
 pub mod codes;
 mod counts;
-mod index;
-mod marked_index;
-mod nouns;
+mod edits;
+mod files;
+mod indexes;
+mod limits;
+mod paid_tier;
 mod phrases;
-mod tables;
-mod tally;
-mod trees;
 
 use anyhow::Result;
 
-pub use counts::sure_counts;
-
 use crate::analysis::tip::Tip;
-use crate::analysis::tree::Tree;
-use crate::analysis::{Memo, conventions};
+use crate::analysis::{Analysis, conventions};
 use crate::checks::check::Check;
 use crate::checks::context::Context;
 use crate::checks::outcome::Outcome;
 use crate::checks::spec::CheckSpec;
 use crate::fs::path::RepoPath;
+use paid_tier::PaidTier;
 
-/// For one file: its counts, and its indexes. Judging each reads much of the file again.
-const MOST: usize = 2000;
+pub use counts::sure_counts;
 
-fn note_unread(outcome: &mut Outcome, paths: &[&RepoPath]) {
-    outcome.note_limit(
-        codes::CODES.name,
-        paths,
-        "4 MiB, 500,000 marks, 2,000 counts or indexes, and 4,000 bytes for a line with a count",
-    );
-}
-
+/// The check that compares stated counts and indexes with the inventory.
+#[derive(Debug)]
 pub struct DriftCheck;
 
 impl Check for DriftCheck {
@@ -44,89 +59,67 @@ impl Check for DriftCheck {
 
     fn check(&self, context: &Context<'_, '_>, outcome: &mut Outcome) -> Result<()> {
         for tip in context.tips() {
-            let declared = &tip.update.config().count;
-            let is_counted = |path: &RepoPath| declared.iter().any(|count| count.depends_on(path));
-            let is_everywhere = tip.is_full_scan
-                || tip.changes_inventory()?
-                || tip.touched()?.iter().any(is_counted);
-            // A repository with nothing to count has no account of itself to get wrong.
-            let has_any = |tree: &Tree<'_>| -> Result<bool> {
-                Ok(!context.analysis.inventory(tree.id)?.is_empty())
-            };
-            let mut paths = if is_everywhere {
-                tip.tree.paths()?
-            } else {
-                edited(tip)?
-            };
-            paths.retain(claims::may_hold_claims);
-            if paths.is_empty()
-                || (declared.is_empty()
-                    && !has_any(&tip.tree)?
-                    && !tip.bases.first().map_or(Ok(false), |base| has_any(base))?)
-            {
-                continue;
-            }
-            let inventory = context.analysis.inventory(tip.tree.id)?;
-            let marked = paths
-                .iter()
-                .filter(|path| conventions::is_markdown(path))
-                .cloned()
-                .collect::<Vec<_>>();
-            paths.retain(|path| claims::is_an_account(&inventory, path));
-            let tier = Memo::default();
-            let has_paid_tier = || tier.get(&(), || counts::has_paid_tier(&tip.tree));
-            counts::check(context, tip, &paths, &has_paid_tier, outcome)?;
-            paths.retain(conventions::is_markdown);
-            index::check(context, tip, &paths, &has_paid_tier, outcome)?;
-            marked_index::check(context, tip, &marked, outcome)?;
+            check_tip(context.analysis, tip, outcome)?;
         }
         Ok(())
     }
 }
 
-/// The touched files whose edit could state a count or change an index.
-fn edited(tip: &Tip<'_>) -> Result<Vec<RepoPath>> {
-    let mut edited = Vec::new();
-    for path in tip
-        .touched()?
-        .iter()
-        .filter(|path| claims::may_hold_claims(path))
-    {
-        let edit = tip.edit(path)?;
-        let is_entry = |line: &String| {
-            line.trim_start()
-                .starts_with(['|', '-', '*', '+', '#', '<', '1'])
-        };
-        let may_be_index = edit.added.iter().chain(&edit.removed).any(is_entry)
-            && tip
-                .tree
-                .text_at(path)?
-                .is_some_and(|text| index::may_have_index(&text));
-        let added = edit.added.join("\n");
-        // The search for nouns takes some building, which a line with no number is spared.
-        let has_number = added.contains(|c: char| c.is_ascii_digit());
-        let may_count = |nouns: nouns::Nouns| -> Result<bool> {
-            let has_column = || {
-                anyhow::Ok(
-                    tip.tree
-                        .text_at(path)?
-                        .is_some_and(|text| tables::has_column(&text, &nouns)),
-                )
-            };
-            Ok(!nouns.lines_that_may_count(&added).is_empty()
-                || edit
-                    .added
-                    .iter()
-                    .any(|line| line.len() > nouns::LONGEST_LINE && nouns.is_in(line))
-                || edit.added.iter().any(|line| nouns.is_left_open(line))
-                || (added.contains('|') && has_column()?))
-        };
-        if may_be_index
-            || tip.tree.is_too_large(path)?
-            || (has_number && may_count(nouns::Nouns::new(&tip.update.config().count)?)?)
-        {
-            edited.push(path.clone());
-        }
+fn check_tip<'r>(analysis: &Analysis<'r>, tip: &Tip<'r>, outcome: &mut Outcome) -> Result<()> {
+    let mut paths = files_to_read(tip)?;
+    if paths.is_empty() {
+        return Ok(());
     }
-    Ok(edited)
+    if !has_something_to_count(analysis, tip)? {
+        tracing::info!("drift has nothing to count in this repository");
+        return Ok(());
+    }
+    tracing::debug!(files = paths.len(), "drift looks for counts and indexes");
+
+    // Markers show that an index is meant, so they count on any page.
+    let mut all_pages = paths.clone();
+    all_pages.retain(conventions::is_markdown);
+
+    let inventory = analysis.inventory(tip.tree.id)?;
+    let paid_tier = PaidTier::new(&tip.tree);
+    paths.retain(|path| files::describes_repository(&inventory, path));
+    counts::check(analysis, tip, &paths, &paid_tier, outcome)?;
+
+    paths.retain(conventions::is_markdown);
+    indexes::check(analysis, tip, &paths, &paid_tier, outcome)?;
+    indexes::marked::check(analysis, tip, &all_pages, outcome)
+}
+
+/// Returns the files in which the change may have made a count or an index wrong.
+fn files_to_read(tip: &Tip<'_>) -> Result<Vec<RepoPath>> {
+    let reads_every_file =
+        tip.is_full_scan || tip.changes_inventory()? || changes_declared_count(tip)?;
+    if !reads_every_file {
+        return edits::relevant_files(tip);
+    }
+
+    let mut paths = tip.tree.paths()?;
+    paths.retain(files::may_hold_claims);
+    Ok(paths)
+}
+
+/// Returns whether the change touches a file that a `[[count]]` counts.
+fn changes_declared_count(tip: &Tip<'_>) -> Result<bool> {
+    let declared = &tip.update.config().count;
+    let is_counted = |path| declared.iter().any(|count| count.depends_on(path));
+    let touched = tip.touched()?;
+    Ok(touched.iter().any(is_counted))
+}
+
+/// Returns whether the repository has anything that its docs could count, or had before the change.
+fn has_something_to_count(analysis: &Analysis<'_>, tip: &Tip<'_>) -> Result<bool> {
+    let declares_counts = !tip.update.config().count.is_empty();
+    if declares_counts || !analysis.inventory(tip.tree.id)?.is_empty() {
+        return Ok(true);
+    }
+
+    let Some(base) = tip.bases.first() else {
+        return Ok(false);
+    };
+    Ok(!analysis.inventory(base.id)?.is_empty())
 }

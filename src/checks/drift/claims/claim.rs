@@ -1,0 +1,85 @@
+//! A claim is a phrase in its file, with what it is about and how strong it is.
+
+use crate::analysis::markdown::Page;
+use crate::checks::drift::phrases::{Phrase, Wording};
+use crate::fs::path::RepoPath;
+
+/// A `Strength` says how little evidence it takes to report a claim that is wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Strength {
+    /// It is reported only if it was once exactly right.
+    Weak,
+    /// It is also reported if it is near the truth.
+    Medium,
+    /// It is reported however far off it is.
+    Strong,
+}
+
+/// A `Subject` is the part of the repository that a claim is about.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Subject {
+    /// It is about the plugin or folder that its file is in, or else the whole repository.
+    Surroundings,
+    /// It is about a folder in a drawing of the tree.
+    Folder(RepoPath),
+    /// It is about the plugin of this name in a marketplace's manifest.
+    Plugin(String),
+    /// It stands under a heading or label with this slug, which a plugin or a folder has too.
+    Named(String),
+}
+
+/// A `Claim` is a place where a repository says how many of something it has.
+#[derive(Clone)]
+pub struct Claim {
+    /// The phrase, whose digits are counted from the start of `line`.
+    pub phrase: Phrase,
+    pub path: RepoPath,
+    /// The number of the line, counted from 1.
+    pub line_number: usize,
+    /// Where the line starts in its file.
+    pub line_start: usize,
+    /// The whole line that has the number.
+    pub line: String,
+    pub subject: Subject,
+    pub strength: Strength,
+}
+
+impl Claim {
+    /// Makes the claim of a phrase that was found in the text that starts at `offset` in `page`.
+    pub fn new(mut phrase: Phrase, path: &RepoPath, page: &Page, offset: usize) -> Self {
+        let in_file = offset + phrase.digits.start;
+        let (line_number, line) = page.line_at(in_file);
+        let in_line = in_file - line.start;
+        phrase.digits = in_line..in_line + phrase.digits.len();
+
+        let strength = match phrase.wording {
+            Wording::Explicit => Strength::Strong,
+            Wording::Prominent | Wording::Plain => Strength::Medium,
+            Wording::Doubtful => Strength::Weak,
+        };
+        Self {
+            phrase,
+            path: path.clone(),
+            line_number,
+            line_start: line.start,
+            line: page.text[line].to_owned(),
+            subject: Subject::Surroundings,
+            strength,
+        }
+    }
+
+    /// Returns where the number starts in its file.
+    pub fn offset(&self) -> usize {
+        self.line_start + self.phrase.digits.start
+    }
+
+    /// Returns the number as it is written.
+    pub fn written_number(&self) -> &str {
+        &self.line[self.phrase.digits.clone()]
+    }
+
+    /// Returns the part of the line that stands before the number.
+    pub fn text_before_number(&self) -> &str {
+        &self.line[..self.phrase.digits.start]
+    }
+}

@@ -1,0 +1,199 @@
+//! Reads a drawing of a folder tree, whose comments may count what a folder holds.
+//!
+//! ```text
+//! kit/
+//! ├── docs/
+//! └── skills/   # 12 skills
+//! ```
+
+use std::ops::Range;
+
+use anyhow::Result;
+
+use super::layout::Layout;
+use crate::analysis::markdown::{Fence, Page};
+use crate::fs::path::RepoPath;
+
+/// These characters draw the lines of a tree, in Unicode or in ASCII.
+const LINE_CHARACTERS: &str = "│├└─|+`-\\";
+
+/// A `Drawing` is what a code block shows of this repository. It is empty for any other block.
+#[derive(Debug)]
+pub struct Drawing {
+    nodes: Vec<Node>,
+}
+
+/// A `Node` is a drawn file or folder that exists.
+#[derive(Debug)]
+pub struct Node {
+    pub path: RepoPath,
+    /// Where the text after its name starts in the page.
+    pub comment_start: usize,
+}
+
+impl Drawing {
+    /// Reads the block `fence`, as drawn from the page's own `folder` or else from the root.
+    pub fn read(
+        layout: &dyn Layout,
+        folder: &RepoPath,
+        page: &Page,
+        fence: &Fence,
+    ) -> Result<Self> {
+        let drawn: Vec<DrawnName<'_>> = page
+            .lines_in(&fence.span)
+            .filter_map(|(start, line)| parse_line(start, line))
+            .collect();
+
+        for top in [folder, &RepoPath::default()] {
+            // Unless two thirds of the names exist, the drawing shows some other tree.
+            let nodes = existing_nodes(layout, top, &drawn)?;
+            if nodes.len() * 3 >= drawn.len() * 2 {
+                return Ok(Self { nodes });
+            }
+        }
+        Ok(Self { nodes: Vec::new() })
+    }
+
+    /// Returns the first node whose comment starts within `span`.
+    pub fn node_with_comment_in(&self, span: &Range<usize>) -> Option<&Node> {
+        let index = self
+            .nodes
+            .partition_point(|node| node.comment_start < span.start);
+        let node = self.nodes.get(index)?;
+        (node.comment_start < span.end).then_some(node)
+    }
+}
+
+/// A `DrawnName` is the name on one line of a drawing.
+struct DrawnName<'p> {
+    /// How many characters stand before the name.
+    indent: usize,
+    name: &'p str,
+    comment_start: usize,
+}
+
+/// An `Ancestor` is a drawn folder that later lines may be inside.
+#[derive(Debug)]
+struct Ancestor {
+    indent: usize,
+    path: RepoPath,
+}
+
+/// Returns the name on `line`, which starts at `start` in its page.
+fn parse_line(start: usize, line: &str) -> Option<DrawnName<'_>> {
+    let rest = line.trim_start_matches(|c: char| c.is_whitespace() || LINE_CHARACTERS.contains(c));
+    let name = rest.split_whitespace().next()?;
+
+    let is_name = name.starts_with(|c: char| c.is_alphanumeric() || c == '.');
+    let is_ellipsis = name.starts_with("..");
+    let is_fence = line.trim_start().starts_with("```");
+    if !is_name || is_ellipsis || is_fence {
+        return None;
+    }
+
+    let prefix = &line[..line.len() - rest.len()];
+    Some(DrawnName {
+        indent: prefix.chars().count(),
+        name: name.trim_end_matches('/'),
+        comment_start: start + prefix.len() + name.len(),
+    })
+}
+
+/// Returns those of the drawn names that exist, if the drawing starts from the folder `top`.
+fn existing_nodes(
+    layout: &dyn Layout,
+    top: &RepoPath,
+    drawn: &[DrawnName<'_>],
+) -> Result<Vec<Node>> {
+    let mut ancestors: Vec<Ancestor> = Vec::new();
+    let mut nodes = Vec::new();
+
+    for (index, line) in drawn.iter().enumerate() {
+        ancestors.retain(|ancestor| ancestor.indent < line.indent);
+        let path = match ancestors.last() {
+            Some(parent) => parent.path.join(line.name.as_bytes()),
+            None => outermost_path(layout, top, drawn, index)?,
+        };
+        let path = path.normalised().unwrap_or_default();
+
+        if layout.has_path(&path)? {
+            nodes.push(Node {
+                path: path.clone(),
+                comment_start: line.comment_start,
+            });
+        }
+        ancestors.push(Ancestor {
+            indent: line.indent,
+            path,
+        });
+    }
+    Ok(nodes)
+}
+
+/// Returns the path of the name at `index`, which is inside no other name of the drawing.
+fn outermost_path(
+    layout: &dyn Layout,
+    top: &RepoPath,
+    drawn: &[DrawnName<'_>],
+    index: usize,
+) -> Result<RepoPath> {
+    let name = drawn[index].name;
+    let below_top = top.join(name.as_bytes());
+    if layout.has_path(&below_top)? {
+        return Ok(below_top);
+    }
+
+    // A first line that holds all the others may be the project's own name, which is no folder.
+    let from_root = RepoPath::new(name);
+    let holds_all_others = index == 0
+        && drawn.len() > 1
+        && drawn[1..].iter().all(|line| line.indent > drawn[0].indent);
+    if holds_all_others && !layout.has_path(&from_root)? {
+        return Ok(top.clone());
+    }
+    Ok(from_root)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::checks::drift::claims::layout::SampleLayout;
+
+    fn drawn_paths(folder: &str, drawing: &str) -> Vec<String> {
+        let page = Page::parse(format!("```text\n{drawing}\n```\n").into());
+        let folder = RepoPath::new(folder);
+
+        let drawing = Drawing::read(&SampleLayout, &folder, &page, &page.fences[0]).unwrap();
+        drawing
+            .nodes
+            .iter()
+            .map(|node| node.path.to_string())
+            .collect()
+    }
+
+    #[test]
+    fn indentation_nests_names_below_the_projects_title() {
+        let drawing = "kit/\n├── plugins/\n│   ├── web/\n│   └── ...\n└── skills/";
+
+        assert_eq!(
+            drawn_paths("", drawing),
+            ["", "plugins", "plugins/web", "skills"]
+        );
+    }
+
+    #[test]
+    fn a_drawing_starts_from_its_pages_folder_or_from_the_root() {
+        assert_eq!(drawn_paths("plugins", "web/"), ["plugins/web"]);
+        assert_eq!(
+            drawn_paths("docs", "kit/\n|-- docs/\n`-- skills/"),
+            ["", "docs", "skills"]
+        );
+    }
+
+    #[test]
+    fn a_drawing_of_another_tree_is_empty() {
+        let drawing = "my-plugin/\n├── hooks/\n├── agents/\n└── skills/";
+
+        assert!(drawn_paths("", drawing).is_empty());
+    }
+}

@@ -1,0 +1,120 @@
+//! Words the finding for a wrong count, and makes its fix.
+
+use super::tree_counts::Mismatch;
+use crate::analysis::inventory::Inventory;
+use crate::checks::drift::claims::Claim;
+use crate::checks::drift::codes;
+use crate::config::FILE;
+use crate::finding::{Finding, Fix, Severity};
+
+/// Returns the finding for `mismatch`, whose number should be `actual`.
+pub fn finding(mismatch: &Mismatch, actual: usize, inventory: &Inventory) -> Finding {
+    let Mismatch { claim, tally, .. } = mismatch;
+    let stated = stated_count(claim);
+
+    // The `[[count]]` is more likely out of date than the docs, so no fix writes a zero.
+    if tally.is_declared() && actual == 0 {
+        let message = format!("says {stated}, and their [[count]] in {FILE} finds none");
+        let help = format!("correct that [[count]] in {FILE}, or remove the claim");
+        return finding_with(mismatch, message, help);
+    }
+
+    let verb = if actual == 1 { "is" } else { "are" };
+    let mut message = format!("says {stated}; there {verb} {actual}");
+    if let Some(folder) = &tally.folder {
+        message += &format!(" in {folder}");
+    }
+
+    // Deprecated components are mentioned where they explain the difference.
+    let deprecated = inventory.deprecated.iter();
+    let deprecated = deprecated
+        .filter(|one| claim.phrase.counts(one.kind))
+        .count();
+    if !tally.is_declared() && deprecated > 0 && actual + deprecated == claim.phrase.number {
+        message += &format!(", and {deprecated} deprecated");
+    }
+
+    if claim.phrase.is_spelled {
+        return finding_with(mismatch, message, "correct the number".into());
+    }
+    let mut finding = finding_with(mismatch, message, "run `steward check --fix`".into());
+    finding.fixes.push(fix(claim, actual));
+    finding
+}
+
+fn finding_with(mismatch: &Mismatch, message: String, help: String) -> Finding {
+    let severity = if mismatch.tally.is_declared() {
+        Severity::Error
+    } else {
+        Severity::Warning
+    };
+    Finding::new(codes::COUNT, mismatch.key.as_bytes(), message, help)
+        .with_severity(severity)
+        .at(&mismatch.claim.path, Some(mismatch.claim.line_number))
+}
+
+/// Returns what `claim` says, such as "1 skill" or "10 or more skills".
+fn stated_count(claim: &Claim) -> String {
+    let number = claim.written_number();
+    let noun = &claim.phrase.noun;
+
+    if claim.phrase.is_lower_bound {
+        format!("{number} or more {noun}s")
+    } else if claim.phrase.number == 1 {
+        format!("{number} {noun}")
+    } else {
+        format!("{number} {noun}s")
+    }
+}
+
+/// Returns the fix that replaces the digits, with a thousands separator if they have one.
+fn fix(claim: &Claim, actual: usize) -> Fix {
+    let before = claim.written_number();
+    let after = if before.contains(',') && actual >= 1000 {
+        format!("{},{:03}", actual / 1000, actual % 1000)
+    } else {
+        actual.to_string()
+    };
+
+    Fix::Text {
+        path: claim.path.clone(),
+        line: claim.line_number,
+        lead: claim.text_before_number().into(),
+        before: before.into(),
+        after,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::checks::drift::claims::read_sample;
+
+    fn claim(text: &str) -> Claim {
+        read_sample("README.md", text).unwrap().remove(0)
+    }
+
+    #[test]
+    fn a_claim_is_quoted_as_it_is_written() {
+        for (text, expected) in [
+            ("It has 1 skill.", "1 skill"),
+            ("It has six subagents.", "six agents"),
+            ("It has 10+ skills.", "10 or more skills"),
+        ] {
+            assert_eq!(stated_count(&claim(text)), expected);
+        }
+    }
+
+    #[test]
+    fn a_fix_keeps_a_thousands_separator() {
+        for (text, actual, expected) in [
+            ("1,200 skills", 1005, "1,005"),
+            ("1,200 skills", 999, "999"),
+            ("1200 skills", 1005, "1005"),
+        ] {
+            let fix = fix(&claim(text), actual);
+
+            assert!(matches!(fix, Fix::Text { after, .. } if after == expected));
+        }
+    }
+}

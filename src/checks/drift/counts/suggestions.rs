@@ -1,0 +1,119 @@
+//! Finds the counts that `steward init` can safely declare.
+
+use anyhow::Result;
+
+use super::declared;
+use super::tree_counts::TreeCounts;
+use crate::analysis::Analysis;
+use crate::analysis::inventory::Kind;
+use crate::checks::drift::claims::{Claim, Strength};
+use crate::checks::drift::files;
+use crate::config::Count;
+use crate::git::Oid;
+
+/// Returns the name and the glob of each `[[count]]` that `init` may declare for `tree`.
+///
+/// A count is sure if a file at the top states the right total, and one glob finds exactly those.
+pub fn sure_counts(analysis: &Analysis<'_>, tree: Oid) -> Result<Vec<(&'static str, String)>> {
+    let inventory = analysis.inventory(tree)?;
+    if inventory.is_empty() {
+        return Ok(Vec::new());
+    }
+
+    let tree = analysis.tree(tree);
+    let mut paths = tree.paths()?;
+    paths.retain(|path| {
+        path.parent().is_root()
+            && files::may_hold_claims(path)
+            && files::describes_repository(&inventory, path)
+    });
+    let claims = TreeCounts::new(analysis, tree.id, &[]).claims(&paths)?;
+
+    let mut sure = Vec::new();
+    for kind in [Kind::Skill, Kind::Agent, Kind::Command] {
+        let components = inventory.of(kind);
+        let paths: Vec<String> = components.iter().map(|one| one.path.to_string()).collect();
+        let Some(glob) = common_glob(&paths, kind) else {
+            continue;
+        };
+
+        let total = components.len();
+        let count = Count::of_paths(kind.plural(), &glob)?;
+        let is_stated = claims.iter().any(|claim| states_total(claim, kind, total));
+        if is_stated && declared::total(&tree, &inventory, &count)? == total {
+            sure.push((kind.plural(), glob));
+        }
+    }
+    Ok(sure)
+}
+
+fn states_total(claim: &Claim, kind: Kind, total: usize) -> bool {
+    claim.phrase.counts(kind)
+        && claim.phrase.number == total
+        && !claim.phrase.is_lower_bound
+        && claim.strength > Strength::Weak
+}
+
+/// Returns a glob such as `plugins/*/agents/**/*.md` that matches all of `paths`.
+///
+/// There is one only if each path has the folder of its kind at the same depth.
+fn common_glob(paths: &[String], kind: Kind) -> Option<String> {
+    let (first, others) = paths.split_first()?;
+
+    let mut common = names_down_to_collection(first, kind)?;
+    for path in others {
+        let names = names_down_to_collection(path, kind)?;
+        if names.len() != common.len() {
+            return None;
+        }
+        for (kept, name) in common.iter_mut().zip(names) {
+            if *kept != name {
+                *kept = "*";
+            }
+        }
+    }
+
+    let file = if kind == Kind::Skill {
+        "SKILL.md"
+    } else {
+        "*.md"
+    };
+    Some(format!("{}/**/{file}", common.join("/")))
+}
+
+/// Returns `["plugins", "web", "agents"]` for `plugins/web/agents/review/a.md`.
+fn names_down_to_collection(path: &str, kind: Kind) -> Option<Vec<&str>> {
+    let mut names: Vec<&str> = path.split('/').collect();
+    let collection = names.iter().position(|name| *name == kind.plural())?;
+    names.truncate(collection + 1);
+    Some(names)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn glob(paths: &[&str], kind: Kind) -> Option<String> {
+        let paths: Vec<String> = paths.iter().map(ToString::to_string).collect();
+        common_glob(&paths, kind)
+    }
+
+    #[test]
+    fn folders_that_differ_become_a_star() {
+        let agents = ["plugins/a/agents/x.md", "plugins/b/agents/deep/y.md"];
+        let skills = ["skills/a/SKILL.md"];
+
+        assert_eq!(
+            glob(&agents, Kind::Agent).unwrap(),
+            "plugins/*/agents/**/*.md"
+        );
+        assert_eq!(glob(&skills, Kind::Skill).unwrap(), "skills/**/SKILL.md");
+    }
+
+    #[test]
+    fn collections_at_different_depths_have_no_glob() {
+        assert_eq!(glob(&["agents/x.md", "a/agents/y.md"], Kind::Agent), None);
+        assert_eq!(glob(&["lib/a/SKILL.md"], Kind::Skill), None);
+        assert_eq!(glob(&[], Kind::Skill), None);
+    }
+}
