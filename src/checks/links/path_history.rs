@@ -1,4 +1,4 @@
-//! What became of a path that is not there.
+//! Says what became of a path that is not there.
 
 use std::fmt;
 
@@ -6,44 +6,63 @@ use anyhow::Result;
 
 use crate::analysis::past::Move;
 use crate::analysis::tip::Tip;
+use crate::analysis::tree::Tree;
 use crate::fs::path::RepoPath;
 use crate::git::short;
 
+/// A `PathHistory` says when a path went, and where to. The default is for one that never existed.
+///
+/// It displays as the end of a sentence about the path, such as "was removed in this change".
 #[derive(Default)]
 pub struct PathHistory {
-    /// None for a path that was never tracked.
-    pub by: Option<Move>,
-    pub now: Option<RepoPath>,
+    /// The step of history that took it away.
+    pub removed_by: Option<Move>,
+    /// Where the file is now, if it was renamed.
+    pub successor: Option<RepoPath>,
 }
 
 impl PathHistory {
+    /// Looks for `gone` in the history of `tip`.
     pub fn of(tip: &Tip<'_>, gone: &RepoPath) -> Result<Self> {
         let past = tip.past()?;
         Ok(Self {
-            by: past.removal(gone).map(|removal| removal.by),
-            now: past.successor(gone)?,
+            removed_by: past.removal(gone).map(|removal| removal.by),
+            successor: past.successor(gone)?,
         })
     }
 
-    /// Equal for the paths that one commit moved, and for those that it removed.
+    /// Works like [`Self::of`] if `tree` is the tip's. A base's findings are only compared by
+    /// fingerprint, so they need no history.
+    pub fn if_at_tip(tip: &Tip<'_>, tree: &Tree<'_>, gone: &RepoPath) -> Result<Self> {
+        if tree.id == tip.tree.id {
+            Self::of(tip, gone)
+        } else {
+            Ok(Self::default())
+        }
+    }
+
+    /// Returns a key that is equal for the paths that one commit moved, and for those it removed.
+    ///
+    /// The key is hashed into a group's fingerprint, so its form must not change.
     pub fn cause(&self) -> Option<String> {
-        self.by
-            .map(|by| format!("{} {}", by.old, self.now.is_some()))
+        let removal = self.removed_by?;
+        Some(format!("{} {}", removal.old, self.successor.is_some()))
     }
 }
 
-/// The end of a sentence about the path.
 impl fmt::Display for PathHistory {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Some(by) = self.by else {
+        let Some(removal) = self.removed_by else {
             return f.write_str("does not exist");
         };
-        let when = by.commit.map_or("in this change".to_owned(), |commit| {
-            format!("in {}", short(commit))
-        });
-        match &self.now {
-            Some(now) => write!(f, "became {now} {when}"),
-            None => write!(f, "was removed {when}"),
+
+        match &self.successor {
+            Some(successor) => write!(f, "became {successor}")?,
+            None => f.write_str("was removed")?,
+        }
+        match removal.commit {
+            Some(commit) => write!(f, " in {}", short(commit)),
+            None => f.write_str(" in this change"),
         }
     }
 }

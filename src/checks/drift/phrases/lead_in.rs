@@ -7,6 +7,10 @@ use crate::analysis::conventions::WORDS;
 /// Returns the wording that the lead-in gives the number whose token is at `index`.
 ///
 /// Returns `None` if the lead-in shows that the number is no total of this project.
+#[expect(
+    clippy::match_same_arms,
+    reason = "each arm is one rule, and their order matters"
+)]
 pub fn weigh(line: &TokenLine<'_>, index: usize, own_names: &[String]) -> Option<Wording> {
     let lists = &WORDS.counts;
     let second_last = line.word_before(index, 2);

@@ -1,0 +1,206 @@
+//! Reports `links/hook`: a hook command whose script is missing. Hosts say nothing when that happens.
+
+mod scripts;
+
+use std::cell::RefCell;
+use std::collections::HashSet;
+
+use anyhow::Result;
+
+use super::codes;
+use super::limits::{self, MAX_DEAD_PER_FILE};
+use super::path_history::PathHistory;
+use crate::analysis::markdown::Page;
+use crate::analysis::tip::Tip;
+use crate::analysis::tree::{Place, Tree};
+use crate::analysis::{conventions, hooks};
+use crate::checks::outcome::Outcome;
+use crate::checks::tip_findings::Instance;
+use crate::finding::{Finding, Fix};
+use crate::fs::path::RepoPath;
+use crate::text::{LONGEST_LINE, path_runs};
+
+/// This many settings files that run one missing script are reported as one finding.
+const MIN_GROUP: usize = 2;
+
+/// Reports the hooks of `tip` whose script is missing. The change took away the `lost` paths.
+pub fn check(tip: &Tip<'_>, lost: &[RepoPath], outcome: &mut Outcome) -> Result<()> {
+    let paths = settings_to_read(tip, lost)?;
+
+    // The closure also runs for each base, but only the tip's limits are worth a note.
+    let unread = RefCell::new(Vec::new());
+    outcome.emit_new_grouped(tip, MIN_GROUP, |tree| {
+        let mut instances = Vec::new();
+        for path in &paths {
+            let result = SettingsFile::open(tree, path)?.check(tip)?;
+            instances.extend(result.instances);
+            if !result.is_complete && tree.id == tip.tree.id {
+                unread.borrow_mut().push(path);
+            }
+        }
+        Ok(instances)
+    })?;
+
+    limits::note_unread(outcome, &unread.into_inner());
+    Ok(())
+}
+
+/// Returns the touched files that hold hooks, or all of them if the change took a path away.
+fn settings_to_read(tip: &Tip<'_>, lost: &[RepoPath]) -> Result<Vec<RepoPath>> {
+    let holds_hooks = |path: &&RepoPath| {
+        hooks::home_of(path).is_some_and(|home| !conventions::holds_samples(&home))
+    };
+
+    if lost.is_empty() {
+        let in_view = tip.paths_in_view()?;
+        return Ok(in_view.iter().filter(holds_hooks).cloned().collect());
+    }
+    let files = tip.tree.files()?;
+    let paths = files.iter().map(|file| &file.path);
+    Ok(paths.filter(holds_hooks).cloned().collect())
+}
+
+/// A `SettingsFile` is a file that holds hooks, in one tree.
+struct SettingsFile<'a, 'r> {
+    tree: &'a Tree<'r>,
+    path: &'a RepoPath,
+    /// The project or plugin that its commands start from.
+    home: RepoPath,
+    content: Page,
+}
+
+/// A `SettingsResult` holds the missing scripts of one file.
+struct SettingsResult {
+    instances: Vec<Instance>,
+    /// Whether every command was checked. Some are not if the file is past a limit.
+    is_complete: bool,
+}
+
+impl<'a, 'r> SettingsFile<'a, 'r> {
+    fn open(tree: &'a Tree<'r>, path: &'a RepoPath) -> Result<Self> {
+        Ok(Self {
+            tree,
+            path,
+            home: hooks::home_of(path).unwrap_or_default(),
+            content: Page::plain(tree.text_at(path)?.unwrap_or_default()),
+        })
+    }
+
+    fn check(&self, tip: &Tip<'_>) -> Result<SettingsResult> {
+        let mut result = SettingsResult {
+            instances: Vec::new(),
+            is_complete: !self.tree.is_too_large(self.path)?,
+        };
+        let mut seen = HashSet::new();
+
+        for hook in hooks::read(&self.content.text) {
+            if hook.command.len() > LONGEST_LINE {
+                result.is_complete = false;
+                continue;
+            }
+
+            for written in scripts::find(&hook.command) {
+                if !seen.insert(written.to_owned()) {
+                    continue;
+                }
+                let Some(script) = self.missing_script(written)? else {
+                    continue;
+                };
+                if result.instances.len() == MAX_DEAD_PER_FILE || self.is_on_long_line(written) {
+                    result.is_complete = false;
+                    return Ok(result);
+                }
+
+                let instance = self.report(tip, &hook.event, written, &script)?;
+                result.instances.push(instance);
+            }
+        }
+
+        // `./a/b.sh` and `a/b.sh` are one script.
+        let instances = &mut result.instances;
+        instances.dedup_by(|a, b| a.finding.fingerprint == b.finding.fingerprint);
+        Ok(result)
+    }
+
+    /// Returns the path of the script that is `written` in a command, if it is missing.
+    fn missing_script(&self, written: &str) -> Result<Option<RepoPath>> {
+        let Some(script) = self.home.join(written.as_bytes()).normalised() else {
+            return Ok(None);
+        };
+
+        // Some hosts run a command from the folder of its settings file.
+        let beside_settings = self.path.parent().join(written.as_bytes());
+        let is_missing = matches!(self.tree.resolve(script.bytes())?, Place::Missing)
+            && !self.tree.has(beside_settings.bytes())?
+            && !self.tree.is_ignored(&script)?;
+        Ok(is_missing.then_some(script))
+    }
+
+    fn is_on_long_line(&self, written: &str) -> bool {
+        let mut offsets = self.offsets_of(written);
+        offsets.any(|offset| self.content.line(offset).len() > LONGEST_LINE)
+    }
+
+    fn offsets_of(&self, written: &str) -> impl Iterator<Item = usize> {
+        let occurrences = self.content.text.match_indices(written);
+        occurrences.map(|(offset, _)| offset)
+    }
+
+    fn report(
+        &self,
+        tip: &Tip<'_>,
+        event: &str,
+        written: &str,
+        script: &RepoPath,
+    ) -> Result<Instance> {
+        let history = PathHistory::if_at_tip(tip, self.tree, script)?;
+        let successor = history.successor.as_ref();
+        let replacement = successor
+            .map(|path| path.relative_to(&self.home))
+            .filter(|path| needs_no_quotes(path));
+
+        let identity = [self.path.bytes(), script.bytes()].join(&0);
+        let message = format!("the {event} hook runs {script}, which {history}");
+        let help = match &replacement {
+            Some(path) => format!("run `{path}`; `steward check --fix` does that"),
+            None => "restore the script, or remove the hook".into(),
+        };
+
+        // JSON may escape a slash, and the path is then nowhere in the file as it is.
+        let first_offset = self.offsets_of(written).next();
+        let line = first_offset.map(|offset| self.content.line_at(offset).0);
+
+        let mut finding = Finding::new(codes::HOOK, &identity, message, help).at(self.path, line);
+        if let Some(replacement) = replacement {
+            finding.fixes = self.fixes(written, &replacement);
+        }
+        Ok(Instance {
+            finding,
+            group: script.to_string(),
+            cause: None,
+        })
+    }
+
+    /// Returns a fix for each place where the file has `written`.
+    fn fixes(&self, written: &str, replacement: &str) -> Vec<Fix> {
+        let prefix = if written.starts_with("./") { "./" } else { "" };
+
+        let mut fixes = Vec::new();
+        for offset in self.offsets_of(written).take(MAX_DEAD_PER_FILE) {
+            let (line, span) = self.content.line_at(offset);
+            fixes.push(Fix::Text {
+                path: self.path.clone(),
+                line,
+                lead: self.content.text[span.start..offset].into(),
+                before: written.into(),
+                after: format!("{prefix}{replacement}"),
+            });
+        }
+        fixes
+    }
+}
+
+/// Returns whether `path` can go into a shell command in JSON as it is.
+fn needs_no_quotes(path: &str) -> bool {
+    path_runs(path).any(|(_, run)| run == path)
+}

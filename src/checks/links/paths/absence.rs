@@ -1,0 +1,94 @@
+//! Recognises a page that names a path because it is gone, or because it is yet to be made.
+
+use crate::analysis::conventions::{self, WORDS};
+use crate::analysis::markdown::Page;
+use crate::text;
+
+const REMOVAL_VERBS: [&str; 3] = ["removed", "deleted", "retired"];
+
+/// Returns whether the line at `offset`, or its section, is about the past.
+pub fn is_said_to_be_gone(page: &Page, offset: usize) -> bool {
+    let line = page.line(offset);
+    let prose = own_words(line);
+    let is_struck_through = line.contains("~~");
+    if is_struck_through || WORDS.gone.is_in(&prose) || conventions::has_date(&prose) {
+        return true;
+    }
+
+    // The page's title is about all of it, so it says nothing of one path.
+    page.headings_at(offset)
+        .any(|heading| heading.level > 1 && is_about_another_time(&heading.text))
+}
+
+/// Works like [`is_said_to_be_gone`], and also accepts a line such as "Save it as `a/b.md`".
+pub fn is_said_to_be_absent(page: &Page, offset: usize) -> bool {
+    is_said_to_be_gone(page, offset) || WORDS.unmade.is_in(&own_words(page.line(offset)))
+}
+
+/// Returns whether a line of `text` has `name` together with a word such as "removed".
+pub fn tells_of_removal(text: &str, name: &str) -> bool {
+    text::lines_with(text, name)
+        .flat_map(|(_, line)| line.split(' '))
+        .filter(|word| !word.contains('/'))
+        .any(|word| REMOVAL_VERBS.contains(&conventions::slug(word).as_str()))
+}
+
+fn is_about_another_time(heading: &str) -> bool {
+    WORDS.aside_headings.is_in(heading)
+        || WORDS.gone.is_in(heading)
+        || conventions::has_date(heading)
+}
+
+/// Returns `line` without its code, quotations and paths, which have words of their own.
+fn own_words(line: &str) -> String {
+    let outside_quotes = line.split(['`', '"']).step_by(2);
+    let words: Vec<&str> = outside_quotes
+        .flat_map(|part| part.split(' '))
+        .filter(|word| !word.contains('/'))
+        .collect();
+    words.join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn ask(question: fn(&Page, usize) -> bool, text: &str) -> bool {
+        question(&Page::parse(text.into()), text.find("a/b.sh").unwrap())
+    }
+
+    #[test]
+    fn a_line_or_a_heading_may_say_that_a_path_is_gone() {
+        for text in [
+            "We removed `a/b.sh`.",
+            "~~a/b.sh~~",
+            "On 2026-03-01 it had a/b.sh.",
+            "## Removed\n\n- a/b.sh",
+        ] {
+            assert!(ask(is_said_to_be_gone, text), "{text}");
+        }
+    }
+
+    #[test]
+    fn the_words_of_a_title_a_path_or_a_quotation_do_not_count() {
+        for text in [
+            "# Removed\n\n- a/b.sh",
+            "Run a/b.sh on docs/removed.md.",
+            "Run a/b.sh on \"removed\" and `deleted`.",
+        ] {
+            assert!(!ask(is_said_to_be_absent, text), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_path_that_is_yet_to_be_made_is_absent_but_not_gone() {
+        assert!(ask(is_said_to_be_absent, "Save it as `a/b.sh`."));
+        assert!(!ask(is_said_to_be_gone, "Save it as `a/b.sh`."));
+    }
+
+    #[test]
+    fn a_removal_is_told_on_the_line_that_has_the_name() {
+        assert!(tells_of_removal("The `old` folder was **deleted**.", "old"));
+        assert!(!tells_of_removal("See old.\nMuch was deleted.", "old"));
+    }
+}

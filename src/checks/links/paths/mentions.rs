@@ -1,0 +1,166 @@
+//! Finds the words of a page that look like paths.
+
+use crate::analysis::markdown::Page;
+use crate::text::path_runs;
+
+/// A code block in one of these languages holds commands for the reader to run.
+const SHELLS: [&str; 7] = ["", "sh", "bash", "shell", "console", "zsh", "powershell"];
+
+/// The word after one of these is a script.
+const RUNNERS: [&str; 11] = [
+    "python", "python3", "node", "bash", "sh", "ruby", "perl", "tsx", "bun", "source", "run",
+];
+
+/// A longer ending after a dot is a word, as in `config.enabled`.
+const MAX_EXTENSION_LENGTH: usize = 5;
+
+/// A `Usage` is what a page does with a path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Usage {
+    /// It tells the reader to run it.
+    Run,
+    /// It only names it.
+    Named,
+}
+
+/// Returns each word of `text` that could be a path, with its offset.
+pub fn find(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    path_runs(text).filter(|&(at, path)| is_mention(&text[..at], path, &text[at + path.len()..]))
+}
+
+/// Returns how `page` uses the `path` at `offset`, or `None` if it is only part of a code sample.
+pub fn usage(page: &Page, offset: usize, path: &str) -> Option<Usage> {
+    if let Some(fence) = page.fence_at(offset) {
+        let is_command = SHELLS.contains(&fence.language.as_str()) && is_run(page, offset, path);
+        return is_command.then_some(Usage::Run);
+    }
+
+    if let Some(code) = page.code_at(offset) {
+        // A line number or an anchor may follow, as in `main.rs:12`.
+        let after = &page.text[offset + path.len()..];
+        let is_whole_code = code.start + 1 == offset && after.starts_with(['`', ':', '#']);
+        if is_whole_code {
+            return Some(Usage::Named);
+        }
+        if is_run(page, offset, path) {
+            return Some(Usage::Run);
+        }
+    }
+    path.contains('/').then_some(Usage::Named)
+}
+
+/// Returns whether `path` ends like a file's name. `.env`, `v1.2` and `Foo.Bar` do not.
+pub fn has_extension(path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or_default();
+    let Some((stem, extension)) = name.rsplit_once('.') else {
+        return false;
+    };
+
+    !stem.is_empty()
+        && extension.len() <= MAX_EXTENSION_LENGTH
+        && extension.starts_with(|c: char| c.is_ascii_lowercase())
+        && extension
+            .bytes()
+            .all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit())
+}
+
+fn is_mention(before: &str, path: &str, after: &str) -> bool {
+    // In code, a slash or an extension is enough. Prose has "and/or" and "Node.js", so it takes both.
+    let is_shaped_like_path = if before.ends_with('`') {
+        has_extension(path) || path.contains('/')
+    } else {
+        has_extension(path) && path.contains('/')
+    };
+
+    is_shaped_like_path
+        && !path.starts_with('/')
+        && !is_fragment(before, after)
+        && !is_in_link(before, after)
+        && !path.contains("...")
+        && !path.contains("//")
+}
+
+/// Accepts part of a URL, a glob or an expansion, such as `$HOME/a.sh`. Bold type is no glob.
+fn is_fragment(before: &str, after: &str) -> bool {
+    let continues_before = before.ends_with([':', '*', '}', '$', '~', '>', ']', '\\', '%', '=']);
+    let continues_after = after.starts_with(['*', '{', '<', '[', '$', '(', ']']);
+    (continues_before && !before.ends_with("**")) || (continues_after && !after.starts_with("**"))
+}
+
+/// Accepts the destination or the label of a link, which is checked as a link.
+fn is_in_link(before: &str, after: &str) -> bool {
+    let is_destination = ["](", "]: ", "=\""]
+        .iter()
+        .any(|opening| before.ends_with(opening));
+    is_destination || after.starts_with("`]")
+}
+
+/// Accepts `python tools/a.py` and `./a.sh`, unless they are in a comment.
+fn is_run(page: &Page, offset: usize, path: &str) -> bool {
+    let (_, line) = page.line_at(offset);
+    let before = &page.text[line.start..offset];
+    let command = before.rsplit('`').next().unwrap_or_default();
+    if !has_extension(path) || command.contains('#') {
+        return false;
+    }
+
+    match command.split_whitespace().next_back() {
+        Some(previous_word) => RUNNERS.contains(&previous_word),
+        None => path.starts_with("./"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn mentions(text: &str) -> Vec<&str> {
+        find(text).map(|(_, path)| path).collect()
+    }
+
+    #[test]
+    fn prose_needs_a_slash_and_an_extension_but_code_only_one() {
+        let text = "Node.js and/or **a/b.md**, `c.md`, `d/` and e/f.sh.";
+
+        assert_eq!(mentions(text), ["a/b.md", "c.md", "d/", "e/f.sh"]);
+    }
+
+    #[test]
+    fn part_of_something_else_is_no_mention() {
+        for text in [
+            "https://example.invalid/scripts/gone.sh",
+            "`/etc/a.conf` ~/a/b.md $HOME/a.sh",
+            "`src/*.rs` `a/.../b.rs` a/b.md{,.bak}",
+            "[x](a/b.md) [`a/b.md`](c) <a href=\"a/b.md\">",
+        ] {
+            assert!(mentions(text).is_empty(), "{text}");
+        }
+    }
+
+    #[test]
+    fn an_extension_is_short_and_in_lower_case() {
+        assert!(has_extension("a/b.ps1"));
+        for path in [".env", "v1.2", "Foo.Bar", "config.enabled", "a.b/c", "a."] {
+            assert!(!has_extension(path), "{path}");
+        }
+    }
+
+    #[test]
+    fn in_a_code_block_only_a_script_that_is_run_counts() {
+        for (text, expected) in [
+            ("See a/b.py.", Some(Usage::Named)),
+            ("See `b.py:12`.", Some(Usage::Named)),
+            ("Try `python a/b.py`.", Some(Usage::Run)),
+            ("```sh\n./b.py\n```", Some(Usage::Run)),
+            ("```sh\ncat a/b.py\n```", None),
+            ("```sh\n# python a/b.py\n```", None),
+            ("```yaml\nrun a/b.py\n```", None),
+        ] {
+            let (offset, path) = find(text).next().unwrap();
+
+            let found = usage(&Page::parse(text.into()), offset, path);
+
+            assert_eq!(found, expected, "{text}");
+        }
+    }
+}

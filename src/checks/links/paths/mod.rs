@@ -1,0 +1,165 @@
+//! Reports `links/path`: a path that a page names, and that is not there.
+//!
+//! Most such paths are the reader's, or another project's, or are made at run time. So a finding
+//! needs one of two kinds of evidence. [`removed`] finds that the repository once had the path, and
+//! [`untracked`] finds that it plainly belongs beside others of its kind.
+
+mod absence;
+mod mentions;
+mod removed;
+mod untracked;
+
+use anyhow::Result;
+
+use super::codes;
+use super::path_history::PathHistory;
+use super::source::{Diagnosis, ReferenceKind, SourcePage, Unresolved};
+use crate::analysis::conventions;
+use crate::analysis::tip::Tip;
+use crate::analysis::tree::Place;
+use crate::checks::tip_findings::Instance;
+use crate::fs::path::RepoPath;
+use crate::hosts::Host;
+use removed::RemovedPath;
+
+/// Returns the paths that `source` names, and that lead nowhere from any folder above it.
+pub fn unresolved(source: &SourcePage<'_, '_>) -> Result<Vec<Unresolved>> {
+    if is_record(source) {
+        return Ok(Vec::new());
+    }
+
+    let mut unresolved = Vec::new();
+    for (offset, written) in mentions::find(&source.text) {
+        if !resolves(source, written)? {
+            unresolved.push(Unresolved {
+                written: written.to_owned(),
+                offset,
+                kind: ReferenceKind::Mention,
+            });
+        }
+    }
+    Ok(unresolved)
+}
+
+/// Returns whether [`check`] could find evidence. Most mentions fail this, which needs no parsing.
+pub fn may_be_dead(
+    tip: &Tip<'_>,
+    source: &SourcePage<'_, '_>,
+    mention: &Unresolved,
+) -> Result<bool> {
+    let written = mention.written.trim_end_matches('/');
+    let (folder, name) = written.rsplit_once('/').unwrap_or(("", written));
+
+    if tip.past()?.knows_name(name) {
+        return Ok(true);
+    }
+    Ok(!folder.is_empty() && resolves(source, folder)?)
+}
+
+/// Makes the finding for `mention`, if there is evidence that it should be in this repository.
+pub fn check(
+    tip: &Tip<'_>,
+    source: &SourcePage<'_, '_>,
+    mention: &Unresolved,
+) -> Result<Option<Instance>> {
+    let Some(usage) = mentions::usage(source.page(), mention.offset, &mention.written) else {
+        return Ok(None);
+    };
+
+    let diagnosis = if let Some(removed) = removed::find(tip, source, mention)? {
+        diagnose_removed(tip, source, mention, &removed)?
+    } else {
+        let path = untracked::find(source, mention, usage)?;
+        path.map(|path| diagnose(mention, &path, &PathHistory::default(), None))
+    };
+    Ok(diagnosis.map(|diagnosis| source.report(mention, diagnosis)))
+}
+
+/// Returns whether `source` is a changelog, a plan or the like, which names paths as they were.
+fn is_record(source: &SourcePage<'_, '_>) -> bool {
+    // A component called `plan` or `audit` is not one, so only a changelog's name counts there.
+    let is_component =
+        source.skill.is_some() || source.is_for_other_projects() || is_primary_rule(&source.path);
+    if is_component {
+        conventions::is_history(&RepoPath::new(&*source.path.name()))
+    } else {
+        conventions::is_record(&source.path)
+    }
+}
+
+fn is_primary_rule(path: &RepoPath) -> bool {
+    let rules = Host::PRIMARY.facts().rules.as_ref();
+    rules.is_some_and(|rules| path.is_below(&RepoPath::new(rules.folder)))
+}
+
+/// Returns whether `written` leads somewhere from any folder above `source`.
+fn resolves(source: &SourcePage<'_, '_>, written: &str) -> Result<bool> {
+    let first_name = written.split('/').next().unwrap_or_default();
+    let is_dotted = matches!(first_name, "." | "..");
+
+    for parent in &source.parents {
+        // Most paths fail on their first name, which is quicker than resolving them.
+        if !is_dotted && parent.entries.get(first_name.as_bytes()).is_none() {
+            continue;
+        }
+        if let Some(path) = parent.path.join(written.as_bytes()).normalised()
+            && !matches!(source.tree.resolve(path.bytes())?, Place::Missing)
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// Returns `None` if the page knows that the path is gone.
+fn diagnose_removed(
+    tip: &Tip<'_>,
+    source: &SourcePage<'_, '_>,
+    mention: &Unresolved,
+    removed: &RemovedPath,
+) -> Result<Option<Diagnosis>> {
+    if absence::is_said_to_be_gone(source.page(), mention.offset) {
+        return Ok(None);
+    }
+
+    let history = PathHistory::of(tip, &removed.path)?;
+    let replacement = match &history.successor {
+        Some(successor) => Some(removed.rewrite(&mention.written, successor)),
+        None if tells_of_removal(source, &removed.path) => return Ok(None),
+        None => None,
+    };
+    Ok(Some(diagnose(
+        mention,
+        &removed.path,
+        &history,
+        replacement,
+    )))
+}
+
+/// Returns whether the page says anywhere that `gone`, or a folder that went with it, was removed.
+fn tells_of_removal(source: &SourcePage<'_, '_>, gone: &RepoPath) -> bool {
+    let mut folders = gone.folders().map(RepoPath::new);
+    let outermost = folders.find(|folder| matches!(source.tree.has(folder.bytes()), Ok(false)));
+    let name = outermost.as_ref().unwrap_or(gone).to_string();
+    absence::tells_of_removal(&source.text, &name)
+}
+
+fn diagnose(
+    mention: &Unresolved,
+    path: &RepoPath,
+    history: &PathHistory,
+    replacement: Option<String>,
+) -> Diagnosis {
+    let help = match &replacement {
+        Some(path) => format!("write `{path}`; `steward check --fix` does that"),
+        None => "correct the path, or remove what is said of it".into(),
+    };
+    Diagnosis {
+        code: codes::PATH,
+        message: format!("names `{}`, which {history}", mention.written),
+        help,
+        replacement,
+        group: path.to_string(),
+        cause: history.cause(),
+    }
+}

@@ -1,0 +1,284 @@
+//! Finds the path that a mention meant, among those that the repository once had.
+
+use anyhow::Result;
+use bstr::ByteSlice;
+
+use super::{absence, mentions};
+use crate::analysis::conventions::{self, WORDS};
+use crate::analysis::inventory::places;
+use crate::analysis::past::Past;
+use crate::analysis::tip::Tip;
+use crate::checks::links::source::{SourcePage, Unresolved};
+use crate::fs::path::RepoPath;
+use crate::git::Oid;
+
+/// A name that more removed files had than this is a convention, and means none of them.
+const MAX_NAMESAKES: usize = 3;
+
+/// A file with one of these extensions is made at run time, and was tracked only by mistake.
+const RUN_TIME_EXTENSIONS: [&str; 7] = ["db", "sqlite", "sqlite3", "log", "jsonl", "pid", "cache"];
+
+/// A `RemovedPath` is a path that a mention may have meant.
+#[derive(Debug)]
+pub struct RemovedPath {
+    pub path: RepoPath,
+    /// The folder that the mention starts from, or `None` if it gives only the file's name.
+    written_from: Option<RepoPath>,
+}
+
+impl RemovedPath {
+    /// Returns the mention of `successor` in the style of the one that is `written`.
+    pub fn rewrite(&self, written: &str, successor: &RepoPath) -> String {
+        let mut path = match &self.written_from {
+            None => successor.name().into_owned(),
+            Some(folder) if written.starts_with("../") => successor.relative_to(folder),
+            Some(folder) => match successor.below(folder) {
+                Some(inside) => inside.to_string(),
+                None => successor.to_string(),
+            },
+        };
+
+        if written.starts_with("./") {
+            path.insert_str(0, "./");
+        }
+        if written.ends_with('/') {
+            path.push('/');
+        }
+        path
+    }
+}
+
+/// Returns the removed path that `mention` meant, if the evidence is good enough.
+pub fn find(
+    tip: &Tip<'_>,
+    source: &SourcePage<'_, '_>,
+    mention: &Unresolved,
+) -> Result<Option<RemovedPath>> {
+    let past = tip.past()?;
+    let search = RemovalSearch {
+        past: &past,
+        source,
+        mention,
+        written: WrittenPath(mention.written.trim_end_matches('/')),
+    };
+
+    for candidate in search.candidates() {
+        let Some(removal) = past.removal(&candidate.path) else {
+            continue;
+        };
+        if !search.is_meant(&candidate.path, removal.by.old)? {
+            continue;
+        }
+
+        if search.is_true_of_other_files()? {
+            return Ok(None);
+        }
+        return Ok(Some(candidate));
+    }
+    Ok(None)
+}
+
+/// A `WrittenPath` is a path as a page writes it, without a trailing slash.
+#[derive(Clone, Copy)]
+struct WrittenPath<'t>(&'t str);
+
+impl WrittenPath<'_> {
+    /// Accepts a name with no folder.
+    fn is_bare(self) -> bool {
+        !self.0.trim_start_matches("./").contains('/')
+    }
+
+    fn has_extension(self) -> bool {
+        mentions::has_extension(self.0)
+    }
+
+    /// Accepts `docs/README.md` and `package.json`, which any project may have.
+    fn has_common_stem(self) -> bool {
+        let name = RepoPath::new(self.0).lower_name();
+        let stem = name.split('.').next().unwrap_or_default();
+        WORDS.common_names.has(stem)
+    }
+
+    /// Accepts `package.json` and `.env`.
+    fn is_common_bare_name(self) -> bool {
+        self.is_bare() && (self.0.starts_with('.') || self.has_common_stem())
+    }
+
+    /// Accepts `.host/settings.json`, which a page names as the place for anyone's settings.
+    fn is_tools_settings(self) -> bool {
+        let path = self.0;
+        let is_directly_in_hidden_folder =
+            path.starts_with('.') && !path.starts_with("./") && path.matches('/').count() == 1;
+        is_directly_in_hidden_folder && (path.ends_with("plugin.json") || self.has_common_stem())
+    }
+}
+
+/// A `RemovalSearch` weighs the removed paths that one mention may have meant.
+struct RemovalSearch<'a, 'p, 'r> {
+    past: &'a Past<'p>,
+    source: &'a SourcePage<'a, 'r>,
+    mention: &'a Unresolved,
+    written: WrittenPath<'a>,
+}
+
+impl RemovalSearch<'_, '_, '_> {
+    /// Returns the mention as read from each folder above the page, and then as a name anywhere.
+    fn candidates(&self) -> Vec<RemovedPath> {
+        let mut candidates = Vec::new();
+        for parent in &self.source.parents {
+            if let Some(path) = parent.path.join(self.written.0.as_bytes()).normalised() {
+                candidates.push(RemovedPath {
+                    path,
+                    written_from: Some(parent.path.clone()),
+                });
+            }
+        }
+
+        if let Some(path) = self.removed_namesake() {
+            candidates.push(RemovedPath {
+                path,
+                written_from: None,
+            });
+        }
+        candidates
+    }
+
+    /// Returns the removed file, in any folder, that a distinctive bare name meant.
+    fn removed_namesake(&self) -> Option<RepoPath> {
+        let written = self.written;
+        let is_distinctive =
+            written.is_bare() && written.has_extension() && !written.is_common_bare_name();
+        if !is_distinctive || self.source.is_for_other_projects() {
+            return None;
+        }
+
+        let namesakes = self.past.removed_named(written.0);
+        if namesakes.len() > MAX_NAMESAKES {
+            return None;
+        }
+        let first = namesakes.into_iter().next();
+        first.filter(|path| !is_among_samples(path))
+    }
+
+    /// Returns whether the mention means `path`, which the tree `last_tree` still had.
+    fn is_meant(&self, path: &RepoPath, last_tree: Oid) -> Result<bool> {
+        let skill = self.source.skill.as_ref();
+        let is_in_own_skill = skill.is_some_and(|skill| path.is_below(skill));
+        if !is_in_own_skill && self.may_mean_something_else(path) {
+            return Ok(false);
+        }
+
+        // A line that may be about the removal counts only if all of it is older than the removal.
+        let has_evidence = if absence::is_said_to_be_absent(self.source.page(), self.mention.offset)
+        {
+            self.page_had(self.source.line_of(self.mention).trim(), last_tree)?
+        } else {
+            let is_specific = !self.written.is_bare()
+                && self.written.has_extension()
+                && (is_in_own_skill || !self.source.is_for_other_projects());
+            is_specific || self.page_had(self.written.0, last_tree)?
+        };
+        Ok(has_evidence && !self.source.tree.is_ignored(path)?)
+    }
+
+    /// Returns whether the mention may be a word, a convention, or a file of the reader's.
+    fn may_mean_something_else(&self, path: &RepoPath) -> bool {
+        self.written.is_common_bare_name()
+            || self.written.is_tools_settings()
+            || RUN_TIME_EXTENSIONS.contains(&path.lower_extension().as_str())
+            || self.is_word_in_passing()
+            || self.may_be_readers_path(path)
+    }
+
+    /// A folder's bare name is too often just a word, unless it opens an entry.
+    fn is_word_in_passing(&self) -> bool {
+        if !self.written.is_bare() || self.written.has_extension() {
+            return false;
+        }
+
+        let line = self.source.line_of(self.mention);
+        let entry = line.trim_start_matches(['|', '-', '*', ' ', '`']);
+        !entry.starts_with(self.written.0)
+    }
+
+    /// In a page for other projects, only a path to a file or to a component can be told from theirs.
+    fn may_be_readers_path(&self, path: &RepoPath) -> bool {
+        let is_specific = !self.written.is_bare()
+            && (self.written.has_extension() || places::may_be_listed(path));
+        self.source.is_for_other_projects() && !is_specific
+    }
+
+    /// Returns whether the page had `words` in `tree`, under its present path or its former one.
+    ///
+    /// A name that was there while the file was is the surest evidence.
+    fn page_had(&self, words: &str, tree: Oid) -> Result<bool> {
+        let then = self.source.tree.other(tree);
+        let mut file = then.file(&self.source.path)?;
+        if file.is_none()
+            && let Some(former) = self.past.former_path(&self.source.path)?
+        {
+            file = then.file(&former)?;
+        }
+
+        let text = file.and_then(|file| self.past.text(file.blob));
+        Ok(text.is_some_and(|text| text.as_bytes().contains_str(words)))
+    }
+
+    /// A bare name is still true while any file has it. A path that several files end with is a
+    /// convention.
+    fn is_true_of_other_files(&self) -> Result<bool> {
+        let others = self.source.tree.ending_with(self.written.0)?.len();
+        if self.written.is_bare() {
+            Ok(others > 0)
+        } else {
+            Ok(others > 1)
+        }
+    }
+}
+
+fn is_among_samples(path: &RepoPath) -> bool {
+    let folder = path.parent().to_string();
+    let mut names = folder.split('/');
+    names.any(|name| conventions::is_pattern_name(name) || conventions::is_sample_name(name))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rewritten_mention_keeps_its_style() {
+        for (written, from, successor, expected) in [
+            ("old.md", None, "docs/a/new.md", "new.md"),
+            ("a/old.md", Some("docs"), "docs/a/new.md", "a/new.md"),
+            ("a/old.md", Some("docs"), "lib/new.md", "lib/new.md"),
+            ("../old.md", Some("docs"), "lib/new.md", "../lib/new.md"),
+            ("./old/", Some(""), "new", "./new/"),
+        ] {
+            let removed = RemovedPath {
+                path: RepoPath::default(),
+                written_from: from.map(RepoPath::new),
+            };
+
+            assert_eq!(
+                removed.rewrite(written, &RepoPath::new(successor)),
+                expected
+            );
+        }
+    }
+
+    #[test]
+    fn a_name_that_any_project_may_have_is_common() {
+        assert!(WrittenPath("package.json").is_common_bare_name());
+        assert!(WrittenPath(".env").is_common_bare_name());
+        assert!(!WrittenPath("diary.md").is_common_bare_name());
+        assert!(!WrittenPath("web/package.json").is_common_bare_name());
+    }
+
+    #[test]
+    fn settings_are_directly_in_a_hidden_folder() {
+        assert!(WrittenPath(".tool/plugin.json").is_tools_settings());
+        assert!(!WrittenPath(".tool/a/plugin.json").is_tools_settings());
+        assert!(!WrittenPath("./plugin.json").is_tools_settings());
+    }
+}

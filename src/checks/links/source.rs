@@ -1,0 +1,201 @@
+//! A page whose references are being checked, and the references themselves.
+
+use std::sync::{Arc, OnceLock};
+
+use anyhow::Result;
+
+use crate::analysis::conventions;
+use crate::analysis::inventory::places;
+use crate::analysis::markdown::{Page, has_too_much_markup};
+use crate::analysis::rules::{Format, copies};
+use crate::analysis::tree::Tree;
+use crate::checks::tip_findings::Instance;
+use crate::finding::{Code, Finding, Fix};
+use crate::fs::path::RepoPath;
+use crate::git::{Folder, Item};
+
+/// A page of reference with more bytes than this was mostly pasted from another project's manual.
+const MAX_OWN_REFERENCE: usize = 50_000;
+
+/// An `Unresolved` is a reference in a page that leads to nothing in its tree.
+pub struct Unresolved {
+    /// The reference as the page has it. That of a link to a file lacks its `#anchor`.
+    pub written: String,
+    /// Where it starts in the page.
+    pub offset: usize,
+    pub kind: ReferenceKind,
+}
+
+/// A `ReferenceKind` is the way in which a page refers to something.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ReferenceKind {
+    /// It is a link, and the file is missing.
+    Link,
+    /// It is a link to a page that exists, and the heading is missing.
+    Anchor,
+    /// It is a path in prose or in code.
+    Mention,
+}
+
+/// A `Diagnosis` is what is reported about a dead reference.
+pub struct Diagnosis {
+    pub code: Code,
+    pub message: String,
+    pub help: String,
+    /// What `--fix` writes in place of the reference.
+    pub replacement: Option<String>,
+    /// A key that is equal for copies of one problem.
+    pub group: String,
+    /// A key for the commit that broke it. Without one, the page is taken for the cause.
+    pub cause: Option<String>,
+}
+
+/// A `ParentFolder` is a folder above a page, from which a path in the page may start.
+pub struct ParentFolder {
+    pub path: RepoPath,
+    pub entries: Arc<Folder>,
+}
+
+/// A `SourcePage` is a page in one tree.
+pub struct SourcePage<'a, 'r> {
+    pub tree: &'a Tree<'r>,
+    pub path: RepoPath,
+    pub text: Arc<str>,
+    /// The folders above it, from the nearest to the root.
+    pub parents: Vec<ParentFolder>,
+    /// The folder of the skill that it is part of.
+    pub skill: Option<RepoPath>,
+    parsed: OnceLock<Page>,
+}
+
+impl<'a, 'r> SourcePage<'a, 'r> {
+    /// Opens the page at `path`. Returns `None` if there is none, or if its references are not its own.
+    pub fn open(tree: &'a Tree<'r>, path: &RepoPath) -> Result<Option<Self>> {
+        // The target of a symbolic link is checked under its own path.
+        let Some(file) = tree.file(path)?.filter(|file| file.path == *path) else {
+            return Ok(None);
+        };
+        let text = tree.text(file.blob)?;
+        let text = text.filter(|text| !has_too_much_markup(text));
+
+        let parents = parent_folders(tree, path)?;
+        let skill = parents
+            .iter()
+            .find(|parent| !parent.path.is_root() && parent.entries.get(b"SKILL.md").is_some())
+            .map(|parent| parent.path.clone());
+        let source = Self {
+            tree,
+            path: path.clone(),
+            text: text.unwrap_or_default(),
+            parents,
+            skill,
+            parsed: OnceLock::new(),
+        };
+
+        let is_exempt = source.is_copy_of_rule()
+            || source.is_skill_asset()
+            || source.is_pasted_manual()
+            || conventions::reads_as_record(&source.text);
+        Ok((!is_exempt).then_some(source))
+    }
+
+    /// Returns the page's structure. It is parsed on first use, which most pages never come to.
+    pub fn page(&self) -> &Page {
+        self.parsed.get_or_init(|| Page::parse(self.text.clone()))
+    }
+
+    /// Returns the line that has `reference`.
+    pub fn line_of(&self, reference: &Unresolved) -> &str {
+        self.page().line(reference.offset)
+    }
+
+    /// Returns whether it is the main file of a skill.
+    pub fn is_skill_file(&self) -> bool {
+        self.path.ends_with("skill.md")
+    }
+
+    /// Returns its path from the folder of its skill, if it is part of one.
+    pub fn path_in_skill(&self) -> Option<RepoPath> {
+        self.path.below(self.skill.as_ref()?)
+    }
+
+    /// Returns whether it is written to be read in other people's projects, whose paths it may name.
+    pub fn is_for_other_projects(&self) -> bool {
+        let is_component = self.skill.is_some() || places::may_be_listed(&self.path);
+        is_component && places::host_folder(&self.path).is_none()
+    }
+
+    /// Makes the finding for `reference`, with a fix if `diagnosis` has a replacement.
+    pub fn report(&self, reference: &Unresolved, diagnosis: Diagnosis) -> Instance {
+        let Unresolved {
+            written, offset, ..
+        } = reference;
+        let (line, span) = self.page().line_at(*offset);
+
+        let identity = format!("{}\0{written}", self.path);
+        let mut finding = Finding::new(
+            diagnosis.code,
+            identity.as_bytes(),
+            diagnosis.message,
+            diagnosis.help,
+        )
+        .at(&self.path, Some(line));
+
+        // The parser undoes escapes, so a link's target may not be in the text as it is.
+        if let Some(after) = diagnosis.replacement
+            && self.text[*offset..].starts_with(written)
+        {
+            finding.fixes.push(Fix::Text {
+                path: self.path.clone(),
+                line,
+                lead: self.text[span.start..*offset].to_owned(),
+                before: written.clone(),
+                after,
+            });
+        }
+
+        Instance {
+            finding,
+            group: diagnosis.group,
+            cause: diagnosis.cause.or_else(|| Some(self.path.to_string())),
+        }
+    }
+
+    /// The original of a rule that steward copied for another host is checked instead.
+    fn is_copy_of_rule(&self) -> bool {
+        Format::locate(&self.path).is_some() && self.text.contains(copies::MARK[0])
+    }
+
+    /// What a skill has among its assets is to be copied into another project.
+    fn is_skill_asset(&self) -> bool {
+        let skill = self.skill.as_ref();
+        skill.is_some_and(|skill| self.path.is_below(&skill.join(b"assets")))
+    }
+
+    fn is_pasted_manual(&self) -> bool {
+        self.text.len() > MAX_OWN_REFERENCE
+            && (self.path.parent().lower().contains("reference")
+                || self.path.lower_name().starts_with("llms"))
+    }
+}
+
+/// Returns the folders above `path`, from the nearest to the root.
+fn parent_folders(tree: &Tree<'_>, path: &RepoPath) -> Result<Vec<ParentFolder>> {
+    let mut entries = tree.folder(tree.id)?;
+    let mut parents = vec![ParentFolder {
+        path: RepoPath::default(),
+        entries: entries.clone(),
+    }];
+
+    for path in path.folders().map(RepoPath::new) {
+        if let Some(Item::Folder(id)) = entries.get(path.name().as_bytes()) {
+            entries = tree.folder(id)?;
+            parents.push(ParentFolder {
+                path,
+                entries: entries.clone(),
+            });
+        }
+    }
+    parents.reverse();
+    Ok(parents)
+}

@@ -1,0 +1,111 @@
+//! Guesses which file a link means when its target never existed.
+
+use anyhow::Result;
+use percent_encoding::percent_decode_str;
+
+use crate::analysis::conventions::WORDS;
+use crate::analysis::tip::Tip;
+use crate::checks::links::source::SourcePage;
+use crate::fs::path::RepoPath;
+
+/// Returns the file that the link `written` means, although it leads to the missing `target`.
+pub fn meant_file(
+    tip: &Tip<'_>,
+    source: &SourcePage<'_, '_>,
+    written: &str,
+    target: &RepoPath,
+) -> Result<Option<RepoPath>> {
+    if let Some(file) = from_former_folder(tip, source, written)? {
+        return Ok(Some(file));
+    }
+    if let Some(file) = source.tree.in_any_case(target)? {
+        return Ok(Some(file));
+    }
+    from_another_folder(source, written, target)
+}
+
+/// Follows the link from where its page used to be, since the page may be what moved.
+fn from_former_folder(
+    tip: &Tip<'_>,
+    source: &SourcePage<'_, '_>,
+    written: &str,
+) -> Result<Option<RepoPath>> {
+    let past = tip.past()?;
+    let Some(former) = past.former_path(&source.path)? else {
+        return Ok(None);
+    };
+    let Some(file) = former.parent().join(written.as_bytes()).normalised() else {
+        return Ok(None);
+    };
+
+    if source.tree.has(file.bytes())? {
+        return Ok(Some(file));
+    }
+    past.successor(&file)
+}
+
+/// Returns the only file that the link would name if it started from the right folder.
+fn from_another_folder(
+    source: &SourcePage<'_, '_>,
+    written: &str,
+    target: &RepoPath,
+) -> Result<Option<RepoPath>> {
+    let tail = without_leading_dots(written);
+
+    // A bare name in a page for other projects is too likely one of their files.
+    let is_for_other_projects = source.is_for_other_projects();
+    if is_for_other_projects && !tail.contains('/') {
+        return Ok(None);
+    }
+
+    let mut found = Vec::new();
+    for parent in &source.parents {
+        let candidate = parent.path.join(tail.as_bytes());
+        if candidate != source.path && source.tree.has(candidate.bytes())? {
+            found.push(candidate);
+        }
+    }
+
+    // A name such as `README.md` is in too many places to guess at.
+    if found.is_empty() && !is_for_other_projects && !WORDS.common_names.is_in(&target.name()) {
+        found = source.tree.ending_with(&tail)?;
+    }
+
+    if found.len() > 1 {
+        return Ok(None);
+    }
+    Ok(found.pop())
+}
+
+/// Returns the path that `written` names without its `./` and `../`, decoded and with plain slashes.
+fn without_leading_dots(written: &str) -> String {
+    let decoded = percent_decode_str(written).decode_utf8_lossy();
+    let decoded = decoded.replace('\\', "/");
+    let path = decoded.trim_end_matches('/');
+    let tail = path.trim_start_matches(['.', '/']);
+
+    // The dot of a hidden name, as in `../.github/a.md`, is part of the path.
+    let hidden = format!(".{tail}");
+    if path.ends_with(&hidden) {
+        hidden
+    } else {
+        tail.to_owned()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_dots_that_climb_are_dropped() {
+        for (written, expected) in [
+            ("../../docs/a%20b.md", "docs/a b.md"),
+            ("..\\docs\\a.md", "docs/a.md"),
+            ("../.github/", ".github"),
+            (".env", ".env"),
+        ] {
+            assert_eq!(without_leading_dots(written), expected);
+        }
+    }
+}
