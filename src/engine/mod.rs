@@ -54,7 +54,7 @@ pub fn check(repo: &Repo, scope: &Scope, options: &Options) -> Result<Report> {
     let mut scope = scope.clone();
     scope.full_scan = false;
     scope.notes.push(
-        "old findings were not counted, as this partial clone lacks files; `--all` fetches them"
+        "pre-existing findings were not counted, as this partial clone lacks files; `--all` fetches them"
             .to_owned(),
     );
     Ok(Run::start(repo, &scope, options)?.finish())

@@ -232,9 +232,12 @@ fn summary_detail(report: &Report) -> String {
 
 fn pre_existing(number: usize) -> String {
     match number {
-        0 => "no old findings".to_owned(),
-        1 => "1 old finding (`--all` shows it)".to_owned(),
-        _ => format!("{} (`--all` shows them)", count(number, "old finding")),
+        0 => "no pre-existing findings".to_owned(),
+        1 => "1 pre-existing finding (`--all` shows it)".to_owned(),
+        _ => format!(
+            "{} (`--all` shows them)",
+            count(number, "pre-existing finding")
+        ),
     }
 }
 
@@ -288,7 +291,7 @@ mod tests {
         report.accepted = 2;
         report.pre_existing = Some(1);
 
-        insta::assert_snapshot!(plain(&report), @"steward: ok: 2 commits to dev (secrets); skipped debug, build (--skip); 2 accepted; 1 old finding (`--all` shows it)");
+        insta::assert_snapshot!(plain(&report), @"steward: ok: 2 commits to dev (secrets); skipped debug, build (--skip); 2 accepted; 1 pre-existing finding (`--all` shows it)");
     }
 
     #[test]

@@ -1,100 +1,54 @@
-//! Commit messages, through real pushes.
+//! These tests hold commit messages to `[commit]`, through real pushes.
+//!
+//! The forms of a subject, and the suggestions, have unit tests in `src/checks/commit`.
 
 use crate::support::{CONVENTIONAL, Repo, tokens};
 
 const FORMAT: &str = "error commit/format";
 
-/// Pushes each message as one new commit, and expects it to block with `code`, or to pass.
+/// Asserts that a new commit with `message` is blocked with `code`, and then drops the commit.
 #[track_caller]
-fn judge(repo: &Repo, code: &str, bad: &[&str], good: &[&str]) {
-    for message in bad {
+fn assert_blocked(repo: &Repo, message: &str, code: &str) {
+    repo.commit_all(message);
+    repo.blocks("", code);
+    repo.run("git reset -q --hard origin/master");
+}
+
+/// Asserts that new commits with these messages are pushed without a warning.
+#[track_caller]
+fn assert_pushed(repo: &Repo, messages: &[&str]) {
+    for message in messages {
         repo.commit_all(message);
-        repo.blocks("", code);
-        repo.run("git reset -q --hard origin/master");
     }
-    for message in good {
-        repo.commit_all(message);
-        repo.passes("").lacks("warning");
-    }
+    repo.passes("").lacks("warning");
 }
 
 #[test]
-fn conventional_and_bracketed_subjects() {
-    let bad = [
-        "Add it",
-        "feat:tight",
-        "feat(): empty",
-        "feat: ",
-        "wip: x",
-        "[Shop] not listed",
-        "#12 broken",
-        "Merge stuff",
-        "Revert whatever",
-    ];
-    judge(
-        &Repo::with(CONVENTIONAL),
-        FORMAT,
-        &bad,
-        &[
-            "feat: x",
-            "fix(a/b, c)!: x",
-            "perf!: x",
-            "\u{feff}docs: x\n\nBody",
-        ],
-    );
-    let named = Repo::with("[commit]\nformats = [\"bracketed\"]\nproject = \"Shop\"\n");
-    judge(
-        &named,
-        FORMAT,
-        &["[Other] x", "[Shop]x", "[] x", "feat: x"],
-        &["[Shop] Add it"],
-    );
+fn a_subject_must_have_one_of_the_listed_forms() {
+    let repo = Repo::with(CONVENTIONAL);
+
+    assert_blocked(&repo, "Add it", FORMAT);
+    assert_blocked(&repo, "Merge stuff", FORMAT);
+    assert_pushed(&repo, &["fix(a/b, c)!: x", "\u{feff}docs: x\n\nBody"]);
 }
 
 #[test]
-fn types_and_patterns_of_ones_own() {
-    judge(
-        &Repo::with("[commit]\ntypes = [\"add\"]\n"),
-        FORMAT,
-        &["feat: x"],
-        &["add: x", "[Any] x"],
-    );
-    judge(
-        &Repo::with("[commit]\npattern = '^[A-Z]+-\\d+ '\n"),
-        FORMAT,
-        &["feat: x"],
-        &["SHOP-12 Add it"],
-    );
-    judge(
-        &Repo::with("[commit]\nformats = []\n"),
-        FORMAT,
-        &[],
-        &["Anything"],
-    );
+fn a_pattern_of_ones_own_replaces_the_usual_forms() {
+    let repo = Repo::with("[commit]\npattern = '^[A-Z]+-\\d+ '\n");
+
+    assert_blocked(&repo, "feat: x", FORMAT);
+    assert_pushed(&repo, &["SHOP-12 Add it"]);
 }
 
 #[test]
 fn the_suggested_subject_is_one_that_passes() {
     let repo = Repo::with("[commit]\nmax-subject = 30\n");
-    let cases = [
-        ("Add a basket", "feat: add a basket"),
-        ("Fixed the total", "fix: fixed the total"),
-        ("feature(ui):New basket", "feat(ui): new basket"),
-        ("parser: Handle tabs", "fix(parser): handle tabs"),
-        ("[Shop]Tidy up", "[origin] Tidy up"),
-        (
-            "Update all of the many small things",
-            "chore: update all of the many",
-        ),
-    ];
-    for (typed, suggested) in cases {
-        repo.commit_all(typed);
-        repo.blocks("", FORMAT).says(&format!("\"{suggested}\""));
-        repo.run(&format!(
-            "git commit -q --amend --allow-empty -m '{suggested}'"
-        ));
-        repo.passes("");
-    }
+    repo.commit_all("[Shop]Tidy up all of the many small things");
+
+    insta::assert_snapshot!(repo.blocks("", FORMAT).snapshot());
+
+    repo.run("git commit -q --amend --allow-empty -m '[origin] Tidy up all of the'");
+    repo.passes("");
 }
 
 #[test]
@@ -103,62 +57,46 @@ fn gits_own_reverts_and_real_merges_pass() {
     repo.run("git revert --no-edit HEAD && git revert --no-edit HEAD && git switch -qc x master~2");
     repo.commit("x.txt", "x\n", "feat: x");
     repo.run("git switch -q master && git merge -q -m 'Merge 1 into 2' x");
+
     repo.passes("").says("4 commits");
 }
 
 #[test]
 fn an_unfinished_commit_warns_on_a_topic_and_blocks_when_master_gains_it() {
-    for subject in [
-        "fixup! feat: b",
-        "fixup! fixup! feat: b",
-        "amend! feat: b",
-        "squash! feat: b",
-    ] {
-        let repo = Repo::with(CONVENTIONAL);
-        repo.run("git switch -qc topic");
-        repo.commit("b.txt", "bb\n", subject);
-        repo.blocks("origin topic topic:master", "error commit/unfinished")
-            .lacks("warning");
-        repo.passes("origin topic")
-            .says("warning commit/unfinished")
-            .lacks("commit/format");
-        repo.blocks("origin topic:master", "error commit/unfinished");
-    }
+    let repo = Repo::with(CONVENTIONAL);
+    repo.run("git switch -qc topic");
+    repo.commit("b.txt", "bb\n", "fixup! feat: b");
+
+    repo.blocks("origin topic topic:master", "error commit/unfinished")
+        .lacks("warning");
+    repo.passes("origin topic")
+        .says("warning commit/unfinished")
+        .lacks("commit/format");
+    repo.blocks("origin topic:master", "error commit/unfinished");
 }
 
 #[test]
-fn a_forbidden_trailer_is_found_in_any_case_place_and_line_ending() {
+fn a_forbidden_trailer_blocks_and_another_does_not() {
     let repo = Repo::with("[commit]\nforbid-trailers = [\"Co-Authored-By\"]\n");
-    let bad = [
-        "fix: a\r\n\r\nCo-authored-by: A <a@example.invalid>\r\n",
-        "fix: a\n\nCO-AUTHORED-BY: A <a@example.invalid>\n",
-        "fix: a\n\nCo-Authored-By: A <a@example.invalid>\nand more prose\n",
-    ];
-    judge(
-        &repo,
-        "error commit/trailer",
-        &bad,
-        &[
-            "fix: a\r\n\r\nSigned-off-by: A\r\n",
-            "fix: a\n\nWe ban Co-Authored-By: lines.\n",
-        ],
-    );
+
+    let message = "fix: a\r\n\r\nCo-authored-by: A <a@example.invalid>\r\n";
+    assert_blocked(&repo, message, "error commit/trailer");
+    assert_pushed(&repo, &["fix: a\r\n\r\nSigned-off-by: A\r\n"]);
 }
 
 #[test]
 fn length_is_in_characters_without_githubs_number() {
     let repo = Repo::with("[commit]\nmax-subject = 72\n");
-    let full = format!("fix: {}", "x".repeat(67));
-    let good = [
-        format!("fix: {}", "ж".repeat(40)),
-        format!("{full} (#12)"),
-        format!("{full}\r\n"),
-    ];
-    judge(
+    let longest = format!("fix: {}", "x".repeat(67));
+
+    assert_blocked(&repo, &format!("{longest}x"), "error commit/length");
+    assert_pushed(
         &repo,
-        "error commit/length",
-        &[&format!("{full}x")],
-        &good.each_ref().map(String::as_str),
+        &[
+            &format!("fix: {}", "ж".repeat(40)),
+            &format!("{longest} (#12)"),
+            &format!("{longest}\r\n"),
+        ],
     );
 }
 
@@ -166,12 +104,9 @@ fn length_is_in_characters_without_githubs_number() {
 fn a_bot_skips_the_format_and_never_the_scan() {
     let repo = Repo::with(&format!("bots = [\"updater[bot]\"]\n{CONVENTIONAL}"));
     repo.run("git config user.name 'updater[bot]'");
-    judge(
-        &repo,
-        "error secrets/github",
-        &[&tokens::github()],
-        &[&"Bump ".repeat(22)],
-    );
+
+    assert_blocked(&repo, &tokens::github(), "error secrets/github");
+    assert_pushed(&repo, &[&"Bump ".repeat(22)]);
 }
 
 #[test]
@@ -182,10 +117,13 @@ fn since_exempts_by_author_date_and_never_a_secret() {
             "git commit -q --allow-empty --date={date} -m {message}"
         ))
     };
+
     commit("2020-06-01T12:00:00Z", "Old");
     repo.passes("");
+
     commit("2020-06-01T12:00:01Z", "New");
     repo.blocks("", FORMAT);
+
     commit("2019-01-01T00:00:00Z", &tokens::github());
     repo.blocks("", "error secrets/github")
         .says_times(FORMAT, 1);

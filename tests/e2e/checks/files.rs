@@ -1,14 +1,11 @@
-//! Private files, conflict markers and large files.
+//! These tests cover private files, conflict markers and large files.
 
 use crate::support::{Repo, as_saved};
 
+/// Returns a file with a merge conflict on its second line.
 fn conflict(ours: &str) -> String {
-    format!(
-        "start\n{} HEAD\n{ours}\n{}\ntheirs\n{} topic\n",
-        "<".repeat(7),
-        "=".repeat(7),
-        ">".repeat(7)
-    )
+    let [opening, divider, closing] = ["<", "=", ">"].map(|sign| sign.repeat(7));
+    format!("start\n{opening} HEAD\n{ours}\n{divider}\ntheirs\n{closing} topic\n")
 }
 
 #[test]
@@ -47,17 +44,22 @@ fn a_private_file_blocks_and_its_shared_twin_does_not() {
         "sub/docs/plans/q3.md",
         "sub/a.internal",
     ];
-    shared.iter().for_each(|path| repo.write(path, "A=1\n"));
+
+    for path in shared {
+        repo.write(path, "A=1\n");
+    }
     repo.run("git add -Af && git commit -qm 'feat: shared'");
     repo.passes("").lacks("warning");
-    private.iter().for_each(|path| repo.write(path, "A=1\n"));
+
+    for path in private {
+        repo.write(path, "A=1\n");
+    }
     repo.run("git add -Af && git commit -qm 'feat: private'");
-    let output = repo
-        .blocks("", "error files/private")
-        .says_times("error files/private", private.len());
-    private.iter().fold(output, |output, path| {
-        output.says(&format!("files/private {path} "))
-    });
+    let mut output = repo.blocks("", "error files/private");
+    for path in private {
+        output = output.says(&format!("files/private {path} "));
+    }
+    output.says_times("error files/private", private.len());
 }
 
 #[test]
@@ -65,6 +67,7 @@ fn a_private_file_that_a_later_commit_removes_is_still_sent() {
     let repo = Repo::new();
     let added = repo.commit(".env", "A=1\n", "feat: env");
     repo.run("git rm -q .env && git commit -qm 'fix: remove'");
+
     repo.blocks("", "error files/private")
         .says(&added[..10])
         .says("git rm --cached .env");
@@ -75,6 +78,7 @@ fn a_published_private_file_can_be_edited_moved_and_deleted() {
     let repo = Repo::new();
     repo.commit(".env", "A=1\n", "feat: env");
     repo.publish("");
+
     for change in [
         "echo B=2 >> .env",
         "mkdir api && git mv .env api/.env",
@@ -83,6 +87,7 @@ fn a_published_private_file_can_be_edited_moved_and_deleted() {
         repo.run(&format!("{change} && git commit -qam 'chore: change'"));
         repo.passes("");
     }
+
     repo.run("git mv a.txt .env && git commit -qm 'chore: rename'");
     repo.blocks("", "error files/private");
 }
@@ -90,15 +95,19 @@ fn a_published_private_file_can_be_edited_moved_and_deleted() {
 #[test]
 fn personal_excludes_are_not_the_repositorys() {
     let repo = Repo::new();
-    repo.run("echo '*.md' > .git/info/exclude && echo a > a.md && git add -f a.md && git commit -qm 'docs: a'");
+    repo.write(".git/info/exclude", "*.md\n");
+    repo.write("a.md", "a\n");
+    repo.run("git add -f a.md && git commit -qm 'docs: a'");
+
     repo.passes("");
 }
 
 #[test]
-fn a_conflict_blocks_until_a_commit_mends_it() {
+fn a_conflict_blocks_until_a_commit_resolves_it() {
     let repo = Repo::new();
     repo.commit("a.txt", conflict("ours"), "feat: merge");
     repo.blocks("", "error files/conflict-marker a.txt:2");
+
     repo.commit("a.txt", "ours\n", "fix: resolve");
     repo.passes("");
 }
@@ -106,11 +115,18 @@ fn a_conflict_blocks_until_a_commit_mends_it() {
 #[test]
 fn a_conflict_is_found_however_the_file_is_saved() {
     let repo = Repo::new();
-    for (_, bytes) in as_saved(conflict("ours").strip_prefix("start\n").unwrap()) {
-        repo.write("a.txt", bytes);
-        repo.check("")
-            .finds(&["error files/conflict-marker a.txt:1"]);
+    let on_first_line = conflict("ours").replace("start\n", "");
+    for (index, (_, bytes)) in as_saved(&on_first_line).into_iter().enumerate() {
+        repo.write(&format!("{index}.txt"), bytes);
     }
+
+    repo.check("").finds(&[
+        "error files/conflict-marker 0.txt:1",
+        "error files/conflict-marker 1.txt:1",
+        "error files/conflict-marker 2.txt:1",
+        "error files/conflict-marker 3.txt:1",
+        "error files/conflict-marker 4.txt:1",
+    ]);
 }
 
 #[test]
@@ -128,6 +144,7 @@ fn what_only_looks_like_a_conflict_does_not_block() {
     );
     repo.write("guide.md", format!("```\n{}```\n", conflict("ours")));
     repo.write("half.txt", format!("ours\n{} topic\n", ">".repeat(7)));
+
     repo.check("").exits(0).finds(&[
         "warning files/conflict-marker guide.md:3",
         "warning files/conflict-marker half.txt:2",
@@ -142,8 +159,10 @@ fn a_large_file_warns_once() {
     repo.passes("")
         .says("warning files/large big.bin")
         .lacks("fits.bin");
+
     repo.commit("big.bin", "y".repeat(3000), "feat: bigger");
     repo.passes("").lacks("warning");
+
     repo.run("git mv big.bin moved.bin && git commit -qm 'chore: move'");
     repo.passes("").lacks("warning");
 }

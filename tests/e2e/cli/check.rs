@@ -1,20 +1,22 @@
-//! `steward check`: its scopes, flags and output.
+//! These tests cover what `steward check` looks at, and its flags.
 
 use serde_json::json;
 
-use crate::support::{CONVENTIONAL, Repo, project_file, tokens};
+use crate::support::{CONVENTIONAL, Repo, tokens};
 
 #[test]
-fn the_default_scope_is_unpushed_commits_and_the_working_tree_less_ignored_files() {
+fn the_default_scope_is_unpushed_commits_and_the_working_tree_without_ignored_files() {
     let repo = Repo::new();
     repo.commit(".gitignore", "ignored.txt\n", "chore: ignore");
     repo.write("ignored.txt", tokens::github());
     repo.check("").exits(0).finds(&[]);
+
     repo.commit("committed.txt", tokens::github(), "feat: c");
     repo.run("rm committed.txt");
     repo.write("a.txt", format!("a\n{}\n", tokens::github()));
     repo.write("new/untracked.txt", tokens::github());
     let before = repo.snapshot();
+
     repo.check("").exits(1).finds(&[
         "error secrets/github committed.txt:1",
         "error secrets/github a.txt:2",
@@ -24,13 +26,18 @@ fn the_default_scope_is_unpushed_commits_and_the_working_tree_less_ignored_files
 }
 
 #[test]
-fn old_debt_is_counted_and_blocks_only_with_all() {
+fn a_pre_existing_finding_is_counted_and_blocks_only_with_all() {
     let repo = Repo::new();
     repo.commit("old.txt", tokens::github(), "feat: old");
     repo.publish("");
-    let text = repo.sh("steward check").exits(0).says("1 old finding");
-    assert_eq!(text.stdout.lines().count(), 1);
+
+    let output = repo
+        .sh("steward check")
+        .exits(0)
+        .says("1 pre-existing finding");
+    assert_eq!(output.stdout.lines().count(), 1);
     assert_eq!(repo.check("").json()["old_debt"], 1);
+
     for scope in ["", "HEAD", "HEAD..HEAD", "--staged"] {
         repo.check(scope).exits(0).finds(&[]);
         repo.check(&format!("--all {scope}"))
@@ -48,6 +55,7 @@ fn a_revision_and_a_range_use_their_own_tree_and_policy() {
     repo.run("git switch -q master");
     repo.commit("m.txt", tokens::github(), "feat: m");
     repo.write("dirty.txt", tokens::github());
+
     repo.check("x").finds(&["error commit/format"]);
     repo.check("master..x").finds(&["error commit/format"]);
     repo.check("x~1..x").exits(0);
@@ -58,10 +66,9 @@ fn a_revision_and_a_range_use_their_own_tree_and_policy() {
 fn staged_reads_the_index_and_never_builds() {
     let repo = Repo::with("[[build]]\nrun = \"false\"\n");
     repo.write("a.txt", tokens::github());
-    assert_eq!(
-        repo.check("--staged").exits(0).status_of("build"),
-        "skipped"
-    );
+    let unstaged = repo.check("--staged").exits(0);
+    assert_eq!(unstaged.status_of("build"), "skipped");
+
     repo.run("git add a.txt && echo clean > a.txt");
     repo.check("--staged")
         .exits(1)
@@ -71,7 +78,8 @@ fn staged_reads_the_index_and_never_builds() {
 #[test]
 fn history_reports_each_secret_once_with_its_commit_and_whether_head_has_it() {
     let repo = Repo::new();
-    let (kept, removed) = (tokens::github(), tokens::github());
+    let kept = tokens::github();
+    let removed = tokens::github();
     let first = repo.commit("kept.txt", &kept, "feat: kept");
     let second = repo.commit("removed.txt", &removed, "feat: removed");
     repo.run("git rm -q removed.txt");
@@ -80,7 +88,9 @@ fn history_reports_each_secret_once_with_its_commit_and_whether_head_has_it() {
     repo.run("git switch -qc side master~3");
     let third = repo.commit("side.txt", tokens::github(), "feat: side");
     repo.run("git switch -q master");
+
     let findings = repo.check("--history").exits(1).findings();
+
     let seen: Vec<_> = findings
         .iter()
         .map(|finding| json!([finding["commit"], finding["in_head"]]))
@@ -93,48 +103,11 @@ fn history_reports_each_secret_once_with_its_commit_and_whether_head_has_it() {
             json!([third, false])
         ]
     );
+}
+
+#[test]
+fn a_history_without_secrets_passes() {
     Repo::new().check("--history").exits(0);
-}
-
-#[test]
-fn json_has_the_fixed_fields() {
-    let repo = Repo::new();
-    let commit = repo.commit(
-        "dir/x.txt",
-        format!("one\n{}\n", tokens::github()),
-        "feat: x",
-    );
-    let json = repo.check("").exits(1).json();
-    assert_eq!(json["verdict"], "fail");
-    assert_eq!(
-        json["checks"][0],
-        json!({ "name": "secrets", "status": "failed", "reason": null })
-    );
-    assert_eq!(
-        json["checks"].as_array().unwrap().last().unwrap()["reason"],
-        "no [[build]] in steward.toml"
-    );
-    let finding = &json["findings"][0];
-    let fixed = json!([
-        finding["code"],
-        finding["severity"],
-        finding["path"],
-        finding["line"],
-        finding["commit"]
-    ]);
-    assert_eq!(
-        fixed,
-        json!(["secrets/github", "error", "dir/x.txt", 2, commit])
-    );
-    assert!(finding["help"].as_str().unwrap().contains("is not enough"));
-    assert_eq!(finding["fingerprint"].as_str().unwrap().len(), 16);
-}
-
-#[test]
-fn a_fingerprint_is_the_same_in_every_version() {
-    let repo = Repo::new();
-    repo.write(".env", "A=1\n");
-    assert_eq!(repo.check("").fingerprint(), "8fb15d52ef83ed32");
 }
 
 #[test]
@@ -144,22 +117,24 @@ fn only_skip_and_strict_take_checks_and_codes() {
         "x.js",
         format!("debugger;\nconsole.log('{}');\n", tokens::github()),
     );
+
     repo.check("--only debug").exits(0).finds(&[
         "warning debug/console x.js:2",
         "warning debug/debugger x.js:1",
     ]);
-    assert_eq!(
-        repo.check("--only debug/console --strict")
-            .exits(1)
-            .finds(&["warning debug/console x.js:2"])
-            .status_of("secrets"),
-        "skipped"
-    );
+
+    let strict = repo
+        .check("--only debug/console --strict")
+        .exits(1)
+        .finds(&["warning debug/console x.js:2"]);
+    assert_eq!(strict.status_of("secrets"), "skipped");
+
     repo.sh("steward check --skip secrets,debug/console")
         .exits(0)
         .says("skipped secrets (--skip)")
         .says("skipped debug/console")
         .says("debug/debugger");
+
     repo.sh("steward check --only secret")
         .exits(2)
         .says("did you mean `secrets`?");
@@ -175,16 +150,10 @@ fn bad_input_gets_one_sentence_and_exit_2() {
         ("steward check nope..HEAD", "`nope` is not a revision"),
         ("steward check HEAD:a.txt", "is not a commit"),
     ];
+
     for (command, sentence) in cases {
-        assert_eq!(
-            repo.sh(command)
-                .exits(2)
-                .says(sentence)
-                .text()
-                .lines()
-                .count(),
-            1
-        );
+        let output = repo.sh(command).exits(2).says(sentence);
+        assert_eq!(output.text().lines().count(), 1, "{command}");
     }
     assert_eq!(repo.check("nope").exits(2).json()["verdict"], "incomplete");
 }
@@ -193,73 +162,15 @@ fn bad_input_gets_one_sentence_and_exit_2() {
 fn it_works_before_the_first_commit_from_anywhere_and_in_a_bare_repository() {
     let repo = Repo::empty();
     repo.check("").exits(0);
+
     repo.write("deep/x.txt", tokens::github());
     repo.at("home")
         .sh("steward -C ../work -C deep check --format json")
         .finds(&["error secrets/github deep/x.txt:1"]);
+
     repo.commit_all("feat: x");
     repo.publish("origin master");
     repo.at("origin.git")
         .check("")
         .finds(&["error secrets/github deep/x.txt:1"]);
-}
-
-#[test]
-fn a_users_text_cannot_drive_the_terminal() {
-    let repo = Repo::with(CONVENTIONAL);
-    repo.commit(
-        "a\u{1b}[2J\n.js",
-        "debugger;\n",
-        "Bad \u{1b}]0;title\u{7} \u{202e}subject",
-    );
-    let coloured = repo
-        .sh("CLICOLOR_FORCE=1 steward check")
-        .exits(1)
-        .says("\u{1b}[31m");
-    coloured
-        .lacks("\u{1b}[2J")
-        .lacks("\u{1b}]")
-        .lacks("\u{7}")
-        .lacks("\u{202e}")
-        .says("a\\u{1b}[2J\\n.js");
-    repo.sh("steward check").lacks("\u{1b}");
-}
-
-#[test]
-fn a_closed_pipe_keeps_the_verdict() {
-    let repo = Repo::new();
-    repo.write("x.txt", tokens::github());
-    let (reader, writer) = std::io::pipe().unwrap();
-    drop(reader);
-    let output = repo
-        .command("steward check")
-        .stdout(writer)
-        .output()
-        .unwrap();
-    assert_eq!((output.status.code(), output.stderr.len()), (Some(1), 0));
-}
-
-#[test]
-fn every_code_is_explained_and_in_the_manual() {
-    let repo = Repo::empty();
-    let codes = repo.sh("steward explain --format json").exits(0).json();
-    let manual = project_file("docs/checks.md") + &project_file("docs/secrets.md");
-    for code in codes["codes"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|code| code.as_str().unwrap())
-    {
-        repo.at("home")
-            .sh(&format!("steward explain {code}"))
-            .exits(0)
-            .says(&format!("## {code}\n"));
-        assert!(
-            manual.contains(&format!("`{}`", code.trim_start_matches("secrets/"))),
-            "the manual lacks {code}"
-        );
-    }
-    repo.sh("steward explain files/privat")
-        .exits(2)
-        .says("did you mean `files/private`?");
 }

@@ -1,4 +1,8 @@
 //! These tests cover the command line itself.
 
 mod check;
+mod explain;
 mod generate;
+mod help;
+mod logging;
+mod output;

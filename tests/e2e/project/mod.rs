@@ -1,4 +1,6 @@
-//! The project keeps to its own architecture, rules and manual.
+//! These tests hold the project itself to what its manual says.
 
+mod getting_started;
+mod imports;
 mod layers;
 mod manual;

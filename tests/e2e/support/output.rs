@@ -3,7 +3,7 @@
 use regex::Regex;
 use serde_json::Value;
 
-/// Patterns of the text that differs from run to run, each with what stands for it in a snapshot.
+/// These patterns match what differs from run to run. Each comes with its stand-in for snapshots.
 const VARYING_TEXT: [(&str, &str); 5] = [
     (r"/[^\s`'\x22]*/\.tmp\w{6}", "[SANDBOX]"),
     (r"\b([0-9a-f]{40}|[0-9a-f]{10})\b", "[COMMIT]"),
@@ -12,24 +12,28 @@ const VARYING_TEXT: [(&str, &str); 5] = [
     (r"\b\d{4}-\d\d-\d\d\b", "[DATE]"),
 ];
 
+/// An `Output` is a finished command. Its assertions return it, so that they can be chained.
+#[derive(Debug)]
 pub struct Output {
     script: String,
+    /// This is the exit code, or `None` if a signal ended the command.
     pub code: Option<i32>,
     pub stdout: String,
     pub stderr: String,
 }
 
 impl Output {
+    /// Wraps the result of running `script`.
     pub fn new(script: &str, output: &std::process::Output) -> Self {
-        let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
         Self {
-            script: script.into(),
+            script: script.to_owned(),
             code: output.status.code(),
-            stdout: text(&output.stdout),
-            stderr: text(&output.stderr),
+            stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
+            stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
         }
     }
 
+    /// Returns standard output followed by standard error.
     pub fn text(&self) -> String {
         format!("{}{}", self.stdout, self.stderr)
     }
@@ -53,41 +57,46 @@ impl Output {
         text
     }
 
+    /// Asserts the exit code.
     #[track_caller]
-    fn ensure(self, holds: bool, expected: &str) -> Self {
-        assert!(
-            holds,
-            "expected {expected}\n$ {}\nexit {:?}\n{}",
-            self.script,
-            self.code,
-            self.text()
-        );
+    pub fn exits(self, code: i32) -> Self {
+        self.ensure(self.code == Some(code), &format!("exit {code}"));
         self
     }
 
-    #[track_caller]
-    pub fn exits(self, code: i32) -> Self {
-        let holds = self.code == Some(code);
-        self.ensure(holds, &format!("exit {code}"))
-    }
-
+    /// Asserts that either stream holds `words`.
     #[track_caller]
     pub fn says(self, words: &str) -> Self {
-        let holds = self.text().contains(words);
-        self.ensure(holds, &format!("`{words}`"))
+        self.ensure(self.text().contains(words), &format!("`{words}`"));
+        self
     }
 
+    /// Asserts how often the streams hold `words`.
     #[track_caller]
     pub fn says_times(self, words: &str, times: usize) -> Self {
-        let holds = self.text().matches(words).count() == times;
-        self.ensure(holds, &format!("`{words}` {times} times"))
+        let found = self.text().matches(words).count();
+        self.ensure(found == times, &format!("`{words}` {times} times"));
+        self
     }
 
+    /// Asserts that neither stream holds `words`.
     #[track_caller]
     pub fn lacks(self, words: &str) -> Self {
         self.says_times(words, 0)
     }
 
+    /// Asserts that a JSON report has exactly these findings, written as [`Output::places`] does.
+    #[track_caller]
+    pub fn finds(self, expected: &[&str]) -> Self {
+        let mut expected = expected.to_vec();
+        expected.sort_unstable();
+
+        let found = self.places();
+        assert_eq!(found, expected, "$ {}\n{}", self.script, self.stderr);
+        self
+    }
+
+    /// Parses standard output as one of steward's JSON documents.
     #[track_caller]
     pub fn json(&self) -> Value {
         let json: Value = serde_json::from_str(&self.stdout)
@@ -96,81 +105,78 @@ impl Output {
         json
     }
 
+    /// Returns the findings of a JSON report.
     #[track_caller]
     pub fn findings(&self) -> Vec<Value> {
         self.json()["findings"].as_array().unwrap().clone()
     }
 
-    /// Each finding as `SEVERITY CODE [PATH[:LINE]]`, sorted.
+    /// Returns each finding of a JSON report as `SEVERITY CODE [PATH[:LINE]]`, sorted.
     #[track_caller]
     pub fn places(&self) -> Vec<String> {
-        let place = |finding: &Value| {
-            let text = |key: &str| finding[key].as_str().unwrap_or_default().to_owned();
-            let line = finding["line"]
-                .as_u64()
-                .map(|line| format!(":{line}"))
-                .unwrap_or_default();
-            format!(
-                "{} {} {}{line}",
-                text("severity"),
-                text("code"),
-                text("path")
-            )
-            .trim()
-            .to_owned()
-        };
-        let mut places: Vec<_> = self.findings().iter().map(place).collect();
+        let mut places: Vec<String> = self.findings().iter().map(place).collect();
         places.sort();
         places
     }
 
+    /// Returns the fingerprint of the first finding of a JSON report.
     #[track_caller]
-    pub fn finds(self, expected: &[&str]) -> Self {
-        let mut expected = expected.to_vec();
-        expected.sort_unstable();
-        assert_eq!(
-            self.places(),
-            expected,
-            "$ {}\n{}",
-            self.script,
-            self.stderr
-        );
-        self
+    pub fn fingerprint(&self) -> String {
+        let findings = self.findings();
+        findings[0]["fingerprint"].as_str().unwrap().to_owned()
     }
 
+    /// Returns the status that a JSON report gives to `check`.
     #[track_caller]
     pub fn status_of(&self, check: &str) -> String {
         let json = self.json();
-        json["checks"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .find(|entry| entry["name"] == check)
-            .unwrap()["status"]
-            .as_str()
-            .unwrap()
-            .to_owned()
+        let mut checks = json["checks"].as_array().unwrap().iter();
+        let result = checks.find(|result| result["name"] == check).unwrap();
+        result["status"].as_str().unwrap().to_owned()
     }
 
-    /// The commands that the first finding, or a refusal, tells a person to run, as one script.
+    /// Returns, as one script, the commands that the first finding or a refusal tells a person to run.
+    #[track_caller]
     pub fn commands(&self) -> String {
         let text = self.text();
-        let is_command = |line: &&str| line.starts_with("    ");
-        let commands: Vec<_> = text
+        let commands: Vec<&str> = text
             .lines()
-            .skip_while(|line| !is_command(line))
-            .take_while(is_command)
+            .skip_while(|line| !is_suggested_command(line))
+            .take_while(|line| is_suggested_command(line))
             .map(str::trim)
             .collect();
+
         assert!(!commands.is_empty(), "no commands in\n{text}");
         commands.join(" && ")
     }
 
     #[track_caller]
-    pub fn fingerprint(&self) -> String {
-        self.findings()[0]["fingerprint"]
-            .as_str()
-            .unwrap()
-            .to_owned()
+    fn ensure(&self, holds: bool, expected: &str) {
+        assert!(
+            holds,
+            "expected {expected}\n$ {}\nexit {:?}\n{}",
+            self.script,
+            self.code,
+            self.text()
+        );
     }
+}
+
+/// A command is indented by four spaces. So is the margin of a source line, which has a bar.
+fn is_suggested_command(line: &str) -> bool {
+    line.starts_with("    ") && !line.trim_start().starts_with('|')
+}
+
+fn place(finding: &Value) -> String {
+    let severity = finding["severity"].as_str().unwrap();
+    let code = finding["code"].as_str().unwrap();
+
+    let mut place = format!("{severity} {code}");
+    if let Some(path) = finding["path"].as_str() {
+        place += &format!(" {path}");
+    }
+    if let Some(line) = finding["line"].as_u64() {
+        place += &format!(":{line}");
+    }
+    place
 }

@@ -1,0 +1,74 @@
+//! These tests cover the log that `-v`, `-vv` and `STEWARD_LOG` turn on.
+
+use crate::support::{Repo, tokens};
+
+#[test]
+fn the_log_is_off_unless_it_is_asked_for() {
+    let repo = Repo::new();
+
+    assert_eq!(repo.sh("steward check").exits(0).stderr, "");
+    assert_eq!(repo.sh("STEWARD_LOG=off steward check").exits(0).stderr, "");
+}
+
+#[test]
+fn the_log_goes_to_standard_error_and_a_second_flag_adds_detail() {
+    let repo = Repo::new();
+    repo.commit("c.txt", "c\n", "feat: c");
+    let quiet = repo.check("");
+
+    let verbose = repo
+        .check("-v")
+        .says("steward: info: ")
+        .lacks("steward: debug: ");
+    let detailed = repo
+        .sh("steward -vv check --format json")
+        .says("steward: debug: ");
+
+    assert_eq!(verbose.stdout, quiet.stdout);
+    assert_eq!(detailed.stdout, quiet.stdout);
+}
+
+#[test]
+fn the_variable_reaches_a_hook_whose_log_explains_the_run() {
+    let policy = r#"
+        [[build]]
+        run = "true built"
+
+        [[allow]]
+        code = "debug"
+        reason = "r"
+    "#;
+    let repo = Repo::with(policy);
+    repo.commit("a.js", "debugger;\n", "feat: a");
+
+    let output = repo
+        .sh("STEWARD_LOG=info STEWARD_SKIP=links git push -q")
+        .exits(0);
+
+    insta::assert_snapshot!(output.snapshot());
+}
+
+#[test]
+fn no_secret_reaches_the_log() {
+    let token = tokens::github();
+    let repo = Repo::with(&format!("[[build]]\nrun = \"true {token}\"\n"));
+    repo.commit(&format!("{token}.txt"), &token, &format!("feat: {token}"));
+    repo.run(&format!("git switch -qc {token}"));
+
+    repo.sh("steward -vv check --skip secrets")
+        .says("true [redacted]")
+        .lacks(&token[4..]);
+    repo.sh("STEWARD_LOG=debug git push -q origin HEAD")
+        .exits(1)
+        .says("steward: debug: ")
+        .lacks(&token[4..]);
+}
+
+#[test]
+fn a_misspelled_level_still_gives_a_log_and_names_the_right_ones() {
+    Repo::new()
+        .sh("STEWARD_LOG=loud steward check")
+        .exits(0)
+        .says("STEWARD_LOG should be `info`, `debug` or `off`")
+        .says("steward: info: ");
+}

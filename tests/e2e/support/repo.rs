@@ -1,0 +1,214 @@
+//! Repositories in a sandbox, which no outside configuration, identity or cache reaches.
+
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::rc::Rc;
+use std::sync::mpsc;
+use std::time::Duration;
+use std::{env, fs, thread};
+
+use tempfile::TempDir;
+use walkdir::WalkDir;
+
+use super::output::Output;
+
+/// This is the path of the binary under test.
+pub const BINARY: &str = env!("CARGO_BIN_EXE_steward");
+
+/// A hook that cannot start hangs a push to a local remote, so each command has a time limit.
+const TIMEOUT: Duration = Duration::from_mins(2);
+
+/// This is the user's git configuration. Housekeeping is off, as it would start a process after each command.
+const GIT_CONFIG: &str = "\
+[user]
+name = Tester
+email = tester@example.invalid
+[init]
+defaultBranch = master
+[maintenance]
+auto = false
+[receive]
+autogc = false
+";
+
+/// A `Repo` is one folder of a sandbox, which is usually a clone.
+#[derive(Debug)]
+pub struct Repo {
+    pub path: PathBuf,
+    /// This folder holds the clones, `origin.git` and the home folder.
+    pub sandbox: PathBuf,
+    /// The sandbox is deleted when its last `Repo` is dropped.
+    owner: Rc<TempDir>,
+}
+
+/// A `FileSnapshot` is a path, with its mode and its content or a link's target.
+pub type FileSnapshot = (PathBuf, u32, Vec<u8>);
+
+impl Repo {
+    /// Makes a repository that has no `steward.toml`, but is otherwise as [`Repo::with`] makes it.
+    pub fn new() -> Self {
+        Self::with("")
+    }
+
+    /// Makes a repository with the policy `config` and steward's hooks.
+    ///
+    /// Its `master` holds two commits, which add `a.txt` and `b.txt`, and is on `origin`.
+    pub fn with(config: &str) -> Self {
+        let repo = Self::empty();
+        if !config.is_empty() {
+            repo.write("steward.toml", config);
+        }
+
+        repo.run(
+            "echo a > a.txt && git add -A && git commit -qm 'feat: a' &&
+             echo b > b.txt && git add -A && git commit -qm 'feat: b' &&
+             git push -q -u origin master && steward install",
+        );
+        repo
+    }
+
+    /// Makes a repository with no commits and no hooks, whose `origin` is empty too.
+    pub fn empty() -> Self {
+        Self::empty_with("")
+    }
+
+    /// Makes an empty repository and its `origin`, passing `init_flags` to `git init`.
+    pub fn empty_with(init_flags: &str) -> Self {
+        let owner = Rc::new(tempfile::tempdir().unwrap());
+        let sandbox = owner.path().canonicalize().unwrap();
+        let top = Self {
+            path: sandbox.clone(),
+            sandbox,
+            owner,
+        };
+
+        top.write("home/.gitconfig", GIT_CONFIG);
+        top.run(&format!(
+            "git init -q --bare {init_flags} origin.git &&
+             git init -q {init_flags} work &&
+             git -C work remote add origin \"$PWD/origin.git\""
+        ));
+        top.at("work")
+    }
+
+    /// Returns another folder of the same sandbox.
+    pub fn at(&self, folder: &str) -> Self {
+        Self {
+            path: self.sandbox.join(folder),
+            sandbox: self.sandbox.clone(),
+            owner: self.owner.clone(),
+        }
+    }
+
+    /// Clones `origin` into `folder`, as a teammate who has no hooks would.
+    pub fn teammate(&self, folder: &str) -> Self {
+        self.run(&format!("git clone -q ../origin.git ../{folder}"));
+        self.at(folder)
+    }
+
+    /// Writes a file, and makes its folders.
+    pub fn write(&self, path: &str, content: impl AsRef<[u8]>) {
+        let path = self.path.join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+    }
+
+    /// Writes an executable file.
+    pub fn script(&self, path: &str, content: &str) {
+        self.write(path, content);
+        fs::set_permissions(self.path.join(path), fs::Permissions::from_mode(0o755)).unwrap();
+    }
+
+    /// Returns the text of a file.
+    #[track_caller]
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.path.join(path)).unwrap_or_else(|error| panic!("{path}: {error}"))
+    }
+
+    /// Returns whether there is anything at `path`, even a broken link.
+    pub fn has(&self, path: &str) -> bool {
+        self.path.join(path).symlink_metadata().is_ok()
+    }
+
+    /// Commits one file, with whatever else is changed, and returns the commit's id.
+    #[track_caller]
+    pub fn commit(&self, path: &str, content: impl AsRef<[u8]>, message: &str) -> String {
+        self.write(path, content);
+        self.commit_all(message)
+    }
+
+    /// Commits whatever is changed, and returns the commit's id. No hook runs, and git keeps every
+    /// byte of the message.
+    #[track_caller]
+    pub fn commit_all(&self, message: &str) -> String {
+        fs::write(self.sandbox.join("message"), message).unwrap();
+        self.run(
+            "git add -A &&
+             git -c core.hooksPath=/dev/null commit -q --allow-empty --cleanup=verbatim -F \"$HOME/../message\" &&
+             git rev-parse HEAD",
+        )
+    }
+
+    /// Prepares a shell command that runs in this folder, with steward first on its PATH.
+    pub fn command(&self, script: &str) -> Command {
+        let binary_folder = Path::new(BINARY).parent().unwrap();
+        let search_path = format!("{}:{}", binary_folder.display(), env::var("PATH").unwrap());
+
+        let mut command = Command::new("/bin/sh");
+        command
+            .args(["-c", script])
+            .current_dir(&self.path)
+            .stdin(Stdio::null())
+            .env_clear()
+            .env("PATH", search_path)
+            .env("HOME", self.sandbox.join("home"))
+            .env("LC_ALL", "C")
+            .env("GIT_CONFIG_NOSYSTEM", "1")
+            .env("GIT_CEILING_DIRECTORIES", self.sandbox.parent().unwrap())
+            .env("GIT_EDITOR", "true");
+        command
+    }
+
+    /// Runs a shell command, which may fail.
+    #[track_caller]
+    pub fn sh(&self, script: &str) -> Output {
+        let mut command = self.command(script);
+        let (sender, finished) = mpsc::channel();
+        thread::spawn(move || sender.send(command.output().unwrap()));
+
+        let Ok(output) = finished.recv_timeout(TIMEOUT) else {
+            panic!("`{script}` hung");
+        };
+        Output::new(script, &output)
+    }
+
+    /// Runs a shell command that must succeed, and returns its standard output, trimmed.
+    #[track_caller]
+    pub fn run(&self, script: &str) -> String {
+        self.sh(script).exits(0).stdout.trim().to_owned()
+    }
+
+    /// Runs `steward check` with JSON output.
+    #[track_caller]
+    pub fn check(&self, arguments: &str) -> Output {
+        self.sh(&format!("steward check --format json {arguments}"))
+    }
+
+    /// Returns every file under this folder, so that a test can prove that none changed.
+    pub fn snapshot(&self) -> Vec<FileSnapshot> {
+        let mut files = Vec::new();
+        for entry in WalkDir::new(&self.path) {
+            let path = entry.unwrap().into_path();
+            let mode = path.symlink_metadata().unwrap().mode();
+            let content = match fs::read_link(&path) {
+                Ok(target) => target.into_os_string().into_encoded_bytes(),
+                Err(_) => fs::read(&path).unwrap_or_default(),
+            };
+            files.push((path, mode, content));
+        }
+
+        files.sort();
+        files
+    }
+}
