@@ -1,41 +1,85 @@
-//! Work spread over all cores, when there is enough of it.
+//! Spreads work over all cores, when there is enough of it. Results keep the order of their items.
 
+use std::{panic, thread};
+
+use anyhow::Result;
 use rayon::prelude::*;
 
-/// Below this, starting the threads costs more than they save.
-const WORTH_THREADS: usize = 24;
+/// For fewer items than this, starting the threads costs more than they save.
+const MIN_PARALLEL_ITEMS: usize = 24;
 
+/// Short batches keep every core busy when a few items are far larger than the rest.
+const MAX_BATCH_LENGTH: usize = 64;
+
+/// Applies `work` to each of `items`.
 pub fn map<'a, T: Sync, R: Send>(
     items: &'a [T],
     work: impl Fn(&'a T) -> R + Sync + Send,
 ) -> Vec<R> {
-    if items.len() < WORTH_THREADS {
-        items.iter().map(work).collect()
-    } else {
-        // Short batches keep every core busy when a few items are far larger than the rest.
-        items.par_iter().with_max_len(64).map(work).collect()
+    if items.len() < MIN_PARALLEL_ITEMS {
+        return items.iter().map(work).collect();
     }
+    items
+        .par_iter()
+        .with_max_len(MAX_BATCH_LENGTH)
+        .map(work)
+        .collect()
 }
 
+/// Works like [`map`], but returns the error of the first item that fails.
+///
+/// Every item is worked on, so the error does not depend on which thread was faster.
 pub fn try_map<'a, T: Sync, R: Send>(
     items: &'a [T],
-    work: impl Fn(&'a T) -> anyhow::Result<R> + Sync + Send,
-) -> anyhow::Result<Vec<R>> {
+    work: impl Fn(&'a T) -> Result<R> + Sync + Send,
+) -> Result<Vec<R>> {
     map(items, work).into_iter().collect()
 }
 
-/// A few long jobs, each on a thread of its own.
+// RENAME: map_on_own_threads
+/// Applies `work` to each of `items` on a thread of its own, which suits a few long jobs.
 pub fn side_by_side<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    std::thread::scope(|threads| {
-        let jobs: Vec<_> = items
-            .iter()
-            .map(|item| threads.spawn(|| work(item)))
-            .collect();
-        jobs.into_iter()
-            .map(|job| {
-                job.join()
-                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-            })
-            .collect()
+    thread::scope(|threads| {
+        let mut jobs = Vec::with_capacity(items.len());
+        for item in items {
+            jobs.push(threads.spawn(|| work(item)));
+        }
+
+        let mut results = Vec::with_capacity(jobs.len());
+        for job in jobs {
+            match job.join() {
+                Ok(result) => results.push(result),
+                Err(payload) => panic::resume_unwind(payload),
+            }
+        }
+        results
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use anyhow::ensure;
+
+    use super::*;
+
+    #[test]
+    fn results_keep_their_order_with_threads_or_without() {
+        for length in [0, MIN_PARALLEL_ITEMS - 1, 10 * MAX_BATCH_LENGTH] {
+            let items: Vec<usize> = (0..length).collect();
+            assert_eq!(map(&items, |&item| item), items);
+        }
+        assert_eq!(side_by_side(&[1, 2, 3], |item| item * 2), [2, 4, 6]);
+    }
+
+    #[test]
+    fn the_earliest_item_that_fails_gives_the_error() {
+        let items: Vec<usize> = (0..500).collect();
+
+        let result = try_map(&items, |&item| {
+            ensure!(item < 100, "item {item}");
+            Ok(())
+        });
+
+        assert_eq!(result.unwrap_err().to_string(), "item 100");
+    }
 }

@@ -1,202 +1,378 @@
-//! Running a user's command so that it can be stopped whole.
+//! Runs a user's command, such as a build, so that it can be stopped with all that it started.
 
 use std::collections::VecDeque;
-use std::io::{PipeReader, Read, Seek, Write};
+use std::io::{self, PipeReader, Read, Seek, Write};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, LazyLock, Mutex, mpsc};
-use std::thread;
+use std::sync::mpsc::{self, Receiver};
+use std::sync::{Arc, LazyLock, Mutex};
 use std::time::{Duration, Instant};
+use std::{fmt, iter, thread};
 
 use anyhow::{Context, Result};
+use tracing::info;
 
-const KEPT_OUTPUT: usize = 256 * 1024;
-/// How long a command may tidy up after it is asked to stop.
-const GRACE: Duration = Duration::from_secs(2);
+use crate::text;
 
+/// Only this many bytes are kept, from the end of a command's output.
+const MAX_KEPT_OUTPUT: usize = 256 * 1024;
+
+const READ_CHUNK_SIZE: usize = 16 * 1024;
+
+/// A command gets this long to tidy up after it is asked to stop.
+const GRACE_PERIOD: Duration = Duration::from_secs(2);
+
+/// The last of a command's output gets this long to arrive after the command has ended.
+const DRAIN_TIMEOUT: Duration = Duration::from_millis(200);
+
+const MIN_POLL_INTERVAL: Duration = Duration::from_micros(500);
+const MAX_POLL_INTERVAL: Duration = Duration::from_millis(25);
+
+/// The handlers are registered when the first command runs.
+static SIGNALS: LazyLock<Signals> = LazyLock::new(Signals::register);
+
+/// [`stop_now`] sets this.
+static OUT_OF_TIME: AtomicBool = AtomicBool::new(false);
+
+// RENAME: Termination
+/// A `Termination` says how a command came to its end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
+    /// It ended by itself.
     Exited(ExitStatus),
+    /// It was stopped because it ran past its timeout.
     TimedOut,
+    /// It was stopped because steward got a signal, or because [`stop_now`] was called.
     Interrupted,
 }
 
+impl fmt::Display for Ending {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Exited(status) => status.fmt(formatter),
+            Self::TimedOut => formatter.write_str("timed out"),
+            Self::Interrupted => formatter.write_str("interrupted"),
+        }
+    }
+}
+
+// RENAME: FinishedCommand
+/// A `FinishedCommand` is what is left of a command that has ended.
+///
+/// It does not derive `Debug`, because the output may hold a secret.
 pub struct Finished {
+    // RENAME: termination
+    /// This says how the command ended.
     pub ending: Ending,
-    /// The end of standard output and error, interleaved, from the start of a line.
+    /// The end of what the command printed, from the start of a line.
     pub output: Vec<u8>,
 }
 
-/// While a command runs, a signal is noted for it; at any other time it ends steward as usual.
-struct Signals {
-    idle: Arc<AtomicBool>,
-    received: Arc<AtomicBool>,
-}
-
-static SIGNALS: LazyLock<Signals> = LazyLock::new(|| {
-    let signals = Signals {
-        idle: Arc::new(true.into()),
-        received: Arc::default(),
-    };
-    #[cfg(unix)]
-    let hangup = [signal_hook::consts::SIGHUP];
-    #[cfg(not(unix))]
-    let hangup = [];
-    for &signal in signal_hook::consts::TERM_SIGNALS.iter().chain(&hangup) {
-        let _ = signal_hook::flag::register_conditional_default(signal, signals.idle.clone());
-        let _ = signal_hook::flag::register(signal, signals.received.clone());
-    }
-    signals
-});
-
-/// Set by a caller that is out of time.
-static OUT_OF_TIME: AtomicBool = AtomicBool::new(false);
-
-/// Kills the command that another thread is supervising, with no grace.
-pub fn stop_now() {
-    OUT_OF_TIME.store(true, Ordering::SeqCst);
-}
-
+/// Returns a command that runs `script` in the shell.
 pub fn shell(script: &str) -> Command {
-    let mut command = Command::new(if cfg!(unix) { "/bin/sh" } else { "sh" });
+    let program = if cfg!(unix) { "/bin/sh" } else { "sh" };
+    let mut command = Command::new(program);
     command.arg("-c").arg(script);
     command
 }
 
-/// Runs `command` with no input, in a process group of its own that does not outlive the call.
+/// Runs `command` with no input, and keeps its standard output and error, interleaved.
+///
+/// The command gets a process group of its own, which does not outlive the call.
 pub fn supervise(mut command: Command, timeout: Duration) -> Result<Finished> {
-    let (reader, writer) = std::io::pipe()?;
+    let (reader, writer) = io::pipe()?;
     command
         .stdin(Stdio::null())
         .stdout(writer.try_clone()?)
         .stderr(writer);
-    watch(command, reader, timeout)
+    run_in_group(command, reader, timeout)
 }
 
-/// The same, with `input`, and keeping standard output alone.
+// RENAME: supervise_with_input
+/// Works like [`supervise`], but gives the command `input` and keeps only its standard output.
 pub fn ask(mut command: Command, input: &[u8], timeout: Duration) -> Result<Finished> {
-    // A file cannot fill up as a pipe does when nobody reads it.
-    let mut file = tempfile::tempfile()?;
-    file.write_all(input).and_then(|()| file.rewind())?;
-    let (reader, writer) = std::io::pipe()?;
-    command.stdin(file).stdout(writer).stderr(Stdio::null());
-    watch(command, reader, timeout)
+    // A pipe would fill up if the command did not read it, and a file cannot.
+    let mut input_file = tempfile::tempfile()?;
+    input_file.write_all(input)?;
+    input_file.rewind()?;
+
+    let (reader, writer) = io::pipe()?;
+    command
+        .stdin(input_file)
+        .stdout(writer)
+        .stderr(Stdio::null());
+    run_in_group(command, reader, timeout)
 }
 
-fn watch(mut command: Command, mut reader: PipeReader, timeout: Duration) -> Result<Finished> {
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(&mut command, 0);
-
-    SIGNALS.idle.store(false, Ordering::SeqCst);
-    let child = command.spawn();
-    drop(command);
-    #[cfg(unix)]
-    let keeper = child.as_ref().ok().and_then(Keeper::of);
-    let tail = Arc::new(Mutex::new(VecDeque::<u8>::new()));
-    let (done, drained) = mpsc::channel::<()>();
-    let kept = tail.clone();
-    thread::spawn(move || {
-        let mut chunk = [0; 16 * 1024];
-        while let Ok(length @ 1..) = reader.read(&mut chunk) {
-            let mut kept = kept.lock().expect("no panic holds the lock");
-            kept.extend(&chunk[..length]);
-            let surplus = kept.len().saturating_sub(KEPT_OUTPUT);
-            kept.drain(..surplus);
-        }
-        drop(done);
-    });
-    let ending = child.and_then(|child| wait(child, timeout));
-    #[cfg(unix)]
-    drop(keeper);
-    SIGNALS.idle.store(true, Ordering::SeqCst);
-
-    // A daemon that left the group may hold the pipe open for ever.
-    let _ = drained.recv_timeout(Duration::from_millis(200));
-    let mut output: Vec<u8> = tail
-        .lock()
-        .expect("no panic holds the lock")
-        .iter()
-        .copied()
-        .collect();
-    if output.len() == KEPT_OUTPUT {
-        // The cut may have split a secret, and half of one would escape redaction.
-        let first_line = memchr::memchr(b'\n', &output).map_or(KEPT_OUTPUT / 2, |end| end + 1);
-        output.drain(..first_line);
-    }
-    Ok(Finished {
-        ending: ending.context("cannot start the shell")?,
-        output,
-    })
+/// Kills the command that another thread is supervising, with no grace period.
+pub fn stop_now() {
+    OUT_OF_TIME.store(true, Ordering::SeqCst);
 }
 
-fn wait(mut child: Child, timeout: Duration) -> std::io::Result<Ending> {
+/// Runs `command`, whose output goes to the other end of `reader`.
+fn run_in_group(mut command: Command, reader: PipeReader, timeout: Duration) -> Result<Finished> {
+    let command_line = command_line(&command);
+    info!("running `{command_line}`");
     let started = Instant::now();
-    let pause = || {
-        thread::sleep(
-            (started.elapsed() / 10).clamp(Duration::from_micros(500), Duration::from_millis(25)),
-        )
-    };
-    let ending = loop {
-        if SIGNALS.received.load(Ordering::SeqCst) || OUT_OF_TIME.load(Ordering::SeqCst) {
-            break Ending::Interrupted;
-        } else if let Some(status) = child.try_wait()? {
-            break Ending::Exited(status);
-        } else if started.elapsed() >= timeout {
-            break Ending::TimedOut;
-        }
-        pause();
-    };
-    end_group(&mut child, false);
-    let asked = Instant::now();
-    while child.try_wait()?.is_none()
-        && asked.elapsed() < GRACE
-        && !OUT_OF_TIME.load(Ordering::SeqCst)
-    {
-        pause();
+
+    group::isolate(&mut command);
+    SIGNALS.is_idle.store(false, Ordering::SeqCst);
+    let child = command.spawn();
+    // The command holds the pipe's writing end, and the reader sees no end while that is open.
+    drop(command);
+
+    let watchdog = child.as_ref().ok().and_then(group::Watchdog::start);
+    let tail = OutputTail::start(reader);
+    let ending = child.and_then(|child| wait_then_stop_group(child, timeout));
+    drop(watchdog);
+    SIGNALS.is_idle.store(true, Ordering::SeqCst);
+
+    let output = tail.finish();
+    let ending = ending.context("cannot start the shell")?;
+    let elapsed = started.elapsed();
+    info!("`{command_line}` ended after {elapsed:.1?} ({ending})");
+    Ok(Finished { ending, output })
+}
+
+/// Returns the program and its arguments, for the log. The environment is never shown.
+fn command_line(command: &Command) -> String {
+    let words: Vec<String> = iter::once(command.get_program())
+        .chain(command.get_args())
+        .map(|word| text::shell_word(&word.to_string_lossy()))
+        .collect();
+    words.join(" ")
+}
+
+/// Waits for `child`, and then ends whatever is left of its group, politely at first.
+fn wait_then_stop_group(mut child: Child, timeout: Duration) -> io::Result<Ending> {
+    let started = Instant::now();
+    let ending = wait(&mut child, started, timeout)?;
+
+    group::terminate(&child);
+    let terminated = Instant::now();
+    while child.try_wait()?.is_none() && terminated.elapsed() < GRACE_PERIOD && !is_out_of_time() {
+        pause(started);
     }
-    end_group(&mut child, true);
+
+    group::kill(&child);
     child.wait()?;
     Ok(ending)
 }
 
-/// Ends a command's group if steward is killed outright. Left running, a build would share its checkout with the next.
-#[cfg(unix)]
-struct Keeper(Child);
-
-#[cfg(unix)]
-impl Keeper {
-    fn of(child: &Child) -> Option<Self> {
-        // Its input ends when steward does.
-        let mut keeper = shell(&format!("read _; kill -s KILL -- -{}", child.id()));
-        std::os::unix::process::CommandExt::process_group(&mut keeper, 0);
-        keeper
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .spawn()
-            .ok()
-            .map(Self)
+fn wait(child: &mut Child, started: Instant, timeout: Duration) -> io::Result<Ending> {
+    loop {
+        if SIGNALS.was_received.load(Ordering::SeqCst) || is_out_of_time() {
+            return Ok(Ending::Interrupted);
+        }
+        if let Some(status) = child.try_wait()? {
+            return Ok(Ending::Exited(status));
+        }
+        if started.elapsed() >= timeout {
+            return Ok(Ending::TimedOut);
+        }
+        pause(started);
     }
 }
 
-#[cfg(unix)]
-impl Drop for Keeper {
-    fn drop(&mut self) {
-        let _ = self.0.kill().and_then(|()| self.0.wait());
+/// Sleeps for a tenth of the time since `started`, so that a quick command is not kept waiting.
+fn pause(started: Instant) {
+    let interval = started.elapsed() / 10;
+    thread::sleep(interval.clamp(MIN_POLL_INTERVAL, MAX_POLL_INTERVAL));
+}
+
+fn is_out_of_time() -> bool {
+    OUT_OF_TIME.load(Ordering::SeqCst)
+}
+
+/// While a command runs, a signal is only noted. At any other time it ends steward as usual.
+#[derive(Debug)]
+struct Signals {
+    is_idle: Arc<AtomicBool>,
+    was_received: Arc<AtomicBool>,
+}
+
+impl Signals {
+    fn register() -> Self {
+        let is_idle = Arc::new(AtomicBool::new(true));
+        let was_received = Arc::new(AtomicBool::new(false));
+
+        let signals = signal_hook::consts::TERM_SIGNALS.iter();
+        for &signal in signals.chain(group::HANGUP_SIGNALS) {
+            let _ = signal_hook::flag::register_conditional_default(signal, is_idle.clone());
+            let _ = signal_hook::flag::register(signal, was_received.clone());
+        }
+        Self {
+            is_idle,
+            was_received,
+        }
     }
 }
 
+/// An `OutputTail` reads a pipe on another thread, and keeps the last of what comes through.
+struct OutputTail {
+    kept: Arc<Mutex<VecDeque<u8>>>,
+    /// This disconnects when the pipe has been read to its end.
+    drained: Receiver<()>,
+}
+
+impl OutputTail {
+    fn start(mut reader: PipeReader) -> Self {
+        let kept = Arc::new(Mutex::new(VecDeque::new()));
+        let (reading, drained) = mpsc::channel();
+
+        let shared = Arc::clone(&kept);
+        thread::spawn(move || {
+            let mut chunk = [0; READ_CHUNK_SIZE];
+            while let Ok(length @ 1..) = reader.read(&mut chunk) {
+                let mut kept = shared.lock().expect("no panic holds the lock");
+                kept.extend(&chunk[..length]);
+                let surplus = kept.len().saturating_sub(MAX_KEPT_OUTPUT);
+                kept.drain(..surplus);
+            }
+            drop(reading);
+        });
+        Self { kept, drained }
+    }
+
+    fn finish(self) -> Vec<u8> {
+        // A daemon that left the group may hold the pipe open for ever.
+        let _ = self.drained.recv_timeout(DRAIN_TIMEOUT);
+
+        let kept = self.kept.lock().expect("no panic holds the lock");
+        without_cut_line(kept.iter().copied().collect())
+    }
+}
+
+/// Drops the first line of an output that was cut to size.
+///
+/// The cut may have split a secret, and half of one would escape redaction.
+fn without_cut_line(mut output: Vec<u8>) -> Vec<u8> {
+    if output.len() == MAX_KEPT_OUTPUT {
+        let start = match memchr::memchr(b'\n', &output) {
+            Some(newline) => newline + 1,
+            None => MAX_KEPT_OUTPUT / 2,
+        };
+        output.drain(..start);
+    }
+    output
+}
+
+/// This module signals a command together with its descendants, through their process group.
 #[cfg(unix)]
-fn end_group(child: &mut Child, by_force: bool) {
+mod group {
+    use std::ffi::c_int;
+    use std::os::unix::process::CommandExt;
+    use std::process::{Child, Command, Stdio};
+
     use rustix::process::{Pid, Signal, kill_process_group};
-    let _ = kill_process_group(
-        Pid::from_child(child),
-        if by_force { Signal::KILL } else { Signal::TERM },
-    );
+
+    /// These signals say that the terminal has closed.
+    pub const HANGUP_SIGNALS: &[c_int] = &[signal_hook::consts::SIGHUP];
+
+    /// Makes `command` start a process group of its own.
+    pub fn isolate(command: &mut Command) {
+        command.process_group(0);
+    }
+
+    /// Asks the group of `leader` to stop.
+    pub fn terminate(leader: &Child) {
+        let _ = kill_process_group(Pid::from_child(leader), Signal::TERM);
+    }
+
+    /// Stops the group of `leader` by force.
+    pub fn kill(leader: &Child) {
+        let _ = kill_process_group(Pid::from_child(leader), Signal::KILL);
+    }
+
+    /// A `Watchdog` is a shell that kills a command's group if steward is killed outright.
+    ///
+    /// A build that was left running would share its checkout with the next one.
+    #[derive(Debug)]
+    pub struct Watchdog(Child);
+
+    impl Watchdog {
+        /// Starts to watch over the group of `leader`, until the value is dropped.
+        pub fn start(leader: &Child) -> Option<Self> {
+            // `read` returns when its input ends, which is when steward does.
+            let script = format!("read _; kill -s KILL -- -{}", leader.id());
+            let mut command = super::shell(&script);
+            isolate(&mut command);
+            command
+                .stdin(Stdio::piped())
+                .stdout(Stdio::null())
+                .stderr(Stdio::null());
+            command.spawn().ok().map(Self)
+        }
+    }
+
+    impl Drop for Watchdog {
+        fn drop(&mut self) {
+            if self.0.kill().is_ok() {
+                let _ = self.0.wait();
+            }
+        }
+    }
 }
 
+/// Windows has no groups to signal, so this module ends a command's tree with `taskkill`.
 #[cfg(not(unix))]
-fn end_group(child: &mut Child, _by_force: bool) {
-    let _ = Command::new("taskkill")
-        .args(["/T", "/F", "/PID", &child.id().to_string()])
-        .output();
+mod group {
+    use std::ffi::c_int;
+    use std::process::{Child, Command};
+
+    /// Windows has no signal for a closed terminal.
+    pub const HANGUP_SIGNALS: &[c_int] = &[];
+
+    /// Does nothing, because `taskkill` finds the descendants by itself.
+    pub fn isolate(_command: &mut Command) {}
+
+    /// Stops the tree of `leader`. A console program cannot be asked politely.
+    pub fn terminate(leader: &Child) {
+        kill(leader);
+    }
+
+    /// Stops the tree of `leader` by force.
+    pub fn kill(leader: &Child) {
+        let _ = Command::new("taskkill")
+            .args(["/T", "/F", "/PID", &leader.id().to_string()])
+            .output();
+    }
+
+    /// There is no `Watchdog` on Windows.
+    #[derive(Debug)]
+    pub enum Watchdog {}
+
+    impl Watchdog {
+        /// Returns `None`.
+        pub fn start(_leader: &Child) -> Option<Self> {
+            None
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn output_that_was_not_cut_is_kept_whole() {
+        assert_eq!(without_cut_line(b"one\ntwo".to_vec()), b"one\ntwo");
+    }
+
+    #[test]
+    fn output_that_was_cut_loses_its_first_line_or_else_its_first_half() {
+        let mut output = vec![b'x'; MAX_KEPT_OUTPUT];
+        assert_eq!(without_cut_line(output.clone()).len(), MAX_KEPT_OUTPUT / 2);
+
+        output[9] = b'\n';
+        assert_eq!(without_cut_line(output).len(), MAX_KEPT_OUTPUT - 10);
+    }
+
+    #[test]
+    fn the_logged_command_line_leaves_out_the_environment() {
+        let mut command = Command::new("make");
+        command.arg("two words").env("PRIVATE", "hidden");
+
+        assert_eq!(command_line(&command), "make 'two words'");
+    }
 }

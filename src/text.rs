@@ -1,26 +1,65 @@
-//! Turning bytes into text, and text into something safe to show.
+//! Turns bytes into text, finds things in text, and makes text safe to show.
 
 use std::borrow::Cow;
 use std::fmt::Write;
+use std::iter;
+use std::ops::Range;
 
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode};
 use sha2::{Digest, Sha256};
 
-/// A longer line is data, and work on each thing in it must not read all of it.
+// RENAME: MAX_LINE_LENGTH
+/// A line of more bytes than this is data, not prose or code.
+///
+/// Work that is done once for each match in a line must not read all of such a line.
 pub const LONGEST_LINE: usize = 16 << 10;
 
-/// Text as an editor would show it: a byte order mark picks UTF-8 or UTF-16.
+/// A list names this many items, and only counts the rest.
+const MAX_LISTED_ITEMS: usize = 8;
+
+/// A digest keeps this many bytes of its hash.
+const DIGEST_BYTES: usize = 8;
+
+/// Comparing two names takes the product of their lengths, so only this many characters count.
+const MAX_COMPARED_CHARS: usize = 200;
+
+/// UTF-16 with no byte order mark is recognised by the zeros among this many leading bytes.
+const SNIFFED_BYTES: usize = 8;
+
+const ESCAPED_IN_URL: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'/')
+    .remove(b'.')
+    .remove(b'-')
+    .remove(b'_');
+
+const ESCAPED_IN_LINK: &AsciiSet = &CONTROLS
+    .add(b' ')
+    .add(b'%')
+    .add(b'(')
+    .add(b')')
+    .add(b'<')
+    .add(b'>')
+    .add(b'#')
+    .add(b'?')
+    .add(b'|')
+    .add(b'"');
+
+/// Decodes `bytes` as an editor would: as UTF-8, unless a byte order mark says UTF-16.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    encoding_rs::UTF_8.decode(bytes).0
+    let (text, _encoding, _had_errors) = UTF_8.decode(bytes);
+    text
 }
 
-/// `text` in the encoding that `original` was saved in, with its byte order mark.
+/// Encodes `text` as `original` was encoded, with the same byte order mark.
 pub fn encode_like(original: &[u8], text: &str) -> Vec<u8> {
-    let (encoding, mark) =
-        encoding_rs::Encoding::for_bom(original).unwrap_or((encoding_rs::UTF_8, 0));
-    let mut bytes = original[..mark].to_vec();
-    if encoding == encoding_rs::UTF_16LE {
+    let (encoding, mark_length) = Encoding::for_bom(original).unwrap_or((UTF_8, 0));
+    let mut bytes = original[..mark_length].to_vec();
+
+    // encoding_rs decodes UTF-16, but has no encoder for it.
+    if encoding == UTF_16LE {
         bytes.extend(text.encode_utf16().flat_map(u16::to_le_bytes));
-    } else if encoding == encoding_rs::UTF_16BE {
+    } else if encoding == UTF_16BE {
         bytes.extend(text.encode_utf16().flat_map(u16::to_be_bytes));
     } else {
         bytes.extend(text.as_bytes());
@@ -28,37 +67,45 @@ pub fn encode_like(original: &[u8], text: &str) -> Vec<u8> {
     bytes
 }
 
-/// How `text` was saved, if that hides its lines from a reader.
+// RENAME: find_encoding_problem
+/// Returns the problem and its fix, if `text` was saved in a way that hides its lines.
 pub fn illegibility(text: &str) -> Option<&'static str> {
-    let start = &text.as_bytes()[..text.len().min(8)];
-    if start.iter().filter(|byte| **byte == 0).count() > 1 {
-        Some("it is UTF-16 with no byte order mark; save it as UTF-8")
-    } else {
-        let body = text.trim_end();
-        (!body.contains('\n') && body.contains('\r'))
-            .then_some("its lines end in carriage returns alone; save it with line feeds")
+    let start = text.bytes().take(SNIFFED_BYTES);
+    let zeros = start.filter(|&byte| byte == 0).count();
+    if zeros > 1 {
+        return Some("it is UTF-16 with no byte order mark; save it as UTF-8");
     }
+
+    let body = text.trim_end();
+    if !body.contains('\n') && body.contains('\r') {
+        return Some("its lines end in carriage returns alone; save it with line feeds");
+    }
+    None
 }
 
+// RENAME: detect_newline
+/// Returns the line ending that new lines in `text` should get.
 pub fn newline_of(text: &str) -> &'static str {
     if text.contains("\r\n") { "\r\n" } else { "\n" }
 }
 
-/// One line that cannot move a terminal's cursor or reorder what it shows.
+/// Returns `text` as one line that cannot move a terminal's cursor or reorder what it shows.
 pub fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
-    for c in text.chars() {
-        let reorders = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        if reorders || (c.is_control() && c != '\t') {
-            shown.extend(c.escape_default());
+    for character in text.chars() {
+        let is_control = character.is_control() && character != '\t';
+        if is_control || is_bidi_control(character) {
+            shown.extend(character.escape_default());
         } else {
-            shown.push(c);
+            shown.push(character);
         }
     }
     shown
 }
 
-/// At most `limit` characters. Redact first: half a secret is no longer recognised.
+/// Cuts `text` after `limit` characters, and marks the cut with an ellipsis.
+///
+/// Redact the text first, because half of a secret is no longer recognised.
 pub fn shorten(text: &str, limit: usize) -> String {
     match text.char_indices().nth(limit) {
         Some((end, _)) => format!("{}…", &text[..end]),
@@ -66,147 +113,317 @@ pub fn shorten(text: &str, limit: usize) -> String {
     }
 }
 
-/// One shell word, for a command that a person will paste.
+// RENAME: shell_quote
+/// Quotes `text` as one shell word, for a command that a person will paste.
 pub fn shell_word(text: &str) -> String {
-    shlex::try_quote(&text.replace('\0', ""))
+    // A NUL is the only thing that no shell word can hold.
+    let quotable = text.replace('\0', "");
+    shlex::try_quote(&quotable)
         .map(Cow::into_owned)
         .unwrap_or_default()
 }
 
+/// Returns a number with its noun, as in "1 commit" or "2 commits".
 pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+    let suffix = if number == 1 { "" } else { "s" };
+    format!("{number} {noun}{suffix}")
 }
 
-/// "a, b and c". A long list ends with how many more there are.
+// RENAME: join_with_and
+/// Joins `items` as in "a, b and c". A long list ends with how many more there are.
 pub fn listed<T: AsRef<str>>(items: &[T]) -> String {
-    const MOST: usize = 8;
-    let mut shown: Vec<_> = items
+    let named: Vec<&str> = items
         .iter()
-        .take(MOST)
-        .map(|item| item.as_ref().to_owned())
+        .take(MAX_LISTED_ITEMS)
+        .map(AsRef::as_ref)
         .collect();
-    shown.extend((items.len() > MOST).then(|| format!("{} more", items.len() - MOST)));
-    match shown.split_last() {
-        Some((last, rest @ [_, ..])) => format!("{} and {last}", rest.join(", ")),
-        _ => shown.concat(),
+
+    let unnamed = items.len() - named.len();
+    if unnamed > 0 {
+        return format!("{} and {unnamed} more", named.join(", "));
+    }
+    match named.as_slice() {
+        [] => String::new(),
+        [only] => (*only).to_owned(),
+        [rest @ .., last] => format!("{} and {last}", rest.join(", ")),
     }
 }
 
-/// A path as part of a URL, in which nothing is left that any markup could read.
+// RENAME: encode_url_path
+/// Encodes `path` for a URL, and leaves no character that any markup could interpret.
 pub fn url_path(path: &str) -> String {
-    const UNSAFE: &percent_encoding::AsciiSet = &percent_encoding::NON_ALPHANUMERIC
-        .remove(b'/')
-        .remove(b'.')
-        .remove(b'-')
-        .remove(b'_');
-    percent_encoding::utf8_percent_encode(path, UNSAFE).to_string()
+    utf8_percent_encode(path, ESCAPED_IN_URL).to_string()
 }
 
-/// A path as a Markdown link's target.
+// RENAME: encode_link_target
+/// Encodes `path` as the target of a Markdown link.
 pub fn link_target(path: &str) -> String {
-    const UNSAFE: &percent_encoding::AsciiSet = &percent_encoding::CONTROLS
-        .add(b' ')
-        .add(b'%')
-        .add(b'(')
-        .add(b')')
-        .add(b'<')
-        .add(b'>')
-        .add(b'#')
-        .add(b'?')
-        .add(b'|')
-        .add(b'"');
-    percent_encoding::utf8_percent_encode(path, UNSAFE).to_string()
+    utf8_percent_encode(path, ESCAPED_IN_LINK).to_string()
 }
 
-/// Sixteen hex digits that identify `parts`. Users store these, so the recipe is fixed.
+/// Returns sixteen hex digits that identify `parts`.
+///
+/// Users store these as fingerprints, so the way they are made never changes.
 pub fn digest<T: AsRef<[u8]>>(parts: impl IntoIterator<Item = T>) -> String {
     let mut hasher = Sha256::new();
     for part in parts {
         hasher.update(part);
         hasher.update([0]);
     }
-    hasher.finalize()[..8]
-        .iter()
-        .fold(String::new(), |mut hex, byte| {
-            let _ = write!(hex, "{byte:02x}");
-            hex
-        })
+
+    let mut hex = String::with_capacity(2 * DIGEST_BYTES);
+    for byte in &hasher.finalize()[..DIGEST_BYTES] {
+        // Writing to a string cannot fail.
+        let _ = write!(hex, "{byte:02x}");
+    }
+    hex
 }
 
-/// The candidate that `typed` most likely meant.
+// RENAME: closest_match
+/// Returns the candidate that the user most likely meant by `typed`.
 pub fn nearest<T: AsRef<str>>(typed: &str, candidates: impl IntoIterator<Item = T>) -> Option<T> {
-    // Comparing takes the product of the lengths.
-    let opening = |text: &str| shorten(text, 200).to_lowercase();
-    let typed = opening(typed);
-    let scored = candidates
-        .into_iter()
-        .map(|one| (strsim::jaro_winkler(&typed, &opening(one.as_ref())), one));
-    scored
-        .max_by(|a, b| a.0.total_cmp(&b.0))
-        .map(|(_, nearest)| nearest)
+    let typed = comparable(typed);
+    let scored = candidates.into_iter().map(|candidate| {
+        let similarity = strsim::jaro_winkler(&typed, &comparable(candidate.as_ref()));
+        (similarity, candidate)
+    });
+
+    let (_, closest) = scored.max_by(|(one, _), (other, _)| one.total_cmp(other))?;
+    Some(closest)
 }
 
-/// The line, counted from 1, that holds byte `offset`.
+// RENAME: line_number_at
+/// Returns the number, counted from 1, of the line that holds byte `offset`.
 pub fn line_at(text: &[u8], offset: usize) -> usize {
-    1 + memchr::memchr_iter(b'\n', &text[..offset.min(text.len())]).count()
+    let before = &text[..offset.min(text.len())];
+    1 + memchr::memchr_iter(b'\n', before).count()
 }
 
-/// The line that holds byte `offset`, less its ending, and no more than `LONGEST_LINE` to either side.
-pub fn span_around(text: &str, offset: usize) -> std::ops::Range<usize> {
+// RENAME: line_range_around
+/// Returns the range of the line that holds byte `offset`, without its line ending.
+///
+/// The range reaches no further than [`LONGEST_LINE`] to either side of `offset`.
+pub fn span_around(text: &str, offset: usize) -> Range<usize> {
     let floor = text.floor_char_boundary(offset.saturating_sub(LONGEST_LINE));
-    let start =
-        memchr::memrchr(b'\n', &text.as_bytes()[floor..offset]).map_or(floor, |at| floor + at + 1);
-    start
-        ..start
-            + text[start..text.ceil_char_boundary(offset + LONGEST_LINE)]
-                .lines()
-                .next()
-                .map_or(0, str::len)
+    let ceiling = text.ceil_char_boundary(offset + LONGEST_LINE);
+
+    let start = match memchr::memrchr(b'\n', &text.as_bytes()[floor..offset]) {
+        Some(newline) => floor + newline + 1,
+        None => floor,
+    };
+    let line = text[start..ceiling].lines().next().unwrap_or_default();
+    start..start + line.len()
 }
 
+/// Returns the line that holds byte `offset`, limited as in [`span_around`].
 pub fn line_around(text: &str, offset: usize) -> &str {
     &text[span_around(text, offset)]
 }
 
-/// Each line that holds `words`, with where it first does.
+// RENAME: lines_containing
+/// Yields each line that contains `words`, after the offset in `text` of its first match.
 pub fn lines_with<'t>(text: &'t str, words: &'t str) -> impl Iterator<Item = (usize, &'t str)> {
-    let mut end = 0;
-    memchr::memmem::find_iter(text.as_bytes(), words).filter_map(move |at| {
-        let span = (at >= end && text.is_char_boundary(at)).then(|| span_around(text, at))?;
-        end = span.end;
-        Some((at, &text[span]))
+    let mut previous_line_end = 0;
+    memchr::memmem::find_iter(text.as_bytes(), words).filter_map(move |offset| {
+        if offset < previous_line_end || !text.is_char_boundary(offset) {
+            return None;
+        }
+
+        let line = span_around(text, offset);
+        previous_line_end = line.end;
+        Some((offset, &text[line]))
     })
 }
 
-/// A subject without the ` (#12)` that GitHub adds when it squashes.
+// RENAME: strip_pr_number
+/// Returns `subject` without the ` (#12)` that GitHub adds when it squashes a pull request.
 pub fn without_number(subject: &str) -> &str {
-    let numbered = subject
-        .strip_suffix(')')
-        .and_then(|rest| rest.rsplit_once(" (#"));
-    numbered
-        .filter(|(_, number)| number.parse::<u32>().is_ok())
-        .map_or(subject, |(text, _)| text)
+    if let Some(unclosed) = subject.strip_suffix(')')
+        && let Some((title, number)) = unclosed.rsplit_once(" (#")
+        && number.parse::<u32>().is_ok()
+    {
+        return title;
+    }
+    subject
+}
+
+// RENAME: path_like_words
+/// Yields each run of path characters that holds a dot or a slash, after its offset in `text`.
+///
+/// Dots at the end of a run are left out, because they end a sentence.
+pub fn path_runs(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let bytes = text.as_bytes();
+    let mut searched = 0;
+
+    iter::from_fn(move || {
+        let separator = searched + memchr::memchr2(b'.', b'/', &bytes[searched..])?;
+        let before = bytes[searched..separator].iter().rev();
+        let after = bytes[separator..].iter();
+        let start = separator - before.take_while(|&&byte| is_path_byte(byte)).count();
+        let end = separator + after.take_while(|&&byte| is_path_byte(byte)).count();
+
+        searched = end;
+        Some((start, text[start..end].trim_end_matches('.')))
+    })
 }
 
 fn is_path_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'/' | b'-' | b'_') || !byte.is_ascii()
 }
 
-/// The runs of path characters in `text` that hold a dot or a slash, each with its offset.
-pub fn path_runs(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let (bytes, mut end) = (text.as_bytes(), 0);
-    std::iter::from_fn(move || {
-        let mark = end + memchr::memchr2(b'.', b'/', &bytes[end..])?;
-        let start = end
-            + bytes[end..mark]
-                .iter()
-                .rposition(|&byte| !is_path_byte(byte))
-                .map_or(0, |at| at + 1);
-        end = mark
-            + bytes[mark..]
-                .iter()
-                .position(|&byte| !is_path_byte(byte))
-                .unwrap_or(bytes.len() - mark);
-        Some((start, text[start..end].trim_end_matches('.')))
-    })
+/// Returns whether `character` changes the direction in which the text after it is shown.
+fn is_bidi_control(character: char) -> bool {
+    matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Returns the form of `name` in which it is compared with other names.
+fn comparable(name: &str) -> String {
+    shorten(name, MAX_COMPARED_CHARS).to_lowercase()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_byte_order_mark_picks_the_encoding_and_survives_a_rewrite() {
+        let saved: [&[u8]; 4] = [
+            b"h\xc3\xa9",
+            b"\xef\xbb\xbfh\xc3\xa9",
+            b"\xff\xfeh\0\xe9\0",
+            b"\xfe\xff\0h\0\xe9",
+        ];
+        for bytes in saved {
+            assert_eq!(decode(bytes), "hé");
+            assert_eq!(encode_like(bytes, "hé"), bytes);
+        }
+    }
+
+    #[test]
+    fn invalid_utf8_is_replaced() {
+        assert_eq!(decode(b"a\xffb"), "a\u{fffd}b");
+    }
+
+    #[test]
+    fn unmarked_utf16_and_bare_carriage_returns_are_encoding_problems() {
+        assert!(illegibility("a\0b\0").unwrap().contains("UTF-16"));
+        assert!(illegibility("a\rb\r\n").unwrap().contains("carriage"));
+
+        for sound in ["", "a\0b", "a\r\nb\r\n", "one line\r", "12345678\0\0"] {
+            assert_eq!(illegibility(sound), None, "{sound:?}");
+        }
+    }
+
+    #[test]
+    fn one_crlf_makes_a_text_crlf() {
+        assert_eq!(newline_of("a\nb\r\n"), "\r\n");
+        assert_eq!(newline_of("a\rb\n"), "\n");
+        assert_eq!(newline_of(""), "\n");
+    }
+
+    #[test]
+    fn controls_and_direction_marks_are_escaped_but_tabs_are_not() {
+        assert_eq!(printable("a\n\x1b[2J"), r"a\n\u{1b}[2J");
+        assert_eq!(printable("\u{202e}a\u{2066}"), r"\u{202e}a\u{2066}");
+        assert_eq!(printable("é\t\"'\\"), "é\t\"'\\");
+    }
+
+    #[test]
+    fn shortening_counts_characters() {
+        assert_eq!(shorten("ééé", 3), "ééé");
+        assert_eq!(shorten("éééé", 3), "ééé…");
+        assert_eq!(shorten("a", 0), "…");
+    }
+
+    #[test]
+    fn a_quoted_word_is_read_back_whole() {
+        for word in ["", "a b", "it's", "$HOME", "a\nb"] {
+            assert_eq!(shlex::split(&shell_word(word)).unwrap(), [word]);
+        }
+        assert_eq!(shell_word("src/a.rs"), "src/a.rs");
+        assert_eq!(shell_word("a\0b"), "ab");
+    }
+
+    #[test]
+    fn only_one_of_a_thing_is_singular() {
+        assert_eq!(count(0, "ref"), "0 refs");
+        assert_eq!(count(1, "ref"), "1 ref");
+        assert_eq!(count(2, "ref"), "2 refs");
+    }
+
+    #[test]
+    fn a_list_names_eight_items_and_counts_the_rest() {
+        let items = ["a", "b", "c", "d", "e", "f", "g", "h", "i"];
+
+        assert_eq!(listed(&items[..0]), "");
+        assert_eq!(listed(&items[..1]), "a");
+        assert_eq!(listed(&items[..2]), "a and b");
+        assert_eq!(listed(&items[..8]), "a, b, c, d, e, f, g and h");
+        assert_eq!(listed(&items), "a, b, c, d, e, f, g, h and 1 more");
+    }
+
+    #[test]
+    fn a_url_escapes_more_than_a_link_does() {
+        assert_eq!(url_path("a b/[c]_(d).md"), "a%20b/%5Bc%5D_%28d%29.md");
+        assert_eq!(link_target("a b/[c]_(d).md"), "a%20b/[c]_%28d%29.md");
+        assert_eq!(link_target("100%#é"), "100%25%23%C3%A9");
+    }
+
+    #[test]
+    fn a_digest_is_fixed_and_tells_parts_apart() {
+        assert_eq!(digest([""]), "6e340b9cffb37a98");
+        assert_ne!(digest(["ab", "c"]), digest(["a", "bc"]));
+    }
+
+    #[test]
+    fn the_closest_match_ignores_letter_case() {
+        let checks = ["secrets", "build", "links"];
+
+        assert_eq!(nearest("BIULD", checks), Some("build"));
+        assert_eq!(nearest("build", &checks[..0]), None);
+    }
+
+    #[test]
+    fn a_newline_belongs_to_the_line_that_it_ends() {
+        assert_eq!(line_at(b"a\nb", 1), 1);
+        assert_eq!(line_at(b"a\nb", 2), 2);
+        assert_eq!(line_at(b"a\nb", 99), 2);
+        assert_eq!(line_around("one\r\ntwo\r\n", 4), "one");
+        assert_eq!(line_around("one\r\ntwo\r\n", 5), "two");
+        assert_eq!(line_around("one\n", 4), "");
+    }
+
+    #[test]
+    fn a_very_long_line_is_cut_between_characters() {
+        let text = "€".repeat(LONGEST_LINE);
+
+        let line = line_around(&text, text.len() / 2);
+
+        assert!((2 * LONGEST_LINE..2 * LONGEST_LINE + 6).contains(&line.len()));
+    }
+
+    #[test]
+    fn a_line_with_several_matches_is_yielded_once() {
+        let lines: Vec<_> = lines_with("x x\nnone\na x", "x").collect();
+
+        assert_eq!(lines, [(0, "x x"), (11, "a x")]);
+    }
+
+    #[test]
+    fn only_a_trailing_pull_request_number_is_stripped() {
+        assert_eq!(without_number("fix: a (#12)"), "fix: a");
+        assert_eq!(without_number("fix: a (#1) (#2)"), "fix: a (#1)");
+
+        for subject in ["fix: a", "fix: a (#x)", "fix: a (#)", "fix: (#1) a"] {
+            assert_eq!(without_number(subject), subject);
+        }
+    }
+
+    #[test]
+    fn path_like_words_stop_at_punctuation_and_drop_a_full_stop() {
+        let words: Vec<_> = path_runs("See `src/é.rs`, ./run and end.").collect();
+
+        assert_eq!(words, [(5, "src/é.rs"), (17, "./run"), (27, "end")]);
+        assert_eq!(path_runs("no paths here").count(), 0);
+    }
 }

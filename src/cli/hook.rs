@@ -1,9 +1,11 @@
-//! `steward hook`. Reports go to standard error, since a hook's standard output is git's.
+//! Implements `steward hook` for git's hooks.
+//!
+//! Reports go to standard error, because a hook's standard output is git's own.
 
-use std::io::{IsTerminal, Read};
+use std::io::{self, IsTerminal, Read};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::print;
 use crate::engine::{Report, Verdict};
@@ -13,9 +15,17 @@ use crate::output;
 use crate::setup::managers;
 use crate::text;
 
+const MISSING_REF_LIST: &str = "`steward hook pre-push` was not given git's list of refs; a hook \
+                                manager must pass its input on (for lefthook, use a `script` job \
+                                with `use_stdin: true`). To check by hand, run `steward check`";
+
+// RENAME: HookCommand
+/// A `HookCommand` names the hook that is calling, with its arguments.
+///
+/// It does not derive `Debug`, because a remote's URL may hold a password.
 #[derive(clap::Subcommand)]
 pub enum Hook {
-    /// Judge the refs that git lists on standard input
+    /// Check the refs that git lists on standard input
     PrePush {
         /// The remote's name, as git gives it
         #[arg(allow_hyphen_values = true)]
@@ -24,86 +34,103 @@ pub enum Hook {
         #[arg(allow_hyphen_values = true)]
         url: Option<String>,
     },
-    /// Warn of what the new commit holds
+    /// Warn about problems in the commit that was just made
     PostCommit,
-    /// Judge the staged changes
+    /// Check the staged changes
     PreCommit,
-    /// Judge the message in FILE
+    /// Check the commit message in FILE
     CommitMsg {
-        /// The file that git names
+        /// The file that holds the message, as git gives it
         file: PathBuf,
     },
-    /// Answer an agent host's hook, whose payload is on standard input
+    /// Answer a coding agent's hook, whose payload is on standard input
     Agent {
-        /// The host: claude, codex, gemini, copilot, cursor or kiro. The payload outranks it
+        /// The host that is calling, by the name that `steward install --host` takes. If the
+        /// payload shows another host, that one is used
         #[arg(long)]
         host: Option<String>,
         /// The event, for a host whose payload does not name it
         #[arg(long)]
         event: Option<String>,
-        /// The entry is user-wide: run builds only where `steward install` has run
+        /// The hook is installed for the whole user, so run builds only in repositories where
+        /// `steward install` has run
         #[arg(long)]
         user: bool,
-        /// Answer no lifecycle event, and remember nothing
+        /// Only guard commands: answer no lifecycle event, and store nothing in memory
         #[arg(long)]
         gate_only: bool,
     },
 }
 
+/// Runs one of git's hooks, and prints its report.
 pub fn run(hook: &Hook) -> Result<Verdict> {
     let mut repo = Repo::discover()?;
     let report = match hook {
         Hook::PrePush { remote, url } => {
-            let input = list_of_refs(&repo)?;
             let url = url.as_ref().unwrap_or(remote);
-            let report = git::pre_push(&repo, remote, url, &text::decode(&input))?;
-            if report.verdict() == Verdict::Pass {
-                repo.upload_lfs_objects(remote, url, &input)?;
-            }
-            Some(report)
+            Some(pre_push(&repo, remote, url)?)
         }
-        Hook::Agent { .. } => {
-            anyhow::bail!("write `steward hook agent` with nothing but -C before it")
-        }
-        Hook::PostCommit => git::post_commit(&repo)?.filter(has_news),
-        Hook::PreCommit => Some(git::pre_commit(&mut repo)?).filter(has_news),
-        Hook::CommitMsg { file } => Some(git::commit_msg(&repo, file)?).filter(has_news),
+        Hook::PostCommit => git::post_commit(&repo)?,
+        Hook::PreCommit => Some(git::pre_commit(&mut repo)?),
+        Hook::CommitMsg { file } => Some(git::commit_msg(&repo, file)?),
+        // A well-formed call is answered before clap parses the command line.
+        Hook::Agent { .. } => bail!("write `steward hook agent` with nothing but -C before it"),
     };
     let Some(report) = report else {
         return Ok(Verdict::Pass);
     };
+
+    // Commits are too frequent for a line that says that all is well.
+    let is_push = matches!(hook, Hook::PrePush { .. });
+    if !is_push && is_clean(&report) {
+        return Ok(Verdict::Pass);
+    }
+
     print::to_stderr(&output::text::render(&report));
     friction::record(&repo, &report, None);
     Ok(report.verdict())
 }
 
-fn list_of_refs(repo: &Repo) -> Result<Vec<u8>> {
-    const WITHHELD: &str = "`steward hook pre-push` was not given git's list of refs; a hook manager must pass its input on \
-                            (for lefthook, a `script` job with `use_stdin: true`). By hand, run `steward check`";
-    ensure!(has_input(), WITHHELD);
+fn pre_push(repo: &Repo, remote: &str, url: &str) -> Result<Report> {
+    let input = read_ref_list(repo)?;
+    let report = git::pre_push(repo, remote, url, &text::decode(&input))?;
+
+    if report.verdict() == Verdict::Pass {
+        repo.upload_lfs_objects(remote, url, &input)?;
+    }
+    Ok(report)
+}
+
+/// Reads the hook's input. It is an error if the input cannot be the one that git gave.
+fn read_ref_list(repo: &Repo) -> Result<Vec<u8>> {
+    // Git always gives a pipe, empty or not. A terminal or `/dev/null` would read as a push of
+    // nothing, and pass.
+    ensure!(!stdin_is_device(), MISSING_REF_LIST);
+
     let mut input = Vec::new();
-    std::io::stdin()
+    io::stdin()
         .read_to_end(&mut input)
         .context("cannot read git's list of refs")?;
-    ensure!(
-        !input.is_empty() || !managers::may_withhold_refs(repo),
-        WITHHELD
-    );
+
+    if input.is_empty() && managers::may_withhold_refs(repo) {
+        bail!(MISSING_REF_LIST);
+    }
     Ok(input)
 }
 
-/// Git always gives a pipe, empty or not. A terminal or `/dev/null` would read as a push of nothing, and pass.
-fn has_input() -> bool {
+fn stdin_is_device() -> bool {
     #[cfg(unix)]
-    if std::fs::metadata("/dev/stdin")
-        .is_ok_and(|meta| std::os::unix::fs::FileTypeExt::is_char_device(&meta.file_type()))
     {
-        return false;
+        use std::os::unix::fs::FileTypeExt;
+
+        let metadata = std::fs::metadata("/dev/stdin");
+        if metadata.is_ok_and(|metadata| metadata.file_type().is_char_device()) {
+            return true;
+        }
     }
-    !std::io::stdin().is_terminal()
+    io::stdin().is_terminal()
 }
 
-/// Commits are too frequent for a line that says all is well.
-fn has_news(report: &Report) -> bool {
-    !report.findings.is_empty() || report.verdict() != Verdict::Pass
+fn is_clean(report: &Report) -> bool {
+    report.findings.is_empty() && report.verdict() == Verdict::Pass
 }

@@ -1,103 +1,137 @@
-//! One writer at a time in a working tree, and the folder that holds its drafts meanwhile.
+//! Lets one writer at a time into a working tree, and keeps the folder that holds its drafts.
+//!
+//! A draft is a file that is written in full under a temporary name, and then renamed into place.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::env;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-/// It has one name and one place, so that the next writer finds what a killed one left.
-const DRAFTS: &str = ".steward-drafts";
+/// The folder has a fixed name and place, so that the next writer finds what a killed one left.
+const DRAFTS_FOLDER: &str = ".steward-drafts";
 
-/// The lock is on the folder itself: it leaves no file, and ends with the process. None where folders cannot be locked.
+/// This file hides the drafts from git, so that none is ever committed or checked.
+const IGNORE_FILE: &str = ".gitignore";
+
+// RENAME: lock_folder
+/// Waits for a lock on `folder`, and returns the handle that holds it.
+///
+/// The lock is on the folder itself, so it leaves no file and ends with the process. Returns `None`
+/// on a system that cannot lock folders.
 pub fn lock(folder: &Path) -> Option<File> {
-    File::open(folder)
-        .ok()
-        .filter(|folder| folder.lock().is_ok())
+    let handle = File::open(folder).ok()?;
+    handle.lock().ok()?;
+    Some(handle)
 }
 
-/// The working tree or home folder that `folder` is in, or else as much of it as exists.
-pub fn top_of(folder: &Path) -> PathBuf {
-    let real = |folder: &Path| dunce::canonicalize(folder).ok();
-    let (existing, home) = (
-        folder.ancestors().find_map(real).unwrap_or_default(),
-        std::env::home_dir(),
-    );
-    let home = home.as_deref().and_then(real);
-    let is_top = |above: &&Path| above.join(".git").exists() || Some(*above) == home.as_deref();
-    existing
-        .ancestors()
-        .find(is_top)
-        .unwrap_or(&existing)
-        .to_owned()
-}
-
-/// Clears what a killed run left here, for a command that may refuse to do its work twice and so apply no plan.
+// RENAME: remove_stale_drafts
+/// Removes the drafts that a killed run left in the current working tree.
+///
+/// Applying a plan does this too. A command calls it if it may refuse to do its work twice, and so
+/// apply no plan.
 pub fn sweep() {
-    WriteLock::take(&BTreeSet::new());
+    drop(WriteLock::acquire(&BTreeSet::new()));
 }
 
-pub struct WriteLock(BTreeMap<PathBuf, File>);
+/// Returns the folder whose lock guards writes to `folder`.
+///
+/// That is the working tree or home folder that `folder` is in, or else as much of it as exists.
+pub(super) fn lock_root(folder: &Path) -> PathBuf {
+    let existing = folder.ancestors().find_map(canonical).unwrap_or_default();
+    let home = env::home_dir().as_deref().and_then(canonical);
+
+    for ancestor in existing.ancestors() {
+        if ancestor.join(".git").exists() || Some(ancestor) == home.as_deref() {
+            return ancestor.to_owned();
+        }
+    }
+    existing
+}
+
+/// A `WriteLock` keeps other writers out of some folders, and removes their drafts when dropped.
+#[derive(Debug)]
+pub(super) struct WriteLock {
+    /// Each root that could be locked, with the handle that holds its lock.
+    locks: BTreeMap<PathBuf, File>,
+}
 
 impl WriteLock {
-    /// Locks in order of name, so that two writers never wait for each other.
-    pub fn take(tops: &BTreeSet<PathBuf>) -> Self {
-        // A run that was killed after its last rename leaves the next with nothing to plan.
-        let here = std::env::current_dir()
-            .map(|here| top_of(&here))
-            .ok()
-            .filter(|here| here.join(DRAFTS).exists());
-        let tops: BTreeSet<_> = tops.iter().cloned().chain(here).collect();
-        let turn = Self(
-            tops.into_iter()
-                .filter_map(|top| lock(&top).map(|held| (top, held)))
-                .collect(),
-        );
-        turn.sweep();
-        turn
+    /// Locks each of `roots`, and removes any drafts that were left there.
+    pub(super) fn acquire(roots: &BTreeSet<PathBuf>) -> Self {
+        let mut roots = roots.clone();
+        // A run that was killed after its last rename leaves the next one nothing to plan.
+        roots.extend(current_root_with_drafts());
+
+        // The set is in order of name, so two writers never wait for each other.
+        let mut locks = BTreeMap::new();
+        for root in roots {
+            if let Some(handle) = lock(&root) {
+                locks.insert(root, handle);
+            }
+        }
+
+        let write_lock = Self { locks };
+        write_lock.remove_drafts();
+        write_lock
     }
 
-    /// Where to draft a file of `folder`. None if it must be drafted in `folder` itself.
-    pub fn drafts_for(&self, folder: &Path) -> io::Result<Option<PathBuf>> {
-        let top = top_of(folder);
-        let drafts = top.join(DRAFTS);
-        if !self.0.contains_key(&top) {
+    /// Returns where to draft a file of `folder`, or `None` if that must be `folder` itself.
+    pub(super) fn drafts_folder(&self, folder: &Path) -> io::Result<Option<PathBuf>> {
+        let root = lock_root(folder);
+        if !self.locks.contains_key(&root) {
             return Ok(None);
         }
-        match fs::create_dir(&drafts).map_err(|error| (error.kind(), error)) {
-            // So that no draft is ever committed or checked.
-            Ok(()) => fs::write(drafts.join(".gitignore"), "*\n").map(|()| Some(drafts)),
-            Err((ErrorKind::AlreadyExists, _)) => {
-                Ok(drafts.symlink_metadata()?.is_dir().then_some(drafts))
-            }
-            Err((ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem, _)) => Ok(None),
-            Err((_, error)) => Err(error),
+
+        let drafts = root.join(DRAFTS_FOLDER);
+        let Err(error) = fs::create_dir(&drafts) else {
+            fs::write(drafts.join(IGNORE_FILE), "*\n")?;
+            return Ok(Some(drafts));
+        };
+        match error.kind() {
+            // A clone can bring a link of this name, which must not be followed.
+            ErrorKind::AlreadyExists => Ok(drafts.symlink_metadata()?.is_dir().then_some(drafts)),
+            ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => Ok(None),
+            _ => Err(error),
         }
     }
 
-    fn sweep(&self) {
-        for drafts in self
-            .0
-            .keys()
-            .map(|top| top.join(DRAFTS))
-            .filter(|drafts| drafts.is_dir() && !drafts.is_symlink())
-        {
-            // The drafts go before the file that hides them.
-            let files = fs::read_dir(&drafts)
-                .into_iter()
-                .flatten()
-                .flatten()
-                .map(|file| file.path());
-            files
-                .filter(|file| !file.ends_with(".gitignore"))
-                .for_each(|file| drop(fs::remove_file(file)));
-            let _ = fs::remove_file(drafts.join(".gitignore"));
-            let _ = fs::remove_dir(drafts);
+    fn remove_drafts(&self) {
+        for root in self.locks.keys() {
+            let drafts = root.join(DRAFTS_FOLDER);
+            if drafts.is_dir() && !drafts.is_symlink() {
+                remove_drafts_folder(&drafts);
+            }
         }
     }
 }
 
 impl Drop for WriteLock {
     fn drop(&mut self) {
-        self.sweep();
+        self.remove_drafts();
     }
+}
+
+fn canonical(folder: &Path) -> Option<PathBuf> {
+    dunce::canonicalize(folder).ok()
+}
+
+/// Returns the lock root of the current directory, if drafts were left there.
+fn current_root_with_drafts() -> Option<PathBuf> {
+    let root = lock_root(&env::current_dir().ok()?);
+    root.join(DRAFTS_FOLDER).exists().then_some(root)
+}
+
+/// Removes as much as it can. The next writer tries the rest again.
+fn remove_drafts_folder(drafts: &Path) {
+    // The drafts go before the file that hides them from git.
+    if let Ok(entries) = fs::read_dir(drafts) {
+        for entry in entries.flatten() {
+            if entry.file_name() != IGNORE_FILE {
+                let _ = fs::remove_file(entry.path());
+            }
+        }
+    }
+    let _ = fs::remove_file(drafts.join(IGNORE_FILE));
+    let _ = fs::remove_dir(drafts);
 }

@@ -1,5 +1,7 @@
-//! Paths, and safe writes to the file system.
+//! Names the paths of a repository, and writes files so that no failure leaves half a change.
 
+mod file_state;
 pub mod lock;
 pub mod path;
 pub mod plan;
+mod platform;

@@ -1,175 +1,325 @@
-//! A path inside a repository.
+//! Defines the type of a path inside a repository, and a few helpers for paths on disk.
 
 use std::borrow::Cow;
-use std::fmt;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
+use std::{fmt, fs};
 
 use bstr::ByteSlice;
 
-/// Relative to the root, with `/`, in the bytes that git holds.
+/// A `RepoPath` is a path as git holds it: relative to the root, with `/`, and not always UTF-8.
+///
+/// The default is the empty path, which names the root. Cloning is cheap.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct RepoPath(Arc<[u8]>);
 
 impl RepoPath {
+    /// Wraps `path` as it is, without normalising it.
     pub fn new(path: impl AsRef<[u8]>) -> Self {
         Self(path.as_ref().into())
     }
 
-    pub fn join(&self, name: &[u8]) -> Self {
-        if self.0.is_empty() {
-            Self::new(name)
-        } else {
-            Self::new([&self.0, &b"/"[..], name].concat())
-        }
-    }
-
-    /// `path` as a path of the working tree at `root`. None for one outside it, or among git's own files.
+    // RENAME: from_disk_path
+    /// Converts `path` to a path of the working tree at `root`.
+    ///
+    /// Returns `None` if it is outside that tree, or among git's own files.
     pub fn within(root: &Path, path: &Path) -> Option<Self> {
-        let mut names = path.strip_prefix(root).ok()?.iter();
-        names.try_fold(Self::default(), |so_far, name| {
-            (name != ".git").then(|| so_far.join(name.as_encoded_bytes()))
-        })
+        let mut converted = Self::default();
+        for name in path.strip_prefix(root).ok()? {
+            if name == ".git" {
+                return None;
+            }
+            converted = converted.join(name.as_encoded_bytes());
+        }
+        Some(converted)
     }
 
+    /// Returns the path of `name` inside this folder.
+    pub fn join(&self, name: &[u8]) -> Self {
+        if self.is_root() {
+            return Self::new(name);
+        }
+        Self::new([self.bytes(), b"/", name].concat())
+    }
+
+    /// Returns whether this is the top of the repository.
     pub fn is_root(&self) -> bool {
         self.0.is_empty()
     }
 
+    /// Returns the folder that holds this path. The root is its own parent.
     pub fn parent(&self) -> Self {
         Self::new(self.folders().last().unwrap_or_default())
     }
 
-    pub fn is_below(&self, folder: &Self) -> bool {
-        folder.is_root()
-            || self
-                .0
-                .strip_prefix(folder.bytes())
-                .is_some_and(|rest| rest.starts_with(b"/"))
+    /// Yields the folders above this path, outermost first, without the root.
+    pub fn folders(&self) -> impl Iterator<Item = &[u8]> {
+        memchr::memchr_iter(b'/', &self.0).map(|slash| &self.0[..slash])
     }
 
-    /// Without `.` and `..`. None if it leaves the repository.
+    /// Returns whether this path is inside `folder`, at any depth.
+    pub fn is_below(&self, folder: &Self) -> bool {
+        folder.is_root() || self.bytes_below(folder).is_some()
+    }
+
+    // RENAME: strip_folder
+    /// Returns the rest of this path, if it is inside `folder`.
+    pub fn below(&self, folder: &Self) -> Option<Self> {
+        if folder.is_root() {
+            return Some(self.clone());
+        }
+        self.bytes_below(folder).map(Self::new)
+    }
+
+    /// Returns this path without `.`, `..` and empty names, or `None` if it leaves the repository.
     pub fn normalised(&self) -> Option<Self> {
         let mut names = Vec::new();
-        for name in self
-            .0
-            .split(|&byte| byte == b'/')
-            .filter(|name| !matches!(*name, b"" | b"."))
-        {
-            if name == b".." {
-                names.pop()?;
-            } else {
-                names.push(name);
+        for name in self.0.split(|&byte| byte == b'/') {
+            match name {
+                b"" | b"." => {}
+                b".." => {
+                    names.pop()?;
+                }
+                _ => names.push(name),
             }
         }
         Some(Self::new(names.join(&b'/')))
     }
 
-    /// How a file in `folder` would name this path.
+    /// Returns the relative path by which a file in `folder` would name this one.
     pub fn relative_to(&self, folder: &Self) -> String {
-        let (text, from) = (self.text(), folder.text());
-        let [own, other] = [&text, &from].map(|path| {
-            path.split('/')
-                .filter(|name| !name.is_empty())
-                .collect::<Vec<_>>()
-        });
-        let shared = own.iter().zip(&other).take_while(|(a, b)| a == b).count();
-        let names: Vec<_> = other[shared..]
-            .iter()
-            .map(|_| "..")
-            .chain(own[shared..].iter().copied())
-            .collect();
+        let own_text = self.text();
+        let folder_text = folder.text();
+        let own_names = split_names(&own_text);
+        let folder_names = split_names(&folder_text);
+
+        let pairs = own_names.iter().zip(&folder_names);
+        let shared = pairs.take_while(|(own, other)| own == other).count();
+
+        let mut names = vec![".."; folder_names.len() - shared];
+        names.extend(&own_names[shared..]);
         if names.is_empty() {
-            ".".into()
-        } else {
-            names.join("/")
+            return ".".to_owned();
         }
+        names.join("/")
     }
 
-    /// The rest of this path, if it is inside `folder`.
-    pub fn below(&self, folder: &Self) -> Option<Self> {
-        if folder.is_root() {
-            return Some(self.clone());
-        }
-        self.0
-            .strip_prefix(folder.bytes())?
-            .strip_prefix(b"/")
-            .map(Self::new)
+    /// Returns whether the last whole names of this path are `tail`, in any letter case.
+    pub fn ends_with(&self, tail: &str) -> bool {
+        let Some(start) = self.0.len().checked_sub(tail.len()) else {
+            return false;
+        };
+
+        let starts_a_name = start == 0 || self.0[start - 1] == b'/';
+        starts_a_name && self.0[start..].eq_ignore_ascii_case(tail.as_bytes())
     }
 
-    pub fn text(&self) -> Cow<'_, str> {
-        self.0.to_str_lossy()
-    }
-
-    pub fn name(&self) -> Cow<'_, str> {
-        self.0[self.0.rfind_byte(b'/').map_or(0, |slash| slash + 1)..].to_str_lossy()
-    }
-
+    /// Returns the bytes that git holds.
     pub fn bytes(&self) -> &[u8] {
         &self.0
     }
 
+    /// Returns the path as text, with anything that is not UTF-8 replaced.
+    pub fn text(&self) -> Cow<'_, str> {
+        self.0.to_str_lossy()
+    }
+
+    /// Returns the path in the system's form, to be joined to the working tree's root.
     pub fn as_path(&self) -> Cow<'_, Path> {
         self.0.to_path_lossy()
     }
 
-    /// For comparing with well-known names, which mean the same in any letter case.
-    pub fn lower(&self) -> String {
-        self.0.to_str_lossy().to_ascii_lowercase()
+    /// Returns the last name of the path.
+    pub fn name(&self) -> Cow<'_, str> {
+        let start = self.0.rfind_byte(b'/').map_or(0, |slash| slash + 1);
+        self.0[start..].to_str_lossy()
     }
 
+    // RENAME: lower_text
+    /// Returns the path in lower case, for comparing with names that mean the same in any case.
+    pub fn lower(&self) -> String {
+        self.text().to_ascii_lowercase()
+    }
+
+    /// Returns the last name in lower case.
     pub fn lower_name(&self) -> String {
         self.name().to_ascii_lowercase()
     }
 
+    /// Returns what follows the name's last dot, in lower case. It is empty if there is no dot.
     pub fn lower_extension(&self) -> String {
-        self.lower_name()
-            .rsplit_once('.')
-            .map(|(_, extension)| extension.to_owned())
-            .unwrap_or_default()
+        match self.name().rsplit_once('.') {
+            Some((_, extension)) => extension.to_ascii_lowercase(),
+            None => String::new(),
+        }
     }
 
-    /// Whether the last components are `tail`, in any letter case.
-    pub fn ends_with(&self, tail: &str) -> bool {
-        self.0.len().checked_sub(tail.len()).is_some_and(|start| {
-            self.0[start..].eq_ignore_ascii_case(tail.as_bytes())
-                && (start == 0 || self.0[start - 1] == b'/')
-        })
-    }
-
-    /// The folders above this path, outermost first, without the root.
-    pub fn folders(&self) -> impl Iterator<Item = &[u8]> {
-        memchr::memchr_iter(b'/', &self.0).map(|slash| &self.0[..slash])
+    /// Returns what follows `folder`, which is not the root, and the slash after it.
+    fn bytes_below(&self, folder: &Self) -> Option<&[u8]> {
+        self.0.strip_prefix(folder.bytes())?.strip_prefix(b"/")
     }
 }
 
 impl fmt::Display for RepoPath {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.as_bstr().fmt(f)
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.as_bstr().fmt(formatter)
     }
 }
 
-/// With links followed in the folders that exist, and `..` taken out.
+// RENAME: resolve_folders
+/// Returns `path` without `..`, and with links followed in those of its folders that exist.
+///
+/// The last name is not followed, and need not exist.
 pub fn resolved(path: &Path) -> PathBuf {
-    let mut resolved = PathBuf::new();
+    let mut so_far = PathBuf::new();
     for component in path.components() {
-        resolved = dunce::canonicalize(&resolved).unwrap_or(resolved);
-        match component {
-            Component::ParentDir => drop(resolved.pop()),
-            other => resolved.push(other),
+        if let Ok(canonical) = dunce::canonicalize(&so_far) {
+            so_far = canonical;
+        }
+
+        if component == Component::ParentDir {
+            so_far.pop();
+        } else {
+            so_far.push(component);
         }
     }
-    resolved
+    so_far
 }
 
-/// What a folder holds, in order. Nothing if it cannot be read.
+// RENAME: list_folder
+/// Returns the paths in `folder`, sorted. A folder that cannot be read has none.
 pub fn children(folder: &Path) -> Vec<PathBuf> {
-    let mut children: Vec<_> = std::fs::read_dir(folder)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path())
-        .collect();
-    children.sort();
-    children
+    let Ok(entries) = fs::read_dir(folder) else {
+        return Vec::new();
+    };
+
+    let mut paths: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
+}
+
+/// Returns the folder that holds `path`.
+pub(super) fn parent_folder(path: &Path) -> &Path {
+    path.parent().unwrap_or(Path::new("."))
+}
+
+fn split_names(path: &str) -> Vec<&str> {
+    path.split('/').filter(|name| !name.is_empty()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn path(text: &str) -> RepoPath {
+        RepoPath::new(text)
+    }
+
+    #[test]
+    fn joining_to_the_root_adds_no_slash() {
+        assert_eq!(path("").join(b"a"), path("a"));
+        assert_eq!(path("a").join(b"b"), path("a/b"));
+    }
+
+    #[test]
+    fn a_disk_path_converts_only_inside_the_working_tree() {
+        let convert = |text| RepoPath::within(Path::new("/repo"), Path::new(text));
+
+        assert_eq!(convert("/repo/a/b"), Some(path("a/b")));
+        assert_eq!(convert("/repo"), Some(path("")));
+        assert_eq!(convert("/repo/.github/a"), Some(path(".github/a")));
+        for outside in ["/repository/a", "/repo/.git/config", "/repo/module/.git"] {
+            assert_eq!(convert(outside), None, "{outside}");
+        }
+    }
+
+    #[test]
+    fn folders_come_outermost_first_and_the_last_is_the_parent() {
+        let file = path("a/b/c");
+
+        assert_eq!(file.folders().collect::<Vec<_>>(), [&b"a"[..], b"a/b"]);
+        assert_eq!(file.parent(), path("a/b"));
+        assert!(path("a").parent().is_root());
+        assert!(path("").parent().is_root());
+    }
+
+    #[test]
+    fn a_path_is_below_whole_folders_only() {
+        let cases = [
+            ("src/a/b", "src", Some("a/b")),
+            ("src/a", "", Some("src/a")),
+            ("", "", Some("")),
+            ("src", "src", None),
+            ("src2/a", "src", None),
+        ];
+        for (file, folder, rest) in cases {
+            assert_eq!(path(file).below(&path(folder)), rest.map(path));
+            assert_eq!(path(file).is_below(&path(folder)), rest.is_some());
+        }
+    }
+
+    #[test]
+    fn normalising_resolves_dots_and_refuses_to_leave_the_repository() {
+        assert_eq!(path("./a//b/../c/").normalised(), Some(path("a/c")));
+        assert_eq!(path("a/..").normalised(), Some(path("")));
+        assert_eq!(path("...").normalised(), Some(path("...")));
+        assert_eq!(path("a/../../a").normalised(), None);
+    }
+
+    #[test]
+    fn a_relative_path_climbs_only_as_far_as_it_must() {
+        let cases = [
+            ("docs/a.md", "", "docs/a.md"),
+            ("docs/a.md", "docs", "a.md"),
+            ("docs/a.md", "docs/checks", "../a.md"),
+            ("docs/a.md", "doc/x", "../../docs/a.md"),
+            ("docs", "docs", "."),
+            ("", "docs", ".."),
+        ];
+        for (file, folder, relative) in cases {
+            assert_eq!(path(file).relative_to(&path(folder)), relative);
+        }
+    }
+
+    #[test]
+    fn a_tail_matches_whole_names_in_any_case() {
+        let file = path("a/Docs/README.md");
+
+        for tail in ["readme.md", "docs/readme.md", "a/docs/readme.md"] {
+            assert!(file.ends_with(tail), "{tail}");
+        }
+        for tail in ["me.md", "/readme.md", "x/a/docs/readme.md", ""] {
+            assert!(!file.ends_with(tail), "{tail}");
+        }
+    }
+
+    #[test]
+    fn the_extension_comes_from_the_last_name() {
+        assert_eq!(path("A/B.tar.GZ").lower_name(), "b.tar.gz");
+        assert_eq!(path("A/B.tar.GZ").lower_extension(), "gz");
+        assert_eq!(path(".env").lower_extension(), "env");
+        assert_eq!(path("a.d/Makefile").lower_extension(), "");
+    }
+
+    #[test]
+    fn a_name_that_is_not_utf8_keeps_its_bytes() {
+        let file = RepoPath::new(b"caf\xe9");
+
+        assert_eq!(file.bytes(), b"caf\xe9");
+        assert_eq!(file.to_string(), "caf\u{fffd}");
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn links_are_followed_in_folders_but_not_in_the_last_name() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path().canonicalize().unwrap();
+        fs::create_dir_all(root.join("real/inner")).unwrap();
+        std::os::unix::fs::symlink("real/inner", root.join("link")).unwrap();
+
+        assert_eq!(resolved(&root.join("link/../new")), root.join("real/new"));
+        assert_eq!(resolved(&root.join("link")), root.join("link"));
+        assert_eq!(children(&root), [root.join("link"), root.join("real")]);
+        assert!(children(&root.join("absent")).is_empty());
+    }
 }

@@ -1,156 +1,60 @@
-//! Every change that steward makes to files: shown as a diff, or applied by rename.
+//! Collects the changes that a command makes to files, to show them as a diff or to apply them.
 
 use std::collections::BTreeSet;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
-use anyhow::{Context, Result, bail, ensure};
-use tempfile::{NamedTempFile, TempPath};
+use anyhow::{Context, Result, bail};
+use similar::TextDiff;
+use tempfile::TempPath;
+use tracing::debug;
 
+use super::file_state::Durability;
+pub use super::file_state::Entry;
+use super::lock::{WriteLock, lock_root};
 pub use super::lock::{lock, sweep};
+use super::path::{RepoPath, parent_folder};
+pub use super::platform::{EXECUTABLE, PLAIN, mode_of, symlink};
 
-use super::lock::WriteLock;
-use crate::fs::path::RepoPath;
-use crate::text;
+const WRITE_FAILURE_HINT: &str =
+    "check that the disk has room and that you may write there, then run the command again";
 
-/// What is at a path.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Entry {
-    Absent,
-    File { bytes: Vec<u8>, mode: u32 },
-    Link(PathBuf),
+/// A `Plan` is a list of changes to files, none of which is made until it is applied.
+///
+/// The changes are made in the order given, and a kill can stop them after any one. So plan a copy
+/// before the write that replaces its original.
+#[derive(Debug, Default)]
+pub struct Plan {
+    edits: Vec<FileEdit>,
+    prunings: Vec<Pruning>,
+    /// The folders to lock. Files that need no change count too, because a run that was killed may
+    /// have left drafts there.
+    lock_roots: BTreeSet<PathBuf>,
 }
 
-pub const PLAIN: u32 = 0o644;
-pub const EXECUTABLE: u32 = 0o755;
-
-impl Entry {
-    pub fn read(path: &Path) -> Result<Self> {
-        let read = || match fs::symlink_metadata(path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Self::Absent),
-            Err(error) => Err(error),
-            Ok(meta) if meta.is_symlink() => fs::read_link(path).map(Self::Link),
-            Ok(meta) if !meta.is_file() => Err(io::Error::other("it is not a regular file")),
-            Ok(meta) => fs::read(path).map(|bytes| Self::File {
-                bytes,
-                mode: mode_of(&meta),
-            }),
-        };
-        read().with_context(|| format!("cannot read {}", path.display()))
-    }
-
-    pub fn file(bytes: impl Into<Vec<u8>>, mode: u32) -> Self {
-        Self::File {
-            bytes: bytes.into(),
-            mode,
-        }
-    }
-
-    fn shown(&self) -> String {
-        match self {
-            Self::Absent => String::new(),
-            Self::File { bytes, .. } if text::decode(bytes).contains('\0') => {
-                "(binary file)\n".into()
-            }
-            Self::File { bytes, .. } => text::decode(bytes).into_owned(),
-            Self::Link(target) => format!("(link to {})\n", target.display()),
-        }
-    }
-
-    /// Makes `path` hold this entry in one step, so that no reader sees half of it. Unlike a plan, it waits for nothing.
-    pub fn put(&self, path: &Path) -> Result<()> {
-        self.put_from_beside(path, false)
-            .with_context(|| format!("cannot write {}", path.display()))
-    }
-
-    fn put_from_beside(&self, path: &Path, is_flushed: bool) -> io::Result<()> {
-        if *self == Self::Absent {
-            return fs::remove_file(path);
-        }
-        fs::create_dir_all(folder_of(path))?;
-        Ok(self.draft(folder_of(path), is_flushed)?.persist(path)?)
-    }
-
-    /// Without a flush, a power cut may keep the rename and lose the bytes.
-    fn draft(&self, folder: &Path, is_flushed: bool) -> io::Result<TempPath> {
-        let mut names = tempfile::Builder::new();
-        names.prefix(".steward");
-        if let Self::Link(target) = self {
-            return names
-                .make_in(folder, |at| symlink(target, at))
-                .map(NamedTempFile::into_temp_path);
-        }
-        let (mut file, path) = names.tempfile_in(folder)?.into_parts();
-        if let Self::File { bytes, mode } = self {
-            file.write_all(bytes)?;
-            set_mode(&file, *mode)?;
-        }
-        if is_flushed {
-            file.sync_all()?;
-        }
-        Ok(path)
-    }
-}
-
-fn folder_of(path: &Path) -> &Path {
-    path.parent().unwrap_or(Path::new("."))
-}
-
-/// The first folder above `path` that is a link in a working tree, as a clone can bring, and leads out of it.
-fn link_out_above(path: &Path) -> Option<&Path> {
-    path.ancestors()
-        .skip(1)
-        .filter(|folder| folder.is_symlink())
-        .find(|link| {
-            let Ok(folder) = dunce::canonicalize(folder_of(link)) else {
-                return false;
-            };
-            let Some(root) = folder.ancestors().find(|root| root.join(".git").exists()) else {
-                return false;
-            };
-            let is_inside = |path: &Path| RepoPath::within(root, path).is_some();
-            is_inside(&folder) && !dunce::canonicalize(link).is_ok_and(|target| is_inside(&target))
-        })
-}
-
-/// A file is no longer what the plan was based on. Nothing was written, so the command can start again.
+/// A `ConcurrentModification` is the error that a file has changed since the plan was made.
+///
+/// Nothing was written, so the command can start again.
 #[derive(Debug)]
 pub struct ConcurrentModification(PathBuf);
 
 impl fmt::Display for ConcurrentModification {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let path = self.0.display();
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(
-            out,
-            "{path} changed while steward was working, so nothing was written; run the command again"
+            formatter,
+            "{} changed while steward was working, so nothing was written; run the command again",
+            self.0.display()
         )
     }
 }
 
-struct Edit {
-    path: PathBuf,
-    before: Entry,
-    after: Entry,
-}
-
-/// Steps are taken in the order given, and a kill can stop them after any one.
-/// So plan a copy before the write that replaces its original.
-#[derive(Default)]
-pub struct Plan {
-    edits: Vec<Edit>,
-    /// Each with the number of edits that come before it.
-    folders_to_prune: Vec<(usize, PathBuf)>,
-    /// Those of files that need no change too, since a run that was killed may have left drafts there.
-    tops: BTreeSet<PathBuf>,
-}
-
 impl Plan {
-    /// `before` is what the caller read, and based `after` on.
+    /// Plans to make `path` hold `after`, which the caller derived from `before`.
     pub fn change(&mut self, path: &Path, before: Entry, after: Entry) {
-        self.tops.insert(super::lock::top_of(folder_of(path)));
+        self.lock_roots.insert(lock_root(parent_folder(path)));
         if before != after {
-            self.edits.push(Edit {
+            self.edits.push(FileEdit {
                 path: path.to_owned(),
                 before,
                 after,
@@ -158,173 +62,335 @@ impl Plan {
         }
     }
 
+    /// Plans to make `path` hold `after`, whatever it holds now.
     pub fn set(&mut self, path: &Path, after: Entry) -> Result<()> {
         self.change(path, Entry::read(path)?, after);
         Ok(())
     }
 
-    /// Like `set`, but ahead of every step so far.
+    /// Works like [`Self::set`], but puts the change ahead of all that is planned so far.
     pub fn set_first(&mut self, path: &Path, after: Entry) -> Result<()> {
         let planned = self.edits.len();
         self.set(path, after)?;
+
+        // Nothing is added for a file that needs no change.
         let added = self.edits.len() - planned;
         self.edits.rotate_right(added);
-        self.folders_to_prune
-            .iter_mut()
-            .for_each(|(place, _)| *place += added);
+        for pruning in &mut self.prunings {
+            pruning.edits_before += added;
+        }
         Ok(())
     }
 
-    /// Removes a folder of steward's own, if the edits so far leave it empty.
+    /// Plans to remove a folder of steward's own, if the changes so far leave it empty.
     pub fn prune(&mut self, folder: PathBuf) {
-        self.folders_to_prune.push((self.edits.len(), folder));
+        self.prunings.push(Pruning {
+            folder,
+            edits_before: self.edits.len(),
+        });
     }
 
-    /// What `path` is to hold.
+    // RENAME: planned_text
+    /// Returns the text that `path` is going to hold, if the plan changes it.
     pub fn text_of(&self, path: &Path) -> Option<String> {
-        self.edits
-            .iter()
-            .rfind(|edit| edit.path == path)
-            .map(|edit| edit.after.shown().to_string())
+        let last_edit = self.edits.iter().rfind(|edit| edit.path == path)?;
+        Some(last_edit.after.diff_text())
     }
 
+    /// Returns whether the plan changes no file.
     pub fn is_empty(&self) -> bool {
         self.edits.is_empty()
     }
 
+    /// Yields the files that the plan changes, in order.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         self.edits.iter().map(|edit| edit.path.as_path())
     }
 
+    /// Returns the plan as a unified diff, with paths relative to `root`.
     pub fn diff(&self, root: &Path) -> String {
-        let diff = |Edit {
-                        path,
-                        before,
-                        after,
-                    }: &Edit| {
-            let name = path.strip_prefix(root).unwrap_or(path).display();
-            let side = |entry: &Entry, side| match entry {
-                Entry::Absent => "/dev/null".to_owned(),
-                _ => format!("{side}/{name}"),
-            };
-            let (old, new) = (before.shown(), after.shown());
-            let lines = similar::TextDiff::from_lines(&old, &new);
-            lines
-                .unified_diff()
-                .header(&side(before, "a"), &side(after, "b"))
-                .to_string()
-        };
-        self.edits.iter().map(diff).collect()
+        self.edits.iter().map(|edit| edit.diff(root)).collect()
     }
 
-    /// Every file is drafted before any is replaced, so a full disk changes nothing.
+    /// Makes the changes.
+    ///
+    /// Every file is drafted before any is replaced, so a full disk changes nothing. The error is a
+    /// [`ConcurrentModification`] if a file is no longer what the plan was based on.
     pub fn apply(&self) -> Result<()> {
-        let turn = WriteLock::take(&self.tops);
-        for Edit { path, before, .. } in &self.edits {
-            if let Some(link) = link_out_above(path) {
-                bail!(
-                    "{} is a link that leads out of the working tree, so nothing was written; put a folder in its place",
-                    link.display()
-                );
+        let write_lock = WriteLock::acquire(&self.lock_roots);
+        for edit in &self.edits {
+            edit.ensure_applicable()?;
+        }
+
+        let mut drafts = Vec::with_capacity(self.edits.len());
+        for edit in &self.edits {
+            let draft = edit.write_draft(&write_lock).with_context(|| {
+                let path = edit.path.display();
+                format!("cannot write {path}, so nothing was changed; {WRITE_FAILURE_HINT}")
+            })?;
+            drafts.push(draft);
+        }
+
+        for (edits_done, (edit, draft)) in self.edits.iter().zip(drafts).enumerate() {
+            self.prune_folders_due(edits_done);
+
+            let path = edit.path.display();
+            edit.commit(draft)
+                .with_context(|| format!("cannot write {path}; {WRITE_FAILURE_HINT}"))?;
+            debug!("changed {path}");
+        }
+        self.prune_folders_due(self.edits.len());
+        Ok(())
+    }
+
+    fn prune_folders_due(&self, edits_done: usize) {
+        for pruning in &self.prunings {
+            if pruning.edits_before == edits_done && find_escaping_link(&pruning.folder).is_none() {
+                // This fails, as it should, for a folder that is not empty.
+                let _ = fs::remove_dir(&pruning.folder);
             }
-            ensure!(
-                Entry::read(path)? == *before,
-                ConcurrentModification(path.clone())
+        }
+    }
+}
+
+/// A `Pruning` is the removal of a folder, if it is empty when its turn comes.
+#[derive(Debug)]
+struct Pruning {
+    folder: PathBuf,
+    /// How many of the plan's edits are made first.
+    edits_before: usize,
+}
+
+#[derive(Debug)]
+struct FileEdit {
+    path: PathBuf,
+    before: Entry,
+    after: Entry,
+}
+
+impl FileEdit {
+    fn diff(&self, root: &Path) -> String {
+        let name = self.path.strip_prefix(root).unwrap_or(&self.path);
+        let old_label = diff_label(&self.before, "a", name);
+        let new_label = diff_label(&self.after, "b", name);
+        let old_text = self.before.diff_text();
+        let new_text = self.after.diff_text();
+
+        TextDiff::from_lines(&old_text, &new_text)
+            .unified_diff()
+            .header(&old_label, &new_label)
+            .to_string()
+    }
+
+    fn ensure_applicable(&self) -> Result<()> {
+        if let Some(link) = find_escaping_link(&self.path) {
+            bail!(
+                "{} is a link that leads out of the working tree, so nothing was written; put a \
+                 folder in its place",
+                link.display()
             );
         }
-        let drafts = self.edits.iter().map(|edit| {
-            edit.draft(&turn).with_context(|| {
-                format!(
-                    "cannot write {}, so nothing was changed; {SEE_TO_THE_DISK}",
-                    edit.path.display()
-                )
-            })
-        });
-        let drafts = drafts.collect::<Result<Vec<_>>>()?;
-        let prune_at = |now: usize| {
-            let due = self
-                .folders_to_prune
-                .iter()
-                .filter(|(place, _)| *place == now);
-            due.filter(|(_, folder)| link_out_above(folder).is_none())
-                .for_each(|(_, folder)| drop(fs::remove_dir(folder)));
-        };
-        for (index, (edit, draft)) in self.edits.iter().zip(drafts).enumerate() {
-            prune_at(index);
-            edit.land(draft).with_context(|| {
-                format!("cannot write {}; {SEE_TO_THE_DISK}", edit.path.display())
-            })?;
+        if Entry::read(&self.path)? != self.before {
+            bail!(ConcurrentModification(self.path.clone()));
         }
-        prune_at(self.edits.len());
         Ok(())
     }
-}
 
-const SEE_TO_THE_DISK: &str =
-    "see that the disk has room and that you may write there, then run the command again";
-
-impl Edit {
-    fn draft(&self, turn: &WriteLock) -> io::Result<Option<TempPath>> {
-        let folder = if self.after == Entry::Absent {
-            None
-        } else {
-            turn.drafts_for(folder_of(&self.path))?
+    /// Drafts the new file. Returns `None` for a removal, and where there is no folder for drafts.
+    fn write_draft(&self, write_lock: &WriteLock) -> io::Result<Option<TempPath>> {
+        if self.after == Entry::Absent {
+            return Ok(None);
+        }
+        let Some(drafts) = write_lock.drafts_folder(parent_folder(&self.path))? else {
+            return Ok(None);
         };
-        folder
-            .map(|folder| self.after.draft(&folder, true))
-            .transpose()
+        Ok(Some(self.after.write_draft(&drafts, Durability::Flushed)?))
     }
 
-    fn land(&self, draft: Option<TempPath>) -> io::Result<()> {
+    /// Makes the change, by renaming `draft` into place if there is one.
+    fn commit(&self, draft: Option<TempPath>) -> io::Result<()> {
         let Some(draft) = draft else {
-            return self.after.put_from_beside(&self.path, true);
+            return self.after.replace(&self.path, Durability::Flushed);
         };
-        fs::create_dir_all(folder_of(&self.path))?;
+
+        fs::create_dir_all(parent_folder(&self.path))?;
         match draft.persist(&self.path) {
-            Err(refusal) if refusal.error.kind() == ErrorKind::CrossesDevices => self.land(None),
-            landed => Ok(landed?),
+            Ok(()) => Ok(()),
+            // A rename cannot leave its file system, so the file is drafted again beside its place.
+            Err(failure) if failure.error.kind() == ErrorKind::CrossesDevices => {
+                self.after.replace(&self.path, Durability::Flushed)
+            }
+            Err(failure) => Err(failure.into()),
         }
     }
 }
 
-#[cfg(unix)]
-pub use unix::{mode_of, set_mode, symlink};
-#[cfg(windows)]
-pub use windows::{mode_of, set_mode, symlink};
+/// Returns the name of one side of a diff, as git writes it.
+fn diff_label(state: &Entry, side: &str, name: &Path) -> String {
+    if *state == Entry::Absent {
+        return "/dev/null".to_owned();
+    }
+    format!("{side}/{}", name.display())
+}
 
-#[cfg(unix)]
-mod unix {
-    use std::os::unix::fs::PermissionsExt;
-    pub use std::os::unix::fs::symlink;
-    use std::{fs, io};
+/// Returns the nearest folder above `path` that is a link out of a working tree.
+///
+/// A clone can bring such a link, and would then choose where steward writes.
+fn find_escaping_link(path: &Path) -> Option<&Path> {
+    path.ancestors()
+        .skip(1)
+        .find(|folder| folder.is_symlink() && leaves_working_tree(folder))
+}
 
-    pub fn mode_of(meta: &fs::Metadata) -> u32 {
-        meta.permissions().mode() & 0o7777
+/// Returns whether `link` is in a working tree, and its target is not in the same one.
+fn leaves_working_tree(link: &Path) -> bool {
+    let Ok(folder) = dunce::canonicalize(parent_folder(link)) else {
+        return false;
+    };
+    let Some(root) = folder.ancestors().find(|root| root.join(".git").exists()) else {
+        return false;
+    };
+    // A link among git's own files is the user's, because no clone can put one there.
+    if RepoPath::within(root, &folder).is_none() {
+        return false;
     }
 
-    pub fn set_mode(file: &fs::File, mode: u32) -> io::Result<()> {
-        file.set_permissions(fs::Permissions::from_mode(mode))
+    match dunce::canonicalize(link) {
+        Ok(target) => RepoPath::within(root, &target).is_none(),
+        Err(_) => true,
     }
 }
 
-#[cfg(windows)]
-mod windows {
-    use std::os::windows::fs::{symlink_dir, symlink_file};
-    use std::{fs, io, path::Path};
+#[cfg(unix)]
+#[cfg(test)]
+mod tests {
+    use tempfile::TempDir;
 
-    pub fn mode_of(_: &fs::Metadata) -> u32 {
-        super::EXECUTABLE
+    use super::*;
+    use crate::fs::path::children;
+
+    /// Returns a folder that passes for a working tree.
+    fn working_tree() -> TempDir {
+        let folder = tempfile::tempdir().unwrap();
+        fs::create_dir(folder.path().join(".git")).unwrap();
+        folder
     }
 
-    pub fn set_mode(_: &fs::File, _: u32) -> io::Result<()> {
-        Ok(())
+    fn plain(text: &str) -> Entry {
+        Entry::file(text, PLAIN)
     }
 
-    pub fn symlink(target: impl AsRef<Path>, link: impl AsRef<Path>) -> io::Result<()> {
-        if target.as_ref().is_dir() {
-            symlink_dir(target, link)
-        } else {
-            symlink_file(target, link)
+    #[test]
+    fn a_plan_writes_nothing_until_it_is_applied_and_leaves_no_draft() {
+        let tree = working_tree();
+        let file = tree.path().join("docs/a.md");
+        let mut plan = Plan::default();
+
+        plan.set(&file, plain("a\n")).unwrap();
+        assert_eq!(plan.text_of(&file).unwrap(), "a\n");
+        assert!(!file.exists());
+
+        plan.apply().unwrap();
+        assert_eq!(Entry::read(&file).unwrap(), plain("a\n"));
+        assert!(!tree.path().join(".steward-drafts").exists());
+    }
+
+    #[test]
+    fn a_plan_with_nothing_to_change_still_removes_stale_drafts() {
+        let tree = working_tree();
+        let draft = tree.path().join(".steward-drafts/left");
+        plain("").put(&draft).unwrap();
+        let mut plan = Plan::default();
+
+        plan.set(&tree.path().join("a"), Entry::Absent).unwrap();
+        plan.apply().unwrap();
+
+        assert!(plan.is_empty());
+        assert_eq!(children(tree.path()), [tree.path().join(".git")]);
+    }
+
+    #[test]
+    fn a_file_that_changed_meanwhile_stops_every_write() {
+        let tree = working_tree();
+        let first = tree.path().join("first");
+        let second = tree.path().join("second");
+        let mut plan = Plan::default();
+        plan.set(&first, plain("ours")).unwrap();
+        plan.set(&second, plain("ours")).unwrap();
+
+        plain("theirs").put(&second).unwrap();
+        let error = plan.apply().unwrap_err();
+
+        assert!(error.is::<ConcurrentModification>());
+        assert!(!first.exists());
+        assert_eq!(Entry::read(&second).unwrap(), plain("theirs"));
+    }
+
+    #[test]
+    fn a_folder_is_pruned_in_its_turn_and_only_if_it_is_empty() {
+        let tree = working_tree();
+        let at = |name| tree.path().join(name);
+        plain("").put(&at("emptied/a")).unwrap();
+        plain("").put(&at("kept/a")).unwrap();
+        let mut plan = Plan::default();
+
+        plan.set(&at("emptied/a"), Entry::Absent).unwrap();
+        plan.prune(at("emptied"));
+        plan.prune(at("kept"));
+        plan.set_first(&at("first"), plain("")).unwrap();
+        plan.apply().unwrap();
+
+        assert!(plan.paths().eq([at("first"), at("emptied/a")].iter()));
+        assert!(!at("emptied").exists());
+        assert!(at("kept/a").exists());
+    }
+
+    #[test]
+    fn a_write_follows_a_link_only_inside_the_working_tree() {
+        let tree = working_tree();
+        let outside = tempfile::tempdir().unwrap();
+        fs::create_dir(tree.path().join("real")).unwrap();
+        let cases = [
+            ("inside", Path::new("real"), true),
+            (".git/hooks", outside.path(), true),
+            ("outside", outside.path(), false),
+            ("private", Path::new(".git"), false),
+            ("dangling", Path::new("nowhere"), false),
+        ];
+
+        for (name, target, is_written) in cases {
+            let link = tree.path().join(name);
+            symlink(target, &link).unwrap();
+            let mut plan = Plan::default();
+            plan.set(&link.join("a"), plain(name)).unwrap();
+
+            assert_eq!(plan.apply().is_ok(), is_written, "{name}");
         }
+    }
+
+    #[test]
+    fn a_diff_names_files_as_git_does() {
+        let root = Path::new("/repo");
+        let mut plan = Plan::default();
+        plan.change(&root.join("new"), Entry::Absent, plain("a\n"));
+        plan.change(&root.join("edited"), plain("a\nb\n"), plain("a\nc\n"));
+        plan.change(&root.join("gone"), Entry::Link("x".into()), Entry::Absent);
+
+        insta::assert_snapshot!(plan.diff(root), @r"
+        --- /dev/null
+        +++ b/new
+        @@ -0,0 +1 @@
+        +a
+        --- a/edited
+        +++ b/edited
+        @@ -1,2 +1,2 @@
+         a
+        -b
+        +c
+        --- a/gone
+        +++ /dev/null
+        @@ -1 +0,0 @@
+        -(link to x)
+        ");
     }
 }

@@ -1,16 +1,35 @@
-//! Every gate notes what it blocked. Whatever comes of that, its verdict stands.
+//! Records what a gate blocked, so that memory can show which problems keep coming back.
+
+use anyhow::Result;
+use jiff::Timestamp;
+use tracing::debug;
 
 use crate::engine::{Report, Verdict};
 use crate::git::Repo;
 use crate::memory::{Memory, Timeout};
 use crate::setup;
 
-/// `occasion` is equal for a block that two hooks see.
+/// Records the findings of `report`, if it blocks. A failure to record never changes the verdict.
+///
+/// Two hooks that see the same block pass the same `occasion`, so that it is counted once. With
+/// `None`, the block is an occasion of its own.
 pub fn record(repo: &Repo, report: &Report, occasion: Option<String>) {
-    if report.verdict() == Verdict::Fail && !setup::is_gate_only(repo) {
-        let occasion =
-            occasion.unwrap_or_else(|| format!("{:x}", jiff::Timestamp::now().as_nanosecond()));
-        let _ = Memory::open_or_create(repo, Timeout::Hook)
-            .and_then(|memory| memory.record_block(&report.findings, &occasion));
+    if report.verdict() != Verdict::Fail || setup::is_gate_only(repo) {
+        return;
     }
+
+    let occasion = occasion.unwrap_or_else(unique_occasion);
+    if let Err(error) = store(repo, report, &occasion) {
+        debug!("the block was not recorded in memory: {error:#}");
+    }
+}
+
+fn store(repo: &Repo, report: &Report, occasion: &str) -> Result<()> {
+    let memory = Memory::open_or_create(repo, Timeout::Hook)?;
+    memory.record_block(&report.findings, occasion)?;
+    Ok(())
+}
+
+fn unique_occasion() -> String {
+    format!("{:x}", Timestamp::now().as_nanosecond())
 }

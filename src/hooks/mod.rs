@@ -1,4 +1,7 @@
-//! A door turns its caller's protocol into a scope. None has a check of its own.
+//! Answers the hooks of git and of coding agents.
+//!
+//! A hook turns its caller's protocol into a scope, and hands that to the engine. No hook has a
+//! check of its own.
 
 pub mod agent;
 pub mod friction;
