@@ -1,4 +1,6 @@
 //! Runs a user's command, such as a build, so that it can be stopped with all that it started.
+//!
+//! This module also writes the log's line about any command that steward runs.
 
 use std::collections::VecDeque;
 use std::io::{self, PipeReader, Read, Seek, Write};
@@ -10,9 +12,8 @@ use std::time::{Duration, Instant};
 use std::{fmt, iter, thread};
 
 use anyhow::{Context, Result};
-use tracing::info;
-
-use crate::text;
+use regex::Regex;
+use tracing::{Level, debug, info};
 
 /// Only this many bytes are kept, from the end of a command's output.
 const MAX_KEPT_OUTPUT: usize = 256 * 1024;
@@ -68,6 +69,38 @@ pub struct Finished {
     pub output: Vec<u8>,
 }
 
+/// A `CommandLog` times one command, and logs how it ended.
+///
+/// It does not derive `Debug`, because the command line has not been redacted yet.
+pub struct CommandLog {
+    /// This is empty while the log is off.
+    command_line: String,
+    started: Instant,
+}
+
+impl CommandLog {
+    /// Notes that `command` is about to be started.
+    pub fn start(command: &Command) -> Self {
+        let command_line = if tracing::enabled!(Level::INFO) {
+            command_line(command)
+        } else {
+            String::new()
+        };
+
+        debug!("running `{command_line}`");
+        Self {
+            command_line,
+            started: Instant::now(),
+        }
+    }
+
+    /// Logs the command, its `status` and how long it took.
+    pub fn finish(self, status: impl fmt::Display) {
+        let elapsed = self.started.elapsed();
+        info!("ran `{}` in {elapsed:.1?} ({status})", self.command_line);
+    }
+}
+
 /// Returns a command that runs `script` in the shell.
 pub fn shell(script: &str) -> Command {
     let program = if cfg!(unix) { "/bin/sh" } else { "sh" };
@@ -111,9 +144,7 @@ pub fn stop_now() {
 
 /// Runs `command`, whose output goes to the other end of `reader`.
 fn run_in_group(mut command: Command, reader: PipeReader, timeout: Duration) -> Result<Finished> {
-    let command_line = command_line(&command);
-    info!("running `{command_line}`");
-    let started = Instant::now();
+    let log = CommandLog::start(&command);
 
     group::isolate(&mut command);
     SIGNALS.is_idle.store(false, Ordering::SeqCst);
@@ -129,18 +160,39 @@ fn run_in_group(mut command: Command, reader: PipeReader, timeout: Duration) -> 
 
     let output = tail.finish();
     let ending = ending.context("cannot start the shell")?;
-    let elapsed = started.elapsed();
-    info!("`{command_line}` ended after {elapsed:.1?} ({ending})");
+    log.finish(ending);
     Ok(Finished { ending, output })
 }
 
 /// Returns the program and its arguments, for the log. The environment is never shown.
 fn command_line(command: &Command) -> String {
-    let words: Vec<String> = iter::once(command.get_program())
-        .chain(command.get_args())
-        .map(|word| text::shell_word(&word.to_string_lossy()))
-        .collect();
+    let mut words = Vec::new();
+    for word in iter::once(command.get_program()).chain(command.get_args()) {
+        let word = hide_url_credentials(&word.to_string_lossy());
+
+        // Nothing is escaped, because the redactor would not recognise an escaped secret.
+        if word.is_empty() || word.contains(char::is_whitespace) {
+            words.push(format!("'{word}'"));
+        } else {
+            words.push(word);
+        }
+    }
     words.join(" ")
+}
+
+/// Hides the user, password and query of each URL in `text`.
+///
+/// A remote's URL can hold a token of any shape in those places, which the redactor may not know.
+fn hide_url_credentials(text: &str) -> String {
+    static USER: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"://\S*@").expect("the pattern is valid"));
+    static QUERY: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(://[^\s?]*\?)\S+").expect("the pattern is valid"));
+
+    let without_user = USER.replace_all(text, "://[redacted]@");
+    QUERY
+        .replace_all(&without_user, "${1}[redacted]")
+        .into_owned()
 }
 
 /// Waits for `child`, and then ends whatever is left of its group, politely at first.
@@ -374,5 +426,20 @@ mod tests {
         command.arg("two words").env("PRIVATE", "hidden");
 
         assert_eq!(command_line(&command), "make 'two words'");
+    }
+
+    #[test]
+    fn the_logged_command_line_hides_what_a_url_may_hold() {
+        let cases = [
+            ("https://me:p@ss/x@host/a", "https://[redacted]@host/a"),
+            ("https://token@host/a", "https://[redacted]@host/a"),
+            ("https://host/a?key=x b?c", "https://host/a?[redacted] b?c"),
+            ("https://host/a.git", "https://host/a.git"),
+            ("git@host:a.git", "git@host:a.git"),
+        ];
+
+        for (url, shown) in cases {
+            assert_eq!(hide_url_credentials(url), shown);
+        }
     }
 }

@@ -1,252 +1,186 @@
-//! Putting a commit on disk for a build, away from the user's working tree.
+//! Puts a commit on disk for a build, away from the user's working tree.
+//!
+//! The checkout is a repository of its own that borrows the user's objects. So `git describe` works
+//! in a build, and nothing that a build does can reach the user's refs.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, ensure};
 use bstr::ByteSlice;
 
-use super::command::{Git, entries, git_in};
-use super::snapshot::{borrow_objects, sees_every_file};
-use super::{Oid, Repo, parse_id};
+use super::command::{GitCommand, NO_HOOKS, git_in, nul_separated};
+use super::id::{Oid, parse_id_bytes};
+use super::repo::Repo;
+use super::scratch::borrow_objects;
 use crate::fs::path::RepoPath;
 
-fn hookless_git(folder: &Path) -> Command {
-    let mut git = git_in(folder);
-    git.args(["--no-replace-objects", "-c", "core.hooksPath=/dev/null"]);
-    git
-}
+/// These settings override any of the user's that would not give a plain, whole checkout.
+const PLAIN_CHECKOUT: [&str; 5] = [
+    "core.sparseCheckout=false",
+    "core.splitIndex=false",
+    "core.fsmonitor=false",
+    "core.bare=false",
+    "submodule.recurse=false",
+];
 
 impl Repo {
-    /// Whether the files on disk are exactly `tree`, apart from ignored ones and untracked ones that `spare` accepts.
-    pub fn disk_matches(&self, tree: Oid, spare: impl Fn(&RepoPath) -> bool) -> Result<bool> {
-        if self.root.is_none()
-            || self.head()?.map(|head| self.tree_of(head)).transpose()? != Some(tree)
-        {
-            return Ok(false);
-        }
-        let status = self
-            .git()
-            .args([
-                "-c",
-                if cfg!(unix) {
-                    "core.fileMode=true"
-                } else {
-                    "core.fileMode=false"
-                },
-            ])
-            .args([
-                "status",
-                "--porcelain",
-                "-z",
-                "--untracked-files=normal",
-                "--no-renames",
-                "--ignore-submodules=none",
-            ])
-            .bytes()?;
-        if !entries(&status).all(|entry| {
-            entry
-                .strip_prefix(b"?? ")
-                .is_some_and(|path| spare(&RepoPath::new(path)))
-        }) {
-            return Ok(false);
-        }
-        sees_every_file(self.git())
-    }
-
-    /// The tops of the repository's other working trees.
-    pub fn other_worktrees(&self) -> Result<Vec<PathBuf>> {
-        let listing = self
-            .git()
-            .args(["worktree", "list", "--porcelain", "-z"])
-            .bytes()?;
-        let tops = entries(&listing)
-            .filter_map(|entry| entry.strip_prefix(b"worktree "))
-            .filter_map(|top| dunce::canonicalize(top.to_path_lossy()).ok());
-        Ok(tops
-            .filter(|top| Some(top) != self.root.as_ref() && *top != self.common_dir)
-            .collect())
-    }
-
-    /// The files of the working tree that git tracks or would add, with those that a sparse checkout leaves out.
-    pub fn working_files(&self) -> Result<Vec<RepoPath>> {
-        let root = self.require_root()?;
-        let listing = self
-            .git()
-            .args([
-                "ls-files",
-                "-z",
-                "-t",
-                "--cached",
-                "--others",
-                "--exclude-standard",
-            ])
-            .bytes()?;
-        let file = |entry: &[u8]| {
-            let file = RepoPath::new(entry.get(2..).filter(|name| !name.ends_with(b"/"))?);
-            (entry[0] == b'S' || root.join(file.as_path()).symlink_metadata().is_ok())
-                .then_some(file)
-        };
-        let mut files: Vec<_> = entries(&listing).filter_map(file).collect();
-        // A conflicted file is listed once for each side.
-        files.dedup();
-        Ok(files)
-    }
-
-    /// Those that differ from `HEAD`, or are not in it.
-    pub fn changed_files(&self) -> Result<Vec<RepoPath>> {
-        let listing = self
-            .git()
-            .args([
-                "status",
-                "--porcelain",
-                "-z",
-                "--untracked-files=all",
-                "--no-renames",
-                "--ignore-submodules",
-            ])
-            .bytes()?;
-        Ok(entries(&listing)
-            .filter_map(|entry| entry.get(3..))
-            .map(RepoPath::new)
-            .collect())
-    }
-
-    /// Those of `paths` that git ignores and does not track.
-    pub fn ignored_among<'p>(
-        &self,
-        paths: impl IntoIterator<Item = &'p RepoPath>,
-    ) -> Result<Vec<RepoPath>> {
-        let names: Vec<u8> = paths
-            .into_iter()
-            .flat_map(|path| [b"./", path.bytes(), b"\0"].concat())
-            .collect();
-        if names.is_empty() {
-            return Ok(Vec::new());
-        }
-        let output = self
-            .git()
-            .args(["check-ignore", "-z", "--stdin"])
-            .attempt(&names)?;
-        Ok(entries(&output.stdout)
-            .map(|name| RepoPath::new(name.strip_prefix(b"./").unwrap_or(name)))
-            .collect())
-    }
-
-    /// The outermost ignored files and folders of the working tree.
-    pub fn ignored(&self) -> Result<Vec<RepoPath>> {
-        let listing = self
-            .git()
-            .args([
-                "status",
-                "--porcelain",
-                "-z",
-                "--ignored=matching",
-                "--untracked-files=normal",
-                "--no-renames",
-            ])
-            .bytes()?;
-        let ignored = entries(&listing).filter_map(|entry| entry.strip_prefix(b"!! "));
-        Ok(ignored
-            .map(|path| RepoPath::new(path.strip_suffix(b"/").unwrap_or(path)))
-            .collect())
-    }
-
-    /// Makes `folder`, which steward owns, a checkout of `commit`. Unchanged and ignored files stay, so builds stay warm.
+    /// Makes `folder` a checkout of `commit`. Steward must own the folder, and hold its lock.
+    ///
+    /// Unchanged and ignored files stay as they are, so that a build can reuse its earlier work.
     pub fn check_out(&self, commit: Oid, folder: &Path) -> Result<()> {
-        check_out(&self.common_dir, self.root(), commit, folder)
+        let checkout = BuildCheckout {
+            source_git_dir: self.common_dir(),
+            source_root: self.root(),
+            commit,
+            folder,
+        };
+        checkout.update()
     }
 }
 
-/// The checkout is a repository of its own, so that `git describe` works in a build and nothing a build does reaches the user's refs.
-fn check_out(source: &Path, source_root: Option<&Path>, commit: Oid, folder: &Path) -> Result<()> {
-    let private = folder.join(".git");
-    fs::create_dir_all(folder)?;
-    // The caller holds the lock, so these were left by a run that was killed.
-    ["index.lock", "config.lock", "HEAD.lock"]
-        .iter()
-        .for_each(|name| drop(fs::remove_file(private.join(name))));
-    let format = if commit.as_slice().len() == 20 {
-        "sha1"
-    } else {
-        "sha256"
-    };
-    hookless_git(folder)
-        .env("GIT_DEFAULT_REF_FORMAT", "files")
-        .args(["init", "-q", "--template=", "--object-format", format])
-        .bytes()?;
-    borrow_objects(&private.join("objects"), &source.join("objects"))?;
-    let _ = fs::remove_file(private.join("shallow"));
-    let _ = fs::copy(source.join("shallow"), private.join("shallow"));
-    let in_source = || {
-        let mut git = hookless_git(folder);
-        git.arg("--git-dir").arg(source);
-        git
-    };
-    fs::write(
-        private.join("packed-refs"),
-        in_source()
-            .args([
-                "for-each-ref",
-                "--format=%(objectname) %(refname)",
-                "refs/tags",
-            ])
-            .bytes()?,
-    )?;
-    fs::write(private.join("HEAD"), format!("{commit}\n"))?;
+/// A `BuildCheckout` is a commit of the user's repository or of a submodule, and where it goes.
+#[derive(Debug)]
+struct BuildCheckout<'a> {
+    source_git_dir: &'a Path,
+    /// The user's working tree, in which submodules are looked for.
+    source_root: Option<&'a Path>,
+    commit: Oid,
+    folder: &'a Path,
+}
 
-    // Run from the user's repository, whose filters (Git LFS) and lazy fetching the files may need.
-    let plain = [
-        "core.sparseCheckout=false",
-        "core.splitIndex=false",
-        "core.fsmonitor=false",
-        "core.bare=false",
-        "submodule.recurse=false",
-    ];
-    (in_source()
-        .env("GIT_INDEX_FILE", private.join("index"))
-        .arg("--work-tree")
-        .arg(folder))
-    .args(plain.iter().flat_map(|setting| ["-c", setting]))
-    .args(["read-tree", "--reset", "-u", &commit.to_string()])
-    .bytes()?;
-    hookless_git(folder)
-        .args(["--git-dir=.git", "--work-tree=.", "clean", "-ffdq"])
-        .bytes()?;
+impl BuildCheckout<'_> {
+    fn update(&self) -> Result<()> {
+        self.init_repository()?;
+        self.write_refs()?;
+        self.write_files()?;
 
-    let listing = hookless_git(folder)
-        .args(["ls-files", "-z", "--stage"])
-        .bytes()?;
-    for entry in entries(&listing).filter_map(|entry| entry.strip_prefix(b"160000 ")) {
-        let Some((id, path)) = entry.split_once_str(" 0\t") else {
-            continue;
-        };
-        let (id, path) = (&*id.to_str_lossy(), RepoPath::new(path));
-        // A submodule that the user has not checked out is empty for their own builds too.
-        let Some(module) = source_root
-            .map(|root| root.join(path.as_path()))
-            .filter(|module| module.join(".git").exists())
-        else {
-            continue;
-        };
-        let common_dir = hookless_git(&module)
-            .args(["rev-parse", "--git-common-dir"])
-            .bytes()?;
-        let module_source = module.join(common_dir.trim_ascii_end().to_path_lossy());
-        if hookless_git(&module)
-            .args(["cat-file", "-e", id])
-            .bytes()
-            .is_err()
-        {
-            bail!("the submodule {path} lacks commit {id}; run `git submodule foreach git fetch`");
+        let index = git_without_hooks(self.folder)
+            .args(["ls-files", "-z", "--stage"])
+            .read_bytes()?;
+        for record in nul_separated(&index) {
+            // Git lists a submodule as `160000 ID 0<tab>PATH`.
+            if let Some(id_and_path) = record.strip_prefix(b"160000 ")
+                && let Some((id, path)) = id_and_path.split_once_str(" 0\t")
+            {
+                let commit = parse_id_bytes(id).context("git listed a malformed id")?;
+                self.update_submodule(&RepoPath::new(path), commit)?;
+            }
         }
-        check_out(
-            &module_source,
-            Some(&module),
-            parse_id(id).context("git listed a malformed id")?,
-            &folder.join(path.as_path()),
-        )?;
+        Ok(())
     }
-    Ok(())
+
+    fn init_repository(&self) -> Result<()> {
+        let git_dir = self.git_dir();
+        fs::create_dir_all(self.folder)?;
+
+        // The caller holds the folder's lock, so these were left by a run that was killed.
+        for name in ["index.lock", "config.lock", "HEAD.lock"] {
+            let _ = fs::remove_file(git_dir.join(name));
+        }
+
+        let object_format = if self.commit.kind() == gix::hash::Kind::Sha1 {
+            "sha1"
+        } else {
+            "sha256"
+        };
+        // The refs are written by hand, so they must not be in a reftable.
+        git_without_hooks(self.folder)
+            .env("GIT_DEFAULT_REF_FORMAT", "files")
+            .args([
+                "init",
+                "-q",
+                "--template=",
+                "--object-format",
+                object_format,
+            ])
+            .run()?;
+        borrow_objects(
+            &git_dir.join("objects"),
+            &self.source_git_dir.join("objects"),
+        )?;
+
+        // Only a shallow clone has this file.
+        let _ = fs::remove_file(git_dir.join("shallow"));
+        let _ = fs::copy(self.source_git_dir.join("shallow"), git_dir.join("shallow"));
+        Ok(())
+    }
+
+    /// Copies the user's tags, and detaches `HEAD` at the commit.
+    fn write_refs(&self) -> Result<()> {
+        let tags = self
+            .source_git()
+            .args(["for-each-ref", "--format=%(objectname) %(refname)"])
+            .arg("refs/tags")
+            .read_bytes()?;
+
+        fs::write(self.git_dir().join("packed-refs"), tags)?;
+        fs::write(self.git_dir().join("HEAD"), format!("{}\n", self.commit))?;
+        Ok(())
+    }
+
+    fn write_files(&self) -> Result<()> {
+        // The files may need the user's filters, such as Git LFS, or a partial clone's remote. So
+        // it is the user's repository that writes them.
+        self.source_git()
+            .env("GIT_INDEX_FILE", self.git_dir().join("index"))
+            .arg("--work-tree")
+            .arg(self.folder)
+            .settings(&PLAIN_CHECKOUT)
+            .args(["read-tree", "--reset", "-u", &self.commit.to_string()])
+            .run()?;
+
+        git_without_hooks(self.folder)
+            .args(["--git-dir=.git", "--work-tree=.", "clean", "-ffdq"])
+            .run()
+    }
+
+    fn update_submodule(&self, path: &RepoPath, commit: Oid) -> Result<()> {
+        let Some(source_root) = self.source_root else {
+            return Ok(());
+        };
+        // A submodule that the user has not checked out is empty for their own builds too.
+        let module_root = source_root.join(path.as_path());
+        if !module_root.join(".git").exists() {
+            return Ok(());
+        }
+
+        let common_dir = git_without_hooks(&module_root)
+            .args(["rev-parse", "--git-common-dir"])
+            .read_bytes()?;
+        let has_commit = git_without_hooks(&module_root)
+            .args(["cat-file", "-e", &commit.to_string()])
+            .run()
+            .is_ok();
+        ensure!(
+            has_commit,
+            "the submodule {path} lacks commit {commit}; run `git submodule foreach git fetch`"
+        );
+
+        let module = BuildCheckout {
+            source_git_dir: &module_root.join(common_dir.trim_ascii_end().to_path_lossy()),
+            source_root: Some(&module_root),
+            commit,
+            folder: &self.folder.join(path.as_path()),
+        };
+        module.update()
+    }
+
+    fn git_dir(&self) -> PathBuf {
+        self.folder.join(".git")
+    }
+
+    /// Returns a `git` command that runs in the checkout, but for the user's repository.
+    fn source_git(&self) -> Command {
+        let mut git = git_without_hooks(self.folder);
+        git.arg("--git-dir").arg(self.source_git_dir);
+        git
+    }
+}
+
+fn git_without_hooks(folder: &Path) -> Command {
+    let mut git = git_in(folder);
+    git.arg("--no-replace-objects").settings(&[NO_HOOKS]);
+    git
 }

@@ -1,14 +1,16 @@
-//! Running the user's `git`.
+//! Runs the user's `git`, and logs each run.
 
 use std::io::Write;
 use std::path::Path;
-use std::process::{Command, Output, Stdio};
+use std::process::{Child, Command, Output, Stdio};
+use std::thread;
 
 use anyhow::{Context, Result, bail};
 
-use super::{Oid, Repo, parse_id};
+use super::id::{Oid, parse_id};
+use crate::process::CommandLog;
 
-/// What `git rev-parse --local-env-vars` lists, and what git adds for a hook.
+/// These are what `git rev-parse --local-env-vars` lists, and what git adds for a hook.
 const REPOSITORY_VARIABLES: [&str; 18] = [
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
     "GIT_COMMON_DIR",
@@ -30,115 +32,170 @@ const REPOSITORY_VARIABLES: [&str; 18] = [
     "GIT_WORK_TREE",
 ];
 
-/// `GIT_DIR` beats `git -C`, so a child that inherits it would act on the user's repository.
+/// An error quotes this many lines of what git printed.
+const MAX_QUOTED_LINES: usize = 4;
+
+/// This setting keeps git from running any hook.
+pub(super) const NO_HOOKS: &str = "core.hooksPath=/dev/null";
+
+// RENAME: clear_repository_variables
+/// Removes the variables that tie `command` to the repository whose hook is running.
+///
+/// `GIT_DIR` overrides `git -C`, so a child that inherited it would act on the user's repository.
 pub fn forget_repository(command: &mut Command) -> &mut Command {
-    REPOSITORY_VARIABLES
-        .iter()
-        .fold(command, |command, name| command.env_remove(name))
+    for name in REPOSITORY_VARIABLES {
+        command.env_remove(name);
+    }
+    command
 }
 
-/// `git`, for whichever repository `folder` is in.
+// RENAME: query_git
+/// Returns what a read-only git command prints in `folder`, or `None` if it fails.
+pub fn ask_git(folder: &Path, arguments: &[&str]) -> Option<String> {
+    git_in(folder).args(arguments).read_text().ok()
+}
+
+/// Returns a `git` command for whichever repository `folder` is in.
 pub(super) fn git_in(folder: &Path) -> Command {
     let mut git = Command::new("git");
     forget_repository(&mut git).current_dir(folder);
     git
 }
 
-impl Repo {
-    /// `git`, aimed at this repository from its top, taking no lock that it can do without.
-    pub(super) fn git(&self) -> Command {
-        let mut command = self.lasting_git();
-        command.envs(
-            self.scratch
-                .iter()
-                .map(|scratch| ("GIT_OBJECT_DIRECTORY", scratch.path().join("objects"))),
-        );
-        command
-    }
+/// `GitCommand` adds the ways of running git to [`Command`].
+pub(super) trait GitCommand {
+    /// Adds each `key=value` as a `-c` option. These must come before the subcommand.
+    fn settings(&mut self, settings: &[&str]) -> &mut Self;
 
-    /// The same, blind to snapshots, so that the objects which it writes are kept.
-    pub(super) fn lasting_git(&self) -> Command {
-        let mut command = Command::new("git");
-        command
-            .arg("--no-replace-objects")
-            .env("GIT_OPTIONAL_LOCKS", "0")
-            .env("GIT_DIR", &self.git_dir);
-        command.envs(
-            self.fetching
-                .is_forbidden
-                .then_some(("GIT_NO_LAZY_FETCH", "1")),
-        );
-        match &self.root {
-            Some(root) => command.current_dir(root).env("GIT_WORK_TREE", root),
-            None => command.current_dir(&self.git_dir),
-        };
-        command
-    }
-}
+    /// Starts git. The caller waits for it, and then finishes the log.
+    fn start(&mut self) -> Result<(Child, CommandLog)>;
 
-pub(super) trait Git {
-    /// Runs to the end; only a git that cannot start is an error.
-    fn attempt(&mut self, input: &[u8]) -> Result<Output>;
+    /// Runs git with `input`, whatever its exit status. Only a git that cannot start is an error.
+    fn run_unchecked(&mut self, input: &[u8]) -> Result<Output>;
 
-    fn bytes_from(&mut self, input: &[u8]) -> Result<Vec<u8>> {
-        let output = self.attempt(input)?;
+    /// Runs git with `input`, and returns what it printed. It is an error if git fails.
+    fn run_with_input(&mut self, input: &[u8]) -> Result<Vec<u8>> {
+        let output = self.run_unchecked(input)?;
         if !output.status.success() {
-            bail!("git said: {}", complaint(&output));
+            bail!("git said: {}", error_summary(&output));
         }
         Ok(output.stdout)
     }
 
-    fn bytes(&mut self) -> Result<Vec<u8>> {
-        self.bytes_from(&[])
+    /// Runs git for its effect. It is an error if git fails.
+    fn run(&mut self) -> Result<()> {
+        self.read_bytes()?;
+        Ok(())
     }
 
-    fn text(&mut self) -> Result<String> {
-        Ok(String::from_utf8_lossy(&self.bytes()?)
-            .trim_end_matches(['\r', '\n'])
-            .to_owned())
+    /// Returns what git prints.
+    fn read_bytes(&mut self) -> Result<Vec<u8>> {
+        self.run_with_input(&[])
     }
 
-    fn id(&mut self) -> Result<Oid> {
-        parse_id(&self.text()?).context("git did not print an object id")
+    /// Returns what git prints, without the line ending at its end.
+    fn read_text(&mut self) -> Result<String> {
+        let bytes = self.read_bytes()?;
+        let text = String::from_utf8_lossy(&bytes);
+        Ok(text.trim_end_matches(['\r', '\n']).to_owned())
+    }
+
+    /// Returns the one object id that git prints.
+    fn read_id(&mut self) -> Result<Oid> {
+        parse_id(&self.read_text()?).context("git did not print an object id")
     }
 }
 
-pub(super) const MISSING_GIT: &str = "cannot run git; install it, or put it on PATH";
+impl GitCommand for Command {
+    fn settings(&mut self, settings: &[&str]) -> &mut Self {
+        for setting in settings {
+            self.args(["-c", setting]);
+        }
+        self
+    }
 
-impl Git for Command {
-    fn attempt(&mut self, input: &[u8]) -> Result<Output> {
-        let piped = self
-            .stdin(Stdio::piped())
+    fn start(&mut self) -> Result<(Child, CommandLog)> {
+        let log = CommandLog::start(self);
+        let child = self
+            .spawn()
+            .context("cannot run git; install it, or put it on PATH")?;
+        Ok((child, log))
+    }
+
+    fn run_unchecked(&mut self, input: &[u8]) -> Result<Output> {
+        self.stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
-        let mut child = piped.spawn().context(MISSING_GIT)?;
+        let (mut child, log) = self.start()?;
         let mut stdin = child.stdin.take().expect("stdin is piped");
-        std::thread::scope(|threads| {
+
+        // Git may fill its output pipe before it has read its input, so both go on at once.
+        let output = thread::scope(|threads| {
             // A git that stops reading says why through its exit status.
             threads.spawn(move || stdin.write_all(input));
-            Ok(child.wait_with_output()?)
-        })
+            child.wait_with_output()
+        })?;
+
+        log.finish(output.status);
+        Ok(output)
     }
 }
 
-pub(super) fn complaint(output: &Output) -> String {
-    let said = String::from_utf8_lossy(&output.stderr);
-    let lines: Vec<_> = said
+/// Returns the start of git's error message as one line, or its exit status if it printed none.
+pub(super) fn error_summary(output: &Output) -> String {
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    let lines: Vec<&str> = stderr
         .lines()
         .map(str::trim)
         .filter(|line| !line.is_empty())
-        .take(4)
+        .take(MAX_QUOTED_LINES)
         .collect();
+
     if lines.is_empty() {
-        output.status.to_string()
-    } else {
-        lines.join("; ")
+        return output.status.to_string();
     }
+    lines.join("; ")
 }
 
-/// The names in the output of a command run with `-z`.
-pub(super) fn entries(output: &[u8]) -> impl Iterator<Item = &[u8]> {
+/// Yields the records in the output of a command that was run with `-z`.
+pub(super) fn nul_separated(output: &[u8]) -> impl Iterator<Item = &[u8]> {
     output
         .split(|&byte| byte == 0)
-        .filter(|entry| !entry.is_empty())
+        .filter(|record| !record.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::process::ExitStatus;
+
+    use super::*;
+
+    fn printed(stderr: &str) -> Output {
+        Output {
+            status: ExitStatus::default(),
+            stdout: Vec::new(),
+            stderr: stderr.into(),
+        }
+    }
+
+    #[test]
+    fn an_error_quotes_the_first_four_lines_that_are_not_blank() {
+        let output = printed("a\r\n\n  b\nc\nd\ne\n");
+
+        assert_eq!(error_summary(&output), "a; b; c; d");
+    }
+
+    #[test]
+    fn a_silent_failure_is_described_by_its_status() {
+        let output = printed(" \n");
+
+        assert_eq!(error_summary(&output), output.status.to_string());
+    }
+
+    #[test]
+    fn records_end_only_at_a_nul() {
+        let records: Vec<&[u8]> = nul_separated(b"a\nb\0\0c\0").collect();
+
+        assert_eq!(records, [&b"a\nb"[..], b"c"]);
+    }
 }

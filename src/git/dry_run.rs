@@ -1,106 +1,145 @@
-//! Asking git what a push would do, and making a throw-away repository to try a gate in.
+//! Asks git what a push would do, and makes a temporary repository in which to try a hook.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
+use tempfile::TempDir;
 
-use super::command::{Git, complaint, git_in};
-use super::snapshot::scratch_folder;
+use super::command::{GitCommand, NO_HOOKS, error_summary, git_in};
+use super::scratch::scratch_folder;
 use crate::fs::plan::{EXECUTABLE, Entry};
 
-/// What a read-only git command prints in `dir`, if it succeeds.
-pub fn ask_git(dir: &Path, arguments: &[&str]) -> Option<String> {
-    git_in(dir).args(arguments).text().ok()
-}
+/// This pre-push hook appends its two arguments and its input to a file, each followed by a NUL.
+/// Then it stops the push.
+const RECORDING_HOOK: &str = r#"#!/bin/sh
+{ printf '%s\0' "$1" "$2"; cat; printf '\0'; } >> "$0.calls"
+exit 1
+"#;
 
-/// What git would hand to the pre-push hook.
+/// With these settings, a commit needs nothing from the user's configuration.
+const SCRATCH_SETTINGS: [&str; 4] = [
+    "user.name=steward",
+    "user.email=steward@example.invalid",
+    NO_HOOKS,
+    "commit.gpgSign=false",
+];
+
+/// A `HookCall` is what git would hand to the pre-push hook.
+///
+/// It does not derive `Debug`, because the URL may hold a password.
 pub struct HookCall {
     pub remote: String,
     pub url: String,
+    /// The list of refs, one on each line.
     pub input: String,
 }
 
-/// A dry run of `git OPTIONS push ARGUMENTS`, with a hook that only notes its input. There is one call for each URL.
+// RENAME: dry_run_push
+/// Makes a dry run of `git OPTIONS push ARGUMENTS`, and returns the hook's call for each URL.
 ///
-/// Git alone knows what `push.default`, a remote's refspecs and `--follow-tags` come to.
-pub fn rehearse_push(dir: &Path, options: &[String], arguments: &[&str]) -> Result<Vec<HookCall>> {
+/// Only git knows which refs follow from `push.default`, a remote's refspecs and `--follow-tags`.
+pub fn rehearse_push(
+    folder: &Path,
+    options: &[String],
+    arguments: &[&str],
+) -> Result<Vec<HookCall>> {
     let hooks = scratch_folder()?;
-    let script =
-        "#!/bin/sh\n{ printf '%s\\0' \"$1\" \"$2\"; cat; printf '\\0'; } >> \"$0.calls\"\nexit 1\n";
-    Entry::file(script, EXECUTABLE).put(&hooks.path().join("pre-push"))?;
-    let mut git = git_in(dir);
-    git.env("GIT_TERMINAL_PROMPT", "0")
+    Entry::file(RECORDING_HOOK, EXECUTABLE).put(&hooks.path().join("pre-push"))?;
+
+    let output = git_in(folder)
+        .env("GIT_TERMINAL_PROMPT", "0")
         .args(options)
-        .arg("-c")
-        .arg(format!("core.hooksPath={}", hooks.path().display()));
-    let output = git
+        .settings(&[&format!("core.hooksPath={}", hooks.path().display())])
         .args(["push", "--dry-run", "--recurse-submodules=no"])
         .args(arguments)
-        .attempt(&[])?;
-    let Ok(noted) = fs::read(hooks.path().join("pre-push.calls")) else {
-        bail!("a dry run of it failed; git said: {}", complaint(&output))
+        .run_unchecked(&[])?;
+
+    let Ok(recording) = fs::read(hooks.path().join("pre-push.calls")) else {
+        bail!(
+            "a dry run of it failed; git said: {}",
+            error_summary(&output)
+        );
     };
-    let noted = String::from_utf8_lossy(&noted);
-    let fields: Vec<_> = noted.split('\0').collect();
-    Ok(fields
-        .chunks_exact(3)
-        .map(|call| HookCall {
-            remote: call[0].into(),
-            url: call[1].into(),
-            input: call[2].into(),
-        })
-        .collect())
+    Ok(parse_calls(&String::from_utf8_lossy(&recording)))
 }
 
-/// A repository on `main` with an empty `origin`, which is gone when this is dropped.
-pub struct ScratchRepo(tempfile::TempDir);
+/// Parses what [`RECORDING_HOOK`] wrote.
+fn parse_calls(recording: &str) -> Vec<HookCall> {
+    let fields: Vec<&str> = recording.split('\0').collect();
+    let (calls, _) = fields.as_chunks();
+
+    calls
+        .iter()
+        .map(|&[remote, url, input]| HookCall {
+            remote: remote.to_owned(),
+            url: url.to_owned(),
+            input: input.to_owned(),
+        })
+        .collect()
+}
+
+/// A `ScratchRepo` is a repository on `main` with an empty `origin`. It is removed when dropped.
+#[derive(Debug)]
+pub struct ScratchRepo {
+    folder: TempDir,
+}
 
 impl ScratchRepo {
-    /// `content` is staged in the file `sample`. With `is_committed`, it is the only commit.
+    /// Makes a repository with `content` staged in the file `sample`, and commits that if asked to.
     pub fn new(content: &str, is_committed: bool) -> Result<Self> {
-        let practice = Self(scratch_folder()?);
-        let git = |dir: &Path, arguments: &[&str]| {
-            let plain = [
-                "user.name=steward",
-                "user.email=steward@example.invalid",
-                "core.hooksPath=/dev/null",
-                "commit.gpgSign=false",
-            ];
-            git_in(dir)
-                .args(plain.iter().flat_map(|setting| ["-c", setting]))
-                .args(arguments)
-                .bytes()
-                .map(drop)
+        let repo = Self {
+            folder: scratch_folder()?,
         };
-        git(
-            practice.0.path(),
-            &["init", "-q", "--template=", "--bare", "origin.git"],
-        )?;
-        git(
-            practice.0.path(),
+        let top = repo.folder.path();
+        run_git(top, &["init", "-q", "--template=", "--bare", "origin.git"])?;
+        run_git(
+            top,
             &["init", "-q", "--template=", "--initial-branch=main", "work"],
         )?;
-        let root = practice.root();
+
+        let root = repo.root();
         fs::write(root.join("sample"), content)?;
-        git(&root, &["remote", "add", "origin", "../origin.git"])?;
-        git(&root, &["add", "--force", "sample"])?;
+        run_git(&root, &["remote", "add", "origin", "../origin.git"])?;
+        run_git(&root, &["add", "--force", "sample"])?;
         if is_committed {
-            git(&root, &["commit", "-q", "-m", "chore: try the gate"])?;
+            run_git(&root, &["commit", "-q", "-m", "chore: try the gate"])?;
         }
-        Ok(practice)
+        Ok(repo)
     }
 
+    /// Returns the top of the working tree.
     pub fn root(&self) -> PathBuf {
-        self.0.path().join("work")
+        self.folder.path().join("work")
     }
 
-    /// The line that git gives the pre-push hook for `git push origin main`.
+    /// Returns the line that git gives the pre-push hook for `git push origin main`.
     pub fn ref_line(&self) -> Result<String> {
-        let head = git_in(&self.root()).args(["rev-parse", "HEAD"]).id()?;
-        Ok(format!(
-            "refs/heads/main {head} refs/heads/main {}\n",
-            head.kind().null()
-        ))
+        let head = git_in(&self.root()).args(["rev-parse", "HEAD"]).read_id()?;
+        let absent = head.kind().null();
+        Ok(format!("refs/heads/main {head} refs/heads/main {absent}\n"))
+    }
+}
+
+fn run_git(folder: &Path, arguments: &[&str]) -> Result<()> {
+    git_in(folder)
+        .settings(&SCRATCH_SETTINGS)
+        .args(arguments)
+        .run()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_url_has_a_call_even_with_nothing_to_push() {
+        let calls = parse_calls("origin\0one\0a\nb\n\0origin\0two\0\0");
+
+        let fields: Vec<[&str; 3]> = calls
+            .iter()
+            .map(|call| [&call.remote, &call.url, &call.input].map(String::as_str))
+            .collect();
+        assert_eq!(fields, [["origin", "one", "a\nb\n"], ["origin", "two", ""]]);
     }
 }

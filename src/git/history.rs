@@ -1,121 +1,250 @@
-//! Walking commits.
+//! Walks the commit graph, and knows where a shallow clone cuts it short.
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
+use std::path::PathBuf;
+use std::{env, fs};
 
 use anyhow::{Context, Result};
 
-use super::{Oid, Repo};
+use super::command::GitCommand;
+use super::commit::Commit;
+use super::id::{Oid, parse_id};
+use super::repo::Repo;
 
-const UNWALKABLE: &str = "cannot walk the history; run `git fsck`";
+// RENAME: UNSHALLOW_HINT
+/// This tells the user of a shallow clone how to get the rest of the history.
+pub const DEEPEN: &str = "run `git fetch --unshallow`, or in Actions set `fetch-depth: 0`";
 
+const CANNOT_WALK: &str = "cannot walk the history; run `git fsck`";
+
+// RENAME: CommitNode
+/// A `CommitNode` is a commit's place in the graph.
+#[derive(Debug)]
 pub struct Node {
     pub id: Oid,
-    /// None at a shallow clone's boundary.
+    /// There are none at a shallow clone's boundary.
     pub parents: Vec<Oid>,
 }
 
-/// A commit with one parent, as the move from that parent's tree to its own.
-pub struct Edit {
+/// A `CommitEdit` is a commit with one parent, seen as the move from one tree to another.
+#[derive(Debug)]
+pub struct CommitEdit {
     pub commit: Oid,
+    /// The committer date, in seconds since 1970.
     pub time: i64,
+    /// The parent's tree.
     pub old: Oid,
+    /// The commit's own tree.
     pub new: Oid,
 }
 
 impl Repo {
-    /// The commits that `tips` reach and `hidden` do not, parents before children.
+    /// Returns the commits that `tips` reach and `hidden` do not, parents before children.
+    ///
+    /// The list holds what each tip adds to those before it, ending with that tip.
     pub fn walk(&self, tips: &[Oid], hidden: &[Oid]) -> Result<Vec<Node>> {
-        let mut found = HashMap::new();
-        if !tips.is_empty() {
-            let walk = self
-                .gix()
-                .rev_walk(tips.iter().copied())
-                .with_hidden(hidden.iter().copied());
-            for info in walk.all().context(UNWALKABLE)? {
-                let info = info.context(UNWALKABLE)?;
-                found.insert(info.id, info.parent_ids.to_vec());
-            }
+        if tips.is_empty() {
+            return Ok(Vec::new());
         }
-        let mut ordered = Vec::with_capacity(found.len());
-        let mut pending: Vec<(Oid, Option<Vec<Oid>>)> =
-            tips.iter().rev().map(|&tip| (tip, None)).collect();
-        while let Some((id, entered)) = pending.pop() {
-            if let Some(parents) = entered {
-                ordered.push(Node { id, parents });
-            } else if let Some(parents) = found.remove(&id) {
-                pending.push((id, Some(parents.clone())));
-                pending.extend(parents.into_iter().rev().map(|parent| (parent, None)));
-            }
+
+        let walk = self
+            .gix()
+            .rev_walk(tips.iter().copied())
+            .with_hidden(hidden.iter().copied());
+        let mut parents_of = HashMap::new();
+        for info in walk.all().context(CANNOT_WALK)? {
+            let info = info.context(CANNOT_WALK)?;
+            parents_of.insert(info.id, info.parent_ids.to_vec());
         }
-        Ok(ordered)
+        Ok(sort_parents_first(tips, parents_of))
     }
 
-    /// The latest `limit` commits that `tips` reach, less roots and merges.
-    pub fn latest_edits(&self, tips: &[Oid], limit: usize) -> Result<Vec<Edit>> {
-        let mut seen = HashMap::new();
-        let mut pending = BinaryHeap::new();
-        let mut visit = |id: Oid, pending: &mut BinaryHeap<_>| -> Result<Oid> {
-            if let Some(tree) = seen.get(&id) {
-                return Ok(*tree);
-            }
-            let (tree, committed, parents) = self.outline(id)?;
-            // Among commits of one second, those found first are the later ones.
-            pending.push((committed, Reverse(seen.len()), id, tree, parents));
-            seen.insert(id, tree);
-            Ok(tree)
-        };
-        tips.iter()
-            .try_for_each(|&tip| visit(tip, &mut pending).map(drop))?;
+    /// Looks at the latest `limit` commits that `tips` reach, and returns those with one parent.
+    pub fn latest_edits(&self, tips: &[Oid], limit: usize) -> Result<Vec<CommitEdit>> {
+        let mut queue = DateQueue::default();
+        for &tip in tips {
+            queue.add(self, tip)?;
+        }
+
         let mut edits = Vec::new();
         for _ in 0..limit {
-            let Some((time, _, id, tree, parents)) = pending.pop() else {
+            let Some(commit) = queue.pending.pop() else {
                 break;
             };
-            for &parent in parents.iter().filter(|_| !self.shallow.contains(&id)) {
-                let old = visit(parent, &mut pending)?;
-                edits.extend((parents.len() == 1).then_some(Edit {
-                    commit: id,
-                    time,
-                    old,
-                    new: tree,
-                }));
+            if self.shallow.contains(&commit.id) {
+                continue;
+            }
+
+            for &parent in &commit.parents {
+                let parent_tree = queue.add(self, parent)?;
+                if commit.parents.len() == 1 {
+                    edits.push(CommitEdit {
+                        commit: commit.id,
+                        time: commit.committed,
+                        old: parent_tree,
+                        new: commit.tree,
+                    });
+                }
             }
         }
         Ok(edits)
     }
 
-    /// A commit counts as its own ancestor.
-    pub fn is_ancestor(&self, ancestor: Oid, descendant: Oid) -> Result<bool> {
-        Ok(ancestor == descendant
-            || self
-                .gix()
-                .is_ancestor(ancestor, descendant)
-                .context(UNWALKABLE)?)
+    /// Returns the latest `limit` commits of `HEAD` that are not merges, newest first.
+    pub fn recent_commits(&self, limit: usize) -> Result<Vec<Commit>> {
+        let Some(head) = self.head()? else {
+            return Ok(Vec::new());
+        };
+
+        let listing = self
+            .git()
+            .args(["rev-list", "--no-merges", &format!("-{limit}")])
+            .arg(head.to_string())
+            .read_text()?;
+        let ids = listing.lines().filter_map(parse_id);
+        ids.map(|id| self.commit(id)).collect()
     }
 
-    /// Whether a shallow clone's history ends at `commit`, though the project's does not.
+    /// Returns whether `descendant` reaches `ancestor`. A commit counts as its own ancestor.
+    pub fn is_ancestor(&self, ancestor: Oid, descendant: Oid) -> Result<bool> {
+        if ancestor == descendant {
+            return Ok(true);
+        }
+        self.gix()
+            .is_ancestor(ancestor, descendant)
+            .context(CANNOT_WALK)
+    }
+
+    // RENAME: is_shallow_boundary
+    /// Returns whether a shallow clone's history ends at `commit`, though the project's does not.
     pub fn is_cut_at(&self, commit: Oid) -> bool {
+        // Git also lists a root commit as shallow, if the clone's depth happens to end there.
         self.shallow.contains(&commit)
             && self
-                .commit(commit)
-                .is_ok_and(|commit| !commit.parents.is_empty())
+                .outline(commit)
+                .is_ok_and(|outline| !outline.parents.is_empty())
     }
 
-    /// Whether the graft file gives a commit parents of its own choosing. gix does not follow them, and a push does.
+    /// Yields the commits whose parents a shallow clone lacks.
+    pub fn shallow_boundary(&self) -> impl Iterator<Item = Oid> {
+        let listed = self.shallow.iter().copied();
+        listed.filter(|&commit| self.is_cut_at(commit))
+    }
+
+    /// Returns whether this is a shallow clone that lacks some of the project's history.
+    pub fn is_shallow(&self) -> bool {
+        self.shallow_boundary().next().is_some()
+    }
+
+    /// Returns whether the graft file gives some commit parents.
+    ///
+    /// A push sends those parents, but gix does not follow them.
     pub fn has_grafted_parents(&self) -> bool {
-        let file = std::env::var_os("GIT_GRAFT_FILE")
-            .map_or_else(|| self.common_dir.join("info/grafts"), Into::into);
-        let grafts = std::fs::read_to_string(file).unwrap_or_default();
+        let file = match env::var_os("GIT_GRAFT_FILE") {
+            Some(file) => PathBuf::from(file),
+            None => self.common_dir().join("info/grafts"),
+        };
+
+        // Each line is a commit followed by its parents.
+        let grafts = fs::read_to_string(file).unwrap_or_default();
         grafts
             .lines()
             .any(|line| !line.starts_with('#') && line.split_whitespace().count() > 1)
     }
+}
 
-    pub fn shallow_boundary(&self) -> impl Iterator<Item = Oid> {
-        self.shallow
-            .iter()
-            .copied()
-            .filter(|&commit| self.is_cut_at(commit))
+/// Orders the commits in `parents_of` by a depth-first search from each tip in turn.
+fn sort_parents_first(tips: &[Oid], mut parents_of: HashMap<Oid, Vec<Oid>>) -> Vec<Node> {
+    enum Task {
+        Visit(Oid),
+        /// All that the commit reaches has been listed, so it can be listed too.
+        List(Node),
+    }
+
+    // A history can be too deep for recursion.
+    let mut tasks: Vec<Task> = tips.iter().rev().copied().map(Task::Visit).collect();
+    let mut sorted = Vec::with_capacity(parents_of.len());
+    while let Some(task) = tasks.pop() {
+        match task {
+            Task::List(node) => sorted.push(node),
+            Task::Visit(id) => {
+                let Some(parents) = parents_of.remove(&id) else {
+                    continue;
+                };
+                tasks.push(Task::List(Node {
+                    id,
+                    parents: parents.clone(),
+                }));
+                tasks.extend(parents.into_iter().rev().map(Task::Visit));
+            }
+        }
+    }
+    sorted
+}
+
+/// A `DateQueue` hands out commits newest first, each of them once.
+#[derive(Debug, Default)]
+struct DateQueue {
+    pending: BinaryHeap<QueuedCommit>,
+    /// The tree of every commit that was ever added.
+    trees: HashMap<Oid, Oid>,
+}
+
+/// The order of the fields is the order of the queue.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct QueuedCommit {
+    committed: i64,
+    /// Among the commits of one second, those that were found first are the later ones.
+    found: Reverse<usize>,
+    id: Oid,
+    tree: Oid,
+    parents: Vec<Oid>,
+}
+
+impl DateQueue {
+    /// Adds the commit `id` if it is new, and returns its tree.
+    fn add(&mut self, repo: &Repo, id: Oid) -> Result<Oid> {
+        if let Some(&tree) = self.trees.get(&id) {
+            return Ok(tree);
+        }
+
+        let outline = repo.outline(id)?;
+        self.pending.push(QueuedCommit {
+            committed: outline.committed,
+            found: Reverse(self.trees.len()),
+            id,
+            tree: outline.tree,
+            parents: outline.parents,
+        });
+        self.trees.insert(id, outline.tree);
+        Ok(outline.tree)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::git::id::sample_id;
+
+    /// Sorts a graph in which 4 merges 2 and 3, and 5 follows 3. Commit 0 is hidden.
+    fn sorted_from(tips: &[u8]) -> Vec<u8> {
+        let graph: [(u8, &[u8]); 5] = [(1, &[0]), (2, &[1]), (3, &[1]), (4, &[2, 3]), (5, &[3])];
+        let ids = |numbers: &[u8]| numbers.iter().copied().map(sample_id).collect::<Vec<_>>();
+        let parents_of = graph.map(|(commit, parents)| (sample_id(commit), ids(parents)));
+
+        let sorted = sort_parents_first(&ids(tips), HashMap::from(parents_of));
+        sorted.iter().map(|node| node.id.as_bytes()[0]).collect()
+    }
+
+    #[test]
+    fn each_tip_follows_what_it_adds_to_the_tips_before_it() {
+        assert_eq!(sorted_from(&[4, 5]), [1, 2, 3, 4, 5]);
+        assert_eq!(sorted_from(&[5, 4]), [1, 3, 5, 2, 4]);
+    }
+
+    #[test]
+    fn a_tip_that_is_hidden_or_already_listed_adds_nothing() {
+        assert_eq!(sorted_from(&[0, 5, 3, 5]), [1, 3, 5]);
     }
 }

@@ -1,4 +1,4 @@
-//! What a tree's own `.gitignore` files exclude.
+//! Works out what a tree's own `.gitignore` files exclude.
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
@@ -6,27 +6,36 @@ use std::path::Path;
 use anyhow::Result;
 use gix::glob::pattern::Case;
 use gix::ignore::Search;
-use gix::objs::{Kind, TreeRef};
 
-use super::{Oid, Repo};
+use super::id::Oid;
+use super::repo::Repo;
 use crate::fs::path::RepoPath;
 use crate::text;
 
-/// Personal excludes are left out, so that every clone gives the same answer.
+const IGNORE_FILE: &str = ".gitignore";
+
+/// `Ignores` matches paths against the `.gitignore` files of one tree, which it reads as needed.
+///
+/// The user's personal excludes are left out, so that every clone gives the same answer.
+#[derive(Debug)]
 pub struct Ignores<'a> {
     repo: &'a Repo,
     tree: Oid,
-    folders: HashMap<Vec<u8>, Folder>,
-    /// The folders found not to be excluded, which most paths share.
+    /// The folders that have been read, by path.
+    folders: HashMap<Vec<u8>, FolderRules>,
+    /// The folders that are known not to be excluded, which most paths share.
     included: HashSet<Vec<u8>>,
 }
 
-struct Folder {
+#[derive(Debug, Default)]
+struct FolderRules {
+    /// The tree of each folder in this one, by name.
     subfolders: HashMap<Vec<u8>, Oid>,
-    rules: Search,
+    patterns: Search,
 }
 
 impl<'a> Ignores<'a> {
+    /// Prepares to match against the `.gitignore` files in `tree`.
     pub fn of(repo: &'a Repo, tree: Oid) -> Self {
         Self {
             repo,
@@ -36,69 +45,87 @@ impl<'a> Ignores<'a> {
         }
     }
 
-    /// The pattern that excludes `path`, a file that need not be in the tree.
+    // RENAME: excluding_pattern
+    /// Returns the pattern that excludes the file `path`, which need not be in the tree.
     pub fn excluding(&mut self, path: &RepoPath) -> Result<Option<String>> {
-        let mut above: Vec<&[u8]> = Vec::new();
-        let mut folder: &[u8] = b"";
-        let mut tree = self.tree;
-        for inner in path.folders().chain([path.bytes()]) {
-            if !self.folders.contains_key(folder) {
-                self.folders.insert(folder.to_vec(), self.load(tree)?);
+        let mut parent: &[u8] = b"";
+        let mut ancestors = vec![parent];
+        self.load(parent, self.tree)?;
+
+        // As in git, nothing below an excluded folder can be let back in.
+        for folder in path.folders() {
+            if !self.included.contains(folder) {
+                if let Some(pattern) = self.find_exclusion(&ancestors, folder, PathKind::Folder) {
+                    return Ok(Some(pattern));
+                }
+                self.included.insert(folder.to_vec());
             }
-            above.push(folder);
-            let within = |folder: &[u8]| {
-                &inner[if folder.is_empty() {
-                    0
-                } else {
-                    folder.len() + 1
-                }..]
-            };
-            let is_folder = inner.len() < path.bytes().len();
-            let is_settled = is_folder && self.included.contains(inner);
-            // The nearest file decides, and nothing below an excluded folder can be let back in.
-            let decisive = above
-                .iter()
-                .rev()
-                .filter(|_| !is_settled)
-                .find_map(|&outer| {
-                    self.folders[outer].rules.pattern_matching_relative_path(
-                        within(outer).into(),
-                        Some(is_folder),
-                        Case::Sensitive,
-                    )
-                });
-            if let Some(found) = decisive.filter(|found| !found.pattern.is_negative()) {
-                return Ok(Some(found.pattern.to_string()));
-            }
-            self.included
-                .extend((is_folder && !is_settled).then(|| inner.to_vec()));
-            let next = self.folders[folder].subfolders.get(within(folder)).copied();
-            (folder, tree) = (inner, next.unwrap_or(self.repo.empty_tree()));
+
+            let name = strip_folder(folder, parent);
+            let subtree = self.folders[parent].subfolders.get(name).copied();
+            self.load(folder, subtree.unwrap_or(self.repo.empty_tree()))?;
+            ancestors.push(folder);
+            parent = folder;
         }
-        Ok(None)
+        Ok(self.find_exclusion(&ancestors, path.bytes(), PathKind::File))
     }
 
-    fn load(&self, tree: Oid) -> Result<Folder> {
-        let mut folder = Folder {
-            subfolders: HashMap::new(),
-            rules: Search::default(),
-        };
-        let bytes = self.repo.read(tree, Kind::Tree)?;
-        for entry in TreeRef::from_bytes(&bytes, tree.kind())?.entries {
+    /// Returns the pattern that excludes `path` itself. The nearest file with a match decides.
+    fn find_exclusion(&self, ancestors: &[&[u8]], path: &[u8], kind: PathKind) -> Option<String> {
+        let found = ancestors.iter().rev().find_map(|&folder| {
+            self.folders[folder]
+                .patterns
+                .pattern_matching_relative_path(
+                    strip_folder(path, folder).into(),
+                    Some(kind == PathKind::Folder),
+                    Case::Sensitive,
+                )
+        })?;
+
+        if found.pattern.is_negative() {
+            return None;
+        }
+        Some(found.pattern.to_string())
+    }
+
+    /// Reads the patterns and subfolders of `folder`, whose tree is `tree`, unless that is done.
+    fn load(&mut self, folder: &[u8], tree: Oid) -> Result<()> {
+        if self.folders.contains_key(folder) {
+            return Ok(());
+        }
+
+        let mut rules = FolderRules::default();
+        let raw = self.repo.read_tree(tree)?;
+        for entry in raw.parse()?.entries {
+            let id = entry.oid.to_owned();
             if entry.mode.is_tree() {
-                folder
-                    .subfolders
-                    .insert(entry.filename.to_vec(), entry.oid.to_owned());
-            } else if entry.filename == ".gitignore" && entry.mode.is_blob() {
-                let rules = self.repo.blob(entry.oid.to_owned())?;
-                folder.rules.add_patterns_buffer(
-                    text::decode(&rules).as_bytes(),
-                    Path::new(".gitignore"),
+                rules.subfolders.insert(entry.filename.to_vec(), id);
+            } else if entry.filename == IGNORE_FILE && entry.mode.is_blob() {
+                rules.patterns.add_patterns_buffer(
+                    text::decode(&self.repo.blob(id)?).as_bytes(),
+                    Path::new(IGNORE_FILE),
                     None,
-                    Default::default(),
+                    gix::ignore::search::Ignore::default(),
                 )?;
             }
         }
-        Ok(folder)
+
+        self.folders.insert(folder.to_vec(), rules);
+        Ok(())
     }
+}
+
+/// A `PathKind` is needed because a pattern that ends in a slash matches only folders.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum PathKind {
+    File,
+    Folder,
+}
+
+/// Returns `path` relative to `folder`, which is above it.
+fn strip_folder<'p>(path: &'p [u8], folder: &[u8]) -> &'p [u8] {
+    if folder.is_empty() {
+        return path;
+    }
+    &path[folder.len() + 1..]
 }

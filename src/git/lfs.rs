@@ -1,47 +1,58 @@
-//! Git LFS, which will not install its pre-push hook where there is one already.
+//! Stands in for the pre-push hook of Git LFS, which LFS will not install over steward's.
 
+use std::fs;
 use std::io::Write;
 use std::process::Stdio;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use bstr::ByteSlice;
 
-use super::Repo;
-use super::command::MISSING_GIT;
+use super::command::GitCommand;
+use super::repo::Repo;
 
 impl Repo {
-    /// Does the job of LFS's hook where that is missing, as the push would otherwise send pointers to nothing.
-    /// The arguments are those that git gave the pre-push hook.
+    /// Uploads the LFS objects of a push, unless LFS's own hook is going to.
+    ///
+    /// The push would otherwise send pointers to files that the server lacks. The arguments are
+    /// those that git gave the pre-push hook.
     pub fn upload_lfs_objects(&self, remote: &str, url: &str, input: &[u8]) -> Result<()> {
-        let store = self
-            .common_dir
-            .join(self.setting("lfs.storage").unwrap_or_else(|| "lfs".into()));
-        if self.setting("filter.lfs.clean").is_none() || !store.join("objects").is_dir() {
+        if !self.has_lfs_objects() || self.has_lfs_hook()? {
             return Ok(());
         }
-        let hooks = self
-            .hooks_setting()?
-            .map_or_else(|| self.common_dir.join("hooks"), |setting| setting.folder);
-        if std::fs::read(hooks.join("pre-push")).is_ok_and(|hook| hook.contains_str("lfs pre-push"))
-        {
-            return Ok(());
-        }
-        let mut upload = self
+
+        // Its progress and its errors go straight to the user.
+        let (mut upload, log) = self
             .git()
             .args(["lfs", "pre-push", "--", remote, url])
             .stdin(Stdio::piped())
-            .spawn()
-            .context(MISSING_GIT)?;
-        // One that stops reading says why through its exit status.
-        let _ = upload
-            .stdin
-            .take()
-            .expect("stdin is piped")
-            .write_all(input);
+            .start()?;
+        if let Some(mut stdin) = upload.stdin.take() {
+            // If it stops reading, it says why through its exit status.
+            let _ = stdin.write_all(input);
+        }
+
+        let status = upload.wait()?;
+        log.finish(status);
         ensure!(
-            upload.wait()?.success(),
-            "Git LFS did not upload its objects; mend what it says, and push again"
+            status.success(),
+            "Git LFS did not upload its objects; fix what it reports, and push again"
         );
         Ok(())
+    }
+
+    fn has_lfs_objects(&self) -> bool {
+        let storage = self.setting("lfs.storage");
+        let store = self.common_dir().join(storage.as_deref().unwrap_or("lfs"));
+        self.setting("filter.lfs.clean").is_some() && store.join("objects").is_dir()
+    }
+
+    fn has_lfs_hook(&self) -> Result<bool> {
+        let hooks = match self.hooks_setting()? {
+            Some(setting) => setting.folder,
+            None => self.common_dir().join("hooks"),
+        };
+
+        let hook = fs::read(hooks.join("pre-push")).unwrap_or_default();
+        Ok(hook.contains_str("lfs pre-push"))
     }
 }

@@ -1,136 +1,142 @@
-//! Merging with no working tree.
+//! Merges two commits without a working tree.
 
+use std::ffi::OsString;
 use std::process::Command;
 
 use anyhow::{Result, bail};
+use tempfile::TempDir;
 
-use super::command::{Git, complaint, entries};
-use super::snapshot::{borrow_objects, scratch_folder};
-use super::{DEEPEN, Oid, Repo, parse_id, short};
+use super::command::{GitCommand, error_summary, nul_separated};
+use super::history::DEEPEN;
+use super::id::{Oid, parse_id_bytes, short};
+use super::repo::Repo;
+use super::scratch::{borrow_objects, scratch_folder};
 use crate::fs::path::RepoPath;
 
-/// What git makes of two commits by itself.
+/// `git merge-tree` exits with this if the merge has conflicts.
+const EXIT_CONFLICT: i32 = 1;
+
+/// A `Merge` is what git makes of two commits with no help from a person.
+#[derive(Debug)]
 pub struct Merge<'a> {
-    /// Conflicted files hold git's markers.
+    /// The merged tree, in which conflicted files hold git's markers.
     pub tree: Oid,
     pub conflicts: Vec<RepoPath>,
+    store: MergeStore<'a>,
+}
+
+/// A `MergeStore` is where the objects of a merge are written.
+#[derive(Debug)]
+struct MergeStore<'a> {
     repo: &'a Repo,
-    scratch: Option<tempfile::TempDir>,
+    /// A trial merge writes to this object store instead of the repository's.
+    scratch: Option<TempDir>,
 }
 
 impl Repo {
-    /// Writes the merged tree into the repository.
+    /// Merges two commits, and writes the merged tree into the repository.
     pub fn merge(&self, ours: Oid, theirs: Oid) -> Result<Merge<'_>> {
-        Merge {
-            tree: self.empty_tree(),
-            conflicts: Vec::new(),
+        let store = MergeStore {
             repo: self,
             scratch: None,
-        }
-        .of(ours, theirs)
+        };
+        store.merge(ours, theirs)
     }
 
-    /// Leaves nothing in the repository, so the tree can be read only through the result.
+    /// Merges two commits, and leaves nothing in the repository.
+    ///
+    /// The merged tree can be read only through the methods of the result.
     pub fn trial_merge(&self, ours: Oid, theirs: Oid) -> Result<Merge<'_>> {
         let scratch = scratch_folder()?;
         borrow_objects(scratch.path(), &self.objects_dir()?)?;
-        Merge {
-            tree: self.empty_tree(),
-            conflicts: Vec::new(),
+
+        let store = MergeStore {
             repo: self,
             scratch: Some(scratch),
-        }
-        .of(ours, theirs)
+        };
+        store.merge(ours, theirs)
     }
 }
 
 impl Merge<'_> {
+    // RENAME: paths_differing_in
+    /// Returns the paths at which `tree` differs from this merge.
+    pub fn departures(&self, tree: Oid) -> Result<Vec<RepoPath>> {
+        let listing = self
+            .store
+            .git()
+            .args(["diff-tree", "-r", "-z", "--name-only", "--no-renames"])
+            .arg("--ignore-submodules=none")
+            .args([self.tree.to_string(), tree.to_string()])
+            .read_bytes()?;
+        Ok(nul_separated(&listing).map(RepoPath::new).collect())
+    }
+
+    /// Returns the content of the merged file at `path`, if there is one.
+    pub fn file(&self, path: &RepoPath) -> Option<Vec<u8>> {
+        let mut object = OsString::from(format!("{}:", self.tree));
+        object.push(path.as_path().as_os_str());
+
+        let mut git = self.store.git();
+        git.args(["cat-file", "blob"]).arg(object).read_bytes().ok()
+    }
+}
+
+impl<'a> MergeStore<'a> {
     fn git(&self) -> Command {
         let mut git = self.repo.git();
-        git.envs(
-            self.scratch
-                .iter()
-                .map(|scratch| ("GIT_OBJECT_DIRECTORY", scratch.path())),
-        );
+        if let Some(scratch) = &self.scratch {
+            git.env("GIT_OBJECT_DIRECTORY", scratch.path());
+        }
         git
     }
 
-    fn of(self, ours: Oid, theirs: Oid) -> Result<Self> {
-        let merge = [
-            "-c",
-            "merge.conflictStyle=merge",
-            "merge-tree",
-            "--write-tree",
-            "-z",
-            "--name-only",
-            "--no-messages",
-            "--allow-unrelated-histories",
-        ];
-        // Histories that a shallow clone cuts short only look unrelated, and merging them would bring back deleted files.
-        let is_shallow = self.repo.shallow_boundary().next().is_some();
-        if is_shallow
-            && self
-                .git()
-                .args(["merge-base", &ours.to_string(), &theirs.to_string()])
-                .id()
-                .is_err()
-        {
+    fn merge(self, ours: Oid, theirs: Oid) -> Result<Merge<'a>> {
+        // Histories that a shallow clone cuts short only look unrelated. Merging them would bring
+        // deleted files back.
+        if self.repo.is_shallow() && !self.has_merge_base(ours, theirs) {
             bail!(
                 "this shallow clone has no common ancestor of {} and {}; {DEEPEN}",
                 short(ours),
                 short(theirs)
             );
         }
+
         let output = self
             .git()
-            .args(merge)
+            .settings(&["merge.conflictStyle=merge"])
+            .args(["merge-tree", "--write-tree", "-z", "--name-only"])
+            .args(["--no-messages", "--allow-unrelated-histories"])
             .args([ours.to_string(), theirs.to_string()])
-            .attempt(&[])?;
-        let mut names = entries(&output.stdout);
-        let tree = names
-            .next()
-            .and_then(|tree| parse_id(str::from_utf8(tree).ok()?));
-        let conflicts: Vec<_> = names.map(RepoPath::new).collect();
-        // Git exits 1 for a conflict, and some conflicts name no file.
-        match (tree, output.status.code()) {
-            (Some(tree), Some(1)) if conflicts.is_empty() => Ok(Self {
-                tree,
-                conflicts: vec![RepoPath::new(".")],
-                ..self
-            }),
-            (Some(tree), Some(0 | 1)) => Ok(Self {
-                tree,
-                conflicts,
-                ..self
-            }),
-            _ => bail!(
+            .run_unchecked(&[])?;
+
+        // Git prints the tree, and then each conflicted path.
+        let mut records = nul_separated(&output.stdout);
+        let tree = records.next().and_then(parse_id_bytes);
+        let exit_code = output.status.code();
+        let (Some(tree), Some(0 | EXIT_CONFLICT)) = (tree, exit_code) else {
+            bail!(
                 "cannot try a merge, which needs git 2.38 or later; git said: {}",
-                complaint(&output)
-            ),
+                error_summary(&output)
+            );
+        };
+
+        let mut conflicts: Vec<RepoPath> = records.map(RepoPath::new).collect();
+        // Some conflicts name no file.
+        if exit_code == Some(EXIT_CONFLICT) && conflicts.is_empty() {
+            conflicts.push(RepoPath::new("."));
         }
+        Ok(Merge {
+            tree,
+            conflicts,
+            store: self,
+        })
     }
 
-    /// The paths at which `tree` departs from this merge.
-    pub fn departures(&self, tree: Oid) -> Result<Vec<RepoPath>> {
-        let trees = [self.tree.to_string(), tree.to_string()];
-        let listing = self
-            .git()
-            .args([
-                "diff-tree",
-                "-r",
-                "-z",
-                "--name-only",
-                "--no-renames",
-                "--ignore-submodules=none",
-            ])
-            .args(trees)
-            .bytes()?;
-        Ok(entries(&listing).map(RepoPath::new).collect())
-    }
-
-    pub fn file(&self, path: &RepoPath) -> Option<Vec<u8>> {
-        let mut name = std::ffi::OsString::from(format!("{}:", self.tree));
-        name.push(path.as_path().as_os_str());
-        self.git().args(["cat-file", "blob"]).arg(name).bytes().ok()
+    fn has_merge_base(&self, ours: Oid, theirs: Oid) -> bool {
+        self.git()
+            .args(["merge-base", &ours.to_string(), &theirs.to_string()])
+            .read_id()
+            .is_ok()
     }
 }

@@ -1,68 +1,27 @@
-//! Commits, tags and blobs.
+//! Reads objects of any kind, peels tags, and streams blobs that are too large to hold.
 
 use std::io::{self, Read};
 use std::process::{Child, ChildStdout, Stdio};
 
 use anyhow::{Context, Result};
 use bstr::ByteSlice;
-use gix::objs::{CommitRef, Find, Kind, TagRef};
+use gix::objs::{Find, Kind, TagRef};
 
-use super::command::{Git, MISSING_GIT};
-use super::{Oid, Repo, short};
+use super::command::GitCommand;
+use super::id::{Oid, short};
+use super::repo::Repo;
+use crate::process::CommandLog;
 
-#[derive(Clone, Debug)]
-pub struct Commit {
-    /// Null for a commit that is still being made.
-    pub id: Oid,
-    pub tree: Oid,
-    /// As the commit names them, even where a shallow clone lacks them.
-    pub parents: Vec<Oid>,
-    pub author: String,
-    pub email: String,
-    /// Seconds since 1970.
-    pub authored: i64,
-    pub committed: i64,
-    pub message: String,
-    /// The header's free text, which is sent too: names, and a merged tag's message.
-    pub header: String,
-}
+/// These settings keep git's memory small while it streams a blob. Without the first it inflates a
+/// packed blob whole, and without the others it maps all of the pack.
+const STREAMING_SETTINGS: [&str; 3] = [
+    "core.bigFileThreshold=1m",
+    "core.packedGitWindowSize=8m",
+    "core.packedGitLimit=16m",
+];
 
-impl Commit {
-    /// One that is still being made, by nobody and on nothing.
-    pub fn draft(repo: &Repo, message: String) -> Self {
-        let (tree, now) = (repo.empty_tree(), jiff::Timestamp::now().as_second());
-        let (parents, author, email, header) = Default::default();
-        Self {
-            id: tree.kind().null(),
-            tree,
-            parents,
-            author,
-            email,
-            authored: now,
-            committed: now,
-            message,
-            header,
-        }
-    }
-
-    pub fn subject(&self) -> &str {
-        self.message
-            .trim_start_matches('\u{feff}')
-            .lines()
-            .map(str::trim_end)
-            .find(|line| !line.is_empty())
-            .unwrap_or("")
-    }
-
-    pub fn is_merge(&self) -> bool {
-        self.parents.len() > 1
-    }
-
-    pub fn stored_id(&self) -> Option<Oid> {
-        Some(self.id).filter(|id| !id.is_null())
-    }
-}
-
+// RENAME: PeeledTarget
+/// A `PeeledTarget` is an object that is not a tag.
 #[derive(Clone, Copy, Debug)]
 pub enum Target {
     Commit(Oid),
@@ -70,195 +29,195 @@ pub enum Target {
     Blob(Oid),
 }
 
-/// An object with its annotated tags taken off.
+/// A `Peeled` is an object with its annotated tags taken off.
+#[derive(Debug)]
 pub struct Peeled {
+    /// The tags that led to the target, outermost first.
     pub tags: Vec<Oid>,
     pub target: Target,
 }
 
+/// A `Blob` is a file's content. It does not derive `Debug`, because that may hold a secret.
 pub enum Blob {
     Whole(Vec<u8>),
-    /// Too large to hold.
+    /// The content is too large to hold, or only git can read it.
     Stream(Box<dyn Read>),
 }
 
-struct GitStream(Child, ChildStdout, Oid);
-
-impl Read for GitStream {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        match self.1.read(buffer)? {
-            0 if !buffer.is_empty() && !self.0.wait()?.success() => Err(io::Error::other(format!(
-                "object {} is missing or damaged; run `git fsck`",
-                short(self.2)
-            ))),
-            length => Ok(length),
-        }
-    }
-}
-
-fn parse_commit(id: Oid, bytes: &[u8]) -> Result<CommitRef<'_>> {
-    CommitRef::from_bytes(bytes, id.kind())
-        .with_context(|| format!("commit {} is malformed; run `git fsck`", short(id)))
-}
-
 impl Repo {
-    /// None for what only git can read, or can say what is wrong with.
-    fn read_with_gix(&self, id: Oid, kind: Kind) -> Result<Option<Vec<u8>>> {
-        let find = || {
-            let mut bytes = Vec::new();
-            let found = self
-                .gix()
-                .objects
-                .try_find(&id, &mut bytes)
-                .ok()?
-                .filter(|found| found.kind == kind)?;
-            let length = found.data.len();
-            bytes.truncate(length);
-            Some(bytes)
-        };
-        match find() {
-            None if self.is_partial() => self.obtain(id, kind == Kind::Blob).map(|()| find()),
-            found => Ok(found),
-        }
-    }
-
-    pub(super) fn read(&self, id: Oid, kind: Kind) -> Result<Vec<u8>> {
-        match self.read_with_gix(id, kind)? {
-            Some(bytes) => Ok(bytes),
-            None if id.is_empty_tree() => Ok(Vec::new()),
-            None => (self
-                .git()
-                .args(["cat-file", &kind.to_string(), &id.to_string()])
-                .bytes())
-            .with_context(|| format!("cannot read {kind} {}; run `git fsck`", short(id))),
-        }
-    }
-
+    /// Returns whether this clone has the object `id`. Nothing is fetched.
     pub fn has(&self, id: Oid) -> bool {
         self.gix().has_object(id)
     }
 
-    pub fn commit(&self, id: Oid) -> Result<Commit> {
-        let bytes = self.read(id, Kind::Commit)?;
-        let commit = parse_commit(id, &bytes)?;
-        let declared = commit
-            .encoding
-            .and_then(|label| encoding_rs::Encoding::for_label(label));
-        let encoding = declared
-            .filter(|encoding| encoding.is_ascii_compatible())
-            .unwrap_or(encoding_rs::UTF_8);
-        let text = |bytes: &[u8]| encoding.decode(bytes).0.into_owned();
-        let author = commit.author().unwrap_or_default().trim();
-        let extra = commit
-            .extra_headers
-            .iter()
-            .filter(|(name, _)| !name.starts_with(b"gpgsig"));
-        let header = [commit.author, commit.committer]
-            .into_iter()
-            .chain(extra.map(|(_, value)| value.as_ref()));
-        Ok(Commit {
-            id,
-            tree: commit.tree(),
-            parents: commit.parents().collect(),
-            author: text(author.name),
-            email: text(author.email),
-            authored: author.seconds(),
-            committed: commit.committer().unwrap_or_default().seconds(),
-            message: text(commit.message),
-            header: text(&bstr::join("\n", header)),
-        })
-    }
-
-    /// A commit's tree, time and parents, without the cost of its text.
-    pub(super) fn outline(&self, id: Oid) -> Result<(Oid, i64, Vec<Oid>)> {
-        let bytes = self.read(id, Kind::Commit)?;
-        let commit = parse_commit(id, &bytes)?;
-        Ok((
-            commit.tree(),
-            commit.committer().unwrap_or_default().seconds(),
-            commit.parents().collect(),
-        ))
-    }
-
-    pub fn tree_of(&self, commit: Oid) -> Result<Oid> {
-        Ok(self.outline(commit)?.0)
-    }
-
+    /// Returns the id of the tree that holds nothing.
     pub fn empty_tree(&self) -> Oid {
         Oid::empty_tree(self.gix().object_hash())
     }
 
-    /// An annotated tag's whole text: its name, tagger and message.
+    /// Returns the whole text of an annotated tag: its name, tagger and message.
     pub fn tag_text(&self, id: Oid) -> Result<String> {
-        Ok(self.read(id, Kind::Tag)?.to_str_lossy().into_owned())
+        let bytes = self.read_object(id, Kind::Tag)?;
+        Ok(bytes.to_str_lossy().into_owned())
     }
 
+    /// Follows `id` through any number of annotated tags.
     pub fn peel(&self, mut id: Oid) -> Result<Peeled> {
         let mut tags = Vec::new();
-        loop {
+        let target = loop {
             let unreadable = || format!("cannot read object {}; run `git fsck`", short(id));
-            let target = match self.gix().find_header(id).with_context(unreadable)?.kind() {
-                Kind::Commit => Target::Commit(id),
-                Kind::Tree => Target::Tree(id),
-                Kind::Blob => Target::Blob(id),
+            match self.gix().find_header(id).with_context(unreadable)?.kind() {
+                Kind::Commit => break Target::Commit(id),
+                Kind::Tree => break Target::Tree(id),
+                Kind::Blob => break Target::Blob(id),
                 Kind::Tag => {
+                    let bytes = self.read_object(id, Kind::Tag)?;
+                    let tag = TagRef::from_bytes(&bytes, id.kind()).with_context(unreadable)?;
                     tags.push(id);
-                    id = TagRef::from_bytes(&self.read(id, Kind::Tag)?, id.kind())
-                        .with_context(unreadable)?
-                        .target();
-                    continue;
+                    id = tag.target();
                 }
-            };
-            return Ok(Peeled { tags, target });
-        }
+            }
+        };
+        Ok(Peeled { tags, target })
     }
 
-    /// The commit that `id` is or tags, if this clone has it.
+    /// Returns the commit that `id` is or tags, if this clone has it.
     pub fn as_commit(&self, id: Oid) -> Option<Oid> {
         match self.peel(id).ok()?.target {
             Target::Commit(commit) => Some(commit),
-            _ => None,
+            Target::Tree(_) | Target::Blob(_) => None,
         }
     }
 
-    /// A small blob, such as a settings file.
+    /// Reads a blob whole. Use [`Self::open_blob`] for one that may be large.
     pub fn blob(&self, id: Oid) -> Result<Vec<u8>> {
-        self.read(id, Kind::Blob)
+        self.read_object(id, Kind::Blob)
     }
 
+    /// Opens a blob of any size.
     pub fn open_blob(&self, id: Oid) -> Result<Blob> {
-        if let Some(bytes) = self.read_with_gix(id, Kind::Blob)? {
-            return Ok(Blob::Whole(bytes));
+        match self.read_with_gix(id, Kind::Blob)? {
+            Some(bytes) => Ok(Blob::Whole(bytes)),
+            None => Ok(Blob::Stream(Box::new(BlobStream::open(self, id)?))),
         }
-        // Without the threshold git inflates a packed blob whole, and without the window limit maps all of it.
-        let mut child = (self.git())
-            .args([
-                "-c",
-                "core.bigFileThreshold=1m",
-                "-c",
-                "core.packedGitWindowSize=8m",
-                "-c",
-                "core.packedGitLimit=16m",
-            ])
+    }
+
+    /// Returns the size of a blob, in bytes.
+    pub fn blob_size(&self, id: Oid) -> Result<u64> {
+        self.ensure_fetched(id, Kind::Blob)?;
+        if let Ok(header) = self.gix().find_header(id) {
+            return Ok(header.size());
+        }
+
+        let size = self
+            .git()
+            .args(["cat-file", "-s", &id.to_string()])
+            .read_text()?;
+        Ok(size.parse()?)
+    }
+
+    /// Reads an object whole, with gix if it can and otherwise with git.
+    pub(super) fn read_object(&self, id: Oid, kind: Kind) -> Result<Vec<u8>> {
+        if let Some(bytes) = self.read_with_gix(id, kind)? {
+            return Ok(bytes);
+        }
+        // Every repository has the empty tree, even if it is not stored.
+        if id.is_empty_tree() {
+            return Ok(Vec::new());
+        }
+
+        self.git()
+            .args(["cat-file", &kind.to_string(), &id.to_string()])
+            .read_bytes()
+            .with_context(|| format!("cannot read {kind} {}; run `git fsck`", short(id)))
+    }
+
+    /// Reads an object, and fetches it first if a partial clone lacks it.
+    ///
+    /// Returns `None` if only git can read the object, or say what is wrong with it.
+    fn read_with_gix(&self, id: Oid, kind: Kind) -> Result<Option<Vec<u8>>> {
+        let found = self.find_stored(id, kind);
+        if found.is_some() || !self.is_partial() {
+            return Ok(found);
+        }
+
+        self.ensure_fetched(id, kind)?;
+        Ok(self.find_stored(id, kind))
+    }
+
+    fn find_stored(&self, id: Oid, kind: Kind) -> Option<Vec<u8>> {
+        let mut buffer = Vec::new();
+        let found = self.gix().objects.try_find(&id, &mut buffer).ok()??;
+        if found.kind != kind {
+            return None;
+        }
+
+        // gix leaves the object at the start of the buffer, which may be longer.
+        let length = found.data.len();
+        buffer.truncate(length);
+        Some(buffer)
+    }
+}
+
+/// A `BlobStream` reads a blob from `git cat-file`, and fails at the end if git did.
+struct BlobStream {
+    id: Oid,
+    git: Child,
+    stdout: ChildStdout,
+    /// This is taken when the command is logged.
+    log: Option<CommandLog>,
+}
+
+impl BlobStream {
+    fn open(repo: &Repo, id: Oid) -> Result<Self> {
+        let (mut git, log) = repo
+            .git()
+            .settings(&STREAMING_SETTINGS)
             .args(["cat-file", "blob", &id.to_string()])
             .stdin(Stdio::null())
             .stdout(Stdio::piped())
             .stderr(Stdio::null())
-            .spawn()
-            .context(MISSING_GIT)?;
-        let output = child.stdout.take().expect("stdout is piped");
-        Ok(Blob::Stream(Box::new(GitStream(child, output, id))))
+            .start()?;
+
+        Ok(Self {
+            id,
+            stdout: git.stdout.take().expect("stdout is piped"),
+            git,
+            log: Some(log),
+        })
     }
 
-    pub fn blob_size(&self, id: Oid) -> Result<u64> {
-        self.obtain(id, true)?;
-        match self.gix().find_header(id) {
-            Ok(header) => Ok(header.size()),
-            Err(_) => Ok(self
-                .git()
-                .args(["cat-file", "-s", &id.to_string()])
-                .text()?
-                .parse()?),
+    fn ensure_git_succeeded(&mut self) -> io::Result<()> {
+        let status = self.git.wait()?;
+        if let Some(log) = self.log.take() {
+            log.finish(status);
+        }
+
+        if status.success() {
+            return Ok(());
+        }
+        let id = short(self.id);
+        let message = format!("object {id} is missing or damaged; run `git fsck`");
+        Err(io::Error::other(message))
+    }
+}
+
+impl Read for BlobStream {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.stdout.read(buffer)?;
+
+        let is_at_end = length == 0 && !buffer.is_empty();
+        if is_at_end {
+            self.ensure_git_succeeded()?;
+        }
+        Ok(length)
+    }
+}
+
+impl Drop for BlobStream {
+    fn drop(&mut self) {
+        if let Some(log) = self.log.take() {
+            log.finish("not read to its end");
         }
     }
 }

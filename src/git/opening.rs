@@ -1,16 +1,20 @@
-//! Opening the repositories that git would, and no others.
+//! Opens the repositories that git would open, and no others.
 
+use std::fmt::Display;
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Error, Result, anyhow, ensure};
+use gix::ThreadSafeRepository;
 use gix::sec::Trust;
 
-use super::WHOLE_OBJECT_LIMIT;
-use super::command::{Git, complaint};
+use super::command::{GitCommand, error_summary};
 
-/// The `extensions.*` that steward is known to read rightly.
-const EXTENSIONS: [&str; 6] = [
+/// gix refuses an object of more bytes than this, and git streams it instead.
+pub(super) const MAX_OBJECT_SIZE: usize = 16 << 20;
+
+/// These are the `extensions.*` that steward is known to read correctly.
+const KNOWN_EXTENSIONS: [&str; 6] = [
     "noop",
     "objectformat",
     "partialclone",
@@ -19,77 +23,93 @@ const EXTENSIONS: [&str; 6] = [
     "worktreeconfig",
 ];
 
-pub(super) fn open(here: &Path) -> Result<gix::ThreadSafeRepository> {
-    // A submodule's `.git` holds a relative path, which leads astray from a link.
-    let here = &dunce::canonicalize(here).unwrap_or_else(|_| here.to_owned());
-    // A push sends the original objects, whatever replaces them locally.
-    let overrides = [
-        "core.useReplaceRefs=false".to_owned(),
-        format!("gitoxide.objects.allocLimit={WHOLE_OBJECT_LIMIT}"),
-    ];
-    let unopened = |error: &dyn std::fmt::Display| match here
-        .ancestors()
-        .any(|folder| folder.join(".git").exists())
-    {
-        true => anyhow!(
-            "cannot open the git repository at {}: {error}; see what `git status` says",
-            here.display()
-        ),
-        false => anyhow!(
-            "{} is not in a git repository; change to one, or pass -C DIR",
-            here.display()
-        ),
-    };
-    let discover = |trust: Option<Trust>| {
-        gix::ThreadSafeRepository::discover_with_environment_overrides_opts(
-            here,
-            Default::default(),
-            |options, _| {
-                let options = options.config_overrides(overrides.clone());
-                if trust.is_some() {
-                    options.filter_config_section(|_| true)
-                } else {
-                    options
-                }
-            },
-        )
-        .map_err(|error| unopened(&error))
-    };
-    let shared = discover(None)?;
+/// A `ConfigTrust` says which of a repository's settings gix may use.
+#[derive(Clone, Copy, Debug)]
+enum ConfigTrust {
+    /// gix leaves out the sensitive settings of a repository that another user owns.
+    ByOwner,
+    All,
+}
+
+/// Opens the repository that `folder` is in.
+pub(super) fn open(folder: &Path) -> Result<ThreadSafeRepository> {
+    // A submodule's `.git` file holds a relative path, which is wrong when read through a link.
+    let folder = dunce::canonicalize(folder).unwrap_or_else(|_| folder.to_owned());
+
+    let shared = discover(&folder, ConfigTrust::ByOwner)?;
     let local = shared.to_thread_local();
-    let is_anothers = local.git_dir_trust() != Trust::Full;
-    if !is_anothers && !has_unknown_extension(&local) {
-        return Ok(shared);
+    if local.git_dir_trust() != Trust::Full {
+        ensure_git_accepts(&folder)?;
+        // Git trusts this repository, so its remotes count.
+        return discover(&folder, ConfigTrust::All);
     }
-    // gix opens what git refuses. Later calls name the repository outright, which skips git's test of its owner, and
-    // would run the filters that the owner has set.
-    let answer = Command::new("git")
-        .current_dir(here)
-        .args(["rev-parse", "--git-dir"])
-        .attempt(&[])?;
-    ensure!(
-        answer.status.success(),
-        "git refuses this repository, so steward does too; git said: {}",
-        complaint(&answer)
-    );
-    // Git trusts it, so its remotes count.
-    if is_anothers {
-        discover(Some(Trust::Full))
+
+    if has_unknown_extension(&local) {
+        ensure_git_accepts(&folder)?;
+    }
+    Ok(shared)
+}
+
+fn discover(folder: &Path, trust: ConfigTrust) -> Result<ThreadSafeRepository> {
+    let overrides = [
+        // A push sends the original objects, whatever replaces them locally.
+        "core.useReplaceRefs=false".to_owned(),
+        format!("gitoxide.objects.allocLimit={MAX_OBJECT_SIZE}"),
+    ];
+
+    ThreadSafeRepository::discover_with_environment_overrides_opts(
+        folder,
+        gix::discover::upwards::Options::default(),
+        |options, _| {
+            let options = options.config_overrides(overrides.clone());
+            match trust {
+                ConfigTrust::ByOwner => options,
+                ConfigTrust::All => options.filter_config_section(|_| true),
+            }
+        },
+    )
+    .map_err(|cause| discovery_error(folder, &cause))
+}
+
+fn discovery_error(folder: &Path, cause: &dyn Display) -> Error {
+    let has_git_folder = folder.ancestors().any(|above| above.join(".git").exists());
+    let folder = folder.display();
+
+    if has_git_folder {
+        anyhow!("cannot open the git repository at {folder}: {cause}; see what `git status` says")
     } else {
-        Ok(shared)
+        anyhow!("{folder} is not in a git repository; change to one, or pass -C DIR")
     }
+}
+
+/// Fails if git refuses the repository, which gix may open all the same.
+///
+/// Later commands name the repository with `GIT_DIR`. That skips git's test of the owner, and would
+/// run any filter that the owner has set.
+fn ensure_git_accepts(folder: &Path) -> Result<()> {
+    let output = Command::new("git")
+        .current_dir(folder)
+        .args(["rev-parse", "--git-dir"])
+        .run_unchecked(&[])?;
+
+    ensure!(
+        output.status.success(),
+        "git refuses this repository, so steward does too; git said: {}",
+        error_summary(&output)
+    );
+    Ok(())
 }
 
 fn has_unknown_extension(repo: &gix::Repository) -> bool {
     let config = repo.config_snapshot();
-    let mut sections = config
-        .plumbing()
-        .sections_by_name("extensions")
-        .into_iter()
-        .flatten();
-    sections.any(|section| {
-        section
-            .value_names()
-            .any(|name| !EXTENSIONS.contains(&&*name.to_string().to_lowercase()))
-    })
+    let sections = config.plumbing().sections_by_name("extensions");
+
+    for section in sections.into_iter().flatten() {
+        for name in section.value_names() {
+            if !KNOWN_EXTENSIONS.contains(&name.to_lowercase().as_str()) {
+                return true;
+            }
+        }
+    }
+    false
 }

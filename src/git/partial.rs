@@ -1,20 +1,21 @@
-//! Getting what a partial clone lacks. Left to itself, git makes one connection for each object.
+//! Fetches what a partial clone lacks, in batches.
+//!
+//! Left to itself, git would make one connection for each missing object.
 
-use std::collections::{BTreeSet, HashMap};
-use std::sync::{Mutex, MutexGuard};
+use std::collections::BTreeSet;
 
 use anyhow::{Result, bail};
+use gix::objs::{Exists, Kind};
+use tracing::info;
 
-use super::command::Git;
-use super::{Change, Oid, Repo};
+use super::command::GitCommand;
+use super::id::Oid;
+use super::promisor::ListedFile;
+use super::repo::Repo;
+use crate::text;
 
-/// How many files of one type come with the first that is missed. More come with each later one.
-const NEIGHBOURS: usize = 200;
-/// A run that misses more types of file than this is reading them all.
-const FEW_TYPES: usize = 5;
-
-/// As git asks for a missing object. A tree comes with those below it, and with no file.
-const FETCH: [&str; 11] = [
+/// This is how git itself asks for a missing object. A tree comes with its subtrees and no blob.
+const FETCH_OBJECTS: [&str; 11] = [
     "-c",
     "fetch.negotiationAlgorithm=noop",
     "fetch",
@@ -28,166 +29,144 @@ const FETCH: [&str; 11] = [
     "--",
 ];
 
-#[derive(Default)]
-pub(super) struct Fetching {
-    /// The remotes that have what was left out. A whole clone has none.
-    promisors: Vec<String>,
-    pub(super) is_forbidden: bool,
-    /// Held during a fetch. Once one has failed, no other is tried.
-    has_failed: Mutex<bool>,
-    view: Mutex<View>,
-}
-
-#[derive(Default)]
-struct View {
-    /// The trees that are being judged, each with its files once a miss has needed them.
-    trees: HashMap<Oid, Option<Vec<Change>>>,
-    /// The extension of each file that was missed.
-    missed: Vec<String>,
-}
-
-impl Fetching {
-    pub(super) fn of(repo: &gix::Repository) -> Self {
-        let config = repo.config_snapshot();
-        let is_promisor =
-            |remote: &String| config.boolean(&format!("remote.{remote}.promisor")) == Some(true);
-        let marked = repo
-            .remote_names()
-            .into_iter()
-            .map(|remote| remote.to_string())
-            .filter(is_promisor);
-        let promisors: BTreeSet<_> = marked
-            .chain(
-                config
-                    .string("extensions.partialClone")
-                    .map(|remote| remote.to_string()),
-            )
-            .collect();
-        Self {
-            promisors: promisors.into_iter().collect(),
-            ..Self::default()
-        }
-    }
-}
-
-fn locked<T>(value: &Mutex<T>) -> MutexGuard<'_, T> {
-    value.lock().expect("no panic holds the lock")
-}
-
 impl Repo {
+    /// Returns whether this is a partial clone.
     pub fn is_partial(&self) -> bool {
-        !self.fetching.promisors.is_empty()
+        !self.promisors.remotes.is_empty()
     }
 
-    /// From now on, what a partial clone lacks is an error, and no connection is made for it.
+    /// Forbids fetching, so that reading what a partial clone lacks is an error.
     pub fn offline(mut self) -> Self {
-        (self.fetching.is_forbidden, self.fetching.has_failed) = (true, Mutex::new(true));
+        self.promisors.go_offline();
         self
     }
 
-    /// Those of `ids` that a partial clone has yet to fetch. What any other repository lacks is lost, and is an error when read.
+    /// Returns those of `ids` that a partial clone has yet to fetch.
+    ///
+    /// Any other repository returns none. What it lacks is lost, and is an error when it is read.
     pub fn unfetched(&self, ids: impl IntoIterator<Item = Oid>) -> BTreeSet<Oid> {
+        let mut missing = BTreeSet::new();
         if !self.is_partial() {
-            return BTreeSet::new();
+            return missing;
         }
-        // Each miss would list the packs again, so only the first does.
-        let mut listed = self.gix().objects.clone().into_inner();
-        listed.refresh_never();
-        let mut is_current = false;
-        let is_lacking = |id: &Oid| {
-            !gix::objs::Exists::exists(&listed, id)
-                && !id.is_empty_tree()
-                && (std::mem::replace(&mut is_current, true) || !self.has(*id))
-        };
-        ids.into_iter().filter(is_lacking).collect()
+
+        // gix looks for new packs on disk after each miss, which is slow. Only the first miss does
+        // so here, through `has`.
+        let mut known_packs = self.gix().objects.clone().into_inner();
+        known_packs.refresh_never();
+        let mut has_refreshed = false;
+
+        for id in ids {
+            if known_packs.exists(&id) || id.is_empty_tree() {
+                continue;
+            }
+            if has_refreshed || !self.has(id) {
+                missing.insert(id);
+            }
+            has_refreshed = true;
+        }
+        missing
     }
 
-    /// Fetches in one go what is about to be read. A failure is reported by the read.
+    /// Fetches in one batch the objects that are about to be read. The read reports any failure.
     pub fn prefetch(&self, ids: impl IntoIterator<Item = Oid>) {
         if !self.is_partial() {
             return;
         }
+
+        // The iterator may itself read objects, so it must be finished before the lock is taken.
         let ids = Vec::from_iter(ids);
-        let mut has_failed = locked(&self.fetching.has_failed);
-        let wanted: String = self
-            .unfetched(ids)
-            .iter()
-            .map(|id| format!("{id}\n"))
-            .collect();
-        let fetch = |remote: &String| {
-            self.lasting_git()
-                .args(FETCH)
-                .arg(remote)
-                .bytes_from(wanted.as_bytes())
-                .is_ok()
-        };
-        *has_failed =
-            *has_failed || !(wanted.is_empty() || self.fetching.promisors.iter().any(fetch));
+        let mut has_failed = self.promisors.has_failed();
+        let missing = self.unfetched(ids);
+        if !*has_failed && !missing.is_empty() {
+            *has_failed = !self.fetch_objects(&missing);
+        }
     }
 
-    /// Says that files of `trees` may be read, so that they can be fetched together.
+    // RENAME: expect_reads_from
+    /// Notes that files of `trees` may be read, so that a partial clone can fetch them together.
     pub fn keep_in_view(&self, trees: impl IntoIterator<Item = Oid>) {
-        if self.is_partial() {
-            let mut view = locked(&self.fetching.view);
-            trees
-                .into_iter()
-                .for_each(|tree| _ = view.trees.entry(tree).or_default());
+        if !self.is_partial() {
+            return;
+        }
+
+        let mut read_ahead = self.promisors.read_ahead();
+        for tree in trees {
+            read_ahead.add_tree(tree);
         }
     }
 
-    /// A check that reads one page or manifest goes on to read the others.
-    fn context_hash(&self, blob: Oid) -> Vec<Oid> {
-        let View { trees, missed } = &mut *locked(&self.fetching.view);
-        for (&tree, files) in trees.iter_mut() {
-            let files = files.get_or_insert_with(|| self.changes(tree, &[]).unwrap_or_default());
-            let Some(at) = files.iter().position(|file| file.blob == blob) else {
-                continue;
-            };
-            let extension = files[at].path.lower_extension();
-            missed.push(extension.clone());
-            let reads_all = BTreeSet::from_iter(&*missed).len() > FEW_TYPES;
-            let from_here = files[at..].iter().chain(&files[..at]);
-            let alike =
-                from_here.filter(|file| reads_all || file.path.lower_extension() == extension);
-            let alike: Vec<_> = alike.map(|file| file.blob).collect();
-            let lacking = self.unfetched(alike.iter().copied());
-            return alike
-                .into_iter()
-                .filter(|id| lacking.contains(id))
-                .take(NEIGHBOURS * missed.len().pow(2))
-                .collect();
-        }
-        Vec::new()
+    /// Returns the one message that stands for every read of what could not be fetched.
+    pub fn fetch_failure(&self) -> Option<String> {
+        let has_failed = *self.promisors.has_failed();
+        has_failed.then(|| self.fetch_failure_message())
     }
 
-    /// Makes sure that a partial clone has `id`.
-    pub(super) fn obtain(&self, id: Oid, is_blob: bool) -> Result<()> {
+    /// Fetches `id` if a partial clone lacks it. A blob comes with others that are like it.
+    pub(super) fn ensure_fetched(&self, id: Oid, kind: Kind) -> Result<()> {
         if self.unfetched([id]).is_empty() {
             return Ok(());
         }
-        let is_worth_trying = !*locked(&self.fetching.has_failed);
-        let context_hash = if is_blob && is_worth_trying {
-            self.context_hash(id)
-        } else {
-            Vec::new()
-        };
-        self.prefetch(context_hash.into_iter().chain([id]));
-        if *locked(&self.fetching.has_failed) && !self.has(id) {
-            bail!(self.unfetchable());
+
+        let may_fetch = !*self.promisors.has_failed();
+        let mut batch = vec![id];
+        if kind == Kind::Blob && may_fetch {
+            batch.extend(self.missing_blobs_like(id));
+        }
+        self.prefetch(batch);
+
+        if *self.promisors.has_failed() && !self.has(id) {
+            bail!(self.fetch_failure_message());
         }
         Ok(())
     }
 
-    /// Git's complaint is left out, as it may quote a password.
-    fn unfetchable(&self) -> String {
-        let remote = crate::text::shell_word(&self.fetching.promisors[0]);
-        format!(
-            "this partial clone lacks files that {remote} did not send; see what `git fetch {remote}` says, or run `git fsck`"
-        )
+    fn missing_blobs_like(&self, blob: Oid) -> Vec<Oid> {
+        let mut read_ahead = self.promisors.read_ahead();
+        let mut similar = read_ahead.record_miss(blob, |tree| self.list_files(tree));
+
+        let missing = self.unfetched(similar.iter().copied());
+        similar.retain(|id| missing.contains(id));
+        similar.truncate(read_ahead.batch_size());
+        similar
     }
 
-    /// The one reason that stands for every read of what could not be fetched.
-    pub fn fetch_failure(&self) -> Option<String> {
-        locked(&self.fetching.has_failed).then(|| self.unfetchable())
+    /// Lists the files of `tree`. A tree that cannot be read has none to fetch ahead.
+    fn list_files(&self, tree: Oid) -> Vec<ListedFile> {
+        let files = self.changes(tree, &[]).unwrap_or_default();
+        files
+            .iter()
+            .map(|file| ListedFile {
+                blob: file.blob,
+                extension: file.path.lower_extension(),
+            })
+            .collect()
+    }
+
+    /// Asks each promisor remote in turn for `ids`, and returns whether one sent them.
+    fn fetch_objects(&self, ids: &BTreeSet<Oid>) -> bool {
+        let count = text::count(ids.len(), "object");
+        info!("fetching {count} that this partial clone lacks");
+
+        let mut input = String::new();
+        for id in ids {
+            input += &format!("{id}\n");
+        }
+        self.promisors.remotes.iter().any(|remote| {
+            self.git_without_snapshot()
+                .args(FETCH_OBJECTS)
+                .arg(remote)
+                .run_with_input(input.as_bytes())
+                .is_ok()
+        })
+    }
+
+    /// Git's own error message is left out, because it may quote a password.
+    fn fetch_failure_message(&self) -> String {
+        let remote = text::shell_word(&self.promisors.remotes[0]);
+        format!(
+            "this partial clone lacks files that {remote} did not send; see what \
+             `git fetch {remote}` says, or run `git fsck`"
+        )
     }
 }

@@ -1,184 +1,187 @@
-//! Refs, here and on remotes.
+//! Reads local refs, and resolves the revisions that a user types.
 
-use anyhow::{Context, Result, anyhow};
+use std::fs;
 
-use super::command::Git;
-use super::{Oid, Repo, parse_id};
+use anyhow::{Context, Result, bail};
 
-#[derive(Clone, Debug)]
+use super::command::GitCommand;
+use super::id::{Oid, parse_id, parse_id_bytes};
+use super::repo::Repo;
+
+const CANNOT_LIST: &str = "cannot list refs; run `git fsck`";
+
+/// This format prints `ID<tab>NAME` for a direct ref, and an empty line for a symbolic one.
+const DIRECT_REFS_FORMAT: &str =
+    "--format=%(if)%(symref)%(then)%(else)%(objectname)%09%(refname)%(end)";
+
+/// A `Ref` is a full ref name with the id that it holds.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Ref {
     pub name: String,
     pub id: Oid,
 }
 
-/// Reads lines of `ID<tab>NAME`.
-fn parse_listing(listing: &str) -> Vec<Ref> {
-    let parse = |line: &str| {
-        let (id, name) = line.split_once('\t')?;
-        Some(Ref {
-            name: name.to_owned(),
-            id: parse_id(id)?,
-        })
-    };
-    listing.lines().filter_map(parse).collect()
-}
-
 impl Repo {
-    /// gix lists no refs from a reftable, and reports no error.
-    fn refs_need_git(&self) -> bool {
-        self.setting("extensions.refStorage")
-            .is_some_and(|storage| storage != "files")
-    }
-
-    /// The refs in `folder`, which ends in `/`. Symbolic ones only repeat another, and are left out.
+    /// Returns the refs in `folder`, which ends in `/`.
+    ///
+    /// Symbolic refs are left out, because they only repeat another ref.
     pub fn refs(&self, folder: &str) -> Result<Vec<Ref>> {
         if self.refs_need_git() {
-            let format = "--format=%(if)%(symref)%(then)%(else)%(objectname)%09%(refname)%(end)";
-            return Ok(parse_listing(
-                &self.git().args(["for-each-ref", format, folder]).text()?,
-            ));
+            let listing = self
+                .git()
+                .args(["for-each-ref", DIRECT_REFS_FORMAT, folder])
+                .read_text()?;
+            return Ok(parse_ref_listing(&listing));
         }
-        let store = self
-            .gix()
-            .references()
-            .context("cannot list refs; run `git fsck`")?;
-        // As in git, a file that is not a ref is passed over.
-        let listed = store
-            .prefixed(folder)
-            .context("cannot list refs; run `git fsck`")?
-            .flatten();
-        Ok(listed
-            .filter_map(|found| {
-                Some(Ref {
+
+        let store = self.gix().references().context(CANNOT_LIST)?;
+        let mut refs = Vec::new();
+        // As in git, a file that is not a ref is skipped.
+        for found in store.prefixed(folder).context(CANNOT_LIST)?.flatten() {
+            if let Some(id) = found.try_id() {
+                refs.push(Ref {
                     name: found.name().as_bstr().to_string(),
-                    id: found.try_id()?.detach(),
-                })
-            })
-            .collect())
+                    id: id.detach(),
+                });
+            }
+        }
+        Ok(refs)
     }
 
-    /// What a ref holds, by its full name.
+    /// Returns the id that the ref with this full name holds.
     pub fn find_ref(&self, name: &str) -> Option<Oid> {
         if self.refs_need_git() {
-            return self
-                .git()
-                .args(["show-ref", "--verify", "--hash", name])
-                .id()
-                .ok();
+            let arguments = ["show-ref", "--verify", "--hash", name];
+            return self.git().args(arguments).read_id().ok();
         }
+
         let mut found = self.gix().try_find_reference(name).ok()??;
-        (found.name().as_bstr() == name)
-            .then(|| found.follow_to_object().ok())
-            .flatten()
-            .map(|id| id.detach())
+        // gix also tries `name` as a short name, under `refs/heads/` and elsewhere.
+        if found.name().as_bstr() != name {
+            return None;
+        }
+        Some(found.follow_to_object().ok()?.detach())
     }
 
-    /// None before the first commit.
+    /// Returns the commit that is checked out, or `None` before the first commit.
     pub fn head(&self) -> Result<Option<Oid>> {
         if self.refs_need_git() {
             return Ok(self.find_ref("HEAD"));
         }
+
         let head = self
             .gix()
             .head()
             .context("cannot read HEAD; see what `git status` says")?;
-        Ok(head.id().map(|id| id.detach()))
+        Ok(head.id().map(gix::Id::detach))
     }
 
-    /// The full name of the checked-out branch.
+    /// Returns the full name of the branch that is checked out, or `None` if `HEAD` is detached.
     pub fn head_branch(&self) -> Option<String> {
         if self.refs_need_git() {
-            return self.git().args(["symbolic-ref", "-q", "HEAD"]).text().ok();
+            let arguments = ["symbolic-ref", "-q", "HEAD"];
+            return self.git().args(arguments).read_text().ok();
         }
-        self.gix()
-            .head_name()
-            .ok()?
-            .map(|name| name.as_bstr().to_string())
+
+        let name = self.gix().head_name().ok()??;
+        Some(name.as_bstr().to_string())
     }
 
-    /// The parents that the next commit will have.
+    /// Returns the parents that the next commit will have: `HEAD`, and any that are being merged.
     pub fn next_parents(&self) -> Result<Vec<Oid>> {
-        let merging = std::fs::read_to_string(self.git_dir.join("MERGE_HEAD")).unwrap_or_default();
-        Ok(self
-            .head()?
-            .into_iter()
-            .chain(merging.lines().filter_map(parse_id))
-            .collect())
+        let merge_heads = fs::read_to_string(self.git_dir.join("MERGE_HEAD")).unwrap_or_default();
+
+        let mut parents = Vec::from_iter(self.head()?);
+        parents.extend(merge_heads.lines().filter_map(parse_id));
+        Ok(parents)
     }
 
-    /// A revision as a person typed it, read by git's own rules.
+    /// Returns the object that `revision` names, by git's own rules.
     pub fn resolve(&self, revision: &str) -> Result<Oid> {
         let output = self
             .git()
-            .args([
-                "rev-parse",
-                "--verify",
-                "--quiet",
-                "--end-of-options",
-                revision,
-            ])
-            .attempt(&[])?;
-        parse_id(String::from_utf8_lossy(&output.stdout).trim()).filter(|&id| self.has(id)).ok_or_else(|| {
-            let cure = match self.shallow.is_empty() {
-                true => "check the spelling, or run `git fetch`",
-                false => "this clone is shallow, so run `git fetch --unshallow` (in Actions, set `fetch-depth: 0`)",
-            };
-            anyhow!("`{revision}` is not a revision in this repository; {cure}")
-        })
+            .args(["rev-parse", "--verify", "--quiet"])
+            .args(["--end-of-options", revision])
+            .run_unchecked(&[])?;
+
+        // Git prints a full id back even if there is no such object.
+        if let Some(id) = parse_id_bytes(output.stdout.trim_ascii())
+            && self.has(id)
+        {
+            return Ok(id);
+        }
+
+        let hint = if self.shallow.is_empty() {
+            "check the spelling, or run `git fetch`"
+        } else {
+            "this clone is shallow, so run `git fetch --unshallow` (in Actions, set \
+             `fetch-depth: 0`)"
+        };
+        bail!("`{revision}` is not a revision in this repository; {hint}")
     }
 
+    /// Returns the commit that `revision` names, directly or through a tag.
     pub fn resolve_commit(&self, revision: &str) -> Result<Oid> {
         self.as_commit(self.resolve(revision)?).with_context(|| {
             format!("`{revision}` is not a commit; name a branch, a tag or a commit id")
         })
     }
 
-    /// The full name of the ref that a revision names, if it names one.
+    /// Returns the full name of the ref that `revision` names, if it names one.
     pub fn full_name(&self, revision: &str) -> Option<String> {
         let name = self
             .git()
-            .args([
-                "rev-parse",
-                "--verify",
-                "--symbolic-full-name",
-                "--end-of-options",
-                revision,
-            ])
-            .text();
+            .args(["rev-parse", "--verify", "--symbolic-full-name"])
+            .args(["--end-of-options", revision])
+            .read_text();
         name.ok().filter(|name| name.starts_with("refs/"))
     }
 
-    pub fn remotes(&self) -> Vec<String> {
-        self.gix()
-            .remote_names()
-            .iter()
-            .map(ToString::to_string)
-            .collect()
-    }
+    /// Returns whether git accepts `name` as the name of a branch.
+    pub fn is_branch_name(&self, name: &str) -> bool {
+        // This would be a valid ref, but `git branch` refuses it because it looks like an option.
+        if name.starts_with('-') {
+            return false;
+        }
 
-    /// A remote's `url` or `pushurl` values, as configured.
-    pub fn remote_urls(&self, remote: &str, key: &str) -> Vec<String> {
-        let config = self.gix().config_snapshot();
-        let urls = config.plumbing().strings_by("remote", remote, key);
-        urls.unwrap_or_default()
-            .iter()
-            .map(ToString::to_string)
-            .collect()
-    }
-
-    /// The URL that git would hand to the pre-push hook.
-    pub fn push_url(&self, remote: &str) -> Result<String> {
         self.git()
-            .args(["remote", "get-url", "--push", "--", remote])
-            .text()
+            .args(["check-ref-format", &format!("refs/heads/{name}")])
+            .run()
+            .is_ok()
     }
 
-    /// Connects to `url` and lists its refs. Git's complaint is dropped, as it may quote a password.
-    pub fn ask_remote(&self, url: &str) -> Option<Vec<Ref>> {
-        self.git()
-            .args(["ls-remote", "--", url])
-            .text()
-            .ok()
-            .map(|listing| parse_listing(&listing))
+    /// Returns whether the refs are in a reftable, from which gix lists none and reports no error.
+    fn refs_need_git(&self) -> bool {
+        self.setting("extensions.refStorage")
+            .is_some_and(|storage| storage != "files")
+    }
+}
+
+/// Parses lines of `ID<tab>NAME`, and skips any other line.
+pub(super) fn parse_ref_listing(listing: &str) -> Vec<Ref> {
+    let mut refs = Vec::new();
+    for line in listing.lines() {
+        if let Some((id, name)) = line.split_once('\t')
+            && let Some(id) = parse_id(id)
+        {
+            let name = name.to_owned();
+            refs.push(Ref { name, id });
+        }
+    }
+    refs
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::git::id::sample_id;
+
+    #[test]
+    fn a_listing_keeps_only_the_lines_that_name_a_ref() {
+        let id = sample_id(1);
+        let listing = format!("\nWelcome\tto the server\n{id}\trefs/tags/v1^{{}}\r\n{id}\n");
+
+        let name = "refs/tags/v1^{}".to_owned();
+        assert_eq!(parse_ref_listing(&listing), [Ref { name, id }]);
     }
 }

@@ -1,172 +1,180 @@
-//! The index and the working tree as trees, so that checks read one kind of thing.
+//! Turns the index or the working tree into a tree, so that checks read only one kind of thing.
 //!
-//! Git builds them, with the user's filters and line endings, in a scratch object store and from
-//! a copy of the index. The repository itself is not written to.
+//! Git builds the tree, with the user's filters and line endings. It works on a copy of the index
+//! and writes to a temporary object store, so the repository itself is not changed.
 
-use std::fs;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
+use std::{env, iter, thread};
 
 use anyhow::{Context, Result};
 
-use super::command::{Git, entries};
-use super::{Oid, Repo, WHOLE_OBJECT_LIMIT};
+use super::command::{GitCommand, NO_HOOKS, nul_separated};
+use super::id::Oid;
+use super::opening::MAX_OBJECT_SIZE;
+use super::repo::Repo;
+use super::scratch::{borrow_objects, scratch_folder};
+use super::status::sees_every_file;
 
-const CHEAP_WRITES: [&str; 5] = [
+/// A snapshot is thrown away, so these settings make git write it quickly and with no side effect.
+const SNAPSHOT_SETTINGS: [&str; 5] = [
     "core.looseCompression=0",
     "core.fsync=none",
     "core.splitIndex=false",
     "core.safecrlf=false",
-    "core.hooksPath=/dev/null",
+    NO_HOOKS,
 ];
 
-/// Makes `objects` an empty store that also reads from `source`.
-pub(super) fn borrow_objects(objects: &Path, source: &Path) -> std::io::Result<()> {
-    fs::create_dir_all(objects.join("info"))?;
-    fs::create_dir_all(objects.join("pack"))?;
-    fs::write(
-        objects.join("info/alternates"),
-        [source.as_os_str().as_encoded_bytes(), b"\n"].concat(),
-    )
-}
+/// This is the name of the index, both in git's folder and in a snapshot's.
+const INDEX_FILE: &str = "index";
 
 impl Repo {
+    /// Returns the tree that `git commit` would make now. A `Repo` takes only one snapshot.
     pub fn staged_tree(&mut self) -> Result<Oid> {
-        let index = self.copy_index()?;
-        (self
-            .git_with_index(&index)
-            .args(["write-tree", "--missing-ok"])
-            .id())
-        .inspect(|&tree| self.keep_in_view([tree]))
-        .context(
+        let index = self.start_snapshot()?;
+        let tree = self.write_tree(&index).context(
             "cannot read the index; if a merge is under way, resolve it and `git add` the files",
-        )
+        )?;
+
+        self.keep_in_view([tree]);
+        Ok(tree)
     }
 
-    /// The working tree, less ignored files.
+    /// Returns the files on disk that are not ignored, as a tree. A `Repo` takes only one snapshot.
     pub fn working_tree(&mut self) -> Result<Oid> {
-        let index = self.copy_index()?;
-        let snapshot = || {
-            let write = || {
-                self.git_with_index(&index)
-                    .args(["write-tree", "--missing-ok"])
-                    .id()
-            };
-            let list = || {
-                self.git_with_index(&index)
-                    .args(["ls-files", "-z", "-m", "-o", "-d", "--exclude-standard"])
-                    .bytes()
-            };
-            // If nothing has changed, the index's tree is the answer, and is ready by the time that is known.
-            let (listing, as_staged) = std::thread::scope(|threads| {
-                let as_staged = threads.spawn(write);
-                (list(), as_staged.join())
-            });
-            let listing = listing?;
-            // A name that ends in a slash is another repository, which a push would not carry.
-            let changed: Vec<u8> = entries(&listing)
-                .filter(|name| !name.ends_with(b"/"))
-                .flat_map(|name| [name, b"\0"].concat())
-                .collect();
-            if let (true, Ok(Ok(tree))) = (changed.is_empty(), as_staged) {
-                return Ok(tree);
-            }
-            let update = [
-                "update-index",
-                "--add",
-                "--remove",
-                "--replace",
-                "-z",
-                "--stdin",
-            ];
-            self.git_with_index(&index)
-                .args(update)
-                .bytes_from(&changed)?;
-            write()
-        };
-        snapshot()
-            .inspect(|&tree| self.keep_in_view([tree]))
-            .context("cannot read the working tree")
+        let index = self.start_snapshot()?;
+        let tree = self
+            .write_working_tree(&index)
+            .context("cannot read the working tree")?;
+
+        self.keep_in_view([tree]);
+        Ok(tree)
     }
 
-    /// Whether the disk holds all of the working tree's snapshot, as that has it.
+    /// Returns whether every file of the snapshot is on disk, with the same content.
     pub fn snapshot_is_current(&self) -> Result<bool> {
-        let index = self
-            .scratch
-            .as_ref()
+        let folder = self.snapshot_folder.as_ref();
+        let index = folder
             .context("no snapshot was taken")?
             .path()
-            .join("index");
-        let diff = [
-            "-c",
-            "diff.autoRefreshIndex=true",
-            "diff",
-            "--name-only",
-            "--ignore-submodules=untracked",
-        ];
-        Ok(self.git_with_index(&index).args(diff).bytes()?.is_empty()
-            && sees_every_file(self.git_with_index(&index))?)
+            .join(INDEX_FILE);
+
+        let changed = self
+            .git_with_index(&index)
+            .settings(&["diff.autoRefreshIndex=true"])
+            .args(["diff", "--name-only", "--ignore-submodules=untracked"])
+            .read_bytes()?;
+        Ok(changed.is_empty() && sees_every_file(self.git_with_index(&index))?)
+    }
+
+    /// Switches to a temporary object store, and returns the path of a copy of the index.
+    fn start_snapshot(&mut self) -> Result<PathBuf> {
+        debug_assert!(
+            self.snapshot_folder.is_none(),
+            "a snapshot was taken already"
+        );
+        self.require_root()?;
+
+        let folder = scratch_folder()?;
+        let store = self.open_scratch_store(folder.path().join("objects"))?;
+        let index = folder.path().join(INDEX_FILE);
+        self.copy_index(&index)?;
+
+        self.shared.objects = Arc::new(store);
+        self.per_thread.clear();
+        self.snapshot_folder = Some(folder);
+        Ok(index)
+    }
+
+    /// Makes an object store at `objects` that can also read the repository's.
+    fn open_scratch_store(&self, objects: PathBuf) -> Result<gix::odb::Store> {
+        borrow_objects(&objects, &self.objects_dir()?)?;
+
+        let options = gix::odb::store::init::Options {
+            alloc_limit_bytes: Some(MAX_OBJECT_SIZE),
+            ..Default::default()
+        };
+        let hash = self.gix().object_hash();
+        let mut replacements = iter::empty();
+        Ok(gix::odb::Store::at_opts(
+            objects,
+            hash,
+            &mut replacements,
+            options,
+        )?)
+    }
+
+    fn copy_index(&self, copy: &Path) -> Result<()> {
+        // During `git commit -a`, the index that counts is the one that git names.
+        let index = match env::var_os("GIT_INDEX_FILE") {
+            Some(index) => PathBuf::from(index),
+            None => self.git_dir.join(INDEX_FILE),
+        };
+        // There is no index before the first `git add`.
+        let Ok(modified) = fs::metadata(&index).and_then(|metadata| metadata.modified()) else {
+            return Ok(());
+        };
+
+        fs::write(copy, fs::read(&index).context("cannot read the index")?)?;
+        // Git reads again any file that is as new as the index, so the copy must keep its age.
+        let file = File::options().write(true).open(copy)?;
+        Ok(file.set_modified(modified)?)
+    }
+
+    /// Stages every change on disk in `index`, and returns the resulting tree.
+    fn write_working_tree(&self, index: &Path) -> Result<Oid> {
+        // If nothing has changed, the index's tree is the answer. It is written meanwhile, so that
+        // it is ready by the time that is known.
+        let (changed, staged_tree) = thread::scope(|threads| {
+            let staged_tree = threads.spawn(|| self.write_tree(index));
+            (self.list_unstaged(index), staged_tree.join())
+        });
+
+        let changed = changed?;
+        if changed.is_empty()
+            && let Ok(Ok(tree)) = staged_tree
+        {
+            return Ok(tree);
+        }
+
+        self.git_with_index(index)
+            .args(["update-index", "--add", "--remove", "--replace"])
+            .args(["-z", "--stdin"])
+            .run_with_input(&changed)?;
+        self.write_tree(index)
+    }
+
+    /// Returns the modified, untracked and deleted paths, each followed by a NUL.
+    fn list_unstaged(&self, index: &Path) -> Result<Vec<u8>> {
+        let listing = self
+            .git_with_index(index)
+            .args(["ls-files", "-z", "-m", "-o", "-d", "--exclude-standard"])
+            .read_bytes()?;
+
+        let mut paths = Vec::with_capacity(listing.len());
+        for path in nul_separated(&listing) {
+            // A path that ends in a slash is another repository, which a push would not carry.
+            if !path.ends_with(b"/") {
+                paths.extend(path);
+                paths.push(0);
+            }
+        }
+        Ok(paths)
+    }
+
+    fn write_tree(&self, index: &Path) -> Result<Oid> {
+        // Without the flag, a partial clone would fetch every file that it lacks.
+        self.git_with_index(index)
+            .args(["write-tree", "--missing-ok"])
+            .read_id()
     }
 
     fn git_with_index(&self, index: &Path) -> Command {
         let mut git = self.git();
         git.env("GIT_INDEX_FILE", index)
-            .args(CHEAP_WRITES.iter().flat_map(|setting| ["-c", setting]));
+            .settings(&SNAPSHOT_SETTINGS);
         git
     }
-
-    pub(super) fn objects_dir(&self) -> Result<PathBuf> {
-        Ok(std::path::absolute(self.shared.objects_dir())?)
-    }
-
-    fn copy_index(&mut self) -> Result<PathBuf> {
-        self.require_root()?;
-        let scratch = scratch_folder()?;
-        let objects = scratch.path().join("objects");
-        borrow_objects(&objects, &self.objects_dir()?)?;
-        let options = gix::odb::store::init::Options {
-            alloc_limit_bytes: Some(WHOLE_OBJECT_LIMIT),
-            ..Default::default()
-        };
-        let store = gix::odb::Store::at_opts(
-            objects,
-            self.gix().object_hash(),
-            &mut std::iter::empty(),
-            options,
-        )?;
-
-        // During `git commit -a`, the index that counts is the one git names.
-        let index = std::env::var_os("GIT_INDEX_FILE")
-            .map_or_else(|| self.git_dir.join("index"), PathBuf::from);
-        let copy = scratch.path().join("index");
-        if let Ok(written) = fs::metadata(&index).and_then(|meta| meta.modified()) {
-            fs::write(&copy, fs::read(&index).context("cannot read the index")?)?;
-            // Git rereads a file that is as young as the index, so the copy must keep its age.
-            fs::File::options()
-                .write(true)
-                .open(&copy)?
-                .set_modified(written)?;
-        }
-        self.shared.objects = Arc::new(store);
-        self.per_thread.clear();
-        let earlier = self.scratch.replace(scratch);
-        debug_assert!(earlier.is_none(), "a repository takes one snapshot");
-        Ok(copy)
-    }
-}
-
-/// Git does not look at a file marked assume-unchanged or skip-worktree, as those outside a sparse checkout are.
-pub(super) fn sees_every_file(mut git: Command) -> Result<bool> {
-    Ok(
-        entries(&git.args(["ls-files", "-z", "-v", "--sparse"]).bytes()?)
-            .all(|entry| entry.starts_with(b"H ")),
-    )
-}
-
-pub(super) fn scratch_folder() -> Result<tempfile::TempDir> {
-    tempfile::Builder::new()
-        .prefix("steward")
-        .tempdir()
-        .context("cannot make a temporary folder; check TMPDIR")
 }

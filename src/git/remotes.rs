@@ -1,0 +1,183 @@
+//! Lists remotes, fetches from them and pushes to them.
+//!
+//! Every connection is made by the user's git, so that their credentials and hooks apply.
+
+use anyhow::{Context, Result};
+
+use super::command::GitCommand;
+use super::refs::{Ref, parse_ref_listing};
+use super::repo::Repo;
+
+/// This fetch updates no ref but those that its refspecs name as destinations.
+const EXACT_FETCH: [&str; 7] = [
+    "fetch",
+    "-q",
+    "--refmap=",
+    "--no-write-fetch-head",
+    "--no-tags",
+    "--no-prune",
+    "--no-recurse-submodules",
+];
+
+/// These settings end a transfer that has stalled for a minute.
+const STALL_TIMEOUT: [&str; 2] = ["http.lowSpeedLimit=1", "http.lowSpeedTime=60"];
+
+// RENAME: PushRefusal
+/// A `PushRefusal` says why a push did not go through.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Refusal {
+    /// A ref on the remote is no longer where it was when it was fetched.
+    Moved,
+    /// The server would not take the push.
+    Declined,
+    /// A local hook refused, or the connection failed.
+    Other,
+}
+
+impl Repo {
+    /// Returns the names of the configured remotes.
+    pub fn remotes(&self) -> Vec<String> {
+        let names = self.gix().remote_names();
+        names.iter().map(ToString::to_string).collect()
+    }
+
+    /// Returns a remote's values for `key`, which is `url` or `pushurl`, as they are configured.
+    pub fn remote_urls(&self, remote: &str, key: &str) -> Vec<String> {
+        let config = self.gix().config_snapshot();
+        let urls = config.plumbing().strings_by("remote", remote, key);
+        urls.iter().flatten().map(ToString::to_string).collect()
+    }
+
+    /// Returns the URL that git would hand to the pre-push hook.
+    pub fn push_url(&self, remote: &str) -> Result<String> {
+        self.git()
+            .args(["remote", "get-url", "--push", "--", remote])
+            .read_text()
+    }
+
+    // RENAME: list_remote_refs
+    /// Connects to `url` and lists its refs, or returns `None` if that fails.
+    ///
+    /// Git's error message is dropped, because it may quote a password.
+    pub fn ask_remote(&self, url: &str) -> Option<Vec<Ref>> {
+        let listing = self.git().args(["ls-remote", "--", url]).read_text().ok()?;
+        Some(parse_ref_listing(&listing))
+    }
+
+    /// Fetches `refspecs`, and updates only the refs that they name as destinations.
+    pub fn fetch(&self, remote: &str, refspecs: &[String]) -> Result<()> {
+        // With no refspec, git would fetch the configured ones.
+        if refspecs.is_empty() {
+            return Ok(());
+        }
+
+        self.git()
+            .args(EXACT_FETCH)
+            .args(["--", remote])
+            .args(refspecs)
+            .run()
+            .with_context(|| format!("cannot fetch from {remote}"))
+    }
+
+    /// Fetches `refspecs` from `origin` with all of their history, in a job that nobody watches.
+    ///
+    /// `setting` is the key and value of a git setting for this fetch alone. It may be a secret.
+    pub fn fetch_unattended(
+        &self,
+        refspecs: &[String],
+        setting: Option<(String, String)>,
+    ) -> Result<()> {
+        let mut git = self.git();
+        git.settings(&STALL_TIMEOUT).env("GIT_TERMINAL_PROMPT", "0");
+        if let Some((key, value)) = setting {
+            // Other users can read a process's arguments, but not its environment.
+            git.arg(format!("--config-env={key}=STEWARD_SETTING"))
+                .env("STEWARD_SETTING", value);
+        }
+
+        git.args(EXACT_FETCH);
+        if !self.shallow.is_empty() {
+            git.arg("--unshallow");
+        }
+        git.args(["--", "origin"]).args(refspecs).run()
+    }
+
+    /// Pushes all of `refspecs` or none, and returns `None` if the push went through.
+    ///
+    /// A refusal comes with what git, the hooks and the server said.
+    pub fn push(&self, remote: &str, refspecs: &[String]) -> Result<Option<(Refusal, String)>> {
+        let mut git = self.git();
+        git.settings(&["advice.pushUpdateRejected=false"]);
+        git.args(["push", "--porcelain", "--no-follow-tags"]);
+        // Some servers cannot push atomically, and one ref does not need it.
+        if refspecs.len() > 1 {
+            git.arg("--atomic");
+        }
+
+        let output = git.args(["--", remote]).args(refspecs).run_unchecked(&[])?;
+        if output.status.success() {
+            return Ok(None);
+        }
+
+        let results = String::from_utf8_lossy(&output.stdout);
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        let refusal = classify_refusal(&results, &stderr);
+        Ok(Some((refusal, refusal_message(&results, &stderr))))
+    }
+}
+
+/// Reads the cause of a failed push from git's `--porcelain` results and its messages.
+fn classify_refusal(results: &str, stderr: &str) -> Refusal {
+    if results.contains("[rejected]") || stderr.contains("cannot lock ref") {
+        Refusal::Moved
+    } else if results.contains("[remote rejected]") {
+        Refusal::Declined
+    } else {
+        Refusal::Other
+    }
+}
+
+/// Returns the messages of a failed push, and then the reason for each ref that was refused.
+fn refusal_message(results: &str, stderr: &str) -> String {
+    let mut lines = Vec::new();
+    for line in stderr.lines() {
+        // This line adds nothing but the URL, which may hold a password.
+        if !line.starts_with("error: failed to push some refs") {
+            lines.push(line.trim_end());
+        }
+    }
+
+    // The result of a refused ref is `!<tab>FROM:TO<tab>REASON`.
+    for line in results.lines().filter(|line| line.starts_with('!')) {
+        lines.extend(line.rsplit('\t').next());
+    }
+    lines.join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const DECLINED: &str = "To url\n!\ta:refs/heads/x\t[remote rejected] (hook declined)\nDone\n";
+
+    #[test]
+    fn a_lost_race_is_told_from_a_server_that_declines() {
+        let rejected = "!\ta:refs/heads/x\t[rejected] (fetch first)\n";
+        let locked = "remote: error: cannot lock ref 'refs/heads/x'\n";
+
+        assert_eq!(classify_refusal(rejected, ""), Refusal::Moved);
+        assert_eq!(classify_refusal(DECLINED, locked), Refusal::Moved);
+        assert_eq!(classify_refusal(DECLINED, ""), Refusal::Declined);
+        assert_eq!(classify_refusal("", "fatal: no route"), Refusal::Other);
+    }
+
+    #[test]
+    fn a_refusal_gives_the_reasons_and_not_the_url() {
+        let stderr = "remote: no   \nerror: failed to push some refs to 'url'\n";
+
+        assert_eq!(
+            refusal_message(DECLINED, stderr),
+            "remote: no\n[remote rejected] (hook declined)"
+        );
+    }
+}

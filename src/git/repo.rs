@@ -1,0 +1,156 @@
+//! Defines an open repository: where its folders are, and how to run git in it.
+
+use std::collections::HashSet;
+use std::path::{self, Path, PathBuf};
+use std::process::Command;
+use std::{env, fmt};
+
+use anyhow::{Context, Result};
+use tempfile::TempDir;
+use thread_local::ThreadLocal;
+use tracing::debug;
+
+use super::id::Oid;
+use super::opening;
+use super::promisor::Promisors;
+
+/// Each thread caches this many bytes of objects, because a commit's trees are read a second time
+/// when its child is compared with it.
+const OBJECT_CACHE_SIZE: usize = 512 << 10;
+
+/// A `Repo` is an open git repository, which any number of threads can read.
+pub struct Repo {
+    pub(super) shared: gix::ThreadSafeRepository,
+    pub(super) per_thread: ThreadLocal<gix::Repository>,
+    root: Option<PathBuf>,
+    pub(super) git_dir: PathBuf,
+    common_dir: PathBuf,
+    /// The commits whose parents a shallow clone lacks.
+    pub(super) shallow: HashSet<Oid>,
+    pub(super) promisors: Promisors,
+    /// The folder that holds a snapshot's index and objects, once a snapshot has been taken.
+    pub(super) snapshot_folder: Option<TempDir>,
+}
+
+impl Repo {
+    /// Opens the repository that git would use from the current directory.
+    pub fn discover() -> Result<Self> {
+        let folder =
+            env::current_dir().context("the current directory is gone; change to a repository")?;
+        Self::at(&folder)
+    }
+
+    /// Opens the repository that git would use from `folder`.
+    pub fn at(folder: &Path) -> Result<Self> {
+        let shared = opening::open(folder)?;
+        let local = shared.to_thread_local();
+        let shallow = read_shallow_commits(&local)?;
+        debug!("opened the repository at {}", local.git_dir().display());
+
+        Ok(Self {
+            root: local.workdir().map(canonical).transpose()?,
+            git_dir: canonical(local.git_dir())?,
+            common_dir: canonical(local.common_dir())?,
+            shallow,
+            promisors: Promisors::of(&local),
+            per_thread: ThreadLocal::new(),
+            snapshot_folder: None,
+            shared,
+        })
+    }
+
+    /// Returns the top of the working tree. A bare repository has none.
+    pub fn root(&self) -> Option<&Path> {
+        self.root.as_deref()
+    }
+
+    /// Returns the top of the working tree. It is an error if the repository is bare.
+    pub fn require_root(&self) -> Result<&Path> {
+        self.root()
+            .context("this needs a working tree, and the repository is bare; run it in a clone")
+    }
+
+    /// Returns the git folder that all of the repository's worktrees share.
+    pub fn common_dir(&self) -> &Path {
+        &self.common_dir
+    }
+
+    /// Returns the folder of steward's private state, which all worktrees share.
+    pub fn state_dir(&self) -> PathBuf {
+        self.common_dir.join("steward")
+    }
+
+    /// Returns whether a rebase, or `git am`, is under way in this worktree.
+    pub fn is_rebasing(&self) -> bool {
+        ["rebase-merge", "rebase-apply"]
+            .iter()
+            .any(|folder| self.git_dir.join(folder).is_dir())
+    }
+
+    /// Returns this thread's handle on the repository.
+    pub(super) fn gix(&self) -> &gix::Repository {
+        self.per_thread.get_or(|| {
+            let mut local = self.shared.to_thread_local();
+            local.object_cache_size(OBJECT_CACHE_SIZE);
+            local
+        })
+    }
+
+    /// Returns the object store that gix reads, which is the snapshot's if there is one.
+    pub(super) fn objects_dir(&self) -> Result<PathBuf> {
+        Ok(path::absolute(self.shared.objects_dir())?)
+    }
+
+    /// Returns a `git` command for this repository, which can read the objects of a snapshot.
+    pub(super) fn git(&self) -> Command {
+        let mut git = self.git_without_snapshot();
+        if let Some(folder) = &self.snapshot_folder {
+            git.env("GIT_OBJECT_DIRECTORY", folder.path().join("objects"));
+        }
+        git
+    }
+
+    /// Returns a `git` command that writes objects to the repository itself, where they are kept.
+    ///
+    /// It runs at the top of the working tree, and takes no lock that it can do without.
+    pub(super) fn git_without_snapshot(&self) -> Command {
+        let mut git = Command::new("git");
+        git.arg("--no-replace-objects")
+            .env("GIT_OPTIONAL_LOCKS", "0")
+            .env("GIT_DIR", &self.git_dir);
+
+        if self.promisors.is_offline() {
+            git.env("GIT_NO_LAZY_FETCH", "1");
+        }
+        match &self.root {
+            Some(root) => git.current_dir(root).env("GIT_WORK_TREE", root),
+            None => git.current_dir(&self.git_dir),
+        };
+        git
+    }
+}
+
+/// Only the location is shown, because a repository's settings may hold a password.
+impl fmt::Debug for Repo {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Repo")
+            .field("git_dir", &self.git_dir)
+            .finish_non_exhaustive()
+    }
+}
+
+fn canonical(path: &Path) -> Result<PathBuf> {
+    dunce::canonicalize(path).with_context(|| format!("cannot open {}", path.display()))
+}
+
+fn read_shallow_commits(repo: &gix::Repository) -> Result<HashSet<Oid>> {
+    let commits = repo
+        .shallow_commits()
+        .context("cannot read the shallow clone's boundary")?;
+
+    match commits {
+        Some(commits) => Ok(commits.iter().copied().collect()),
+        None => Ok(HashSet::new()),
+    }
+}
