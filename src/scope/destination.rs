@@ -1,82 +1,64 @@
-//! What the other end of a push already has.
+//! Finds out which commits the other end of a push already has.
 //!
-//! Git tells a hook only the old tips of the pushed refs. Tracking refs say more, for free, but
-//! can be stale; asking the remote is exact, but costs a second connection. Knowing too little
-//! only means reading more, so each source is tried only when the one before was not enough.
+//! Git tells a hook only the old tips of the pushed refs. Tracking refs say more at no cost, but
+//! can be stale. Asking the remote is exact, but takes a second connection. When steward is unsure
+//! whether the remote has a commit, it checks the commit anyway.
 
 use std::collections::{HashMap, HashSet};
-use std::fs;
-use std::path::PathBuf;
+use std::iter;
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
+use tracing::{debug, info};
 
-use super::{RefLine, commits_of};
-use crate::fs::plan::{Entry, PLAIN, Plan};
+use super::graph::{ids_of, peel_to_commits};
+use super::refs::{BRANCHES, RefLine, TRACKING_REFS, tracking_tip};
+use super::remote_record::{RemoteRecord, stale_mark};
 use crate::git::{Oid, Ref, Repo};
-use crate::text;
 
-/// The longest straight run of commits that is read without consulting any ref.
-const SMALL_PUSH: usize = 20;
+/// A straight line of up to this many commits is checked without listing any ref.
+const MAX_SMALL_PUSH: usize = 20;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+const NO_ANSWER_NOTE: &str = "the remote did not say what it has (`git ls-remote` failed), so \
+                              commits that it may have were read too";
+
+const BEHIND_NOTE: &str = "the remote has commits that this clone lacks, so some of what it has \
+                           may have been read too; `git fetch` it first";
+
+/// A `RemoteLookup` is a way to learn what the destination has. Each is slower than the one before.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RemoteLookup {
+    /// Only the old tips of the pushed refs are used.
     OldTips,
+    /// The remote's tracking refs are used too.
     TrackingRefs,
+    /// The remote is asked for its refs.
     Remote,
 }
 
-/// What steward last saw of a remote. Losing it costs one `git ls-remote`.
-#[derive(Default, PartialEq, Serialize, Deserialize)]
-struct Record {
-    /// A digest, since a URL can hold a password.
-    url: String,
-    /// Whether the tracking refs were ever compared with the remote at this URL.
-    compared: bool,
-    /// Tracking refs, each with its id, whose commits the remote lacked then.
-    stale: Vec<String>,
-}
-
-impl Record {
-    fn path(repo: &Repo, remote: &str) -> PathBuf {
-        repo.state_dir()
-            .join("remotes")
-            .join(text::digest([remote]))
-    }
-
-    fn read(repo: &Repo, remote: &str) -> Option<Self> {
-        serde_json::from_slice(&fs::read(Self::path(repo, remote)).ok()?).ok()
-    }
-
-    fn entry(&self) -> Entry {
-        Entry::file(
-            serde_json::to_string(self).unwrap_or_default() + "\n",
-            PLAIN,
-        )
-    }
-}
-
-/// Notes each remote's URL, so that a later change is noticed.
-pub fn remember_remotes(repo: &Repo, plan: &mut Plan) -> Result<()> {
-    for remote in repo
-        .remotes()
-        .iter()
-        .filter(|remote| Record::read(repo, remote).is_none())
-    {
-        if let Ok(url) = repo.push_url(remote) {
-            plan.set(
-                &Record::path(repo, remote),
-                Record {
-                    url: text::digest([url]),
-                    ..Record::default()
-                }
-                .entry(),
-            )?;
+impl RemoteLookup {
+    /// Returns what the log calls this source.
+    pub(super) fn source(self) -> &'static str {
+        match self {
+            Self::OldTips => "the old tips of the pushed refs",
+            Self::TrackingRefs => "its tracking refs",
+            Self::Remote => "`git ls-remote`",
         }
     }
-    Ok(())
 }
 
+/// `RemoteCommits` holds the commits that the destination is taken to have.
+#[derive(Debug)]
+pub struct RemoteCommits {
+    /// The destination has these, and all that they reach.
+    pub tips: Vec<Oid>,
+    pub lookup: RemoteLookup,
+    /// A remark for the report, if the destination may have more than this.
+    pub note: Option<String>,
+}
+
+/// A `Destination` is the other end of a push.
+///
+/// It does not derive `Debug`, because the URL may hold a password.
 pub struct Destination<'a> {
     repo: &'a Repo,
     url: &'a str,
@@ -85,209 +67,236 @@ pub struct Destination<'a> {
     pub(super) remote: Option<String>,
 }
 
-/// The commits that the destination is taken to have.
-pub struct RemoteCommits {
-    pub tips: Vec<Oid>,
-    pub lookup: RemoteLookup,
-    pub note: Option<String>,
-}
-
 impl<'a> Destination<'a> {
+    /// Describes the destination from the arguments and the input of the pre-push hook.
     pub fn new(repo: &'a Repo, name: &str, url: &'a str, lines: &'a [RefLine]) -> Self {
-        let remotes = repo.remotes();
-        let by_url = || {
-            remotes.iter().find(|remote| {
-                repo.remote_urls(remote, "url")
-                    .first()
-                    .is_some_and(|known| known == url)
-            })
-        };
         Self {
             repo,
             url,
             lines,
-            remote: remotes
-                .iter()
-                .find(|remote| *remote == name)
-                .or_else(by_url)
-                .cloned(),
+            remote: find_remote(repo, name, url),
         }
     }
 
-    /// None when this source cannot answer, and the next must.
+    /// Returns what the destination has, or `None` if `lookup` cannot tell and the next one must.
     pub fn remote_commits(&self, lookup: RemoteLookup) -> Result<Option<RemoteCommits>> {
-        let (more, note) = match lookup {
-            RemoteLookup::OldTips if self.lines.iter().all(|line| self.is_small(line)) => {
-                (Vec::new(), None)
-            }
-            RemoteLookup::OldTips => return Ok(None),
-            RemoteLookup::TrackingRefs => match self.trusted_tracking_refs()? {
-                Some(tracking) => (tracking, None),
-                None => return Ok(None),
-            },
-            RemoteLookup::Remote => self.ask()?,
-        };
-        let tips = commits_of(
-            self.repo,
-            self.lines.iter().filter_map(|line| line.old).chain(more),
-        );
-        Ok(Some(RemoteCommits { tips, lookup, note }))
+        match lookup {
+            RemoteLookup::OldTips => Ok(self.by_old_tips()),
+            RemoteLookup::TrackingRefs => self.by_tracking_refs(),
+            RemoteLookup::Remote => self.by_asking().map(Some),
+        }
     }
 
-    /// Stands in for an old tip that this clone lacks.
-    pub fn last_seen(&self, reference: &str) -> Option<Oid> {
-        let remote = self.remote.as_ref().filter(|_| self.is_followed())?;
-        self.repo.as_commit(self.repo.find_ref(&format!(
-            "refs/remotes/{remote}/{}",
-            reference.strip_prefix("refs/heads/")?
-        ))?)
+    /// Returns the tip of a branch's tracking ref, to stand in for a tip that this clone lacks.
+    pub(super) fn last_seen(&self, reference: &str) -> Option<Oid> {
+        let branch = reference.strip_prefix(BRANCHES)?;
+        tracking_tip(self.repo, self.tracked_remote()?, branch)
     }
 
-    fn is_small(&self, line: &RefLine) -> bool {
-        let Some(new) = line.new else { return true };
-        let only_parent = |&id: &Oid| {
-            self.repo
-                .as_commit(id)
-                .and_then(|id| self.repo.commit(id).ok())
-                .filter(|commit| commit.parents.len() == 1)
-                .map(|commit| commit.parents[0])
-        };
-        line.old.is_some_and(|old| {
-            std::iter::successors(Some(new), only_parent)
-                .take(SMALL_PUSH + 1)
-                .any(|id| id == old)
-        })
+    fn by_old_tips(&self) -> Option<RemoteCommits> {
+        if let Some(line) = self.lines.iter().find(|line| !self.is_small(line)) {
+            info!(
+                "the old tips do not show what the remote has, because {} is new, or does not move \
+                 by a straight line of at most {MAX_SMALL_PUSH} commits",
+                line.destination
+            );
+            return None;
+        }
+        Some(self.with_old_tips(RemoteLookup::OldTips, Vec::new(), None))
     }
 
-    fn record(&self) -> Option<Record> {
-        Record::read(self.repo, self.remote.as_ref()?)
-    }
-
-    /// Whether the tracking refs were fetched from the place that this push goes to, as far as steward has seen.
-    fn is_followed(&self) -> bool {
-        let Some(remote) = &self.remote else {
-            return false;
-        };
-        let fetch_urls = self.repo.remote_urls(remote, "url");
-        let is_one_place = fetch_urls.len() == 1
-            && self
-                .repo
-                .remote_urls(remote, "pushurl")
-                .iter()
-                .all(|url| *url == fetch_urls[0]);
-        is_one_place
-            && self
-                .record()
-                .is_none_or(|record| record.url == text::digest([self.url]))
-    }
-
-    /// Under the names that the remote gives them.
-    fn tracking_refs(&self) -> Result<Vec<Ref>> {
-        let Some(remote) = &self.remote else {
-            return Ok(Vec::new());
-        };
-        let folder = format!("refs/remotes/{remote}/");
-        // The refs of a remote called `origin/mirror` are in the folder of `origin`.
-        let nested: Vec<_> = self
-            .repo
-            .remotes()
-            .iter()
-            .map(|other| format!("refs/remotes/{other}/"))
-            .filter(|other| other.len() > folder.len())
-            .collect();
-        let own = self
-            .repo
-            .refs(&folder)?
-            .into_iter()
-            .filter(|found| !nested.iter().any(|other| found.name.starts_with(other)));
-        Ok(own
-            .map(|found| Ref {
-                name: found.name.replacen(&folder, "refs/heads/", 1),
-                ..found
-            })
-            .collect())
-    }
-
-    fn trusted_tracking_refs(&self) -> Result<Option<Vec<Oid>>> {
-        let Some(record) = self
-            .record()
-            .filter(|record| record.compared && self.is_followed())
-        else {
+    fn by_tracking_refs(&self) -> Result<Option<RemoteCommits>> {
+        let Some(remote) = self.tracked_remote() else {
+            info!("no tracking refs are known to come from the URL of this push");
             return Ok(None);
         };
-        let stale: HashSet<_> = record.stale.into_iter().collect();
-        let mut tracking = self.tracking_refs()?;
-        tracking.retain(|found| stale.is_empty() || !stale.contains(&stale_mark(found)));
-        let believed: HashMap<_, _> = tracking
-            .iter()
-            .map(|found| (found.name.as_str(), found.id))
-            .collect();
-        // One ref that was deleted or rewritten behind this clone's back casts doubt on all.
-        let is_contradicted = |line: &RefLine| {
-            believed
-                .get(line.destination.as_str())
-                .is_some_and(|&believed| {
-                    line.old
-                        .is_none_or(|old| !self.repo.is_ancestor(believed, old).unwrap_or(false))
-                })
+        let Some(record) = RemoteRecord::read(self.repo, remote).filter(|record| record.compared)
+        else {
+            info!(
+                "the tracking refs of {remote} are not used until they have been compared with it"
+            );
+            return Ok(None);
         };
-        Ok((!self.lines.iter().any(is_contradicted))
-            .then(|| tracking.iter().map(|found| found.id).collect()))
-    }
 
-    fn ask(&self) -> Result<(Vec<Oid>, Option<String>)> {
-        let Some(listed) = self.repo.ask_remote(self.url) else {
-            let note = "the remote did not say what it has (`git ls-remote` failed), so commits that it may have were read too";
-            return Ok((Vec::new(), Some(note.into())));
-        };
-        let (known, unknown): (Vec<_>, Vec<_>) = listed
-            .into_iter()
-            .partition(|listed| self.repo.has(listed.id));
-        let stand_ins: Vec<_> = unknown
-            .iter()
-            .filter(|listed| listed.name.starts_with("refs/heads/"))
-            .map(|listed| self.last_seen(&listed.name))
-            .collect();
-        let is_behind = stand_ins.contains(&None) && !self.is_followed();
-        let held: Vec<Oid> = known
-            .iter()
-            .map(|listed| listed.id)
-            .chain(stand_ins.into_iter().flatten())
-            .collect();
-        if let Some(remote) = self.remote.as_ref().filter(|_| !is_behind) {
-            self.compare_tracking_refs(remote, &held)?;
+        let mut tracking_refs = self.tracking_refs(remote)?;
+        if !record.stale.is_empty() {
+            let stale: HashSet<String> = record.stale.into_iter().collect();
+            tracking_refs.retain(|tracking| !stale.contains(&stale_mark(tracking)));
         }
-        let note = "the remote has commits that this clone lacks, so some of what it has may have been read too; `git fetch` it first";
-        Ok((held, is_behind.then(|| note.into())))
+
+        // One ref that was deleted or rewritten without this clone knowing casts doubt on them all.
+        if let Some(name) = self.find_contradiction(&tracking_refs) {
+            info!(
+                "the tracking refs of {remote} are not used, because {name} has been rewritten or deleted there"
+            );
+            return Ok(None);
+        }
+
+        let tips = tracking_refs.iter().map(|tracking| tracking.id).collect();
+        Ok(Some(self.with_old_tips(
+            RemoteLookup::TrackingRefs,
+            tips,
+            None,
+        )))
     }
 
-    fn compare_tracking_refs(&self, remote: &str, held: &[Oid]) -> Result<()> {
-        let tracking = self.tracking_refs()?;
-        let tips = commits_of(self.repo, tracking.iter().map(|found| found.id));
-        let lacking: HashSet<_> = self
-            .repo
-            .walk(&tips, &commits_of(self.repo, held.iter().copied()))?
-            .iter()
-            .map(|node| node.id)
-            .collect();
-        let stale = tracking
-            .iter()
-            .filter(|found| lacking.contains(&found.id))
-            .map(stale_mark)
-            .collect();
-        let record = Record {
-            url: text::digest([self.url]),
-            compared: true,
-            stale,
+    fn by_asking(&self) -> Result<RemoteCommits> {
+        let Some(remote_refs) = self.repo.ask_remote(self.url) else {
+            return Ok(self.with_old_tips(RemoteLookup::Remote, Vec::new(), Some(NO_ANSWER_NOTE)));
         };
-        if self.record().as_ref() != Some(&record) {
-            // A repository that cannot be written to is asked again next time.
-            let _ = record.entry().put(&Record::path(self.repo, remote));
+
+        let mut tips = Vec::new();
+        let mut has_unknown_branch = false;
+        for remote_ref in remote_refs {
+            if self.repo.has(remote_ref.id) {
+                tips.push(remote_ref.id);
+            } else if let Some(stand_in) = self.last_seen(&remote_ref.name) {
+                tips.push(stand_in);
+            } else if remote_ref.name.starts_with(BRANCHES) {
+                has_unknown_branch = true;
+            }
+        }
+
+        // With no tracking refs to stand in, an unknown branch may hold any commit of this clone.
+        if has_unknown_branch && self.tracked_remote().is_none() {
+            return Ok(self.with_old_tips(RemoteLookup::Remote, tips, Some(BEHIND_NOTE)));
+        }
+        if let Some(remote) = &self.remote {
+            self.record_stale_refs(remote, &tips)?;
+        }
+        Ok(self.with_old_tips(RemoteLookup::Remote, tips, None))
+    }
+
+    /// Returns the answer of a lookup: `tips`, and the old tips that git itself gave.
+    fn with_old_tips(
+        &self,
+        lookup: RemoteLookup,
+        tips: Vec<Oid>,
+        note: Option<&str>,
+    ) -> RemoteCommits {
+        let old_tips = self.lines.iter().filter_map(|line| line.old);
+        RemoteCommits {
+            tips: peel_to_commits(self.repo, old_tips.chain(tips)),
+            lookup,
+            note: note.map(str::to_owned),
+        }
+    }
+
+    /// Returns whether `line` deletes its ref, or moves it forward by a few commits and no merge.
+    fn is_small(&self, line: &RefLine) -> bool {
+        let Some(new) = line.new else {
+            return true;
+        };
+        let Some(old) = line.old else {
+            return false;
+        };
+
+        iter::successors(Some(new), |&id| only_parent(self.repo, id))
+            .take(MAX_SMALL_PUSH + 1)
+            .any(|id| id == old)
+    }
+
+    /// Returns the remote, if its tracking refs come from the place that this push goes to.
+    fn tracked_remote(&self) -> Option<&str> {
+        let remote = self.remote.as_deref()?;
+        let fetch_urls = self.repo.remote_urls(remote, "url");
+        let [fetch_url] = fetch_urls.as_slice() else {
+            return None;
+        };
+
+        let push_urls = self.repo.remote_urls(remote, "pushurl");
+        if push_urls.iter().any(|url| url != fetch_url) {
+            return None;
+        }
+
+        // `git remote set-url` keeps the tracking refs of the old URL.
+        match RemoteRecord::read(self.repo, remote) {
+            Some(record) if !record.has_url(self.url) => None,
+            _ => Some(remote),
+        }
+    }
+
+    /// Returns the tracking refs of `remote`, under the names that the remote gives them.
+    fn tracking_refs(&self, remote: &str) -> Result<Vec<Ref>> {
+        let folder = format!("{TRACKING_REFS}{remote}/");
+        let mut refs = self.repo.refs(&folder)?;
+
+        // The refs of a remote called `origin/mirror` are in the folder of `origin`.
+        for other in self.repo.remotes() {
+            if other.len() > remote.len() {
+                let nested_folder = format!("{TRACKING_REFS}{other}/");
+                refs.retain(|tracking| !tracking.name.starts_with(&nested_folder));
+            }
+        }
+
+        for tracking in &mut refs {
+            tracking.name = tracking.name.replacen(&folder, BRANCHES, 1);
+        }
+        Ok(refs)
+    }
+
+    /// Returns a pushed ref whose old tip does not reach its tracking ref.
+    fn find_contradiction(&self, tracking_refs: &[Ref]) -> Option<&str> {
+        let tracked: HashMap<&str, Oid> = tracking_refs
+            .iter()
+            .map(|tracking| (tracking.name.as_str(), tracking.id))
+            .collect();
+
+        for line in self.lines {
+            let Some(&last_seen) = tracked.get(line.destination.as_str()) else {
+                continue;
+            };
+            let is_still_there = line
+                .old
+                .is_some_and(|old| self.repo.is_ancestor(last_seen, old).unwrap_or(false));
+            if !is_still_there {
+                return Some(&line.destination);
+            }
+        }
+        None
+    }
+
+    /// Records which tracking refs hold a commit that `remote_tips` do not reach.
+    fn record_stale_refs(&self, remote: &str, remote_tips: &[Oid]) -> Result<()> {
+        let tracking_refs = self.tracking_refs(remote)?;
+        let tracked = peel_to_commits(self.repo, tracking_refs.iter().map(|tracking| tracking.id));
+        let on_remote = peel_to_commits(self.repo, remote_tips.iter().copied());
+        let missing = ids_of(&self.repo.walk(&tracked, &on_remote)?);
+
+        let mut record = RemoteRecord::new(self.url);
+        record.compared = true;
+        for tracking in &tracking_refs {
+            if missing.contains(&tracking.id) {
+                record.stale.push(stale_mark(tracking));
+            }
+        }
+
+        // If the repository cannot be written to, the remote is asked again next time.
+        if let Err(error) = record.write(self.repo, remote) {
+            debug!("the answer of {remote} was not stored: {error:#}");
         }
         Ok(())
     }
 }
 
-fn stale_mark(tracking: &Ref) -> String {
-    format!("{} {}", tracking.id, tracking.name)
+/// Returns the configured remote that is called `name`, or else the one that is at `url`.
+fn find_remote(repo: &Repo, name: &str, url: &str) -> Option<String> {
+    let remotes = repo.remotes();
+    if remotes.iter().any(|remote| remote == name) {
+        return Some(name.to_owned());
+    }
+
+    remotes.into_iter().find(|remote| {
+        let urls = repo.remote_urls(remote, "url");
+        urls.first().is_some_and(|first| first == url)
+    })
+}
+
+/// Returns the parent of the commit that `id` is or tags, if it has exactly one.
+fn only_parent(repo: &Repo, id: Oid) -> Option<Oid> {
+    let commit = repo.commit(repo.as_commit(id)?).ok()?;
+    match commit.parents.as_slice() {
+        &[parent] => Some(parent),
+        _ => None,
+    }
 }

@@ -1,61 +1,198 @@
-//! The scopes that involve no remote: `steward check` and the commit hooks.
+//! Builds the scopes that involve no connection: those of `steward check` and the commit hooks.
 
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use super::{Kind, Scope, Update, boundaries, published_anywhere, read_commits};
-use crate::config::{Policy, Reading};
+use super::graph::{find_bases, published_anywhere, read_commits};
+use super::model::{Kind, Scope};
+use super::policies::DiskPolicy;
+use super::range::add_range;
+use super::refs::{is_branch_or_tag, tracking_tip};
+use super::update::Update;
+use crate::config::{FILE, Policy, Reading};
 use crate::finding::Catalog;
 use crate::git::{Commit, DEEPEN, Oid, Repo, Target, short};
 
-fn from_disk(repo: &Repo, catalog: &Catalog) -> Result<Update> {
-    Ok(Update::new(
-        repo.head_branch(),
-        Arc::new(Policy::on_disk(repo, catalog, Reading::Strict)?),
-    ))
+/// Returns the scope of the working tree, with the commits that no remote has.
+pub fn working_tree(repo: &mut Repo, catalog: &Catalog) -> Result<Scope> {
+    let mut update = update_of_head(repo, catalog)?;
+    let parents = repo.next_parents()?;
+    update.tree = Some(repo.working_tree()?);
+    update.new = parents.first().copied();
+    add_unpublished(repo, catalog, &mut update, &parents)?;
+    update.pending_on = Some(parents);
+
+    let mut scope = Scope::new(Kind::WorkingTree, vec![update]);
+    scope.full_scan = true;
+    Ok(scope)
 }
 
-/// A revision with no `steward.toml` is judged as a push of it would be.
-fn from_revision(repo: &Repo, catalog: &Catalog, revision: &str) -> Result<Update> {
+/// Returns the scope of a revision's tree, with those of its commits that no remote has.
+pub fn revision(repo: &Repo, catalog: &Catalog, revision: &str) -> Result<Scope> {
+    let mut update = update_of_revision(repo, catalog, revision)?;
+    let tips = Vec::from_iter(update.new);
+    add_unpublished(repo, catalog, &mut update, &tips)?;
+
+    let mut scope = Scope::new(Kind::Revision, vec![update]);
+    scope.full_scan = true;
+    Ok(scope)
+}
+
+/// Returns the scope of the commits that the revision `to` adds to the revision `from`.
+pub fn range(repo: &Repo, catalog: &Catalog, from: &str, to: &str) -> Result<Scope> {
+    let start = repo.resolve_commit(from)?;
+    let mut update = update_of_revision(repo, catalog, to)?;
+    let gap = add_range(repo, &mut update, &[start], from)?;
+    update.log_commits(format_args!("those that {to} has and {from} lacks"));
+
+    let mut scope = Scope::new(Kind::Range, vec![update]);
+    scope.gaps.extend(gap);
+    Ok(scope)
+}
+
+/// Returns the scope of the staged changes.
+pub fn staged(repo: &mut Repo, catalog: &Catalog) -> Result<Scope> {
+    let mut update = update_of_head(repo, catalog)?;
+    let parents = repo.next_parents()?;
+    update.tree = Some(repo.staged_tree()?);
+    update.new = parents.first().copied();
+    update.bases.clone_from(&parents);
+    update.pending_on = Some(parents);
+
+    update.log_commits("only the staged changes are checked");
+    Ok(Scope::new(Kind::Staged, vec![update]))
+}
+
+/// Returns the scope of the uncommitted changes, and of those in the last commit if asked.
+pub fn latest_work(repo: &mut Repo, catalog: &Catalog, with_last_commit: bool) -> Result<Scope> {
+    let mut update = update_of_head(repo, catalog)?;
+    let parents = repo.next_parents()?;
+    update.new = parents.first().copied();
+    update.bases = match update.new {
+        Some(head) if with_last_commit => repo.commit(head)?.parents,
+        _ => parents.clone(),
+    };
+    update.tree = Some(repo.working_tree()?);
+    update.pending_on = Some(parents);
+
+    update.log_commits("only the latest changes in the working tree are checked");
+    Ok(Scope::new(Kind::WorkingTree, vec![update]))
+}
+
+/// Returns the scope of the commit that was just made.
+pub fn last_commit(repo: &Repo, catalog: &Catalog) -> Result<Scope> {
+    let head = repo.head()?.context("there is no commit yet")?;
+    let commit = repo.commit(head)?;
+
+    let mut update = update_of_head(repo, catalog)?;
+    update.new = Some(head);
+    update.tree = Some(commit.tree);
+    if !repo.is_cut_at(head) {
+        update.bases.clone_from(&commit.parents);
+    }
+    update.commits = vec![commit];
+
+    update.log_commits("the one that was just made");
+    Ok(Scope::new(Kind::LastCommit, vec![update]))
+}
+
+/// Returns the scope of a commit that is still being made, of which only the message is checked.
+pub fn message(repo: &Repo, catalog: &Catalog, draft: Commit) -> Result<Scope> {
+    let mut update = update_of_head(repo, catalog)?;
+    update.commits = vec![draft];
+    Ok(Scope::new(Kind::Message, vec![update]))
+}
+
+/// Returns the scope of everything that `HEAD` or any ref reaches.
+pub fn history(repo: &Repo, catalog: &Catalog) -> Result<Scope> {
+    let head = repo.head()?;
+    let mut all = update_of_head(repo, catalog)?;
+    all.name = None;
+    all.new = head;
+    if let Some(head) = head {
+        all.tree = Some(repo.tree_of(head)?);
+    }
+
+    // A ref that names a tree or a blob is in no commit, so it needs an update of its own.
+    let mut tips = Vec::from_iter(head);
+    let mut bare_updates = Vec::new();
+    for reference in repo.refs("refs/")? {
+        let peeled = repo
+            .peel(reference.id)
+            .with_context(|| reference.name.clone())?;
+        all.tags.extend(peeled.tags);
+
+        let mut bare = Update::new(Some(reference.name), Arc::clone(&all.policy));
+        match peeled.target {
+            Target::Tree(tree) => bare.bare_tree = Some(tree),
+            Target::Blob(blob) => bare.bare_blob = Some(blob),
+            Target::Commit(commit) => {
+                tips.push(commit);
+                continue;
+            }
+        }
+        bare_updates.push(bare);
+    }
+    all.commits = read_commits(repo, &repo.walk(&tips, &[])?)?;
+    all.log_commits("all that HEAD or any ref reaches");
+
+    let mut scope = Scope::new(Kind::History, vec![all]);
+    scope.updates.extend(bare_updates);
+    scope.full_scan = true;
+    if repo.is_shallow() {
+        let gap = format!("this clone is shallow, so older history was not read; {DEEPEN}");
+        scope.gaps.push(gap);
+    }
+    Ok(scope)
+}
+
+/// Returns an empty update of the checked-out branch, under the working tree's policy.
+fn update_of_head(repo: &Repo, catalog: &Catalog) -> Result<Update> {
+    let policy = Policy::on_disk(repo, catalog, Reading::Strict)?;
+    let update = Update::new(repo.head_branch(), Arc::new(policy));
+
+    let place = match repo.root() {
+        Some(_) => "the working tree",
+        None => "the HEAD of this bare repository",
+    };
+    if update.policy.has_file {
+        update.log_policy(format_args!("{FILE} in {place}"));
+    } else {
+        update.log_policy(format_args!(
+            "the default one, because {place} has no {FILE}"
+        ));
+    }
+    Ok(update)
+}
+
+/// Returns an update whose tip is `revision`, under the policy that a push of it would have.
+fn update_of_revision(repo: &Repo, catalog: &Catalog, revision: &str) -> Result<Update> {
     let peeled = repo.peel(repo.resolve(revision)?)?;
     let commit = repo.resolve_commit(revision)?;
     let tree = repo.tree_of(commit)?;
-    let mut policy = Policy::in_tree(repo, catalog, tree, Reading::Strict, revision)?;
-    if !policy.has_file {
-        let on_disk = Policy::on_disk(repo, catalog, Reading::Strict)?;
-        policy = if repo.head()? == Some(commit) {
-            on_disk
-        } else {
-            on_disk.for_other_refs()
-        };
-    }
+    let committed = Policy::in_tree(repo, catalog, tree, Reading::Strict, revision)?;
+
     let name = repo
         .full_name(revision)
-        .filter(|name| name.starts_with("refs/heads/") || name.starts_with("refs/tags/"));
-    Ok(Update {
-        new: Some(commit),
-        tree: Some(tree),
-        tags: peeled.tags,
-        ..Update::new(name, Arc::new(policy))
-    })
+        .filter(|name| is_branch_or_tag(name));
+    let mut update = Update::new(name, Arc::new(committed));
+    update.new = Some(commit);
+    update.tree = Some(tree);
+    update.tags = peeled.tags;
+
+    if update.policy.has_file {
+        let commit = short(commit);
+        update.log_policy(format_args!(
+            "{FILE} in commit {commit}, which is {revision}"
+        ));
+    } else {
+        DiskPolicy::read(repo, catalog)?.apply_to(repo, &mut update)?;
+    }
+    Ok(update)
 }
 
-/// The ref that follows `branch` on the remote that a plain push would go to.
-fn tracking_tip(repo: &Repo, branch: &str) -> Option<Oid> {
-    let keys = [
-        format!("branch.{branch}.pushRemote"),
-        "remote.pushDefault".into(),
-        format!("branch.{branch}.remote"),
-    ];
-    let remote = keys
-        .iter()
-        .find_map(|key| repo.setting(key))
-        .unwrap_or_else(|| "origin".into());
-    repo.as_commit(repo.find_ref(&format!("refs/remotes/{remote}/{branch}"))?)
-}
-
-/// Fills in the commits that `tips` reach and no remote has.
+/// Fills `update` with the commits that `tips` reach and no remote has.
 fn add_unpublished(
     repo: &Repo,
     catalog: &Catalog,
@@ -63,190 +200,25 @@ fn add_unpublished(
     tips: &[Oid],
 ) -> Result<()> {
     // A shallow clone's boundary came from a remote, even where no ref says so.
-    let published = [published_anywhere(repo)?, repo.shallow_boundary().collect()].concat();
+    let mut published = published_anywhere(repo)?;
+    published.extend(repo.shallow_boundary());
+
     let nodes = repo.walk(tips, &published)?;
     update.commits = read_commits(repo, &nodes)?;
-    update.bases = boundaries(&nodes, tips).concat();
-    update.old = update
-        .branch()
-        .and_then(|branch| tracking_tip(repo, branch));
-    update.known_old = update.old;
+    update.bases = find_bases(&nodes, tips).concat();
+    update.log_commits("those that no remote's tracking refs reach");
+
+    if let Some(branch) = update.branch() {
+        update.old = tracking_tip(repo, &push_remote(repo, branch), branch);
+        update.known_old = update.old;
+    }
     update.read_old_policy(repo, catalog)
 }
 
-pub fn working_tree(repo: &mut Repo, catalog: &Catalog) -> Result<Scope> {
-    let mut update = from_disk(repo, catalog)?;
-    let parents = repo.next_parents()?;
-    update.tree = Some(repo.working_tree()?);
-    update.new = parents.first().copied();
-    add_unpublished(repo, catalog, &mut update, &parents)?;
-    update.pending_on = Some(parents);
-    Ok(Scope {
-        full_scan: true,
-        ..Scope::new(Kind::WorkingTree, vec![update])
-    })
-}
-
-pub fn revision(repo: &Repo, catalog: &Catalog, revision: &str) -> Result<Scope> {
-    let mut update = from_revision(repo, catalog, revision)?;
-    let tips = Vec::from_iter(update.new);
-    add_unpublished(repo, catalog, &mut update, &tips)?;
-    Ok(Scope {
-        full_scan: true,
-        ..Scope::new(Kind::Revision, vec![update])
-    })
-}
-
-/// The commits that `to` adds to `from`.
-pub fn range(repo: &Repo, catalog: &Catalog, from: &str, to: &str) -> Result<Scope> {
-    let start = repo.resolve_commit(from)?;
-    let mut update = from_revision(repo, catalog, to)?;
-    let gap = add_range(repo, &mut update, &[start], from)?;
-    Ok(Scope {
-        gaps: Vec::from_iter(gap),
-        ..Scope::new(Kind::Range, vec![update])
-    })
-}
-
-/// Fills in the commits that the tip adds to `starts`, which are called `from`. Returns what a shallow clone hides of them.
-pub(super) fn add_range(
-    repo: &Repo,
-    update: &mut Update,
-    starts: &[Oid],
-    from: &str,
-) -> Result<Option<String>> {
-    let tips = Vec::from_iter(update.new);
-    let nodes = repo.walk(&tips, starts)?;
-    update.bases = boundaries(&nodes, &tips).concat();
-    let cut = nodes
-        .iter()
-        .find(|node| repo.is_cut_at(node.id))
-        .map(|node| node.id);
-    // With a start cut off, commits that it has would look like the tip's own.
-    let is_cut = |&start: &Oid| {
-        repo.shallow_boundary()
-            .any(|cut| repo.is_ancestor(cut, start).unwrap_or(true))
-    };
-    let gap = if let Some(cut) = cut {
-        Some(format!(
-            "this shallow clone ends at {}, inside the range; {DEEPEN}",
-            short(cut)
-        ))
-    } else {
-        (update.bases.is_empty() && starts.iter().any(is_cut)).then(|| {
-            format!(
-                "this shallow clone has no common ancestor of {from} and the range's end; {DEEPEN}"
-            )
-        })
-    };
-    if gap.is_some() {
-        // Every old file would look newly added.
-        update.tree = None;
-    }
-    update.commits = read_commits(repo, &nodes)?;
-    update.commits.retain(|commit| !repo.is_cut_at(commit.id));
-    Ok(gap)
-}
-
-pub fn staged(repo: &mut Repo, catalog: &Catalog) -> Result<Scope> {
-    let update = from_disk(repo, catalog)?;
-    let parents = repo.next_parents()?;
-    let tree = Some(repo.staged_tree()?);
-    let update = Update {
-        tree,
-        new: parents.first().copied(),
-        bases: parents.clone(),
-        pending_on: Some(parents),
-        ..update
-    };
-    Ok(Scope::new(Kind::Staged, vec![update]))
-}
-
-/// The working tree against `HEAD`, or with the last commit too.
-pub fn latest_work(repo: &mut Repo, catalog: &Catalog, with_last_commit: bool) -> Result<Scope> {
-    let update = from_disk(repo, catalog)?;
-    let parents = repo.next_parents()?;
-    let last = parents
-        .first()
-        .filter(|_| with_last_commit)
-        .map(|&head| repo.commit(head))
-        .transpose()?;
-    let bases = last.map_or_else(|| parents.clone(), |commit| commit.parents);
-    let tree = Some(repo.working_tree()?);
-    let update = Update {
-        tree,
-        new: parents.first().copied(),
-        bases,
-        pending_on: Some(parents),
-        ..update
-    };
-    Ok(Scope::new(Kind::WorkingTree, vec![update]))
-}
-
-pub fn last_commit(repo: &Repo, catalog: &Catalog) -> Result<Scope> {
-    let commit = repo.commit(repo.head()?.context("there is no commit yet")?)?;
-    let bases = if repo.is_cut_at(commit.id) {
-        Vec::new()
-    } else {
-        commit.parents.clone()
-    };
-    let update = Update {
-        new: Some(commit.id),
-        tree: Some(commit.tree),
-        bases,
-        commits: vec![commit],
-        ..from_disk(repo, catalog)?
-    };
-    Ok(Scope::new(Kind::LastCommit, vec![update]))
-}
-
-/// A commit that is still being made, of which only the message is judged.
-pub fn message(repo: &Repo, catalog: &Catalog, draft: Commit) -> Result<Scope> {
-    Ok(Scope::new(
-        Kind::Message,
-        vec![Update {
-            commits: vec![draft],
-            ..from_disk(repo, catalog)?
-        }],
-    ))
-}
-
-/// All that `HEAD` or any ref reaches.
-pub fn history(repo: &Repo, catalog: &Catalog) -> Result<Scope> {
-    let mut all = Update {
-        name: None,
-        new: repo.head()?,
-        ..from_disk(repo, catalog)?
-    };
-    all.tree = all.new.map(|head| repo.tree_of(head)).transpose()?;
-    let mut tips = Vec::from_iter(all.new);
-    let mut bare = Vec::new();
-    for reference in repo.refs("refs/")? {
-        let peeled = repo
-            .peel(reference.id)
-            .with_context(|| reference.name.clone())?;
-        all.tags.extend(peeled.tags);
-        let own = || Update::new(Some(reference.name), all.policy.clone());
-        match peeled.target {
-            Target::Commit(commit) => tips.push(commit),
-            Target::Tree(tree) => bare.push(Update {
-                bare_tree: Some(tree),
-                ..own()
-            }),
-            Target::Blob(blob) => bare.push(Update {
-                bare_blob: Some(blob),
-                ..own()
-            }),
-        }
-    }
-    all.commits = read_commits(repo, &repo.walk(&tips, &[])?)?;
-    let gap = repo
-        .shallow_boundary()
-        .next()
-        .map(|_| format!("this clone is shallow, so older history was not read; {DEEPEN}"));
-    Ok(Scope {
-        full_scan: true,
-        gaps: Vec::from_iter(gap),
-        ..Scope::new(Kind::History, [vec![all], bare].concat())
-    })
+/// Returns the remote that a plain `git push` of `branch` would go to.
+fn push_remote(repo: &Repo, branch: &str) -> String {
+    repo.setting(&format!("branch.{branch}.pushRemote"))
+        .or_else(|| repo.setting("remote.pushDefault"))
+        .or_else(|| repo.setting(&format!("branch.{branch}.remote")))
+        .unwrap_or_else(|| "origin".to_owned())
 }

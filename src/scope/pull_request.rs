@@ -1,4 +1,4 @@
-//! How a change comes to its branch through a forge, which decides whose policy judges it.
+//! Describes how a change comes to its branch through a forge, which decides whose policy applies.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -6,71 +6,112 @@ use std::sync::Arc;
 use crate::config::BranchRules;
 use crate::git::{Commit, Oid};
 
-/// With this label, what a pull request loosens is honoured.
+/// With this label, whatever a pull request loosens takes effect.
 pub const LABEL: &str = "steward-approved";
 
-#[derive(Clone, PartialEq)]
+// RENAME: ReviewState
+/// A `ReviewState` says whether the head of a pull request has been approved on the forge.
+#[derive(Clone, Debug, PartialEq)]
 pub enum Review {
-    /// By this person, who has write access.
+    /// This person, who has write access, approved it.
     Approved(String),
+    /// Nobody with write access approved it.
     Lacking,
-    /// With why it could not be learnt.
+    /// The forge could not be asked, for this reason.
     Unknown(String),
 }
 
-/// A pull request.
+/// A `PullRequest` is what the forge says about a pull request.
+///
+/// It does not derive `Debug`, because the title may hold a secret.
 pub struct PullRequest {
     pub number: u64,
     pub title: Option<String>,
     pub author: String,
-    /// Its branch's short name.
+    /// The short name of the branch that it comes from.
     pub source: String,
     pub is_from_fork: bool,
     pub head: Oid,
     pub review: Review,
+    /// Whether it has the label [`LABEL`].
     pub has_label: bool,
 }
 
 impl PullRequest {
+    /// Returns whether it brings the work branch to `target`, and that is the release branch.
     pub fn is_promotion(&self, rules: &BranchRules, target: Option<&str>) -> bool {
         !self.is_from_fork && self.source == rules.work && target == Some(&rules.release)
     }
 
-    /// On whose word its loosenings count, if on any.
+    // RENAME: approval_reason
+    /// Returns why the pull request may loosen the policy, if someone has allowed that.
     pub fn backing(&self) -> Option<String> {
-        match &self.review {
-            Review::Approved(login) => Some(format!("{login} approved this commit")),
-            _ => self
-                .has_label
-                .then(|| format!("the pull request has the label `{LABEL}`")),
+        if let Review::Approved(login) = &self.review {
+            return Some(format!("{login} approved this commit"));
         }
+        if self.has_label {
+            return Some(format!("the pull request has the label `{LABEL}`"));
+        }
+        None
     }
 }
 
-#[derive(Clone, Default, PartialEq)]
+/// An `Approval` says whether a change is checked under its own policy.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub enum Approval {
-    /// Its own policy judges it.
+    /// The change is not a pull request, so its own policy applies.
     #[default]
     Own,
-    /// The base's policy judges it, and what it loosens waits.
+    /// The base's policy applies, and whatever the change loosens waits for an approval.
     Held,
-    /// What it loosens counts, for this reason.
+    /// Whatever the change loosens is in effect, for this reason.
     Backed(String),
 }
 
+/// A `PullRequestContext` ties an update to the pull requests behind it. Outside CI it is empty.
+///
+/// It does not derive `Debug`, because a [`PullRequest`] does not.
 #[derive(Clone, Default)]
 pub struct PullRequestContext {
     pub approval: Approval,
-    /// The open pull request that is being judged.
+    /// The open pull request that is being checked.
     pub pull_request: Option<Arc<PullRequest>>,
-    /// What merging it would give, which is what is built.
+    /// The commit that merging it would give, which is the one that is built.
     pub merge: Option<Oid>,
-    /// Squashed promotions, of which only the message is new.
+    /// The commits that squash a promotion, of which only the message is new.
     pub squashes: Vec<Commit>,
-    /// The commits that merging a pull request put on the branch.
+    /// Each commit that merging a pull request put on the branch, with that pull request.
     pub landings: HashMap<Oid, Arc<PullRequest>>,
-    /// Why the server could not say which those are.
+    // RENAME: landings_error
+    /// The reason why the forge could not say which commits those are.
     pub unasked: Option<String>,
-    /// The trees whose rules are enforced, if not the tip's.
+    /// The trees whose rules are enforced. If there are none, the tip's rules are.
     pub rule_trees: Vec<Oid>,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::git::sample_id;
+
+    #[test]
+    fn an_approval_or_else_the_label_allows_a_loosening() {
+        let mut pull_request = PullRequest {
+            number: 1,
+            title: None,
+            author: "author".to_owned(),
+            source: "topic".to_owned(),
+            is_from_fork: false,
+            head: sample_id(1),
+            review: Review::Unknown("no token".to_owned()),
+            has_label: false,
+        };
+        assert_eq!(pull_request.backing(), None);
+
+        pull_request.has_label = true;
+        assert!(pull_request.backing().unwrap().contains(LABEL));
+
+        pull_request.review = Review::Approved("ada".to_owned());
+        assert_eq!(pull_request.backing().unwrap(), "ada approved this commit");
+    }
 }

@@ -1,35 +1,34 @@
-//! The scope of a push: every ref, and every commit and tag that the destination lacks.
+//! Builds the scope of a push: every ref, and every commit and tag that the destination lacks.
 
-use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
+use tracing::info;
 
 use super::destination::{Destination, RemoteCommits, RemoteLookup};
-use super::{Kind, Scope, Update, boundaries, is_published, published_anywhere, read_commits};
-use crate::config::{Policy, Reading};
+use super::graph::{find_bases, ids_of, published_anywhere, read_commits};
+use super::model::{Kind, Scope};
+use super::policies::PolicyCache;
+use super::refs::RefLine;
+use super::update::Update;
+use crate::config::Policy;
 use crate::finding::Catalog;
-use crate::git::{Oid, Repo, Target, short};
+use crate::git::{Oid, Repo, Target};
 
-/// One ref of a push, as git describes it.
-pub struct RefLine {
-    pub destination: String,
-    /// None for a deletion. It may be a tag, a tree or a blob.
-    pub new: Option<Oid>,
-    /// None for a new ref.
-    pub old: Option<Oid>,
-}
-
-/// The refs of a push with their policies, before anything is known of the destination's other refs.
+/// A `Push` is the refs of a push with their policies, before its commits are chosen.
+///
+/// It does not derive `Debug`, because a policy holds raw commands.
 pub struct Push<'a> {
     repo: &'a Repo,
     remote: Option<String>,
+    /// These are sorted by their [`Priority`].
     updates: Vec<Update>,
 }
 
 impl<'a> Push<'a> {
+    /// Reads the tip and the policy of each ref in `lines`.
     pub fn new(
         repo: &'a Repo,
         catalog: &'a Catalog,
@@ -38,202 +37,246 @@ impl<'a> Push<'a> {
     ) -> Result<Self> {
         ensure!(
             !repo.has_grafted_parents(),
-            "info/grafts makes git send commits that steward cannot see; run `git replace --convert-graft-file`"
+            "info/grafts makes git send commits that steward cannot see; run \
+             `git replace --convert-graft-file`"
         );
-        let mut policies = Policies {
-            catalog,
-            repo,
-            committed: HashMap::new(),
-            on_disk: OnceCell::new(),
-        };
-        let mut updates = Vec::new();
+
+        let mut policies = PolicyCache::new(repo, catalog);
+        let mut ranked = Vec::new();
         for line in lines {
             let mut update = Update::new(Some(line.destination.clone()), Arc::default());
-            update.old = line.old;
-            update.known_old = line.old.and_then(|old| {
-                repo.as_commit(old)
-                    .or_else(|| destination.last_seen(&line.destination))
-            });
-            update.is_deletion = line.new.is_none();
-            let mut committed = 0;
-            if let Some(new) = line.new {
-                let peeled = repo.peel(new).with_context(|| line.destination.clone())?;
-                update.tags = peeled.tags;
-                match peeled.target {
-                    Target::Commit(id) => {
-                        let commit = repo.commit(id)?;
-                        (update.new, committed) = (Some(id), commit.committed);
-                        update.tree = update.holds_project().then_some(commit.tree);
-                    }
-                    Target::Tree(tree) => update.bare_tree = Some(tree),
-                    Target::Blob(blob) => update.bare_blob = Some(blob),
-                }
+            if let Some(old) = line.old {
+                update.old = Some(old);
+                update.known_old = repo
+                    .as_commit(old)
+                    .or_else(|| destination.last_seen(&line.destination));
             }
-            update.policy = policies.of(&update)?;
+            let committed = read_tip(repo, line, &mut update)?;
+
+            policies.apply_to(&mut update)?;
             update.read_old_policy(repo, catalog)?;
-            // A shared commit is reported under the ref that matters most.
-            let rank = (
-                !update.config().is_protected(&line.destination),
-                update.branch().is_none(),
-                !update.holds_project(),
-            );
-            let age = if update.branch().is_some() {
-                committed
-            } else {
-                -committed
-            };
-            updates.push(((rank, age, Reverse(line.destination.clone())), update));
+            ranked.push((Priority::of(&update, &line.destination, committed), update));
         }
-        updates.sort_by(|a, b| a.0.cmp(&b.0));
+        ranked.sort_by(|(one, _), (other, _)| one.cmp(other));
+
         Ok(Self {
             repo,
             remote: destination.remote.clone(),
-            updates: updates.into_iter().map(|(_, update)| update).collect(),
+            updates: ranked.into_iter().map(|(_, update)| update).collect(),
         })
     }
 
+    // RENAME: must_ask_remote
+    /// Returns whether a policy of this push sets `ask-remote`, and so distrusts tracking refs.
     pub fn always_asks(&self) -> bool {
         self.updates
             .iter()
             .any(|update| update.config().push.ask_remote)
     }
 
+    /// Returns the scope of the push, taking the destination to have `remote_commits`.
     pub fn scope(&self, remote_commits: RemoteCommits) -> Result<Scope> {
-        let repo = self.repo;
         let mut updates = self.updates.clone();
-        let mut published = remote_commits.tips.clone();
-        if remote_commits.lookup != RemoteLookup::OldTips {
-            published.extend(self.published_elsewhere(&remote_commits)?);
+        let elsewhere = self.tips_of_other_remotes(&remote_commits)?;
+        for group in group_by_policy(&mut updates) {
+            self.add_commits(group, &remote_commits.tips, &elsewhere)?;
         }
-        // Refs under different policies are walked apart, so that a lenient one cannot answer for a strict one.
-        let mut groups: HashMap<*const Policy, Vec<&mut Update>> = HashMap::new();
-        for update in updates.iter_mut().filter(|update| update.new.is_some()) {
-            groups
-                .entry(Arc::as_ptr(&update.policy))
-                .or_default()
-                .push(update);
-        }
-        for mut group in groups.into_values() {
-            let tips: Vec<Oid> = group.iter().filter_map(|update| update.new).collect();
-            let sent = repo.walk(&tips, &remote_commits.tips)?;
-            let is_cut = sent.iter().any(|node| repo.is_cut_at(node.id));
-            let own =
-                match !sent.is_empty() && (is_cut || published.len() > remote_commits.tips.len()) {
-                    true => Some(repo.walk(
-                        &tips,
-                        &[published.clone(), repo.shallow_boundary().collect()].concat(),
-                    )?),
-                    false => None,
-                };
-            let own = own.as_ref().unwrap_or(&sent);
-            let own_ids: HashSet<Oid> = own.iter().map(|node| node.id).collect();
-            // The walk lists what each tip adds to those before it, ending with the tip itself.
-            let position: HashMap<Oid, usize> = sent
-                .iter()
-                .enumerate()
-                .map(|(at, node)| (node.id, at + 1))
-                .collect();
-            let mut commits = read_commits(repo, &sent)?.into_iter();
-            let mut taken = 0;
-            for ((update, tip), bases) in group.iter_mut().zip(&tips).zip(boundaries(own, &tips)) {
-                let end = position.get(tip).map_or(taken, |&end| end.max(taken));
-                update.commits = commits.by_ref().take(end - taken).collect();
-                update.published_elsewhere = update
-                    .commits
-                    .iter()
-                    .map(|commit| commit.id)
-                    .filter(|id| !own_ids.contains(id))
-                    .collect();
-                update.bases = bases;
-                taken = end;
-            }
+
+        let source = remote_commits.lookup.source();
+        for update in updates.iter().filter(|update| update.new.is_some()) {
+            update.log_commits(format_args!(
+                "those that the remote lacks, going by {source}"
+            ));
         }
         skip_tips_of_covered_tags(&mut updates);
-        Ok(Scope {
-            remote: self.remote.clone(),
-            notes: Vec::from_iter(remote_commits.note),
-            ..Scope::new(Kind::Push, updates)
-        })
+
+        let mut scope = Scope::new(Kind::Push, updates);
+        scope.remote.clone_from(&self.remote);
+        scope.notes.extend(remote_commits.note);
+        Ok(scope)
     }
 
-    fn published_elsewhere(&self, remote_commits: &RemoteCommits) -> Result<Vec<Oid>> {
-        let held: HashSet<_> = remote_commits.tips.iter().collect();
-        Ok(published_anywhere(self.repo)?
-            .into_iter()
-            .filter(|tip| !held.contains(tip))
-            .collect())
+    /// Returns the tips of the tracking refs that the destination is not known to have.
+    fn tips_of_other_remotes(&self, remote_commits: &RemoteCommits) -> Result<Vec<Oid>> {
+        // The point of this lookup is that it lists no refs, of which there may be many.
+        if remote_commits.lookup == RemoteLookup::OldTips {
+            return Ok(Vec::new());
+        }
+
+        let at_destination: HashSet<&Oid> = remote_commits.tips.iter().collect();
+        let mut tips = published_anywhere(self.repo)?;
+        tips.retain(|tip| !at_destination.contains(tip));
+        Ok(tips)
+    }
+
+    /// Fills in the commits and bases of `updates`, which have one policy and a tip each.
+    fn add_commits(
+        &self,
+        updates: Vec<&mut Update>,
+        at_destination: &[Oid],
+        elsewhere: &[Oid],
+    ) -> Result<()> {
+        let repo = self.repo;
+        let tips: Vec<Oid> = updates.iter().filter_map(|update| update.new).collect();
+        let sent = repo.walk(&tips, at_destination)?;
+
+        // Some of what is sent may not be the user's own work: it may come from another remote, as
+        // does the boundary of a shallow clone.
+        let is_cut = sent.iter().any(|node| repo.is_cut_at(node.id));
+        let mut unpublished = None;
+        if !sent.is_empty() && (is_cut || !elsewhere.is_empty()) {
+            let mut published = [at_destination, elsewhere].concat();
+            published.extend(repo.shallow_boundary());
+            unpublished = Some(repo.walk(&tips, &published)?);
+        }
+        let own = unpublished.as_ref().unwrap_or(&sent);
+        let own_ids = ids_of(own);
+
+        let sent_ids = sent.iter().map(|node| node.id);
+        let counts = count_per_tip(sent_ids, &tips);
+        let mut commits = read_commits(repo, &sent)?.into_iter();
+        for ((update, count), bases) in updates.into_iter().zip(counts).zip(find_bases(own, &tips))
+        {
+            update.commits = commits.by_ref().take(count).collect();
+            update.bases = bases;
+
+            let ids = update.commits.iter().map(|commit| commit.id);
+            update.published_elsewhere = ids.filter(|id| !own_ids.contains(id)).collect();
+        }
+        Ok(())
     }
 }
 
-/// A tag on a commit that another ref carries only names it. Without this, a first push would build every old release.
+/// A `Priority` sorts the refs of a push. A commit that several share is reported under the first.
+///
+/// The order of the fields is the order of comparison.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Priority {
+    is_unprotected: bool,
+    is_not_a_branch: bool,
+    is_outside_project: bool,
+    /// The oldest branch comes first, since others build on it. The newest tag comes first, since
+    /// it covers the older ones.
+    date: i64,
+    name: Reverse<String>,
+}
+
+impl Priority {
+    fn of(update: &Update, name: &str, committed: i64) -> Self {
+        let is_branch = update.branch().is_some();
+        Self {
+            is_unprotected: !update.config().is_protected(name),
+            is_not_a_branch: !is_branch,
+            is_outside_project: !update.holds_project(),
+            date: if is_branch { committed } else { -committed },
+            name: Reverse(name.to_owned()),
+        }
+    }
+}
+
+/// Fills in what `line` moves the ref to. Returns the committer date of that commit, or else 0.
+fn read_tip(repo: &Repo, line: &RefLine, update: &mut Update) -> Result<i64> {
+    let Some(new) = line.new else {
+        update.is_deletion = true;
+        return Ok(0);
+    };
+
+    let peeled = repo.peel(new).with_context(|| line.destination.clone())?;
+    update.tags = peeled.tags;
+    match peeled.target {
+        Target::Tree(tree) => update.bare_tree = Some(tree),
+        Target::Blob(blob) => update.bare_blob = Some(blob),
+        Target::Commit(id) => {
+            let commit = repo.commit(id)?;
+            update.new = Some(id);
+            if update.holds_project() {
+                update.tree = Some(commit.tree);
+            }
+            return Ok(commit.committed);
+        }
+    }
+    Ok(0)
+}
+
+/// Groups the updates that have a tip by their policy.
+///
+/// Each group is walked by itself, so that a commit which passes under a lenient policy is still
+/// checked under a strict one.
+fn group_by_policy(updates: &mut [Update]) -> Vec<Vec<&mut Update>> {
+    let mut groups: HashMap<*const Policy, Vec<&mut Update>> = HashMap::new();
+    for update in updates {
+        if update.new.is_some() {
+            let policy = Arc::as_ptr(&update.policy);
+            groups.entry(policy).or_default().push(update);
+        }
+    }
+    groups.into_values().collect()
+}
+
+/// Returns how many commits of a walk belong to each of its tips.
+///
+/// A walk lists what each tip adds to those before it, ending with that tip.
+fn count_per_tip(walk: impl Iterator<Item = Oid>, tips: &[Oid]) -> Vec<usize> {
+    let ends: HashMap<Oid, usize> = walk.zip(1..).collect();
+
+    let mut counts = Vec::with_capacity(tips.len());
+    let mut taken = 0;
+    for tip in tips {
+        let count = ends.get(tip).map_or(0, |end| end.saturating_sub(taken));
+        counts.push(count);
+        taken += count;
+    }
+    counts
+}
+
+/// Leaves out the tree of each tag whose commit is published, or is carried by an earlier ref.
+///
+/// Such a tag only gives the commit a name. Without this, a first push would build every release.
 fn skip_tips_of_covered_tags(updates: &mut [Update]) {
     let mut carried = HashSet::new();
     for update in updates {
-        if update.branch().is_none()
-            && (update.commits.is_empty() || update.new.is_some_and(|tip| carried.contains(&tip)))
-        {
+        let is_carried = update.new.is_some_and(|tip| carried.contains(&tip));
+        let is_covered = is_carried || update.commits.is_empty();
+        if is_covered && update.branch().is_none() && update.tree.is_some() {
             update.tree = None;
+            info!(
+                "{}: skipped its tree, because it brings no commit of its own",
+                update.label()
+            );
         }
         carried.extend(update.commits.iter().map(|commit| commit.id));
     }
 }
 
-/// Reads each distinct policy once.
-struct Policies<'a> {
-    catalog: &'a Catalog,
-    repo: &'a Repo,
-    committed: HashMap<([Option<Oid>; 2], Reading), Arc<Policy>>,
-    /// The working tree's, and what other refs take from it.
-    on_disk: OnceCell<[Arc<Policy>; 2]>,
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::git::sample_id;
 
-impl Policies<'_> {
-    fn of(&mut self, update: &Update) -> Result<Arc<Policy>> {
-        let repo = self.repo;
-        if let (Some(commit), Some(tree)) = (update.new, update.tree) {
-            let blobs = Policy::blobs(repo, tree)?;
-            if blobs[0].is_some() {
-                return self
-                    .committed(blobs, commit, tree, Reading::Strict)
-                    .or_else(|fault| {
-                        // A tag cannot mend the published commit that it names.
-                        let is_pre_existing =
-                            update.branch().is_none() && is_published(repo, commit)?;
-                        if is_pre_existing {
-                            self.committed(blobs, commit, tree, Reading::Lenient)
-                        } else {
-                            Err(fault)
-                        }
-                    });
-            }
-        }
-        if self.on_disk.get().is_none() {
-            let policy = Policy::on_disk(repo, self.catalog, Reading::Strict)?;
-            let for_others = Arc::new(policy.for_other_refs());
-            let _ = self.on_disk.set([Arc::new(policy), for_others]);
-        }
-        let is_checked_out = update.tree.is_some() && update.new == repo.head()?;
-        Ok(self.on_disk.get().expect("it was just set")[usize::from(!is_checked_out)].clone())
+    #[test]
+    fn a_commit_belongs_to_the_first_tip_that_reaches_it() {
+        let walk = [1, 2, 3, 4, 5].map(sample_id);
+        let tips = [3, 2, 9, 5, 5].map(sample_id);
+
+        assert_eq!(count_per_tip(walk.into_iter(), &tips), [3, 0, 0, 2, 0]);
     }
 
-    fn committed(
-        &mut self,
-        blobs: [Option<Oid>; 2],
-        commit: Oid,
-        tree: Oid,
-        reading: Reading,
-    ) -> Result<Arc<Policy>> {
-        if let Some(policy) = self.committed.get(&(blobs, reading)) {
-            return Ok(policy.clone());
-        }
-        let policy = Arc::new(Policy::in_tree(
-            self.repo,
-            self.catalog,
-            tree,
-            reading,
-            &format!("commit {}", short(commit)),
-        )?);
-        self.committed.insert((blobs, reading), policy.clone());
-        Ok(policy)
+    #[test]
+    fn old_branches_come_first_then_new_tags_then_other_refs() {
+        let in_order = [
+            ("refs/heads/old", 1),
+            ("refs/heads/new", 2),
+            ("refs/tags/v3", 2),
+            ("refs/tags/v2", 2),
+            ("refs/tags/v1", 1),
+            ("refs/notes/commits", 3),
+        ];
+
+        let priorities = in_order.map(|(name, committed)| {
+            let update = Update::new(Some(name.to_owned()), Arc::default());
+            Priority::of(&update, name, committed)
+        });
+
+        assert!(priorities.is_sorted(), "{priorities:#?}");
     }
 }

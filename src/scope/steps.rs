@@ -1,137 +1,198 @@
-//! A scope as a list of trees to compare, which all checks share.
+//! Turns a scope into a list of trees to compare, which all checks share.
 
 use std::collections::HashMap;
 
 use anyhow::Result;
 
-use super::{Kind, Scope, short_name};
+use super::model::{Kind, Scope};
+use super::refs::short_name;
+use super::update::Update;
 use crate::fs::path::RepoPath;
 use crate::git::{Change, Oid, Repo};
 use crate::parallel;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// A `Reach` says what a step's tree is compared with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reach {
-    /// One commit against its parents. What a later commit removes is sent all the same.
+    /// One commit is compared with its parents. This sees what a later commit removes again, which
+    /// a push sends all the same.
     Commit,
-    /// A ref's new tip against what is published. What a later commit mends is gone.
+    /// A ref's new tip is compared with what is published. This does not see what a later commit
+    /// fixes.
     Tip,
-    /// All of a tip, against nothing: its old debt.
+    /// All of a tip is read, for its pre-existing findings.
     FullScan,
 }
 
+// RENAME: DiffStep
+/// A `DiffStep` is one tree of a scope, with the files in which it differs from earlier trees.
+#[derive(Debug)]
 pub struct Step {
-    /// An index into the scope's updates.
+    /// The index of this step's update in the scope.
     pub update: usize,
     pub reach: Reach,
-    /// None for a tree that is not committed, and for a survey.
+    /// This is `None` for a tree that is not committed, and for a full scan.
     pub commit: Option<Oid>,
     pub tree: Oid,
+    /// The trees that `tree` is compared with.
     pub against: Vec<Oid>,
-    /// The tree of the ref's old tip, which has been published whether or not it is a parent.
+    /// The tree of the ref's old tip, which is published whether or not it is a parent.
     pub old_tree: Option<Oid>,
     pub changes: Vec<Change>,
 }
 
 impl Step {
-    /// Every tree in which a finding counts as known already.
+    /// Yields every tree in which a finding counts as pre-existing.
     pub fn known_trees(&self) -> impl Iterator<Item = Oid> {
-        self.against
-            .iter()
-            .copied()
-            .chain(self.old_tree.filter(|old| !self.against.contains(old)))
+        let old_tree = self.old_tree.filter(|old| !self.against.contains(old));
+        self.against.iter().copied().chain(old_tree)
     }
 }
 
 impl Scope {
-    /// Commits come parents first, and before their update's tip.
+    /// Returns the steps of the scope. Commits come parents first, and before their update's tip.
     pub fn steps(&self, repo: &Repo) -> Result<Vec<Step>> {
-        let trees: HashMap<Oid, Oid> = self
-            .updates
-            .iter()
-            .flat_map(|update| &update.commits)
-            .map(|commit| (commit.id, commit.tree))
-            .collect();
-        let trees_of = |commits: &[Oid]| -> Result<Vec<Oid>> {
-            commits
-                .iter()
-                .map(|id| trees.get(id).copied().map_or_else(|| repo.tree_of(*id), Ok))
-                .collect()
-        };
+        let trees = CommitTrees::new(repo, self);
         let mut steps = Vec::new();
         for (index, update) in self.updates.iter().enumerate() {
-            let old_tree = update.known_old.map(|old| repo.tree_of(old)).transpose()?;
-            let step = |reach, commit, tree, against| Step {
-                update: index,
-                reach,
-                commit,
-                tree,
-                against,
-                old_tree,
-                changes: Vec::new(),
+            let mut builder = StepBuilder {
+                trees: &trees,
+                update,
+                index,
+                old_tree: update.known_old.map(|old| repo.tree_of(old)).transpose()?,
+                steps: &mut steps,
             };
-            for commit in update
-                .commits
-                .iter()
-                .filter(|commit| commit.stored_id().is_some())
-            {
-                let parents = if repo.is_cut_at(commit.id) {
-                    &[]
-                } else {
-                    &commit.parents[..]
-                };
-                steps.push(step(
-                    Reach::Commit,
-                    Some(commit.id),
-                    commit.tree,
-                    trees_of(parents)?,
-                ));
-            }
-            steps.extend(
-                update
-                    .bare_tree
-                    .map(|tree| step(Reach::Commit, None, tree, Vec::new())),
-            );
-            if let (Some(blob), Some(name)) = (update.bare_blob, &update.name) {
-                let change = Change {
-                    path: RepoPath::new(short_name(name)),
-                    blob,
-                    is_link: false,
-                    before: Vec::new(),
-                };
-                steps.push(Step {
-                    changes: vec![change],
-                    ..step(Reach::Commit, None, repo.empty_tree(), Vec::new())
-                });
-            }
-            let Some(tree) = update.tree else { continue };
-            if let Some(parents) = &update.pending_on {
-                steps.push(step(Reach::Commit, None, tree, trees_of(parents)?));
-            }
-            if self.kind != Kind::History {
-                steps.push(step(
-                    Reach::Tip,
-                    update.tip_commit(),
-                    tree,
-                    trees_of(&update.baselines())?,
-                ));
-            }
-            if self.full_scan {
-                steps.push(Step {
-                    old_tree: None,
-                    ..step(Reach::FullScan, None, tree, Vec::new())
-                });
+            builder.add_commits()?;
+            builder.add_bare_objects();
+            builder.add_tip(self)?;
+        }
+
+        let trees_to_read = steps
+            .iter()
+            .flat_map(|step| step.known_trees().chain([step.tree]));
+        repo.prefetch(trees_to_read);
+
+        let changes = parallel::try_map(&steps, |step| repo.changes(step.tree, &step.against))?;
+        for (step, changes) in steps.iter_mut().zip(changes) {
+            step.changes.extend(changes);
+        }
+        Ok(steps)
+    }
+}
+
+/// `CommitTrees` finds the tree of a commit, and reads no commit that the scope holds already.
+#[derive(Debug)]
+struct CommitTrees<'a> {
+    repo: &'a Repo,
+    in_scope: HashMap<Oid, Oid>,
+}
+
+impl<'a> CommitTrees<'a> {
+    fn new(repo: &'a Repo, scope: &Scope) -> Self {
+        let commits = scope.updates.iter().flat_map(|update| &update.commits);
+        Self {
+            repo,
+            in_scope: commits.map(|commit| (commit.id, commit.tree)).collect(),
+        }
+    }
+
+    fn of(&self, commits: &[Oid]) -> Result<Vec<Oid>> {
+        let mut trees = Vec::with_capacity(commits.len());
+        for &commit in commits {
+            match self.in_scope.get(&commit) {
+                Some(&tree) => trees.push(tree),
+                None => trees.push(self.repo.tree_of(commit)?),
             }
         }
-        repo.prefetch(
-            steps
-                .iter()
-                .flat_map(|step| step.known_trees().chain([step.tree])),
-        );
-        let changes = parallel::try_map(&steps, |step| repo.changes(step.tree, &step.against))?;
-        steps
-            .iter_mut()
-            .zip(changes)
-            .for_each(|(step, changes)| step.changes.extend(changes));
-        Ok(steps)
+        Ok(trees)
+    }
+}
+
+/// A `StepBuilder` adds the steps of one update, whose trees have yet to be compared.
+struct StepBuilder<'a> {
+    trees: &'a CommitTrees<'a>,
+    update: &'a Update,
+    index: usize,
+    old_tree: Option<Oid>,
+    steps: &'a mut Vec<Step>,
+}
+
+impl StepBuilder<'_> {
+    fn add_commits(&mut self) -> Result<()> {
+        for commit in &self.update.commits {
+            // A commit that is still being made has only a message.
+            let Some(id) = commit.stored_id() else {
+                continue;
+            };
+
+            let mut step = self.step(Reach::Commit, commit.tree);
+            step.commit = Some(id);
+            if !self.trees.repo.is_cut_at(id) {
+                step.against = self.trees.of(&commit.parents)?;
+            }
+            self.steps.push(step);
+        }
+        Ok(())
+    }
+
+    fn add_bare_objects(&mut self) {
+        if let Some(tree) = self.update.bare_tree {
+            self.steps.push(self.step(Reach::Commit, tree));
+        }
+
+        // A blob has no path, so it is checked as a file that is named after its ref.
+        if let Some(blob) = self.update.bare_blob
+            && let Some(name) = &self.update.name
+        {
+            let mut step = self.step(Reach::Commit, self.trees.repo.empty_tree());
+            step.changes.push(Change {
+                path: RepoPath::new(short_name(name)),
+                blob,
+                is_link: false,
+                before: Vec::new(),
+            });
+            self.steps.push(step);
+        }
+    }
+
+    fn add_tip(&mut self, scope: &Scope) -> Result<()> {
+        let Some(tree) = self.update.tree else {
+            return Ok(());
+        };
+
+        // Uncommitted changes are checked as the commit that they would become.
+        if let Some(parents) = &self.update.pending_on {
+            let mut step = self.step(Reach::Commit, tree);
+            step.against = self.trees.of(parents)?;
+            self.steps.push(step);
+        }
+
+        // The whole history has nothing published to compare its tip with.
+        if scope.kind != Kind::History {
+            let mut step = self.step(Reach::Tip, tree);
+            step.commit = self.update.tip_commit();
+            step.against = self.trees.of(&self.update.baselines())?;
+            self.steps.push(step);
+        }
+
+        if scope.full_scan {
+            let mut step = self.step(Reach::FullScan, tree);
+            step.old_tree = None;
+            self.steps.push(step);
+        }
+        Ok(())
+    }
+
+    /// Returns a step that has no commit, and is compared with nothing.
+    fn step(&self, reach: Reach, tree: Oid) -> Step {
+        Step {
+            update: self.index,
+            reach,
+            commit: None,
+            tree,
+            against: Vec::new(),
+            old_tree: self.old_tree,
+            changes: Vec::new(),
+        }
     }
 }

@@ -1,0 +1,11 @@
+//! Builds the scopes of CI: a pull request, and a push that has landed.
+
+mod candidate;
+mod checkout;
+mod landed;
+mod landing;
+
+pub use candidate::{Request, pull_request};
+pub use checkout::{published_tip, require};
+pub use landed::{Landed, landed};
+pub use landing::add_landing;

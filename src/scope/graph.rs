@@ -1,0 +1,107 @@
+//! Answers the questions about the commit graph that every kind of scope asks.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::rc::Rc;
+
+use anyhow::Result;
+
+use super::refs::TRACKING_REFS;
+use crate::git::{Commit, Node, Oid, Repo};
+use crate::parallel;
+
+/// Most commits build on the same bases as their parent, so they share its set.
+type Bases = Rc<BTreeSet<Oid>>;
+
+// RENAME: published_tips
+/// Returns the commits at the tips of every remote's tracking refs.
+pub fn published_anywhere(repo: &Repo) -> Result<Vec<Oid>> {
+    let tracking_refs = repo.refs(TRACKING_REFS)?;
+    let ids = tracking_refs.iter().map(|tracking| tracking.id);
+    Ok(peel_to_commits(repo, ids))
+}
+
+/// Returns whether some tracking ref reaches `commit`.
+pub fn is_published(repo: &Repo, commit: Oid) -> Result<bool> {
+    let unpublished = repo.walk(&[commit], &published_anywhere(repo)?)?;
+    Ok(unpublished.is_empty())
+}
+
+/// Returns the commits that `ids` are or tag, without those that this clone lacks.
+pub(super) fn peel_to_commits(repo: &Repo, ids: impl IntoIterator<Item = Oid>) -> Vec<Oid> {
+    let distinct = Vec::from_iter(BTreeSet::from_iter(ids));
+    let commits = parallel::map(&distinct, |&id| repo.as_commit(id));
+    commits.into_iter().flatten().collect()
+}
+
+/// Reads the commit of each node.
+pub(super) fn read_commits(repo: &Repo, nodes: &[Node]) -> Result<Vec<Commit>> {
+    parallel::try_map(nodes, |node| repo.commit(node.id))
+}
+
+/// Returns the ids of `nodes`.
+pub(super) fn ids_of(nodes: &[Node]) -> HashSet<Oid> {
+    nodes.iter().map(|node| node.id).collect()
+}
+
+/// Returns, for each of `tips`, the first commits outside `nodes` that it reaches.
+///
+/// The nodes must come parents first. A tip that is not among them is its own base.
+pub(super) fn find_bases(nodes: &[Node], tips: &[Oid]) -> Vec<Vec<Oid>> {
+    let mut known: HashMap<Oid, Bases> = HashMap::new();
+    for node in nodes {
+        let of_parents = node.parents.iter().map(|&parent| bases_of(&known, parent));
+        let bases = of_parents.reduce(|all, more| union(all, &more));
+        known.insert(node.id, bases.unwrap_or_default());
+    }
+
+    tips.iter()
+        .map(|&tip| bases_of(&known, tip).iter().copied().collect())
+        .collect()
+}
+
+fn bases_of(known: &HashMap<Oid, Bases>, commit: Oid) -> Bases {
+    match known.get(&commit) {
+        Some(bases) => Rc::clone(bases),
+        None => Rc::new(BTreeSet::from([commit])),
+    }
+}
+
+fn union(all: Bases, more: &BTreeSet<Oid>) -> Bases {
+    if more.is_subset(&all) {
+        return all;
+    }
+    Rc::new(all.union(more).copied().collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::git::sample_id;
+
+    fn ids(numbers: &[u8]) -> Vec<Oid> {
+        numbers.iter().copied().map(sample_id).collect()
+    }
+
+    fn node(id: u8, parents: &[u8]) -> Node {
+        Node {
+            id: sample_id(id),
+            parents: ids(parents),
+        }
+    }
+
+    #[test]
+    fn a_merge_builds_on_the_bases_of_all_its_parents() {
+        let nodes = [node(3, &[1]), node(4, &[3]), node(5, &[4, 2, 3])];
+
+        let bases = find_bases(&nodes, &ids(&[4, 5]));
+
+        assert_eq!(bases, [ids(&[1]), ids(&[1, 2])]);
+    }
+
+    #[test]
+    fn a_root_has_no_base_and_a_published_tip_is_its_own() {
+        let bases = find_bases(&[node(1, &[])], &ids(&[1, 9]));
+
+        assert_eq!(bases, [ids(&[]), ids(&[9])]);
+    }
+}

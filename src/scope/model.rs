@@ -1,0 +1,170 @@
+//! Defines a scope, and describes it in words.
+
+use std::ffi::OsString;
+
+use super::refs::short_name;
+use super::update::Update;
+use crate::text;
+
+// RENAME: ScopeKind
+/// A `ScopeKind` says what a run was asked to look at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// A push that is about to be sent.
+    Push,
+    /// The unpushed commits and the working tree.
+    WorkingTree,
+    /// A revision's unpushed commits and its tree.
+    Revision,
+    /// The commits that one revision adds to another.
+    Range,
+    /// The changes in the index.
+    Staged,
+    /// The commit that was just made.
+    LastCommit,
+    /// The message of the commit that is being made.
+    Message,
+    /// Every commit that any ref reaches.
+    History,
+    /// A pull request, or an entry of a merge queue.
+    PullRequest,
+    /// A push that the server has accepted.
+    Landed,
+}
+
+impl Kind {
+    /// Returns whether the run is about one person's own work, on their own machine.
+    pub fn is_personal(self) -> bool {
+        matches!(self, Self::Push | Self::WorkingTree | Self::Staged)
+    }
+}
+
+/// A `Scope` is everything that one run looks at.
+///
+/// It does not derive `Debug`, because its policies hold raw commands.
+#[derive(Clone)]
+pub struct Scope {
+    pub kind: Kind,
+    pub updates: Vec<Update>,
+    /// The configured remote that a push goes to.
+    pub remote: Option<String>,
+    /// Whether all of each tip is read too, to count or report its pre-existing findings.
+    pub full_scan: bool,
+    /// The reasons why part of the scope could not be read. Any one makes the run incomplete.
+    pub gaps: Vec<String>,
+    /// Remarks for the report, which do not affect its verdict.
+    pub notes: Vec<String>,
+    /// The names of the environment variables that a build does not get.
+    pub withheld: Vec<OsString>,
+}
+
+impl Scope {
+    /// Returns a scope with no full scan, gaps or notes.
+    pub(super) fn new(kind: Kind, updates: Vec<Update>) -> Self {
+        Self {
+            kind,
+            updates,
+            remote: None,
+            full_scan: false,
+            gaps: Vec::new(),
+            notes: Vec::new(),
+            withheld: Vec::new(),
+        }
+    }
+
+    /// Returns how many commits are checked.
+    pub fn commit_count(&self) -> usize {
+        self.updates.iter().map(|update| update.commits.len()).sum()
+    }
+
+    /// Returns what the run looks at, for the report's last line.
+    pub fn describe(&self) -> String {
+        let count = self.commit_count();
+        let unpushed = text::count(count, "unpushed commit");
+
+        match self.kind {
+            Kind::Push | Kind::PullRequest | Kind::Landed => self.describe_ref_moves(),
+            Kind::WorkingTree => format!("{unpushed} and the working tree"),
+            Kind::Revision if count == 0 => "the whole tree".to_owned(),
+            Kind::Revision => unpushed,
+            Kind::Range | Kind::History => text::count(count, "commit"),
+            Kind::Staged => "the staged changes".to_owned(),
+            Kind::LastCommit => "the new commit".to_owned(),
+            Kind::Message => "the commit message".to_owned(),
+        }
+    }
+
+    fn describe_ref_moves(&self) -> String {
+        let commits = text::count(self.commit_count(), "commit");
+        let is_push = self.kind == Kind::Push;
+
+        if let [update] = self.updates.as_slice()
+            && let Some(name) = &update.name
+        {
+            let name = short_name(name);
+            if update.is_deletion {
+                return format!("deleting {name}");
+            }
+            // In CI the commits may have been checked on another branch, but the tip still is.
+            if update.commits.is_empty() && !is_push {
+                return format!("what this brings to {name}");
+            }
+            return format!("{commits} to {name}");
+        }
+
+        match self.updates.len() {
+            0 if is_push => "nothing to push".to_owned(),
+            refs if is_push => format!("{commits} to {refs} refs"),
+            _ => commits,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+
+    fn update() -> Update {
+        Update::new(Some("refs/heads/dev".to_owned()), Arc::default())
+    }
+
+    #[test]
+    fn a_scope_with_no_commits_is_described_by_its_kind() {
+        let cases = [
+            (Kind::Push, 0, "nothing to push"),
+            (Kind::Push, 1, "0 commits to dev"),
+            (Kind::Push, 2, "0 commits to 2 refs"),
+            (Kind::PullRequest, 1, "what this brings to dev"),
+            (Kind::Landed, 1, "what this brings to dev"),
+            (
+                Kind::WorkingTree,
+                1,
+                "0 unpushed commits and the working tree",
+            ),
+            (Kind::Revision, 1, "the whole tree"),
+            (Kind::Range, 1, "0 commits"),
+        ];
+
+        for (kind, refs, description) in cases {
+            assert_eq!(
+                Scope::new(kind, vec![update(); refs]).describe(),
+                description
+            );
+        }
+    }
+
+    #[test]
+    fn a_deletion_is_described_as_one() {
+        let mut deletion = update();
+        deletion.is_deletion = true;
+
+        for kind in [Kind::Push, Kind::Landed] {
+            assert_eq!(
+                Scope::new(kind, vec![deletion.clone()]).describe(),
+                "deleting dev"
+            );
+        }
+    }
+}

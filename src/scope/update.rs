@@ -1,0 +1,235 @@
+//! Describes the move of one ref, with its commits and its policy.
+
+use std::collections::HashSet;
+use std::fmt::Display;
+use std::sync::Arc;
+
+use anyhow::Result;
+use tracing::{Level, debug, info};
+
+use super::pull_request::PullRequestContext;
+use super::refs::{BRANCHES, is_branch_or_tag, short_name};
+use crate::config::{Config, FILE, Policy, Reading};
+use crate::finding::Catalog;
+use crate::git::{Commit, Oid, Repo, short};
+use crate::text;
+
+/// An `Update` is the move of one ref. A run that moves no ref is described as if it did.
+///
+/// It does not derive `Debug`, because its policy holds raw commands.
+#[derive(Clone)]
+pub struct Update {
+    /// The ref's full name at the destination.
+    pub name: Option<String>,
+    /// The destination's tip before the move. This clone may not have it.
+    pub old: Option<Oid>,
+    /// The commit that the destination is known to hold under this name. It is `old` if this clone
+    /// has that, and may otherwise be the tracking ref's tip.
+    pub known_old: Option<Oid>,
+    /// The new tip. There is none for a deletion, before the first commit, or for a ref that names
+    /// a tree or a blob.
+    pub new: Option<Oid>,
+    pub is_deletion: bool,
+    /// The tree that is checked as the tip, or `None` if the tip is not checked.
+    pub tree: Option<Oid>,
+    /// If `tree` is not committed yet, these are the parents that its commit would have.
+    pub pending_on: Option<Vec<Oid>>,
+    /// The commits to check, parents first. A shared one belongs to the first update that has it.
+    pub commits: Vec<Commit>,
+    /// Those of `commits` that some other remote has.
+    pub published_elsewhere: HashSet<Oid>,
+    /// The annotated tags between the ref and what it names.
+    pub tags: Vec<Oid>,
+    /// The tree that the ref names, if it names one with no commit between.
+    pub bare_tree: Option<Oid>,
+    /// The blob that the ref names, if it names one with no commit between.
+    pub bare_blob: Option<Oid>,
+    /// The published commits that the tip builds on.
+    pub bases: Vec<Oid>,
+    pub policy: Arc<Policy>,
+    /// The policy at `known_old`, if it may differ from `policy`.
+    pub old_policy: Option<Arc<Policy>>,
+    pub pr_context: PullRequestContext,
+}
+
+impl Update {
+    /// Returns an update with nothing in it yet.
+    pub(super) fn new(name: Option<String>, policy: Arc<Policy>) -> Self {
+        Self {
+            name,
+            old: None,
+            known_old: None,
+            new: None,
+            is_deletion: false,
+            tree: None,
+            pending_on: None,
+            commits: Vec::new(),
+            published_elsewhere: HashSet::new(),
+            tags: Vec::new(),
+            bare_tree: None,
+            bare_blob: None,
+            bases: Vec::new(),
+            policy,
+            old_policy: None,
+            pr_context: PullRequestContext::default(),
+        }
+    }
+
+    /// Returns the configuration that this update is checked under.
+    pub fn config(&self) -> &Config {
+        &self.policy.config
+    }
+
+    /// Returns the short name of the ref, if it is a branch.
+    pub fn branch(&self) -> Option<&str> {
+        self.name.as_deref()?.strip_prefix(BRANCHES)
+    }
+
+    /// Returns whether the ref holds the project's history.
+    ///
+    /// Refs such as notes do not, so they are searched only for secrets and private files.
+    pub fn holds_project(&self) -> bool {
+        self.name.as_deref().is_none_or(is_branch_or_tag)
+    }
+
+    /// Returns the commits that a finding of the tip must be absent from to count as new.
+    pub fn baselines(&self) -> Vec<Oid> {
+        let mut baselines = Vec::from_iter(self.known_old);
+        for &base in &self.bases {
+            if Some(base) != self.known_old {
+                baselines.push(base);
+            }
+        }
+        baselines
+    }
+
+    /// Returns the trees whose rules are enforced.
+    pub fn rule_trees(&self) -> &[Oid] {
+        if self.tree.is_some() && !self.pr_context.rule_trees.is_empty() {
+            return &self.pr_context.rule_trees;
+        }
+        self.tree.as_slice()
+    }
+
+    /// Returns the tip's commit, unless the tree that is checked is not committed.
+    pub fn tip_commit(&self) -> Option<Oid> {
+        if self.pending_on.is_some() {
+            return None;
+        }
+        self.new
+    }
+
+    /// Sets `old_policy`, if this is a branch whose old tip has a different `steward.toml`.
+    pub(super) fn read_old_policy(&mut self, repo: &Repo, catalog: &Catalog) -> Result<()> {
+        let (Some(old_tip), Some(_)) = (self.known_old, self.branch()) else {
+            return Ok(());
+        };
+        let old_tree = repo.tree_of(old_tip)?;
+        let Some(old_file) = policy_file(repo, old_tree) else {
+            return Ok(());
+        };
+        if Some(old_file) == self.tree.and_then(|tree| policy_file(repo, tree)) {
+            return Ok(());
+        }
+
+        // A published file cannot be fixed, so whatever can be read of it is used.
+        let policy = Policy::in_tree(repo, catalog, old_tree, Reading::Lenient, "the old tip")?;
+        self.old_policy = Some(Arc::new(policy));
+        info!(
+            "{}: {FILE} is not as it was at the old tip {}, so that version is read too",
+            self.label(),
+            short(old_tip)
+        );
+        Ok(())
+    }
+
+    /// Logs which policy applies. `source` says where it comes from, and why.
+    pub(super) fn log_policy(&self, source: impl Display) {
+        info!("{}: the policy is {source}", self.label());
+    }
+
+    /// Logs which commits are checked. `selection` says how they were chosen.
+    pub(super) fn log_commits(&self, selection: impl Display) {
+        if !tracing::enabled!(Level::INFO) {
+            return;
+        }
+
+        let label = self.label();
+        info!("{label}: chose {}: {selection}", self.describe_commits());
+        if !self.published_elsewhere.is_empty() {
+            let count = self.published_elsewhere.len();
+            info!("{label}: another remote already has {count} of them");
+        }
+        if !self.bases.is_empty() {
+            let bases: Vec<String> = self.bases.iter().copied().map(short).collect();
+            debug!("{label}: the tip builds on {}", text::listed(&bases));
+        }
+        for commit in &self.commits {
+            debug!("{label}: chose commit {}", commit.id);
+        }
+    }
+
+    /// Returns what the log calls this update.
+    pub(super) fn label(&self) -> &str {
+        self.name.as_deref().map_or("HEAD", short_name)
+    }
+
+    fn describe_commits(&self) -> String {
+        match self.commits.as_slice() {
+            [] => "no commits".to_owned(),
+            [only] => format!("1 commit ({})", short(only.id)),
+            [first, .., last] => format!(
+                "{} commits ({} to {})",
+                self.commits.len(),
+                short(first.id),
+                short(last.id)
+            ),
+        }
+    }
+}
+
+/// Returns the blob of the `steward.toml` in `tree`, if it has one that can be found.
+fn policy_file(repo: &Repo, tree: Oid) -> Option<Oid> {
+    let [file, _gitleaks_ignore] = Policy::blobs(repo, tree).ok()?;
+    file
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::git::sample_id;
+
+    fn update(name: &str) -> Update {
+        Update::new(Some(name.to_owned()), Arc::default())
+    }
+
+    #[test]
+    fn only_branches_tags_and_a_detached_head_hold_the_project() {
+        assert!(update("refs/heads/a").holds_project());
+        assert!(update("refs/tags/a").holds_project());
+        assert!(Update::new(None, Arc::default()).holds_project());
+        assert!(!update("refs/notes/commits").holds_project());
+    }
+
+    #[test]
+    fn the_old_tip_is_the_first_baseline_and_is_listed_once() {
+        let mut update = update("refs/heads/a");
+        update.known_old = Some(sample_id(2));
+        update.bases = vec![sample_id(1), sample_id(2)];
+
+        assert_eq!(update.baselines(), [2, 1].map(sample_id));
+    }
+
+    #[test]
+    fn a_pull_requests_rules_replace_the_tips_if_the_tip_is_checked() {
+        let mut update = update("refs/heads/a");
+        update.tree = Some(sample_id(1));
+        assert_eq!(update.rule_trees(), [sample_id(1)]);
+
+        update.pr_context.rule_trees = vec![sample_id(2)];
+        assert_eq!(update.rule_trees(), [sample_id(2)]);
+
+        update.tree = None;
+        assert!(update.rule_trees().is_empty());
+    }
+}
