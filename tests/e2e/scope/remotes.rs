@@ -1,87 +1,97 @@
-//! What steward believes that the destination has.
+//! These tests cover how steward finds out which commits the destination has.
 
+use super::GITHUB;
 use crate::support::{Repo, tokens};
 
-const GITHUB: &str = "error secrets/github";
+/// This pushes the commits of `x` under a name that the destination does not have.
+const X_UNDER_A_NEW_NAME: &str = "origin x:refs/heads/y";
 
-/// A secret is on `origin`'s branch x, and steward has seen that the tracking refs are true.
+/// Makes a repository whose branch `x` holds a secret and is on `origin`.
+///
+/// Steward has compared the tracking refs with `origin`, and so trusts them. The sandbox also has
+/// an empty `public.git`.
 fn with_published_secret(config: &str) -> Repo {
     let repo = Repo::with(config);
-    repo.run("git switch -qc x");
+    repo.run("git init -q --bare ../public.git && git switch -qc x");
     repo.commit("x.txt", tokens::github(), "feat: x");
     repo.publish("origin x");
+
     repo.passes("origin x:refs/heads/copy");
     repo.publish("origin :copy");
     repo
 }
 
+/// Removes the branch `x` and its commits from `origin`, which leaves its tracking ref stale.
 fn delete_on_server(repo: &Repo) {
     repo.at("origin.git")
-        .run("git update-ref -d refs/heads/x && git gc -q --prune=now");
+        .run("git update-ref -d refs/heads/x && git prune");
 }
 
 #[test]
-fn a_changed_url_is_asked_what_it_has() {
+fn a_remote_whose_url_changed_is_asked_what_it_has() {
     let repo = with_published_secret("");
-    repo.run("git init -q --bare ../public.git && git remote set-url origin ../public.git");
-    repo.blocks("origin x:refs/heads/y", GITHUB);
+    repo.run("git remote set-url origin ../public.git");
+
+    repo.blocks(X_UNDER_A_NEW_NAME, GITHUB);
     repo.passes("origin master");
-    repo.blocks("origin x:refs/heads/y", GITHUB);
+    repo.blocks(X_UNDER_A_NEW_NAME, GITHUB);
 }
 
 #[test]
-fn a_url_that_changed_before_the_install_is_asked_too() {
+fn a_remote_whose_url_changed_before_the_install_is_asked_too() {
     let repo = with_published_secret("");
-    repo.run("steward uninstall && git init -q --bare ../public.git && git remote set-url origin ../public.git && steward install");
-    repo.blocks("origin x:refs/heads/y", GITHUB);
+    repo.run("steward uninstall && git remote set-url origin ../public.git && steward install");
+
+    repo.blocks(X_UNDER_A_NEW_NAME, GITHUB);
 }
 
 #[test]
-fn a_separate_push_url_does_not_borrow_the_tracking_refs() {
+fn the_tracking_refs_do_not_count_for_a_separate_push_url() {
     let repo = with_published_secret("");
-    repo.run("git init -q --bare ../public.git && git remote set-url --push origin ../public.git");
+    repo.run("git remote set-url --push origin ../public.git");
+
     repo.passes("origin master");
-    repo.blocks("origin x:refs/heads/y", GITHUB);
+    repo.blocks(X_UNDER_A_NEW_NAME, GITHUB);
 }
 
 #[test]
 fn a_remote_can_be_named_by_path_or_url() {
     let repo = with_published_secret("");
-    repo.run("git init -q --bare ../public.git");
+
     repo.blocks("../public.git x", GITHUB);
     repo.passes("../origin.git x:refs/heads/y");
     repo.passes("\"file://$PWD/../origin.git\" x:refs/heads/z");
 }
 
 #[test]
-fn a_branch_deleted_on_the_server_is_judged_again_under_its_own_name() {
+fn a_branch_deleted_on_the_server_is_checked_again_only_under_its_own_name() {
     let repo = with_published_secret("");
     delete_on_server(&repo);
+
+    // This is the known limit of trusting the tracking refs, which `ask-remote` removes.
+    repo.passes(&format!("--dry-run {X_UNDER_A_NEW_NAME}"));
     repo.blocks("origin x", GITHUB);
 }
 
 #[test]
-fn ask_remote_closes_the_limit_of_stale_tracking_refs() {
-    let trusting = with_published_secret("");
-    delete_on_server(&trusting);
-    trusting.passes("origin x:refs/heads/y");
+fn with_ask_remote_a_stale_tracking_ref_hides_nothing() {
+    let repo = with_published_secret("[push]\nask-remote = true\n");
+    delete_on_server(&repo);
 
-    let asking = with_published_secret("[push]\nask-remote = true\n");
-    delete_on_server(&asking);
-    asking.blocks("origin x:refs/heads/y", GITHUB);
+    repo.blocks(X_UNDER_A_NEW_NAME, GITHUB);
 }
 
 #[test]
 fn a_usual_push_starts_no_git_and_opens_no_second_connection() {
     let repo = with_published_secret("");
     repo.run("git switch -qc y master");
-    for (content, target) in [("1", "y"), ("2", "y")] {
+
+    for content in ["a new branch", "one more commit"] {
         repo.commit("y.txt", content, "feat: y");
-        let trace = repo
-            .sh(&format!("GIT_TRACE=1 git push origin {target}"))
+
+        repo.sh("GIT_TRACE=1 git push origin y")
             .exits(0)
-            .says("steward: ok");
-        trace
+            .says("steward: ok")
             .lacks("ls-remote")
             .lacks("cat-file")
             .lacks("rev-parse");
@@ -89,17 +99,20 @@ fn a_usual_push_starts_no_git_and_opens_no_second_connection() {
 }
 
 #[test]
-fn a_password_in_the_url_is_neither_shown_nor_stored() {
+fn a_password_in_the_url_is_not_shown_logged_or_stored() {
     let repo = Repo::new();
-    let password = tokens::make("{an:20}");
     let head = repo.commit("c.txt", "c\n", "feat: c");
-    let line = format!("refs/heads/x {head} refs/heads/x {}", "0".repeat(40));
+    let ref_line = format!("refs/heads/x {head} refs/heads/x {}", "0".repeat(40));
+    let password = tokens::make("{an:20}");
+    let url = format!("file://user:{password}@/nowhere");
+
     repo.sh(&format!(
-        "echo {line} | steward hook pre-push origin file://user:{password}@/nowhere"
+        "echo {ref_line} | STEWARD_LOG=debug steward hook pre-push origin {url}"
     ))
     .exits(0)
     .says("did not say what it has")
     .lacks(&password);
+
     repo.sh(&format!("grep -r {password} .git/steward"))
         .exits(1);
 }

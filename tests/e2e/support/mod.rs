@@ -12,7 +12,7 @@ pub mod tokens;
 pub use content::{CONVENTIONAL, as_saved, rule, utf16};
 pub use manual::{code_in, project_file, project_path};
 pub use output::Output;
-pub use repo::{BINARY, Repo};
+pub use repo::{BINARY, FileSnapshot, Repo};
 
 // CHANGE: remove
 /// Returns whether another project's tool is on PATH.
