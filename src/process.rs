@@ -65,7 +65,7 @@ pub struct Finished {
     // RENAME: termination
     /// This says how the command ended.
     pub ending: Ending,
-    /// The end of what the command printed, from the start of a line.
+    /// This is the end of what the command printed, from the start of a line.
     pub output: Vec<u8>,
 }
 

@@ -15,9 +15,13 @@ use crate::text;
 /// A `FileState` is what a path holds, or is meant to hold.
 #[derive(Clone, PartialEq, Eq)]
 pub enum Entry {
+    /// Nothing is at the path.
     Absent,
+    /// The path is a regular file.
     File {
+        /// These are the file's contents.
         bytes: Vec<u8>,
+        /// These are the file's permission bits.
         mode: u32,
     },
     /// The path is a symbolic link to this target.

@@ -52,7 +52,7 @@ pub(super) fn lock_root(folder: &Path) -> PathBuf {
 /// A `WriteLock` keeps other writers out of some folders, and removes their drafts when dropped.
 #[derive(Debug)]
 pub(super) struct WriteLock {
-    /// Each root that could be locked, with the handle that holds its lock.
+    /// This holds each root that could be locked, with the handle that keeps its lock.
     locks: BTreeMap<PathBuf, File>,
 }
 

@@ -28,8 +28,8 @@ const WRITE_FAILURE_HINT: &str =
 pub struct Plan {
     edits: Vec<FileEdit>,
     prunings: Vec<Pruning>,
-    /// The folders to lock. Files that need no change count too, because a run that was killed may
-    /// have left drafts there.
+    /// These are the folders to lock. Files that need no change count too, because a run that was
+    /// killed may have left drafts there.
     lock_roots: BTreeSet<PathBuf>,
 }
 
@@ -157,7 +157,7 @@ impl Plan {
 #[derive(Debug)]
 struct Pruning {
     folder: PathBuf,
-    /// How many of the plan's edits are made first.
+    /// This many of the plan's edits are made first.
     edits_before: usize,
 }
 

@@ -44,7 +44,7 @@ impl Repo {
 #[derive(Debug)]
 struct BuildCheckout<'a> {
     source_git_dir: &'a Path,
-    /// The user's working tree, in which submodules are looked for.
+    /// This is the user's working tree, in which submodules are looked for.
     source_root: Option<&'a Path>,
     commit: Oid,
     folder: &'a Path,

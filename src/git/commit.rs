@@ -15,25 +15,33 @@ use super::repo::Repo;
 pub struct Commit {
     /// This is all zeros for a commit that is still being made.
     pub id: Oid,
+    /// This is the commit's root tree.
     pub tree: Oid,
-    /// The parents that the commit names, even those that a shallow clone lacks.
+    /// These are the parents that the commit names, even those that a shallow clone lacks.
     pub parents: Vec<Oid>,
+    /// This is the author's name.
     pub author: String,
+    /// This is the author's address.
     pub email: String,
-    /// The author date, in seconds since 1970.
+    /// This is the author date, in seconds since 1970.
     pub authored: i64,
-    /// The committer date, in seconds since 1970.
+    /// This is the committer date, in seconds since 1970.
     pub committed: i64,
+    /// This is the whole message, subject included.
     pub message: String,
-    /// The free text of the header, which a push sends too: names, and a merged tag's message.
+    /// This is the free text of the header, which a push sends too: names, and a merged tag's
+    /// message.
     pub header: String,
 }
 
 /// A `CommitOutline` is what a walk needs of a commit, without the cost of decoding its text.
 #[derive(Debug)]
 pub(super) struct CommitOutline {
+    /// This is the commit's root tree.
     pub tree: Oid,
+    /// This is the committer date, in seconds since 1970.
     pub committed: i64,
+    /// These are the commit's parents.
     pub parents: Vec<Oid>,
 }
 

@@ -29,9 +29,11 @@ const SCRATCH_SETTINGS: [&str; 4] = [
 ///
 /// It does not derive `Debug`, because the URL may hold a password.
 pub struct HookCall {
+    /// This is the hook's first argument, which names the remote.
     pub remote: String,
+    /// This is the hook's second argument.
     pub url: String,
-    /// The list of refs, one on each line.
+    /// This is the list of refs, one on each line.
     pub input: String,
 }
 

@@ -22,6 +22,7 @@ const CANNOT_WALK: &str = "cannot walk the history; run `git fsck`";
 /// A `CommitNode` is a commit's place in the graph.
 #[derive(Debug)]
 pub struct Node {
+    /// This is the commit's id.
     pub id: Oid,
     /// There are none at a shallow clone's boundary.
     pub parents: Vec<Oid>,
@@ -30,12 +31,13 @@ pub struct Node {
 /// A `CommitEdit` is a commit with one parent, seen as the move from one tree to another.
 #[derive(Debug)]
 pub struct CommitEdit {
+    /// This is the commit's id.
     pub commit: Oid,
-    /// The committer date, in seconds since 1970.
+    /// This is the committer date, in seconds since 1970.
     pub time: i64,
-    /// The parent's tree.
+    /// This is the parent's tree.
     pub old: Oid,
-    /// The commit's own tree.
+    /// This is the commit's own tree.
     pub new: Oid,
 }
 
@@ -187,7 +189,7 @@ fn sort_parents_first(tips: &[Oid], mut parents_of: HashMap<Oid, Vec<Oid>>) -> V
 #[derive(Debug, Default)]
 struct DateQueue {
     pending: BinaryHeap<QueuedCommit>,
-    /// The tree of every commit that was ever added.
+    /// This holds the tree of every commit that was ever added.
     trees: HashMap<Oid, Oid>,
 }
 

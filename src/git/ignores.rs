@@ -21,15 +21,15 @@ const IGNORE_FILE: &str = ".gitignore";
 pub struct Ignores<'a> {
     repo: &'a Repo,
     tree: Oid,
-    /// The folders that have been read, by path.
+    /// These are the folders that have been read, by path.
     folders: HashMap<Vec<u8>, FolderRules>,
-    /// The folders that are known not to be excluded, which most paths share.
+    /// These are the folders that are known not to be excluded, which most paths share.
     included: HashSet<Vec<u8>>,
 }
 
 #[derive(Debug, Default)]
 struct FolderRules {
-    /// The tree of each folder in this one, by name.
+    /// This holds the tree of each folder in this one, by name.
     subfolders: HashMap<Vec<u8>, Oid>,
     patterns: Search,
 }

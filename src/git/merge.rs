@@ -19,8 +19,9 @@ const EXIT_CONFLICT: i32 = 1;
 /// A `Merge` is what git makes of two commits with no help from a person.
 #[derive(Debug)]
 pub struct Merge<'a> {
-    /// The merged tree, in which conflicted files hold git's markers.
+    /// This is the merged tree, in which conflicted files hold git's markers.
     pub tree: Oid,
+    /// These are the paths that could not be merged.
     pub conflicts: Vec<RepoPath>,
     store: MergeStore<'a>,
 }

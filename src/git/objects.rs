@@ -24,21 +24,26 @@ const STREAMING_SETTINGS: [&str; 3] = [
 /// A `PeeledTarget` is an object that is not a tag.
 #[derive(Clone, Copy, Debug)]
 pub enum Target {
+    /// The tags lead to a commit, as they usually do.
     Commit(Oid),
+    /// The tags lead to a tree.
     Tree(Oid),
+    /// The tags lead to a blob.
     Blob(Oid),
 }
 
 /// A `Peeled` is an object with its annotated tags taken off.
 #[derive(Debug)]
 pub struct Peeled {
-    /// The tags that led to the target, outermost first.
+    /// These are the tags that led to the target, outermost first.
     pub tags: Vec<Oid>,
+    /// This is the first object that is not a tag.
     pub target: Target,
 }
 
 /// A `Blob` is a file's content. It does not derive `Debug`, because that may hold a secret.
 pub enum Blob {
+    /// The content is in memory.
     Whole(Vec<u8>),
     /// The content is too large to hold, or only git can read it.
     Stream(Box<dyn Read>),

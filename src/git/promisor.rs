@@ -73,16 +73,18 @@ impl Promisors {
 /// A check that reads one page or manifest usually goes on to read the others.
 #[derive(Debug, Default)]
 pub(super) struct ReadAhead {
-    /// The trees that are being checked, each with its files once a miss has needed them.
+    /// These are the trees that are being checked, each with its files once a miss has needed them.
     trees: HashMap<Oid, Option<Vec<ListedFile>>>,
-    /// The extension of each file that was missed so far.
+    /// This holds the extension of each file that was missed so far.
     misses: Vec<String>,
 }
 
 /// A `ListedFile` is a file of a tree that is being checked.
 #[derive(Debug)]
 pub(super) struct ListedFile {
+    /// This is the id of the file's content.
     pub blob: Oid,
+    /// This is the extension of the file's name.
     pub extension: String,
 }
 

@@ -17,7 +17,9 @@ const DIRECT_REFS_FORMAT: &str =
 /// A `Ref` is a full ref name with the id that it holds.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Ref {
+    /// This is the full name, such as `refs/heads/main`.
     pub name: String,
+    /// This is the object that the ref names.
     pub id: Oid,
 }
 

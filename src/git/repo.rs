@@ -20,15 +20,19 @@ const OBJECT_CACHE_SIZE: usize = 512 << 10;
 
 /// A `Repo` is an open git repository, which any number of threads can read.
 pub struct Repo {
+    /// This is the handle from which each thread makes its own.
     pub(super) shared: gix::ThreadSafeRepository,
+    /// A gix handle has caches that threads cannot share, so each thread gets one.
     pub(super) per_thread: ThreadLocal<gix::Repository>,
     root: Option<PathBuf>,
+    /// This is git's folder for this worktree.
     pub(super) git_dir: PathBuf,
     common_dir: PathBuf,
-    /// The commits whose parents a shallow clone lacks.
+    /// These are the commits whose parents a shallow clone lacks.
     pub(super) shallow: HashSet<Oid>,
+    /// These are the remotes from which a partial clone fetches what it lacks.
     pub(super) promisors: Promisors,
-    /// The folder that holds a snapshot's index and objects, once a snapshot has been taken.
+    /// This folder holds a snapshot's index and objects, once a snapshot has been taken.
     pub(super) snapshot_folder: Option<TempDir>,
 }
 

@@ -11,8 +11,9 @@ use super::repo::Repo;
 /// A `HooksSetting` is a `core.hooksPath` that some configuration file sets.
 #[derive(Debug, PartialEq, Eq)]
 pub struct HooksSetting {
+    /// This is the folder in which git looks for hooks.
     pub folder: PathBuf,
-    /// Whether it is set for this user or machine, and so for other repositories too.
+    /// This says whether it is set for this user or machine, and so for other repositories too.
     pub is_global: bool,
 }
 

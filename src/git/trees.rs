@@ -11,10 +11,13 @@ use crate::fs::path::RepoPath;
 /// A `Change` is a file that differs from the one at its path in every tree it was compared with.
 #[derive(Clone, Debug)]
 pub struct Change {
+    /// This is where the file is in the new tree.
     pub path: RepoPath,
+    /// This is the id of the file's new content.
     pub blob: Oid,
+    /// This says whether the file is a symbolic link, whose blob holds its target.
     pub is_link: bool,
-    /// The blobs that those trees hold at this path. There are none for an added file.
+    /// These are the blobs that those trees hold at this path. There are none for an added file.
     pub before: Vec<Oid>,
 }
 
@@ -22,10 +25,13 @@ pub struct Change {
 /// A `TreeItem` is what one name in a tree stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Item {
+    /// The item is a regular file with this blob.
     File(Oid),
     /// The blob of a symbolic link holds its target.
     Link(Oid),
+    /// The item is a folder with this tree.
     Folder(Oid),
+    /// The item is a submodule, whose files are in another repository.
     Submodule,
 }
 

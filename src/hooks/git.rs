@@ -124,9 +124,9 @@ fn parse_author_date(date: &str) -> Option<i64> {
 /// the lines that look like comments.
 #[derive(Debug)]
 struct MessageCleanup {
-    /// What starts a comment, or `auto`.
+    /// This is what starts a comment, or `auto`.
     comment_setting: String,
-    /// The value of `commit.cleanup`.
+    /// This is the value of `commit.cleanup`.
     mode: String,
     was_edited: bool,
 }

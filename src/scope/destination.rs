@@ -51,8 +51,9 @@ impl RemoteLookup {
 pub struct RemoteCommits {
     /// The destination has these, and all that they reach.
     pub tips: Vec<Oid>,
+    /// This is how the tips were found.
     pub lookup: RemoteLookup,
-    /// A remark for the report, if the destination may have more than this.
+    /// This is a remark for the report, if the destination may have more than this.
     pub note: Option<String>,
 }
 
@@ -63,7 +64,7 @@ pub struct Destination<'a> {
     repo: &'a Repo,
     url: &'a str,
     lines: &'a [RefLine],
-    /// The configured remote that this is, however the push named it.
+    /// This is the configured remote that this is, however the push named it.
     pub(super) remote: Option<String>,
 }
 

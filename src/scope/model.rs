@@ -10,25 +10,25 @@ use crate::text;
 /// A `ScopeKind` says what a run was asked to look at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
-    /// A push that is about to be sent.
+    /// The run checks a push that is about to be sent.
     Push,
-    /// The unpushed commits and the working tree.
+    /// The run checks the unpushed commits and the working tree.
     WorkingTree,
-    /// A revision's unpushed commits and its tree.
+    /// The run checks a revision's unpushed commits and its tree.
     Revision,
-    /// The commits that one revision adds to another.
+    /// The run checks the commits that one revision adds to another.
     Range,
-    /// The changes in the index.
+    /// The run checks the changes in the index.
     Staged,
-    /// The commit that was just made.
+    /// The run checks the commit that was just made.
     LastCommit,
-    /// The message of the commit that is being made.
+    /// The run checks the message of the commit that is being made.
     Message,
-    /// Every commit that any ref reaches.
+    /// The run checks every commit that any ref reaches.
     History,
-    /// A pull request, or an entry of a merge queue.
+    /// The run checks a pull request, or an entry of a merge queue.
     PullRequest,
-    /// A push that the server has accepted.
+    /// The run checks a push that the server has accepted.
     Landed,
 }
 
@@ -44,17 +44,20 @@ impl Kind {
 /// It does not derive `Debug`, because its policies hold raw commands.
 #[derive(Clone)]
 pub struct Scope {
+    /// This says what the run was asked to look at.
     pub kind: Kind,
+    /// These are the refs that are checked, each with its commits and its policy.
     pub updates: Vec<Update>,
-    /// The configured remote that a push goes to.
+    /// This is the configured remote that a push goes to.
     pub remote: Option<String>,
-    /// Whether all of each tip is read too, to count or report its pre-existing findings.
+    /// This says whether all of each tip is read too, to count or report its pre-existing findings.
     pub full_scan: bool,
-    /// The reasons why part of the scope could not be read. Any one makes the run incomplete.
+    /// These are the reasons why part of the scope could not be read. Any one makes the run
+    /// incomplete.
     pub gaps: Vec<String>,
-    /// Remarks for the report, which do not affect its verdict.
+    /// These are remarks for the report, which do not affect its verdict.
     pub notes: Vec<String>,
-    /// The names of the environment variables that a build does not get.
+    /// These are the names of the environment variables that a build does not get.
     pub withheld: Vec<OsString>,
 }
 

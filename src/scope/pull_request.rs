@@ -25,15 +25,21 @@ pub enum Review {
 ///
 /// It does not derive `Debug`, because the title may hold a secret.
 pub struct PullRequest {
+    /// This is its number on the forge.
     pub number: u64,
+    /// This is its title, if that is known.
     pub title: Option<String>,
+    /// This is the login of whoever opened it.
     pub author: String,
-    /// The short name of the branch that it comes from.
+    /// This is the short name of the branch that it comes from.
     pub source: String,
+    /// This says whether its branch is in another repository.
     pub is_from_fork: bool,
+    /// This is the tip of its branch.
     pub head: Oid,
+    /// This says whether someone with write access approved it.
     pub review: Review,
-    /// Whether it has the label [`LABEL`].
+    /// This says whether it has the label [`LABEL`].
     pub has_label: bool,
 }
 
@@ -73,19 +79,20 @@ pub enum Approval {
 /// It does not derive `Debug`, because a [`PullRequest`] does not.
 #[derive(Clone, Default)]
 pub struct PullRequestContext {
+    /// This says whether what the change loosens is in effect.
     pub approval: Approval,
-    /// The open pull request that is being checked.
+    /// This is the open pull request that is being checked.
     pub pull_request: Option<Arc<PullRequest>>,
-    /// The commit that merging it would give, which is the one that is built.
+    /// This is the commit that merging it would give, which is the one that is built.
     pub merge: Option<Oid>,
-    /// The commits that squash a promotion, of which only the message is new.
+    /// These are the commits that squash a promotion, of which only the message is new.
     pub squashes: Vec<Commit>,
-    /// Each commit that merging a pull request put on the branch, with that pull request.
+    /// This maps each commit that a merged pull request put on the branch to that pull request.
     pub landings: HashMap<Oid, Arc<PullRequest>>,
     // RENAME: landings_error
-    /// The reason why the forge could not say which commits those are.
+    /// This is the reason why the forge could not say which commits those are.
     pub unasked: Option<String>,
-    /// The trees whose rules are enforced. If there are none, the tip's rules are.
+    /// These are the trees whose rules are enforced. If there are none, the tip's rules are.
     pub rule_trees: Vec<Oid>,
 }
 

@@ -15,9 +15,9 @@ use crate::text;
 pub(super) struct RemoteRecord {
     /// This is a digest, because a URL can hold a password.
     url: String,
-    /// Whether the tracking refs were ever compared with the remote at this URL.
+    /// This says whether the tracking refs were ever compared with the remote at this URL.
     pub compared: bool,
-    /// The [`stale_mark`] of each tracking ref whose commit the remote lacked then.
+    /// This holds the [`stale_mark`] of each tracking ref whose commit the remote lacked then.
     pub stale: Vec<String>,
 }
 

@@ -28,16 +28,19 @@ pub enum Reach {
 /// A `DiffStep` is one tree of a scope, with the files in which it differs from earlier trees.
 #[derive(Debug)]
 pub struct Step {
-    /// The index of this step's update in the scope.
+    /// This is the index of this step's update in the scope.
     pub update: usize,
+    /// This says how much of the history the step sees.
     pub reach: Reach,
     /// This is `None` for a tree that is not committed, and for a full scan.
     pub commit: Option<Oid>,
+    /// This is the tree whose files are read.
     pub tree: Oid,
-    /// The trees that `tree` is compared with.
+    /// These are the trees that `tree` is compared with.
     pub against: Vec<Oid>,
-    /// The tree of the ref's old tip, which is published whether or not it is a parent.
+    /// This is the tree of the ref's old tip, which is published whether or not it is a parent.
     pub old_tree: Option<Oid>,
+    /// These are the files of `tree` that the comparison found to be new or changed.
     pub changes: Vec<Change>,
 }
 

@@ -19,36 +19,40 @@ use crate::text;
 /// It does not derive `Debug`, because its policy holds raw commands.
 #[derive(Clone)]
 pub struct Update {
-    /// The ref's full name at the destination.
+    /// This is the ref's full name at the destination.
     pub name: Option<String>,
-    /// The destination's tip before the move. This clone may not have it.
+    /// This is the destination's tip before the move. This clone may not have it.
     pub old: Option<Oid>,
-    /// The commit that the destination is known to hold under this name. It is `old` if this clone
-    /// has that, and may otherwise be the tracking ref's tip.
+    /// This is the commit that the destination is known to hold under this name. It is `old` if
+    /// this clone has that, and may otherwise be the tracking ref's tip.
     pub known_old: Option<Oid>,
-    /// The new tip. There is none for a deletion, before the first commit, or for a ref that names
-    /// a tree or a blob.
+    /// This is the new tip. There is none for a deletion, before the first commit, or for a ref
+    /// that names a tree or a blob.
     pub new: Option<Oid>,
+    /// This says whether the ref is deleted.
     pub is_deletion: bool,
-    /// The tree that is checked as the tip, or `None` if the tip is not checked.
+    /// This is the tree that is checked as the tip, or `None` if the tip is not checked.
     pub tree: Option<Oid>,
     /// If `tree` is not committed yet, these are the parents that its commit would have.
     pub pending_on: Option<Vec<Oid>>,
-    /// The commits to check, parents first. A shared one belongs to the first update that has it.
+    /// These are the commits to check, parents first. A shared one belongs to the first update that
+    /// has it.
     pub commits: Vec<Commit>,
-    /// Those of `commits` that some other remote has.
+    /// These are those of `commits` that some other remote has.
     pub published_elsewhere: HashSet<Oid>,
-    /// The annotated tags between the ref and what it names.
+    /// These are the annotated tags between the ref and what it names.
     pub tags: Vec<Oid>,
-    /// The tree that the ref names, if it names one with no commit between.
+    /// This is the tree that the ref names, if it names one with no commit between.
     pub bare_tree: Option<Oid>,
-    /// The blob that the ref names, if it names one with no commit between.
+    /// This is the blob that the ref names, if it names one with no commit between.
     pub bare_blob: Option<Oid>,
-    /// The published commits that the tip builds on.
+    /// These are the published commits that the tip builds on.
     pub bases: Vec<Oid>,
+    /// This is the policy that the update is checked under.
     pub policy: Arc<Policy>,
-    /// The policy at `known_old`, if it may differ from `policy`.
+    /// This is the policy at `known_old`, if it may differ from `policy`.
     pub old_policy: Option<Arc<Policy>>,
+    /// This is what CI knows about the pull requests behind the update.
     pub pr_context: PullRequestContext,
 }
 

@@ -23,17 +23,17 @@ use crate::scope::update::Update;
 ///
 /// It does not derive `Debug`, because a [`PullRequest`] does not.
 pub struct Request<'a> {
-    /// The short name of the branch.
+    /// This is the short name of the branch.
     pub target: &'a str,
-    /// The target's tip.
+    /// This is the target's tip.
     pub base: Oid,
-    /// The change's tip.
+    /// This is the change's tip.
     pub head: Oid,
-    /// The commit that merging would give. If there is a conflict, this is the head.
+    /// This is the commit that merging would give. If there is a conflict, this is the head.
     pub merge: Oid,
     /// This is `None` if a merge queue does not say which pull request it holds.
     pub pull_request: Option<PullRequest>,
-    /// Whether `origin` is the repository itself, and not a fork of it.
+    /// This says whether `origin` is the repository itself, and not a fork of it.
     pub trusts_origin: bool,
 }
 
@@ -119,7 +119,7 @@ struct CandidatePolicies {
     of_base: Option<Arc<Policy>>,
     is_base_readable: bool,
     proposed: Arc<Policy>,
-    /// The commit that `proposed` was read from.
+    /// This is the commit that `proposed` was read from.
     proposed_in: Oid,
 }
 

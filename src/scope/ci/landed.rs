@@ -16,12 +16,13 @@ use crate::scope::update::Update;
 /// A `LandedPush` is the move of a ref on the server.
 #[derive(Debug)]
 pub struct Landed<'a> {
-    /// The ref's full name.
+    /// This is the ref's full name.
     pub name: &'a str,
     /// This is `None` for a new ref.
     pub before: Option<Oid>,
     /// This is `None` for a deletion.
     pub after: Option<Oid>,
+    /// This is the repository's default branch, if the forge named it.
     pub default_branch: Option<&'a str>,
 }
 

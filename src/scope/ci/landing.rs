@@ -66,7 +66,7 @@ pub fn add_landing(
 #[derive(Debug)]
 struct Landing {
     commits: HashSet<Oid>,
-    /// The first parent of the lowest of them.
+    /// This is the first parent of the lowest of them.
     below: Option<Oid>,
 }
 
