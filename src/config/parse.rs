@@ -234,7 +234,7 @@ fn first_mistake(
         }
     }
     for (index, pattern) in config.secrets.pattern.iter().enumerate() {
-        if let Some(message) = pattern.fault() {
+        if let Err(message) = pattern.validate() {
             return Some((
                 entry(&document["secrets"]["pattern"], index),
                 message.into(),

@@ -1,185 +1,152 @@
-//! Patterns that a repository adds in `steward.toml`.
+//! Matches the patterns that a repository adds in `steward.toml`.
 
-use std::ops::Deref;
-use std::sync::OnceLock;
+use std::ops::Range;
 
-use regex::bytes::{Regex, RegexBuilder};
-use regex_syntax::ParserBuilder;
+use bstr::ByteSlice;
+use regex::bytes::{Captures, Match};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::pattern::Pattern;
 use super::randomness::entropy;
-use super::{Scan, Secret};
+use crate::fs::path::RepoPath;
 
-/// A user's regular expression. A mistake is found as the file is read, so that the error names its line.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(try_from = "String")]
-pub struct Pattern {
-    source: String,
-    compiled: OnceLock<Regex>,
-}
-
-/// With no counted repetition, an expression this short cannot pass the size limit.
-const SURELY_SMALL: usize = 120;
-
-/// Unicode classes make a counted repetition hundreds of times slower to compile, so they are for patterns that ask.
-fn wants_unicode(source: &str) -> bool {
-    !source.is_ascii() || source.contains("\\p") || source.contains("\\P")
-}
-
-fn compile(source: &str) -> Result<Regex, regex::Error> {
-    RegexBuilder::new(source)
-        .unicode(wants_unicode(source))
-        .multi_line(true)
-        .crlf(true)
-        .build()
-}
-
-impl TryFrom<String> for Pattern {
-    type Error = String;
-
-    fn try_from(source: String) -> Result<Self, String> {
-        // Most runs have no finding to hold an allowance against, so compiling can wait.
-        let parses = || {
-            ParserBuilder::new()
-                .utf8(false)
-                .unicode(wants_unicode(&source))
-                .build()
-                .parse(&source)
-                .is_ok()
-        };
-        if source.len() <= SURELY_SMALL && !source.contains('{') && parses() {
-            return Ok(Self {
-                source,
-                compiled: OnceLock::new(),
-            });
-        }
-        let compiled = compile(&source).map_err(|error| {
-            let reason = error.to_string();
-            format!(
-                "this is not a regular expression: {}",
-                reason
-                    .lines()
-                    .last()
-                    .unwrap_or("")
-                    .trim_start_matches("error: ")
-            )
-        })?;
-        Ok(Self {
-            source,
-            compiled: compiled.into(),
-        })
-    }
-}
-
-impl Pattern {
-    pub fn as_str(&self) -> &str {
-        &self.source
-    }
-}
-
-impl Deref for Pattern {
-    type Target = Regex;
-
-    fn deref(&self) -> &Regex {
-        self.compiled
-            .get_or_init(|| compile(&self.source).expect("it parsed, and is small"))
-    }
-}
-
-impl PartialEq for Pattern {
-    fn eq(&self, other: &Self) -> bool {
-        self.as_str() == other.as_str()
-    }
-}
-
+/// A custom pattern describes one of the repository's own kinds of secret.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct CustomPattern {
-    /// Its code is `secrets/KIND`.
+    /// The name of this kind of secret. Its findings have the code `secrets/KIND`.
     pub kind: String,
-    /// What a secret looks like.
+    /// The regular expression that a secret matches.
     regex: Pattern,
-    /// The group that is the secret. By default the first that matched, or else the whole match.
+    /// The group that is the secret. The default is the first that matched, or else the whole match.
     group: Option<usize>,
-    /// One of these must be in the file, in any letter case.
+    /// One of these words must be in the file, in any letter case.
     #[serde(default)]
     keywords: Vec<String>,
-    /// The files to search. By default, every file and message.
+    /// The paths of the files to search. By default, every file and message is searched.
     path_regex: Option<Pattern>,
-    /// The secret must have more bits a character than this.
+    /// The secret must have more bits of entropy for each character than this.
     entropy: Option<f64>,
 }
 
 impl CustomPattern {
-    pub fn fault(&self) -> Option<&'static str> {
-        if self.kind.is_empty()
-            || !self
-                .kind
-                .bytes()
-                .all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_' | b'.'))
-        {
-            Some(
+    /// Returns an error message if the pattern cannot work as it is written.
+    pub fn validate(&self) -> Result<(), &'static str> {
+        let is_allowed = |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_' | b'.');
+        if self.kind.is_empty() || !self.kind.bytes().all(is_allowed) {
+            return Err(
                 "a pattern's `kind` is lower-case letters, digits and dashes, such as \"acme-token\"",
-            )
-        } else if self.regex.is_match(b"") {
-            Some(
-                "this pattern's `regex` matches empty text, and so every file; make part of it required",
-            )
-        } else {
-            self.group
-                .filter(|&group| group >= self.regex.captures_len())
-                .map(|_| "this pattern's `regex` has no such `group`")
+            );
         }
+        if self.regex.is_match(b"") {
+            return Err(
+                "this pattern's `regex` matches empty text, and so every file; make part of it required",
+            );
+        }
+        if self
+            .group
+            .is_some_and(|group| group >= self.regex.captures_len())
+        {
+            return Err("this pattern's `regex` has no such `group`");
+        }
+        Ok(())
+    }
+
+    /// Returns the spans of this kind of secret in `text`, which is the file at `path` if it has one.
+    pub(super) fn find_in(&self, text: &[u8], path: Option<&RepoPath>) -> Vec<Range<usize>> {
+        if !self.applies_to(path) {
+            return Vec::new();
+        }
+
+        // Looking for keywords copies the text, so it waits until there is a match.
+        let mut matches = self.regex.captures_iter(text).peekable();
+        if matches.peek().is_none() || !self.has_keyword(text) {
+            return Vec::new();
+        }
+
+        matches
+            .filter_map(|groups| self.secret_group(&groups))
+            .filter(|value| !value.is_empty() && self.is_random_enough(value.as_bytes()))
+            .map(|value| value.range())
+            .collect()
+    }
+
+    fn applies_to(&self, path: Option<&RepoPath>) -> bool {
+        match &self.path_regex {
+            Some(regex) => path.is_some_and(|path| regex.is_match(path.bytes())),
+            None => true,
+        }
+    }
+
+    fn has_keyword(&self, text: &[u8]) -> bool {
+        if self.keywords.is_empty() {
+            return true;
+        }
+        let lower = text.to_ascii_lowercase();
+        self.keywords
+            .iter()
+            .any(|word| lower.contains_str(word.to_lowercase()))
+    }
+
+    fn secret_group<'t>(&self, groups: &Captures<'t>) -> Option<Match<'t>> {
+        if let Some(group) = self.group {
+            return groups.get(group);
+        }
+        let mut matched = groups.iter().skip(1).flatten();
+        matched.find(|group| !group.is_empty()).or(groups.get(0))
+    }
+
+    fn is_random_enough(&self, value: &[u8]) -> bool {
+        self.entropy.is_none_or(|least| entropy(value) > least)
     }
 }
 
-pub fn find(scan: &mut Scan<'_>) {
-    let (text, path) = (scan.text, scan.source.path);
-    for pattern in scan.source.custom {
-        if pattern
-            .path_regex
-            .as_ref()
-            .is_some_and(|only| !path.is_some_and(|path| only.is_match(path.bytes())))
-        {
-            continue;
-        }
-        let mut matches = pattern.regex.captures_iter(text).peekable();
-        let keywords = || {
-            pattern
-                .keywords
-                .iter()
-                .map(|word| word.to_lowercase())
-                .collect::<Vec<_>>()
-        };
-        if matches.peek().is_none()
-            || !(pattern.keywords.is_empty() || scan.mentions(0..text.len(), &keywords()))
-        {
-            continue;
-        }
-        for groups in matches {
-            let chosen = match pattern.group {
-                Some(group) => groups.get(group),
-                None => groups
-                    .iter()
-                    .skip(1)
-                    .flatten()
-                    .find(|group| !group.is_empty())
-                    .or(groups.get(0)),
-            };
-            if let Some(value) = chosen.filter(|value| {
-                !value.is_empty()
-                    && pattern
-                        .entropy
-                        .is_none_or(|least| entropy(value.as_bytes()) > least)
-            }) {
-                scan.report(Secret::new(
-                    &pattern.kind,
-                    &format!("match of the pattern {}", pattern.kind),
-                    text,
-                    value.range(),
-                ));
-            }
-        }
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn pattern(keys: &str) -> CustomPattern {
+        toml_edit::de::from_str(&format!("kind = 'shop'\n{keys}")).unwrap()
+    }
+
+    fn found<'t>(keys: &str, text: &'t str) -> Vec<&'t str> {
+        let spans = pattern(keys).find_in(text.as_bytes(), None);
+        spans.into_iter().map(|span| &text[span]).collect()
+    }
+
+    #[test]
+    fn the_secret_is_the_chosen_group_or_the_first_that_matched() {
+        assert_eq!(found("regex = 'k-[0-9]+'", "k-12"), ["k-12"]);
+        assert_eq!(found("regex = '(x*)k-([0-9]+)'", "k-12"), ["12"]);
+        assert_eq!(found("regex = '(k)-([0-9]+)'\ngroup = 2", "k-12"), ["12"]);
+    }
+
+    #[test]
+    fn a_keyword_must_be_present_in_any_letter_case() {
+        let keys = "regex = 'k-[0-9]+'\nkeywords = ['Shop']";
+
+        assert_eq!(found(keys, "SHOP k-12"), ["k-12"]);
+        assert!(found(keys, "k-12").is_empty());
+    }
+
+    #[test]
+    fn a_value_with_too_little_entropy_is_skipped() {
+        assert_eq!(
+            found("regex = '[0-9]+'\nentropy = 1.5", "1111 1234"),
+            ["1234"]
+        );
+    }
+
+    #[test]
+    fn a_pattern_for_some_paths_skips_text_that_has_no_path() {
+        assert!(found("regex = 'k'\npath-regex = '.'", "k").is_empty());
+    }
+
+    #[test]
+    fn a_pattern_that_cannot_work_is_invalid() {
+        assert!(pattern("regex = '(k)'\ngroup = 1").validate().is_ok());
+        assert!(pattern("regex = '(k)'\ngroup = 2").validate().is_err());
+        assert!(pattern("regex = 'k*'").validate().is_err());
     }
 }

@@ -1,0 +1,343 @@
+//! Finds the values that have no prefix, and are recognised by the name that they are assigned to.
+
+use std::ops::Range;
+
+use bstr::ByteSlice;
+
+use super::credential_files::declares_kind;
+use super::library::LIBRARY;
+use super::names::{Credential, Separator, credential_before};
+use super::randomness::{is_hex, is_opaque, is_placeholder, is_reference, reads_as_words};
+use super::runs::{SHORTEST_TOKEN, is_any_base64, skip_while, tail};
+use super::secret::Secret;
+use super::state::{ScanState, Source};
+use super::{base64, kinds, vendor_tokens};
+
+const SHORTEST_PASSWORD: usize = 8;
+const LONGEST_VALUE: usize = 512;
+/// The name is looked for in this many bytes before the value.
+const NAME_REACH: usize = 120;
+
+/// Returns the length of the shortest value that can be reported in `source`.
+pub fn shortest_value(source: Source<'_>) -> usize {
+    if source.holds_credentials {
+        SHORTEST_PASSWORD
+    } else {
+        SHORTEST_TOKEN
+    }
+}
+
+/// An `Assignment` is a value that the text before it introduces as a credential.
+#[derive(Debug)]
+pub struct Assignment {
+    value: Range<usize>,
+    /// This is `None` if the value is not assigned to a name, but only follows a word such as
+    /// "token". That is enough only together with a vendor's name and shape.
+    credential: Option<Credential>,
+}
+
+/// Reads backwards from `run` to see whether it is introduced as a credential.
+pub fn parse(state: &ScanState<'_>, run: &Range<usize>) -> Option<Assignment> {
+    let text = state.text;
+    let span = value_in(state, run);
+    let value = &text[span.clone()];
+
+    // Names and calls outnumber values a thousand to one, so the cheapest tests come first.
+    let is_call_or_index = matches!(text.get(run.end), Some(b'(' | b'['));
+    if value.is_empty() || value.len() > LONGEST_VALUE || is_call_or_index || !looks_mixed(value) {
+        return None;
+    }
+
+    let before = tail(&text[..run.start], NAME_REACH);
+    let separator = if state.source.holds_credentials {
+        Separator::OperatorOrSpace
+    } else {
+        Separator::Operator
+    };
+    let credential = credential_before(before, separator);
+    if credential.is_none() && !(could_be_plain_token(value) && mentions_credential(before)) {
+        return None;
+    }
+    Some(Assignment {
+        value: span,
+        credential,
+    })
+}
+
+/// Returns `run` without the rest of a query string and without a sentence's full stop.
+fn value_in(state: &ScanState<'_>, run: &Range<usize>) -> Range<usize> {
+    let text = state.text;
+    let mut end = run.end;
+    if text[..run.start].ends_with(b"=") && !state.source.holds_credentials {
+        end = skip_while(&text[..end], run.start, |byte| byte != b'&');
+    }
+    if text[..end].ends_with(b".") && !text[..end].ends_with(b"...") {
+        end -= 1;
+    }
+    run.start..end
+}
+
+/// Returns whether `value` has a digit, or changes case more often than a name does, or is one
+/// very long word.
+fn looks_mixed(value: &[u8]) -> bool {
+    const MOST_CHARACTERS_PER_WORD: usize = 8;
+    const VERY_LONG_WORD: usize = 24;
+
+    if value.iter().any(u8::is_ascii_digit) {
+        return true;
+    }
+
+    let case_changes = value
+        .array_windows()
+        .filter(|[first, second]| first.is_ascii_lowercase() && second.is_ascii_uppercase())
+        .count();
+    case_changes * MOST_CHARACTERS_PER_WORD >= value.len()
+        || (value.len() >= VERY_LONG_WORD && value.iter().all(u8::is_ascii_alphabetic))
+}
+
+/// Returns whether `value` has the length and the alphabet of the vendors' tokens with no anchor.
+fn could_be_plain_token(value: &[u8]) -> bool {
+    (24..=64).contains(&value.len()) && value.iter().all(|&byte| is_any_base64(byte))
+}
+
+fn mentions_credential(before: &[u8]) -> bool {
+    const REACH: usize = 60;
+
+    let nearby = tail(before, REACH).to_ascii_lowercase();
+    ["key", "token", "secret", "client("]
+        .iter()
+        .any(|word| nearby.contains_str(word))
+}
+
+/// Reports each of `assignments` whose value looks real, unless another search has claimed it.
+pub fn find(state: &mut ScanState<'_>, assignments: &[Assignment]) {
+    // The values in a Kubernetes SealedSecret are encrypted.
+    if assignments.is_empty() || declares_kind(state.text, "SealedSecret") {
+        return;
+    }
+
+    for assignment in assignments {
+        if let Some(secret) = secret_in(state, assignment) {
+            state.report(secret);
+        }
+    }
+}
+
+fn secret_in(state: &ScanState<'_>, assignment: &Assignment) -> Option<Secret> {
+    let text = state.text;
+    let span = &assignment.value;
+    let value = &text[span.clone()];
+    let is_named = assignment.credential.is_some();
+
+    let vendor = vendor_tokens::vendor_of(state, span);
+    if !is_named && (vendor.is_none() || is_commit_id(value)) {
+        return None;
+    }
+    if !could_be_secret(state, assignment) {
+        return None;
+    }
+
+    // A name together with a vendor's shape is strong evidence, so less is asked of the value.
+    let is_vendors_token =
+        is_named && vendor.is_some() && !is_placeholder(value) && !reads_as_words(value, 66);
+    if !is_vendors_token && !is_opaque_when_decoded(value) {
+        return None;
+    }
+
+    let padded = span.start..skip_while(text, span.end, |byte| byte == b'=');
+    if let Some(vendor) = vendor
+        && padded == *span
+    {
+        return Some(Secret::new(&vendor.kind, &vendor.name, text, padded));
+    }
+
+    let name = match assignment.credential {
+        Some(Credential::Password) => "password",
+        _ => "value assigned to a credential's name",
+    };
+    let mut secret = Secret::new(kinds::GENERIC, name, text, padded);
+    if !state.source.holds_credentials {
+        secret.doubt = Some("it has no vendor's prefix");
+    }
+    Some(secret)
+}
+
+/// Returns whether the value has a secret's length and alphabet, and is not known to be harmless.
+fn could_be_secret(state: &ScanState<'_>, assignment: &Assignment) -> bool {
+    let value = &state.text[assignment.value.clone()];
+    let allows_punctuation =
+        assignment.credential == Some(Credential::Password) || state.source.holds_credentials;
+    let is_token_byte = |&byte: &u8| is_any_base64(byte) || matches!(byte, b'.' | b'~');
+
+    value.len() >= shortest_value(state.source)
+        && (allows_punctuation || value.iter().all(is_token_byte))
+        && state.is_unclaimed(&assignment.value)
+        && !is_public(value)
+        && !is_reference(value)
+}
+
+fn is_commit_id(value: &[u8]) -> bool {
+    value.len() == 40 && is_hex(value)
+}
+
+/// Returns whether `value` is an id or a key that is made to be published.
+fn is_public(value: &[u8]) -> bool {
+    let is_twilio_id = match value {
+        [b'A', b'C', id @ ..] | [b'S', b'K', id @ ..] => id.len() == 32 && is_hex(id),
+        _ => false,
+    };
+    is_twilio_id
+        || value.ends_with(b".apps.googleusercontent.com")
+        || LIBRARY
+            .public_prefixes
+            .iter()
+            .any(|prefix| value.starts_with_str(prefix))
+}
+
+/// Returns whether `value` looks generated. Base64 makes any word look so, and therefore a value
+/// that decodes to text is tested as that text.
+fn is_opaque_when_decoded(value: &[u8]) -> bool {
+    let decoded = base64::decode(value);
+    if !base64::is_text(&decoded) || is_hex(value) {
+        return is_opaque(value);
+    }
+    // Basic authentication and Docker both encode `user:password`.
+    decoded.split_str(":").any(|part| is_opaque(part.trim()))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::secrets::samples::{base64, make};
+    use crate::secrets::testing::{assert_clean, assert_finds};
+
+    const ASSIGNMENTS: &[&str] = &[
+        "api_key = \"{an:32}\"",
+        "\"accessToken\": \"{url:43}\",",
+        "SESSION_SECRET={hex:64}",
+        "client-secret: {b64:43}=",
+        "const TOKEN: &str = \"{hex:40}\";",
+        "token: str = '{an:24}'",
+        "headers['X-API-Key'] = '{an:32}'",
+        "'password' => '{an:10}!7{an:10}',",
+        "curl -H \"Authorization: Bearer {an:40}\"",
+        "\"args\": [\"--api-key\", \"{uuid}\"]",
+        "tool --token {an:32}",
+        "ENV API_TOKEN {an:32}",
+        "const apiKey =\n  '{an:32}';",
+        "key = process.env.API_KEY || '{an:32}'",
+        "https://shop.io/feed?api_key={an:32}&page=2",
+        "<password>{an:24}</password>",
+        "- name: API_TOKEN\n  value: {an:32}",
+        "**API key**: `{an:32}`",
+        "\\\"token\\\": \\\"{an:32}\\\"",
+    ];
+
+    #[test]
+    fn an_assigned_value_is_a_warning() {
+        for recipe in ASSIGNMENTS {
+            assert_finds("notes.txt", &make(recipe), "warning generic");
+        }
+    }
+
+    #[test]
+    fn an_assigned_value_is_an_error_in_a_credential_file() {
+        for path in [
+            ".env.local",
+            ".mcp.json",
+            ".npmrc",
+            ".claude/settings.local.json",
+            "prod.tfstate",
+        ] {
+            for recipe in ASSIGNMENTS {
+                assert_finds(path, &make(recipe), "error generic");
+            }
+        }
+    }
+
+    #[test]
+    fn a_space_assigns_in_a_credential_file() {
+        let line = make("machine shop.io login app password x7Q{an:13}");
+
+        assert_finds(".netrc", &line, "error generic");
+    }
+
+    #[test]
+    fn a_docker_login_is_decoded() {
+        let login = |password: &str| {
+            let auth = base64(format!("app:{password}"));
+            format!(r#"{{"auths": {{"shop.io": {{"auth": "{auth}"}}}}}}"#)
+        };
+
+        assert_finds("config.json", &login(&make("{an:24}")), "error generic");
+        assert_clean("config.json", &login("password"));
+    }
+
+    #[test]
+    fn a_kubernetes_secret_is_decoded_unless_it_is_sealed() {
+        let manifest = |kind: &str, password: &str| {
+            format!("kind: {kind}\ndata:\n  password: {}", base64(password))
+        };
+        let generated = make("{an:24}");
+
+        assert_finds("db.yaml", &manifest("Secret", &generated), "error generic");
+        assert_clean("db.yaml", &manifest("Secret", "change-this-value"));
+        assert_clean("db.yaml", &manifest("SealedSecret", &generated));
+    }
+
+    #[test]
+    fn public_hashed_and_encrypted_values_are_not_reported() {
+        let recipes = [
+            "STRIPE_KEY=pk_live_{an:24}",
+            "MAPBOX_TOKEN=pk.eyJ{url:60}.{url:22}",
+            "GOOGLE_CLIENT_ID={dig:12}-{lower:32}.apps.googleusercontent.com",
+            "api_rev = \"{hex:40}\"",
+            "\"integrity\": \"sha512-{b64:86}==\"",
+            "image: shop@sha256:{hex:64}",
+            "id: {uuid}",
+            "cache_key = \"{hex:32}\"",
+            "nextPageToken: {an:32}",
+            "PUBLIC_KEY={b64:43}=",
+            "password: ENC[AES256_GCM,data:{b64:32},iv:{b64:43}=,tag:{b64:22}==,type:str]",
+            "API_KEY=\"encrypted:{b64:120}\"",
+            "password: !vault |\n  $ANSIBLE_VAULT;1.1;AES256\n  {dig:80}",
+            "password: $2b$12${an:53}",
+            "password: pbkdf2_sha256$600000${an:22}${an:43}",
+            "\0_ZN2v88internal14CallSiteInfo_tE{dig:2}IsAsmJsWasmENS0_6HandleIS1_EEPNS0_7IsolateE\0",
+            "task-{an:20}T3BlbkFJ{an:20}",
+        ];
+        for recipe in recipes {
+            assert_clean(".env.example", &make(recipe));
+        }
+    }
+
+    #[test]
+    fn placeholders_references_and_names_are_not_reported() {
+        let lines = [
+            "\"key\": \"alt+shift+f12\"",
+            "API_KEY=your-api-key-goes-here-123",
+            "API_KEY=<paste 32 characters>",
+            "API_KEY=sk-ant-api03-...",
+            "API_KEY=abc123def456ghi789",
+            "API_KEY=123e4567-e89b-12d3-a456-426614174000",
+            "APPLE_PRIVATE_KEY=AuthKey_7X9K2LM4QP.p8",
+            "Authorization: Bearer eyJhbGciOiJIUzI1NiIsInR5cCI6IkpXVCJ9...",
+            "API_KEY=abcdefghijklmnop1234567890",
+            "API_KEY=a1b2c3d4e5f6g7h8i9j0",
+            "API_KEY=0123456789abcdef0123456789abcdef",
+            "TOKEN=ghp_REDACTEDREDACTEDREDACTEDREDACTED1234",
+            "TOKEN=${GITHUB_TOKEN_FOR_CI2}",
+            "TOKEN=$DEPLOY_TOKEN_V2_PROD",
+            "token: ${{ secrets.NPM_TOKEN_2024_Q3 }}",
+            "token = process.env.OAUTH2_TOKEN_V2",
+            "token = os.environ[\"OAUTH2_TOKEN_V2\"]",
+            "API_KEY=op://vault2/item3/credential",
+            "PRIVATE_KEY=/etc/ssl/x509/k8s-v2.key",
+            "token = self.oauth2_provider.refresh_token_v2",
+            "secret = base64EncodedSha256Digest",
+            "password: dev-only-not-for-production-2024",
+        ];
+        for line in lines {
+            assert_clean(".env.example", line);
+        }
+    }
+}

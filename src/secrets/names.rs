@@ -1,0 +1,318 @@
+//! Recognises the names of credentials, and the ways in which a value is assigned to one.
+
+use bstr::ByteSlice;
+
+use super::runs::{is_name, skip_back_while};
+
+/// A name that ends in one of these is a password's.
+const PASSWORD_WORDS: [&str; 5] = ["password", "passwd", "pwd", "pass", "passphrase"];
+/// A name that ends in one of these is a token's.
+const SECRET_WORDS: [&str; 12] = [
+    "token",
+    "secret",
+    "apikey",
+    "apitoken",
+    "authtoken",
+    "accesstoken",
+    "secretkey",
+    "credential",
+    "credentials",
+    "auth",
+    "authorization",
+    "pat",
+];
+/// A `key` is usually a map's or a keyboard's. One of these words before it makes it a credential.
+const KEY_KINDS: [&str; 16] = [
+    "api",
+    "secret",
+    "access",
+    "private",
+    "auth",
+    "client",
+    "master",
+    "admin",
+    "service",
+    "signing",
+    "encryption",
+    "account",
+    "app",
+    "subscription",
+    "role",
+    "consumer",
+];
+/// These are ignored at the end of a name, so `API_KEY_PROD` is read as `API_KEY`.
+const TRAILING_WORDS: [&str; 11] = [
+    "prod",
+    "production",
+    "staging",
+    "dev",
+    "live",
+    "base",
+    "value",
+    "old",
+    "new",
+    "hex",
+    "b64",
+];
+/// These show that a token is not secret, as in `nextPageToken`.
+const HARMLESS_WORDS: [&str; 22] = [
+    "recaptcha",
+    "hcaptcha",
+    "turnstile",
+    "public",
+    "pub",
+    "publishable",
+    "anon",
+    "page",
+    "next",
+    "continuation",
+    "cursor",
+    "csrf",
+    "xsrf",
+    "sync",
+    "site",
+    "idempotency",
+    "hashed",
+    "encrypted",
+    "example",
+    "fake",
+    "dummy",
+    "mock",
+];
+/// These commands set a variable with no operator, as in `ENV NAME value`.
+const SETTERS: [&str; 5] = ["#define", "ENV", "setx", "setenv", " set"];
+/// In an HTTP header, a credential follows one of these.
+pub const AUTH_SCHEMES: [&str; 2] = ["bearer", "basic"];
+
+/// A `Credential` is what a name says that its value is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Credential {
+    /// A password may hold any punctuation.
+    Password,
+    Token,
+}
+
+/// A `Separator` is what must stand between a name and its value.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Separator {
+    /// A space is enough only after an option such as `--token`, or a command such as `ENV NAME`.
+    Operator,
+    /// A space is always enough, as it is in `.netrc`.
+    OperatorOrSpace,
+}
+
+/// Returns the kind of credential whose name is assigned to at the end of `before`.
+pub fn credential_before(before: &[u8], separator: Separator) -> Option<Credential> {
+    let target = Target::at_end_of(without_line_break(before));
+    match target.operator {
+        b"" => classify_without_operator(&target, separator),
+        b"::" | b"|" | b"?" => None,
+        // An argument or a fallback is usually another variable, unless it is a string.
+        b"," | b"(" | b"||" | b"??" if !ends_with_quote(before) => None,
+        _ => classify_with_operator(&target),
+    }
+}
+
+fn classify_without_operator(target: &Target<'_>, separator: Separator) -> Option<Credential> {
+    if target.is_one_of(&AUTH_SCHEMES) {
+        return Some(Credential::Token);
+    }
+    // These are schemes too, but as common words they count only after `Authorization:`.
+    if target.is_one_of(&["token", "bot"]) && classify_last_name(target.preceding).is_some() {
+        return Some(Credential::Token);
+    }
+
+    let is_assignment = separator == Separator::OperatorOrSpace
+        || target.name.starts_with(b"--")
+        || SETTERS
+            .iter()
+            .any(|setter| target.preceding.trim_end().ends_with_str(setter));
+    if is_assignment {
+        classify(target.name)
+    } else {
+        None
+    }
+}
+
+fn classify_with_operator(target: &Target<'_>) -> Option<Credential> {
+    let preceding = target.preceding;
+
+    // The name precedes a type in `token: str =`, `const KEY: &str =` and `var token string =`.
+    if target.operator == b"=" && target.is_one_of(&["str", "string"]) {
+        let declaration = preceding
+            .trim_end_with(|c| c == '&')
+            .trim_end_with(|c| c == ' ');
+        return classify_last_name(declaration);
+    }
+    // The name is on the line before in Kubernetes' `name: API_KEY`, which `value:` follows, and
+    // in Terraform's `variable "api_key" {`, which `default =` follows.
+    if target.is_one_of(&["value", "default"]) {
+        return classify_last_name(preceding.trim_end_with(|c| c.is_whitespace() || c == '{'));
+    }
+    // The name has two words in `API key:`.
+    if target.is_one_of(&["key"]) && preceding.ends_with(b" ") {
+        return classify(&[Target::at_end_of(preceding).name, b" key"].concat());
+    }
+    classify(target.name)
+}
+
+/// Cuts `before` back to its `=` or `:`, because a formatter moves a long value to the next line.
+fn without_line_break(before: &[u8]) -> &[u8] {
+    let trimmed = if ends_with_quote(before) {
+        before[..before.len() - 1].trim_end()
+    } else if before.ends_with(b" ") {
+        before.trim_end()
+    } else {
+        return before;
+    };
+
+    match trimmed {
+        [.., b'=' | b':'] => trimmed,
+        _ => before,
+    }
+}
+
+fn ends_with_quote(text: &[u8]) -> bool {
+    matches!(text, [.., b'"' | b'\''])
+}
+
+/// A `Target` is the left side of what may be an assignment. It does not derive `Debug`, because it
+/// is file content.
+struct Target<'a> {
+    /// All the text before the name.
+    preceding: &'a [u8],
+    name: &'a [u8],
+    /// This is empty if only spaces and quotes follow the name.
+    operator: &'a [u8],
+}
+
+impl<'a> Target<'a> {
+    /// Reads an operator and then a name backwards from the end of `text`.
+    fn at_end_of(text: &'a [u8]) -> Self {
+        // The asterisk is Markdown's emphasis.
+        let is_padding = |byte: u8| b" \t\"'`\\*".contains(&byte);
+
+        let operator_end = skip_back_while(text, text.len(), is_padding);
+        let operator_start = skip_back_while(text, operator_end, |byte| b"=:>,(|?".contains(&byte));
+        let name_end = skip_back_while(text, operator_start, |byte| {
+            is_padding(byte) || byte == b']'
+        });
+        let name_start = skip_back_while(text, name_end, is_name);
+        Self {
+            preceding: &text[..name_start],
+            name: &text[name_start..name_end],
+            operator: &text[operator_start..operator_end],
+        }
+    }
+
+    fn is_one_of(&self, names: &[&str]) -> bool {
+        names
+            .iter()
+            .any(|name| self.name.eq_ignore_ascii_case(name.as_bytes()))
+    }
+}
+
+fn classify_last_name(text: &[u8]) -> Option<Credential> {
+    classify(Target::at_end_of(text).name)
+}
+
+/// Returns the kind of credential that `name` is the name of.
+fn classify(name: &[u8]) -> Option<Credential> {
+    let words = split_words(name);
+    let last_index = words
+        .iter()
+        .rposition(|word| !TRAILING_WORDS.contains(&word.as_str()))?;
+    let last = words[last_index].as_str();
+    let earlier = &words[..last_index];
+
+    let credential = if PASSWORD_WORDS.contains(&last) {
+        Credential::Password
+    } else if SECRET_WORDS.contains(&last) {
+        Credential::Token
+    } else if last == "key" && is_kind_of_secret_key(earlier.last()?, name) {
+        Credential::Token
+    } else {
+        return None;
+    };
+
+    let is_harmless = earlier
+        .iter()
+        .any(|word| HARMLESS_WORDS.contains(&word.as_str()));
+    if is_harmless && !words.iter().any(|word| word == "secret") {
+        return None;
+    }
+    Some(credential)
+}
+
+/// Returns whether the word `kind`, which precedes `key` in `name`, makes that key a credential.
+fn is_kind_of_secret_key(kind: &str, name: &[u8]) -> bool {
+    // In an environment variable such as `STRIPE_KEY`, the word is usually a vendor's name.
+    let is_upper_case = !name.iter().any(u8::is_ascii_lowercase);
+    KEY_KINDS.contains(&kind) || (is_upper_case && !matches!(kind, "cache" | "gpg"))
+}
+
+/// Splits `apiKey`, `API_KEY` and `api-key` alike into `api` and `key`. Digits are dropped.
+fn split_words(name: &[u8]) -> Vec<String> {
+    let mut words = Vec::new();
+    let mut word = String::new();
+    for (at, &byte) in name.iter().enumerate() {
+        let follows_lower = at > 0 && name[at - 1].is_ascii_lowercase();
+        let precedes_lower = name.get(at + 1).is_some_and(u8::is_ascii_lowercase);
+        let starts_word = byte.is_ascii_uppercase() && (follows_lower || precedes_lower);
+
+        if (starts_word || !byte.is_ascii_alphabetic()) && !word.is_empty() {
+            words.push(std::mem::take(&mut word));
+        }
+        if byte.is_ascii_alphabetic() {
+            word.push(char::from(byte.to_ascii_lowercase()));
+        }
+    }
+
+    if !word.is_empty() {
+        words.push(word);
+    }
+    words
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_is_split_in_any_style() {
+        for name in ["apiKey", "API_KEY", "api-key2", "APIKey", "_api.key"] {
+            assert_eq!(split_words(name.as_bytes()), ["api", "key"], "{name}");
+        }
+    }
+
+    #[test]
+    fn the_last_meaningful_word_decides() {
+        assert_eq!(classify(b"DB_PASSWORD_PROD"), Some(Credential::Password));
+        for name in ["apiKey", "STRIPE_KEY", "recaptcha_secret"] {
+            assert_eq!(classify(name.as_bytes()), Some(Credential::Token), "{name}");
+        }
+        for name in [
+            "",
+            "key",
+            "sortKey",
+            "CACHE_KEY",
+            "csrf_token",
+            "token_count",
+        ] {
+            assert_eq!(classify(name.as_bytes()), None, "{name}");
+        }
+    }
+
+    #[test]
+    fn a_space_assigns_only_where_the_syntax_says_so() {
+        assert!(credential_before(b"the password ", Separator::Operator).is_none());
+        assert!(credential_before(b"the password ", Separator::OperatorOrSpace).is_some());
+        assert!(credential_before(b"tool --password ", Separator::Operator).is_some());
+    }
+
+    #[test]
+    fn an_argument_counts_only_if_it_is_a_string() {
+        assert!(credential_before(b"set(token, ", Separator::Operator).is_none());
+        assert!(credential_before(b"set(token, '", Separator::Operator).is_some());
+    }
+}

@@ -1,0 +1,163 @@
+//! Runs every search over a text, and again over what base64 or UTF-16 hides in it.
+
+use std::ops::Range;
+
+use super::library::AnchorFinder;
+use super::secret::Secret;
+use super::state::{ScanState, Source};
+use super::{
+    assignments, base64, connection_strings, credential_files, markers, private_keys, runs, utf16,
+    vendor_tokens,
+};
+
+/// Loads the patterns, which the first scan would otherwise wait for.
+pub fn warm_up() {
+    AnchorFinder::for_text(0);
+    markers::warm_up();
+}
+
+/// Returns the secrets in `text`, in the order in which they appear.
+pub fn scan(text: &[u8], mut source: Source<'_>) -> Vec<Secret> {
+    if let Some(path) = source.path
+        && credential_files::holds_credentials(path, text)
+    {
+        source.holds_credentials = true;
+    }
+
+    let mut secrets = scan_layer(text, source, Base64::Decode);
+    for wide in utf16::stretches(text) {
+        for secret in scan_layer(&wide.narrowed, source, Base64::Decode) {
+            let span = wide.original_span(&secret.span);
+            secrets.push(secret.encoded_at(span, Secret::UTF_16));
+        }
+    }
+
+    secrets.sort_by_key(|secret| secret.span.start);
+    secrets
+}
+
+/// `Base64` says whether a scan looks inside base64. Only one layer of it is ever decoded.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Base64 {
+    Decode,
+    Ignore,
+}
+
+/// Runs the searches from the most specific to the least, because the first claim of a span wins.
+fn scan_layer(text: &[u8], source: Source<'_>, base64: Base64) -> Vec<Secret> {
+    let mut state = ScanState::new(text, source);
+    find_custom(&mut state);
+
+    let markers = markers::find(text);
+    private_keys::find(&mut state, &markers);
+
+    // One pass over the runs serves three searches. Two of them must wait for their turn to claim.
+    let anchors = AnchorFinder::for_text(text.len());
+    let mut assigned = Vec::new();
+    let mut encoded = Vec::new();
+    for run in runs::of(text, assignments::shortest_value(source)) {
+        vendor_tokens::find(&mut state, anchors, &run);
+        if let Some(assignment) = assignments::parse(&state, &run) {
+            assigned.push(assignment);
+        }
+        if base64 == Base64::Decode && base64::is_worth_decoding(&text[run.clone()]) {
+            encoded.push(run);
+        }
+    }
+
+    vendor_tokens::find_companions(&mut state);
+    connection_strings::find(&mut state, &markers);
+    find_in_base64(&mut state, &encoded);
+    assignments::find(&mut state, &assigned);
+    state.secrets
+}
+
+fn find_custom(state: &mut ScanState<'_>) {
+    for pattern in state.source.custom {
+        for span in pattern.find_in(state.text, state.source.path) {
+            let name = format!("match of the pattern {}", pattern.kind);
+            state.report(Secret::new(&pattern.kind, &name, state.text, span));
+        }
+    }
+}
+
+/// Decodes the base64 values in `runs`, and reports each secret inside one at that value's span.
+fn find_in_base64(state: &mut ScanState<'_>, runs: &[Range<usize>]) {
+    for value in base64::values(state.text, runs) {
+        if !state.is_unclaimed(&value.span) {
+            continue;
+        }
+
+        for decoded in value.decodings() {
+            for secret in scan_layer(&decoded, state.source, Base64::Ignore) {
+                // One value may hide several secrets, and `report` would keep only the first.
+                state.claim(value.span.clone());
+                let secret = secret.encoded_at(value.span.clone(), Secret::BASE64);
+                state.secrets.push(secret);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::secrets::samples::{base64, bytes, github, wrapped};
+
+    fn scan_text(text: impl AsRef<[u8]>) -> Vec<Secret> {
+        scan(text.as_ref(), Source::default())
+    }
+
+    #[test]
+    fn every_secret_in_a_base64_value_is_reported_at_that_value() {
+        let tokens = [github(), github()];
+        let encoded = base64(tokens.join("\n"));
+
+        let secrets = scan_text(format!("data: {encoded}\n"));
+
+        assert_eq!(secrets.len(), 2);
+        for (secret, token) in secrets.iter().zip(&tokens) {
+            assert_eq!(secret.value, token.as_bytes());
+            assert_eq!(secret.span, 6..6 + encoded.len());
+            assert_eq!(secret.inside, Some(Secret::BASE64));
+        }
+    }
+
+    #[test]
+    fn base64_may_be_wrapped_or_joined_to_a_path() {
+        let encoded = base64(format!("{} {}", "some text ".repeat(5), github()));
+
+        for text in [wrapped(&encoded, 64, "\r\n"), format!("ab/{encoded}")] {
+            assert_eq!(scan_text(&text).len(), 1, "{text}");
+        }
+    }
+
+    #[test]
+    fn only_one_layer_of_base64_is_decoded() {
+        assert!(scan_text(base64(base64(github()))).is_empty());
+    }
+
+    #[test]
+    fn utf16_needs_no_byte_order_mark() {
+        let token = github();
+        for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+            let wide: Vec<u8> = format!("x {token}")
+                .encode_utf16()
+                .flat_map(to_bytes)
+                .collect();
+
+            let secrets = scan_text(wide);
+
+            assert_eq!(secrets[0].value, token.as_bytes());
+            assert_eq!(secrets[0].inside, Some(Secret::UTF_16));
+        }
+    }
+
+    #[test]
+    fn noise_holds_no_secret_whether_encoded_or_not() {
+        let image = base64(bytes(1_500_000));
+
+        assert!(scan_text(format!("<image href=\"data:image/png;base64,{image}\"/>")).is_empty());
+        assert!(scan_text(bytes(1_500_000)).is_empty());
+    }
+}

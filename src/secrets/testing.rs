@@ -1,0 +1,46 @@
+//! Lets the unit tests state what a scan of some text should find.
+
+use super::scanner::scan;
+use super::state::Source;
+use crate::fs::path::RepoPath;
+
+/// Scans `text` as the content of the file `path`, and describes each secret as `SEVERITY KIND`.
+pub fn findings(path: &str, text: &str) -> Vec<String> {
+    let path = RepoPath::new(path.to_owned());
+    let source = Source {
+        path: Some(&path),
+        ..Source::default()
+    };
+
+    let mut found = Vec::new();
+    for secret in scan(format!("{text}\n").as_bytes(), source) {
+        let severity = match secret.doubt {
+            Some(_) => "warning",
+            None => "error",
+        };
+        found.push(format!("{severity} {}", secret.kind));
+    }
+    found
+}
+
+/// Asserts that the last finding in `text` is `expected`. Errors may precede it, because the
+/// sample of a key pair's secret half also holds the other half.
+#[track_caller]
+pub fn assert_finds(path: &str, text: &str, expected: &str) {
+    let found = findings(path, text);
+    let is_last = found.last().is_some_and(|last| last == expected);
+    let has_no_other_warning = found
+        .iter()
+        .all(|finding| finding.starts_with("error") || finding == expected);
+    assert!(
+        is_last && has_no_other_warning,
+        "expected `{expected}` but found {found:?} in {path}:\n{text}"
+    );
+}
+
+/// Asserts that `text` holds no secret, not even a doubtful one.
+#[track_caller]
+pub fn assert_clean(path: &str, text: &str) {
+    let found = findings(path, text);
+    assert!(found.is_empty(), "found {found:?} in {path}:\n{text}");
+}
