@@ -86,7 +86,8 @@ pub fn refspecs(records: &[Ref]) -> Vec<String> {
 
 /// Returns the reviewer in a record's message, unless the record is about another commit.
 fn parse_reviewer(message: &str, commit: Oid) -> Option<&str> {
-    if find_trailer(message, COMMIT_TRAILER)? != commit.to_string() {
+    let full_id = commit.to_string();
+    if find_trailer(message, COMMIT_TRAILER)? != full_id {
         return None;
     }
     find_trailer(message, REVIEWER_TRAILER)
