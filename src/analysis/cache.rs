@@ -5,7 +5,8 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::conventions;
-use super::inventory::{self, Inventory};
+use super::disk::Disk;
+use super::inventory::{ComponentCache, Inventory};
 use super::memo::Memo;
 use super::rules::RuleSet;
 use super::tree::{ObjectCache, Tree};
@@ -18,7 +19,7 @@ pub struct Analysis<'r> {
     trees: Memo<Oid, Arc<Tree<'r>>>,
     rule_sets: Memo<Oid, Arc<RuleSet<'r>>>,
     inventories: Memo<Oid, Arc<Inventory>>,
-    components: inventory::Parsed,
+    components: ComponentCache,
     has_private_rules: bool,
 }
 
@@ -69,7 +70,12 @@ impl<'r> Analysis<'r> {
     /// Returns the rules in the tree with this id.
     pub fn rules(&self, id: Oid) -> Arc<RuleSet<'r>> {
         self.rule_sets.get_or_init(&id, || {
-            Arc::new(RuleSet::of_tree(self.tree(id), self.has_private_rules))
+            let tree = self.tree(id);
+            let private = match tree.repo().root() {
+                Some(root) if self.has_private_rules => Some(Disk::new(root)),
+                _ => None,
+            };
+            Arc::new(RuleSet::of_tree(tree, private))
         })
     }
 

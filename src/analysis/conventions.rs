@@ -1,267 +1,340 @@
-//! What names and words say about a file, by the lists of `rules/words.toml`.
-
-use std::sync::LazyLock;
+//! What names and words say about a file, going by the lists in `rules/words.toml`.
 
 use bstr::ByteSlice;
-use foldhash::HashSet;
-use serde::Deserialize;
 
+use super::word_lists::split_words;
+pub use super::word_lists::{List, WORDS};
 use crate::fs::path::RepoPath;
 
-#[derive(Deserialize)]
-#[serde(from = "String")]
-pub struct List(HashSet<String>);
+const MARKDOWN_SUFFIXES: [&str; 4] = [".md", ".mdx", ".mdc", ".markdown"];
 
-impl From<String> for List {
-    fn from(words: String) -> Self {
-        Self(words.split_whitespace().map(str::to_owned).collect())
-    }
-}
+const MONTHS: [&str; 12] = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+];
 
-impl List {
-    pub fn has(&self, word: &str) -> bool {
-        self.0.contains(word)
-    }
+/// A page's status is looked for in this many lines at its top.
+const STATUS_LINES: usize = 8;
 
-    pub fn is_in(&self, text: &str) -> bool {
-        let mut words = text
-            .split(|c: char| !c.is_alphanumeric())
-            .filter(|word| !word.is_empty());
-        words.any(|word| {
-            if word.contains(char::is_uppercase) {
-                self.has(&word.to_lowercase())
-            } else {
-                self.has(word)
-            }
-        })
-    }
-}
+/// A status is looked for in this many words at the start of a line.
+const STATUS_WORDS: usize = 4;
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, rename_all = "kebab-case")]
-pub struct Words {
-    samples: List,
-    sample_fillers: List,
-    foreign_folders: List,
-    editions: List,
-    retired: List,
-    histories: List,
-    records: List,
-    statuses: List,
-    pub aside_headings: List,
-    pub front_pages: List,
-    pub gone: List,
-    pub unmade: List,
-    pub common_names: List,
-    pub made_up: List,
-    pub counts: CountWords,
-    pub indexes: IndexWords,
-    pub forestry: ForestryWords,
-    pub memory: MemoryWords,
-}
+/// An agent's terminal prints this before each result of a tool.
+const TRANSCRIPT_MARK: &str = "⎿";
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct MemoryWords {
-    pub empty: List,
-    pub denials: List,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, rename_all = "kebab-case")]
-pub struct ForestryWords {
-    pub worn: List,
-    pub tries: List,
-    pub one_off_pages: List,
-    pub outputs: List,
-    pub output_suffixes: List,
-    pub output_folders: List,
-    pub loaded_folders: List,
-    pub loaded_names: List,
-    pub vague: List,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct CountWords {
-    pub fillers: List,
-    pub spoilers: List,
-    pub leads: List,
-    pub verbs: List,
-    pub selves: List,
-    pub wholes: List,
-    pub narrowers: List,
-    pub qualifiers: List,
-    pub summaries: List,
-    pub asides: List,
-    pub hosts: List,
-    pub paid: List,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct IndexWords {
-    pub fillers: List,
-    pub absentees: List,
-    pub partial: List,
-}
-
-pub static WORDS: LazyLock<Words> = LazyLock::new(|| {
-    toml_edit::de::from_str(include_str!("../../rules/words.toml"))
-        .expect("the tests load the lists")
-});
-
-/// In lower case: `Test_data-2.md` has `test`, `data`, `2` and `md`.
+/// Returns the words of `text` in lower case: `Test_data-2.md` has `test`, `data`, `2` and `md`.
 pub fn words(text: &str) -> impl Iterator<Item = String> {
-    text.split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .map(str::to_lowercase)
+    split_words(text).map(str::to_lowercase)
 }
 
-/// Equal for `SEO & GEO` and `seo-geo`.
+/// Returns the words of `text` in lower case, joined by hyphens: `SEO & GEO` becomes `seo-geo`.
 pub fn slug(text: &str) -> String {
     let mut slug = String::with_capacity(text.len());
-    for word in text
-        .split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty())
-    {
-        slug.extend((!slug.is_empty()).then_some('-'));
+    for word in split_words(text) {
+        if !slug.is_empty() {
+            slug.push('-');
+        }
         slug.extend(word.chars().flat_map(char::to_lowercase));
     }
     slug
 }
 
-/// Whether `text` has `phrase` as whole words. Both are slugs.
+/// Returns whether `text` has `phrase` as whole words. Both must be slugs.
 pub fn has_phrase(text: &str, phrase: &str) -> bool {
-    !phrase.is_empty()
-        && text.as_bytes().find_iter(phrase).any(|at| {
-            (at == 0 || text[..at].ends_with('-'))
-                && text[at + phrase.len()..]
-                    .chars()
-                    .next()
-                    .is_none_or(|c| c == '-')
-        })
+    if phrase.is_empty() {
+        return false;
+    }
+    text.as_bytes().find_iter(phrase).any(|start| {
+        let end = start + phrase.len();
+        let starts_word = start == 0 || text[..start].ends_with('-');
+        let ends_word = end == text.len() || text[end..].starts_with('-');
+        starts_word && ends_word
+    })
 }
 
-/// Whether a folder of this name holds samples or another project's files.
+/// Returns whether `path` has a Markdown extension, in any letter case.
+pub fn is_markdown(path: &RepoPath) -> bool {
+    let path = path.bytes();
+    MARKDOWN_SUFFIXES.iter().any(|suffix| {
+        let start = path.len().saturating_sub(suffix.len());
+        path[start..].eq_ignore_ascii_case(suffix.as_bytes())
+    })
+}
+
+/// Returns whether a folder of this name holds samples or another project's files.
 pub fn is_sample_name(name: &str) -> bool {
-    WORDS.foreign_folders.has(name)
-        || name.ends_with("fixtures")
-        || (WORDS.samples.is_in(name)
-            && words(name).all(|word| WORDS.samples.has(&word) || WORDS.sample_fillers.has(&word)))
+    if WORDS.foreign_folders.has(name) || name.ends_with("fixtures") {
+        return true;
+    }
+    WORDS.samples.is_in(name)
+        && words(name).all(|word| WORDS.samples.has(&word) || WORDS.sample_fillers.has(&word))
 }
 
-/// Whether `folder` is, or is below, a folder of samples. A skill may itself be called `test` or `demo`.
+/// Returns whether `folder` is a folder of samples, or is below one.
 pub fn holds_samples(folder: &RepoPath) -> bool {
     let path = folder.text();
-    let names: Vec<_> = path.split('/').collect();
-    // A host loads whatever is in its own folder.
-    let is_loaded =
-        |at: usize| !is_pattern_name(names[at]) || (at > 1 && names[at - 2].starts_with('.'));
-    let is_skills_own =
-        |at: usize| at + 1 == names.len() && at > 0 && names[at - 1] == "skills" && is_loaded(at);
-    names
-        .iter()
-        .enumerate()
-        .any(|(at, name)| is_sample_name(name) && !is_skills_own(at))
-}
+    let names: Vec<&str> = path.split('/').collect();
 
-/// Whether a file or folder of this name is there to be copied.
-pub fn is_pattern_name(name: &str) -> bool {
-    words(name).any(|word| ["template", "example", "sample"].contains(&word.trim_end_matches('s')))
-}
-
-/// Whether `path` is in a folder of generated or translated copies. A skill or plugin may be about exporting, so only the top counts.
-pub fn is_edition(path: &RepoPath) -> bool {
-    path.folders()
-        .next()
-        .is_some_and(|top| WORDS.editions.is_in(&top.to_str_lossy()))
-        && path.folders().nth(1).is_some()
-}
-
-pub fn is_retired(path: &RepoPath) -> bool {
-    let is_marked = |name: &str| WORDS.retired.has(&slug(name.trim_end_matches("skills")));
-    path.parent().text().split('/').any(is_marked)
-}
-
-/// Whether `text` has a date such as `2026-03` or `20260301`.
-pub fn has_date(text: &str) -> bool {
-    let is_number =
-        |word: &str, length| word.len() == length && word.bytes().all(|byte| byte.is_ascii_digit());
-    let is_year = |word: &str| word.starts_with("20") && is_number(word, 4);
-    let months =
-        "january february march april may june july august september october november december";
-    let is_month =
-        |word: &str| word.len() >= 3 && months.split(' ').any(|month| month.starts_with(word));
-    let words: Vec<_> = if text.contains("20") {
-        words(text).collect()
+    // A skill may itself be called `test` or `demo`, so its own name does not count.
+    let counted = if is_real_skill_folder(&names) {
+        &names[..names.len() - 1]
     } else {
-        Vec::new()
+        &names[..]
     };
-    words
-        .iter()
-        .any(|word| word.starts_with("20") && is_number(word, 8))
-        || words.windows(2).any(|pair| {
-            (is_year(&pair[0]) && is_number(&pair[1], 2))
-                || (is_month(&pair[0]) && is_year(&pair[1]))
-        })
-        || words.windows(3).any(|three| {
-            (is_month(&three[0]) || (is_number(&three[0], 2) && is_number(&three[1], 2)))
-                && is_year(&three[2])
-        })
+    counted.iter().any(|name| is_sample_name(name))
 }
 
-/// Whether `text` has a version such as `v2` or `1.4.0`.
+// RENAME: is_template_name
+/// Returns whether a file or folder of this name is there to be copied.
+pub fn is_pattern_name(name: &str) -> bool {
+    words(name).any(|word| {
+        matches!(
+            word.trim_end_matches('s'),
+            "template" | "example" | "sample"
+        )
+    })
+}
+
+// RENAME: is_derived_copy
+/// Returns whether `path` is in a subfolder of a folder of generated or translated copies.
+///
+/// Only the top folder counts, because a skill or a plugin may be about exporting or translating.
+pub fn is_edition(path: &RepoPath) -> bool {
+    let mut folders = path.folders();
+    let Some(top) = folders.next() else {
+        return false;
+    };
+    WORDS.derived_folders.is_in(&top.to_str_lossy()) && folders.next().is_some()
+}
+
+/// Returns whether `path` is in a folder for what is no longer in use, such as `old-skills`.
+pub fn is_retired(path: &RepoPath) -> bool {
+    let folder = path.parent();
+    let folder = folder.text();
+    folder
+        .split('/')
+        .any(|name| WORDS.retired.has(&slug(name.trim_end_matches("skills"))))
+}
+
+/// Returns whether `text` has a date such as `2026-03`, `20260301` or `March 1, 2026`.
+pub fn has_date(text: &str) -> bool {
+    if !text.contains("20") {
+        return false;
+    }
+    let words: Vec<String> = words(text).collect();
+    (0..words.len()).any(|start| starts_with_date(&words[start..]))
+}
+
+/// Returns whether `text` has a version such as `v2` or `1.4.0`.
 pub fn has_version(text: &str) -> bool {
     text.split(|c: char| !c.is_alphanumeric() && c != '.')
-        .any(|word| {
-            let digits = word.trim_start_matches(['v', 'V']);
-            let parts: Vec<_> = digits
-                .split('.')
-                .take_while(|part| part.parse::<u32>().is_ok())
-                .collect();
-            parts.len() >= if digits.len() < word.len() { 1 } else { 3 }
-        })
+        .any(is_version)
 }
 
-/// Whether a page tells of the past, so that nobody would bring it up to date.
+/// Returns whether a page's path shows it to be about the past, so that nobody would update it.
 pub fn is_history(path: &RepoPath) -> bool {
     let text = path.text();
-    WORDS.histories.is_in(&text)
-        || has_date(&text)
-        || has_version(&text)
-        || ["release-notes", "docs-prompts"]
-            .iter()
-            .any(|words| slug(&text).contains(words))
+    if WORDS.histories.is_in(&text) || has_date(&text) || has_version(&text) {
+        return true;
+    }
+    let slug = slug(&text);
+    slug.contains("release-notes") || slug.contains("docs-prompts")
 }
 
-/// Whether a page tells how things were or might be, and not how they are.
+/// Returns whether a page's path shows it to tell how things were or might be, not how they are.
 pub fn is_record(path: &RepoPath) -> bool {
-    let text = path.text();
-    // Below a plugin or a skill, such a word is its subject.
-    let is_about =
-        |name: &&str| words(name).count() == 1 || !path.lower_name().starts_with("readme");
-    is_history(path)
-        || text
-            .split('/')
-            .filter(is_about)
-            .any(|name| WORDS.records.is_in(name))
+    if is_history(path) {
+        return true;
+    }
+
+    // Above a README, a name such as `code-review` is the subject of a plugin or a skill.
+    let is_readme = path.lower_name().starts_with("readme");
+    path.text()
+        .split('/')
+        .filter(|name| !is_readme || split_words(name).count() == 1)
+        .any(|name| WORDS.records.is_in(name))
 }
 
-/// Whether a page shows itself to be a record: by a status at its top, or by the marks that an agent's terminal prints.
+/// Returns whether a page's text shows it to be a record.
+///
+/// Such a page has a status like "superseded" at its top, or is pasted from an agent's terminal.
 pub fn reads_as_record(text: &str) -> bool {
-    let is_status = |line: &str| {
-        (line.starts_with(['>', '*', '#']) || line.to_lowercase().starts_with("status"))
-            && words(line).take(4).any(|word| WORDS.statuses.has(&word))
-    };
-    text.lines().take(8).any(is_status) || text.as_bytes().find_iter("⎿").nth(1).is_some()
+    if text.lines().take(STATUS_LINES).any(is_outdated_status) {
+        return true;
+    }
+    text.as_bytes().find_iter(TRANSCRIPT_MARK).nth(1).is_some()
 }
 
-pub fn is_markdown(path: &RepoPath) -> bool {
-    [".md", ".mdx", ".mdc", ".markdown"].iter().any(|suffix| {
-        path.bytes()
-            .len()
-            .checked_sub(suffix.len())
-            .is_some_and(|at| path.bytes()[at..].eq_ignore_ascii_case(suffix.as_bytes()))
-    })
+/// Returns whether the path with these components is the folder of a skill that is meant for use.
+fn is_real_skill_folder(names: &[&str]) -> bool {
+    let [above @ .., "skills", name] = names else {
+        return false;
+    };
+    // A host loads whatever is in its own folder, even a skill called `template`.
+    let is_in_host_folder = above.last().is_some_and(|folder| folder.starts_with('.'));
+    is_in_host_folder || !is_pattern_name(name)
+}
+
+fn starts_with_date(words: &[String]) -> bool {
+    match words {
+        [date, ..] if date.starts_with("20") && is_number(date, 8) => true,
+        [year, month, ..] if is_year(year) && is_number(month, 2) => true,
+        [month, year, ..] if is_month(month) && is_year(year) => true,
+        [first, second, year, ..] if is_year(year) => {
+            is_month(first) || (is_number(first, 2) && is_number(second, 2))
+        }
+        _ => false,
+    }
+}
+
+fn is_number(word: &str, digits: usize) -> bool {
+    word.len() == digits && word.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+fn is_year(word: &str) -> bool {
+    word.starts_with("20") && is_number(word, 4)
+}
+
+/// Returns whether `word` is a month's name, or at least its first three letters.
+fn is_month(word: &str) -> bool {
+    word.len() >= 3 && MONTHS.iter().any(|month| month.starts_with(word))
+}
+
+/// Returns whether `word` starts with a `v` and a number, or with three numbers joined by dots.
+fn is_version(word: &str) -> bool {
+    let digits = word.trim_start_matches(['v', 'V']);
+    let numbers = digits
+        .split('.')
+        .take_while(|part| part.parse::<u32>().is_ok())
+        .count();
+    let has_prefix = digits.len() < word.len();
+    numbers >= 3 || (has_prefix && numbers >= 1)
+}
+
+fn is_outdated_status(line: &str) -> bool {
+    let stands_out = line.starts_with(['>', '*', '#']) || line.to_lowercase().starts_with("status");
+    stands_out
+        && words(line)
+            .take(STATUS_WORDS)
+            .any(|word| WORDS.statuses.has(&word))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn assert_texts(test: fn(&str) -> bool, accepted: &[&str], rejected: &[&str]) {
+        for text in accepted {
+            assert!(test(text), "{text} should be accepted");
+        }
+        for text in rejected {
+            assert!(!test(text), "{text} should be rejected");
+        }
+    }
+
+    #[test]
+    fn words_and_slugs_ignore_punctuation_and_letter_case() {
+        assert!(words("Test_data-2.md").eq(["test", "data", "2", "md"]));
+        assert_eq!(slug(" SEO & GEO!"), "seo-geo");
+        assert_eq!(slug("--"), "");
+    }
+
+    #[test]
+    fn a_phrase_is_found_only_as_whole_words() {
+        assert_texts(
+            |phrase| has_phrase("ok-ship-it", phrase),
+            &["ok", "ship", "ship-it"],
+            &["", "hip", "ship-i"],
+        );
+    }
+
+    #[test]
+    fn markdown_is_known_by_its_extension_in_any_case() {
+        assert_texts(
+            |path| is_markdown(&RepoPath::new(path)),
+            &["a.md", "docs/A.MDX", "r.mdc", "a.markdown"],
+            &["md", "a.cmd", "a.md/b"],
+        );
+    }
+
+    #[test]
+    fn a_skills_own_name_does_not_make_it_a_sample() {
+        assert_texts(
+            |path| holds_samples(&RepoPath::new(path)),
+            &[
+                "examples/skills/a",
+                "test-data",
+                "a/node_modules/b",
+                "skills/template",
+            ],
+            &["", "skills/test", ".claude/skills/templates", "test-runner"],
+        );
+    }
+
+    #[test]
+    fn only_a_top_folder_holds_derived_copies() {
+        assert_texts(
+            |path| is_edition(&RepoPath::new(path)),
+            &["exports/host/a.md"],
+            &["exports/a.md", "skills/export/a.md", "export.md"],
+        );
+    }
+
+    #[test]
+    fn a_file_is_retired_by_its_folder_and_not_by_its_name() {
+        assert_texts(
+            |path| is_retired(&RepoPath::new(path)),
+            &["skills/_deprecated/a", "old-skills/a"],
+            &["skills/old", "old-deploy/a"],
+        );
+    }
+
+    #[test]
+    fn dates_are_found_in_the_usual_forms() {
+        assert_texts(
+            has_date,
+            &[
+                "a-2026-03",
+                "20260301.md",
+                "Mar 2026",
+                "March 1, 2026",
+                "01-03-2026",
+            ],
+            &["2026", "port 2048", "ma 2026", "1999-03"],
+        );
+    }
+
+    #[test]
+    fn a_version_has_a_prefix_or_three_numbers() {
+        assert_texts(has_version, &["api-v2.md", "1.4.0"], &["1.4", "v", "vim2"]);
+    }
+
+    #[test]
+    fn a_readme_about_reviews_is_no_record() {
+        assert_texts(
+            |path| is_record(&RepoPath::new(path)),
+            &["CHANGELOG.md", "plans/README.md", "code-review/usage.md"],
+            &["code-review/README.md", "docs/usage.md"],
+        );
+    }
+
+    #[test]
+    fn a_status_or_a_transcript_shows_a_record() {
+        assert_texts(
+            reads_as_record,
+            &["# A\n> Superseded by B.", "Status: archived", "⎿ a\n⎿ b"],
+            &["Archived files go here.", "⎿ once"],
+        );
+    }
 }

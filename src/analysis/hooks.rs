@@ -1,78 +1,156 @@
 //! The hook commands in hosts' settings and in plugins.
 
+use jsonc_parser::{CollectOptions, ParseOptions};
 use serde_json::Value;
 
 use crate::fs::path::RepoPath;
+use crate::hosts::{self, HookFiles};
 
+/// A plugin for any host keeps its hooks in this file.
+const PLUGIN_HOOKS: HookFiles = HookFiles::One("hooks/hooks.json");
+
+/// This setting holds a command as a hook does, though it answers no event.
+const STATUS_LINE: &str = "statusLine";
+
+/// A `Hook` is a command that a host runs on some event. It has no `Debug`, as it may hold a token.
 pub struct Hook {
     pub event: String,
+    /// The command, followed by its arguments.
     pub command: String,
 }
 
-/// JSON as any host reads it. None if none would.
-pub fn parse_json(text: &str) -> Option<Value> {
-    serde_json::from_str(text).ok().or_else(|| {
-        jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default())
-            .ok()?
-            .value
-            .map(Value::from)
-    })
+impl Hook {
+    /// Returns whether the command only draws the host's status line.
+    pub fn is_status_line(&self) -> bool {
+        self.event == STATUS_LINE
+    }
 }
 
-/// For a file that may hold hooks, the project or plugin that its commands start from.
+/// Parses JSON as the most lenient host does, with comments and trailing commas.
+pub fn parse_json(text: &str) -> Option<Value> {
+    if let Ok(value) = serde_json::from_str(text) {
+        return Some(value);
+    }
+    let parsed =
+        jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &ParseOptions::default());
+    parsed.ok()?.value.map(Value::from)
+}
+
+/// Returns the project or plugin that the commands in `path` start from, if it may hold hooks.
 pub fn home_of(path: &RepoPath) -> Option<RepoPath> {
-    path.bytes().ends_with(b".json").then_some(())?;
-    let (folder, name) = (path.parent(), path.name());
-    match (&*folder.name(), &*name) {
-        (".claude" | ".gemini", "settings.json")
-        | (".codex" | ".cursor", "hooks.json")
-        | (".claude-plugin", "plugin.json") => Some(folder.parent()),
-        ("hooks", _) if matches!(&*folder.parent().name(), ".github" | ".kiro") => {
-            Some(folder.parent().parent())
+    if !path.bytes().ends_with(b".json") {
+        return None;
+    }
+
+    hosts::all()
+        .flat_map(|facts| facts.settings.hook_files)
+        .chain([&PLUGIN_HOOKS])
+        .find_map(|files| match files {
+            HookFiles::One(file) => strip_tail(path, file),
+            HookFiles::AllJsonIn(folder) => strip_tail(&path.parent(), folder),
+        })
+}
+
+/// Returns the hooks in a settings file, in order, whichever host's layout it has.
+pub fn read(text: &str) -> Vec<Hook> {
+    let settings = parse_json(text).unwrap_or_default();
+
+    let mut hooks = Vec::new();
+    match &settings["hooks"] {
+        Value::Object(events) => {
+            for (event, entries) in events {
+                collect_hooks(event, entries, &mut hooks);
+            }
         }
-        ("hooks", "hooks.json") => Some(folder.parent()),
+        // In a plain list, each entry names its own event.
+        entries => collect_hooks("", entries, &mut hooks),
+    }
+    collect_hooks(STATUS_LINE, &settings[STATUS_LINE], &mut hooks);
+    hooks
+}
+
+/// Adds the commands at or below `entry`. The JSON parsers limit how deep that can be.
+fn collect_hooks(event: &str, entry: &Value, hooks: &mut Vec<Hook>) {
+    let event = entry["trigger"].as_str().unwrap_or(event);
+    if let Some(command) = command_of(entry) {
+        let event = event.to_owned();
+        hooks.push(Hook { event, command });
+    }
+
+    let items = entry.as_array().into_iter().flatten();
+    for inner in items.chain(entry.get("action")).chain(entry.get("hooks")) {
+        collect_hooks(event, inner, hooks);
+    }
+}
+
+fn command_of(entry: &Value) -> Option<String> {
+    let program = entry["command"].as_str().or(entry["bash"].as_str())?;
+
+    let mut words = vec![program];
+    if let Some(arguments) = entry["args"].as_array() {
+        words.extend(arguments.iter().filter_map(Value::as_str));
+    }
+    Some(words.join(" "))
+}
+
+/// Returns the folder above `tail`, if the last components of `path` are exactly `tail`.
+fn strip_tail(path: &RepoPath, tail: &str) -> Option<RepoPath> {
+    match path.bytes().strip_suffix(tail.as_bytes())? {
+        [] => Some(RepoPath::default()),
+        [folder @ .., b'/'] => Some(RepoPath::new(folder)),
         _ => None,
     }
 }
 
-pub fn read(text: &str) -> Vec<Hook> {
-    let settings = parse_json(text).unwrap_or_default();
-    let mut hooks = Vec::new();
-    let mut pending: Vec<(&str, &Value)> = match &settings["hooks"] {
-        Value::Object(events) => events
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn commands(text: &str) -> Vec<String> {
+        let hooks = read(text);
+        hooks
             .iter()
-            .rev()
-            .map(|(event, groups)| (event.as_str(), groups))
-            .collect(),
-        list => vec![("", list)],
-    };
-    pending.insert(0, ("statusLine", &settings["statusLine"]));
-    while let Some((event, value)) = pending.pop() {
-        let event = value["trigger"].as_str().unwrap_or(event);
-        if let Some(command) = value["command"].as_str().or(value["bash"].as_str()) {
-            let arguments = value["args"]
-                .as_array()
-                .into_iter()
-                .flatten()
-                .filter_map(Value::as_str);
-            let command = [command]
-                .into_iter()
-                .chain(arguments)
-                .collect::<Vec<_>>()
-                .join(" ");
-            hooks.push(Hook {
-                event: event.to_owned(),
-                command,
-            });
-        }
-        let inner = value
-            .as_array()
-            .into_iter()
-            .flatten()
-            .rev()
-            .chain(value.get("hooks"))
-            .chain(value.get("action"));
-        pending.extend(inner.map(|inner| (event, inner)));
+            .map(|hook| format!("{}: {}", hook.event, hook.command))
+            .collect()
     }
-    hooks
+
+    #[test]
+    fn hooks_start_from_their_project_or_plugin() {
+        for (path, home) in [
+            (".claude/settings.json", Some("")),
+            ("pkg/.cursor/hooks.json", Some("pkg")),
+            (".github/hooks/hooks.json", Some("")),
+            ("plugins/a/hooks/hooks.json", Some("plugins/a")),
+            ("my.claude/settings.json", None),
+            (".github/hooks/notes.md", None),
+        ] {
+            assert_eq!(
+                home_of(&RepoPath::new(path)),
+                home.map(RepoPath::new),
+                "{path}"
+            );
+        }
+    }
+
+    #[test]
+    fn hooks_are_read_in_order_with_the_status_line_last() {
+        let settings = r#"{
+            // A comment.
+            "statusLine": {"command": "line"},
+            "hooks": {"Stop": [{"hooks": [{"command": "a", "args": ["-x"]}]}, {"bash": "b"}]},
+        }"#;
+
+        assert_eq!(
+            commands(settings),
+            ["Stop: a -x", "Stop: b", "statusLine: line"]
+        );
+    }
+
+    #[test]
+    fn an_entry_in_a_plain_list_names_its_own_event() {
+        let settings = r#"{"hooks": [{"trigger": "Save", "action": {"command": "a"}}]}"#;
+
+        assert_eq!(commands(settings), ["Save: a"]);
+        assert!(commands("not JSON").is_empty());
+    }
 }

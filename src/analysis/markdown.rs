@@ -1,100 +1,101 @@
-//! A Markdown page's structure, as places in its text. This is the only place that names pulldown-cmark.
+//! The structure of a Markdown page, as byte offsets into its text.
+//!
+//! This is the only module that names pulldown-cmark.
 
 use std::collections::HashSet;
+use std::iter;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
 
-/// A paragraph above a row of dashes is a heading too, and no more of it than this is kept.
-const LONGEST_HEADING: usize = 1000;
+/// No more of a heading is kept. A whole paragraph is a heading if a row of dashes follows it.
+const MAX_HEADING_BYTES: usize = 1000;
 
-/// The parser keeps about a hundred bytes for each.
-const MOST_MARKS: usize = 500_000;
+/// The characters that may be markup. The parser keeps about a hundred bytes for each.
+const MARKUP_CHARACTERS: &[u8] = b"\n[]*_<>|`&\\";
+const MAX_MARKUP_CHARACTERS: usize = 500_000;
 
-pub fn has_too_much_markup(text: &str) -> bool {
-    text.len() > MOST_MARKS
-        && text
-            .bytes()
-            .filter(|byte| b"\n[]*_<>|`&\\".contains(byte))
-            .count()
-            > MOST_MARKS
-}
-
-pub struct Heading {
-    pub level: usize,
-    /// Without its markup.
-    pub text: String,
-    pub span: Range<usize>,
-    /// The index of the heading that it is under.
-    parent: Option<usize>,
-}
-
-pub struct Link {
-    pub target: String,
-    /// Where the target is written, or else where the link starts.
-    pub at: usize,
-}
-
-pub struct Fence {
-    pub span: Range<usize>,
-    pub language: String,
-}
-
-/// A table, or a list that is in no other.
-pub struct Listing {
-    /// A table's first heading.
-    pub column: Option<String>,
-    pub entries: Vec<Range<usize>>,
-}
-
+// RENAME: MarkdownPage
+/// A `MarkdownPage` is a text with the places of its headings, links, code and lists.
 #[derive(Default)]
 pub struct Page {
     pub text: Arc<str>,
     line_starts: Vec<usize>,
-    /// It is past a limit, so nothing is known of its structure.
+    // RENAME: is_over_limit
+    /// Whether the page is too large to parse, so that nothing is known of its structure.
     pub is_unread: bool,
     pub headings: Vec<Heading>,
     pub links: Vec<Link>,
-    /// Inline code, with its backticks.
+    /// The spans of inline code, with their backticks.
     pub code: Vec<Range<usize>>,
     pub fences: Vec<Fence>,
     pub listings: Vec<Listing>,
-    /// What HTML's `id` and `name` attributes hold.
+    /// The values of HTML's `id` and `name` attributes.
     pub ids: Vec<String>,
     /// What a link's `#` may name, once a check has worked that out.
     pub anchors: OnceLock<HashSet<String>>,
-    /// Whether a site generator adds headings to it, likewise.
+    /// Whether a site generator adds headings to the page, once a check has worked that out.
     pub is_generated: OnceLock<bool>,
 }
 
-/// The values of `name="…"` in `html`, each with its offset.
-fn attributes<'h>(html: &'h str, name: &'h str) -> impl Iterator<Item = (usize, &'h str)> {
-    html.match_indices(name)
-        .filter(|(at, _)| html[..*at].ends_with(char::is_whitespace))
-        .filter_map(|(at, _)| {
-            let rest = html[at + name.len()..].strip_prefix('=')?;
-            let quote = rest
-                .chars()
-                .next()
-                .filter(|quote| matches!(quote, '"' | '\''))?;
-            Some((at + name.len() + 2, rest[1..].split(quote).next()?))
-        })
+/// A `Heading` is one heading of a page, in either of Markdown's two styles.
+pub struct Heading {
+    /// The depth, from 1 to 6.
+    pub level: usize,
+    /// The words, without their markup.
+    pub text: String,
+    pub span: Range<usize>,
+    /// The index of the heading that this one is under.
+    parent: Option<usize>,
+}
+
+/// A `Link` is an inline link, an image, a link definition, or an `href` or `src` in HTML.
+pub struct Link {
+    pub target: String,
+    /// The offset at which the target is written, or else the one at which the link starts.
+    pub at: usize,
+}
+
+/// A `Fence` is a block of code, whether it is fenced or indented.
+pub struct Fence {
+    pub span: Range<usize>,
+    /// The language that the opening fence names, in lower case. It may be empty.
+    pub language: String,
+}
+
+/// A `Listing` is a table or a list that is not inside another.
+#[derive(Default)]
+pub struct Listing {
+    // RENAME: first_column
+    /// The heading of a table's first column. A list has none.
+    pub column: Option<String>,
+    /// The spans of the rows or items.
+    pub entries: Vec<Range<usize>>,
+}
+
+/// Returns whether parsing `text` would take too much memory.
+pub fn has_too_much_markup(text: &str) -> bool {
+    if text.len() <= MAX_MARKUP_CHARACTERS {
+        return false;
+    }
+    let markup = text.bytes().filter(|byte| MARKUP_CHARACTERS.contains(byte));
+    markup.count() > MAX_MARKUP_CHARACTERS
 }
 
 impl Page {
-    /// Text with no markup to read.
+    /// Makes a page that knows its lines, and does not look for markup.
     pub fn plain(text: Arc<str>) -> Self {
-        let starts = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1);
+        let later_starts = memchr::memchr_iter(b'\n', text.as_bytes()).map(|newline| newline + 1);
         Self {
-            line_starts: [0].into_iter().chain(starts).collect(),
+            line_starts: iter::once(0).chain(later_starts).collect(),
             text,
             ..Self::default()
         }
     }
 
-    /// `text` is None for a file that is too large.
-    pub fn within_limits(text: Option<Arc<str>>) -> Self {
+    /// Parses `text` unless it has too much markup. `None` stands for a file too large to read.
+    pub fn parse_within_limits(text: Option<Arc<str>>) -> Self {
         match text {
             Some(text) if !has_too_much_markup(&text) => Self::parse(text),
             text => Self {
@@ -104,194 +105,346 @@ impl Page {
         }
     }
 
+    /// Parses `text`, however large it is.
     pub fn parse(text: Arc<str>) -> Self {
-        let mut page = Self::plain(text.clone());
+        let mut builder = PageBuilder {
+            page: Self::plain(text),
+            is_in_heading: false,
+            listing_depth: 0,
+        };
+        let text = Arc::clone(&builder.page.text);
         let options = Options::ENABLE_TABLES
             | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS
             | Options::ENABLE_FOOTNOTES;
+
         let mut events = Parser::new_ext(&text, options).into_offset_iter();
-        let (mut is_in_heading, mut depth) = (false, 0);
         for (event, span) in events.by_ref() {
-            match event {
-                Event::Start(Tag::Heading { level, .. }) => {
-                    let level = level as usize;
-                    let mut above =
-                        std::iter::successors(page.headings.len().checked_sub(1), |&at| {
-                            page.headings[at].parent
-                        });
-                    let parent = above.find(|&at| page.headings[at].level < level);
-                    page.headings.push(Heading {
-                        level,
-                        text: String::new(),
-                        span,
-                        parent,
-                    });
-                    is_in_heading = true;
-                }
-                Event::End(TagEnd::Heading(_)) => is_in_heading = false,
-                Event::Text(words) | Event::Code(words) if is_in_heading => {
-                    if let Some(Heading { text, .. }) = page.headings.last_mut() {
-                        *text += &words[..words.floor_char_boundary(LONGEST_HEADING - text.len())];
-                    }
-                }
-                Event::Code(_) => page.code.push(span),
-                Event::Start(
-                    Tag::Link {
-                        link_type: LinkType::Inline,
-                        dest_url,
-                        ..
-                    }
-                    | Tag::Image {
-                        link_type: LinkType::Inline,
-                        dest_url,
-                        ..
-                    },
-                ) => page.add_link(&dest_url, span),
-                Event::Start(Tag::CodeBlock(kind)) => {
-                    let info = if let CodeBlockKind::Fenced(info) = &kind {
-                        &**info
-                    } else {
-                        ""
-                    };
-                    page.fences.push(Fence {
-                        span,
-                        language: info.split([' ', ',']).next().unwrap_or("").to_lowercase(),
-                    });
-                }
-                Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_) => page.add_html(span),
-                Event::Start(Tag::Table(_) | Tag::List(_)) => {
-                    page.listings.extend((depth == 0).then(|| Listing {
-                        column: None,
-                        entries: Vec::new(),
-                    }));
-                    depth += 1;
-                }
-                Event::End(TagEnd::Table | TagEnd::List(_)) => depth -= 1,
-                Event::Start(Tag::TableHead) if depth == 1 => {
-                    let first = text[span]
-                        .trim_start_matches(['|', ' '])
-                        .split('|')
-                        .next()
-                        .map(|cell| cell.trim().to_owned());
-                    page.listings
-                        .last_mut()
-                        .into_iter()
-                        .for_each(|table| table.column = first.clone());
-                }
-                Event::Start(Tag::TableRow | Tag::Item) if depth == 1 => {
-                    page.listings
-                        .last_mut()
-                        .into_iter()
-                        .for_each(|listing| listing.entries.push(span.clone()));
-                }
-                _ => {}
+            builder.add_event(event, span);
+        }
+        for (_, definition) in events.reference_definitions().iter() {
+            // `[//]: # (a comment)` and `[note]: words` are definitions to the parser alone.
+            if definition.dest.contains(['/', '.']) {
+                builder.add_link(&definition.dest, definition.span.clone());
             }
         }
-        // `[//]: # (a comment)` and `[note]: some words` are definitions to the parser alone.
-        for (_, definition) in events
-            .reference_definitions()
-            .iter()
-            .filter(|(_, found)| found.dest.contains(['/', '.']))
-        {
-            page.add_link(&definition.dest, definition.span.clone());
-        }
-        page.links.sort_by_key(|link| link.at);
-        page
+
+        builder.page.links.sort_by_key(|link| link.at);
+        builder.page
     }
 
-    fn add_link(&mut self, target: &str, span: Range<usize>) {
-        let written = &self.text[span.clone()];
-        let after_label = written
-            .rfind("](")
-            .or_else(|| written.find("]:"))
-            .unwrap_or(0);
-        let at = span.start
-            + written[after_label..]
-                .find(target)
-                .map_or(0, |at| after_label + at);
-        self.links.push(Link {
-            target: target.to_owned(),
-            at,
-        });
-    }
-
-    fn add_html(&mut self, span: Range<usize>) {
-        let html = &self.text[span.clone()];
-        if !html.trim_start().starts_with("<!--") {
-            let targets = attributes(html, "href").chain(attributes(html, "src"));
-            self.links.extend(targets.map(|(at, target)| Link {
-                target: target.to_owned(),
-                at: span.start + at,
-            }));
-            self.ids.extend(
-                attributes(html, "id")
-                    .chain(attributes(html, "name"))
-                    .map(|(_, id)| id.to_owned()),
-            );
-        }
-    }
-
-    /// The number of the line that holds `offset`, and that line's span less its ending.
+    // CHANGE: remove, and have callers use `line_number` and `line_span`
+    /// Returns the number and the span of the line that holds `offset`.
     pub fn line_at(&self, offset: usize) -> (usize, Range<usize>) {
-        let number = self.line_starts.partition_point(|&start| start <= offset);
-        let (start, end) = (
-            self.line_starts[number - 1],
-            self.line_starts
-                .get(number)
-                .copied()
-                .unwrap_or(self.text.len()),
-        );
-        (
-            number,
-            start..start + self.text[start..end].trim_end_matches(['\r', '\n']).len(),
-        )
+        (self.line_number(offset), self.line_span(offset))
     }
 
+    /// Returns the number, counted from 1, of the line that holds `offset`.
+    pub fn line_number(&self, offset: usize) -> usize {
+        self.line_starts.partition_point(|&start| start <= offset)
+    }
+
+    /// Returns the span of the line that holds `offset`, without its line ending.
+    pub fn line_span(&self, offset: usize) -> Range<usize> {
+        let number = self.line_number(offset);
+        let start = self.line_starts[number - 1];
+        let end = self
+            .line_starts
+            .get(number)
+            .copied()
+            .unwrap_or(self.text.len());
+        start..start + self.text[start..end].trim_end_matches(['\r', '\n']).len()
+    }
+
+    /// Returns the line that holds `offset`, without its line ending.
     pub fn line(&self, offset: usize) -> &str {
-        &self.text[self.line_at(offset).1]
+        &self.text[self.line_span(offset)]
     }
 
-    /// Each line with its offset.
+    /// Returns the offset and the text of each line.
     pub fn lines(&self) -> impl Iterator<Item = (usize, &str)> {
         self.line_starts.iter().copied().zip(self.text.lines())
     }
 
+    /// Returns the offset and the text of each line that `span` touches.
     pub fn lines_in(&self, span: &Range<usize>) -> impl Iterator<Item = (usize, &str)> {
-        let starts = &self.line_starts[self.line_at(span.start).0 - 1..];
-        starts
+        let first = self.line_number(span.start) - 1;
+        self.line_starts[first..]
             .iter()
             .take_while(|start| **start < span.end)
             .map(|&start| (start, self.line(start)))
     }
 
+    /// Returns the block of code that holds `offset`.
     pub fn fence_at(&self, offset: usize) -> Option<&Fence> {
-        let before = &self.fences[..self
+        let begun = self
             .fences
-            .partition_point(|fence| fence.span.start <= offset)];
-        before.last().filter(|fence| fence.span.contains(&offset))
+            .partition_point(|fence| fence.span.start <= offset);
+        let last = self.fences[..begun].last();
+        last.filter(|fence| fence.span.contains(&offset))
     }
 
+    /// Returns the span of the inline code that holds `offset`.
     pub fn code_at(&self, offset: usize) -> Option<&Range<usize>> {
-        self.code[..self.code.partition_point(|span| span.start <= offset)]
-            .last()
-            .filter(|span| span.contains(&offset))
+        let begun = self.code.partition_point(|span| span.start <= offset);
+        let last = self.code[..begun].last();
+        last.filter(|span| span.contains(&offset))
     }
 
-    /// The headings that `offset` is under or in, the innermost first.
+    /// Returns the headings that `offset` is in or under, the innermost first.
     pub fn headings_at(&self, offset: usize) -> impl Iterator<Item = &Heading> {
-        let last = self
+        let begun = self
             .headings
-            .partition_point(|heading| heading.span.start <= offset)
-            .checked_sub(1);
-        std::iter::successors(last, |&at| self.headings[at].parent).map(|at| &self.headings[at])
+            .partition_point(|heading| heading.span.start <= offset);
+        self.open_headings(begun).map(|index| &self.headings[index])
     }
 
-    /// From the heading at `index` to the next that is no deeper.
+    /// Returns the span from the heading at `index` to the next heading that is no deeper.
     pub fn section(&self, index: usize) -> Range<usize> {
         let heading = &self.headings[index];
         let next = self.headings[index + 1..]
             .iter()
             .find(|next| next.level <= heading.level);
         heading.span.start..next.map_or(self.text.len(), |next| next.span.start)
+    }
+
+    /// Returns the indexes of the headings still open after the first `count`, innermost first.
+    fn open_headings(&self, count: usize) -> impl Iterator<Item = usize> {
+        iter::successors(count.checked_sub(1), |&index| self.headings[index].parent)
+    }
+}
+
+/// Fills in a page from the parser's events.
+struct PageBuilder {
+    page: Page,
+    is_in_heading: bool,
+    /// How many tables and lists are open.
+    listing_depth: usize,
+}
+
+impl PageBuilder {
+    fn add_event(&mut self, event: Event<'_>, span: Range<usize>) {
+        match event {
+            Event::Start(tag) => self.start_tag(tag, span),
+            Event::End(TagEnd::Heading(_)) => self.is_in_heading = false,
+            Event::End(TagEnd::Table | TagEnd::List(_)) => self.listing_depth -= 1,
+            Event::Text(words) | Event::Code(words) if self.is_in_heading => {
+                self.extend_heading(&words);
+            }
+            Event::Code(_) => self.page.code.push(span),
+            Event::InlineHtml(_) => self.add_html(span),
+            _ => {}
+        }
+    }
+
+    fn start_tag(&mut self, tag: Tag<'_>, span: Range<usize>) {
+        match tag {
+            Tag::Heading { level, .. } => self.start_heading(level as usize, span),
+            Tag::Link {
+                link_type,
+                dest_url,
+                ..
+            }
+            | Tag::Image {
+                link_type,
+                dest_url,
+                ..
+            } if link_type == LinkType::Inline => {
+                self.add_link(&dest_url, span);
+            }
+            Tag::CodeBlock(kind) => {
+                let language = language_of(&kind);
+                self.page.fences.push(Fence { span, language });
+            }
+            Tag::HtmlBlock => self.add_html(span),
+            Tag::Table(_) | Tag::List(_) => {
+                if self.listing_depth == 0 {
+                    self.page.listings.push(Listing::default());
+                }
+                self.listing_depth += 1;
+            }
+            Tag::TableHead if self.listing_depth == 1 => {
+                if let Some(table) = self.page.listings.last_mut() {
+                    table.column = Some(first_cell(&self.page.text[span]).to_owned());
+                }
+            }
+            Tag::TableRow | Tag::Item if self.listing_depth == 1 => {
+                if let Some(listing) = self.page.listings.last_mut() {
+                    listing.entries.push(span);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn start_heading(&mut self, level: usize, span: Range<usize>) {
+        let page = &mut self.page;
+        let parent = page
+            .open_headings(page.headings.len())
+            .find(|&index| page.headings[index].level < level);
+        page.headings.push(Heading {
+            level,
+            text: String::new(),
+            span,
+            parent,
+        });
+        self.is_in_heading = true;
+    }
+
+    fn extend_heading(&mut self, words: &str) {
+        if let Some(heading) = self.page.headings.last_mut() {
+            let room = MAX_HEADING_BYTES - heading.text.len();
+            heading.text += &words[..words.floor_char_boundary(room)];
+        }
+    }
+
+    fn add_link(&mut self, target: &str, span: Range<usize>) {
+        let written = &self.page.text[span.clone()];
+
+        // The label often repeats the target, so the search starts after it.
+        let label_end = written
+            .rfind("](")
+            .or_else(|| written.find("]:"))
+            .unwrap_or(0);
+        let at = match written[label_end..].find(target) {
+            Some(offset) => span.start + label_end + offset,
+            // The parser has resolved escapes, so the target is not there as it is written.
+            None => span.start,
+        };
+
+        let target = target.to_owned();
+        self.page.links.push(Link { target, at });
+    }
+
+    fn add_html(&mut self, span: Range<usize>) {
+        let html = &self.page.text[span.clone()];
+        if html.trim_start().starts_with("<!--") {
+            return;
+        }
+
+        for value in attribute_values(html, "href").chain(attribute_values(html, "src")) {
+            self.page.links.push(Link {
+                at: span.start + value.start,
+                target: html[value].to_owned(),
+            });
+        }
+        for value in attribute_values(html, "id").chain(attribute_values(html, "name")) {
+            self.page.ids.push(html[value].to_owned());
+        }
+    }
+}
+
+fn language_of(block: &CodeBlockKind<'_>) -> String {
+    let CodeBlockKind::Fenced(info) = block else {
+        return String::new();
+    };
+    info.split([' ', ','])
+        .next()
+        .unwrap_or_default()
+        .to_lowercase()
+}
+
+fn first_cell(row: &str) -> &str {
+    let mut cells = row.trim_start_matches(['|', ' ']).split('|');
+    cells.next().unwrap_or_default().trim()
+}
+
+/// Returns the span of the value of each `name="…"` or `name='…'` in `html`.
+fn attribute_values(html: &str, name: &str) -> impl Iterator<Item = Range<usize>> {
+    html.match_indices(name).filter_map(move |(at, _)| {
+        if !html[..at].ends_with(char::is_whitespace) {
+            return None;
+        }
+        let rest = html[at + name.len()..].strip_prefix('=')?;
+        let quote = rest.chars().next().filter(|c| matches!(c, '"' | '\''))?;
+        let value = rest[1..].split(quote).next()?;
+
+        let start = html.len() - rest.len() + 1;
+        Some(start..start + value.len())
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(text: &str) -> Page {
+        Page::parse(text.into())
+    }
+
+    #[test]
+    fn headings_nest_by_level_and_lose_their_markup() {
+        let text = "# A\n## *B* `b`\n### C\n## D\nword\n# E\n";
+        let page = parse(text);
+
+        let above = page.headings_at(text.find("word").unwrap());
+        assert!(above.map(|heading| &*heading.text).eq(["D", "A"]));
+        assert_eq!(page.headings[1].text, "B b");
+        assert_eq!(&text[page.section(1)], "## *B* `b`\n### C\n");
+        assert_eq!(&text[page.section(4)], "# E\n");
+    }
+
+    #[test]
+    fn a_long_heading_is_cut_between_characters() {
+        let page = parse(&format!("# a{}", "é".repeat(MAX_HEADING_BYTES)));
+
+        assert_eq!(page.headings[0].text.len(), MAX_HEADING_BYTES - 1);
+    }
+
+    #[test]
+    fn links_point_at_their_targets_in_order() {
+        let text = "[r]: r.md\n[//]: # (note)\n\n[a.md](a.md) ![i](i.png) <a href='h.md' id=\"x\">\n\n<!-- <a href=\"no.md\"> -->\n";
+        let page = parse(text);
+
+        let targets: Vec<&str> = page.links.iter().map(|link| &*link.target).collect();
+        assert_eq!(targets, ["r.md", "a.md", "i.png", "h.md"]);
+        for link in &page.links {
+            assert_eq!(Some(link.at), text.rfind(&link.target));
+        }
+        assert_eq!(page.ids, ["x"]);
+    }
+
+    #[test]
+    fn code_is_found_by_an_offset_inside_it() {
+        let text = "a `b` c\n```Rust,ignore\nd\n```\n";
+        let page = parse(text);
+
+        assert_eq!(page.code_at(3), Some(&(2..5)));
+        assert_eq!(page.code_at(5), None);
+        assert_eq!(
+            page.fence_at(text.find('d').unwrap()).unwrap().language,
+            "rust"
+        );
+        assert!(page.fence_at(0).is_none());
+    }
+
+    #[test]
+    fn only_the_outermost_lists_and_tables_are_listings() {
+        let page = parse("- a\n  - inner\n- b\n\n| Name | Use |\n|-|-|\n| c | d |\n");
+
+        let [list, table] = &page.listings[..] else {
+            panic!("there should be two listings");
+        };
+        assert_eq!(list.entries.len(), 2);
+        assert_eq!(list.column, None);
+        assert_eq!(table.entries.len(), 1);
+        assert_eq!(table.column.as_deref(), Some("Name"));
+    }
+
+    #[test]
+    fn lines_come_without_their_endings() {
+        let page = Page::plain("a\r\nbc\nd".into());
+
+        assert_eq!(page.line_number(4), 2);
+        assert_eq!(page.line(0), "a");
+        assert!(page.lines_in(&(4..7)).eq([(3, "bc"), (6, "d")]));
+    }
+
+    #[test]
+    fn a_page_over_a_limit_is_not_parsed() {
+        let markup = "[".repeat(MAX_MARKUP_CHARACTERS + 1);
+
+        assert!(Page::parse_within_limits(Some(markup.into())).is_unread);
+        assert!(Page::parse_within_limits(None).is_unread);
+        assert!(!Page::parse_within_limits(Some("# A".into())).is_unread);
     }
 }

@@ -17,10 +17,13 @@ pub mod near_duplicates;
 pub mod past;
 pub mod references;
 pub mod rules;
+#[cfg(test)]
+pub mod test_files;
 pub mod tip;
 pub mod tree;
 pub mod triggers;
 pub mod usage;
+mod word_lists;
 
 pub use cache::Analysis;
 pub use memo::Memo;

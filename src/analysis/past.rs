@@ -1,5 +1,9 @@
 //! The files that a history has removed, and where they went.
+//!
+//! History only makes advice more precise. So a partial clone fetches nothing for it, and does
+//! without the objects that it lacks.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -7,226 +11,210 @@ use anyhow::Result;
 use bstr::ByteSlice;
 use foldhash::{HashMap, HashSet};
 
-use super::Memo;
+use super::memo::Memo;
 use super::tree::Tree;
 use crate::fs::path::RepoPath;
 use crate::git::{Change, Oid};
 use crate::parallel;
 
-/// Past this many candidates, a rename is sought by content id and name alone.
-const MOST_COMPARED: usize = 40;
-const MOST_RENAMES: usize = 12;
+/// No more files than this are tried as the other end of one rename.
+const MAX_CANDIDATES: usize = 40;
 
-/// One tree giving way to another.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+/// A file is followed through at most this many renames.
+const MAX_RENAMES: usize = 12;
+
+/// This many of a removed folder's files are followed to learn where the folder went.
+const MAX_FOLDER_SAMPLES: usize = 5;
+
+/// An added file that is at least this similar to a removed one may be that file, renamed.
+const MIN_RENAME_SIMILARITY: f64 = 0.5;
+
+// RENAME: TreeChange
+/// A `TreeChange` is one step of a history, in which one tree replaces another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Move {
-    /// None where the newer tree is not committed.
+    /// The commit that has the new tree, unless that tree is not committed yet.
     pub commit: Option<Oid>,
     pub old: Oid,
     pub new: Oid,
 }
 
-#[derive(Clone, Copy)]
+/// A `Removal` tells when a file was removed.
+#[derive(Clone, Copy, Debug)]
 pub struct Removal {
+    /// The change that removed the file.
     pub by: Move,
+    /// What the file last held.
     blob: Oid,
-    /// Lower is later.
+    /// How many changes have come since.
     age: usize,
 }
 
+// RENAME: RemovalHistory
+/// A `RemovalHistory` knows which files were removed on the way to a tip, and follows renames.
 pub struct Past<'r> {
     tip: Arc<Tree<'r>>,
-    /// Each path's latest removal. It may have come back since.
+    /// The changes that lead to the tip, the latest first.
+    changes: Vec<Move>,
+    /// Each path's latest removal. The path may have come back since.
     removals: BTreeMap<RepoPath, Removal>,
+    /// The removed paths by file name, the latest first.
     by_name: HashMap<String, Vec<RepoPath>>,
-    /// Of the removed files, and of the folders that they were in.
+    /// The names of the removed files, and of the folders that they were in.
     names: HashSet<Box<[u8]>>,
     additions: Memo<Move, Arc<[Change]>>,
-    moves: Vec<Move>,
-    /// Each page's versions, the oldest first, with the tree that first had each.
-    versions: Memo<RepoPath, Arc<[(Oid, Oid)]>>,
-    followed: Memo<RepoPath, Option<RepoPath>>,
+    versions: Memo<RepoPath, Arc<[FileVersion]>>,
+    renames: Memo<RepoPath, Option<RepoPath>>,
+}
+
+/// One content that a file has had.
+#[derive(Debug)]
+struct FileVersion {
+    blob: Oid,
+    /// The first tree in which the file had this content.
+    tree: Oid,
 }
 
 impl<'r> Past<'r> {
-    /// `moves` lead to `tip`, the latest first.
-    pub fn new(tip: Arc<Tree<'r>>, moves: &[Move]) -> Result<Self> {
-        // The past only sharpens advice, so a partial clone does not fetch it.
-        let unfetched = tip
-            .repo()
-            .unfetched(moves.iter().flat_map(|step| [step.old, step.new]));
-        let is_here =
-            |step: &Move| !unfetched.contains(&step.old) && !unfetched.contains(&step.new);
-        let moves: Vec<_> = moves.iter().copied().filter(is_here).collect();
-        let gone = parallel::try_map(&moves, |step| tip.repo().removed(step.old, step.new))?;
-        let (mut removals, mut by_name) = (BTreeMap::new(), HashMap::<_, Vec<_>>::default());
-        for (age, (&by, gone)) in moves.iter().zip(gone).enumerate() {
-            for file in gone {
-                removals.entry(file.path.clone()).or_insert_with(|| {
-                    by_name
-                        .entry(file.path.name().into_owned())
-                        .or_default()
-                        .push(file.path);
-                    Removal {
-                        by,
-                        blob: file.blob,
-                        age,
-                    }
-                });
+    /// Lists the files that `changes` remove. The changes must lead to `tip`, the latest first.
+    pub fn new(tip: Arc<Tree<'r>>, changes: &[Move]) -> Result<Self> {
+        let repo = tip.repo();
+        let unfetched = repo.unfetched(changes.iter().flat_map(|change| [change.old, change.new]));
+        let mut changes = changes.to_vec();
+        changes
+            .retain(|change| !unfetched.contains(&change.old) && !unfetched.contains(&change.new));
+        let removed = parallel::try_map(&changes, |change| repo.removed(change.old, change.new))?;
+
+        let mut removals = BTreeMap::new();
+        let mut by_name: HashMap<String, Vec<RepoPath>> = HashMap::default();
+        for (age, (&by, files)) in changes.iter().zip(removed).enumerate() {
+            for Change { path, blob, .. } in files {
+                if removals.contains_key(&path) {
+                    continue;
+                }
+                let namesakes = by_name.entry(path.name().into_owned()).or_default();
+                namesakes.push(path.clone());
+                removals.insert(path, Removal { by, blob, age });
             }
         }
         let names = removals
             .keys()
-            .flat_map(|path| path.bytes().split(|&byte| byte == b'/').map(Box::from))
+            .flat_map(components)
+            .map(Box::from)
             .collect();
+
         Ok(Self {
             tip,
-            names,
+            changes,
             removals,
             by_name,
+            names,
             additions: Memo::default(),
-            moves,
             versions: Memo::default(),
-            followed: Memo::default(),
+            renames: Memo::default(),
         })
     }
 
-    /// Every removed path, the latest first.
+    /// Returns every removed path, the latest first.
     pub fn removed(&self) -> Vec<&RepoPath> {
         let mut removed: Vec<_> = self.removals.iter().collect();
         removed.sort_by_key(|(_, removal)| removal.age);
         removed.into_iter().map(|(path, _)| path).collect()
     }
 
-    pub fn knows_name(&self, name: &str) -> bool {
-        self.names.contains(name.as_bytes())
-    }
-
-    /// An old version only sharpens advice, so one that this clone lacks is done without.
-    pub fn text(&self, blob: Oid) -> Option<Arc<str>> {
-        self.tip
-            .repo()
-            .has(blob)
-            .then(|| self.tip.text(blob).ok()?)?
-    }
-
-    /// The latest first.
+    /// Returns the removed paths that have this file name, the latest first.
     pub fn removed_named(&self, name: &str) -> Vec<RepoPath> {
         self.by_name.get(name).cloned().unwrap_or_default()
     }
 
-    /// Where a file of the tip was before it was moved under the same name.
-    pub fn former_path(&self, path: &RepoPath) -> Result<Option<RepoPath>> {
-        let tail = |path: &RepoPath| {
-            (
-                path.name().into_owned(),
-                path.ends_with("skill.md")
-                    .then(|| path.parent().name().into_owned()),
-            )
-        };
-        for gone in self
-            .removed_named(&path.name())
-            .into_iter()
-            .filter(|gone| tail(gone) == tail(path))
-            .take(MOST_COMPARED)
-        {
-            if self.follow(&gone)?.as_ref() == Some(path) {
-                return Ok(Some(gone));
-            }
-        }
-        Ok(None)
+    /// Returns whether a removed file, or a folder above one, had this name.
+    pub fn knows_name(&self, name: &str) -> bool {
+        self.names.contains(name.as_bytes())
     }
 
-    /// The tree in which the file at `path` came to hold `words`.
-    pub fn first_tree_with(&self, path: &RepoPath, words: &str) -> Result<Option<Oid>> {
-        let list = || {
-            let trees = self
-                .moves
-                .iter()
-                .filter(|step| step.commit.is_some())
-                .map(|step| step.new);
-            let oldest = self
-                .moves
-                .iter()
-                .rfind(|step| step.commit.is_some() && step.new != self.tip.id)
-                .or(self.moves.first())
-                .map(|step| step.old);
-            let trees: Vec<_> = trees.chain(oldest).collect();
-            let blobs = trees
-                .iter()
-                .map(|&tree| Ok(self.tip.other(tree).file(path)?.map(|file| file.blob)))
-                .collect::<Result<Vec<_>>>()?;
-            let mut seen = HashSet::default();
-            let versions: Vec<_> = blobs
-                .into_iter()
-                .zip(trees)
-                .rev()
-                .filter_map(|(blob, tree)| Some((blob.filter(|blob| seen.insert(*blob))?, tree)))
-                .collect();
-            Ok(versions.into())
-        };
-        for &(blob, tree) in self.versions.get(path, list)?.iter() {
-            if self
-                .text(blob)
-                .is_some_and(|text| text.as_bytes().contains_str(words))
-            {
-                return Ok(Some(tree));
-            }
-        }
-        Ok(None)
-    }
-
-    /// The removed files that are `path` or were below it, the latest first.
-    fn under(&self, path: &RepoPath) -> Vec<(&RepoPath, &Removal)> {
-        let inside = self
-            .removals
-            .range(path.join(b"")..)
-            .take_while(|(file, _)| file.below(path).is_some());
-        let mut files: Vec<_> = self
-            .removals
-            .get_key_value(path)
-            .into_iter()
-            .chain(inside)
-            .collect();
-        files.sort_by_key(|(_, removal)| removal.age);
-        files
-    }
-
-    /// For a folder, the removal of its last file.
+    /// Returns the latest removal of a file, or of any file in a folder.
     pub fn removal(&self, path: &RepoPath) -> Option<Removal> {
-        self.under(path).first().map(|(_, removal)| **removal)
+        let latest = *self.removed_at_or_below(path).first()?;
+        Some(self.removals[latest])
     }
 
-    /// Where a removed file or folder is at the tip.
-    pub fn successor(&self, path: &RepoPath) -> Result<Option<RepoPath>> {
-        let files = self.under(path);
-        let last = files
-            .iter()
-            .filter(|(_, removal)| removal.age == files[0].1.age)
-            .take(5);
-        let mut homes = Vec::new();
-        for (file, _) in last {
-            let now = self.follow(file)?;
-            let tail = &file.bytes()[path.bytes().len()..];
-            homes.push(now.and_then(|now| now.bytes().strip_suffix(tail).map(RepoPath::new)));
+    /// Returns the text of an old version, or `None` if this clone lacks it or cannot read it.
+    pub fn text(&self, blob: Oid) -> Option<Arc<str>> {
+        if !self.tip.repo().has(blob) {
+            return None;
         }
-        // A folder that was split up has no successor.
-        let is_most = |home: &&RepoPath| {
-            homes.iter().flatten().filter(|other| other == home).count() * 2 > homes.len()
-        };
-        Ok(homes.iter().flatten().find(is_most).cloned())
+        self.tip.text(blob).ok().flatten()
     }
 
-    /// Where a removed file is at the tip, through any number of renames.
+    /// Returns where a file of the tip was before it was moved under the same name.
+    pub fn former_path(&self, path: &RepoPath) -> Result<Option<RepoPath>> {
+        let mut candidates = self.removed_named(&path.name());
+        // Every skill's file has the same name, so its folder's name must match too.
+        if path.ends_with("skill.md") {
+            let folder = path.parent();
+            candidates.retain(|removed| removed.parent().name() == folder.name());
+        }
+
+        for removed in candidates.into_iter().take(MAX_CANDIDATES) {
+            if self.follow(&removed)?.as_ref() == Some(path) {
+                return Ok(Some(removed));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Returns the first tree in which the file at `path` held `words`.
+    pub fn first_tree_with(&self, path: &RepoPath, words: &str) -> Result<Option<Oid>> {
+        let versions = self.versions.get(path, || self.list_versions(path))?;
+        for version in versions.iter() {
+            if let Some(text) = self.text(version.blob)
+                && text.as_bytes().contains_str(words)
+            {
+                return Ok(Some(version.tree));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Returns where a removed file or folder is at the tip.
+    pub fn successor(&self, path: &RepoPath) -> Result<Option<RepoPath>> {
+        let mut samples = self.removed_at_or_below(path);
+        let Some(&latest) = samples.first() else {
+            return Ok(None);
+        };
+        samples.truncate(MAX_FOLDER_SAMPLES);
+        samples.retain(|file| self.removals[*file].age == self.removals[latest].age);
+
+        let mut destinations = Vec::new();
+        for file in &samples {
+            let inner_path = &file.bytes()[path.bytes().len()..];
+            if let Some(current) = self.follow(file)?
+                && let Some(destination) = current.bytes().strip_suffix(inner_path)
+            {
+                destinations.push(RepoPath::new(destination));
+            }
+        }
+
+        // A folder that was split up has no successor, so most of its files must agree.
+        for destination in &destinations {
+            let votes = destinations.iter().filter(|other| *other == destination);
+            if votes.count() * 2 > samples.len() {
+                return Ok(Some(destination.clone()));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Returns where a removed file is at the tip, through a chain of renames.
     pub fn follow(&self, file: &RepoPath) -> Result<Option<RepoPath>> {
         let mut path = file.clone();
-        for _ in 0..MOST_RENAMES {
+        for _ in 0..MAX_RENAMES {
+            let Some(removal) = self.removals.get(&path) else {
+                break;
+            };
             let Some(next) = self
-                .removals
-                .get(&path)
-                .map(|gone| self.followed.get(&path, || self.renamed(&path, gone)))
-                .transpose()?
-                .flatten()
+                .renames
+                .get(&path, || self.find_rename(&path, removal))?
             else {
                 break;
             };
@@ -238,58 +226,182 @@ impl<'r> Past<'r> {
         Ok(None)
     }
 
-    fn renamed(&self, path: &RepoPath, gone: &Removal) -> Result<Option<RepoPath>> {
-        let list = || Ok(self.tip.repo().removed(gone.by.new, gone.by.old)?.into());
-        let added = self.additions.get(&gone.by, list)?;
-        let shared_tail = |file: &&Change| {
-            let [own, other] =
-                [&file.path, path].map(|path| path.bytes().rsplit(|&byte| byte == b'/'));
-            own.zip(other).take_while(|(a, b)| a == b).count()
-        };
-        let copy = added
+    /// Returns the removed files that are `path` or were below it, the latest first.
+    fn removed_at_or_below(&self, path: &RepoPath) -> Vec<&RepoPath> {
+        let itself = self.removals.get_key_value(path);
+        let below = self
+            .removals
+            .range(path.join(b"")..)
+            .take_while(|(file, _)| file.is_below(path));
+
+        let mut files: Vec<_> = itself.into_iter().chain(below).collect();
+        files.sort_by_key(|(_, removal)| removal.age);
+        files.into_iter().map(|(file, _)| file).collect()
+    }
+
+    /// Returns the distinct contents that the file at `path` has had, the oldest first.
+    fn list_versions(&self, path: &RepoPath) -> Result<Arc<[FileVersion]>> {
+        let mut seen = HashSet::default();
+        let mut versions = Vec::new();
+        for tree in self.committed_trees() {
+            if let Some(file) = self.tip.other(tree).file(path)?
+                && seen.insert(file.blob)
+            {
+                let blob = file.blob;
+                versions.push(FileVersion { blob, tree });
+            }
+        }
+        Ok(versions.into())
+    }
+
+    /// Returns the tree that the known history starts from, then each commit's, the oldest first.
+    fn committed_trees(&self) -> impl Iterator<Item = Oid> {
+        let committed = self
+            .changes
             .iter()
-            .filter(|file| file.blob == gone.blob)
-            .max_by_key(shared_tail);
-        // Empty files are all alike, so only their names can tie them.
-        if let Some(copy) = copy.filter(|copy| shared_tail(copy) > 0 || !gone.blob.is_empty_blob())
+            .rev()
+            .filter(|change| change.commit.is_some());
+
+        // The changes from each base straight to the tip are listed last, but are not the oldest.
+        let oldest = committed
+            .clone()
+            .find(|change| change.new != self.tip.id)
+            .or(self.changes.first());
+        let start = oldest.map(|change| change.old);
+        start.into_iter().chain(committed.map(|change| change.new))
+    }
+
+    /// Returns the path that the change that removed `path` moved it to.
+    fn find_rename(&self, path: &RepoPath, removal: &Removal) -> Result<Option<RepoPath>> {
+        let added = self.additions.get(&removal.by, || {
+            // What a change adds is what its reverse removes.
+            let added = self.tip.repo().removed(removal.by.new, removal.by.old)?;
+            Ok(added.into())
+        })?;
+        if added.is_empty() {
+            return Ok(None);
+        }
+
+        let exact_copy = added
+            .iter()
+            .filter(|file| file.blob == removal.blob)
+            .max_by_key(|file| shared_tail(&file.path, path));
+        // Empty files are all alike, so only their names can tie them together.
+        if let Some(copy) = exact_copy
+            && (shared_tail(&copy.path, path) > 0 || !removal.blob.is_empty_blob())
         {
             return Ok(Some(copy.path.clone()));
         }
-        let Some(old) = self.text(gone.blob).filter(|_| !added.is_empty()) else {
-            return Ok(None);
-        };
-        let mut candidates: Vec<_> = added
+
+        match self.text(removal.blob) {
+            Some(old_text) => self.find_similar(path, &old_text, &added),
+            None => Ok(None),
+        }
+    }
+
+    /// Returns the file among `added` that is most like the one that was at `path`.
+    fn find_similar(
+        &self,
+        path: &RepoPath,
+        old_text: &str,
+        added: &[Change],
+    ) -> Result<Option<RepoPath>> {
+        let extension = path.lower_extension();
+        let mut candidates: Vec<&Change> = added
             .iter()
-            .filter(|file| !file.is_link && file.path.lower_extension() == path.lower_extension())
+            .filter(|file| !file.is_link && file.path.lower_extension() == extension)
             .collect();
-        candidates.sort_by_cached_key(|file| std::cmp::Reverse(shared_tail(file)));
-        let mut best = (0.5, None);
-        for file in candidates.into_iter().take(MOST_COMPARED) {
-            let is_near_in_size = self.tip.repo().has(file.blob)
-                && (old.len() / 3..=old.len() * 3 + 100)
-                    .contains(&(self.tip.repo().blob_size(file.blob)? as usize));
-            let score = is_near_in_size
-                .then(|| self.text(file.blob))
-                .flatten()
-                .map_or(0.0, |new| likeness(&old, &new));
-            if score >= 0.5 && (best.1.is_none() || score > best.0) {
-                best = (score, Some(file.path.clone()));
-                if shared_tail(&file) > 0 {
-                    break;
-                }
+        candidates.sort_by_cached_key(|file| Reverse(shared_tail(&file.path, path)));
+
+        let mut best = None;
+        let mut best_score = 0.0;
+        for file in candidates.into_iter().take(MAX_CANDIDATES) {
+            let score = self.similarity_to(old_text, file.blob)?;
+            if score < MIN_RENAME_SIMILARITY || score <= best_score {
+                continue;
+            }
+            best = Some(file.path.clone());
+            best_score = score;
+
+            // A similar file of the same name is good enough.
+            if shared_tail(&file.path, path) > 0 {
+                break;
             }
         }
-        Ok(best.1)
+        Ok(best)
+    }
+
+    /// Returns how similar `blob` is to `old_text`. One of a very different size is not read.
+    fn similarity_to(&self, old_text: &str, blob: Oid) -> Result<f64> {
+        let repo = self.tip.repo();
+        if !repo.has(blob) {
+            return Ok(0.0);
+        }
+
+        let old_size = old_text.len() as u64;
+        let plausible_sizes = old_size / 3..=old_size * 3 + 100;
+        if !plausible_sizes.contains(&repo.blob_size(blob)?) {
+            return Ok(0.0);
+        }
+        Ok(self
+            .text(blob)
+            .map_or(0.0, |text| likeness(old_text, &text)))
     }
 }
 
-/// The share of the longer text's distinct lines that both have.
+// RENAME: similarity
+/// Returns the share, from 0 to 1, of the longer text's distinct lines that both texts have.
+#[expect(clippy::cast_precision_loss, reason = "no text has 2^52 lines")]
 pub fn likeness(one: &str, other: &str) -> f64 {
-    let [one, other] = [one, other].map(|text| {
-        text.lines()
-            .map(str::trim)
-            .filter(|line| !line.is_empty())
-            .collect::<HashSet<_>>()
-    });
-    one.intersection(&other).count() as f64 / one.len().max(other.len()).max(1) as f64
+    let one = distinct_lines(one);
+    let other = distinct_lines(other);
+
+    let shared = one.intersection(&other).count();
+    let longer = one.len().max(other.len()).max(1);
+    shared as f64 / longer as f64
+}
+
+fn distinct_lines(text: &str) -> HashSet<&str> {
+    text.lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty())
+        .collect()
+}
+
+fn components(path: &RepoPath) -> impl DoubleEndedIterator<Item = &[u8]> {
+    path.bytes().split(|&byte| byte == b'/')
+}
+
+/// Returns how many components two paths have in common at their ends.
+fn shared_tail(one: &RepoPath, other: &RepoPath) -> usize {
+    let pairs = components(one).rev().zip(components(other).rev());
+    pairs.take_while(|(one, other)| one == other).count()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn similarity_counts_distinct_lines_whatever_their_order_and_indent() {
+        for (one, other, expected) in [
+            ("a\nb\n", "  b\r\n\na\na", 1.0),
+            ("a\nb\nc\nd", "a\nb", 0.5),
+            ("a", "b", 0.0),
+            ("", "", 0.0),
+        ] {
+            assert!(
+                (likeness(one, other) - expected).abs() < f64::EPSILON,
+                "{one:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_shared_tail_is_counted_in_whole_components() {
+        let path = RepoPath::new("a/b/c.md");
+
+        assert_eq!(shared_tail(&path, &RepoPath::new("x/b/c.md")), 2);
+        assert_eq!(shared_tail(&path, &RepoPath::new("a/b/xc.md")), 0);
+    }
 }

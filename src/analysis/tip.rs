@@ -1,101 +1,115 @@
-//! A ref's new tip, for the checks that judge a tree as a whole and not line by line.
+//! A ref's new tip, for the checks that read a tree as a whole and not line by line.
 
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use anyhow::Result;
+use tracing::debug;
 
-use crate::analysis::frontmatter::Document;
-use crate::analysis::inventory::{places, plugins};
-use crate::analysis::past::{Move, Past};
-use crate::analysis::rules::Format;
-use crate::analysis::tree::Tree;
-use crate::analysis::{Analysis, Memo, conventions, hooks};
+use super::cache::Analysis;
+use super::inventory::{places, plugins};
+use super::memo::Memo;
+use super::past::{Move, Past};
+use super::rules::Format;
+use super::tree::Tree;
+use super::{conventions, frontmatter, hooks};
 use crate::fs::path::RepoPath;
 use crate::git::Oid;
 use crate::scope::{Scope, Update};
 
-/// How many published commits are searched for a path's removal: in a survey, and in a run that must be quick.
-const LONG_MEMORY: usize = 5000;
-const SHORT_MEMORY: usize = 100;
+/// A full scan searches this many published commits for the removal of a path.
+const FULL_SCAN_HISTORY: usize = 5000;
 
+/// Any other run must be quick, and searches this many.
+const QUICK_HISTORY: usize = 100;
+
+/// A `Tip` is the tree that an update ends at, with the published trees that it builds on.
+pub struct Tip<'a> {
+    /// The index of the update in the scope.
+    pub index: usize,
+    pub update: &'a Update,
+    pub tree: Arc<Tree<'a>>,
+    /// The published trees. A finding that any of these has is pre-existing.
+    pub bases: Vec<Arc<Tree<'a>>>,
+    pub is_full_scan: bool,
+    touched: Memo<(), Arc<[RepoPath]>>,
+    past: Memo<(), Arc<Past<'a>>>,
+    edited_pages: Memo<(), Arc<[Edit]>>,
+    changes_inventory: Memo<(), bool>,
+}
+
+// RENAME: FileEdit
+/// A `FileEdit` holds the lines that a change adds to a file and removes from it, in no order.
 pub struct Edit {
     pub path: RepoPath,
     pub added: Vec<String>,
     pub removed: Vec<String>,
 }
 
-pub struct Tip<'a> {
-    pub index: usize,
-    pub update: &'a Update,
-    pub tree: Arc<Tree<'a>>,
-    /// What is published. A finding that any of these has is old.
-    pub bases: Vec<Arc<Tree<'a>>>,
-    pub is_full_scan: bool,
-    touched: Memo<(), Arc<[RepoPath]>>,
-    past: Memo<(), Arc<Past<'a>>>,
-    edits: Memo<(), Arc<[Edit]>>,
-    changes_inventory: Memo<(), bool>,
-}
-
 impl<'a> Tip<'a> {
+    /// Returns a tip for each update of `scope` that has a tree. A deletion has none.
     pub fn all(analysis: &Analysis<'a>, scope: &'a Scope) -> Result<Vec<Self>> {
-        let tip = |(index, update): (usize, &'a Update)| {
-            let tree = analysis.tree(update.tree?);
-            let bases = update
-                .baselines()
-                .into_iter()
-                .map(|base| Ok(analysis.tree(tree.repo().tree_of(base)?)));
-            let (touched, past, edits, changes_inventory) = Default::default();
-            let bases = bases.collect::<Result<Vec<_>>>();
-            tree.repo()
-                .keep_in_view(bases.iter().flatten().chain([&tree]).map(|tree| tree.id));
-            Some(bases.map(|bases| Self {
+        let mut tips = Vec::new();
+        for (index, update) in scope.updates.iter().enumerate() {
+            let Some(id) = update.tree else {
+                continue;
+            };
+            let tree = analysis.tree(id);
+            let repo = tree.repo();
+
+            let mut bases = Vec::new();
+            for commit in update.baselines() {
+                bases.push(analysis.tree(repo.tree_of(commit)?));
+            }
+            repo.keep_in_view(bases.iter().map(|base| base.id).chain([id]));
+
+            tips.push(Self {
                 index,
                 update,
                 tree,
                 bases,
                 is_full_scan: scope.full_scan,
-                touched,
-                past,
-                edits,
-                changes_inventory,
-            }))
-        };
-        scope.updates.iter().enumerate().filter_map(tip).collect()
+                touched: Memo::default(),
+                past: Memo::default(),
+                edited_pages: Memo::default(),
+                changes_inventory: Memo::default(),
+            });
+        }
+        Ok(tips)
     }
 
-    /// Whether it is published as it is, so that all that it has is old.
+    /// Returns whether this very tree is published already, so that nothing in it is new.
     pub fn is_unchanged(&self) -> bool {
         self.bases.iter().any(|base| base.id == self.tree.id)
     }
 
-    /// The commits that the judged tree is, or would follow.
+    /// Returns the commit that has the tree, or for an uncommitted tree its future parents.
     pub fn heads(&self) -> Vec<Oid> {
-        self.update
-            .pending_on
-            .clone()
-            .unwrap_or_else(|| Vec::from_iter(self.update.new))
+        match &self.update.pending_on {
+            Some(parents) => parents.clone(),
+            None => self.update.new.into_iter().collect(),
+        }
     }
 
-    /// The paths that differ from any base. Two sound sides can merge into a faulty whole.
+    /// Returns the paths that differ from any base, sorted.
+    ///
+    /// One base is enough, because two sound branches can merge into a faulty whole.
     pub fn touched(&self) -> Result<Arc<[RepoPath]>> {
         self.touched.get(&(), || {
             let repo = self.tree.repo();
             let mut touched = BTreeSet::new();
-            for base in self
-                .bases
-                .iter()
-                .map(|base| base.id)
-                .chain(self.bases.is_empty().then(|| repo.empty_tree()))
-            {
-                touched.extend(repo.touched(base, self.tree.id)?);
+            if self.bases.is_empty() {
+                touched.extend(repo.touched(repo.empty_tree(), self.tree.id)?);
+            }
+            for base in &self.bases {
+                touched.extend(repo.touched(base.id, self.tree.id)?);
             }
             Ok(touched.into_iter().collect())
         })
     }
 
-    /// All of the tree's paths in a survey, and otherwise the touched ones.
+    // RENAME: paths_to_check
+    /// Returns all of the tree's paths in a full scan, and the touched ones otherwise.
     pub fn paths_in_view(&self) -> Result<Arc<[RepoPath]>> {
         if self.is_full_scan {
             Ok(self.tree.paths()?.into())
@@ -104,111 +118,145 @@ impl<'a> Tip<'a> {
         }
     }
 
-    /// The touched paths that lead nowhere now.
+    // RENAME: lost_paths
+    /// Returns the touched paths that lead nowhere now.
     pub fn lost(&self) -> Result<Vec<RepoPath>> {
         let mut lost = Vec::new();
         for path in self.touched()?.iter() {
-            lost.extend((!self.tree.has(path.bytes())?).then(|| path.clone()));
+            if !self.tree.has(path.bytes())? {
+                lost.push(path.clone());
+            }
         }
         Ok(lost)
     }
 
+    // RENAME: removal_history
+    /// Returns what the new commits, and a limited number of published ones, have removed.
     pub fn past(&self) -> Result<Arc<Past<'a>>> {
         self.past.get(&(), || {
-            let (repo, heads) = (self.tree.repo(), self.heads());
-            let to_tip = |old| Move {
-                commit: self.update.tip_commit(),
-                old,
-                new: self.tree.id,
-            };
-            let mut moves = Vec::new();
-            for &parent in self.update.pending_on.iter().flatten() {
-                moves.push(to_tip(repo.tree_of(parent)?));
-            }
-            let limit = self.update.commits.len()
-                + if self.is_full_scan {
-                    LONG_MEMORY
-                } else {
-                    SHORT_MEMORY
-                };
-            let edits = repo.latest_edits(&heads, limit)?;
-            moves.extend(edits.into_iter().map(|edit| Move {
-                commit: Some(edit.commit),
-                old: edit.old,
-                new: edit.new,
-            }));
-            // A rewrite or a merge can drop a file that no plain commit removes.
-            moves.extend(self.bases.iter().map(|base| to_tip(base.id)));
-            Past::new(self.tree.clone(), &moves).map(Arc::new)
+            let changes = self.list_tree_changes()?;
+            debug!(
+                "searching {} changes of the tree for removed files",
+                changes.len()
+            );
+            Ok(Arc::new(Past::new(self.tree.clone(), &changes)?))
         })
     }
 
-    /// The lines that the change adds to a text file and takes from it, against any base.
+    /// Returns the lines that the change adds to a text file and removes from it, against any base.
     pub fn edit(&self, path: &RepoPath) -> Result<Edit> {
-        let now = self.tree.text_at(path)?.unwrap_or_default();
+        let new_text = self.tree.text_at(path)?.unwrap_or_default();
         let mut edit = Edit {
             path: path.clone(),
             added: Vec::new(),
             removed: Vec::new(),
         };
-        let befores = self
-            .bases
-            .iter()
-            .map(|base| base.text_at(path))
-            .chain(self.bases.is_empty().then_some(Ok(None)));
-        for before in befores {
-            let before = before?.unwrap_or_default();
-            let [old, new] = [&before, &now].map(|text| text.lines().collect::<HashSet<_>>());
-            edit.added
-                .extend(new.difference(&old).map(|line| (*line).to_owned()));
-            edit.removed
-                .extend(old.difference(&new).map(|line| (*line).to_owned()));
+
+        if self.bases.is_empty() {
+            edit.add_difference("", &new_text);
+        }
+        for base in &self.bases {
+            let old_text = base.text_at(path)?.unwrap_or_default();
+            edit.add_difference(&old_text, &new_text);
         }
         Ok(edit)
     }
 
+    /// Returns the edit to each touched Markdown file.
     pub fn edited_pages(&self) -> Result<Arc<[Edit]>> {
-        self.edits.get(&(), || {
-            self.touched()?
-                .iter()
-                .filter(|path| conventions::is_markdown(path))
-                .map(|path| self.edit(path))
-                .collect()
+        self.edited_pages.get(&(), || {
+            let touched = self.touched()?;
+            let pages = touched.iter().filter(|path| conventions::is_markdown(path));
+            pages.map(|path| self.edit(path)).collect()
         })
     }
 
-    /// Whether a skill, agent, command, rule, hook or plugin may have come, gone or changed what it says of itself.
+    /// Returns whether a component may have come, gone, or changed what it says of itself.
     pub fn changes_inventory(&self) -> Result<bool> {
         self.changes_inventory.get(&(), || {
             for path in self.touched()?.iter() {
-                if plugins::root_of(path).is_some() || hooks::home_of(path).is_some() {
-                    return Ok(true);
-                }
-                let is_listed = places::may_be_listed(path) || Format::locate(path).is_some();
-                let is_document = conventions::is_markdown(path)
-                    || matches!(&*path.lower_extension(), "" | "toml");
-                let front = |tree: &Tree<'_>| {
-                    Ok(tree.text_at(path)?.map(|text| {
-                        text[..text.len() - Document::new(&text).body.len()].to_owned()
-                    }))
-                };
-                let fronts = || {
-                    self.bases
-                        .iter()
-                        .chain([&self.tree])
-                        .map(|tree| front(tree))
-                        .collect::<Result<HashSet<_>>>()
-                };
-                if is_listed
-                    && is_document
-                    && (self.bases.is_empty()
-                        || fronts()?.len() > 1
-                        || front(&self.tree)?.is_none())
-                {
+                if self.may_change_component(path)? {
+                    debug!("the change to {path} may affect the inventory");
                     return Ok(true);
                 }
             }
             Ok(false)
         })
+    }
+
+    /// Returns the changes that lead to the tip, the latest first.
+    fn list_tree_changes(&self) -> Result<Vec<Move>> {
+        let repo = self.tree.repo();
+        let mut changes = Vec::new();
+        for &parent in self.update.pending_on.iter().flatten() {
+            changes.push(self.change_from(repo.tree_of(parent)?));
+        }
+
+        let published = if self.is_full_scan {
+            FULL_SCAN_HISTORY
+        } else {
+            QUICK_HISTORY
+        };
+        for edit in repo.latest_edits(&self.heads(), self.update.commits.len() + published)? {
+            changes.push(Move {
+                commit: Some(edit.commit),
+                old: edit.old,
+                new: edit.new,
+            });
+        }
+
+        // A rewrite or a merge can drop a file that no plain commit removes.
+        changes.extend(self.bases.iter().map(|base| self.change_from(base.id)));
+        Ok(changes)
+    }
+
+    /// Returns the change from the tree `old` straight to the tip.
+    fn change_from(&self, old: Oid) -> Move {
+        Move {
+            commit: self.update.tip_commit(),
+            old,
+            new: self.tree.id,
+        }
+    }
+
+    /// Returns whether the change to a touched path may alter the inventory.
+    fn may_change_component(&self, path: &RepoPath) -> Result<bool> {
+        if plugins::root_of(path).is_some() || hooks::home_of(path).is_some() {
+            return Ok(true);
+        }
+
+        let is_in_collection = places::may_be_listed(path) || Format::locate(path).is_some();
+        let is_document =
+            conventions::is_markdown(path) || matches!(&*path.lower_extension(), "" | "toml");
+        if !is_in_collection || !is_document {
+            return Ok(false);
+        }
+        if self.bases.is_empty() {
+            return Ok(true);
+        }
+
+        // An edit to the body alone changes nothing that the inventory lists.
+        let Some(new_text) = self.tree.text_at(path)? else {
+            return Ok(true);
+        };
+        let new_header = frontmatter::header(&new_text);
+        for base in &self.bases {
+            let old_text = base.text_at(path)?;
+            if old_text.as_deref().map(frontmatter::header) != Some(new_header) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
+
+impl Edit {
+    fn add_difference(&mut self, old_text: &str, new_text: &str) {
+        let old: HashSet<&str> = old_text.lines().collect();
+        let new: HashSet<&str> = new_text.lines().collect();
+        self.added
+            .extend(new.difference(&old).map(|&line| line.to_owned()));
+        self.removed
+            .extend(old.difference(&new).map(|&line| line.to_owned()));
     }
 }

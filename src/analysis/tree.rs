@@ -1,8 +1,10 @@
 //! A git tree as a file system would show it, read no further than is asked.
 //!
-//! In a commit a link is only a blob, so links are followed here, and never out of the repository.
+//! In a commit a symbolic link is only a blob, so links are followed here, and never out of the
+//! repository.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::io::Read;
 use std::sync::{Arc, Mutex};
 
@@ -16,10 +18,49 @@ use crate::fs::path::RepoPath;
 use crate::git::{Blob, Folder, Ignores, Item, Oid, Repo};
 use crate::text;
 
-/// As many as Linux follows in one path.
-const MOST_LINKS: usize = 40;
+/// Linux follows this many links in one path.
+const MAX_LINKS: usize = 40;
 
-/// What all the trees of a run share, since they differ in few objects.
+/// A `Tree` answers questions about the files in one git tree.
+pub struct Tree<'r> {
+    cache: Arc<ObjectCache<'r>>,
+    pub id: Oid,
+    files: Memo<(), Arc<[File]>>,
+    paths_by_name: Memo<(), Arc<HashMap<String, Vec<RepoPath>>>>,
+    ignores: Mutex<Ignores<'r>>,
+    is_ignored: Memo<RepoPath, bool>,
+}
+
+// RENAME: TreeFile
+/// A `TreeFile` is a file or a symbolic link, at the path where the tree stores it.
+#[derive(Clone, Debug)]
+pub struct File {
+    pub path: RepoPath,
+    pub blob: Oid,
+    pub is_link: bool,
+}
+
+/// A `ReachedFile` is a file that may have been reached through links.
+#[derive(Debug)]
+pub struct ReachedFile {
+    /// The path by which it was reached.
+    pub path: RepoPath,
+    pub stored: File,
+}
+
+// RENAME: Resolution
+/// A `Resolution` is what a path leads to.
+pub enum Place {
+    /// It leads to this item, which the tree stores at this path.
+    Found(RepoPath, Item),
+    /// It leads nowhere, or round a loop of links.
+    Missing,
+    // RENAME: Outside
+    /// It leads out of the repository or into a submodule, where nothing can be known.
+    Beyond,
+}
+
+/// An `ObjectCache` holds what the trees of a run have read. They differ in few objects.
 pub struct ObjectCache<'r> {
     repo: &'r Repo,
     folders: Memo<Oid, Arc<Folder>>,
@@ -27,47 +68,11 @@ pub struct ObjectCache<'r> {
     pages: Memo<Oid, Arc<Page>>,
 }
 
-impl<'r> ObjectCache<'r> {
-    pub fn keep(&self, blob: Oid, bytes: &[u8]) {
-        let _ = self.texts.get(&blob, || Ok(as_text(bytes)));
-    }
-
-    pub fn new(repo: &'r Repo) -> Self {
-        Self {
-            repo,
-            folders: Memo::default(),
-            texts: Memo::default(),
-            pages: Memo::default(),
-        }
-    }
-}
-
-fn as_text(bytes: &[u8]) -> Option<Arc<str>> {
-    (bytes.len() as u64 <= MAX_TEXT_BYTES).then(|| text::decode(bytes).into())
-}
-
-pub enum Place {
-    /// With the path that the links lead to.
-    Found(RepoPath, Item),
-    Missing,
-    /// Out of the repository or inside a submodule, where nothing can be told.
-    Beyond,
-}
-
-#[derive(Clone)]
-pub struct File {
-    pub path: RepoPath,
-    pub blob: Oid,
-    pub is_link: bool,
-}
-
-pub struct Tree<'r> {
-    cache: Arc<ObjectCache<'r>>,
-    pub id: Oid,
-    files: Memo<(), Arc<[File]>>,
-    by_name: Memo<(), Arc<HashMap<String, Vec<RepoPath>>>>,
-    ignores: Mutex<Ignores<'r>>,
-    ignored: Memo<RepoPath, bool>,
+/// How far a path could be followed without going through a link.
+enum Descent {
+    Ended(Place),
+    /// It met a link, and goes on as this path from the root.
+    Redirected(Vec<u8>),
 }
 
 impl<'r> Tree<'r> {
@@ -76,83 +81,120 @@ impl<'r> Tree<'r> {
             ignores: Mutex::new(Ignores::of(cache.repo, id)),
             cache,
             id,
-            ignored: Memo::default(),
             files: Memo::default(),
-            by_name: Memo::default(),
+            paths_by_name: Memo::default(),
+            is_ignored: Memo::default(),
         }
     }
 
+    /// Returns the repository that holds the tree.
     pub fn repo(&self) -> &'r Repo {
         self.cache.repo
     }
 
+    // RENAME: other_tree
+    /// Returns another tree of the same repository, which shares this one's cache.
+    pub fn other(&self, id: Oid) -> Self {
+        Self::new(self.cache.clone(), id)
+    }
+
+    /// Returns the entries of the folder with this id.
     pub fn folder(&self, id: Oid) -> Result<Arc<Folder>> {
         self.cache
             .folders
             .get(&id, || self.repo().folder(id).map(Arc::new))
     }
 
-    /// None for a file past `MAX_TEXT_BYTES`.
+    /// Returns the text of a blob, or `None` if it is over [`MAX_TEXT_BYTES`].
     pub fn text(&self, blob: Oid) -> Result<Option<Arc<str>>> {
         self.cache
             .texts
-            .get(&blob, || Ok(as_text(&self.bytes(blob)?)))
+            .get(&blob, || Ok(decode_within_limit(&self.read_blob(blob)?)))
     }
 
-    /// The start of a file that is too large for `text`.
+    /// Returns the start of a blob that is too large for [`Self::text`].
     pub fn opening(&self, blob: Oid) -> Result<Arc<str>> {
-        let bytes = self.bytes(blob)?;
-        Ok(text::decode(&bytes[..bytes.len().min(OPENING_BYTES)]).into())
+        let mut bytes = self.read_blob(blob)?;
+        bytes.truncate(OPENING_BYTES);
+        Ok(text::decode(&bytes).into())
     }
 
-    /// Of a huge file, enough to show that it is.
-    fn bytes(&self, blob: Oid) -> Result<Vec<u8>> {
-        Ok(match self.repo().open_blob(blob)? {
-            Blob::Whole(bytes) => bytes,
-            Blob::Stream(stream) => {
-                let mut bytes = Vec::new();
-                stream.take(MAX_TEXT_BYTES + 1).read_to_end(&mut bytes)?;
-                bytes
-            }
-        })
-    }
-
-    pub fn is_too_large(&self, path: &RepoPath) -> Result<bool> {
-        Ok(self
-            .file(path)?
-            .map(|file| self.text(file.blob))
-            .transpose()?
-            .is_some_and(|text| text.is_none()))
-    }
-
+    /// Returns a blob parsed as Markdown.
     pub fn page(&self, blob: Oid) -> Result<Arc<Page>> {
         self.cache.pages.get(&blob, || {
-            Ok(Arc::new(Page::within_limits(self.text(blob)?)))
+            let page = Page::parse_within_limits(self.text(blob)?);
+            Ok(Arc::new(page))
         })
     }
 
-    /// Another tree of the same repository.
-    pub fn other(&self, id: Oid) -> Self {
-        Self::new(self.cache.clone(), id)
+    /// Returns what `path` leads to, through any links. It may hold `.` and `..`.
+    pub fn resolve(&self, path: &[u8]) -> Result<Place> {
+        let mut path = Cow::Borrowed(path);
+        for _ in 0..MAX_LINKS {
+            match self.descend(&path)? {
+                Descent::Ended(place) => return Ok(place),
+                Descent::Redirected(next) => path = Cow::Owned(next),
+            }
+        }
+        Ok(Place::Missing)
     }
 
-    /// Whether the tree's own `.gitignore` files exclude `path`, as a file or as a folder.
+    /// Returns whether `path` leads to anything in the tree.
+    pub fn has(&self, path: &[u8]) -> Result<bool> {
+        Ok(matches!(self.resolve(path)?, Place::Found(..)))
+    }
+
+    /// Returns the file that `path` leads to, as it is stored.
+    pub fn file(&self, path: &RepoPath) -> Result<Option<File>> {
+        match self.resolve(path.bytes())? {
+            Place::Found(path, Item::File(blob)) => Ok(Some(File::regular(path, blob))),
+            _ => Ok(None),
+        }
+    }
+
+    /// Returns the text of the file that `path` leads to, unless there is none or it is too large.
+    pub fn text_at(&self, path: &RepoPath) -> Result<Option<Arc<str>>> {
+        match self.file(path)? {
+            Some(file) => self.text(file.blob),
+            None => Ok(None),
+        }
+    }
+
+    /// Returns whether `path` leads to a file that is over [`MAX_TEXT_BYTES`].
+    pub fn is_too_large(&self, path: &RepoPath) -> Result<bool> {
+        match self.file(path)? {
+            Some(file) => Ok(self.text(file.blob)?.is_none()),
+            None => Ok(false),
+        }
+    }
+
+    /// Returns whether `path` goes through a link or into a submodule.
+    ///
+    /// [`Self::files`] lists nothing at or below such a path.
+    pub fn leads_elsewhere(&self, path: &RepoPath) -> Result<bool> {
+        Ok(match self.resolve(path.bytes())? {
+            Place::Found(_, Item::Submodule) | Place::Beyond => true,
+            Place::Found(real, _) => real.text() != path.text().trim_end_matches('/'),
+            Place::Missing => false,
+        })
+    }
+
+    /// Returns whether the tree's own `.gitignore` files exclude `path`, as a file or as a folder.
     pub fn is_ignored(&self, path: &RepoPath) -> Result<bool> {
-        let Some(path) = &path.normalised().filter(|path| !path.is_root()) else {
+        let Some(path) = path.normalised().filter(|path| !path.is_root()) else {
             return Ok(false);
         };
-        self.ignored.get(path, || {
-            // As a folder it is excluded by all that would exclude it as a file.
-            Ok(self
-                .ignores
-                .lock()
-                .expect("no panic holds the lock")
-                .excluding(&path.join(b"\x01"))?
-                .is_some())
+        self.is_ignored.get(&path, || {
+            // Asking about a made-up file inside it makes it a folder. Whatever would exclude it as
+            // a file excludes it as a folder too.
+            let inside = path.join(b"\x01");
+            let mut ignores = self.ignores.lock().expect("no panic holds the lock");
+            Ok(ignores.excluding(&inside)?.is_some())
         })
     }
 
-    /// What `path` would lead to on a system that ignores letter case.
+    // RENAME: find_in_other_case
+    /// Returns the path that differs from `path` only in letter case, if the tree has one.
     pub fn in_any_case(&self, path: &RepoPath) -> Result<Option<RepoPath>> {
         let mut found = RepoPath::default();
         for wanted in path.bytes().split(|&byte| byte == b'/') {
@@ -160,149 +202,16 @@ impl<'r> Tree<'r> {
                 return Ok(None);
             };
             let folder = self.folder(id)?;
-            let Some((name, _)) = folder
-                .entries()
-                .find(|(name, _)| name.eq_ignore_ascii_case(wanted))
-            else {
+            let mut names = folder.entries().map(|(name, _)| name);
+            let Some(name) = names.find(|name| name.eq_ignore_ascii_case(wanted)) else {
                 return Ok(None);
             };
             found = found.join(name);
         }
-        Ok(Some(found).filter(|found| found != path))
+        Ok((found != *path).then_some(found))
     }
 
-    pub fn paths(&self) -> Result<Vec<RepoPath>> {
-        Ok(self.files()?.iter().map(|file| file.path.clone()).collect())
-    }
-
-    /// What `path` leads to. It may hold `.` and `..`.
-    pub fn resolve(&self, path: &[u8]) -> Result<Place> {
-        let mut path = Cow::Borrowed(path);
-        'links: for _ in 0..MOST_LINKS {
-            let (mut names, mut items, mut end) = (Vec::new(), vec![Item::Folder(self.id)], 0);
-            for name in path.split(|&byte| byte == b'/') {
-                end += name.len() + 1;
-                match (name, items[names.len()]) {
-                    (b"" | b".", _) => {}
-                    (b"..", _) if names.is_empty() => return Ok(Place::Beyond),
-                    (b"..", _) => drop((names.pop(), items.pop())),
-                    (_, Item::Folder(id)) => match self.folder(id)?.get(name) {
-                        Some(Item::Link(blob)) => {
-                            let target = self.text(blob)?.unwrap_or_default();
-                            if target.starts_with('/') {
-                                return Ok(Place::Beyond);
-                            }
-                            names.extend([target.as_bytes(), path.get(end..).unwrap_or_default()]);
-                            path = Cow::Owned(names.join(&b'/'));
-                            continue 'links;
-                        }
-                        Some(item) => {
-                            names.push(name);
-                            items.push(item);
-                        }
-                        None => return Ok(Place::Missing),
-                    },
-                    (_, Item::Submodule) => return Ok(Place::Beyond),
-                    _ => return Ok(Place::Missing),
-                }
-            }
-            return Ok(Place::Found(
-                RepoPath::new(names.join(&b'/')),
-                items[names.len()],
-            ));
-        }
-        Ok(Place::Missing)
-    }
-
-    /// The files whose paths end with `tail`, as whole names.
-    pub fn ending_with(&self, tail: &str) -> Result<Vec<RepoPath>> {
-        let index = || {
-            let mut by_name: HashMap<String, Vec<RepoPath>> = HashMap::default();
-            self.paths()?.into_iter().for_each(|path| {
-                by_name
-                    .entry(path.name().into_owned())
-                    .or_default()
-                    .push(path)
-            });
-            Ok(Arc::new(by_name))
-        };
-        let by_name = self.by_name.get(&(), index)?;
-        Ok(by_name
-            .get(&*RepoPath::new(tail).name())
-            .into_iter()
-            .flatten()
-            .filter(|path| path.ends_with(tail))
-            .cloned()
-            .collect())
-    }
-
-    pub fn has(&self, path: &[u8]) -> Result<bool> {
-        Ok(matches!(self.resolve(path)?, Place::Found(..)))
-    }
-
-    /// The file that `path` leads to, as it is stored.
-    pub fn file(&self, path: &RepoPath) -> Result<Option<File>> {
-        Ok(match self.resolve(path.bytes())? {
-            Place::Found(path, Item::File(blob)) => Some(File {
-                path,
-                blob,
-                is_link: false,
-            }),
-            _ => None,
-        })
-    }
-
-    pub fn text_at(&self, path: &RepoPath) -> Result<Option<Arc<str>>> {
-        Ok(self
-            .file(path)?
-            .map(|file| self.text(file.blob))
-            .transpose()?
-            .flatten())
-    }
-
-    /// Whether `path` goes through a link or into a submodule, so that `files` does not list what is there.
-    pub fn leads_elsewhere(&self, path: &RepoPath) -> Result<bool> {
-        Ok(match self.resolve(path.bytes())? {
-            Place::Found(real, item) => {
-                item == Item::Submodule || real.text() != path.text().trim_end_matches('/')
-            }
-            Place::Beyond => true,
-            Place::Missing => false,
-        })
-    }
-
-    /// The files below `folder`, through links: each by the path that leads to it, then as it is stored.
-    pub fn below(&self, folder: &RepoPath) -> Result<Vec<(RepoPath, File)>> {
-        let mut found = Vec::new();
-        let mut entered = std::collections::HashSet::new();
-        let mut pending = vec![(folder.clone(), self.resolve(folder.bytes())?)];
-        while let Some((shown, place)) = pending.pop() {
-            match place {
-                Place::Found(path, Item::File(blob)) => found.push((
-                    shown,
-                    File {
-                        path,
-                        blob,
-                        is_link: false,
-                    },
-                )),
-                Place::Found(real, Item::Folder(id)) if entered.insert(real.clone()) => {
-                    for (name, item) in self.folder(id)?.entries() {
-                        let place = match item {
-                            Item::Link(_) => self.resolve(real.join(name).bytes())?,
-                            _ => Place::Found(real.join(name), item),
-                        };
-                        pending.push((shown.join(name), place));
-                    }
-                }
-                _ => {}
-            }
-        }
-        found.sort_by(|a, b| a.0.cmp(&b.0));
-        Ok(found)
-    }
-
-    /// Every file and link, sorted by path. This alone reads the whole tree.
+    /// Returns every file and link, sorted by path. This reads the whole tree.
     pub fn files(&self) -> Result<Arc<[File]>> {
         self.files.get(&(), || {
             let mut files = Vec::new();
@@ -312,16 +221,8 @@ impl<'r> Tree<'r> {
                     let path = folder.join(name);
                     match item {
                         Item::Folder(id) => pending.push((path, id)),
-                        Item::File(blob) => files.push(File {
-                            path,
-                            blob,
-                            is_link: false,
-                        }),
-                        Item::Link(blob) => files.push(File {
-                            path,
-                            blob,
-                            is_link: true,
-                        }),
+                        Item::File(blob) => files.push(File::regular(path, blob)),
+                        Item::Link(blob) => files.push(File::link(path, blob)),
                         Item::Submodule => {}
                     }
                 }
@@ -330,4 +231,171 @@ impl<'r> Tree<'r> {
             Ok(files.into())
         })
     }
+
+    /// Returns the path of every file and link, sorted. This reads the whole tree.
+    pub fn paths(&self) -> Result<Vec<RepoPath>> {
+        Ok(self.files()?.iter().map(|file| file.path.clone()).collect())
+    }
+
+    // RENAME: paths_ending_with
+    /// Returns the paths whose last components are `tail`. This reads the whole tree.
+    pub fn ending_with(&self, tail: &str) -> Result<Vec<RepoPath>> {
+        let by_name = self.paths_by_name.get(&(), || {
+            let mut by_name: HashMap<String, Vec<RepoPath>> = HashMap::default();
+            for path in self.paths()? {
+                by_name
+                    .entry(path.name().into_owned())
+                    .or_default()
+                    .push(path);
+            }
+            Ok(Arc::new(by_name))
+        })?;
+
+        let Some(namesakes) = by_name.get(&*RepoPath::new(tail).name()) else {
+            return Ok(Vec::new());
+        };
+        Ok(namesakes
+            .iter()
+            .filter(|path| path.ends_with(tail))
+            .cloned()
+            .collect())
+    }
+
+    /// Returns the files below `folder`, through links, sorted by the paths that reach them.
+    pub fn files_below(&self, folder: &RepoPath) -> Result<Vec<ReachedFile>> {
+        let mut files = Vec::new();
+        // Links may form a loop, so no folder is entered twice.
+        let mut entered = HashSet::new();
+        let mut pending = vec![(folder.clone(), self.resolve(folder.bytes())?)];
+
+        while let Some((path, place)) = pending.pop() {
+            match place {
+                Place::Found(real, Item::File(blob)) => {
+                    let stored = File::regular(real, blob);
+                    files.push(ReachedFile { path, stored });
+                }
+                Place::Found(real, Item::Folder(id)) if entered.insert(real.clone()) => {
+                    for (name, item) in self.folder(id)?.entries() {
+                        let place = match item {
+                            Item::Link(_) => self.resolve(real.join(name).bytes())?,
+                            _ => Place::Found(real.join(name), item),
+                        };
+                        pending.push((path.join(name), place));
+                    }
+                }
+                _ => {}
+            }
+        }
+
+        files.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok(files)
+    }
+
+    /// Follows `path` from the root, as far as its first link.
+    fn descend(&self, path: &[u8]) -> Result<Descent> {
+        // `items` holds the root, and then the item for each of `names`.
+        let mut names: Vec<&[u8]> = Vec::new();
+        let mut items = vec![Item::Folder(self.id)];
+        let mut consumed = 0;
+
+        for name in path.split(|&byte| byte == b'/') {
+            consumed += name.len() + 1;
+            if name.is_empty() || name == b"." {
+                continue;
+            }
+            if name == b".." {
+                if names.pop().is_none() {
+                    return Ok(Descent::Ended(Place::Beyond));
+                }
+                items.pop();
+                continue;
+            }
+
+            let child = match items[names.len()] {
+                Item::Folder(id) => self.folder(id)?.get(name),
+                Item::Submodule => return Ok(Descent::Ended(Place::Beyond)),
+                Item::File(_) | Item::Link(_) => None,
+            };
+            match child {
+                None => return Ok(Descent::Ended(Place::Missing)),
+                Some(Item::Link(blob)) => {
+                    let rest = path.get(consumed..).unwrap_or_default();
+                    return self.redirect(&names, blob, rest);
+                }
+                Some(item) => {
+                    names.push(name);
+                    items.push(item);
+                }
+            }
+        }
+
+        let real = RepoPath::new(names.join(&b'/'));
+        Ok(Descent::Ended(Place::Found(real, items[names.len()])))
+    }
+
+    /// Returns where a path goes on that meets `link` in `folder`, with `rest` still to follow.
+    fn redirect(&self, folder: &[&[u8]], link: Oid, rest: &[u8]) -> Result<Descent> {
+        let target = self.text(link)?.unwrap_or_default();
+        if target.starts_with('/') {
+            return Ok(Descent::Ended(Place::Beyond));
+        }
+
+        let mut parts = folder.to_vec();
+        parts.extend([target.as_bytes(), rest]);
+        Ok(Descent::Redirected(parts.join(&b'/')))
+    }
+
+    /// Reads a blob. Of a huge one, it reads just enough to show that it is over the limit.
+    fn read_blob(&self, blob: Oid) -> Result<Vec<u8>> {
+        match self.repo().open_blob(blob)? {
+            Blob::Whole(bytes) => Ok(bytes),
+            Blob::Stream(stream) => {
+                let mut bytes = Vec::new();
+                stream.take(MAX_TEXT_BYTES + 1).read_to_end(&mut bytes)?;
+                Ok(bytes)
+            }
+        }
+    }
+}
+
+impl File {
+    fn regular(path: RepoPath, blob: Oid) -> Self {
+        Self {
+            path,
+            blob,
+            is_link: false,
+        }
+    }
+
+    fn link(path: RepoPath, blob: Oid) -> Self {
+        Self {
+            path,
+            blob,
+            is_link: true,
+        }
+    }
+}
+
+impl<'r> ObjectCache<'r> {
+    /// Makes an empty cache for the objects of `repo`.
+    pub fn new(repo: &'r Repo) -> Self {
+        Self {
+            repo,
+            folders: Memo::default(),
+            texts: Memo::default(),
+            pages: Memo::default(),
+        }
+    }
+
+    /// Keeps the text of a blob that was read elsewhere.
+    pub fn keep(&self, blob: Oid, bytes: &[u8]) {
+        self.texts.get_or_init(&blob, || decode_within_limit(bytes));
+    }
+}
+
+fn decode_within_limit(bytes: &[u8]) -> Option<Arc<str>> {
+    if bytes.len() as u64 > MAX_TEXT_BYTES {
+        return None;
+    }
+    Some(text::decode(bytes).into())
 }

@@ -1,26 +1,25 @@
-//! `steward rules`.
+//! `steward rules`, which lists rules, tells which apply, and writes copies and starters.
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::env;
+use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use serde_json::json;
 
 use super::print::{self, Format, WriteArgs};
-use crate::analysis::Analysis;
-use crate::analysis::disk::Disk;
-use crate::analysis::rules::{Listing, Rule, RuleSet, Trigger};
+use crate::analysis::rules::{self as rule_files, Rule, Trigger};
 use crate::checks;
-use crate::engine::{Options, Verdict};
-use crate::fs::path::RepoPath;
+use crate::engine::Verdict;
+use crate::fs::path::{self, RepoPath};
 use crate::fs::plan::Plan;
 use crate::git::Repo;
 use crate::hosts::Host;
-use crate::scope::local;
+use crate::output::json::rules::{ApplyingRulesJson, RuleListJson};
+use crate::reports::rules::{self, ApplyingRule, ListedRule, RuleList};
+use crate::scope::{Scope, local};
 use crate::setup::{self, InstallSummary};
 use crate::text::count;
 
+/// These are the subcommands of `steward rules`.
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Show each rule's reach and size, and what is always loaded
@@ -33,17 +32,21 @@ pub enum Command {
     For(ForArgs),
     /// Write each rule in the formats of the other hosts that the repository uses
     Sync {
-        /// Also write for these hosts: claude, cursor, copilot or kiro, separated by commas
-        #[arg(long, value_name = "LIST", value_delimiter = ',')]
+        #[arg(long, value_name = "LIST", value_delimiter = ',', help = sync_host_help())]
         host: Vec<String>,
 
         #[command(flatten)]
         write: WriteArgs,
     },
-    /// Write starter rules into .claude/rules
+    #[command(about = format!("Write starter rules into {}", primary_folder()))]
     Add {
         /// The starter rules to write
-        #[arg(required = true, value_name = "NAME", ignore_case = true, value_parser = setup::rules::STARTERS.map(|(name, _)| name))]
+        #[arg(
+            required = true,
+            value_name = "NAME",
+            ignore_case = true,
+            value_parser = setup::rules::STARTERS.map(|(name, _)| name)
+        )]
         names: Vec<String>,
 
         #[command(flatten)]
@@ -51,6 +54,7 @@ pub enum Command {
     },
 }
 
+/// These are the arguments of `steward rules for`.
 #[derive(clap::Args)]
 pub struct ForArgs {
     /// Files, which need not exist yet; folders; or the change that B adds to A
@@ -71,6 +75,7 @@ pub struct ForArgs {
 }
 
 impl Command {
+    /// Returns the format in which the result, or an error, is to be printed.
     pub fn format(&self) -> Format {
         match self {
             Self::List { format } | Self::For(ForArgs { format, .. }) => *format,
@@ -79,158 +84,98 @@ impl Command {
     }
 }
 
+/// Runs a subcommand of `steward rules`.
 pub fn run(command: &Command) -> Result<Verdict> {
     let mut repo = Repo::discover()?;
-    let (mut plan, mut account) = (Plan::default(), InstallSummary::default());
-    let (write, done) = match command {
-        Command::List { format } => return list(&repo, *format),
-        Command::For(args) => return applying(&mut repo, args),
-        Command::Sync { host, write } => {
-            setup::rules::sync(&mut repo, &Host::all_named(host)?, &mut plan, &mut account)?;
-            (write, "synced; commit the copies")
-        }
-        Command::Add { names, write } => {
-            setup::rules::add(&repo, names, &mut plan, &mut account)?;
-            (write, "added; edit them to fit, and commit them")
-        }
-    };
-    write.carry_out(repo.require_root()?, &plan, &account, done, json!({}))
-}
-
-/// Whether a rule is git-ignored, by its own name or by the one that it links to.
-fn privacy(repo: &Repo, rules: &[Arc<Rule>]) -> Result<impl Fn(&Rule) -> bool + use<>> {
-    let ignored = repo.ignored_among(rules.iter().map(|rule| &rule.real))?;
-    Ok(move |rule: &Rule| ignored.contains(&rule.real))
-}
-
-fn traits(rule: &Rule, is_private: bool) -> String {
-    let traits = [
-        (rule.enforcement.is_some(), "enforced"),
-        (is_private, "private"),
-        (!rule.faults.is_empty(), "faulty"),
-    ];
-    let traits: Vec<_> = traits
-        .into_iter()
-        .filter(|(holds, _)| *holds)
-        .map(|(_, name)| name)
-        .collect();
-    if traits.is_empty() {
-        String::new()
-    } else {
-        format!("({})", traits.join(", "))
+    match command {
+        Command::List { format } => list(&repo, *format),
+        Command::For(args) => show_applying(&mut repo, args),
+        Command::Sync { host, write } => sync(&mut repo, host, write),
+        Command::Add { names, write } => add(&repo, names, write),
     }
 }
 
 fn list(repo: &Repo, format: Format) -> Result<Verdict> {
-    let disk = Disk::new(repo.require_root()?);
-    let files = repo.working_files()?;
-    let mut all = RuleSet::on_disk(disk).all(files.iter().chain(&repo.ignored()?))?;
-    let is_private = privacy(repo, &all)?;
-    all.retain(|rule| !(is_private(rule) && Options::is_in_ci()));
-    let listing = Listing::new(files.clone());
-    let (mut entries, mut rows) = (Vec::new(), Vec::new());
-    let size = |text: &str| {
-        format!(
-            "{}, {}",
-            count(text.lines().count(), "line"),
-            count(text.len(), "byte")
-        )
+    let list = RuleList::read(repo)?;
+    print::report(format, &render_list(&list), RuleListJson::from(&list))
+}
+
+fn show_applying(repo: &mut Repo, args: &ForArgs) -> Result<Verdict> {
+    let applying = match named_change(repo, args)? {
+        Some(scope) => rules::for_change(repo, &scope)?,
+        None => rules::for_files(repo, &named_files(repo, &args.paths)?)?,
     };
-    for rule in all
-        .iter()
-        .filter(|rule| rule.copy_of.is_none() && rule.is_loaded)
-    {
-        let reach = match (&rule.patterns, rule.trigger) {
-            (Some(patterns), Trigger::Paths) => patterns.among(&listing).count(),
-            _ => files
-                .iter()
-                .filter(|file| rule.loads_for(file).is_some())
-                .count(),
-        };
-        let globs = rule
-            .patterns
-            .iter()
-            .filter(|_| rule.trigger == Trigger::Paths)
-            .flat_map(|own| own.written.clone());
-        let globs: Vec<_> = globs.collect();
-        let (loads, when) = match rule.trigger {
-            _ if rule.is_always_loaded() => ("always", "always".to_owned()),
-            Trigger::Always => ("paths", format!("{}/**", rule.base)),
-            Trigger::Paths => ("paths", globs.join(", ")),
-            Trigger::OnRequest => ("on-request", "on request".into()),
-        };
-        let copies = all
-            .iter()
-            .filter(|copy| copy.copy_of.as_ref() == Some(&rule.path));
-        entries.push(json!({
-            "path": rule.path.to_string(), "host": rule.format.host().name(), "loads": loads, "globs": globs,
-            "files": reach, "lines": rule.body().lines().count(), "bytes": rule.body().len(),
-            "enforced": rule.enforcement.is_some(), "private": is_private(rule),
-            "copies": copies.map(|copy| copy.path.to_string()).collect::<Vec<_>>(),
-        }));
-        let when = format!("{when} {}", traits(rule, is_private(rule)));
-        rows.push([
-            rule.path.to_string(),
-            count(reach, "file"),
-            size(rule.body()),
-            when,
-        ]);
+    let json = ApplyingRulesJson::from(applying.as_slice());
+    print::report(args.format, &render_applying(&applying), json)
+}
+
+fn sync(repo: &mut Repo, hosts: &[String], write: &WriteArgs) -> Result<Verdict> {
+    let mut plan = Plan::default();
+    let mut summary = InstallSummary::default();
+    setup::rules::sync(repo, &Host::all_named(hosts)?, &mut plan, &mut summary)?;
+
+    write.carry_out(
+        repo.require_root()?,
+        &plan,
+        &summary,
+        "synced; commit the copies",
+        (),
+    )
+}
+
+fn add(repo: &Repo, names: &[String], write: &WriteArgs) -> Result<Verdict> {
+    let mut plan = Plan::default();
+    let mut summary = InstallSummary::default();
+    setup::rules::add(repo, names, &mut plan, &mut summary)?;
+
+    let heading = "added; edit them to fit, and commit them";
+    write.carry_out(repo.require_root()?, &plan, &summary, heading, ())
+}
+
+/// Returns the change that the arguments name, or `None` if they name files.
+fn named_change(repo: &mut Repo, args: &ForArgs) -> Result<Option<Scope>> {
+    if args.staged {
+        return Ok(Some(local::staged(repo, checks::catalog())?));
     }
-    let always = all
-        .iter()
-        .filter(|rule| rule.copy_of.is_none() && rule.is_always_loaded());
-    let (number, lines, bytes) = always.fold((0, 0, 0), |(number, lines, bytes), rule| {
-        (
-            number + 1,
-            lines + rule.body().lines().count(),
-            bytes + rule.body().len(),
-        )
-    });
-    let mut text = print::table(&rows);
-    text += &match rows.len() {
-        0 => "no rules; write one in .claude/rules, or start with `steward rules add`\n".to_owned(),
-        total => format!(
-            "{}; always loaded: {number}, with {lines} lines and {bytes} bytes\n",
-            count(total, "rule")
-        ),
+    let Some((from, to)) = args.paths.iter().find_map(|typed| as_range(typed)) else {
+        return Ok(None);
     };
-    let always_loaded = json!({ "rules": number, "lines": lines, "bytes": bytes });
-    print::report(
-        format,
-        &text,
-        json!({ "rules": entries, "always_loaded": always_loaded }),
-    )
+    if args.paths.len() > 1 {
+        bail!("give one range or some paths, not both");
+    }
+    Ok(Some(local::range(repo, checks::catalog(), from, to)?))
 }
 
-/// `typed` as a range, unless it is a path such as `../a`.
+/// Returns both ends of `typed` as a range, unless it is a path such as `../a` or `[...slug].ts`.
 fn as_range(typed: &Path) -> Option<(&str, &str)> {
-    let is_path = typed.exists()
-        || typed
-            .components()
-            .any(|name| name == std::path::Component::ParentDir);
-    super::check::range_of(
-        typed
-            .to_str()
-            .filter(|typed| !is_path && !typed.contains(['[', '\\']))?,
-    )
+    let text = typed.to_str()?;
+    let goes_up = typed.components().any(|name| name == Component::ParentDir);
+    if goes_up || text.contains(['[', '\\']) || typed.exists() {
+        return None;
+    }
+    super::check::range_of(text)
 }
 
+/// Returns the files that `paths` name. A folder stands for the files below it.
 fn named_files(repo: &Repo, paths: &[PathBuf]) -> Result<Vec<RepoPath>> {
-    let (root, here) = (repo.require_root()?, std::env::current_dir()?);
+    let root = repo.require_root()?;
+    let current_dir = env::current_dir()?;
+
     let mut files = Vec::new();
     for typed in paths {
-        let full = crate::fs::path::resolved(&here.join(typed));
-        let path = RepoPath::within(root, &full).with_context(|| {
+        let absolute = path::resolved(&current_dir.join(typed));
+        let path = RepoPath::within(root, &absolute).with_context(|| {
             format!(
                 "{} is outside the working tree; name a path inside it",
                 typed.display()
             )
         })?;
-        if full.is_dir() {
+
+        if absolute.is_dir() {
             files.extend(
                 repo.working_files()?
                     .into_iter()
-                    .filter(|file| file.below(&path).is_some()),
+                    .filter(|file| file.is_below(&path)),
             );
         } else {
             files.push(path);
@@ -239,87 +184,114 @@ fn named_files(repo: &Repo, paths: &[PathBuf]) -> Result<Vec<RepoPath>> {
     Ok(files)
 }
 
-fn applying(repo: &mut Repo, args: &ForArgs) -> Result<Verdict> {
-    let scope = match (
-        &args.paths[..],
-        args.paths.iter().find_map(|typed| as_range(typed)),
-    ) {
-        ([], _) => Some(local::staged(repo, checks::catalog())?),
-        ([_], Some((from, to))) => Some(local::range(repo, checks::catalog(), from, to)?),
-        (_, Some(_)) => bail!("give one range or some paths, not both"),
-        (_, None) => None,
+fn render_list(list: &RuleList) -> String {
+    if list.rules.is_empty() {
+        return format!(
+            "no rules; write one in {}, or start with `steward rules add`\n",
+            primary_folder()
+        );
+    }
+
+    let rows: Vec<_> = list.rules.iter().map(listed_row).collect();
+    let always = list.always_loaded();
+    format!(
+        "{}{}; always loaded: {}, with {} lines and {} bytes\n",
+        print::table(&rows),
+        count(rows.len(), "rule"),
+        always.rules,
+        always.lines,
+        always.bytes
+    )
+}
+
+fn listed_row(listed: &ListedRule) -> [String; 4] {
+    let rule = &listed.rule;
+    let body = rule.body();
+    let when = match rule.trigger {
+        Trigger::Always if rule.is_always_loaded() => "always".to_owned(),
+        Trigger::Always => format!("{}/**", rule.base),
+        Trigger::Paths => listed.globs().join(", "),
+        Trigger::OnRequest => "on request".to_owned(),
     };
-    let repo = &*repo;
-    let analysis = Analysis::new(repo).with_private_rules(true);
-    let (rule_set, files) = match &scope {
-        Some(scope) => {
-            let Some(tree) = scope.updates[0].tree else {
-                bail!("{}", scope.gaps.join("; "))
-            };
-            let bases = scope.updates[0]
-                .baselines()
-                .into_iter()
-                .map(|base| repo.tree_of(base));
-            (
-                analysis.rules(tree),
-                repo.touched_from_all(tree, &bases.collect::<Result<Vec<_>>>()?)?
-                    .into_iter()
-                    .collect(),
-            )
-        }
-        None => (
-            Arc::new(RuleSet::on_disk(Disk::new(repo.require_root()?))),
-            named_files(repo, &args.paths)?,
+
+    [
+        rule.path.to_string(),
+        count(listed.file_count, "file"),
+        format!(
+            "{}, {}",
+            count(body.lines().count(), "line"),
+            count(body.len(), "byte")
         ),
-    };
-    // Each rule with the files that it applies to, and the glob that matched each.
-    let mut found: BTreeMap<RepoPath, (Arc<Rule>, Vec<_>)> = BTreeMap::new();
-    for file in &files {
-        for rule in rule_set
-            .above(file)?
-            .into_iter()
-            .filter(|rule| rule.copy_of.is_none())
-        {
-            if let Some(glob) = rule.loads_for(file).map(|glob| glob.map(str::to_owned)) {
-                found
-                    .entry(rule.path.clone())
-                    .or_insert((rule, Vec::new()))
-                    .1
-                    .push((file.to_string(), glob));
-            }
+        when + &labels(rule, listed.is_private),
+    ]
+}
+
+fn render_applying(rules: &[ApplyingRule]) -> String {
+    if rules.is_empty() {
+        return "no rule applies\n".to_owned();
+    }
+    let rows: Vec<_> = rules.iter().map(applying_row).collect();
+    print::table(&rows)
+}
+
+fn applying_row(applying: &ApplyingRule) -> [String; 2] {
+    let rule = &applying.rule;
+    let reason = match (&applying.glob, applying.files.as_slice()) {
+        (Some(glob), [only]) => format!("`{glob}` matches {only}"),
+        (Some(glob), [first, others @ ..]) => {
+            format!("`{glob}` matches {first} and {} more", others.len())
         }
-    }
-    let rules: Vec<_> = found.values().map(|(rule, _)| rule.clone()).collect();
-    let is_private = privacy(repo, if repo.root().is_some() { &rules } else { &[] })?;
-    let (mut entries, mut rows) = (Vec::new(), Vec::new());
-    for (rule, hits) in found
-        .values()
-        .filter(|(rule, _)| !(is_private(rule) && Options::is_in_ci()))
-    {
-        let (first, glob) = &hits[0];
-        entries.push(json!({
-            "path": rule.path.to_string(), "matched": glob, "files": hits.iter().map(|(file, _)| file).collect::<Vec<_>>(),
-            "host": rule.format.host().name(), "enforced": rule.enforcement.is_some(), "private": is_private(rule),
-        }));
-        let others = if hits.len() > 1 {
-            format!(" and {} more", hits.len() - 1)
-        } else {
-            String::new()
-        };
-        let why = match glob {
-            Some(glob) => format!("`{glob}` matches {first}{others}"),
-            None if rule.base.is_root() => "always loaded".into(),
-            None => format!("loaded for all of {}/", rule.base),
-        };
-        rows.push([
-            rule.path.to_string(),
-            format!("{why} {}", traits(rule, is_private(rule))),
-        ]);
-    }
-    let text = if rows.is_empty() {
-        "no rule applies\n".into()
-    } else {
-        print::table(&rows)
+        _ if rule.base.is_root() => "always loaded".to_owned(),
+        _ => format!("loaded for all of {}/", rule.base),
     };
-    print::report(args.format, &text, json!({ "rules": entries }))
+    [
+        rule.path.to_string(),
+        reason + &labels(rule, applying.is_private),
+    ]
+}
+
+/// Returns what ends a rule's row, such as ` (enforced, private)`. It may be empty.
+fn labels(rule: &Rule, is_private: bool) -> String {
+    let mut labels = Vec::new();
+    if rule.enforcement.is_some() {
+        labels.push("enforced");
+    }
+    if is_private {
+        labels.push("private");
+    }
+    if !rule.faults.is_empty() {
+        labels.push("faulty");
+    }
+
+    if labels.is_empty() {
+        return String::new();
+    }
+    format!(" ({})", labels.join(", "))
+}
+
+fn primary_folder() -> &'static str {
+    rule_files::Format::primary().folder()
+}
+
+fn sync_host_help() -> String {
+    let mut names: Vec<&str> = rule_files::Format::all()
+        .map(|format| format.host().name())
+        .collect();
+    let last = names.pop().unwrap_or_default();
+    format!(
+        "Also write for these hosts: {} or {last}, separated by commas",
+        names.join(", ")
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_with_dots_is_no_range() {
+        assert_eq!(as_range(Path::new("main..topic")), Some(("main", "topic")));
+        assert_eq!(as_range(Path::new("../a")), None);
+        assert_eq!(as_range(Path::new("pages/[...slug].ts")), None);
+    }
 }

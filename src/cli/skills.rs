@@ -1,19 +1,22 @@
-//! `steward skills`.
+//! `steward skills`, which lists the inventory and tries a prompt on the skills.
 
 use anyhow::{Result, ensure};
-use serde_json::{Value, json};
 
 use super::print::{self, Format};
-use crate::analysis::inventory::{Component, Inventory, Kind};
+use crate::analysis::inventory::{Inventory, Kind};
+use crate::analysis::triggers::Waking;
 use crate::analysis::{Analysis, triggers};
 use crate::checks;
 use crate::config::{Policy, Reading};
 use crate::engine::Verdict;
 use crate::git::Repo;
+use crate::output::json::skills::{InventoryJson, SkillMatchesJson};
 use crate::text::count;
 
-const MOST_MATCHES: usize = 10;
+/// No more skills than this are shown for one prompt.
+const MAX_MATCHES: usize = 10;
 
+/// These are the arguments of `steward skills`.
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
@@ -28,7 +31,7 @@ pub struct Args {
 enum Command {
     /// List the skills, agents, commands, rules, hooks and plugins
     List,
-    /// Show which skills a prompt's words would wake, and why
+    /// Show which skills a prompt's words would trigger, and why
     Match {
         /// The prompt
         #[arg(required = true, value_name = "TEXT")]
@@ -36,6 +39,7 @@ enum Command {
     },
 }
 
+/// Runs a subcommand of `steward skills` on the working tree, or in a bare repository on `HEAD`.
 pub fn run(args: &Args) -> Result<Verdict> {
     let mut repo = Repo::discover()?;
     let tree = if repo.root().is_some() {
@@ -44,75 +48,84 @@ pub fn run(args: &Args) -> Result<Verdict> {
         repo.tree_of(repo.resolve_commit("HEAD")?)?
     };
     let inventory = Analysis::new(&repo).inventory(tree)?;
-    let Command::Match { words } = &args.command else {
-        return list(&inventory, args.format);
-    };
-    let prompt = words.join(" ");
+
+    match &args.command {
+        Command::List => list(&inventory, args.format),
+        Command::Match { words } => show_matches(&repo, &inventory, &words.join(" "), args.format),
+    }
+}
+
+fn list(inventory: &Inventory, format: Format) -> Result<Verdict> {
+    print::report(
+        format,
+        &render_inventory(inventory),
+        InventoryJson::from(inventory),
+    )
+}
+
+fn show_matches(
+    repo: &Repo,
+    inventory: &Inventory,
+    prompt: &str,
+    format: Format,
+) -> Result<Verdict> {
     ensure!(
         !prompt.trim().is_empty(),
         "TEXT is empty; give the words of a prompt"
     );
-    let owners = Policy::on_disk(&repo, checks::catalog(), Reading::Strict)?
-        .config
-        .skills
-        .owners;
-    let mut woken = triggers::waking(inventory.of(Kind::Skill), &prompt, &owners);
-    woken.truncate(MOST_MATCHES);
-    let rows: Vec<_> = woken
-        .iter()
-        .map(|one| {
-            [
-                one.skill.name.clone(),
-                one.skill.path.to_string(),
-                one.why.join("; "),
-            ]
-        })
-        .collect();
-    let entry = |one: &triggers::Waking<'_>| json!({ "name": one.skill.name, "path": one.skill.path.to_string(), "why": one.why });
-    let text = if rows.is_empty() {
-        "no skill's name, triggers or description has these words\n".into()
-    } else {
-        print::table(&rows)
-    };
+    let policy = Policy::on_disk(repo, checks::catalog(), Reading::Strict)?;
+
+    let mut matches = triggers::waking(
+        inventory.of(Kind::Skill),
+        prompt,
+        &policy.config.skills.owners,
+    );
+    matches.truncate(MAX_MATCHES);
+
     print::report(
-        args.format,
-        &text,
-        json!({ "matches": woken.iter().map(entry).collect::<Vec<_>>() }),
+        format,
+        &render_matches(&matches),
+        SkillMatchesJson::from(matches.as_slice()),
     )
 }
 
-fn list(inventory: &Inventory, format: Format) -> Result<Verdict> {
-    let entries = |components: &[Component]| -> Value {
-        components
-            .iter()
-            .map(|one| json!({ "name": one.name, "path": one.path.to_string() }))
-            .collect()
-    };
-    let all = Kind::ALL.iter().flat_map(|&kind| inventory.of(kind));
-    let rows: Vec<_> = all
-        .map(|one| {
+fn render_inventory(inventory: &Inventory) -> String {
+    let mut rows = Vec::new();
+    for kind in Kind::ALL {
+        for component in inventory.of(kind) {
+            rows.push([
+                kind.singular().to_owned(),
+                component.name.clone(),
+                component.path.to_string(),
+            ]);
+        }
+    }
+
+    let totals = Kind::ALL.map(|kind| count(inventory.of(kind).len(), kind.singular()));
+    let mut text = print::table(&rows) + &totals.join(", ");
+
+    let mirrors = inventory.mirrors.len();
+    let deprecated = inventory.deprecated.len();
+    if mirrors + deprecated + inventory.samples > 0 {
+        let samples = count(inventory.samples, "sample");
+        text += &format!("; not counted: {mirrors} mirrored, {deprecated} deprecated, {samples}");
+    }
+    text + "\n"
+}
+
+fn render_matches(matches: &[Waking<'_>]) -> String {
+    if matches.is_empty() {
+        return "no skill's name, triggers or description has these words\n".to_owned();
+    }
+    let rows: Vec<_> = matches
+        .iter()
+        .map(|found| {
             [
-                one.kind.singular().to_owned(),
-                one.name.clone(),
-                one.path.to_string(),
+                found.skill.name.clone(),
+                found.skill.path.to_string(),
+                found.why.join("; "),
             ]
         })
         .collect();
-    let mut text = print::table(&rows)
-        + &Kind::ALL
-            .map(|kind| count(inventory.of(kind).len(), kind.singular()))
-            .join(", ");
-    let (mirrors, deprecated) = (inventory.mirrors.len(), inventory.deprecated.len());
-    if mirrors + deprecated + inventory.samples > 0 {
-        text += &format!(
-            "; not counted: {mirrors} mirrored, {deprecated} deprecated, {}",
-            count(inventory.samples, "sample")
-        );
-    }
-    let mut fields: serde_json::Map<String, serde_json::Value> = Kind::ALL
-        .into_iter()
-        .map(|kind| (kind.plural().to_owned(), entries(inventory.of(kind))))
-        .collect();
-    fields.insert("deprecated".into(), entries(&inventory.deprecated));
-    print::report(format, &(text + "\n"), fields)
+    print::table(&rows)
 }

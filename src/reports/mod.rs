@@ -4,3 +4,4 @@
 //! and runs the engine for them, therefore lives between the two.
 
 pub mod grove;
+pub mod rules;

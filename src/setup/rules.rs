@@ -55,7 +55,7 @@ pub fn sync(
     rules.extend(ignored_copies);
 
     for host in named {
-        let has_format = Format::ALL.iter().any(|format| format.host() == *host);
+        let has_format = Format::all().any(|format| format.host() == *host);
         let remark = || {
             format!(
                 "{} has no format for rules; steward's hook hands it the rules",
@@ -71,8 +71,7 @@ pub fn sync(
         named.to_vec(),
     ]
     .concat();
-    let targets: Vec<_> = Format::ALL
-        .into_iter()
+    let targets: Vec<_> = Format::all()
         .filter(|format| in_use.contains(&format.host()))
         .collect();
     let comparison = copies::compare(&rules, &targets);
@@ -123,7 +122,7 @@ pub fn add(
         .iter()
         .filter(|(name, _)| names.iter().any(|typed| typed.eq_ignore_ascii_case(name)))
     {
-        let path = RepoPath::new(format!("{}/{name}.md", Format::Claude.folder()));
+        let path = RepoPath::new(format!("{}/{name}.md", Format::primary().folder()));
         match Disk::new(root).text(&path) {
             Some(found) if found.lines().eq(text.lines()) => continue,
             found => ensure!(

@@ -4,114 +4,50 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
+use super::kind::Kind;
 use super::places::{self, Confidence};
 use crate::analysis::conventions;
-use crate::analysis::frontmatter::{Document, Flaw, Texts};
+use crate::analysis::frontmatter::{Document, Flaw, StringList};
 use crate::fs::path::RepoPath;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Kind {
-    Skill,
-    Agent,
-    Command,
-    Rule,
-    Hook,
-    Plugin,
-}
+/// A component in a file of one of these names is called after its folder.
+const GENERIC_FILE_NAMES: [&str; 4] = ["skill.md", "prompt.md", "command.md", "agent.md"];
 
-impl Kind {
-    pub const ALL: [Self; 6] = [
-        Self::Skill,
-        Self::Agent,
-        Self::Command,
-        Self::Rule,
-        Self::Hook,
-        Self::Plugin,
-    ];
-
-    pub fn plural(self) -> &'static str {
-        ["skills", "agents", "commands", "rules", "hooks", "plugins"][self as usize]
-    }
-
-    pub fn singular(self) -> &'static str {
-        self.plural().trim_end_matches('s')
-    }
-
-    /// `word` is in lower case, and singular or plural.
-    pub fn named(word: &str) -> Option<Self> {
-        let word = word.strip_suffix('s').unwrap_or(word);
-        let word = if matches!(word, "subagent" | "sub-agent") {
-            "agent"
-        } else {
-            word.trim_start_matches("slash-")
-        };
-        Self::ALL.into_iter().find(|kind| kind.singular() == word)
-    }
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Keys {
-    name: Texts,
-    description: Texts,
-    when_to_use: Texts,
-    deprecated: Texts,
-    status: Texts,
-    #[serde(
-        alias = "replaced-by",
-        alias = "replacedBy",
-        alias = "superseded_by",
-        alias = "superseded-by"
-    )]
-    replaced_by: Texts,
-}
-
-/// No host reads these, so a shape that is not expected here is no flaw.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Extras {
-    triggers: Texts,
-    deprecated: Texts,
-}
-
-#[derive(Deserialize)]
-struct Metadata {
-    metadata: Extras,
-}
-
+/// A `Component` is one item of an inventory. It has no `Debug`, as it holds its file's text.
 #[derive(Clone)]
 pub struct Component {
     pub kind: Kind,
-    /// What it declares, or else what its file is called.
+    /// The name that it declares, or else its [stem](Self::stem).
     pub name: String,
     pub path: RepoPath,
     pub text: Arc<str>,
     /// The root of the plugin that it belongs to.
     pub plugin: Option<RepoPath>,
+    /// Whether its frontmatter declares a name.
     pub has_name: bool,
     pub description: String,
-    /// From a `triggers:` key.
+    /// The phrases under its `triggers:` key.
     pub triggers: Vec<String>,
-    /// From `metadata.triggers`, which lists topics more than phrases.
+    /// The items of `metadata.triggers`, which are topics more often than phrases.
     pub keywords: Vec<String>,
     pub flaw: Option<Flaw>,
     pub is_deprecated: bool,
     pub replaced_by: Option<String>,
 }
 
-fn listed(texts: &Texts) -> Vec<String> {
-    let items = texts
-        .0
-        .iter()
-        .flat_map(|text| text.split(if texts.0.len() == 1 { ',' } else { '\n' }));
-    items
-        .map(|item| item.trim().to_owned())
-        .filter(|item| !item.is_empty())
-        .collect()
+/// A `Namespace` is a set of components that load together, so that their names compete.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Namespace<'c> {
+    /// They belong to the repository as a whole.
+    Repository,
+    /// They are in the hosts' folders of the project in this subfolder.
+    Project(String),
+    /// They belong to the plugin in this subfolder.
+    Plugin(&'c RepoPath),
 }
 
 impl Component {
-    /// One that has no frontmatter to read.
+    /// Makes a component that has no frontmatter to read, such as a hook.
     pub fn bare(kind: Kind, name: String, path: &RepoPath) -> Self {
         Self {
             kind,
@@ -129,7 +65,7 @@ impl Component {
         }
     }
 
-    /// None if the file turns out to be documentation.
+    /// Reads the file at `path`. Returns `None` if it turns out to be documentation.
     pub fn read(
         kind: Kind,
         confidence: Confidence,
@@ -137,90 +73,55 @@ impl Component {
         text: Arc<str>,
     ) -> Option<Self> {
         let document = Document::new(&text);
-        let (keys, flaw) = document.read::<Keys>();
-        let has = |key| document.line_of(key).is_some();
-        let miscased = document
-            .keys()
-            .find(|(key, _)| key.eq_ignore_ascii_case("name"));
-        let miscased = miscased
-            .filter(|_| kind == Kind::Agent && confidence == Confidence::IfNamed && !has("name"));
-        let flaw = miscased
-            .map(|(key, line)| Flaw::Broken {
-                reason: format!("`{key}:` is written `name:`"),
-                line,
-            })
-            .or(flaw);
-        match confidence {
-            _ if document.illegibility.is_some() || miscased.is_some() => {}
-            Confidence::IfDescribed if !has("name") && !has("description") => return None,
-            Confidence::IfNamed if !has("name") => return None,
-            _ => {}
+        let miscased_name = match (kind, confidence) {
+            (Kind::Agent, Confidence::IfNamed) => find_miscased_name(&document),
+            _ => None,
+        };
+        // A file whose keys are only hidden by a mistake is kept, so that the mistake is reported.
+        let has_hidden_keys = document.illegibility.is_some() || miscased_name.is_some();
+        if !has_hidden_keys && is_documentation(&document, confidence) {
+            return None;
         }
-        let own = document
-            .read_key::<Extras>("triggers")
-            .and_then(Result::ok)
-            .unwrap_or_default();
-        let has_extras = document
-            .line_with("triggers")
-            .or_else(|| document.line_with("deprecated"))
-            .is_some();
-        let metadata = has_extras
-            .then(|| document.read_key::<Metadata>("metadata")?.ok())
-            .flatten()
-            .map(|keys| keys.metadata)
-            .unwrap_or_default();
-        let description = [keys.description.joined(), keys.when_to_use.joined()]
-            .join(" ")
-            .trim()
-            .to_owned();
-        let is_deprecated = !["", "false", "no"]
-            .contains(&&*keys.deprecated.joined().to_lowercase())
+
+        let recovered = document.read::<Keys>();
+        let keys = recovered.value;
+        let metadata = read_metadata(&document);
+        let description = keys.full_description();
+        let is_deprecated = keys.say_deprecated()
             || metadata.deprecated.is_true()
-            || keys.status.joined().eq_ignore_ascii_case("deprecated")
-            || description
-                .trim_start_matches(|c: char| !c.is_alphabetic())
-                .split_at_checked(10)
-                .is_some_and(|(first, rest)| {
-                    first == "DEPRECATED"
-                        || (first.eq_ignore_ascii_case("deprecated")
-                            && !rest.trim_start().starts_with(char::is_alphabetic))
-                })
-            || conventions::is_retired(&if places::is_skill_file(path) {
-                path.parent()
-            } else {
-                path.clone()
-            });
-        let bare = Self::bare(kind, String::new(), path);
-        let declared = Some(keys.name.joined()).filter(|name| !name.is_empty());
+            || starts_with_deprecation(&description)
+            || is_in_retired_folder(path);
+
+        let declared_name = non_empty(&keys.name);
+        let has_name = declared_name.is_some();
+        let name = match declared_name {
+            // A command is always called after its file.
+            Some(name) if kind != Kind::Command => name,
+            _ => stem_of(path),
+        };
+
         Some(Self {
-            has_name: declared.is_some(),
-            name: declared
-                .filter(|_| kind != Kind::Command)
-                .unwrap_or_else(|| bare.stem()),
-            triggers: listed(&own.triggers),
-            keywords: listed(&metadata.triggers),
-            replaced_by: Some(keys.replaced_by.joined())
-                .filter(|replacement| !replacement.is_empty()),
-            text: text.clone(),
+            kind,
+            name,
+            path: path.clone(),
+            plugin: None,
+            has_name,
             description,
-            flaw,
+            triggers: read_triggers(&document),
+            keywords: split_phrases(&metadata.triggers),
+            flaw: miscased_name.or(recovered.flaw),
             is_deprecated,
-            ..bare
+            replaced_by: non_empty(&keys.replaced_by),
+            text,
         })
     }
 
-    /// What its folder or file is called.
+    /// Returns the name of its file without the extension, or for a `SKILL.md` that of its folder.
     pub fn stem(&self) -> String {
-        let name = self.path.name();
-        match &*name.to_lowercase() {
-            "skill.md" | "prompt.md" | "command.md" | "agent.md" => {
-                self.path.parent().name().into()
-            }
-            _ => name.split('.').next().unwrap_or_default().into(),
-        }
+        stem_of(&self.path)
     }
 
-    /// Both ways in which people name it, as slugs.
+    /// Returns the slugs of its name and of its stem, as people call it by either.
     pub fn slugs(&self) -> [String; 2] {
         [
             conventions::slug(&self.name),
@@ -228,26 +129,244 @@ impl Component {
         ]
     }
 
+    /// Returns the name of the host's folder that it is in.
     pub fn host_folder(&self) -> Option<&'static str> {
         places::host_folder(&self.path)
     }
 
-    /// Names and triggers compete only among components that are loaded together.
-    pub fn namespace(&self) -> (Option<&RepoPath>, Option<String>) {
-        match self.host_folder() {
-            Some(host) => (
-                None,
-                self.path
-                    .text()
-                    .split_once(host)
-                    .map(|(project, _)| project.to_owned())
-                    .filter(|project| !project.is_empty()),
-            ),
-            None => (self.plugin.as_ref().filter(|root| !root.is_root()), None),
+    /// Returns the set of components that it is loaded with.
+    pub fn namespace(&self) -> Namespace<'_> {
+        if let Some(host_folder) = self.host_folder() {
+            return match self.path.text().split_once(host_folder) {
+                Some((project, _)) if !project.is_empty() => Namespace::Project(project.to_owned()),
+                _ => Namespace::Repository,
+            };
+        }
+        match &self.plugin {
+            Some(root) if !root.is_root() => Namespace::Plugin(root),
+            _ => Namespace::Repository,
         }
     }
 
+    /// Returns the line of a top-level key of its frontmatter.
     pub fn line_of(&self, key: &str) -> Option<usize> {
         Document::new(&self.text).line_of(key)
+    }
+}
+
+/// The keys in which a value of the wrong shape is a flaw.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Keys {
+    name: StringList,
+    description: StringList,
+    when_to_use: StringList,
+    deprecated: StringList,
+    status: StringList,
+    #[serde(
+        alias = "replaced-by",
+        alias = "replacedBy",
+        alias = "superseded_by",
+        alias = "superseded-by"
+    )]
+    replaced_by: StringList,
+}
+
+/// The keys that no host reads, so that a value of another shape is no flaw.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct ExtraKeys {
+    triggers: StringList,
+    deprecated: StringList,
+}
+
+#[derive(Deserialize)]
+struct MetadataKey {
+    metadata: ExtraKeys,
+}
+
+impl Keys {
+    fn full_description(&self) -> String {
+        let both = format!(
+            "{} {}",
+            self.description.joined(),
+            self.when_to_use.joined()
+        );
+        both.trim().to_owned()
+    }
+
+    fn say_deprecated(&self) -> bool {
+        // The value may be a date or a reason, so anything but a denial counts.
+        let value = self.deprecated.joined().to_lowercase();
+        !matches!(value.as_str(), "" | "false" | "no")
+            || self.status.joined().eq_ignore_ascii_case("deprecated")
+    }
+}
+
+fn stem_of(path: &RepoPath) -> String {
+    let name = path.name();
+    if GENERIC_FILE_NAMES.contains(&name.to_lowercase().as_str()) {
+        return path.parent().name().into_owned();
+    }
+    name.split('.').next().unwrap_or_default().to_owned()
+}
+
+/// Returns whether the frontmatter lacks what a file in its place needs to be a component.
+fn is_documentation(document: &Document<'_>, confidence: Confidence) -> bool {
+    match confidence {
+        Confidence::Certain => false,
+        Confidence::IfDescribed => !document.has_key("name") && !document.has_key("description"),
+        Confidence::IfNamed => !document.has_key("name"),
+    }
+}
+
+/// Returns a flaw if the frontmatter has `name:` only in another letter case.
+fn find_miscased_name(document: &Document<'_>) -> Option<Flaw> {
+    if document.has_key("name") {
+        return None;
+    }
+    let key = document
+        .keys()
+        .find(|key| key.name.eq_ignore_ascii_case("name"))?;
+    Some(Flaw::Broken {
+        reason: format!("`{}:` is written `name:`", key.name),
+        line: key.line,
+    })
+}
+
+fn read_triggers(document: &Document<'_>) -> Vec<String> {
+    match document.read_key::<ExtraKeys>("triggers") {
+        Ok(Some(keys)) => split_phrases(&keys.triggers),
+        _ => Vec::new(),
+    }
+}
+
+fn read_metadata(document: &Document<'_>) -> ExtraKeys {
+    // Most metadata has neither key, and need not be parsed.
+    if document.line_with("triggers").is_none() && document.line_with("deprecated").is_none() {
+        return ExtraKeys::default();
+    }
+    match document.read_key::<MetadataKey>("metadata") {
+        Ok(Some(key)) => key.metadata,
+        _ => ExtraKeys::default(),
+    }
+}
+
+/// Returns the phrases in a list, or in a single string that separates them with commas.
+fn split_phrases(value: &StringList) -> Vec<String> {
+    let separator = if value.0.len() == 1 { ',' } else { '\n' };
+    value
+        .0
+        .iter()
+        .flat_map(|item| item.split(separator))
+        .map(str::trim)
+        .filter(|phrase| !phrase.is_empty())
+        .map(str::to_owned)
+        .collect()
+}
+
+fn non_empty(value: &StringList) -> Option<String> {
+    Some(value.joined()).filter(|text| !text.is_empty())
+}
+
+/// Returns whether a description opens as `[Deprecated]` does, and not as "Deprecated APIs…" does.
+fn starts_with_deprecation(description: &str) -> bool {
+    const WORD: &str = "DEPRECATED";
+
+    let from_first_letter = description.trim_start_matches(|c: char| !c.is_alphabetic());
+    let Some((first, rest)) = from_first_letter.split_at_checked(WORD.len()) else {
+        return false;
+    };
+    let stands_alone = !rest.trim_start().starts_with(char::is_alphabetic);
+    first == WORD || (first.eq_ignore_ascii_case(WORD) && stands_alone)
+}
+
+fn is_in_retired_folder(path: &RepoPath) -> bool {
+    // A skill may itself be called `archive`, so its own folder does not count.
+    if places::is_skill_file(path) {
+        conventions::is_retired(&path.parent())
+    } else {
+        conventions::is_retired(path)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::analysis::test_files::{component, skill, with_frontmatter};
+
+    fn read_agent(confidence: Confidence, frontmatter: &str) -> Option<Component> {
+        let text = with_frontmatter(frontmatter).into();
+        Component::read(Kind::Agent, confidence, &RepoPath::new("agents/a.md"), text)
+    }
+
+    #[test]
+    fn a_declared_name_wins_except_in_a_command() {
+        assert_eq!(skill("skills/a/SKILL.md", "name: b").name, "b");
+        assert_eq!(skill("skills/a/SKILL.md", "description: c").name, "a");
+        assert_eq!(
+            component(Kind::Command, "commands/a.prompt.md", "name: b").name,
+            "a"
+        );
+    }
+
+    #[test]
+    fn a_file_without_the_keys_that_its_place_needs_is_documentation() {
+        assert!(read_agent(Confidence::Certain, "title: a").is_some());
+        assert!(read_agent(Confidence::IfDescribed, "title: a").is_none());
+        assert!(read_agent(Confidence::IfDescribed, "description: a").is_some());
+        assert!(read_agent(Confidence::IfNamed, "description: a").is_none());
+    }
+
+    #[test]
+    fn a_miscased_name_is_a_flaw() {
+        let agent = read_agent(Confidence::IfNamed, "Name: a").unwrap();
+
+        assert!(matches!(agent.flaw, Some(Flaw::Broken { line: 2, .. })));
+    }
+
+    #[test]
+    fn deprecation_is_declared_in_many_ways() {
+        for (frontmatter, expected) in [
+            ("deprecated: 2026-01-01", true),
+            ("deprecated: no", false),
+            ("status: Deprecated", true),
+            ("metadata:\n  deprecated: true", true),
+            ("description: '[Deprecated] Use b.'", true),
+            ("description: DEPRECATED in favour of b", true),
+            ("description: Deprecated APIs, found", false),
+        ] {
+            assert_eq!(
+                skill("skills/a/SKILL.md", frontmatter).is_deprecated,
+                expected,
+                "{frontmatter}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_skills_own_folder_does_not_retire_it() {
+        assert!(skill("skills/archive/a/SKILL.md", "name: a").is_deprecated);
+        assert!(!skill("skills/archive/SKILL.md", "name: a").is_deprecated);
+    }
+
+    #[test]
+    fn triggers_are_a_list_or_one_string_with_commas() {
+        let skill = skill(
+            "skills/a/SKILL.md",
+            "triggers: ['a, b', c]\nmetadata:\n  triggers: d, e",
+        );
+
+        assert_eq!(skill.triggers, ["a, b", "c"]);
+        assert_eq!(skill.keywords, ["d", "e"]);
+    }
+
+    #[test]
+    fn a_subfolders_host_folder_is_a_namespace_of_its_own() {
+        let nested = skill("pkg/.claude/skills/a/SKILL.md", "name: a");
+        let top = skill(".agents/skills/a/SKILL.md", "name: a");
+
+        assert_eq!(nested.namespace(), Namespace::Project("pkg/".into()));
+        assert_eq!(top.namespace(), Namespace::Repository);
     }
 }

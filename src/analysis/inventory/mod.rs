@@ -1,287 +1,214 @@
-//! A repository's skills, agents, commands, rules, hooks and plugins.
+//! A repository's skills, agents, commands, rules, hooks and plugins, which are its components.
 
 mod component;
+mod discovery;
+mod kind;
+mod mirrors;
 pub mod places;
 pub mod plugins;
 
 use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
+use tracing::debug;
 
-pub use component::{Component, Kind};
-use places::{Confidence, Places};
+pub use component::Component;
+pub use discovery::{ComponentCache, is_stewards};
+pub use kind::Kind;
+use mirrors::Deduplicated;
+use places::ComponentLayout;
 use plugins::Plugin;
 
+use super::conventions;
 use super::rules::RuleSet;
-use super::tree::{File, Tree};
-use super::{Memo, conventions, hooks, past};
+use super::tree::Tree;
 use crate::fs::path::RepoPath;
-use crate::git::Oid;
-use crate::hosts;
-use crate::parallel;
 
-/// How many namesakes one is compared with, besides those of the same description.
-const MOST_COMPARED: usize = 100;
-
-/// The trees of one run have mostly the same files.
-pub type Parsed = Memo<(RepoPath, Oid, Confidence), Option<Component>>;
-
+/// An `Inventory` lists the components of one tree. It has no `Debug`, as they hold their text.
 pub struct Inventory {
-    /// What counts, by kind and then by path.
+    /// The components that count, sorted by kind and then by path.
     live: Vec<Component>,
-    /// Further copies of those that count.
+    /// The further copies of those that count.
     pub mirrors: Vec<Component>,
     pub deprecated: Vec<Component>,
-    /// How many `SKILL.md` files were taken for samples or pages.
+    /// How many `SKILL.md` files were taken for samples, or for pages of a manual.
     pub samples: usize,
     pub plugins: Vec<Plugin>,
-    paths: HashSet<RepoPath>,
-    /// None for a name that several places have.
-    places: HashMap<String, Option<(RepoPath, bool)>>,
+    /// The folder of each skill, and the file of each agent and command.
+    extents: HashSet<RepoPath>,
+    /// The plugins and groups by slug. A slug that several groups have maps to `None`.
+    named_places: HashMap<String, Option<NamedPlace>>,
+}
+
+/// A `NamedPlace` is a folder that docs may call by its name: a plugin, or a group of components.
+#[derive(Clone, Debug)]
+pub struct NamedPlace {
+    pub folder: RepoPath,
+    pub is_plugin: bool,
 }
 
 impl Inventory {
-    pub fn read(tree: &Tree<'_>, rule_set: &RuleSet<'_>, parsed: &Parsed) -> Result<Self> {
+    /// Lists the components of `tree`, whose rules are `rule_set`.
+    pub fn read(tree: &Tree<'_>, rule_set: &RuleSet<'_>, cache: &ComponentCache) -> Result<Self> {
         let files = tree.files()?;
         let plugins = plugins::find(tree, &files)?;
-        let places = Places::new(&files, &plugins);
-        let placed = files
-            .iter()
-            .filter_map(|file| Some((file, places.kind_of(&file.path)?)));
-        let placed: Vec<_> = placed
-            .filter(|(file, _)| !is_stewards(&file.path))
-            .collect();
-        let read = parallel::try_map(&placed, |(file, (kind, confidence))| {
-            // A link counts only where it makes a component of a file that would be none.
-            let stored = if file.is_link {
-                tree.file(&file.path)?
-            } else {
-                Some((*file).clone())
-            };
-            let Some(stored) =
-                stored.filter(|stored| !file.is_link || places.kind_of(&stored.path).is_none())
-            else {
-                return Ok(None);
-            };
-            let confidence = if file.is_link {
-                Confidence::IfNamed
-            } else {
-                *confidence
-            };
-            let parse = || {
-                let text = tree
-                    .text(stored.blob)?
-                    .map_or_else(|| tree.opening(stored.blob), Ok)?;
-                Ok(Component::read(*kind, confidence, &file.path, text)
-                    .filter(|one| one.kind == Kind::Skill || !one.text.contains(hosts::STAMP)))
-            };
-            let component = parsed.get(&(file.path.clone(), stored.blob, confidence), parse)?;
-            Ok(component.map(|component| Component {
-                plugin: places.plugin_of(&file.path),
-                ..component
-            }))
-        })?;
-        let (deprecated, found): (Vec<_>, Vec<_>) = read
+        let layout = ComponentLayout::new(&files, &plugins);
+
+        let described = discovery::find_described(tree, &layout, cache)?;
+        let extents = described.iter().map(extent_of).collect();
+        let (deprecated, current) = described
             .into_iter()
-            .flatten()
-            .partition(|found| found.is_deprecated);
-        let (mut live, mirrors) = without_mirrors(found);
+            .partition(|component| component.is_deprecated);
+        let Deduplicated { originals, mirrors } = mirrors::deduplicate(current);
+        let named_places = name_places(&originals, &plugins);
 
-        // A plugin's own folder may have a SKILL.md, and still has pages about the plugin.
-        let extent = |one: &Component| {
-            Some(one.path.parent())
-                .filter(|folder| {
-                    places::is_skill_file(&one.path) && one.plugin.as_ref() != Some(folder)
-                })
-                .unwrap_or(one.path.clone())
-        };
-        let paths = live
-            .iter()
-            .chain(&mirrors)
-            .chain(&deprecated)
-            .map(extent)
-            .collect();
-        let named = named_places(&live, &plugins);
-
-        let rules = rule_set.all(files.iter().map(|file| &file.path))?;
-        let rules = rules
-            .iter()
-            .filter(|rule| rule.is_loaded && rule.copy_of.is_none() && !rule.is_private);
-        let rules = rules.filter(|rule| !conventions::holds_samples(&rule.base));
-        live.extend(rules.map(|rule| Component::bare(Kind::Rule, rule.name.clone(), &rule.path)));
-        for file in files.iter().filter(|file| {
-            hooks::home_of(&file.path).is_some_and(|home| !conventions::holds_samples(&home))
-        }) {
-            let own = hooks::read(&tree.text(file.blob)?.unwrap_or_default());
-            let own = own.into_iter().filter(|hook| {
-                !hook.command.contains(hosts::COMMAND) && hook.event != "statusLine"
-            });
-            live.extend(own.map(|hook| Component {
-                description: hook.command,
-                ..Component::bare(Kind::Hook, hook.event, &file.path)
-            }));
+        let mut live = originals;
+        live.extend(discovery::find_rules(rule_set, &files)?);
+        live.extend(discovery::find_hooks(tree)?);
+        for plugin in &plugins {
+            live.push(Component::bare(
+                Kind::Plugin,
+                plugin.name.clone(),
+                &plugin.manifest,
+            ));
         }
-        live.extend(
-            plugins
-                .iter()
-                .map(|plugin| Component::bare(Kind::Plugin, plugin.name.clone(), &plugin.manifest)),
-        );
         live.sort_by(|a, b| (a.kind, &a.path).cmp(&(b.kind, &b.path)));
-        let is_sample = |file: &&File| {
-            !file.is_link && file.path.ends_with("skill.md") && places.kind_of(&file.path).is_none()
-        };
-        let samples = files.iter().filter(is_sample).count();
+        debug!(
+            "the tree {} has {} components and {} mirrors",
+            tree.id,
+            live.len(),
+            mirrors.len()
+        );
+
         Ok(Self {
             live,
             mirrors,
             deprecated,
-            samples,
+            samples: discovery::count_samples(&files, &layout),
             plugins,
-            paths,
-            places: named,
+            extents,
+            named_places,
         })
     }
 
+    /// Returns the components of this kind that count, sorted by path.
     pub fn of(&self, kind: Kind) -> &[Component] {
-        let (start, end) = (
-            self.live.partition_point(|one| one.kind < kind),
-            self.live.partition_point(|one| one.kind <= kind),
-        );
+        let start = self.live.partition_point(|component| component.kind < kind);
+        let end = self
+            .live
+            .partition_point(|component| component.kind <= kind);
         &self.live[start..end]
     }
 
-    /// Whether it has nothing that docs would count. Most repositories have a rule or a hook at most.
+    /// Returns the skills, agents and commands that are not deprecated, with their mirrors.
+    pub fn described(&self) -> impl Iterator<Item = &Component> {
+        Kind::DESCRIBED
+            .iter()
+            .flat_map(|&kind| self.of(kind))
+            .chain(&self.mirrors)
+    }
+
+    /// Returns the components of this kind in `folder`, each once, even if it mirrors one elsewhere.
+    pub fn within(&self, kind: Kind, folder: &RepoPath) -> Vec<&Component> {
+        let mut inside: Vec<&Component> = self.of(kind).iter().collect();
+        if folder.is_root() {
+            return inside;
+        }
+        inside.retain(|component| component.path.is_below(folder));
+
+        let mut names: HashSet<&String> = inside.iter().map(|component| &component.name).collect();
+        for mirror in &self.mirrors {
+            if mirror.kind == kind && mirror.path.is_below(folder) && names.insert(&mirror.name) {
+                inside.push(mirror);
+            }
+        }
+        inside
+    }
+
+    /// Returns whether there is nothing that docs would count. Hooks alone are not enough.
     pub fn is_empty(&self) -> bool {
         self.described().next().is_none()
             && self.plugins.is_empty()
             && self.of(Kind::Rule).is_empty()
     }
 
+    /// Returns whether `path` is the file of a skill, an agent or a command, or a skill's folder.
     pub fn is_component(&self, path: &RepoPath) -> bool {
-        self.paths.contains(path)
-            || (places::is_skill_file(path) && self.paths.contains(&path.parent()))
+        self.extents.contains(path)
+            || (places::is_skill_file(path) && self.extents.contains(&path.parent()))
     }
 
-    /// Whether `path` is a component's file, or is in a skill's folder.
+    /// Returns whether `path` is a component's file, or is anywhere in a skill's folder.
     pub fn is_part_of_component(&self, path: &RepoPath) -> bool {
-        self.paths.contains(path)
+        self.extents.contains(path)
             || path
                 .folders()
-                .any(|folder| self.paths.contains(&RepoPath::new(folder)))
+                .any(|folder| self.extents.contains(&RepoPath::new(folder)))
     }
 
-    /// The one plugin, or else the one folder of skills or agents, that has this slug; and whether it is a plugin.
-    pub fn place_named(&self, name: &str) -> Option<(RepoPath, bool)> {
-        self.places.get(name).cloned().flatten()
-    }
-
-    /// The skills, agents and commands, with their mirrors.
-    pub fn described(&self) -> impl Iterator<Item = &Component> {
-        self.live
-            .iter()
-            .filter(|one| one.kind <= Kind::Command)
-            .chain(&self.mirrors)
-    }
-
-    /// Those of `kind` in `folder`, each once, though it may be a mirror of one elsewhere.
-    pub fn within(&self, kind: Kind, folder: &RepoPath) -> Vec<&Component> {
-        let is_inside = |one: &&Component| one.kind == kind && one.path.is_below(folder);
-        let mut inside: Vec<_> = self.of(kind).iter().filter(is_inside).collect();
-        let mut names: HashSet<_> = inside.iter().map(|one| &one.name).collect();
-        inside.extend(
-            self.mirrors
-                .iter()
-                .filter(is_inside)
-                .filter(|mirror| !folder.is_root() && names.insert(&mirror.name)),
-        );
-        inside
+    /// Returns the plugin that has this slug, or else the only group of components that has it.
+    pub fn place_named(&self, slug: &str) -> Option<(RepoPath, bool)> {
+        let place = self.named_places.get(slug)?.as_ref()?;
+        Some((place.folder.clone(), place.is_plugin))
     }
 }
 
-fn named_places(
-    live: &[Component],
+/// Returns the folder of a skill, or the file of any other component.
+fn extent_of(component: &Component) -> RepoPath {
+    let folder = component.path.parent();
+    // A plugin's own folder may have a `SKILL.md`, and still holds pages about the plugin.
+    if places::is_skill_file(&component.path) && component.plugin.as_ref() != Some(&folder) {
+        folder
+    } else {
+        component.path.clone()
+    }
+}
+
+/// Returns the plugins, and the groups that `components` are in, by slug.
+fn name_places(
+    components: &[Component],
     plugins: &[Plugin],
-) -> HashMap<String, Option<(RepoPath, bool)>> {
-    let mut places = HashMap::new();
-    let home = |one: &Component| {
-        if one.kind == Kind::Skill {
-            one.path.parent().parent()
-        } else {
-            one.path.parent()
-        }
-    };
-    let groups = live
-        .iter()
-        .filter(|one| one.host_folder().is_none())
-        .map(home)
-        .filter(|folder| Kind::named(&folder.name()).is_none() && !folder.is_root());
-    for folder in groups.collect::<HashSet<_>>() {
-        places
+) -> HashMap<String, Option<NamedPlace>> {
+    let mut named = HashMap::new();
+
+    let groups: HashSet<RepoPath> = components.iter().filter_map(group_of).collect();
+    for folder in groups {
+        named
             .entry(conventions::slug(&folder.name()))
-            .and_modify(|place| *place = None)
-            .or_insert(Some((folder, false)));
+            .and_modify(|ambiguous| *ambiguous = None)
+            .or_insert(Some(NamedPlace {
+                folder,
+                is_plugin: false,
+            }));
     }
-    for (plugin, root) in plugins
-        .iter()
-        .filter_map(|plugin| Some((plugin, plugin.root.as_ref().filter(|root| !root.is_root())?)))
-    {
-        places.extend(
-            [&plugin.name, &*root.name()]
-                .map(|name| (conventions::slug(name), Some((root.clone(), true)))),
-        );
-    }
-    places
-}
 
-pub fn is_stewards(path: &RepoPath) -> bool {
-    path.folders()
-        .any(|folder| folder.ends_with(hosts::SKILL.as_bytes()))
-}
-
-/// A copy for another host or bundle is often adapted a little, so being alike is enough.
-fn without_mirrors(mut found: Vec<Component>) -> (Vec<Component>, Vec<Component>) {
-    found.sort_by_cached_key(|one| {
-        (
-            conventions::is_edition(&one.path),
-            one.host_folder().map(|host| host != ".claude"),
-            one.path.folders().count(),
-        )
-    });
-    let (mut originals, mut mirrors): (Vec<Component>, _) = (Vec::new(), Vec::new());
-    let mut by_stem: HashMap<(Kind, String), Vec<usize>> = HashMap::new();
-    let mut by_description: HashMap<_, Vec<usize>> = HashMap::new();
-    for one in found {
-        let twins = by_description
-            .entry((one.kind, one.stem(), one.description.clone()))
-            .or_default();
-        let namesakes = by_stem.entry((one.kind, one.stem())).or_default();
-        let is_original = |&index: &usize| {
-            let other = &originals[index];
-            let is_for_another_host = one.host_folder() != other.host_folder();
-            let is_in_another_tree = one.path.folders().next() != other.path.folders().next();
-            let is_alike = || {
-                (!one.description.is_empty() && one.description == other.description)
-                    || one.path.lower_extension() != other.path.lower_extension()
-                    || past::likeness(&one.text, &other.text) > 0.6
-            };
-            let is_in_sibling_plugin = one.namespace().0.is_some() && other.namespace().0.is_some();
-            (one.text == other.text && (one.kind == Kind::Skill || !is_in_sibling_plugin))
-                || conventions::is_edition(&one.path)
-                || ((is_for_another_host || (is_in_another_tree && !is_in_sibling_plugin))
-                    && is_alike())
+    for plugin in plugins {
+        let Some(root) = plugin.root.as_ref().filter(|root| !root.is_root()) else {
+            continue;
         };
-        if twins
-            .iter()
-            .take(MOST_COMPARED)
-            .chain(namesakes.iter().take(MOST_COMPARED))
-            .any(is_original)
-        {
-            mirrors.push(one);
-        } else {
-            twins.push(originals.len());
-            namesakes.push(originals.len());
-            originals.push(one);
+        for name in [&plugin.name, &*root.name()] {
+            let place = NamedPlace {
+                folder: root.clone(),
+                is_plugin: true,
+            };
+            named.insert(conventions::slug(name), Some(place));
         }
     }
-    (originals, mirrors)
+    named
+}
+
+/// Returns the folder that groups `component` with others by subject, as `skills/marketing` does.
+fn group_of(component: &Component) -> Option<RepoPath> {
+    if component.host_folder().is_some() {
+        return None;
+    }
+
+    let mut folder = component.path.parent();
+    if component.kind == Kind::Skill {
+        folder = folder.parent();
+    }
+    if folder.is_root() || Kind::named(&folder.name()).is_some() {
+        return None;
+    }
+    Some(folder)
 }

@@ -1,25 +1,17 @@
 //! Which files are skills, agents or commands, going by where they are.
 
+use std::sync::LazyLock;
+
 use foldhash::{HashMap, HashSet};
 
-use super::Kind;
+use super::kind::Kind;
 use super::plugins::Plugin;
 use crate::analysis::conventions;
 use crate::analysis::tree::File;
 use crate::fs::path::RepoPath;
+use crate::hosts::{self, Collection, ComponentKind, Host};
 
-const HOST_FOLDERS: [&str; 9] = [
-    ".claude",
-    ".agents",
-    ".codex",
-    ".gemini",
-    ".github",
-    ".cursor",
-    ".kiro",
-    ".opencode",
-    ".windsurf",
-];
-/// What is in these supports a skill or a command, and is none itself.
+/// The files in these folders support a skill or a command, and are none themselves.
 const SUPPORT_FOLDERS: [&str; 6] = [
     "assets",
     "references",
@@ -28,214 +20,372 @@ const SUPPORT_FOLDERS: [&str; 6] = [
     "scripts",
     "shared",
 ];
-/// Pages about a collection. One whose name is in capitals, such as `CLAUDE.md`, is one too.
-const NOTES: [&str; 3] = ["readme", "template", "index"];
-const MANUALS: [&str; 6] = ["docs", "doc", "site", "website", "translations", "i18n"];
 
-/// The host's own folder that `path` is in, if any.
-pub fn host_folder(path: &RepoPath) -> Option<&'static str> {
-    let mut hidden = path
-        .bytes()
-        .split(|byte| *byte == b'/')
-        .filter(|name| name.starts_with(b"."));
-    hidden.find_map(|name| {
-        HOST_FOLDERS
-            .into_iter()
-            .find(|host| host.as_bytes() == name)
-    })
+/// A file with one of these stems is a page about its collection.
+const NOTE_STEMS: [&str; 3] = ["readme", "template", "index"];
+
+/// The files in these folders are pages of a manual, even where they look like components.
+const MANUAL_FOLDERS: [&str; 6] = ["docs", "doc", "site", "website", "translations", "i18n"];
+
+/// A skill that was one flat file may be kept in a folder whose name ends in one of these.
+const RETIRED_FOLDERS: [&str; 3] = ["deprecated", "archive", "archived"];
+
+/// These are the names of the folders that hold agents or commands, for any host.
+static COLLECTION_FOLDERS: LazyLock<Vec<&str>> = LazyLock::new(|| {
+    let mut names = vec![Kind::Agent.plural(), Kind::Command.plural()];
+    names.extend(host_collections().map(|collection| collection.folder));
+    names.sort_unstable();
+    names.dedup();
+    names
+});
+
+/// A `Confidence` says how sure a file's place makes it that the file is a component.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Confidence {
+    Certain,
+    /// It is one if its frontmatter has a name or a description.
+    IfDescribed,
+    /// It is one if its frontmatter has a name.
+    IfNamed,
 }
 
+/// A `Placement` is what a file's place says that the file is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Placement {
+    pub kind: Kind,
+    pub confidence: Confidence,
+}
+
+/// A `ComponentLayout` knows where one tree keeps its skills and plugins.
+#[derive(Debug)]
+pub struct ComponentLayout<'a> {
+    skill_folders: HashSet<RepoPath>,
+    plugin_roots: HashSet<&'a RepoPath>,
+    /// The files and folders that plugins' manifests name, with what they are said to hold.
+    declared: HashMap<&'a RepoPath, Kind>,
+    /// Those of them that hold agents or commands.
+    declared_collections: HashSet<&'a [u8]>,
+}
+
+/// Returns the name of the host's folder that `path` is in.
+pub fn host_folder(path: &RepoPath) -> Option<&'static str> {
+    path.bytes()
+        .split(|byte| *byte == b'/')
+        .filter(|name| name.starts_with(b"."))
+        .find_map(|name| hosts::folders().find(|folder| folder.as_bytes() == name))
+}
+
+/// Returns whether `path` is named as the main file of a skill is.
 pub fn is_skill_file(path: &RepoPath) -> bool {
     path.ends_with("skill.md")
         || (path.ends_with("prompt.md") && path.parent().parent().name() == "skills")
 }
 
-/// Whether a change to `path` could change the inventory. It errs towards yes.
+/// Returns whether `path` may be a component or a part of one. It errs towards yes.
 pub fn may_be_listed(path: &RepoPath) -> bool {
-    let is_collection = |folder: &[u8]| {
-        ["agents", "commands", "prompts", "skills"]
-            .iter()
-            .any(|name| folder.ends_with(name.as_bytes()))
-    };
-    is_skill_file(path) || is_collection(path.bytes()) || path.folders().any(is_collection)
+    is_skill_file(path)
+        || folders_and_self(path)
+            .any(|part| part.ends_with(b"skills") || ends_with_any(part, &COLLECTION_FOLDERS))
 }
 
-/// How sure its place makes it.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Confidence {
-    Certain,
-    /// It is one if its frontmatter says so.
-    IfDescribed,
-    /// The host takes it for documentation unless it has a name.
-    IfNamed,
-}
-
-pub struct Places<'a> {
-    skill_folders: HashSet<RepoPath>,
-    plugin_roots: HashSet<&'a RepoPath>,
-    pointed_to: HashMap<&'a RepoPath, Kind>,
-    /// Those of them that hold agents or commands.
-    pointed_to_others: HashSet<&'a [u8]>,
-}
-
-impl<'a> Places<'a> {
+impl<'a> ComponentLayout<'a> {
+    /// Learns the layout from all the `files` and `plugins` of a tree.
     pub fn new(files: &[File], plugins: &'a [Plugin]) -> Self {
-        let pointers = plugins.iter().flat_map(|plugin| &plugin.points_to);
-        Self {
-            skill_folders: files
-                .iter()
-                .filter(|file| file.path.ends_with("skill.md"))
-                .map(|file| file.path.parent())
-                .collect(),
+        let skill_files = files.iter().filter(|file| file.path.ends_with("skill.md"));
+        let mut layout = Self {
+            skill_folders: skill_files.map(|file| file.path.parent()).collect(),
             plugin_roots: plugins
                 .iter()
                 .filter_map(|plugin| plugin.root.as_ref())
                 .collect(),
-            pointed_to_others: pointers
-                .clone()
-                .filter(|(kind, _)| *kind != Kind::Skill)
-                .map(|(_, path)| path.bytes())
-                .collect(),
-            pointed_to: pointers.map(|(kind, path)| (path, *kind)).collect(),
+            declared: HashMap::default(),
+            declared_collections: HashSet::default(),
+        };
+
+        for declared in plugins.iter().flat_map(|plugin| &plugin.declared_paths) {
+            layout.declared.insert(&declared.path, declared.kind);
+            if declared.kind != Kind::Skill {
+                layout.declared_collections.insert(declared.path.bytes());
+            }
         }
+        layout
     }
 
-    /// The root of the innermost plugin that holds `path`.
+    /// Returns the root of the innermost plugin that holds `path`.
     pub fn plugin_of(&self, path: &RepoPath) -> Option<RepoPath> {
-        let mut folders: Vec<_> = path.folders().map(RepoPath::new).collect();
-        folders.insert(0, RepoPath::default());
+        let mut folders = vec![RepoPath::default()];
+        folders.extend(path.folders().map(RepoPath::new));
         folders
             .into_iter()
             .rfind(|folder| self.plugin_roots.contains(folder))
     }
 
-    pub fn kind_of(&self, path: &RepoPath) -> Option<(Kind, Confidence)> {
-        let found = if is_skill_file(path) {
-            self.skill(path)
+    /// Returns what the file at `path` is, or `None` if it is no component.
+    pub fn place(&self, path: &RepoPath) -> Option<Placement> {
+        let placement = if is_skill_file(path) {
+            self.place_skill_file(path)?
         } else {
-            self.other(path)
-        }?;
-        let folder = path.parent();
-        let is_pointed_to =
-            self.pointed_to.contains_key(path) || self.pointed_to.contains_key(&folder);
-        let is_page = folder
-            .parent()
-            .text()
-            .split('/')
-            .take_while(|name| Kind::named(name).is_none())
-            .any(|name| MANUALS.contains(&name));
-        // A group may be called `test`, but one called `examples` holds samples.
-        let is_sample = match found.0 {
-            Kind::Skill => conventions::holds_samples(&folder),
-            _ => {
-                conventions::holds_samples(&folder.parent())
-                    || conventions::is_pattern_name(&folder.name())
-            }
+            self.place_in_collection(path)?
         };
-        (is_pointed_to || !(is_page || is_sample)).then_some(found)
+
+        let folder = path.parent();
+        let is_declared = self.declared.contains_key(path) || self.declared.contains_key(&folder);
+        if !is_declared && (is_in_manual(&folder) || holds_samples_of(placement.kind, &folder)) {
+            return None;
+        }
+        Some(placement)
     }
 
-    fn skill(&self, path: &RepoPath) -> Option<(Kind, Confidence)> {
+    fn place_skill_file(&self, path: &RepoPath) -> Option<Placement> {
         let folder = path.parent();
-        let supports_another = folder.folders().map(RepoPath::new).any(|above| {
+        if self.supports_a_skill(&folder) {
+            return None;
+        }
+        // Beside a `SKILL.md`, a `prompt.md` is only a part of that skill.
+        if path.ends_with("prompt.md") && self.skill_folders.contains(&folder) {
+            return None;
+        }
+        if path.name() == "SKILL.md" || folder.parent().text().contains("skills") {
+            return Some(Placement::new(Kind::Skill, Confidence::Certain));
+        }
+
+        // Anywhere else, a `skill.md` may be a command called `skill`, or a page about skills.
+        let as_skill = Placement::new(Kind::Skill, Confidence::IfNamed);
+        Some(self.place_in_collection(path).unwrap_or(as_skill))
+    }
+
+    /// Returns whether `folder` is below a support folder of some skill.
+    fn supports_a_skill(&self, folder: &RepoPath) -> bool {
+        folder.folders().map(RepoPath::new).any(|above| {
             SUPPORT_FOLDERS.contains(&&*above.name())
                 && self.skill_folders.contains(&above.parent())
-        });
-        let confidence = match &*path.name() {
-            _ if supports_another => return None,
-            "SKILL.md" => Confidence::Certain,
-            _ if path.ends_with("prompt.md") && self.skill_folders.contains(&folder) => {
-                return None;
-            }
-            _ if folder.parent().text().contains("skills") => Confidence::Certain,
-            _ => {
-                return self
-                    .other(path)
-                    .or(Some((Kind::Skill, Confidence::IfNamed)));
-            }
-        };
-        Some((Kind::Skill, confidence))
+        })
     }
 
-    fn other(&self, path: &RepoPath) -> Option<(Kind, Confidence)> {
+    /// Places a file by the outermost collection that it is in.
+    fn place_in_collection(&self, path: &RepoPath) -> Option<Placement> {
         // Most files are in no collection, and must cost little.
-        let is_collection = |folder: &[u8]| {
-            [
-                "agents",
-                "commands",
-                "prompts",
-                "deprecated",
-                "archive",
-                "archived",
-            ]
-            .iter()
-            .any(|name| folder.ends_with(name.as_bytes()))
-                || self.pointed_to_others.contains(folder)
-        };
-        path.folders()
-            .chain([path.bytes()])
-            .any(is_collection)
-            .then_some(())?;
-        let extension = path.lower_extension();
-        matches!(&*extension, "md" | "toml" | "json").then_some(())?;
-        let text = path.text();
-        let stem = path.name().split('.').next().unwrap_or_default().to_owned();
-        let is_shouted = !stem.contains(char::is_lowercase)
-            && stem.contains(char::is_uppercase)
-            && !matches!(&*stem, "COMMAND" | "AGENT");
-        let is_note = NOTES.contains(&&*stem.to_lowercase()) || is_shouted || stem.starts_with('_');
-        if let Some(&kind) = self
-            .pointed_to
-            .get(path)
-            .filter(|kind| **kind != Kind::Skill)
-        {
-            return Some((kind, Confidence::Certain));
+        if !folders_and_self(path).any(|part| self.may_be_collection(part)) {
+            return None;
         }
-        let (folder, found) = path
-            .folders()
-            .map(RepoPath::new)
-            .filter(|_| !is_note)
-            .find_map(|folder| {
-                let home = folder.parent();
-                let is_plugin = self.plugin_roots.contains(&home);
-                let host = HOST_FOLDERS.into_iter().find(|host| *host == home.name());
-                let is_own = is_plugin
-                    || host.is_some()
-                    || home.is_root()
-                    || home.parent().name() == "plugins";
-                let sure = if is_plugin || host.is_some() {
-                    Confidence::Certain
-                } else {
-                    Confidence::IfDescribed
-                };
-                let found = match (&*folder.name(), host, &*extension) {
-                    // Older collections keep a flat file for each skill, and retire it as one.
-                    ("skills", _, "md") if is_own && conventions::is_retired(path) => {
-                        (Kind::Skill, Confidence::IfNamed)
-                    }
-                    ("agents", Some(".claude"), "md") => (Kind::Agent, Confidence::IfNamed),
-                    ("agents", Some(".kiro"), "json") | ("agents", Some(".codex"), "toml") => {
-                        (Kind::Agent, sure)
-                    }
-                    ("agents", _, "md") if is_own && path.parent() != folder => {
-                        (Kind::Agent, Confidence::IfDescribed)
-                    }
-                    ("agents", _, "md") if is_own => (Kind::Agent, sure),
-                    ("commands", Some(".gemini"), "toml")
-                    | ("prompts", Some(".github" | ".codex"), "md") => (Kind::Command, sure),
-                    ("commands", _, "md") if is_own => (Kind::Command, sure),
-                    (_, _, "md") => (
-                        *self
-                            .pointed_to
-                            .get(&folder)
-                            .filter(|kind| **kind != Kind::Skill)?,
-                        Confidence::IfDescribed,
-                    ),
-                    _ => return None,
-                };
-                Some((folder, found))
-            })?;
-        let mut inner = text.get(folder.bytes().len()..)?.split('/');
-        (!inner.any(|name| SUPPORT_FOLDERS.contains(&name))).then_some(found)
+        let extension = path.lower_extension();
+        if extension != "md" && !host_collections().any(|known| known.extension == extension) {
+            return None;
+        }
+
+        if let Some(kind) = self.declared_agent_or_command(path) {
+            return Some(Placement::new(kind, Confidence::Certain));
+        }
+        if is_note(&path.name()) {
+            return None;
+        }
+
+        for folder in path.folders().map(RepoPath::new) {
+            if let Some(placement) = self.place_below(&folder, path, &extension) {
+                let text = path.text();
+                let mut inner_names = text.get(folder.bytes().len()..)?.split('/');
+                let is_support = inner_names.any(|name| SUPPORT_FOLDERS.contains(&name));
+                return if is_support { None } else { Some(placement) };
+            }
+        }
+        None
+    }
+
+    /// Returns what `path` is if the `folder` above it is a collection.
+    fn place_below(
+        &self,
+        folder: &RepoPath,
+        path: &RepoPath,
+        extension: &str,
+    ) -> Option<Placement> {
+        if let Some(placement) = place_in_host_collection(folder, extension) {
+            return Some(placement);
+        }
+        if extension != "md" {
+            return None;
+        }
+
+        if let Some(confidence) = self.confidence_in_home(&folder.parent()) {
+            match &*folder.name() {
+                // Older collections keep a flat file for each skill, and retire it as one.
+                "skills" if conventions::is_retired(path) => {
+                    return Some(Placement::new(Kind::Skill, Confidence::IfNamed));
+                }
+                "agents" if path.parent() != *folder => {
+                    return Some(Placement::new(Kind::Agent, Confidence::IfDescribed));
+                }
+                "agents" => return Some(Placement::new(Kind::Agent, confidence)),
+                "commands" => return Some(Placement::new(Kind::Command, confidence)),
+                _ => {}
+            }
+        }
+
+        let kind = self.declared_agent_or_command(folder)?;
+        Some(Placement::new(kind, Confidence::IfDescribed))
+    }
+
+    /// Returns how far to trust an `agents` or `commands` folder that is directly in `home`.
+    ///
+    /// Returns `None` where such a folder is more likely to be source code or docs.
+    fn confidence_in_home(&self, home: &RepoPath) -> Option<Confidence> {
+        let name = home.name();
+        if self.plugin_roots.contains(home) || hosts::folders().any(|folder| folder == name) {
+            return Some(Confidence::Certain);
+        }
+        if home.is_root() || home.parent().name() == "plugins" {
+            return Some(Confidence::IfDescribed);
+        }
+        None
+    }
+
+    fn may_be_collection(&self, path: &[u8]) -> bool {
+        ends_with_any(path, &COLLECTION_FOLDERS)
+            || ends_with_any(path, &RETIRED_FOLDERS)
+            || self.declared_collections.contains(path)
+    }
+
+    fn declared_agent_or_command(&self, path: &RepoPath) -> Option<Kind> {
+        self.declared
+            .get(path)
+            .copied()
+            .filter(|kind| *kind != Kind::Skill)
+    }
+}
+
+impl Placement {
+    fn new(kind: Kind, confidence: Confidence) -> Self {
+        Self { kind, confidence }
+    }
+}
+
+/// Returns the collections of every host that differ from the common layout.
+fn host_collections() -> impl Iterator<Item = &'static Collection> {
+    hosts::all().flat_map(|facts| facts.components.collections)
+}
+
+/// Returns what a file with this extension is, if `folder` is one of a host's own collections.
+fn place_in_host_collection(folder: &RepoPath, extension: &str) -> Option<Placement> {
+    let host = Host::with_folder(&folder.parent().name())?;
+    let mut collections = host.facts().components.collections.iter();
+    let collection =
+        collections.find(|known| known.folder == folder.name() && known.extension == extension)?;
+
+    let kind = match collection.kind {
+        ComponentKind::Agent => Kind::Agent,
+        ComponentKind::Command => Kind::Command,
+    };
+    let confidence = if collection.needs_name {
+        Confidence::IfNamed
+    } else {
+        Confidence::Certain
+    };
+    Some(Placement::new(kind, confidence))
+}
+
+/// Returns whether a file of this name is a page about its collection, as `README.md` is.
+fn is_note(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or_default();
+    let is_in_capitals = stem.contains(char::is_uppercase) && !stem.contains(char::is_lowercase);
+
+    (is_in_capitals && !matches!(stem, "COMMAND" | "AGENT"))
+        || stem.starts_with('_')
+        || NOTE_STEMS.contains(&stem.to_lowercase().as_str())
+}
+
+/// Returns whether `folder` is in a manual. Inside a collection, `docs` is only a group's name.
+fn is_in_manual(folder: &RepoPath) -> bool {
+    folder
+        .parent()
+        .text()
+        .split('/')
+        .take_while(|name| Kind::named(name).is_none())
+        .any(|name| MANUAL_FOLDERS.contains(&name))
+}
+
+/// Returns whether the components of this kind in `folder` are only samples.
+fn holds_samples_of(kind: Kind, folder: &RepoPath) -> bool {
+    if kind == Kind::Skill {
+        return conventions::holds_samples(folder);
+    }
+    // A group of agents or commands may be called `test`, but one called `examples` holds samples.
+    conventions::holds_samples(&folder.parent()) || conventions::is_pattern_name(&folder.name())
+}
+
+fn folders_and_self(path: &RepoPath) -> impl Iterator<Item = &[u8]> {
+    path.folders().chain([path.bytes()])
+}
+
+fn ends_with_any(path: &[u8], endings: &[&str]) -> bool {
+    endings
+        .iter()
+        .any(|ending| path.ends_with(ending.as_bytes()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Confidence::{Certain, IfDescribed, IfNamed};
+    use super::*;
+
+    /// Places `path` in a tree that has one skill, in `skills/a`, and no plugin.
+    fn place(path: &str) -> Option<Placement> {
+        let mut layout = ComponentLayout::new(&[], &[]);
+        layout.skill_folders.insert(RepoPath::new("skills/a"));
+        layout.place(&RepoPath::new(path))
+    }
+
+    #[test]
+    fn each_hosts_collections_are_known() {
+        for (path, kind, confidence) in [
+            (".agents/skills/a/SKILL.md", Kind::Skill, Certain),
+            ("skills/b/prompt.md", Kind::Skill, Certain),
+            ("tools/skill.md", Kind::Skill, IfNamed),
+            ("skills/deprecated/b.md", Kind::Skill, IfNamed),
+            (".claude/agents/team/a.md", Kind::Agent, IfNamed),
+            (".codex/agents/a.toml", Kind::Agent, Certain),
+            (".kiro/agents/a.json", Kind::Agent, Certain),
+            (".github/agents/a.agent.md", Kind::Agent, Certain),
+            ("agents/docs/a.md", Kind::Agent, IfDescribed),
+            (".gemini/commands/a.toml", Kind::Command, Certain),
+            (".github/prompts/a.prompt.md", Kind::Command, Certain),
+            (".opencode/commands/skill.md", Kind::Command, Certain),
+            ("plugins/p/commands/test/a.md", Kind::Command, IfDescribed),
+        ] {
+            assert_eq!(
+                place(path),
+                Some(Placement::new(kind, confidence)),
+                "{path}"
+            );
+        }
+    }
+
+    #[test]
+    fn notes_samples_manuals_and_support_files_are_no_components() {
+        for path in [
+            "agents/README.md",
+            "agents/CLAUDE.md",
+            "commands/_shared.md",
+            "commands/examples/a.md",
+            "commands/references/a.md",
+            "commands/a.toml",
+            "src/agents/a.md",
+            "docs/skills/b/SKILL.md",
+            "tests/fixtures/b/SKILL.md",
+            "skills/a/prompt.md",
+            "skills/a/assets/b/SKILL.md",
+        ] {
+            assert_eq!(place(path), None, "{path}");
+        }
+    }
+
+    #[test]
+    fn the_outermost_host_folder_counts() {
+        assert_eq!(
+            host_folder(&RepoPath::new("a/.b/.kiro/.claude/c")),
+            Some(".kiro")
+        );
+        assert_eq!(
+            host_folder(&RepoPath::new(".claude-plugin/plugin.json")),
+            None
+        );
     }
 }

@@ -1,69 +1,160 @@
-//! The hosts' formats for rules: where the files are, and which key holds the globs.
+//! The hosts' formats for rules, and which of them a path belongs to.
+
+use bstr::ByteSlice;
 
 use crate::fs::path::RepoPath;
-use crate::hosts::Host;
+use crate::hosts::{self, Host, RuleFacts};
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Format {
-    Claude,
-    Cursor,
-    Copilot,
-    Kiro,
+// RENAME: RuleFormat
+/// A `RuleFormat` is one host's format for rules. Formats are ordered by their ranks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Format {
+    /// An index into [`hosts::rule_formats`].
+    index: usize,
+}
+
+/// A `RuleLocation` is a path in a folder of rules, split at that folder.
+#[derive(Debug, PartialEq, Eq)]
+pub struct RuleLocation {
+    pub format: Format,
+    /// The folder that the rules are for. It is the root unless they are nested.
+    pub base: RepoPath,
+    /// The rest of the path, below the folder of rules.
+    pub file: String,
 }
 
 impl Format {
-    pub const ALL: [Self; 4] = [Self::Claude, Self::Cursor, Self::Copilot, Self::Kiro];
+    /// Returns every format, in order.
+    pub fn all() -> impl Iterator<Item = Self> + Clone {
+        (0..hosts::rule_formats().len()).map(|index| Self { index })
+    }
 
+    /// Returns the format of [`Host::PRIMARY`], in which steward writes new rules.
+    pub fn primary() -> Self {
+        Self { index: 0 }
+    }
+
+    /// Returns the host whose format this is.
     pub fn host(self) -> Host {
-        [Host::Claude, Host::Cursor, Host::Copilot, Host::Kiro][self as usize]
+        hosts::rule_formats()[self.index].host
     }
 
+    /// Returns all that is known about the format.
+    pub fn facts(self) -> &'static RuleFacts {
+        hosts::rule_formats()[self.index].facts
+    }
+
+    /// Returns the folder that holds the rules, relative to the folder that they are for.
     pub fn folder(self) -> &'static str {
-        [
-            ".claude/rules",
-            ".cursor/rules",
-            ".github/instructions",
-            ".kiro/steering",
-        ][self as usize]
+        self.facts().folder
     }
 
+    /// Returns the ending of a rule's file name.
     pub fn suffix(self) -> &'static str {
-        [".md", ".mdc", ".instructions.md", ".md"][self as usize]
+        self.facts().suffix
     }
 
-    pub fn key(self) -> &'static str {
-        ["paths", "globs", "applyTo", "fileMatchPattern"][self as usize]
-    }
-
-    /// Whether a subfolder of the repository may have rules of its own.
-    pub fn nests(self) -> bool {
-        matches!(self, Self::Claude | Self::Cursor)
-    }
-
+    /// Returns whether `host` loads rules in this format by itself.
     pub fn is_read_by(self, host: Host) -> bool {
-        host == self.host() || (host, self) == (Host::Copilot, Self::Claude)
+        host.loads_rules_of(self.host())
     }
 
-    /// For a path in a folder of rules: the format, the folder that the rules are for, and the rest of the path.
-    pub fn locate(path: &RepoPath) -> Option<(Self, RepoPath, String)> {
+    /// Splits `path`, if it is a folder of rules or is in one.
+    pub fn locate(path: &RepoPath) -> Option<RuleLocation> {
         let text = path.text();
-        Self::ALL.into_iter().find_map(|format| {
-            let (base, rest) = text.split_once(format.folder())?;
-            let is_whole = (base.is_empty() || (format.nests() && base.ends_with('/')))
-                && (rest.is_empty() || rest.starts_with('/'));
-            is_whole.then(|| {
-                (
-                    format,
-                    RepoPath::new(base.trim_end_matches('/')),
-                    rest.trim_start_matches('/').into(),
-                )
-            })
+        Self::all().find_map(|format| format.split_at_folder(&text))
+    }
+
+    /// Returns `file` without this format's suffix, which may be in any letter case.
+    pub fn stem(self, file: &str) -> Option<&str> {
+        let stem_length = file.len().checked_sub(self.suffix().len())?;
+        let (stem, suffix) = file.split_at_checked(stem_length)?;
+        suffix.eq_ignore_ascii_case(self.suffix()).then_some(stem)
+    }
+
+    /// Returns the names of the hosts' folders that may hold rules in a subfolder of the repository.
+    pub fn nesting_host_folders() -> impl Iterator<Item = &'static str> {
+        Self::all()
+            .filter(|format| format.facts().nests)
+            .map(|format| format.host().facts().folder)
+    }
+
+    /// Returns the subfolder that `path` shows may have rules of its own.
+    ///
+    /// The host's folder may be a link, so `path` need not go as far as the folder of rules.
+    pub(super) fn nested_base(path: &RepoPath) -> Option<RepoPath> {
+        let path = path.bytes();
+        let slash = path.find_iter("/.").find(|&slash| {
+            let rest = &path[slash + 1..];
+            Self::nesting_host_folders().any(|folder| rest.starts_with(folder.as_bytes()))
+        })?;
+        Some(RepoPath::new(&path[..slash]))
+    }
+
+    fn split_at_folder(self, path: &str) -> Option<RuleLocation> {
+        let (before, after) = path.split_once(self.folder())?;
+        let has_valid_base = before.is_empty() || (self.facts().nests && before.ends_with('/'));
+        let is_whole_name = after.is_empty() || after.starts_with('/');
+        if !has_valid_base || !is_whole_name {
+            return None;
+        }
+
+        Some(RuleLocation {
+            format: self,
+            base: RepoPath::new(before.trim_end_matches('/')),
+            file: after.trim_start_matches('/').to_owned(),
         })
     }
+}
 
-    /// `file` without this format's suffix, in any letter case.
-    pub fn stem(self, file: &str) -> Option<&str> {
-        let (stem, suffix) = file.split_at_checked(file.len().checked_sub(self.suffix().len())?)?;
-        suffix.eq_ignore_ascii_case(self.suffix()).then_some(stem)
+#[cfg(test)]
+impl Format {
+    /// Returns the format of the host with this name.
+    pub fn named(name: &str) -> Self {
+        Self::all()
+            .find(|format| format.host().name() == name)
+            .expect("the host has a format for rules")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_splits_at_its_folder_of_rules() {
+        let location = Format::locate(&RepoPath::new("pkg/.cursor/rules/a/b.mdc")).unwrap();
+
+        assert_eq!(location.format, Format::named("cursor"));
+        assert_eq!(location.base, RepoPath::new("pkg"));
+        assert_eq!(location.file, "a/b.mdc");
+        assert_eq!(Format::primary().host(), Host::PRIMARY);
+    }
+
+    #[test]
+    fn a_folder_must_match_whole_and_only_some_formats_nest() {
+        for path in [
+            "my.claude/rules/a.md",
+            ".claude/rules2/a.md",
+            "pkg/.kiro/steering/a.md",
+        ] {
+            assert_eq!(Format::locate(&RepoPath::new(path)), None, "{path}");
+        }
+    }
+
+    #[test]
+    fn a_suffix_counts_in_any_letter_case() {
+        let format = Format::named("copilot");
+
+        assert_eq!(format.stem("a.Instructions.MD"), Some("a"));
+        assert_eq!(format.stem("a.md"), None);
+    }
+
+    #[test]
+    fn a_nested_base_is_the_folder_above_a_hosts_folder() {
+        let base = |path| Format::nested_base(&RepoPath::new(path));
+
+        assert_eq!(base("a/.b/.claude"), Some(RepoPath::new("a/.b")));
+        assert_eq!(base("a/.kiro/steering/r.md"), None);
     }
 }

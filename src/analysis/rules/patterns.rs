@@ -1,388 +1,306 @@
-//! A rule's globs, matched as its host matches them. No host's dialect is globset's own, so each is translated.
+//! A rule's globs, matched as its host matches them.
 
 use std::sync::OnceLock;
 
-use globset::{Glob, GlobBuilder, GlobSet};
+use globset::GlobSet;
 
-use super::Format;
+use super::format::Format;
+use super::glob_syntax;
+use super::glob_term::GlobTerm;
+use super::path_index::Listing;
 use crate::fs::path::RepoPath;
+use crate::hosts::{GlobDialect, GlobSyntax};
 
-/// For one rule, after its braces are expanded.
-const MOST_GLOBS: usize = 1000;
-/// For all of them together. Past some size they cannot be compiled.
-const MOST_BYTES: usize = 32 << 10;
+/// A rule may have this many globs once its braces are expanded.
+const MAX_GLOBS: usize = 1000;
 
-/// One glob with no braces, in globset's dialect and anchored at the rule's base.
-struct Term {
-    /// An index into `written`.
-    source: usize,
-    glob: String,
-    is_negated: bool,
-    /// Claude's dialect matches folders too. With a final `/` it matches them alone.
-    is_folder_only: bool,
-    /// It ended in `/**`, so its author meant a folder.
-    means_folder: bool,
-}
+/// They may have this many bytes in all. Past some size they cannot be compiled.
+const MAX_BYTES: usize = 32 << 10;
 
+/// `Patterns` are the globs of one rule. They have no `Debug`, as they are a file's content.
 pub struct Patterns {
     format: Format,
     base: RepoPath,
+    /// The globs as their author wrote them.
     pub written: Vec<String>,
-    terms: Vec<Term>,
-    /// The written globs that cannot be parsed, each with the reason.
-    pub faults: Vec<(String, String)>,
-    set: OnceLock<GlobSet>,
+    /// The written globs that cannot be used.
+    pub faults: Vec<GlobFault>,
+    terms: Vec<GlobTerm>,
+    /// The compiled terms, in the same order. Most runs never need them.
+    compiled: OnceLock<GlobSet>,
 }
 
-/// Splits at the commas that are outside braces and brackets.
-fn split(text: &str) -> Vec<&str> {
-    let (mut depth, mut is_escaped) = (0_usize, false);
-    let is_separator = |c: char| {
-        match c {
-            _ if std::mem::take(&mut is_escaped) => return false,
-            '\\' => is_escaped = true,
-            '{' | '[' => depth += 1,
-            '}' | ']' => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        c == ',' && depth == 0
-    };
-    text.split(is_separator).collect()
+/// A `GlobFault` is a written glob that cannot be used, with the reason.
+pub struct GlobFault {
+    pub glob: String,
+    pub reason: String,
 }
 
-/// The globs of one value. Where it was not valid YAML, it still has its brackets and quotes.
-fn items(value: &str) -> Vec<String> {
-    let value = value.trim();
-    let listed = value
-        .strip_prefix('[')
-        .and_then(|rest| rest.strip_suffix(']'));
-    let value = listed
-        .filter(|inner| inner.contains(['*', '/']) && !inner.contains(']'))
-        .unwrap_or(value);
-    let items = value
-        .lines()
-        .flat_map(split)
-        .map(|item| item.trim().trim_matches(['"', '\'']));
-    items
-        .filter(|item| !item.is_empty())
-        .map(str::to_owned)
-        .collect()
-}
-
-pub(super) fn listed(values: &[String]) -> Vec<String> {
-    values.iter().flat_map(|value| items(value)).collect()
-}
-
-/// The first pair of braces that is not escaped.
-fn first_group(glob: &str) -> Option<(usize, usize)> {
-    let (mut open, mut depth, mut bytes) = (0, 0, glob.bytes().enumerate());
-    while let Some((at, byte)) = bytes.next() {
-        match (byte, depth) {
-            (b'\\', _) => drop(bytes.next()),
-            (b'{', 0) => (open, depth) = (at, 1),
-            (b'{', _) => depth += 1,
-            (b'}', 1) => return Some((open, at)),
-            (b'}', 2..) => depth -= 1,
-            _ => {}
-        }
-    }
-    None
-}
-
-/// None if that would make more than `limit` globs.
-fn expand(glob: &str, limit: usize) -> Option<Vec<String>> {
-    let (mut done, mut pending) = (Vec::new(), vec![glob.to_owned()]);
-    while let Some(glob) = pending.pop() {
-        match first_group(&glob) {
-            Some((open, close)) => pending.extend(
-                (split(&glob[open + 1..close]).iter().rev())
-                    .map(|choice| format!("{}{choice}{}", &glob[..open], &glob[close + 1..])),
-            ),
-            None => done.push(glob),
-        }
-        (done.len() + pending.len() <= limit).then_some(())?;
-    }
-    Some(done)
-}
-
-impl Term {
-    /// None for a glob that the host takes to match nothing.
-    fn new(format: Format, source: usize, written: &str) -> Option<Self> {
-        let (is_negated, glob) = written
-            .strip_prefix('!')
-            .map_or((false, written), |glob| (true, glob));
-        let anywhere = |glob: &str| {
-            if glob.contains('/') {
-                glob.to_owned()
-            } else {
-                format!("**/{glob}")
-            }
-        };
-        let term = |glob| Self {
-            source,
-            glob,
-            is_negated,
-            is_folder_only: false,
-            means_folder: false,
-        };
-        let term = match format {
-            Format::Claude => {
-                let bare = glob.strip_suffix("/**").unwrap_or(glob);
-                let name = bare.strip_suffix('/').unwrap_or(bare);
-                (!written.starts_with('#') && !name.is_empty()).then_some(())?;
-                let anchored = name
-                    .strip_prefix('/')
-                    .map_or_else(|| anywhere(name), str::to_owned);
-                Self {
-                    is_folder_only: name != bare,
-                    means_folder: name != glob,
-                    ..term(anchored)
-                }
-            }
-            Format::Copilot if is_negated => return None,
-            Format::Copilot => term(anywhere(glob.trim_start_matches("./"))),
-            Format::Cursor | Format::Kiro => {
-                let bare = glob.trim_start_matches("./").trim_start_matches('/');
-                let bare = if bare.ends_with('/') {
-                    format!("{bare}**")
-                } else {
-                    bare.to_owned()
-                };
-                term(if format == Format::Kiro && !glob.contains('/') {
-                    anywhere(&bare)
-                } else {
-                    bare
-                })
-            }
-        };
-        Some(term)
-    }
-
-    fn compile(&self, format: Format) -> Result<Glob, globset::Error> {
-        let mut glob = self.glob.clone();
-        // To globset, a negated class may match the separator.
-        for opening in ["[!", "[^"]
-            .into_iter()
-            .filter(|opening| self.glob.contains(opening))
-        {
-            glob = glob
-                .replace(opening, &format!("{opening}/"))
-                .replace(&format!("{opening}/-"), &format!("{opening}-/"));
-        }
-        GlobBuilder::new(&glob)
-            .literal_separator(true)
-            .backslash_escape(true)
-            .case_insensitive(format == Format::Claude)
-            .build()
-    }
-
-    /// Its longest plain run, in lower case. Most paths lack it, and then no regex is built or run.
-    fn clue(&self) -> String {
-        let plain = self.glob.split(['[', '\\']).next().unwrap_or_default();
-        plain
-            .split(['*', '?', '/'])
-            .max_by_key(|run| run.len())
-            .unwrap_or_default()
-            .to_ascii_lowercase()
-    }
-}
-
-/// Many paths, laid out so that a glob's clue is sought in all of them at once.
-pub struct Listing {
-    paths: Vec<RepoPath>,
-    lower: Vec<u8>,
-    ends: Vec<usize>,
-}
-
-impl Listing {
-    pub fn new(paths: Vec<RepoPath>) -> Self {
-        let (mut lower, mut ends) = (Vec::new(), Vec::new());
-        for path in &paths {
-            lower.extend(path.bytes().iter().map(u8::to_ascii_lowercase).chain([0]));
-            ends.push(lower.len());
-        }
-        Self { paths, lower, ends }
-    }
+/// What a path is the path of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum PathKind {
+    File,
+    Folder,
 }
 
 impl Patterns {
+    /// Reads the globs in the `values` of a frontmatter key, for a rule that is for `base`.
     pub fn new(format: Format, base: &RepoPath, values: &[String]) -> Self {
-        let written = listed(values);
-        let (mut terms, mut faults) = (Vec::new(), Vec::new());
+        let dialect = &format.facts().dialect;
+        let written = glob_syntax::split_values(values);
+
+        let mut terms = Vec::new();
+        let mut faults = Vec::new();
         let mut bytes = 0;
         for (source, glob) in written.iter().enumerate() {
-            let Some(expanded) = expand(glob, MOST_GLOBS - terms.len()) else {
-                faults.push((
-                    glob.clone(),
-                    format!("its braces make the rule more than {MOST_GLOBS} globs"),
-                ));
+            let Some(expanded) = glob_syntax::expand_braces(glob, MAX_GLOBS - terms.len()) else {
+                let reason = format!("its braces make the rule more than {MAX_GLOBS} globs");
+                faults.push(GlobFault::new(glob, reason));
                 continue;
             };
-            bytes += expanded
-                .iter()
-                .map(String::len)
-                .sum::<usize>()
-                .max(glob.len());
-            if bytes > MOST_BYTES {
-                faults.push((
-                    glob.clone(),
-                    "it makes the rule more than 32 KiB of globs".into(),
-                ));
+
+            let expanded_bytes: usize = expanded.iter().map(String::len).sum();
+            bytes += expanded_bytes.max(glob.len());
+            if bytes > MAX_BYTES {
+                let reason = "it makes the rule more than 32 KiB of globs";
+                faults.push(GlobFault::new(glob, reason.into()));
                 break;
             }
-            let own: Vec<_> = expanded
-                .iter()
-                .filter_map(|glob| Term::new(format, source, glob))
-                .collect();
-            let may_fail = |term: &&Term| term.glob.contains(['[', '{', '}', '\\']);
-            match own
-                .iter()
-                .filter(may_fail)
-                .find_map(|term| term.compile(format).err())
-            {
-                Some(error) => faults.push((glob.clone(), error.kind().to_string())),
-                None => terms.extend(own),
+
+            match parse_terms(dialect, source, &expanded) {
+                Ok(parsed) => terms.extend(parsed),
+                Err(error) => faults.push(GlobFault::new(glob, error.kind().to_string())),
             }
         }
+
         Self {
             format,
             base: base.clone(),
             written,
-            terms,
             faults,
-            set: OnceLock::new(),
+            terms,
+            compiled: OnceLock::new(),
         }
     }
 
-    /// The same with one of its written globs alone.
-    pub fn only(&self, written: &str) -> Self {
-        Self::new(self.format, &self.base, &[written.to_owned()])
+    /// Returns the patterns that the same rule would have if `glob` were its only glob.
+    pub fn only(&self, glob: &str) -> Self {
+        Self::new(self.format, &self.base, &[glob.to_owned()])
     }
 
-    /// Whether the host takes these for no condition at all.
+    /// Returns whether the host takes these globs for no condition at all.
     pub fn is_everything(&self) -> bool {
+        let is_gitignore = self.dialect().syntax == GlobSyntax::Gitignore;
         self.written
             .iter()
-            .all(|glob| glob == "**" || (glob == "**/**" && self.format == Format::Claude))
+            .all(|glob| glob == "**" || (is_gitignore && glob == "**/**"))
     }
 
-    /// The written glob that makes the rule apply to `path`, which is relative to the repository's root.
-    pub fn matching(&self, path: &RepoPath) -> Option<&str> {
-        let lower = path.lower();
-        let inner = path
-            .below(&self.base)
-            .filter(|_| self.terms.iter().any(|term| lower.contains(&term.clue())))?;
-        let set = self.set.get_or_init(|| {
-            let globs = self
-                .terms
-                .iter()
-                .filter_map(|term| term.compile(self.format).ok());
-            GlobSet::new(globs).unwrap_or_default()
-        });
-        let decides = |path: &RepoPath, is_folder: bool| {
-            let terms = set
-                .matches(path.as_path())
-                .into_iter()
-                .map(|index| &self.terms[index]);
-            terms
-                .rev()
-                .find(|term| is_folder || !term.is_folder_only)
-                .filter(|term| !term.is_negated)
-        };
-        let term = match self.format {
-            // As in a .gitignore, nothing below a matched folder can be taken back out.
-            Format::Claude => inner
-                .folders()
-                .find_map(|folder| decides(&RepoPath::new(folder), true))
-                .or_else(|| decides(&inner, false)),
-            // Cursor does not say what a nested rule's globs are relative to, and people write both.
-            _ => decides(&inner, false).or_else(|| decides(path, false)),
-        };
-        term.map(|term| &*self.written[term.source])
-    }
-
-    /// The paths of `listing` that match, in order.
-    pub fn among<'l>(&self, listing: &'l Listing) -> impl Iterator<Item = &'l RepoPath> {
-        let mut is_candidate = vec![false; listing.paths.len()];
-        for clue in self.terms.iter().map(Term::clue) {
-            if clue.is_empty() {
-                is_candidate.fill(true);
-                break;
-            }
-            memchr::memmem::find_iter(&listing.lower, &clue)
-                .for_each(|at| is_candidate[listing.ends.partition_point(|end| *end <= at)] = true);
-        }
-        listing
-            .paths
-            .iter()
-            .zip(is_candidate)
-            .filter(|(path, is_candidate)| *is_candidate && self.matching(path).is_some())
-            .map(|(path, _)| path)
-    }
-
-    /// Whether a glob takes files back out, which not every host can say.
+    /// Returns whether a glob takes files back out, which not every host can express.
     pub fn has_negation(&self) -> bool {
         self.terms.iter().any(|term| term.is_negated)
     }
 
-    /// Globs in the dialect of `target`, for a rule at the root, that match the same files.
+    /// Returns the written glob that makes the rule apply to `path`, a path from the root.
+    pub fn matching(&self, path: &RepoPath) -> Option<&str> {
+        let inner = path.below(&self.base)?;
+        let lower = path.lower();
+        if !self.terms.iter().any(|term| lower.contains(&term.needle)) {
+            return None;
+        }
+
+        let mut term = self
+            .match_folder_above(&inner)
+            .or_else(|| self.match_path(&inner, PathKind::File));
+        if term.is_none() && self.dialect().nested_globs_may_start_at_root {
+            term = self.match_path(path, PathKind::File);
+        }
+        Some(&self.written[term?.source])
+    }
+
+    /// Returns the paths of `index` that match, in order.
+    pub fn among<'i>(&self, index: &'i Listing) -> impl Iterator<Item = &'i RepoPath> {
+        let needles: Vec<&str> = self.terms.iter().map(|term| &*term.needle).collect();
+        index
+            .containing_any(&needles)
+            .filter(|path| self.matching(path).is_some())
+    }
+
+    /// Returns globs in the dialect of `target`, for a rule at the root, that match the same files.
+    ///
+    /// The negated globs are left out unless the target can express them.
     pub fn translated(&self, target: Format) -> Vec<String> {
-        let base = if self.base.is_root() {
-            String::new()
-        } else {
-            format!("{}/", globset::escape(&self.base.text()))
-        };
-        let mut globs: Vec<String> = Vec::new();
-        for term in self
-            .terms
-            .iter()
-            .filter(|term| !term.is_negated || target == Format::Claude)
-        {
-            let name = term.glob.rsplit('/').next().unwrap_or_default();
-            let forms = match self.format {
-                Format::Claude if term.means_folder => vec![format!("{}/**", term.glob)],
-                Format::Claude if matches!(name, "*" | "**") => {
-                    vec![format!(
-                        "{}**/*",
-                        term.glob
-                            .strip_suffix(name)
-                            .unwrap_or_default()
-                            .trim_end_matches("**/")
-                    )]
+        let is_for_gitignore = target.facts().dialect.syntax == GlobSyntax::Gitignore;
+
+        let mut globs = Vec::new();
+        for term in &self.terms {
+            if term.is_negated && !is_for_gitignore {
+                continue;
+            }
+            for file_glob in term.file_globs(self.dialect()) {
+                // Hosts split a value at every comma, even an escaped one.
+                let mut glob = self.prefix_with_base(file_glob).replace(',', "?");
+                if is_for_gitignore && is_bare_name(&glob) {
+                    glob.insert(0, '/');
                 }
-                Format::Claude
-                    if !name
-                        .trim_start_matches('.')
-                        .trim_end_matches(".d")
-                        .contains('.') =>
-                {
-                    vec![term.glob.clone(), format!("{}/**", term.glob)]
+                if term.is_negated {
+                    glob.insert(0, '!');
                 }
-                _ => vec![term.glob.clone()],
-            };
-            for form in forms {
-                let is_from_root = self.format == Format::Cursor && form.starts_with(&base);
-                let glob = if is_from_root {
-                    form
-                } else {
-                    format!("{base}{form}")
-                };
-                let would_float =
-                    !glob.strip_suffix("/**").unwrap_or(&glob).contains('/') && glob != "**";
-                let anchor = if target == Format::Claude && would_float {
-                    "/"
-                } else {
-                    ""
-                };
-                // Hosts split a value at every comma.
-                let glob = format!(
-                    "{}{anchor}{}",
-                    if term.is_negated { "!" } else { "" },
-                    glob.replace(',', "?")
-                );
-                globs.extend((!globs.contains(&glob)).then_some(glob));
+                if !globs.contains(&glob) {
+                    globs.push(glob);
+                }
             }
         }
         globs
+    }
+
+    fn dialect(&self) -> &'static GlobDialect {
+        &self.format.facts().dialect
+    }
+
+    /// Returns the term that matches a folder above `path`, in a dialect that matches folders.
+    ///
+    /// As in a `.gitignore`, nothing below such a folder can be taken back out.
+    fn match_folder_above(&self, path: &RepoPath) -> Option<&GlobTerm> {
+        if self.dialect().syntax != GlobSyntax::Gitignore {
+            return None;
+        }
+        path.folders()
+            .find_map(|folder| self.match_path(&RepoPath::new(folder), PathKind::Folder))
+    }
+
+    /// Returns the last term that matches `path`, unless that term is negated.
+    fn match_path(&self, path: &RepoPath, kind: PathKind) -> Option<&GlobTerm> {
+        let compiled = self.compiled.get_or_init(|| {
+            let globs = self
+                .terms
+                .iter()
+                .filter_map(|term| term.compile(self.dialect()).ok());
+            GlobSet::new(globs).unwrap_or_default()
+        });
+
+        let last = compiled
+            .matches(path.as_path())
+            .into_iter()
+            .map(|index| &self.terms[index])
+            .rfind(|term| kind == PathKind::Folder || !term.is_folder_only);
+        last.filter(|term| !term.is_negated)
+    }
+
+    /// Makes a glob that is relative to the rule's base relative to the repository's root.
+    fn prefix_with_base(&self, glob: String) -> String {
+        if self.base.is_root() {
+            return glob;
+        }
+        let base = format!("{}/", globset::escape(&self.base.text()));
+        if self.dialect().nested_globs_may_start_at_root && glob.starts_with(&base) {
+            return glob;
+        }
+        base + &glob
+    }
+}
+
+impl GlobFault {
+    fn new(glob: &str, reason: String) -> Self {
+        let glob = glob.to_owned();
+        Self { glob, reason }
+    }
+}
+
+/// Translates the globs that the written glob at index `source` has expanded to.
+fn parse_terms(
+    dialect: &GlobDialect,
+    source: usize,
+    globs: &[String],
+) -> Result<Vec<GlobTerm>, globset::Error> {
+    let mut terms = Vec::new();
+    for glob in globs {
+        let Some(term) = GlobTerm::parse(dialect, source, glob) else {
+            continue;
+        };
+        if term.may_be_invalid() {
+            term.compile(dialect)?;
+        }
+        terms.push(term);
+    }
+    Ok(terms)
+}
+
+/// Returns whether a `.gitignore` would match `glob` in any folder, though it is meant for the root.
+fn is_bare_name(glob: &str) -> bool {
+    let name = glob.strip_suffix("/**").unwrap_or(glob);
+    !name.contains('/') && glob != "**"
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const HOSTS: [&str; 4] = ["claude", "copilot", "cursor", "kiro"];
+
+    fn patterns(host: &str, base: &str, value: &str) -> Patterns {
+        Patterns::new(
+            Format::named(host),
+            &RepoPath::new(base),
+            &[value.to_owned()],
+        )
+    }
+
+    #[test]
+    fn each_format_matches_as_its_host_does() {
+        // Each row has globs, a path, and the hosts for which they match it.
+        let rows: [(&str, &str, &[&str]); 13] = [
+            ("*.rs", "a/b.rs", &["claude", "copilot", "kiro"]),
+            ("src/*.rs", "src/a.rs", &HOSTS),
+            ("src/*.rs", "src/a/b.rs", &[]),
+            ("src/**", "pkg/src/a.rs", &["claude"]),
+            ("src", "src/a.rs", &["claude"]),
+            ("./src/*.rs", "src/a.rs", &["copilot", "cursor", "kiro"]),
+            ("/src/*.rs", "src/a.rs", &["claude", "cursor", "kiro"]),
+            ("src/*.{c,h}, t/**", "src/x.h", &HOSTS),
+            ("src/*.{c,h}, t/**", "t/y", &HOSTS),
+            ("**/*.rs, !**/a.rs", "src/a.rs", &["copilot"]),
+            ("src/**, !src/a.rs", "src/a.rs", &["claude", "copilot"]),
+            ("SRC/*.rs", "src/a.rs", &["claude"]),
+            ("**/*.yml", ".github/a.yml", &HOSTS),
+        ];
+
+        for (globs, path, expected) in rows {
+            let path = RepoPath::new(path);
+            let mut matching = HOSTS.to_vec();
+            matching.retain(|host| patterns(host, "", globs).matching(&path).is_some());
+
+            assert_eq!(matching, expected, "{globs} on {path}");
+        }
+    }
+
+    #[test]
+    fn a_nested_rules_globs_start_at_its_folder() {
+        let nested = patterns("claude", "pkg", "/src/*.rs");
+
+        assert_eq!(
+            nested.matching(&RepoPath::new("pkg/src/a.rs")),
+            Some("/src/*.rs")
+        );
+        assert_eq!(nested.matching(&RepoPath::new("src/a.rs")), None);
+        assert_eq!(
+            nested.translated(Format::named("cursor"))[0],
+            "pkg/src/*.rs"
+        );
+    }
+
+    #[test]
+    fn an_invalid_glob_leaves_the_others_working() {
+        let patterns = patterns("claude", "", "a/**, a/[b");
+
+        assert_eq!(patterns.faults[0].glob, "a/[b");
+        assert_eq!(patterns.matching(&RepoPath::new("a/b.rs")), Some("a/**"));
+    }
+
+    #[test]
+    fn the_globs_of_one_rule_are_limited_in_size() {
+        let patterns = patterns("claude", "", &"a".repeat(MAX_BYTES + 1));
+
+        assert!(patterns.faults[0].reason.contains("32 KiB"));
     }
 }

@@ -1,366 +1,342 @@
-//! One rule file: when its host loads it, and what is wrong with it.
+//! One rule file: when its host loads it, what steward enforces for it, and what is wrong with it.
 
 use std::sync::Arc;
 
-use serde::Deserialize;
-
-use super::{Enforcement, Format, Patterns, copies};
-use crate::analysis::frontmatter::{Document, Flaw, Texts};
+use super::activation::{Activation, Trigger};
+use super::copy_mark;
+use super::enforcement::{Ban, Enforcement};
+use super::fault::RuleFault;
+use super::format::Format;
+use super::keys::{DESCRIPTION, RuleKeys};
+use super::patterns::Patterns;
+use crate::analysis::conventions;
+use crate::analysis::frontmatter::{self, Document, Flaw};
 use crate::config::Globs;
-use crate::finding::Severity;
 use crate::fs::path::RepoPath;
 use crate::text;
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Keys {
-    paths: Texts,
-    globs: Texts,
-    apply_to: Texts,
-    file_match_pattern: Texts,
-    always_apply: Texts,
-    inclusion: Texts,
-    description: Texts,
-}
-
-/// When the host loads a rule.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Trigger {
-    /// For a nested rule, whenever a file of its folder is touched.
-    Always,
-    Paths,
-    /// When a person names it, or the model picks it by its description.
-    OnRequest,
-}
-
-#[derive(Clone)]
-pub struct Fault {
-    pub severity: Severity,
-    pub line: Option<usize>,
-    pub message: String,
-    pub help: String,
-}
-
-impl Fault {
-    pub fn error(line: Option<usize>, message: String, help: String) -> Self {
-        Self {
-            severity: Severity::Error,
-            line,
-            message,
-            help,
-        }
-    }
-
-    fn warning(line: Option<usize>, message: String, help: String) -> Self {
-        Self {
-            severity: Severity::Warning,
-            line,
-            message,
-            help,
-        }
-    }
-}
-
+/// A `Rule` is one file in a host's folder of rules. It has no `Debug`, as it holds that file's text.
 pub struct Rule {
-    /// Where the host finds it.
+    /// The path at which the host finds it.
     pub path: RepoPath,
-    /// Where it is stored, if that is through a link.
+    /// The path at which it is stored. That differs only if it is reached through a link.
     pub real: RepoPath,
     pub format: Format,
-    /// The folder that it is for.
+    /// The folder that it is for. That is the root unless the rule is nested.
     pub base: RepoPath,
-    /// Its path in the folder of rules, less the suffix.
+    /// Its path in the folder of rules, without the suffix.
     pub name: String,
     pub trigger: Trigger,
     /// The globs that its author meant, even where a fault hides them from the host.
     pub patterns: Option<Patterns>,
     pub description: String,
     pub text: Arc<str>,
-    pub(super) body_start: usize,
+    body_start: usize,
     pub enforcement: Option<Enforcement>,
-    /// It has a `steward:` key that cannot be read.
+    /// Whether it asks for enforcement that a fault prevents.
     pub is_unenforceable: bool,
-    pub faults: Vec<Fault>,
-    /// The rule that `rules sync` made it from.
+    pub faults: Vec<RuleFault>,
+    /// The rule that `steward rules sync` made this one from.
     pub copy_of: Option<RepoPath>,
+    /// Whether git ignores it, though it was read together with the rules of a tree.
     pub is_private: bool,
-    /// False for a file that the host passes over because of its name.
+    /// Whether the host loads it at all. A host skips a file that lacks its suffix.
     pub is_loaded: bool,
 }
 
 impl Rule {
-    /// None for a file in a folder of rules that is not meant as one.
+    /// Parses the file that a host finds at `path`, and that is stored at `real`.
+    ///
+    /// Returns `None` if the file is not meant as a rule.
     pub fn parse(path: &RepoPath, real: &RepoPath, text: Arc<str>) -> Option<Self> {
-        let (format, base, file) = Format::locate(path)?;
+        let location = Format::locate(path)?;
+        let format = location.format;
         let document = Document::new(&text);
-        let stem = format.stem(&file);
-        let is_scoped = Format::ALL
-            .iter()
-            .any(|any| document.line_of(any.key()).is_some());
-        // Newer versions of Cursor load `.md` too.
-        (stem.is_some() || (is_scoped && format != Format::Cursor)).then_some(())?;
-        let name = stem
-            .unwrap_or(file.rsplit_once('.').map_or(&file, |(stem, _)| stem))
-            .to_owned();
-
-        let (keys, flaw) = document.read::<Keys>();
-        let mut faults = Vec::new();
-        let (trigger, patterns) = scope_of(format, &base, &document, &keys, &mut faults);
-        let is_broken = matches!(flaw, Some(Flaw::Broken { .. }));
-        faults.extend(flaw.and_then(|flaw| fault_of(flaw, format)));
-        faults.extend(document.line_with("- !").map(|line| {
-            Fault::warning(
-                Some(line),
-                "YAML takes an unquoted `!` for a tag, so this glob excludes nothing".into(),
-                "put it in double quotes".into(),
-            )
-        }));
-        let enforcement = Enforcement::read(&document);
-        faults.extend(enforcement.as_ref().err().filter(|_| !is_broken).cloned());
-        if stem.is_none() {
-            let message = format!(
-                "{} loads only `*{}` files here",
-                format.host().title(),
-                format.suffix()
-            );
-            faults = vec![Fault::warning(
-                None,
-                message,
-                format!("rename it to {name}{}", format.suffix()),
-            )];
+        let stem = format.stem(&location.file);
+        if stem.is_none() && !is_misnamed_rule(format, &document) {
+            return None;
         }
-        Some(Self {
-            copy_of: copies::source_of(path, format, document.body),
+
+        let keys = document.read::<RuleKeys>();
+        let activation = Activation::read(format, &location.base, &document, &keys.value);
+        let is_broken = matches!(keys.flaw, Some(Flaw::Broken { .. }));
+        let trigger = if is_broken && format.facts().always_loads_broken_rules {
+            Trigger::Always
+        } else {
+            activation.trigger
+        };
+
+        let mut faults = activation.faults;
+        faults.extend(keys.flaw.and_then(|flaw| yaml_fault(flaw, format)));
+        faults.extend(unquoted_negation_fault(&document));
+
+        let enforcement = Enforcement::read(&document);
+        // Where the frontmatter is broken, that one fault explains this one too.
+        if let Err(fault) = &enforcement
+            && !is_broken
+        {
+            faults.push(fault.clone());
+        }
+
+        let mut rule = Self {
             path: path.clone(),
             real: real.clone(),
-            trigger: if is_broken && format == Format::Claude {
-                Trigger::Always
-            } else {
-                trigger
-            },
-            description: keys.description.joined(),
-            body_start: text.len() - document.body.len(),
-            is_unenforceable: enforcement.is_err()
-                || (stem.is_none() && matches!(enforcement, Ok(Some(_)))),
-            enforcement: enforcement.ok().flatten().filter(|_| stem.is_some()),
-            is_loaded: stem.is_some(),
-            is_private: false,
-            text: text.clone(),
             format,
-            base,
-            name,
-            patterns,
+            base: location.base,
+            name: stem
+                .unwrap_or_else(|| without_extension(&location.file))
+                .to_owned(),
+            trigger,
+            patterns: activation.patterns,
+            description: keys.value.get(DESCRIPTION).joined(),
+            body_start: text.len() - document.body.len(),
+            is_unenforceable: enforcement.is_err(),
+            enforcement: enforcement.ok().flatten(),
             faults,
-        })
-    }
-
-    /// A file past the limit keeps its frontmatter, so that it is still enforced.
-    pub fn oversized(path: &RepoPath, real: &RepoPath, opening: &str) -> Option<Self> {
-        let frontmatter = &opening[..opening.len() - Document::new(opening).body.len()];
-        let mut rule = Self::parse(
-            path,
-            real,
-            format!("{frontmatter}This rule is too long to show; read {path}.\n").into(),
-        )?;
-        let message = "it is over a rule's limit of 4 MiB, so only its frontmatter is read";
-        rule.faults
-            .insert(0, Fault::error(None, message.into(), "split it".into()));
+            copy_of: copy_mark::source_of(path, format, document.body),
+            is_private: false,
+            is_loaded: true,
+            text,
+        };
+        if stem.is_none() {
+            rule.mark_misnamed();
+        }
         Some(rule)
     }
 
+    /// Parses the `opening` of a file that is too large to read, so that it is still enforced.
+    pub(super) fn parse_oversized(path: &RepoPath, real: &RepoPath, opening: &str) -> Option<Self> {
+        let header = frontmatter::header(opening);
+        let text = format!("{header}This rule is too long to show; read {path}.\n");
+        let mut rule = Self::parse(path, real, text.into())?;
+
+        let message = "it is over a rule's limit of 4 MiB, so only its frontmatter is read";
+        rule.faults
+            .insert(0, RuleFault::error(None, message, "split it"));
+        Some(rule)
+    }
+
+    /// Returns the text after the frontmatter, without the blank lines around it.
     pub fn body(&self) -> &str {
         self.text[self.body_start..]
             .trim_start_matches(['\r', '\n'])
             .trim_end()
     }
 
-    /// Equal for rules that say the same, however they were saved.
+    /// Returns a hash that is equal for rules whose bodies differ only in spacing.
     pub fn content_hash(&self) -> String {
-        text::digest(
-            self.body()
-                .lines()
-                .map(str::trim)
-                .filter(|line| !line.is_empty()),
-        )
+        let lines = self.body().lines().map(str::trim);
+        text::digest(lines.filter(|line| !line.is_empty()))
     }
 
+    /// Returns the first line of the frontmatter that holds `words`.
     pub fn line_with(&self, words: &str) -> Option<usize> {
         Document::new(&self.text).line_with(words)
     }
 
-    /// Why it cannot be enforced in full.
-    pub fn impediment(&self) -> Option<String> {
-        let bans = self
-            .enforcement
-            .iter()
-            .flat_map(|enforcement| &enforcement.forbid);
-        let is_partial = self.is_unenforceable
-            || self
-                .patterns
-                .as_ref()
-                .is_some_and(|patterns| !patterns.faults.is_empty());
-        let fault = self
-            .faults
-            .iter()
-            .max_by_key(|fault| fault.severity)
-            .filter(|_| is_partial)
-            .map(|fault| fault.message.clone());
-        fault.or_else(|| bans.filter_map(|ban| ban.regex().err()).next().cloned())
+    /// Returns the patterns that the rule forbids.
+    pub fn bans(&self) -> &[Ban] {
+        self.enforcement
+            .as_ref()
+            .map_or(&[], |enforcement| &enforcement.forbid)
     }
 
+    /// Returns the globs of `changes-with`, one of which must change along with the rule's files.
     pub fn partners(&self) -> Option<&Globs> {
         self.enforcement.as_ref()?.changes_with.as_ref()
     }
 
+    /// Returns whether `path` is one of the rule's [partners](Self::partners).
+    pub fn has_partner(&self, path: &RepoPath) -> bool {
+        self.partners()
+            .is_some_and(|partners| partners.matches(path))
+    }
+
+    /// Returns why the rule cannot be enforced in full, or `None` if it can.
+    pub fn why_not_enforced(&self) -> Option<&str> {
+        let has_invalid_glob = self
+            .patterns
+            .as_ref()
+            .is_some_and(|patterns| !patterns.faults.is_empty());
+        if (self.is_unenforceable || has_invalid_glob)
+            && let Some(worst) = self.faults.iter().max_by_key(|fault| fault.severity)
+        {
+            return Some(&worst.message);
+        }
+        self.bans()
+            .iter()
+            .find_map(|ban| ban.regex().err())
+            .map(String::as_str)
+    }
+
+    /// Returns whether a host loads the rule for everybody, and it is neither a copy nor a sample.
+    pub fn is_shared_original(&self) -> bool {
+        self.is_loaded
+            && self.copy_of.is_none()
+            && !self.is_private
+            && !conventions::holds_samples(&self.base)
+    }
+
+    /// Returns whether the host loads the rule in every session.
     pub fn is_always_loaded(&self) -> bool {
         self.is_loaded && self.trigger == Trigger::Always && self.base.is_root()
     }
 
-    /// Whether the host would load it for `path`, and by which glob if it has a condition.
+    /// Returns `Some` if the host loads the rule for `path`, with the glob that matched if any did.
+    #[expect(clippy::option_option, reason = "a rule may load without any glob")]
     pub fn loads_for(&self, path: &RepoPath) -> Option<Option<&str>> {
-        match (self.trigger, &self.patterns) {
-            _ if !self.is_loaded => None,
-            (Trigger::Always, _) => path.below(&self.base).map(|_| None),
-            (Trigger::Paths, Some(patterns)) => patterns.matching(path).map(Some),
-            _ => None,
+        if !self.is_loaded {
+            return None;
+        }
+        match self.trigger {
+            Trigger::Always => path.is_below(&self.base).then_some(None),
+            Trigger::Paths => self.patterns.as_ref()?.matching(path).map(Some),
+            Trigger::OnRequest => None,
         }
     }
 
-    /// Whether its enforcement is for `path`. A rule's own text may spell what it forbids, so rules are exempt.
+    /// Returns whether the rule's enforcement applies to `path`.
+    ///
+    /// It never applies to a rule, because a rule's own text may spell out what it forbids.
     pub fn governs(&self, path: &RepoPath) -> bool {
-        let is_within = match &self.patterns {
+        let is_covered = match &self.patterns {
             Some(patterns) => patterns.matching(path).is_some(),
-            None => path.below(&self.base).is_some(),
+            None => path.is_below(&self.base),
         };
-        is_within && *path != self.real && Format::locate(path).is_none()
+        is_covered && *path != self.real && Format::locate(path).is_none()
+    }
+
+    /// Records that the host skips the file because of its name. No other fault matters then.
+    fn mark_misnamed(&mut self) {
+        let suffix = self.format.suffix();
+        let message = format!(
+            "{} loads only `*{suffix}` files here",
+            self.format.host().title()
+        );
+        let help = format!("rename it to {}{suffix}", self.name);
+
+        self.faults = vec![RuleFault::warning(None, message, help)];
+        self.is_loaded = false;
+        self.is_unenforceable |= self.enforcement.take().is_some();
     }
 }
 
-fn scope_of(
-    format: Format,
-    base: &RepoPath,
-    document: &Document<'_>,
-    keys: &Keys,
-    faults: &mut Vec<Fault>,
-) -> (Trigger, Option<Patterns>) {
-    let (host, key) = (format.host().title(), format.key());
-    let values = [
-        &keys.paths,
-        &keys.globs,
-        &keys.apply_to,
-        &keys.file_match_pattern,
-    ];
-    let read = |from: Format| {
-        Some(Patterns::new(format, base, &values[from as usize].0))
-            .filter(|own| !own.is_everything())
-    };
-    let is_keyed = document.line_of(key).is_some();
-    let own = read(format);
-    let mut warn =
-        |line, message: String, help: String| faults.push(Fault::warning(line, message, help));
-    let trigger = match (format, &*keys.inclusion.joined().to_lowercase()) {
-        (Format::Cursor, _) if keys.always_apply.is_true() => Trigger::Always,
-        (Format::Cursor, _) if keys.globs.joined().is_empty() => Trigger::OnRequest,
-        (Format::Kiro, "manual" | "auto") => Trigger::OnRequest,
-        (Format::Kiro, "filematch") if keys.file_match_pattern.joined().is_empty() => {
-            let message =
-                "`inclusion: fileMatch` has no `fileMatchPattern:`, so Kiro never loads this rule"
-                    .into();
-            warn(
-                document.line_of("inclusion"),
-                message,
-                "add the globs as `fileMatchPattern:`".into(),
-            );
-            Trigger::OnRequest
-        }
-        (Format::Kiro, "") if own.is_some() => {
-            let message = "without `inclusion: fileMatch`, Kiro loads this rule always".into();
-            warn(
-                document.line_of(key),
-                message,
-                "add `inclusion: fileMatch`".into(),
-            );
-            Trigger::Always
-        }
-        (Format::Kiro, "" | "always") => Trigger::Always,
-        (Format::Kiro, other) if other != "filematch" => {
-            let help = "write `always`, `fileMatch`, `manual` or `auto`".into();
-            warn(
-                document.line_of("inclusion"),
-                format!("Kiro has no inclusion `{other}`"),
-                help,
-            );
-            Trigger::Always
-        }
-        _ if own.is_some() => Trigger::Paths,
-        _ => Trigger::Always,
-    };
-    let meant = || Format::ALL.into_iter().find_map(read);
-    let is_mistaken = |typed: &str| {
-        let plain = typed.to_lowercase().replace(['-', '_'], "");
-        match Format::ALL.into_iter().find(|other| other.key() == typed) {
-            Some(other) => read(other).is_some(),
-            None => [
-                "path",
-                "paths",
-                "glob",
-                "globs",
-                "applyto",
-                "appliesto",
-                "filematchpattern",
-            ]
-            .contains(&&*plain),
-        }
-    };
-    let mistaken = document.keys().find(|(typed, _)| is_mistaken(typed));
-    let mistaken = mistaken.filter(|_| !is_keyed && !keys.always_apply.is_true());
-    if let Some((typed, line)) = mistaken {
-        let effect = if trigger == Trigger::Always {
-            "always loads"
-        } else {
-            "never loads by path"
-        };
-        let message = format!("{host} reads `{key}:`, not `{typed}:`, so it {effect} this rule");
-        warn(Some(line), message, format!("rename the key to `{key}:`"));
-    }
-    let is_set_aside = keys.always_apply.is_true() && format == Format::Cursor;
-    let patterns = own
-        .or_else(|| mistaken.and_then(|_| meant()))
-        .filter(|_| !is_set_aside);
-    for (glob, reason) in patterns.iter().flat_map(|patterns| &patterns.faults) {
-        let help = "mend it; a `\\` makes the next character plain".into();
-        faults.push(Fault::error(
-            document.line_with(glob),
-            format!("`{glob}` is not a glob: {reason}"),
-            help,
-        ));
-    }
-    (trigger, patterns)
+/// Returns whether a file that lacks the format's suffix is meant as a rule, and will be skipped.
+fn is_misnamed_rule(format: Format, document: &Document<'_>) -> bool {
+    let has_globs = Format::all().any(|any| document.has_key(any.facts().globs_key));
+    has_globs && !format.facts().may_load_other_suffixes
 }
 
-fn fault_of(flaw: Flaw, format: Format) -> Option<Fault> {
+fn without_extension(file: &str) -> &str {
+    file.rsplit_once('.').map_or(file, |(stem, _)| stem)
+}
+
+/// Returns the fault that a flaw in the YAML amounts to in `format`.
+fn yaml_fault(flaw: Flaw, format: Format) -> Option<RuleFault> {
     match flaw {
-        // This is Cursor's own form, and it may take quotes as part of a glob.
-        Flaw::Unquoted { .. } if format == Format::Cursor => None,
-        Flaw::Unquoted { key, line } => Some(Fault::warning(
+        Flaw::Unquoted { .. } if format.facts().expects_unquoted_globs => None,
+        Flaw::Unquoted { key, line } => Some(RuleFault::warning(
             Some(line),
             format!(
                 "the value of `{key}:` is not valid YAML without quotes, so a strict reader drops this rule"
             ),
-            "put the value, or each item of its list, in double quotes".into(),
+            "put the value, or each item of its list, in double quotes",
         )),
         Flaw::Broken { reason, line } => {
-            let effect = if format == Format::Claude {
-                ", so Claude Code loads this rule always"
-            } else {
-                ""
-            };
-            let message = format!("the frontmatter cannot be read{effect}: {reason}");
-            Some(Fault::error(
+            let mut message = "the frontmatter cannot be read".to_owned();
+            if format.facts().always_loads_broken_rules {
+                message += &format!(", so {} loads this rule always", format.host().title());
+            }
+            let help = "fix the YAML between the `---` lines";
+            Some(RuleFault::error(
                 Some(line),
-                message,
-                "mend the YAML between the `---` lines".into(),
+                format!("{message}: {reason}"),
+                help,
             ))
         }
+    }
+}
+
+fn unquoted_negation_fault(document: &Document<'_>) -> Option<RuleFault> {
+    let line = document.line_with("- !")?;
+    let message = "YAML takes an unquoted `!` for a tag, so this glob excludes nothing";
+    Some(RuleFault::warning(
+        Some(line),
+        message,
+        "put it in double quotes",
+    ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::analysis::test_files::{as_saved, rule, rule_with_text, with_frontmatter};
+
+    const PATH: &str = ".claude/rules/r.md";
+
+    #[test]
+    fn frontmatter_is_read_as_people_write_and_save_it() {
+        for frontmatter in [
+            "paths:\n  - \"src/**\"",
+            "paths:\n- src/** # the code",
+            "paths: [src/**]",
+            "paths: src/**, lib/*.{c,h}",
+            "description: Use when: editing\npaths: \"src/**\"",
+            "paths: \"src/**\", \"lib/**\"",
+            "\n# a comment\npaths: 'src/**'\n",
+        ] {
+            for (how, saved) in as_saved(&with_frontmatter(frontmatter)) {
+                let rule = rule_with_text(PATH, &text::decode(&saved));
+                let loads_for = |path| rule.loads_for(&RepoPath::new(path));
+
+                assert_eq!(
+                    loads_for("src/new.rs"),
+                    Some(Some("src/**")),
+                    "{frontmatter} {how}"
+                );
+                assert_eq!(loads_for("docs/a.md"), None, "{frontmatter} {how}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_rule_governs_no_rule() {
+        let rule = rule(PATH, "paths: '*.md'");
+
+        assert!(rule.governs(&RepoPath::new("a.md")));
+        assert!(!rule.governs(&RepoPath::new(".kiro/steering/a.md")));
+    }
+
+    #[test]
+    fn a_file_without_the_suffix_is_a_rule_only_if_it_has_globs_and_is_never_loaded() {
+        let path = ".github/instructions/g.md";
+        let misnamed = rule(path, "applyTo: a/**");
+
+        assert!(!misnamed.is_loaded);
+        assert_eq!(misnamed.faults[0].help, "rename it to g.instructions.md");
+        let path = RepoPath::new(path);
+        assert!(Rule::parse(&path, &path, "Notes.".into()).is_none());
+    }
+
+    #[test]
+    fn an_oversized_rule_is_still_enforced() {
+        let path = RepoPath::new(PATH);
+        let opening = with_frontmatter("steward:\n  forbid: a");
+
+        let rule = Rule::parse_oversized(&path, &path, &opening).unwrap();
+
+        assert_eq!(rule.bans().len(), 1);
+        assert!(rule.faults[0].message.contains("4 MiB"));
+    }
+
+    #[test]
+    fn the_content_hash_ignores_frontmatter_and_spacing() {
+        let hash = |text| rule_with_text(PATH, text).content_hash();
+
+        assert_eq!(
+            hash("A.\nB.\n"),
+            hash("---\npaths: a\n---\n\n  A.\r\n\r\nB.")
+        );
+        assert_ne!(hash("A.\nB.\n"), hash("A.\n"));
     }
 }

@@ -163,7 +163,7 @@ impl<'a, 'r> SourcePage<'a, 'r> {
 
     /// The original of a rule that steward copied for another host is checked instead.
     fn is_copy_of_rule(&self) -> bool {
-        Format::locate(&self.path).is_some() && self.text.contains(copies::MARK[0])
+        Format::locate(&self.path).is_some() && copies::has_mark(&self.text)
     }
 
     /// What a skill has among its assets is to be copied into another project.

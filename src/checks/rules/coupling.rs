@@ -1,277 +1,282 @@
-//! `rules/coupling`: a change to a rule's files must touch one of its partners too.
+//! Finds `rules/coupling`: a change to a rule's files that touches none of the rule's partners.
+//!
+//! The partners are the files in the rule's `changes-with`. A topic may be pushed bit by bit, so
+//! any commit of the topic can meet a coupling, even one that is published already.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
 use anyhow::Result;
+use tracing::info;
 
-use super::codes;
-use crate::analysis::rules::Rule;
+use super::{codes, waiver};
+use crate::analysis::rules::{Rule, RuleSet};
 use crate::analysis::tip::Tip;
 use crate::checks::context::Context;
-use crate::checks::outcome::Outcome;
+use crate::checks::outcome::{Origin, Outcome};
 use crate::finding::{Finding, Severity};
 use crate::fs::path::RepoPath;
-use crate::git::{Commit, Oid, short};
+use crate::git::{Commit, Oid, Repo, short};
 use crate::scope::{Kind, Update};
 use crate::text;
 
-const TRAILER: &str = "Steward-Waive";
+/// A note shows this many characters of a waiver's reason.
+const MAX_REASON_CHARS: usize = 200;
 
-/// Commits, and what they come to together.
-struct Range {
+/// Emits a finding for each coupling that the change to `tip` triggers and does not meet.
+pub fn check(context: &Context<'_, '_>, tip: &Tip<'_>, outcome: &mut Outcome) -> Result<()> {
+    if was_checked_in_pull_request(tip.update) {
+        info!("skipping rules/coupling, because a pull request has checked these commits");
+        return Ok(());
+    }
+
+    let rule_set = context.analysis.joint_rules(tip.update.rule_trees());
+    let touched = tip.touched()?;
+    let mut triggered = find_triggered(&rule_set, &touched)?;
+    note_invalid_rules(&triggered, outcome);
+    triggered.retain(|_, one| one.rule.partners().is_some());
+
+    // A push may take back the change that met a coupling earlier in the topic.
+    let mut maybe_undone = rule_set.at(&RepoPath::default())?.to_vec();
+    maybe_undone.retain(|rule| touched.iter().any(|path| rule.has_partner(path)));
+    if triggered.is_empty() && maybe_undone.is_empty() {
+        return Ok(());
+    }
+
+    let topic = CommitRange::new(tip, &topic_boundary(context, tip))?;
+    let new = CommitRange::new(tip, &tip.update.baselines())?;
+    let by_people = touched_by_people(tip, &new.commits)?;
+    for one in triggered.values_mut() {
+        one.paths.retain(|path| {
+            topic.touched.contains(path) && new.touched.contains(path) && by_people.contains(path)
+        });
+    }
+    for rule in maybe_undone {
+        if by_people.iter().any(|path| rule.has_partner(path)) {
+            let governed = topic.touched.iter().filter(|path| rule.governs(path));
+            let paths = governed.cloned().collect();
+            triggered.insert(rule.path.clone(), TriggeredRule { rule, paths });
+        }
+    }
+
+    for one in triggered.values() {
+        if let Some(finding) = check_rule(context, one, &topic, outcome) {
+            outcome.emit_at_tip(tip, finding, Origin::New)?;
+        }
+    }
+    Ok(())
+}
+
+/// An enforced rule, with the changed paths that it governs.
+struct TriggeredRule {
+    rule: Arc<Rule>,
+    paths: BTreeSet<RepoPath>,
+}
+
+/// Some commits that lead to a tip, and the paths that they change when taken together.
+struct CommitRange {
     commits: Vec<Commit>,
     touched: BTreeSet<RepoPath>,
 }
 
-impl Range {
-    fn new(tip: &Tip<'_>, hidden: &[Oid]) -> Result<Self> {
-        let (repo, heads) = (tip.tree.repo(), tip.heads());
-        let nodes = repo.walk(&heads, hidden)?;
-        let inside: HashSet<_> = nodes.iter().map(|node| node.id).collect();
-        let outside = nodes
-            .iter()
-            .flat_map(|node| &node.parents)
+impl CommitRange {
+    /// Reads the commits that lead to `tip` and that none of `excluded` has.
+    fn new(tip: &Tip<'_>, excluded: &[Oid]) -> Result<Self> {
+        let repo = tip.tree.repo();
+        let heads = tip.heads();
+        let nodes = repo.walk(&heads, excluded)?;
+
+        // The range starts from the commits just outside it. If it is empty, those are the heads.
+        let inside: HashSet<Oid> = nodes.iter().map(|node| node.id).collect();
+        let parents = nodes.iter().flat_map(|node| &node.parents);
+        let outside: BTreeSet<&Oid> = parents
             .chain(&heads)
-            .filter(|id| !inside.contains(*id));
-        let bases = outside
-            .collect::<BTreeSet<_>>()
-            .into_iter()
-            .map(|&base| repo.tree_of(base));
-        Ok(Self {
-            touched: repo.touched_from_all(tip.tree.id, &bases.collect::<Result<Vec<_>>>()?)?,
-            commits: nodes
-                .iter()
-                .map(|node| repo.commit(node.id))
-                .collect::<Result<_>>()?,
-        })
+            .filter(|id| !inside.contains(*id))
+            .collect();
+        let touched = repo.touched_from_all(tip.tree.id, &trees_of(repo, outside)?)?;
+
+        let commits = nodes
+            .iter()
+            .map(|node| repo.commit(node.id))
+            .collect::<Result<_>>()?;
+        Ok(Self { commits, touched })
     }
 }
 
-/// The commits that are no part of the topic being judged. A topic may be pushed bit by bit.
-fn outside_the_topic(context: &Context<'_, '_>, tip: &Tip<'_>) -> Vec<Oid> {
-    let (repo, update) = (context.repo, tip.update);
-    let [work, release] = update.config().protected_branches();
-    let mut trunks = Vec::new();
-    for remote in repo
-        .remotes()
-        .iter()
-        .filter(|_| !matches!(context.scope.kind, Kind::Range | Kind::PullRequest))
+/// Returns whether the update only passes on what a pull request has brought.
+///
+/// That is not checked again, because a squash merge may drop the trailer that waived a coupling.
+fn was_checked_in_pull_request(update: &Update) -> bool {
+    let pr_context = &update.pr_context;
+    if let Some(pull_request) = &pr_context.pull_request
+        && (update.commits.is_empty() || update.new != Some(pull_request.head))
     {
-        let tips = [work, release, "HEAD"]
-            .map(|branch| repo.find_ref(&format!("refs/remotes/{remote}/{branch}")));
-        trunks.extend(
-            tips.into_iter()
-                .flatten()
-                .filter_map(|id| repo.as_commit(id)),
-        );
+        return true;
+    }
+    update
+        .new
+        .is_some_and(|new| pr_context.landings.contains_key(&new))
+}
+
+/// Returns the enforced rules that govern any of `touched`, each under its own path.
+fn find_triggered(
+    rule_set: &RuleSet<'_>,
+    touched: &[RepoPath],
+) -> Result<BTreeMap<RepoPath, TriggeredRule>> {
+    let mut triggered = BTreeMap::new();
+    for path in touched {
+        for rule in rule_set.governing(path)? {
+            let one = triggered.entry(rule.path.clone()).or_insert(TriggeredRule {
+                rule,
+                paths: BTreeSet::new(),
+            });
+            one.paths.insert(path.clone());
+        }
+    }
+    Ok(triggered)
+}
+
+fn note_invalid_rules(triggered: &BTreeMap<RepoPath, TriggeredRule>, outcome: &mut Outcome) {
+    for (path, one) in triggered {
+        if let Some(reason) = one.rule.why_not_enforced() {
+            outcome.note(format!(
+                "{path} is invalid, so it was not enforced in full: {reason}"
+            ));
+        }
+    }
+}
+
+/// Returns the commits whose history is no part of the topic.
+fn topic_boundary(context: &Context<'_, '_>, tip: &Tip<'_>) -> Vec<Oid> {
+    let update = tip.update;
+    let kind = context.scope.kind;
+
+    // A range and a pull request say for themselves where they start.
+    let mut boundary = match kind {
+        Kind::Range | Kind::PullRequest => Vec::new(),
+        _ => published_trunks(context.repo, update),
+    };
+
+    if kind == Kind::Staged {
+        // With nothing published, all of history would count as the topic.
+        return if boundary.is_empty() {
+            tip.heads()
+        } else {
+            boundary
+        };
     }
     let is_trunk = update
         .name
         .as_ref()
         .is_some_and(|name| update.config().is_protected(name));
-    if context.scope.kind == Kind::Staged && trunks.is_empty() {
-        // With nothing published, all of history would count as the topic.
-        return tip.heads();
-    } else if (is_trunk && context.scope.kind != Kind::Staged) || trunks.is_empty() {
-        trunks.extend(update.baselines());
+    if is_trunk || boundary.is_empty() {
+        boundary.extend(update.baselines());
     }
-    trunks
+    boundary
 }
 
-/// The paths that people's own commits touch. A merge brings nothing of its own, and a bot cannot write docs.
-fn by_people(tip: &Tip<'_>, commits: &[Commit]) -> Result<HashSet<RepoPath>> {
+/// Returns the tips of the work, release and default branches on every remote.
+fn published_trunks(repo: &Repo, update: &Update) -> Vec<Oid> {
+    let [work, release] = update.config().protected_branches();
+    let mut tips = Vec::new();
+    for remote in &repo.remotes() {
+        for branch in [work, release, "HEAD"] {
+            if let Some(id) = repo.find_ref(&format!("refs/remotes/{remote}/{branch}")) {
+                tips.extend(repo.as_commit(id));
+            }
+        }
+    }
+    tips
+}
+
+/// Returns the paths that people's own commits touch, the pending commit included.
+///
+/// A merge brings nothing of its own, and a bot cannot be asked to write docs.
+fn touched_by_people(tip: &Tip<'_>, commits: &[Commit]) -> Result<HashSet<RepoPath>> {
     let repo = tip.tree.repo();
-    let trees = |commits: &[Oid]| {
-        commits
-            .iter()
-            .map(|&id| repo.tree_of(id))
-            .collect::<Result<Vec<_>>>()
-    };
     let mut touched = HashSet::new();
-    for commit in commits
-        .iter()
-        .filter(|commit| !tip.update.config().is_bot(commit) && !commit.is_merge())
-    {
-        let parents = if repo.is_cut_at(commit.id) {
+    for commit in commits {
+        if tip.update.config().is_bot(commit) || commit.is_merge() {
+            continue;
+        }
+        // A shallow clone lacks the parents of the commits at which it is cut off.
+        let parent_trees = if repo.is_cut_at(commit.id) {
             Vec::new()
         } else {
-            trees(&commit.parents)?
+            trees_of(repo, &commit.parents)?
         };
-        touched.extend(repo.touched_from_all(commit.tree, &parents)?);
+        touched.extend(repo.touched_from_all(commit.tree, &parent_trees)?);
     }
-    if let Some(parents) = tip
-        .update
-        .pending_on
-        .as_ref()
-        .filter(|parents| parents.len() < 2)
+
+    if let Some(parents) = &tip.update.pending_on
+        && parents.len() <= 1
     {
-        touched.extend(repo.touched_from_all(tip.tree.id, &trees(parents)?)?);
+        touched.extend(repo.touched_from_all(tip.tree.id, &trees_of(repo, parents)?)?);
     }
     Ok(touched)
 }
 
-fn short_name(rule: &Rule) -> String {
-    rule.base.join(rule.name.as_bytes()).to_string()
+fn trees_of<'c>(repo: &Repo, commits: impl IntoIterator<Item = &'c Oid>) -> Result<Vec<Oid>> {
+    commits.into_iter().map(|&id| repo.tree_of(id)).collect()
 }
 
-/// The reason that a commit gives for waiving `rule`, which may be empty. A squash moves trailers, so any line counts.
-fn waiver<'c>(commit: &'c Commit, rule: &Rule) -> Option<&'c str> {
-    let values = commit
-        .message
-        .lines()
-        .filter_map(|line| line.split_once(':'));
-    let values = values
-        .filter(|(key, _)| key.trim().eq_ignore_ascii_case(TRAILER))
-        .map(|(_, value)| value.trim());
-    let names = [
-        rule.path.to_string(),
-        format!("{}{}", short_name(rule), rule.format.suffix()),
-        short_name(rule),
-    ];
-    let reason = |value: &'c str| {
-        let rest = names.iter().find_map(|name| {
-            value
-                .split_at_checked(name.len())
-                .filter(|(typed, _)| typed.eq_ignore_ascii_case(name))
-        });
-        let rest = rest
-            .map(|(_, rest)| rest)
-            .filter(|rest| rest.is_empty() || rest.starts_with([':', ' ', ',']))?;
-        Some(rest.trim_start_matches([':', ' ', ',', '-', '—']))
-    };
-    values.filter_map(reason).max_by_key(|reason| reason.len())
-}
+/// Returns a finding unless the topic meets or waives the rule's coupling. A waiver is noted.
+fn check_rule(
+    context: &Context<'_, '_>,
+    triggered: &TriggeredRule,
+    topic: &CommitRange,
+    outcome: &mut Outcome,
+) -> Option<Finding> {
+    let rule = &triggered.rule;
+    if triggered.paths.is_empty() || topic.touched.iter().any(|path| rule.has_partner(path)) {
+        return None;
+    }
 
-pub fn check(context: &Context<'_, '_>, tip: &Tip<'_>, outcome: &mut Outcome) -> Result<()> {
-    // A squash may drop the trailer that waived a coupling, so one that was judged in a pull request is not judged again.
-    let Update {
-        new,
-        pr_context,
-        commits,
-        ..
-    } = tip.update;
-    let is_passed_on = pr_context
-        .pull_request
-        .as_ref()
-        .is_some_and(|pull_request| commits.is_empty() || Some(pull_request.head) != *new);
-    if is_passed_on || new.is_some_and(|new| pr_context.landings.contains_key(&new)) {
-        return Ok(());
-    }
-    let rule_set = context.analysis.joint_rules(tip.update.rule_trees());
-    let mut triggered: BTreeMap<RepoPath, (Arc<Rule>, Vec<RepoPath>)> = BTreeMap::new();
-    for path in tip.touched()?.iter() {
-        for rule in rule_set.governing(path)? {
-            triggered
-                .entry(rule.path.clone())
-                .or_insert((rule, Vec::new()))
-                .1
-                .push(path.clone());
-        }
-    }
-    for (rule, _) in triggered.values() {
-        if let Some(why) = rule.impediment() {
+    let mut has_empty_waiver = false;
+    for commit in topic.commits.iter().rev() {
+        let Some(reason) = waiver::find_reason(&commit.message, rule) else {
+            continue;
+        };
+        if reason.contains(char::is_alphanumeric) {
+            let reason = text::shorten(&context.redactor.redact(reason), MAX_REASON_CHARS);
+            let id = short(commit.id);
             outcome.note(format!(
-                "{} is invalid, so it was not enforced in full: {why}",
+                "waived rules/coupling of {} in {id}: {reason}",
                 rule.path
             ));
+            return None;
         }
-    }
-    triggered.retain(|_, (rule, _)| rule.partners().is_some());
-    // A push may take back the change that met a coupling earlier in the topic.
-    let touched = tip.touched()?;
-    let mut undoable = rule_set.at(&RepoPath::default())?.to_vec();
-    undoable.retain(|rule| {
-        rule.partners()
-            .is_some_and(|partners| touched.iter().any(|path| partners.matches(path)))
-    });
-    if triggered.is_empty() && undoable.is_empty() {
-        return Ok(());
+        has_empty_waiver = true;
     }
 
-    let topic = Range::new(tip, &outside_the_topic(context, tip))?;
-    let new = Range::new(tip, &tip.update.baselines())?;
-    let by_people = by_people(tip, &new.commits)?;
-    for (_, paths) in triggered.values_mut() {
-        paths.dedup();
-        paths.retain(|path| {
-            topic.touched.contains(path) && new.touched.contains(path) && by_people.contains(path)
-        });
+    let mut finding = unmet_coupling(triggered)?;
+    if has_empty_waiver {
+        finding.message += "; the waiver gives no reason";
     }
-    for rule in undoable.into_iter().filter(|rule| {
-        by_people.iter().any(|path| {
-            rule.partners()
-                .is_some_and(|partners| partners.matches(path))
-        })
-    }) {
-        let paths = topic
-            .touched
-            .iter()
-            .filter(|path| rule.governs(path))
-            .cloned()
-            .collect();
-        triggered.insert(rule.path.clone(), (rule, paths));
+    if context.scope.kind == Kind::Staged {
+        // The next commit may still meet the coupling, and this one has no message yet.
+        let severity = finding.severity.min(Severity::Warning);
+        finding = finding.with_severity(severity);
     }
-    for (rule, paths) in triggered.into_values() {
-        let (Some(partners), Some(enforcement)) = (rule.partners(), &rule.enforcement) else {
-            continue;
-        };
-        let Some(first) = paths
-            .first()
-            .filter(|_| !topic.touched.iter().any(|path| partners.matches(path)))
-        else {
-            continue;
-        };
-        let waivers: Vec<_> = topic
-            .commits
-            .iter()
-            .filter_map(|commit| Some((commit, waiver(commit, &rule)?)))
-            .collect();
-        if let Some((commit, reason)) = waivers
-            .iter()
-            .rfind(|(_, reason)| reason.contains(char::is_alphanumeric))
-        {
-            let reason = text::shorten(&context.redactor.redact(reason), 200);
-            outcome.note(format!(
-                "waived rules/coupling of {} in {}: {reason}",
-                rule.path,
-                short(commit.id)
-            ));
-            continue;
-        }
-        let others = if paths.len() > 1 {
-            format!(" and {} more", paths.len() - 1)
-        } else {
-            String::new()
-        };
-        let wanted = partners.written.join(" or ");
-        let unreasoned = if waivers.is_empty() {
-            ""
-        } else {
-            "; the waiver gives no reason"
-        };
-        let message = format!(
-            "{first}{others} changed, and {wanted} did not ({}){unreasoned}",
-            rule.path
-        );
-        let help = format!(
-            "update {wanted}. If it needs no change, end a commit's message with the line `{TRAILER}: {}: REASON`",
-            short_name(&rule)
-        );
-        // The next commit may still meet it, and this one has no message yet.
-        let cap = if context.scope.kind == Kind::Staged {
-            Severity::Warning
-        } else {
-            Severity::Error
-        };
-        let identity = [rule.path.bytes(), b"\0", first.bytes()].concat();
-        let finding = Finding::new(codes::COUPLING, &identity, message, help)
-            .with_severity(enforcement.severity.min(cap));
-        outcome.emit_at_tip(
-            tip,
-            finding.at(first, None),
-            crate::checks::outcome::Origin::pre_existing_if(false),
-        )?;
-    }
-    Ok(())
+    Some(finding)
+}
+
+fn unmet_coupling(TriggeredRule { rule, paths }: &TriggeredRule) -> Option<Finding> {
+    let severity = rule.enforcement.as_ref()?.severity;
+    let partners = rule.partners()?.written.join(" or ");
+    let first = paths.first()?;
+
+    let changed = match paths.len() - 1 {
+        0 => first.to_string(),
+        others => format!("{first} and {others} more"),
+    };
+    let message = format!("{changed} changed, and {partners} did not ({})", rule.path);
+    let help = format!(
+        "update {partners}. If it needs no change, end a commit's message with the line `{}`",
+        waiver::example(rule)
+    );
+
+    let identity = [rule.path.bytes(), b"\0", first.bytes()].concat();
+    let finding = Finding::new(codes::COUPLING, &identity, message, help);
+    Some(finding.with_severity(severity).at(first, None))
 }

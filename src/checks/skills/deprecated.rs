@@ -1,9 +1,9 @@
-//! `skills/deprecated`: something live that still sends its reader to a deprecated skill.
+//! Finds `skills/deprecated`: a live page that still sends its reader to a deprecated skill.
 
 use anyhow::Result;
 
-use super::codes;
-use crate::analysis::conventions::{self, WORDS};
+use super::{codes, mentions};
+use crate::analysis::conventions;
 use crate::analysis::inventory::{Component, Inventory, Kind};
 use crate::analysis::tip::Tip;
 use crate::analysis::tree::Tree;
@@ -12,180 +12,144 @@ use crate::checks::outcome::Outcome;
 use crate::checks::tip_findings::Instance;
 use crate::finding::Finding;
 use crate::fs::path::RepoPath;
-use crate::parallel;
-use crate::text::{self, lines_with};
+use crate::{parallel, text};
 
-/// How many bytes before a name may show that it is a skill's.
-const REACH: usize = 300;
+/// This many pages that point to one skill are reported as one finding.
+const MIN_GROUP: usize = 2;
 
-fn is_name_part(c: char) -> bool {
-    c.is_alphanumeric() || c == '-' || c == '_'
-}
-
-/// The names on `line` that are written as a skill's is: `/name`, `skills/name`, "the name skill", or in code if hyphenated.
-fn pointers(line: &str) -> Vec<String> {
-    let lower = line.to_lowercase();
-    let is_key = lower.trim_start().starts_with("skills:");
-    let mut found = Vec::new();
-    let mut at = 0_usize;
-    for name in lower.split(|c| !is_name_part(c)) {
-        let (before, after) = (
-            &lower[lower.floor_char_boundary(at.saturating_sub(REACH))..at],
-            &lower[at + name.len()..],
-        );
-        at += name.len() + after.chars().next().map_or(0, char::len_utf8);
-        if name.len() < 2 {
-            continue;
-        }
-        let bare_before = before.trim_end_matches(['`', '*', '"', '\'', ' ', '(', ':', '=']);
-        let is_command = before
-            .strip_suffix('/')
-            .is_some_and(|rest| rest.is_empty() || rest.ends_with([' ', '`', '(', '*']))
-            && !after.starts_with('/');
-        let is_path = before.ends_with('/')
-            && (after.starts_with("/skill.md")
-                || before
-                    .rsplit(' ')
-                    .next()
-                    .is_some_and(|path| path.contains("skills/")));
-        let is_called_skill = after
-            .trim_start_matches(['`', '*', '"', '\''])
-            .starts_with(" skill")
-            || (bare_before.ends_with("skill") && before.ends_with(['`', '"', '\'', '(']));
-        let is_code = before.ends_with(['`', ':']) && after.starts_with('`') && name.contains('-');
-        found.extend(
-            (is_key || is_command || is_path || is_called_skill || is_code)
-                .then(|| name.to_owned()),
-        );
-    }
-    found
-}
-
-pub fn check(
+/// Checks every page, as is needed when a skill may just have been deprecated.
+pub fn check_all_pages(
     context: &Context<'_, '_>,
     tip: &Tip<'_>,
-    is_everywhere: bool,
     outcome: &mut Outcome,
 ) -> Result<()> {
-    let edits = if is_everywhere {
-        Default::default()
-    } else {
-        tip.edited_pages()?
-    };
-    let pointing = edits
-        .iter()
-        .filter(|edit| edit.added.iter().any(|line| !pointers(line).is_empty()));
-    let pages: Vec<_> = pointing.map(|edit| edit.path.clone()).collect();
-    if !is_everywhere && pages.is_empty() {
-        return Ok(());
-    }
-    outcome.emit_new_grouped(tip, 2, |tree| {
+    outcome.emit_new_grouped(tip, MIN_GROUP, |tree| {
         let inventory = context.analysis.inventory(tree.id)?;
-        if !inventory
-            .deprecated
-            .iter()
-            .any(|gone| gone.kind == Kind::Skill)
-        {
+        if deprecated_skills(&inventory).next().is_none() {
             return Ok(Vec::new());
         }
-        let all = || {
-            Ok(tree
-                .files()?
-                .iter()
-                .filter(|file| !file.is_link)
-                .map(|file| file.path.clone())
-                .collect())
-        };
-        let pages: Result<Vec<_>> = if is_everywhere {
-            all()
-        } else {
-            Ok(pages.clone())
-        };
-        let pages: Vec<_> = pages?
-            .into_iter()
-            .filter(conventions::is_markdown)
-            .collect();
-        Ok(
-            parallel::try_map(&pages, |path| in_page(&inventory, tree, path))?
-                .into_iter()
-                .flatten()
-                .collect(),
-        )
-    })
-}
 
-/// Such a name is often a common word, and then has a space before it and no `skill` near.
-fn may_point(line: &str, name: &str) -> bool {
-    let has_skill = line.contains("skill");
-    line.match_indices(name).any(|(at, _)| {
-        !line[..at].ends_with(char::is_alphanumeric) && (has_skill || !line[..at].ends_with(' '))
-    })
-}
-
-fn in_page(inventory: &Inventory, tree: &Tree<'_>, path: &RepoPath) -> Result<Vec<Instance>> {
-    let text = tree.text_at(path)?.unwrap_or_default();
-    let lower = text.to_ascii_lowercase();
-    let mut found = Vec::new();
-    for gone in inventory
-        .deprecated
-        .iter()
-        .filter(|gone| gone.kind == Kind::Skill)
-    {
-        let names = [gone.name.to_lowercase(), gone.stem().to_lowercase()];
-        let is_named = |line: &str| pointers(line).iter().any(|pointer| names.contains(pointer));
-        let is_aware = |line: &str| {
-            let is_remark =
-                |word: &&str| !word.contains('/') && !names.iter().any(|name| word.contains(name));
-            line.contains("~~")
-                || line
-                    .split(' ')
-                    .filter(is_remark)
-                    .any(|word| WORDS.gone.is_in(word))
-        };
-        let first = |name| {
-            lines_with(&lower, name)
-                .find(|(_, line)| may_point(line, name) && is_named(line) && !is_aware(line))
-        };
-        let pointing = names
+        let pages: Vec<RepoPath> = tree
+            .files()?
             .iter()
-            .filter_map(|name| first(name))
-            .map(|(at, _)| at)
-            .min();
-        let Some(at) = pointing else { continue };
-        let is_live = inventory.described().any(|one| one.path == *path)
-            || !(conventions::is_record(path)
-                || conventions::reads_as_record(&text)
-                || names.iter().any(|name| path.lower().contains(name)));
-        let is_retired = |other: &Component| {
-            other.path == *path
-                || (other.path.ends_with("skill.md") && path.is_below(&other.path.parent()))
-        };
-        let has_namesake = inventory
-            .described()
-            .any(|one| names.contains(&one.stem().to_lowercase()));
-        if is_live
-            && !has_namesake
-            && !inventory.deprecated.iter().any(is_retired)
-            && !conventions::holds_samples(&path.parent())
+            .filter(|file| !file.is_link && conventions::is_markdown(&file.path))
+            .map(|file| file.path.clone())
+            .collect();
+        find_in_pages(&inventory, tree, &pages)
+    })
+}
+
+/// Checks only the pages to which the change adds something that looks like a skill's name.
+pub fn check_edited_pages(
+    context: &Context<'_, '_>,
+    tip: &Tip<'_>,
+    outcome: &mut Outcome,
+) -> Result<()> {
+    let mut pages = Vec::new();
+    for edit in tip.edited_pages()?.iter() {
+        if edit
+            .added
+            .iter()
+            .any(|line| !mentions::skill_names(line).is_empty())
         {
-            let message = format!(
-                "points to the deprecated skill `{}` ({})",
-                gone.name, gone.path
-            );
-            let help = match &gone.replaced_by {
-                Some(replacement) => format!("point to its replacement, {replacement}"),
-                None => {
-                    "point to what replaces it, and name that in the skill's `replaced_by:`".into()
-                }
-            };
-            let identity = format!("{}\0{path}", gone.name);
-            let finding = Finding::new(codes::DEPRECATED, identity.as_bytes(), message, help);
-            found.push(Instance {
-                finding: finding.at(path, Some(text::line_at(lower.as_bytes(), at))),
-                group: gone.name.clone(),
-                cause: None,
-            });
+            pages.push(edit.path.clone());
         }
     }
-    Ok(found)
+    // Most changes end here, and never need the inventory.
+    if pages.is_empty() {
+        return Ok(());
+    }
+
+    outcome.emit_new_grouped(tip, MIN_GROUP, |tree| {
+        let inventory = context.analysis.inventory(tree.id)?;
+        if deprecated_skills(&inventory).next().is_none() {
+            return Ok(Vec::new());
+        }
+        find_in_pages(&inventory, tree, &pages)
+    })
+}
+
+fn deprecated_skills(inventory: &Inventory) -> impl Iterator<Item = &Component> {
+    inventory
+        .deprecated
+        .iter()
+        .filter(|component| component.kind == Kind::Skill)
+}
+
+fn find_in_pages(
+    inventory: &Inventory,
+    tree: &Tree<'_>,
+    pages: &[RepoPath],
+) -> Result<Vec<Instance>> {
+    let by_page = parallel::try_map(pages, |path| {
+        let text = tree.text_at(path)?.unwrap_or_default();
+        Ok(find_in_page(inventory, path, &text))
+    })?;
+    Ok(by_page.into_iter().flatten().collect())
+}
+
+/// Returns the first mention of each deprecated skill in one page.
+fn find_in_page(inventory: &Inventory, path: &RepoPath, page: &str) -> Vec<Instance> {
+    let lower = page.to_ascii_lowercase();
+    let mut instances = Vec::new();
+    for skill in deprecated_skills(inventory) {
+        let names = [skill.name.to_lowercase(), skill.stem().to_lowercase()];
+        let Some(offset) = mentions::find_unaware_mention(&lower, &names) else {
+            continue;
+        };
+
+        let has_live_namesake = inventory
+            .described()
+            .any(|live| names.contains(&live.stem().to_lowercase()));
+        if !has_live_namesake && is_live_page(inventory, path, page, &names) {
+            instances.push(instance(
+                skill,
+                path,
+                text::line_at(lower.as_bytes(), offset),
+            ));
+        }
+    }
+    instances
+}
+
+/// Returns whether somebody would follow what the page says of the skill with these `names`.
+fn is_live_page(inventory: &Inventory, path: &RepoPath, page: &str, names: &[String]) -> bool {
+    let is_deprecated_too = inventory
+        .deprecated
+        .iter()
+        .any(|other| is_part_of(path, other));
+    if is_deprecated_too || conventions::holds_samples(&path.parent()) {
+        return false;
+    }
+    if inventory.described().any(|live| live.path == *path) {
+        return true;
+    }
+
+    let is_about_the_skill = names.iter().any(|name| path.lower().contains(name));
+    !is_about_the_skill && !conventions::is_record(path) && !conventions::reads_as_record(page)
+}
+
+/// Returns whether `path` is the file of `component`, or is in its folder if it is a skill.
+fn is_part_of(path: &RepoPath, component: &Component) -> bool {
+    let own = &component.path;
+    own == path || (own.ends_with("skill.md") && path.is_below(&own.parent()))
+}
+
+fn instance(skill: &Component, page: &RepoPath, line: usize) -> Instance {
+    let message = format!(
+        "points to the deprecated skill `{}` ({})",
+        skill.name, skill.path
+    );
+    let help = match &skill.replaced_by {
+        Some(replacement) => format!("point to its replacement, {replacement}"),
+        None => "point to what replaces it, and name that in the skill's `replaced_by:`".into(),
+    };
+
+    let identity = format!("{}\0{page}", skill.name);
+    let finding = Finding::new(codes::DEPRECATED, identity.as_bytes(), message, help);
+    Instance {
+        finding: finding.at(page, Some(line)),
+        group: skill.name.clone(),
+        cause: None,
+    }
 }

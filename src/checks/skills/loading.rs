@@ -1,4 +1,4 @@
-//! `skills/frontmatter`: what makes a host pass over a skill or an agent, without a word.
+//! Finds `skills/frontmatter`: what makes a host skip a skill or an agent without saying so.
 
 use anyhow::Result;
 
@@ -8,230 +8,345 @@ use crate::analysis::inventory::{Component, Inventory, Kind};
 use crate::analysis::tree::Tree;
 use crate::checks::tip_findings::Instance;
 use crate::finding::Finding;
-use crate::hosts::Host::{self, Claude, Codex, Copilot, Gemini};
+use crate::hosts::{AgentLoading, Host, SkillLoading, YamlReader};
+use crate::text;
 
-/// From this many, files with one kind of fault are one finding.
-pub const ALIKE: usize = 5;
-const LONGEST_NAME: usize = 64;
-const LONGEST_DESCRIPTION: usize = 1024;
+/// Returns a finding for each skill and agent that some host would drop.
+pub fn find_dropped(inventory: &Inventory, tree: &Tree<'_>) -> Result<Vec<Instance>> {
+    let hosts_in_use = find_hosts_in_use(tree)?;
 
-struct Fault {
-    kind: &'static str,
+    let mut instances = Vec::new();
+    for skill in inventory.of(Kind::Skill) {
+        if let Some(fault) = find_skill_fault(skill, &hosts_in_use) {
+            instances.push(fault.into_instance(skill));
+        }
+    }
+    for agent in inventory.of(Kind::Agent) {
+        if let Some(fault) = find_agent_fault(agent) {
+            instances.push(fault.into_instance(agent));
+        }
+    }
+    Ok(instances)
+}
+
+/// One reason for which some hosts drop a component.
+struct LoadFault {
+    /// A word for this sort of fault. It is part of the fingerprint, so it must not change.
+    id: &'static str,
     hosts: Vec<Host>,
-    what: String,
+    reason: String,
     help: String,
     line: Option<usize>,
 }
 
-fn fault(
-    kind: &'static str,
-    hosts: &[Host],
-    what: impl Into<String>,
-    help: impl Into<String>,
-    line: Option<usize>,
-) -> Option<Fault> {
-    Some(Fault {
-        kind,
-        hosts: hosts.to_vec(),
-        what: what.into(),
-        help: help.into(),
-        line,
+impl LoadFault {
+    fn into_instance(self, component: &Component) -> Instance {
+        let titles: Vec<&str> = self.hosts.iter().map(|host| host.title()).collect();
+        let verb = if titles.len() == 1 { "drops" } else { "drop" };
+        let kind = component.kind.singular();
+        let stem = component.stem();
+        let message = format!(
+            "{} {verb} the {kind} `{stem}`: {}",
+            text::listed(&titles),
+            self.reason
+        );
+
+        let group = format!("{kind}\0{}", self.id);
+        let identity = format!("{group}\0{stem}");
+        let finding = Finding::new(codes::FRONTMATTER, identity.as_bytes(), message, self.help);
+        Instance {
+            finding: finding.at(&component.path, self.line),
+            group,
+            cause: None,
+        }
+    }
+}
+
+/// Returns the hosts that `tree` has a file or a folder for at its root.
+fn find_hosts_in_use(tree: &Tree<'_>) -> Result<Vec<Host>> {
+    let mut in_use = Vec::new();
+    for host in Host::ALL {
+        let facts = host.facts();
+        for sign in facts
+            .signs
+            .iter()
+            .chain(&facts.components.extension_manifest)
+        {
+            if tree.has(sign.as_bytes())? {
+                in_use.push(host);
+                break;
+            }
+        }
+    }
+    Ok(in_use)
+}
+
+/// Returns the first fault for which any host drops `skill`.
+fn find_skill_fault(skill: &Component, hosts_in_use: &[Host]) -> Option<LoadFault> {
+    misnamed_file(skill)
+        .or_else(|| invalid_yaml(skill))
+        .or_else(|| missing_description(skill))
+        .or_else(|| missing_name(skill, hosts_in_use))
+        .or_else(|| long_name(skill))
+        .or_else(|| long_description(skill))
+        .or_else(|| grouped_folder(skill))
+}
+
+/// Returns the hosts for which `drops` holds, or `None` if there are none.
+fn hosts_that(drops: impl Fn(Host, &SkillLoading) -> bool) -> Option<Vec<Host>> {
+    let mut hosts = Vec::new();
+    for host in Host::ALL {
+        if let Some(loading) = &host.facts().components.skills
+            && drops(host, loading)
+        {
+            hosts.push(host);
+        }
+    }
+    if hosts.is_empty() { None } else { Some(hosts) }
+}
+
+fn misnamed_file(skill: &Component) -> Option<LoadFault> {
+    if skill.path.name() == "SKILL.md" {
+        return None;
+    }
+    let right_path = skill.path.parent().join(b"SKILL.md");
+    Some(LoadFault {
+        id: "file",
+        hosts: hosts_that(|_, _| true)?,
+        reason: "its file is not named SKILL.md".into(),
+        help: format!("rename it: `git mv {} {right_path}`", skill.path),
+        line: None,
     })
 }
 
-/// `is_for_gemini` says whether Gemini CLI is meant to load it. The others' limits are those of the Agent Skills specification.
-fn of_skill(skill: &Component, is_for_gemini: bool) -> Option<Fault> {
-    let all = [Claude, Codex, Gemini, Copilot];
-    let collection = skill.path.parent().parent();
-    let is_grouped = |host: &str| {
-        skill.host_folder() == Some(host)
-            && collection.name() != "skills"
-            && collection.text().contains("skills/")
-    };
-    let length = skill.description.chars().count();
-    match &skill.flaw {
-        _ if skill.path.name() != "SKILL.md" => {
-            let rename = format!(
-                "git mv {} {}",
-                skill.path,
-                skill.path.parent().join(b"SKILL.md")
-            );
-            fault(
-                "file",
-                &all,
-                "its file is not named SKILL.md",
-                format!("rename it: `{rename}`"),
-                None,
-            )
+fn invalid_yaml(skill: &Component) -> Option<LoadFault> {
+    match skill.flaw.as_ref()? {
+        Flaw::Broken { reason, line } => {
+            let hosts = hosts_that(|_, loading| loading.yaml != YamlReader::Forgiving)?;
+            Some(broken_frontmatter(hosts, reason, *line))
         }
-        Some(Flaw::Broken { reason, line }) => {
-            let what = format!("its frontmatter cannot be read ({reason})");
-            fault(
-                "broken",
-                &[Codex, Gemini, Copilot],
-                what,
-                "mend the YAML between the `---` lines",
-                Some(*line),
-            )
-        }
-        Some(Flaw::Unquoted { key, line }) => {
-            let help = "put the value in double quotes, with a `\\` only before `\"` and `\\`";
-            fault(
-                "unquoted",
-                &[Copilot],
-                format!("its `{key}:` is not valid YAML"),
-                help,
-                Some(*line),
-            )
-        }
-        None if length == 0 => {
-            let help = "add a `description:` to its frontmatter, which says when to use it";
-            fault(
-                "description",
-                &[Codex, Gemini],
-                "it has no description",
-                help,
-                Some(1),
-            )
-        }
-        None if !skill.has_name && is_for_gemini => fault(
-            "name",
-            &[Gemini],
-            "it has no name",
-            "add a `name:`, the same as its folder's",
-            Some(1),
-        ),
-        None if skill.name.chars().count() > LONGEST_NAME => {
-            let what = format!("its name is over {LONGEST_NAME} characters");
-            fault(
-                "long-name",
-                &[Codex, Copilot],
-                what,
-                "shorten it",
-                skill.line_of("name"),
-            )
-        }
-        None if length > LONGEST_DESCRIPTION && skill.line_of("when_to_use").is_none() => {
-            let what = format!("its description is over {LONGEST_DESCRIPTION} characters");
-            fault(
-                "long-description",
-                &[Copilot],
-                what,
-                "shorten it, and move the detail into the body",
-                skill.line_of("description"),
-            )
-        }
-        None if is_grouped(".claude")
-            || (is_for_gemini && (is_grouped(".gemini") || is_grouped(".agents"))) =>
-        {
-            let host = if is_grouped(".claude") {
-                Claude
-            } else {
-                Gemini
-            };
-            fault(
-                "grouped",
-                &[host],
-                "its folder is not directly in `skills`",
-                "move it up, or link to it from there",
-                None,
-            )
-        }
-        None => None,
+        Flaw::Unquoted { key, line } => Some(LoadFault {
+            id: "unquoted",
+            hosts: hosts_that(|_, loading| loading.yaml == YamlReader::Strict)?,
+            reason: format!("its `{key}:` is not valid YAML"),
+            help: "put the value in double quotes, with a `\\` only before `\"` and `\\`".into(),
+            line: Some(*line),
+        }),
     }
 }
 
-fn of_agent(agent: &Component) -> Option<Fault> {
-    let host = match agent.host_folder() {
-        Some(".gemini") => Gemini,
-        Some(".claude") => Claude,
-        // A plugin's agent falls back on its file's name.
-        None if agent.has_name || agent.flaw.is_some() => Claude,
-        _ => return None,
-    };
-    let is_misnamed = match host {
-        Gemini => {
-            !agent.has_name
-                || !agent
-                    .name
-                    .chars()
-                    .all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || "_-".contains(c))
-        }
-        _ => agent.name.contains(':') || agent.name.starts_with('-'),
-    };
-    match &agent.flaw {
-        Some(Flaw::Broken { reason, line }) => {
-            let what = format!("its frontmatter cannot be read ({reason})");
-            fault(
-                "broken",
-                &[host],
-                what,
-                "mend the YAML between the `---` lines",
-                Some(*line),
-            )
-        }
-        _ if agent.description.is_empty() => fault(
-            "description",
-            &[host],
-            "it has no description",
-            "add a `description:`",
-            Some(1),
-        ),
-        _ if is_misnamed => fault(
-            "name",
-            &[host],
-            "it has no valid name",
-            "give it a `name:` of a-z, 0-9 and `-`",
-            agent.line_of("name"),
-        ),
-        _ => None,
+fn broken_frontmatter(hosts: Vec<Host>, reason: &str, line: usize) -> LoadFault {
+    LoadFault {
+        id: "broken",
+        hosts,
+        reason: format!("its frontmatter cannot be read ({reason})"),
+        help: "fix the YAML between the `---` lines".into(),
+        line: Some(line),
     }
 }
 
-pub fn faults(inventory: &Inventory, tree: &Tree<'_>) -> Result<Vec<Instance>> {
-    let uses_gemini =
-        tree.has(b".gemini")? || tree.has(b"GEMINI.md")? || tree.has(b"gemini-extension.json")?;
-    let mut found = Vec::new();
-    for one in inventory
-        .of(Kind::Skill)
+fn missing_description(skill: &Component) -> Option<LoadFault> {
+    if !skill.description.is_empty() {
+        return None;
+    }
+    Some(LoadFault {
+        id: "description",
+        hosts: hosts_that(|_, loading| loading.needs_description)?,
+        reason: "it has no description".into(),
+        help: "add a `description:` to its frontmatter, which says when to use it".into(),
+        line: Some(1),
+    })
+}
+
+fn missing_name(skill: &Component, hosts_in_use: &[Host]) -> Option<LoadFault> {
+    if skill.has_name {
+        return None;
+    }
+
+    // Many skills rely on their folder's name, so this is reported only for a host that they are for.
+    let hosts = hosts_that(|host, loading| {
+        let is_for_host = match skill.host_folder() {
+            Some(folder) => loading.folders.contains(&folder),
+            None => skill.plugin.is_none() || hosts_in_use.contains(&host),
+        };
+        loading.needs_name && is_for_host
+    })?;
+    Some(LoadFault {
+        id: "name",
+        hosts,
+        reason: "it has no name".into(),
+        help: "add a `name:`, the same as its folder's".into(),
+        line: Some(1),
+    })
+}
+
+fn long_name(skill: &Component) -> Option<LoadFault> {
+    let excess = find_excess(&skill.name, |loading| loading.max_name_chars)?;
+    Some(LoadFault {
+        id: "long-name",
+        hosts: excess.hosts,
+        reason: format!("its name is over {} characters", excess.limit),
+        help: "shorten it".into(),
+        line: skill.line_of("name"),
+    })
+}
+
+fn long_description(skill: &Component) -> Option<LoadFault> {
+    let excess = find_excess(&skill.description, |loading| loading.max_description_chars)?;
+    // The description here includes `when_to_use`, which the hosts with a limit do not count.
+    if skill.line_of("when_to_use").is_some() {
+        return None;
+    }
+    Some(LoadFault {
+        id: "long-description",
+        hosts: excess.hosts,
+        reason: format!("its description is over {} characters", excess.limit),
+        help: "shorten it, and move the detail into the body".into(),
+        line: skill.line_of("description"),
+    })
+}
+
+/// The hosts for which a value is too long, with the lowest of their limits.
+#[derive(Debug)]
+struct Excess {
+    hosts: Vec<Host>,
+    limit: usize,
+}
+
+fn find_excess(value: &str, limit_of: fn(&SkillLoading) -> Option<usize>) -> Option<Excess> {
+    let length = value.chars().count();
+    let hosts = hosts_that(|_, loading| limit_of(loading).is_some_and(|limit| length > limit))?;
+
+    let loadings = hosts
         .iter()
-        .chain(inventory.of(Kind::Agent))
-    {
-        let is_for_gemini = match one.host_folder() {
-            Some(host) => matches!(host, ".gemini" | ".agents"),
-            None => uses_gemini || one.plugin.is_none(),
-        };
-        let fault = if one.kind == Kind::Skill {
-            of_skill(one, is_for_gemini)
-        } else {
-            of_agent(one)
-        };
-        let Some(Fault {
-            kind,
+        .filter_map(|host| host.facts().components.skills.as_ref());
+    let limit = loadings.filter_map(limit_of).min()?;
+    Some(Excess { hosts, limit })
+}
+
+fn grouped_folder(skill: &Component) -> Option<LoadFault> {
+    let host_folder = skill.host_folder()?;
+    let group = skill.path.parent().parent();
+    if group.name() == "skills" || !group.text().contains("skills/") {
+        return None;
+    }
+    Some(LoadFault {
+        id: "grouped",
+        hosts: hosts_that(|_, loading| {
+            !loading.finds_grouped && loading.folders.contains(&host_folder)
+        })?,
+        reason: "its folder is not directly in `skills`".into(),
+        help: "move it up, or link to it from there".into(),
+        line: None,
+    })
+}
+
+/// Returns the first fault for which the host that `agent` is meant for drops it.
+fn find_agent_fault(agent: &Component) -> Option<LoadFault> {
+    let host = host_of_agent(agent)?;
+    let loading = host.facts().components.agents.as_ref()?;
+    let hosts = vec![host];
+
+    if let Some(Flaw::Broken { reason, line }) = &agent.flaw {
+        return Some(broken_frontmatter(hosts, reason, *line));
+    }
+    if agent.description.is_empty() {
+        return Some(LoadFault {
+            id: "description",
             hosts,
-            what,
-            help,
-            line,
-        }) = fault
-        else {
-            continue;
-        };
-        let titles: Vec<_> = hosts.iter().map(|host| host.title()).collect();
-        let verb = if titles.len() == 1 { "drops" } else { "drop" };
-        let message = format!(
-            "{} {verb} the {} `{}`: {what}",
-            crate::text::listed(&titles),
-            one.kind.singular(),
-            one.stem()
-        );
-        let group = format!("{}\0{kind}", one.kind.singular());
-        let identity = format!("{group}\0{}", one.stem());
-        let finding = Finding::new(codes::FRONTMATTER, identity.as_bytes(), message, help);
-        found.push(Instance {
-            finding: finding.at(&one.path, line),
-            group,
-            cause: None,
+            reason: "it has no description".into(),
+            help: "add a `description:`".into(),
+            line: Some(1),
         });
     }
-    Ok(found)
+    if !has_valid_name(agent, loading) {
+        return Some(LoadFault {
+            id: "name",
+            hosts,
+            reason: "it has no valid name".into(),
+            help: "give it a `name:` of a-z, 0-9 and `-`".into(),
+            line: agent.line_of("name"),
+        });
+    }
+    None
+}
+
+fn host_of_agent(agent: &Component) -> Option<Host> {
+    if let Some(folder) = agent.host_folder() {
+        return Host::with_folder(folder);
+    }
+    // A plugin's agent that declares no name falls back on its file's, and loads as it is.
+    if !agent.has_name && agent.flaw.is_none() {
+        return None;
+    }
+    Host::ALL.into_iter().find(|host| {
+        let loading = host.facts().components.agents.as_ref();
+        loading.is_some_and(|loading| loading.loads_plugin_agents)
+    })
+}
+
+fn has_valid_name(agent: &Component, loading: &AgentLoading) -> bool {
+    (agent.has_name || !loading.needs_name) && (loading.is_valid_name)(&agent.name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::analysis::test_files::{component, skill};
+    use crate::fs::path::RepoPath;
+
+    const PATH: &str = "skills/a/SKILL.md";
+
+    #[test]
+    fn frontmatter_that_a_host_drops_is_reported_with_the_host() {
+        let long_name = format!("name: {}\ndescription: Does a.", "a".repeat(70));
+        let long_description = format!("name: a\ndescription: {}", "word ".repeat(400));
+
+        for (frontmatter, line, words) in [
+            (
+                "name: a\ndescription: Use when: tests fail",
+                3,
+                "Copilot drops",
+            ),
+            ("name: a", 1, "Codex and Gemini CLI drop"),
+            ("description: Does a.", 1, "Gemini CLI drops"),
+            (&long_name, 2, "Codex and Copilot drop"),
+            (&long_description, 3, "over 1024"),
+            (
+                "name: a\ndescription: Does a.\ntools:\n  - *",
+                5,
+                "cannot be read",
+            ),
+        ] {
+            let skill = skill(PATH, frontmatter);
+            let finding = find_skill_fault(&skill, &[])
+                .unwrap()
+                .into_instance(&skill)
+                .finding;
+
+            assert_eq!(finding.line, Some(line), "{frontmatter}");
+            assert!(finding.message.contains(words), "{}", finding.message);
+        }
+    }
+
+    #[test]
+    fn a_plugins_skill_needs_a_name_only_for_a_host_in_use() {
+        let mut nameless = skill(PATH, "description: Does a.");
+        nameless.plugin = Some(RepoPath::new("kit"));
+
+        assert!(find_skill_fault(&nameless, &[]).is_none());
+        assert_eq!(find_skill_fault(&nameless, &Host::ALL).unwrap().id, "name");
+    }
+
+    #[test]
+    fn an_agent_needs_a_description_and_a_valid_name() {
+        let fault = |frontmatter| {
+            let agent = component(Kind::Agent, ".claude/agents/x.md", frontmatter);
+            find_agent_fault(&agent).map(|fault| fault.id)
+        };
+
+        assert_eq!(fault("name: x\ndescription: Does x."), None);
+        assert_eq!(fault("name: x"), Some("description"));
+        assert_eq!(fault("name: team:x\ndescription: Does x."), Some("name"));
+    }
 }

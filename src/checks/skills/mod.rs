@@ -1,77 +1,28 @@
-//! `skills`: skills and agents that a host would drop, confuse, or be sent to in vain.
+//! The `skills` check: skills and agents that a host would drop, confuse, or be sent to in vain.
 
 mod clashes;
 pub mod codes;
 mod deprecated;
 mod loading;
+mod mentions;
+mod unread;
 
 use anyhow::Result;
+use tracing::info;
 
-use crate::analysis::inventory::plugins;
-use crate::analysis::rules::Format;
+use crate::analysis::Analysis;
+use crate::analysis::inventory::Kind;
 use crate::analysis::tip::Tip;
-use crate::analysis::{Analysis, conventions, hooks};
 use crate::checks::check::Check;
 use crate::checks::context::Context;
 use crate::checks::outcome::Outcome;
 use crate::checks::spec::CheckSpec;
-use crate::fs::path::RepoPath;
-use crate::text;
 
-/// Manifests and settings that are no JSON add nothing to the inventory, and their hooks are not checked.
-fn note_unreadable(tip: &Tip<'_>, outcome: &mut Outcome) -> Result<()> {
-    let mut unreadable = Vec::new();
-    for path in tip.paths_in_view()?.iter() {
-        let home = plugins::root_of(path).or_else(|| hooks::home_of(path));
-        if home.is_some_and(|home| !conventions::holds_samples(&home))
-            && let Some(file) = tip.tree.file(path)?
-            && tip
-                .tree
-                .text(file.blob)?
-                .is_none_or(|text| !text.trim().is_empty() && hooks::parse_json(&text).is_none())
-        {
-            unreadable.push(path.to_string());
-        }
-    }
-    if !unreadable.is_empty() {
-        let paths = text::listed(&unreadable);
-        outcome.note(format!(
-            "the plugins and hooks of {paths} are not checked: it is not valid JSON of up to 4 MiB. Mend it"
-        ));
-    }
-    Ok(())
-}
+/// This many files with the same kind of fault are reported as one finding.
+const MIN_FAULT_GROUP: usize = 5;
 
-/// Such a file works for its author on macOS or Windows, and is nothing to steward or to a host on Linux.
-fn note_miscased(tip: &Tip<'_>, outcome: &mut Outcome) -> Result<()> {
-    let is_read = |path: &RepoPath| {
-        Format::locate(path).is_some()
-            || plugins::root_of(path)
-                .or_else(|| hooks::home_of(path))
-                .is_some()
-    };
-    let mut miscased = Vec::new();
-    for path in tip
-        .paths_in_view()?
-        .iter()
-        .filter(|path| path.bytes().starts_with(b"."))
-    {
-        if !is_read(path)
-            && is_read(&RepoPath::new(&*path.lower()))
-            && tip.tree.has(path.bytes())?
-        {
-            miscased.push(path.to_string());
-        }
-    }
-    if !miscased.is_empty() {
-        outcome.note(format!(
-            "not read, because of the letter case: {}. Rename to lower case",
-            text::listed(&miscased)
-        ));
-    }
-    Ok(())
-}
-
+/// The `skills` check reads the inventory of each tip.
+#[derive(Debug)]
 pub struct SkillsCheck;
 
 impl Check for SkillsCheck {
@@ -80,32 +31,41 @@ impl Check for SkillsCheck {
     }
 
     fn prepare(&self, analysis: &Analysis<'_>, tip: &Tip<'_>) {
-        // A failure shows when it is needed.
+        // A failure is not cached, so it comes up again when the inventory is needed.
         let _ = analysis.inventory(tip.tree.id);
     }
 
     fn check(&self, context: &Context<'_, '_>, outcome: &mut Outcome) -> Result<()> {
         for tip in context.tips() {
-            note_miscased(tip, outcome)?;
-            let is_everywhere = tip.is_full_scan || tip.changes_inventory()?;
-            let inventory = |tree| context.analysis.inventory(tree);
-            if is_everywhere {
-                note_unreadable(tip, outcome)?;
-                outcome.emit_new_grouped(tip, loading::ALIKE, |tree| {
-                    loading::faults(&*inventory(tree.id)?, tree)
-                })?;
-                outcome.emit_new(tip, |tree| {
-                    let (inventory, owners) =
-                        (inventory(tree.id)?, &tip.update.config().skills.owners);
-                    Ok([
-                        clashes::duplicates(&inventory),
-                        clashes::overlaps(&inventory, owners),
-                    ]
-                    .concat())
-                })?;
+            unread::note_wrong_case(tip, outcome)?;
+            if tip.is_full_scan || tip.changes_inventory()? {
+                check_inventory(context, tip, outcome)?;
+            } else {
+                info!("no skill or agent changed, so the skills check reads only the edited pages");
+                deprecated::check_edited_pages(context, tip, outcome)?;
             }
-            deprecated::check(context, tip, is_everywhere, outcome)?;
         }
         Ok(())
     }
+}
+
+/// Checks every skill and agent of `tip`, and every page that may point to one.
+fn check_inventory(context: &Context<'_, '_>, tip: &Tip<'_>, outcome: &mut Outcome) -> Result<()> {
+    unread::note_invalid_json(tip, outcome)?;
+
+    outcome.emit_new_grouped(tip, MIN_FAULT_GROUP, |tree| {
+        let inventory = context.analysis.inventory(tree.id)?;
+        loading::find_dropped(&inventory, tree)
+    })?;
+
+    let owners = &tip.update.config().skills.owners;
+    outcome.emit_new(tip, |tree| {
+        let inventory = context.analysis.inventory(tree.id)?;
+        let mut findings = clashes::find_duplicates(inventory.of(Kind::Skill));
+        findings.extend(clashes::find_duplicates(inventory.of(Kind::Agent)));
+        findings.extend(clashes::find_overlaps(inventory.of(Kind::Skill), owners));
+        Ok(findings)
+    })?;
+
+    deprecated::check_all_pages(context, tip, outcome)
 }

@@ -69,7 +69,7 @@ pub fn edits_policy(call: &Call) -> bool {
     let names = || {
         [FILE, GitleaksIgnore::FILE]
             .into_iter()
-            .chain(Format::ALL.map(Format::folder))
+            .chain(Format::all().map(Format::folder))
     };
     let is_policy = |text: &str| names().any(|name| text.to_lowercase().contains(name));
     let has_waiver = |text: &str| text.contains("steward:allow") || text.contains("gitleaks:allow");

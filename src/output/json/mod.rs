@@ -8,6 +8,8 @@ pub mod changes;
 mod envelope;
 pub mod explain;
 mod report;
+pub mod rules;
+pub mod skills;
 
 pub use envelope::{pretty, versioned};
 pub use report::{Fixed, ReportJson, render, render_error, value};

@@ -276,7 +276,7 @@ impl Counter<'_, '_> {
 
         let all = self.inventory.of(kind);
         let is_listed = |one: &&Component| {
-            let mut paths = plugin.points_to.iter().map(|(_, path)| path);
+            let mut paths = plugin.declared_paths.iter().map(|declared| &declared.path);
             paths.any(|path| one.path == *path || one.path.is_below(path))
         };
         let listed = if_any(all.iter().filter(is_listed).count());

@@ -131,9 +131,5 @@ fn has_rules_near(root: &Path, here: &Path) -> bool {
     let mut folders = here
         .ancestors()
         .take_while(|folder| folder.starts_with(root));
-    folders.any(|folder| {
-        Format::ALL
-            .iter()
-            .any(|format| folder.join(format.folder()).is_dir())
-    })
+    folders.any(|folder| Format::all().any(|format| folder.join(format.folder()).is_dir()))
 }

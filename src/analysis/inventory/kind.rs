@@ -1,0 +1,69 @@
+//! The kinds of thing that an inventory lists.
+
+// RENAME: InventoryKind
+/// An `InventoryKind` says what a component is. Components are listed in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Kind {
+    Skill,
+    Agent,
+    Command,
+    Rule,
+    Hook,
+    Plugin,
+}
+
+impl Kind {
+    /// This lists every kind, in order.
+    pub const ALL: [Self; 6] = [
+        Self::Skill,
+        Self::Agent,
+        Self::Command,
+        Self::Rule,
+        Self::Hook,
+        Self::Plugin,
+    ];
+
+    /// These kinds have a file each, whose frontmatter describes them.
+    pub const DESCRIBED: [Self; 3] = [Self::Skill, Self::Agent, Self::Command];
+
+    /// Returns the word for several, which is also the usual name of their folder.
+    pub fn plural(self) -> &'static str {
+        match self {
+            Self::Skill => "skills",
+            Self::Agent => "agents",
+            Self::Command => "commands",
+            Self::Rule => "rules",
+            Self::Hook => "hooks",
+            Self::Plugin => "plugins",
+        }
+    }
+
+    /// Returns the word for one.
+    pub fn singular(self) -> &'static str {
+        self.plural().trim_end_matches('s')
+    }
+
+    /// Returns the kind that a word in lower case names, in the singular or the plural.
+    pub fn named(word: &str) -> Option<Self> {
+        let singular = match word.strip_suffix('s').unwrap_or(word) {
+            "subagent" | "sub-agent" => "agent",
+            other => other.trim_start_matches("slash-"),
+        };
+        Self::ALL
+            .into_iter()
+            .find(|kind| kind.singular() == singular)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_kind_is_named_in_the_usual_ways() {
+        assert_eq!(Kind::named("skills"), Some(Kind::Skill));
+        assert_eq!(Kind::named("sub-agents"), Some(Kind::Agent));
+        assert_eq!(Kind::named("slash-command"), Some(Kind::Command));
+        assert_eq!(Kind::named("tools"), None);
+    }
+}

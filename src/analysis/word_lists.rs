@@ -1,0 +1,134 @@
+//! The lists of words in `rules/words.toml`. That file says what each list means.
+
+use std::sync::LazyLock;
+
+use foldhash::HashSet;
+use serde::Deserialize;
+
+/// These are all the lists. They are parsed on first use.
+pub static WORDS: LazyLock<Words> = LazyLock::new(|| {
+    toml_edit::de::from_str(include_str!("../../rules/words.toml"))
+        .expect("the tests load the lists")
+});
+
+// RENAME: WordList
+/// A `WordList` is a set of words in lower case.
+#[derive(Debug, Deserialize)]
+#[serde(from = "String")]
+pub struct List(HashSet<String>);
+
+/// `Words` holds the lists about files and pages in general, and a table for each other subject.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Words {
+    pub(super) samples: List,
+    pub(super) sample_fillers: List,
+    pub(super) foreign_folders: List,
+    pub(super) derived_folders: List,
+    pub(super) retired: List,
+    pub(super) histories: List,
+    pub(super) records: List,
+    pub(super) statuses: List,
+    pub aside_headings: List,
+    pub front_pages: List,
+    pub gone: List,
+    pub unmade: List,
+    pub common_names: List,
+    pub made_up: List,
+    pub counts: CountWords,
+    pub indexes: IndexWords,
+    pub forestry: ForestryWords,
+    pub memory: MemoryWords,
+}
+
+/// `CountWords` tell whether a number in a page is a claim about the repository.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CountWords {
+    pub fillers: List,
+    pub spoilers: List,
+    pub leads: List,
+    pub verbs: List,
+    pub selves: List,
+    pub wholes: List,
+    pub narrowers: List,
+    pub qualifiers: List,
+    pub summaries: List,
+    pub asides: List,
+    pub hosts: List,
+    pub paid: List,
+}
+
+/// `IndexWords` tell whether a list in a page is meant to be complete.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct IndexWords {
+    pub fillers: List,
+    pub absentees: List,
+    pub partial: List,
+}
+
+/// `ForestryWords` tell from a file's name whether it is still in use.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct ForestryWords {
+    pub worn: List,
+    pub tries: List,
+    pub one_off_pages: List,
+    pub outputs: List,
+    pub output_suffixes: List,
+    pub output_folders: List,
+    pub loaded_folders: List,
+    pub loaded_names: List,
+    pub vague: List,
+}
+
+/// `MemoryWords` are the words that carry no meaning in a prompt or in a handoff.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct MemoryWords {
+    pub empty: List,
+    pub denials: List,
+}
+
+impl List {
+    /// Returns whether `word`, which must be in lower case, is in the list.
+    pub fn has(&self, word: &str) -> bool {
+        self.0.contains(word)
+    }
+
+    /// Returns whether `text` has any word of the list, in any letter case.
+    pub fn is_in(&self, text: &str) -> bool {
+        split_words(text).any(|word| {
+            // Most words are in lower case already, and need no copy.
+            if word.contains(char::is_uppercase) {
+                self.has(&word.to_lowercase())
+            } else {
+                self.has(word)
+            }
+        })
+    }
+}
+
+impl From<String> for List {
+    fn from(words: String) -> Self {
+        Self(words.split_whitespace().map(str::to_owned).collect())
+    }
+}
+
+/// Returns the runs of letters and digits in `text`.
+pub fn split_words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_word_is_found_whole_and_in_any_case() {
+        assert!(WORDS.retired.is_in("docs/OLD_notes.md"));
+        assert!(!WORDS.retired.is_in("docs/golden.md"));
+    }
+}
