@@ -1,3 +1,6 @@
 //! These tests cover how steward reads the files of a tree.
 
-mod rule_reading;
+mod inventory;
+mod rule_faults;
+mod rule_globs;
+mod rule_listing;
