@@ -1,4 +1,5 @@
-//! The `steward` binary. This library is not an API: use the commands and their JSON.
+//! This library is the whole of the `steward` binary. It is not an API: programs use the commands
+//! and their JSON.
 //!
 //! Imports point down the list in `docs/architecture.md`, and a test holds that.
 

@@ -1,4 +1,4 @@
-//! The log that `-v`, `-vv` and `STEWARD_LOG` turn on.
+//! This module writes the log that `-v`, `-vv` and `STEWARD_LOG` turn on.
 //!
 //! Code logs with the macros of `tracing`: `info!` for a decision that a user may ask about, and
 //! `debug!` for detail. Every line passes through the redactor before it is printed.
@@ -15,10 +15,10 @@ use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
 use crate::secrets::Redactor;
 use crate::text;
 
-/// The variable that sets the level. Unlike a flag, it reaches hooks.
+/// This variable sets the level. Unlike a flag, it reaches hooks.
 const VARIABLE: &str = "STEWARD_LOG";
 
-/// The redactor of log lines. It is `None` while logging is off.
+/// Every log line passes through this redactor. It is `None` while logging is off.
 static REDACTOR: RwLock<Option<Redactor>> = RwLock::new(None);
 
 /// Turns on the log if `verbosity`, the number of `-v` flags, or `STEWARD_LOG` asks for it.
@@ -75,7 +75,7 @@ fn parse_level(value: &str) -> Option<LevelFilter> {
     }
 }
 
-/// Prints each event as one redacted line.
+/// `LogLayer` prints each event as one redacted line.
 #[derive(Debug)]
 struct LogLayer {
     print: fn(&str),

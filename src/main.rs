@@ -1,4 +1,4 @@
-//! The `steward` binary.
+//! The `steward` binary starts here.
 
 fn main() -> std::process::ExitCode {
     git_steward::run()

@@ -1,4 +1,4 @@
-//! The trait that every check implements.
+//! Every check implements the trait in this module.
 
 use anyhow::Result;
 

@@ -1,4 +1,4 @@
-//! What the engine gives a check to work on.
+//! A context is what the engine gives a check to work on.
 
 use crate::analysis::Analysis;
 use crate::analysis::tip::Tip;
@@ -7,20 +7,20 @@ use crate::git::Repo;
 use crate::scope::{Scope, Step, Update};
 use crate::secrets::Redactor;
 
-/// One check's view of a run. Its methods leave out the refs that the check skips.
+/// A `Context` is one check's view of a run. Its methods leave out the refs that the check skips.
 #[derive(Clone, Copy)]
 pub struct Context<'a, 'r> {
     pub repo: &'a Repo,
     pub catalog: &'static Catalog,
     pub analysis: &'a Analysis<'r>,
     pub scope: &'a Scope,
-    /// The tips of all updates, including those that the check skips.
+    /// These are the tips of all updates, including those that the check skips.
     pub all_tips: &'a [Tip<'r>],
-    /// The steps of all updates, including those that the check skips.
+    /// These are the steps of all updates, including those that the check skips.
     pub steps: &'a [Step],
-    /// For each of the scope's updates, whether the check applies to it.
+    /// This says, for each of the scope's updates, whether the check applies to it.
     pub active: &'a [bool],
-    /// Redacts text that a check is about to cut or reword, which would hide a secret from the
+    /// This redacts text that a check is about to cut or reword, which would hide a secret from the
     /// engine's own redaction.
     pub redactor: &'a Redactor,
 }

@@ -1,9 +1,12 @@
-//! The checks, and the registry that lists them.
+//! This module holds the checks, and the registry that lists them.
 //!
 //! To add a check, implement [`check::Check`] in a new module and add it to [`CHECKS`].
 //! `docs/contributing.md` has the steps.
 
-// What the checks are built from.
+// A check that is missing from `CHECKS` is dead code, so forgetting it fails the build.
+#![deny(dead_code)]
+
+// The checks are built from these modules.
 pub mod check;
 pub mod context;
 pub mod outcome;
@@ -12,7 +15,7 @@ mod rewrite;
 pub mod spec;
 mod tip_findings;
 
-// The checks themselves.
+// These modules are the checks themselves.
 pub mod branch;
 pub mod build;
 pub mod commit;
@@ -33,7 +36,8 @@ use crate::finding::{Catalog, Code};
 use check::Check;
 use spec::CheckSpec;
 
-/// Every check, in the order in which they run: the cheap ones first, and the build last.
+/// This lists every check, in the order in which they run: the cheap ones first, and the build
+/// last.
 pub const CHECKS: &[&dyn Check] = &[
     &secrets::SecretsCheck,
     &files::FilesCheck,

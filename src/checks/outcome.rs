@@ -1,4 +1,4 @@
-//! What a check hands back to the engine.
+//! An outcome is what a check hands back to the engine.
 
 use crate::config::{Allow, Evidence};
 use crate::finding::Finding;
@@ -6,11 +6,12 @@ use crate::fs::path::RepoPath;
 use crate::scope::{Reach, Step};
 use crate::text;
 
-/// Why a check did not run.
+/// A `Skip` says why a check did not run.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Skip {
     pub reason: String,
-    /// Whether the user would expect the check to have run. The text report shows only these.
+    /// A skip is notable if the user would expect the check to have run. The text report shows only
+    /// these.
     pub is_notable: bool,
 }
 
@@ -32,13 +33,13 @@ impl Skip {
     }
 }
 
-/// Everything that one check has to say in one run.
+/// An `Outcome` holds everything that one check has to say in one run.
 #[derive(Default)]
 pub struct Outcome {
     pub findings: Vec<RawFinding>,
-    /// Remarks for the report that are not findings.
+    /// Notes are remarks for the report that are not findings.
     pub notes: Vec<String>,
-    /// Set by a check that found nothing to do once it looked.
+    /// A check sets this if it found nothing to do once it looked.
     pub skip: Option<Skip>,
 }
 
@@ -71,7 +72,7 @@ impl Outcome {
     }
 }
 
-/// Whether a finding comes with the change that is being checked.
+/// An `Origin` says whether a finding comes with the change that is being checked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Origin {
     /// The change brings it.
@@ -96,7 +97,7 @@ impl Origin {
     }
 }
 
-/// The allow comment, if any, that accepts a finding.
+/// A `Waiver` is the allow comment, if any, that accepts a finding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Waiver {
     /// The finding's line has no allow comment.
@@ -107,17 +108,17 @@ pub enum Waiver {
     NewComment,
 }
 
-/// A finding, before the engine applies `[severity]`, allowances and redaction.
+/// A `RawFinding` is a finding before the engine applies `[severity]`, allowances and redaction.
 #[derive(Clone)]
 pub struct RawFinding {
     pub finding: Finding,
-    /// The index of the update whose policy governs it.
+    /// This is the index of the update whose policy governs it.
     pub update: usize,
     pub origin: Origin,
     pub waiver: Waiver,
-    /// Whether it is about the policy itself, which therefore cannot lower or accept it.
+    /// A final finding is about the policy itself, which therefore cannot lower or accept it.
     pub is_final: bool,
-    /// What an `[[allow]]` entry's conditions are tested against.
+    /// An `[[allow]]` entry's conditions are tested against this.
     pub evidence: Evidence,
 }
 
@@ -145,17 +146,17 @@ impl RawFinding {
     }
 }
 
-/// What became of the allowances in one run.
+/// `AllowanceUse` says what became of the allowances in one run.
 pub struct AllowanceUse<'a> {
-    /// The new findings that only a comment or `.gitleaksignore` accepted.
+    /// Only a comment or `.gitleaksignore` accepted these new findings.
     pub waived: Vec<&'a RawFinding>,
     /// The `[[allow]]` entries that accept nothing any more.
     pub unused: Vec<UnusedAllow<'a>>,
 }
 
-/// An `[[allow]]` entry that accepts nothing.
+/// An `UnusedAllow` is an `[[allow]]` entry that accepts nothing.
 pub struct UnusedAllow<'a> {
-    /// The index of the update whose policy has the entry.
+    /// This is the index of the update whose policy has the entry.
     pub update: usize,
     pub allow: &'a Allow,
 }

@@ -1,4 +1,5 @@
-//! How a check reads a file, and how each thing that it finds there gets a line and an identity.
+//! This module defines how a check reads a file, and gives each thing that it finds there a line
+//! and an identity.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -14,10 +15,10 @@ use crate::fs::path::RepoPath;
 use crate::scope::{Reach, Step};
 use crate::text;
 
-/// How many bytes on each side of a hit count as its line. A minified file is all one line.
+/// This many bytes on each side of a hit count as its line. A minified file is all one line.
 const LINE_REACH: usize = 1000;
 
-/// How many bytes of a line an allowance's `line-regex` is tested against.
+/// An allowance's `line-regex` is tested against at most this many bytes of a line.
 const MAX_EVIDENCE: usize = 4 * LINE_REACH;
 
 /// Git calls a file binary if it has a NUL byte within this many bytes.
@@ -27,7 +28,7 @@ const BINARY_PROBE: usize = 8000;
 const MASK: &str = "[redacted]";
 
 // RENAME: ContentReader
-/// The part of a check that reads the contents of files.
+/// A reader is the part of a check that reads the contents of files.
 ///
 /// The engine reads each version of a file once, hands it to every reader, and works out which
 /// hits are new.
@@ -48,16 +49,16 @@ pub trait Reader: Sync {
 }
 
 // RENAME: FileContent
-/// The text that a reader is given.
+/// A reader is given the text of a file in this form.
 #[derive(Clone, Copy)]
 pub struct File<'a> {
-    /// The file's path, or `None` if the text is a message.
+    /// This is the file's path, or `None` if the text is a message.
     pub path: Option<&'a RepoPath>,
-    /// The whole content, or one window of a huge file.
+    /// This is the whole content, or one window of a huge file.
     pub text: &'a [u8],
-    /// The stored bytes, if `text` was decoded from UTF-16.
+    /// These are the stored bytes, if `text` was decoded from UTF-16.
     pub undecoded: Option<&'a [u8]>,
-    /// The enforced rules that apply to this path.
+    /// These are the enforced rules that apply to this path.
     pub rules: &'a [Arc<Rule>],
 }
 
@@ -68,30 +69,31 @@ impl File<'_> {
     }
 }
 
-/// Something that a reader found in a file.
+/// A `Hit` is something that a reader found in a file.
 pub struct Hit {
     pub code: Code,
     pub severity: Severity,
     pub message: String,
-    /// Where it is in [`File::text`].
+    /// This says where it is in [`File::text`].
     pub span: Range<usize>,
-    /// A secret's value, which identifies it wherever it is. Other hits are known by path and line.
+    /// A secret's value identifies it wherever it is. Other hits are known by path and line.
     pub secret: Option<Vec<u8>>,
-    /// Tells apart several hits of one code on one line.
+    /// This tells apart several hits of one code on one line.
     pub cause: Option<String>,
 }
 
 // RENAME: LocatedHit
-/// A hit with its line and its identity worked out.
+/// A `Spot` is a hit with its line and its identity worked out.
 #[derive(Clone)]
 pub struct Spot {
-    /// The finding, which has no help yet.
+    /// The finding has no help yet.
     pub finding: Finding,
-    /// The index of the reader that found it, among those of the run.
+    /// This is the index of the reader that found it, among those of the run.
     pub reader: usize,
-    /// A hash that is equal for the same thing in another file, so that moving it does not make it new.
+    /// This hash is equal for the same thing in another file, so that moving it does not make it
+    /// new.
     pub content_hash: String,
-    /// A hash of the lines above and below, which tells repeats of one line apart.
+    /// This hash of the lines above and below tells repeats of one line apart.
     pub context_hash: String,
     pub waiver: Waiver,
     pub evidence: Evidence,

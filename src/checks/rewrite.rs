@@ -1,4 +1,4 @@
-//! Advice on how to change a commit that is not yet pushed.
+//! This module gives advice on how to change a commit that is not yet pushed.
 
 use crate::git::{Oid, Repo, short};
 

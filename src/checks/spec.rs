@@ -1,17 +1,18 @@
-//! What a check declares about itself. The engine acts on this, and knows no check by name.
+//! A spec is what a check declares about itself. The engine acts on this, and knows no check by
+//! name.
 
 use crate::finding::CheckCodes;
 
-/// Everything that the engine needs to know of a check. No field has a default.
+/// A `CheckSpec` holds everything that the engine needs to know of a check. No field has a default.
 #[derive(Debug)]
 pub struct CheckSpec {
-    /// The name, page and codes, as [`codes!`](crate::finding::codes) declares them.
+    /// These are the name, page and codes, as [`codes!`](crate::finding::codes) declares them.
     pub codes: CheckCodes,
     pub input: Input,
     pub refs: Refs,
     pub schedule: Schedule,
     pub identity: Identity,
-    /// Whether the text report shows the `steward allow` command under each finding.
+    /// If this is set, the text report shows the `steward allow` command under each finding.
     pub suggests_allow: bool,
 }
 
@@ -27,7 +28,7 @@ impl CheckSpec {
     }
 }
 
-/// What a check reads. This decides which kinds of run it takes part in.
+/// `Input` says what a check reads. This decides which kinds of run it takes part in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Input {
     /// It reads every byte that git sends, so it takes part in every run, even of a whole history.
@@ -44,7 +45,7 @@ pub enum Input {
     Checkout,
 }
 
-/// The refs that a check applies to.
+/// `Refs` says the refs that a check applies to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Refs {
     /// It applies to every ref, including notes and others that hold no project history.
@@ -53,7 +54,7 @@ pub enum Refs {
     BranchesAndTags,
 }
 
-/// When a check runs.
+/// A `Schedule` says when a check runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Schedule {
     /// It runs unless it is skipped or turned off.
@@ -62,7 +63,7 @@ pub enum Schedule {
     OnRequest,
 }
 
-/// What makes two of a check's findings the same finding.
+/// `Identity` says what makes two of a check's findings the same finding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Identity {
     /// They have the same fingerprint, file and line.

@@ -1,4 +1,4 @@
-//! Emitting the findings of a check that reads a tip as a whole.
+//! This module emits the findings of a check that reads a tip as a whole.
 //!
 //! Such a check looks at the tip and at the published trees that it builds on. What the tip has
 //! and none of those has is new.
@@ -18,15 +18,15 @@ use crate::text;
 /// When one cause has this many groups of instances, they are all reported as one finding.
 const MANY_GROUPS: usize = 6;
 
-/// A `min_group` that no group reaches, so that each instance is a finding of its own.
+/// No group reaches this `min_group`, so each instance is a finding of its own.
 const NEVER_GROUPED: usize = usize::MAX;
 
-/// One place where a problem shows.
+/// An `Instance` is one place where a problem shows.
 pub struct Instance {
     pub finding: Finding,
-    /// A key that is equal for copies of one problem. It is hashed into a group's fingerprint.
+    /// This key is equal for copies of one problem. It is hashed into a group's fingerprint.
     pub group: String,
-    /// A key that is equal for problems that came about together, as when a folder moved.
+    /// This key is equal for problems that came about together, as when a folder moved.
     pub cause: Option<String>,
 }
 

@@ -1,4 +1,5 @@
-//! The command line. Each command parses its arguments, calls the code below, and prints the result.
+//! This module parses the command line and runs the command. Each command parses its arguments,
+//! calls the code below, and prints the result.
 
 mod agent;
 mod allow;
@@ -32,7 +33,8 @@ use crate::logging;
 use hook::Hook;
 use print::Format;
 
-/// How often a command is tried while other processes keep changing the files that it would write.
+/// A command is tried at most this many times while other processes keep changing the files that it
+/// would write.
 const MAX_ATTEMPTS: usize = 100;
 
 /// Keeps a repository honest: one policy for pushes, coding agents and pull requests.

@@ -1,4 +1,5 @@
-//! Comparing two versions of `steward.toml`, to find where the new one lets more through.
+//! This module compares two versions of `steward.toml`, to find where the new one lets more
+//! through.
 //!
 //! Every table is destructured here without `..`. A new key therefore does not compile until it is
 //! either compared, or bound to `_` with the reason why it cannot loosen a gate.
@@ -14,12 +15,12 @@ use super::{
 use crate::finding::{Catalog, Code, Severity};
 use crate::secrets;
 
-/// One way in which a new policy lets through what the old one would not.
+/// A `Loosening` is one way in which a new policy lets through what the old one would not.
 #[derive(PartialEq)]
 pub struct Loosening {
-    /// A description, such as "`max-size` is raised".
+    /// This is a description, such as "`max-size` is raised".
     pub what: String,
-    /// The line of the new `steward.toml`, if it is known.
+    /// This is the line of the new `steward.toml`, if it is known.
     pub line: Option<usize>,
 }
 
@@ -70,7 +71,7 @@ pub fn loosenings(old: &Config, new: &Config, catalog: &Catalog) -> Vec<Loosenin
     found.0
 }
 
-/// The loosenings found so far.
+/// `Loosenings` collects the loosenings found so far.
 #[derive(Default)]
 struct Loosenings(Vec<Loosening>);
 

@@ -1,4 +1,4 @@
-//! Telling which of the things that readers found are new.
+//! This module tells which of the things that readers found are new.
 //!
 //! Each step is compared with its baseline: the parents of its commit, and the ref's old tip. A
 //! pre-existing finding never blocks, even when a change moves it to another line or file.
@@ -35,7 +35,7 @@ pub fn findings_in_files<'r>(
     Ok(per_step.into_iter().flatten().collect())
 }
 
-/// The comparison of one step with its baseline.
+/// A `Comparison` compares one step with its baseline.
 struct Comparison<'a, 'r> {
     context: &'a Context<'a, 'r>,
     contents: &'a Contents<'a, 'r>,
@@ -212,7 +212,8 @@ fn pair_with(spots: &[&Spot], others: &[Spot]) -> Vec<bool> {
     is_paired
 }
 
-/// The spots that have no partner yet, counted by content hash and severity, then by context hash.
+/// `Unpaired` counts the spots that have no partner yet, by content hash and severity, then by
+/// context hash.
 struct Unpaired<'a>(HashMap<(&'a str, Severity), HashMap<&'a str, usize>>);
 
 impl<'a> Unpaired<'a> {

@@ -1,4 +1,4 @@
-//! One pass over the contents of files, which all checks that read them share.
+//! The engine makes one pass over the contents of files, which all checks that read them share.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -19,39 +19,40 @@ use crate::progress::Progress;
 use crate::scope::{Kind, Scope, Step};
 use crate::text;
 
-/// What the readers found in each version of each file that the run has read.
+/// `Contents` holds what the readers found in each version of each file that the run has read.
 pub struct Contents<'a, 'r> {
     repo: &'a Repo,
     analysis: &'a Analysis<'r>,
     scope: &'a Scope,
-    /// How the files of each of the scope's updates are read.
+    /// This says how the files of each of the scope's updates are read.
     setups: Vec<ReadingSetup<'r>>,
     /// A file that could not be read has no spots here, and is listed in `unread`.
     cache: Mutex<HashMap<FileKey, Arc<[Spot]>>>,
     unread: BTreeSet<String>,
 }
 
-/// How the files of one update are read.
+/// `ReadingSetup` says how the files of one update are read.
 struct ReadingSetup<'r> {
     readers: Vec<&'static dyn Reader>,
-    /// The index of the first update with the same policy and checks, whose results this one shares.
+    /// This is the index of the first update with the same policy and checks, whose results this
+    /// one shares.
     shared_with: usize,
-    /// The update's rules, if a reader needs them.
+    /// These are the update's rules, if a reader needs them.
     rule_set: Option<Arc<RuleSet<'r>>>,
 }
 
-/// Everything that decides what the readers find in a file.
+/// `FileKey` holds everything that decides what the readers find in a file.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 struct FileKey {
-    /// The value of [`ReadingSetup::shared_with`].
+    /// This is the value of [`ReadingSetup::shared_with`].
     setup: usize,
     path: RepoPath,
     blob: Oid,
-    /// A digest of the enforced rules that apply to the path, if there are any.
+    /// This is a digest of the enforced rules that apply to the path, if there are any.
     rules_digest: Option<String>,
 }
 
-/// A file that is yet to be read for the update at index `update`.
+/// A `PendingFile` is yet to be read for the update at index `update`.
 struct PendingFile {
     update: usize,
     key: FileKey,

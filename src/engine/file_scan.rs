@@ -1,4 +1,4 @@
-//! Handing one version of one file to the readers, whatever its encoding and size.
+//! This module hands one version of one file to the readers, whatever its encoding and size.
 
 use std::collections::HashMap;
 use std::io::{self, Read};
@@ -14,23 +14,23 @@ use crate::config::Config;
 use crate::fs::path::RepoPath;
 use crate::text;
 
-/// How much of a huge file is in memory at once.
+/// This many bytes of a huge file are in memory at once.
 const WINDOW: usize = 4 << 20;
 
-/// How far a window reaches beyond the bytes that it is responsible for, on each side.
+/// A window reaches this far beyond the bytes that it is responsible for, on each side.
 ///
 /// This is longer than any secret with the words that mark it, so each is whole in some window.
 const OVERLAP: usize = 64 << 10;
 
-/// The range of offsets that holds every hit.
+/// This range of offsets holds every hit.
 const EVERYWHERE: Range<usize> = 0..usize::MAX;
 
-/// One file, and the readers that are to see it.
+/// `FileScan` holds one file, and the readers that are to see it.
 pub struct FileScan<'a> {
     pub path: &'a RepoPath,
     pub readers: &'a [&'static dyn Reader],
     pub config: &'a Config,
-    /// The enforced rules that apply to `path`.
+    /// These are the enforced rules that apply to `path`.
     pub rules: &'a [Arc<Rule>],
 }
 
@@ -139,7 +139,7 @@ mod tests {
     use crate::finding::{Code, Finding, Severity};
     use crate::scope::{Reach, Step};
 
-    /// Finds `KEY` and the character after it, and calls that a secret.
+    /// This reader finds `KEY` and the character after it, and calls that a secret.
     struct KeyReader;
 
     impl Reader for KeyReader {

@@ -1,4 +1,4 @@
-//! Turning findings' mechanical fixes into a plan of writes to the working tree.
+//! This module turns findings' mechanical fixes into a plan of writes to the working tree.
 //!
 //! A fix was worked out from a git tree, and the file on disk may differ from that. So each fix is
 //! applied only where the file still holds what the fix expects.
@@ -98,7 +98,7 @@ fn edit_text(bytes: &[u8], fixes: &[&Fix]) -> Option<Vec<u8>> {
     Some([mark, &splice(body, fixes)?].concat())
 }
 
-/// New text for a range of bytes.
+/// `Replacement` is new text for a range of bytes.
 #[derive(Debug)]
 struct Replacement {
     range: Range<usize>,

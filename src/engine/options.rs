@@ -1,4 +1,5 @@
-//! What the person running steward chose, as opposed to what the repository's policy says.
+//! The options are what the person running steward chose, as opposed to what the repository's
+//! policy says.
 
 use anyhow::{Result, anyhow};
 
@@ -8,34 +9,35 @@ use crate::finding::{Code, check_of};
 use crate::scope::Scope;
 use crate::secrets;
 
-/// The variable that names checks and codes to skip. Unlike `--skip`, it reaches git's hooks.
+/// This variable names checks and codes to skip. Unlike `--skip`, it reaches git's hooks.
 const SKIP_VARIABLE: &str = "STEWARD_SKIP";
 
-/// The choices for one run. The default runs the usual checks, and none of the repository's commands.
+/// `Options` are the choices for one run. The default runs the usual checks, and none of the
+/// repository's commands.
 #[derive(Debug, Default)]
 #[expect(
     clippy::struct_excessive_bools,
     reason = "these are independent switches, most of them flags"
 )]
 pub struct Options {
-    /// The checks and codes that `--only` names.
+    /// These are the checks and codes that `--only` names.
     only: Vec<String>,
     skipped: Vec<SkippedName>,
-    /// Whether pre-existing findings are listed too.
+    /// If this is set, pre-existing findings are listed too.
     pub all: bool,
-    /// Whether warnings fail the run.
+    /// If this is set, warnings fail the run.
     pub strict: bool,
-    /// Whether the repository's own commands may run.
+    /// If this is set, the repository's own commands may run.
     pub trusted: bool,
-    /// Whether others will read the report, so that private rules must stay out of it.
+    /// If this is set, others will read the report, so private rules must stay out of it.
     pub is_public: bool,
 }
 
-/// A check or a code to leave out.
+/// A `SkippedName` is a check or a code to leave out.
 #[derive(Clone, Debug)]
 struct SkippedName {
     name: String,
-    /// Where that was asked for, such as `--skip`, or why.
+    /// This says where that was asked for, such as `--skip`, or why.
     source: &'static str,
 }
 
@@ -192,7 +194,7 @@ impl Options {
     }
 }
 
-/// The reason that a report gives for a check that `--only` leaves out.
+/// A report gives this reason for a check that `--only` leaves out.
 pub(super) const NOT_IN_ONLY: &str = "not named by --only";
 
 /// Splits a list of names at commas and spaces, and puts each in lower case.

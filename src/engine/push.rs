@@ -1,4 +1,4 @@
-//! Checking a push, while learning no more about the destination than the verdict needs.
+//! This module checks a push, while learning no more about the destination than the verdict needs.
 //!
 //! Steward skips the commits that the destination already has. It can learn which those are from
 //! three sources, each slower and more exact than the one before. Knowing too little only means

@@ -1,4 +1,4 @@
-//! The result of a run. Nothing in a [`Report`] holds a secret.
+//! A report is the result of a run. Nothing in a [`Report`] holds a secret.
 
 use std::collections::BTreeSet;
 
@@ -8,22 +8,22 @@ use crate::fs::path::RepoPath;
 use crate::scope::Kind;
 use crate::secrets::Redactor;
 
-/// What one run found, after severities, allowances and redaction are applied.
+/// A `Report` holds what one run found, after severities, allowances and redaction are applied.
 pub struct Report {
     pub kind: Kind,
-    /// What was checked, such as "2 commits to dev".
+    /// This says what was checked, such as "2 commits to dev".
     pub subject: String,
-    /// The status of every check, including the skipped ones.
+    /// Every check has its status here, including the skipped ones.
     pub checks: Vec<CheckResult>,
-    /// The findings, the most severe first.
+    /// The most severe findings come first.
     pub findings: Vec<Finding>,
-    /// How many findings an allowance accepted.
+    /// An allowance accepted this many findings.
     pub accepted: usize,
-    /// How many pre-existing findings there are, if the run counted them without listing them.
+    /// This is the number of pre-existing findings, if the run counted them without listing them.
     pub pre_existing: Option<usize>,
-    /// Remarks that are not findings.
+    /// Notes are remarks that are not findings.
     pub notes: Vec<String>,
-    /// Redacts whatever else is said about this run. It knows the secrets that the run saw.
+    /// This redacts whatever else is said about the run. It knows the secrets that the run saw.
     pub redactor: Redactor,
 }
 
@@ -43,14 +43,14 @@ impl Report {
     }
 }
 
-/// How one check ended.
+/// A `CheckResult` says how one check ended.
 #[derive(Debug)]
 pub struct CheckResult {
     pub name: &'static str,
     pub status: Status,
 }
 
-/// The ways in which a check can end.
+/// A `Status` is one of the ways in which a check can end.
 #[derive(Debug)]
 pub enum Status {
     Passed,
@@ -78,7 +78,7 @@ impl Status {
     }
 }
 
-/// The result of a whole command. Verdicts are ordered from best to worst.
+/// A `Verdict` is the result of a whole command. Verdicts are ordered from best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
     Pass,

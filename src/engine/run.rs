@@ -1,4 +1,4 @@
-//! One run of the checks over a scope, from choosing the checks to making the report.
+//! This module runs the checks over a scope, from choosing the checks to making the report.
 
 use std::cmp::Reverse;
 use std::thread;
@@ -29,7 +29,7 @@ use crate::scope::{Kind, Scope, Step, Update};
 use crate::secrets::{CustomPattern, Redactor};
 use crate::text;
 
-/// A run in which every check is done, except those that run commands.
+/// In a `Run`, every check is done, except those that run commands.
 ///
 /// A push may start several runs, as it learns more about its destination, and finishes only one.
 pub struct Run<'a> {
@@ -45,7 +45,7 @@ pub struct Run<'a> {
     notes: Vec<String>,
 }
 
-/// The passes that a run makes over its checks, in order.
+/// A run makes these passes over its checks, in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Pass {
     /// The checks that run no commands do their work.

@@ -1,4 +1,4 @@
-//! Deciding which checks take part in a run, from what each declares about itself.
+//! This module decides which checks take part in a run, from what each declares about itself.
 
 use super::options::{NOT_IN_ONLY, Options};
 use crate::checks::check::Check;
@@ -6,14 +6,15 @@ use crate::checks::outcome::Skip;
 use crate::checks::spec::{CheckSpec, Input, Schedule};
 use crate::scope::{Kind, Scope};
 
-/// One check's part in a run.
+/// A `Participant` is one check's part in a run.
 pub struct Participant {
     pub check: &'static dyn Check,
-    /// For each of the scope's updates, whether the check applies to it.
+    /// This says, for each of the scope's updates, whether the check applies to it.
     pub active: Vec<bool>,
-    /// Why the check is skipped for the whole run, if it is.
+    /// This says why the check is skipped for the whole run, if it is.
     pub skip: Option<Skip>,
-    /// What it could not check. Any of these makes it incomplete.
+    /// Each gap describes something that the check could not check. Any of these makes it
+    /// incomplete.
     pub gaps: Vec<String>,
 }
 

@@ -1,4 +1,4 @@
-//! Applying `[severity]`, allowances and the user's options, once for all checks.
+//! This module applies `[severity]`, allowances and the user's options, once for all checks.
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
@@ -12,17 +12,17 @@ use crate::finding::{Finding, Severity};
 use crate::fs::path::RepoPath;
 use crate::scope::{Kind, Scope};
 
-/// The findings of a run, sorted into those that are listed and those that are only counted.
+/// `Triage` sorts the findings of a run into those that are listed and those that are only counted.
 pub struct Triage {
-    /// The findings to list, the most severe first.
+    /// These findings are listed, the most severe first.
     pub findings: Vec<Finding>,
-    /// How many findings an allowance accepted.
+    /// An allowance accepted this many findings.
     pub accepted: usize,
-    /// How many pre-existing findings are left out of `findings`, if the run counts them.
+    /// This many pre-existing findings are left out of `findings`, if the run counts them.
     pub pre_existing: Option<usize>,
 }
 
-/// What the policy does with a finding.
+/// A `Ruling` says what the policy does with a finding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ruling {
     /// It stands, at this severity.
@@ -35,7 +35,7 @@ pub enum Ruling {
     Waived,
 }
 
-/// The policies of a scope's updates, ready to rule on findings.
+/// `Suppression` holds the policies of a scope's updates, ready to rule on findings.
 pub struct Suppression<'a> {
     scope: &'a Scope,
     /// The `[[allow]]` entries of each update.
@@ -156,7 +156,7 @@ impl<'a> Suppression<'a> {
     }
 }
 
-/// A key that is equal for one finding that several commits or refs carry.
+/// A `FindingKey` is equal for one finding that several commits or refs carry.
 #[derive(Debug, PartialEq, Eq, Hash)]
 struct FindingKey<'a> {
     fingerprint: &'a str,

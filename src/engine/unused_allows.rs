@@ -1,4 +1,4 @@
-//! Finding the `[[allow]]` entries that accept nothing any more.
+//! This module finds the `[[allow]]` entries that accept nothing any more.
 //!
 //! A full scan sees every file, so it can tell for any entry. Another run reports only an entry
 //! whose last use the change itself removes.
@@ -16,7 +16,7 @@ use crate::git::{Change, Repo};
 use crate::parallel;
 use crate::scope::{Kind, Reach, Scope, Step, Update};
 
-/// For each update, the allowed fingerprints whose last use the change removes.
+/// `Abandoned` holds, for each update, the allowed fingerprints whose last use the change removes.
 #[derive(Debug)]
 pub struct Abandoned(Vec<HashSet<String>>);
 
@@ -80,11 +80,11 @@ fn abandoned_by(
     Ok(&removed - &used_in(&all_files))
 }
 
-/// What a run knows about the use of allowances.
+/// `AllowanceAudit` holds what a run knows about the use of allowances.
 pub struct AllowanceAudit<'a> {
     pub participants: &'a [Participant],
     pub steps: &'a [Step],
-    /// Every finding of the run, whether accepted or not.
+    /// Every finding of the run is here, whether accepted or not.
     pub findings: &'a [RawFinding],
     pub abandoned: &'a Abandoned,
 }

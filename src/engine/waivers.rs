@@ -1,4 +1,5 @@
-//! Telling the allow comments that a change brings from those that were already published.
+//! This module tells the allow comments that a change brings from those that were already
+//! published.
 
 use std::collections::HashSet;
 

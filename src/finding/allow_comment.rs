@@ -1,8 +1,8 @@
-//! The comments that accept a finding on their own line. This is the only place that parses them.
+//! An allow comment accepts a finding on its own line. This is the only place that parses them.
 
 use bstr::ByteSlice;
 
-/// A comment that accepts the findings on its line. It may be written in any letter case.
+/// An `AllowComment` accepts the findings on its line. It may be written in any letter case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AllowComment {
     /// Steward's own marker accepts any finding.

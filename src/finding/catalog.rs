@@ -1,4 +1,4 @@
-//! The catalog of every check's name, codes and page.
+//! The catalog lists every check's name, codes and page.
 //!
 //! Each check declares its own part with [`codes!`], and `checks::catalog` gathers the parts. The
 //! modules below `checks` that must validate a name, such as `config`, are handed the result.
@@ -6,7 +6,7 @@
 use super::code::{Code, check_of};
 use crate::text;
 
-/// What starts the section of a code on a check's page.
+/// This starts the section of a code on a check's page.
 const HEADING: &str = "\n## ";
 
 /// Declares a check's name and codes, as one constant for each code and `CODES` for them all.
@@ -16,7 +16,7 @@ macro_rules! codes {
     (check = $check:literal; $($(#[$doc:meta])+ $name:ident = $code:expr;)*) => {
         $($(#[$doc])+ pub const $name: $crate::finding::Code = $code;)*
 
-        /// The name, the page and the codes of this check.
+        /// These are the name, the page and the codes of this check.
         pub const CODES: $crate::finding::CheckCodes = $crate::finding::CheckCodes::new(
             $check,
             include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/checks/", $check, ".md")),
@@ -26,10 +26,10 @@ macro_rules! codes {
 }
 pub(crate) use codes;
 
-/// One check's name, page and codes.
+/// `CheckCodes` holds one check's name, page and codes.
 #[derive(Clone, Copy, Debug)]
 pub struct CheckCodes {
-    /// The name that `--only`, `--skip` and `[severity]` take.
+    /// `--only`, `--skip` and `[severity]` take this name.
     pub name: &'static str,
     page: &'static str,
     declared: &'static [Code],
@@ -130,7 +130,8 @@ const fn has_section(page: &[u8], code: &[u8]) -> bool {
     false
 }
 
-/// The names, pages and codes of all checks, in the order in which the checks run.
+/// The `Catalog` holds the names, pages and codes of all checks, in the order in which the checks
+/// run.
 #[derive(Debug)]
 pub struct Catalog {
     checks: Vec<CheckCodes>,

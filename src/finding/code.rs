@@ -5,7 +5,8 @@ use std::fmt;
 
 use super::severity::Severity;
 
-/// One kind of finding, with the severity that it has unless `[severity]` says otherwise.
+/// A `Code` is one kind of finding, with the severity that it has unless `[severity]` says
+/// otherwise.
 ///
 /// A check declares its codes with [`codes!`](super::codes). Their names are public, and part of
 /// every fingerprint, so a released name never changes.

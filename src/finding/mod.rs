@@ -18,37 +18,38 @@ pub use source_line::SourceLine;
 use crate::fs::path::RepoPath;
 use crate::text;
 
-/// One thing that a check reports.
+/// A `Finding` is one thing that a check reports.
 ///
 /// It does not derive `Debug`, because its text may quote a secret until the engine redacts it.
 #[derive(Clone)]
 pub struct Finding {
     pub code: Code,
     pub severity: Severity,
-    /// What is wrong.
+    /// The message says what is wrong.
     pub message: String,
-    /// What to do about it.
+    /// The help says what to do about it.
     pub help: String,
     pub path: Option<RepoPath>,
-    /// The line in `path`, counted from 1.
+    /// This is the line in `path`, counted from 1.
     pub line: Option<usize>,
-    /// The text of that line, for the text report.
+    /// The text report shows this text of that line.
     pub source_line: Option<SourceLine>,
-    /// The other paths and lines that have the same problem.
+    /// These other paths and lines have the same problem.
     pub also: Vec<(RepoPath, Option<usize>)>,
-    /// The full id of the commit that has the problem.
+    /// This is the full id of the commit that has the problem.
     pub commit: Option<String>,
-    /// The destination ref of the push that carries the problem.
+    /// This is the destination ref of the push that carries the problem.
     pub reference: Option<String>,
-    /// What `steward allow` records. Users store it, so the way it is made never changes.
+    /// `steward allow` records the fingerprint to accept the finding. Users store it, so the way it
+    /// is made never changes.
     pub fingerprint: String,
-    /// Shell commands that fix the problem, to be run in order.
+    /// These shell commands fix the problem when they are run in order.
     pub commands: Vec<String>,
-    /// What `check --fix` would do. No report shows these.
+    /// `check --fix` would make these changes. No report shows these.
     pub fixes: Vec<Fix>,
-    /// The last lines that a failed command printed.
+    /// These are the last lines that a failed command printed.
     pub output: Option<String>,
-    /// Whether `HEAD` still has the problem. Only `--history` sets it.
+    /// This says whether `HEAD` still has the problem. Only `--history` sets it.
     pub in_head: Option<bool>,
 }
 

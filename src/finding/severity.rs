@@ -1,6 +1,7 @@
-//! How serious a finding is.
+//! A severity says how serious a finding is.
 
-/// How serious a finding is. Severities are ordered, and only an error blocks.
+/// A `Severity` says how serious a finding is, and whether it fails a run. Severities are ordered,
+/// and only an error blocks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Severity {
     /// The finding is for information only.

@@ -1,18 +1,18 @@
-//! The line of a file that a finding points at.
+//! A source line is the line of a file that a finding points at.
 
 use std::ops::Range;
 
 /// A longer line was written by a program, and showing a part of it helps nobody.
 const MAX_LENGTH: usize = 900;
 
-/// The line that the text report shows under a finding.
+/// The text report shows a `SourceLine` under a finding.
 ///
 /// It does not derive `Debug`, because it may hold a secret until the engine redacts it.
 #[derive(Clone)]
 pub struct SourceLine {
-    /// The whole line, without the white space around it.
+    /// This is the whole line, without the white space around it.
     pub text: String,
-    /// The bytes of `text` that the finding is about, if the check knows them.
+    /// The finding is about these bytes of `text`, if the check knows them.
     pub marked: Option<Range<usize>>,
 }
 

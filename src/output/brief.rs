@@ -1,4 +1,5 @@
-//! The report for an agent: each finding's code, place and fix, within every host's limit on context.
+//! This module renders the report for an agent: each finding's code, place and fix, within every
+//! host's limit on context.
 
 use super::text::place;
 use crate::engine::Report;

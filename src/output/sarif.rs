@@ -1,4 +1,4 @@
-//! The report in SARIF 2.1.0, which code scanning tools read.
+//! This module renders the report in SARIF 2.1.0, which code scanning tools read.
 //!
 //! The standard fixes this format, and nests it deeply, so it is written out as literal JSON.
 

@@ -1,4 +1,5 @@
-//! The text report, for a person at a terminal. It is one line when all is well.
+//! This module renders the text report, for a person at a terminal. It is one line when all is
+//! well.
 
 use anstyle::{AnsiColor, Style};
 
@@ -9,20 +10,20 @@ use crate::scope::{Kind, short_name};
 use crate::snippet;
 use crate::text::{count, printable};
 
-/// The style of an error or a failure.
+/// Errors and failures are shown in this style.
 pub const RED: Style = AnsiColor::Red.on_default().bold();
-/// The style of a warning.
+/// Warnings are shown in this style.
 pub const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
-/// The style of a success.
+/// A success is shown in this style.
 pub const GREEN: Style = AnsiColor::Green.on_default().bold();
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
 
-/// The most findings that the report lists.
+/// The report lists at most this many findings.
 const MAX_FINDINGS: usize = 200;
-/// The most reasons for an incomplete run that the report lists.
+/// The report lists at most this many reasons for an incomplete run.
 const MAX_GAPS: usize = 10;
-/// How many digits of a commit's id are shown.
+/// This many digits of a commit's id are shown.
 const SHORT_ID: usize = 10;
 
 /// Renders a report with colour codes. The stream that prints it drops them unless it is a terminal.
@@ -150,7 +151,7 @@ fn gap_lines(report: &Report) -> Vec<String> {
 
 /// Returns the notable skips, grouped by their reason, and then the run's notes.
 fn remarks(report: &Report) -> Vec<String> {
-    /// The checks that were skipped for one reason.
+    /// A `SkipGroup` holds the checks that were skipped for one reason.
     struct SkipGroup<'a> {
         reason: &'a str,
         checks: Vec<&'a str>,

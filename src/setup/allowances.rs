@@ -1,4 +1,4 @@
-//! Turns findings into `[[allow]]` entries of `steward.toml`.
+//! This module turns findings into `[[allow]]` entries of `steward.toml`.
 
 use std::collections::HashSet;
 use std::path::Path;

@@ -1,4 +1,4 @@
-//! The codes of the `commit` check, and what it tells the engine.
+//! This module declares the codes of the `commit` check, and what the check tells the engine.
 
 use crate::checks::spec::{CheckSpec, Identity, Input, Refs, Schedule};
 use crate::finding::{Code, Severity, codes};

@@ -1,4 +1,4 @@
-//! Checks the message of one commit.
+//! This module checks the message of one commit.
 
 use super::codes::{FORMAT, LENGTH, TRAILER, UNFINISHED};
 use super::{subject, suggestion};

@@ -1,4 +1,4 @@
-//! The forms that a commit's subject can take.
+//! This module parses the forms that a commit's subject can take.
 
 use crate::config::{CommitRules, Format};
 

@@ -1,4 +1,4 @@
-//! Suggests a subject that the rules accept, in place of one that they do not.
+//! This module suggests a subject that the rules accept, in place of one that they do not.
 
 use super::subject::{cut, fits, known_type};
 use crate::config::{CommitRules, Format};

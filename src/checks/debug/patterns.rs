@@ -1,4 +1,4 @@
-//! The patterns of `rules/debug.toml`, which describes each field.
+//! This module loads the patterns of `rules/debug.toml`, which describes each field.
 
 use std::sync::{LazyLock, OnceLock};
 

@@ -1,4 +1,5 @@
-//! Just enough of a language's syntax to tell its code from its comments and strings.
+//! This module knows just enough of a language's syntax to tell its code from its comments and
+//! strings.
 
 use std::ops::Range;
 

@@ -1,4 +1,4 @@
-//! Finds the markers of a merge that was committed half done.
+//! This module finds the markers of a merge that was committed half done.
 
 use bstr::ByteSlice;
 

@@ -1,4 +1,4 @@
-//! Finds the files that grow past `[files] max-size`.
+//! This module finds the files that grow past `[files] max-size`.
 
 use std::collections::HashSet;
 

@@ -1,4 +1,4 @@
-//! Finds the added files that should stay on one machine.
+//! This module finds the added files that should stay on one machine.
 
 use std::collections::HashSet;
 use std::fmt;

@@ -17,7 +17,7 @@ use crate::finding::{Finding, check_of};
 use crate::fs::path::RepoPath;
 use crate::scope::{Kind, Update};
 
-/// The `policy` check.
+/// The `policy` check reports changes that weaken the gate, and allowances that are no longer used.
 #[derive(Debug)]
 pub struct PolicyCheck;
 

@@ -1,4 +1,4 @@
-//! Reporting each way in which a change weakens the policy.
+//! This module reports each way in which a change weakens the policy.
 //!
 //! A change can loosen `steward.toml`, loosen an enforced rule, or hide a finding behind a new allow
 //! comment or `.gitleaksignore` entry.
@@ -77,7 +77,7 @@ fn is_policy_in_any(repo: &Repo, tree: Oid, bases: &[Oid]) -> Result<bool> {
     Ok(bases.iter().any(is_same))
 }
 
-/// The policy of a tip, and those of the published trees that it builds on.
+/// A `PolicyChange` holds the policy of a tip, and those of the published trees that it builds on.
 struct PolicyChange {
     new: Policy,
     /// There is always at least one.

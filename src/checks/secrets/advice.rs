@@ -1,4 +1,4 @@
-//! What to do about a secret, which depends on how far it has got.
+//! This module says what to do about a secret, which depends on how far it has got.
 
 use crate::checks::context::Context;
 use crate::checks::rewrite;

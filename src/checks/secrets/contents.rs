@@ -1,4 +1,4 @@
-//! Finds secrets in the contents of files.
+//! This module finds secrets in the contents of files.
 
 use super::advice;
 use super::codes::KEY_STORE;

@@ -1,4 +1,5 @@
-//! Finds secrets in what git sends besides files: messages, headers, and the names of files and refs.
+//! This module finds secrets in what git sends besides files: messages, headers, and the names of
+//! files and refs.
 
 use anyhow::Result;
 

@@ -1,4 +1,4 @@
-//! Prints a command's result, or its error, as text or as JSON.
+//! This module prints a command's result, or its error, as text or as JSON.
 
 use anyhow::Result;
 use serde::Serialize;

@@ -1,4 +1,4 @@
-//! Writes to standard output and standard error.
+//! This module writes to standard output and standard error.
 //!
 //! A closed pipe is not an error, because the exit code still carries the verdict. Any other failure
 //! to write is one.

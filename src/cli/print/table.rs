@@ -1,4 +1,4 @@
-//! Lines up rows of text in columns.
+//! This module lines up rows of text in columns.
 
 use crate::text::printable;
 

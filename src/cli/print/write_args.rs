@@ -1,4 +1,4 @@
-//! The flags and the last step that all commands which write files share.
+//! This module holds the flags and the last step that all commands which write files share.
 
 use std::path::Path;
 

@@ -1,4 +1,4 @@
-//! The JSON of `steward allow`.
+//! This module defines the JSON of `steward allow`.
 
 use serde::Serialize;
 

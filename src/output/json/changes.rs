@@ -1,4 +1,4 @@
-//! The JSON of a command that writes files.
+//! This module defines the JSON of a command that writes files.
 
 use serde::Serialize;
 

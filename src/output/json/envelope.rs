@@ -1,8 +1,8 @@
-//! What every JSON document that steward prints has in common.
+//! This module holds what every JSON document that steward prints has in common.
 
 use serde::Serialize;
 
-/// The version of the JSON output. A new field does not change it.
+/// This is the version of the JSON output. A new field does not change it.
 const VERSION: u8 = 1;
 
 #[derive(Debug, Serialize)]

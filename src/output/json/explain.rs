@@ -1,4 +1,4 @@
-//! The JSON of `steward explain`.
+//! This module defines the JSON of `steward explain`.
 
 use serde::Serialize;
 

@@ -1,4 +1,4 @@
-//! The JSON that steward's commands print, with one file for each command.
+//! This module defines the JSON that steward's commands print, with one file for each command.
 //!
 //! Programs depend on these fields, so each may be joined by others but never renamed or removed.
 //! The types are separate from steward's own, so that a refactoring cannot change them.

@@ -1,4 +1,4 @@
-//! The JSON form of a report, as `steward check` and `steward ci` print it.
+//! This module defines the JSON form of a report, as `steward check` and `steward ci` print it.
 
 use serde::Serialize;
 
@@ -37,28 +37,28 @@ pub fn value(report: &Report) -> ReportJson<'_> {
     }
 }
 
-/// The result of one run.
+/// `ReportJson` is the result of one run.
 #[derive(Debug, Default, Serialize)]
 pub struct ReportJson<'a> {
     verdict: &'static str,
     checks: Vec<CheckJson>,
     findings: Vec<FindingJson<'a>>,
     accepted: usize,
-    /// The number of pre-existing findings that were counted and not listed.
+    /// This many pre-existing findings were counted and not listed.
     old_debt: Option<usize>,
     notes: &'a [String],
-    /// Why the run could not start.
+    /// This says why the run could not start.
     error: Option<&'a str>,
 }
 
 // RENAME: FixesJson
-/// What `--fix` did, or would do.
+/// This says what `--fix` did, or would do.
 #[derive(Debug, Serialize)]
 pub struct Fixed {
     pub dry_run: bool,
-    /// The paths of the files that change.
+    /// These are the paths of the files that change.
     pub changed: Vec<String>,
-    /// The changes as a unified diff, in a dry run.
+    /// A dry run gives the changes as a unified diff.
     pub diff: Option<String>,
 }
 
@@ -74,7 +74,7 @@ struct ReportWithFixes<'a> {
 struct CheckJson {
     name: &'static str,
     status: &'static str,
-    /// Why the check was skipped or is incomplete.
+    /// This says why the check was skipped or is incomplete.
     reason: Option<String>,
 }
 

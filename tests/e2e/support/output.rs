@@ -4,12 +4,13 @@ use regex::Regex;
 use serde_json::Value;
 
 /// These patterns match what differs from run to run. Each comes with its stand-in for snapshots.
-const VARYING_TEXT: [(&str, &str); 5] = [
+const VARYING_TEXT: [(&str, &str); 6] = [
     (r"/[^\s`'\x22]*/\.tmp\w{6}", "[SANDBOX]"),
     (r"\b([0-9a-f]{40}|[0-9a-f]{10})\b", "[COMMIT]"),
     (r"\b[0-9a-f]{16}\b", "[FINGERPRINT]"),
     (r"\b\d{4}-\d\d-\d\dT[\d:.]+Z?", "[TIME]"),
     (r"\b\d{4}-\d\d-\d\d\b", "[DATE]"),
+    (r"\b\d+(\.\d+)?(ns|µs|ms|s)\b", "[DURATION]"),
 ];
 
 /// An `Output` is a finished command. Its assertions return it, so that they can be chained.
@@ -40,7 +41,7 @@ impl Output {
 
     /// Returns the exit status and both streams, for a snapshot.
     ///
-    /// What differs from run to run is made alike: ids, fingerprints, dates and the sandbox's path.
+    /// What differs from run to run is made alike: ids, fingerprints, times and the sandbox's path.
     pub fn snapshot(&self) -> String {
         let status = self
             .code
