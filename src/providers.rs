@@ -1,157 +1,362 @@
-//! The user's own commands at an agent's lifecycle events. They are kept in git's folder, so no committed file starts one.
+//! A provider is a user's own command, which runs at some of an agent's lifecycle events.
+//!
+//! Providers are kept in git's folder, so no committed file can start one.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
+use toml_edit::DocumentMut;
 
-use crate::fs::plan::{Entry, Plan};
+use crate::fs::plan::{self, Entry, Plan};
 use crate::git::{self, Repo};
 use crate::process::{self, Ending};
 use crate::text;
 
-pub const EVENTS: [&str; 5] = ["start", "prompt", "subagent", "turn", "end"];
-/// A host waits a minute for steward's hook.
-pub const LONGEST: Duration = Duration::from_secs(45);
-const USUAL_TIMEOUT: &str = "5s";
-/// A command may hold a credential.
-const PRIVATE: u32 = 0o600;
+/// These are the names of the events at which a provider can run.
+pub const EVENT_NAMES: [&str; 5] = ["start", "prompt", "subagent", "turn", "end"];
 
-/// Each with its events, its timeout and its script.
-pub const RECIPES: [(&str, &[&str], &str, &str); 3] = [
-    (
-        "pps",
-        &["prompt", "subagent", "turn"],
-        "40s",
-        include_str!("../templates/providers/pps.py"),
-    ),
-    (
-        "memstack",
-        &["start", "end"],
-        "6s",
-        include_str!("../templates/providers/memstack.py"),
-    ),
-    (
-        "tokenstack",
-        &["start"],
-        "3s",
-        include_str!("../templates/providers/tokenstack.py"),
-    ),
+/// A host waits one minute for steward's hook, so a provider must finish well within that.
+const MAX_TIMEOUT: Duration = Duration::from_secs(45);
+const DEFAULT_TIMEOUT: &str = "5s";
+
+/// Only their owner may read the providers' files, because a command may hold a credential.
+const PRIVATE_MODE: u32 = 0o600;
+
+const RECIPES: [ProviderRecipe; 3] = [
+    ProviderRecipe {
+        name: "pps",
+        events: &["prompt", "subagent", "turn"],
+        timeout: "40s",
+        script: include_str!("../templates/providers/pps.py"),
+    },
+    ProviderRecipe {
+        name: "memstack",
+        events: &["start", "end"],
+        timeout: "6s",
+        script: include_str!("../templates/providers/memstack.py"),
+    },
+    ProviderRecipe {
+        name: "tokenstack",
+        events: &["start"],
+        timeout: "3s",
+        script: include_str!("../templates/providers/tokenstack.py"),
+    },
 ];
 
+/// A `Provider` is one table of `providers.toml`.
+///
+/// It does not derive `Debug`, because its command may hold a credential.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Provider {
+    /// The shell command.
     pub run: String,
+    /// The names of the events at which it runs.
     pub on: Vec<String>,
+    /// How long it may take, as it was typed.
     pub timeout: Option<String>,
 }
 
 impl Provider {
-    pub fn timeout(&self) -> Result<Duration> {
-        let typed = self.timeout.as_deref().unwrap_or(USUAL_TIMEOUT);
-        let timeout = humantime::parse_duration(typed)
-            .ok()
-            .filter(|timeout| !timeout.is_zero() && *timeout <= LONGEST);
-        timeout.with_context(|| {
-            format!(
-                "`{typed}` is not a timeout; give one such as 500ms or 5s, of at most {} seconds",
-                LONGEST.as_secs()
-            )
-        })
+    /// Returns whether the provider runs at the event with this name.
+    pub fn runs_at(&self, event: &str) -> bool {
+        self.on.iter().any(|name| name.eq_ignore_ascii_case(event))
     }
 
-    /// What it prints, given `event`.
-    pub fn ask(&self, repo: &Repo, event: &str) -> Result<String> {
+    /// Returns how long the provider may take, or an error if its timeout is not valid.
+    pub fn timeout(&self) -> Result<Duration> {
+        parse_timeout(self.timeout.as_deref().unwrap_or(DEFAULT_TIMEOUT))
+    }
+
+    /// Runs the provider with `input` on its standard input, and returns what it prints.
+    pub fn run_with(&self, repo: &Repo, input: &str) -> Result<String> {
         let mut command = process::shell(&self.run);
         git::forget_repository(&mut command)
             .current_dir(repo.require_root()?)
-            .env("STEWARD_PROVIDERS", scripts(repo));
-        let finished = process::ask(command, event.as_bytes(), self.timeout()?)?;
+            .env("STEWARD_PROVIDERS", scripts_folder(repo));
+
+        let finished = process::ask(command, input.as_bytes(), self.timeout()?)?;
         match finished.ending {
-            Ending::Exited(status) if status.success() => Ok(strip_ansi_escapes::strip_str(
-                text::decode(&finished.output).replace('\t', " "),
-            )),
+            Ending::Exited(status) if status.success() => Ok(to_plain_text(&finished.output)),
             Ending::Exited(_) => bail!("it failed"),
             Ending::TimedOut | Ending::Interrupted => bail!("it ran out of time"),
         }
     }
 }
 
-fn file(repo: &Repo) -> PathBuf {
-    repo.state_dir().join("providers.toml")
+/// A `ProviderEvent` is an event, with the fields that only its kind of event has.
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum ProviderEvent {
+    /// A session starts. The `source` is the host's word for why, such as `resume`.
+    Start { source: String },
+    /// A person sends a prompt.
+    Prompt { prompt: String },
+    /// The agent is about to start a subagent.
+    Subagent {
+        agent_type: String,
+        description: String,
+        prompt: String,
+    },
+    /// The agent has finished its reply.
+    Turn { reply: String },
+    /// The session ends.
+    End {},
 }
 
-fn scripts(repo: &Repo) -> PathBuf {
-    repo.state_dir().join("providers")
-}
-
-fn parse(repo: &Repo, found: &Entry) -> Result<toml_edit::DocumentMut> {
-    let Entry::File { bytes, .. } = found else {
-        return Ok(Default::default());
-    };
-    text::decode(bytes).parse().with_context(|| {
-        format!(
-            "cannot read {}; mend it, or delete it",
-            file(repo).display()
-        )
-    })
-}
-
-pub fn all(repo: &Repo) -> Result<BTreeMap<String, Provider>> {
-    let document = parse(repo, &Entry::read(&file(repo))?)?;
-    toml_edit::de::from_document(document).with_context(|| {
-        format!(
-            "cannot read {}; mend it, or delete it",
-            file(repo).display()
-        )
-    })
-}
-
-/// Adds or replaces `name`, or with none removes it. The rest of the file stays as it is.
-pub fn set(repo: &Repo, name: &str, provider: Option<&Provider>, plan: &mut Plan) -> Result<()> {
-    crate::fs::plan::sweep();
-    let before = Entry::read(&file(repo))?;
-    let mut document = parse(repo, &before)?;
-    match provider {
-        Some(provider) => {
-            provider.timeout()?;
-            document[name] = toml_edit::ser::to_document(provider)?.into_item();
+impl ProviderEvent {
+    /// Returns the event's name, which is one of [`EVENT_NAMES`].
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Start { .. } => "start",
+            Self::Prompt { .. } => "prompt",
+            Self::Subagent { .. } => "subagent",
+            Self::Turn { .. } => "turn",
+            Self::End {} => "end",
         }
-        None => ensure!(
+    }
+
+    /// Returns each of the event's texts, so that the caller can redact them.
+    pub fn texts_mut(&mut self) -> Vec<&mut String> {
+        match self {
+            Self::Start { source } => vec![source],
+            Self::Prompt { prompt } => vec![prompt],
+            Self::Subagent {
+                agent_type,
+                description,
+                prompt,
+            } => vec![agent_type, description, prompt],
+            Self::Turn { reply } => vec![reply],
+            Self::End {} => Vec::new(),
+        }
+    }
+}
+
+/// A `ProviderInput` is the JSON that a provider reads. Users' scripts depend on every key.
+#[derive(Serialize)]
+pub struct ProviderInput<'a> {
+    /// This is [`ProviderInput::VERSION`].
+    pub version: u8,
+    /// The event's name.
+    pub event: &'static str,
+    pub host: &'a str,
+    pub session_id: &'a str,
+    /// The root of the working tree.
+    pub root: &'a str,
+    pub project: &'a str,
+    /// This is null when `HEAD` is detached.
+    pub branch: Option<&'a str>,
+    #[serde(flatten)]
+    pub details: &'a ProviderEvent,
+}
+
+impl ProviderInput<'_> {
+    /// The version of the format that this release sends.
+    pub const VERSION: u8 = 1;
+
+    /// Returns the input as one line of JSON.
+    pub fn to_line(&self) -> String {
+        serde_json::to_string(self).expect("the keys are strings") + "\n"
+    }
+}
+
+// RENAME: load
+/// Returns the providers that are on in this clone, by name.
+pub fn all(repo: &Repo) -> Result<BTreeMap<String, Provider>> {
+    let path = settings_file(repo);
+    let document = parse_settings(&path, &Entry::read(&path)?)?;
+    toml_edit::de::from_document(document).with_context(|| cannot_read(&path))
+}
+
+/// Plans to add the provider `name`, or to replace it.
+pub fn add(repo: &Repo, name: &str, provider: &Provider, plan: &mut Plan) -> Result<()> {
+    edit_settings(repo, plan, |document| {
+        // A timeout that is not valid is refused now, and not at each event.
+        provider.timeout()?;
+        document[name] = toml_edit::ser::to_document(provider)?.into_item();
+        Ok(())
+    })
+}
+
+/// Plans to remove the provider `name`.
+pub fn remove(repo: &Repo, name: &str, plan: &mut Plan) -> Result<()> {
+    edit_settings(repo, plan, |document| {
+        ensure!(
             document.remove(name).is_some(),
             "there is no provider `{name}`; `steward provider list` shows them"
-        ),
-    }
-    let after = if document.is_empty() {
-        Entry::Absent
-    } else {
-        Entry::file(document.to_string(), PRIVATE)
+        );
+        Ok(())
+    })
+}
+
+/// Returns the provider that the recipe `name` describes, and plans to write its script.
+pub fn from_recipe(repo: &Repo, name: &str, plan: &mut Plan) -> Result<Provider> {
+    let Some(recipe) = RECIPES.iter().find(|recipe| recipe.name == name) else {
+        let names = RECIPES.map(|recipe| recipe.name).join(", ");
+        bail!("`{name}` is not a recipe; give --run and --on, or one of {names}");
     };
-    plan.change(&file(repo), before, after);
+
+    // The user may have edited a script that is already there.
+    let path = scripts_folder(repo).join(format!("{name}.py"));
+    if !path.exists() {
+        plan.set(&path, Entry::file(recipe.script, PRIVATE_MODE))?;
+    }
+
+    Ok(Provider {
+        run: format!("python3 -I \"$STEWARD_PROVIDERS/{name}.py\""),
+        on: recipe.events.iter().map(ToString::to_string).collect(),
+        timeout: Some(recipe.timeout.to_owned()),
+    })
+}
+
+/// Fails unless `name` can name a provider.
+pub fn validate_name(name: &str) -> Result<()> {
+    let is_allowed = |c: char| c.is_alphanumeric() || c == '-' || c == '_';
+    ensure!(
+        !name.is_empty() && name.chars().all(is_allowed),
+        "a provider's name has only letters, digits, - and _"
+    );
     Ok(())
 }
 
-/// Plans the recipe's script, unless it is there and so perhaps edited.
-pub fn from_recipe(repo: &Repo, name: &str, plan: &mut Plan) -> Result<Provider> {
-    let names = RECIPES.map(|(name, ..)| name);
-    let found = RECIPES.iter().find(|(own, ..)| *own == name);
-    let (_, on, timeout, script) = found.with_context(|| {
-        format!(
-            "`{name}` is not a recipe; give --run and --on, or one of {}",
-            names.join(", ")
-        )
-    })?;
-    let path = scripts(repo).join(format!("{name}.py"));
-    if !path.exists() {
-        plan.set(&path, Entry::file(*script, PRIVATE))?;
+/// A `ProviderRecipe` is a ready-made provider for another project's service.
+#[derive(Debug)]
+struct ProviderRecipe {
+    name: &'static str,
+    events: &'static [&'static str],
+    timeout: &'static str,
+    script: &'static str,
+}
+
+fn settings_file(repo: &Repo) -> PathBuf {
+    repo.state_dir().join("providers.toml")
+}
+
+fn scripts_folder(repo: &Repo) -> PathBuf {
+    repo.state_dir().join("providers")
+}
+
+/// Plans one edit of `providers.toml`. The rest of the file stays as it is.
+fn edit_settings(
+    repo: &Repo,
+    plan: &mut Plan,
+    edit: impl FnOnce(&mut DocumentMut) -> Result<()>,
+) -> Result<()> {
+    // If `edit` refuses, no plan is applied, and nothing else would clear what a killed run left.
+    plan::sweep();
+
+    let path = settings_file(repo);
+    let before = Entry::read(&path)?;
+    let mut document = parse_settings(&path, &before)?;
+    edit(&mut document)?;
+
+    let after = if document.is_empty() {
+        Entry::Absent
+    } else {
+        Entry::file(document.to_string(), PRIVATE_MODE)
+    };
+    plan.change(&path, before, after);
+    Ok(())
+}
+
+fn parse_settings(path: &Path, content: &Entry) -> Result<DocumentMut> {
+    let Entry::File { bytes, .. } = content else {
+        return Ok(DocumentMut::new());
+    };
+    text::decode(bytes)
+        .parse()
+        .with_context(|| cannot_read(path))
+}
+
+fn cannot_read(path: &Path) -> String {
+    format!("cannot read {}; fix it, or delete it", path.display())
+}
+
+fn parse_timeout(typed: &str) -> Result<Duration> {
+    match humantime::parse_duration(typed) {
+        Ok(timeout) if !timeout.is_zero() && timeout <= MAX_TIMEOUT => Ok(timeout),
+        _ => bail!(
+            "`{typed}` is not a timeout; give one such as 500ms or 5s, of at most {} seconds",
+            MAX_TIMEOUT.as_secs()
+        ),
     }
-    let on = on.iter().map(|event| (*event).to_owned()).collect();
-    Ok(Provider {
-        run: format!("python3 -I \"$STEWARD_PROVIDERS/{name}.py\""),
-        on,
-        timeout: Some((*timeout).into()),
-    })
+}
+
+/// Decodes a provider's output, and strips its colours.
+fn to_plain_text(output: &[u8]) -> String {
+    // Stripping escapes would drop the tabs too, and so join the words around them.
+    strip_ansi_escapes::strip_str(text::decode(output).replace('\t', " "))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn line_for(details: &ProviderEvent) -> String {
+        let input = ProviderInput {
+            version: ProviderInput::VERSION,
+            event: details.name(),
+            host: "h",
+            session_id: "s",
+            root: "/r",
+            project: "p",
+            branch: None,
+            details,
+        };
+        input.to_line()
+    }
+
+    #[test]
+    fn the_input_has_the_shared_fields_and_then_the_events_own() {
+        let shared = r#""host":"h","session_id":"s","root":"/r","project":"p","branch":null"#;
+        let own = r#""agent_type":"a","description":"d","prompt":"t""#;
+        let subagent = ProviderEvent::Subagent {
+            agent_type: "a".into(),
+            description: "d".into(),
+            prompt: "t".into(),
+        };
+
+        assert_eq!(
+            line_for(&subagent),
+            format!("{{\"version\":1,\"event\":\"subagent\",{shared},{own}}}\n")
+        );
+        assert_eq!(
+            line_for(&ProviderEvent::End {}),
+            format!("{{\"version\":1,\"event\":\"end\",{shared}}}\n")
+        );
+    }
+
+    #[test]
+    fn a_timeout_is_above_zero_and_at_most_the_limit() {
+        assert_eq!(parse_timeout("45s").unwrap(), MAX_TIMEOUT);
+
+        for typed in ["0s", "46s", "5m", "5", "soon"] {
+            let error = parse_timeout(typed).unwrap_err().to_string();
+            assert!(error.contains("at most 45 seconds"), "{typed}");
+        }
+    }
+
+    #[test]
+    fn each_recipe_has_a_valid_timeout_and_known_events() {
+        for recipe in RECIPES {
+            parse_timeout(recipe.timeout).unwrap();
+            assert!(recipe.events.iter().all(|name| EVENT_NAMES.contains(name)));
+        }
+    }
+
+    #[test]
+    fn a_name_is_one_plain_word() {
+        assert!(validate_name("my-notes_2").is_ok());
+        for name in ["", "a b", "../a", "a.b"] {
+            assert!(validate_name(name).is_err(), "{name}");
+        }
+    }
+
+    #[test]
+    fn output_loses_its_colours_and_keeps_its_words_apart() {
+        assert_eq!(to_plain_text(b"\x1b[31ma\x1b[0m\tb\n"), "a b\n");
+    }
 }

@@ -1,10 +1,10 @@
-//! `steward memory`.
+//! `steward memory` stores and searches what a repository remembers.
 
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::io::{self, Read};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
-use serde_json::{Value, json};
+use anyhow::{Context, Result, bail};
+use serde::Serialize;
 
 use super::print::{self, Format};
 use crate::analysis::disk::Disk;
@@ -12,38 +12,64 @@ use crate::checks;
 use crate::config::{Policy, Reading};
 use crate::engine::Verdict;
 use crate::git::Repo;
-use crate::memory::entries::{Entry, KINDS, Storable};
-use crate::memory::transfer::Load;
-use crate::memory::{self, Memory, Timeout, handoff, memstack, search};
+use crate::memory::entries::{HANDOFF, KINDS, MemoryEntry, NOTE, RedactedEntry, SECTION};
+use crate::memory::handoff::HandoffParts;
+use crate::memory::import::{Import, ProjectChoice};
+use crate::memory::{Memory, SCHEMA_VERSION, Timeout, WriteMode, format_time, sections};
 use crate::output::json;
+use crate::output::json::memory::{
+    Added, Forgotten, FoundEntry, Imported, KindCount, MemoryChange, MemoryStats, SearchResults,
+};
+use crate::output::memory::{render_diff, render_results, render_stats};
 use crate::scope::short_name;
 use crate::secrets::Redactor;
-use crate::text::{self, count, printable, shorten};
+use crate::text::{self, printable};
 
-const LARGEST_IMPORT: u64 = 256 << 20;
-/// Of each result, in a terminal.
-const SHOWN_LINES: usize = 6;
+/// This is more than an entry may hold, so a longer input is refused rather than cut.
+const MAX_STDIN_BYTES: u64 = 1 << 20;
 
+/// These are the arguments of `steward memory`.
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
-    command: Command,
+    command: MemoryCommand,
 
     /// How to print the result
     #[arg(long, value_enum, default_value_t, ignore_case = true, global = true)]
     pub format: Format,
 }
 
+#[derive(clap::Subcommand)]
+enum MemoryCommand {
+    /// Store a note, a decision, a plan, a handoff or a lesson, with any secret taken out
+    Add(AddArgs),
+    /// Search the entries and the agents' instruction files. With no TEXT, list the newest entries
+    Search(SearchArgs),
+    /// Print the whole memory as JSON
+    Export,
+    /// Add the entries of an export, or of MemStack's database
+    Import(ImportArgs),
+    /// Erase entries by their ids, or a lesson from the gates by its code
+    Forget(ForgetArgs),
+    /// Count what is stored
+    Stats,
+}
+
 #[derive(clap::Args)]
-struct Addition {
-    /// What to remember, or - for standard input
-    #[arg(value_name = "TEXT", allow_hyphen_values = true, required_unless_present_any = ["done", "next", "blockers"])]
+struct AddArgs {
+    /// The text to store, or - to read it from standard input
+    #[arg(
+        value_name = "TEXT",
+        allow_hyphen_values = true,
+        required_unless_present_any = ["done", "next", "blockers"]
+    )]
     words: Option<String>,
 
+    // Text that is not quoted arrives as several arguments.
     #[arg(hide = true)]
     more_words: Vec<String>,
 
-    /// By default a note, or a handoff if it has --done, --next or --blockers
+    /// The kind of entry. The default is note, or handoff if --done, --next or --blockers is given
     #[arg(long, value_parser = KINDS, ignore_case = true)]
     kind: Option<String>,
 
@@ -58,371 +84,326 @@ struct Addition {
     /// What stands in the way
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     blockers: Option<String>,
+
+    #[command(flatten)]
+    write: DryRunArgs,
 }
 
 #[derive(clap::Args)]
-struct DryRun {
+struct SearchArgs {
+    /// A question, or any words to look for
+    #[arg(value_name = "TEXT", allow_hyphen_values = true)]
+    words: Option<String>,
+
+    // Text that is not quoted arrives as several arguments.
+    #[arg(hide = true)]
+    more_words: Vec<String>,
+
+    /// Show only entries of this kind
+    #[arg(long, value_parser = [&KINDS[..], &[SECTION]].concat(), ignore_case = true)]
+    kind: Option<String>,
+
+    /// Show at most this many entries
+    #[arg(long, value_name = "N", default_value_t = 10)]
+    limit: usize,
+}
+
+#[derive(Debug, clap::Args)]
+struct ImportArgs {
+    /// A file that `steward memory export` printed, or a memstack.db
+    file: PathBuf,
+
+    /// The MemStack project to import, or all. The default is the one with this repository's name
+    #[arg(long, value_name = "NAME")]
+    project: Option<String>,
+
+    #[command(flatten)]
+    write: DryRunArgs,
+}
+
+#[derive(Debug, clap::Args)]
+struct ForgetArgs {
+    /// An id that `steward memory search` shows, or a code such as commit/format
+    #[arg(required = true, value_name = "ID | CODE")]
+    names: Vec<String>,
+
+    #[command(flatten)]
+    write: DryRunArgs,
+}
+
+#[derive(Debug, clap::Args)]
+struct DryRunArgs {
     /// Show what would change, and change nothing
     #[arg(long)]
     dry_run: bool,
 }
 
-#[derive(clap::Subcommand)]
-enum Command {
-    /// Store a note, a decision, a plan, a handoff or a lesson. Secrets are taken out
-    Add {
-        #[command(flatten)]
-        addition: Addition,
-        #[command(flatten)]
-        run: DryRun,
-    },
-    /// Rank the entries, and the sections of CLAUDE.md and AGENTS.md. With no TEXT, list the newest entries
-    Search {
-        /// A question, or any words
-        #[arg(value_name = "TEXT", allow_hyphen_values = true)]
-        words: Option<String>,
-        #[arg(hide = true)]
-        more_words: Vec<String>,
-        /// Only entries of this kind
-        #[arg(long, value_parser = [&KINDS[..], &["section"]].concat(), ignore_case = true)]
-        kind: Option<String>,
-        /// How many to show
-        #[arg(long, value_name = "N", default_value_t = 10)]
-        limit: usize,
-    },
-    /// Print the whole memory as JSON
-    Export,
-    /// Add the entries of an export, or of MemStack's database
-    Import {
-        /// What `steward memory export` printed, or a memstack.db
-        file: PathBuf,
-        /// MemStack's project to take, or all. By default, the one named as this repository is
-        #[arg(long, value_name = "NAME")]
-        project: Option<String>,
-        #[command(flatten)]
-        run: DryRun,
-    },
-    /// Erase entries by their ids, or a gate's lesson by its code
-    Forget {
-        /// An id that `steward memory search` shows, or a code such as commit/format
-        #[arg(required = true, value_name = "ID | CODE")]
-        names: Vec<String>,
-        #[command(flatten)]
-        run: DryRun,
-    },
-    /// Count what is stored
-    Stats,
+/// Runs `steward memory`.
+pub fn run(args: &Args) -> Result<Verdict> {
+    // A lenient reading may skip a custom pattern, and that pattern's secrets would then be stored.
+    let reading = match args.command {
+        MemoryCommand::Add(_) | MemoryCommand::Import(_) => Reading::Strict,
+        _ => Reading::Lenient,
+    };
+    let repo = Repo::discover()?;
+    let policy = Policy::on_disk(&repo, checks::catalog(), reading)?;
+    let runner = MemoryRunner {
+        repo,
+        redactor: Redactor::for_storing(policy.config.secrets.pattern),
+        format: args.format,
+    };
+
+    match &args.command {
+        MemoryCommand::Add(args) => runner.add(args)?,
+        MemoryCommand::Search(args) => runner.search(args)?,
+        MemoryCommand::Export => runner.export()?,
+        MemoryCommand::Import(args) => runner.import(args)?,
+        MemoryCommand::Forget(args) => runner.forget(args)?,
+        MemoryCommand::Stats => runner.stats()?,
+    }
+    Ok(Verdict::Pass)
 }
 
-struct Desk {
+/// A `MemoryRunner` holds what every subcommand needs.
+struct MemoryRunner {
     repo: Repo,
     redactor: Redactor,
     format: Format,
 }
 
-pub fn run(args: &Args) -> Result<Verdict> {
-    let repo = Repo::discover()?;
-    // A pattern that is passed over would let its secrets be stored.
-    let is_storing = matches!(args.command, Command::Add { .. } | Command::Import { .. });
-    let policy = Policy::on_disk(
-        &repo,
-        checks::catalog(),
-        if is_storing {
-            Reading::Strict
-        } else {
-            Reading::Lenient
-        },
-    )?;
-    let desk = Desk {
-        repo,
-        redactor: Redactor::for_storing(policy.config.secrets.pattern),
-        format: args.format,
-    };
-    match &args.command {
-        Command::Add { addition, run } => desk.add(addition, run.dry_run),
-        Command::Search {
-            words,
-            more_words,
-            kind,
-            limit,
-        } => desk.search(
-            &[words.as_slice(), more_words].concat().join(" "),
-            kind.as_ref().map(|kind| kind.to_lowercase()),
-            *limit,
-        ),
-        Command::Export => {
-            print::to_stdout(&json::versioned(desk.memory(false)?.export()?));
-            Ok(())
-        }
-        Command::Import { file, project, run } => {
-            desk.import(file, project.as_deref(), run.dry_run)
-        }
-        Command::Forget { names, run } => desk.forget(names, run.dry_run),
-        Command::Stats => desk.stats(),
-    }
-    .map(|()| Verdict::Pass)
-}
-
-fn marked(mark: char, text: &str) -> String {
-    text.lines()
-        .map(|line| format!("{mark}{}\n", printable(line)))
-        .collect()
-}
-
-impl Desk {
-    /// Only a write makes the file.
-    fn memory(&self, is_writing: bool) -> Result<Memory> {
-        if is_writing {
-            return Memory::open_or_create(&self.repo, Timeout::Command);
-        }
-        Memory::open(&self.repo, Timeout::Command)?.map_or_else(Memory::scratch, Ok)
-    }
-
-    /// All that it is given is redacted already.
-    fn tell(&self, text: &str, fields: Value) {
-        print::to_stdout(&if self.format == Format::Json {
-            json::versioned(fields)
-        } else {
-            text.to_owned()
-        });
-    }
-
-    /// `diff` is given for a dry run.
-    fn done(&self, said: &str, diff: Option<String>, mut fields: Value) {
-        let text = diff.as_ref().map_or(format!("steward: {said}\n"), |diff| {
-            format!("{diff}steward: dry run, nothing changed\n")
-        });
-        (fields["dry_run"], fields["diff"]) = (diff.is_some().into(), diff.into());
-        self.tell(&text, fields);
-    }
-
-    fn add(&self, addition: &Addition, dry_run: bool) -> Result<()> {
-        let mut words = [addition.words.as_slice(), &addition.more_words]
-            .concat()
-            .join(" ");
-        let is_flag = addition
-            .words
-            .as_ref()
-            .is_some_and(|first| first.starts_with("--") && !first.contains(' '));
-        ensure!(
-            !is_flag,
-            "`steward memory add` has no such flag; see its --help"
-        );
-        if words == "-" {
-            let mut bytes = Vec::new();
-            std::io::stdin()
-                .take(1 << 20)
-                .read_to_end(&mut bytes)
-                .context("cannot read standard input")?;
-            words = text::decode(&bytes).into_owned();
-        }
-        let [done, next, blockers] = [&addition.done, &addition.next, &addition.blockers]
-            .map(|part| part.as_deref().unwrap_or_default());
-        let usual = if [done, next, blockers].concat().is_empty() {
-            "note"
-        } else {
-            "handoff"
+impl MemoryRunner {
+    fn add(&self, args: &AddArgs) -> Result<()> {
+        let kind = args.kind();
+        let typed = args.read_text()?;
+        let branch = self.repo.head_branch();
+        let entry = MemoryEntry {
+            branch: branch.map(|name| short_name(&name).to_owned()),
+            ..MemoryEntry::new(&kind, &typed)
         };
-        let kind = addition.kind.as_deref().unwrap_or(usual).to_lowercase();
-        let typed = handoff::compose(&[
-            ("", &words),
-            ("Done: ", done),
-            ("Next: ", next),
-            ("Blockers: ", blockers),
-        ]);
-        let branch = self
-            .repo
-            .head_branch()
-            .map(|name| short_name(&name).to_owned());
-        let entry = Storable::new(
-            Entry {
-                kind: kind.clone(),
-                text: typed.clone(),
-                branch,
-                ..Entry::default()
-            },
-            &self.redactor,
-        )?;
-        let (id, is_new) = self.memory(!dry_run)?.add(&entry, dry_run)?;
-        let is_redacted =
-            entry.text().matches("[redacted]").count() > typed.matches("[redacted]").count();
-        let said = format!(
-            "{} {kind} {id}{}",
-            if is_new { "stored" } else { "already had" },
-            if is_redacted {
-                ", with a secret taken out"
-            } else {
-                ""
-            }
-        );
-        self.done(
-            &said,
-            dry_run.then(|| marked('+', if is_new { entry.text() } else { "" })),
-            json!({ "id": id, "kind": kind, "text": entry.text() }),
-        );
+        let entry = RedactedEntry::new(entry, &self.redactor)?;
+        let text = entry.text();
+
+        let mode = args.write.mode();
+        let insertion = self.open_for(mode)?.add(&entry, mode)?;
+
+        let id = insertion.id;
+        let mut summary = if insertion.is_new {
+            format!("stored {kind} {id}")
+        } else {
+            format!("already had {kind} {id}")
+        };
+        if count_redactions(text) > count_redactions(&typed) {
+            summary += ", with a secret taken out";
+        }
+
+        let new_text = if insertion.is_new { text } else { "" };
+        let diff = args.write.dry_run.then(|| render_diff('+', new_text));
+        let kind = &kind;
+        self.print_change(&summary, diff, Added { id, kind, text });
         Ok(())
     }
 
-    fn search(&self, asked: &str, kind: Option<String>, limit: usize) -> Result<()> {
-        let memory = self.memory(false)?;
-        let mut others = memory.friction_lessons()?;
-        others.extend(
-            self.repo
-                .root()
-                .map(|root| search::sections(&Disk::new(root)))
-                .unwrap_or_default(),
-        );
-        let mut found = memory.search(asked, kind.as_deref(), others, limit)?;
-        found
-            .iter_mut()
-            .for_each(|entry| entry.text = self.redactor.redact(&entry.text));
-        let shown = |Entry {
-                         id,
-                         kind,
-                         text,
-                         created,
-                         source,
-                         ..
-                     }: &Entry| {
-            let marks = [
-                Some(kind.clone()),
-                id.map(|id| id.to_string()),
-                created.map(memory::date),
-                source.clone(),
-            ];
-            let lines: Vec<_> = text
-                .lines()
-                .filter(|line| !line.trim().is_empty())
-                .collect();
-            let body: String = lines
-                .iter()
-                .take(SHOWN_LINES)
-                .map(|line| format!("  {}\n", printable(&shorten(line, 300))))
-                .collect();
-            let more = if lines.len() > SHOWN_LINES {
-                "  … `--format json` has the rest\n"
-            } else {
-                ""
-            };
-            format!(
-                "{}\n{body}{more}",
-                printable(&marks.into_iter().flatten().collect::<Vec<_>>().join("  "))
-            )
-        };
-        let field = |Entry {
-                         id,
-                         kind,
-                         text,
-                         created,
-                         branch,
-                         source,
-                     }: &Entry| json!({ "id": id, "kind": kind, "text": text, "created": created.map(|at| memory::moment(at).to_string()), "branch": branch, "source": source });
-        let text = if found.is_empty() {
-            "nothing matches\n".into()
-        } else {
-            found.iter().map(shown).collect::<String>()
-        };
-        self.tell(
-            &text,
-            json!({ "entries": found.iter().map(field).collect::<Vec<_>>() }),
-        );
+    fn search(&self, args: &SearchArgs) -> Result<()> {
+        let memory = self.open()?;
+        let mut unstored = memory.friction_lessons()?;
+        if let Some(root) = self.repo.root() {
+            unstored.extend(sections::read(&Disk::new(root)));
+        }
+
+        let question = join_words(args.words.as_ref(), &args.more_words);
+        let kind = args.kind.as_deref().map(str::to_lowercase);
+        let mut found = memory.search(&question, kind.as_deref(), unstored, args.limit)?;
+        for entry in &mut found {
+            entry.text = self.redactor.redact(&entry.text);
+        }
+
+        let entries = found.iter().map(to_found_entry).collect();
+        self.print(&render_results(&found), SearchResults { entries });
         Ok(())
     }
 
-    /// With the projects that were left out.
-    fn load(&self, file: &Path, project: Option<&str>) -> Result<(Load, Vec<String>)> {
-        ensure!(
-            std::fs::metadata(file)?.len() <= LARGEST_IMPORT,
-            "it is over 256 MiB; split it"
-        );
-        let bytes = std::fs::read(file)?;
-        if !memstack::is_database(&bytes) {
-            return Ok((
-                Load::of_export(&text::decode(&bytes), &self.redactor)?,
-                Vec::new(),
-            ));
-        }
-        let (entries, left) = memstack::read(file, project, &self.repo.project_name())?;
-        Ok((
-            Load::of(entries, &self.redactor)?,
-            left.iter().map(|name| self.redactor.redact(name)).collect(),
-        ))
+    fn export(&self) -> Result<()> {
+        print::to_stdout(&json::versioned(self.open()?.export()?));
+        Ok(())
     }
 
-    fn import(&self, file: &Path, project: Option<&str>, dry_run: bool) -> Result<()> {
-        let (load, left) = self
-            .load(file, project)
-            .with_context(|| format!("nothing was imported from {}", file.display()))?;
-        let is_new = self.memory(!dry_run)?.import(&load, dry_run)?;
-        let new: Vec<_> = load
-            .entries
+    fn import(&self, args: &ImportArgs) -> Result<()> {
+        let own_project = self.repo.project_name();
+        let project = match args.project.as_deref() {
+            Some("all") => ProjectChoice::All,
+            Some(name) => ProjectChoice::Named(name),
+            None => ProjectChoice::Named(&own_project),
+        };
+        let import = Import::read(&args.file, project, &self.redactor)
+            .with_context(|| format!("nothing was imported from {}", args.file.display()))?;
+
+        let mode = args.write.mode();
+        let new_entries = self.open_for(mode)?.import(&import, mode)?;
+
+        let result = Imported {
+            imported: new_entries.len(),
+            known: import.entries.len() - new_entries.len(),
+            other_projects: &import.other_projects,
+        };
+        let mut summary = format!(
+            "imported {}, and had {} already",
+            result.imported, result.known
+        );
+        if !result.other_projects.is_empty() {
+            let others = printable(&text::listed(result.other_projects));
+            summary += &format!("; left out {others}, which you can import with --project");
+        }
+
+        let added = new_entries.iter().map(|entry| render_diff('+', entry.text()));
+        let diff = args.write.dry_run.then(|| added.collect());
+        self.print_change(&summary, diff, result);
+        Ok(())
+    }
+
+    fn forget(&self, args: &ForgetArgs) -> Result<()> {
+        let mut names = args.names.clone();
+        names.sort();
+        names.dedup();
+
+        let texts = self.open()?.forget(&names, args.write.mode())?;
+
+        let summary = format!("forgot {}", printable(&text::listed(&names)));
+        let removed = texts
             .iter()
-            .zip(is_new)
-            .filter_map(|(entry, is_new)| is_new.then_some(entry))
-            .collect();
-        let known = load.entries.len() - new.len();
-        let others = if left.is_empty() {
-            String::new()
-        } else {
-            format!(
-                "; left out {}, which --project takes",
-                printable(&text::listed(&left))
-            )
-        };
-        let diff = dry_run.then(|| new.iter().map(|entry| marked('+', entry.text())).collect());
-        self.done(
-            &format!("imported {}, and had {known} already{others}", new.len()),
-            diff,
-            json!({ "imported": new.len(), "known": known, "other_projects": left }),
-        );
-        Ok(())
-    }
-
-    fn forget(&self, names: &[String], dry_run: bool) -> Result<()> {
-        let names: Vec<_> = names
-            .iter()
-            .cloned()
-            .collect::<std::collections::BTreeSet<_>>()
-            .into_iter()
-            .collect();
-        let gone = self.memory(false)?.forget(&names, dry_run)?;
-        let diff = dry_run.then(|| {
-            gone.iter()
-                .map(|text| marked('-', &self.redactor.redact(text)))
-                .collect()
-        });
-        self.done(
-            &format!("forgot {}", printable(&text::listed(&names))),
-            diff,
-            json!({ "forgotten": names }),
-        );
+            .map(|text| render_diff('-', &self.redactor.redact(text)));
+        let diff = args.write.dry_run.then(|| removed.collect());
+        self.print_change(&summary, diff, Forgotten { forgotten: &names });
         Ok(())
     }
 
     fn stats(&self) -> Result<()> {
-        let (memory, path) = (self.memory(false)?, Memory::path(&self.repo));
-        let counts = KINDS
-            .iter()
-            .map(|kind| Ok((*kind, memory.count(kind)?)))
-            .collect::<Result<Vec<_>>>()?;
-        let taught = memory.friction_lessons()?.len();
-        let each: Vec<_> = counts
-            .iter()
-            .map(|(kind, number)| count(*number, kind))
-            .collect();
-        let text = format!(
-            "{}, and {} from the gates\n{} in {}\n",
-            each.join(", "),
-            count(taught, "lesson"),
-            bytesize::ByteSize(memory.size()),
-            printable(&path.to_string_lossy())
-        );
-        let kinds: serde_json::Map<_, _> = counts
-            .iter()
-            .map(|(kind, number)| ((*kind).to_owned(), (*number).into()))
-            .collect();
-        let total: usize = counts.iter().map(|(_, number)| number).sum();
-        self.tell(&text, json!({ "entries": total, "kinds": kinds, "gate_lessons": taught, "bytes": memory.size(), "path": path.to_string_lossy(), "schema": memory::VERSION }));
+        let memory = self.open()?;
+        let mut kinds = Vec::new();
+        for kind in KINDS {
+            let count = memory.count(kind)?;
+            kinds.push(KindCount { kind, count });
+        }
+
+        let stats = MemoryStats {
+            entries: kinds.iter().map(|kind| kind.count).sum(),
+            kinds,
+            gate_lessons: memory.friction_lessons()?.len(),
+            bytes: memory.size(),
+            path: Memory::path(&self.repo).to_string_lossy().into_owned(),
+            schema: SCHEMA_VERSION,
+        };
+        self.print(&render_stats(&stats), &stats);
         Ok(())
+    }
+
+    /// Opens the memory without creating its file.
+    fn open(&self) -> Result<Memory> {
+        Memory::open_or_empty(&self.repo, Timeout::Command)
+    }
+
+    /// Opens the memory to add to it. A dry run creates no file.
+    fn open_for(&self, mode: WriteMode) -> Result<Memory> {
+        match mode {
+            WriteMode::Commit => Memory::open_or_create(&self.repo, Timeout::Command),
+            WriteMode::DryRun => self.open(),
+        }
+    }
+
+    /// Prints `text` or `fields`, which are both already redacted.
+    fn print(&self, text: &str, fields: impl Serialize) {
+        match self.format {
+            Format::Text => print::to_stdout(text),
+            Format::Json => print::to_stdout(&json::versioned(fields)),
+        }
+    }
+
+    /// Prints what a subcommand changed. Only a dry run has a `diff`, which replaces the summary.
+    fn print_change(&self, summary: &str, diff: Option<String>, result: impl Serialize) {
+        let text = match &diff {
+            Some(diff) => format!("{diff}steward: dry run, nothing changed\n"),
+            None => format!("steward: {summary}\n"),
+        };
+        let change = MemoryChange {
+            result,
+            dry_run: diff.is_some(),
+            diff,
+        };
+        self.print(&text, change);
+    }
+}
+
+impl AddArgs {
+    fn kind(&self) -> String {
+        if let Some(kind) = &self.kind {
+            return kind.to_lowercase();
+        }
+
+        let parts = [&self.done, &self.next, &self.blockers];
+        let is_handoff = parts.into_iter().flatten().any(|part| !part.is_empty());
+        if is_handoff { HANDOFF } else { NOTE }.to_owned()
+    }
+
+    /// Returns the entry's text, from the arguments or from standard input.
+    fn read_text(&self) -> Result<String> {
+        // The text may start with a hyphen, so clap takes a mistyped flag for text.
+        if let Some(first) = &self.words
+            && first.starts_with("--")
+            && !first.contains(' ')
+        {
+            bail!("`steward memory add` has no such flag; see its --help");
+        }
+
+        let mut words = join_words(self.words.as_ref(), &self.more_words);
+        if words == "-" {
+            words = read_stdin()?;
+        }
+
+        let parts = HandoffParts {
+            opening: &words,
+            done: self.done.as_deref().unwrap_or_default(),
+            next: self.next.as_deref().unwrap_or_default(),
+            blockers: self.blockers.as_deref().unwrap_or_default(),
+            artifacts: "",
+        };
+        Ok(parts.to_text())
+    }
+}
+
+impl DryRunArgs {
+    fn mode(&self) -> WriteMode {
+        if self.dry_run {
+            WriteMode::DryRun
+        } else {
+            WriteMode::Commit
+        }
+    }
+}
+
+fn join_words(first: Option<&String>, rest: &[String]) -> String {
+    let words: Vec<&str> = first.into_iter().chain(rest).map(String::as_str).collect();
+    words.join(" ")
+}
+
+fn read_stdin() -> Result<String> {
+    let mut bytes = Vec::new();
+    io::stdin()
+        .take(MAX_STDIN_BYTES)
+        .read_to_end(&mut bytes)
+        .context("cannot read standard input")?;
+    Ok(text::decode(&bytes).into_owned())
+}
+
+fn count_redactions(text: &str) -> usize {
+    text.matches("[redacted]").count()
+}
+
+fn to_found_entry(entry: &MemoryEntry) -> FoundEntry<'_> {
+    FoundEntry {
+        id: entry.id,
+        kind: &entry.kind,
+        text: &entry.text,
+        created: entry.created.map(format_time),
+        branch: entry.branch.as_deref(),
+        source: entry.source.as_deref(),
     }
 }

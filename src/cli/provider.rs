@@ -1,36 +1,25 @@
-//! `steward provider`.
+//! `steward provider` turns providers on and off in this clone.
 
-use anyhow::{Result, ensure};
-use serde_json::json;
+use anyhow::Result;
+use serde_json::Value;
 
 use super::print::{self, Format, WriteArgs};
 use crate::engine::Verdict;
 use crate::fs::plan::Plan;
 use crate::git::Repo;
-use crate::providers::{self, EVENTS, Provider};
-use crate::setup::InstallSummary;
+use crate::output::json::provider::{ListedProvider, ProviderList};
+use crate::providers::{self, EVENT_NAMES, Provider};
+use crate::secrets::Redactor;
+use crate::setup::{self, InstallSummary};
 
+/// These are the subcommands of `steward provider`.
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Turn on a command of your own, or a recipe: pps, memstack or tokenstack
-    Add {
-        /// A name of your own with --run, or else a recipe's
-        name: String,
-        /// The shell command. It gets the event as JSON, and what it prints becomes context
-        #[arg(long, value_name = "COMMAND", requires = "on")]
-        run: Option<String>,
-        /// The events, separated by commas
-        #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = EVENTS)]
-        on: Vec<String>,
-        /// How long it may take: 5s by default, and at most 45s
-        #[arg(long, value_name = "TIME")]
-        timeout: Option<String>,
-        #[command(flatten)]
-        write: WriteArgs,
-    },
+    /// Turn on a command of your own, or one of the recipes pps, memstack and tokenstack
+    Add(AddArgs),
     /// Turn off a provider
     Remove {
-        /// As `steward provider list` shows it
+        /// The provider's name, as `steward provider list` shows it
         name: String,
         #[command(flatten)]
         write: WriteArgs,
@@ -43,98 +32,114 @@ pub enum Command {
     },
 }
 
+/// These are the arguments of `steward provider add`.
+#[derive(clap::Args)]
+pub struct AddArgs {
+    /// The name of a recipe, or with --run a name of your own
+    name: String,
+
+    /// The shell command to run. It reads the event as JSON, and what it prints goes to the agent
+    #[arg(long, value_name = "COMMAND", requires = "on")]
+    run: Option<String>,
+
+    /// The events at which it runs, separated by commas
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = EVENT_NAMES)]
+    on: Vec<String>,
+
+    /// How long it may take: 5s by default, and at most 45s
+    #[arg(long, value_name = "TIME")]
+    timeout: Option<String>,
+
+    #[command(flatten)]
+    write: WriteArgs,
+}
+
 impl Command {
+    /// Returns the format that the subcommand was asked to print in.
     pub fn format(&self) -> Format {
         match self {
-            Self::Add { write, .. } | Self::Remove { write, .. } => write.format,
+            Self::Add(args) => args.write.format,
+            Self::Remove { write, .. } => write.format,
             Self::List { format } => *format,
         }
     }
 }
 
+/// Runs `steward provider`.
 pub fn run(command: &Command) -> Result<Verdict> {
-    let (repo, mut plan) = (Repo::discover()?, Plan::default());
-    let (name, provider, write) = match command {
-        Command::List { format } => return list(&repo, *format),
-        Command::Remove { name, write } => (name, None, write),
-        Command::Add {
-            name,
-            run,
-            on,
-            timeout,
-            write,
-        } => {
-            ensure!(
-                !name.is_empty()
-                    && name
-                        .chars()
-                        .all(|c| c.is_alphanumeric() || "-_".contains(c)),
-                "a provider's name has only letters, digits, - and _"
-            );
-            let own = run.clone().map(|run| Provider {
-                run,
-                on: Vec::new(),
-                timeout: None,
-            });
-            let usual = own.map_or_else(|| providers::from_recipe(&repo, name, &mut plan), Ok)?;
-            let on = if on.is_empty() { usual.on } else { on.clone() };
-            (
-                name,
-                Some(Provider {
-                    run: usual.run,
-                    on,
-                    timeout: timeout.clone().or(usual.timeout),
-                }),
-                write,
-            )
-        }
+    let repo = Repo::discover()?;
+    match command {
+        Command::Add(args) => add(&repo, args),
+        Command::Remove { name, write } => remove(&repo, name, write),
+        Command::List { format } => list(&repo, *format),
+    }
+}
+
+fn add(repo: &Repo, args: &AddArgs) -> Result<Verdict> {
+    providers::validate_name(&args.name)?;
+
+    let mut plan = Plan::default();
+    let mut provider = match &args.run {
+        Some(run) => Provider {
+            run: run.clone(),
+            on: Vec::new(),
+            timeout: None,
+        },
+        None => providers::from_recipe(repo, &args.name, &mut plan)?,
     };
-    providers::set(&repo, name, provider.as_ref(), &mut plan)?;
-    let mut account = InstallSummary::default();
-    let is_idle = provider.is_some() && crate::setup::is_gate_only(&repo);
-    account
-        .warnings
-        .extend(is_idle.then(|| {
-            "this clone is gate-only, so no provider runs; `steward install --all-hooks` changes that".into()
-        }));
-    let done = provider.map_or(format!("{name} is off"), |provider| {
-        format!("{name} runs in this clone at {}", provider.on.join(", "))
-    });
-    write.carry_out(
-        repo.root().unwrap_or(repo.common_dir()),
-        &plan,
-        &account,
-        &done,
-        json!({}),
-    )
+    if !args.on.is_empty() {
+        provider.on.clone_from(&args.on);
+    }
+    if args.timeout.is_some() {
+        provider.timeout.clone_from(&args.timeout);
+    }
+    providers::add(repo, &args.name, &provider, &mut plan)?;
+
+    let mut summary = InstallSummary::default();
+    if setup::is_gate_only(repo) {
+        summary.warn(
+            "this clone is gate-only, so no provider runs; \
+             `steward install --lifecycle` changes that",
+        );
+    }
+
+    let events = provider.on.join(", ");
+    let heading = format!("{} runs in this clone at {events}", args.name);
+    let root = repo.root().unwrap_or(repo.common_dir());
+    args.write
+        .carry_out(root, &plan, &summary, &heading, Value::Null)
+}
+
+fn remove(repo: &Repo, name: &str, write: &WriteArgs) -> Result<Verdict> {
+    let mut plan = Plan::default();
+    providers::remove(repo, name, &mut plan)?;
+
+    let heading = format!("{name} is off");
+    let root = repo.root().unwrap_or(repo.common_dir());
+    let summary = InstallSummary::default();
+    write.carry_out(root, &plan, &summary, &heading, Value::Null)
 }
 
 fn list(repo: &Repo, format: Format) -> Result<Verdict> {
-    let redactor = crate::secrets::Redactor::default();
-    let all: Vec<_> = providers::all(repo)?
-        .into_iter()
-        .map(|(name, one)| {
-            (
-                name,
-                Provider {
-                    run: redactor.redact(&one.run),
-                    ..one
-                },
-            )
-        })
-        .collect();
-    let rows: Vec<_> = all
-        .iter()
-        .map(|(name, one)| [name.clone(), one.on.join(","), one.run.clone()])
-        .collect();
-    let fields: Vec<_> = all
-        .iter()
-        .map(|(name, one)| json!({ "name": name, "on": one.on, "run": one.run, "timeout": one.timeout }))
-        .collect();
+    let redactor = Redactor::default();
+    let mut rows = Vec::new();
+    let mut listed = Vec::new();
+
+    for (name, provider) in providers::all(repo)? {
+        let run = redactor.redact(&provider.run);
+        rows.push([name.clone(), provider.on.join(","), run.clone()]);
+        listed.push(ListedProvider {
+            name,
+            on: provider.on,
+            run,
+            timeout: provider.timeout,
+        });
+    }
+
     let text = if rows.is_empty() {
-        "no provider is on in this clone\n".into()
+        "no provider is on in this clone\n".to_owned()
     } else {
         print::table(&rows)
     };
-    print::report(format, &text, json!({ "providers": fields }))
+    print::report(format, &text, ProviderList { providers: listed })
 }

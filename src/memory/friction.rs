@@ -1,118 +1,205 @@
-//! What the gates blocked, and the lessons in it.
+//! The memory records what the gates block, and turns a code that keeps blocking into a lesson.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
 use anyhow::Result;
-use rusqlite::{Connection, params};
+use rusqlite::{Connection, Row, params};
 
-use super::Memory;
-use super::entries::Entry;
+use super::database::{Memory, WriteMode};
+use super::entries::{LESSON, MemoryEntry};
+use super::time::{DAY, now};
 use crate::finding::{Finding, Severity, check_of};
 use crate::text;
 
-const DAY: i64 = 24 * 60 * 60;
-/// Blocks within this time make a lesson.
-const WINDOW: i64 = 30 * DAY;
-/// It has faded when the last of them is this old.
-const FADES: i64 = 14 * DAY;
+/// A block's message is cut to this many characters.
+pub const MAX_MESSAGE_CHARS: usize = 200;
 
+/// Only the blocks within this time count towards a lesson.
+const COUNTED_FOR: i64 = 30 * DAY;
+/// A lesson is dropped once its last block is this old.
+const FADES_AFTER: i64 = 14 * DAY;
+
+/// A `Block` records that one code stopped one push or commit.
 pub struct Block {
     pub code: String,
+    /// When it happened, in seconds since 1970.
     pub at: i64,
     pub message: String,
+    /// This is equal for a block that two hooks see, so that the block counts once.
     pub occasion: String,
 }
 
 impl Block {
-    pub(super) fn insert(&self, connection: &Connection) -> rusqlite::Result<usize> {
+    /// Stores the block, unless its code is already recorded for its occasion.
+    pub fn insert(&self, connection: &Connection) -> rusqlite::Result<()> {
         let mut add = connection.prepare_cached(
             "INSERT OR IGNORE INTO blocks (code, at, message, occasion) VALUES (?, ?, ?, ?)",
         )?;
-        add.execute(params![self.code, self.at, self.message, self.occasion])
+        add.execute(params![self.code, self.at, self.message, self.occasion])?;
+        Ok(())
     }
-}
 
-pub(super) fn blocks_since(connection: &Connection, since: i64) -> rusqlite::Result<Vec<Block>> {
-    let mut query = connection.prepare(
-        "SELECT code, at, message, occasion FROM blocks WHERE at >= ? ORDER BY at, rowid",
-    )?;
-    let block = |row: &rusqlite::Row<'_>| {
-        Ok(Block {
+    fn from_finding(finding: &Finding, at: i64, occasion: &str) -> Self {
+        let message = match &finding.path {
+            Some(path) => format!("{} in {path}", finding.message),
+            None => finding.message.clone(),
+        };
+        Self {
+            code: finding.code.to_string(),
+            at,
+            message: text::shorten(&message, MAX_MESSAGE_CHARS),
+            occasion: occasion.to_owned(),
+        }
+    }
+
+    fn from_row(row: &Row<'_>) -> rusqlite::Result<Self> {
+        Ok(Self {
             code: row.get(0)?,
             at: row.get(1)?,
             message: row.get(2)?,
             occasion: row.get(3)?,
         })
-    };
-    query.query_map([since], block)?.collect()
-}
-
-fn advice(code: &str) -> String {
-    let mut all: HashMap<String, String> =
-        toml_edit::de::from_str(include_str!("../../rules/lessons.toml"))
-            .expect("the tests load it");
-    all.remove(code)
-        .or_else(|| all.remove(check_of(code)))
-        .unwrap_or_else(|| format!("`steward explain {code}` says how."))
+    }
 }
 
 impl Memory {
-    /// One block for each code among the errors, which are redacted already.
+    /// Records one block for each code among the errors in `findings`, which are already redacted.
     pub fn record_block(&self, findings: &[Finding], occasion: &str) -> Result<()> {
-        let now = super::now();
-        self.write(false, |connection| {
-            for finding in findings
-                .iter()
-                .filter(|finding| finding.severity == Severity::Error)
-            {
-                let place = finding
-                    .path
-                    .as_ref()
-                    .map(|path| format!(" in {path}"))
-                    .unwrap_or_default();
-                let message = text::shorten(&format!("{}{place}", finding.message), 200);
-                Block {
-                    code: finding.code.to_string(),
-                    at: now,
-                    message,
-                    occasion: occasion.into(),
+        let now = now();
+        self.write(WriteMode::Commit, |connection| {
+            for finding in findings {
+                if finding.severity == Severity::Error {
+                    Block::from_finding(finding, now, occasion).insert(connection)?;
                 }
-                .insert(connection)?;
             }
-            connection
-                .execute("DELETE FROM blocks WHERE at < ?", [now - WINDOW])
-                .map(drop)
+
+            connection.execute("DELETE FROM blocks WHERE at < ?", [now - COUNTED_FOR])?;
+            Ok(())
         })
     }
 
-    /// The codes that recur, the most often first.
-    pub fn friction_lessons(&self) -> Result<Vec<Entry>> {
-        let now = super::now();
-        let mut by_code: BTreeMap<String, Vec<Block>> = BTreeMap::new();
-        for block in self.read(|connection| blocks_since(connection, now - WINDOW))? {
-            by_code.entry(block.code.clone()).or_default().push(block);
+    /// Returns a lesson for each code that has lately blocked more than once, most frequent first.
+    pub fn friction_lessons(&self) -> Result<Vec<MemoryEntry>> {
+        let now = now();
+        let blocks = self.read(|connection| blocks_since(connection, now - COUNTED_FOR))?;
+
+        let mut tallies = tally_by_code(blocks);
+        tallies.retain(|tally| tally.times > 1 && tally.last.at >= now - FADES_AFTER);
+        tallies.sort_by_key(|tally| Reverse((tally.times, tally.last.at)));
+        Ok(tallies.into_iter().map(Tally::into_lesson).collect())
+    }
+}
+
+/// Returns the blocks from the time `since` on, the oldest first.
+pub fn blocks_since(connection: &Connection, since: i64) -> rusqlite::Result<Vec<Block>> {
+    let mut query = connection.prepare(
+        "SELECT code, at, message, occasion FROM blocks WHERE at >= ? ORDER BY at, rowid",
+    )?;
+    query.query_map([since], Block::from_row)?.collect()
+}
+
+/// A `Tally` says how often one code has blocked.
+struct Tally {
+    times: usize,
+    last: Block,
+}
+
+impl Tally {
+    fn into_lesson(self) -> MemoryEntry {
+        let Self { times, last } = self;
+        let text = format!(
+            "{} has blocked {times} times lately. Fix: {} Last time: {}",
+            last.code,
+            advice_for(&last.code),
+            last.message
+        );
+        MemoryEntry {
+            created: Some(last.at),
+            source: Some(last.code),
+            ..MemoryEntry::new(LESSON, text)
         }
-        let mut recurring: Vec<_> = by_code
-            .into_values()
-            .filter_map(|mut blocks| Some((blocks.len(), blocks.pop()?)))
-            .collect();
-        recurring.retain(|(times, last)| *times > 1 && last.at >= now - FADES);
-        recurring.sort_by_key(|(times, last)| std::cmp::Reverse((*times, last.at)));
-        let lesson = |(
-            times,
-            Block {
-                code, at, message, ..
-            },
-        ): (usize, Block)| Entry {
-            kind: "lesson".into(),
-            text: format!(
-                "{code} has blocked {times} times lately. Fix: {} Last time: {message}",
-                advice(&code)
-            ),
-            created: Some(at),
-            source: Some(code),
-            ..Entry::default()
-        };
-        Ok(recurring.into_iter().map(lesson).collect())
+    }
+}
+
+/// Counts `blocks`, which come oldest first.
+fn tally_by_code(blocks: Vec<Block>) -> Vec<Tally> {
+    let mut tallies: BTreeMap<String, Tally> = BTreeMap::new();
+    for last in blocks {
+        let times = tallies.get(&last.code).map_or(0, |tally| tally.times) + 1;
+        tallies.insert(last.code.clone(), Tally { times, last });
+    }
+    tallies.into_values().collect()
+}
+
+/// Returns the sentence that `rules/lessons.toml` has for `code`, or else for its check.
+fn advice_for(code: &str) -> String {
+    let advice = load_advice();
+    match advice.get(code).or_else(|| advice.get(check_of(code))) {
+        Some(sentence) => sentence.clone(),
+        None => format!("`steward explain {code}` says how."),
+    }
+}
+
+fn load_advice() -> HashMap<String, String> {
+    toml_edit::de::from_str(include_str!("../../rules/lessons.toml"))
+        .expect("a test loads the file")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::checks;
+
+    /// Returns the lessons from blocks that are each given as a code and an age in days.
+    fn lessons_from(blocks: &[(&str, i64)]) -> Vec<MemoryEntry> {
+        let memory = Memory::in_ram().unwrap();
+        for &(code, days) in blocks {
+            let block = Block {
+                code: code.to_owned(),
+                at: now() - days * DAY,
+                message: format!("{days} days ago"),
+                occasion: days.to_string(),
+            };
+            memory.read(|connection| block.insert(connection)).unwrap();
+        }
+        memory.friction_lessons().unwrap()
+    }
+
+    #[test]
+    fn a_code_that_blocked_twice_lately_is_a_lesson() {
+        let lessons = lessons_from(&[("build/failed", 10), ("build/failed", 20)]);
+
+        assert_eq!(lessons.len(), 1);
+        let text = &lessons[0].text;
+        assert!(text.starts_with("build/failed has blocked 2 times lately. Fix: Run"));
+        assert!(text.ends_with("Last time: 10 days ago"));
+    }
+
+    #[test]
+    fn a_lesson_fades_and_old_or_repeated_blocks_do_not_count() {
+        assert!(lessons_from(&[("files/private", 16), ("files/private", 17)]).is_empty());
+        assert!(lessons_from(&[("rules/coupling", 1), ("rules/coupling", 40)]).is_empty());
+        assert!(lessons_from(&[("rules/coupling", 1), ("rules/coupling", 1)]).is_empty());
+    }
+
+    #[test]
+    fn the_most_frequent_code_comes_first() {
+        let lessons = lessons_from(&[("a/a", 1), ("a/a", 2), ("b/b", 3), ("b/b", 4), ("b/b", 5)]);
+        assert_eq!(lessons[0].source.as_deref(), Some("b/b"));
+    }
+
+    #[test]
+    fn advice_is_for_the_code_or_else_for_its_check() {
+        assert!(advice_for("commit/length").starts_with("Keep the subject short"));
+        assert!(advice_for("commit/format").starts_with("Write the subject"));
+        assert_eq!(advice_for("a/b"), "`steward explain a/b` says how.");
+    }
+
+    #[test]
+    fn all_advice_is_for_a_real_check_or_code() {
+        for name in load_advice().keys() {
+            assert_eq!(checks::catalog().validate(name, &[]), Ok(()));
+        }
     }
 }

@@ -1,27 +1,21 @@
-//! What a repository remembers between sessions, in one SQLite database that its worktrees share.
+//! The memory holds what a repository remembers between sessions.
+//!
+//! It is one SQLite database in git's folder, which all worktrees share. [`Memory`] is the open
+//! database, and each module here adds the methods for its own subject.
 
 pub mod breadcrumb;
 mod database;
 pub mod entries;
-pub mod friction;
+mod export;
+mod friction;
 pub mod handoff;
-pub mod memstack;
-pub mod recall;
-pub mod search;
+pub mod import;
+mod memstack;
+mod recall;
+mod search;
+pub mod sections;
 mod terms;
-pub mod transfer;
+mod time;
 
-pub use database::{Memory, Timeout, VERSION};
-
-pub fn now() -> i64 {
-    jiff::Timestamp::now().as_second()
-}
-
-pub fn moment(seconds: i64) -> jiff::Timestamp {
-    jiff::Timestamp::from_second(seconds).unwrap_or_default()
-}
-
-/// As `2026-03-01`.
-pub fn date(seconds: i64) -> String {
-    moment(seconds).strftime("%F").to_string()
-}
+pub use database::{Memory, SCHEMA_VERSION, Timeout, WriteMode};
+pub use time::{format_date, format_time, now};
