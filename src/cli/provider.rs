@@ -1,7 +1,6 @@
 //! `steward provider` turns providers on and off in this clone.
 
 use anyhow::Result;
-use serde_json::Value;
 
 use super::print::{self, Format, WriteArgs};
 use crate::engine::Verdict;
@@ -107,7 +106,7 @@ fn add(repo: &Repo, args: &AddArgs) -> Result<Verdict> {
     let heading = format!("{} runs in this clone at {events}", args.name);
     let root = repo.root().unwrap_or(repo.common_dir());
     args.write
-        .carry_out(root, &plan, &summary, &heading, Value::Null)
+        .carry_out(root, &plan, &summary, &heading, ())
 }
 
 fn remove(repo: &Repo, name: &str, write: &WriteArgs) -> Result<Verdict> {
@@ -117,7 +116,7 @@ fn remove(repo: &Repo, name: &str, write: &WriteArgs) -> Result<Verdict> {
     let heading = format!("{name} is off");
     let root = repo.root().unwrap_or(repo.common_dir());
     let summary = InstallSummary::default();
-    write.carry_out(root, &plan, &summary, &heading, Value::Null)
+    write.carry_out(root, &plan, &summary, &heading, ())
 }
 
 fn list(repo: &Repo, format: Format) -> Result<Verdict> {

@@ -1,9 +1,8 @@
-//! `steward init`, `install` and `uninstall`.
+//! `steward init`, `install` and `uninstall` put steward into a repository and take it out again.
 
 use std::path::Path;
 
-use anyhow::Result;
-use serde_json::json;
+use anyhow::{Result, ensure};
 
 use super::print::WriteArgs;
 use crate::config::FILE;
@@ -11,8 +10,12 @@ use crate::engine::Verdict;
 use crate::fs::plan::Plan;
 use crate::git::Repo;
 use crate::hosts::Host;
-use crate::setup::{self, BranchWish, Extent, Extras, Hook, InstallSummary, Site, workflow};
+use crate::output::json::install::InstallStatus;
+use crate::setup::{
+    self, BranchOptions, Extent, Extras, Hook, HookActivity, InstallSummary, Site, workflow,
+};
 
+/// These are the arguments of `steward init`.
 #[derive(clap::Args)]
 pub struct InitArgs {
     /// Set up a work and a release branch, even if there is no dev or develop branch yet
@@ -32,14 +35,22 @@ pub struct InitArgs {
     review: bool,
 
     /// Also write a GitHub Actions workflow that uses steward from ACTION, such as OWNER/steward@v0.1.0
-    #[arg(long, value_name = "ACTION", num_args = 0..=1, default_missing_value = workflow::UNKNOWN_ACTION, value_parser = workflow::action)]
+    #[arg(
+        long,
+        value_name = "ACTION",
+        num_args = 0..=1,
+        default_missing_value = workflow::ACTION_PLACEHOLDER,
+        value_parser = workflow::parse_action
+    )]
     workflow: Option<String>,
 
     #[command(flatten)]
     pub install: InstallArgs,
 }
 
+/// These are the arguments of `steward install`, which `steward init` takes too.
 #[derive(clap::Args)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
 pub struct InstallArgs {
     /// Also refuse a commit whose staged changes have an error
     #[arg(long)]
@@ -50,11 +61,17 @@ pub struct InstallArgs {
     commit_msg: bool,
 
     /// Also add the forestry steps as slash commands: all of them, or those in LIST
-    #[arg(long, value_name = "LIST", value_delimiter = ',', num_args = 0..=1, default_missing_value = "all", value_parser = [&["all"][..], &setup::STEPS].concat())]
+    #[arg(
+        long,
+        value_name = "LIST",
+        value_delimiter = ',',
+        num_args = 0..=1,
+        default_missing_value = "all",
+        value_parser = [&["all"][..], &setup::STEPS].concat()
+    )]
     commands: Vec<String>,
 
-    /// Also add a planner, a coder, a tester and two reviewers for Claude Code
-    #[arg(long)]
+    #[arg(long, help = agents_help())]
     agents: bool,
 
     /// Leave out the hook that recalls memories for each prompt
@@ -73,11 +90,10 @@ pub struct InstallArgs {
     pub hosts: HostArgs,
 }
 
+/// These are the arguments of `steward uninstall`, which `steward install` takes too.
 #[derive(clap::Args)]
 pub struct HostArgs {
-    /// Agent hosts, separated by commas: claude, codex, gemini, copilot, cursor, kiro; or all, or none.
-    /// By default, install takes those that the repository shows signs of, and uninstall all
-    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', help = host_help())]
     host: Vec<String>,
 
     /// Use the hosts' user-wide settings in your home folder, and leave the repository alone
@@ -88,147 +104,190 @@ pub struct HostArgs {
     pub write: WriteArgs,
 }
 
-impl HostArgs {
-    /// None if none was named.
-    fn named(&self) -> Result<Option<Vec<Host>>> {
-        (!self.host.is_empty())
-            .then(|| Host::all_named(&self.host))
-            .transpose()
-    }
-
-    /// A user-wide install neither changes nor trusts the clone that it happens to run in.
-    fn repo(&self) -> Result<Option<Repo>> {
-        (!self.user).then(Repo::discover).transpose()
-    }
-
-    fn site(&self, repo: Option<&Repo>) -> Result<Option<Site>> {
-        if self.user {
-            Site::user().map(Some)
-        } else {
-            Ok(repo.and_then(Site::project))
-        }
-    }
-}
-
-/// What paths are shown relative to.
-fn top<'a>(repo: Option<&'a Repo>, site: Option<&'a Site>) -> &'a Path {
-    repo.map(|repo| repo.root().unwrap_or(repo.common_dir()))
-        .or(site.map(Site::base))
-        .unwrap_or(Path::new(""))
-}
-
+/// Runs `steward init`.
 pub fn init(args: &InitArgs) -> Result<Verdict> {
-    anyhow::ensure!(
+    ensure!(
         !args.install.hosts.user,
         "`init` is for one repository; run `steward install --user` by itself"
     );
     let repo = Repo::discover()?;
-    let (mut plan, mut account) = (Plan::default(), InstallSummary::default());
-    let is_wanted =
-        args.branch_policy || args.review || args.work.is_some() || args.release.is_some();
-    let wish = BranchWish {
-        is_wanted,
-        work: args.work.clone(),
-        release: args.release.clone(),
-        review: args.review,
-    };
-    setup::write_starter(&repo, &wish, &mut plan, &mut account)?;
-    let done = if plan.is_empty() {
+    let mut plan = Plan::default();
+    let mut summary = InstallSummary::default();
+
+    setup::write_config(&repo, &args.branch_options(), &mut plan, &mut summary)?;
+    let heading = if plan.is_empty() {
         "installed".to_owned()
     } else {
         format!("wrote {FILE} and installed; commit it to share it")
     };
-    args.workflow
-        .iter()
-        .try_for_each(|action| workflow::write(&repo, action, &mut plan, &mut account))?;
-    install_after(Some(&repo), &args.install, plan, account, &done)
+
+    if let Some(action) = &args.workflow {
+        workflow::write(&repo, action, &mut plan, &mut summary)?;
+    }
+    finish_install(Some(&repo), &args.install, plan, summary, &heading)
 }
 
+/// Runs `steward install`.
 pub fn install(args: &InstallArgs) -> Result<Verdict> {
-    install_after(
-        args.hosts.repo()?.as_ref(),
-        args,
-        Plan::default(),
-        InstallSummary::default(),
-        "installed",
-    )
+    let repo = args.hosts.repo()?;
+    let summary = InstallSummary::default();
+    finish_install(repo.as_ref(), args, Plan::default(), summary, "installed")
 }
 
-fn install_after(
+/// Runs `steward uninstall`.
+pub fn uninstall(args: &HostArgs) -> Result<Verdict> {
+    let repo = args.repo()?;
+    let hosts = args.named_hosts()?.unwrap_or_else(|| Host::ALL.to_vec());
+    let site = args.site(repo.as_ref())?;
+    let mut plan = Plan::default();
+    let mut summary = InstallSummary::default();
+
+    if let Some(site) = &site {
+        site.uninstall(&hosts, &mut plan, &mut summary)?;
+    }
+    if let Some(repo) = &repo {
+        setup::uninstall(repo, &mut plan, &mut summary)?;
+        if !args.host.is_empty() && !plan.is_empty() {
+            summary.note("git's hooks go too; `steward install` puts them back");
+        }
+    }
+
+    let root = display_root(repo.as_ref(), site.as_ref());
+    let heading = format!("uninstalled; {FILE} is yours, and stays");
+    args.write.carry_out(root, &plan, &summary, &heading, ())
+}
+
+/// Adds the install to `plan`, and carries out the whole plan. There is no `repo` under `--user`.
+fn finish_install(
     repo: Option<&Repo>,
     args: &InstallArgs,
     mut plan: Plan,
-    mut account: InstallSummary,
-    done: &str,
+    mut summary: InstallSummary,
+    heading: &str,
 ) -> Result<Verdict> {
-    let optional: Vec<_> = args
-        .pre_commit
-        .then_some(Hook::PreCommit)
-        .into_iter()
-        .chain(args.commit_msg.then_some(Hook::CommitMsg))
-        .collect();
-    let is_active = repo
-        .map(|repo| setup::install(repo, &optional, &mut plan, &mut account))
-        .transpose()?;
-    let (named, site) = (args.hosts.named()?, args.hosts.site(repo)?);
-    let asked = [
-        (args.gate_only, Extent::GateOnly),
-        (args.no_prompt_hook, Extent::NoPrompt),
-        (args.lifecycle, Extent::All),
-    ];
-    let mut extent = asked
-        .into_iter()
-        .find_map(|(is_asked, extent)| is_asked.then_some(extent));
+    let extent = args.extent(repo);
+    let mut status = InstallStatus { active: None };
+
     if let Some(repo) = repo {
-        extent = extent.or(setup::is_gate_only(repo).then_some(Extent::GateOnly));
-        setup::set_gate_only(repo, extent == Some(Extent::GateOnly), &mut plan)?;
+        let activity = setup::install(repo, &args.optional_hooks(), &mut plan, &mut summary)?;
+        status.active = Some(activity == HookActivity::Active);
+
+        if extent == Some(Extent::GateOnly) {
+            setup::mark_gate_only(repo, &mut plan)?;
+        } else {
+            setup::unmark_gate_only(repo, &mut plan)?;
+        }
     }
+
+    let named_hosts = args.hosts.named_hosts()?;
+    let site = args.hosts.site(repo)?;
     if let Some(site) = &site {
+        let hosts = named_hosts.unwrap_or_else(|| site.hosts_in_use());
         let extras = Extras {
             commands: args.commands.clone(),
             agents: args.agents,
             extent,
         };
-        site.install(
-            &named.unwrap_or_else(|| site.hosts_in_use()),
-            &extras,
-            &mut plan,
-            &mut account,
-        )?;
+        site.install(&hosts, &extras, &mut plan, &mut summary)?;
     }
-    repo.inspect(|repo| setup::warn_of_ignored(repo, &plan, &mut account));
-    args.hosts.write.carry_out(
-        top(repo, site.as_ref()),
-        &plan,
-        &account,
-        done,
-        json!({ "active": is_active }),
+
+    if let Some(repo) = repo {
+        setup::warn_of_ignored(repo, &plan, &mut summary);
+    }
+    let root = display_root(repo, site.as_ref());
+    let write = &args.hosts.write;
+    write.carry_out(root, &plan, &summary, heading, status)
+}
+
+/// Returns the folder that printed paths are relative to.
+fn display_root<'a>(repo: Option<&'a Repo>, site: Option<&'a Site>) -> &'a Path {
+    match repo {
+        Some(repo) => repo.root().unwrap_or(repo.common_dir()),
+        None => site.map_or(Path::new(""), Site::base),
+    }
+}
+
+impl InitArgs {
+    fn branch_options(&self) -> BranchOptions {
+        BranchOptions {
+            force: self.branch_policy,
+            work: self.work.clone(),
+            release: self.release.clone(),
+            review: self.review,
+        }
+    }
+}
+
+impl InstallArgs {
+    fn optional_hooks(&self) -> Vec<Hook> {
+        let mut hooks = Vec::new();
+        if self.pre_commit {
+            hooks.push(Hook::PreCommit);
+        }
+        if self.commit_msg {
+            hooks.push(Hook::CommitMsg);
+        }
+        hooks
+    }
+
+    /// Returns which lifecycle hooks to install, or `None` to keep what each host has.
+    fn extent(&self, repo: Option<&Repo>) -> Option<Extent> {
+        if self.no_prompt_hook {
+            Some(Extent::NoPrompt)
+        } else if self.lifecycle {
+            Some(Extent::All)
+        } else if self.gate_only || repo.is_some_and(setup::is_gate_only) {
+            Some(Extent::GateOnly)
+        } else {
+            None
+        }
+    }
+}
+
+impl HostArgs {
+    /// Returns the hosts of `--host`, or `None` if the flag was not given.
+    fn named_hosts(&self) -> Result<Option<Vec<Host>>> {
+        if self.host.is_empty() {
+            return Ok(None);
+        }
+        Host::all_named(&self.host).map(Some)
+    }
+
+    /// Returns the repository to change.
+    ///
+    /// A user-wide install has none: it neither changes nor trusts the clone that it runs in.
+    fn repo(&self) -> Result<Option<Repo>> {
+        if self.user {
+            return Ok(None);
+        }
+        Repo::discover().map(Some)
+    }
+
+    /// Returns where the hosts' files go. A bare repository has no such place.
+    fn site(&self, repo: Option<&Repo>) -> Result<Option<Site>> {
+        if self.user {
+            return Site::user().map(Some);
+        }
+        Ok(repo.and_then(Site::project))
+    }
+}
+
+fn agents_help() -> String {
+    let titles: Vec<&str> = Host::ALL
+        .into_iter()
+        .filter(|host| host.facts().install.subagents_folder.is_some())
+        .map(Host::title)
+        .collect();
+    format!(
+        "Also add a planner, a coder, a tester and two reviewers for {}",
+        titles.join(" and ")
     )
 }
 
-pub fn uninstall(args: &HostArgs) -> Result<Verdict> {
-    let repo = args.repo()?;
-    let (named, site) = (args.named()?, args.site(repo.as_ref())?);
-    let (mut plan, mut account) = (Plan::default(), InstallSummary::default());
-    if let Some(site) = &site {
-        site.uninstall(
-            &named.unwrap_or_else(|| Host::ALL.to_vec()),
-            &mut plan,
-            &mut account,
-        )?;
-    }
-    if let Some(repo) = &repo {
-        setup::uninstall(repo, &mut plan, &mut account)?;
-        let others = "git's hooks go too; `steward install` puts them back";
-        account
-            .notes
-            .extend((!args.host.is_empty() && !plan.is_empty()).then(|| others.into()));
-    }
-    args.write.carry_out(
-        top(repo.as_ref(), site.as_ref()),
-        &plan,
-        &account,
-        &format!("uninstalled; {FILE} is yours, and stays"),
-        json!({}),
+fn host_help() -> String {
+    format!(
+        "Agent hosts, separated by commas: {}; or all, or none. \
+         By default, install takes those that the repository shows signs of, and uninstall all",
+        Host::ALL.map(Host::name).join(", ")
     )
 }

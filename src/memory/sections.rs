@@ -8,15 +8,12 @@ use crate::analysis::disk::Disk;
 use crate::analysis::markdown::Page;
 use crate::config;
 use crate::fs::path::RepoPath;
-use crate::hosts::{BLOCK_END, BLOCK_START};
-
-const INSTRUCTION_FILES: [&str; 3] = ["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"];
+use crate::hosts::{self, BLOCK_END, BLOCK_START};
 
 /// Returns each section of the instruction files as an entry.
 pub fn read(disk: &Disk) -> Vec<MemoryEntry> {
     // One of the files is often a link to another, and must not be read twice.
-    let paths: BTreeSet<RepoPath> = INSTRUCTION_FILES
-        .into_iter()
+    let paths: BTreeSet<RepoPath> = hosts::checked_instruction_files()
         .filter_map(|path| find_file(disk, path))
         .collect();
 

@@ -1,8 +1,12 @@
-//! The rule files that steward writes: copies for other hosts, and starters.
+//! This module writes rule files: the starter rules, and each rule's copies for other hosts.
+
+use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
-use super::{InstallSummary, Site};
+use super::agents::Site;
+use super::summary::InstallSummary;
 use crate::analysis::Analysis;
 use crate::analysis::disk::Disk;
 use crate::analysis::rules::copies::{self, Difference};
@@ -13,7 +17,9 @@ use crate::fs::path::RepoPath;
 use crate::fs::plan::Plan;
 use crate::git::Repo;
 use crate::hosts::Host;
+use crate::text;
 
+/// Each pair is the name and the text of a rule that `steward rules add` can write.
 pub const STARTERS: [(&str, &str); 4] = [
     ("tests", include_str!("../../templates/rules/tests.md")),
     (
@@ -30,118 +36,152 @@ pub const STARTERS: [(&str, &str); 4] = [
     ),
 ];
 
-/// Sources come from the working tree less its ignored files, so a private rule cannot reach a copy.
+/// Plans to bring the copies of all rules up to date, for the hosts in use and for `named_hosts`.
 pub fn sync(
     repo: &mut Repo,
-    named: &[Host],
+    named_hosts: &[Host],
     plan: &mut Plan,
-    account: &mut InstallSummary,
+    summary: &mut InstallSummary,
 ) -> Result<()> {
-    let snapshot = repo.working_tree()?;
-    let (root, analysis) = (repo.require_root()?, Analysis::new(repo));
-    let files = analysis.tree(snapshot).files()?;
-    let mut rules = analysis
-        .rules(snapshot)
-        .all(files.iter().map(|file| &file.path))?;
-    // A host's folder may be ignored as a whole, with copies in it.
-    let on_disk = RuleSet::on_disk(Disk::new(root)).at(&RepoPath::default())?;
-    let is_unseen =
-        |rule: &&std::sync::Arc<Rule>| !rules.iter().any(|known| known.path == rule.path);
-    let (ignored_copies, private): (Vec<_>, Vec<_>) = on_disk
-        .iter()
-        .filter(is_unseen)
-        .cloned()
-        .partition(|rule| rule.copy_of.is_some());
-    rules.extend(ignored_copies);
+    let rules = RulesOnDisk::read(repo)?;
+    let formats = target_formats(repo, named_hosts, summary);
 
-    for host in named {
-        let has_format = Format::all().any(|format| format.host() == *host);
-        let remark = || {
-            format!(
-                "{} has no format for rules; steward's hook hands it the rules",
-                host.title()
-            )
-        };
-        account.notes.extend((!has_format).then(remark));
-    }
-    let in_use = [
-        Site::project(repo)
-            .map(|site| site.hosts_in_use())
-            .unwrap_or_default(),
-        named.to_vec(),
-    ]
-    .concat();
-    let targets: Vec<_> = Format::all()
-        .filter(|format| in_use.contains(&format.host()))
-        .collect();
-    let comparison = copies::compare(&rules, &targets);
-    account.warnings.extend(comparison.remarks);
+    let comparison = copies::compare(&rules.shared, &formats);
+    summary.warnings.extend(comparison.remarks);
+
     let mut fixes = Vec::new();
-    for Difference {
-        path,
-        source,
-        found,
-        wanted,
-    } in comparison.differences
-    {
-        if private.iter().any(|rule| rule.path == path) {
-            account.warnings.push(format!(
-                "{source} was not copied to {path}, which is hand-written"
+    for difference in comparison.differences {
+        if rules.private.iter().any(|rule| rule.path == difference.path) {
+            summary.warn(format!(
+                "{} was not copied to {}, which is hand-written",
+                difference.source, difference.path
             ));
             continue;
         }
-        account.notes.push(if wanted.is_some() {
-            format!("{path}, from {source}")
-        } else {
-            format!("removed {path}")
-        });
-        fixes.push(Fix::File {
-            path,
-            before: found.map(|copy| copy.text.to_string()),
-            after: wanted,
-        });
+        summary.note(describe(&difference));
+        fixes.push(to_fix(difference));
     }
-    if targets.len() < 2 && !rules.is_empty() {
-        account.notes.push(
-            "the repository shows signs of no other host with rules; name one with --host".into(),
-        );
+
+    if formats.len() < 2 && !rules.shared.is_empty() {
+        summary.note("the repository shows signs of no other host with rules; name one with --host");
     }
-    account.warnings.extend(fixes::plan(root, &fixes, plan)?);
+
+    let refusals = fixes::plan(repo.require_root()?, &fixes, plan)?;
+    summary.warnings.extend(refusals);
     Ok(())
 }
 
+/// Plans to write the starter rules called `names`, in the primary host's format.
 pub fn add(
     repo: &Repo,
     names: &[String],
     plan: &mut Plan,
-    account: &mut InstallSummary,
+    summary: &mut InstallSummary,
 ) -> Result<()> {
-    let (root, files) = (repo.require_root()?, repo.working_files()?);
+    let root = repo.require_root()?;
+    let files = repo.working_files()?;
+
     let mut fixes = Vec::new();
-    for (name, text) in STARTERS
-        .iter()
-        .filter(|(name, _)| names.iter().any(|typed| typed.eq_ignore_ascii_case(name)))
-    {
-        let path = RepoPath::new(format!("{}/{name}.md", Format::primary().folder()));
-        match Disk::new(root).text(&path) {
-            Some(found) if found.lines().eq(text.lines()) => continue,
-            found => ensure!(
-                found.is_none(),
-                "{path} is there already, so nothing was written; move it aside first"
-            ),
+    for (name, starter) in STARTERS {
+        if !names.iter().any(|typed| typed.eq_ignore_ascii_case(name)) {
+            continue;
         }
-        let rule = Rule::parse(&path, &path, (*text).into()).expect("the tests load every starter");
-        let reach = files.iter().filter(|file| rule.governs(file)).count();
-        account.notes.push(format!(
-            "{path} reaches {}",
-            crate::text::count(reach, "file")
-        ));
+        let path = RepoPath::new(format!("{}/{name}.md", Format::Claude.folder()));
+        if is_already_written(root, &path, starter)? {
+            continue;
+        }
+
+        let rule = Rule::parse(&path, &path, starter.into()).expect("the tests load every starter");
+        let matching = files.iter().filter(|file| rule.governs(file)).count();
+        summary.note(format!("{path} reaches {}", text::count(matching, "file")));
         fixes.push(Fix::File {
             path,
             before: None,
-            after: Some((*text).to_owned()),
+            after: Some(starter.to_owned()),
         });
     }
-    account.warnings.extend(fixes::plan(root, &fixes, plan)?);
+
+    summary.warnings.extend(fixes::plan(root, &fixes, plan)?);
     Ok(())
+}
+
+/// `RulesOnDisk` are the rules in the working tree, split by whether they may be copied.
+struct RulesOnDisk {
+    /// These are the rules that git does not ignore, and all of steward's copies.
+    shared: Vec<Arc<Rule>>,
+    /// Git ignores these hand-written rules. They are neither copied nor overwritten.
+    private: Vec<Arc<Rule>>,
+}
+
+impl RulesOnDisk {
+    fn read(repo: &mut Repo) -> Result<Self> {
+        let snapshot = repo.working_tree()?;
+        let analysis = Analysis::new(repo);
+        let files = analysis.tree(snapshot).files()?;
+        let mut shared = analysis
+            .rules(snapshot)
+            .all(files.iter().map(|file| &file.path))?;
+
+        // The snapshot has no ignored files, and a host's whole folder may be ignored.
+        let disk = Disk::new(repo.require_root()?);
+        let on_disk = RuleSet::on_disk(disk).at(&RepoPath::default())?;
+        let (ignored_copies, private): (Vec<_>, Vec<_>) = on_disk
+            .iter()
+            .filter(|rule| shared.iter().all(|known| known.path != rule.path))
+            .cloned()
+            .partition(|rule| rule.copy_of.is_some());
+
+        shared.extend(ignored_copies);
+        Ok(Self { shared, private })
+    }
+}
+
+/// Returns the rule formats of the hosts in use and of `named_hosts`.
+fn target_formats(repo: &Repo, named_hosts: &[Host], summary: &mut InstallSummary) -> Vec<Format> {
+    for host in named_hosts {
+        if host.facts().rules.is_none() {
+            summary.note(format!(
+                "{} has no format for rules; steward's hook hands it the rules",
+                host.title()
+            ));
+        }
+    }
+
+    let mut hosts = named_hosts.to_vec();
+    if let Some(site) = Site::project(repo) {
+        hosts.extend(site.hosts_in_use());
+    }
+    Format::ALL
+        .into_iter()
+        .filter(|format| hosts.contains(&format.host()))
+        .collect()
+}
+
+fn describe(difference: &Difference<'_>) -> String {
+    let Difference { path, source, .. } = difference;
+    if difference.wanted.is_some() {
+        format!("{path}, from {source}")
+    } else {
+        format!("removed {path}")
+    }
+}
+
+fn to_fix(difference: Difference<'_>) -> Fix {
+    Fix::File {
+        path: difference.path,
+        before: difference.found.map(|copy| copy.text.to_string()),
+        after: difference.wanted,
+    }
+}
+
+/// Returns whether `path` holds `starter`, with any line endings. Any other content is an error.
+fn is_already_written(root: &Path, path: &RepoPath, starter: &str) -> Result<bool> {
+    let Some(existing) = Disk::new(root).text(path) else {
+        return Ok(false);
+    };
+    ensure!(
+        existing.lines().eq(starter.lines()),
+        "{path} is there already, so nothing was written; move it aside first"
+    );
+    Ok(true)
 }

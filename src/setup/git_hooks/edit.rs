@@ -1,0 +1,279 @@
+//! This module plans the changes that add steward's block to one hook, or remove it.
+
+use std::ops::Range;
+use std::path::Path;
+
+use anyhow::{Result, bail};
+
+use super::folder::{FolderKind, HookFolder};
+use super::hook::Hook;
+use super::script::{self, BlockOptions, HEADER};
+use crate::fs::plan::{EXECUTABLE, Entry, Plan};
+use crate::setup::summary::InstallSummary;
+
+/// This bit of a file's mode lets its owner run it.
+pub const OWNER_EXECUTE: u32 = 0o100;
+
+/// A hook manager renames the hook that it finds, by giving it one of these extensions.
+const RENAMED_EXTENSIONS: [&str; 2] = ["legacy", "old"];
+
+/// An `IfMissing` says what to do with a hook that has no block yet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum IfMissing {
+    Add,
+    Skip,
+}
+
+/// A `Placement` says what a hook's block does once steward has passed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Placement {
+    /// It only lets the rest of its file run.
+    Inline,
+    /// It first runs the hook that was set aside.
+    Chained,
+}
+
+/// Plans to add or refresh the block of `hook`. Returns `None` if the hook is skipped.
+pub fn add_block(
+    folder: &HookFolder,
+    hook: Hook,
+    if_missing: IfMissing,
+    binary: &Path,
+    plan: &mut Plan,
+) -> Result<Option<Placement>> {
+    let path = folder.block_file(hook);
+    let aside_path = folder.aside_file(hook);
+    let current = Entry::read(&path)?;
+    let aside = Entry::read(&aside_path)?;
+
+    let mut placement = if aside == Entry::Absent {
+        Placement::Inline
+    } else {
+        Placement::Chained
+    };
+
+    if let Some(slot) = find_slot(folder, &path, &current, if_missing)? {
+        let edited = slot.fill(&block_for(folder, hook, binary, placement));
+        plan.change(&path, current, edited);
+        return Ok(Some(placement));
+    }
+    if if_missing == IfMissing::Skip {
+        return Ok(None);
+    }
+
+    if current != Entry::Absent {
+        if aside != Entry::Absent && aside != current {
+            bail!(
+                "{} replaced steward's hook, and {} holds the one before it; \
+                 delete the one you no longer want",
+                path.display(),
+                aside_path.display()
+            );
+        }
+        tracing::info!("{} cannot take a block, and is set aside", path.display());
+        plan.change(&aside_path, aside, current.clone());
+        placement = Placement::Chained;
+    }
+
+    let script = HEADER.to_owned() + &block_for(folder, hook, binary, placement);
+    plan.change(&path, current, Entry::file(script, EXECUTABLE));
+    Ok(Some(placement))
+}
+
+/// Plans to remove the block of `hook`, and to put back the hook that was set aside for it.
+pub fn restore_hook(
+    folder: &HookFolder,
+    hook: Hook,
+    plan: &mut Plan,
+    summary: &mut InstallSummary,
+) -> Result<()> {
+    let path = folder.block_file(hook);
+    let aside_path = folder.aside_file(hook);
+    let current = Entry::read(&path)?;
+    let aside = Entry::read(&aside_path)?;
+
+    match without_block(&current, &path)? {
+        Some(Entry::Absent) => {
+            plan.change(&path, current, aside.clone());
+            plan.change(&aside_path, aside, Entry::Absent);
+            return Ok(());
+        }
+        None if aside == current => {
+            // A run that was killed left the hook in both places.
+            plan.change(&aside_path, aside, Entry::Absent);
+            return Ok(());
+        }
+        Some(rest) => plan.change(&path, current, rest),
+        None => {}
+    }
+
+    if aside != Entry::Absent {
+        summary.warn(format!(
+            "{} has changed since the install, so your earlier hook was left at {}, \
+             where it does not run",
+            path.display(),
+            aside_path.display()
+        ));
+    }
+    Ok(())
+}
+
+/// Plans to remove the block from the file at `path`, if it has one.
+pub fn remove_block(path: &Path, plan: &mut Plan) -> Result<()> {
+    let current = Entry::read(path)?;
+    if let Some(rest) = without_block(&current, path)? {
+        plan.change(path, current, rest);
+    }
+    Ok(())
+}
+
+/// Plans to remove the block from the copies of `hook` that a manager made, so that it runs once.
+pub fn remove_stray_blocks(folder: &HookFolder, hook: Hook, plan: &mut Plan) -> Result<()> {
+    let original = folder.path.join(hook.name());
+    let renamed = RENAMED_EXTENSIONS.map(|extension| original.with_extension(extension));
+
+    let block_file = folder.block_file(hook);
+    for copy in [original].into_iter().chain(renamed) {
+        if copy != block_file {
+            remove_block(&copy, plan)?;
+        }
+    }
+    Ok(())
+}
+
+/// A `BlockSlot` is the place for the block in an existing script.
+struct BlockSlot<'a> {
+    script: &'a [u8],
+    /// This is the old block's span, or an empty span if there is none.
+    span: Range<usize>,
+    /// The script gets this mode.
+    mode: u32,
+}
+
+impl BlockSlot<'_> {
+    fn fill(&self, block: &str) -> Entry {
+        Entry::file(splice(self.script, &self.span, block), self.mode)
+    }
+}
+
+/// Returns the place for the block in `current`, which is what `path` holds.
+fn find_slot<'a>(
+    folder: &HookFolder,
+    path: &Path,
+    current: &'a Entry,
+    if_missing: IfMissing,
+) -> Result<Option<BlockSlot<'a>>> {
+    let Entry::File { bytes, mode } = current else {
+        return Ok(None);
+    };
+    let runnable_mode = match folder.kind {
+        FolderKind::Husky => *mode,
+        FolderKind::Plain | FolderKind::HuskyFallback => mode | OWNER_EXECUTE,
+    };
+
+    let span = match script::find_block(bytes, path)? {
+        Some(old_block) => Some(old_block),
+        None if if_missing == IfMissing::Skip => None,
+        // Git ignores a hook that is not executable, and changing its mode would switch it on.
+        None if *mode != runnable_mode => None,
+        None => script::insertion_point(bytes).map(|point| point..point),
+    };
+    Ok(span.map(|span| BlockSlot {
+        script: bytes,
+        span,
+        mode: runnable_mode,
+    }))
+}
+
+fn block_for(folder: &HookFolder, hook: Hook, binary: &Path, placement: Placement) -> String {
+    let options = BlockOptions {
+        binary: if folder.is_shared { None } else { Some(binary) },
+        aside_folder: match placement {
+            Placement::Inline => None,
+            Placement::Chained => Some(folder.aside_folder_name()),
+        },
+        is_fallback: folder.kind == FolderKind::HuskyFallback,
+    };
+    script::block(hook, &options)
+}
+
+/// Returns what is left of `current` without steward's lines, or `None` if it has no block.
+///
+/// Nothing is left of a file that steward wrote and that nobody added to.
+fn without_block(current: &Entry, path: &Path) -> Result<Option<Entry>> {
+    let Entry::File { bytes, mode } = current else {
+        return Ok(None);
+    };
+    let Some(span) = script::find_block(bytes, path)? else {
+        return Ok(None);
+    };
+
+    let rest = splice(bytes, &span, "");
+    Ok(Some(match rest.strip_prefix(HEADER.as_bytes()) {
+        Some([]) => Entry::Absent,
+        Some(added) => Entry::file([b"#!/bin/sh\n", added].concat(), *mode),
+        None => Entry::file(rest, *mode),
+    }))
+}
+
+fn splice(script: &[u8], span: &Range<usize>, text: &str) -> Vec<u8> {
+    [&script[..span.start], text.as_bytes(), &script[span.end..]].concat()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fs::plan::PLAIN;
+
+    fn file(script: &str) -> Entry {
+        Entry::file(script, EXECUTABLE)
+    }
+
+    fn rest_of(before: &str, after: &str) -> Option<Entry> {
+        let block = script::block(Hook::PrePush, &BlockOptions::default());
+        without_block(&file(&format!("{before}{block}{after}")), Path::new("")).unwrap()
+    }
+
+    fn slot_mode(kind: FolderKind, current: &Entry, if_missing: IfMissing) -> Option<u32> {
+        let folder = HookFolder {
+            path: "hooks".into(),
+            kind,
+            is_shared: false,
+        };
+        let slot = find_slot(&folder, Path::new(""), current, if_missing).unwrap();
+        slot.map(|slot| slot.mode)
+    }
+
+    #[test]
+    fn removing_the_block_leaves_only_the_users_lines() {
+        assert!(rest_of(HEADER, "") == Some(Entry::Absent));
+        assert!(rest_of(HEADER, "mine\n") == Some(file("#!/bin/sh\nmine\n")));
+        assert!(rest_of("#!/bin/zsh\n", "mine\n") == Some(file("#!/bin/zsh\nmine\n")));
+    }
+
+    #[test]
+    fn a_script_that_is_not_executable_takes_a_block_only_under_husky() {
+        let script = Entry::file("npm test\n", PLAIN);
+
+        assert_eq!(slot_mode(FolderKind::Plain, &script, IfMissing::Add), None);
+        assert_eq!(
+            slot_mode(FolderKind::Husky, &script, IfMissing::Add),
+            Some(PLAIN)
+        );
+    }
+
+    #[test]
+    fn an_old_block_is_refreshed_and_made_executable_even_if_not_asked_for() {
+        let block = script::block(Hook::PreCommit, &BlockOptions::default());
+        let with_block = Entry::file(block, PLAIN);
+
+        assert_eq!(
+            slot_mode(FolderKind::Plain, &with_block, IfMissing::Skip),
+            Some(PLAIN | OWNER_EXECUTE)
+        );
+        assert_eq!(
+            slot_mode(FolderKind::Plain, &file("true\n"), IfMissing::Skip),
+            None
+        );
+    }
+}

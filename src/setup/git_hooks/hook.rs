@@ -1,0 +1,35 @@
+//! This module lists the git hooks that steward uses.
+
+/// A `Hook` is one of git's hooks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hook {
+    PrePush,
+    PostCommit,
+    PreCommit,
+    CommitMsg,
+}
+
+impl Hook {
+    /// This lists every hook, in the order in which steward shows them.
+    pub const ALL: [Self; 4] = [
+        Self::PrePush,
+        Self::PostCommit,
+        Self::PreCommit,
+        Self::CommitMsg,
+    ];
+
+    /// Returns whether the hook is installed only on request.
+    pub fn is_optional(self) -> bool {
+        matches!(self, Self::PreCommit | Self::CommitMsg)
+    }
+
+    /// Returns git's name for the hook, which is also the name of its file.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::PrePush => "pre-push",
+            Self::PostCommit => "post-commit",
+            Self::PreCommit => "pre-commit",
+            Self::CommitMsg => "commit-msg",
+        }
+    }
+}

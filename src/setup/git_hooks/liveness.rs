@@ -1,0 +1,141 @@
+//! This module tells whether git will run steward, as far as reading the hooks can show.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use bstr::ByteSlice;
+
+use super::edit::OWNER_EXECUTE;
+use super::folder::default_folder;
+use super::hook::Hook;
+use super::{managers, script};
+use crate::fs::plan::mode_of;
+use crate::git::Repo;
+use crate::setup::markers;
+
+/// Returns the file that git runs for `hook` in this worktree. The file need not exist.
+pub fn hook_file(repo: &Repo, hook: Hook) -> Result<PathBuf> {
+    let folder = match repo.hooks_setting()? {
+        Some(setting) => setting.folder,
+        None => default_folder(repo),
+    };
+    Ok(folder.join(hook.name()))
+}
+
+/// Returns whether `file` is a file that its owner may run.
+pub fn is_executable(file: &Path) -> bool {
+    fs::metadata(file)
+        .is_ok_and(|metadata| metadata.is_file() && mode_of(&metadata) & OWNER_EXECUTE != 0)
+}
+
+/// Returns `file`, and the script that it always runs if it is husky's, pre-commit's or prek's.
+pub fn scripts_behind(file: &Path) -> Vec<PathBuf> {
+    let mut scripts = vec![file.to_owned()];
+
+    // Each hook in husky's `_` runs the hook of the same name one folder up.
+    if let Some(folder) = file.parent()
+        && folder.ends_with("_")
+        && let Some(name) = file.file_name()
+    {
+        scripts.push(folder.with_file_name(name));
+    }
+
+    if let Some(legacy) = managers::legacy_hook(file)
+        && is_executable(&legacy)
+    {
+        scripts.push(legacy);
+    }
+    scripts
+}
+
+/// Returns whether some line of `script` seems to call steward. The line may never be reached.
+pub fn mentions_steward(script: &Path) -> bool {
+    let Ok(bytes) = fs::read(script) else {
+        return false;
+    };
+    bytes
+        .lines()
+        .filter(|line| !line.trim_start().starts_with(b"#"))
+        .any(|line| line.contains_str("steward") && line.contains_str(" hook "))
+}
+
+/// Returns whether `hook` is certain to run steward.
+///
+/// Only an unchanged block is, and only if nothing comes before it that could exit.
+pub fn is_live(repo: &Repo, hook: Hook) -> bool {
+    let Ok(file) = hook_file(repo, hook) else {
+        return false;
+    };
+    let binary = markers::installed_binary(repo);
+    if !is_executable(&file) || !is_executable(&binary) {
+        return false;
+    }
+
+    scripts_behind(&file)
+        .iter()
+        .filter_map(|path| fs::read(path).ok())
+        .any(|bytes| script::runs_first(&bytes, hook, &binary))
+}
+
+/// Returns whether an empty list of refs may be lefthook's doing, and not a push of nothing.
+///
+/// Unless it is set up as the manual says, lefthook can give a job an empty pipe.
+pub fn may_withhold_refs(repo: &Repo) -> bool {
+    let hook = Hook::PrePush;
+    let Ok(file) = hook_file(repo, hook) else {
+        return false;
+    };
+
+    managers::is_lefthook(&file)
+        && managers::lefthook_script(repo, hook, &file).is_none()
+        && !is_live(repo, hook)
+}
+
+/// Returns the files without which a push is not checked, or none if steward is not in the hook.
+pub fn gate_files(repo: &Repo) -> Vec<PathBuf> {
+    let Ok(file) = hook_file(repo, Hook::PrePush) else {
+        return Vec::new();
+    };
+    let scripts = scripts_behind(&file);
+    if !scripts.iter().any(|script| mentions_steward(script)) {
+        return Vec::new();
+    }
+
+    let mut files: Vec<PathBuf> = scripts
+        .iter()
+        .filter_map(|script| in_real_folder(script))
+        .collect();
+    files.push(markers::binary_marker(repo));
+    files
+}
+
+/// Resolves the links in the path of the folder that `file` is in. The file may itself be a link.
+fn in_real_folder(file: &Path) -> Option<PathBuf> {
+    let folder = dunce::canonicalize(file.parent()?).ok()?;
+    Some(folder.join(file.file_name()?))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn huskys_generated_hook_has_the_committed_one_behind_it() {
+        assert_eq!(
+            scripts_behind(Path::new("missing/_/pre-push")),
+            ["missing/_/pre-push", "missing/pre-push"].map(PathBuf::from)
+        );
+    }
+
+    #[test]
+    fn a_comment_is_no_mention_of_steward() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+
+        fs::write(&file, "  # steward hook pre-push\n").unwrap();
+        assert!(!mentions_steward(file.path()));
+
+        fs::write(&file, "steward hook pre-push\n").unwrap();
+        assert!(mentions_steward(file.path()));
+    }
+}

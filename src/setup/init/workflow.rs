@@ -1,0 +1,129 @@
+//! This module writes the GitHub Actions workflow that `init --workflow` asks for.
+
+use anyhow::Result;
+
+use super::toml;
+use crate::checks;
+use crate::config::{self, Config, FILE, Policy, Reading};
+use crate::engine::fixes;
+use crate::finding::Fix;
+use crate::fs::path::RepoPath;
+use crate::fs::plan::Plan;
+use crate::git::Repo;
+use crate::scope::short_name;
+use crate::setup::summary::InstallSummary;
+
+/// The template has this in place of the action's address.
+pub const ACTION_PLACEHOLDER: &str = "OWNER/steward@REF";
+
+const BRANCHES_PLACEHOLDER: &str = "[main]";
+const TEMPLATE: &str = include_str!("../../../templates/workflows/steward.yml");
+const PATH: &str = ".github/workflows/steward.yml";
+
+/// Parses an action's address. It accepts only characters that need no quoting in YAML.
+pub fn parse_action(typed: &str) -> Result<String, String> {
+    let is_plain = typed
+        .chars()
+        .all(|c| c.is_ascii_alphanumeric() || "/-_.@".contains(c));
+    let is_complete = typed
+        .split_once('@')
+        .is_some_and(|(name, version)| name.contains('/') && !version.is_empty());
+
+    if !is_plain || !is_complete {
+        return Err(format!("give the action as {ACTION_PLACEHOLDER}"));
+    }
+    Ok(typed.to_owned())
+}
+
+/// Plans a workflow that takes steward from `action`. One that already exists is kept.
+pub fn write(
+    repo: &Repo,
+    action: &str,
+    plan: &mut Plan,
+    summary: &mut InstallSummary,
+) -> Result<()> {
+    let root = repo.require_root()?;
+    if root.join(PATH).symlink_metadata().is_ok() {
+        summary.note(format!("kept the {PATH} that is there"));
+        return Ok(());
+    }
+
+    // A TOML array of strings is also a YAML list.
+    let branches = toml::list(watched_branches(repo, &planned_config(repo, plan)?));
+    let workflow = TEMPLATE
+        .replace(BRANCHES_PLACEHOLDER, &branches.to_string())
+        .replace(ACTION_PLACEHOLDER, action);
+
+    summary.note(format!(
+        "{PATH} checks pull requests; make its `steward` job a required check"
+    ));
+    if action == ACTION_PLACEHOLDER {
+        summary.warn(format!(
+            "in {PATH}, put the repository and commit or tag that you take steward from \
+             in place of {action}"
+        ));
+    }
+
+    let fix = Fix::File {
+        path: RepoPath::new(PATH),
+        before: None,
+        after: Some(workflow),
+    };
+    summary.warnings.extend(fixes::plan(root, &[fix], plan)?);
+    Ok(())
+}
+
+/// Returns the configuration as it will be once `plan` is applied.
+fn planned_config(repo: &Repo, plan: &Plan) -> Result<Config> {
+    if let Some(text) = plan.text_of(&repo.require_root()?.join(FILE)) {
+        return Ok(config::parse(&text, checks::catalog())?);
+    }
+    Ok(Policy::on_disk(repo, checks::catalog(), Reading::Strict)?.config)
+}
+
+/// Returns the branches whose pushes the workflow checks.
+fn watched_branches(repo: &Repo, config: &Config) -> Vec<String> {
+    if let Some(rules) = &config.branch {
+        return vec![rules.work.clone(), rules.release.clone()];
+    }
+
+    let protected: Vec<String> = config
+        .protected_branches()
+        .into_iter()
+        .filter(|name| exists_here_or_on_origin(repo, name))
+        .map(str::to_owned)
+        .collect();
+    if !protected.is_empty() {
+        return protected;
+    }
+
+    let checked_out = repo.head_branch();
+    vec![short_name(checked_out.as_deref().unwrap_or("main")).to_owned()]
+}
+
+fn exists_here_or_on_origin(repo: &Repo, branch: &str) -> bool {
+    ["refs/heads", "refs/remotes/origin"]
+        .iter()
+        .any(|prefix| repo.find_ref(&format!("{prefix}/{branch}")).is_some())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_action_needs_an_owner_a_name_and_a_version() {
+        assert!(parse_action("acme/steward@v0.1.0").is_ok());
+        assert!(parse_action(ACTION_PLACEHOLDER).is_ok());
+
+        for typed in ["", "steward@v1", "acme/steward", "acme/steward@", "a/b@c d"] {
+            assert!(parse_action(typed).is_err(), "{typed}");
+        }
+    }
+
+    #[test]
+    fn the_template_has_both_placeholders() {
+        assert!(TEMPLATE.contains(ACTION_PLACEHOLDER));
+        assert!(TEMPLATE.contains(BRANCHES_PLACEHOLDER));
+    }
+}

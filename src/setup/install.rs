@@ -1,0 +1,103 @@
+//! This module plans the part of an install that belongs to one clone: git's hooks, and steward's
+//! own files in git's folder. The agent hosts' part is in `agents`.
+
+use std::env;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use super::git_hooks::{self, Hook, HookActivity};
+use super::markers;
+use super::summary::InstallSummary;
+use crate::fs::path::{RepoPath, children};
+use crate::fs::plan::{Entry, Plan};
+use crate::git::Repo;
+use crate::memory::Memory;
+use crate::{scope, text};
+
+/// These folders in steward's state hold only what can be worked out again.
+const CACHE_FOLDERS: [&str; 4] = ["remotes", "builds", "told", "sessions"];
+
+/// Plans to install steward in this clone, and returns whether git will then run its hooks.
+///
+/// `optional_hooks` are added. An optional hook that is already installed is always refreshed.
+pub fn install(
+    repo: &Repo,
+    optional_hooks: &[Hook],
+    plan: &mut Plan,
+    summary: &mut InstallSummary,
+) -> Result<HookActivity> {
+    let binary = find_binary()?;
+    tracing::info!("the hooks will run {}", binary.display());
+
+    markers::mark_installed(repo, &binary, plan)?;
+    scope::remember_remotes(repo, plan)?;
+    git_hooks::install(repo, &binary, optional_hooks, plan, summary)
+}
+
+/// Plans to remove steward's hooks, markers and caches from this clone. The memory stays.
+pub fn uninstall(repo: &Repo, plan: &mut Plan, summary: &mut InstallSummary) -> Result<()> {
+    git_hooks::uninstall(repo, plan, summary)?;
+    plan.set(&markers::binary_marker(repo), Entry::Absent)?;
+    markers::unmark_gate_only(repo, plan)?;
+
+    let memory = Memory::path(repo);
+    if memory.exists() {
+        let memory = memory.display();
+        summary.note(format!("the memory is yours too, and stays in {memory}"));
+    }
+
+    let state_dir = repo.state_dir();
+    plan.set(&state_dir.join("forest.lock"), Entry::Absent)?;
+    for name in CACHE_FOLDERS {
+        let cache = state_dir.join(name);
+        for file in children(&cache) {
+            plan.set(&file, Entry::Absent)?;
+        }
+        plan.prune(cache);
+    }
+    plan.prune(state_dir);
+    Ok(())
+}
+
+/// Warns of the files in `plan` that are meant to be committed, but that git would ignore.
+pub fn warn_of_ignored(repo: &Repo, plan: &Plan, summary: &mut InstallSummary) {
+    // Husky's `_` folder is meant to be ignored, since each clone generates its own.
+    let shared: Vec<RepoPath> = plan
+        .paths()
+        .filter_map(|path| RepoPath::within(repo.root()?, path))
+        .filter(|path| !path.parent().ends_with("_"))
+        .collect();
+
+    let ignored: Vec<String> = repo
+        .ignored_among(&shared)
+        .iter()
+        .flatten()
+        .map(RepoPath::to_string)
+        .collect();
+    if !ignored.is_empty() {
+        summary.warn(format!(
+            "git ignores {}, so teammates will not get that; to share it, take the pattern that \
+             `git check-ignore -v` names out of .gitignore",
+            text::listed(&ignored)
+        ));
+    }
+}
+
+/// Returns the path of the running binary.
+///
+/// A link to it on `PATH` is preferred, because a package manager's link outlives an upgrade.
+fn find_binary() -> Result<PathBuf> {
+    let running = env::current_exe()
+        .and_then(dunce::canonicalize)
+        .context("cannot tell where the steward binary is")?;
+
+    let search_path = env::var_os("PATH").unwrap_or_default();
+    for folder in env::split_paths(&search_path).filter(|folder| folder.is_absolute()) {
+        let candidate = folder.join("steward");
+        if dunce::canonicalize(&candidate).is_ok_and(|real| real == running) {
+            return Ok(candidate);
+        }
+    }
+    Ok(running)
+}

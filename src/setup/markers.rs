@@ -1,0 +1,53 @@
+//! Markers are the small files in git's folder that record how steward was installed in a clone.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use bstr::ByteSlice;
+
+use crate::fs::plan::{Entry, PLAIN, Plan};
+use crate::git::Repo;
+
+/// Returns whether `steward install` has run in this clone.
+///
+/// That also says that the clone's owner trusts the commands in its `steward.toml`.
+pub fn is_installed(repo: &Repo) -> bool {
+    binary_marker(repo).is_file()
+}
+
+/// Returns the path of the file that holds the binary's path. Committed hooks read that file.
+pub fn binary_marker(repo: &Repo) -> PathBuf {
+    repo.state_dir().join("binary")
+}
+
+/// Returns the path of the binary that was installed, which is empty if none was.
+pub fn installed_binary(repo: &Repo) -> PathBuf {
+    let content = fs::read(binary_marker(repo)).unwrap_or_default();
+    content.trim_end().to_path_lossy().into_owned()
+}
+
+/// Plans to record that `binary` is installed in this clone.
+pub fn mark_installed(repo: &Repo, binary: &Path, plan: &mut Plan) -> Result<()> {
+    let line = [binary.as_os_str().as_encoded_bytes(), b"\n"].concat();
+    plan.set(&binary_marker(repo), Entry::file(line, PLAIN))
+}
+
+/// Returns whether this clone's owner wants no lifecycle hook to run, and nothing remembered.
+pub fn is_gate_only(repo: &Repo) -> bool {
+    gate_only_marker(repo).is_file()
+}
+
+/// Plans to make this clone gate-only.
+pub fn mark_gate_only(repo: &Repo, plan: &mut Plan) -> Result<()> {
+    plan.set(&gate_only_marker(repo), Entry::file("", PLAIN))
+}
+
+/// Plans to let this clone remember again.
+pub fn unmark_gate_only(repo: &Repo, plan: &mut Plan) -> Result<()> {
+    plan.set(&gate_only_marker(repo), Entry::Absent)
+}
+
+fn gate_only_marker(repo: &Repo) -> PathBuf {
+    repo.state_dir().join("gate-only")
+}
