@@ -12,7 +12,7 @@ use crate::engine::{Report, Verdict};
 use crate::git::Repo;
 use crate::hooks::{friction, git};
 use crate::output;
-use crate::setup::managers;
+use crate::setup;
 use crate::text;
 
 const MISSING_REF_LIST: &str = "`steward hook pre-push` was not given git's list of refs; a hook \
@@ -112,7 +112,7 @@ fn read_ref_list(repo: &Repo) -> Result<Vec<u8>> {
         .read_to_end(&mut input)
         .context("cannot read git's list of refs")?;
 
-    if input.is_empty() && managers::may_withhold_refs(repo) {
+    if input.is_empty() && setup::may_withhold_refs(repo) {
         bail!(MISSING_REF_LIST);
     }
     Ok(input)

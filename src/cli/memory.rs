@@ -254,7 +254,9 @@ impl MemoryRunner {
             summary += &format!("; left out {others}, which you can import with --project");
         }
 
-        let added = new_entries.iter().map(|entry| render_diff('+', entry.text()));
+        let added = new_entries
+            .iter()
+            .map(|entry| render_diff('+', entry.text()));
         let diff = args.write.dry_run.then(|| added.collect());
         self.print_change(&summary, diff, result);
         Ok(())

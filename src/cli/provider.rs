@@ -105,8 +105,7 @@ fn add(repo: &Repo, args: &AddArgs) -> Result<Verdict> {
     let events = provider.on.join(", ");
     let heading = format!("{} runs in this clone at {events}", args.name);
     let root = repo.root().unwrap_or(repo.common_dir());
-    args.write
-        .carry_out(root, &plan, &summary, &heading, ())
+    args.write.carry_out(root, &plan, &summary, &heading, ())
 }
 
 fn remove(repo: &Repo, name: &str, write: &WriteArgs) -> Result<Verdict> {

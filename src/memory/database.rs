@@ -217,7 +217,11 @@ fn create(path: &Path) -> Result<()> {
 
 fn remove_drafts(folder: &Path) -> Result<()> {
     for child in fs::read_dir(folder)?.flatten() {
-        if child.file_name().to_string_lossy().starts_with(DRAFT_PREFIX) {
+        if child
+            .file_name()
+            .to_string_lossy()
+            .starts_with(DRAFT_PREFIX)
+        {
             // A draft that cannot be removed is in nobody's way.
             let _ = fs::remove_dir_all(child.path());
         }

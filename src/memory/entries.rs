@@ -155,7 +155,8 @@ impl Memory {
     /// Counts the entries of one kind.
     pub fn count(&self, kind: &str) -> Result<usize> {
         let query = "SELECT count(*) FROM entries WHERE kind = ?";
-        let count = self.read(|connection| connection.query_row(query, [kind], |row| row.get(0)))?;
+        let count =
+            self.read(|connection| connection.query_row(query, [kind], |row| row.get(0)))?;
         Ok(from_sql_integer(count))
     }
 

@@ -89,7 +89,11 @@ impl Import {
 
 impl Memory {
     /// Stores all of `import` or none of it, and returns the entries that were new.
-    pub fn import<'a>(&self, import: &'a Import, mode: WriteMode) -> Result<Vec<&'a RedactedEntry>> {
+    pub fn import<'a>(
+        &self,
+        import: &'a Import,
+        mode: WriteMode,
+    ) -> Result<Vec<&'a RedactedEntry>> {
         self.write(mode, |connection| {
             for block in &import.blocks {
                 block.insert(connection)?;

@@ -83,7 +83,8 @@ impl RecallQuery {
 
         // Of two entries that weigh the same, the newer comes first.
         let mut candidates: Vec<_> = matches.overlap_by_id.into_iter().collect();
-        candidates.sort_by(|(id_a, a), (id_b, b)| b.weight.total_cmp(&a.weight).then(id_b.cmp(id_a)));
+        candidates
+            .sort_by(|(id_a, a), (id_b, b)| b.weight.total_cmp(&a.weight).then(id_b.cmp(id_a)));
         candidates.truncate(MAX_CANDIDATES);
 
         let mut recalled = Vec::new();

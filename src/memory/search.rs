@@ -35,7 +35,8 @@ impl Memory {
         if let Some(kind) = kind {
             unstored.retain(|entry| entry.kind == kind);
         }
-        let fetch_limit = to_sql_integer(limit.saturating_add(EXTRA_CANDIDATES).min(MAX_CANDIDATES));
+        let fetch_limit =
+            to_sql_integer(limit.saturating_add(EXTRA_CANDIDATES).min(MAX_CANDIDATES));
 
         let question = question.trim().to_lowercase();
         if question.is_empty() {
@@ -111,7 +112,8 @@ impl SearchQuery {
             candidates = entries::select(connection, &clause, params![kind, any_term, limit])?;
         }
 
-        let clause = format!("WHERE {HAS_KIND} AND instr(lower(text), ?2) ORDER BY id DESC LIMIT ?3");
+        let clause =
+            format!("WHERE {HAS_KIND} AND instr(lower(text), ?2) ORDER BY id DESC LIMIT ?3");
         for literal in &self.literals {
             let mut found = entries::select(connection, &clause, params![kind, literal, limit])?;
             found.retain(|entry| candidates.iter().all(|known| known.id != entry.id));

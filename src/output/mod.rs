@@ -7,6 +7,7 @@ pub mod grove;
 pub mod json;
 pub mod markdown;
 mod markup;
+pub mod memory;
 pub mod sarif;
 pub mod sheet;
 pub mod summary;

@@ -51,7 +51,11 @@ pub fn sync(
 
     let mut fixes = Vec::new();
     for difference in comparison.differences {
-        if rules.private.iter().any(|rule| rule.path == difference.path) {
+        if rules
+            .private
+            .iter()
+            .any(|rule| rule.path == difference.path)
+        {
             summary.warn(format!(
                 "{} was not copied to {}, which is hand-written",
                 difference.source, difference.path
@@ -63,7 +67,8 @@ pub fn sync(
     }
 
     if formats.len() < 2 && !rules.shared.is_empty() {
-        summary.note("the repository shows signs of no other host with rules; name one with --host");
+        summary
+            .note("the repository shows signs of no other host with rules; name one with --host");
     }
 
     let refusals = fixes::plan(repo.require_root()?, &fixes, plan)?;
@@ -86,7 +91,7 @@ pub fn add(
         if !names.iter().any(|typed| typed.eq_ignore_ascii_case(name)) {
             continue;
         }
-        let path = RepoPath::new(format!("{}/{name}.md", Format::Claude.folder()));
+        let path = RepoPath::new(format!("{}/{name}.md", Format::primary().folder()));
         if is_already_written(root, &path, starter)? {
             continue;
         }
@@ -151,13 +156,12 @@ fn target_formats(repo: &Repo, named_hosts: &[Host], summary: &mut InstallSummar
     if let Some(site) = Site::project(repo) {
         hosts.extend(site.hosts_in_use());
     }
-    Format::ALL
-        .into_iter()
+    Format::all()
         .filter(|format| hosts.contains(&format.host()))
         .collect()
 }
 
-fn describe(difference: &Difference<'_>) -> String {
+fn describe(difference: &Difference) -> String {
     let Difference { path, source, .. } = difference;
     if difference.wanted.is_some() {
         format!("{path}, from {source}")
@@ -166,7 +170,7 @@ fn describe(difference: &Difference<'_>) -> String {
     }
 }
 
-fn to_fix(difference: Difference<'_>) -> Fix {
+fn to_fix(difference: Difference) -> Fix {
     Fix::File {
         path: difference.path,
         before: difference.found.map(|copy| copy.text.to_string()),

@@ -1,9 +1,7 @@
 //! This module collects what a command that writes files has to tell its user.
 
 /// An `InstallSummary` says what a command did, or would do in a dry run.
-///
-/// It does not derive `Debug`, because its lines are redacted only when they are printed.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct InstallSummary {
     pub notes: Vec<String>,
     /// These are the things that the user must attend to.

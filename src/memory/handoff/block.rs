@@ -302,7 +302,8 @@ mod tests {
 
     #[test]
     fn fields_may_be_in_any_letter_case_and_emphasis() {
-        let block = parse("# STAGE COMPLETE: Review\r\n**status:** needs revision\r\nCommit: `abc`");
+        let block =
+            parse("# STAGE COMPLETE: Review\r\n**status:** needs revision\r\nCommit: `abc`");
 
         assert_eq!(block.status(), NEEDS_REVISION);
         assert_eq!(block.field(StageField::Commit), "abc");

@@ -16,8 +16,9 @@ use anyhow::{Context, Result};
 pub use commands::STEPS;
 pub use settings::Extent;
 
-use super::{InstallSummary, children};
+use super::InstallSummary;
 use crate::fs::path::RepoPath;
+use crate::fs::path::children;
 use crate::fs::plan::{Entry, PLAIN, Plan};
 use crate::git::Repo;
 use crate::hosts::{self, Host, Places};

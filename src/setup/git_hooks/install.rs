@@ -56,7 +56,11 @@ pub fn install(
     }
 
     let mut activity = HookActivity::Active;
-    if locations.folders.first().is_some_and(HookFolder::awaits_husky) {
+    if locations
+        .folders
+        .first()
+        .is_some_and(HookFolder::awaits_husky)
+    {
         activity = HookActivity::Inactive;
         summary.warn(
             "git runs no hook in this checkout until husky has set itself up; \

@@ -92,7 +92,10 @@ struct TypeCounts {
 impl TypeCounts {
     fn of(subjects: &[&str]) -> Self {
         let mut counts = Self::default();
-        for (name, _) in subjects.iter().filter_map(|text| subject::conventional(text)) {
+        for (name, _) in subjects
+            .iter()
+            .filter_map(|text| subject::conventional(text))
+        {
             let name = name.to_lowercase();
             if USUAL_TYPES.contains(&name.as_str()) {
                 counts.usual += 1;
@@ -123,7 +126,9 @@ fn mostly_use_areas(subjects: &[&str]) -> bool {
         .unicode(false)
         .build()
         .expect("the tests compile the pattern");
-    let matching = subjects.iter().filter(|text| area.is_match(text.as_bytes()));
+    let matching = subjects
+        .iter()
+        .filter(|text| area.is_match(text.as_bytes()));
     matching.count() * 2 > subjects.len()
 }
 
@@ -190,7 +195,14 @@ mod tests {
 
     #[test]
     fn areas_are_told_from_conventional_types() {
-        let subjects = ["Start", "cli: a", "core/io: b", "walk: c", "cli: d", "ci: e"];
+        let subjects = [
+            "Start",
+            "cli: a",
+            "core/io: b",
+            "walk: c",
+            "cli: d",
+            "ci: e",
+        ];
 
         assert!(style(&subjects).uses_areas);
         assert!(formats(&subjects).is_empty());

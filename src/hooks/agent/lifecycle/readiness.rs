@@ -1,227 +1,168 @@
-//! What an agent should know before its first step.
+//! The readiness block holds what an agent should know before its first step.
 
+use std::fs::File;
 use std::io::Read;
+use std::thread;
 
 use anyhow::Result;
-use serde_json::json;
 
-use super::HookContext;
-use super::page::Page;
+use super::block::ContextBlock;
+use super::context::HookContext;
+use super::{breadcrumb, policy, providers};
 use crate::analysis::disk::Disk;
-use crate::checks::commit::subject;
-use crate::config;
 use crate::forest::records::{STATE, State};
 use crate::fs::path::RepoPath;
-use crate::memory::breadcrumb::Trail;
-use crate::memory::{self, Memory};
+use crate::memory::entries::{HANDOFF, LESSON};
+use crate::memory::{Memory, sections};
+use crate::providers::ProviderEvent;
 use crate::setup::{self, Hook};
-use crate::text::{self, count, listed};
+use crate::{hosts, secrets, text};
 
-/// In bytes.
-const ROOM: usize = 4200;
-const LESSONS: usize = 3;
-const SESSION_STATE: &str = ".claude/context/session-state.md";
-/// Far more than is shown, so that a secret at the cut is still whole when it is redacted.
-const READ: u64 = 32 << 10;
+const MAX_BLOCK_BYTES: usize = 4200;
 
-/// The branch, and what the policy expects.
-pub fn policy(scene: &HookContext<'_>, page: &mut Page<'_>) {
-    let (branch, head) = (scene.branch(), scene.repo.head().ok().flatten());
-    let at = head.map_or("with no commit yet".into(), |head| format!("at {head}"));
-    page.line(
-        "Branch",
-        &format!("{}, {at}", branch.as_deref().unwrap_or("none (detached)")),
-    );
-    let Some(config) = scene.config else {
-        return page.line(
-            "Policy",
-            "steward.toml cannot be read, so pushes are blocked; `steward check` says why",
-        );
-    };
-    if let Some(rules) = &config.branch {
-        let (work, release, review) = (
-            &rules.work,
-            &rules.release,
-            if rules.review {
-                ", after an approval"
-            } else {
-                ""
-            },
-        );
-        let here = if branch.as_ref() == Some(release) {
-            ". This is the release branch, so a commit made here cannot be pushed"
-        } else {
-            ""
-        };
-        page.line(
-            "Branch policy",
-            &format!(
-                "work goes on {work}, and {release} moves only by `steward promote`{review}{here}"
-            ),
-        );
-    }
-    let format = config.commit.as_ref().map_or("any".into(), |rules| {
-        let form = if rules.accepts_any_subject() {
-            "any subject".into()
-        } else {
-            subject::expected(rules)
-        };
-        let trailers = if rules.forbid_trailers.is_empty() {
-            String::new()
-        } else {
-            format!("; no {} trailer", rules.forbid_trailers.join(" or "))
-        };
-        format!("{form}; at most {} characters{trailers}", rules.max_subject)
-    });
-    page.line("Commit format", &format);
-    if !config.build.is_empty() {
-        page.line(
-            "A push runs",
-            &listed(
-                &config
-                    .build
-                    .iter()
-                    .map(|build| format!("`{}`", build.run))
-                    .collect::<Vec<_>>(),
-            ),
-        );
-    }
-}
+/// This many lessons from the gates are shown, and as many stored ones.
+const MAX_LESSONS: usize = 3;
+const MAX_LESSON_BYTES: usize = 250;
+const MAX_HANDOFF_BYTES: usize = 600;
+const MAX_BREADCRUMB_BYTES: usize = 600;
+const MAX_SESSION_STATE_BYTES: usize = 900;
 
-fn forestry(disk: &Disk, page: &mut Page<'_>) {
-    let Some(text) = disk
-        .real(&RepoPath::new(STATE))
-        .and_then(|path| disk.text(&path))
-    else {
-        return page.line("Season", State::default().season().0.name());
-    };
-    let Ok(state) = State::parse(&text) else {
-        return page.leave_out(&format!("{STATE}, which cannot be read"));
-    };
-    page.line("Season", state.season().0.name());
-    if let Some(one) = state.prescription() {
-        let not_today = if one.not_today.is_empty() {
-            String::new()
-        } else {
-            format!(". Not today: {}", one.not_today.join("; "))
-        };
-        page.line(
-            "Prescription",
-            &format!("{}. Done when: {}{not_today}", one.what, one.done_when),
-        );
-    }
-}
+/// Far more of the session state is read than is shown, so that a secret at the cut is still whole
+/// when it is redacted.
+const SESSION_STATE_READ_BYTES: u64 = 32 << 10;
 
-fn last_session(at: i64, trail: &Trail) -> String {
-    let some = |total: usize, noun: &str, first: &[String]| {
-        let more = if total > first.len() { "; …" } else { "" };
-        if first.is_empty() {
-            count(total, noun)
-        } else {
-            format!("{} ({}{more})", count(total, noun), first.join("; "))
+/// Returns the readiness block, and records that the session has started.
+pub fn describe(context: &HookContext<'_>) -> Option<String> {
+    let mut block = context.new_block("STEWARD_READINESS", MAX_BLOCK_BYTES);
+    let repo = context.repo;
+
+    thread::scope(|scope| {
+        // Each of these two takes about as long as all the rest.
+        scope.spawn(secrets::warm_up);
+        let is_hook_live = scope.spawn(|| setup::is_live(repo, Hook::PrePush));
+
+        if let Err(error) = breadcrumb::record_start(context) {
+            tracing::info!("the session's start is not recorded: {error:#}");
         }
-    };
-    let findings = trail
-        .finding_count
-        .map_or("its findings were not looked for".into(), |total| {
-            some(total, "open finding", &trail.findings)
-        });
-    let place = trail
-        .branch
-        .as_deref()
-        .or(trail.head.as_deref())
-        .unwrap_or("no branch");
-    format!(
-        "{} on {place}\n{}\n{findings}",
-        memory::date(at),
-        some(trail.commit_count, "commit", &trail.commits)
-    )
-}
+        let host_gate = describe_host_gate(context);
+        policy::add(context, &mut block);
 
-fn remembered(scene: &HookContext<'_>, memory: &Memory, page: &mut Page<'_>) -> Result<()> {
-    let (taught, own) = (
-        memory.friction_lessons()?,
-        memory.latest("lesson", LESSONS)?,
-    );
-    taught
-        .iter()
-        .take(LESSONS)
-        .for_each(|lesson| page.line("Lesson", &lesson.text));
-    own.iter()
-        .for_each(|lesson| page.entry("Lesson", lesson, 250));
-    let more =
-        taught.len().saturating_sub(LESSONS) + memory.count("lesson")?.saturating_sub(own.len());
-    if more > 0 {
-        page.leave_out(&format!(
-            "{} (`steward memory search --kind lesson`)",
-            count(more, "more lesson")
-        ));
-    }
-    memory
-        .latest("handoff", 1)?
-        .iter()
-        .for_each(|handoff| page.entry("Last handoff", handoff, 600));
-    if let Some((at, trail)) = memory.trail(scene.root)? {
-        page.quote("Last session", &last_session(at, &trail), 600);
-    }
-    Ok(())
-}
-
-fn session_state(disk: &Disk) -> Option<String> {
-    let (folder, name) = SESSION_STATE.rsplit_once('/')?;
-    let found = config::find_on_disk(&disk.root().join(folder), name).ok()??;
-    let path = disk.root().join(
-        disk.real(&RepoPath::within(disk.root(), &found)?)?
-            .as_path(),
-    );
-    let mut top = Vec::new();
-    path.is_file()
-        .then(|| std::fs::File::open(path).ok())??
-        .take(READ)
-        .read_to_end(&mut top)
-        .ok()?;
-    Some(text::decode(&top).into_owned())
-}
-
-pub fn block(scene: &HookContext<'_>) -> Option<String> {
-    let (mut page, disk, repo) = (
-        scene.page("STEWARD_READINESS", ROOM),
-        Disk::new(scene.root),
-        scene.repo,
-    );
-    std::thread::scope(|threads| {
-        // Each of these takes about as long as all the rest.
-        threads.spawn(crate::secrets::warm_up);
-        let is_live = threads.spawn(|| setup::is_live(repo, Hook::PrePush));
-        let _ = super::session_end::note_start(scene);
-        let has_gate = !scene.request.host.gates(scene.root).is_empty();
-        policy(scene, &mut page);
-        let git = if is_live.join().unwrap_or(false) {
+        let git_hook = if is_hook_live.join().unwrap_or(false) {
             "is live"
         } else {
             "is NOT known to be live (`steward doctor` tests it, and `steward install` adds it)"
         };
-        page.line(
-            "Gates",
-            &format!(
-                "git's pre-push hook {git}; this host's gate is {}",
-                if has_gate {
-                    "installed"
-                } else {
-                    "not installed"
-                }
-            ),
-        );
+        let gates = format!("git's pre-push hook {git_hook}; this host's gate {host_gate}");
+        block.line("Gates", &gates);
     });
-    forestry(&disk, &mut page);
-    scene.remember(&mut page, |memory, page| remembered(scene, memory, page));
-    session_state(&disk)
-        .iter()
-        .for_each(|top| page.quote(SESSION_STATE, top, 900));
-    scene.consult(
-        "start",
-        json!({ "source": scene.request.source }),
-        &mut page,
-    );
-    page.finish()
+
+    let disk = Disk::new(context.root);
+    add_forestry(&disk, &mut block);
+    context.add_from_memory(&mut block, |memory, block| {
+        add_lessons(memory, block)?;
+        add_last_session(context, memory, block)
+    });
+    add_session_state(&disk, &mut block);
+
+    let source = context.request.source.clone();
+    providers::add_output(context, ProviderEvent::Start { source }, &mut block);
+    block.finish()
+}
+
+fn describe_host_gate(context: &HookContext<'_>) -> &'static str {
+    if context.request.host.gates(context.root).is_empty() {
+        "is not installed"
+    } else {
+        "is installed"
+    }
+}
+
+/// Adds the season, and the prescription if there is one.
+fn add_forestry(disk: &Disk, block: &mut ContextBlock<'_>) {
+    let Some(state) = read_forestry_state(disk) else {
+        block.leave_out(&format!("{STATE}, which cannot be read"));
+        return;
+    };
+
+    let (season, _) = state.season();
+    block.line("Season", season.name());
+
+    if let Some(prescription) = state.prescription() {
+        let mut text = format!(
+            "{}. Done when: {}",
+            prescription.what, prescription.done_when
+        );
+        if !prescription.not_today.is_empty() {
+            text += &format!(". Not today: {}", prescription.not_today.join("; "));
+        }
+        block.line("Prescription", &text);
+    }
+}
+
+/// Returns the state, which is the default if there is no file, or `None` if it cannot be parsed.
+fn read_forestry_state(disk: &Disk) -> Option<State> {
+    let path = disk.real(&RepoPath::new(STATE));
+    match path.and_then(|path| disk.text(&path)) {
+        Some(text) => State::parse(&text).ok(),
+        None => Some(State::default()),
+    }
+}
+
+fn add_lessons(memory: &Memory, block: &mut ContextBlock<'_>) -> Result<()> {
+    let from_gates = memory.friction_lessons()?;
+    let stored = memory.latest(LESSON, MAX_LESSONS)?;
+
+    for lesson in from_gates.iter().take(MAX_LESSONS) {
+        block.line("Lesson", &lesson.text);
+    }
+    for lesson in &stored {
+        block.entry("Lesson", lesson, MAX_LESSON_BYTES);
+    }
+
+    let unshown = from_gates.len().saturating_sub(MAX_LESSONS)
+        + memory.count(LESSON)?.saturating_sub(stored.len());
+    if unshown > 0 {
+        let lessons = text::count(unshown, "more lesson");
+        block.leave_out(&format!(
+            "{lessons} (`steward memory search --kind lesson`)"
+        ));
+    }
+    Ok(())
+}
+
+fn add_last_session(
+    context: &HookContext<'_>,
+    memory: &Memory,
+    block: &mut ContextBlock<'_>,
+) -> Result<()> {
+    if let Some(handoff) = memory.latest(HANDOFF, 1)?.first() {
+        block.entry("Last handoff", handoff, MAX_HANDOFF_BYTES);
+    }
+    if let Some(last) = memory.last_breadcrumb(context.root)? {
+        let text = breadcrumb::describe(&last);
+        block.quote("Last session", &text, MAX_BREADCRUMB_BYTES);
+    }
+    Ok(())
+}
+
+/// Quotes the notes that one session leaves for the next. Every host is given every host's notes.
+fn add_session_state(disk: &Disk, block: &mut ContextBlock<'_>) {
+    for path in hosts::all().filter_map(|facts| facts.instructions.session_state) {
+        if let Some(text) = read_top(disk, path) {
+            block.quote(path, &text, MAX_SESSION_STATE_BYTES);
+        }
+    }
+}
+
+fn read_top(disk: &Disk, path: &str) -> Option<String> {
+    let path = disk.root().join(sections::find_file(disk, path)?.as_path());
+    // Opening a named pipe would wait for a writer.
+    if !path.is_file() {
+        return None;
+    }
+
+    let mut bytes = Vec::new();
+    let mut top = File::open(path).ok()?.take(SESSION_STATE_READ_BYTES);
+    top.read_to_end(&mut bytes).ok()?;
+    Some(text::decode(&bytes).into_owned())
 }

@@ -1,116 +1,149 @@
-//! The named reviewer's verdict, as an approval of the commit that it read.
+//! This module turns the verdict of the policy's `review-agent` into an approval of the commit that
+//! the agent read.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
-use super::super::request::Task;
-use super::HookContext;
-use crate::checks;
+use super::context::HookContext;
 use crate::config::{BranchRules, Config, Policy, Reading};
 use crate::git::{Oid, Repo, parse_id};
-use crate::memory::handoff::Stage;
-use crate::promote;
+use crate::hooks::agent::request::Task;
+use crate::memory::handoff::{StageBlock, StageField};
 use crate::scope::approvals;
+use crate::{checks, promote};
 
-/// The host says which agent it was. What the block calls itself counts for nothing.
-fn rules_naming<'a>(config: Option<&'a Config>, task: &Task) -> Option<&'a BranchRules> {
-    config?
-        .branch
-        .as_ref()
-        .filter(|rules| rules.review_agent.as_ref() == Some(&task.kind))
-}
+const MIN_COMMIT_ID_DIGITS: usize = 7;
 
-fn reviewer(task: &Task) -> String {
-    format!("{} (agent)", task.kind)
-}
-
-fn is_clean(repo: &Repo, head: Oid) -> Result<bool> {
-    repo.disk_matches(repo.tree_of(head)?, |_| false)
-}
-
-/// A review is of the commit that was checked out when it began, whatever is committed meanwhile.
-pub fn note_start(scene: &HookContext<'_>, task: &Task) -> Result<()> {
-    if let Some(head) = scene
-        .repo
-        .head()?
-        .filter(|_| rules_naming(scene.config, task).is_some())
-    {
-        let began = (head.to_string(), is_clean(scene.repo, head)?);
-        let mut session = scene.session();
-        session
-            .notes()?
-            .reviewed
-            .extend(task.ids.iter().map(|id| (id.clone(), began.clone())));
-        session.save();
+/// Records what is checked out when `subagent` starts, if it is the reviewer.
+///
+/// Its review is then of that commit, whatever is committed while it works.
+pub fn record_start(context: &HookContext<'_>, subagent: &Task) -> Result<()> {
+    let Some(head) = context.repo.head()? else {
+        return Ok(());
+    };
+    if rules_naming(context.config, subagent).is_none() {
+        return Ok(());
     }
+    let start = (head.to_string(), is_clean(context.repo, head)?);
+
+    let mut session = context.session();
+    let notes = session.notes()?;
+    for id in &subagent.ids {
+        notes.reviewed.insert(id.clone(), start.clone());
+    }
+    session.save();
     Ok(())
 }
 
-/// The commit at its start, and whether the files were exactly that.
-fn began(scene: &HookContext<'_>, task: &Task) -> Result<Option<(Oid, bool)>> {
-    let reviewed = scene.session().notes()?.reviewed.clone();
-    Ok(task
-        .ids
-        .iter()
-        .find_map(|id| reviewed.get(id))
-        .and_then(|(id, was_clean)| Some((parse_id(id)?, *was_clean))))
-}
-
-fn reviewed_commit(scene: &HookContext<'_>, task: &Task, stage: &Stage) -> Result<Oid> {
-    match stage.field("commit") {
-        "" => Ok(began(scene, task)?
-            .context("steward did not see it start, and it names no Commit")?
-            .0),
-        // A branch's name may have moved since.
-        named if named.len() >= 7 && named.bytes().all(|byte| byte.is_ascii_hexdigit()) => {
-            scene.repo.resolve_commit(named)
-        }
-        _ => bail!("its Commit is not a commit id"),
-    }
-}
-
-pub fn approve(scene: &HookContext<'_>, task: &Task, stage: &Stage) -> Result<Option<Oid>> {
-    let Some(rules) = rules_naming(scene.config, task).filter(|_| stage.status() == "READY") else {
+/// Approves the commit that `subagent` read, if it is the reviewer and its status is READY.
+///
+/// Returns that commit. An error says why a reviewer's READY approves nothing.
+pub fn approve(
+    context: &HookContext<'_>,
+    subagent: &Task,
+    stage: &StageBlock,
+) -> Result<Option<Oid>> {
+    let Some(rules) = rules_naming(context.config, subagent) else {
         return Ok(None);
     };
+    if !stage.is_ready() {
+        return Ok(None);
+    }
     ensure!(
-        !stage.is_in_doubt,
+        !stage.may_be_quoted,
         "its message goes on after the block, or gives another status too"
     );
-    let (repo, commit) = (scene.repo, reviewed_commit(scene, task, stage)?);
+
+    let repo = context.repo;
+    let reviewed = reviewed_commit(context, subagent, stage)?;
     ensure!(
-        began(scene, task)?.is_none_or(|(_, was_clean)| was_clean)
-            && is_clean(repo, repo.head()?.context("there is no commit")?)?,
+        stayed_clean(context, subagent)?,
         "the files that it read have uncommitted changes; commit them, and review again"
     );
-    let commit = promote::commit_to_approve(repo, rules, Some(&commit.to_string()))?;
-    let committed = Policy::in_tree(
-        repo,
-        checks::catalog(),
-        commit.tree,
-        Reading::Strict,
-        "that commit",
-    )?
-    .config;
+
+    // An uncommitted edit of steward.toml must not be able to name a reviewer.
+    let commit = promote::commit_to_approve(repo, rules, Some(&reviewed.to_string()))?;
+    let catalog = checks::catalog();
+    let committed = Policy::in_tree(repo, catalog, commit.tree, Reading::Strict, "that commit")?;
     ensure!(
-        rules_naming(Some(&committed), task).is_some(),
+        rules_naming(Some(&committed.config), subagent).is_some(),
         "`review-agent` does not name it in that commit's steward.toml"
     );
-    if !approvals::reviewers(repo, commit.id)?.contains(&reviewer(task)) {
-        approvals::record(repo, commit.id, &reviewer(task))?;
+
+    let reviewer = reviewer_name(subagent);
+    if !approvals::reviewers(repo, commit.id)?.contains(&reviewer) {
+        approvals::record(repo, commit.id, &reviewer)?;
     }
     Ok(Some(commit.id))
 }
 
-/// Takes back this agent's own approval, when it now gives any other status. Returns the commit that had one.
-pub fn withdraw(scene: &HookContext<'_>, task: &Task, stage: &Stage) -> Result<Option<Oid>> {
-    if rules_naming(scene.config, task).is_none() || stage.status() == "READY" {
+/// Withdraws the reviewer's own approval, if its status is now anything but READY.
+///
+/// Returns the commit that had the approval.
+pub fn withdraw(
+    context: &HookContext<'_>,
+    subagent: &Task,
+    stage: &StageBlock,
+) -> Result<Option<Oid>> {
+    if rules_naming(context.config, subagent).is_none() || stage.is_ready() {
         return Ok(None);
     }
-    let Some(commit) = reviewed_commit(scene, task, stage)
-        .ok()
-        .or(scene.repo.head()?)
-    else {
+
+    // An objection that names no clear commit is taken to be about the one that is checked out.
+    let reviewed = reviewed_commit(context, subagent, stage).ok();
+    let Some(commit) = reviewed.or(context.repo.head()?) else {
         return Ok(None);
     };
-    Ok(approvals::withdraw(scene.repo, commit, &reviewer(task))?.then_some(commit))
+
+    let was_approved = approvals::withdraw(context.repo, commit, &reviewer_name(subagent))?;
+    Ok(was_approved.then_some(commit))
+}
+
+/// Returns the branch rules, if they name `subagent` as the reviewer.
+///
+/// The host says which agent it is. What the agent calls itself in its block counts for nothing.
+fn rules_naming<'a>(config: Option<&'a Config>, subagent: &Task) -> Option<&'a BranchRules> {
+    let rules = config?.branch.as_ref()?;
+    (rules.review_agent.as_ref() == Some(&subagent.kind)).then_some(rules)
+}
+
+/// Returns the name under which the approval is stored.
+fn reviewer_name(subagent: &Task) -> String {
+    format!("{} (agent)", subagent.kind)
+}
+
+/// Returns the commit that `stage` names, or else the one at which `subagent` started.
+fn reviewed_commit(context: &HookContext<'_>, subagent: &Task, stage: &StageBlock) -> Result<Oid> {
+    let named = stage.field(StageField::Commit);
+    if named.is_empty() {
+        return find_start(context, subagent)?
+            .and_then(|start| parse_id(&start.0))
+            .context("steward did not see it start, and it names no Commit");
+    }
+
+    // A branch's name will not do, since the branch may have moved.
+    ensure!(
+        named.len() >= MIN_COMMIT_ID_DIGITS && named.bytes().all(|byte| byte.is_ascii_hexdigit()),
+        "its Commit is not a commit id"
+    );
+    context.repo.resolve_commit(named)
+}
+
+/// Returns whether the working tree was clean when `subagent` started, and still is.
+fn stayed_clean(context: &HookContext<'_>, subagent: &Task) -> Result<bool> {
+    if find_start(context, subagent)?.is_some_and(|start| !start.1) {
+        return Ok(false);
+    }
+
+    let head = context.repo.head()?.context("there is no commit")?;
+    is_clean(context.repo, head)
+}
+
+fn find_start(context: &HookContext<'_>, subagent: &Task) -> Result<Option<(String, bool)>> {
+    let mut session = context.session();
+    let starts = &session.notes()?.reviewed;
+    Ok(subagent.ids.iter().find_map(|id| starts.get(id)).cloned())
+}
+
+fn is_clean(repo: &Repo, head: Oid) -> Result<bool> {
+    repo.disk_matches(repo.tree_of(head)?, |_| false)
 }

@@ -1,141 +1,125 @@
-//! Briefing a subagent, counting how many there have been, and taking its handoff.
+//! This module briefs a subagent before it starts, and tells its parent what came of it.
 
 use anyhow::Result;
-use serde_json::json;
 
-use super::super::Decision;
-use super::super::request::Task;
-use super::{HookContext, readiness, review};
-use crate::git::short;
-use crate::hosts::Host;
-use crate::memory::entries::{Entry, Storable};
-use crate::memory::handoff::Stage;
-use crate::memory::{Memory, Timeout};
-use crate::text::shorten;
+use super::block::ContextBlock;
+use super::context::HookContext;
+use super::handoff::{self, HandoffOutcome};
+use super::{policy, providers, review};
+use crate::hooks::agent::Decision;
+use crate::hooks::agent::request::Task;
+use crate::memory::Memory;
+use crate::providers::ProviderEvent;
 
-const TAG: &str = "STEWARD_BRIEFING";
-const LESSONS: usize = 3;
-const YELLOW: usize = 4;
-const RED: usize = 6;
+const BRIEFING_TAG: &str = "STEWARD_BRIEFING";
+const MAX_BRIEFING_BYTES: usize = 3000;
+const MAX_DEBRIEFING_BYTES: usize = 2000;
 
-/// The call's input, with the policy and the lessons after its prompt.
-pub fn brief(scene: &HookContext<'_>, task: &Task) -> Result<Decision> {
-    let _ = review::note_start(scene, task);
-    let field = |key: &str| task.input[key].as_str().unwrap_or_default();
-    // Other hosts take a new input only with an "allow", or are untried.
-    if scene.request.host != Host::Claude
-        || field("prompt").is_empty()
-        || field("prompt").trim_end().ends_with(&format!("</{TAG}>"))
-    {
-        return Ok(Decision::Silent);
+/// This many lessons from the gates are shown, and as many stored ones.
+const MAX_LESSONS: usize = 3;
+const MAX_LESSON_BYTES: usize = 300;
+
+/// From this many subagents on, the parent is warned that their reports fill its context.
+const YELLOW_SPAWNS: usize = 4;
+const RED_SPAWNS: usize = 6;
+
+/// Adds the policy and the fitting lessons to the prompt of the call that starts `subagent`.
+pub fn brief(context: &HookContext<'_>, subagent: &Task) -> Decision {
+    if let Err(error) = review::record_start(context, subagent) {
+        tracing::info!("the reviewer's start is not recorded: {error:#}");
     }
-    let mut page = scene.page(TAG, 3000);
-    readiness::policy(scene, &mut page);
-    scene.remember(&mut page, |memory, page| {
-        let (taught, own) = (
-            memory.friction_lessons()?,
-            memory.recall(
-                &format!("{} {}", field("description"), field("prompt")),
-                Some("lesson"),
-            )?,
-        );
-        taught
-            .iter()
-            .take(LESSONS)
-            .for_each(|lesson| page.line("Lesson", &lesson.text));
-        own.iter()
-            .take(LESSONS)
-            .for_each(|lesson| page.entry("Lesson", lesson, 300));
-        if taught.len().max(own.len()) > LESSONS {
-            page.leave_out("more lessons (`steward memory search --kind lesson`)");
-        }
-        Ok(())
+
+    let prompt = subagent.input["prompt"].as_str().unwrap_or_default();
+    let description = subagent.input["description"].as_str().unwrap_or_default();
+    let can_rewrite = context.request.host.facts().replies.replace_input.is_some();
+    let is_briefed = prompt.trim_end().ends_with(&format!("</{BRIEFING_TAG}>"));
+    if !can_rewrite || prompt.is_empty() || is_briefed {
+        return Decision::Silent;
+    }
+
+    let mut block = context.new_block(BRIEFING_TAG, MAX_BRIEFING_BYTES);
+    policy::add(context, &mut block);
+    context.add_from_memory(&mut block, |memory, block| {
+        add_lessons(memory, &format!("{description} {prompt}"), block)
     });
-    scene.consult(
-        "subagent",
-        json!({ "agent_type": task.kind, "description": field("description"), "prompt": field("prompt") }),
-        &mut page,
-    );
-    let mut input = task.input.clone();
-    input["prompt"] = format!(
-        "{}\n\n{}",
-        field("prompt"),
-        page.finish().unwrap_or_default()
-    )
-    .into();
-    Ok(Decision::Rewrite(input.to_string()))
+    let event = ProviderEvent::Subagent {
+        agent_type: subagent.kind.clone(),
+        description: description.to_owned(),
+        prompt: prompt.to_owned(),
+    };
+    providers::add_output(context, event, &mut block);
+
+    let mut input = subagent.input.clone();
+    input["prompt"] = format!("{prompt}\n\n{}", block.finish().unwrap_or_default()).into();
+    Decision::Rewrite(input.to_string())
 }
 
-pub fn debrief(scene: &HookContext<'_>, task: &Task) -> Result<Option<String>> {
-    let mut session = scene.session();
+/// Counts `subagent`, takes its handoff, and returns what its parent should know of either.
+pub fn debrief(context: &HookContext<'_>, subagent: &Task) -> Result<Option<String>> {
+    let mut block = context.new_block("STEWARD_SUBAGENTS", MAX_DEBRIEFING_BYTES);
+
+    if let Some(warning) = pressure_warning(count_spawn(context)?) {
+        block.line("Context pressure", &warning);
+    }
+    if let Some(outcome) = handoff::accept(context, subagent) {
+        let (HandoffOutcome::Accepted(text) | HandoffOutcome::Refused(text)) = outcome;
+        block.line("Handoff", &text);
+    }
+    Ok(block.finish())
+}
+
+fn add_lessons(memory: &Memory, task: &str, block: &mut ContextBlock<'_>) -> Result<()> {
+    let from_gates = memory.friction_lessons()?;
+    let stored = memory.recall_lessons(task)?;
+
+    for lesson in from_gates.iter().take(MAX_LESSONS) {
+        block.line("Lesson", &lesson.text);
+    }
+    for lesson in stored.iter().take(MAX_LESSONS) {
+        block.entry("Lesson", lesson, MAX_LESSON_BYTES);
+    }
+
+    if from_gates.len() > MAX_LESSONS || stored.len() > MAX_LESSONS {
+        block.leave_out("more lessons (`steward memory search --kind lesson`)");
+    }
+    Ok(())
+}
+
+/// Adds one to the session's number of subagents, and returns the new number.
+fn count_spawn(context: &HookContext<'_>) -> Result<usize> {
+    let mut session = context.session();
     let notes = session.notes()?;
     notes.spawns += 1;
+
     let spawns = notes.spawns;
     session.save();
-    let mut page = scene.page("STEWARD_SUBAGENTS", 2000);
-    if spawns >= YELLOW {
-        let (level, remark) = if spawns >= RED {
-            (
-                "RED",
-                "Their reports may now crowd out the task; a handoff stored with `steward memory add` outlasts a compaction",
-            )
-        } else {
-            ("YELLOW", "Each one's report takes room in this context")
-        };
-        page.line(
-            "Context pressure",
-            &format!("{level}. This session has started {spawns} subagents. {remark}."),
-        );
-    }
-    if let Ok(Some(said)) | Err(said) = take_handoff(scene, task) {
-        page.line("Handoff", &said);
-    }
-    Ok(page.finish())
+    Ok(spawns)
 }
 
-/// Says what became of its block, if it has one. It is seen twice, when the subagent stops and when its call returns.
-pub fn take_handoff(scene: &HookContext<'_>, task: &Task) -> Result<Option<String>, String> {
-    let Some(stage) = Stage::find(&task.report) else {
-        return Ok(None);
-    };
-    let name = shorten(&task.kind, 60);
-    // An objection counts however badly it is written.
-    let withdrawal = match review::withdraw(scene, task, &stage) {
-        Ok(commit) => {
-            commit.map(|commit| format!(". Its approval of {} is withdrawn", short(commit)))
+fn pressure_warning(spawns: usize) -> Option<String> {
+    let started = format!("This session has started {spawns} subagents");
+    match spawns {
+        ..YELLOW_SPAWNS => None,
+        YELLOW_SPAWNS..RED_SPAWNS => Some(format!(
+            "YELLOW. {started}. Each one's report takes room in this context."
+        )),
+        RED_SPAWNS.. => Some(format!(
+            "RED. {started}. Their reports may now crowd out the task; \
+             a handoff stored with `steward memory add` outlasts a compaction."
+        )),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_warning_starts_at_the_fourth_subagent_and_grows_at_the_sixth() {
+        assert_eq!(pressure_warning(3), None);
+
+        for (spawns, level) in [(4, "YELLOW"), (5, "YELLOW"), (6, "RED"), (7, "RED")] {
+            assert!(pressure_warning(spawns).unwrap().starts_with(level));
         }
-        Err(why) => Some(format!(". An earlier approval may stand: {why:#}")),
-    }
-    .unwrap_or_default();
-    let faults = stage.faults(&[&scene.request.dir, scene.root]);
-    if !faults.is_empty() {
-        let faults = faults.join("; ");
-        return Err(format!(
-            "{name}'s Stage Complete block is invalid, and was not stored: {faults}{withdrawal}"
-        ));
-    }
-    let entry = Entry {
-        kind: "handoff".into(),
-        text: stage.as_handoff(),
-        branch: scene.branch(),
-        source: Some(name.clone()),
-        ..Entry::default()
-    };
-    let store = || {
-        Memory::open_or_create(scene.repo, Timeout::Hook)?
-            .add(&Storable::new(entry, scene.redactor)?, false)
-    };
-    let stored = store().map_or_else(
-        |error| format!("was not stored, as {error:#}"),
-        |(id, _)| format!("is stored as memory {id}"),
-    );
-    let said = format!("{name}'s {} {stored}{withdrawal}", stage.status());
-    match review::approve(scene, task, &stage) {
-        Ok(None) => Ok(Some(said)),
-        Ok(Some(commit)) => Ok(Some(format!(
-            "{said}, and approves commit {}",
-            short(commit)
-        ))),
-        Err(why) => Err(format!("{said}, and approves nothing: {why:#}")),
     }
 }

@@ -190,7 +190,9 @@ mod tests {
             let mut summary = InstallSummary::default();
 
             assert_eq!(convert(source, &mut summary), "");
-            assert!(summary.warnings[0].contains(".gitleaks.toml: any of it, as it cannot be read"));
+            assert!(
+                summary.warnings[0].contains(".gitleaks.toml: any of it, as it cannot be read")
+            );
         }
     }
 }
