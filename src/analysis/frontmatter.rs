@@ -36,6 +36,7 @@ pub struct Document<'t> {
 /// A `YamlKey` is a top-level key of the frontmatter.
 #[derive(Clone, Copy, Debug)]
 pub struct YamlKey<'t> {
+    /// The key without any quotes.
     pub name: &'t str,
     /// Its line in the file, counted from 1.
     pub line: usize,
@@ -53,13 +54,17 @@ pub enum Flaw {
 
 /// A `Recovered` holds as much as can be read of what the author meant, and the worst flaw.
 pub struct Recovered<T> {
+    /// The keys that could be read. The others have their defaults.
     pub value: T,
+    /// This is `None` if the frontmatter is sound.
     pub flaw: Option<Flaw>,
 }
 
 /// A `YamlError` says why some YAML cannot be read, and on which line of the file.
 pub struct YamlError {
+    /// The parser's message, reworded for the file's author.
     pub reason: String,
+    /// The line in the file, counted from 1.
     pub line: usize,
 }
 

@@ -14,6 +14,7 @@ const STATUS_LINE: &str = "statusLine";
 
 /// A `Hook` is a command that a host runs on some event. It has no `Debug`, as it may hold a token.
 pub struct Hook {
+    /// The event, as the host names it.
     pub event: String,
     /// The command, followed by its arguments.
     pub command: String,

@@ -20,16 +20,21 @@ const MAX_MARKUP_CHARACTERS: usize = 500_000;
 /// A `MarkdownPage` is a text with the places of its headings, links, code and lists.
 #[derive(Default)]
 pub struct Page {
+    /// The text that every offset and span refers to.
     pub text: Arc<str>,
     line_starts: Vec<usize>,
     // RENAME: is_over_limit
     /// Whether the page is too large to parse, so that nothing is known of its structure.
     pub is_unread: bool,
+    /// The headings, in order.
     pub headings: Vec<Heading>,
+    /// The links, in order.
     pub links: Vec<Link>,
     /// The spans of inline code, with their backticks.
     pub code: Vec<Range<usize>>,
+    /// The blocks of code, in order.
     pub fences: Vec<Fence>,
+    /// The tables and lists, in order.
     pub listings: Vec<Listing>,
     /// The values of HTML's `id` and `name` attributes.
     pub ids: Vec<String>,
@@ -45,6 +50,7 @@ pub struct Heading {
     pub level: usize,
     /// The words, without their markup.
     pub text: String,
+    /// The whole heading, with its markup.
     pub span: Range<usize>,
     /// The index of the heading that this one is under.
     parent: Option<usize>,
@@ -52,6 +58,7 @@ pub struct Heading {
 
 /// A `Link` is an inline link, an image, a link definition, or an `href` or `src` in HTML.
 pub struct Link {
+    /// The address or path that it points to.
     pub target: String,
     /// The offset at which the target is written, or else the one at which the link starts.
     pub at: usize,
@@ -59,6 +66,7 @@ pub struct Link {
 
 /// A `Fence` is a block of code, whether it is fenced or indented.
 pub struct Fence {
+    /// The whole block, with its fences.
     pub span: Range<usize>,
     /// The language that the opening fence names, in lower case. It may be empty.
     pub language: String,

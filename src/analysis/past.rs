@@ -35,7 +35,9 @@ const MIN_RENAME_SIMILARITY: f64 = 0.5;
 pub struct Move {
     /// The commit that has the new tree, unless that tree is not committed yet.
     pub commit: Option<Oid>,
+    /// The tree before the change.
     pub old: Oid,
+    /// The tree after the change.
     pub new: Oid,
 }
 

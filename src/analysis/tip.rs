@@ -27,10 +27,13 @@ const QUICK_HISTORY: usize = 100;
 pub struct Tip<'a> {
     /// The index of the update in the scope.
     pub index: usize,
+    /// The change to one ref, or the pending commit, that leads here.
     pub update: &'a Update,
+    /// The tree that is checked.
     pub tree: Arc<Tree<'a>>,
     /// The published trees. A finding that any of these has is pre-existing.
     pub bases: Vec<Arc<Tree<'a>>>,
+    /// Whether all of the tree is checked, and not only what has changed.
     pub is_full_scan: bool,
     touched: Memo<(), Arc<[RepoPath]>>,
     past: Memo<(), Arc<Past<'a>>>,
@@ -41,8 +44,11 @@ pub struct Tip<'a> {
 // RENAME: FileEdit
 /// A `FileEdit` holds the lines that a change adds to a file and removes from it, in no order.
 pub struct Edit {
+    /// The file that is changed.
     pub path: RepoPath,
+    /// The lines that only the new text has.
     pub added: Vec<String>,
+    /// The lines that only an old text has.
     pub removed: Vec<String>,
 }
 

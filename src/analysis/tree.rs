@@ -24,6 +24,7 @@ const MAX_LINKS: usize = 40;
 /// A `Tree` answers questions about the files in one git tree.
 pub struct Tree<'r> {
     cache: Arc<ObjectCache<'r>>,
+    /// The id of git's tree object.
     pub id: Oid,
     files: Memo<(), Arc<[File]>>,
     paths_by_name: Memo<(), Arc<HashMap<String, Vec<RepoPath>>>>,
@@ -35,8 +36,11 @@ pub struct Tree<'r> {
 /// A `TreeFile` is a file or a symbolic link, at the path where the tree stores it.
 #[derive(Clone, Debug)]
 pub struct File {
+    /// The path from the repository's root.
     pub path: RepoPath,
+    /// The file's content, or the link's target.
     pub blob: Oid,
+    /// Whether it is a symbolic link.
     pub is_link: bool,
 }
 
@@ -45,6 +49,7 @@ pub struct File {
 pub struct ReachedFile {
     /// The path by which it was reached.
     pub path: RepoPath,
+    /// The file at the end of the links.
     pub stored: File,
 }
 

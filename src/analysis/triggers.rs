@@ -41,6 +41,7 @@ const KEYWORD_SCORE: f64 = 4.0;
 // RENAME: SkillMatch
 /// A `SkillMatch` is a skill that a prompt would trigger.
 pub struct Waking<'a> {
+    /// The skill that the prompt matches.
     pub skill: &'a Component,
     score: f64,
     // RENAME: reasons

@@ -17,11 +17,13 @@ use crate::scope::Scope;
 
 /// A `RuleList` holds the rules that hosts load from the working tree, except the copies.
 pub struct RuleList {
+    /// The rules of the root come first, and then the nested ones.
     pub rules: Vec<ListedRule>,
 }
 
 /// A `ListedRule` is a rule, with how far it reaches.
 pub struct ListedRule {
+    /// The rule that is listed.
     pub rule: Arc<Rule>,
     /// Whether git ignores the rule's file.
     pub is_private: bool,
@@ -34,13 +36,17 @@ pub struct ListedRule {
 /// An `AlwaysLoaded` sums up the rules that are in every session.
 #[derive(Debug, Default)]
 pub struct AlwaysLoaded {
+    /// How many such rules there are.
     pub rules: usize,
+    /// How many lines their bodies have.
     pub lines: usize,
+    /// How many bytes their bodies have.
     pub bytes: usize,
 }
 
 /// An `ApplyingRule` is a rule that a host loads for some of the files that were asked about.
 pub struct ApplyingRule {
+    /// The rule that applies.
     pub rule: Arc<Rule>,
     /// Whether git ignores the rule's file.
     pub is_private: bool,

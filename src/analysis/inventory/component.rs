@@ -16,22 +16,29 @@ const GENERIC_FILE_NAMES: [&str; 4] = ["skill.md", "prompt.md", "command.md", "a
 /// A `Component` is one item of an inventory. It has no `Debug`, as it holds its file's text.
 #[derive(Clone)]
 pub struct Component {
+    /// What it is.
     pub kind: Kind,
     /// The name that it declares, or else its [stem](Self::stem).
     pub name: String,
+    /// The file that defines it.
     pub path: RepoPath,
+    /// The text of that file. It is empty for a rule, a hook or a plugin.
     pub text: Arc<str>,
     /// The root of the plugin that it belongs to.
     pub plugin: Option<RepoPath>,
     /// Whether its frontmatter declares a name.
     pub has_name: bool,
+    /// What it says of when to use it. For a hook, this is the command.
     pub description: String,
     /// The phrases under its `triggers:` key.
     pub triggers: Vec<String>,
     /// The items of `metadata.triggers`, which are topics more often than phrases.
     pub keywords: Vec<String>,
+    /// The worst thing that is wrong with its frontmatter.
     pub flaw: Option<Flaw>,
+    /// Whether its frontmatter or its folder says that it is no longer to be used.
     pub is_deprecated: bool,
+    /// What its frontmatter says to use in its place.
     pub replaced_by: Option<String>,
 }
 

@@ -4,11 +4,17 @@
 /// An `InventoryKind` says what a component is. Components are listed in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Kind {
+    /// A skill is a folder of instructions that the model picks by their description.
     Skill,
+    /// An agent is a subagent's definition.
     Agent,
+    /// A command is a prompt that a person calls by name.
     Command,
+    /// A rule holds instructions that are loaded always, or for some paths.
     Rule,
+    /// A hook is a command that a host runs on some event.
     Hook,
+    /// A plugin bundles other components under one manifest.
     Plugin,
 }
 

@@ -30,9 +30,11 @@ pub struct Inventory {
     live: Vec<Component>,
     /// The further copies of those that count.
     pub mirrors: Vec<Component>,
+    /// The components that are deprecated, which do not count.
     pub deprecated: Vec<Component>,
     /// How many `SKILL.md` files were taken for samples, or for pages of a manual.
     pub samples: usize,
+    /// The plugins that the tree's manifests describe.
     pub plugins: Vec<Plugin>,
     /// The folder of each skill, and the file of each agent and command.
     extents: HashSet<RepoPath>,
@@ -43,7 +45,9 @@ pub struct Inventory {
 /// A `NamedPlace` is a folder that docs may call by its name: a plugin, or a group of components.
 #[derive(Clone, Debug)]
 pub struct NamedPlace {
+    /// The plugin's root, or the folder of the group.
     pub folder: RepoPath,
+    /// Whether a manifest makes it a plugin. A group is only inferred from the layout.
     pub is_plugin: bool,
 }
 
@@ -147,9 +151,8 @@ impl Inventory {
     }
 
     /// Returns the plugin that has this slug, or else the only group of components that has it.
-    pub fn place_named(&self, slug: &str) -> Option<(RepoPath, bool)> {
-        let place = self.named_places.get(slug)?.as_ref()?;
-        Some((place.folder.clone(), place.is_plugin))
+    pub fn place_named(&self, slug: &str) -> Option<&NamedPlace> {
+        self.named_places.get(slug)?.as_ref()
     }
 }
 

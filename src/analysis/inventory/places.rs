@@ -42,6 +42,7 @@ static COLLECTION_FOLDERS: LazyLock<Vec<&str>> = LazyLock::new(|| {
 /// A `Confidence` says how sure a file's place makes it that the file is a component.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Confidence {
+    /// It is one whatever it holds.
     Certain,
     /// It is one if its frontmatter has a name or a description.
     IfDescribed,
@@ -52,7 +53,9 @@ pub enum Confidence {
 /// A `Placement` is what a file's place says that the file is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Placement {
+    /// The kind of component that belongs in that place.
     pub kind: Kind,
+    /// What the file must hold to count as one.
     pub confidence: Confidence,
 }
 

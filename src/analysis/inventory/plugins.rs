@@ -18,19 +18,24 @@ const MARKETPLACE_MANIFEST: &str = "marketplace.json";
 /// A `Plugin` is a bundle of components that is installed as one.
 #[derive(Debug)]
 pub struct Plugin {
+    /// The name by which a host installs it.
     pub name: String,
     /// The first manifest that describes it.
     pub manifest: RepoPath,
     /// Its folder, or `None` if it is kept in another repository.
     pub root: Option<RepoPath>,
+    /// The files and folders that its manifests name.
     pub declared_paths: Vec<DeclaredPath>,
+    /// Whether a marketplace's manifest lists it.
     pub is_in_marketplace: bool,
 }
 
 /// A `DeclaredPath` is a file or folder that a manifest names as holding one kind of component.
 #[derive(Debug)]
 pub struct DeclaredPath {
+    /// The kind of component that is there.
     pub kind: Kind,
+    /// The path from the repository's root.
     pub path: RepoPath,
 }
 

@@ -24,9 +24,11 @@ pub enum Trigger {
 
 /// An `Activation` is what a rule's frontmatter says about when to load the rule.
 pub struct Activation {
+    /// When the host loads the rule.
     pub trigger: Trigger,
     /// The globs that the author meant, even where a mistake hides them from the host.
     pub patterns: Option<Patterns>,
+    /// What is wrong with the keys that say so.
     pub faults: Vec<RuleFault>,
 }
 

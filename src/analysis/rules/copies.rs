@@ -17,6 +17,7 @@ use crate::hosts::{GlobSyntax, RuleScope};
 /// A `Comparison` tells how the copies that exist differ from those that should.
 #[derive(Default)]
 pub struct Comparison {
+    /// The copies that are to be written or removed.
     pub differences: Vec<Difference>,
     /// A sentence about each copy that cannot be made, or that says less than its source.
     pub remarks: Vec<String>,
@@ -24,7 +25,9 @@ pub struct Comparison {
 
 /// A `Difference` is a copy that is missing, stale or orphaned. It holds content, so has no `Debug`.
 pub struct Difference {
+    /// Where the copy is, or should be.
     pub path: RepoPath,
+    /// The rule that it is a copy of.
     pub source: RepoPath,
     /// The copy that is there now.
     pub found: Option<Arc<Rule>>,

@@ -21,9 +21,11 @@ const MAX_BANS: usize = 100;
 
 /// An `Enforcement` is what a rule demands of a change to its files.
 pub struct Enforcement {
+    /// No new line in the rule's files may match one of these.
     pub forbid: Vec<Ban>,
     /// A change to the rule's files must also touch one of these, which are called its partners.
     pub changes_with: Option<Globs>,
+    /// The severity of a finding for either demand.
     pub severity: Severity,
 }
 
@@ -31,6 +33,7 @@ pub struct Enforcement {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Ban {
+    /// The regular expression as its author wrote it.
     pub pattern: String,
     /// What to tell the author of a line that matches.
     pub message: Option<String>,

@@ -5,10 +5,13 @@ use crate::finding::Severity;
 /// A `RuleFault` is one thing that is wrong with a rule. It becomes a `rules/invalid` finding.
 #[derive(Clone)]
 pub struct RuleFault {
+    /// The severity of the finding, unless the policy overrides it.
     pub severity: Severity,
+    /// The line of the file, unless the fault is in the file as a whole.
     pub line: Option<usize>,
     /// What is wrong. It is part of the finding's fingerprint, so its wording must not change.
     pub message: String,
+    /// How to fix it.
     pub help: String,
 }
 

@@ -16,6 +16,7 @@ pub struct Format {
 /// A `RuleLocation` is a path in a folder of rules, split at that folder.
 #[derive(Debug, PartialEq, Eq)]
 pub struct RuleLocation {
+    /// The format whose folder the path is in.
     pub format: Format,
     /// The folder that the rules are for. It is the root unless they are nested.
     pub base: RepoPath,

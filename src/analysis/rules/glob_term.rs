@@ -8,6 +8,7 @@ use crate::hosts::{GlobDialect, GlobSyntax};
 pub struct GlobTerm {
     /// The index, among the rule's written globs, of the one that this came from.
     pub source: usize,
+    /// The glob in the syntax of the globset crate.
     pub glob: String,
     /// Whether it takes files back out.
     pub is_negated: bool,

@@ -32,7 +32,9 @@ pub struct Patterns {
 
 /// A `GlobFault` is a written glob that cannot be used, with the reason.
 pub struct GlobFault {
+    /// The glob as its author wrote it.
     pub glob: String,
+    /// Why it cannot be used.
     pub reason: String,
 }
 

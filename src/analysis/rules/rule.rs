@@ -21,20 +21,26 @@ pub struct Rule {
     pub path: RepoPath,
     /// The path at which it is stored. That differs only if it is reached through a link.
     pub real: RepoPath,
+    /// The format of the host in whose folder it is.
     pub format: Format,
     /// The folder that it is for. That is the root unless the rule is nested.
     pub base: RepoPath,
     /// Its path in the folder of rules, without the suffix.
     pub name: String,
+    /// When the host loads it.
     pub trigger: Trigger,
     /// The globs that its author meant, even where a fault hides them from the host.
     pub patterns: Option<Patterns>,
+    /// The value of `description:`, which may be empty.
     pub description: String,
+    /// The whole file, with its frontmatter.
     pub text: Arc<str>,
     body_start: usize,
+    /// What its `steward:` key demands, if that can be read and is not off.
     pub enforcement: Option<Enforcement>,
     /// Whether it asks for enforcement that a fault prevents.
     pub is_unenforceable: bool,
+    /// What is wrong with it, apart from forbidden patterns that do not compile.
     pub faults: Vec<RuleFault>,
     /// The rule that `steward rules sync` made this one from.
     pub copy_of: Option<RepoPath>,

@@ -9,7 +9,7 @@ use super::codes::WEAKENED;
 use crate::analysis::tip::Tip;
 use crate::checks::context::Context;
 use crate::checks::outcome::{Outcome, RawFinding, Waiver};
-use crate::checks::rules;
+use crate::checks::rules::weakening::{self, RuleLoosening};
 use crate::config::{self, Evidence, Loosening, Policy, Reading};
 use crate::finding::{Finding, Severity};
 use crate::fs::path::RepoPath;
@@ -23,7 +23,7 @@ pub fn check(
     waived: &[&RawFinding],
     outcome: &mut Outcome,
 ) -> Result<()> {
-    let loosened_rules = rules::weakening::loosenings(context, tip)?;
+    let loosened_rules = weakening::loosenings(context, tip)?;
     let mut waived = waived.to_vec();
     waived.retain(|raw| raw.update == tip.index);
 
@@ -41,8 +41,8 @@ pub fn check(
         let finding = weakened(&what, what.clone()).at(&RepoPath::new(config::FILE), line);
         findings.push(finding.in_commit(commit));
     }
-    for (rule, what) in &loosened_rules {
-        let finding = weakened(what, what.clone()).at(rule, None);
+    for RuleLoosening { rule, message } in &loosened_rules {
+        let finding = weakened(message, message.clone()).at(rule, None);
         findings.push(finding.in_commit(commit));
     }
     findings.extend(waived.iter().filter_map(|raw| change.new_waiver(raw)));

@@ -14,14 +14,19 @@ use crate::checks::context::Context;
 use crate::config::Globs;
 use crate::fs::path::RepoPath;
 
-/// A `Loosenings` holds the path of each loosened rule, with a sentence that says what it lost.
-type Loosenings = BTreeSet<(RepoPath, String)>;
+/// A `RuleLoosening` is a rule that demands less than it did.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct RuleLoosening {
+    /// The path that the rule had before the change.
+    pub rule: RepoPath,
+    /// What the rule no longer demands. It quotes the rule, so this type has no `Debug`.
+    pub message: String,
+}
 
-// CHANGE: return a set of `RuleLoosening { rule: RepoPath, message: String }`
 /// Returns the rules that the tip loosens against every one of its bases.
 ///
 /// What one base has loosened already is someone else's doing.
-pub fn loosenings(context: &Context<'_, '_>, tip: &Tip<'_>) -> Result<Loosenings> {
+pub fn loosenings(context: &Context<'_, '_>, tip: &Tip<'_>) -> Result<BTreeSet<RuleLoosening>> {
     let Some((first, others)) = tip.bases.split_first() else {
         return Ok(BTreeSet::new());
     };
@@ -51,7 +56,11 @@ fn may_change_rules(tip: &Tip<'_>, rules: &RuleSet<'_>) -> Result<bool> {
     Ok(false)
 }
 
-fn compare(tip: &Tip<'_>, old_rules: &RuleSet<'_>, new_rules: &RuleSet<'_>) -> Result<Loosenings> {
+fn compare(
+    tip: &Tip<'_>,
+    old_rules: &RuleSet<'_>,
+    new_rules: &RuleSet<'_>,
+) -> Result<BTreeSet<RuleLoosening>> {
     let mut loosened = BTreeSet::new();
     for old in old_rules.all(tip.touched()?.iter())? {
         let Some(demands) = shared_enforcement(&old) else {
@@ -73,7 +82,8 @@ fn compare(tip: &Tip<'_>, old_rules: &RuleSet<'_>, new_rules: &RuleSet<'_>) -> R
         {
             if let Some(demand) = lost_demand(demands, &new_rules.governing(&file.path)?) {
                 let message = format!("{} no longer {demand} in {}", old.path, file.path);
-                loosened.insert((old.path.clone(), message));
+                let rule = old.path.clone();
+                loosened.insert(RuleLoosening { rule, message });
                 break;
             }
         }

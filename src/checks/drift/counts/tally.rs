@@ -247,7 +247,7 @@ impl Counter<'_, '_> {
 
         component.path.parent() == *folder
             || stem.starts_with(&*folder.name())
-            || place.is_some_and(|(place, _)| place == *folder)
+            || place.is_some_and(|place| place.folder == *folder)
     }
 
     /// Counts in `folder`, for a claim that may as well be about the whole repository.
@@ -259,10 +259,10 @@ impl Counter<'_, '_> {
     }
 
     fn in_named_place(&self, kind: Kind, slug: &str) -> Option<Tally> {
-        let (folder, is_plugin) = self.inventory.place_named(slug)?;
+        let place = self.inventory.place_named(slug)?;
 
-        let mut tally = self.in_folder_or_repository(kind, &folder);
-        if !is_plugin {
+        let mut tally = self.in_folder_or_repository(kind, &place.folder);
+        if !place.is_plugin {
             tally.basis = Basis::Guess;
         }
         Some(tally)

@@ -97,8 +97,8 @@ fn indexed_folder(
     section: &IndexSection,
 ) -> RepoPath {
     for heading in page.headings_at(section.span.start) {
-        if let Some((folder, _)) = inventory.place_named(&slug(&heading.text)) {
-            return folder;
+        if let Some(place) = inventory.place_named(&slug(&heading.text)) {
+            return place.folder.clone();
         }
     }
 
@@ -243,7 +243,7 @@ impl<'c> Home<'c> {
 /// Accepts a bundle's skill of its own name, which only introduces the others.
 fn introduces(component: &Component, folder: &RepoPath, inventory: &Inventory) -> bool {
     let place = inventory.place_named(&component.stem());
-    component.path.parent() == *folder || place.is_some_and(|(place, _)| place == *folder)
+    component.path.parent() == *folder || place.is_some_and(|place| place.folder == *folder)
 }
 
 /// Returns the stems of the components that have no entry, and are not in the section's prose either.
