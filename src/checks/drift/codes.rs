@@ -1,4 +1,4 @@
-//! The codes of the `drift` check, and what it tells the engine.
+//! Declares the codes of the `drift` check, and what the engine needs to know of it.
 
 use crate::checks::spec::{CheckSpec, Identity, Input, Refs, Schedule};
 use crate::finding::{Code, Severity, codes};
@@ -13,7 +13,7 @@ codes! {
     INDEX = Code::warning("drift/index");
 }
 
-/// What the engine needs to know of this check.
+/// This describes the check to the engine.
 pub static SPEC: CheckSpec = CheckSpec {
     codes: CODES,
     input: Input::Tree,

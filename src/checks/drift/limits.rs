@@ -1,4 +1,4 @@
-//! The limits past which `drift` does not read a file. `docs/limits.md` lists them.
+//! Sets the limits past which `drift` does not read a file. `docs/limits.md` lists them.
 
 use super::codes;
 use crate::checks::outcome::Outcome;

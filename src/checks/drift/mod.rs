@@ -48,7 +48,7 @@ use paid_tier::PaidTier;
 
 pub use counts::sure_counts;
 
-/// The check that compares stated counts and indexes with the inventory.
+/// This check compares stated counts and indexes with the inventory.
 #[derive(Debug)]
 pub struct DriftCheck;
 

@@ -1,4 +1,4 @@
-//! The codes of the `links` check, and what it tells the engine.
+//! Declares the codes of the `links` check, and what the engine needs to know of it.
 
 use crate::checks::spec::{CheckSpec, Identity, Input, Refs, Schedule};
 use crate::finding::{Code, codes};
@@ -16,7 +16,7 @@ codes! {
     HOOK = Code::warning("links/hook");
 }
 
-/// What the engine needs to know of this check.
+/// This describes the check to the engine.
 pub static SPEC: CheckSpec = CheckSpec {
     codes: CODES,
     input: Input::Tree,

@@ -15,6 +15,7 @@ const PLACEHOLDER_WORDS: [&str; 5] = ["...", "path/to", "XXX", "YYYY", "NNN"];
 pub struct Destination<'t> {
     /// This is empty for a link within the page.
     pub file: &'t str,
+    /// This is what follows the `#`, if anything does.
     pub anchor: Option<&'t str>,
 }
 

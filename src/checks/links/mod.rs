@@ -37,7 +37,7 @@ use crate::checks::context::Context;
 use crate::checks::outcome::Outcome;
 use crate::checks::spec::CheckSpec;
 
-/// The check of links, anchors, named paths, symbolic links and hook scripts.
+/// This check follows links, anchors, named paths, symbolic links and hook scripts.
 #[derive(Debug)]
 pub struct LinksCheck;
 

@@ -78,7 +78,7 @@ fn unreadable_pages<'p>(
 /// `PageResult` holds the dead references of one page.
 struct PageResult {
     instances: Vec<(Instance, Origin)>,
-    /// Whether every suspect was checked. Some are not if the page is past a limit.
+    /// This says whether every suspect was checked. Some are not if the page is past a limit.
     is_complete: bool,
 }
 

@@ -15,9 +15,9 @@ use crate::git::short;
 /// It displays as the end of a sentence about the path, such as "was removed in this change".
 #[derive(Default)]
 pub struct PathHistory {
-    /// The step of history that took it away.
+    /// This is the step of history that took it away.
     pub removed_by: Option<Move>,
-    /// Where the file is now, if it was renamed.
+    /// This is where the file is now, if it was renamed.
     pub successor: Option<RepoPath>,
 }
 

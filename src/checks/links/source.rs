@@ -1,4 +1,4 @@
-//! A page whose references are being checked, and the references themselves.
+//! Describes a page whose references are being checked, and the references themselves.
 
 use std::sync::{Arc, OnceLock};
 
@@ -19,10 +19,11 @@ const MAX_OWN_REFERENCE: usize = 50_000;
 
 /// An `Unresolved` is a reference in a page that leads to nothing in its tree.
 pub struct Unresolved {
-    /// The reference as the page has it. That of a link to a file lacks its `#anchor`.
+    /// This is the reference as the page has it. That of a link to a file lacks its `#anchor`.
     pub written: String,
-    /// Where it starts in the page.
+    /// This is where it starts in the page.
     pub offset: usize,
+    /// This says how the page refers to it.
     pub kind: ReferenceKind,
 }
 
@@ -39,31 +40,39 @@ pub enum ReferenceKind {
 
 /// A `Diagnosis` is what is reported about a dead reference.
 pub struct Diagnosis {
+    /// This is the code of the finding.
     pub code: Code,
+    /// This says what is wrong.
     pub message: String,
+    /// This says what to do about it.
     pub help: String,
-    /// What `--fix` writes in place of the reference.
+    /// This is what `--fix` writes in place of the reference.
     pub replacement: Option<String>,
-    /// A key that is equal for copies of one problem.
+    /// This key is equal for copies of one problem.
     pub group: String,
-    /// A key for the commit that broke it. Without one, the page is taken for the cause.
+    /// This key stands for the commit that broke it. Without one, the page is taken for the cause.
     pub cause: Option<String>,
 }
 
 /// A `ParentFolder` is a folder above a page, from which a path in the page may start.
 pub struct ParentFolder {
+    /// This is its path from the root of the repository.
     pub path: RepoPath,
+    /// These are the files and folders in it.
     pub entries: Arc<Folder>,
 }
 
 /// A `SourcePage` is a page in one tree.
 pub struct SourcePage<'a, 'r> {
+    /// This is the tree that has the page.
     pub tree: &'a Tree<'r>,
+    /// This is the page's path in that tree.
     pub path: RepoPath,
+    /// This is the page's decoded text.
     pub text: Arc<str>,
-    /// The folders above it, from the nearest to the root.
+    /// These are the folders above it, from the nearest to the root.
     pub parents: Vec<ParentFolder>,
-    /// The folder of the skill that it is part of.
+    /// This is the folder of the skill that it is part of.
     pub skill: Option<RepoPath>,
     parsed: OnceLock<Page>,
 }

@@ -16,12 +16,15 @@ const MANY_LOST_PATHS: usize = 20;
 
 /// A `Suspect` does not resolve. It may still turn out to be no reference to this repository.
 pub struct Suspect {
+    /// This is the reference that does not resolve.
     pub reference: Unresolved,
+    /// This says whether the change broke it.
     pub origin: Origin,
 }
 
 /// A `SuspectPage` is a page with at least one suspect.
 pub struct SuspectPage<'a, 'r> {
+    /// This is the page that has the suspects.
     pub source: SourcePage<'a, 'r>,
     /// The new ones come first, so that a limit leaves out the pre-existing ones.
     pub suspects: Vec<Suspect>,

@@ -31,16 +31,19 @@ pub enum Subject {
 /// A `Claim` is a place where a repository says how many of something it has.
 #[derive(Clone)]
 pub struct Claim {
-    /// The phrase, whose digits are counted from the start of `line`.
+    /// This is the phrase, whose digits are counted from the start of `line`.
     pub phrase: Phrase,
+    /// This is the file that makes the claim.
     pub path: RepoPath,
-    /// The number of the line, counted from 1.
+    /// This is the number of the line, counted from 1.
     pub line_number: usize,
-    /// Where the line starts in its file.
+    /// This is where the line starts in its file.
     pub line_start: usize,
-    /// The whole line that has the number.
+    /// This is the whole line that has the number.
     pub line: String,
+    /// This is the part of the repository that it is about.
     pub subject: Subject,
+    /// This says how little evidence it takes to report it.
     pub strength: Strength,
 }
 

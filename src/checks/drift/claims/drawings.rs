@@ -26,8 +26,9 @@ pub struct Drawing {
 /// A `Node` is a drawn file or folder that exists.
 #[derive(Debug)]
 pub struct Node {
+    /// This is its path from the root of the repository.
     pub path: RepoPath,
-    /// Where the text after its name starts in the page.
+    /// This is where the text after its name starts in the page.
     pub comment_start: usize,
 }
 
@@ -66,7 +67,7 @@ impl Drawing {
 
 /// A `DrawnName` is the name on one line of a drawing.
 struct DrawnName<'p> {
-    /// How many characters stand before the name.
+    /// This many characters stand before the name.
     indent: usize,
     name: &'p str,
     comment_start: usize,

@@ -1,4 +1,4 @@
-//! What the readers of pages, manifests and scripts share.
+//! Holds what the readers of pages, manifests and scripts share.
 
 use std::ops::Range;
 
@@ -10,9 +10,11 @@ use crate::fs::path::RepoPath;
 
 /// A `ClaimFinder` finds the phrases in the text of one repository.
 pub struct ClaimFinder<'a> {
+    /// These are the nouns that can be counted.
     pub nouns: &'a Nouns,
-    /// The words by which the project calls itself.
+    /// These are the words by which the project calls itself.
     pub own_names: Vec<String>,
+    /// This says which paths and places the repository has.
     pub layout: &'a dyn Layout,
 }
 

@@ -1,4 +1,4 @@
-//! The little that reading claims needs to know of the repository around a file.
+//! Tells the readers of claims what they need to know of the repository around a file.
 
 use anyhow::Result;
 
@@ -21,7 +21,9 @@ pub trait Layout: Sync {
 
 /// A `TreeLayout` is the layout of a git tree.
 pub struct TreeLayout<'a, 'r> {
+    /// The tree says which paths exist.
     pub tree: &'a Tree<'r>,
+    /// The inventory says which plugins and folders of components exist.
     pub inventory: &'a Inventory,
 }
 

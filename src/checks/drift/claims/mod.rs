@@ -32,8 +32,9 @@ pub use claim::{Claim, Strength, Subject};
 
 /// `FileClaims` are the claims of one file.
 pub struct FileClaims {
+    /// These are the claims that were read.
     pub claims: Vec<Claim>,
-    /// Whether these are all that the file has. They are not if it is past a limit.
+    /// This says whether these are all that the file has. They are not if it is past a limit.
     pub is_complete: bool,
 }
 

@@ -46,10 +46,11 @@ struct PageReader<'a> {
     finder: &'a ClaimFinder<'a>,
     path: &'a RepoPath,
     page: &'a Page,
-    /// Whether the page is a plan, a report or the like, where only badges and markers are claims.
+    /// This says whether the page is a plan, a report or the like, where only badges and markers
+    /// are claims.
     is_record: bool,
     introduction_end: usize,
-    /// The last code block that was read. Its lines come one after another.
+    /// This is the last code block that was read. Its lines come one after another.
     last_drawing: Option<CachedDrawing>,
     claims: Vec<Claim>,
 }

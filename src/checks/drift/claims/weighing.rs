@@ -44,7 +44,7 @@ pub fn weigh(mut claim: Claim, page: &Page, position: Position, layout: &dyn Lay
 /// A `ClaimContext` is a claim together with its place in its page.
 struct ClaimContext<'a> {
     claim: &'a Claim,
-    /// The headings that the claim is in or under, the innermost first.
+    /// These are the headings that the claim is in or under, the innermost first.
     headings: Vec<&'a Heading>,
     position: Position,
 }

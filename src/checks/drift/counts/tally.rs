@@ -35,13 +35,15 @@ pub enum Basis {
 /// A `Tally` holds the numbers that would make one claim true.
 #[derive(Debug)]
 pub struct Tally {
-    /// The result of each way of counting, or `None` where a way does not apply. A way has the same
-    /// index in every tree, so that a claim is corrected by the way that once made it right.
+    /// This holds the result of each way of counting, or `None` where a way does not apply. A way
+    /// has the same index in every tree, so that a claim is corrected by the way that once made it
+    /// right.
     ways: Vec<Option<usize>>,
     /// These numbers are accepted too, but are never offered as the correction.
     also_accepted: Vec<usize>,
-    /// The folder that was counted, unless that is the whole repository.
+    /// This is the folder that was counted, unless that is the whole repository.
     pub folder: Option<RepoPath>,
+    /// This says what was counted.
     pub basis: Basis,
 }
 
@@ -94,10 +96,13 @@ impl Tally {
 
 /// A `Counter` makes the tallies of one tree.
 pub struct Counter<'a, 'r> {
+    /// This is the tree in which to count.
     pub tree: &'a Tree<'r>,
+    /// This holds the components of that tree.
     pub inventory: &'a Inventory,
+    /// These are the `[[count]]` entries of the policy.
     pub declared: &'a [Count],
-    /// The totals of the declared counts by name, which many claims ask for.
+    /// This caches the totals of the declared counts by name, because many claims ask for them.
     pub declared_totals: &'a Memo<String, usize>,
 }
 

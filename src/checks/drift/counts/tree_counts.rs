@@ -14,9 +14,11 @@ use crate::git::Oid;
 
 /// A `Mismatch` is a claim that no way of counting bears out.
 pub struct Mismatch {
-    /// What identifies the claim in any version of its file, as [`keys`] makes it.
+    /// This identifies the claim in any version of its file. [`keys`] makes it.
     pub key: String,
+    /// This is what the file states.
     pub claim: Claim,
+    /// This is what the tree holds.
     pub tally: Tally,
 }
 

@@ -34,7 +34,7 @@ pub struct Assessor<'a, 'r> {
     counts: &'a TreeCounts<'a, 'r>,
     tip: &'a Tip<'r>,
     bases: Vec<Base<'a, 'r>>,
-    /// Whether totals of skills take in paid ones, of which steward knows nothing.
+    /// This says whether totals of skills take in paid ones, of which steward knows nothing.
     has_uncounted_paid_skills: bool,
 }
 

@@ -20,22 +20,27 @@ const UNTITLED_SLACK: usize = 2;
 
 /// An `Index` is a section that names components, together with what is wrong with it.
 pub struct Index {
+    /// This is the kind of component that it lists.
     pub kind: Kind,
+    /// This is what makes it look like an index.
     pub signal: Signal,
-    /// The number of the line that has its first entry.
+    /// This is the number of the line that has its first entry.
     pub first_line: usize,
-    /// The stems of the components that have an entry.
+    /// These are the stems of the components that have an entry.
     pub named: HashSet<String>,
-    /// How many components it should name.
+    /// It should name this many components.
     pub total: usize,
-    /// The stems of the components that it does not mention.
+    /// These are the stems of the components that it does not mention.
     pub missing: Vec<String>,
+    /// These entries name no component.
     pub unknown: Vec<UnknownEntry>,
 }
 
 /// An `UnknownEntry` is written like the entry of a component, but there is no such component.
 pub struct UnknownEntry {
+    /// This is the name that the entry gives.
     pub name: String,
+    /// This is the number of its line.
     pub line: usize,
 }
 
@@ -124,7 +129,7 @@ fn has_enough_entries(page: &Page, section: &IndexSection, components: usize) ->
 struct EntryMatcher<'a> {
     page: &'a Page,
     by_slug: HashMap<String, &'a Component>,
-    /// Where the first listing of components starts.
+    /// This is where the first listing of components starts.
     first_entry: Option<usize>,
     known: Vec<&'a Component>,
     unknown: Vec<UnknownEntry>,

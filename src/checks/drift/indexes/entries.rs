@@ -10,20 +10,23 @@ const NAMES_PER_LINK: usize = 2;
 
 /// An `IndexEntry` is one row or item of an index.
 pub struct IndexEntry {
-    /// Where it starts in the page.
+    /// This is where it starts in the page.
     pub start: usize,
+    /// This is the name that it opens with.
     pub name: String,
+    /// This is how that name is written.
     pub style: EntryStyle,
-    /// The slug of its name, and then those of the last names in the path that it links to.
+    /// This holds the slug of its name, and then those of the last names in the path that it links
+    /// to.
     pub slugs: Vec<String>,
 }
 
 /// An `EntryStyle` is how a name is written. An index writes all its components alike.
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct EntryStyle {
-    /// The punctuation before the name, such as a backtick or `**`.
+    /// This is the punctuation before the name, such as a backtick or `**`.
     pub markup: String,
-    /// Whether it is written like "Code review", and not like `code-review`.
+    /// This says whether it is written like "Code review", and not like `code-review`.
     pub is_prose: bool,
 }
 

@@ -32,9 +32,11 @@ const MAX_CHANGE_IN_SIZE: usize = 2;
 
 /// An `IndexReport` is an index with gaps or unknown entries, together with its history.
 pub struct IndexReport<'a> {
+    /// This is the page that has the index.
     pub path: &'a RepoPath,
+    /// This is the index as the tip has it.
     pub index: &'a Index,
-    /// The same index in each base that has it.
+    /// This holds the same index in each base that has it.
     pub earlier: Vec<&'a Index>,
 }
 

@@ -40,8 +40,11 @@ pub enum Signal {
 
 /// An `IndexSection` is a part of a page that may name all the components of one kind.
 pub struct IndexSection {
+    /// This is the kind of component that its title names.
     pub kind: Kind,
+    /// This is where it is in the page.
     pub span: Range<usize>,
+    /// This is what makes it look like an index.
     pub signal: Signal,
 }
 

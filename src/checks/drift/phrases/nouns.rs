@@ -1,4 +1,4 @@
-//! The nouns that can be counted, and the quick search for the lines that may count them.
+//! Knows which nouns can be counted, and quickly finds the lines that may count them.
 
 use std::ops::Range;
 
@@ -29,8 +29,9 @@ const TIER_WORD: &str = " free";
 /// A `CandidateLine` has a number near a noun. It is two lines if a wrap parts them.
 #[derive(Clone, Copy)]
 pub struct CandidateLine<'t> {
-    /// Where it starts in its file.
+    /// This is where it starts in its file.
     pub start: usize,
+    /// This is the text of the line, or of both lines.
     pub text: &'t str,
 }
 

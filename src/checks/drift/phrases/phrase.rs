@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::analysis::conventions::WORDS;
 use crate::analysis::inventory::Kind;
 
-/// The label of the skills that a repository holds, where others are sold.
+/// This is the label of the skills that a repository holds, where others are sold.
 pub const FREE: &str = "free";
 
 /// A `Wording` says how clearly the words around a number make it a total. The weakest is first.
@@ -24,21 +24,25 @@ pub enum Wording {
 /// A `Phrase` is a number in a line, with what the line says that it counts.
 #[derive(Clone)]
 pub struct Phrase {
+    /// This is the number that it states.
     pub number: usize,
-    /// Where the number is written in the line.
+    /// This is where the number is written in the line.
     pub digits: Range<usize>,
-    /// What is counted, in the singular.
+    /// This is what is counted, in the singular.
     pub noun: String,
-    /// The words that may say which ones: those before the noun, a row's label, and "are free".
+    /// These words may say which ones are counted: those before the noun, a row's label, and "are
+    /// free".
     pub labels: Vec<String>,
-    /// The modifiers that make it a subset, such as "marketing" in "12 marketing skills".
+    /// These modifiers make it a subset, as "marketing" does in "12 marketing skills".
     pub narrowed_by: Vec<String>,
-    /// Whether any larger number would do too, as in "12+ skills".
+    /// This says whether any larger number would do too, as in "12+ skills".
     pub is_lower_bound: bool,
-    /// Whether the number is written as a word.
+    /// This says whether the number is written as a word.
     pub is_spelled: bool,
+    /// This says how clearly the number is a total.
     pub wording: Wording,
-    /// Whether it is a claim only if a `[[count]]` has its label, as "3 additional skills" is.
+    /// This says whether it is a claim only if a `[[count]]` has its label, as "3 additional
+    /// skills" is.
     pub needs_declaration: bool,
 }
 

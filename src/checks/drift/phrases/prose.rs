@@ -23,7 +23,7 @@ const YEARS: Range<usize> = 1900..2100;
 pub struct ProseLine<'a> {
     line: TokenLine<'a>,
     nouns: &'a Nouns,
-    /// The words by which the project calls itself.
+    /// These are the words by which the project calls itself.
     own_names: &'a [String],
     is_sum_of_tiers: OnceCell<bool>,
 }

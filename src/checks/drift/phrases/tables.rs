@@ -13,8 +13,9 @@ use crate::text::line_around;
 
 /// A `CountCell` is a cell that holds a count.
 pub struct CountCell {
-    /// Where its row starts in the page. The phrase's digits are counted from there.
+    /// This is where its row starts in the page. The phrase's digits are counted from there.
     pub row_start: usize,
+    /// This is the cell's number, with the noun of its column.
     pub phrase: Phrase,
 }
 
@@ -53,9 +54,9 @@ pub fn find(text: &str, nouns: &Nouns, is_place: impl Fn(&str) -> bool) -> Vec<C
 /// A `Header` is the first row of a table that has a column of counts.
 #[derive(Debug)]
 struct Header<'n> {
-    /// The offset of the newline that ends it.
+    /// This is the offset of the newline that ends it.
     end: usize,
-    /// The noun that each column counts, if it counts any.
+    /// This holds the noun that each column counts, if it counts any.
     columns: Vec<Option<&'n str>>,
 }
 

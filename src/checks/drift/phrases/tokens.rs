@@ -43,9 +43,9 @@ pub fn parse_spelled_number(word: &[u8]) -> Option<usize> {
 
 /// A `Token` is a word, or one character of punctuation.
 pub struct Token {
-    /// The token in lower case.
+    /// This is the token in lower case.
     pub text: String,
-    /// Where it is written in the line.
+    /// This is where it is written in the line.
     pub span: Range<usize>,
 }
 
@@ -74,7 +74,9 @@ impl Token {
 
 /// A `TokenLine` is a line together with its tokens.
 pub struct TokenLine<'a> {
+    /// This is the line as it is written.
     pub text: &'a str,
+    /// These are its tokens, from left to right.
     pub tokens: Vec<Token>,
 }
 

@@ -64,7 +64,7 @@ fn settings_to_read(tip: &Tip<'_>, lost: &[RepoPath]) -> Result<Vec<RepoPath>> {
 struct SettingsFile<'a, 'r> {
     tree: &'a Tree<'r>,
     path: &'a RepoPath,
-    /// The project or plugin that its commands start from.
+    /// This is the project or plugin that its commands start from.
     home: RepoPath,
     content: Page,
 }
@@ -72,7 +72,7 @@ struct SettingsFile<'a, 'r> {
 /// A `SettingsResult` holds the missing scripts of one file.
 struct SettingsResult {
     instances: Vec<Instance>,
-    /// Whether every command was checked. Some are not if the file is past a limit.
+    /// This says whether every command was checked. Some are not if the file is past a limit.
     is_complete: bool,
 }
 

@@ -69,7 +69,7 @@ fn script<'c>(before: &str, word: &'c str, after: &str) -> Option<&'c str> {
 /// A `LocatedPath` is a path in a command that leads into the project or plugin.
 struct LocatedPath<'c> {
     path: &'c str,
-    /// Whether the command names the top folder before it.
+    /// This says whether the command names the top folder before it.
     starts_at_home: bool,
 }
 

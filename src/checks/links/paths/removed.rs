@@ -21,8 +21,9 @@ const RUN_TIME_EXTENSIONS: [&str; 7] = ["db", "sqlite", "sqlite3", "log", "jsonl
 /// A `RemovedPath` is a path that a mention may have meant.
 #[derive(Debug)]
 pub struct RemovedPath {
+    /// This is the path that the repository once had.
     pub path: RepoPath,
-    /// The folder that the mention starts from, or `None` if it gives only the file's name.
+    /// This is the folder that the mention starts from, or `None` if it gives only the file's name.
     written_from: Option<RepoPath>,
 }
 

@@ -23,7 +23,7 @@ const SKILL_FOLDERS: [&str; 4] = ["references", "reference", "scripts", "resourc
 const MAX_SKILL_FILE_MENTIONS: usize = 2;
 
 /// In a long list, this many entries to either side of a path speak for it.
-const NEIGHBOURS: usize = 100;
+const NEARBY_ENTRIES: usize = 100;
 
 /// A list is of this repository's paths only if this many of them exist.
 const MIN_EXISTING_ENTRIES: usize = 3;
@@ -156,7 +156,7 @@ fn is_listed_among_existing_paths(
     Ok(opens_an_entry && existing >= MIN_EXISTING_ENTRIES && existing * 3 >= entries.len() * 2)
 }
 
-/// Returns the entry of a list or table that has `offset`, together with its neighbours.
+/// Returns the entry of a list or table that has `offset`, together with the entries near it.
 fn entries_around(page: &Page, offset: usize) -> &[Range<usize>] {
     for listing in &page.listings {
         let entries = &listing.entries;
@@ -165,8 +165,8 @@ fn entries_around(page: &Page, offset: usize) -> &[Range<usize>] {
             .get(index)
             .is_some_and(|entry| entry.contains(&offset))
         {
-            let end = entries.len().min(index + NEIGHBOURS);
-            return &entries[index.saturating_sub(NEIGHBOURS)..end];
+            let end = entries.len().min(index + NEARBY_ENTRIES);
+            return &entries[index.saturating_sub(NEARBY_ENTRIES)..end];
         }
     }
     &[]
@@ -192,13 +192,16 @@ mod tests {
     }
 
     #[test]
-    fn only_the_near_entries_of_the_same_list_are_neighbours() {
-        let text = format!("- a\n- b\n\nText.\n\n{}", "- c\n".repeat(3 * NEIGHBOURS));
+    fn only_the_near_entries_of_the_same_list_are_returned() {
+        let text = format!(
+            "- a\n- b\n\nText.\n\n{}",
+            "- c\n".repeat(3 * NEARBY_ENTRIES)
+        );
         let page = Page::parse(text.as_str().into());
         let around = |part| entries_around(&page, text.find(part).unwrap()).len();
 
         assert_eq!(around("b"), 2);
         assert_eq!(around("Text"), 0);
-        assert_eq!(around("c"), NEIGHBOURS);
+        assert_eq!(around("c"), NEARBY_ENTRIES);
     }
 }

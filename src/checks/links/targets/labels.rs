@@ -51,7 +51,7 @@ pub fn fix(
 
 /// A `Label` is the text of an inline link, without the markup around it.
 struct Label<'t> {
-    /// The part of the line that stands before it.
+    /// This is the part of the line that stands before it.
     lead: &'t str,
     text: &'t str,
 }

@@ -273,7 +273,7 @@ fn rewrite(written: &str, page: &RepoPath, meant: &RepoPath) -> String {
 
 /// Returns the top folder of `source`, if its link would work from elsewhere in the repository.
 ///
-/// The page was then copied away from its neighbours, and so were the others in that folder.
+/// The page was then copied away from its targets, and so were the others in that folder.
 fn copied_folder(source: &SourcePage<'_, '_>, written: &str) -> Result<Option<String>> {
     let tail = written.trim_start_matches(['.', '/']);
     if !tail.contains('/') || source.tree.ending_with(tail)?.is_empty() {
