@@ -1,5 +1,6 @@
 //! Steward survives faults, huge input and malformed input.
 
 mod faults;
+mod generated;
 mod limits;
-mod parser_properties;
+mod misread_files;
