@@ -1,4 +1,4 @@
-//! Tests of the `links` check: links, anchors, named paths, symbolic links and hook scripts.
+//! Tests the `links` check: links, anchors, named paths, symbolic links and hook scripts.
 
 use serde_json::json;
 

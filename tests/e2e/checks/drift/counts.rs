@@ -1,27 +1,11 @@
-//! Tests of the `drift` check, which compares stated counts and indexes with the repository.
-//!
-//! The many ways to word a count are tested beside the code, in `src/checks/drift`.
+//! Tests `drift/count` for the counts that steward finds without being told.
 
 use std::fs;
 
-use crate::support::{Output, Repo, as_saved, rule};
+use super::fixture::{drift, repo_with_six_skills};
+use crate::support::{Repo, as_saved};
 
-const SKILLS: [&str; 6] = ["alpha", "beta", "gamma", "delta", "epsilon", "zeta"];
-
-/// Returns a repository with six skills, which are not yet committed.
-fn repo_with_six_skills() -> Repo {
-    let repo = Repo::new();
-    for name in SKILLS {
-        repo.skill(&format!("skills/{name}"));
-    }
-    repo
-}
-
-fn drift(repo: &Repo, arguments: &str) -> Output {
-    repo.check(&format!("--only drift {arguments}"))
-}
-
-/// Each kind of file that can state a count, with `{N}` for the number.
+/// These are the kinds of file that can state a count. `{N}` stands for the number.
 const COUNTS_BY_FILE: [(&str, &str); 9] = [
     ("README.md", "# Kit\n\nThis kit has\n{N} skills in all.\n"),
     ("CLAUDE.md", "Total skills: {N}\n"),
@@ -232,112 +216,6 @@ fn a_plugins_claims_are_compared_with_that_plugin() {
     ]);
 }
 
-const COUNTS_OF_TIERS: &str = r#"
-[[count]]
-name = "skills"
-json = "all.json"
-list = "skills"
-
-[[count]]
-name = "free skills"
-json = "all.json"
-list = "skills"
-where = { isPro = false }
-
-[[count]]
-name = "Pro skills"
-json = "all.json"
-list = "skills"
-where = { isPro = true }
-"#;
-
-/// Returns an `all.json` that lists six free skills and `paid` others.
-fn catalog(paid: usize) -> String {
-    let mut items = vec!["{}"; 6];
-    items.extend(vec![r#"{"isPro": true}"#; paid]);
-    format!(r#"{{"skills": [{}]}}"#, items.join(","))
-}
-
-fn readme_with_tiers(paid: usize) -> String {
-    let total = 6 + paid;
-    format!(
-        "# Kit\n\n{total} skills (6 free + {paid} Pro).\n\n\
-        A licence adds the {paid} Pro-exclusive skills.\n"
-    )
-}
-
-#[test]
-fn a_paid_tier_is_left_alone_until_its_counts_are_declared() {
-    let repo = repo_with_six_skills();
-    repo.write("README.md", readme_with_tiers(3));
-    repo.write(
-        "hooks/start.sh",
-        "echo \"Kit Pro: 3 additional skills available\"\n",
-    );
-    repo.write("all.json", catalog(3));
-    drift(&repo, "").finds(&[]);
-
-    repo.commit("steward.toml", COUNTS_OF_TIERS, "feat: declare");
-    repo.passes("origin master").lacks("warning");
-
-    repo.commit("all.json", catalog(4), "feat: one more");
-    repo.blocks("origin master", "drift/count")
-        .says_times("error drift/count", 4);
-
-    drift(&repo, "--fix").exits(0);
-    assert_eq!(repo.read("README.md"), readme_with_tiers(4));
-    repo.commit_all("docs: counts");
-    repo.passes("origin master");
-
-    repo.commit("all.json", "{", "chore: break it");
-    repo.blocks("origin master", "cannot count skills in all.json");
-}
-
-#[test]
-fn init_declares_a_count_that_the_docs_state_and_it_then_blocks() {
-    let repo = repo_with_six_skills();
-    repo.write("README.md", "# Kit\n\n6 skills and 2 recipes.\n");
-    repo.commit_all("docs: readme");
-
-    repo.sh("steward init --host claude")
-        .exits(0)
-        .says("count: skills, from skills/**/SKILL.md");
-
-    // The glob matches a retired skill and a sample too, but they do not count.
-    let recipes = "\n[[count]]\nname = \"recipes\"\npaths = [\"*.txt\"]\n";
-    repo.write("steward.toml", repo.read("steward.toml") + recipes);
-    repo.skill("skills/_deprecated/old");
-    repo.skill("skills/alpha/assets/sample");
-    repo.commit_all("chore: adopt");
-    repo.passes("origin master").lacks("drift/");
-
-    repo.skill("skills/eta");
-    repo.commit("c.txt", "c\n", "feat: more");
-    repo.blocks("origin master", "says 6 skills; there are 7")
-        .says("says 2 recipes; there are 3");
-}
-
-#[test]
-fn a_declared_count_that_is_out_of_date_is_an_error_with_no_fix() {
-    let repo = repo_with_six_skills();
-    let declaration = "[[count]]\nname = \"skills\"\n";
-    repo.write("README.md", "# Kit\n\n6 skills.\n");
-    repo.write(
-        "steward.toml",
-        format!("{declaration}paths = [\"skills/**/SKILL.md\"]\n"),
-    );
-    repo.settle();
-
-    repo.run("git mv skills lib");
-    drift(&repo, "--fix")
-        .exits(1)
-        .says("their [[count]] in steward.toml finds none");
-    assert!(repo.read("README.md").contains("6 skills"));
-
-    repo.write("steward.toml", declaration);
-    drift(&repo, "").exits(2).says("either `paths` or `json`");
-}
-
 /// Returns the name and the bytes of a README that states `number`, in each encoding.
 fn encoded_readmes(number: &str) -> Vec<(String, Vec<u8>)> {
     let text = format!("# Café\n\nÜber **{number} skills**, yes: all {number} skills.  \n");
@@ -375,80 +253,4 @@ fn a_fix_changes_the_digits_and_no_other_byte() {
     for (path, expected) in encoded_readmes("6") {
         assert_eq!(fs::read(repo.path.join(&path)).unwrap(), expected, "{path}");
     }
-}
-
-fn table_of(names: &[&str]) -> String {
-    let mut table = "| Skill | Use |\n|---|---|\n".to_owned();
-    for name in names {
-        table += &format!("| `{name}` | x |\n");
-    }
-    table
-}
-
-#[test]
-fn an_index_that_promises_all_skills_must_name_each_and_no_other() {
-    let repo = repo_with_six_skills();
-    let in_two_tables = format!(
-        "# Kit\n\n## Available skills\n\n### Early\n\n{}\n### Late\n\n{}",
-        table_of(&SKILLS[..3]),
-        table_of(&SKILLS[3..])
-    );
-    let items = SKILLS.map(|name| format!("- **{name}**: x\n")).concat();
-    let selections = format!(
-        "## Writing skills\n\n{}\n## Skills\n\nSome favourites:\n\n{}",
-        table_of(&SKILLS[..4]),
-        table_of(&SKILLS[..5])
-    );
-    repo.write("README.md", in_two_tables);
-    repo.write("docs/list.md", format!("All skills:\n\n{items}"));
-    repo.write("docs/some.md", selections);
-    repo.settle();
-    drift(&repo, "--all").finds(&[]);
-
-    repo.skill("skills/eta");
-    drift(&repo, "").says("lacks `eta`").finds(&[
-        "warning drift/index README.md:9",
-        "warning drift/index docs/list.md:3",
-    ]);
-
-    repo.run("rm -r skills/eta skills/zeta");
-    drift(&repo, "").says("names `zeta`").finds(&[
-        "warning drift/index README.md:19",
-        "warning drift/index docs/list.md:8",
-    ]);
-}
-
-#[test]
-fn a_marked_index_is_regenerated_unless_its_markers_are_wrong() {
-    let repo = repo_with_six_skills();
-    repo.write(
-        "skills/eta/SKILL.md",
-        rule("name: eta\ndescription: Pipes | and <tags>. More.", "Body."),
-    );
-    repo.write(
-        "docs/index.md",
-        "Before.\r\n\r\n<!-- steward:index skills -->\r\n<!-- /steward:index -->\r\nAfter.\r\n",
-    );
-    drift(&repo, "").finds(&["warning drift/index docs/index.md:3"]);
-
-    drift(&repo, "--fix").finds(&[]);
-    let page = repo.read("docs/index.md");
-    let row = "| [eta](../skills/eta/SKILL.md) | Pipes \\| and &lt;tags>. |\r\n";
-    assert!(page.contains(row), "{page}");
-    assert!(page.ends_with("-->\r\nAfter.\r\n"), "{page}");
-
-    repo.settle();
-    repo.run("git rm -qr skills/eta");
-    repo.commit_all("feat: drop eta");
-    repo.passes("origin master").says("out of date");
-
-    let misspelled = "<!-- steward:index skills skils -->\nMine.\n<!-- /steward:index -->\n";
-    let unclosed = "<!-- steward:index skills -->\nMine.\n";
-    repo.write("docs/misspelled.md", misspelled);
-    repo.write("docs/unclosed.md", unclosed);
-    drift(&repo, "--fix")
-        .says("is of skils, which has no skills")
-        .says("markers cannot be read");
-    assert_eq!(repo.read("docs/misspelled.md"), misspelled);
-    assert_eq!(repo.read("docs/unclosed.md"), unclosed);
 }
