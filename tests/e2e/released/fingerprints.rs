@@ -1,11 +1,13 @@
 //! A finding keeps its fingerprint, so a stored allowance still accepts it.
 
-use super::RELEASES;
+use super::fixtures::RELEASES;
 use crate::support::{Output, Repo};
 
 /// Runs the checks that have recorded findings, including those that run only on request.
 fn check(repo: &Repo) -> Output {
-    repo.check("--only secrets,files,debug,policy,rules,skills,drift,links,commit,branch,build,deadwood,grove")
+    let checks =
+        "secrets,files,debug,policy,rules,skills,drift,links,commit,branch,build,deadwood,grove";
+    repo.check(&format!("--only {checks}"))
 }
 
 /// Returns each finding as `CODE FINGERPRINT`.
@@ -20,7 +22,7 @@ fn fingerprints(output: &Output) -> Vec<String> {
 }
 
 #[test]
-fn the_same_faults_have_the_same_fingerprints() {
+fn the_same_findings_have_the_same_fingerprints() {
     for release in RELEASES {
         for project in ["faulty", "neglected", "misrouted"] {
             let found = fingerprints(&check(&release.project(project)).exits(1));

@@ -1,23 +1,21 @@
-//! The hooks and host entries that a release installed still work, and are still known as steward's.
-
-use std::path::Path;
+//! The hooks and host entries that a release installed still work, and steward still knows them.
 
 use serde_json::Value;
 
-use super::{RELEASES, Release};
+use super::fixtures::{RELEASES, Release};
 use crate::support::{Repo, tokens};
 
 const HOOKS: [&str; 4] = ["pre-push", "post-commit", "pre-commit", "commit-msg"];
 const HOSTS: [&str; 6] = ["claude", "codex", "gemini", "copilot", "cursor", "kiro"];
 
-/// Returns a project as the release's `steward install` left it, and the installed paths.
-fn installed(release: &Release) -> (Repo, Vec<String>) {
+/// Returns a project as the release's `steward install` left it.
+fn installed(release: &Release) -> Repo {
     let repo = release.project("reviewed");
-    let paths = release.restore("installation", &repo);
-    (repo, paths)
+    release.restore("installation", &repo);
+    repo
 }
 
-/// Checks that each event in a host's `old` settings calls steward as many times in the `new` ones.
+/// Asserts that each event of a host's `old` settings calls steward as often in the `new` ones.
 fn assert_same_entry_counts(old: &str, new: &str) {
     let old: Value = serde_json::from_str(old).unwrap();
     let new: Value = serde_json::from_str(new).unwrap();
@@ -40,7 +38,7 @@ fn assert_same_entry_counts(old: &str, new: &str) {
 #[test]
 fn old_hooks_block_a_secret_and_pass_its_clean_twin() {
     for release in RELEASES {
-        let (repo, _) = installed(release);
+        let repo = installed(release);
 
         repo.write("settings.cfg", format!("token = {}\n", tokens::github()));
         repo.sh("git add settings.cfg && git commit -m 'feat: settings'")
@@ -58,7 +56,7 @@ fn old_hooks_block_a_secret_and_pass_its_clean_twin() {
 #[test]
 fn doctor_proves_every_old_gate() {
     for release in RELEASES {
-        let (repo, _) = installed(release);
+        let repo = installed(release);
         let diagnosis = repo.sh("steward doctor --format json").exits(0).json();
         let gates = diagnosis["gates"].as_array().unwrap();
 
@@ -74,13 +72,14 @@ fn doctor_proves_every_old_gate() {
 #[test]
 fn install_refreshes_old_entries_and_adds_no_second_copy() {
     for release in RELEASES {
-        let (untouched, _) = installed(release);
-        let (repo, paths) = installed(release);
+        let repo = release.project("reviewed");
+        let paths = release.restore("installation", &repo);
+        let old_texts: Vec<String> = paths.iter().map(|path| repo.read(path)).collect();
+
         repo.run("steward install");
 
-        for path in paths {
-            let old = untouched.read(&path);
-            let new = repo.read(&path);
+        for (path, old) in paths.iter().zip(old_texts) {
+            let new = repo.read(path);
 
             for opening in ["<!-- STEWARD_START -->", "# >>> steward >>>"] {
                 assert_eq!(
@@ -89,10 +88,7 @@ fn install_refreshes_old_entries_and_adds_no_second_copy() {
                     "{path}:\n{new}"
                 );
             }
-            if Path::new(&path)
-                .extension()
-                .is_some_and(|extension| extension == "json")
-            {
+            if path.ends_with(".json") {
                 assert_same_entry_counts(&old, &new);
             }
         }
@@ -102,7 +98,7 @@ fn install_refreshes_old_entries_and_adds_no_second_copy() {
 #[test]
 fn uninstall_removes_all_that_was_installed() {
     for release in RELEASES {
-        let (repo, _) = installed(release);
+        let repo = installed(release);
         repo.run("steward uninstall");
 
         assert_eq!(repo.run("git status --porcelain --untracked-files=all"), "");
@@ -115,7 +111,7 @@ fn uninstall_removes_all_that_was_installed() {
 #[test]
 fn an_old_provider_still_runs() {
     for release in RELEASES {
-        let (repo, _) = installed(release);
+        let repo = installed(release);
         let readiness = repo.readiness();
         assert!(readiness.contains("Restock the shelves"), "{readiness}");
     }

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::RELEASES;
+use super::fixtures::{RELEASES, Release};
 use crate::support::Repo;
 
-/// Adds `PATH: TYPE` for `value` and for all that it holds, and `PATH = VALUE` for each plain value.
+/// Adds `PATH: TYPE` for `value` and all that it holds, and `PATH = VALUE` for each plain value.
 fn describe(value: &Value, path: &str, facts: &mut BTreeSet<String>) {
     let kind = match value {
         Value::Null => "null",
@@ -42,38 +42,43 @@ fn describe(value: &Value, path: &str, facts: &mut BTreeSet<String>) {
     }
 }
 
-/// Runs the commands of `json/SCENARIO.txt` in order, and checks the facts that are recorded below each.
+/// Runs the commands of `json/SCENARIO.txt` in order, in one repository.
 fn replay(scenario: &str) {
     for release in RELEASES {
         let repo = Repo::empty();
         let transcript = format!("\n{}", release.read(&format!("json/{scenario}.txt")));
 
         for step in transcript.split("\n$ ").skip(1) {
-            let mut lines = step.lines().filter(|line| !line.is_empty());
-            let command = lines.next().unwrap();
-            let output = release.sh(&repo, command);
-
-            // A command with nothing below it only prepares the next one.
-            let Some(exit_line) = lines.next() else {
-                output.exits(0);
-                continue;
-            };
-            let output = output.exits(exit_line.strip_prefix("exit ").unwrap().parse().unwrap());
-
-            let printed = serde_json::from_str(&output.stdout)
-                .unwrap_or_else(|error| panic!("{command}: {error}"));
-            let mut facts = BTreeSet::new();
-            describe(&printed, "", &mut facts);
-
-            let lost: Vec<&str> = lines.filter(|fact| !facts.contains(*fact)).collect();
-            assert!(
-                lost.is_empty(),
-                "`{command}` lost {lost:#?} of {}:\n{}",
-                release.version,
-                output.stdout
-            );
+            replay_step(release, &repo, step);
         }
     }
+}
+
+/// Runs the command that opens `step`, and asserts the exit code and the facts recorded below it.
+fn replay_step(release: &Release, repo: &Repo, step: &str) {
+    let mut lines = step.lines().filter(|line| !line.is_empty());
+    let command = lines.next().unwrap();
+    let output = release.sh(repo, command);
+
+    // A command with nothing below it only prepares the next one.
+    let Some(exit_line) = lines.next() else {
+        output.exits(0);
+        return;
+    };
+    let exit_code = exit_line.strip_prefix("exit ").unwrap().parse().unwrap();
+    let stdout = output.exits(exit_code).stdout;
+
+    let printed =
+        serde_json::from_str(&stdout).unwrap_or_else(|error| panic!("{command}: {error}"));
+    let mut facts = BTreeSet::new();
+    describe(&printed, "", &mut facts);
+
+    let lost: Vec<&str> = lines.filter(|fact| !facts.contains(*fact)).collect();
+    assert!(
+        lost.is_empty(),
+        "`{command}` lost {lost:#?} of {}:\n{stdout}",
+        release.version
+    );
 }
 
 #[test]

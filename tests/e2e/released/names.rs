@@ -1,13 +1,13 @@
 //! The commands, flags, codes and keys of each release still exist.
 
-use super::RELEASES;
+use super::fixtures::RELEASES;
 use crate::support::Repo;
 
 #[test]
 fn every_command_and_flag_is_still_accepted() {
     let repo = Repo::empty();
 
-    // A final `--help` stops the command from running, but only once the words before it are parsed.
+    // A final `--help` stops the command from running, but the words before it are still parsed.
     for unknown in [
         "no-such-command",
         "check --no-such-flag",

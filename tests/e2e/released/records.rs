@@ -2,13 +2,13 @@
 
 use serde_json::{Value, json};
 
-use super::{RELEASES, Release};
+use super::fixtures::{RELEASES, Release};
 use crate::support::Repo;
 
 const STATE: &str = "forestry-state.json";
 const ARCHIVE: &str = "docs/SUSPECT_ARCHIVE.md";
 
-/// Checks that `new` has all that `old` has. An object may have gained fields.
+/// Asserts that `new` has all that `old` has. An object may have gained fields.
 #[track_caller]
 fn assert_keeps(new: &Value, old: &Value) {
     match old {
@@ -99,12 +99,9 @@ fn an_old_database_exports_whole_and_can_be_searched_and_added_to() {
 fn an_old_export_imports_whole() {
     for release in RELEASES {
         let repo = release.project("reviewed");
-        release
-            .sh(
-                &repo,
-                "steward memory import \"$RELEASE/memory-export.json\"",
-            )
-            .exits(0);
+        let import = r#"steward memory import "$RELEASE/memory-export.json""#;
+        release.sh(&repo, import).exits(0);
+
         assert_keeps(&report(&repo, "memory export"), &old_export(release));
     }
 }
@@ -115,7 +112,12 @@ fn old_forestry_records_open() {
         let repo = release.project("reviewed");
         release.restore("forestry", &repo);
 
-        let prescription = json!({ "what": "Add the cart", "done_when": "it sums", "not_today": ["a.txt"], "files": ["src/**"] });
+        let prescription = json!({
+            "what": "Add the cart",
+            "done_when": "it sums",
+            "not_today": ["a.txt"],
+            "files": ["src/**"],
+        });
         assert_keeps(
             &report(&repo, "forest prescribe")["prescription"],
             &prescription,
@@ -153,6 +155,8 @@ fn old_forestry_records_survive_an_edit() {
 
         let archive = repo.read(ARCHIVE);
         assert!(archive.contains("## basket.txt"), "{archive}");
+
+        // The search for each old line goes on from where the one before it was found.
         let mut lines = archive.lines();
         for old_line in old_archive.lines() {
             assert!(
