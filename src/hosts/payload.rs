@@ -29,6 +29,12 @@ impl PayloadFormat {
             .map(|event| event.kind)
     }
 
+    /// Returns this host's usual name for a kind of event.
+    pub fn event_name(&self, kind: EventKind) -> Option<&'static str> {
+        let event = self.events.iter().find(|event| event.kind == kind)?;
+        Some(event.name)
+    }
+
     /// Returns what this host's tool `name` does, in any letter case.
     pub fn tool_kind(&self, name: &str) -> Option<ToolKind> {
         if self.shell_tool.eq_ignore_ascii_case(name) {

@@ -1,236 +1,242 @@
-//! An agent host's hooks. Whatever goes wrong, the host gets an answer that it can read, and in time.
+//! The hook that agent hosts call. Whatever goes wrong, the host gets a reply that it can read, and
+//! gets it in time.
+//!
+//! A payload is read into a [`Request`]. The `gate`, `lifecycle`, `commit` and `rules` modules each
+//! contribute to one [`Decision`], which `reply` puts in the host's own form.
 
-mod bypass;
 mod commit;
-mod deferral;
+mod deadline;
+mod decision;
+mod failure;
+mod gate;
 mod lifecycle;
-mod payload;
-mod push;
 mod reply;
 mod request;
 mod rules;
 mod session;
+mod worktree;
 
 use std::io::Read;
-use std::sync::mpsc::{self, Sender};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use payload::Unread;
-use reply::Reply;
+use tracing::info;
 
-use crate::hooks::shell;
-use crate::hooks::shell::Call;
-use crate::hosts::Host;
-use crate::process;
-use crate::secrets::Redactor;
-use request::{Action, Request};
+pub use request::Flags;
 
-/// How long reading a command may take, before any push in it is judged.
-const READING: Duration = Duration::from_secs(20);
-/// The shell parser recurses on nested input.
-const STACK: usize = 256 << 20;
+use crate::hooks::shell::{self, Call};
+use crate::hosts::{Host, Reply};
+use deadline::{Cause, Deadline, Unfinished};
+use decision::Decision;
+use request::{Action, InputError, LifecycleEvent, Request};
 
-/// What the hook's command line said. The payload outranks it, since hosts run each other's settings.
-#[derive(Clone, Default)]
-pub struct Flags {
-    pub host: Option<Host>,
-    pub event: Option<String>,
-    /// The entry is user-wide, so it also fires in strangers' clones.
-    pub is_user_wide: bool,
-    /// No lifecycle event is answered, and nothing is remembered.
-    pub is_gate_only: bool,
-}
+/// A tool call gets this long, until a push is found in it.
+const TOOL_TIMEOUT: Duration = Duration::from_secs(20);
 
-/// In order of weight. There is no "allow": that would skip the person's own permission prompt.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Decision {
-    Silent,
-    /// Context that is redacted already.
-    Briefing(String),
-    Context(String),
-    /// For the person, where the model is not listening.
-    Remark(String),
-    /// The tool's new input, as JSON.
-    Rewrite(String),
-    /// What the person must consent to.
-    Ask(String),
-    Deny(String),
-}
-
-enum WorkerMessage {
-    /// A push was recognised, and the host will wait this long in all.
-    Judging(Duration),
-    /// A provider needs this much longer.
-    Waiting(Duration),
-    Decided(Decision),
-}
-
+/// Reads a host's payload from `input`, and returns the reply.
 pub fn answer(flags: &Flags, input: impl Read) -> Reply {
+    failure::note_panic_locations();
+
+    let answered = failure::catch_panic(|| read_and_answer(flags, input));
+    answered.flatten().unwrap_or_else(|problem| {
+        failure::record_without_request(flags, &problem);
+        reply::silence(flags.host.unwrap_or(Host::PRIMARY))
+    })
+}
+
+fn read_and_answer(flags: &Flags, input: impl Read) -> Result<Reply, String> {
     let started = Instant::now();
-    let Some(request) = Request::read(flags, input) else {
-        return reply::empty(flags.host);
-    };
-    let (host, event) = (request.host, request.event.clone());
-    let decision = match &request.unread {
-        Some(Unread::Excess(limit)) => Decision::Deny(format!(
-            "its input is past the limit of {limit}, so it was not checked. Do the work in smaller calls."
-        )),
-        Some(Unread::Malformed(json)) if may_matter(&json.replace('\0', "").replace("\\n", " ").replace("\\t", " ")) => {
-            Decision::Deny("it seems to push or to change the gate, and the host's payload cannot be read. Ask the person to run it, and to run `steward doctor`.".into())
-        }
-        _ if matches!(request.action, Action::Other) => Decision::Silent,
-        _ => decide_in_time(request, started),
-    };
-    reply::render(host, &event, decision)
-}
-
-/// For a command that was not followed.
-fn may_matter(command: &str) -> bool {
-    shell::may_push(command) || bypass::may_be_in(command)
-}
-
-/// Most calls have nothing to do with git, and must cost next to nothing.
-fn mentions(text: &str, words: &[&str]) -> bool {
-    let plain = shell::unquoted(text);
-    words.iter().any(|word| plain.contains(word))
-}
-
-fn decide_in_time(request: Request, started: Instant) -> Decision {
-    let command = match &request.action {
-        Action::Run(command) => command.clone(),
-        Action::Write { paths, .. } => paths.join("\n"),
-        _ => String::new(),
-    };
-    let is_lifecycle = matches!(request.action, Action::Life(_) | Action::Start { .. });
-    let (sender, news) = mpsc::channel();
-    let _ = std::thread::Builder::new()
-        .stack_size(STACK)
-        .spawn(move || sender.send(WorkerMessage::Decided(decide(&request, &sender))));
-    let (mut deadline, mut is_push) = (
-        if is_lifecycle {
-            lifecycle::PATIENCE
-        } else {
-            READING
-        },
-        false,
+    let request = Request::read(flags, input)
+        .map_err(|error| format!("steward could not find its working directory: {error}"))?;
+    let request = Arc::new(request);
+    info!(
+        "{} sent {}: {}",
+        request.host.title(),
+        request.event,
+        request.action.summary()
     );
-    let why = loop {
-        match news.recv_timeout(deadline.saturating_sub(started.elapsed())) {
-            Ok(WorkerMessage::Decided(decision)) => return decision.redacted(),
-            Ok(WorkerMessage::Waiting(more)) => deadline += more,
-            // The rest of the host's time is for stopping the build and answering.
-            Ok(WorkerMessage::Judging(patience)) => {
-                (deadline, is_push) = (patience - (patience / 3).min(Duration::from_secs(10)), true)
-            }
-            Err(mpsc::RecvTimeoutError::Disconnected) => {
-                break "steward failed while judging this push, which is a bug. Ask the person to push".to_owned();
-            }
-            Err(mpsc::RecvTimeoutError::Timeout) => {
-                process::stop_now();
-                let _ = news.recv_timeout(Duration::from_millis(300));
-                let seconds = deadline.as_secs().max(1);
-                break format!(
-                    "this push could not be checked in the {seconds} s that the host allows. Run `steward check`, which remembers a build's pass, then push again"
+
+    let decision = if let Some(denial) = check_input(&request) {
+        denial
+    } else if matches!(request.action, Action::Other) {
+        Decision::Silent
+    } else {
+        decide_in_time(&request, started, decide)
+    };
+
+    decision.log();
+    Ok(reply::render(request.host, &request.event, decision))
+}
+
+/// Records a payload that could not be read, and returns a denial if a push could be hiding in it.
+fn check_input(request: &Request) -> Option<Decision> {
+    let error = request.input_error.as_ref()?;
+    failure::record(request, &error.to_string());
+
+    if !request.is_before_tool() {
+        return None;
+    }
+    match error {
+        InputError::OverLimit(limit) => Some(Decision::Deny(format!(
+            "its input is past the limit of {limit}, so it was not checked. \
+             Do the work in smaller calls."
+        ))),
+        InputError::Malformed(json) | InputError::NoCommand(json) => {
+            let text = json
+                .replace('\0', "")
+                .replace("\\n", " ")
+                .replace("\\t", " ");
+            let why = "it seems to push or to change the gate, and the host's payload cannot be \
+                       read. Ask the person to run it, and to run `steward doctor`.";
+            gate::may_matter(&text).then(|| Decision::Deny(why.to_owned()))
+        }
+    }
+}
+
+/// Returns what `work` decides, or a safe answer if it crashes or runs out of time.
+fn decide_in_time(
+    request: &Arc<Request>,
+    started: Instant,
+    work: fn(&Request, &Deadline) -> Decision,
+) -> Decision {
+    let limit = match request.action {
+        Action::Life(_) | Action::Start { .. } => lifecycle::PATIENCE,
+        _ => TOOL_TIMEOUT,
+    };
+
+    let shared = Arc::clone(request);
+    match deadline::run(started, limit, move |deadline| work(&shared, deadline)) {
+        Ok(decision) => decision.redacted(),
+        Err(unfinished) => give_up(request, &unfinished),
+    }
+}
+
+/// Records why there is no decision, and denies the call if it may push or change the gate.
+fn give_up(request: &Request, unfinished: &Unfinished) -> Decision {
+    let why = match &unfinished.cause {
+        Cause::Crashed(problem) => {
+            failure::record(request, problem);
+            "steward failed while checking this push, which is a bug. Ask the person to push"
+                .to_owned()
+        }
+        Cause::TimedOut(limit) => {
+            let seconds = limit.as_secs().max(1);
+            if !is_best_effort(&request.action) {
+                failure::record(
+                    request,
+                    &format!("steward ran out of time after {seconds} s"),
                 );
             }
+            format!(
+                "this push could not be checked in the {seconds} s that the host allows. \
+                 Run `steward check`, which caches a passing build, then push again"
+            )
         }
     };
-    if is_push || may_matter(&command) {
+
+    let may_matter = match &request.action {
+        Action::Run(command) => gate::may_matter(command),
+        Action::Write { paths, .. } => gate::may_matter(&paths.join("\n")),
+        _ => false,
+    };
+    if unfinished.has_push || may_matter {
         Decision::Deny(why)
     } else {
         Decision::Silent
     }
 }
 
-fn decide(request: &Request, news: &Sender<WorkerMessage>) -> Decision {
-    let mut calls = match &request.action {
-        Action::Run(command) | Action::Ran { command, .. } => shell::calls(command, &request.dir),
-        _ => None,
+/// Returns whether running out of time is no failure. At the end of a turn, steward stores what
+/// matters first, and then checks the working tree only for as long as it may.
+fn is_best_effort(action: &Action) -> bool {
+    matches!(
+        action,
+        Action::Life(LifecycleEvent::Turn(_) | LifecycleEvent::End)
+    )
+}
+
+fn decide(request: &Request, deadline: &Deadline) -> Decision {
+    let calls = parse_command(request);
+    let calls = calls.as_deref();
+
+    let decision = match &request.action {
+        Action::Life(_) => return answer_lifecycle(request, deadline),
+        Action::Start { .. } => answer_lifecycle(request, deadline),
+        Action::Run(command) => gate::check_command(request, command, calls, deadline),
+        Action::Write { paths, content } => gate::check_write(&request.dir, paths, content),
+        Action::Ran { command, output } => {
+            let warnings = commit::warnings(request, command, calls, output);
+            failure::value_or_record(request, "check the commit", warnings)
+                .unwrap_or(Decision::Silent)
+        }
+        Action::Wrote(_) | Action::Read(_) | Action::Other => Decision::Silent,
     };
-    // By now some hosts have followed the command's own `cd`, which then leads nowhere.
-    for call in calls.iter_mut().flatten().filter(|_| request.is_after()) {
-        call.dir = call.dir.take().map(|dir| {
-            if dir.is_dir() {
-                dir
-            } else {
-                request.dir.clone()
+    add_rules(request, calls.unwrap_or_default(), decision)
+}
+
+/// Returns the calls in the request's shell command, if it has one that can be parsed.
+fn parse_command(request: &Request) -> Option<Vec<Call>> {
+    let mut calls = shell::calls(request.action.command()?, &request.dir)?;
+
+    // Some hosts report the directory that the command ended in. Its own `cd` then leads nowhere.
+    if request.is_after_tool() {
+        for dir in calls.iter_mut().filter_map(|call| call.dir.as_mut()) {
+            if !dir.is_dir() {
+                dir.clone_from(&request.dir);
             }
-        });
+        }
     }
-    let told = lifecycle::answer(request, &|more| {
-        drop(news.send(WorkerMessage::Waiting(more)))
-    })
-    .unwrap_or(Decision::Silent);
-    if matches!(request.action, Action::Life(_)) {
-        return told;
-    }
-    let said = match guard(request, calls.as_deref(), news).max(told) {
+    Some(calls)
+}
+
+fn answer_lifecycle(request: &Request, deadline: &Deadline) -> Decision {
+    let answer = lifecycle::answer(request, &|more| deadline.extend(more));
+    failure::value_or_record(request, "answer the event", answer).unwrap_or(Decision::Silent)
+}
+
+/// Adds the rules that are due to `decision`, unless it stops the call.
+fn add_rules(request: &Request, calls: &[Call], decision: Decision) -> Decision {
+    let mut paragraphs = match decision {
         Decision::Silent => Vec::new(),
-        Decision::Context(said) | Decision::Briefing(said) => vec![said],
-        stop => return stop,
+        Decision::Context(text) | Decision::Briefing(text) => vec![text],
+        _ => return decision,
     };
-    // Kiro has no way to hand context to the model, and a rule that cannot be read is reported at the push.
-    let with_rules = (request.host != Host::Kiro)
-        .then(|| rules::context(request, &calls.unwrap_or_default(), said.clone()).ok());
-    let said = with_rules.flatten().unwrap_or(said);
-    if said.is_empty() {
-        Decision::Silent
-    } else {
-        Decision::Context(said.join("\n\n"))
+
+    if request.host.facts().replies.add_context.is_some() {
+        let bytes_used = paragraphs.iter().map(String::len).sum();
+        let rules = rules::context(request, calls, bytes_used);
+        let rules = failure::value_or_record(request, "deliver the rules", rules);
+        paragraphs.extend(rules.unwrap_or_default());
     }
+
+    if paragraphs.is_empty() {
+        return Decision::Silent;
+    }
+    Decision::Context(paragraphs.join("\n\n"))
 }
 
-/// `calls` are those of a shell command that can be parsed.
-fn guard(request: &Request, calls: Option<&[Call]>, news: &Sender<WorkerMessage>) -> Decision {
-    match &request.action {
-        Action::Run(command) if mentions(command, &["git", "push", "steward", "hook", "husky"]) => {
-            let Some(calls) = calls else {
-                return push::unparsed(request, command);
-            };
-            let shortcut = calls
-                .iter()
-                .map(bypass::in_call)
-                .max()
-                .unwrap_or(Decision::Silent);
-            if matches!(shortcut, Decision::Deny(_)) {
-                return shortcut;
-            }
-            match (
-                shortcut,
-                push::check_all(request, calls, |patience| {
-                    drop(news.send(WorkerMessage::Judging(patience)))
-                }),
-            ) {
-                (Decision::Ask(one), Decision::Ask(other)) => {
-                    Decision::Ask(format!("{one}; and {other}"))
-                }
-                (one, other) => one.max(other),
-            }
-        }
-        Action::Ran { command, output } if mentions(command, &["git"]) => {
-            commit::warnings(request, command, calls, output)
-                .map_or(Decision::Silent, Decision::Context)
-        }
-        Action::Write { paths, content }
-            if paths
-                .iter()
-                .any(|path| mentions(path, &[".git/", "pre-push"])) =>
-        {
-            bypass::in_edit(&request.dir, paths, content)
-        }
-        _ => Decision::Silent,
-    }
-}
+#[cfg(test)]
+mod tests {
+    use std::fs;
 
-impl Decision {
-    fn redacted(self) -> Self {
-        let redact = |text: String| Redactor::default().redact(&text);
-        match self {
-            Self::Silent | Self::Briefing(_) | Self::Rewrite(_) => self,
-            Self::Remark(text) => Self::Remark(redact(text)),
-            Self::Context(text) => Self::Context(redact(text)),
-            Self::Ask(text) => Self::Ask(redact(text)),
-            Self::Deny(text) => Self::Deny(redact(text)),
+    use serde_json::json;
+
+    use super::*;
+    use crate::setup::doctor::failures;
+
+    #[test]
+    fn a_crash_leaves_a_trace_and_denies_only_a_push() {
+        for (command, is_denied) in [("ls", false), ("git push", true)] {
+            let root = tempfile::tempdir().unwrap();
+            fs::create_dir_all(root.path().join(".git/objects")).unwrap();
+            let payload = json!({ "cwd": root.path(), "command": command }).to_string();
+            let request = Arc::new(Request::read(&Flags::default(), payload.as_bytes()).unwrap());
+
+            let decision = decide_in_time(&request, Instant::now(), |_, _| panic!("oops"));
+
+            assert_eq!(decision.is_denial(), is_denied);
+            let trace = failures::recent(&root.path().join(".git/steward"));
+            assert_eq!(trace[0].problem, "steward crashed, which is a bug: oops");
         }
     }
 }

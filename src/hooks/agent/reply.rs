@@ -1,95 +1,75 @@
-//! Each host's envelope. Hosts pass the call when they cannot read a reply, so each gets its own shape and nothing more.
+//! Puts a decision in the form that its host reads.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::Decision;
-use crate::hosts::Host;
+use super::decision::Decision;
+use crate::hosts::{Host, Reply};
 use crate::text::printable;
 
-pub struct Reply {
-    pub stdout: String,
-    pub stderr: String,
-    pub exit_code: u8,
+const REFUSED: &str = "steward refused this call, so nothing ran";
+
+/// Returns the reply that says nothing.
+pub fn silence(host: Host) -> Reply {
+    (host.facts().replies.silence)()
 }
 
-impl Reply {
-    fn of(envelope: &Value) -> Self {
-        Self {
-            stdout: format!("{envelope}\n"),
-            stderr: String::new(),
-            exit_code: 0,
-        }
-    }
-}
-
-pub fn empty(host: Option<Host>) -> Reply {
-    let reply = Reply::of(&json!({}));
-    // Kiro has no envelope, and may hand what it reads to the model.
-    if host == Some(Host::Kiro) {
-        Reply {
-            stdout: String::new(),
-            ..reply
-        }
-    } else {
-        reply
-    }
-}
-
+/// Returns the reply for `decision`. What the host has no way to hear is left unsaid, except that a
+/// request for consent becomes a denial.
 pub fn render(host: Host, event: &str, decision: Decision) -> Reply {
-    let can_ask = matches!(host, Host::Claude | Host::Copilot);
-    let (verdict, reason) = match decision {
-        Decision::Silent => return empty(Some(host)),
-        Decision::Remark(words) if host == Host::Claude => {
-            return Reply::of(
-                &json!({ "systemMessage": format!("steward: {}", printable(&words)) }),
-            );
+    let format = &host.facts().replies;
+
+    let reply = match decision {
+        Decision::Silent => None,
+        Decision::Briefing(context) | Decision::Context(context) => {
+            format.add_context.map(|add| add(event, &context))
         }
-        Decision::Remark(_) => return empty(Some(host)),
+        Decision::Remark(message) => format
+            .notify
+            .map(|notify| notify(&format!("steward: {}", printable(&message)))),
         Decision::Rewrite(input) => {
             let input: Value = serde_json::from_str(&input).expect("it was written as JSON");
-            return Reply::of(
-                &json!({ "hookSpecificOutput": { "hookEventName": event, "updatedInput": input } }),
-            );
+            format.replace_input.map(|replace| replace(event, &input))
         }
-        Decision::Context(context) | Decision::Briefing(context) => {
-            return match host {
-                Host::Claude | Host::Codex | Host::Gemini => Reply::of(
-                    &json!({ "hookSpecificOutput": { "hookEventName": event, "additionalContext": context } }),
-                ),
-                Host::Copilot => Reply::of(&json!({ "additionalContext": context })),
-                Host::Cursor => Reply::of(&json!({ "additional_context": context })),
-                Host::Kiro => empty(Some(host)),
-            };
-        }
-        Decision::Ask(what) if can_ask => {
-            ("ask", format!("steward needs a person's consent: {what}"))
-        }
-        Decision::Ask(what) => (
-            "deny",
-            format!(
-                "steward refused this call, so nothing ran: it needs a person's consent, and this host cannot ask. Ask them to run it themselves: {what}"
-            ),
-        ),
-        Decision::Deny(why) => (
-            "deny",
-            format!("steward refused this call, so nothing ran: {why}"),
-        ),
+        Decision::Ask(what) => Some(ask(host, &what)),
+        Decision::Deny(why) => Some((format.deny)(&format!("{REFUSED}: {why}"))),
     };
-    match host {
-        Host::Claude | Host::Codex => Reply::of(
-            &json!({ "hookSpecificOutput": { "hookEventName": "PreToolUse", "permissionDecision": verdict, "permissionDecisionReason": reason } }),
-        ),
-        Host::Gemini => Reply::of(&json!({ "decision": verdict, "reason": reason })),
-        Host::Copilot => {
-            Reply::of(&json!({ "permissionDecision": verdict, "permissionDecisionReason": reason }))
+    reply.unwrap_or_else(format.silence)
+}
+
+fn ask(host: Host, what: &str) -> Reply {
+    let format = &host.facts().replies;
+    match format.ask {
+        Some(ask) => ask(&format!("steward needs a person's consent: {what}")),
+        None => (format.deny)(&format!(
+            "{REFUSED}: it needs a person's consent, and this host cannot ask. \
+             Ask them to run it themselves: {what}"
+        )),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_host_that_cannot_ask_denies() {
+        for host in Host::ALL {
+            let reply = render(host, "", Decision::Ask("this".to_owned()));
+
+            let text = reply.stdout + &reply.stderr;
+            let can_ask = host.facts().replies.ask.is_some();
+            assert_eq!(text.contains(":\"ask\""), can_ask, "{text}");
+            assert_eq!(text.contains("cannot ask"), !can_ask, "{text}");
         }
-        Host::Cursor => Reply::of(
-            &json!({ "permission": verdict, "user_message": reason, "agent_message": reason }),
-        ),
-        Host::Kiro => Reply {
-            stdout: String::new(),
-            stderr: reason + "\n",
-            exit_code: 2,
-        },
+    }
+
+    #[test]
+    fn what_a_host_cannot_hear_is_left_unsaid() {
+        for host in Host::ALL {
+            let reply = render(host, "", Decision::Remark("hello".to_owned()));
+
+            let can_notify = host.facts().replies.notify.is_some();
+            assert_eq!(reply == silence(host), !can_notify, "{host:?}");
+        }
     }
 }

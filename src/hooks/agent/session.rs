@@ -1,137 +1,216 @@
-//! What one session, or one subagent of it, has been told. Losing these notes costs a repeat, and nothing else.
+//! Notes on what one session, or one of its subagents, has been told.
+//!
+//! Losing them only makes steward repeat itself, so a failure to store them is never an error.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
-use std::io::{Seek, SeekFrom, Write};
+use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
+use tracing::debug;
 
-use crate::git::Repo;
+use super::worktree;
 use crate::text;
 
 const KEPT_FOR: Duration = Duration::from_hours(30 * 24);
 
-#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+/// `Notes` are what is stored for a session between calls of the hook.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Notes {
-    /// The essence of each rule that it has.
+    /// These are the content hashes of the rules that the session has.
     pub rules: BTreeSet<String>,
-    /// For each file, the fingerprints of the forbidden lines that it knows of.
+    /// For each file, these are the fingerprints of the forbidden lines that it was told of.
     pub forbidden: BTreeMap<String, Vec<String>>,
+    /// This is when the shell command that is now running began.
     pub command_began: Option<SystemTime>,
-    /// When it started, and at which commit.
-    pub began: Option<(i64, Option<String>)>,
+    pub began: Option<SessionStart>,
+    /// This counts the subagents that the session has started.
     pub spawns: usize,
-    /// The commit that was checked out when each reviewer started, and whether the files were exactly that.
-    pub reviewed: BTreeMap<String, (String, bool)>,
+    /// This is what each reviewer started from, by the reviewer's id.
+    pub reviewed: BTreeMap<String, ReviewStart>,
 }
 
-struct Open {
-    /// Locked, so that of two hooks that run at once, one speaks. None where git's folder cannot be written.
+/// A `SessionStart` says when a session began, and at which commit. It is stored as a pair.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(into = "(i64, Option<String>)")]
+pub struct SessionStart {
+    /// This is in seconds since the Unix epoch.
+    pub time: i64,
+    pub commit: Option<String>,
+}
+
+impl From<SessionStart> for (i64, Option<String>) {
+    fn from(start: SessionStart) -> Self {
+        (start.time, start.commit)
+    }
+}
+
+/// A `ReviewStart` is the state of the working tree when a reviewer started. It is stored as a pair.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(into = "(String, bool)")]
+pub struct ReviewStart {
+    pub commit: String,
+    /// Whether the files were exactly those of the commit.
+    pub is_clean: bool,
+}
+
+impl From<ReviewStart> for (String, bool) {
+    fn from(start: ReviewStart) -> Self {
+        (start.commit, start.is_clean)
+    }
+}
+
+/// A `Session` gives access to one session's notes. It touches no file until they are asked for.
+#[derive(Debug)]
+pub struct Session {
+    root: PathBuf,
+    file_name: String,
+    open: Option<OpenNotes>,
+}
+
+#[derive(Debug)]
+struct OpenNotes {
+    /// The file is locked, so that of two hooks that run at once, only one speaks. It is `None`
+    /// where git's folder cannot be written.
     file: Option<File>,
     as_read: Notes,
     notes: Notes,
 }
 
-pub struct Session {
-    root: PathBuf,
-    name: String,
-    open: Option<Open>,
-}
-
 impl Session {
+    /// Returns the session called `id` in the working tree at `root`.
     pub fn new(root: &Path, id: &str) -> Self {
         Self {
             root: root.to_owned(),
-            name: text::digest([id]),
+            file_name: text::digest([id]),
             open: None,
         }
     }
 
-    fn folder(&self) -> Result<PathBuf> {
-        // The usual layout needs no reading of git's settings.
-        let git_dir = self.root.join(".git");
-        let state = if git_dir.join("objects").is_dir() {
-            git_dir.join("steward")
-        } else {
-            Repo::at(&self.root)?.state_dir()
-        };
-        Ok(state.join("sessions"))
-    }
-
-    fn lock(&self, folder: &Path) -> std::io::Result<File> {
-        let path = folder.join(&self.name);
-        if !path.exists() {
-            fs::create_dir_all(folder)?;
-            let is_stale = |entry: &fs::DirEntry| {
-                entry
-                    .metadata()
-                    .and_then(|meta| meta.modified())
-                    .is_ok_and(|at| at + KEPT_FOR < SystemTime::now())
-            };
-            fs::read_dir(folder)?
-                .flatten()
-                .filter(is_stale)
-                .for_each(|entry| drop(fs::remove_file(entry.path())));
-        }
-        let file = File::options()
-            .read(true)
-            .write(true)
-            .create(true)
-            .truncate(false)
-            .open(path)?;
-        file.lock().map(|()| file)
-    }
-
+    /// Returns the notes, which stay locked until the session is saved or dropped.
     pub fn notes(&mut self) -> Result<&mut Notes> {
         let open = match self.open.take() {
             Some(open) => open,
-            None => {
-                let file = self.lock(&self.folder()?).ok();
-                let stored = file
-                    .as_ref()
-                    .and_then(|file| std::io::read_to_string(file).ok());
-                let notes: Notes = stored
-                    .and_then(|stored| serde_json::from_str(&stored).ok())
-                    .unwrap_or_default();
-                Open {
-                    file,
-                    as_read: notes.clone(),
-                    notes,
-                }
-            }
+            None => OpenNotes::read(&self.folder()?, &self.file_name),
         };
         Ok(&mut self.open.insert(open).notes)
     }
 
+    /// Clears the notes, if there are any.
     pub fn forget(&mut self) -> Result<()> {
-        if self.folder()?.join(&self.name).exists() {
+        if self.folder()?.join(&self.file_name).exists() {
             *self.notes()? = Notes::default();
         }
         Ok(())
     }
 
+    /// Stores the notes if they have changed, and unlocks them.
     pub fn save(self) {
-        if let Some(Open {
-            file: Some(mut file),
-            notes,
-            ..
-        }) = self.open.filter(|open| open.notes != open.as_read)
+        if let Some(open) = self.open
+            && open.notes != open.as_read
+            && let Some(mut file) = open.file
+            && let Err(error) = overwrite(&mut file, &open.notes)
         {
-            let _ = overwrite(&mut file, serde_json::to_vec(&notes).unwrap_or_default());
+            debug!("the session's notes could not be stored: {error:#}");
+        }
+    }
+
+    fn folder(&self) -> Result<PathBuf> {
+        Ok(worktree::state_dir(&self.root)?.join("sessions"))
+    }
+}
+
+impl OpenNotes {
+    fn read(folder: &Path, file_name: &str) -> Self {
+        let file = open_locked(folder, file_name).ok();
+        let notes: Notes = file
+            .as_ref()
+            .and_then(|file| io::read_to_string(file).ok())
+            .and_then(|stored| serde_json::from_str(&stored).ok())
+            .unwrap_or_default();
+
+        Self {
+            file,
+            as_read: notes.clone(),
+            notes,
         }
     }
 }
 
-/// The lock is on this file, so it cannot be renamed over. Blanks claim the room first, and then one write replaces the
-/// text, so that a kill or a full disk leaves the earlier notes.
-fn overwrite(file: &mut File, mut json: Vec<u8>) -> std::io::Result<()> {
-    let length = file.seek(SeekFrom::End(0))? as usize;
-    json.resize(json.len().max(length), b' ');
-    file.write_all(&b" ".repeat(json.len() - length))?;
+fn open_locked(folder: &Path, file_name: &str) -> io::Result<File> {
+    let path = folder.join(file_name);
+    if !path.exists() {
+        fs::create_dir_all(folder)?;
+        remove_stale_notes(folder)?;
+    }
+
+    let file = File::options()
+        .read(true)
+        .write(true)
+        .create(true)
+        .truncate(false)
+        .open(path)?;
+    file.lock()?;
+    Ok(file)
+}
+
+fn remove_stale_notes(folder: &Path) -> io::Result<()> {
+    for entry in fs::read_dir(folder)?.flatten() {
+        let modified = entry.metadata().and_then(|metadata| metadata.modified());
+        if modified.is_ok_and(|time| time + KEPT_FOR < SystemTime::now()) {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+    Ok(())
+}
+
+/// Replaces the file's content in place. The lock is on this file, so another cannot be renamed
+/// over it.
+fn overwrite(file: &mut File, notes: &Notes) -> Result<()> {
+    let mut json = serde_json::to_vec(notes)?;
+    let old_length = usize::try_from(file.seek(SeekFrom::End(0))?)?;
+    json.resize(json.len().max(old_length), b' ');
+
+    // Blanks claim the room first, and then one write replaces the text. A kill or a full disk
+    // therefore leaves the earlier notes.
+    file.write_all(&b" ".repeat(json.len() - old_length))?;
     file.rewind()?;
-    file.write_all(&json)
+    Ok(file.write_all(&json)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn starts_are_stored_as_pairs() {
+        let stored = json!({ "began": [7, null], "reviewed": { "id": ["abc", true] } });
+
+        let notes: Notes = serde_json::from_value(stored.clone()).unwrap();
+        let written = serde_json::to_value(&notes).unwrap();
+
+        assert!(notes.reviewed["id"].is_clean);
+        assert_eq!(written["began"], stored["began"]);
+        assert_eq!(written["reviewed"], stored["reviewed"]);
+    }
+
+    #[test]
+    fn shorter_notes_replace_longer_ones() {
+        let root = tempfile::tempdir().unwrap();
+        fs::create_dir_all(root.path().join(".git/objects")).unwrap();
+
+        for spawns in [1_000_000, 1] {
+            let mut session = Session::new(root.path(), "id");
+            session.notes().unwrap().spawns = spawns;
+            session.save();
+        }
+
+        assert_eq!(Session::new(root.path(), "id").notes().unwrap().spawns, 1);
+    }
 }

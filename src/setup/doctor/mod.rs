@@ -1,6 +1,7 @@
 //! Proving that each gate fires, by running it on a made-up secret and on a clean twin in a throw-away repository.
 
 mod agents;
+pub mod failures;
 mod git_hooks;
 
 use std::io::Write;

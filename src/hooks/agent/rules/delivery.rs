@@ -1,151 +1,230 @@
-//! Choosing the rules to hand over, and fitting them into one answer.
+//! Chooses the rules to deliver, and fits them into one reply.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use anyhow::Result;
+use tracing::{debug, info};
 
-use super::touches::Touch;
-use super::{BUDGET, Site};
+use super::touches::{Access, TouchedFile};
+use super::tree::RuleTree;
 use crate::analysis::rules::Rule;
 use crate::fs::path::RepoPath;
-use crate::hooks::agent::request::Request;
+use crate::hosts::Host;
 use crate::secrets::Redactor;
 use crate::text::{printable, shorten};
 
-/// Kept free for the names of the rules that do not fit.
-const NAMES_ROOM: usize = 900;
+/// This is for all the context in one reply. The strictest host takes 10,000 bytes.
+const REPLY_BYTES: usize = 9500;
+/// This much is kept free for the sentence that names the rules that do not fit.
+const OMISSIONS_BYTES: usize = 900;
+/// This much of that sentence is not names.
+const OMISSIONS_WORDING_BYTES: usize = 150;
+const MAX_NAME_CHARS: usize = 150;
 
-struct Match {
+/// A `DueRule` is a rule that applies to this call. It holds file content, so it has no `Debug`.
+struct DueRule {
     rule: Arc<Rule>,
-    /// Shared by a rule, its copies, and any twin in another format.
+    /// A rule shares this with its copies, and with any equal rule in another format.
     content_hash: String,
-    /// The file that it came for, and the glob.
-    cause: Option<(RepoPath, String)>,
-    is_edit: bool,
-    is_loaded_by_host: bool,
+    /// This is `None` for a rule that always applies.
+    trigger: Option<Trigger>,
+    /// This sums up every access that made the rule apply.
+    access: Access,
 }
 
-fn matches(request: &Request, site: &Site, touches: &[(&RepoPath, &Touch)]) -> Result<Vec<Match>> {
-    let mut found: Vec<Match> = Vec::new();
-    let at_root = site.rule_set.at(&RepoPath::default())?;
-    let mut add = |rule: &Arc<Rule>, cause, touch: Option<&Touch>, rules: &[Arc<Rule>]| {
-        let is_edit = touch.is_some_and(|touch| touch.is_edit);
-        let is_loaded_by_host =
-            rule.format.is_read_by(request.host) && touch.is_none_or(|touch| touch.is_seen_by_host);
-        if let Some(known) = found.iter_mut().find(|known| known.rule.path == rule.path) {
-            (known.is_edit, known.is_loaded_by_host) = (
-                known.is_edit | is_edit,
-                known.is_loaded_by_host | is_loaded_by_host,
-            );
-        } else if !rule.body().is_empty() {
-            let source = rules
-                .iter()
-                .find(|source| Some(&source.path) == rule.copy_of.as_ref())
-                .unwrap_or(rule);
-            found.push(Match {
-                rule: rule.clone(),
-                content_hash: source.content_hash(),
-                cause,
-                is_edit,
-                is_loaded_by_host,
-            });
-        }
-    };
-    for (path, touch) in touches {
-        let rules = site.rule_set.above(path)?;
-        for rule in rules.iter().filter(|rule| !rule.is_always_loaded()) {
-            if let Some(glob) = rule.loads_for(path) {
-                let glob = glob.map_or_else(|| format!("{}/**", rule.base), str::to_owned);
-                add(rule, Some(((*path).clone(), glob)), Some(touch), &rules);
-            }
-        }
-    }
-    // A host that has only its own always-loaded rules needs no notes kept.
-    if at_root
-        .iter()
-        .any(|rule| !rule.format.is_read_by(request.host))
-    {
-        at_root
-            .iter()
-            .filter(|rule| rule.is_always_loaded())
-            .for_each(|rule| add(rule, None, None, &at_root));
-    }
-    Ok(found)
+/// A `Trigger` is the first file that made a rule apply, with the glob that matched it.
+#[derive(Debug)]
+struct Trigger {
+    path: RepoPath,
+    glob: String,
 }
 
-/// `room` is in bytes. With no touches, these are the rules that apply always.
-pub fn hand_over(
-    request: &Request,
-    site: &mut Site,
-    touches: &[(&RepoPath, &Touch)],
-    room: usize,
+/// Returns the text of the rules for `files`, and of those that always apply, less what the session
+/// has already. The reply has `bytes_used` of other context.
+pub fn deliver(
+    host: Host,
+    tree: &mut RuleTree,
+    files: &[TouchedFile],
+    bytes_used: usize,
 ) -> Result<Option<String>> {
-    let found = matches(request, site, touches)?;
-    if found.is_empty() {
+    let due = due_rules(host, tree, files)?;
+    if due.is_empty() {
         return Ok(None);
     }
-    let heard = &mut site.session.notes()?.rules;
-    heard.extend(
-        found
-            .iter()
-            .filter(|found| found.is_loaded_by_host)
-            .map(|found| found.content_hash.clone()),
-    );
-    // The host may yet load its own rule on a read that it sees, so short of an edit that is left to it.
-    let is_left_to_host = |this: &Match| {
-        !this.is_edit
-            && found.iter().any(|twin| {
-                twin.content_hash == this.content_hash && twin.rule.format.is_read_by(request.host)
-            })
-    };
-    let (mut text, mut omitted) = (String::new(), Vec::new());
-    for found in found
+
+    let delivered = &mut tree.session.notes()?.rules;
+    for rule in &due {
+        if rule.is_native_to(host) && rule.access.is_seen_by_host {
+            debug!("the host loads {} by itself", rule.rule.path);
+            delivered.insert(rule.content_hash.clone());
+        }
+    }
+
+    let to_send = due
         .iter()
-        .filter(|found| found.rule.copy_of.is_none() && !is_left_to_host(found))
-    {
-        if heard.contains(&found.content_hash) {
+        .filter(|rule| rule.rule.copy_of.is_none() && !is_left_to_host(rule, &due, host));
+    let text = fit(to_send, delivered, REPLY_BYTES.saturating_sub(bytes_used));
+    Ok((!text.is_empty()).then_some(text))
+}
+
+fn due_rules(host: Host, tree: &RuleTree, files: &[TouchedFile]) -> Result<Vec<DueRule>> {
+    let at_root = tree.rule_set.at(&RepoPath::default())?;
+    let mut due = Vec::new();
+
+    for file in files {
+        let rules = tree.rule_set.above(&file.path)?;
+        for rule in rules.iter().filter(|rule| !rule.is_always_loaded()) {
+            let Some(glob) = rule.loads_for(&file.path) else {
+                continue;
+            };
+            let trigger = Trigger {
+                path: file.path.clone(),
+                glob: glob.map_or_else(|| format!("{}/**", rule.base), str::to_owned),
+            };
+            add(&mut due, rule, &rules, Some(trigger), file.access);
+        }
+    }
+
+    // If the host reads every rule by itself, there is no need to keep notes on these.
+    if at_root.iter().any(|rule| !rule.format.is_read_by(host)) {
+        let at_start = Access {
+            is_edit: false,
+            is_seen_by_host: true,
+        };
+        for rule in at_root.iter().filter(|rule| rule.is_always_loaded()) {
+            add(&mut due, rule, &at_root, None, at_start);
+        }
+    }
+    Ok(due)
+}
+
+/// Adds `rule` to `due`, or adds `access` to its entry. If it is a copy, `siblings` has its original.
+fn add(
+    due: &mut Vec<DueRule>,
+    rule: &Arc<Rule>,
+    siblings: &[Arc<Rule>],
+    trigger: Option<Trigger>,
+    access: Access,
+) {
+    if let Some(known) = due.iter_mut().find(|known| known.rule.path == rule.path) {
+        known.access.is_edit |= access.is_edit;
+        known.access.is_seen_by_host |= access.is_seen_by_host;
+        return;
+    }
+    if rule.body().is_empty() {
+        return;
+    }
+
+    let original = siblings
+        .iter()
+        .find(|sibling| Some(&sibling.path) == rule.copy_of.as_ref());
+    due.push(DueRule {
+        rule: Arc::clone(rule),
+        content_hash: original.unwrap_or(rule).content_hash(),
+        trigger,
+        access,
+    });
+}
+
+/// Returns whether to wait for the host. It may yet load its own version of the rule, on a read that
+/// it sees, so only an edit makes the rule urgent.
+fn is_left_to_host(rule: &DueRule, due: &[DueRule], host: Host) -> bool {
+    let is_hosts_version =
+        |other: &DueRule| other.content_hash == rule.content_hash && other.is_native_to(host);
+    !rule.access.is_edit && due.iter().any(is_hosts_version)
+}
+
+/// Returns as many whole rules as fit in `room` bytes, and the names of the rest. Skips the rules in
+/// `delivered`, and adds to it.
+fn fit<'a>(
+    rules: impl Iterator<Item = &'a DueRule>,
+    delivered: &mut BTreeSet<String>,
+    room: usize,
+) -> String {
+    let mut text = String::new();
+    let mut omitted = Vec::new();
+
+    for due in rules {
+        if delivered.contains(&due.content_hash) {
             continue;
         }
-        let why = match &found.cause {
-            Some((path, glob)) => format!("applies to {path}, by `{glob}`"),
-            None => "applies everywhere".into(),
-        };
-        let heading = printable(&format!(
-            "This repository's rule {} {why}:",
-            found.rule.path
-        ));
-        let whole = Redactor::default().redact(&format!(
-            "{heading}\n{}\n\n",
-            found.rule.body().replace("\r\n", "\n")
-        ));
-        let fits = text.len() + whole.len() + NAMES_ROOM <= room;
-        // One that could fit in a later answer is kept for it.
-        if fits || whole.len() + NAMES_ROOM > BUDGET {
-            heard.insert(found.content_hash.clone());
+        let path = &due.rule.path;
+        let rendered = due.render();
+        let needed = rendered.len() + OMISSIONS_BYTES;
+
+        if text.len() + needed <= room {
+            info!("the rule {path} is delivered");
+            text += &rendered;
+            delivered.insert(due.content_hash.clone());
+            continue;
         }
-        if fits {
-            text += &whole
-        } else {
-            omitted.push(printable(&shorten(&found.rule.path.to_string(), 150)))
+
+        info!("the rule {path} is left out for length");
+        omitted.push(printable(&shorten(&path.to_string(), MAX_NAME_CHARS)));
+        // A rule that fits in no reply is named only once. Any other waits for a later reply.
+        if needed > REPLY_BYTES {
+            delivered.insert(due.content_hash.clone());
         }
     }
+
     if !omitted.is_empty() {
-        let mut spent = 0;
-        let named = omitted.iter().take_while(|name| {
-            spent += name.len() + 2;
-            spent + 150 <= NAMES_ROOM
-        });
-        let named: Vec<_> = named.cloned().collect();
-        let rest = omitted.len() - named.len();
-        let rest = if rest > 0 {
-            format!(", and {rest} more that `steward rules for PATH` lists")
-        } else {
-            String::new()
-        };
-        text += &format!(
-            "These rules apply too, and are left out for length: {}{rest}.",
-            named.join(", ")
-        );
+        text += &name_omitted(&omitted);
     }
-    Ok((!text.is_empty()).then(|| text.trim_end().to_owned()))
+    text.trim_end().to_owned()
+}
+
+fn name_omitted(names: &[String]) -> String {
+    const SEPARATOR: &str = ", ";
+
+    let mut shown = Vec::new();
+    let mut bytes = OMISSIONS_WORDING_BYTES;
+    for name in names {
+        bytes += name.len() + SEPARATOR.len();
+        if bytes > OMISSIONS_BYTES {
+            break;
+        }
+        shown.push(name.as_str());
+    }
+
+    let mut list = shown.join(SEPARATOR);
+    let unnamed = names.len() - shown.len();
+    if unnamed > 0 {
+        list += &format!(", and {unnamed} more that `steward rules for PATH` lists");
+    }
+    format!("These rules apply too, and are left out for length: {list}.")
+}
+
+impl DueRule {
+    /// Returns whether the rule is in a format that `host` reads.
+    fn is_native_to(&self, host: Host) -> bool {
+        self.rule.format.is_read_by(host)
+    }
+
+    /// Returns the rule's redacted text, under a line that says why it applies.
+    fn render(&self) -> String {
+        let why = match &self.trigger {
+            Some(Trigger { path, glob }) => format!("applies to {path}, by `{glob}`"),
+            None => "applies everywhere".to_owned(),
+        };
+        let heading = printable(&format!("This repository's rule {} {why}:", self.rule.path));
+        let body = self.rule.body().replace("\r\n", "\n");
+
+        Redactor::default().redact(&format!("{heading}\n{body}\n\n"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_list_of_names_stays_within_its_room() {
+        let names = vec!["x".repeat(100); 50];
+
+        let sentence = name_omitted(&names);
+
+        assert!(sentence.len() <= OMISSIONS_BYTES);
+        assert!(sentence.ends_with("and 43 more that `steward rules for PATH` lists."));
+    }
 }

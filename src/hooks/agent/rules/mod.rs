@@ -1,135 +1,159 @@
-//! Rules reach an agent when it touches their files, unless its host loads them itself.
+//! Gives an agent the rules for the files that it touches, unless its host loads them itself.
 
 mod delivery;
 mod forbidden;
 mod touches;
+mod tree;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
 
 use super::request::{Action, Request};
-use super::session::Session;
-use crate::analysis::disk::Disk;
-use crate::analysis::rules::{Format, RuleSet};
+use super::{failure, worktree};
 use crate::fs::path::{self, RepoPath};
 use crate::git::Repo;
 use crate::hooks::shell::Call;
-use crate::hosts::Host;
-use touches::Touch;
+use crate::hosts;
+use touches::{Touch, TouchedFile};
+use tree::RuleTree;
 
-/// In bytes, for all of one answer. The smallest host takes 10,000.
-const BUDGET: usize = 9500;
-
-/// One working tree's rules, and what this session has heard of them.
-struct Site {
-    disk: Disk,
-    rule_set: RuleSet<'static>,
-    session: Session,
+/// `TouchedTree` is a working tree, with those of its files that one tool call touches.
+struct TouchedTree {
+    tree: RuleTree,
+    files: Vec<TouchedFile>,
 }
 
-impl Site {
-    fn new(request: &Request, root: &Path) -> Self {
-        let disk = Disk::new(root);
-        Self {
-            rule_set: RuleSet::on_disk(disk.clone()),
-            disk,
-            session: Session::new(root, &request.session),
-        }
-    }
-}
-
-/// The top of the working tree that holds `path`. Opening the repository would cost more than the rest of a call.
-fn root_of(path: &Path) -> Option<&Path> {
-    path.ancestors().find(|folder| folder.join(".git").exists())
-}
-
-/// What to tell the agent of this call, after `said`.
-pub fn context(request: &Request, calls: &[Call], mut said: Vec<String>) -> Result<Vec<String>> {
+/// Returns the paragraphs to add to a reply that already has `bytes_used` of context.
+pub fn context(request: &Request, calls: &[Call], mut bytes_used: usize) -> Result<Vec<String>> {
     let here = path::resolved(&request.dir);
-    let can_hear = request.is_after() || !matches!(request.host, Host::Gemini | Host::Cursor);
-    let mut touches = touches::of(request, calls);
-    let mut sites: Vec<Site> = Vec::new();
+    if let Action::Start { .. } = request.action {
+        let rules = at_session_start(request, &here, bytes_used)?;
+        return Ok(rules.into_iter().collect());
+    }
+
+    let mut paragraphs = Vec::new();
+    for TouchedTree { mut tree, files } in touched_trees(request, calls, &here)? {
+        if request.is_after_tool() {
+            let warning = forbidden::in_edits(&mut tree, &files, calls);
+            let warning = failure::value_or_record(request, "look for forbidden lines", warning);
+            if let Some(warning) = warning.flatten() {
+                bytes_used += warning.len();
+                paragraphs.push(warning);
+            }
+        }
+
+        if !files.is_empty()
+            && let Some(rules) = delivery::deliver(request.host, &mut tree, &files, bytes_used)?
+        {
+            bytes_used += rules.len();
+            paragraphs.push(rules);
+        }
+        tree.session.save();
+    }
+    Ok(paragraphs)
+}
+
+/// Returns the rules that always apply. After a compaction, every rule becomes due again.
+fn at_session_start(request: &Request, here: &Path, bytes_used: usize) -> Result<Option<String>> {
+    let Some(root) = worktree::root_of(here) else {
+        return Ok(None);
+    };
+    let mut tree = RuleTree::new(request, root);
+
     if let Action::Start {
-        is_forgetting,
-        has_reply,
+        is_forgetting: true,
+        ..
     } = request.action
     {
-        let Some(mut site) = root_of(&here).map(|root| Site::new(request, root)) else {
-            return Ok(said);
-        };
-        if is_forgetting {
-            site.session.forget()?;
-        }
-        let room = BUDGET.saturating_sub(said.iter().map(String::len).sum());
-        said.extend(
-            has_reply
-                .then(|| delivery::hand_over(request, &mut site, &[], room))
-                .transpose()?
-                .flatten(),
-        );
-        site.session.save();
-        return Ok(said);
+        tree.session.forget()?;
     }
-    if touches::may_be_unseen(request, calls)
-        && let Some(root) = root_of(&here).filter(|root| has_rules_near(root, &here))
+    let rules = match request.action {
+        Action::Start {
+            has_reply: true, ..
+        } => delivery::deliver(request.host, &mut tree, &[], bytes_used)?,
+        _ => None,
+    };
+
+    tree.session.save();
+    Ok(rules)
+}
+
+/// Returns the files that the tool call touches, grouped by working tree.
+fn touched_trees(request: &Request, calls: &[Call], here: &Path) -> Result<Vec<TouchedTree>> {
+    let mut touches = touches::named(request, calls);
+    let mut trees = Vec::new();
+
+    if touches::may_edit_unnamed(request, calls)
+        && let Some(root) = worktree::root_of(here)
+        && has_rules_near(root, here)
     {
-        let mut site = Site::new(request, root);
-        touches.extend(touches::unseen(request, calls, root, &mut site.session)?);
-        sites.push(site);
-    }
-
-    let mut placed: Vec<(PathBuf, RepoPath, &Touch)> = Vec::new();
-    for touch in touches.iter().filter(|_| can_hear) {
-        let full = path::resolved(&touch.path);
-        // The rules of an unrelated clone are not this session's.
-        let root = root_of(&full).filter(|root| {
-            here.starts_with(root) || root.starts_with(&here) || are_worktrees(root, &here)
+        let mut tree = RuleTree::new(request, root);
+        if request.is_after_tool() {
+            touches.extend(touches::unnamed(calls, root, &mut tree.session)?);
+        } else {
+            touches::note_command_start(&mut tree.session)?;
+        }
+        trees.push(TouchedTree {
+            tree,
+            files: Vec::new(),
         });
-        placed.extend(
-            root.and_then(|root| Some((root.to_owned(), RepoPath::within(root, &full)?, touch))),
-        );
     }
-    for (root, ..) in &placed {
-        if !sites.iter().any(|site| site.disk.root() == root) {
-            sites.push(Site::new(request, root));
+
+    let model_is_listening =
+        request.is_after_tool() || request.host.facts().behaviour.takes_context_before_tool;
+    if model_is_listening {
+        for touch in &touches {
+            add_to_its_tree(request, here, touch, &mut trees);
         }
     }
-    for mut site in sites {
-        let own = placed
-            .iter()
-            .filter(|(root, path, _)| root == site.disk.root() && !path.is_root());
-        let own: Vec<_> = own.map(|(_, path, touch)| (path, *touch)).collect();
-        if request.is_after() {
-            let edited = own
-                .iter()
-                .filter(|(_, touch)| touch.is_edit)
-                .map(|(path, _)| *path);
-            // Whatever keeps the check from running will show at the push.
-            said.extend(
-                forbidden::in_edits(&mut site, &edited.collect::<Vec<_>>(), calls)
-                    .unwrap_or_default(),
-            );
-        }
-        let room = BUDGET.saturating_sub(said.iter().map(String::len).sum());
-        said.extend(
-            (!own.is_empty())
-                .then(|| delivery::hand_over(request, &mut site, &own, room))
-                .transpose()?
-                .flatten(),
-        );
-        site.session.save();
+    Ok(trees)
+}
+
+fn add_to_its_tree(request: &Request, here: &Path, touch: &Touch, trees: &mut Vec<TouchedTree>) {
+    let full_path = path::resolved(&touch.path);
+    let Some(root) = worktree::root_of(&full_path).filter(|root| is_related(root, here)) else {
+        return;
+    };
+    let Some(path) = RepoPath::within(root, &full_path).filter(|path| !path.is_root()) else {
+        return;
+    };
+
+    let file = TouchedFile {
+        path,
+        access: touch.access,
+    };
+    match trees
+        .iter_mut()
+        .find(|known| known.tree.disk.root() == root)
+    {
+        Some(known) => known.files.push(file),
+        None => trees.push(TouchedTree {
+            tree: RuleTree::new(request, root),
+            files: vec![file],
+        }),
     }
-    Ok(said)
 }
 
-fn are_worktrees(one: &Path, other: &Path) -> bool {
-    matches!((Repo::at(one), Repo::at(other)), (Ok(one), Ok(other)) if one.common_dir() == other.common_dir())
+/// Returns whether the working tree at `root` belongs to the session that runs in `here`. The rules
+/// of an unrelated clone are not delivered.
+fn is_related(root: &Path, here: &Path) -> bool {
+    if here.starts_with(root) || root.starts_with(here) {
+        return true;
+    }
+    match (Repo::at(root), Repo::at(here)) {
+        (Ok(one), Ok(other)) => one.common_dir() == other.common_dir(),
+        _ => false,
+    }
 }
 
+/// Returns whether some folder from `here` up to `root` has a folder of rules.
 fn has_rules_near(root: &Path, here: &Path) -> bool {
-    let mut folders = here
-        .ancestors()
-        .take_while(|folder| folder.starts_with(root));
-    folders.any(|folder| Format::all().any(|format| folder.join(format.folder()).is_dir()))
+    let has_rules = |folder: &Path| {
+        let mut formats = hosts::rule_formats().iter();
+        formats.any(|rules| folder.join(rules.facts.folder).is_dir())
+    };
+    here.ancestors()
+        .take_while(|folder| folder.starts_with(root))
+        .any(has_rules)
 }

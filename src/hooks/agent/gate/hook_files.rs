@@ -1,0 +1,119 @@
+//! Refuses changes to the files without which git would not run steward before a push.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use globset::{GlobBuilder, GlobSet};
+
+use super::changed_files;
+use super::messages::refuse_bypass;
+use crate::fs::path::resolved;
+use crate::git::Repo;
+use crate::hooks::agent::decision::Decision;
+use crate::hooks::shell::Call;
+use crate::setup::{self, Hook};
+
+/// Decides whether a call of a shell command damages the gate's files.
+pub fn check_call(call: &Call) -> Decision {
+    let mut files = changed_files::of(call);
+    if call.dir.is_none() {
+        files.retain(|file| Path::new(file).is_absolute());
+    }
+
+    let words = call.words.iter().map(|word| word.text.as_str());
+    let content: String = words.chain(call.input.as_deref()).collect();
+    let dir = call.dir.as_deref().unwrap_or(Path::new(""));
+    check_write(dir, &files, &content)
+}
+
+/// Decides whether writing `content`, in any form, to `paths` damages the gate's files. The paths
+/// are relative to `dir`, and may be globs.
+pub fn check_write(dir: &Path, paths: &[String], content: &str) -> Decision {
+    let mut protected_by_folder = HashMap::new();
+
+    for path in paths {
+        let path = resolved(&dir.join(path));
+        let text = path.to_string_lossy();
+        if text.ends_with(".git/config") && content.to_lowercase().contains("hookspath") {
+            return refuse_bypass("changing core.hooksPath");
+        }
+
+        // Opening the repository costs more than all the rest, so only likely paths get that far.
+        if !looks_like_gate_file(&text) {
+            continue;
+        }
+        let Some(folder) = path.ancestors().find(|folder| folder.is_dir()) else {
+            continue;
+        };
+
+        let protected = protected_by_folder
+            .entry(folder.to_owned())
+            .or_insert_with(|| protected_paths(folder));
+        if matches_any(&path, protected) {
+            return refuse_bypass("changing or removing steward's pre-push hook");
+        }
+    }
+    Decision::Silent
+}
+
+fn looks_like_gate_file(path: &str) -> bool {
+    let signs = ["hook", "husky", Hook::PrePush.name(), ".git/steward"];
+    signs.iter().any(|sign| path.contains(sign))
+}
+
+/// Returns the gate's files, and the folders that hold them, in the repository around `folder`.
+fn protected_paths(folder: &Path) -> Vec<PathBuf> {
+    let Ok(repo) = Repo::at(folder) else {
+        return Vec::new();
+    };
+
+    let is_below_top = |path: &&Path| *path != repo.common_dir() && Some(*path) != repo.root();
+    setup::gate_files(&repo)
+        .iter()
+        .flat_map(|file| file.ancestors().take_while(is_below_top))
+        .map(Path::to_owned)
+        .collect()
+}
+
+fn matches_any(pattern: &Path, paths: &[PathBuf]) -> bool {
+    if paths.iter().any(|path| path == pattern) {
+        return true;
+    }
+    as_glob(&pattern.to_string_lossy())
+        .is_some_and(|glob| paths.iter().any(|path| glob.is_match(path)))
+}
+
+fn as_glob(pattern: &str) -> Option<GlobSet> {
+    if !pattern.contains(['*', '?', '[', '{', '\\']) {
+        return None;
+    }
+
+    let glob = GlobBuilder::new(pattern)
+        .literal_separator(true)
+        .empty_alternates(true)
+        .build();
+    // A set reports a pattern that is too large to compile, where a single matcher would panic.
+    GlobSet::new([glob.ok()?]).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_is_matched_as_a_shell_would_expand_it() {
+        let protected = [PathBuf::from("/r/hooks/pre-push")];
+
+        for pattern in ["/r/hooks/*", "/r/hooks/pre-push{,.bak}", "/r/**/pre-push"] {
+            assert!(matches_any(Path::new(pattern), &protected), "{pattern}");
+        }
+        for pattern in [
+            "/r/*",
+            "/r/hooks/**/*.sample",
+            "/r/hooks/[",
+            "/r/hooks/pre-commit",
+        ] {
+            assert!(!matches_any(Path::new(pattern), &protected), "{pattern}");
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! The agent gate. It checks a push before it runs, and refuses ways around git's own hook.
+
+mod bypass;
+mod changed_files;
+mod consent;
+mod deferral;
+mod dry_run;
+mod hook_files;
+mod messages;
+mod options;
+mod push;
+
+use std::path::Path;
+
+use tracing::info;
+
+use super::deadline::Deadline;
+use super::decision::Decision;
+use super::request::Request;
+use crate::git::Repo;
+use crate::hooks::shell::{self, Call};
+use crate::setup::Hook;
+use messages::PUSH_ALONE;
+
+/// A command without any of these words cannot concern the gate.
+const RELEVANT_WORDS: [&str; 5] = ["git", "push", "steward", "hook", "husky"];
+/// An unparsed command with one of these may push from another repository, or without git's hook.
+const COMPLICATIONS: [&str; 7] = [
+    "cd ",
+    "-c ",
+    "git-dir",
+    "git_",
+    "steward_skip",
+    "husky",
+    "hooks",
+];
+
+/// Decides on a shell command that is about to run. `calls` is `None` if it cannot be parsed.
+pub fn check_command(
+    request: &Request,
+    command: &str,
+    calls: Option<&[Call]>,
+    deadline: &Deadline,
+) -> Decision {
+    if !mentions(command, &RELEVANT_WORDS) {
+        info!("the command does not mention git, steward or a hook");
+        return Decision::Silent;
+    }
+    let Some(calls) = calls else {
+        info!("the command cannot be parsed, so it is searched as text");
+        return check_unparsed(request, command);
+    };
+
+    let on_bypasses = calls.iter().map(bypass::check).max();
+    let on_bypasses = on_bypasses.unwrap_or(Decision::Silent);
+    if on_bypasses.is_denial() {
+        return on_bypasses;
+    }
+
+    match (on_bypasses, push::check_all(request, calls, deadline)) {
+        (Decision::Ask(one), Decision::Ask(other)) => Decision::Ask(format!("{one}; and {other}")),
+        (one, other) => one.max(other),
+    }
+}
+
+/// Decides on a tool that is about to write `content` to `paths`, which are relative to `dir`.
+pub fn check_write(dir: &Path, paths: &[String], content: &str) -> Decision {
+    let words = [".git/", Hook::PrePush.name()];
+    if !paths.iter().any(|path| mentions(path, &words)) {
+        return Decision::Silent;
+    }
+    hook_files::check_write(dir, paths, content)
+}
+
+/// Returns whether a command that was not checked seems to push or to change the gate.
+pub fn may_matter(command: &str) -> bool {
+    shell::may_push(command) || bypass::may_be_in(command)
+}
+
+/// Most calls have nothing to do with git, and this test lets them cost next to nothing.
+fn mentions(text: &str, words: &[&str]) -> bool {
+    let plain = shell::unquoted(text);
+    words.iter().any(|word| plain.contains(word))
+}
+
+fn check_unparsed(request: &Request, command: &str) -> Decision {
+    let may_push = shell::may_push(command);
+    if may_push && mentions(command, &["--no-v", "hookspath"]) {
+        return messages::refuse_bypass("`--no-verify` or core.hooksPath");
+    }
+    if bypass::may_be_in(command) {
+        let why = "this command seems to change the gate, and is too involved for steward to \
+                   follow. Run that part in a call of its own.";
+        return Decision::Deny(why.to_owned());
+    }
+    if !may_push {
+        return Decision::Silent;
+    }
+
+    if !mentions(command, &COMPLICATIONS)
+        && let Ok(mut repo) = Repo::at(&request.dir)
+        && deferral::is_git_hook_certain(request.host, &repo, &[])
+    {
+        info!("the push is left to git's hook");
+        return consent::for_unpushed_work(&mut repo);
+    }
+    Decision::Deny(format!(
+        "this command seems to push, and is too involved for steward to follow. {PUSH_ALONE}."
+    ))
+}
+
+/// Returns the last call of `command`, for the tests of this folder.
+#[cfg(test)]
+fn parse_call(command: &str) -> Call {
+    let mut calls = shell::calls(command, Path::new("/nonexistent")).unwrap();
+    calls.pop().unwrap()
+}

@@ -1,0 +1,283 @@
+//! What a payload says is happening, in terms that are the same for every host.
+//!
+//! These types hold raw commands, prompts and file content, so none has `Debug`.
+
+use serde_json::Value;
+
+use super::payload::Payload;
+use crate::hosts::{self, EventKind, ToolKind};
+
+/// This is the kind of a subagent whose payload names none.
+const DEFAULT_SUBAGENT: &str = "general-purpose";
+
+/// An `Action` is what the agent or its host is doing.
+pub enum Action {
+    /// A shell command is about to run.
+    Run(String),
+    /// A shell command has run.
+    Ran {
+        command: String,
+        output: String,
+    },
+    /// Files are about to be written. The content may be a patch, or the tool's input as JSON.
+    Write {
+        paths: Vec<String>,
+        content: String,
+    },
+    /// Files have been written.
+    Wrote(Vec<String>),
+    /// Files are about to be read, or have been.
+    Read(Vec<String>),
+    /// A session starts, or its context is compacted.
+    Start {
+        /// Whether the model loses what it was told before.
+        is_forgetting: bool,
+        /// Whether the hook's reply reaches the model.
+        has_reply: bool,
+    },
+    // RENAME: Lifecycle
+    Life(LifecycleEvent),
+    /// Steward has nothing to do with this.
+    Other,
+}
+
+/// A `LifecycleEvent` is a moment in a session that concerns no file and no command.
+pub enum LifecycleEvent {
+    /// The user sent this prompt.
+    Prompt(String),
+    /// The tool that starts a subagent is about to run.
+    Delegating(Task),
+    /// The tool that starts a subagent has returned.
+    Delegated(Task),
+    SubagentStart(Task),
+    SubagentStop(Task),
+    /// The agent ended its turn with this reply.
+    Turn(String),
+    /// The session ends.
+    End,
+}
+
+/// This is a subagent, as far as one event describes it.
+// RENAME: Subagent
+pub struct Task {
+    pub kind: String,
+    /// These are its own id and the id of the tool call that started it, where they are known.
+    pub ids: Vec<String>,
+    /// This is the input of that tool call.
+    pub input: Value,
+    /// This is its last message.
+    pub report: String,
+}
+
+impl Action {
+    /// Returns what `payload` says is happening at an event of the given kind.
+    pub(super) fn read(event: EventKind, payload: &Payload<'_>) -> Self {
+        match event {
+            EventKind::BeforeTool => before_tool(payload).unwrap_or(Self::Other),
+            EventKind::AfterTool => after_tool(payload).unwrap_or(Self::Other),
+            EventKind::SessionStart => Self::Start {
+                is_forgetting: matches!(payload.text_at(&["/source"]), "compact" | "clear"),
+                has_reply: true,
+            },
+            EventKind::PossibleCompaction if payload.json["trigger"] == "auto" => Self::Other,
+            EventKind::Compaction | EventKind::PossibleCompaction => Self::Start {
+                is_forgetting: true,
+                has_reply: false,
+            },
+            EventKind::Prompt => {
+                let prompt = without_hook_context(payload.text_at(&["/prompt"]));
+                Self::Life(LifecycleEvent::Prompt(prompt.to_owned()))
+            }
+            EventKind::SubagentStart => {
+                Self::Life(LifecycleEvent::SubagentStart(subagent_of_event(payload)))
+            }
+            EventKind::SubagentStop => {
+                Self::Life(LifecycleEvent::SubagentStop(subagent_of_event(payload)))
+            }
+            EventKind::TurnEnd => {
+                let reply = payload.text(|keys| keys.last_message).unwrap_or_default();
+                Self::Life(LifecycleEvent::Turn(reply.to_owned()))
+            }
+            EventKind::SessionEnd => Self::Life(LifecycleEvent::End),
+        }
+    }
+
+    /// Returns the files that a tool names for reading or writing.
+    pub fn paths(&self) -> &[String] {
+        match self {
+            Self::Write { paths, .. } | Self::Wrote(paths) | Self::Read(paths) => paths,
+            _ => &[],
+        }
+    }
+
+    /// Returns the shell command that is about to run, or has run.
+    pub fn command(&self) -> Option<&str> {
+        match self {
+            Self::Run(command) | Self::Ran { command, .. } => Some(command),
+            _ => None,
+        }
+    }
+
+    /// Returns a few words for the log, which hold nothing from the payload.
+    pub fn summary(&self) -> &'static str {
+        match self {
+            Self::Run(_) => "a shell command is about to run",
+            Self::Ran { .. } => "a shell command has run",
+            Self::Write { .. } => "files are about to be written",
+            Self::Wrote(_) => "files were written",
+            Self::Read(_) => "a file is read",
+            Self::Start { .. } => "a session starts or is compacted",
+            Self::Life(_) => "a prompt, a subagent, or the end of a turn or a session",
+            Self::Other => "steward does not handle this event or tool",
+        }
+    }
+}
+
+fn before_tool(payload: &Payload<'_>) -> Option<Action> {
+    let action = match payload.tool_kind()? {
+        ToolKind::Shell => Action::Run(payload.command()?),
+        ToolKind::Edit => Action::Write {
+            paths: named_files(payload),
+            content: payload.tool_input.to_string(),
+        },
+        ToolKind::Patch => {
+            let patch = patch_of(payload)?;
+            Action::Write {
+                paths: patched_files(&patch),
+                content: patch,
+            }
+        }
+        ToolKind::Read => Action::Read(named_files(payload)),
+        ToolKind::Delegate => Action::Life(LifecycleEvent::Delegating(subagent_of_tool(payload))),
+    };
+    Some(action)
+}
+
+fn after_tool(payload: &Payload<'_>) -> Option<Action> {
+    let action = match payload.tool_kind()? {
+        ToolKind::Shell => Action::Ran {
+            command: payload.command()?,
+            output: payload
+                .tool_result()
+                .map(Value::to_string)
+                .unwrap_or_default(),
+        },
+        ToolKind::Edit => Action::Wrote(named_files(payload)),
+        ToolKind::Patch => Action::Wrote(patched_files(&patch_of(payload)?)),
+        ToolKind::Read => Action::Read(named_files(payload)),
+        ToolKind::Delegate => Action::Life(LifecycleEvent::Delegated(subagent_of_tool(payload))),
+    };
+    Some(action)
+}
+
+fn named_files(payload: &Payload<'_>) -> Vec<String> {
+    let path = payload.input_text(|keys| keys.input_path);
+    path.map(str::to_owned).into_iter().collect()
+}
+
+fn patch_of(payload: &Payload<'_>) -> Option<String> {
+    if let Some(patch) = payload.command() {
+        return Some(patch);
+    }
+    ["input", "patch"]
+        .into_iter()
+        .find_map(|key| payload.tool_input[key].as_str())
+        .map(str::to_owned)
+}
+
+/// Returns the files that a patch adds, updates, moves or deletes.
+fn patched_files(patch: &str) -> Vec<String> {
+    patch
+        .lines()
+        .filter_map(|line| line.strip_prefix("*** ")?.split_once(": "))
+        .map(|(_, path)| path.trim().to_owned())
+        .collect()
+}
+
+/// Returns the prompt as the user typed it, without what a host put in front for earlier hooks.
+fn without_hook_context(prompt: &str) -> &str {
+    for tag in hosts::all().filter_map(|facts| facts.payload.prompt_context_tag) {
+        if let Some(rest) = prompt.strip_prefix(&format!("<{tag}>"))
+            && let Some((_, typed)) = rest.split_once(&format!("</{tag}>"))
+        {
+            return typed.trim_start();
+        }
+    }
+    prompt
+}
+
+/// Describes the subagent whose own start or stop `payload` announces.
+fn subagent_of_event(payload: &Payload<'_>) -> Task {
+    subagent(payload, &["/agent_type"], &["/agent_id"])
+}
+
+/// Describes the subagent that the tool call in `payload` starts.
+fn subagent_of_tool(payload: &Payload<'_>) -> Task {
+    subagent(
+        payload,
+        &["/tool_response/agentType", "/tool_input/subagent_type"],
+        &["/tool_response/agentId", "/tool_use_id"],
+    )
+}
+
+fn subagent(payload: &Payload<'_>, kind_pointers: &[&str], id_pointers: &[&str]) -> Task {
+    let kind = match payload.text_at(kind_pointers) {
+        "" => DEFAULT_SUBAGENT,
+        kind => kind,
+    };
+    let ids = id_pointers
+        .iter()
+        .map(|pointer| payload.text_at(&[pointer]).to_owned())
+        .filter(|id| !id.is_empty());
+
+    Task {
+        kind: kind.to_owned(),
+        ids: ids.collect(),
+        input: payload.tool_input.as_ref().clone(),
+        report: subagent_report(payload),
+    }
+}
+
+/// Returns a subagent's last message, which comes either as a list of parts or as one string.
+fn subagent_report(payload: &Payload<'_>) -> String {
+    const RESULTS: [&str; 2] = ["/tool_response/content", "/tool_response"];
+
+    let parts = RESULTS
+        .into_iter()
+        .find_map(|pointer| payload.json.pointer(pointer)?.as_array());
+    if let Some(parts) = parts {
+        let texts: Vec<&str> = parts
+            .iter()
+            .filter_map(|part| part["text"].as_str())
+            .collect();
+        return texts.join("\n");
+    }
+
+    let message = payload.text(|keys| keys.last_message);
+    message
+        .unwrap_or_else(|| payload.text_at(&RESULTS))
+        .to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_patch_names_each_file_that_it_changes() {
+        let patch = "*** Begin Patch\n*** Update File: a.rs\r\n+x: y\n*** Move to: b c.rs\n";
+
+        assert_eq!(patched_files(patch), ["a.rs", "b c.rs"]);
+    }
+
+    #[test]
+    fn what_a_host_puts_before_a_prompt_is_dropped() {
+        let unclosed = "<hook_context>mine";
+
+        assert_eq!(
+            without_hook_context("<hook_context>x</hook_context>\n Hi"),
+            "Hi"
+        );
+        assert_eq!(without_hook_context(unclosed), unclosed);
+    }
+}
