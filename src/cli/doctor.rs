@@ -1,84 +1,93 @@
 //! `steward doctor`.
 
 use anyhow::Result;
-use serde_json::json;
 
 use super::print::{self, Format};
 use crate::engine::Verdict;
 use crate::git::Repo;
 use crate::output::json;
+use crate::output::json::doctor::{DoctorJson, GateJson, WarningJson};
 use crate::output::text::{GREEN, RED, YELLOW};
 use crate::secrets::Redactor;
-use crate::setup::doctor::{self, Fault, Gate};
+use crate::setup::doctor::{self, Defect, Diagnosis, GateStatus};
 use crate::text::{count, printable};
 
-#[derive(clap::Args)]
+/// These are the arguments of `steward doctor`.
+#[derive(Debug, clap::Args)]
 pub struct Args {
     /// How to print the result
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub format: Format,
 }
 
+/// Runs `steward doctor`, which fails if some gate does not fire.
 pub fn run(args: &Args) -> Result<Verdict> {
     let diagnosis = doctor::examine(&Repo::discover()?)?;
-    let shown = |text: &str| printable(&Redactor::default().redact(text));
-    let dead = diagnosis
-        .gates
-        .iter()
-        .filter(|gate| gate.fault.is_some())
-        .count();
+
     if args.format == Format::Json {
-        let gate = |Gate { name, files, fault }: &Gate| {
-            let (problem, fix) = fault
-                .as_ref()
-                .map(|fault| (shown(&fault.problem), shown(&fault.fix)))
-                .unzip();
-            json!({ "name": name, "fires": fault.is_none(), "files": files, "problem": problem, "fix": fix })
-        };
-        let warnings: Vec<_> = diagnosis
-            .warnings
-            .iter()
-            .map(|fault| json!({ "problem": shown(&fault.problem), "fix": shown(&fault.fix) }))
-            .collect();
-        print::to_stdout(&json::versioned(
-            json!({ "gates": diagnosis.gates.iter().map(gate).collect::<Vec<_>>(), "warnings": warnings }),
-        ));
+        print::to_stdout(&json::versioned(to_json(&diagnosis)));
     } else {
-        let told =
-            |fault: &Fault| format!("{}\n  fix: {}", shown(&fault.problem), shown(&fault.fix));
-        let line = |gate: &Gate| match &gate.fault {
-            None => format!(
-                "{GREEN}fires{GREEN:#} {}: {}\n",
-                gate.name,
-                shown(&gate.files.join(", "))
-            ),
-            Some(fault) => format!("{RED}does not fire{RED:#} {}: {}\n", gate.name, told(fault)),
-        };
-        let warnings = diagnosis
-            .warnings
-            .iter()
-            .map(|fault| format!("{YELLOW}warning{YELLOW:#}: {}\n", told(fault)));
-        let gates = count(diagnosis.gates.len(), "gate");
-        let last = if dead == 0 {
-            format!(
-                "steward: {GREEN}ok{GREEN:#}: {gates} caught a made-up secret and passed its clean twin\n"
-            )
-        } else {
-            format!("steward: {RED}failed{RED:#}: {dead} of {gates} did not fire\n")
-        };
-        print::to_stdout(
-            &diagnosis
-                .gates
-                .iter()
-                .map(line)
-                .chain(warnings)
-                .chain([last])
-                .collect::<String>(),
-        );
+        print::to_stdout(&to_text(&diagnosis));
     }
-    Ok(if dead == 0 {
-        Verdict::Pass
-    } else {
-        Verdict::Fail
-    })
+
+    if diagnosis.failed_gates() > 0 {
+        return Ok(Verdict::Fail);
+    }
+    Ok(Verdict::Pass)
+}
+
+fn to_json(diagnosis: &Diagnosis) -> DoctorJson {
+    let gates = diagnosis.gates.iter().map(|gate| GateJson {
+        name: gate.name,
+        fires: gate.defect.is_none(),
+        files: gate.files.clone(),
+        problem: gate.defect.as_ref().map(|defect| sanitize(&defect.problem)),
+        fix: gate.defect.as_ref().map(|defect| sanitize(&defect.fix)),
+    });
+    let warnings = diagnosis.warnings.iter().map(|defect| WarningJson {
+        problem: sanitize(&defect.problem),
+        fix: sanitize(&defect.fix),
+    });
+
+    DoctorJson {
+        gates: gates.collect(),
+        warnings: warnings.collect(),
+    }
+}
+
+fn to_text(diagnosis: &Diagnosis) -> String {
+    let mut lines: Vec<String> = diagnosis.gates.iter().map(describe_gate).collect();
+    for warning in &diagnosis.warnings {
+        lines.push(format!("{YELLOW}warning{YELLOW:#}: {}", describe(warning)));
+    }
+
+    let gates = count(diagnosis.gates.len(), "gate");
+    let conclusion = match diagnosis.failed_gates() {
+        0 => {
+            format!("{GREEN}ok{GREEN:#}: {gates} caught a made-up secret and passed a clean change")
+        }
+        failed => format!("{RED}failed{RED:#}: {failed} of {gates} did not fire"),
+    };
+    lines.push(format!("steward: {conclusion}\n"));
+    lines.join("\n")
+}
+
+fn describe_gate(gate: &GateStatus) -> String {
+    let name = gate.name;
+    if let Some(defect) = &gate.defect {
+        return format!("{RED}does not fire{RED:#} {name}: {}", describe(defect));
+    }
+
+    let files = sanitize(&gate.files.join(", "));
+    format!("{GREEN}fires{GREEN:#} {name}: {files}")
+}
+
+fn describe(defect: &Defect) -> String {
+    let problem = sanitize(&defect.problem);
+    format!("{problem}\n  fix: {}", sanitize(&defect.fix))
+}
+
+/// Takes secrets and control characters out of text that may quote a hook or a file.
+fn sanitize(text: &str) -> String {
+    printable(&Redactor::default().redact(text))
 }

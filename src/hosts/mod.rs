@@ -27,7 +27,7 @@ use std::sync::LazyLock;
 use std::{env, fs, iter, ptr};
 
 use anyhow::{Result, bail};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 pub use components::{AgentLoading, Collection, ComponentKind, SkillLoading, YamlReader};
 pub use facts::{HostFacts, Places, SHARED_FOLDER, SHARED_INSTRUCTIONS, UNSUPPORTED_HOST_FOLDERS};
@@ -183,6 +183,25 @@ impl Host {
         best
     }
 
+    /// Returns a payload that the host might send before it runs `command` in `dir`.
+    pub fn sample_payload(self, dir: &Path, command: &str) -> Value {
+        let facts = self.facts();
+        let format = &facts.payload;
+
+        let mut payload = json!({
+            format.fields.session_dir[0]: dir.to_string_lossy(),
+            format.fields.tool_name[0]: format.shell_tool,
+            format.fields.tool_input[0]: { "command": command },
+        });
+        if format.names_event {
+            payload["hook_event_name"] = facts.settings.gate_event.into();
+        }
+        for key in format.sample_keys {
+            payload[key] = "".into();
+        }
+        payload
+    }
+
     /// Returns what the event called `name` is, in any letter case.
     pub fn event_kind(self, name: &str) -> Option<EventKind> {
         self.vocabularies()
@@ -296,8 +315,6 @@ pub fn credential_files() -> impl Iterator<Item = &'static str> {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
 
     fn parse_list(list: &[&str]) -> Result<Vec<Host>> {
@@ -348,6 +365,14 @@ mod tests {
             for flag in Host::ALL {
                 assert_eq!(Host::recognise(&payload, Some(flag)), sender, "{payload}");
             }
+        }
+    }
+
+    #[test]
+    fn each_hosts_sample_payload_is_recognised_as_its_own() {
+        for host in Host::ALL {
+            let payload = host.sample_payload(Path::new("/"), "ls");
+            assert_eq!(Host::recognise(&payload, None), host, "{payload}");
         }
     }
 

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
+use super::doctor::failures;
 use super::git_hooks::{self, Hook, HookActivity};
 use super::markers;
 use super::summary::InstallSummary;
@@ -49,6 +50,7 @@ pub fn uninstall(repo: &Repo, plan: &mut Plan, summary: &mut InstallSummary) -> 
 
     let state_dir = repo.state_dir();
     plan.set(&state_dir.join("forest.lock"), Entry::Absent)?;
+    plan.set(&failures::path(&state_dir), Entry::Absent)?;
     for name in CACHE_FOLDERS {
         let cache = state_dir.join(name);
         for file in children(&cache) {

@@ -5,6 +5,7 @@
 
 pub mod allow;
 pub mod changes;
+pub mod doctor;
 mod envelope;
 pub mod explain;
 pub mod install;

@@ -1,12 +1,17 @@
-//! The eight forestry steps as slash commands. Each is its section of the skill's reference.
+//! Installs the forestry steps as slash commands. Each is one section of the skill's reference.
 
 use anyhow::Result;
 
-use super::{Site, skill};
+use super::site::Site;
+use super::skill;
+use super::stamped_file::{self, Added};
 use crate::fs::plan::Plan;
 use crate::hosts::Host;
-use crate::setup::InstallSummary;
+use crate::setup::summary::InstallSummary;
+use crate::text;
 
+// RENAME: FORESTRY_STEPS
+/// These are the names of the slash commands.
 pub const STEPS: [&str; 8] = [
     "prescribe",
     "canopy",
@@ -18,8 +23,8 @@ pub const STEPS: [&str; 8] = [
     "mycelium",
 ];
 
-/// What a host's menu says of each step.
-const PURPOSES: [&str; 8] = [
+/// A host's menu says this of each of [`STEPS`], in the same order.
+const DESCRIPTIONS: [&str; STEPS.len()] = [
     "Agree on what this work is for, and record it",
     "Survey the repository before starting work",
     "Find what is no longer used, and archive what may return",
@@ -30,78 +35,97 @@ const PURPOSES: [&str; 8] = [
     "Log the session, and show the season",
 ];
 
-fn folder(host: Host) -> Option<&'static str> {
-    match host {
-        Host::Claude => Some(".claude/commands"),
-        Host::Cursor => Some(".cursor/commands"),
-        _ => None,
+/// Plans to add the commands that `requested` names, and to refresh those that are there already.
+pub fn add(
+    site: &Site,
+    hosts: &[Host],
+    requested: &[String],
+    plan: &mut Plan,
+    summary: &mut InstallSummary,
+) -> Result<()> {
+    if !requested.is_empty() && folders(hosts).next().is_none() {
+        let names: Vec<&str> = folders(&Host::ALL).map(|(host, _)| host.name()).collect();
+        summary.warn(format!(
+            "slash commands are for {}; name one with --host",
+            text::listed(&names)
+        ));
     }
+
+    for (host, folder) in folders(hosts) {
+        let mut added = Vec::new();
+        for (step, description) in STEPS.into_iter().zip(DESCRIPTIONS) {
+            let relative = format!("{folder}/{step}.md");
+            let content = content(step, description);
+
+            if !requested.iter().any(|name| name == "all" || name == step) {
+                stamped_file::refresh(site, &relative, &content, plan)?;
+                continue;
+            }
+
+            // A skill answers to a slash and its name too, so a new command would compete with it.
+            let skill = site.base().join(site.places(host).skills).join(step);
+            let is_new = site.locate(&relative).is_some_and(|path| !path.is_file());
+            let outcome = if is_new && skill.exists() {
+                Added::UsersOwn
+            } else {
+                stamped_file::add(site, &relative, &content, plan, summary)?
+            };
+
+            match outcome {
+                Added::Written => added.push(format!("/{step}")),
+                Added::UsersOwn => summary.warn(format!(
+                    "/{step} is your own in {}, so it was kept",
+                    host.title()
+                )),
+                Added::OutOfReach => {}
+            }
+        }
+
+        if !added.is_empty() {
+            summary.note(format!("{}: {} in {folder}", host.name(), added.join(", ")));
+        }
+    }
+    Ok(())
 }
 
-fn content(step: &str, purpose: &str) -> String {
-    let section = skill::FORESTRY
-        .split("\n## ")
-        .find_map(|section| section.strip_prefix(step))
-        .unwrap_or_default();
+/// Plans to remove the commands that the user has not edited.
+pub fn remove(site: &Site, hosts: &[Host], plan: &mut Plan) -> Result<()> {
+    for (_, folder) in folders(hosts) {
+        for step in STEPS {
+            stamped_file::remove(site, &format!("{folder}/{step}.md"), plan)?;
+        }
+    }
+    Ok(())
+}
+
+/// Returns those of `hosts` that have slash commands, each with its folder for them.
+fn folders(hosts: &[Host]) -> impl Iterator<Item = (Host, &'static str)> {
+    hosts
+        .iter()
+        .filter_map(|&host| Some((host, host.facts().install.commands_folder?)))
+}
+
+fn content(step: &str, description: &str) -> String {
+    let section = section_of(step).unwrap_or_default().trim();
     format!(
-        "---\ndescription: {purpose}\n---\n{}\n\nDelete nothing without the person's consent.\n",
-        section.trim()
+        "---\ndescription: {description}\n---\n{section}\n\n\
+         Delete nothing without the person's consent.\n"
     )
 }
 
-impl Site {
-    /// Adds the commands in `wanted`, and refreshes those that are there. With none, removes them.
-    pub(super) fn commands(
-        &self,
-        hosts: &[Host],
-        wanted: Option<&[String]>,
-        plan: &mut Plan,
-        account: &mut InstallSummary,
-    ) -> Result<()> {
-        let is_asked = |step: &str| {
-            wanted.is_some_and(|wanted| wanted.iter().any(|name| name == "all" || name == step))
-        };
-        if STEPS.iter().any(|step| is_asked(step))
-            && !hosts.iter().any(|&host| folder(host).is_some())
-        {
-            account
-                .warnings
-                .push("slash commands are for claude and cursor; name one with --host".into());
+fn section_of(step: &str) -> Option<&'static str> {
+    let mut sections = skill::FORESTRY.split("\n## ");
+    sections.find_map(|section| section.strip_prefix(step))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_step_has_a_section_in_the_skill() {
+        for step in STEPS {
+            assert!(section_of(step).is_some(), "{step}");
         }
-        for (host, folder) in hosts.iter().filter_map(|&host| Some((host, folder(host)?))) {
-            let mut added = Vec::new();
-            for (step, purpose) in STEPS.into_iter().zip(PURPOSES) {
-                let relative = format!("{folder}/{step}.md");
-                let Some(path) = self.locate(&relative) else {
-                    let warning = || {
-                        format!(
-                            "{relative} is behind a link that leads out of the repository, so it was left alone"
-                        )
-                    };
-                    account.warnings.extend(is_asked(step).then(warning));
-                    continue;
-                };
-                if !is_asked(step) && !path.is_file() {
-                    continue;
-                }
-                // A skill of that name answers to the same slash.
-                let has_skill = self.base.join(self.places(host).skills).join(step).exists();
-                self.rewrite(&path, plan, |source| {
-                    if source.map_or(has_skill, |source| !skill::is_untouched(source)) {
-                        account.warnings.extend(is_asked(step).then(|| {
-                            format!("/{step} is your own in {}, so it was kept", host.title())
-                        }));
-                        return Ok(source.map(str::to_owned));
-                    }
-                    added.extend(is_asked(step).then(|| format!("/{step}")));
-                    Ok(wanted.map(|_| skill::refreshed(&content(step, purpose), source)))
-                })?;
-            }
-            account.notes.extend(
-                (!added.is_empty())
-                    .then(|| format!("{}: {} in {folder}", host.name(), added.join(", "))),
-            );
-        }
-        Ok(())
     }
 }

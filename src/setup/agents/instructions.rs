@@ -1,89 +1,174 @@
-//! Steward's block in an instruction file.
+//! Adds steward's block to an instruction file, and takes it out again.
 
 use std::ops::Range;
 
 use anyhow::{Result, bail};
 
-use crate::hosts::{BLOCK_END as END, BLOCK_START as START};
-use crate::text::newline_of;
+use crate::hosts::{BLOCK_END, BLOCK_START, SHARED_INSTRUCTIONS};
+use crate::text;
 
-/// Claude reads `AGENTS.md` only while there is no `CLAUDE.md`, or through this line.
-const IMPORT: &str = "@AGENTS.md";
+const INSTRUCTIONS: &str = include_str!("../../../templates/instructions.md");
 
-fn find(source: &str) -> Result<Option<Range<usize>>> {
-    // Prose may quote a marker.
-    let places = |marker| {
-        source
-            .match_indices(marker)
-            .map(|(at, _)| at)
-            .filter(|&at| !source[..at].ends_with('`'))
-            .collect::<Vec<_>>()
+/// `SharedFile` says what an instruction file does to the one that several hosts share.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SharedFile {
+    Unaffected,
+    /// Once this file exists, its host reads the shared one only if this one imports it.
+    Hidden,
+}
+
+/// Returns whether `source` holds steward's block and nothing else.
+pub fn is_only_block(source: &str) -> bool {
+    matches!(find_block(source), Ok(Some(block)) if source[block.clone()] == *source.trim())
+}
+
+/// Returns `source` with a current block. `source` is `None` if there is no file yet.
+pub fn add(source: Option<&str>, shared_file: SharedFile) -> Result<String> {
+    let is_hidden = shared_file == SharedFile::Hidden;
+    let Some(source) = source else {
+        return Ok(render_block(is_hidden) + "\n");
     };
-    match (&places(START)[..], &places(END)[..]) {
+    let newline = text::newline_of(source);
+
+    if let Some(old) = find_block(source)? {
+        let had_import = source[old.clone()].contains(&import_line());
+        let needs_import = had_import || (is_hidden && is_only_block(source));
+        let block = render_block(needs_import).replace('\n', newline);
+        return Ok([&source[..old.start], &block, &source[old.end..]].concat());
+    }
+
+    // The newlines around a new block record how the file ended, so that `remove` can restore it.
+    let block = render_block(false).replace('\n', newline);
+    if source.is_empty() || source.ends_with('\n') {
+        Ok([source, newline, &block, newline].concat())
+    } else {
+        Ok([source, newline, newline, &block].concat())
+    }
+}
+
+/// Returns `source` without the block, or `None` if steward made the file.
+pub fn remove(source: &str) -> Result<Option<String>> {
+    let Some(span) = find_block(source)? else {
+        return Ok(Some(source.to_owned()));
+    };
+    let before = &source[..span.start];
+    let after = &source[span.end..];
+    let block = &source[span];
+    let newline = text::newline_of(block);
+
+    let before_gap = match before.strip_suffix(newline) {
+        Some(rest) if rest.is_empty() || rest.ends_with('\n') => rest,
+        _ => before,
+    };
+
+    if after.is_empty() {
+        // The file had no final newline.
+        let original = before_gap.strip_suffix(newline).unwrap_or(before_gap);
+        return Ok(Some(original.to_owned()));
+    }
+    let Some(later_lines) = after.strip_prefix(newline) else {
+        return Ok(Some([before, after].concat()));
+    };
+    if before.is_empty() && later_lines.is_empty() {
+        return Ok(None);
+    }
+
+    // The user's text keeps the file alive, so it goes on hiding the shared one.
+    let import = import_line();
+    if block.contains(&import) {
+        return Ok(Some([before, &import, newline, later_lines].concat()));
+    }
+    Ok(Some([before_gap, later_lines].concat()))
+}
+
+fn import_line() -> String {
+    format!("@{SHARED_INSTRUCTIONS}")
+}
+
+fn render_block(imports_shared_file: bool) -> String {
+    let mut block = format!("{BLOCK_START}\n");
+    if imports_shared_file {
+        block += &import_line();
+        block += "\n\n";
+    }
+    block + INSTRUCTIONS + BLOCK_END
+}
+
+/// Returns where the block is, with its markers.
+fn find_block(source: &str) -> Result<Option<Range<usize>>> {
+    let starts = marker_offsets(source, BLOCK_START);
+    let ends = marker_offsets(source, BLOCK_END);
+
+    match (starts.as_slice(), ends.as_slice()) {
         ([], []) => Ok(None),
-        (&[start], &[end]) if start < end => Ok(Some(start..end + END.len())),
+        (&[start], &[end]) if start < end => Ok(Some(start..end + BLOCK_END.len())),
         _ => bail!(
-            "its steward markers are unbalanced or repeated; leave one {START} and one {END}, or none"
+            "its steward markers are unbalanced or repeated; \
+             leave one {BLOCK_START} and one {BLOCK_END}, or none"
         ),
     }
 }
 
-pub fn is_only_ours(source: &str) -> bool {
-    find(source).is_ok_and(|span| span.is_some_and(|span| source[span] == *source.trim()))
+/// Returns each offset of `marker`, except where prose quotes it in backticks.
+fn marker_offsets(source: &str, marker: &str) -> Vec<usize> {
+    source
+        .match_indices(marker)
+        .map(|(offset, _)| offset)
+        .filter(|&offset| !source[..offset].ends_with('`'))
+        .collect()
 }
 
-/// The blank lines around a new block say what the file was, so that `remove` can restore it.
-pub fn add(source: Option<&str>, would_hide_agents_file: bool) -> Result<String> {
-    let text = source.unwrap_or_default();
-    let (span, newline) = (find(text)?, newline_of(text));
-    let imports = span
-        .as_ref()
-        .is_some_and(|span| text[span.clone()].contains(IMPORT))
-        || (would_hide_agents_file && (source.is_none() || is_only_ours(text)));
-    let import = if imports {
-        format!("{IMPORT}\n\n")
-    } else {
-        String::new()
-    };
-    let block = format!(
-        "{START}\n{import}{}{END}",
-        include_str!("../../../templates/instructions.md")
-    )
-    .replace('\n', newline);
-    Ok(match (span, source) {
-        (Some(span), _) => [&text[..span.start], &block, &text[span.end..]].concat(),
-        (None, None) => block + newline,
-        (None, Some(text)) if text.is_empty() || text.ends_with('\n') => {
-            [text, newline, &block, newline].concat()
-        }
-        (None, Some(text)) => [text, newline, newline, &block].concat(),
-    })
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-/// None if the file was steward's alone.
-pub fn remove(source: &str) -> Result<Option<String>> {
-    let Some(span) = find(source)? else {
-        return Ok(Some(source.to_owned()));
-    };
-    let (before, after) = (&source[..span.start], &source[span.end..]);
-    let newline = newline_of(&source[span.clone()]);
-    let without_gap = before
-        .strip_suffix(newline)
-        .filter(|rest| rest.is_empty() || rest.ends_with('\n'))
-        .unwrap_or(before);
-    Ok(match after.strip_prefix(newline) {
-        Some("") if before.is_empty() => None,
-        // The file goes on hiding AGENTS.md, so its words must keep the import.
-        Some(rest) if source[span].contains(IMPORT) => {
-            Some([before, IMPORT, newline, rest].concat())
+    fn add_to(source: &str) -> Result<String> {
+        add(Some(source), SharedFile::Unaffected)
+    }
+
+    #[test]
+    fn the_rest_of_the_file_stays_byte_for_byte() {
+        for source in [
+            "",
+            "Ours.\n\n\n",
+            "# Ours\n\nBe brief.",
+            "# Ours\r\n\r\nBe brief.\r\n",
+            "<!-- LWC_AGENT_START -->\n<!-- LWC_AGENT_END -->\n",
+            &format!("Its block is between `{BLOCK_START}` and `{BLOCK_END}`.\n"),
+        ] {
+            let installed = add_to(source).unwrap();
+
+            assert!(installed.starts_with(source));
+            assert_eq!(add_to(&installed).unwrap(), installed);
+            assert_eq!(remove(&installed).unwrap().unwrap(), source);
         }
-        Some(rest) => Some([without_gap, rest].concat()),
-        None if after.is_empty() => Some(
-            without_gap
-                .strip_suffix(newline)
-                .unwrap_or(without_gap)
-                .to_owned(),
-        ),
-        None => Some([before, after].concat()),
-    })
+    }
+
+    #[test]
+    fn a_file_that_steward_made_goes_with_the_block() {
+        let made = add(None, SharedFile::Hidden).unwrap();
+
+        assert!(is_only_block(&made));
+        assert_eq!(remove(&made).unwrap(), None);
+    }
+
+    #[test]
+    fn only_a_file_that_steward_made_imports_the_shared_one() {
+        let imports = |source| add(source, SharedFile::Hidden).unwrap().contains("\n@");
+
+        assert!(imports(None));
+        assert!(!imports(Some("Ours.\n")));
+    }
+
+    #[test]
+    fn unbalanced_or_repeated_markers_are_an_error() {
+        for source in [
+            format!("{BLOCK_START}\n"),
+            format!("{BLOCK_END}{BLOCK_START}"),
+            format!("{BLOCK_START}{BLOCK_END}{BLOCK_START}{BLOCK_END}"),
+        ] {
+            let error = add_to(&source).unwrap_err().to_string();
+            assert!(error.contains("unbalanced or repeated"), "{error}");
+        }
+    }
 }

@@ -1,143 +1,235 @@
-//! Adding to and removing from a JSON file by splicing its text, so that every other byte stays.
+//! Edits a JSON file by splicing its text, so that every other byte stays, comments included.
+//!
+//! A path is a list of object keys and list indexes. The empty path is the root.
 
 use std::ops::Range;
 
 use anyhow::{Context, Result};
-use jsonc_parser::ast;
 use jsonc_parser::common::Ranged;
+use jsonc_parser::{CollectOptions, ParseOptions, ast};
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::ser::PrettyFormatter;
+use serde_json::{Serializer, Value};
 
 use crate::text;
 
-pub struct Json(pub String);
+/// A `JsonEditor` holds the text of a JSON file. Settings may hold secrets, so it has no `Debug`.
+pub struct JsonEditor {
+    source: String,
+}
 
-/// An object or a list: the text between its brackets, and the text of each member.
+/// A `Container` is an object or a list, as byte ranges of the source.
 struct Container {
+    /// This is all that is between the brackets.
     inside: Range<usize>,
     members: Vec<Range<usize>>,
+    /// These are the members' keys. A list has none.
     keys: Vec<String>,
 }
 
-impl Json {
-    fn root(&self) -> Result<ast::Value<'_>> {
-        jsonc_parser::parse_to_ast(&self.0, &Default::default(), &Default::default())?
-            .value
-            .context("it is empty")
+impl JsonEditor {
+    /// Starts to edit `source`.
+    pub fn new(source: impl Into<String>) -> Self {
+        Self {
+            source: source.into(),
+        }
     }
 
-    /// What is at `path`, a list of keys and indexes.
+    /// Returns the edited text.
+    pub fn finish(self) -> String {
+        self.source
+    }
+
+    /// Returns the value at `path`, which is null if there is none.
     pub fn get(&self, path: &[&str]) -> Result<Value> {
-        let pointer: String = path.iter().map(|step| format!("/{step}")).collect();
-        Ok(Value::from(self.root()?)
-            .pointer(&pointer)
-            .cloned()
-            .unwrap_or_default())
+        let mut pointer = String::new();
+        for step in path {
+            pointer.push('/');
+            pointer.push_str(step);
+        }
+
+        let root = Value::from(self.parse()?);
+        Ok(root.pointer(&pointer).cloned().unwrap_or_default())
     }
 
-    fn container(&self, path: &[&str]) -> Result<Container> {
-        let root = self.root()?;
-        // Of two equal keys, hosts read the last.
-        let found = path.iter().try_fold(&root, |value, step| match value {
-            ast::Value::Object(object) => object
-                .properties
-                .iter()
-                .rfind(|property| property.name.as_str() == *step)
-                .map(|property| &property.value),
-            ast::Value::Array(list) => list.elements.get(step.parse::<usize>().ok()?),
-            _ => None,
-        });
-        let found = found.with_context(|| format!("it has no `{}`", path.join(".")))?;
-        let properties = found
-            .as_object()
-            .into_iter()
-            .flat_map(|object| &object.properties);
-        let elements = found.as_array().into_iter().flat_map(|list| &list.elements);
-        Ok(Container {
-            inside: found.start() + 1..found.end() - 1,
-            members: properties
-                .clone()
-                .map(|property| property.start()..property.end())
-                .chain(elements.map(|element| element.start()..element.end()))
-                .collect(),
-            keys: properties
-                .map(|property| property.name.as_str().to_owned())
-                .collect(),
-        })
-    }
-
-    /// The text inside the container at `path`, if it has no member.
-    pub fn blank(&self, path: &[&str]) -> Result<Option<String>> {
+    /// Returns the text between the brackets of the container at `path`, if it has no member.
+    pub fn blank_text(&self, path: &[&str]) -> Result<Option<String>> {
         let container = self.container(path)?;
-        Ok(container
-            .members
-            .is_empty()
-            .then(|| self.0[container.inside].to_owned()))
+        if !container.members.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(self.source[container.inside].to_owned()))
     }
 
-    pub fn fill_blank(&mut self, path: &[&str], blank: &str) -> Result<()> {
-        self.0.replace_range(self.container(path)?.inside, blank);
+    /// Replaces all that is between the brackets of the container at `path`.
+    pub fn set_blank_text(&mut self, path: &[&str], blank: &str) -> Result<()> {
+        let inside = self.container(path)?.inside;
+        self.source.replace_range(inside, blank);
         Ok(())
     }
 
-    /// Appends to the container at `path`, indented as the file is. `key` is for an object.
-    pub fn append(&mut self, path: &[&str], key: Option<&str>, value: &Value) -> Result<()> {
-        let newline = text::newline_of(&self.0);
-        let indents = self
-            .0
-            .lines()
-            .filter(|line| !line.trim().is_empty())
-            .map(|line| &line[..line.len() - line.trim_start().len()]);
-        let unit = indents
-            .into_iter()
-            .find(|indent| !indent.is_empty())
-            .unwrap_or("  ")
-            .to_owned();
-        let mut written = Vec::new();
-        value.serialize(&mut serde_json::Serializer::with_formatter(
-            &mut written,
-            serde_json::ser::PrettyFormatter::with_indent(unit.as_bytes()),
-        ))?;
-        let label = key
-            .map(|key| format!("{}: ", Value::from(key)))
-            .unwrap_or_default();
-        let member = format!("\n{label}{}", String::from_utf8(written)?)
-            .replace('\n', &format!("{newline}{}", unit.repeat(path.len() + 1)));
+    /// Adds `key` at the end of the object at `path`.
+    pub fn insert(&mut self, path: &[&str], key: &str, value: &Value) -> Result<()> {
+        self.append(path, &format!("{}: ", Value::from(key)), value)
+    }
+
+    /// Adds `value` at the end of the list at `path`.
+    pub fn push(&mut self, path: &[&str], value: &Value) -> Result<()> {
+        self.append(path, "", value)
+    }
+
+    /// Removes the member at `path`, with the comma and the white space that adding it would add.
+    pub fn remove(&mut self, path: &[&str]) -> Result<()> {
+        let (name, parent) = path.split_last().context("the root cannot be removed")?;
+        let container = self.container(parent)?;
+        let index = container.index_of(name).context("no such member")?;
+
+        let members = &container.members;
+        let span = if index > 0 {
+            members[index - 1].end..members[index].end
+        } else if let Some(next) = members.get(1) {
+            members[0].start..next.start
+        } else {
+            container.inside
+        };
+        self.source.replace_range(span, "");
+        Ok(())
+    }
+
+    /// Writes `label` and `value` after the last member, indented as the rest of the file is.
+    fn append(&mut self, path: &[&str], label: &str, value: &Value) -> Result<()> {
+        let unit = self.indent_unit();
+        let closing_line = text::newline_of(&self.source).to_owned() + &unit.repeat(path.len());
+        let member_line = closing_line.clone() + unit;
+        let member = format!("\n{label}{}", pretty(value, unit)?).replace('\n', &member_line);
 
         let container = self.container(path)?;
-        match container.members.last() {
-            Some(last) => self.0.insert_str(last.end, &format!(",{member}")),
-            None => {
-                let comments = self.0[container.inside.clone()].trim_end();
-                self.0.replace_range(
-                    container.inside.clone(),
-                    &format!("{comments}{member}{newline}{}", unit.repeat(path.len())),
-                );
-            }
+        if let Some(last) = container.members.last() {
+            self.source.insert_str(last.end, &format!(",{member}"));
+        } else {
+            let comments = self.source[container.inside.clone()].trim_end();
+            let inside = format!("{comments}{member}{closing_line}");
+            self.source.replace_range(container.inside, &inside);
         }
         Ok(())
     }
 
-    /// Removes the member at `path`, with the comma and the blanks that `append` would have added.
-    pub fn remove(&mut self, path: &[&str]) -> Result<()> {
-        let (last, outer) = path.split_last().context("the root cannot be removed")?;
-        let Container {
-            inside,
+    /// Returns the indentation of the first indented line.
+    fn indent_unit(&self) -> &str {
+        for line in self.source.lines() {
+            let content = line.trim_start();
+            if !content.is_empty() && content.len() < line.len() {
+                return &line[..line.len() - content.len()];
+            }
+        }
+        "  "
+    }
+
+    fn parse(&self) -> Result<ast::Value<'_>> {
+        let collect = CollectOptions::default();
+        let parsed = jsonc_parser::parse_to_ast(&self.source, &collect, &ParseOptions::default())?;
+        parsed.value.context("it is empty")
+    }
+
+    fn container(&self, path: &[&str]) -> Result<Container> {
+        let root = self.parse()?;
+        let mut value = &root;
+        for step in path {
+            value =
+                child(value, step).with_context(|| format!("it has no `{}`", path.join(".")))?;
+        }
+        Ok(Container::of(value))
+    }
+}
+
+impl Container {
+    fn of(value: &ast::Value<'_>) -> Self {
+        let mut members = Vec::new();
+        let mut keys = Vec::new();
+        match value {
+            ast::Value::Object(object) => {
+                for property in &object.properties {
+                    members.push(property.start()..property.end());
+                    keys.push(property.name.as_str().to_owned());
+                }
+            }
+            ast::Value::Array(list) => {
+                for element in &list.elements {
+                    members.push(element.start()..element.end());
+                }
+            }
+            _ => {}
+        }
+
+        Self {
+            inside: value.start() + 1..value.end() - 1,
             members,
             keys,
-        } = self.container(outer)?;
-        let at = keys
-            .iter()
-            .rposition(|key| key == last)
-            .or_else(|| last.parse().ok())
-            .filter(|&at| at < members.len())
-            .context("no such member")?;
-        let span = match (at.checked_sub(1), members.get(at + 1)) {
-            (Some(previous), _) => members[previous].end..members[at].end,
-            (None, Some(next)) => members[at].start..next.start,
-            (None, None) => inside,
-        };
-        self.0.replace_range(span, "");
-        Ok(())
+        }
+    }
+
+    fn index_of(&self, step: &str) -> Option<usize> {
+        if let Some(index) = self.keys.iter().rposition(|key| key == step) {
+            return Some(index);
+        }
+        let index = step.parse().ok()?;
+        (index < self.members.len()).then_some(index)
+    }
+}
+
+fn child<'v, 's>(value: &'v ast::Value<'s>, step: &str) -> Option<&'v ast::Value<'s>> {
+    match value {
+        ast::Value::Object(object) => {
+            // Of two equal keys, hosts read the last.
+            let mut properties = object.properties.iter();
+            let property = properties.rfind(|property| property.name.as_str() == step)?;
+            Some(&property.value)
+        }
+        ast::Value::Array(list) => list.elements.get(step.parse::<usize>().ok()?),
+        _ => None,
+    }
+}
+
+fn pretty(value: &Value, indent: &str) -> Result<String> {
+    let mut bytes = Vec::new();
+    let formatter = PrettyFormatter::with_indent(indent.as_bytes());
+    value.serialize(&mut Serializer::with_formatter(&mut bytes, formatter))?;
+    Ok(String::from_utf8(bytes)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_new_member_is_laid_out_as_the_file_is() {
+        let mut json = JsonEditor::new("{\r\n\t\"a\": 1.50\r\n}");
+
+        json.insert(&[], "b", &json!([2])).unwrap();
+
+        let expected = "{\r\n\t\"a\": 1.50,\r\n\t\"b\": [\r\n\t\t2\r\n\t]\r\n}";
+        assert_eq!(json.finish(), expected);
+    }
+
+    #[test]
+    fn a_member_goes_with_one_comma() {
+        for (index, rest) in [("0", "[2, 3]"), ("1", "[1, 3]"), ("2", "[1, 2]")] {
+            let mut json = JsonEditor::new("[1, 2, 3]");
+
+            json.remove(&[index]).unwrap();
+
+            assert_eq!(json.finish(), rest);
+        }
+    }
+
+    #[test]
+    fn the_last_of_two_equal_keys_is_edited() {
+        let mut json = JsonEditor::new(r#"{"a": [1], "a": [2]}"#);
+
+        json.remove(&["a", "0"]).unwrap();
+
+        assert_eq!(json.finish(), r#"{"a": [1], "a": []}"#);
     }
 }

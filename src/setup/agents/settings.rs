@@ -1,304 +1,376 @@
-//! Steward's entries in a host's settings. Each is in a group of its own, since other installers drop whole groups.
+//! Adds steward's entries to a host's settings file, and takes them out again.
 
 use anyhow::{Result, anyhow, ensure};
 use serde_json::{Value, json};
 
-use super::Empties;
-use super::json_edit::Json;
-use crate::hosts::{COMMAND, Host, waits_for_entry as can_block};
+use super::empties::{Empties, Place};
+use super::extent::{Extent, GATE_ONLY_FLAG};
+use super::groups::{self, members};
+use super::json_edit::JsonEditor;
+use crate::hosts::{COMMAND, Host, ToolKind};
 
-fn is_stewards(entry: &Value) -> bool {
-    crate::hosts::all().any(|facts| facts.settings.is_stewards_entry(entry))
+const ROOT: &[&str] = &[];
+/// Some hosts need this key at the top of their settings.
+const VERSION: &str = "version";
+const RETRY: &str = "fix it, and run this again";
+
+/// `EntryOptions` say which entries to write.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct EntryOptions {
+    /// Whether the entries go in the home folder.
+    pub is_user_wide: bool,
+    /// With `None`, the settings keep the extent that they have.
+    pub extent: Option<Extent>,
 }
 
-const PROMPT_EVENTS: [&str; 3] = ["UserPromptSubmit", "BeforeAgent", "userPromptSubmitted"];
-const OTHER_LIFECYCLE_EVENTS: [&str; 8] = [
-    "SubagentStart",
-    "SubagentStop",
-    "Stop",
-    "stop",
-    "agentStop",
-    "AfterAgent",
-    "SessionEnd",
-    "sessionEnd",
-];
-const GATE_ONLY: &str = " --gate-only";
-
-/// Which of a host's events steward hears.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Extent {
-    GateOnly,
-    NoPrompt,
-    All,
-}
-
-impl Extent {
-    /// What an earlier install chose, so that a teammate's leaves committed settings as they are.
-    fn found_in(settings: &Value) -> Option<Self> {
-        let has = |events: &[&str]| {
-            events
-                .iter()
-                .any(|event| members(&settings["hooks"][event]).iter().any(holds_ours))
-        };
-        let is_gate_only = settings["hooks"]
-            .to_string()
-            .contains(&format!("{COMMAND}{GATE_ONLY}"));
-        is_gate_only.then_some(Self::GateOnly).or_else(|| {
-            (has(&OTHER_LIFECYCLE_EVENTS) && !has(&PROMPT_EVENTS)).then_some(Self::NoPrompt)
-        })
-    }
-
-    fn hears(self, event: &str) -> bool {
-        !(self != Self::All && PROMPT_EVENTS.contains(&event)
-            || self == Self::GateOnly && OTHER_LIFECYCLE_EVENTS.contains(&event))
-    }
-}
-
-fn holds_ours(group: &Value) -> bool {
-    is_stewards(group) || members(&group["hooks"]).iter().any(is_stewards)
-}
-
-/// Removes the container at `path` if it is empty, unless it was there and empty before. Returns whether it did.
-fn tidy(host: Host, json: &mut Json, path: &[&str], empties: &mut Empties) -> Result<bool> {
-    match json
-        .blank(path)?
-        .map(|_| empties.remove(&key_of(host, path)))
-    {
-        Some(Some(blank)) => json.fill_blank(path, &blank).map(|()| false),
-        Some(None) => json.remove(path).map(|()| true),
-        None => Ok(false),
-    }
-}
-
-fn read(host: Host, source: &str) -> Result<Json> {
-    host.facts()
-        .settings
-        .parse(source.as_bytes())
-        .map_err(|why| anyhow!("{why}; mend it, and run this again"))?;
-    Ok(Json(if source.trim().is_empty() {
-        "{}\n".into()
-    } else {
-        source.to_owned()
-    }))
-}
-
-fn key_of(host: Host, path: &[&str]) -> String {
-    format!("{}:/{}", host.name(), path.join("/"))
-}
-
-/// The lists of groups in `settings`: one for each event, or Kiro's single one.
-fn lists(settings: &Value) -> Vec<Vec<&str>> {
-    match &settings["hooks"] {
-        Value::Object(events) => events.keys().map(|event| vec!["hooks", event]).collect(),
-        _ => vec![vec!["hooks"]],
-    }
-}
-
-fn members(list: &Value) -> &[Value] {
-    list.as_array().map_or(&[], Vec::as_slice)
-}
-
-fn entry_of(group: &mut Value) -> &mut Value {
-    if group["hooks"].is_array() {
-        &mut group["hooks"][0]
-    } else {
-        group
-    }
-}
-
-fn is_ours(group: &Value) -> bool {
-    is_stewards(group)
-        || group["hooks"]
-            .as_array()
-            .is_some_and(|entries| !entries.is_empty() && entries.iter().all(is_stewards))
-}
-
-/// Whether `found` is all that `wanted` is. The user may have added keys, or tools to its matcher.
-fn does_the_job(mut found: Value, mut wanted: Value) -> bool {
-    let tools = |group: &Value| {
-        group["matcher"]
-            .as_str()
-            .unwrap_or_default()
-            .split('|')
-            .map(str::to_owned)
-            .collect::<Vec<_>>()
-    };
-    let matched = tools(&found);
-    let is_wide_enough = matches!(&*matched[0], "" | "*")
-        || tools(&wanted).iter().all(|tool| matched.contains(tool));
-    let is_alone = members(&found["hooks"]).len() <= 1;
-    let (found, wanted) = (entry_of(&mut found), entry_of(&mut wanted));
-    let has_all = wanted
-        .as_object()
-        .into_iter()
-        .flatten()
-        .all(|(key, value)| key == "matcher" || found[key] == *value);
-    is_wide_enough && is_alone && has_all && can_block(found)
-}
-
-/// Takes steward's entries out of one list, and out of groups that it shares with others.
-fn clear(json: &mut Json, list: &[&str]) -> Result<()> {
-    for (index, group) in members(&json.get(list)?).iter().enumerate().rev() {
-        let index = index.to_string();
-        if is_ours(group) {
-            json.remove(&[list, &[&index]].concat())?;
-            continue;
-        }
-        for (inner, _) in members(&group["hooks"])
-            .iter()
-            .enumerate()
-            .rev()
-            .filter(|(_, entry)| is_stewards(entry))
-        {
-            json.remove(&[list, &[&index, "hooks", &inner.to_string()]].concat())?;
-        }
-    }
-    Ok(())
-}
-
+/// Returns `source` with current entries. `source` is `None` if there is no file yet.
 pub fn add(
     host: Host,
     source: Option<&str>,
-    is_user_wide: bool,
-    extent: Option<Extent>,
+    options: EntryOptions,
     empties: &mut Empties,
 ) -> Result<String> {
-    let mut json = read(host, source.unwrap_or_default())?;
-    let template = host.facts().settings.template.replace(
-        " --host ",
-        if is_user_wide {
-            " --user --host "
-        } else {
-            " --host "
-        },
-    );
-    let extent = extent
-        .or(Extent::found_in(&json.get(&[])?))
-        .unwrap_or(Extent::All);
-    let template = Json(match extent {
-        Extent::GateOnly => template
-            .replace(COMMAND, &format!("{COMMAND}{GATE_ONLY}"))
-            .replace("|Agent|Task", ""),
-        _ => template,
-    });
-    let wanted = template.get(&[])?;
-    let is_new = source.is_none_or(|source| source.trim().is_empty());
-    empties.extend(
-        source
-            .filter(|_| is_new)
-            .map(|blank| (host.name().to_owned(), blank.to_owned())),
-    );
-    if let Some(blank) = json.blank(&[])?.filter(|_| !is_new) {
-        empties.insert(key_of(host, &[]), blank);
-    }
-    if json
-        .get(&[])?
-        .as_object()
-        .is_some_and(|root| root.len() == 1 && root.contains_key("version"))
-    {
-        empties.insert(key_of(host, &["all but version"]), String::new());
-    }
-    if !wanted["version"].is_null() && json.get(&["version"])?.is_null() {
-        json.append(&[], Some("version"), &wanted["version"])?;
-        empties.extend((!is_new).then(|| (key_of(host, &["version"]), String::new())));
-    }
+    let mut file = SettingsFile::open(host, source.unwrap_or_default(), empties)?;
+    let extent = match options.extent {
+        Some(extent) => extent,
+        None => Extent::found_in(host, &file.json.get(ROOT)?),
+    };
+    let template = JsonEditor::new(template(host, options.is_user_wide, extent));
+    let wanted = template.get(ROOT)?;
 
-    for list in lists(&wanted) {
-        if !extent.hears(list[list.len() - 1]) {
-            if members(&json.get(&list)?).iter().any(holds_ours) {
-                clear(&mut json, &list)?;
-                tidy(host, &mut json, &list, empties)?;
-            }
-            continue;
-        }
-        let mut is_created = false;
-        for depth in 1..=list.len() {
-            let (path, empty) = (
-                &list[..depth],
-                if depth == list.len() {
-                    json!([])
-                } else {
-                    json!({})
-                },
-            );
-            let found = json.get(path)?;
-            if json.get(&path[..depth - 1])?.get(path[depth - 1]).is_none() {
-                json.append(&path[..depth - 1], Some(path[depth - 1]), &empty)?;
-                is_created = true;
-                continue;
-            }
-            let kind = if empty.is_array() {
-                "a list"
-            } else {
-                "an object"
-            };
-            ensure!(
-                found.is_array() == empty.is_array() && found.is_object() == empty.is_object(),
-                "its `{}` is not {kind}; mend it, and run this again",
-                path.join(".")
-            );
-            empties.extend(
-                json.blank(path)?
-                    .filter(|_| !is_created)
-                    .map(|blank| (key_of(host, path), blank)),
-            );
-        }
-        let mut group = template.get(&list)?[0].clone();
-        let present = json.get(&list)?;
-        let mut ours: Vec<_> = members(&present)
-            .iter()
-            .filter(|group| holds_ours(group))
-            .cloned()
-            .collect();
-        // The timeout is the user's to tune.
-        for key in ["timeout", "timeoutSec"] {
-            if let Some(tuned) = ours
-                .iter_mut()
-                .find(|group| is_ours(group))
-                .and_then(|group| entry_of(group).get(key))
-            {
-                entry_of(&mut group)[key] = tuned.clone();
-            }
-        }
-        if !matches!(&ours[..], [only] if does_the_job(only.clone(), group.clone())) {
-            clear(&mut json, &list)?;
-            json.append(&list, None, &group)?;
+    file.prepare_root(source, &wanted[VERSION])?;
+    for list in groups::list_paths(&wanted) {
+        let event = list[list.len() - 1];
+        if extent.includes(host, event) {
+            file.make_list(&list)?;
+            file.put_group(&list, template.get(&list)?[0].take())?;
+        } else if file.remove_entries(&list)? {
+            file.remove_if_empty(&list)?;
         }
     }
-    Ok(json.0)
+    Ok(file.json.finish())
 }
 
-/// None if the file was steward's alone.
+/// Returns `source` without steward's entries, or `None` if steward made the file.
 pub fn remove(host: Host, source: &str, empties: &mut Empties) -> Result<Option<String>> {
-    let mut json = read(host, source)?;
-    let settings = json.get(&[])?;
+    let mut file = SettingsFile::open(host, source, empties)?;
+    let settings = file.json.get(ROOT)?;
+
     let mut is_hooks_gone = false;
-    for list in lists(&settings).into_iter().rev() {
-        let before = json.0.len();
-        clear(&mut json, &list)?;
-        if json.0.len() != before && tidy(host, &mut json, &list, empties)? {
-            is_hooks_gone = list.len() == 1 || tidy(host, &mut json, &["hooks"], empties)?;
+    for list in groups::list_paths(&settings).into_iter().rev() {
+        if file.remove_entries(&list)? && file.remove_if_empty(&list)? {
+            is_hooks_gone = list == ["hooks"] || file.remove_if_empty(&["hooks"])?;
         }
     }
-    let is_only_version = json
-        .get(&[])?
-        .as_object()
-        .is_some_and(|root| root.len() == 1 && root.contains_key("version"));
-    let was_version_added = empties.remove(&key_of(host, &["version"])).is_some();
-    let was_version_alone = empties
-        .remove(&key_of(host, &["all but version"]))
-        .is_some();
-    if (is_hooks_gone && is_only_version && !was_version_alone)
-        || (was_version_added && !json.get(&["version"])?.is_null())
-    {
-        json.remove(&["version"])?;
+
+    file.remove_added_version(is_hooks_gone)?;
+    file.close_after_removal()
+}
+
+/// Returns a settings file that holds steward's entries and nothing else.
+fn template(host: Host, is_user_wide: bool, extent: Extent) -> String {
+    let facts = host.facts();
+    let mut template = facts.settings.template.to_owned();
+    if is_user_wide {
+        template = template.replace(" --host ", " --user --host ");
     }
-    let was_blank = empties.remove(host.name());
-    Ok(
-        match (json.blank(&[])?, empties.remove(&key_of(host, &[]))) {
-            (Some(_), Some(blank)) => json.fill_blank(&[], &blank).map(|()| Some(json.0))?,
-            (Some(_), None) => was_blank,
-            (None, _) => Some(json.0),
-        },
-    )
+
+    if extent == Extent::GateOnly {
+        template = template.replace(COMMAND, &format!("{COMMAND} {GATE_ONLY_FLAG}"));
+
+        // Only the memory needs to hear of subagents.
+        for tool in facts.payload.other_tools {
+            if tool.kind == ToolKind::Delegate {
+                template = template.replace(&format!("|{}", tool.name), "");
+            }
+        }
+    }
+    template
+}
+
+/// A `SettingsFile` is a host's settings while they are being edited.
+struct SettingsFile<'a> {
+    host: Host,
+    json: JsonEditor,
+    empties: &'a mut Empties,
+}
+
+impl<'a> SettingsFile<'a> {
+    /// Fails if the host itself could not read `source`.
+    fn open(host: Host, source: &str, empties: &'a mut Empties) -> Result<Self> {
+        let parsed = host.facts().settings.parse(source.as_bytes());
+        parsed.map_err(|why| anyhow!("{why}; {RETRY}"))?;
+
+        let is_blank = source.trim().is_empty();
+        let json = JsonEditor::new(if is_blank { "{}\n" } else { source });
+        Ok(Self {
+            host,
+            json,
+            empties,
+        })
+    }
+
+    /// Records what an uninstall must give back, and adds `version` if the host needs one.
+    fn prepare_root(&mut self, source: Option<&str>, version: &Value) -> Result<()> {
+        let host = self.host;
+        let had_json = source.is_some_and(|source| !source.trim().is_empty());
+        if had_json {
+            self.remember_if_empty(ROOT)?;
+        } else if let Some(blank) = source {
+            self.empties.remember(Place::SettingsFile(host), blank);
+        }
+        if self.has_only_version()? {
+            self.empties.remember(Place::LoneVersion(host), "");
+        }
+
+        if !version.is_null() && self.json.get(&[VERSION])?.is_null() {
+            self.json.insert(ROOT, VERSION, version)?;
+            if had_json {
+                self.empties.remember(Place::MissingVersion(host), "");
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes sure that there is a list at `list`, and an object at each step on the way.
+    fn make_list(&mut self, list: &[&str]) -> Result<()> {
+        for (depth, key) in list.iter().enumerate() {
+            let parent = &list[..depth];
+            let path = &list[..=depth];
+            let is_list = path.len() == list.len();
+
+            let Some(found) = self.json.get(parent)?.get(key).cloned() else {
+                let empty = if is_list { json!([]) } else { json!({}) };
+                self.json.insert(parent, key, &empty)?;
+                continue;
+            };
+
+            let name = path.join(".");
+            if is_list {
+                ensure!(found.is_array(), "its `{name}` is not a list; {RETRY}");
+            } else {
+                ensure!(found.is_object(), "its `{name}` is not an object; {RETRY}");
+            }
+            self.remember_if_empty(path)?;
+        }
+        Ok(())
+    }
+
+    /// Makes `wanted` the one group of steward's in `list`, unless the one there does its job.
+    fn put_group(&mut self, list: &[&str], mut wanted: Value) -> Result<()> {
+        let present = self.json.get(list)?;
+        let installed: Vec<&Value> = members(&present)
+            .iter()
+            .filter(|group| groups::has_stewards_entry(group))
+            .collect();
+
+        // The timeout is the user's to tune.
+        if let Some(own) = installed.iter().find(|it| groups::is_stewards_group(it)) {
+            for key in self.host.facts().settings.timeout_keys {
+                if let Some(timeout) = groups::first_entry(own).get(key) {
+                    groups::first_entry_mut(&mut wanted)[key] = timeout.clone();
+                }
+            }
+        }
+
+        if matches!(installed[..], [only] if groups::covers(only, &wanted)) {
+            return Ok(());
+        }
+        self.remove_entries(list)?;
+        self.json.push(list, &wanted)
+    }
+
+    /// Takes steward's entries out of `list`, also from the groups that it shares with others.
+    /// Returns whether there were any.
+    fn remove_entries(&mut self, list: &[&str]) -> Result<bool> {
+        let present = self.json.get(list)?;
+
+        // Going backwards keeps the indexes valid.
+        for (index, group) in members(&present).iter().enumerate().rev() {
+            let index = index.to_string();
+            let group_path = [list, &[&index]].concat();
+            if groups::is_stewards_group(group) {
+                self.json.remove(&group_path)?;
+                continue;
+            }
+
+            for (position, entry) in members(&group["hooks"]).iter().enumerate().rev() {
+                if groups::is_stewards_entry(entry) {
+                    let position = position.to_string();
+                    let entry_path = [&group_path[..], &["hooks", &position]].concat();
+                    self.json.remove(&entry_path)?;
+                }
+            }
+        }
+        Ok(members(&present).iter().any(groups::has_stewards_entry))
+    }
+
+    fn remember_if_empty(&mut self, path: &[&str]) -> Result<()> {
+        if let Some(blank) = self.json.blank_text(path)? {
+            let place = Place::Container(self.host, path);
+            self.empties.remember(place, &blank);
+        }
+        Ok(())
+    }
+
+    /// Removes the container at `path` if it is empty, and returns whether it did. One that was
+    /// empty before the install gets its old text back instead.
+    fn remove_if_empty(&mut self, path: &[&str]) -> Result<bool> {
+        if self.json.blank_text(path)?.is_none() {
+            return Ok(false);
+        }
+        if let Some(blank) = self.empties.take(Place::Container(self.host, path)) {
+            self.json.set_blank_text(path, &blank)?;
+            return Ok(false);
+        }
+
+        self.json.remove(path)?;
+        Ok(true)
+    }
+
+    fn has_only_version(&self) -> Result<bool> {
+        let root = self.json.get(ROOT)?;
+        Ok(root
+            .as_object()
+            .is_some_and(|root| root.len() == 1 && root.contains_key(VERSION)))
+    }
+
+    /// Removes `version` if an install added it, or if it is all that is left of steward's file.
+    fn remove_added_version(&mut self, is_hooks_gone: bool) -> Result<()> {
+        let was_added = self.empties.take(Place::MissingVersion(self.host));
+        let was_alone = self.empties.take(Place::LoneVersion(self.host));
+
+        let is_stewards = was_added.is_some() && !self.json.get(&[VERSION])?.is_null();
+        let is_leftover = is_hooks_gone && was_alone.is_none() && self.has_only_version()?;
+        if is_stewards || is_leftover {
+            self.json.remove(&[VERSION])?;
+        }
+        Ok(())
+    }
+
+    /// Returns the text. If no setting is left, returns what was there before the install.
+    fn close_after_removal(mut self) -> Result<Option<String>> {
+        let blank_file = self.empties.take(Place::SettingsFile(self.host));
+        let blank_root = self.empties.take(Place::Container(self.host, ROOT));
+
+        if self.json.blank_text(ROOT)?.is_some() {
+            let Some(blank) = blank_root else {
+                return Ok(blank_file);
+            };
+            self.json.set_blank_text(ROOT, &blank)?;
+        }
+        Ok(Some(self.json.finish()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const THEIRS: &str =
+        r#"{"matcher": "Bash", "hooks": [{"type": "command", "command": "lwc agent hook"}]}"#;
+
+    fn install(host: Host, source: Option<&str>, extent: Option<Extent>) -> Result<String> {
+        let options = EntryOptions {
+            is_user_wide: false,
+            extent,
+        };
+        add(host, source, options, &mut Empties::default())
+    }
+
+    /// Asserts that a second install changes nothing, and that an uninstall restores `source`.
+    /// Returns the installed text.
+    #[track_caller]
+    fn round_trip(host: Host, source: Option<&str>) -> String {
+        let options = EntryOptions::default();
+        let mut empties = Empties::default();
+
+        let installed = add(host, source, options, &mut empties).unwrap();
+        let again = add(host, Some(&installed), options, &mut empties).unwrap();
+        assert_eq!(again, installed);
+
+        let removed = remove(host, &installed, &mut empties).unwrap();
+        assert_eq!(removed.as_deref(), source);
+        assert_eq!(empties, Empties::default());
+        installed
+    }
+
+    #[test]
+    fn an_empty_file_comes_back_as_it_was_for_every_host() {
+        for host in Host::ALL {
+            for source in [None, Some(""), Some("{}"), Some("{\n}\n")] {
+                round_trip(host, source);
+            }
+        }
+    }
+
+    #[test]
+    fn the_rest_of_the_file_stays_byte_for_byte() {
+        let spread = format!(
+            "{{\n\t\"n\": 1.50,\n\t\"hooks\": {{\n\t\t\"PreToolUse\": [\n\t\t\t{THEIRS}\n\t\t],\
+             \n\t\t\"Stop\": []\n\t}}\n}}\n"
+        );
+        for source in [
+            "",
+            "{}",
+            "{\n}\n",
+            r#"{"hooks": {}}"#,
+            r#"{"hooks":{"PreToolUse":[ ]},"a":"\u00e9"}"#,
+            &spread,
+            spread.trim_end(),
+            &spread.replace('\n', "\r\n"),
+        ] {
+            let installed = round_trip(Host::Claude, Some(source));
+
+            let settings: Value = serde_json::from_str(&installed).unwrap();
+            let own_group = members(&settings["hooks"]["PreToolUse"]).last().unwrap();
+            assert_eq!(members(&own_group["hooks"]).len(), 1);
+            assert_eq!(installed.contains(THEIRS), source.contains(THEIRS));
+        }
+    }
+
+    #[test]
+    fn comments_and_the_version_stay_as_they_were() {
+        let commented = "{\n  // Ours.\n  \"theme\": \"dark\" // Too.\n}\n";
+        round_trip(Host::Gemini, Some(commented));
+
+        let unversioned = r#"{"hooks": {"stop": [{"command": "x"}]}}"#;
+        round_trip(Host::Cursor, Some(unversioned));
+        round_trip(Host::Cursor, Some(r#"{"version": 1}"#));
+    }
+
+    #[test]
+    fn settings_that_the_host_could_not_read_are_an_error() {
+        for (host, source, message) in [
+            (Host::Codex, "{ // comment\n}", "not valid JSON"),
+            (Host::Codex, r#"{"hooks": []}"#, "`hooks` is not an object"),
+            (Host::Kiro, r#"{"hooks": {}}"#, "`hooks` is not a list"),
+            (Host::Gemini, r#"{"a": 1 "b": 2}"#, "not valid JSON"),
+        ] {
+            let error = install(host, Some(source), None).unwrap_err().to_string();
+            assert!(error.contains(message), "{error}");
+        }
+    }
+
+    #[test]
+    fn a_later_install_keeps_the_extent() {
+        for host in Host::ALL {
+            for extent in [Extent::GateOnly, Extent::NoPrompt, Extent::All] {
+                let installed = install(host, None, Some(extent)).unwrap();
+
+                assert_eq!(install(host, Some(&installed), None).unwrap(), installed);
+            }
+        }
+    }
+
+    #[test]
+    fn the_gate_alone_does_not_hear_of_prompts_or_subagents() {
+        let all = install(Host::Claude, None, None).unwrap();
+
+        let gate_only = install(Host::Claude, Some(&all), Some(Extent::GateOnly)).unwrap();
+
+        for name in ["UserPromptSubmit", "SubagentStop", "|Agent", "|Task"] {
+            assert!(all.contains(name) && !gate_only.contains(name), "{name}");
+        }
+    }
 }

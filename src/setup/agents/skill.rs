@@ -1,109 +1,87 @@
-//! The `using-steward` skill. Each file ends with a digest of itself, which tells an outdated file from an edited one.
+//! Installs the `using-steward` skill.
 
 use std::path::Path;
 
 use anyhow::Result;
 
-use super::Site;
+use super::site::Site;
+use super::stamp;
 use crate::fs::plan::Plan;
-use crate::hosts::STAMP;
-use crate::setup::InstallSummary;
-use crate::text;
+use crate::setup::summary::InstallSummary;
 
+/// Pairs the path of one of the skill's files with its content.
+macro_rules! skill_file {
+    ($path:literal) => {
+        (
+            $path,
+            include_str!(concat!("../../../templates/using-steward/", $path)),
+        )
+    };
+}
+
+/// This is the skill's reference to the forestry steps.
 pub const FORESTRY: &str = include_str!("../../../templates/using-steward/references/forestry.md");
+
 const FILES: [(&str, &str); 7] = [
-    (
-        "references/memory.md",
-        include_str!("../../../templates/using-steward/references/memory.md"),
-    ),
-    (
-        "SKILL.md",
-        include_str!("../../../templates/using-steward/SKILL.md"),
-    ),
-    (
-        "references/pushing.md",
-        include_str!("../../../templates/using-steward/references/pushing.md"),
-    ),
-    (
-        "references/secrets.md",
-        include_str!("../../../templates/using-steward/references/secrets.md"),
-    ),
-    (
-        "references/rules.md",
-        include_str!("../../../templates/using-steward/references/rules.md"),
-    ),
+    skill_file!("references/memory.md"),
+    skill_file!("SKILL.md"),
+    skill_file!("references/pushing.md"),
+    skill_file!("references/secrets.md"),
+    skill_file!("references/rules.md"),
     ("references/forestry.md", FORESTRY),
-    (
-        "references/branches.md",
-        include_str!("../../../templates/using-steward/references/branches.md"),
-    ),
+    skill_file!("references/branches.md"),
 ];
 
-fn stamped(content: &str) -> String {
-    format!("{content}{STAMP}{} -->\n", text::digest([content]))
-}
-
-/// Git may have changed the line endings.
-pub fn is_untouched(source: &str) -> bool {
-    let source = source.replace("\r\n", "\n");
-    source
-        .rsplit_once(STAMP)
-        .is_some_and(|(content, _)| stamped(content) == source)
-}
-
-fn each(
-    site: &Site,
-    folder: &Path,
-    plan: &mut Plan,
-    account: &mut InstallSummary,
-    wanted: impl Fn(&str, Option<&str>) -> Option<String>,
-) -> Result<()> {
-    for (name, content) in FILES {
-        let path = folder.join(name);
-        if path
-            .ancestors()
-            .take_while(|inside| *inside != folder)
-            .any(Path::is_symlink)
-        {
-            continue;
-        }
-        site.rewrite(&path, plan, |source| match source {
-            Some(edited) if !is_untouched(edited) => {
-                account.warnings.push(format!(
-                    "{} has edits, so it was kept; to have steward's own, delete it and run `steward install`",
-                    site.shown(&path)
-                ));
-                Ok(Some(edited.to_owned()))
-            }
-            _ => Ok(wanted(content, source)),
-        })?;
-    }
-    Ok(())
-}
-
-pub fn refreshed(content: &str, source: Option<&str>) -> String {
-    let current = stamped(content);
-    source
-        .filter(|source| source.replace("\r\n", "\n") == current)
-        .map_or(current, str::to_owned)
-}
-
+/// Plans to write or refresh the skill in `folder`. A file that the user has edited is kept.
 pub fn add(
     site: &Site,
     folder: &Path,
     plan: &mut Plan,
-    account: &mut InstallSummary,
+    summary: &mut InstallSummary,
 ) -> Result<()> {
-    each(site, folder, plan, account, |content, source| {
-        Some(refreshed(content, source))
+    rewrite_unedited(site, folder, plan, summary, |content, existing| {
+        Some(stamp::refreshed(content, existing))
     })
 }
 
+/// Plans to remove the skill from `folder`. A file that the user has edited is kept.
 pub fn remove(
     site: &Site,
     folder: &Path,
     plan: &mut Plan,
-    account: &mut InstallSummary,
+    summary: &mut InstallSummary,
 ) -> Result<()> {
-    each(site, folder, plan, account, |_, _| None)
+    rewrite_unedited(site, folder, plan, summary, |_, _| None)
+}
+
+/// Replaces each file with what `replacement` makes of steward's content and the existing text.
+fn rewrite_unedited(
+    site: &Site,
+    folder: &Path,
+    plan: &mut Plan,
+    summary: &mut InstallSummary,
+    replacement: impl Fn(&str, Option<&str>) -> Option<String>,
+) -> Result<()> {
+    for (name, content) in FILES {
+        let path = folder.join(name);
+        let mut steps = path.ancestors().take_while(|step| *step != folder);
+        if steps.any(Path::is_symlink) {
+            tracing::info!("{} is behind a link, so it is skipped", path.display());
+            continue;
+        }
+
+        site.rewrite(&path, plan, |existing| {
+            if existing.is_none_or(stamp::is_unedited) {
+                return Ok(replacement(content, existing));
+            }
+
+            summary.warn(format!(
+                "{} has edits, so it was kept; to have steward's own, delete it and run \
+                 `steward install`",
+                site.display(&path)
+            ));
+            Ok(existing.map(str::to_owned))
+        })?;
+    }
+    Ok(())
 }

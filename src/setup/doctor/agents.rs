@@ -1,278 +1,227 @@
-//! The commands that agent hosts' settings name.
+//! Tests the commands that agent hosts' settings name.
 
-use std::fs;
+use std::env;
 use std::path::Path;
 
 use anyhow::Result;
-use serde_json::{Value, json};
+use regex::Regex;
+use serde_json::Value;
 
-use super::{CODE, Diagnosis, Fault, Gate, samples, try_in};
+use super::diagnosis::{Defect, Diagnosis, GateStatus};
+use super::host_settings;
+use super::trial::{Trial, Trials};
 use crate::fs::plan::Plan;
 use crate::git::{Repo, ScratchRepo};
-use crate::hosts::{self, Host};
-use crate::setup::{self, InstallSummary, Site};
-use crate::text;
+use crate::hosts::{self, DenialSign, GateEntry, Host};
+use crate::setup::agents::{Extras, Site};
+use crate::setup::git_hooks::is_executable;
+use crate::setup::markers;
+use crate::setup::summary::InstallSummary;
 
+/// Adds the status of each host's gate to `diagnosis`, with any warnings about the hosts.
 pub fn examine(repo: &Repo, diagnosis: &mut Diagnosis) -> Result<()> {
     let Some(site) = Site::project(repo) else {
         return Ok(());
     };
-    let (root, in_use) = (site.base(), site.hosts_in_use());
+    let root = site.base();
+
     for host in Host::ALL {
-        let install = format!("run `steward install --host {}`", host.name());
-        let mut files: Vec<_> = host
-            .settings_files(root)
-            .iter()
-            .filter(|file| hosts::calls_steward(file))
-            .map(|file| {
-                file.strip_prefix(root)
-                    .unwrap_or(file)
-                    .display()
-                    .to_string()
-            })
-            .collect();
+        let mut files = settings_that_call_steward(host, root);
         if files.is_empty() {
-            if host == Host::Claude && root.join(".claude/skills/using-steward").exists() {
-                diagnosis.gates.push(Gate {
-                    name: host.name().into(),
-                    files,
-                    fault: Some(Fault::new(
-                        "steward's entries are gone from .claude/settings.json",
-                        install,
-                    )),
-                });
-            } else if in_use.contains(&host) {
-                diagnosis.warnings.push(Fault::new(
-                    format!(
-                        "this repository shows signs of {}, which has no gate",
-                        host.name()
-                    ),
-                    install,
-                ));
-            }
+            examine_without_entries(&site, host, diagnosis);
             continue;
         }
+
         if site.has_entries(host) {
-            let (mut plan, mut account) = (Plan::default(), InstallSummary::default());
-            if let Err(error) = site.install(&[host], &Default::default(), &mut plan, &mut account)
-            {
-                account.warnings.push(format!("{error:#}"));
-            }
-            let outdated = plan
-                .paths()
-                .filter_map(|path| path.strip_prefix(root).ok())
-                .filter(|path| !path.starts_with(".git"));
-            let outdated = outdated.map(|path| {
-                Fault::new(
-                    format!("{} is outdated or missing", path.display()),
-                    &install,
-                )
-            });
-            for fault in outdated.chain(
-                account
-                    .warnings
-                    .into_iter()
-                    .map(|warning| Fault::new(warning, &install)),
-            ) {
-                diagnosis.warnings.extend(
-                    diagnosis
-                        .warnings
-                        .iter()
-                        .all(|known| known.problem != fault.problem)
-                        .then_some(fault),
-                );
-            }
-            let places = &host.facts().project;
-            files.extend(
-                places
-                    .instructions
-                    .into_iter()
-                    .chain([places.skills])
-                    .filter(|file| root.join(file).exists())
-                    .map(str::to_owned),
-            );
+            warn_of_outdated_files(&site, host, diagnosis);
+            files.extend(other_installed_files(host, root));
         }
-        let fault = match hindrance(host, root) {
-            Some(fault) => Some(fault),
-            None => prove(repo, host, root, &install)?,
+
+        let defect = match host_settings::find_obstacle(host, root) {
+            Some(obstacle) => Some(obstacle),
+            None => try_gate(repo, host, root)?,
         };
-        diagnosis.gates.push(Gate {
-            name: host.name().into(),
+        diagnosis.gates.push(GateStatus {
+            name: host.name(),
             files,
-            fault,
+            defect,
         });
     }
     Ok(())
 }
 
-/// What makes the host skip its hooks.
-fn hindrance(host: Host, root: &Path) -> Option<Fault> {
-    let mut is_enabled_above = false;
-    let mut files = host.settings_files(root);
-    // Personal settings outrank the project's, which outrank the user's.
-    files.sort_by_key(|file| !file.ends_with("settings.local.json"));
-    for file in files {
-        let Ok(bytes) = fs::read(&file) else { continue };
-        let shown = file.strip_prefix(root).unwrap_or(&file).display();
-        let settings = match host.facts().settings.parse(&bytes) {
-            Ok(settings) => settings,
-            Err(why) if host.gates(root).is_empty() => {
-                return Some(Fault::new(
-                    format!("{} ignores {shown}, as {why}", host.name()),
-                    "mend the file; it cannot hold comments",
-                ));
-            }
-            Err(_) => continue,
-        };
-        let is_listed = |list: &Value| {
-            list.as_array().is_some_and(|names| {
-                names
-                    .iter()
-                    .any(|name| name.as_str().is_some_and(|name| name.contains("steward")))
-            })
-        };
-        let switches = [
-            ("disableAllHooks", settings["disableAllHooks"] == true),
-            (
-                "hooksConfig.enabled",
-                settings["hooksConfig"]["enabled"] == false,
-            ),
-            ("hooks.enabled", settings["hooks"]["enabled"] == false),
-            (
-                "hooksConfig.disabled",
-                is_listed(&settings["hooksConfig"]["disabled"]),
-            ),
-            ("hooks.disabled", is_listed(&settings["hooks"]["disabled"])),
-        ];
-        if let Some((key, _)) = switches
-            .into_iter()
-            .find(|(_, is_off)| *is_off && !is_enabled_above)
+/// Returns a defect that a new install for `host` fixes.
+fn needs_install(host: Host, problem: impl Into<String>) -> Defect {
+    let fix = format!("run `steward install --host {}`", host.name());
+    Defect::new(problem, fix)
+}
+
+fn settings_that_call_steward(host: Host, root: &Path) -> Vec<String> {
+    let mut files = Vec::new();
+    for file in host.settings_files(root) {
+        if hosts::calls_steward(&file) {
+            let shown = file.strip_prefix(root).unwrap_or(&file);
+            files.push(shown.display().to_string());
+        }
+    }
+    files
+}
+
+fn other_installed_files(host: Host, root: &Path) -> impl Iterator<Item = String> {
+    let places = &host.facts().project;
+    let files = places.instructions.into_iter().chain([places.skills]);
+    files
+        .filter(|file| root.join(file).exists())
+        .map(str::to_owned)
+}
+
+/// Reports a host whose entries were lost, or that is in use and never had any.
+fn examine_without_entries(site: &Site, host: Host, diagnosis: &mut Diagnosis) {
+    let facts = host.facts();
+    let skill = site.base().join(facts.project.skills).join(hosts::SKILL);
+
+    if facts.install.skill_implies_entries && skill.exists() {
+        let problem = format!("steward's entries are gone from {}", facts.project.settings);
+        diagnosis.gates.push(GateStatus {
+            name: facts.name,
+            files: Vec::new(),
+            defect: Some(needs_install(host, problem)),
+        });
+    } else if site.hosts_in_use().contains(&host) {
+        let name = facts.name;
+        let problem = format!("this repository shows signs of {name}, which has no gate");
+        diagnosis.warn(needs_install(host, problem));
+    }
+}
+
+/// Warns of each file that a new install would change, and of what that install would warn of.
+fn warn_of_outdated_files(site: &Site, host: Host, diagnosis: &mut Diagnosis) {
+    let mut plan = Plan::default();
+    let mut summary = InstallSummary::default();
+    if let Err(error) = site.install(&[host], &Extras::default(), &mut plan, &mut summary) {
+        summary.warn(format!("{error:#}"));
+    }
+
+    for path in plan.paths() {
+        if let Ok(file) = path.strip_prefix(site.base())
+            && !file.starts_with(".git")
         {
-            return Some(Fault::new(
-                format!("hooks are disabled by `{key}` in {shown}"),
-                "remove that setting",
+            let problem = format!("{} is outdated or missing", file.display());
+            diagnosis.warn(needs_install(host, problem));
+        }
+    }
+    for warning in summary.warnings {
+        diagnosis.warn(needs_install(host, warning));
+    }
+}
+
+/// Runs the host's gate on two pushes, and returns what is wrong with its answers.
+fn try_gate(repo: &Repo, host: Host, root: &Path) -> Result<Option<Defect>> {
+    let facts = host.facts();
+    let shell_tool = facts.payload.shell_tool;
+
+    let mut gates = host.gates(root).into_iter();
+    let Some(gate) = gates.find(|gate| gate.can_block && selects(&gate.matcher, shell_tool)) else {
+        let event = facts.settings.gate_event;
+        let problem =
+            format!("no {event} entry of steward's matches the tool {shell_tool} and can block it");
+        return Ok(Some(needs_install(host, problem)));
+    };
+
+    // The settings came with the clone, so any other command in them may be a stranger's.
+    if !has_standard_command(host, &gate) && !markers::is_installed(repo) {
+        let problem = "its entry is not the one that steward writes, and this clone is not \
+                       trusted to run commands";
+        return Ok(Some(needs_install(host, problem)));
+    }
+
+    tracing::info!("trying the entry of {}: {}", facts.title, gate.command);
+    let trials = Trials::run(|content| {
+        let scratch = ScratchRepo::new(content, true)?;
+        let payload = host.sample_payload(&scratch.root(), "git push origin main");
+        Trial::run(&scratch, &gate.command, &[], &payload.to_string())
+    })?;
+    Ok(check_trials(host, &trials))
+}
+
+fn selects(matcher: &str, tool: &str) -> bool {
+    if matches!(matcher, "" | "*") {
+        return true;
+    }
+    Regex::new(&format!("^(?:{matcher})$")).is_ok_and(|matcher| matcher.is_match(tool))
+}
+
+/// Returns whether the entry's command is one that `steward install` writes.
+fn has_standard_command(host: Host, gate: &GateEntry) -> bool {
+    let without_user = gate.command.replace(" --user", "");
+    let command = without_user.replace(" --gate-only", "");
+
+    let template = host.facts().settings.template;
+    template.contains(&format!("\"{command}\""))
+}
+
+fn check_trials(host: Host, Trials { secret, clean }: &Trials) -> Option<Defect> {
+    if !is_denial(host, secret) || !secret.reports_secret() {
+        if !is_steward_on_path() {
+            return Some(Defect::new(
+                "`steward` is not on PATH, so the entry does nothing",
+                "put the folder that holds steward on the PATH that the host starts with",
             ));
         }
-        is_enabled_above |=
-            settings["disableAllHooks"] == false || settings["hooksConfig"]["enabled"] == true;
+        let problem = format!("its command did not deny a made-up secret: it {secret}");
+        return Some(needs_install(host, problem));
     }
-    let codex_settings = [Some(root.to_owned()), std::env::home_dir()]
-        .into_iter()
-        .flatten()
-        .map(|base| base.join(".codex/config.toml"))
-        .filter(|_| host == Host::Codex);
-    let is_off = |file: &std::path::PathBuf| {
-        let settings = fs::read(file)
-            .ok()
-            .and_then(|bytes| toml_edit::de::from_str::<Value>(&text::decode(&bytes)).ok())
-            .unwrap_or_default();
-        ["hooks", "codex_hooks"]
-            .iter()
-            .any(|key| settings["features"][key] == false)
-    };
-    codex_settings.into_iter().find(is_off).map(|file| {
-        Fault::new(
-            format!("hooks are disabled under [features] in {}", file.display()),
-            "remove that setting",
-        )
-    })
+
+    let is_silent = clean.exit_code == Some(0) && matches!(clean.output.trim(), "" | "{}");
+    if !is_silent {
+        let problem = format!("its command did not pass a clean push: it {clean}");
+        return Some(needs_install(host, problem));
+    }
+    None
 }
 
-/// A push, as the host would announce it.
-fn payload(host: Host, dir: &Path) -> Value {
-    let (facts, call) = (host.facts(), json!({ "command": "git push origin main" }));
-    let mut payload = json!({ "hook_event_name": facts.settings.gate_event, "cwd": dir, "tool_name": facts.payload.shell_tool, "tool_input": call });
-    let marks: &[&str] = match host {
-        Host::Claude => &["transcript_path"],
-        Host::Codex => &["transcript_path", "turn_id"],
-        Host::Gemini => &["transcript_path", "timestamp"],
-        Host::Copilot => {
-            return json!({ "sessionId": "", "cwd": dir, "toolName": facts.payload.shell_tool, "toolArgs": call });
+/// Returns whether the host would take the reply as a denial. One stray line, or a failing exit
+/// code, makes some hosts let the call through.
+fn is_denial(host: Host, trial: &Trial) -> bool {
+    match host.facts().replies.denial_sign {
+        DenialSign::ExitCode(code) => trial.exit_code == Some(code.into()),
+        DenialSign::JsonValue => {
+            let reply: Value = serde_json::from_str(&trial.output).unwrap_or_default();
+            trial.exit_code == Some(0) && reply.to_string().contains(":\"deny\"")
         }
-        Host::Cursor => &["cursor_version"],
-        Host::Kiro => &[],
-    };
-    marks.iter().for_each(|key| payload[key] = "".into());
-    payload
+    }
 }
 
-fn prove(repo: &Repo, host: Host, root: &Path, install: &str) -> Result<Option<Fault>> {
-    let facts = host.facts();
-    let selects = |matcher: &str| {
-        matches!(matcher, "" | "*")
-            || regex::Regex::new(&format!("^(?:{matcher})$"))
-                .is_ok_and(|matcher| matcher.is_match(facts.payload.shell_tool))
-    };
-    let Some(gate) = host
-        .gates(root)
-        .into_iter()
-        .find(|gate| gate.can_block && selects(&gate.matcher))
-    else {
-        return Ok(Some(Fault::new(
-            format!(
-                "no {} entry of steward's matches the tool {} and can block it",
-                facts.settings.gate_event, facts.payload.shell_tool
-            ),
-            install,
-        )));
-    };
-    let is_stewards_own = facts.settings.template.contains(&format!(
-        "\"{}\"",
-        gate.command
-            .replace(" --user", "")
-            .replace(" --gate-only", "")
-    ));
-    if !is_stewards_own && !setup::is_installed(repo) {
-        return Ok(Some(Fault::new(
-            "its entry is not the one that steward writes, and this clone is not trusted to run commands",
-            install,
-        )));
-    }
-    let run = |content: &str| {
-        let practice = ScratchRepo::new(content, true)?;
-        try_in(
-            &practice,
-            &gate.command,
-            &[],
-            &payload(host, &practice.root()).to_string(),
-        )
-    };
-    let [secret, clean] = samples();
-    let (secret, clean) = (run(&secret)?, run(&clean)?);
-    // One stray line, or a failing exit, makes some hosts pass the call.
-    let is_denied = match host {
-        Host::Kiro => secret.code == Some(2),
-        _ => {
-            secret.code == Some(0)
-                && serde_json::from_str::<Value>(&secret.output)
-                    .is_ok_and(|reply| reply.to_string().contains(":\"deny\""))
+fn is_steward_on_path() -> bool {
+    let search_path = env::var_os("PATH").unwrap_or_default();
+    env::split_paths(&search_path).any(|folder| is_executable(&folder.join("steward")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_matcher_must_match_the_whole_name_of_the_tool() {
+        for matcher in ["", "*", "Edit|Bash", "Ba.*"] {
+            assert!(selects(matcher, "Bash"), "{matcher}");
         }
-    };
-    let on_path = std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
-        .any(|folder| setup::is_executable(&folder.join("steward")));
-    Ok(if is_denied && secret.output.contains(CODE) {
-        let is_passed = clean.code == Some(0) && matches!(clean.output.trim(), "" | "{}");
-        (!is_passed).then(|| {
-            Fault::new(
-                format!(
-                    "its command did not pass a clean push: it {}",
-                    clean.summary()
-                ),
-                install,
-            )
-        })
-    } else if !on_path {
-        Some(Fault::new(
-            "`steward` is not on PATH, so the entry does nothing",
-            "put the folder that holds steward on the PATH that the host starts with",
-        ))
-    } else {
-        Some(Fault::new(
-            format!(
-                "its command did not deny a made-up secret: it {}",
-                secret.summary()
-            ),
-            install,
-        ))
-    })
+        for matcher in ["Ba", "Bash(git push*)", "Bash("] {
+            assert!(!selects(matcher, "Bash"), "{matcher}");
+        }
+    }
+
+    #[test]
+    fn each_hosts_denial_is_told_from_its_silence() {
+        let as_trial = |reply: hosts::Reply| Trial {
+            exit_code: Some(reply.exit_code.into()),
+            output: reply.stdout + &reply.stderr,
+        };
+
+        for host in Host::ALL {
+            let replies = &host.facts().replies;
+            assert!(is_denial(host, &as_trial((replies.deny)("no"))));
+            assert!(!is_denial(host, &as_trial((replies.silence)())));
+        }
+    }
 }

@@ -3,8 +3,8 @@
 //! It is one small file in steward's state folder. It never holds a payload, and its text is
 //! redacted before it is stored.
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fmt, fs};
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -24,8 +24,9 @@ const SHOWN_FOR_SECONDS: i64 = 7 * 24 * 60 * 60;
 pub struct HookFailure {
     /// This is when it last happened, in seconds since the Unix epoch.
     time: i64,
-    pub host: Option<String>,
-    pub event: Option<String>,
+    host: Option<String>,
+    event: Option<String>,
+    /// This says what went wrong. It is redacted.
     pub problem: String,
 }
 
@@ -43,13 +44,23 @@ impl HookFailure {
         }
     }
 
-    /// Returns when it last happened.
-    pub fn time(&self) -> Timestamp {
-        Timestamp::from_second(self.time).unwrap_or_default()
-    }
-
     fn repeats(&self, other: &Self) -> bool {
         self.host == other.host && self.event == other.event && self.problem == other.problem
+    }
+}
+
+impl fmt::Display for HookFailure {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let time = Timestamp::from_second(self.time).unwrap_or_default();
+        write!(formatter, "the agent hook failed at {time}")?;
+
+        if let Some(host) = &self.host {
+            write!(formatter, " in {host}")?;
+        }
+        if let Some(event) = &self.event {
+            write!(formatter, " on {event}")?;
+        }
+        write!(formatter, ": {}", self.problem)
     }
 }
 

@@ -1,86 +1,55 @@
-//! The hooks that git would run in this worktree.
+//! Tests the hooks that git would run in this worktree.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::{CODE, Diagnosis, Fault, Gate, samples, try_in};
+use super::diagnosis::{Defect, Diagnosis, GateStatus};
+use super::trial::{Trial, Trials};
 use crate::git::{Repo, ScratchRepo};
-use crate::setup::{self, Hook, managers};
+use crate::setup::git_hooks::{
+    Hook, hook_file, is_executable, is_live, managers, mentions_steward, scripts_behind,
+};
+use crate::setup::markers;
 use crate::text::shell_word;
 
-/// How steward's block ends a hook that is on trial, once steward has passed.
+/// In a trial, steward's block ends the hook with this exit code once steward has passed.
 const PASSED: i32 = 77;
 const INSTALL: &str = "run `steward install`";
 
+/// Adds the status of each git hook to `diagnosis`, with any warnings about the hooks.
 pub fn examine(repo: &Repo, diagnosis: &mut Diagnosis) -> Result<()> {
     for hook in Hook::ALL {
-        let file = setup::hook_file(repo, hook)?;
-        let usual = repo.common_dir().join("hooks").join(hook.name());
-        let lefthook = managers::lefthook_script(repo, hook, &file);
-        let is_ours = setup::scripts_behind(&file)
-            .iter()
-            .chain(&lefthook)
-            .any(|script| setup::mentions_steward(script));
-        if hook.is_optional() && !is_ours && !setup::mentions_steward(&usual) {
+        let found = HookOnDisk::find(repo, hook)?;
+        if hook.is_optional() && !found.calls_steward && !found.is_displaced {
+            tracing::info!("the optional {} hook is not installed", hook.name());
             continue;
         }
-        let shown = shown(repo, &file);
-        let fault = if !is_ours && setup::mentions_steward(&usual) {
-            Some(Fault::new(
-                format!("core.hooksPath is set, so git runs {shown}, and not steward's hook"),
-                format!("{INSTALL}, which goes there or says what to add"),
-            ))
-        } else if !file.exists()
-            && file.parent().is_some_and(|folder| !folder.exists())
-            && repo.hooks_setting()?.is_some()
-        {
-            Some(Fault::new(
-                format!("this worktree has no {shown}, so git runs no hook here"),
-                format!("with husky, run `npm install` here; otherwise {INSTALL}"),
-            ))
-        } else if !is_ours {
-            Some(Fault::new(format!("steward is not in {shown}"), INSTALL))
-        } else if !setup::is_executable(&file) {
-            Some(Fault::new(
-                format!("{shown} is not executable, so git passes over it"),
-                format!("run `chmod +x {}`", shell_word(&shown)),
-            ))
-        } else {
-            // A manager would go on to run the user's own jobs, so the trial starts at the script that it calls.
-            let legacy =
-                managers::legacy_hook(&file).filter(|legacy| setup::mentions_steward(legacy));
-            match &lefthook {
-                Some(script) => prove(repo, hook, "sh", script)?,
-                None => prove(repo, hook, "", &legacy.unwrap_or(file))?,
-            }
-        };
-        if fault.is_none() && lefthook.is_none() && !setup::is_live(repo, hook) {
-            let problem = format!(
-                "{shown} fired in the trial, but steward's block is outdated, edited or not first in it, so here it may not"
-            );
-            diagnosis.warnings.push(Fault::new(
-                problem,
-                format!("move the block to the top, and {INSTALL}"),
-            ));
-        }
-        diagnosis.gates.push(Gate {
-            name: hook.name().into(),
-            files: Vec::from_iter(is_ours.then_some(shown)),
-            fault,
-        });
+        found.examine(diagnosis)?;
     }
-    diagnosis
-        .warnings
-        .extend(managers::lefthook_warning(repo).map(|warning| Fault::stated(&warning)));
+
+    if let Some(warning) = managers::lefthook_warning(repo) {
+        diagnosis.warn(Defect::from_message(&warning));
+    }
+    warn_of_other_worktrees(repo, diagnosis)
+}
+
+/// Returns `file` as messages show it, which is relative to the working tree if it is inside.
+pub fn display(repo: &Repo, file: &Path) -> String {
+    let relative = repo.root().and_then(|root| file.strip_prefix(root).ok());
+    relative.unwrap_or(file).display().to_string()
+}
+
+fn warn_of_other_worktrees(repo: &Repo, diagnosis: &mut Diagnosis) -> Result<()> {
+    if !markers::is_installed(repo) {
+        return Ok(());
+    }
+
     for worktree in repo.other_worktrees()? {
-        if Repo::at(&worktree)
-            .and_then(|other| setup::hook_file(&other, Hook::PrePush))
-            .is_ok_and(|file| !file.exists())
-            && setup::is_installed(repo)
-        {
-            diagnosis.warnings.push(Fault::new(
+        let hook = Repo::at(&worktree).and_then(|other| hook_file(&other, Hook::PrePush));
+        if hook.is_ok_and(|file| !file.exists()) {
+            diagnosis.warn(Defect::new(
                 format!("the worktree {} has no pre-push hook", worktree.display()),
                 "run `steward doctor` there",
             ));
@@ -89,69 +58,169 @@ pub fn examine(repo: &Repo, diagnosis: &mut Diagnosis) -> Result<()> {
     Ok(())
 }
 
-fn shown(repo: &Repo, file: &Path) -> String {
-    repo.root()
-        .and_then(|root| file.strip_prefix(root).ok())
-        .unwrap_or(file)
-        .display()
-        .to_string()
+/// A `HookOnDisk` is what git would run for one hook.
+struct HookOnDisk<'r> {
+    repo: &'r Repo,
+    hook: Hook,
+    /// Git runs this file, which may not exist.
+    file: PathBuf,
+    /// This is `file` as messages show it.
+    shown: String,
+    /// If `file` is lefthook's, it runs steward through this script.
+    lefthook_script: Option<PathBuf>,
+    /// Whether `file`, or a script that it runs, seems to call steward.
+    calls_steward: bool,
+    /// Whether steward's hook is in git's default folder, while git runs another.
+    is_displaced: bool,
 }
 
-fn prove(repo: &Repo, hook: Hook, runner: &str, file: &Path) -> Result<Option<Fault>> {
-    let run = |content: &str| {
-        let practice = ScratchRepo::new(content, matches!(hook, Hook::PrePush | Hook::PostCommit))?;
-        // A committed hook finds the binary through the clone that it runs in.
-        let state = practice.root().join(".git/steward");
-        fs::create_dir_all(&state)?;
-        let _ = fs::copy(repo.state_dir().join("binary"), state.join("binary"));
-        let (arguments, input) = match hook {
-            Hook::PrePush => ("origin ../origin.git", practice.ref_line()?),
+impl<'r> HookOnDisk<'r> {
+    fn find(repo: &'r Repo, hook: Hook) -> Result<Self> {
+        let file = hook_file(repo, hook)?;
+        let lefthook_script = managers::lefthook_script(repo, hook, &file);
+
+        let mut scripts = scripts_behind(&file);
+        scripts.extend(lefthook_script.clone());
+        let calls_steward = scripts.iter().any(|script| mentions_steward(script));
+
+        let default_file = repo.common_dir().join("hooks").join(hook.name());
+        Ok(Self {
+            repo,
+            hook,
+            shown: display(repo, &file),
+            file,
+            lefthook_script,
+            calls_steward,
+            is_displaced: !calls_steward && mentions_steward(&default_file),
+        })
+    }
+
+    fn examine(self, diagnosis: &mut Diagnosis) -> Result<()> {
+        let mut defect = self.check_file()?;
+        if defect.is_none() {
+            tracing::info!("trying {}", self.shown);
+            let trials = Trials::run(|content| self.try_content(content))?;
+            defect = self.check_trials(&trials);
+        }
+
+        if defect.is_none() && self.lefthook_script.is_none() && !is_live(self.repo, self.hook) {
+            diagnosis.warn(Defect::new(
+                format!(
+                    "{} fired in the trial, but steward's block is outdated, edited or not first \
+                     in it, so here it may not",
+                    self.shown
+                ),
+                format!("move the block to the top, and {INSTALL}"),
+            ));
+        }
+
+        let mut files = Vec::new();
+        if self.calls_steward {
+            files.push(self.shown);
+        }
+        diagnosis.gates.push(GateStatus {
+            name: self.hook.name(),
+            files,
+            defect,
+        });
+        Ok(())
+    }
+
+    /// Returns a defect that shows without running the hook.
+    fn check_file(&self) -> Result<Option<Defect>> {
+        let shown = &self.shown;
+        let lacks_folder = self.file.parent().is_some_and(|folder| !folder.exists());
+
+        let defect = if self.is_displaced {
+            Defect::new(
+                format!("core.hooksPath is set, so git runs {shown}, and not steward's hook"),
+                format!("{INSTALL}, which goes there or says what to add"),
+            )
+        } else if lacks_folder && self.repo.hooks_setting()?.is_some() {
+            Defect::new(
+                format!("this worktree has no {shown}, so git runs no hook here"),
+                format!("with husky, run `npm install` here; otherwise {INSTALL}"),
+            )
+        } else if !self.calls_steward {
+            Defect::new(format!("steward is not in {shown}"), INSTALL)
+        } else if !is_executable(&self.file) {
+            Defect::new(
+                format!("{shown} is not executable, so git passes over it"),
+                format!("run `chmod +x {}`", shell_word(shown)),
+            )
+        } else {
+            return Ok(None);
+        };
+        Ok(Some(defect))
+    }
+
+    /// Returns the script at which a trial starts. A hook manager would go on to run the user's own
+    /// jobs, so this is the script that the manager calls.
+    fn trial_script(&self) -> PathBuf {
+        if let Some(script) = &self.lefthook_script {
+            return script.clone();
+        }
+        match managers::legacy_hook(&self.file) {
+            Some(legacy) if mentions_steward(&legacy) => legacy,
+            _ => self.file.clone(),
+        }
+    }
+
+    /// Runs the hook as git would, on a change that adds `content`.
+    fn try_content(&self, content: &str) -> Result<Trial> {
+        let runs_after_commit = matches!(self.hook, Hook::PrePush | Hook::PostCommit);
+        let scratch = ScratchRepo::new(content, runs_after_commit)?;
+
+        // A committed hook finds the binary through the clone that it runs in. If this clone has no
+        // marker to copy, the hook says so in the trial.
+        let state_dir = scratch.root().join(".git/steward");
+        fs::create_dir_all(&state_dir)?;
+        let _ = fs::copy(markers::binary_marker(self.repo), state_dir.join("binary"));
+
+        let (arguments, input) = match self.hook {
+            Hook::PrePush => ("origin ../origin.git", scratch.ref_line()?),
             Hook::CommitMsg => ("sample", String::new()),
             Hook::PostCommit | Hook::PreCommit => ("", String::new()),
         };
-        try_in(
-            &practice,
-            &format!("{runner} \"$1\" {arguments}"),
-            &[file],
-            &input,
-        )
-    };
-    let [secret, clean] = samples();
-    let (secret, clean, shown) = (run(&secret)?, run(&clean)?, shown(repo, file));
-    let passes = |code| matches!(code, Some(0 | PASSED));
-    Ok(
-        if secret.output.contains("steward binary is gone")
-            || (secret.output.is_empty() && secret.code == Some(PASSED))
-        {
-            Some(Fault::new(
-                format!("the binary that {shown} runs is gone"),
-                INSTALL,
-            ))
+        let runner = match self.lefthook_script {
+            Some(_) => "sh",
+            None => "",
+        };
+        let command = format!("{runner} \"$1\" {arguments}");
+        Trial::run(&scratch, &command, &[&self.trial_script()], &input)
+    }
+
+    fn check_trials(&self, Trials { secret, clean }: &Trials) -> Option<Defect> {
+        let shown = display(self.repo, &self.trial_script());
+        let passes = |trial: &Trial| matches!(trial.exit_code, Some(0 | PASSED));
+
+        // Without its binary, a hook that can block says so, and one that cannot says nothing.
+        let passed_silently = secret.output.is_empty() && secret.exit_code == Some(PASSED);
+        let defect = if passed_silently || secret.output.contains("steward binary is gone") {
+            Defect::new(format!("the binary that {shown} runs is gone"), INSTALL)
         } else if secret.output.contains("to switch that on here") {
-            Some(Fault::new(
+            Defect::new(
                 format!("{shown} only prints a hint, as steward is not installed in this clone"),
                 INSTALL,
-            ))
-        } else if !secret.output.contains(CODE) {
-            Some(Fault::new(
-                format!(
-                    "{shown} never judged a made-up secret: it {}",
-                    secret.summary()
-                ),
+            )
+        } else if !secret.reports_secret() {
+            Defect::new(
+                format!("{shown} never checked a made-up secret: it {secret}"),
                 "remove the early `exit`, or whatever else stands above steward's block",
-            ))
-        } else if passes(secret.code) && hook != Hook::PostCommit {
-            Some(Fault::new(
+            )
+        } else if passes(secret) && self.hook != Hook::PostCommit {
+            Defect::new(
                 format!("{shown} saw a made-up secret, but let it through"),
                 format!("end steward's line with `|| exit`, or {INSTALL}"),
-            ))
+            )
+        } else if !passes(clean) {
+            Defect::new(
+                format!("{shown} refused a clean commit: it {clean}"),
+                "fix what it reports",
+            )
         } else {
-            (!passes(clean.code)).then(|| {
-                Fault::new(
-                    format!("{shown} refused a clean commit: it {}", clean.summary()),
-                    "mend what it reports",
-                )
-            })
-        },
-    )
+            return None;
+        };
+        Some(defect)
+    }
 }

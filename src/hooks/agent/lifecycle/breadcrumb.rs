@@ -10,6 +10,7 @@ use super::context::HookContext;
 use crate::engine::{self, Options, Report, Verdict};
 use crate::finding::Finding;
 use crate::git::{Commit, Oid, Repo, parse_id, short};
+use crate::hooks::agent::session::SessionStart;
 use crate::memory::breadcrumb::{Breadcrumb, DatedBreadcrumb};
 use crate::memory::{self, Memory, Timeout, format_date};
 use crate::text::{count, shorten};
@@ -23,10 +24,10 @@ const MAX_FINDING_CHARS: usize = 90;
 
 /// Records when the session began, and at which commit. A resumed session keeps its first start.
 pub fn record_start(context: &HookContext<'_>) -> Result<()> {
-    let start = (
-        memory::now(),
-        context.repo.head()?.map(|head| head.to_string()),
-    );
+    let start = SessionStart {
+        time: memory::now(),
+        commit: context.repo.head()?.map(|head| head.to_string()),
+    };
 
     let mut session = context.session();
     session.notes()?.began.get_or_insert(start);
@@ -99,8 +100,8 @@ fn sum_up_commits(context: &HookContext<'_>) -> Result<Breadcrumb> {
 /// If the session's start is not known, these are all the commits that are not pushed yet.
 fn session_commits(context: &HookContext<'_>, head: Option<Oid>) -> Result<Vec<Commit>> {
     let repo = context.repo;
-    let (start_time, start_commit) = context.session().notes()?.began.clone().unwrap_or_default();
-    let earlier = match start_commit.and_then(|id| repo.as_commit(parse_id(&id)?)) {
+    let start = context.session().notes()?.began.clone().unwrap_or_default();
+    let earlier = match start.commit.and_then(|id| repo.as_commit(parse_id(&id)?)) {
         Some(commit) => vec![commit],
         None => scope::published_anywhere(repo)?,
     };
@@ -109,7 +110,7 @@ fn session_commits(context: &HookContext<'_>, head: Option<Oid>) -> Result<Vec<C
     let mut commits = Vec::new();
     for node in nodes.iter().rev().take(MAX_COUNTED_COMMITS) {
         match repo.commit(node.id) {
-            Ok(commit) if commit.committed >= start_time => commits.push(commit),
+            Ok(commit) if commit.committed >= start.time => commits.push(commit),
             // What a pull or a switch of branches brought was committed before the session began.
             _ => break,
         }

@@ -24,7 +24,7 @@ pub use context::PATIENCE;
 
 use self::context::HookContext;
 use self::handoff::HandoffOutcome;
-use super::Decision;
+use super::decision::Decision;
 use super::request::{Action, LifecycleEvent, Request};
 use crate::config::{Config, Policy, Reading};
 use crate::git::Repo;

@@ -7,6 +7,7 @@ use super::context::HookContext;
 use crate::config::{BranchRules, Config, Policy, Reading};
 use crate::git::{Oid, Repo, parse_id};
 use crate::hooks::agent::request::Task;
+use crate::hooks::agent::session::ReviewStart;
 use crate::memory::handoff::{StageBlock, StageField};
 use crate::scope::approvals;
 use crate::{checks, promote};
@@ -23,7 +24,10 @@ pub fn record_start(context: &HookContext<'_>, subagent: &Task) -> Result<()> {
     if rules_naming(context.config, subagent).is_none() {
         return Ok(());
     }
-    let start = (head.to_string(), is_clean(context.repo, head)?);
+    let start = ReviewStart {
+        commit: head.to_string(),
+        is_clean: is_clean(context.repo, head)?,
+    };
 
     let mut session = context.session();
     let notes = session.notes()?;
@@ -116,7 +120,7 @@ fn reviewed_commit(context: &HookContext<'_>, subagent: &Task, stage: &StageBloc
     let named = stage.field(StageField::Commit);
     if named.is_empty() {
         return find_start(context, subagent)?
-            .and_then(|start| parse_id(&start.0))
+            .and_then(|start| parse_id(&start.commit))
             .context("steward did not see it start, and it names no Commit");
     }
 
@@ -130,7 +134,7 @@ fn reviewed_commit(context: &HookContext<'_>, subagent: &Task, stage: &StageBloc
 
 /// Returns whether the working tree was clean when `subagent` started, and still is.
 fn stayed_clean(context: &HookContext<'_>, subagent: &Task) -> Result<bool> {
-    if find_start(context, subagent)?.is_some_and(|start| !start.1) {
+    if find_start(context, subagent)?.is_some_and(|start| !start.is_clean) {
         return Ok(false);
     }
 
@@ -138,7 +142,7 @@ fn stayed_clean(context: &HookContext<'_>, subagent: &Task) -> Result<bool> {
     is_clean(context.repo, head)
 }
 
-fn find_start(context: &HookContext<'_>, subagent: &Task) -> Result<Option<(String, bool)>> {
+fn find_start(context: &HookContext<'_>, subagent: &Task) -> Result<Option<ReviewStart>> {
     let mut session = context.session();
     let starts = &session.notes()?.reviewed;
     Ok(subagent.ids.iter().find_map(|id| starts.get(id)).cloned())

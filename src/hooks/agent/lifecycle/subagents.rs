@@ -6,7 +6,7 @@ use super::block::ContextBlock;
 use super::context::HookContext;
 use super::handoff::{self, HandoffOutcome};
 use super::{policy, providers, review};
-use crate::hooks::agent::Decision;
+use crate::hooks::agent::decision::Decision;
 use crate::hooks::agent::request::Task;
 use crate::memory::Memory;
 use crate::providers::ProviderEvent;

@@ -1,0 +1,259 @@
+//! Plans an install or an uninstall for a list of hosts.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use tracing::info;
+
+use super::empties::{Empties, Place};
+use super::extent::Extent;
+use super::instructions::{self, SharedFile};
+use super::site::Site;
+use super::{commands, settings, skill, subagents};
+use crate::fs::path::children;
+use crate::fs::plan::Plan;
+use crate::hosts::{Host, SHARED_INSTRUCTIONS};
+use crate::setup::summary::InstallSummary;
+
+// RENAME: HostInstallOptions
+/// `Extras` are what an install is asked for beyond the usual.
+#[derive(Debug, Default)]
+pub struct Extras {
+    /// These name the slash commands to add. The name `all` stands for each of them.
+    pub commands: Vec<String>,
+    /// Whether to add the subagents.
+    pub agents: bool,
+    /// This chooses the events that call steward. With `None`, each host keeps what it has.
+    pub extent: Option<Extent>,
+}
+
+impl Site {
+    /// Plans to install steward in `hosts`, or to refresh it there.
+    pub fn install(
+        &self,
+        hosts: &[Host],
+        extras: &Extras,
+        plan: &mut Plan,
+        summary: &mut InstallSummary,
+    ) -> Result<()> {
+        let mut edit = SiteEdit::new(self, plan, summary);
+        for &host in hosts {
+            edit.add_host(host, extras.extent)?;
+        }
+        commands::add(self, hosts, &extras.commands, edit.plan, edit.summary)?;
+        if extras.agents {
+            subagents::add(self, hosts, edit.plan, edit.summary)?;
+        } else {
+            subagents::refresh(self, hosts, edit.plan)?;
+        }
+        edit.remember_folders();
+
+        // What the record says cannot be seen once the other files are written, so it goes first.
+        let record = edit.empties.to_file()?;
+        plan.set_first(self.empties_file(), record)
+    }
+
+    /// Plans to remove steward from `hosts`. A file that another installed host reads too is kept.
+    pub fn uninstall(
+        &self,
+        hosts: &[Host],
+        plan: &mut Plan,
+        summary: &mut InstallSummary,
+    ) -> Result<()> {
+        let mut remaining = Host::ALL.to_vec();
+        remaining.retain(|host| !hosts.contains(host) && self.has_entries(*host));
+
+        let mut edit = SiteEdit::new(self, plan, summary);
+        for &host in &remaining {
+            edit.visited.extend(self.locate(&self.skill_folder(host)));
+            edit.visited.extend(self.locate_instructions(host));
+        }
+        for &host in hosts {
+            edit.remove_host(host)?;
+        }
+        commands::remove(self, hosts, edit.plan)?;
+        subagents::remove(self, hosts, edit.plan)?;
+        edit.prune_folders();
+
+        if remaining.is_empty() {
+            edit.empties = Empties::default();
+        }
+        let record = edit.empties.to_file()?;
+        plan.set(self.empties_file(), record)
+    }
+
+    fn locate_instructions(&self, host: Host) -> Option<PathBuf> {
+        self.locate(self.instruction_file(host)?)
+    }
+
+    /// Returns what `file`, once it exists, does to the host's reading of the shared instructions.
+    fn effect_on_shared_file(&self, host: Host, file: &Path) -> SharedFile {
+        let facts = host.facts();
+        let usual_file = facts.project.instructions;
+        let is_usual_file = usual_file.is_some_and(|usual| file == self.base().join(usual));
+
+        let hides = facts.instructions.hides_shared_file && is_usual_file;
+        if hides && self.has_users_text(SHARED_INSTRUCTIONS) {
+            SharedFile::Hidden
+        } else {
+            SharedFile::Unaffected
+        }
+    }
+}
+
+/// A `SiteEdit` is an install or an uninstall that is being planned.
+struct SiteEdit<'a> {
+    site: &'a Site,
+    plan: &'a mut Plan,
+    summary: &'a mut InstallSummary,
+    empties: Empties,
+    /// These paths need no more work. Hosts share files, by name or through links.
+    visited: BTreeSet<PathBuf>,
+    /// The plan held this many paths at the start.
+    earlier_paths: usize,
+}
+
+impl<'a> SiteEdit<'a> {
+    fn new(site: &'a Site, plan: &'a mut Plan, summary: &'a mut InstallSummary) -> Self {
+        Self {
+            site,
+            empties: Empties::load(site.empties_file()),
+            visited: BTreeSet::new(),
+            earlier_paths: plan.paths().count(),
+            plan,
+            summary,
+        }
+    }
+
+    fn add_host(&mut self, host: Host, extent: Option<Extent>) -> Result<()> {
+        let site = self.site;
+        info!("planning the files of {}", host.title());
+
+        if let Some(path) = self.visit(site.places(host).settings) {
+            let options = settings::EntryOptions {
+                is_user_wide: site.is_user_wide(),
+                extent,
+            };
+            site.rewrite(&path, self.plan, |source| {
+                settings::add(host, source, options, &mut self.empties).map(Some)
+            })?;
+        }
+
+        if let Some(file) = site.instruction_file(host)
+            && let Some(path) = self.visit(file)
+        {
+            let shared_file = site.effect_on_shared_file(host, &path);
+            site.rewrite(&path, self.plan, |source| {
+                instructions::add(source, shared_file).map(Some)
+            })?;
+        }
+
+        if let Some(folder) = self.visit(&site.skill_folder(host)) {
+            skill::add(site, &folder, self.plan, self.summary)?;
+        }
+
+        self.describe_host(host);
+        Ok(())
+    }
+
+    /// Returns where to write `relative`, unless it is done already or must be left alone.
+    fn visit(&mut self, relative: &str) -> Option<PathBuf> {
+        let Some(path) = self.site.locate(relative) else {
+            self.summary.warn(format!(
+                "{relative} is a link that leads out of the repository, so it was left alone"
+            ));
+            return None;
+        };
+
+        let is_first_visit = self.visited.insert(path.clone());
+        is_first_visit.then_some(path)
+    }
+
+    fn describe_host(&mut self, host: Host) {
+        let places = self.site.places(host);
+        let mut files = vec![places.settings];
+        files.extend(self.site.instruction_file(host));
+        files.push(places.skills);
+
+        let remark = if self.site.is_user_wide() {
+            "in your home folder"
+        } else {
+            "(commit them)"
+        };
+        let files = files.join(", ");
+        self.summary
+            .note(format!("{}: {files} {remark}", host.name()));
+
+        if let Some(note) = host.facts().install.note {
+            self.summary.note(note);
+        }
+    }
+
+    fn remove_host(&mut self, host: Host) -> Result<()> {
+        let site = self.site;
+
+        if site.has_entries(host)
+            && let Some(path) = site.locate(site.places(host).settings)
+        {
+            site.rewrite(&path, self.plan, |source| {
+                settings::remove(host, source.unwrap_or_default(), &mut self.empties)
+            })?;
+        }
+
+        if let Some(path) = site.locate_instructions(host)
+            && path.is_file()
+            && self.visited.insert(path.clone())
+        {
+            site.rewrite(&path, self.plan, |source| {
+                instructions::remove(source.unwrap_or_default())
+            })?;
+        }
+
+        if let Some(folder) = site.locate(&site.skill_folder(host))
+            && self.visited.insert(folder.clone())
+        {
+            skill::remove(site, &folder, self.plan, self.summary)?;
+        }
+        Ok(())
+    }
+
+    /// Records which folders the install makes, and which it finds empty.
+    fn remember_folders(&mut self) {
+        for folder in self.planned_folders() {
+            let name = self.site.display(&folder);
+            if !folder.exists() {
+                self.empties.remember_made(&name);
+            } else if children(&folder).is_empty() && !self.empties.was_made(&name) {
+                self.empties.remember(Place::Folder(&name), "");
+            }
+        }
+    }
+
+    /// Plans to remove the folders that end up empty, except those that the user had.
+    fn prune_folders(&mut self) {
+        let mut folders = self.planned_folders();
+        for made in self.empties.made_folders() {
+            folders.insert(self.site.base().join(made));
+        }
+
+        // In reverse order, each folder comes before its parent.
+        for folder in folders.into_iter().rev() {
+            let name = self.site.display(&folder);
+            if self.empties.was_made(&name) || self.empties.take(Place::Folder(&name)).is_none() {
+                self.plan.prune(folder);
+            }
+        }
+    }
+
+    /// Returns the folders, inside the site, above each file that this edit changes.
+    fn planned_folders(&self) -> BTreeSet<PathBuf> {
+        let mut folders = BTreeSet::new();
+        for path in self.plan.paths().skip(self.earlier_paths) {
+            let parents = path.ancestors().skip(1);
+            let inside = parents.take_while(|folder| *folder != self.site.base());
+            folders.extend(inside.map(Path::to_owned));
+        }
+        folders
+    }
+}

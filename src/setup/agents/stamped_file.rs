@@ -1,0 +1,74 @@
+//! Adds, refreshes and removes a file that is installed only on request, such as a slash command.
+//!
+//! A file of the same name that lacks a valid stamp is the user's own, and is never changed.
+
+use anyhow::Result;
+
+use super::site::Site;
+use super::stamp;
+use crate::fs::plan::Plan;
+use crate::setup::summary::InstallSummary;
+
+/// `Added` says what became of a request for a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Added {
+    Written,
+    /// The user has a file of that name, which is kept.
+    UsersOwn,
+    /// The file is behind a link that leads out of the repository. The summary has a warning.
+    OutOfReach,
+}
+
+/// Plans to write `content` to the file `relative`, whether or not it exists.
+pub fn add(
+    site: &Site,
+    relative: &str,
+    content: &str,
+    plan: &mut Plan,
+    summary: &mut InstallSummary,
+) -> Result<Added> {
+    let Some(path) = site.locate(relative) else {
+        summary.warn(format!(
+            "{relative} is behind a link that leads out of the repository, so it was left alone"
+        ));
+        return Ok(Added::OutOfReach);
+    };
+
+    let mut outcome = Added::Written;
+    site.rewrite(&path, plan, |existing| {
+        if existing.is_none_or(stamp::is_unedited) {
+            return Ok(Some(stamp::refreshed(content, existing)));
+        }
+        outcome = Added::UsersOwn;
+        Ok(existing.map(str::to_owned))
+    })?;
+    Ok(outcome)
+}
+
+/// Plans to write `content` to the file `relative`, if steward has written that file before.
+pub fn refresh(site: &Site, relative: &str, content: &str, plan: &mut Plan) -> Result<()> {
+    replace_unedited(site, relative, plan, |existing| {
+        Some(stamp::refreshed(content, Some(existing)))
+    })
+}
+
+/// Plans to remove the file `relative`, if steward wrote it.
+pub fn remove(site: &Site, relative: &str, plan: &mut Plan) -> Result<()> {
+    replace_unedited(site, relative, plan, |_| None)
+}
+
+fn replace_unedited(
+    site: &Site,
+    relative: &str,
+    plan: &mut Plan,
+    replacement: impl FnOnce(&str) -> Option<String>,
+) -> Result<()> {
+    let Some(path) = site.locate(relative).filter(|path| path.is_file()) else {
+        return Ok(());
+    };
+
+    site.rewrite(&path, plan, |existing| match existing {
+        Some(existing) if stamp::is_unedited(existing) => Ok(replacement(existing)),
+        _ => Ok(existing.map(str::to_owned)),
+    })
+}

@@ -1,0 +1,143 @@
+//! Finds the settings that make a host skip its hooks.
+
+use std::path::Path;
+use std::{env, fs};
+
+use serde_json::Value;
+
+use super::diagnosis::Defect;
+use crate::hosts::{self, HookSwitch, Host, SwitchKind};
+use crate::text;
+
+const REMOVE: &str = "remove that setting";
+
+/// Returns why `host` would not run its hooks in the repository at `root`, if it would not.
+pub fn find_obstacle(host: Host, root: &Path) -> Option<Defect> {
+    check_settings_files(host, root).or_else(|| check_feature_flags(host, root))
+}
+
+fn check_settings_files(host: Host, root: &Path) -> Option<Defect> {
+    let format = &host.facts().settings;
+
+    // Personal settings outrank the project's, which outrank the user's.
+    let personal_file = format.personal_file.map(|file| root.join(file));
+    let mut files = host.settings_files(root);
+    files.sort_by_key(|file| Some(file) != personal_file.as_ref());
+
+    let mut is_overridden = false;
+    for file in files {
+        let Ok(bytes) = fs::read(&file) else {
+            continue;
+        };
+        let shown = file.strip_prefix(root).unwrap_or(&file).display();
+
+        let settings = match format.parse(&bytes) {
+            Ok(settings) => settings,
+            Err(why) if host.gates(root).is_empty() => {
+                return Some(Defect::new(
+                    format!("{} ignores {shown}, as {why}", host.name()),
+                    "fix the file; it cannot hold comments",
+                ));
+            }
+            // Another file has a gate, which the host still reads.
+            Err(_) => continue,
+        };
+
+        if !is_overridden && let Some(switch) = switches().find(|it| is_off(it, &settings)) {
+            let problem = format!("hooks are disabled by `{}` in {shown}", switch.key);
+            return Some(Defect::new(problem, REMOVE));
+        }
+        is_overridden |= switches().any(|switch| overrides_lower_files(switch, &settings));
+    }
+    None
+}
+
+/// Hosts imitate each other's settings, so a switch of any host counts in the files of all.
+fn switches() -> impl Iterator<Item = &'static HookSwitch> {
+    hosts::all().flat_map(|facts| facts.settings.switches)
+}
+
+fn value_of<'s>(switch: &HookSwitch, settings: &'s Value) -> &'s Value {
+    let keys = switch.key.split('.');
+    keys.fold(settings, |value, key| &value[key])
+}
+
+fn is_off(switch: &HookSwitch, settings: &Value) -> bool {
+    let value = value_of(switch, settings);
+    match switch.kind {
+        SwitchKind::OffWhenTrue => value == true,
+        SwitchKind::OffWhenFalse => value == false,
+        SwitchKind::OffWhenListed => {
+            let names = value.as_array().into_iter().flatten();
+            names
+                .filter_map(Value::as_str)
+                .any(|name| name.contains("steward"))
+        }
+    }
+}
+
+fn overrides_lower_files(switch: &HookSwitch, settings: &Value) -> bool {
+    let is_set_to_on = value_of(switch, settings).is_boolean() && !is_off(switch, settings);
+    switch.overrides_lower_files && is_set_to_on
+}
+
+fn check_feature_flags(host: Host, root: &Path) -> Option<Defect> {
+    let flags = host.facts().settings.feature_flags.as_ref()?;
+
+    let mut files = vec![root.join(flags.file)];
+    files.extend(env::home_dir().map(|home| home.join(flags.file)));
+
+    for file in files {
+        let bytes = fs::read(&file).unwrap_or_default();
+        let settings: Value = toml_edit::de::from_str(&text::decode(&bytes)).unwrap_or_default();
+
+        let features = &settings["features"];
+        if flags.keys.iter().any(|key| features[key] == false) {
+            let problem = format!("hooks are disabled under [features] in {}", file.display());
+            return Some(Defect::new(problem, REMOVE));
+        }
+    }
+    None
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn key_that_is_off(settings: &Value) -> Option<&'static str> {
+        let switch = switches().find(|switch| is_off(switch, settings))?;
+        Some(switch.key)
+    }
+
+    #[test]
+    fn each_kind_of_switch_is_read() {
+        let cases = [
+            (json!({ "disableAllHooks": true }), Some("disableAllHooks")),
+            (json!({ "disableAllHooks": false }), None),
+            (
+                json!({ "hooksConfig": { "enabled": false } }),
+                Some("hooksConfig.enabled"),
+            ),
+            (
+                json!({ "hooks": { "disabled": ["steward"] } }),
+                Some("hooks.disabled"),
+            ),
+            (json!({ "hooks": { "disabled": ["another"] } }), None),
+        ];
+        for (settings, key) in cases {
+            assert_eq!(key_that_is_off(&settings), key, "{settings}");
+        }
+    }
+
+    #[test]
+    fn only_a_switch_that_is_set_to_on_overrides_lower_files() {
+        let overrides = |settings| switches().any(|it| overrides_lower_files(it, &settings));
+
+        assert!(overrides(json!({ "disableAllHooks": false })));
+        assert!(!overrides(json!({ "disableAllHooks": true })));
+        assert!(!overrides(json!({ "hooks": { "enabled": true } })));
+        assert!(!overrides(json!({})));
+    }
+}
