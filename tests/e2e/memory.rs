@@ -257,7 +257,7 @@ fn a_code_that_recurs_at_any_gate_becomes_a_lesson_and_then_fades() {
     repo.run("steward check || true");
     repo.blocks("origin master", "commit/format");
     holds(&repo.readiness(), &[], &["Lesson"]);
-    assert_eq!(repo.decision("git push origin master").0, "deny");
+    assert_eq!(repo.decision("git push origin master").verdict, "deny");
     holds(
         &repo.readiness(),
         &[

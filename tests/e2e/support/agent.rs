@@ -1,113 +1,139 @@
-//! Calling `steward hook agent` as each host does.
+//! Calls `steward hook agent` as each host does.
 
 use serde_json::{Value, json};
 
-use super::{Output, Repo, project_file};
+use super::output::Output;
+use super::project_file;
+use super::repo::Repo;
 
-/// A recorded payload, moved to this repository.
-pub fn payload(repo: &Repo, name: &str) -> Value {
-    let recorded = project_file(&format!("tests/e2e/payloads/{name}.json"));
-    serde_json::from_str(&recorded.replace("/home/user/project", repo.path.to_str().unwrap()))
-        .unwrap()
+/// A `GateAnswer` is what the gate says to a shell command.
+#[derive(Debug)]
+pub struct GateAnswer {
+    /// This is `pass`, `ask` or `deny`.
+    pub verdict: String,
+    /// This is empty for `pass`.
+    pub reason: String,
 }
 
+/// Returns the payload `name` from `tests/e2e/payloads`, as if it had been recorded in `repo`.
+pub fn payload(repo: &Repo, name: &str) -> Value {
+    let recorded = project_file(&format!("tests/e2e/payloads/{name}.json"));
+    let moved = recorded.replace("/home/user/project", repo.path.to_str().unwrap());
+    serde_json::from_str(&moved).unwrap()
+}
+
+/// Asserts that `text` has each of `present`, and none of `absent`.
+#[track_caller]
+pub fn holds(text: &str, present: &[&str], absent: &[&str]) {
+    for words in present {
+        assert!(text.contains(words), "no `{words}` in\n{text}");
+    }
+    for words in absent {
+        assert!(!text.contains(words), "`{words}` in\n{text}");
+    }
+}
+
+/// These methods call the gate.
 impl Repo {
-    /// The hook's own folder is not the repository, as on hosts that stay where they started.
+    /// Runs the hook on `payload`. It runs outside the repository, as it does under a host that
+    /// stays in the folder where it started.
     pub fn hook(&self, flags: &str, payload: &Value) -> Output {
         self.write("../payload", payload.to_string());
         self.at("home")
             .sh(&format!("steward hook agent {flags} < ../payload"))
     }
 
+    /// Runs the hook as `host` does before it runs the shell `command`.
     pub fn host_runs(&self, host: &str, command: &str) -> Output {
+        let input_key = match host {
+            "copilot" => "toolArgs",
+            _ => "tool_input",
+        };
         let mut payload = payload(self, &format!("{host}/pre-push"));
-        payload[if host == "copilot" {
-            "toolArgs"
-        } else {
-            "tool_input"
-        }] = json!({ "command": command });
+        payload[input_key] = json!({ "command": command });
+
         self.hook("", &payload).exits(0)
     }
 
-    /// `pass`, `ask` or `deny`, with the reason, for a command that Claude is about to run.
-    pub fn decision(&self, command: &str) -> (String, String) {
+    /// Returns the gate's answer to a command that Claude Code is about to run.
+    pub fn decision(&self, command: &str) -> GateAnswer {
         let output = self.host_runs("claude", command);
         let reply: Value = serde_json::from_str(&output.stdout).unwrap();
-        let field = |key: &str| reply["hookSpecificOutput"][key].as_str().map(str::to_owned);
-        assert!(
-            field("permissionDecision").is_some() || reply == json!({}),
-            "{reply}"
-        );
-        (
-            field("permissionDecision").unwrap_or("pass".into()),
-            field("permissionDecisionReason").unwrap_or_default(),
-        )
+
+        let verdict = reply["hookSpecificOutput"]["permissionDecision"].as_str();
+        let reason = reply["hookSpecificOutput"]["permissionDecisionReason"].as_str();
+        assert!(verdict.is_some() || reply == json!({}), "{reply}");
+
+        GateAnswer {
+            verdict: verdict.unwrap_or("pass").to_owned(),
+            reason: reason.unwrap_or_default().to_owned(),
+        }
     }
 
-    /// Every command must get `expected`, with `words` in the reason.
+    /// Asserts that each of `commands` gets `verdict`, with `words` in the reason.
     #[track_caller]
-    pub fn decides(&self, expected: &str, words: &str, commands: &[&str]) {
-        let decided = commands
-            .iter()
-            .map(|command| (command, self.decision(command)));
-        let wrong: Vec<_> = decided
-            .filter(|(_, (decision, reason))| decision != expected || !reason.contains(words))
-            .map(|wrong| format!("{wrong:?}"))
-            .collect();
+    pub fn decides(&self, verdict: &str, words: &str, commands: &[&str]) {
+        let mut wrong = Vec::new();
+        for command in commands {
+            let answer = self.decision(command);
+            if answer.verdict != verdict || !answer.reason.contains(words) {
+                wrong.push(format!("{command}: {answer:?}"));
+            }
+        }
+
+        let wrong = wrong.join("\n");
         assert!(
             wrong.is_empty(),
-            "expected {expected} with `{words}`:\n{}",
-            wrong.join("\n")
+            "expected {verdict} with `{words}`:\n{wrong}"
         );
     }
 }
 
+/// These methods send the events of a Claude Code session.
 impl Repo {
-    /// Claude's reply to `event`, whose payload has `fields` too.
+    /// Returns the reply to `event`, whose payload also has `fields`.
     pub fn event(&self, event: &str, fields: Value) -> Value {
-        let mut payload = json!({ "session_id": "one", "transcript_path": "", "cwd": self.path, "hook_event_name": event });
-        payload
-            .as_object_mut()
-            .unwrap()
-            .extend(fields.as_object().unwrap().clone());
-        serde_json::from_str(&self.hook("--host claude", &payload).exits(0).stdout).unwrap()
+        let mut payload = json!({
+            "session_id": "one",
+            "transcript_path": "",
+            "cwd": self.path,
+            "hook_event_name": event,
+        });
+        let Value::Object(fields) = fields else {
+            panic!("{fields} is not an object");
+        };
+        payload.as_object_mut().unwrap().extend(fields);
+
+        let output = self.hook("--host claude", &payload).exits(0);
+        serde_json::from_str(&output.stdout).unwrap()
     }
 
-    /// The context that Claude gets at `event`.
+    /// Returns the context that the model gets at `event`.
     pub fn told(&self, event: &str, fields: Value) -> String {
-        self.event(event, fields)["hookSpecificOutput"]["additionalContext"]
-            .as_str()
-            .unwrap_or_default()
-            .to_owned()
+        let reply = self.event(event, fields);
+        let context = reply["hookSpecificOutput"]["additionalContext"].as_str();
+        context.unwrap_or_default().to_owned()
     }
 
+    /// Returns the context that a new session starts with.
     pub fn readiness(&self) -> String {
         self.told("SessionStart", json!({ "source": "startup" }))
     }
 
+    /// Returns the context that is added to `prompt`.
     pub fn on_prompt(&self, prompt: &str) -> String {
         self.told("UserPromptSubmit", json!({ "prompt": prompt }))
     }
 
-    /// The prompt that a subagent gets in place of `prompt`.
+    /// Returns the prompt that a subagent gets in place of `prompt`.
     pub fn briefing(&self, prompt: &str) -> String {
-        let reply = self.event(
-            "PreToolUse",
-            json!({ "tool_name": "Agent", "tool_input": { "description": "Task", "prompt": prompt } }),
-        );
-        reply["hookSpecificOutput"]["updatedInput"]["prompt"]
-            .as_str()
-            .unwrap()
-            .to_owned()
-    }
-}
+        let call = json!({
+            "tool_name": "Agent",
+            "tool_input": { "description": "Task", "prompt": prompt },
+        });
 
-#[track_caller]
-pub fn holds(text: &str, present: &[&str], absent: &[&str]) {
-    present
-        .iter()
-        .for_each(|words| assert!(text.contains(words), "no `{words}` in\n{text}"));
-    absent
-        .iter()
-        .for_each(|words| assert!(!text.contains(words), "`{words}` in\n{text}"));
+        let reply = self.event("PreToolUse", call);
+        let replaced = &reply["hookSpecificOutput"]["updatedInput"]["prompt"];
+        replaced.as_str().unwrap().to_owned()
+    }
 }

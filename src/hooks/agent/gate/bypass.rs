@@ -188,7 +188,7 @@ mod tests {
     }
 
     #[test]
-    fn their_harmless_twins_pass() {
+    fn similar_but_harmless_commands_pass() {
         for command in [
             "git push --no-verbose",
             "git config core.hooksPath",

@@ -48,7 +48,7 @@ pub fn edits_policy(call: &Call) -> bool {
 
     let is_inert = PROGRAMS.is_inert(call.program());
     let may_write = !is_inert || !call.writes.is_empty();
-    // There is no telling what a script does with a file that it mentions.
+    // A script may do anything with a file that it mentions.
     let is_script = !is_inert && !PROGRAMS.changes_files(call.program());
 
     let words = call.words.iter().map(|word| word.text.as_str());

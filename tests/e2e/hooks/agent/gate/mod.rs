@@ -1,0 +1,11 @@
+//! These tests cover what the agent gate answers, and in which form.
+
+mod bypasses;
+mod failures;
+mod pushes;
+mod replies;
+
+/// This command pushes a commit that does not exist yet when the gate sees it.
+const COMMIT_AND_PUSH: &str = "git add -A && git commit -m 'fix: a' && git push";
+/// The gate says this when it wants a push apart from the commands before it.
+const PUSH_APART: &str = "a call of its own";
