@@ -7,6 +7,10 @@
 //! To add a host, write its file, its hook entries in `templates/hosts`, and its line in the
 //! `hosts!` list below.
 
+// A host that is missing from `hosts!` is dead code, so forgetting it fails the build. So does a
+// fact that nothing reads.
+#![deny(dead_code)]
+
 mod claude;
 mod codex;
 mod copilot;
@@ -384,6 +388,17 @@ mod tests {
 
         assert_eq!(Host::recognise(&json!({}), Some(Host::Kiro)), Host::Kiro);
         assert_eq!(Host::recognise(&json!({}), None), Host::PRIMARY);
+    }
+
+    /// The compiler never sees a file that has no `mod` line.
+    #[test]
+    fn every_template_belongs_to_a_listed_host() {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("templates/hosts");
+        for entry in fs::read_dir(folder).unwrap() {
+            let template = entry.unwrap().path();
+            let name = template.file_stem().unwrap().to_str().unwrap();
+            assert!(Host::named(name).is_some(), "{name} is not in `hosts!`");
+        }
     }
 
     #[test]
