@@ -1,25 +1,27 @@
-//! `steward approve`.
+//! This module is the `steward approve` command.
 
-use anyhow::{Result, bail, ensure};
-use serde_json::json;
+use anyhow::Result;
 
 use super::print::{self, Format, WriteArgs};
 use crate::engine::Verdict;
-use crate::git::{Repo, short};
-use crate::output::json;
+use crate::git::{Commit, Repo, short};
+use crate::output::json::{self, approve::ApproveJson};
 use crate::output::text::GREEN;
 use crate::promote;
 use crate::scope::approvals;
 use crate::secrets::Redactor;
 use crate::text::{printable, shorten};
 
+const MAX_SUBJECT_CHARS: usize = 60;
+
+/// These are the flags of `steward approve`.
 #[derive(clap::Args)]
 pub struct Args {
-    /// The commit that was reviewed. By default, the tip of the work branch
+    /// The commit that was reviewed. By default, it is the tip of the work branch
     #[arg(value_name = "REV")]
     revision: Option<String>,
 
-    /// Who confirmed it, as the Reviewed-by trailer will say
+    /// The reviewer's name, as the Reviewed-by trailer will give it
     #[arg(long, value_name = "NAME")]
     by: String,
 
@@ -27,7 +29,7 @@ pub struct Args {
     #[arg(long)]
     push: bool,
 
-    /// With --push, the remote. By default, the one that the branches follow
+    /// The remote for --push. By default, it is the one that the branches follow
     #[arg(long, value_name = "NAME", requires = "push")]
     remote: Option<String>,
 
@@ -35,71 +37,101 @@ pub struct Args {
     pub write: WriteArgs,
 }
 
+/// Runs `steward approve`.
 pub fn run(args: &Args) -> Result<Verdict> {
-    let (reviewer, redactor) = (args.by.trim(), Redactor::default());
-    let is_name = !reviewer.is_empty()
-        && printable(reviewer) == reviewer
-        && redactor.redact(reviewer) == reviewer;
-    ensure!(is_name, "--by takes the reviewer's name, on one line");
+    let reviewer = promote::validate_reviewer(&args.by)?;
     let repo = Repo::discover()?;
     let rules = promote::rules(&repo)?;
     let commit = promote::commit_to_approve(&repo, &rules, args.revision.as_deref())?;
-    let remote = args
-        .push
-        .then(|| promote::choose_remote(&repo, &rules, args.remote.as_deref()))
-        .transpose()?;
-
-    let is_new = !approvals::reviewers(&repo, commit.id)?
-        .iter()
-        .any(|known| known == reviewer);
-    let dry_run = args.write.dry_run;
-    if is_new && !dry_run {
-        approvals::record(&repo, commit.id, reviewer)?;
-    }
-    if let Some(remote) = remote.as_ref().filter(|_| !dry_run)
-        && let Some((_, said)) = repo.push(
-            remote,
-            &approvals::refspecs(&approvals::records(&repo, commit.id)?),
-        )?
-    {
-        bail!(
-            "the approval is recorded here, but {remote} did not take it, so promote from this clone: {}",
-            said.replace('\n', "; ")
-        );
-    }
-
-    let added: String = approvals::message(commit.id, reviewer)
-        .lines()
-        .map(|line| format!("+{line}\n"))
-        .collect();
-    let diff = (dry_run && is_new).then(|| {
-        format!(
-            "--- /dev/null\n+++ {}\n{added}",
-            approvals::folder_of(commit.id)
-        )
-    });
-    if args.write.format == Format::Json {
-        let pushed_to = remote.filter(|_| !dry_run);
-        print::to_stdout(&json::versioned(
-            json!({ "commit": commit.id.to_string(), "by": reviewer, "dry_run": dry_run, "diff": diff, "pushed_to": pushed_to }),
-        ));
-        return Ok(Verdict::Pass);
-    }
-    let done = match (dry_run, is_new) {
-        (true, true) => "dry run, would approve",
-        (false, true) => "approved",
-        (_, false) => "already approved",
+    let remote = if args.push {
+        Some(promote::choose_remote(
+            &repo,
+            &rules,
+            args.remote.as_deref(),
+        )?)
+    } else {
+        None
     };
-    let subject = printable(&shorten(&redactor.redact(commit.subject()), 60));
-    let reach = remote
-        .filter(|_| !dry_run)
-        .map_or("in this clone; --push shares it".to_owned(), |remote| {
-            format!("pushed to {}", printable(&remote))
-        });
-    let line = format!(
-        "steward: {GREEN}{done}{GREEN:#}: {} \"{subject}\" by {reviewer} ({reach})\n",
-        short(commit.id)
-    );
-    print::to_stdout(&(diff.unwrap_or_default() + &line));
+
+    let mut result = ApprovalResult {
+        is_new: !promote::has_approved(&repo, commit.id, reviewer)?,
+        commit,
+        reviewer,
+        dry_run: args.write.dry_run,
+        pushed_to: None,
+    };
+    if !result.dry_run {
+        if result.is_new {
+            approvals::record(&repo, result.commit.id, reviewer)?;
+        }
+        if let Some(remote) = &remote {
+            promote::push_approvals(&repo, result.commit.id, remote)?;
+            result.pushed_to = Some(remote);
+        }
+    }
+
+    match args.write.format {
+        Format::Text => print::to_stdout(&result.to_text()),
+        Format::Json => print::to_stdout(&result.to_json()),
+    }
     Ok(Verdict::Pass)
+}
+
+/// An `ApprovalResult` is what the command did, or in a dry run would have done.
+struct ApprovalResult<'a> {
+    commit: Commit,
+    reviewer: &'a str,
+    /// Whether this reviewer had not yet approved the commit.
+    is_new: bool,
+    dry_run: bool,
+    pushed_to: Option<&'a str>,
+}
+
+impl ApprovalResult<'_> {
+    fn to_text(&self) -> String {
+        let heading = if !self.is_new {
+            "already approved"
+        } else if self.dry_run {
+            "dry run, would approve"
+        } else {
+            "approved"
+        };
+        let location = match self.pushed_to {
+            Some(remote) => format!("pushed to {}", printable(remote)),
+            None => "in this clone; --push shares it".to_owned(),
+        };
+        let subject = Redactor::default().redact(self.commit.subject());
+        let subject = printable(&shorten(&subject, MAX_SUBJECT_CHARS));
+
+        format!(
+            "{}steward: {GREEN}{heading}{GREEN:#}: {} \"{subject}\" by {} ({location})\n",
+            self.diff().unwrap_or_default(),
+            short(self.commit.id),
+            self.reviewer
+        )
+    }
+
+    fn to_json(&self) -> String {
+        json::versioned(ApproveJson {
+            commit: self.commit.id.to_string(),
+            by: self.reviewer,
+            dry_run: self.dry_run,
+            diff: self.diff().as_deref(),
+            pushed_to: self.pushed_to,
+        })
+    }
+
+    /// Returns the record that a dry run would add, as a diff.
+    fn diff(&self) -> Option<String> {
+        if !self.dry_run || !self.is_new {
+            return None;
+        }
+
+        let folder = approvals::folder_of(self.commit.id);
+        let mut diff = format!("--- /dev/null\n+++ {folder}\n");
+        for line in approvals::message(self.commit.id, self.reviewer).lines() {
+            diff += &format!("+{line}\n");
+        }
+        Some(diff)
+    }
 }

@@ -9,8 +9,8 @@ use crate::fs::plan::Plan;
 use crate::git::Repo;
 use crate::output::json::Fixed;
 use crate::output::markdown::{self, Room};
-use crate::output::summary::ReviewSummary;
 use crate::output::{self, annotations, sarif};
+use crate::reports::review;
 use crate::scope::{Kind, Scope, local};
 use crate::secrets::Redactor;
 use crate::setup;
@@ -180,7 +180,7 @@ impl CheckRun {
                 print::to_stderr(&output::text::render(report));
             }
             ReportFormat::Markdown => {
-                let summary = ReviewSummary::new(&self.repo, &self.scope, &self.options, report);
+                let summary = review::summarize(&self.repo, &self.scope, &self.options, report);
                 let comment = markdown::render(&summary, None, Room::COMMENT);
                 print::to_stdout(&(comment + "\n"));
             }

@@ -1,98 +1,170 @@
-//! Workflow commands: those that steward gives, and those that users' text must not.
+//! This module writes the workflow commands that make annotations in GitHub Actions.
+//!
+//! The runner reads commands from a step's log. So this module also keeps users' text in that log
+//! from being taken for one.
+
+use std::collections::HashMap;
 
 use crate::engine::Report;
 use crate::finding::{Finding, Severity};
 use crate::text::{printable, shorten};
 
-/// The runner shows this many of each level from one step.
-const MOST_OF_A_LEVEL: usize = 10;
-/// It cuts a message at 4,096 characters.
-const LONGEST_MESSAGE: usize = 3000;
+/// The runner shows only this many annotations of each severity from one step.
+const MAX_PER_SEVERITY: usize = 10;
 
-/// The runner obeys a line that opens with `::`, and `##[` anywhere.
+/// The runner cuts a message at 4,096 characters.
+const MAX_TEXT_CHARS: usize = 3000;
+
+/// Returns the commands for a run's `errors` and `warnings`, and for the findings of `report`.
+///
+/// Trouble with the run itself comes first, since the number of annotations is limited. All of the
+/// text must already be redacted.
+pub fn render(report: Option<&Report>, errors: &[String], warnings: &[String]) -> String {
+    let mut gaps: Vec<&String> = errors.iter().collect();
+    let mut findings: &[Finding] = &[];
+    if let Some(report) = report {
+        gaps.extend(report.gaps());
+        findings = &report.findings;
+    }
+    render_commands(&gaps, warnings, findings)
+}
+
+/// Returns `log` with anything broken up that the runner would obey as a command.
+///
+/// The runner obeys a line that starts with `::`, and `##[` anywhere in a line.
+// RENAME: neutralize_commands
 pub fn inert(log: &str) -> String {
-    let line = |line: &str| {
+    let mut safe = String::with_capacity(log.len());
+
+    for line in break_legacy_commands(log).split_inclusive(['\n', '\r']) {
         if line.trim_start().starts_with("::") {
-            line.replacen("::", "\\::", 1)
+            safe += &line.replacen("::", "\\::", 1);
         } else {
-            line.to_owned()
+            safe += line;
         }
-    };
-    log.replace("##[", "## [")
-        .split_inclusive(['\n', '\r'])
-        .map(line)
-        .collect()
+    }
+    safe
 }
 
-fn data(text: &str) -> String {
-    printable(&shorten(text, LONGEST_MESSAGE))
-        .replace("##[", "## [")
-        .replace('%', "%25")
+fn render_commands(gaps: &[&String], warnings: &[String], findings: &[Finding]) -> String {
+    let mut commands = Commands::default();
+
+    for gap in gaps {
+        let title = property("title", "steward could not check");
+        commands.add(Severity::Error, &[title], &[gap]);
+    }
+    for warning in warnings {
+        commands.add(
+            Severity::Warning,
+            &[property("title", "steward")],
+            &[warning],
+        );
+    }
+    for finding in findings {
+        commands.add_finding(finding);
+    }
+    commands.text
 }
 
-fn command(
-    severity: Severity,
-    properties: &[(&str, Option<String>)],
-    lines: &[&str],
-) -> (Severity, String) {
-    let level = if severity == Severity::Note {
-        "notice"
-    } else {
-        severity.name()
-    };
-    let property = |(key, value): &(&str, Option<String>)| {
-        Some(format!(
-            "{key}={}",
-            data(value.as_ref()?)
-                .replace(':', "%3A")
-                .replace(',', "%2C")
-        ))
-    };
-    let properties: Vec<_> = properties.iter().filter_map(property).collect();
-    let lines: Vec<_> = lines.iter().map(|line| data(line)).collect();
-    (
-        severity,
-        format!(
-            "::{level} {}::{}\n",
+/// `Commands` collects workflow commands, and drops those that the runner would not show.
+#[derive(Default)]
+struct Commands {
+    text: String,
+    counts: HashMap<Severity, usize>,
+}
+
+impl Commands {
+    fn add_finding(&mut self, finding: &Finding) {
+        let mut properties = Vec::new();
+        if let Some(path) = &finding.path {
+            properties.push(property("file", &path.to_string()));
+        }
+        if let Some(line) = finding.line {
+            properties.push(property("line", &line.to_string()));
+        }
+        properties.push(property("title", finding.code.as_str()));
+
+        let fix = format!("Fix: {}", finding.whole_help());
+        self.add(finding.severity, &properties, &[&finding.message, &fix]);
+    }
+
+    fn add(&mut self, severity: Severity, properties: &[String], lines: &[&str]) {
+        let count = self.counts.entry(severity).or_default();
+        if *count == MAX_PER_SEVERITY {
+            return;
+        }
+        *count += 1;
+
+        let command = match severity {
+            Severity::Error => "error",
+            Severity::Warning => "warning",
+            Severity::Note => "notice",
+        };
+        let lines: Vec<String> = lines.iter().map(|line| escape(line)).collect();
+        self.text += &format!(
+            "::{command} {}::{}\n",
             properties.join(","),
             lines.join("%0A")
-        ),
-    )
+        );
+    }
 }
 
-fn of_finding(finding: &Finding) -> (Severity, String) {
-    let properties = [
-        ("file", finding.path.as_ref().map(ToString::to_string)),
-        ("line", finding.line.map(|line| line.to_string())),
-        ("title", Some(finding.code.to_string())),
-    ];
-    command(
-        finding.severity,
-        &properties,
-        &[&finding.message, &format!("Fix: {}", finding.whole_help())],
-    )
+fn property(key: &str, value: &str) -> String {
+    let value = escape(value).replace(':', "%3A").replace(',', "%2C");
+    format!("{key}={value}")
 }
 
-/// What stopped the run or troubled it comes first, then the gravest findings. All of them are redacted already.
-pub fn render(report: Option<&Report>, faults: &[String], warnings: &[String]) -> String {
-    let own = |severity, title: &'static str| {
-        move |said: &String| command(severity, &[("title", Some(title.into()))], &[said])
-    };
-    let gaps = faults
-        .iter()
-        .chain(report.iter().flat_map(|report| report.gaps()))
-        .map(own(Severity::Error, "steward could not check"));
-    let findings = report
-        .iter()
-        .flat_map(|report| &report.findings)
-        .map(of_finding);
-    let mut given = [0; 3];
-    let all = gaps
-        .chain(warnings.iter().map(own(Severity::Warning, "steward")))
-        .chain(findings);
-    all.filter_map(|(severity, command)| {
-        given[severity as usize] += 1;
-        (given[severity as usize] <= MOST_OF_A_LEVEL).then_some(command)
-    })
-    .collect()
+fn escape(text: &str) -> String {
+    let line = printable(&shorten(text, MAX_TEXT_CHARS));
+    break_legacy_commands(&line).replace('%', "%25")
+}
+
+fn break_legacy_commands(text: &str) -> String {
+    text.replace("##[", "## [")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::finding::Code;
+    use crate::fs::path::RepoPath;
+
+    fn finding(severity: Severity, message: &str) -> Finding {
+        let code = Code::from_data("pets/cat".into(), severity);
+        Finding::new(code, b"", message.into(), "feed it".into())
+    }
+
+    #[test]
+    fn trouble_with_the_run_comes_first_and_all_text_is_escaped() {
+        let odd_path = RepoPath::new("100% a, b:c.txt");
+        let mut with_commands = finding(Severity::Warning, "one\n::error::two ##[error]three");
+        with_commands.commands = vec!["git add .".into(), "git commit".into()];
+        let findings = [
+            finding(Severity::Error, "it is hungry").at(&odd_path, Some(2)),
+            with_commands,
+            finding(Severity::Note, "it sleeps").at(&RepoPath::new("a.txt"), None),
+        ];
+        let gap = "this checkout lacks a commit".to_owned();
+        let warning = "the comment was not posted".to_owned();
+
+        insta::assert_snapshot!(render_commands(&[&gap], &[warning], &findings));
+    }
+
+    #[test]
+    fn each_severity_has_a_limit_of_its_own() {
+        let mut findings = vec![finding(Severity::Error, "again"); 3000];
+        findings.push(finding(Severity::Warning, "once"));
+
+        let commands = render_commands(&[], &[], &findings);
+
+        assert_eq!(commands.matches("::error ").count(), 10);
+        assert_eq!(commands.matches("::warning ").count(), 1);
+    }
+
+    #[test]
+    fn a_log_cannot_hold_a_command() {
+        assert_eq!(inert("a\n  ::error::b\r::c"), "a\n  \\::error::b\r\\::c");
+        assert_eq!(inert("a ##[error]b"), "a ## [error]b");
+        assert_eq!(inert("std::io\n"), "std::io\n");
+    }
 }

@@ -1,347 +1,504 @@
-//! The pull request comment and the step summary.
+//! This module renders a review summary as the pull request comment, or as the job's summary.
+//!
+//! The summary may come from a file that a stranger wrote. So all of its text is escaped and cut to
+//! a length, and only values of a known form go into links.
 
-use super::markup::{BREAK, code, fenced, plain, prose};
-use super::summary::{Entries, Entry, ReviewSummary};
-use crate::ci::github::comment::MARKER;
+use super::markup::{ZERO_WIDTH_SPACE, code_block, code_span, escape, prose};
 use crate::engine::Verdict;
+use crate::reports::review_summary::{ReviewItem, ReviewSection, ReviewSummary};
 use crate::text::{self, count, shorten};
 
-const LONGEST_TEXT: usize = 700;
-const LONGEST_PATH: usize = 200;
-/// A clean change names this many of its rules.
-const RULES_IN_BRIEF: usize = 5;
+/// Every report starts with this invisible line, by which steward finds its own comment again.
+pub const COMMENT_MARKER: &str = "<!-- steward:report -->";
 
-#[derive(Clone, Copy)]
+const MAX_SENTENCE_CHARS: usize = 700;
+const MAX_NOTES_CHARS: usize = 2800;
+const MAX_NAME_CHARS: usize = 200;
+const MAX_CODE_CHARS: usize = 60;
+const MAX_COHERENCE_CHARS: usize = 40;
+const MAX_OUTPUT_CHARS: usize = 6000;
+const MAX_COMMANDS_CHARS: usize = 2000;
+const MAX_LINKED_PATH_BYTES: usize = 800;
+const SHORT_ID_LENGTH: usize = 10;
+
+/// The report on a clean change names at most this many rules.
+const MAX_RULES_IN_BRIEF: usize = 5;
+
+/// A `SizeLimit` says how much fits in the place where the report is shown.
+#[derive(Clone, Copy, Debug)]
+// RENAME: SizeLimit
 pub struct Room {
     bytes: usize,
-    /// In one section.
-    entries: usize,
-    /// Where the rest is.
-    elsewhere: &'static str,
+    items_per_section: usize,
+    /// The words that tell the reader where to find what did not fit.
+    overflow_hint: &'static str,
 }
 
 impl Room {
-    /// GitHub takes 65,536 characters.
+    /// GitHub limits a comment to 65,536 characters.
     pub const COMMENT: Self = Self {
         bytes: 60_000,
-        entries: 25,
-        elsewhere: "the job's summary lists more",
+        items_per_section: 25,
+        overflow_hint: "the job's summary lists more",
     };
-    /// GitHub takes 1 MiB.
+
+    /// GitHub limits a step's summary to 1 MiB.
     pub const SUMMARY: Self = Self {
         bytes: 900_000,
-        entries: 2000,
-        elsewhere: "`steward check --format json` lists them all",
+        items_per_section: 2000,
+        overflow_hint: "`steward check --format json` lists them all",
     };
 }
 
-struct Page<'a> {
-    digest: &'a ReviewSummary,
-    /// The repository's address on the web.
-    site: Option<&'a str>,
-    room: Room,
-}
+/// Renders `summary` within `limit`. With the repository's `web_url`, places become links.
+pub fn render(summary: &ReviewSummary, web_url: Option<&str>, limit: Room) -> String {
+    let renderer = MarkdownRenderer {
+        summary,
+        web_url,
+        limit,
+    };
 
-/// A saved digest is not trusted, so only a real id goes into a link.
-fn commit_id(text: Option<&String>) -> Option<&str> {
-    text.map(String::as_str)
-        .filter(|id| matches!(id.len(), 40 | 64) && id.bytes().all(|byte| byte.is_ascii_hexdigit()))
-}
-
-fn sentence(text: &str) -> String {
-    prose(&shorten(text, LONGEST_TEXT))
-}
-
-pub fn render(digest: &ReviewSummary, site: Option<&str>, room: Room) -> String {
-    let page = Page { digest, site, room };
-    let ReviewSummary {
-        errors,
-        warnings,
-        remarks,
-        grove,
-        deadwood,
-        cleared,
-        ..
-    } = digest;
-    let is_clean = digest.gaps.is_empty()
-        && [errors, warnings, remarks, grove, deadwood, cleared]
-            .iter()
-            .all(|part| part.total == 0);
-    let body = if is_clean {
-        vec![page.in_brief()]
+    let mut blocks = vec![renderer.verdict_line()];
+    if summary.is_clean() {
+        blocks.push(renderer.brief_report());
     } else {
-        page.in_full()
-    };
-    let blocks: Vec<_> = [page.verdict()]
-        .into_iter()
-        .chain(body)
-        .chain([page.old_debt()])
-        .filter(|block| !block.is_empty())
-        .collect();
-    format!(
-        "{MARKER}\n{}\n",
-        blocks
-            .iter()
-            .map(|block| block.trim_end())
-            .collect::<Vec<_>>()
-            .join("\n\n")
-    )
+        blocks.extend(renderer.full_report());
+    }
+    blocks.push(renderer.pre_existing_note());
+
+    blocks.retain(|block| !block.is_empty());
+    let blocks: Vec<&str> = blocks.iter().map(|block| block.trim_end()).collect();
+    format!("{COMMENT_MARKER}\n{}\n", blocks.join("\n\n"))
 }
 
-impl Page<'_> {
-    fn link(&self, label: &str, route: Option<String>) -> String {
-        self.site.zip(route).map_or_else(
-            || code(label),
-            |(site, route)| format!("[{}]({site}/{route})", code(label)),
+/// A `Percent` is the share of the size limit that one section may fill.
+#[derive(Clone, Copy, Debug)]
+struct Percent(usize);
+
+/// Each method of a `MarkdownRenderer` returns an empty string for a block with nothing to say.
+struct MarkdownRenderer<'a> {
+    summary: &'a ReviewSummary,
+    web_url: Option<&'a str>,
+    limit: Room,
+}
+
+impl MarkdownRenderer<'_> {
+    fn verdict_line(&self) -> String {
+        let summary = self.summary;
+        let mut line = match summary.verdict() {
+            Verdict::Pass => "✅ **Steward passed**: ",
+            Verdict::Fail => "❌ **Steward failed**: ",
+            Verdict::Incomplete => "⚠️ **Steward could not check**: ",
+        }
+        .to_owned();
+
+        let mut totals = Vec::new();
+        if summary.errors.total > 0 {
+            totals.push(count(summary.errors.total, "error"));
+        }
+        if summary.warnings.total > 0 {
+            totals.push(count(summary.warnings.total, "warning"));
+        }
+        if !totals.is_empty() {
+            line += &format!("{} in ", totals.join(" and "));
+        }
+
+        if summary.subject.is_empty() {
+            line += "this change";
+        } else {
+            line += &escape(&shorten(&summary.subject, MAX_NAME_CHARS));
+        }
+        if let Some(head) = self.head() {
+            line += &format!(", at {}", self.commit_link(head));
+        }
+        line + "."
+    }
+
+    /// Returns the one paragraph that a change with no findings gets.
+    fn brief_report(&self) -> String {
+        let mut sentences = Vec::new();
+        sentences.extend(self.brief_grove());
+        sentences.extend(self.brief_rules());
+        sentences.extend(self.accepted_note());
+
+        if !self.summary.notes.is_empty() {
+            let notes = shorten(&self.summary.notes.join("; "), MAX_NOTES_CHARS);
+            sentences.push(format!("Note: {}", prose(&notes)));
+        }
+        sentences.into_iter().map(|one| one + ". ").collect()
+    }
+
+    fn brief_grove(&self) -> Option<String> {
+        let coherence = self.coherence()?;
+        let deadwood = if self.summary.is_deadwood_skipped {
+            ""
+        } else if self.summary.is_full_scan {
+            ", and no deadwood"
+        } else {
+            ", and no new deadwood"
+        };
+        Some(format!("Grove: {coherence}{deadwood}"))
+    }
+
+    fn brief_rules(&self) -> Option<String> {
+        let rules = &self.summary.rules;
+        let shown = rules.first.iter().take(MAX_RULES_IN_BRIEF);
+
+        let mut names: Vec<String> = shown.filter_map(|rule| self.location(rule)).collect();
+        if rules.total > MAX_RULES_IN_BRIEF {
+            names.push(format!("{} more", rules.total - MAX_RULES_IN_BRIEF));
+        }
+        if names.is_empty() {
+            return None;
+        }
+        Some(format!("Rules for these paths: {}", text::listed(&names)))
+    }
+
+    /// Returns every section. Their shares add up to less than the whole, which leaves a margin.
+    fn full_report(&self) -> Vec<String> {
+        let summary = self.summary;
+        let deadwood_heading = if summary.is_full_scan {
+            "Deadwood"
+        } else {
+            "Deadwood that this change made"
+        };
+
+        vec![
+            self.text_section("Could not check", &summary.gaps, Percent(8)),
+            self.section("What blocks", &summary.errors, Percent(35)),
+            self.section("Warnings", &summary.warnings, Percent(15)),
+            self.section("Loosened, and in effect", &summary.remarks, Percent(5)),
+            self.grove_section(Percent(10)),
+            self.section(deadwood_heading, &summary.deadwood, Percent(8)),
+            self.section(
+                "Deadwood that this change cleared",
+                &summary.cleared,
+                Percent(4),
+            ),
+            self.section("Rules for these paths", &summary.rules, Percent(5)),
+            self.text_section("Skipped, and notes", &self.all_notes(), Percent(5)),
+        ]
+    }
+
+    fn grove_section(&self, share: Percent) -> String {
+        let Some(coherence) = self.coherence() else {
+            return String::new();
+        };
+
+        let mut section = format!("### Grove: {coherence}\n\n");
+        if self.summary.grove_elsewhere > 0 {
+            let findings = count(self.summary.grove_elsewhere, "finding");
+            section += &format!("This counts {findings} from other sections.\n\n");
+        }
+        section + &self.item_list(&self.summary.grove, share)
+    }
+
+    fn all_notes(&self) -> Vec<String> {
+        let mut notes = self.summary.notes.clone();
+        if !self.summary.idle.is_empty() {
+            notes.push(format!(
+                "nothing to do for {}",
+                text::listed(&self.summary.idle)
+            ));
+        }
+        notes.extend(self.accepted_note());
+        notes
+    }
+
+    fn accepted_note(&self) -> Option<String> {
+        if self.summary.accepted == 0 {
+            return None;
+        }
+        let findings = count(self.summary.accepted, "finding");
+        Some(format!("{findings} accepted by an allowance"))
+    }
+
+    fn pre_existing_note(&self) -> String {
+        if self.summary.pre_existing == 0 {
+            return String::new();
+        }
+        format!(
+            "<details><summary>{} from before this change</summary>None of it blocks. \
+             <code>steward check --all</code> lists it.</details>",
+            count(self.summary.pre_existing, "finding")
         )
     }
 
-    fn commit(&self, id: &str) -> String {
-        self.link(&id[..10], Some(format!("commit/{id}")))
+    fn section(&self, heading: &str, items: &ReviewSection, share: Percent) -> String {
+        with_heading(heading, &self.item_list(items, share))
     }
 
-    fn place(&self, entry: &Entry) -> Option<String> {
-        let commit = commit_id(entry.commit.as_ref());
-        let Some(path) = &entry.path else {
-            return commit.map(|id| self.commit(id));
-        };
-        let [label, anchor] = [":", "#L"].map(|mark| {
-            entry
-                .line
-                .map(|line| format!("{mark}{line}"))
-                .unwrap_or_default()
-        });
-        // A page is shown rendered, with no lines, unless it is asked for plain.
-        let view = if entry.line.is_some() && path.to_lowercase().contains(".md") {
-            "?plain=1"
-        } else {
-            ""
-        };
-        let is_linkable =
-            path.len() <= 4 * LONGEST_PATH && path.split('/').all(|name| name != "..");
-        let commit = commit
-            .or(commit_id(self.digest.head.as_ref()))
-            .filter(|_| is_linkable);
-        let route = commit.map(|id| format!("blob/{id}/{}{view}{anchor}", text::url_path(path)));
-        Some(self.link(&format!("{}{label}", shorten(path, LONGEST_PATH)), route))
+    fn text_section(&self, heading: &str, lines: &[String], share: Percent) -> String {
+        let bullets = lines.iter().map(|line| text_bullet(line));
+        with_heading(heading, &self.fit(bullets, lines.len(), share))
     }
 
-    fn verdict(&self) -> String {
-        let ReviewSummary {
-            errors,
-            warnings,
-            subject,
-            head,
-            ..
-        } = self.digest;
-        let tallies = [(errors.total, "error"), (warnings.total, "warning")]
-            .into_iter()
-            .filter(|(number, _)| *number > 0);
-        let tallies: Vec<_> = tallies.map(|(number, noun)| count(number, noun)).collect();
-        let word = match self.digest.verdict() {
-            Verdict::Pass => "✅ **Steward passed**",
-            Verdict::Fail => "❌ **Steward failed**",
-            Verdict::Incomplete => "⚠️ **Steward could not check**",
-        };
-        let tallies = if tallies.is_empty() {
-            String::new()
-        } else {
-            format!("{} in ", tallies.join(" and "))
-        };
-        let subject = if subject.is_empty() {
-            "this change".into()
-        } else {
-            plain(&shorten(subject, LONGEST_PATH))
-        };
-        let head = commit_id(head.as_ref())
-            .map(|id| format!(", at {}", self.commit(id)))
-            .unwrap_or_default();
-        format!("{word}: {tallies}{subject}{head}.")
+    fn item_list(&self, items: &ReviewSection, share: Percent) -> String {
+        let bullets = items.first.iter().map(|item| self.item_bullet(item));
+        self.fit(bullets, items.total, share)
     }
 
-    fn item(&self, entry: &Entry) -> String {
-        let name =
-            (!entry.code.is_empty()).then(|| format!("**{}**", plain(&shorten(&entry.code, 60))));
-        let lead: Vec<_> = name.into_iter().chain(self.place(entry)).collect();
-        let mut item = format!("- {}: {}\n", lead.join(" in "), sentence(&entry.message));
-        if let Some(output) = &entry.output {
-            item += &format!(
-                "  <details><summary>Output</summary>\n\n{}\n  </details>\n\n",
-                fenced(&shorten(output, 6000), "  ")
-            );
-        }
-        if !entry.help.is_empty() {
-            item += &format!("  - Fix: {}\n", sentence(&entry.help));
-        }
-        if !entry.commands.is_empty() {
-            item += &fenced(&shorten(&entry.commands.join("\n"), 2000), "    ");
-        }
-        item
-    }
+    /// Returns as many whole `bullets` as fit in `share`, then how many of `total` are left out.
+    fn fit(&self, bullets: impl Iterator<Item = String>, total: usize, share: Percent) -> String {
+        let max_bytes = self.limit.bytes * share.0 / 100;
+        let mut list = String::new();
+        let mut shown = 0;
 
-    /// As many whole items as fit in `share` hundredths of the room, and how many did not.
-    fn list(&self, items: impl Iterator<Item = String>, total: usize, share: usize) -> String {
-        let (mut list, mut shown) = (String::new(), 0);
-        for item in items.take(self.room.entries) {
-            if list.len() + item.len() > self.room.bytes * share / 100 {
+        for bullet in bullets.take(self.limit.items_per_section) {
+            if list.len() + bullet.len() > max_bytes {
                 break;
             }
-            list += &item;
+            list += &bullet;
             shown += 1;
         }
+
         if total > shown {
-            list += &format!(
-                "- … and {} more, of {total}; {}\n",
-                total - shown,
-                self.room.elsewhere
-            );
+            let hint = self.limit.overflow_hint;
+            list += &format!("- … and {} more, of {total}; {hint}\n", total - shown);
         }
         list
     }
 
-    fn entries(&self, entries: &Entries, share: usize) -> String {
-        self.list(
-            entries.first.iter().map(|entry| self.item(entry)),
-            entries.total,
-            share,
-        )
+    fn item_bullet(&self, item: &ReviewItem) -> String {
+        let mut title = Vec::new();
+        if !item.code.is_empty() {
+            title.push(format!(
+                "**{}**",
+                escape(&shorten(&item.code, MAX_CODE_CHARS))
+            ));
+        }
+        title.extend(self.location(item));
+        let mut bullet = format!("- {}: {}\n", title.join(" in "), sentence(&item.message));
+
+        if let Some(output) = &item.output {
+            let block = code_block(&shorten(output, MAX_OUTPUT_CHARS), "  ");
+            bullet += &format!("  <details><summary>Output</summary>\n\n{block}\n  </details>\n\n");
+        }
+        if !item.help.is_empty() {
+            bullet += &format!("  - Fix: {}\n", sentence(&item.help));
+        }
+        if !item.commands.is_empty() {
+            let commands = shorten(&item.commands.join("\n"), MAX_COMMANDS_CHARS);
+            bullet += &code_block(&commands, "    ");
+        }
+        bullet
     }
 
-    fn lines(&self, lines: &[String], share: usize) -> String {
-        // A leading mark would open a list or a heading of its own.
-        let guard = |line: &str| {
-            if line.starts_with(char::is_alphabetic) {
-                ""
-            } else {
-                BREAK
-            }
+    /// Returns the file and line of `item`, or else its commit.
+    fn location(&self, item: &ReviewItem) -> Option<String> {
+        let commit = item.commit.as_deref().filter(|id| is_commit_id(id));
+        let Some(path) = &item.path else {
+            return commit.map(|id| self.commit_link(id));
         };
-        self.list(
-            lines
-                .iter()
-                .map(|line| format!("- {}{}\n", guard(line), sentence(line))),
-            lines.len(),
-            share,
-        )
-    }
 
-    fn in_full(&self) -> Vec<String> {
-        let digest = self.digest;
-        let section = |heading: &str, body: String| {
-            if body.is_empty() {
-                body
-            } else {
-                format!("### {heading}\n\n{body}")
+        let mut label = shorten(path, MAX_NAME_CHARS);
+        if let Some(line) = item.line {
+            label += &format!(":{line}");
+        }
+
+        match commit.or(self.head()) {
+            Some(id) if is_linkable(path) => {
+                Some(self.link(&label, &file_route(id, path, item.line)))
             }
+            _ => Some(code_span(&label)),
+        }
+    }
+
+    fn commit_link(&self, id: &str) -> String {
+        self.link(&id[..SHORT_ID_LENGTH], &format!("commit/{id}"))
+    }
+
+    /// Returns `label` as code, linked to `route` below the repository if its address is known.
+    fn link(&self, label: &str, route: &str) -> String {
+        match self.web_url {
+            Some(web_url) => format!("[{}]({web_url}/{route})", code_span(label)),
+            None => code_span(label),
+        }
+    }
+
+    fn head(&self) -> Option<&str> {
+        self.summary.head.as_deref().filter(|id| is_commit_id(id))
+    }
+
+    fn coherence(&self) -> Option<String> {
+        let coherence = self.summary.coherence.as_ref()?;
+        Some(escape(&shorten(coherence, MAX_COHERENCE_CHARS)))
+    }
+}
+
+fn with_heading(heading: &str, body: &str) -> String {
+    if body.is_empty() {
+        return String::new();
+    }
+    format!("### {heading}\n\n{body}")
+}
+
+fn text_bullet(line: &str) -> String {
+    if line.starts_with(char::is_alphabetic) {
+        return format!("- {}\n", sentence(line));
+    }
+    // A leading number or sign would start a list or a heading inside the bullet.
+    format!("- {ZERO_WIDTH_SPACE}{}\n", sentence(line))
+}
+
+fn sentence(text: &str) -> String {
+    prose(&shorten(text, MAX_SENTENCE_CHARS))
+}
+
+/// Returns whether `text` is a full SHA-1 or SHA-256 id.
+fn is_commit_id(text: &str) -> bool {
+    matches!(text.len(), 40 | 64) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+/// Returns whether a link to `path` would be of a sensible length, and stay in the repository.
+fn is_linkable(path: &str) -> bool {
+    path.len() <= MAX_LINKED_PATH_BYTES && path.split('/').all(|name| name != "..")
+}
+
+fn file_route(commit: &str, path: &str, line: Option<usize>) -> String {
+    let mut route = format!("blob/{commit}/{}", text::url_path(path));
+
+    if let Some(line) = line {
+        // GitHub shows Markdown rendered, with no line numbers, unless it is asked for the source.
+        if path.to_lowercase().contains(".md") {
+            route += "?plain=1";
+        }
+        route += &format!("#L{line}");
+    }
+    route
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const WEB_URL: &str = "https://example.invalid/team/app";
+
+    fn comment(summary: &ReviewSummary) -> String {
+        render(summary, Some(WEB_URL), Room::COMMENT)
+    }
+
+    fn item(code: &str, path: &str, message: &str) -> ReviewItem {
+        ReviewItem {
+            code: code.into(),
+            path: Some(path.into()),
+            message: message.into(),
+            ..ReviewItem::default()
+        }
+    }
+
+    fn only(item: ReviewItem) -> ReviewSection {
+        ReviewSection::from_iter([item])
+    }
+
+    fn clean_summary() -> ReviewSummary {
+        ReviewSummary {
+            subject: "2 commits to dev".into(),
+            head: Some("a".repeat(40)),
+            coherence: Some("coherent".into()),
+            rules: only(item("", "rules/python.md", "for `main.py`")),
+            notes: vec!["skipped debug: --skip".into()],
+            idle: vec!["branch".into(), "policy".into()],
+            accepted: 1,
+            pre_existing: 3,
+            ..ReviewSummary::default()
+        }
+    }
+
+    #[test]
+    fn a_pass_is_one_paragraph() {
+        insta::assert_snapshot!(comment(&clean_summary()));
+    }
+
+    #[test]
+    fn a_failure_has_a_section_for_each_kind_of_item() {
+        let failed_build = ReviewItem {
+            code: "build/failed".into(),
+            message: "`tests` failed (exit 1)".into(),
+            help: "run the tests, and commit a fix".into(),
+            commit: Some("b".repeat(40)),
+            commands: vec!["make test".into()],
+            output: Some("1 test failed".into()),
+            ..ReviewItem::default()
         };
-        let grove = digest.coherence.as_ref().map(|coherence| {
-            let shared = if digest.grove_above > 0 {
-                format!(
-                    "That takes in {} from other sections.\n\n",
-                    count(digest.grove_above, "finding")
-                )
-            } else {
-                String::new()
-            };
-            format!(
-                "### Grove: {}\n\n{shared}{}",
-                plain(&shorten(coherence, 40)),
-                self.entries(&digest.grove, 10)
-            )
-        });
-        let idle = (!digest.idle.is_empty())
-            .then(|| format!("nothing to do for {}", text::listed(&digest.idle)));
-        let notes: Vec<_> = digest
-            .notes
-            .iter()
-            .cloned()
-            .chain(idle)
-            .chain(self.accepted())
-            .collect();
-        vec![
-            section("Could not check", self.lines(&digest.gaps, 8)),
-            section("What blocks", self.entries(&digest.errors, 35)),
-            section("Warnings", self.entries(&digest.warnings, 15)),
-            section("Loosened, and in effect", self.entries(&digest.remarks, 5)),
-            grove.unwrap_or_default(),
-            section(
-                if digest.is_whole {
-                    "Deadwood"
-                } else {
-                    "Deadwood that this change made"
-                },
-                self.entries(&digest.deadwood, 8),
-            ),
-            section(
-                "Deadwood that this change cleared",
-                self.entries(&digest.cleared, 4),
-            ),
-            section("Rules for these paths", self.entries(&digest.rules, 5)),
-            section("Skipped, and notes", self.lines(&notes, 5)),
-        ]
+        let broken_link = ReviewItem {
+            line: Some(3),
+            help: "correct the link".into(),
+            ..item("links/broken", "docs/a b.md", "`gone.md` does not exist")
+        };
+        let summary = ReviewSummary {
+            is_failed: true,
+            errors: only(failed_build),
+            warnings: only(broken_link),
+            remarks: only(item("policy/weakened", "steward.toml", "`debug` is off")),
+            coherence: Some("mostly coherent".into()),
+            grove: only(item("grove/unconnected", "spare.py", "nothing uses it")),
+            grove_elsewhere: 1,
+            deadwood: only(item("deadwood/deadwood", "kit.py", "nothing imports it")),
+            cleared: only(item("", "a.txt.orig", "removed")),
+            ..clean_summary()
+        };
+
+        insta::assert_snapshot!(comment(&summary));
     }
 
-    fn accepted(&self) -> Option<String> {
-        (self.digest.accepted > 0).then(|| {
-            format!(
-                "{} accepted by an allowance",
-                count(self.digest.accepted, "finding")
-            )
-        })
+    #[test]
+    fn an_incomplete_run_says_why() {
+        let reason = "this checkout lacks a commit; set `fetch-depth: 0`".to_owned();
+        let summary = ReviewSummary::incomplete(reason, Some("a".repeat(40)));
+
+        insta::assert_snapshot!(comment(&summary));
     }
 
-    fn in_brief(&self) -> String {
-        let ReviewSummary {
-            coherence,
-            rules,
-            notes,
-            ..
-        } = self.digest;
-        let mut named: Vec<_> = rules
-            .first
-            .iter()
-            .take(RULES_IN_BRIEF)
-            .filter_map(|rule| self.place(rule))
-            .collect();
-        named.extend(
-            (rules.total > RULES_IN_BRIEF)
-                .then(|| format!("{} more", rules.total - RULES_IN_BRIEF)),
+    #[test]
+    fn a_pass_claims_no_deadwood_only_if_it_was_looked_for() {
+        let mut summary = clean_summary();
+        summary.is_full_scan = true;
+        assert!(comment(&summary).contains("Grove: coherent, and no deadwood."));
+
+        summary.is_deadwood_skipped = true;
+        assert!(comment(&summary).contains("Grove: coherent."));
+    }
+
+    #[test]
+    fn thousands_of_findings_are_cut_to_fit_with_totals() {
+        let folder = "файл".repeat(30);
+        let secret = item(
+            "secrets/github",
+            &format!("{folder}/{folder}/a.txt"),
+            "a token",
         );
-        let no_deadwood = if self.digest.is_whole {
-            "no deadwood"
-        } else {
-            "no new deadwood"
+        let summary = ReviewSummary {
+            errors: std::iter::repeat_n(secret, 3000).collect(),
+            ..clean_summary()
         };
-        let parts = [
-            coherence.as_ref().map(|coherence| {
-                format!(
-                    "Grove: {}, and {no_deadwood}",
-                    plain(&shorten(coherence, 40))
-                )
-            }),
-            (!named.is_empty()).then(|| format!("Rules for these paths: {}", text::listed(&named))),
-            self.accepted(),
-            (!notes.is_empty()).then(|| {
-                format!(
-                    "Note: {}",
-                    prose(&shorten(&notes.join("; "), 4 * LONGEST_TEXT))
-                )
-            }),
-        ];
-        parts
-            .into_iter()
-            .flatten()
-            .map(|part| part + ". ")
-            .collect()
+
+        for (limit, max_bytes) in [(Room::COMMENT, 65_536), (Room::SUMMARY, 1 << 20)] {
+            let page = render(&summary, Some(WEB_URL), limit);
+
+            assert!(page.len() < max_bytes);
+            for part in ["3000 errors", "more, of 3000;", "### Grove"] {
+                assert!(page.contains(part), "{part}");
+            }
+        }
     }
 
-    fn old_debt(&self) -> String {
-        match self.digest.old_debt {
-            0 => String::new(),
-            old => format!(
-                "<details><summary>{} from before this change</summary>None of it blocks. <code>steward check --all</code> lists it.</details>",
-                count(old, "finding")
-            ),
+    #[test]
+    fn a_forged_summary_gets_no_markup_and_no_link_out_of_the_repository() {
+        let forged = ReviewItem {
+            commit: Some(") <i>".into()),
+            ..item("<b>", "../../x", "@team\n# Big")
+        };
+        let summary = ReviewSummary {
+            errors: only(forged),
+            gaps: vec!["1. a list".into()],
+            ..clean_summary()
+        };
+
+        let page = comment(&summary);
+
+        for markup in ["<b>", "@team", "\n# Big", "<i>", "/../../x)", "- 1."] {
+            assert!(!page.contains(markup), "{markup} in {page}");
         }
     }
 }

@@ -10,5 +10,4 @@ mod markup;
 pub mod memory;
 pub mod sarif;
 pub mod sheet;
-pub mod summary;
 pub mod text;

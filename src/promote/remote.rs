@@ -1,14 +1,13 @@
-//! The remote's side of a promotion, freshly fetched.
+//! This module chooses the remote of a promotion, and fetches its branches and approvals.
 
 use anyhow::{Context, Result, ensure};
 
-use super::Request;
+use super::promotion::PromotionRequest;
 use crate::config::BranchRules;
 use crate::git::{Oid, Ref, Repo};
-use crate::scope::RefLine;
-use crate::scope::approvals;
+use crate::scope::{RefLine, approvals};
 
-/// The remote that was named, or else the one that the two branches follow.
+/// Returns the remote that the user named, or else the one that the two branches follow.
 pub fn choose_remote(repo: &Repo, rules: &BranchRules, named: Option<&str>) -> Result<String> {
     let remotes = repo.remotes();
     if let Some(named) = named {
@@ -18,103 +17,123 @@ pub fn choose_remote(repo: &Repo, rules: &BranchRules, named: Option<&str>) -> R
         );
         return Ok(named.to_owned());
     }
-    let followed = [&rules.release, &rules.work]
-        .map(|branch| repo.setting(&format!("branch.{branch}.remote")));
-    let only = remotes.first().filter(|_| remotes.len() == 1).cloned();
-    let mut candidates = followed
-        .into_iter()
-        .chain([
-            repo.setting("remote.pushDefault"),
-            Some("origin".into()),
-            only,
-        ])
-        .flatten();
+    if let [only] = &remotes[..] {
+        return Ok(only.clone());
+    }
+
+    let candidates = [
+        repo.setting(&format!("branch.{}.remote", rules.release)),
+        repo.setting(&format!("branch.{}.remote", rules.work)),
+        repo.setting("remote.pushDefault"),
+        Some("origin".to_owned()),
+    ];
+    let mut candidates = candidates.into_iter().flatten();
     candidates.find(|name| remotes.contains(name)).context(
         "it is not clear which remote to use; add one with `git remote add`, or pass --remote NAME",
     )
 }
 
-pub struct Remote {
+/// A `RemoteState` is the remote's refs as they were when the promotion began.
+#[derive(Debug)]
+pub struct RemoteState<'a> {
+    /// The tip of the release branch, if the remote has that branch.
     pub release: Option<Oid>,
+    /// The tip of the work branch, if the remote has that branch.
     pub work: Option<Oid>,
-    listed: Vec<Ref>,
+    name: &'a str,
+    /// Whether fetching must bring objects only, and move no ref.
+    dry_run: bool,
+    refs: Vec<Ref>,
 }
 
-impl Remote {
-    /// A dry run fetches objects, and moves no ref.
-    pub fn fetch(repo: &Repo, rules: &BranchRules, request: &Request<'_>) -> Result<Self> {
+impl<'a> RemoteState<'a> {
+    /// Lists the remote's refs, and fetches its release and work branches.
+    pub fn fetch(repo: &Repo, rules: &BranchRules, request: PromotionRequest<'a>) -> Result<Self> {
         let name = request.remote;
-        let listed = repo
+        let refs = repo
             .ask_remote(name)
             .with_context(|| format!("cannot reach {name}; see what `git fetch {name}` says"))?;
-        let tip = |branch: &str| {
-            listed
-                .iter()
-                .find(|found| found.name.strip_prefix("refs/heads/") == Some(branch))
-                .map(|found| found.id)
-        };
-        let refspec = |branch: &&String| match request.dry_run {
-            true => format!("refs/heads/{branch}"),
-            false => format!("+refs/heads/{branch}:refs/remotes/{name}/{branch}"),
-        };
-        repo.fetch(
+
+        let state = Self {
+            release: find_tip(&refs, &format!("refs/heads/{}", rules.release)),
+            work: find_tip(&refs, &format!("refs/heads/{}", rules.work)),
             name,
-            &[&rules.release, &rules.work]
-                .iter()
-                .filter(|branch| tip(branch).is_some())
-                .map(refspec)
-                .collect::<Vec<_>>(),
-        )?;
-        let (release, work) = (tip(&rules.release), tip(&rules.work));
-        ensure!(
-            release.iter().chain(&work).all(|&tip| repo.has(tip)),
-            "{name} changed while it was being fetched; run this again"
-        );
-        Ok(Self {
-            release,
-            work,
-            listed,
-        })
-    }
-
-    /// Whether one of the refs of `lines` is now somewhere else than it was.
-    pub fn has_moved(&self, repo: &Repo, request: &Request<'_>, lines: &[RefLine]) -> bool {
-        let tip = |listed: &[Ref], line: &RefLine| {
-            listed
-                .iter()
-                .find(|found| found.name == line.destination)
-                .map(|found| found.id)
+            dry_run: request.dry_run,
+            refs,
         };
-        repo.ask_remote(request.remote).is_some_and(|now| {
-            lines
-                .iter()
-                .any(|line| tip(&now, line) != tip(&self.listed, line))
-        })
+
+        let mut refspecs = Vec::new();
+        if state.release.is_some() {
+            refspecs.push(state.refspec(&rules.release));
+        }
+        if state.work.is_some() {
+            refspecs.push(state.refspec(&rules.work));
+        }
+        repo.fetch(name, &refspecs)?;
+
+        for tip in [state.release, state.work].into_iter().flatten() {
+            ensure!(
+                repo.has(tip),
+                "{name} changed while it was being fetched; run this again"
+            );
+        }
+        Ok(state)
     }
 
-    pub fn has(&self, record: &Ref) -> bool {
-        self.listed.iter().any(|found| found.name == record.name)
-    }
-
-    /// This clone's records of `commit`, and the remote's.
-    pub fn approvals_of(
-        &self,
-        repo: &Repo,
-        commit: Oid,
-        request: &Request<'_>,
-    ) -> Result<Vec<Ref>> {
-        let ours = approvals::records(repo, commit)?;
+    /// Returns all approvals of `commit`: this clone's, and the remote's, which it fetches.
+    pub fn fetch_approvals(&self, repo: &Repo, commit: Oid) -> Result<Vec<Ref>> {
+        let mut records = approvals::records(repo, commit)?;
         let folder = approvals::folder_of(commit);
-        let is_new = |found: &&Ref| {
-            found.name.starts_with(&folder) && ours.iter().all(|record| record.name != found.name)
-        };
-        let theirs: Vec<_> = self.listed.iter().filter(is_new).cloned().collect();
-        let refspecs = if request.dry_run {
-            theirs.iter().map(|record| record.name.clone()).collect()
+
+        let mut missing = Vec::new();
+        for record in &self.refs {
+            if record.name.starts_with(&folder) && find_tip(&records, &record.name).is_none() {
+                missing.push(record.clone());
+            }
+        }
+
+        let refspecs = if self.dry_run {
+            missing.iter().map(|record| record.name.clone()).collect()
         } else {
-            approvals::refspecs(&theirs)
+            approvals::refspecs(&missing)
         };
-        repo.fetch(request.remote, &refspecs)?;
-        Ok([ours, theirs].concat())
+        repo.fetch(self.name, &refspecs)?;
+
+        records.extend(missing);
+        Ok(records)
     }
+
+    /// Returns whether the remote had a ref with this full `name`.
+    pub fn has_ref(&self, name: &str) -> bool {
+        find_tip(&self.refs, name).is_some()
+    }
+
+    /// Asks the remote again, and returns whether someone else has moved a ref of `moves`.
+    pub fn has_moved(&self, repo: &Repo, moves: &[RefLine]) -> bool {
+        let Some(current) = repo.ask_remote(self.name) else {
+            return false;
+        };
+        moves.iter().any(|line| {
+            find_tip(&current, &line.destination) != find_tip(&self.refs, &line.destination)
+        })
+    }
+
+    /// Returns the refspec that fetches `branch`. Outside a dry run it moves the tracking ref.
+    pub fn refspec(&self, branch: &str) -> String {
+        if self.dry_run {
+            format!("refs/heads/{branch}")
+        } else {
+            format!("+refs/heads/{branch}:{}", self.tracking_ref(branch))
+        }
+    }
+
+    /// Returns the full name of the ref through which this clone follows the remote's `branch`.
+    pub fn tracking_ref(&self, branch: &str) -> String {
+        format!("refs/remotes/{}/{branch}", self.name)
+    }
+}
+
+fn find_tip(refs: &[Ref], name: &str) -> Option<Oid> {
+    let found = refs.iter().find(|candidate| candidate.name == name)?;
+    Some(found.id)
 }

@@ -4,4 +4,6 @@
 //! and runs the engine for them, therefore lives between the two.
 
 pub mod grove;
+pub mod review;
+pub mod review_summary;
 pub mod rules;

@@ -1,209 +1,171 @@
-//! A large generated repository beside one a tenth its size, to see how each cost grows.
+//! This module generates a repository of any size, which is the same in every run.
+//!
+//! It writes a stream for `git fast-import`, since making each commit with git would take hours.
 
 use std::fs::File;
-use std::io::{BufWriter, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::lab::{Lab, Sample, heading, race, row};
-use crate::{history, push};
+use crate::sandbox::Sandbox;
 
-/// Commits, files, skills and branches.
-const FULL: [usize; 4] = [50_000, 100_000, 2000, 5000];
-const LINES: [&str; 11] = [
-    "git archive HEAD",
-    "steward check",
-    "steward check --all",
-    "steward skills list",
-    "steward rules list",
-    "steward deadwood",
-    "steward grove",
-    "steward forest canopy",
-    "steward forest undergrowth",
-    history::FLOOR,
-    "steward check --history",
-];
+const FILES_PER_AREA: usize = 1000;
+const FILES_PER_PART: usize = 50;
+const PARTS_PER_AREA: usize = FILES_PER_AREA / FILES_PER_PART;
+const LINES_PER_MODULE: usize = 20;
+const START_TIME: usize = 1_600_000_000;
+const SECONDS_BETWEEN_COMMITS: usize = 60;
 
-fn module(file: usize) -> String {
-    format!(
-        "src/area{}/part{}/module{file}",
-        file / 1000,
-        file / 50 % 20
-    )
+/// A `Size` says how much a generated repository holds.
+#[derive(Clone, Copy, Debug)]
+pub struct Size {
+    pub commits: usize,
+    pub files: usize,
+    pub skills: usize,
+    pub branches: usize,
 }
 
-fn add(stream: &mut impl Write, path: &str, text: &str) -> Result<()> {
-    Ok(write!(
-        stream,
-        "M 100644 inline {path}\ndata {}\n{text}\n",
-        text.len()
-    )?)
-}
-
-/// Each module imports two others, so that there is a graph of references to follow.
-fn add_module(stream: &mut impl Write, file: usize, files: usize, version: usize) -> Result<()> {
-    let imports = [(file + 1) % files, file / 2]
-        .map(|other| format!("import {}\n", module(other).replace('/', ".")));
-    let line = |line| {
-        format!(
-            "value_{line} = settings.lookup({file}, {})\n",
-            if line == version % 20 { version } else { 0 }
-        )
-    };
-    add(
-        stream,
-        &format!("{}.py", module(file)),
-        &(imports.concat() + &(0..20).map(line).collect::<String>()),
-    )
-}
-
-fn add_pages(stream: &mut impl Write, files: usize, skills: usize) -> Result<()> {
-    let mut readme = format!(
-        "# Generated\n\nThis repository has {skills} skills. Run `main.py`.\n\n## Skills\n\n"
-    );
-    for skill in 0..skills {
-        let front = format!(
-            "---\nname: task{skill}\ndescription: Use when asked to \"run job{skill}\".\n---\n"
-        );
-        let (next, source) = ((skill + 1) % skills, module(skill * files / skills));
-        let body = format!(
-            "# Task {skill}\n\nRead `{source}.py`, then [go on](../task{next}/SKILL.md#task-{next}).\n"
-        );
-        add(
-            stream,
-            &format!("skills/task{skill}/SKILL.md"),
-            &(front + &body),
-        )?;
-        readme += &format!("- [task{skill}](skills/task{skill}/SKILL.md)\n");
-    }
-    for area in 0..files / 1000 {
-        add(
-            stream,
-            &format!(".claude/rules/area{area}.md"),
-            &format!("---\npaths: [\"src/area{area}/**\"]\n---\nBe careful.\n"),
-        )?;
-    }
-    add(
-        stream,
-        "main.py",
-        &format!("import {}\n", module(0).replace('/', ".")),
-    )?;
-    add(stream, "README.md", &readme)
-}
-
-fn generate(lab: &Lab, [commits, files, skills, branches]: [usize; 4]) -> Result<PathBuf> {
-    let (folder, mut random) = (lab.folder()?, fastrand::Rng::with_seed(1));
-    let mut stream = BufWriter::new(File::create(folder.join("stream"))?);
-    for commit in 1..=commits {
-        let committer = format!(
-            "Tester <tester@example.invalid> {} +0000",
-            1_600_000_000 + commit * 60
-        );
-        write!(
-            stream,
-            "commit refs/heads/main\nmark :{commit}\ncommitter {committer}\ndata <<END\nfeat: step {commit}\nEND\n"
-        )?;
-        let changed = if commit == 1 {
-            (0..files).collect()
-        } else {
-            vec![random.usize(..files), random.usize(..files)]
-        };
-        changed
-            .into_iter()
-            .try_for_each(|file| add_module(&mut stream, file, files, commit))?;
-        if commit == 1 {
-            add_pages(&mut stream, files, skills)?;
+impl Size {
+    /// Returns a tenth of this size.
+    pub fn tenth(self) -> Self {
+        Self {
+            commits: self.commits / 10,
+            files: self.files / 10,
+            skills: self.skills / 10,
+            branches: self.branches / 10,
         }
     }
-    for branch in 0..branches {
-        writeln!(
-            stream,
-            "reset refs/heads/topic/{branch}\nfrom :{}",
-            random.usize(1..=commits)
-        )?;
-    }
-    stream.flush()?;
-    lab.sh(
+}
+
+/// Makes a bare repository of `size`, and returns its folder.
+pub fn repository(sandbox: &Sandbox, size: Size) -> Result<PathBuf> {
+    let folder = sandbox.new_folder()?;
+    let mut generator = Generator {
+        stream: BufWriter::new(File::create(folder.join("stream"))?),
+        size,
+        random: fastrand::Rng::with_seed(1),
+    };
+    generator.write_history()?;
+
+    sandbox.sh(
         &folder,
-        "git init -q --bare; git fast-import --quiet < stream; rm stream; git repack -adfq; git pack-refs --all",
+        "git init -q --bare; git fast-import --quiet < stream; rm stream
+         git repack -adfq; git pack-refs --all",
     )?;
     Ok(folder)
 }
 
-/// One cell for each row of the table: its seconds, and its words.
-fn measure(lab: &Lab, size: [usize; 4]) -> Result<Vec<(f64, String)>> {
-    let source = generate(lab, size)?;
-    let clones = [
-        push::prepare(lab, &source, push::NO_HOOK)?,
-        push::prepare(lab, &source, push::STEWARD)?,
-    ];
-    lab.sh(&clones[1], "sleep 1; git status")?;
-    let whole = race(&LINES, 3, |line, _| history::scan(lab, &clones[1], line))?;
-    let small = race(&clones, 11, |work, round| {
-        push::push_once(lab, work, "main", &format!("added{round}"))
-    })?;
-    let branch = race(&clones, 11, |work, round| {
-        push::push_once(
-            lab,
-            work,
-            &format!("new{round}"),
-            &format!("branched{round}"),
-        )
-    })?;
-    let [edit, removal] =
-        ["echo More. >> skills/task#/SKILL.md", "git rm -q added#.js"].map(|change| {
-            race(&clones, 11, |work, round| {
-                lab.sh(
-                    work,
-                    &format!("{}; git add -u", change.replace('#', &round.to_string())),
-                )?;
-                push::push_once(lab, work, "main", &format!("{}{round}", change.len()))
-            })
-        });
-    let alone = |sample: &Sample| {
-        (
-            sample.seconds,
-            format!("{:.2} s, {:.0} MB", sample.seconds, sample.megabytes),
-        )
-    };
-    let added = |pair: Vec<Sample>| {
-        let (bare, sealed) = (pair[0].seconds, pair[1].seconds);
-        (
-            sealed,
-            format!("{:+.0} ms ({:.2}×)", (sealed - bare) * 1e3, sealed / bare),
-        )
-    };
-    Ok(whole
-        .iter()
-        .map(alone)
-        .chain([small, branch, edit?, removal?].map(added))
-        .collect())
+struct Generator {
+    stream: BufWriter<File>,
+    size: Size,
+    random: fastrand::Rng,
 }
 
-pub fn table(lab: &Lab) -> Result<()> {
-    let [commits, files, skills, branches] = FULL;
-    heading(
-        &format!(
-            "{files} files, {commits} commits, {skills} skills and {branches} branches; a push shows what steward adds"
-        ),
-        &["Run", "A tenth", "Full size", "Growth"],
-    );
-    let pushes = [
-        "A small push",
-        "The same, to a new branch",
-        "One that edits a skill",
-        "One that removes a file",
-    ];
-    let names = LINES
-        .iter()
-        .map(|line| format!("`{line}`"))
-        .chain(pushes.map(str::to_owned));
-    for ((name, tenth), full) in names
-        .zip(measure(lab, FULL.map(|number| number / 10))?)
-        .zip(measure(lab, FULL)?)
-    {
-        row([name, tenth.1, full.1, format!("{:.1}×", full.0 / tenth.0)]);
+impl Generator {
+    /// Writes a first commit with every file, later ones that edit two each, and then the branches.
+    fn write_history(&mut self) -> io::Result<()> {
+        let Size {
+            commits,
+            files,
+            branches,
+            ..
+        } = self.size;
+
+        self.start_commit(1)?;
+        for file in 0..files {
+            self.add_module(file, 1)?;
+        }
+        self.add_pages()?;
+
+        for commit in 2..=commits {
+            self.start_commit(commit)?;
+            for _ in 0..2 {
+                let file = self.random.usize(..files);
+                self.add_module(file, commit)?;
+            }
+        }
+
+        for branch in 0..branches {
+            let commit = self.random.usize(1..=commits);
+            writeln!(
+                self.stream,
+                "reset refs/heads/topic/{branch}\nfrom :{commit}"
+            )?;
+        }
+        self.stream.flush()
     }
-    Ok(())
+
+    fn start_commit(&mut self, number: usize) -> io::Result<()> {
+        let time = START_TIME + number * SECONDS_BETWEEN_COMMITS;
+
+        writeln!(self.stream, "commit refs/heads/main\nmark :{number}")?;
+        writeln!(
+            self.stream,
+            "committer Tester <tester@example.invalid> {time} +0000"
+        )?;
+        writeln!(self.stream, "data <<END\nfeat: step {number}\nEND")
+    }
+
+    /// Adds a module that imports two others, so that there is a graph of references to follow.
+    fn add_module(&mut self, file: usize, version: usize) -> io::Result<()> {
+        let mut text = import_of((file + 1) % self.size.files) + &import_of(file / 2);
+
+        let changed_line = version % LINES_PER_MODULE;
+        for line in 0..LINES_PER_MODULE {
+            let value = if line == changed_line { version } else { 0 };
+            text += &format!("value_{line} = settings.lookup({file}, {value})\n");
+        }
+        self.add_file(&format!("{}.py", module_path(file)), &text)
+    }
+
+    /// Adds the skills, a rule for each area, the entry point, and a README that lists the skills.
+    fn add_pages(&mut self) -> io::Result<()> {
+        let Size { files, skills, .. } = self.size;
+
+        let mut readme = format!(
+            "# Generated\n\nThis repository has {skills} skills. Run `main.py`.\n\n## Skills\n\n"
+        );
+        for skill in 0..skills {
+            self.add_skill(skill)?;
+            readme += &format!("- [task{skill}](skills/task{skill}/SKILL.md)\n");
+        }
+        for area in 0..files / FILES_PER_AREA {
+            let rule = format!("---\npaths: [\"src/area{area}/**\"]\n---\nBe careful.\n");
+            self.add_file(&format!(".claude/rules/area{area}.md"), &rule)?;
+        }
+
+        self.add_file("main.py", &import_of(0))?;
+        self.add_file("README.md", &readme)
+    }
+
+    /// Adds a skill that names one module, and links to the next skill.
+    fn add_skill(&mut self, skill: usize) -> io::Result<()> {
+        let Size { files, skills, .. } = self.size;
+        let module = module_path(skill * files / skills);
+        let next = (skill + 1) % skills;
+
+        let text = format!(
+            "---\nname: task{skill}\ndescription: Use when asked to \"run job{skill}\".\n---\n\
+             # Task {skill}\n\n\
+             Read `{module}.py`, then [go on](../task{next}/SKILL.md#task-{next}).\n"
+        );
+        self.add_file(&format!("skills/task{skill}/SKILL.md"), &text)
+    }
+
+    fn add_file(&mut self, path: &str, text: &str) -> io::Result<()> {
+        let length = text.len();
+        writeln!(self.stream, "M 100644 inline {path}\ndata {length}\n{text}")
+    }
+}
+
+/// Returns the path of the module with the number `file`, without its extension.
+fn module_path(file: usize) -> String {
+    let area = file / FILES_PER_AREA;
+    let part = file / FILES_PER_PART % PARTS_PER_AREA;
+    format!("src/area{area}/part{part}/module{file}")
+}
+
+fn import_of(file: usize) -> String {
+    format!("import {}\n", module_path(file).replace('/', "."))
 }

@@ -1,67 +1,48 @@
-//! A scan of a whole history, against the time that git takes just to read it.
+//! This table compares scans of a whole history with the time that git takes just to read it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
-use crate::lab::{GITLEAKS, KINGFISHER, Lab, Sample, heading, name_of, race, row};
+use crate::peers::{self, GITLEAKS, KINGFISHER};
+use crate::sample::compare;
+use crate::sandbox::Sandbox;
+use crate::table;
 
+/// This command reads every object, and does nothing with it.
+pub const BASELINE: &str = "git cat-file --batch-all-objects --batch";
+
+const STEWARD: &str = "steward check --history --format json";
 const ROUNDS: usize = 7;
-pub const FLOOR: &str = "git cat-file --batch-all-objects --batch";
-pub const STEWARD: &str = "steward check --history --format json";
 
-pub fn scan(lab: &Lab, folder: &Path, line: &str) -> Result<Sample> {
-    let sample = lab.measure(folder, line)?;
-    ensure!(
-        matches!(sample.code, Some(0 | 1 | 200)),
-        "`{line}` did not finish its scan"
-    );
-    Ok(sample)
-}
+/// Measures each scanner in a clone of each of `repositories`.
+pub fn print_table(sandbox: &Sandbox, repositories: &[PathBuf]) -> Result<()> {
+    let scanners = peers::installed(sandbox, &[BASELINE, STEWARD, GITLEAKS, KINGFISHER]);
 
-pub fn table(lab: &Lab, repositories: &[PathBuf]) -> Result<()> {
-    let all = [
-        ("git", FLOOR),
-        ("steward", STEWARD),
-        ("gitleaks", GITLEAKS),
-        ("kingfisher", KINGFISHER),
-    ];
-    let scanners: Vec<_> = all
-        .into_iter()
-        .filter(|(program, _)| lab.has(program))
-        .collect();
-    let columns: Vec<_> = ["Repository", "Commits"]
-        .into_iter()
-        .chain(scanners.iter().map(|(name, _)| *name))
-        .collect();
-    heading(
+    let mut columns = vec!["Repository", "Commits"];
+    columns.extend(scanners.iter().copied().map(peers::program_of));
+    table::print_heading(
         &format!("Whole history; median of {ROUNDS}, and peak memory"),
         &columns,
     );
+
     for repository in repositories {
-        let folder = lab.folder()?;
-        let cloned = lab
-            .command(&folder, "git")
-            .args(["clone", "-q", "--no-local", "--no-checkout"])
-            .arg(repository)
-            .arg(".")
-            .status()?;
-        ensure!(cloned.success(), "cannot clone {}", repository.display());
-        let samples = race(&scanners, ROUNDS, |(_, line), _| scan(lab, &folder, line))?;
-        let cell = |sample: &Sample| {
-            format!(
-                "{:.3} s ({:.1}×), {:.0} MB",
-                sample.seconds,
-                sample.seconds / samples[0].seconds,
-                sample.megabytes
-            )
-        };
-        row([
-            name_of(repository),
-            lab.sh(&folder, "git rev-list --all --count")?,
-        ]
-        .into_iter()
-        .chain(samples.iter().map(cell)));
+        let clone = sandbox.new_folder()?;
+        sandbox.git_clone("--no-checkout", repository, &clone)?;
+        let samples = compare(&scanners, ROUNDS, |line, _| {
+            sandbox.measure_scan(&clone, line)
+        })?;
+
+        let commits = sandbox.sh(&clone, "git rev-list --all --count")?;
+        let mut cells = vec![table::name_of(repository), commits];
+        for sample in &samples {
+            let ratio = sample.ratio_to(samples[0]);
+            cells.push(format!(
+                "{:.3} s ({ratio:.1}×), {:.0} MB",
+                sample.seconds, sample.megabytes
+            ));
+        }
+        table::print_row(&cells);
     }
     Ok(())
 }

@@ -1,81 +1,99 @@
-//! What an agent pays at its start and for each prompt, with a full memory.
+//! This table shows what an agent pays at its start and for each prompt, with a full memory.
 
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::lab::{Lab, Sample, heading, name_of, race, row};
-use crate::push;
+use crate::agent::{self, HOOK, ROUNDS};
+use crate::sandbox::Sandbox;
+use crate::{push, table};
 
-const ROUNDS: usize = 301;
 const ENTRIES: usize = 10_000;
-const HOOK: &str = "steward hook agent --host claude";
+const WORDS_PER_ENTRY: usize = 30;
+const EXTRA_WORDS_PER_PROMPT: usize = 10;
+const KINDS: [&str; 5] = ["note", "decision", "plan", "handoff", "lesson"];
 
-pub fn table(lab: &Lab, repository: &Path) -> Result<()> {
-    heading(
+/// These are the events to time, each with a tag that its answer must have.
+const EVENTS: [(&str, &str); 2] = [
+    ("SessionStart", "STEWARD_READINESS"),
+    ("UserPromptSubmit", "STEWARD_MEMORY"),
+];
+
+/// Measures the hooks in a clone of `repository`.
+pub fn print_table(sandbox: &Sandbox, repository: &Path) -> Result<()> {
+    table::print_heading(
         &format!("Lifecycle hooks, with {ENTRIES} entries stored; median of {ROUNDS}"),
         &["Repository", "`git rev-parse HEAD`", "Start", "Prompt"],
     );
-    let work = push::prepare(lab, repository, push::STEWARD)?;
-    // The repository's own prose, so that words are as common as they really are.
-    let prose = lab.sh(&work, "git grep -h '' -- '*.md'")?;
-    let (words, mut random) = (
-        prose.split_whitespace().collect::<Vec<_>>(),
-        fastrand::Rng::with_seed(1),
-    );
-    let mut passage = |length| {
-        words[random.usize(..words.len().saturating_sub(length).max(1))..]
-            .iter()
-            .take(length)
-            .copied()
-            .collect::<Vec<_>>()
-            .join(" ")
-    };
-    let kinds = ["note", "decision", "plan", "handoff", "lesson"];
-    let entries: Vec<_> = (0..ENTRIES)
-        .map(|index| json!({ "kind": kinds[index % 5], "text": format!("{} ({index})", passage(30)) }))
-        .collect();
-    std::fs::write(
-        work.with_file_name("export"),
-        json!({ "entries": entries }).to_string(),
-    )?;
-    lab.sh(
-        &work,
+    let work = push::prepare_clone(sandbox, repository, push::WITH_STEWARD)?;
+
+    // The text is the repository's own, so that each word is as common as it really is.
+    let markdown = sandbox.sh(&work, "git grep -h '' -- '*.md'")?;
+    let mut prose = Prose::new(&markdown);
+    let entries = fill_memory(sandbox, &work, &mut prose)?;
+
+    let mut payloads = Vec::new();
+    for (event, tag) in EVENTS {
+        // The prompt quotes an entry, so that there is something to recall.
+        let prompt = format!(
+            "{} {}",
+            entries[0]["text"],
+            prose.excerpt(EXTRA_WORDS_PER_PROMPT)
+        );
+        let payload = json!({
+            "hook_event_name": event,
+            "cwd": work,
+            "session_id": "one",
+            "prompt": prompt,
+        });
+        let file = work.with_file_name(event);
+        std::fs::write(&file, payload.to_string())?;
+
+        let answer = sandbox.sh(&work, &format!("{HOOK} < ../{event}"))?;
+        ensure!(answer.contains(tag), "{event} got no answer");
+        payloads.push(file);
+    }
+
+    agent::print_row(repository, &agent::measure_hook(sandbox, &work, &payloads)?);
+    Ok(())
+}
+
+/// Stores made-up entries and installs the hooks that recall them. Returns the entries.
+fn fill_memory(sandbox: &Sandbox, work: &Path, prose: &mut Prose<'_>) -> Result<Vec<Value>> {
+    let mut entries = Vec::new();
+    for index in 0..ENTRIES {
+        let text = format!("{} ({index})", prose.excerpt(WORDS_PER_ENTRY));
+        entries.push(json!({ "kind": KINDS[index % KINDS.len()], "text": text }));
+    }
+
+    let export = json!({ "entries": entries });
+    std::fs::write(work.with_file_name("export"), export.to_string())?;
+    sandbox.sh(
+        work,
         "steward memory import ../export && steward install --host claude",
     )?;
+    Ok(entries)
+}
 
-    let mut contenders = vec![("git rev-parse HEAD", None)];
-    for (event, tag) in [
-        ("SessionStart", "STEWARD_READINESS"),
-        ("UserPromptSubmit", "STEWARD_MEMORY"),
-    ] {
-        let prompt = format!("{} {}", entries[0]["text"], passage(10));
-        let file = work.with_file_name(event);
-        std::fs::write(
-            &file,
-            json!({ "hook_event_name": event, "cwd": work, "session_id": "one", "prompt": prompt })
-                .to_string(),
-        )?;
-        ensure!(
-            lab.sh(&work, &format!("{HOOK} < ../{event}"))?
-                .contains(tag),
-            "{event} got no answer"
-        );
-        contenders.push((HOOK, Some(file)));
+/// `Prose` gives random excerpts of a text, which are the same in every run.
+struct Prose<'a> {
+    words: Vec<&'a str>,
+    random: fastrand::Rng,
+}
+
+impl<'a> Prose<'a> {
+    fn new(text: &'a str) -> Self {
+        Self {
+            words: text.split_whitespace().collect(),
+            random: fastrand::Rng::with_seed(1),
+        }
     }
-    let samples = race(&contenders, ROUNDS, |(line, input), _| {
-        lab.measure_with(&work, line, input.as_deref())
-    })?;
-    let cell = |sample: &Sample| {
-        format!(
-            "{:.2} ms ({:.2}×)",
-            sample.seconds * 1e3,
-            sample.seconds / samples[0].seconds
-        )
-    };
-    row([name_of(repository)]
-        .into_iter()
-        .chain(samples.iter().map(cell)));
-    Ok(())
+
+    fn excerpt(&mut self, length: usize) -> String {
+        let possible_starts = self.words.len().saturating_sub(length).max(1);
+        let start = self.random.usize(..possible_starts);
+        let end = self.words.len().min(start + length);
+        self.words[start..end].join(" ")
+    }
 }

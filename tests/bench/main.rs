@@ -1,15 +1,20 @@
-//! Runs steward beside its peers and git's own floor, interleaved, and prints ratios.
+//! This benchmark times steward beside its peers, and beside the least that git needs for the job.
 //!
-//! `cargo bench --bench speed -- [--generate] [--places] [REPOSITORY]...`
+//! Run it with `cargo bench --bench speed -- [--generate] [--places] [REPOSITORY]...`. It prints
+//! tables in Markdown. To measure another build of steward, set `STEWARD_BENCH_BINARY` to its path.
 
 mod agent;
+mod full_scan;
 mod generate;
 mod history;
-mod lab;
 mod lifecycle;
+mod peers;
 mod places;
 mod push;
-mod survey;
+mod sample;
+mod sandbox;
+mod scaling;
+mod table;
 #[path = "../e2e/support/tokens.rs"]
 #[expect(dead_code, reason = "the tests use the rest")]
 mod tokens;
@@ -19,14 +24,15 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Parser;
 
-use lab::Lab;
+use sandbox::Sandbox;
 
-#[derive(Parser)]
+#[derive(Debug, Parser)]
 struct Args {
     /// Repositories to clone and measure
     repositories: Vec<PathBuf>,
 
-    /// Measure a large generated repository beside one a tenth its size. This is the default when nothing is named
+    /// Measure a large generated repository beside one a tenth its size. This is the default when
+    /// nothing is named
     #[arg(long)]
     generate: bool,
 
@@ -41,42 +47,30 @@ struct Args {
 
 fn main() -> Result<()> {
     let args = Args::parse();
-    let lab = Lab::new()?;
-    let missing: Vec<_> = [
-        "gitleaks",
-        "kingfisher",
-        "committed",
-        "prek",
-        "lefthook",
-        "pre-commit",
-    ]
-    .into_iter()
-    .filter(|peer| !lab.has(peer))
-    .collect();
-    if !missing.is_empty() {
-        println!("Not installed, and left out: {}", missing.join(", "));
+    let sandbox = Sandbox::new()?;
+    peers::print_missing(&sandbox);
+
+    let mut repositories = Vec::new();
+    for repository in &args.repositories {
+        repositories.push(std::fs::canonicalize(repository)?);
     }
-    let repositories = args
-        .repositories
-        .iter()
-        .map(std::fs::canonicalize)
-        .collect::<Result<Vec<_>, _>>()?;
-    if !repositories.is_empty() {
-        push::table(&lab, &repositories)?;
-        agent::table(&lab, &repositories[..1])?;
-        history::table(&lab, &repositories)?;
-        survey::table(&lab, &repositories)?;
+
+    if let Some(first) = repositories.first() {
+        push::print_table(&sandbox, &repositories)?;
+        agent::print_table(&sandbox, first)?;
+        history::print_table(&sandbox, &repositories)?;
+        full_scan::print_table(&sandbox, &repositories)?;
     }
     if args.places {
-        places::table(&lab)?;
+        places::print_table(&sandbox)?;
     }
     if args.generate || (repositories.is_empty() && !args.places) {
-        generate::table(&lab)?;
+        scaling::print_table(&sandbox)?;
     }
+
     // This comes last, since a child's peak memory counts what its parent held.
-    repositories
-        .first()
-        .map(|first| lifecycle::table(&lab, first))
-        .transpose()?;
+    if let Some(first) = repositories.first() {
+        lifecycle::print_table(&sandbox, first)?;
+    }
     Ok(())
 }

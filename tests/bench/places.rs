@@ -1,11 +1,12 @@
-//! Twelve ways for a push to carry a token, and which scanners see each.
+//! This table lists twelve ways for a push to carry a token, and which scanners see each.
 
 use anyhow::{Result, ensure};
 
-use crate::lab::{GITLEAKS, KINGFISHER, Lab, heading, row};
-use crate::tokens;
+use crate::peers::{self, GITLEAKS, KINGFISHER};
+use crate::sandbox::Sandbox;
+use crate::{table, tokens};
 
-/// Each script hides `$T`. Whatever it leaves in the working tree is committed.
+/// Each place has a name, and a script that hides `$T`. What it leaves on disk is committed.
 const PLACES: [(&str, &str); 12] = [
     (
         "Added, then removed",
@@ -13,7 +14,8 @@ const PLACES: [(&str, &str); 12] = [
     ),
     (
         "A merge's own change",
-        "git checkout -qb x; echo x > x; git add x; git commit -qm x; git checkout -q main; git merge -q --no-ff --no-commit x; echo $T > a",
+        "git checkout -qb x; echo x > x; git add x; git commit -qm x; git checkout -q main
+         git merge -q --no-ff --no-commit x; echo $T > a",
     ),
     ("Commit message", "git commit -q --allow-empty -m $T"),
     ("Tag message", "echo $T > .git/tag-message"),
@@ -45,60 +47,56 @@ const PLACES: [(&str, &str); 12] = [
     ("SVG", "echo \"<svg><!-- $T --></svg>\" > a.svg"),
 ];
 
-/// Whether each scanner fails on `script`'s history.
-fn verdicts(
-    lab: &Lab,
-    scanners: &[(&str, String)],
-    script: &str,
-    value: &str,
-) -> Result<Vec<bool>> {
-    let folder = lab.folder()?;
-    let tag = "git tag -a v1 -m \"$(cat .git/tag-message 2>/dev/null || echo release)\"";
-    lab.sh(&folder, &format!("T={value}; git init -q; git commit -q --allow-empty -m base; git branch base; {script}; git add -A; git commit -q --allow-empty -m last; {tag}"))?;
-    scanners
-        .iter()
-        .map(|(_, line)| Ok(lab.measure(&folder, line)?.code != Some(0)))
-        .collect()
-}
+/// Tries each scanner on each place.
+pub fn print_table(sandbox: &Sandbox) -> Result<()> {
+    let steward = "steward check base..v1 --only secrets";
+    let gitleaks = format!("{GITLEAKS} --log-opts=base..v1");
+    let kingfisher = format!("{KINGFISHER} --since-commit base --branch main");
+    let scanners = peers::installed(sandbox, &[steward, &gitleaks, &kingfisher]);
 
-pub fn table(lab: &Lab) -> Result<()> {
-    let all = [
-        (
-            "steward",
-            "steward check base..v1 --only secrets".to_owned(),
-        ),
-        ("gitleaks", format!("{GITLEAKS} --log-opts=base..v1")),
-        (
-            "kingfisher",
-            format!("{KINGFISHER} --since-commit base --branch main"),
-        ),
-    ];
-    let scanners: Vec<_> = all
-        .into_iter()
-        .filter(|(program, _)| lab.has(program))
-        .collect();
-    let columns: Vec<_> = ["The token is in"]
-        .into_iter()
-        .chain(scanners.iter().map(|(name, _)| *name))
-        .collect();
-    heading(
+    let mut columns = vec!["The token is in"];
+    columns.extend(scanners.iter().copied().map(peers::program_of));
+    table::print_heading(
         "Hiding places; each has a clean twin that every scanner must pass",
         &columns,
     );
+
     for (place, script) in PLACES {
+        let false_alarms = scan_history(sandbox, &scanners, script, "x")?;
         ensure!(
-            !verdicts(lab, &scanners, script, "x")?.contains(&true),
+            !false_alarms.contains(&true),
             "a scanner failed on the clean twin of: {place}"
         );
-        let caught = verdicts(lab, &scanners, script, &tokens::github())?;
-        row([place]
-            .into_iter()
-            .chain(
-                caught
-                    .into_iter()
-                    .map(|is_caught| if is_caught { "caught" } else { "missed" }),
-            )
-            .map(str::to_owned));
+
+        let mut cells = vec![place.to_owned()];
+        for is_caught in scan_history(sandbox, &scanners, script, &tokens::github())? {
+            cells.push(if is_caught { "caught" } else { "missed" }.to_owned());
+        }
+        table::print_row(&cells);
     }
     Ok(())
+}
+
+/// Makes a history in which `script` hides `value`, and returns whether each scanner fails on it.
+fn scan_history(
+    sandbox: &Sandbox,
+    scanners: &[&str],
+    script: &str,
+    value: &str,
+) -> Result<Vec<bool>> {
+    let folder = sandbox.new_folder()?;
+    let make_history = format!(
+        "T={value}
+         git init -q; git commit -q --allow-empty -m base; git branch base
+         {script}
+         git add -A; git commit -q --allow-empty -m last
+         git tag -a v1 -m \"$(cat .git/tag-message 2>/dev/null || echo release)\""
+    );
+    sandbox.sh(&folder, &make_history)?;
+
+    let mut failures = Vec::new();
+    for scanner in scanners {
+        failures.push(sandbox.measure(&folder, scanner)?.exit_code != Some(0));
+    }
+    Ok(failures)
 }

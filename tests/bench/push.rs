@@ -1,144 +1,174 @@
-//! `git push` of one small commit to a local remote.
+//! This table shows how long a push of one small commit to a local remote takes, with each hook.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use crate::lab::{GITLEAKS, Lab, Sample, heading, name_of, race, row};
+use crate::peers::GITLEAKS;
+use crate::sample::{Sample, compare};
+use crate::sandbox::Sandbox;
+use crate::table;
+
+/// This setup script leaves a clone with no hook.
+pub const WITHOUT_HOOK: &str = "true";
+
+/// This setup script adopts steward.
+pub const WITH_STEWARD: &str =
+    "steward init && git add -A && git commit -qm 'chore: adopt steward'";
 
 const ROUNDS: usize = 31;
+const LINES_PER_FILE: usize = 30;
+const COMMITTED_CONFIG: &str =
+    r#"printf 'style = "conventional"\nsubject_capitalized = false\n' > committed.toml"#;
 
-pub const NO_HOOK: &str = "true";
-pub const STEWARD: &str = "steward init && git add -A && git commit -qm 'chore: adopt steward'";
+/// Measures each setup in a clone of each of `repositories`.
+pub fn print_table(sandbox: &Sandbox, repositories: &[PathBuf]) -> Result<()> {
+    let setups = available_setups(sandbox);
 
-/// Each hook manager runs gitleaks and committed, which is the nearest that the peers come to steward's checks.
-fn setups(lab: &Lab) -> Vec<(&'static str, String)> {
-    let range = "$PRE_COMMIT_FROM_REF..$PRE_COMMIT_TO_REF";
-    let hook = |id, entry| {
-        format!(
-            "{{id: {id}, name: {id}, language: system, always_run: true, pass_filenames: false, stages: [pre-push], entry: sh -c \"{entry}\"}}"
-        )
-    };
-    let hooks = [
-        hook("gitleaks", format!("{GITLEAKS} --log-opts={range}")),
-        hook("committed", format!("committed {range}")),
-    ]
-    .join(", ");
-    let pre_commit =
-        format!("echo 'repos: [{{repo: local, hooks: [{hooks}]}}]' > .pre-commit-config.yaml");
-    let commands = format!(
-        "gitleaks: {{run: {GITLEAKS} --log-opts=origin/main..HEAD}}, committed: {{run: committed origin/main..HEAD}}"
+    let mut columns = vec!["Repository"];
+    columns.extend(setups.iter().map(|setup| setup.name));
+    table::print_heading(
+        &format!("One small commit pushed; median of {ROUNDS}"),
+        &columns,
     );
-    let lefthook =
-        format!("echo 'pre-push: {{parallel: true, commands: {{{commands}}}}}' > lefthook.yml");
-    let managers = [
-        ("prek", &pre_commit, "install -t pre-push"),
-        ("lefthook", &lefthook, "install"),
-        ("pre-commit", &pre_commit, "install -t pre-push"),
-    ];
-    let usable = managers.into_iter().filter(|(manager, ..)| {
-        [manager, "gitleaks", "committed"]
-            .iter()
-            .all(|program| lab.has(program))
-    });
-    let style =
-        "printf 'style = \"conventional\"\\nsubject_capitalized = false\\n' > committed.toml";
-    let peers = usable.map(|(manager, config, install)| {
-        (
-            manager,
-            format!(
-                "{config}; {style}; git add -A; git commit -qm 'chore: hooks'; {manager} {install}"
-            ),
-        )
-    });
-    [
-        ("no hook", NO_HOOK.to_owned()),
-        ("steward", STEWARD.to_owned()),
-    ]
-    .into_iter()
-    .chain(peers)
-    .collect()
+
+    for repository in repositories {
+        let mut clones = Vec::new();
+        for setup in &setups {
+            clones.push(prepare_clone(sandbox, repository, &setup.script)?);
+        }
+        let samples = compare(&clones, ROUNDS, |work, round| {
+            measure_push(sandbox, work, "main", &format!("added{round}"))
+        })?;
+
+        let mut cells = vec![table::name_of(repository)];
+        for sample in &samples {
+            let ratio = sample.ratio_to(samples[0]);
+            cells.push(format!("{:.1} ms ({ratio:.2}×)", sample.milliseconds()));
+        }
+        table::print_row(&cells);
+    }
+    Ok(())
 }
 
-/// A clone of `source`, with a remote of its own and `setup` applied.
-pub fn prepare(lab: &Lab, source: &Path, setup: &str) -> Result<PathBuf> {
-    let folder = lab.folder()?;
-    let cloned = lab
-        .command(&folder, "git")
-        .args(["clone", "-q", "--no-local", "--bare"])
-        .arg(source)
-        .arg("remote.git")
-        .status()?;
-    ensure!(cloned.success(), "cannot clone {}", source.display());
-    lab.sh(&folder, "git clone -q --no-local remote.git work")?;
+/// Returns a clone of `source` that has a remote of its own, after running the script `setup` in it.
+pub fn prepare_clone(sandbox: &Sandbox, source: &Path, setup: &str) -> Result<PathBuf> {
+    let folder = sandbox.new_folder()?;
+    sandbox.git_clone("--bare", source, &folder.join("remote.git"))?;
+    sandbox.sh(&folder, "git clone -q --no-local remote.git work")?;
+
     let work = folder.join("work");
-    lab.sh(
-        &work,
-        &format!("git checkout -qB main; {setup}; git push -qf --no-verify origin main"),
-    )?;
+    let script = format!("git checkout -qB main; {setup}; git push -qf --no-verify origin main");
+    sandbox.sh(&work, &script)?;
     Ok(work)
 }
 
-/// Commits a new file of 30 lines, and times its push.
-pub fn push_once(lab: &Lab, work: &Path, branch: &str, name: &str) -> Result<Sample> {
-    let line = |number| {
-        format!("export const configuredValue{number} = computeDefaultValue('{name}', {number});\n")
-    };
-    std::fs::write(
-        work.join(format!("{name}.js")),
-        (0..30).map(line).collect::<String>(),
-    )?;
-    // `[Project] text` and `area: text` repositories each get a subject in their own form.
-    let policy = std::fs::read_to_string(work.join("steward.toml")).unwrap_or_default();
-    let subject = if policy.contains("formats = [\"bracketed\"]") {
-        "[Bench] Add a file"
-    } else {
-        "feat: add a file"
-    };
-    lab.sh(
-        work,
-        &format!("git add {name}.js; git -c core.hooksPath=/dev/null commit -qm '{subject}'"),
-    )?;
-    let sample = lab.measure(
+/// Commits a small new file, `NAME.js`, with whatever is staged, and times its push to `branch`.
+pub fn measure_push(sandbox: &Sandbox, work: &Path, branch: &str, name: &str) -> Result<Sample> {
+    let mut content = String::new();
+    for number in 0..LINES_PER_FILE {
+        content += &format!(
+            "export const configuredValue{number} = computeDefaultValue('{name}', {number});\n"
+        );
+    }
+    std::fs::write(work.join(format!("{name}.js")), content)?;
+
+    let subject = acceptable_subject(work);
+    let commit =
+        format!("git add {name}.js; git -c core.hooksPath=/dev/null commit -qm '{subject}'");
+    sandbox.sh(work, &commit)?;
+
+    let sample = sandbox.measure(
         work,
         &format!("git push -q origin HEAD:refs/heads/{branch}"),
     )?;
     ensure!(
-        sample.code == Some(0),
+        sample.exit_code == Some(0),
         "a push from {} was refused",
         work.display()
     );
     Ok(sample)
 }
 
-pub fn table(lab: &Lab, repositories: &[PathBuf]) -> Result<()> {
-    let setups = setups(lab);
-    let columns: Vec<_> = ["Repository"]
-        .into_iter()
-        .chain(setups.iter().map(|(name, _)| *name))
-        .collect();
-    heading(
-        &format!("One small commit pushed; median of {ROUNDS}"),
-        &columns,
-    );
-    for repository in repositories {
-        let clones = setups
-            .iter()
-            .map(|(_, setup)| prepare(lab, repository, setup))
-            .collect::<Result<Vec<_>>>()?;
-        let samples = race(&clones, ROUNDS, |work, round| {
-            push_once(lab, work, "main", &format!("added{round}"))
-        })?;
-        let cell = |sample: &Sample| {
-            format!(
-                "{:.1} ms ({:.2}×)",
-                sample.seconds * 1e3,
-                sample.seconds / samples[0].seconds
-            )
-        };
-        row([name_of(repository)]
-            .into_iter()
-            .chain(samples.iter().map(cell)));
+/// Returns a subject in the format that `steward init` found in the repository's history.
+fn acceptable_subject(work: &Path) -> &'static str {
+    let policy = std::fs::read_to_string(work.join("steward.toml")).unwrap_or_default();
+    if policy.contains("formats = [\"bracketed\"]") {
+        "[Bench] Add a file"
+    } else {
+        "feat: add a file"
     }
-    Ok(())
+}
+
+/// A `Setup` is one column of the table, and the script that installs its hook.
+#[derive(Debug)]
+struct Setup {
+    name: &'static str,
+    script: String,
+}
+
+/// Returns the setups whose programs are installed. The first is the baseline.
+fn available_setups(sandbox: &Sandbox) -> Vec<Setup> {
+    let mut setups = vec![
+        Setup {
+            name: "no hook",
+            script: WITHOUT_HOOK.to_owned(),
+        },
+        Setup {
+            name: "steward",
+            script: WITH_STEWARD.to_owned(),
+        },
+    ];
+
+    // Each hook manager runs these two, which is the nearest that the peers come to steward.
+    if !sandbox.has_program("gitleaks") || !sandbox.has_program("committed") {
+        return setups;
+    }
+    for setup in [
+        manager_setup("prek", &pre_commit_config(), "install -t pre-push"),
+        manager_setup("lefthook", &lefthook_config(), "install"),
+        manager_setup("pre-commit", &pre_commit_config(), "install -t pre-push"),
+    ] {
+        if sandbox.has_program(setup.name) {
+            setups.push(setup);
+        }
+    }
+    setups
+}
+
+fn manager_setup(manager: &'static str, write_config: &str, install: &str) -> Setup {
+    Setup {
+        name: manager,
+        script: format!(
+            "{write_config}; {COMMITTED_CONFIG}; git add -A; git commit -qm 'chore: hooks'; \
+             {manager} {install}"
+        ),
+    }
+}
+
+/// Returns the script that writes the settings of pre-commit, which prek reads too.
+fn pre_commit_config() -> String {
+    let range = "$PRE_COMMIT_FROM_REF..$PRE_COMMIT_TO_REF";
+    let gitleaks = pre_commit_hook("gitleaks", &format!("{GITLEAKS} --log-opts={range}"));
+    let committed = pre_commit_hook("committed", &format!("committed {range}"));
+
+    let config = format!("repos: [{{repo: local, hooks: [{gitleaks}, {committed}]}}]");
+    format!("echo '{config}' > .pre-commit-config.yaml")
+}
+
+fn pre_commit_hook(id: &str, command: &str) -> String {
+    format!(
+        "{{id: {id}, name: {id}, language: system, always_run: true, pass_filenames: false, \
+         stages: [pre-push], entry: sh -c \"{command}\"}}"
+    )
+}
+
+/// Returns the script that writes the settings of lefthook.
+fn lefthook_config() -> String {
+    let range = "origin/main..HEAD";
+    let gitleaks = format!("gitleaks: {{run: {GITLEAKS} --log-opts={range}}}");
+    let committed = format!("committed: {{run: committed {range}}}");
+
+    let config = format!("pre-push: {{parallel: true, commands: {{{gitleaks}, {committed}}}}}");
+    format!("echo '{config}' > lefthook.yml")
 }

@@ -1,4 +1,4 @@
-//! The codes of the `branch` check, and what it tells the engine.
+//! This module declares the codes of the `branch` check, and what it tells the engine.
 
 use crate::checks::spec::{CheckSpec, Identity, Input, Refs, Schedule};
 use crate::finding::{Code, codes};
@@ -22,7 +22,7 @@ codes! {
     DELETE = Code::error("branch/delete");
 }
 
-/// What the engine needs to know of this check.
+/// This is what the engine needs to know of the check.
 pub static SPEC: CheckSpec = CheckSpec {
     codes: CODES,
     input: Input::RefMoves,

@@ -1,192 +1,233 @@
-//! The commands that mend each finding. None of them can lose a commit or an edit.
+//! This module words the help and the commands that fix each finding of the `branch` check.
+//!
+//! People paste these commands, so none of them may lose a commit or an uncommitted edit.
 
 use anyhow::Result;
 
-use super::sources;
+use super::{codes, sources};
 use crate::checks::commit::subject;
 use crate::checks::context::Context;
 use crate::config::BranchRules;
-use crate::finding::Finding;
+use crate::finding::{Code, Finding};
 use crate::git::{Commit, Oid, short};
-use crate::text::{self, shell_word};
+use crate::text::{printable, shell_word};
 
 const FETCH_APPROVALS: &str = "git fetch --no-prune origin 'refs/steward/*:refs/steward/*'";
-const SKIP: &str = "STEWARD_SKIP=branch";
+const MAX_DESCRIPTION_CHARS: usize = 50;
 
-pub struct Mending<'a, 'r> {
+/// `Advice` tells the user how to fix a finding.
+pub struct Advice {
+    help: String,
+    commands: Vec<String>,
+}
+
+impl Advice {
+    /// Returns the advice for a promotion of `commit` that nobody has approved.
+    pub fn for_missing_review(commit: Oid) -> Self {
+        Self {
+            help: format!(
+                "if it was approved in another clone, run `{FETCH_APPROVALS}`. \
+                 Otherwise, once a reviewer has confirmed it, record that with their name"
+            ),
+            commands: vec![format!("steward approve {} --by REVIEWER", short(commit))],
+        }
+    }
+
+    /// Makes a finding that carries this advice. `identity` is hashed into its fingerprint.
+    pub fn into_finding(self, code: Code, identity: &str, message: String) -> Finding {
+        let mut finding = Finding::new(code, identity.as_bytes(), message, self.help);
+        finding.commands = self.commands;
+        finding
+    }
+}
+
+/// A `FixAdvisor` fits advice to the clone: which branches it has, and which is checked out.
+///
+/// In its methods, `old` and `new` are the tips of the branch before and after the update.
+#[derive(Clone, Copy)]
+pub struct FixAdvisor<'a, 'r> {
     pub context: &'a Context<'a, 'r>,
     pub rules: &'a BranchRules,
 }
 
-impl Mending<'_, '_> {
-    fn local_tip(&self, branch: &str) -> Option<Oid> {
-        self.context.repo.find_ref(&format!("refs/heads/{branch}"))
+impl FixAdvisor<'_, '_> {
+    /// Returns the advice for a change that reached the release branch directly.
+    pub fn for_direct_change(self, old: Oid, new: Oid) -> Result<Advice> {
+        let work = &self.rules.work;
+        Ok(Advice {
+            help: format!("move it to {work}, and `steward promote` it from there"),
+            commands: self.move_to_work_branch(old, new)?,
+        })
     }
 
-    fn switch_to(&self, branch: &str) -> Option<String> {
-        (self.context.repo.head_branch() != Some(format!("refs/heads/{branch}")))
-            .then(|| format!("git switch {}", shell_word(branch)))
+    /// Returns the advice for a `merge` of the branch `source` whose subject has the wrong form.
+    pub fn for_merge_message(
+        self,
+        merge: &Commit,
+        source: &str,
+        old: Oid,
+        new: Oid,
+    ) -> Result<Advice> {
+        // Only the tip can be amended.
+        let release = &self.rules.release;
+        if self.local_tip(release) != Some(merge.id) {
+            return Ok(Advice {
+                help: format!("reset {release}, and make the merge again with `steward promote`"),
+                commands: self.move_to_work_branch(old, new)?,
+            });
+        }
+
+        let merged = self.context.repo.commit(merge.parents[1])?;
+        let description = describe_work(&self.context.redactor.redact(merged.subject()));
+        let subject = self.rules.promotion_subject(&description, source);
+
+        let mut commands = Vec::from_iter(self.switch_command(release));
+        commands.push(format!(
+            "git commit --amend --only -m {} -m \"$(git log -1 --format=%b)\"",
+            shell_word(&subject)
+        ));
+        Ok(Advice {
+            help: "reword the merge".into(),
+            commands,
+        })
     }
 
-    fn fetch(&self, missing: Oid) -> Option<String> {
-        let remote = self
-            .context
-            .scope
-            .remote
-            .as_deref()
-            .map(|remote| format!(" {}", shell_word(remote)))
-            .unwrap_or_default();
-        (!self.context.repo.has(missing)).then(|| format!("git fetch{remote}"))
+    /// Returns the advice for a push that drops `old` from `branch`.
+    pub fn for_rewrite(self, branch: &str, old: Oid, new: Oid) -> Result<Advice> {
+        let mut commands = Vec::from_iter(self.fetch_command(old));
+
+        let mut help = if branch == self.rules.release {
+            commands.extend(self.move_to_work_branch(old, new)?);
+            let work = &self.rules.work;
+            format!("keep your commits on {work}, and put {branch} back")
+        } else {
+            commands.push(self.rebase_command(branch, old, new));
+            "put your commits on top of the remote's".to_owned()
+        };
+
+        // Someone who has the old tip may have dropped it on purpose.
+        if self.context.repo.has(old) {
+            help = format!(
+                "a published commit is undone with `git revert`, or rewritten on purpose with {}. \
+                 Otherwise {help}",
+                skip_variable()
+            );
+        }
+        Ok(Advice { help, commands })
     }
 
-    /// A merge carries strays, and changes hidden in merges, alike. The release branch goes back only once the work branch has all of it.
-    fn move_to_work(&self, new: Oid, settled: Oid) -> Result<Vec<String>> {
-        let (repo, rules) = (self.context.repo, self.rules);
-        let local = self.local_tip(&rules.release);
-        let carrier = local
-            .map(|local| {
-                repo.is_ancestor(new, local)
-                    .map(|has_it| has_it.then_some(local))
-            })
-            .transpose()?
-            .flatten();
-        let tip = short(carrier.unwrap_or(new));
-        let mut commands =
-            match sources::work_tips(repo, rules, self.context.scope.remote.as_deref())[..] {
-                [] => vec![format!("git switch -c {} {tip}", shell_word(&rules.work))],
-                _ => self
-                    .switch_to(&rules.work)
-                    .into_iter()
-                    .chain([format!("git merge --no-edit {tip}")])
-                    .collect(),
-            };
-        commands.extend(carrier.map(|_| {
-            format!(
-                "git branch -f {} {}",
-                shell_word(&rules.release),
-                short(settled)
-            )
-        }));
+    /// Returns the advice for a push that deletes `branch`.
+    pub fn for_deletion(self, branch: &str, old: Oid) -> Advice {
+        let mut help = format!(
+            "leave {branch} out of the push, or delete it on purpose with {}",
+            skip_variable()
+        );
+        let mut commands = Vec::new();
+
+        if self.local_tip(branch).is_none() {
+            help += ". A push that prunes or mirrors needs the branch here";
+            commands.extend(self.fetch_command(old));
+            commands.push(format!("git branch {} {}", shell_word(branch), short(old)));
+        }
+        Advice { help, commands }
+    }
+
+    /// Returns the commands that put `new` on the work branch, and reset the release branch to `old`.
+    ///
+    /// They merge, because that carries both direct commits and the extra changes of an evil merge.
+    /// The reset comes last, once the work branch has everything.
+    fn move_to_work_branch(self, old: Oid, new: Oid) -> Result<Vec<String>> {
+        let repo = self.context.repo;
+        let BranchRules { work, release, .. } = self.rules;
+
+        // The local release branch may have more commits on top, which the reset must not lose.
+        let local_release = match self.local_tip(release) {
+            Some(local) if repo.is_ancestor(new, local)? => Some(local),
+            _ => None,
+        };
+        let tip = short(local_release.unwrap_or(new));
+
+        let mut commands = Vec::new();
+        let remote = self.context.scope.remote.as_deref();
+        if sources::work_tips(repo, self.rules, remote).is_empty() {
+            commands.push(format!("git switch -c {} {tip}", shell_word(work)));
+        } else {
+            commands.extend(self.switch_command(work));
+            commands.push(format!("git merge --no-edit {tip}"));
+        }
+        if local_release.is_some() {
+            let release = shell_word(release);
+            commands.push(format!("git branch -f {release} {}", short(old)));
+        }
         Ok(commands)
     }
 
-    pub fn stray(&self, finding: Finding, new: Oid, settled: Oid) -> Result<Finding> {
-        let help = format!(
-            "move it to {}, and `steward promote` it from there",
-            self.rules.work
-        );
-        Ok(Finding {
-            help,
-            commands: self.move_to_work(new, settled)?,
-            ..finding
-        })
-    }
-
-    pub fn merge_message(
-        &self,
-        finding: Finding,
-        merge: &Commit,
-        source: &str,
-        new: Oid,
-        settled: Oid,
-    ) -> Result<Finding> {
-        let release = &self.rules.release;
-        if self.local_tip(release) != Some(merge.id) {
-            let help =
-                format!("take {release} back, and make the merge again with `steward promote`");
-            return Ok(Finding {
-                help,
-                commands: self.move_to_work(new, settled)?,
-                ..finding
-            });
-        }
-        let latest = self
-            .context
-            .redactor
-            .redact(self.context.repo.commit(merge.parents[1])?.subject());
-        let words = subject::conventional(&latest)
-            .or_else(|| subject::bracketed(&latest))
-            .map_or(&*latest, |(_, words)| words);
-        let worded = self.rules.promotion_subject(
-            &text::printable(&subject::cut(
-                if words.is_empty() {
-                    "latest work"
-                } else {
-                    words
-                },
-                50,
-            )),
-            source,
-        );
-        let amend = format!(
-            "git commit --amend --only -m {} -m \"$(git log -1 --format=%b)\"",
-            shell_word(&worded)
-        );
-        Ok(Finding {
-            help: "reword the merge".into(),
-            commands: self.switch_to(release).into_iter().chain([amend]).collect(),
-            ..finding
-        })
-    }
-
-    pub fn review(finding: Finding, commit: Oid) -> Finding {
-        let help = format!(
-            "if it was approved in another clone, run `{FETCH_APPROVALS}`. Otherwise, once a reviewer has confirmed it, record that with their name"
-        );
-        Finding {
-            help,
-            commands: vec![format!("steward approve {} --by REVIEWER", short(commit))],
-            ..finding
-        }
-    }
-
-    pub fn rewrite(&self, finding: Finding, branch: &str, old: Oid, new: Oid) -> Result<Finding> {
-        let (aim, commands) = if branch == self.rules.release {
-            (
-                format!(
-                    "keep your commits on {}, and put {branch} back",
-                    self.rules.work
-                ),
-                self.move_to_work(new, old)?,
-            )
+    fn rebase_command(self, branch: &str, old: Oid, new: Oid) -> String {
+        let pushed = if self.local_tip(branch) == Some(new) {
+            shell_word(branch)
         } else {
-            let ours = if self.local_tip(branch) == Some(new) {
-                shell_word(branch)
-            } else {
-                short(new)
-            };
-            (
-                "put your commits on top of the remote's".into(),
-                vec![format!("git rebase {} {ours}", short(old))],
-            )
+            short(new)
         };
-        let help = match self.context.repo.has(old) {
-            true => format!(
-                "a published commit is undone with `git revert`, or rewritten on purpose with {SKIP}. Otherwise {aim}"
-            ),
-            false => aim,
-        };
-        Ok(Finding {
-            help,
-            commands: self.fetch(old).into_iter().chain(commands).collect(),
-            ..finding
-        })
+        format!("git rebase {} {pushed}", short(old))
     }
 
-    pub fn deletion(&self, finding: Finding, branch: &str, old: Oid) -> Finding {
-        let help = format!("leave {branch} out of the push, or delete it on purpose with {SKIP}");
-        if self.local_tip(branch).is_some() {
-            return Finding { help, ..finding };
+    /// Returns the command that checks `branch` out, unless it already is.
+    fn switch_command(self, branch: &str) -> Option<String> {
+        if self.context.repo.head_branch() == Some(format!("refs/heads/{branch}")) {
+            return None;
         }
-        let commands = self
-            .fetch(old)
-            .into_iter()
-            .chain([format!("git branch {} {}", shell_word(branch), short(old))])
-            .collect();
-        Finding {
-            help: format!("{help}. A push that prunes or mirrors needs the branch here"),
-            commands,
-            ..finding
+        Some(format!("git switch {}", shell_word(branch)))
+    }
+
+    /// Returns the command that fetches `commit`, unless the clone already has it.
+    fn fetch_command(self, commit: Oid) -> Option<String> {
+        if self.context.repo.has(commit) {
+            return None;
         }
+        match &self.context.scope.remote {
+            Some(remote) => Some(format!("git fetch {}", shell_word(remote))),
+            None => Some("git fetch".to_owned()),
+        }
+    }
+
+    fn local_tip(self, branch: &str) -> Option<Oid> {
+        self.context.repo.find_ref(&format!("refs/heads/{branch}"))
+    }
+}
+
+/// Returns the assignment that skips this check for one command.
+fn skip_variable() -> String {
+    format!("STEWARD_SKIP={}", codes::SPEC.name())
+}
+
+/// Returns a description for a promotion, made from the subject of its newest commit.
+fn describe_work(newest_subject: &str) -> String {
+    let parsed =
+        subject::conventional(newest_subject).or_else(|| subject::bracketed(newest_subject));
+    let words = match parsed {
+        Some((_, words)) => words,
+        None => newest_subject,
+    };
+
+    if words.is_empty() {
+        return "latest work".to_owned();
+    }
+    printable(&subject::cut(words, MAX_DESCRIPTION_CHARS))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_description_drops_the_type_of_the_subject() {
+        assert_eq!(describe_work("feat(shop): basket"), "basket");
+        assert_eq!(describe_work("Add a basket"), "Add a basket");
+    }
+
+    #[test]
+    fn a_description_is_never_empty_or_long() {
+        assert_eq!(describe_work(""), "latest work");
+        assert!(describe_work(&"word ".repeat(40)).len() <= MAX_DESCRIPTION_CHARS);
     }
 }

@@ -1,27 +1,30 @@
-//! `branch`: the release branch moves only to work that came from the work branch.
+//! The `branch` check lets the release branch move only to work that came from the work branch.
+//!
+//! It also keeps both branches from being rewritten or deleted.
 
 pub mod codes;
 mod evil_merge;
 mod fixes;
+mod protection;
 mod pull_request;
 mod release;
 pub mod sources;
 
 use anyhow::Result;
 
-use crate::checks::check::Check;
-use crate::checks::check::usual_skip_reason;
+use self::fixes::FixAdvisor;
+use self::pull_request::PullRequestState;
+use crate::checks::check::{Check, usual_skip_reason};
 use crate::checks::context::Context;
-use crate::checks::outcome::Outcome;
-use crate::checks::outcome::RawFinding;
-use crate::checks::outcome::Skip;
+use crate::checks::outcome::{Outcome, RawFinding, Skip};
 use crate::checks::spec::CheckSpec;
-use crate::config::BranchRules;
+use crate::config::{BranchRules, Config, Evidence};
 use crate::finding::Finding;
-use crate::git::short;
+use crate::git::Oid;
 use crate::scope::{Kind, Update};
-use fixes::Mending;
 
+/// `BranchCheck` is the `branch` check.
+#[derive(Debug)]
 pub struct BranchCheck;
 
 impl Check for BranchCheck {
@@ -30,137 +33,119 @@ impl Check for BranchCheck {
     }
 
     fn skip_reason(&self, update: &Update) -> Option<Skip> {
-        if update.old_policy.as_ref().is_some_and(|old| {
-            old.config.branch.is_some() && !old.config.is_off(self.spec().name())
-        }) {
+        // The old tip's policy still applies, whatever the new one says.
+        if let Some(old) = &update.old_policy
+            && old.config.branch.is_some()
+            && !old.config.is_off(self.spec().name())
+        {
             return None;
         }
-        usual_skip_reason(self.spec(), update).or_else(|| {
-            update
-                .config()
-                .branch
-                .is_none()
-                .then(|| Skip::routine("no [branch] in steward.toml"))
-        })
+
+        if let Some(skip) = usual_skip_reason(self.spec(), update) {
+            return Some(skip);
+        }
+        if update.config().branch.is_none() {
+            return Some(Skip::routine("no [branch] in steward.toml"));
+        }
+        None
     }
 
     fn check(&self, context: &Context<'_, '_>, outcome: &mut Outcome) -> Result<()> {
         for (index, update) in context.updates() {
             let rules = update.config().branch.as_ref();
-            let findings = rules
-                .map(|rules| check(context, update, rules))
-                .transpose()?
-                .unwrap_or_default();
-            // The old tip's policy holds as well, with its own severities, so that one commit cannot both break and drop it.
-            if let Some((old, old_rules)) = update
-                .old_policy
-                .as_ref()
-                .and_then(|old| Some((&old.config, old.config.branch.as_ref()?)))
+            let findings = match rules {
+                Some(rules) => check_update(context, update, rules)?,
+                None => Vec::new(),
+            };
+
+            // The old tip's policy applies too, so that one commit cannot both break and drop it.
+            if let Some(old) = &update.old_policy
+                && let Some(old_rules) = &old.config.branch
             {
-                for finding in if rules == Some(old_rules) {
+                let old_findings = if rules == Some(old_rules) {
                     findings.clone()
                 } else {
-                    check(context, update, old_rules)?
-                } {
-                    let is_allowed = old
-                        .allow
-                        .iter()
-                        .any(|allow| allow.accepts(&finding, &Default::default()));
-                    if let Some(severity) = old
-                        .severity_of(&finding.code, finding.severity)
-                        .filter(|_| !is_allowed)
-                    {
-                        outcome.findings.push(RawFinding {
-                            is_final: true,
-                            ..RawFinding::new(
-                                index,
-                                Finding {
-                                    severity,
-                                    ..finding
-                                },
-                            )
-                        });
-                    }
-                }
+                    check_update(context, update, old_rules)?
+                };
+                emit_under_old_policy(outcome, index, &old.config, old_findings);
             }
-            findings
-                .into_iter()
-                .for_each(|finding| outcome.emit(index, finding));
+
+            for finding in findings {
+                outcome.emit(index, finding);
+            }
         }
         Ok(())
     }
 }
 
-fn check(context: &Context<'_, '_>, update: &Update, rules: &BranchRules) -> Result<Vec<Finding>> {
-    let repo = context.repo;
-    let Some(branch) = update
-        .branch()
-        .filter(|&branch| branch == rules.work || branch == rules.release)
-    else {
+/// Emits `findings` with the severities and allowances of `old`, which the new policy cannot change.
+fn emit_under_old_policy(
+    outcome: &mut Outcome,
+    update: usize,
+    old: &Config,
+    findings: Vec<Finding>,
+) {
+    let no_evidence = Evidence::default();
+
+    for mut finding in findings {
+        let mut allowances = old.allow.iter();
+        if allowances.any(|allow| allow.accepts(&finding, &no_evidence)) {
+            continue;
+        }
+        let Some(severity) = old.severity_of(&finding.code, finding.severity) else {
+            continue;
+        };
+
+        finding.severity = severity;
+        let mut raw = RawFinding::new(update, finding);
+        raw.is_final = true;
+        outcome.findings.push(raw);
+    }
+}
+
+/// Returns the ways in which `update` breaks `rules`.
+fn check_update(
+    context: &Context<'_, '_>,
+    update: &Update,
+    rules: &BranchRules,
+) -> Result<Vec<Finding>> {
+    let Some(branch) = update.branch() else {
         return Ok(Vec::new());
     };
+    let is_release = branch == rules.release;
+    if !is_release && branch != rules.work {
+        return Ok(Vec::new());
+    }
+
     if context.scope.kind == Kind::PullRequest {
-        let to_release = update
-            .pr_context
-            .pull_request
-            .as_ref()
-            .filter(|_| branch == rules.release);
-        return to_release.map_or(Ok(Vec::new()), |asked| {
-            pull_request::check(update.config(), rules, asked, false)
-        });
-    }
-    let mending = Mending { context, rules };
-    if let (Kind::Push | Kind::Landed, Some(old)) = (context.scope.kind, update.old) {
-        let finding = |code, message| {
-            Finding::new(
-                code,
-                format!("{branch} {old}").as_bytes(),
-                message,
-                String::new(),
-            )
-        };
-        match update.new {
-            None => {
-                return Ok(vec![mending.deletion(
-                    finding(codes::DELETE, format!("this push deletes {branch}")),
-                    branch,
-                    old,
-                )]);
-            }
-            Some(new) if !repo.has(old) || !repo.is_ancestor(old, new)? => {
-                // Git runs the hook for a plain push that is merely behind, too, and nothing tells the two apart.
-                let message = match repo.has(old) || context.scope.kind == Kind::Landed {
-                    true => {
-                        format!(
-                            "this push rewrites {branch}: it drops {}, which others may have built on",
-                            short(old)
-                        )
-                    }
-                    false => format!(
-                        "the remote's {branch} is at {}, which you have not fetched; this push would drop it",
-                        short(old)
-                    ),
-                };
-                return Ok(vec![mending.rewrite(
-                    finding(codes::REWRITE, message).in_commit(Some(new)),
-                    branch,
-                    old,
-                    new,
-                )?]);
-            }
-            Some(_) => {}
+        if is_release && let Some(open) = &update.pr_context.pull_request {
+            let finding =
+                pull_request::check(update.config(), rules, open, PullRequestState::Open)?;
+            return Ok(Vec::from_iter(finding));
         }
+        return Ok(Vec::new());
     }
-    let settled = match context.scope.kind {
+
+    let advisor = FixAdvisor { context, rules };
+    if let Some(finding) = protection::check(advisor, update, branch)? {
+        return Ok(vec![finding]);
+    }
+
+    // With no earlier tip, this update creates the release branch, which may start anywhere.
+    let old_tips = old_tips(context.scope.kind, update);
+    match update.new {
+        Some(new) if is_release && !old_tips.is_empty() => {
+            release::check(advisor, update, new, &old_tips)
+        }
+        _ => Ok(Vec::new()),
+    }
+}
+
+/// Returns the commits whose history the branch had before `update`.
+fn old_tips(kind: Kind, update: &Update) -> Vec<Oid> {
+    match kind {
         Kind::Range => update.bases.clone(),
         Kind::LastCommit => Vec::from_iter(update.bases.first().copied()),
         _ => Vec::from_iter(update.known_old),
-    };
-    match update.new {
-        // With nothing settled, this is the push that creates the release branch.
-        Some(new) if branch == rules.release && !settled.is_empty() => {
-            release::check(&mending, update, new, &settled)
-        }
-        _ => Ok(Vec::new()),
     }
 }

@@ -1,288 +1,357 @@
-//! What the release branch gains, followed along its first parents.
+//! This module checks the commits that the release branch gains.
+//!
+//! It follows first parents down from the new tip. Each commit on that line must be on a source
+//! branch, or be a merge or a squash of one, or come from a merged pull request.
 
 use std::collections::HashSet;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
-use super::codes;
-use super::fixes::Mending;
-use super::{evil_merge, pull_request, sources};
-use crate::finding::Finding;
-use crate::git::{Commit, Oid, Ref, short};
-use crate::scope::Update;
-use crate::scope::approvals;
+use super::fixes::{Advice, FixAdvisor};
+use super::pull_request::{self, PullRequestState};
+use super::{codes, evil_merge, sources};
+use crate::config::BranchRules;
+use crate::finding::{Code, Finding};
+use crate::git::{Commit, Oid, Ref, Repo, short};
+use crate::scope::pull_request::PullRequest;
+use crate::scope::{Update, approvals};
 use crate::text;
 
-/// How far back from a source's tip to look for the commit that a squash merged, when no tree is equal.
-const SQUASH_DEPTH: usize = 20;
+/// If no commit has a squash's exact tree, this many of the newest commits are tried as its origin.
+const MAX_SQUASH_CANDIDATES: usize = 20;
 
-struct Release<'a, 'r> {
-    mending: &'a Mending<'a, 'r>,
-    new: Oid,
-    /// What the branch had before.
-    settled: &'a [Oid],
+const MAX_SUBJECT_CHARS: usize = 60;
+
+/// Returns the findings, oldest first, for a release branch that moves from `old_tips` to `new_tip`.
+///
+/// `old_tips` must not be empty.
+pub fn check(
+    advisor: FixAdvisor<'_, '_>,
+    update: &Update,
+    new_tip: Oid,
+    old_tips: &[Oid],
+) -> Result<Vec<Finding>> {
+    let repo = advisor.context.repo;
+    let sources = find_sources(advisor)?;
+
+    let mut known_tips: Vec<Oid> = sources.iter().map(|source| source.id).collect();
+    known_tips.extend(old_tips);
+
+    let mut walk = ReleaseWalk {
+        repo,
+        rules: advisor.rules,
+        advisor,
+        update,
+        old_tip: old_tips[0],
+        new_tip,
+        release_only: commits_beyond(repo, new_tip, &known_tips)?,
+        gained: commits_beyond(repo, new_tip, old_tips)?,
+        sources,
+        findings: Vec::new(),
+    };
+    walk.check_first_parents()?;
+    let mut findings = walk.findings;
+
+    // Merging a pull request makes commits that look direct, and only the forge can vouch for them.
+    if let Some(reason) = &update.pr_context.unasked
+        && findings.iter().any(|one| one.code != codes::MERGE_MESSAGE)
+    {
+        bail!(
+            "{} gained a commit that needs a pull request behind it, and {reason}",
+            advisor.rules.release
+        );
+    }
+
+    findings.reverse();
+    Ok(findings)
+}
+
+/// Returns the tips of all source branches under their short names, the work branch's first.
+fn find_sources(advisor: FixAdvisor<'_, '_>) -> Result<Vec<Ref>> {
+    let FixAdvisor { context, rules } = advisor;
+    let named = |name: &str, id| Ref {
+        name: name.to_owned(),
+        id,
+    };
+
+    let mut tips = Vec::new();
+    for id in sources::work_tips(context.repo, rules, context.scope.remote.as_deref()) {
+        tips.push(named(&rules.work, id));
+    }
+
+    // The same push may move a source branch too.
+    for update in &context.scope.updates {
+        if let Some(branch) = update.branch()
+            && sources::is_source(rules, branch)
+        {
+            for id in [update.new, update.known_old].into_iter().flatten() {
+                tips.push(named(branch, id));
+            }
+        }
+    }
+
+    tips.extend(sources::hotfixes(context.repo, rules)?);
+    tips.sort_by_key(|tip| tip.name != rules.work);
+    Ok(tips)
+}
+
+/// Returns the commits that `tip` reaches and none of `hidden` does.
+fn commits_beyond(repo: &Repo, tip: Oid, hidden: &[Oid]) -> Result<HashSet<Oid>> {
+    let nodes = repo.walk(&[tip], hidden)?;
+    Ok(nodes.iter().map(|node| node.id).collect())
+}
+
+struct ReleaseWalk<'a, 'r> {
+    repo: &'a Repo,
+    rules: &'a BranchRules,
+    advisor: FixAdvisor<'a, 'r>,
+    update: &'a Update,
+    old_tip: Oid,
+    new_tip: Oid,
+    /// The commits that the release branch did not have before.
     gained: HashSet<Oid>,
-    /// The work branch's tips, then the hotfix branches'.
+    /// The gained commits that no source branch has.
+    release_only: HashSet<Oid>,
     sources: Vec<Ref>,
-    /// The gained commits that no source has.
-    strays: HashSet<Oid>,
+    /// The findings so far, newest first.
     findings: Vec<Finding>,
 }
 
-pub fn check(
-    mending: &Mending<'_, '_>,
-    update: &Update,
-    new: Oid,
-    settled: &[Oid],
-) -> Result<Vec<Finding>> {
-    let (repo, rules) = (mending.context.repo, mending.rules);
-    let pushed = mending.context.scope.updates.iter().flat_map(|update| {
-        let source = update
-            .branch()
-            .filter(|&branch| branch == rules.work || sources::is_hotfix(rules, branch));
-        [update.new, update.known_old]
-            .into_iter()
-            .filter_map(move |tip| {
-                Some(Ref {
-                    name: source?.to_owned(),
-                    id: tip?,
-                })
-            })
-    });
-    let work = sources::work_tips(repo, rules, mending.context.scope.remote.as_deref())
-        .into_iter()
-        .map(|id| Ref {
-            name: rules.work.clone(),
-            id,
-        });
-    let mut sources: Vec<_> = work
-        .chain(pushed)
-        .chain(sources::hotfixes(repo, rules)?)
-        .collect();
-    sources.sort_by_key(|source| source.name != rules.work);
-    let beyond = |hidden: &[Oid]| {
-        Ok::<_, anyhow::Error>(
-            repo.walk(&[new], hidden)?
-                .iter()
-                .map(|node| node.id)
-                .collect(),
-        )
-    };
-    let strays = beyond(
-        &sources
-            .iter()
-            .map(|source| source.id)
-            .chain(settled.iter().copied())
-            .collect::<Vec<_>>(),
-    )?;
-    let mut release = Release {
-        mending,
-        new,
-        settled,
-        gained: beyond(settled)?,
-        sources,
-        strays,
-        findings: Vec::new(),
-    };
+impl ReleaseWalk<'_, '_> {
+    fn check_first_parents(&mut self) -> Result<()> {
+        let mut next = Some(self.new_tip);
 
-    let mut next = Some(new);
-    while let Some(id) = next.filter(|id| release.gained.contains(id)) {
-        let commit = repo.commit(id)?;
-        next = commit.parents.first().copied();
-        if let Some(merged) = update.pr_context.landings.get(&id) {
-            let findings = pull_request::check(update.config(), rules, merged, true)?;
-            release.findings.extend(
-                findings
-                    .into_iter()
-                    .map(|finding| finding.in_commit(Some(new))),
-            );
-            // A merge that was made by hand and pushed closes its pull request too.
-            if let ([ours, theirs], true) = (
-                &commit.parents[..],
-                id != merged.head && release.strays.contains(&id),
-            ) {
-                release.refuse_smuggling(
-                    &commit,
-                    *ours,
-                    repo.as_commit(merged.head).unwrap_or(*theirs),
-                )?;
+        while let Some(id) = next
+            && self.gained.contains(&id)
+        {
+            let commit = self.repo.commit(id)?;
+            next = commit.parents.first().copied();
+
+            if let Some(merged) = self.update.pr_context.landings.get(&id) {
+                self.check_merged_pull_request(&commit, merged)?;
+            } else if self.is_fast_forward(&commit)? {
+                // A review of this commit covers all that is below it.
+                return self.require_review(&[id]);
+            } else {
+                self.check_release_commit(&commit)?;
             }
-            continue;
         }
-        let is_promotion = commit.is_merge() && rules.promoted_from(commit.subject()).is_some();
-        // A promotion that was merged back is on the work branch too, but its review is of what it merged.
-        if !release.strays.contains(&id) && (!is_promotion || release.is_reviewed(id)?) {
-            release.require_review(&[id])?;
-            break;
-        }
-        match commit.parents[..] {
-            [ours, theirs] => release.merge(&commit, ours, theirs)?,
-            [parent] if rules.squash => release.squash(&commit, parent)?,
-            _ => release.direct(
-                &commit,
-                format!(
-                    "was made on {}, and is not on {}",
-                    rules.release, rules.work
-                ),
-            )?,
-        }
-    }
-    // One of GitHub's buttons may have made what looks like a breach.
-    if let Some(why) = update.pr_context.unasked.as_ref().filter(|_| {
-        release
-            .findings
-            .iter()
-            .any(|finding| finding.code != codes::MERGE_MESSAGE)
-    }) {
-        anyhow::bail!(
-            "{} gained a commit that needs a pull request behind it, and {why}",
-            rules.release
-        );
-    }
-    release.findings.reverse();
-    Ok(release.findings)
-}
-
-impl Release<'_, '_> {
-    fn finding(&self, code: crate::finding::Code, commit: &Commit, fault: &str) -> Finding {
-        let subject = text::shorten(&self.mending.context.redactor.redact(commit.subject()), 60);
-        let identity = format!("{} {}", commit.authored, commit.subject());
-        Finding::new(
-            code,
-            identity.as_bytes(),
-            format!("\"{subject}\" {fault}"),
-            String::new(),
-        )
-        .in_commit(Some(commit.id))
-    }
-
-    fn direct(&mut self, commit: &Commit, fault: String) -> Result<()> {
-        let finding = self.finding(codes::DIRECT, commit, &fault);
-        self.findings
-            .push(self.mending.stray(finding, self.new, self.settled[0])?);
         Ok(())
     }
 
-    fn is_reviewed(&self, commit: Oid) -> Result<bool> {
-        Ok(!self.mending.rules.review
-            || !approvals::reviewers(self.mending.context.repo, commit)?.is_empty())
+    /// Returns whether `commit` counts as work that was promoted as it is.
+    fn is_fast_forward(&self, commit: &Commit) -> Result<bool> {
+        if self.release_only.contains(&commit.id) {
+            return Ok(false);
+        }
+
+        // A promotion that was merged back is on the work branch too. Unless it has a review of its
+        // own, it is checked as a merge, because its review is of the commit that it merged.
+        let is_promotion =
+            commit.is_merge() && self.rules.promoted_from(commit.subject()).is_some();
+        Ok(!is_promotion || self.is_reviewed(commit.id)?)
     }
 
-    /// `promoted` are commits with the same content, any of which will do.
+    fn check_merged_pull_request(&mut self, commit: &Commit, merged: &PullRequest) -> Result<()> {
+        let config = self.update.config();
+        let finding = pull_request::check(config, self.rules, merged, PullRequestState::Merged)?;
+        if let Some(finding) = finding {
+            self.findings.push(finding.in_commit(Some(self.new_tip)));
+        }
+
+        // A merge that was made by hand and pushed closes its pull request too, and may be evil.
+        if let [ours, theirs] = commit.parents[..]
+            && commit.id != merged.head
+            && self.release_only.contains(&commit.id)
+        {
+            let head = self.repo.as_commit(merged.head).unwrap_or(theirs);
+            self.check_extra_changes(commit, ours, head)?;
+        }
+        Ok(())
+    }
+
+    /// Checks a commit that was made on the release branch itself.
+    fn check_release_commit(&mut self, commit: &Commit) -> Result<()> {
+        let BranchRules { work, release, .. } = self.rules;
+
+        match commit.parents[..] {
+            [ours, theirs] => self.check_merge(commit, ours, theirs),
+            [parent] if self.rules.squash => self.check_squash(commit, parent),
+            _ => self.report_direct(
+                commit,
+                &format!("was made on {release}, and is not on {work}"),
+            ),
+        }
+    }
+
+    fn check_merge(&mut self, commit: &Commit, ours: Oid, theirs: Oid) -> Result<()> {
+        let BranchRules { work, release, .. } = self.rules;
+        let named_source = self.rules.promoted_from(commit.subject());
+        let holders = self.sources_containing(theirs, named_source)?;
+
+        if !self.gained.contains(&theirs) {
+            let problem =
+                format!("merges {release} into itself, as `git pull` does, and promotes nothing");
+            return self.report_direct(commit, &problem);
+        }
+        let Some(source) = holders.first() else {
+            let problem = format!("merges {}, which is not on {work}", short(theirs));
+            return self.report_direct(commit, &problem);
+        };
+
+        if !holders
+            .iter()
+            .any(|name| Some(name.as_str()) == named_source)
+        {
+            self.report_merge_message(commit, source)?;
+        }
+        self.check_extra_changes(commit, ours, theirs)?;
+        self.require_review(&[theirs])
+    }
+
+    /// Returns the names of the source branches that contain `commit`.
+    ///
+    /// A hotfix branch is often deleted as soon as it is merged. So if the merge's subject names
+    /// one that no longer exists, as `named_source`, the subject is believed.
+    fn sources_containing(&self, commit: Oid, named_source: Option<&str>) -> Result<Vec<String>> {
+        let mut names = Vec::new();
+        for source in &self.sources {
+            if self.repo.is_ancestor(commit, source.id)? {
+                names.push(source.name.clone());
+            }
+        }
+
+        if let Some(name) = named_source
+            && sources::is_hotfix(self.rules, name)
+            && self.sources.iter().all(|source| source.name != name)
+        {
+            names.push(name.to_owned());
+        }
+        Ok(names)
+    }
+
+    fn check_extra_changes(&mut self, merge: &Commit, ours: Oid, theirs: Oid) -> Result<()> {
+        let paths = evil_merge::find_extra_changes(self.repo, merge.tree, ours, theirs)?;
+        let Some((first, others)) = paths.split_first() else {
+            return Ok(());
+        };
+
+        let mut problem = format!("is a merge with changes of its own, in {first}");
+        if !others.is_empty() {
+            problem += &format!(" and {}", text::count(others.len(), "other file"));
+        }
+        self.report_direct(merge, &problem)
+    }
+
+    fn check_squash(&mut self, commit: &Commit, parent: Oid) -> Result<()> {
+        let origins = self.find_squashed_commits(commit, parent)?;
+        if origins.is_empty() {
+            let BranchRules { work, release, .. } = self.rules;
+            let problem = format!("was made on {release}, and is not a squash of {work}");
+            return self.report_direct(commit, &problem);
+        }
+        self.require_review(&origins)
+    }
+
+    /// Returns the commits of the source branches that `squash` may be a squash of.
+    fn find_squashed_commits(&self, squash: &Commit, parent: Oid) -> Result<Vec<Oid>> {
+        let repo = self.repo;
+        if repo.tree_of(parent)? == squash.tree {
+            return Ok(Vec::new());
+        }
+
+        let tips: Vec<Oid> = self.sources.iter().map(|source| source.id).collect();
+        let nodes = repo.walk(&tips, &[parent])?;
+        let newest_first: Vec<Oid> = nodes.iter().rev().map(|node| node.id).collect();
+
+        let mut identical = newest_first.clone();
+        identical.retain(|&work| repo.tree_of(work).is_ok_and(|tree| tree == squash.tree));
+        if !identical.is_empty() {
+            return Ok(identical);
+        }
+
+        // The branches have diverged. Each try costs a merge, so only the likeliest commits get one.
+        let unmerged_tips = tips.iter().filter(|tip| newest_first.contains(tip));
+        for &work in unmerged_tips.chain(newest_first.iter().take(MAX_SQUASH_CANDIDATES)) {
+            if evil_merge::is_squash(repo, squash.tree, parent, work)? {
+                return Ok(vec![work]);
+            }
+        }
+        Ok(Vec::new())
+    }
+
+    /// Reports a missing review unless one of `promoted`, which have the same content, has one.
     fn require_review(&mut self, promoted: &[Oid]) -> Result<()> {
         for &commit in promoted {
             if self.is_reviewed(commit)? {
                 return Ok(());
             }
         }
-        let commit = self.mending.context.repo.commit(promoted[0])?;
-        let finding = self.finding(
-            codes::UNREVIEWED,
-            &commit,
-            "is promoted, but nobody has approved that exact commit",
-        );
-        self.findings.push(Mending::review(finding, commit.id));
+
+        let commit = self.repo.commit(promoted[0])?;
+        let problem = "is promoted, but nobody has approved that exact commit";
+        let advice = Advice::for_missing_review(commit.id);
+        self.report(codes::UNREVIEWED, &commit, problem, advice);
         Ok(())
     }
 
-    fn merge(&mut self, commit: &Commit, ours: Oid, theirs: Oid) -> Result<()> {
-        let (repo, rules) = (self.mending.context.repo, self.mending.rules);
-        let named = rules.promoted_from(commit.subject());
-        let mut holders = Vec::new();
-        for source in &self.sources {
-            holders.extend(
-                repo.is_ancestor(theirs, source.id)?
-                    .then_some(source.name.as_str()),
-            );
-        }
-        // A hotfix branch is often deleted as soon as it is merged.
-        holders.extend(named.filter(|name| {
-            sources::is_hotfix(rules, name)
-                && self.sources.iter().all(|source| source.name != *name)
-        }));
-        if !self.gained.contains(&theirs) {
-            return self.direct(
-                commit,
-                format!(
-                    "merges {0} into itself, as `git pull` does, and promotes nothing",
-                    rules.release
-                ),
-            );
-        }
-        let Some(&source) = holders.first() else {
-            return self.direct(
-                commit,
-                format!("merges {}, which is not on {}", short(theirs), rules.work),
-            );
-        };
-        if !named.is_some_and(|name| holders.contains(&name)) {
-            let finding = self.finding(
-                codes::MERGE_MESSAGE,
-                commit,
-                &format!(
-                    "is not `{}`",
-                    rules.promotion_subject("DESCRIPTION", source)
-                ),
-            );
-            let finding =
-                self.mending
-                    .merge_message(finding, commit, source, self.new, self.settled[0])?;
-            self.findings.push(finding);
-        }
-        self.refuse_smuggling(commit, ours, theirs)?;
-        self.require_review(&[theirs])
+    /// Returns whether `commit` has an approval, or needs none.
+    fn is_reviewed(&self, commit: Oid) -> Result<bool> {
+        Ok(!self.rules.review || !approvals::reviewers(self.repo, commit)?.is_empty())
     }
 
-    fn refuse_smuggling(&mut self, commit: &Commit, ours: Oid, theirs: Oid) -> Result<()> {
-        let smuggled = evil_merge::smuggled(self.mending.context.repo, commit.tree, ours, theirs)?;
-        if let Some(first) = smuggled.first() {
-            let others = if smuggled.len() > 1 {
-                format!(" and {}", text::count(smuggled.len() - 1, "other file"))
-            } else {
-                String::new()
-            };
-            self.direct(
-                commit,
-                format!("is a merge with changes of its own, in {first}{others}"),
-            )?;
-        }
+    fn report_direct(&mut self, commit: &Commit, problem: &str) -> Result<()> {
+        let advice = self.advisor.for_direct_change(self.old_tip, self.new_tip)?;
+        self.report(codes::DIRECT, commit, problem, advice);
         Ok(())
     }
 
-    fn squash(&mut self, commit: &Commit, parent: Oid) -> Result<()> {
-        let (repo, rules) = (self.mending.context.repo, self.mending.rules);
-        let tips: Vec<_> = self.sources.iter().map(|source| source.id).collect();
-        let is_change = repo.tree_of(parent)? != commit.tree;
-        let candidates: Vec<_> = repo
-            .walk(&tips, &[parent])?
-            .iter()
-            .rev()
-            .map(|node| node.id)
-            .filter(|_| is_change)
-            .collect();
-        let mut squashed: Vec<_> = candidates
-            .iter()
-            .copied()
-            .filter(|&work| repo.tree_of(work).is_ok_and(|tree| tree == commit.tree))
-            .collect();
-        let likeliest = tips
-            .iter()
-            .filter(|tip| candidates.contains(tip))
-            .chain(candidates.iter().take(SQUASH_DEPTH));
-        for &work in likeliest {
-            if squashed.is_empty() && evil_merge::is_squash(repo, commit.tree, parent, work)? {
-                squashed.push(work);
-            }
+    fn report_merge_message(&mut self, merge: &Commit, source: &str) -> Result<()> {
+        let expected = self.rules.promotion_subject("DESCRIPTION", source);
+        let problem = format!("is not `{expected}`");
+        let advice = self
+            .advisor
+            .for_merge_message(merge, source, self.old_tip, self.new_tip)?;
+        self.report(codes::MERGE_MESSAGE, merge, &problem, advice);
+        Ok(())
+    }
+
+    /// Adds a finding whose message is the subject of `commit`, followed by `problem`.
+    fn report(&mut self, code: Code, commit: &Commit, problem: &str, advice: Advice) {
+        // The subject is redacted before it is cut, because half a secret is not recognized.
+        let subject = self.advisor.context.redactor.redact(commit.subject());
+        let subject = text::shorten(&subject, MAX_SUBJECT_CHARS);
+        let message = format!("\"{subject}\" {problem}");
+
+        // A rebase keeps both of these, so the fingerprint survives it.
+        let identity = format!("{} {}", commit.authored, commit.subject());
+
+        let finding = advice.into_finding(code, &identity, message);
+        self.findings.push(finding.in_commit(Some(commit.id)));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn is_promotion_of_dev(subject: &str) -> bool {
+        BranchRules::default().promoted_from(subject) == Some("dev")
+    }
+
+    #[test]
+    fn the_subject_of_a_promotion_has_a_description_and_names_both_branches() {
+        assert!(is_promotion_of_dev("merge: basket dev->master"));
+        assert!(is_promotion_of_dev("merge: [New basket] dev->master"));
+
+        for subject in [
+            "Merge branch 'dev'",
+            "merge: dev->master",
+            "merge: [] dev->master",
+            "merge: x develop->master",
+            "merge: x dev->main",
+        ] {
+            assert!(!is_promotion_of_dev(subject), "{subject}");
         }
-        if squashed.is_empty() {
-            return self.direct(
-                commit,
-                format!(
-                    "was made on {}, and is not a squash of {}",
-                    rules.release, rules.work
-                ),
-            );
-        }
-        self.require_review(&squashed)
     }
 }

@@ -1,4 +1,4 @@
-//! The codes of the `build` check, and what it tells the engine.
+//! This module declares the codes of the `build` check, and what it tells the engine.
 
 use crate::checks::spec::{CheckSpec, Identity, Input, Refs, Schedule};
 use crate::finding::{Code, codes};
@@ -16,7 +16,7 @@ codes! {
     UNISOLATED = Code::warning("build/unisolated");
 }
 
-/// What the engine needs to know of this check.
+/// This is what the engine needs to know of the check.
 pub static SPEC: CheckSpec = CheckSpec {
     codes: CODES,
     input: Input::Checkout,

@@ -1,129 +1,222 @@
-//! Editable installs of the project in Python environments that were not lent to the build.
+//! This module deals with editable installs of the project in Python environments elsewhere.
+//!
+//! Such an install leads a build to the files on disk. An environment inside the working tree is
+//! rebuilt in the checkout, but steward may not edit one outside it.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use super::dependencies::Lender;
+use super::ignored_folders::{SITE_PACKAGES, file_name};
+use super::path_map::PathMap;
 use crate::fs::path::children;
 use crate::text;
 
-const PYTHON_FILES: [&str; 3] = ["pyproject.toml", "setup.py", "setup.cfg"];
+/// A folder with one of these files is the root of a Python project.
+const PROJECT_FILES: [&str; 3] = ["pyproject.toml", "setup.py", "setup.cfg"];
 
-/// The environments that `script` could use: active ones, those on the path, and those that tools keep by themselves.
-fn environments(script: &str) -> BTreeSet<PathBuf> {
-    let variable = |name| env::var_os(name).map(PathBuf::from);
-    let programs = script
-        .split_whitespace()
-        .map(Path::new)
-        .filter(|word| word.is_absolute())
-        .filter_map(Path::parent)
-        .map(Path::to_owned);
-    let search_path: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default())
-        .chain(programs)
-        .collect();
-    let mut found: BTreeSet<_> = search_path
-        .iter()
-        .filter_map(|bin| bin.parent())
-        .map(Path::to_owned)
-        .collect();
-    found.extend(
-        ["VIRTUAL_ENV", "CONDA_PREFIX", "UV_PROJECT_ENVIRONMENT"]
-            .into_iter()
-            .filter_map(variable),
-    );
-    if let Some(home) = env::home_dir() {
-        found.insert(home.join(".local"));
-        found.extend(children(&home.join(".pyenv/versions")));
-    }
-    found
-}
+/// Each of these variables names the active environment of some tool.
+const ENVIRONMENT_VARIABLES: [&str; 3] = ["VIRTUAL_ENV", "CONDA_PREFIX", "UV_PROJECT_ENVIRONMENT"];
 
-/// The files through which `environment` may have a project installed from its folder.
-fn pointers(environment: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let name = |path: &PathBuf| {
-        path.file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into_owned()
-    };
-    let libraries = children(&environment.join("lib"))
-        .into_iter()
-        .filter(move |library| name(library).starts_with("python"));
-    let files = libraries
-        .flat_map(|library| ["site-packages", "dist-packages"].map(|name| library.join(name)))
-        .flat_map(|folder| children(&folder));
-    files.filter(move |file| {
-        let name = name(file);
-        name.ends_with(".pth")
-            || name.ends_with(".egg-link")
-            || (name.contains("editable") && name.ends_with(".py"))
-    })
-}
-
-/// Steward cannot edit such an environment. It puts `site` ahead of an install from this or another worktree, and names the install.
+/// Puts the build's own files on the `PYTHONPATH` of `command`, ahead of any editable install.
+///
+/// `own` maps the working tree to a private checkout, and `others` map the other worktrees. Returns
+/// a description of the first install found, because this precaution may not be enough.
 pub fn redirect_installs(
-    own: Option<&Lender>,
-    others: &[Lender],
-    site: &Path,
     command: &mut Command,
     script: &str,
+    own: Option<&PathMap>,
+    others: &[PathMap],
 ) -> Option<String> {
-    let lenders: Vec<_> = own.into_iter().chain(others).collect();
-    let is_lent =
-        |environment: &PathBuf| own.is_some_and(|own| own.repointed(environment) != *environment);
-    let mut ahead = Vec::new();
-    let mut install = None;
-    for file in environments(script)
-        .iter()
-        .filter(|environment| !lenders.is_empty() && !is_lent(environment))
-        .flat_map(|environment| pointers(environment))
-    {
-        // A `.pth` file lists folders to search. A finder module names the packages in them.
-        let is_finder = file.extension().is_some_and(|extension| extension == "py");
-        let bytes = fs::read(&file).unwrap_or_default();
-        for named in text::decode(&bytes)
-            .split(['\n', '\r', '\'', '"'])
-            .map(Path::new)
-        {
-            // Worktrees can be nested, and the innermost is the one meant.
-            let holder = lenders
-                .iter()
-                .filter(|lender| named.starts_with(lender.disk()))
-                .max_by_key(|lender| lender.disk().as_os_str().len());
-            let Some(holder) =
-                holder.filter(|holder| !named.starts_with(site) || holder.disk().starts_with(site))
-            else {
-                continue;
-            };
-            let moved = holder.repointed(named);
-            let is_project = PYTHON_FILES.iter().any(|name| moved.join(name).exists());
-            ahead.push(
-                moved
-                    .parent()
-                    .filter(|_| is_finder && !is_project)
-                    .unwrap_or(&moved)
-                    .to_owned(),
-            );
-            install.get_or_insert_with(|| {
-                format!(
-                    "{} installs the project from {}",
-                    file.display(),
-                    holder.disk().display()
-                )
-            });
+    let worktrees: Vec<&PathMap> = own.into_iter().chain(others).collect();
+    if worktrees.is_empty() {
+        return None;
+    }
+
+    let mut installs = Vec::new();
+    for environment in find_environments(script) {
+        let is_rebuilt = own.is_some_and(|own| own.map_path(&environment) != environment);
+        if !is_rebuilt {
+            for file in pointer_files(&environment) {
+                installs.extend(read_installs(&file, &worktrees));
+            }
         }
     }
-    let inherited = env::var_os("PYTHONPATH");
-    ahead.extend(
-        inherited
-            .iter()
-            .flat_map(env::split_paths)
-            .map(|folder| own.map_or(folder.clone(), |own| own.repointed(&folder))),
-    );
-    if let (Some(_), Ok(search_path)) = (&install, env::join_paths(ahead)) {
+    let description = installs.first()?.description.clone();
+
+    let mut search_path: Vec<PathBuf> = installs.into_iter().map(|one| one.replacement).collect();
+    search_path.extend(inherited_search_path(own));
+    if let Ok(search_path) = env::join_paths(search_path) {
         command.env("PYTHONPATH", search_path);
     }
-    install
+    Some(description)
+}
+
+/// An `EditableInstall` is one path into a worktree that an environment imports from.
+#[derive(Debug)]
+struct EditableInstall {
+    /// The folder of the build that Python must search instead.
+    replacement: PathBuf,
+    description: String,
+}
+
+/// Returns the folders that may be environments which `script` uses.
+fn find_environments(script: &str) -> BTreeSet<PathBuf> {
+    // An environment keeps its programs one level down, in `bin`.
+    let search_path = env::var_os("PATH").unwrap_or_default();
+    let mut program_folders: Vec<PathBuf> = env::split_paths(&search_path).collect();
+    for word in script.split_whitespace().map(Path::new) {
+        if word.is_absolute() {
+            program_folders.extend(word.parent().map(Path::to_owned));
+        }
+    }
+
+    let mut environments = BTreeSet::new();
+    for folder in &program_folders {
+        environments.extend(folder.parent().map(Path::to_owned));
+    }
+    for name in ENVIRONMENT_VARIABLES {
+        environments.extend(env::var_os(name).map(PathBuf::from));
+    }
+
+    // `pip install --user` and pyenv use these without any variable that says so.
+    if let Some(home) = env::home_dir() {
+        environments.insert(home.join(".local"));
+        environments.extend(children(&home.join(".pyenv/versions")));
+    }
+    environments
+}
+
+/// Returns the files through which `environment` may have installed a project from its folder.
+fn pointer_files(environment: &Path) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    for library in children(&environment.join("lib")) {
+        if file_name(&library).starts_with("python") {
+            files.extend(children(&library.join(SITE_PACKAGES)));
+            files.extend(children(&library.join("dist-packages")));
+        }
+    }
+
+    files.retain(|file| is_pointer_file(&file_name(file)));
+    files
+}
+
+fn is_pointer_file(name: &str) -> bool {
+    name.ends_with(".pth")
+        || name.ends_with(".egg-link")
+        || (name.contains("editable") && name.ends_with(".py"))
+}
+
+/// Returns the installs from any of `worktrees` that the pointer `file` declares.
+fn read_installs(file: &Path, worktrees: &[&PathMap]) -> Vec<EditableInstall> {
+    let bytes = fs::read(file).unwrap_or_default();
+    parse_installs(file, &text::decode(&bytes), worktrees)
+}
+
+fn parse_installs(file: &Path, content: &str, worktrees: &[&PathMap]) -> Vec<EditableInstall> {
+    // A `.pth` file has a folder to search on each line. A finder module quotes each package's own
+    // folder, so there the folder to search is its parent.
+    let is_finder = file.extension().is_some_and(|extension| extension == "py");
+
+    let mut installs = Vec::new();
+    for path in content.split(['\n', '\r', '\'', '"']).map(Path::new) {
+        let Some(worktree) = foreign_worktree_of(path, worktrees) else {
+            continue;
+        };
+
+        let mut replacement = worktree.map_path(path);
+        if is_finder && !is_project_root(&replacement) {
+            replacement.pop();
+        }
+        installs.push(EditableInstall {
+            replacement,
+            description: format!(
+                "{} installs the project from {}",
+                file.display(),
+                worktree.disk.display()
+            ),
+        });
+    }
+    installs
+}
+
+/// Returns the worktree that `path` is in, unless that is the folder which the build runs in.
+fn foreign_worktree_of<'a>(path: &Path, worktrees: &[&'a PathMap]) -> Option<&'a PathMap> {
+    // Worktrees can be nested, and then the innermost is the one that is meant.
+    let worktree = worktrees
+        .iter()
+        .filter(|worktree| path.starts_with(&worktree.disk))
+        .max_by_key(|worktree| worktree.disk.as_os_str().len())?;
+
+    let PathMap { disk, checkout } = worktree;
+    let is_builds_own = path.starts_with(checkout) && !disk.starts_with(checkout);
+    if is_builds_own { None } else { Some(worktree) }
+}
+
+fn is_project_root(folder: &Path) -> bool {
+    PROJECT_FILES.iter().any(|name| folder.join(name).exists())
+}
+
+/// Returns this process's `PYTHONPATH`, with paths in the working tree mapped to the checkout.
+fn inherited_search_path(own: Option<&PathMap>) -> Vec<PathBuf> {
+    let Some(inherited) = env::var_os("PYTHONPATH") else {
+        return Vec::new();
+    };
+
+    let folders = env::split_paths(&inherited);
+    match own {
+        Some(own) => folders.map(|folder| own.map_path(&folder)).collect(),
+        None => folders.collect(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Returns the replacements for a build in `checkout`, given a pointer file and the worktrees.
+    fn replacements(file: &str, content: &str, worktrees: &[&str], checkout: &str) -> Vec<PathBuf> {
+        let maps: Vec<PathMap> = worktrees
+            .iter()
+            .map(|disk| PathMap::new(Path::new(disk), Path::new(checkout)))
+            .collect();
+        let installs = parse_installs(Path::new(file), content, &Vec::from_iter(&maps));
+        installs.into_iter().map(|one| one.replacement).collect()
+    }
+
+    #[test]
+    fn a_pth_file_lists_folders_to_search() {
+        let found = replacements("a.pth", "/other\r\n/app/src\r\n", &["/app"], "/build");
+        assert_eq!(found, [Path::new("/build/src")]);
+    }
+
+    #[test]
+    fn a_finder_names_packages_whose_parent_is_searched() {
+        let finder = "MAPPING = {'shop': '/app/src/shop'}";
+        let found = replacements("finder.py", finder, &["/app"], "/build");
+        assert_eq!(found, [Path::new("/build/src")]);
+    }
+
+    #[test]
+    fn the_innermost_worktree_is_the_one_that_is_meant() {
+        let found = replacements("a.pth", "/app/inner/src", &["/app", "/app/inner"], "/build");
+        assert_eq!(found, [Path::new("/build/src")]);
+
+        let found = replacements("a.pth", "/app/inner/src", &["/app/inner"], "/app");
+        assert_eq!(found, [Path::new("/app/src")]);
+    }
+
+    #[test]
+    fn an_install_from_the_folder_that_is_built_needs_no_replacement() {
+        assert!(replacements("a.pth", "/app/inner/src", &["/app"], "/app/inner").is_empty());
+    }
+
+    #[test]
+    fn pointer_files_are_known_by_name() {
+        for name in ["a.pth", "a.egg-link", "__editable___a_finder.py"] {
+            assert!(is_pointer_file(name), "{name}");
+        }
+        assert!(!is_pointer_file("six.py"));
+    }
 }

@@ -1,235 +1,375 @@
-//! Calls to the REST API, through octocrab, each within a bounded time.
+//! The client calls GitHub's REST API, with retries and pages, and within a budget of time.
 
 use std::cell::{Cell, RefCell};
-use std::fmt;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow};
-use octocrab::Octocrab;
+use anyhow::{Context, Result, bail, ensure};
+use jiff::Timestamp;
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
 
 use super::event::Event;
+use super::http::HttpTransport;
+use super::transport::{ApiError, FORBIDDEN, HttpResponse, Method, Transport};
 use crate::text;
 
-const PATIENCE: Duration = Duration::from_secs(10);
-/// For all that is asked before the checks, and again for the comment.
-const BUDGET: Duration = Duration::from_secs(30);
-/// One for each retry.
-const PAUSES: [Duration; 2] = [Duration::from_millis(500), Duration::from_secs(2)];
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
 
-#[derive(Clone, Debug)]
-pub enum Failure {
-    /// The server answered, and asking again would not help.
-    Refused(u16, String),
-    /// It failed, or the reply was lost. It may have done what was asked.
-    Faltered(String),
-    /// With how long to wait.
-    Limited(Duration),
-    Silent,
-    Unreadable(String),
+/// All requests before the checks share this much time. Posting the comment gets as much again.
+const TIME_BUDGET: Duration = Duration::from_secs(30);
+
+/// A request is tried again once after each of these pauses.
+const RETRY_PAUSES: [Duration; 2] = [Duration::from_millis(500), Duration::from_secs(2)];
+
+/// This is how long a rate limit is taken to last if the server does not say.
+const DEFAULT_RATE_LIMIT_SECONDS: i64 = 60;
+
+const MAX_ERROR_MESSAGE_CHARS: usize = 300;
+const FIRST_PAGE_QUERY: &str = "per_page=100";
+const TOO_MANY_REQUESTS: u16 = 429;
+const FIRST_SERVER_ERROR: u16 = 500;
+
+/// `ApiAccess` is a client, or the reason that there is none.
+pub enum ApiAccess {
+    Available(Client),
+    Unavailable(String),
 }
 
-impl fmt::Display for Failure {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl ApiAccess {
+    /// Returns the client, or an error that says why there is none.
+    pub fn client(&self) -> Result<&Client> {
         match self {
-            Self::Refused(status, message) => write!(out, "the API answered {status} ({message})"),
-            Self::Faltered(why) => write!(out, "the API failed ({why})"),
-            Self::Limited(_) => write!(out, "the API's rate limit is reached"),
-            Self::Silent => write!(out, "the API did not answer in time"),
-            Self::Unreadable(why) => write!(out, "the API's answer cannot be read ({why})"),
+            Self::Available(client) => Ok(client),
+            Self::Unavailable(reason) => bail!("{reason}"),
         }
     }
 }
 
-impl std::error::Error for Failure {}
-
-impl Failure {
-    /// The token may not ask this, or the server has no such thing.
-    pub fn is_unavailable(&self) -> bool {
-        matches!(self, Self::Refused(403 | 404, _))
-    }
-}
-
-#[derive(Clone, Copy)]
-pub enum Call<'a> {
-    Get,
-    /// Each with a comment's body.
-    Post(&'a str),
-    Patch(&'a str),
-}
-
-struct Reply {
-    body: String,
-    /// The query of the next page.
-    next: Option<String>,
-}
-
+/// A `Client` calls the API of one repository.
+///
+/// A route that starts with `/` is below the API's root. Any other is below the repository's.
 pub struct Client {
-    crab: Octocrab,
-    runtime: tokio::runtime::Runtime,
+    transport: Box<dyn Transport>,
     repository: String,
     deadline: Cell<Instant>,
-    /// Once the server is down, later calls fail at once.
-    outage: RefCell<Option<Failure>>,
-}
-
-fn parsed<T: DeserializeOwned>(reply: &Reply) -> Result<T, Failure> {
-    serde_json::from_str(&reply.body).map_err(|error| Failure::Unreadable(error.to_string()))
-}
-
-/// Octocrab's own words are its variant's name, or a backtrace.
-fn lost(error: octocrab::Error) -> Failure {
-    Failure::Faltered(
-        anyhow!(error)
-            .root_cause()
-            .to_string()
-            .lines()
-            .next()
-            .unwrap_or_default()
-            .to_owned(),
-    )
+    /// The error that retrying could not get past. While it is set, every request fails at once.
+    outage: RefCell<Option<ApiError>>,
 }
 
 impl Client {
-    pub fn new(event: &Event) -> Result<Self> {
-        let token = event
-            .token
-            .clone()
-            .context("there is no token; pass GITHUB_TOKEN to this step")?;
-        anyhow::ensure!(
+    /// Makes a client with the token and the address that the runner gave.
+    pub fn connect(event: &Event) -> Result<Self> {
+        let token = event.token.clone();
+        let token = token.context("there is no token; pass GITHUB_TOKEN to this step")?;
+        ensure!(
             token.bytes().all(|byte| byte.is_ascii_graphic()),
             "GITHUB_TOKEN is not a token"
         );
-        let api = event.api.as_ref().context("GITHUB_API_URL is not set")?;
-        let runtime = tokio::runtime::Builder::new_current_thread()
-            .enable_all()
-            .build()?;
-        let builder = Octocrab::builder()
-            .base_uri(api)
-            .map_err(|_| anyhow!("GITHUB_API_URL is not a URL"))?;
-        let crab = runtime.block_on(async { builder.personal_token(token).build() });
-        Ok(Self {
-            crab: crab.map_err(|_| {
-                anyhow!("this system has no CA certificates; install its ca-certificates package")
-            })?,
-            runtime,
-            repository: event.repository.clone(),
-            deadline: Cell::new(Instant::now() + BUDGET),
-            outage: RefCell::default(),
-        })
+        let api_url = event.api_url.as_ref();
+        let api_url = api_url.context("GITHUB_API_URL is not set")?;
+
+        let transport = HttpTransport::new(api_url, token)?;
+        Ok(Self::new(Box::new(transport), event.repository.clone()))
     }
 
-    /// Starts the budget afresh, as after a long build.
-    pub fn renew(&self) {
-        self.deadline.set(Instant::now() + BUDGET);
+    /// Makes a client for `repository`, which has the form `OWNER/NAME`.
+    pub fn new(transport: Box<dyn Transport>, repository: String) -> Self {
+        Self {
+            transport,
+            repository,
+            deadline: Cell::new(Instant::now() + TIME_BUDGET),
+            outage: RefCell::default(),
+        }
+    }
+
+    /// Starts the budget of time afresh and forgets any outage, as is due after a long build.
+    pub fn renew_budget(&self) {
+        self.deadline.set(Instant::now() + TIME_BUDGET);
         self.outage.take();
     }
 
-    /// A route that does not start with `/` is below the repository's.
-    async fn exchange(&self, call: Call<'_>, route: &str) -> Result<Reply, Failure> {
-        let route = if route.starts_with('/') {
+    /// Fetches one object, with retries.
+    pub fn get<T: DeserializeOwned>(&self, route: &str) -> Result<T, ApiError> {
+        let response = self.with_retries(|| self.send(Method::Get, route))?;
+        parse_body(&response)
+    }
+
+    /// Fetches every page of a list, with retries. The budget of time ends a list that has no end.
+    pub fn list<T: DeserializeOwned>(&self, route: &str) -> Result<Vec<T>, ApiError> {
+        let mut items = Vec::new();
+        let mut next_query = Some(FIRST_PAGE_QUERY.to_owned());
+
+        while let Some(query) = next_query {
+            let page_route = format!("{route}?{query}");
+            let response = self.with_retries(|| self.send(Method::Get, &page_route))?;
+
+            // A server may give `null` for an empty list.
+            let page: Option<Vec<T>> = parse_body(&response)?;
+            items.extend(page.unwrap_or_default());
+            next_query = next_page_query(&response);
+        }
+        Ok(items)
+    }
+
+    /// Sends one request, with no retry. Any status but success is an error.
+    pub fn send(&self, method: Method<'_>, route: &str) -> Result<HttpResponse, ApiError> {
+        if let Some(error) = self.outage.borrow().clone() {
+            return Err(error);
+        }
+
+        let path = if route.starts_with('/') {
             route.to_owned()
         } else {
             format!("/repos/{}/{route}", self.repository)
         };
-        let response = match call {
-            Call::Get => self.crab._get(route).await,
-            Call::Post(body) => self.crab._post(route, Some(&json!({ "body": body }))).await,
-            Call::Patch(body) => {
-                self.crab
-                    ._patch(route, Some(&json!({ "body": body })))
-                    .await
-            }
-        };
-        let response = response.map_err(lost)?;
-        let (status, headers) = (response.status().as_u16(), response.headers().clone());
-        let body = self.crab.body_to_string(response).await.map_err(lost)?;
-        let header = |name: &str| headers.get(name)?.to_str().ok();
-        if (200..300).contains(&status) {
-            // Only its query is followed, so that no link leads to another server.
-            let link = header("link")
-                .and_then(|links| links.split(',').find(|link| link.contains("rel=\"next\"")));
-            let next =
-                link.and_then(|link| Some(link.split_once('?')?.1.split_once('>')?.0.to_owned()));
-            return Ok(Reply { body, next });
+        let timeout = REQUEST_TIMEOUT.min(self.time_left());
+        let response = self.transport.send(method, &path, timeout)?;
+        tracing::debug!("{} {path} gave status {}", method.name(), response.status);
+
+        if (200..300).contains(&response.status) {
+            Ok(response)
+        } else {
+            Err(classify_error(&response, Timestamp::now()))
         }
-        let said: Value = serde_json::from_str(&body).unwrap_or_default();
-        let message = text::shorten(said["message"].as_str().unwrap_or("no reason given"), 300);
-        let seconds = |name| header(name)?.parse::<i64>().ok();
-        let reset =
-            seconds("x-ratelimit-reset").filter(|_| seconds("x-ratelimit-remaining") == Some(0));
-        let wait = seconds("retry-after")
-            .or(reset.map(|at| at.saturating_sub(jiff::Timestamp::now().as_second())));
-        let is_limit =
-            status == 429 || (status == 403 && (wait.is_some() || message.contains("rate limit")));
-        Err(match status {
-            _ if is_limit => Failure::Limited(Duration::from_secs(
-                wait.unwrap_or(60).max(1).unsigned_abs(),
-            )),
-            500.. => Failure::Faltered(format!("status {status}")),
-            _ => Failure::Refused(status, message),
-        })
     }
 
-    fn left(&self) -> Duration {
-        self.deadline
-            .get()
-            .saturating_duration_since(Instant::now())
-    }
-
-    fn once(&self, call: Call<'_>, route: &str) -> Result<Reply, Failure> {
-        self.outage.borrow().clone().map_or(Ok(()), Err)?;
-        let patience = PATIENCE.min(self.left());
-        let timed = self
-            .runtime
-            .block_on(async { tokio::time::timeout(patience, self.exchange(call, route)).await });
-        timed.unwrap_or(Err(Failure::Silent))
-    }
-
-    /// Does `work` again after a failure that may pass. What got no answer is not repeated, as it may yet be done.
-    pub fn retrying<T>(&self, mut work: impl FnMut() -> Result<T, Failure>) -> Result<T, Failure> {
-        let mut pauses = PAUSES.into_iter();
+    /// Runs `attempt`, and runs it again after an error that may pass.
+    pub fn with_retries<T>(
+        &self,
+        mut attempt: impl FnMut() -> Result<T, ApiError>,
+    ) -> Result<T, ApiError> {
+        let mut retries = 0;
         loop {
-            let failure = match work() {
-                Err(failure @ (Failure::Faltered(_) | Failure::Limited(_) | Failure::Silent)) => {
-                    failure
+            let error = match attempt() {
+                Ok(value) => return Ok(value),
+                Err(error @ (ApiError::Refused { .. } | ApiError::Unreadable(_))) => {
+                    return Err(error);
                 }
-                settled => return settled,
+                Err(error) => error,
             };
-            let pause = pauses
-                .next()
-                .filter(|_| self.outage.borrow().is_none())
-                .and_then(|pause| match failure {
-                    Failure::Faltered(_) => Some(pause),
-                    Failure::Limited(wait) => Some(wait),
-                    _ => None,
-                });
-            let Some(pause) = pause.filter(|pause| *pause < self.left()) else {
-                self.outage.replace(Some(failure.clone()));
-                return Err(failure);
+
+            let Some(pause) = self.pause_before_retry(&error, retries) else {
+                self.outage.replace(Some(error.clone()));
+                return Err(error);
             };
-            std::thread::sleep(pause);
+            tracing::info!("{error}, so trying again in {pause:?}");
+            self.transport.pause(pause);
+            retries += 1;
         }
     }
 
-    /// With no retry.
-    pub fn send(&self, call: Call<'_>, route: &str) -> Result<(), Failure> {
-        self.once(call, route).map(drop)
-    }
-
-    pub fn get<T: DeserializeOwned>(&self, route: &str) -> Result<T, Failure> {
-        parsed(&self.retrying(|| self.once(Call::Get, route))?)
-    }
-
-    /// Every page of a list. The budget ends one that never does.
-    pub fn list<T: DeserializeOwned>(&self, route: &str) -> Result<Vec<T>, Failure> {
-        let (mut all, mut next) = (Vec::new(), Some("per_page=100".to_owned()));
-        while let Some(query) = next {
-            let reply = self.retrying(|| self.once(Call::Get, &format!("{route}?{query}")))?;
-            all.extend(parsed::<Option<Vec<T>>>(&reply)?.unwrap_or_default());
-            next = reply.next;
+    /// Returns how long to wait before trying again, or `None` if it is time to give up.
+    fn pause_before_retry(&self, error: &ApiError, retries: usize) -> Option<Duration> {
+        let usual_pause = *RETRY_PAUSES.get(retries)?;
+        if self.outage.borrow().is_some() {
+            return None;
         }
-        Ok(all)
+
+        let pause = match error {
+            ApiError::Transient(_) => usual_pause,
+            ApiError::RateLimited(wait) => *wait,
+            // A request that timed out may yet be carried out, so it is not repeated.
+            _ => return None,
+        };
+        (pause < self.time_left()).then_some(pause)
+    }
+
+    fn time_left(&self) -> Duration {
+        let deadline = self.deadline.get();
+        deadline.saturating_duration_since(Instant::now())
+    }
+}
+
+fn parse_body<T: DeserializeOwned>(response: &HttpResponse) -> Result<T, ApiError> {
+    serde_json::from_str(&response.body).map_err(|error| ApiError::Unreadable(error.to_string()))
+}
+
+/// Returns the query of the link to the next page.
+///
+/// The rest of the link is dropped, so that no link can take the token to another server.
+fn next_page_query(response: &HttpResponse) -> Option<String> {
+    let mut links = response.headers.get("link")?.split(',');
+    let link = links.find(|link| link.contains("rel=\"next\""))?;
+
+    let (_, after_path) = link.split_once('?')?;
+    let (query, _) = after_path.split_once('>')?;
+    Some(query.to_owned())
+}
+
+/// Returns the error that an unsuccessful `response` stands for.
+fn classify_error(response: &HttpResponse, now: Timestamp) -> ApiError {
+    let status = response.status;
+    let message = error_message(&response.body);
+    let wait = seconds_to_wait(response, now);
+
+    // GitHub reports some rate limits with the status that also means a missing permission.
+    let is_rate_limit = status == TOO_MANY_REQUESTS
+        || (status == FORBIDDEN && (wait.is_some() || message.contains("rate limit")));
+
+    if is_rate_limit {
+        let seconds = wait.unwrap_or(DEFAULT_RATE_LIMIT_SECONDS).max(1);
+        ApiError::RateLimited(Duration::from_secs(seconds.unsigned_abs()))
+    } else if status >= FIRST_SERVER_ERROR {
+        ApiError::Transient(format!("status {status}"))
+    } else {
+        ApiError::Refused { status, message }
+    }
+}
+
+fn error_message(body: &str) -> String {
+    #[derive(Deserialize)]
+    struct ErrorBody {
+        message: String,
+    }
+
+    match serde_json::from_str::<ErrorBody>(body) {
+        Ok(error) => text::shorten(&error.message, MAX_ERROR_MESSAGE_CHARS),
+        Err(_) => "no reason given".to_owned(),
+    }
+}
+
+/// Returns how long the headers say to wait, if they do.
+fn seconds_to_wait(response: &HttpResponse, now: Timestamp) -> Option<i64> {
+    let number = |name: &str| response.headers.get(name)?.parse::<i64>().ok();
+
+    if let Some(seconds) = number("retry-after") {
+        return Some(seconds);
+    }
+    // Every response says when the quota is reset, which matters only once it is used up.
+    if number("x-ratelimit-remaining") != Some(0) {
+        return None;
+    }
+    Some(number("x-ratelimit-reset")?.saturating_sub(now.as_second()))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::super::fake_api::{FakeApi, response};
+    use super::*;
+
+    fn classify(status: u16, headers: &[(&str, &str)], message: &str) -> ApiError {
+        let response = response(status, headers, &json!({ "message": message }));
+        classify_error(&response, Timestamp::from_second(1000).unwrap())
+    }
+
+    fn rate_limited(seconds: u64) -> ApiError {
+        ApiError::RateLimited(Duration::from_secs(seconds))
+    }
+
+    #[test]
+    fn a_rate_limit_is_known_by_its_status_its_headers_or_its_message() {
+        let used_up = [
+            ("x-ratelimit-remaining", "0"),
+            ("x-ratelimit-reset", "1007"),
+        ];
+
+        assert_eq!(classify(429, &[], ""), rate_limited(60));
+        assert_eq!(classify(403, &[], "a rate limit"), rate_limited(60));
+        assert_eq!(classify(403, &used_up, ""), rate_limited(7));
+        assert_eq!(classify(403, &[("retry-after", "3")], ""), rate_limited(3));
+        assert_eq!(classify(403, &[("retry-after", "-3")], ""), rate_limited(1));
+    }
+
+    #[test]
+    fn other_errors_name_their_status() {
+        let quota_left = [
+            ("x-ratelimit-remaining", "5"),
+            ("x-ratelimit-reset", "1007"),
+        ];
+
+        let forbidden = classify(403, &quota_left, "No").to_string();
+        let unauthorized = classify(401, &[], "Who?").to_string();
+        let down = classify(503, &[], "").to_string();
+
+        assert_eq!(forbidden, "the API answered 403 (No)");
+        assert_eq!(unauthorized, "the API answered 401 (Who?)");
+        assert_eq!(down, "the API failed (status 503)");
+        assert_eq!(error_message("<html>"), "no reason given");
+    }
+
+    #[test]
+    fn a_list_follows_only_the_query_of_each_link() {
+        let link = r#"<https://other.invalid/a?page=9>; rel="last", <https://other.invalid/a?page=2>; rel="next""#;
+        let api = FakeApi::default();
+        api.queue(
+            "GET things",
+            Ok(response(200, &[("link", link)], &json!([1]))),
+        );
+        api.answer("GET things", &json!([2]));
+
+        let things: Vec<u8> = api.client().list("things").unwrap();
+
+        assert_eq!(things, [1, 2]);
+        assert_eq!(
+            api.requests(),
+            ["GET things?per_page=100", "GET things?page=2"]
+        );
+    }
+
+    #[test]
+    fn null_is_an_empty_list() {
+        let api = FakeApi::default();
+        api.answer("GET things", &Value::Null);
+
+        assert_eq!(api.client().list::<u8>("things"), Ok(Vec::new()));
+    }
+
+    #[test]
+    fn after_two_retries_the_server_is_left_alone_until_the_budget_is_renewed() {
+        let api = FakeApi::default();
+        for _ in 0..3 {
+            api.fail("GET thing", 503);
+        }
+        api.answer("GET thing", &json!(1));
+        let client = api.client();
+
+        let error = client.get::<u8>("thing").unwrap_err();
+        assert!(error.to_string().contains("status 503"));
+        assert_eq!(api.pauses(), RETRY_PAUSES);
+
+        assert_eq!(client.get::<u8>("thing"), Err(error));
+        assert_eq!(api.requests().len(), 3);
+
+        client.renew_budget();
+        assert_eq!(client.get::<u8>("thing"), Ok(1));
+    }
+
+    #[test]
+    fn a_rate_limit_is_waited_out_only_if_it_ends_within_the_budget() {
+        for (seconds, expected) in [(1, Ok(1)), (3600, Err(rate_limited(3600)))] {
+            let api = FakeApi::default();
+            api.queue("GET thing", Err(rate_limited(seconds)));
+            api.answer("GET thing", &json!(1));
+
+            assert_eq!(api.client().get::<u8>("thing"), expected);
+        }
+    }
+
+    #[test]
+    fn a_refusal_is_not_retried_and_is_no_outage() {
+        let api = FakeApi::default();
+        api.fail("GET thing", 401);
+        api.answer("GET thing", &json!(1));
+        let client = api.client();
+
+        assert_eq!(client.get::<u8>("thing").unwrap_err().status(), Some(401));
+        assert_eq!(client.get::<u8>("thing"), Ok(1));
+    }
+
+    #[test]
+    fn a_missing_or_malformed_token_is_named() {
+        for (token, expected) in [
+            (None, "there is no token"),
+            (Some("a\nb"), "is not a token"),
+        ] {
+            let event = Event {
+                token: token.map(str::to_owned),
+                ..Event::default()
+            };
+            let error = Client::connect(&event).err().unwrap();
+            assert!(error.to_string().contains(expected), "{error}");
+        }
     }
 }

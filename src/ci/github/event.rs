@@ -1,185 +1,174 @@
-//! What the runner says of this run. Every field of a payload is optional, as servers and events differ.
+//! An event is what started the workflow, as the runner's variables describe it.
+
+use std::ffi::OsString;
 
 use anyhow::{Context, Result, ensure};
-use serde::Deserialize;
 
+use super::payload::{Payload, Pull};
+use super::runner::{self, variable};
 use crate::text;
 
-/// Either may hold the token.
+/// Either of these variables may hold the token.
 const TOKEN_VARIABLES: [&str; 2] = ["GITHUB_TOKEN", "GH_TOKEN"];
 
-#[derive(Clone, Default, Deserialize)]
-#[serde(default)]
-pub struct User {
-    pub login: String,
-}
+/// These events name no change, so they get a report on the whole repository.
+const FULL_SCAN_EVENTS: [&str; 3] = ["schedule", "workflow_dispatch", "repository_dispatch"];
 
-#[derive(Clone, Default, Deserialize)]
-#[serde(default)]
-pub struct Label {
-    pub name: String,
-}
+/// A token shorter than this could be part of any variable's value by chance.
+const MIN_TOKEN_LENGTH: usize = 8;
 
-#[derive(Clone, Default, Deserialize)]
-#[serde(default)]
-pub struct Repository {
-    pub full_name: Option<String>,
-    pub default_branch: Option<String>,
-}
-
-#[derive(Clone, Default, Deserialize)]
-#[serde(default)]
-pub struct Side {
-    #[serde(rename = "ref")]
-    pub branch: String,
-    pub sha: String,
-    /// None once a fork is deleted.
-    pub repo: Option<Repository>,
-}
-
-impl Side {
-    pub fn repository(&self) -> Option<&str> {
-        self.repo.as_ref()?.full_name.as_deref()
-    }
-}
-
-#[derive(Clone, Default, Deserialize)]
-#[serde(default)]
-pub struct Pull {
-    pub number: u64,
-    pub title: Option<String>,
-    pub user: Option<User>,
-    pub head: Side,
-    pub base: Side,
-    pub labels: Option<Vec<Label>>,
-    pub merged_at: Option<String>,
-    pub merge_commit_sha: Option<String>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct MergeGroup {
-    pub base_ref: String,
-    pub base_sha: String,
-    pub head_ref: String,
-    pub head_sha: String,
-}
-
-impl MergeGroup {
-    /// The queue names its branch `gh-readonly-queue/BASE/pr-NUMBER-COMMIT`.
-    pub fn number(&self) -> Option<u64> {
-        self.head_ref
-            .rsplit_once("/pr-")?
-            .1
-            .split('-')
-            .next()?
-            .parse()
-            .ok()
-    }
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct WorkflowRun {
-    pub head_sha: String,
-    pub head_repository: Option<Repository>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct Payload {
-    number: Option<u64>,
-    pub pull_request: Option<Pull>,
-    pub merge_group: Option<MergeGroup>,
-    pub workflow_run: Option<WorkflowRun>,
-    pub repository: Option<Repository>,
-    #[serde(rename = "ref")]
-    pub reference: Option<String>,
-    pub before: Option<String>,
-    pub after: Option<String>,
-}
-
+/// An `Event` describes this run of the workflow. It holds the token, so it is not `Debug`.
+#[derive(Default)]
 pub struct Event {
+    /// The kind of event, such as `pull_request`.
     pub name: String,
     pub payload: Payload,
-    /// `OWNER/NAME`.
+    /// The workflow's repository, in the form `OWNER/NAME`.
     pub repository: String,
-    pub server: Option<String>,
-    pub api: Option<String>,
+    /// The address of the web site, with no slash at its end.
+    pub server_url: Option<String>,
+    /// The address of the REST API, with no slash at its end.
+    pub api_url: Option<String>,
     pub token: Option<String>,
 }
 
-pub fn variable(name: &str) -> Option<String> {
-    std::env::var(name)
-        .ok()
-        .map(|value| value.trim().to_owned())
-        .filter(|value| !value.is_empty())
-}
-
 impl Event {
+    /// Reads the event from the runner's variables, and from the file that they name.
     pub fn from_environment() -> Result<Self> {
         let name = variable("GITHUB_EVENT_NAME").context(
-            "GITHUB_EVENT_NAME is not set; outside GitHub Actions, run `steward check BASE..HEAD --format markdown`",
+            "GITHUB_EVENT_NAME is not set; outside GitHub Actions, \
+             run `steward check BASE..HEAD --format markdown`",
         )?;
-        let read = |path: String| {
-            let bytes = std::fs::read(&path).with_context(|| format!("cannot read {path}"))?;
-            serde_json::from_str(&text::decode(&bytes))
-                .with_context(|| format!("{path} is not an event"))
+
+        let payload = match variable("GITHUB_EVENT_PATH") {
+            Some(path) => {
+                read_payload(&path).context("GITHUB_EVENT_PATH must name the event's JSON")?
+            }
+            None => Payload::default(),
         };
-        let payload = variable("GITHUB_EVENT_PATH").map(read).transpose();
-        let mut payload: Payload = payload
-            .context("GITHUB_EVENT_PATH must name the event's JSON")?
-            .unwrap_or_default();
-        if let Some(pull) = &mut payload.pull_request {
-            pull.number = pull.number.max(payload.number.unwrap_or(0));
-        }
+
         let repository = variable("GITHUB_REPOSITORY")
-            .or_else(|| payload.repository.clone()?.full_name)
-            .unwrap_or_default();
-        let is_plain = repository
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || "/-_.".contains(c));
-        ensure!(is_plain, "GITHUB_REPOSITORY must be OWNER/NAME");
-        let address = |name| variable(name).map(|url| url.trim_end_matches('/').to_owned());
+            .unwrap_or_else(|| payload.repository_name().unwrap_or_default().to_owned());
+        ensure!(
+            is_safe_in_url(&repository),
+            "GITHUB_REPOSITORY must be OWNER/NAME"
+        );
+
         Ok(Self {
             name,
             payload,
             repository,
-            server: address("GITHUB_SERVER_URL"),
-            api: address("GITHUB_API_URL"),
+            server_url: url_variable("GITHUB_SERVER_URL"),
+            api_url: url_variable("GITHUB_API_URL"),
             token: TOKEN_VARIABLES.into_iter().find_map(variable),
         })
     }
 
-    /// A fork's branch can have any name, so only the repository tells.
-    pub fn is_from_fork(&self, pull: &Pull) -> bool {
-        let own = pull.base.repository().unwrap_or(&self.repository);
-        !pull
-            .head
-            .repository()
-            .is_some_and(|source| source.eq_ignore_ascii_case(own))
+    /// Returns whether the event asks for a report on the whole repository.
+    pub fn is_full_scan(&self) -> bool {
+        FULL_SCAN_EVENTS.contains(&self.name.as_str())
     }
 
-    /// The variables that a build must not get: tokens, and the files through which it could speak for this step.
-    pub fn private_variables(&self) -> Vec<std::ffi::OsString> {
-        let files = [
-            "GITHUB_OUTPUT",
-            "GITHUB_STEP_SUMMARY",
-            "GITHUB_ENV",
-            "GITHUB_PATH",
-            "GITHUB_STATE",
-        ];
-        let is_private = |name: &str, value: &str| {
-            TOKEN_VARIABLES.contains(&name)
-                || files.contains(&name)
-                || (name.starts_with("ACTIONS_") && name.ends_with("TOKEN"))
-                || self
-                    .token
-                    .as_ref()
-                    .is_some_and(|token| token.len() >= 8 && value.contains(token))
-        };
-        let private = std::env::vars_os()
-            .filter(|(name, value)| is_private(&name.to_string_lossy(), &value.to_string_lossy()));
-        private.map(|(name, _)| name).collect()
+    /// Returns whether `pull` comes from a fork. The name of its branch cannot tell.
+    pub fn is_from_fork(&self, pull: &Pull) -> bool {
+        let base = pull.base.repository().unwrap_or(&self.repository);
+        match pull.head.repository() {
+            Some(head) => !head.eq_ignore_ascii_case(base),
+            None => true,
+        }
+    }
+
+    /// Returns the names of the variables that a build must not get.
+    ///
+    /// They hold tokens, or name the files through which the build could speak for this step.
+    pub fn private_variables(&self) -> Vec<OsString> {
+        let mut names = Vec::new();
+        for (name, value) in std::env::vars_os() {
+            if self.is_private(&name.to_string_lossy(), &value.to_string_lossy()) {
+                names.push(name);
+            }
+        }
+        names
+    }
+
+    fn is_private(&self, name: &str, value: &str) -> bool {
+        let is_runner_token = name.starts_with("ACTIONS_") && name.ends_with("TOKEN");
+        let holds_token = self
+            .token
+            .as_ref()
+            .is_some_and(|token| token.len() >= MIN_TOKEN_LENGTH && value.contains(token));
+
+        TOKEN_VARIABLES.contains(&name)
+            || runner::FILE_VARIABLES.contains(&name)
+            || is_runner_token
+            || holds_token
+    }
+}
+
+fn read_payload(path: &str) -> Result<Payload> {
+    let bytes = std::fs::read(path).with_context(|| format!("cannot read {path}"))?;
+    Payload::parse(&text::decode(&bytes)).with_context(|| format!("{path} is not an event"))
+}
+
+fn url_variable(name: &str) -> Option<String> {
+    variable(name).map(|url| url.trim_end_matches('/').to_owned())
+}
+
+/// Returns whether `repository` can go into the API's routes and the comment's links as it is.
+fn is_safe_in_url(repository: &str) -> bool {
+    repository
+        .chars()
+        .all(|c| c.is_ascii_alphanumeric() || "/-_.".contains(c))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn event_with_token(token: &str) -> Event {
+        Event {
+            repository: "team/app".into(),
+            token: Some(token.into()),
+            ..Event::default()
+        }
+    }
+
+    #[test]
+    fn a_pull_request_is_from_a_fork_unless_its_repository_is_this_one() {
+        for (repo, is_fork) in [
+            (json!({ "full_name": "team/app" }), false),
+            (json!({ "full_name": "Team/App" }), false),
+            (json!({ "full_name": "stranger/app" }), true),
+            (Value::Null, true),
+        ] {
+            let pull = serde_json::from_value(json!({ "head": { "repo": repo } })).unwrap();
+            assert_eq!(event_with_token("").is_from_fork(&pull), is_fork, "{repo}");
+        }
+    }
+
+    #[test]
+    fn tokens_and_the_runners_files_are_private() {
+        let event = event_with_token("long-enough");
+
+        for name in ["GH_TOKEN", "ACTIONS_RUNTIME_TOKEN", "GITHUB_ENV"] {
+            assert!(event.is_private(name, "x"), "{name}");
+        }
+        assert!(event.is_private("COPY", "Bearer long-enough"));
+        assert!(!event.is_private("GITHUB_EVENT_NAME", "push"));
+    }
+
+    #[test]
+    fn a_short_token_does_not_make_other_variables_private() {
+        assert!(!event_with_token("bin").is_private("PATH", "/usr/bin"));
+    }
+
+    #[test]
+    fn a_repository_name_holds_no_markup_and_no_query() {
+        assert!(is_safe_in_url("my-team/app_2.js"));
+        for name in ["team/app?x=1", "team/app)", "team/a b"] {
+            assert!(!is_safe_in_url(name), "{name}");
+        }
     }
 }

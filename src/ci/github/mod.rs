@@ -1,8 +1,21 @@
-//! GitHub: the event that started a workflow, and the few things that steward asks of the API.
+//! This module holds all that steward knows of GitHub Actions and of GitHub's REST API.
+//!
+//! The rest of steward sees only [`Workflow`]. Gitea speaks nearly the same protocol, and the code
+//! says where it differs.
 
+mod checkout;
 mod client;
-pub mod comment;
-pub mod event;
-pub mod pulls;
+mod comment;
+mod event;
+#[cfg(test)]
+mod fake_api;
+mod http;
+mod payload;
+mod prepared_run;
+mod pulls;
+mod runner;
+mod scope_builder;
+mod transport;
+mod workflow;
 
-pub use client::{Client, Failure};
+pub use workflow::Workflow;

@@ -1,130 +1,284 @@
-//! Pull requests, and who stands behind them.
+//! This module asks the API about pull requests, and about who approved or labelled them.
 
 use std::collections::BTreeMap;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
 
-use super::event::{Label, Pull, User};
-use super::{Client, Failure};
+use super::client::Client;
+use super::payload::{Label, Pull, User};
+use super::transport::{ApiError, NOT_FOUND};
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Review {
-    user: Option<User>,
-    state: String,
-    commit_id: Option<String>,
-    author_association: Option<String>,
-    /// Gitea keeps the state of a dismissed review.
-    dismissed: bool,
-    /// Gitea's word for a review by someone with write access.
-    official: bool,
-}
+/// A review in one of these states neither approves nor rejects. `COMMENT` is Gitea's spelling.
+const NEUTRAL_STATES: [&str; 3] = ["COMMENTED", "COMMENT", "PENDING"];
 
-pub fn current(client: &Client, number: u64) -> Result<Pull, Failure> {
+const WRITE_PERMISSIONS: [&str; 4] = ["write", "maintain", "admin", "owner"];
+
+/// These characters are escaped in a login that becomes part of a route.
+const ESCAPED_IN_LOGIN: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
+
+/// Fetches a pull request as it is now.
+pub fn fetch(client: &Client, number: u64) -> Result<Pull, ApiError> {
     client.get(&format!("pulls/{number}"))
 }
 
-/// None where the server will not say.
-fn can_write(client: &Client, login: &str) -> Result<Option<bool>, Failure> {
-    #[derive(Deserialize)]
-    struct Access {
-        permission: String,
-    }
-    const UNSAFE: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
-    match client.get::<Access>(&format!(
-        "collaborators/{}/permission",
-        utf8_percent_encode(login, UNSAFE)
-    )) {
-        Ok(access) => Ok(Some(
-            ["write", "maintain", "admin", "owner"].contains(&&*access.permission),
-        )),
-        Err(failure) if failure.is_unavailable() => Ok(None),
-        Err(failure) => Err(failure),
-    }
-}
+/// Returns the login of someone with write access whose latest review approves the head of `pull`.
+pub fn find_approver(client: &Client, pull: &Pull) -> Result<Option<String>, ApiError> {
+    let reviews: Vec<PullReview> = client.list(&format!("pulls/{}/reviews", pull.number))?;
 
-/// Someone with write access whose last word on the pull request approves its head.
-pub fn approver(client: &Client, pull: &Pull) -> Result<Option<String>, Failure> {
-    let reviews: Vec<Review> = client.list(&format!("pulls/{}/reviews", pull.number))?;
-    let verdicts = reviews
-        .iter()
-        .filter(|review| !["COMMENTED", "COMMENT", "PENDING"].contains(&&*review.state));
-    let latest: BTreeMap<_, _> = verdicts
-        .filter_map(|review| Some((&review.user.as_ref()?.login, review)))
-        .collect();
-    for (login, review) in latest {
-        let is_current = review.state == "APPROVED"
-            && !review.dismissed
-            && review.commit_id.as_ref() == Some(&pull.head.sha);
-        let is_author = pull
-            .user
-            .as_ref()
-            .is_some_and(|author| author.login == *login);
-        let is_insider = review.official
-            || matches!(
-                review.author_association.as_deref(),
-                Some("OWNER" | "MEMBER" | "COLLABORATOR")
-            );
-        if is_current && !is_author && can_write(client, login)?.unwrap_or(is_insider) {
-            return Ok(Some(login.clone()));
+    for (login, review) in latest_by_reviewer(&reviews) {
+        if !review.approves(&pull.head.sha) || pull.author() == Some(login) {
+            continue;
         }
+
+        let can_write = match fetch_access(client, login)? {
+            Access::Write => true,
+            Access::ReadOnly => false,
+            Access::Unknown => review.is_by_insider(),
+        };
+        if can_write {
+            return Ok(Some(login.to_owned()));
+        }
+        tracing::info!("the approval by {login} does not count, as they have no write access");
     }
     Ok(None)
 }
 
-/// Who set `label`, if that is known to be someone who may only triage.
-pub fn unentitled_labeller(
+/// Returns who last set `label`, if they are known to lack write access.
+///
+/// GitHub lets people who may only triage set labels.
+pub fn find_unauthorized_labeller(
     client: &Client,
     number: u64,
     label: &str,
-) -> Result<Option<String>, Failure> {
-    #[derive(Default, Deserialize)]
-    #[serde(default)]
-    struct Happening {
-        event: String,
-        actor: Option<User>,
-        label: Option<Label>,
-    }
-    let happenings: Vec<Happening> = match client.list(&format!("issues/{number}/events")) {
-        Err(failure) if failure.is_unavailable() => Vec::new(),
-        listed => listed?,
+) -> Result<Option<String>, ApiError> {
+    let events: Vec<IssueEvent> = match client.list(&format!("issues/{number}/events")) {
+        Ok(events) => events,
+        Err(error) if error.is_unavailable() => return Ok(None),
+        Err(error) => return Err(error),
     };
-    let sets_it = |one: &Happening| {
-        one.event == "labeled"
-            && one
-                .label
-                .as_ref()
-                .is_some_and(|set| set.name.eq_ignore_ascii_case(label))
-    };
-    let Some(User { login }) = happenings
-        .into_iter()
-        .rfind(sets_it)
-        .and_then(|one| one.actor)
-    else {
+
+    let labelling = events.into_iter().rfind(|event| event.adds_label(label));
+    let Some(User { login }) = labelling.and_then(|event| event.actor) else {
         return Ok(None);
     };
-    Ok((can_write(client, &login)? == Some(false)).then_some(login))
+    match fetch_access(client, &login)? {
+        Access::ReadOnly => Ok(Some(login)),
+        Access::Write | Access::Unknown => Ok(None),
+    }
 }
 
-/// The pull request whose merge into `branch` made `commit` its tip.
-pub fn merged_as(client: &Client, commit: &str, branch: &str) -> Result<Option<Pull>, Failure> {
-    let tied = client
-        .list(&format!("commits/{commit}/pulls"))
-        .or_else(|failure| match failure {
-            // Gitea has one for each commit.
-            Failure::Refused(404, _) => client
-                .get(&format!("commits/{commit}/pull"))
-                .map(|pull| vec![pull]),
-            other => Err(other),
-        });
-    let is_it = |pull: &Pull| {
+/// Returns the pull request whose merge made `commit` the tip of `branch`.
+pub fn find_merged_as(
+    client: &Client,
+    commit: &str,
+    branch: &str,
+) -> Result<Option<Pull>, ApiError> {
+    let pulls = fetch_pulls_with_commit(client, commit)?;
+    Ok(pulls.into_iter().find(|pull| {
         pull.merged_at.is_some()
             && pull.base.branch == branch
             && pull.merge_commit_sha.as_deref() == Some(commit)
-    };
-    match tied {
-        Err(Failure::Refused(404, _)) => Ok(None),
-        tied => Ok(tied?.into_iter().find(is_it)),
+    }))
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+struct PullReview {
+    user: Option<User>,
+    state: String,
+    commit_id: Option<String>,
+    author_association: Option<String>,
+    /// Gitea sets this, and keeps the state of the review that was dismissed.
+    dismissed: bool,
+    /// Gitea sets this for a review by someone with write access.
+    official: bool,
+}
+
+impl PullReview {
+    fn approves(&self, commit: &str) -> bool {
+        self.state == "APPROVED" && !self.dismissed && self.commit_id.as_deref() == Some(commit)
+    }
+
+    /// Returns whether the review itself says that its author belongs to the project.
+    fn is_by_insider(&self) -> bool {
+        let association = self.author_association.as_deref();
+        self.official || matches!(association, Some("OWNER" | "MEMBER" | "COLLABORATOR"))
+    }
+}
+
+/// An `IssueEvent` is one entry in the timeline of a pull request.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+struct IssueEvent {
+    event: String,
+    actor: Option<User>,
+    label: Option<Label>,
+}
+
+impl IssueEvent {
+    fn adds_label(&self, name: &str) -> bool {
+        self.event == "labeled" && self.label.as_ref().is_some_and(|label| label.is(name))
+    }
+}
+
+/// `Access` is what a user may do to the repository.
+#[derive(Clone, Copy, Debug)]
+enum Access {
+    Write,
+    ReadOnly,
+    /// The server will not tell this token.
+    Unknown,
+}
+
+fn fetch_access(client: &Client, login: &str) -> Result<Access, ApiError> {
+    #[derive(Deserialize)]
+    struct Collaborator {
+        permission: String,
+    }
+
+    let login = utf8_percent_encode(login, ESCAPED_IN_LOGIN);
+    match client.get::<Collaborator>(&format!("collaborators/{login}/permission")) {
+        Ok(user) if WRITE_PERMISSIONS.contains(&user.permission.as_str()) => Ok(Access::Write),
+        Ok(_) => Ok(Access::ReadOnly),
+        Err(error) if error.is_unavailable() => Ok(Access::Unknown),
+        Err(error) => Err(error),
+    }
+}
+
+/// Returns each reviewer's last review that is more than a comment. The API lists the oldest first.
+fn latest_by_reviewer(reviews: &[PullReview]) -> BTreeMap<&str, &PullReview> {
+    let mut latest = BTreeMap::new();
+    for review in reviews {
+        if let Some(user) = &review.user
+            && !NEUTRAL_STATES.contains(&review.state.as_str())
+        {
+            latest.insert(user.login.as_str(), review);
+        }
+    }
+    latest
+}
+
+fn fetch_pulls_with_commit(client: &Client, commit: &str) -> Result<Vec<Pull>, ApiError> {
+    match client.list(&format!("commits/{commit}/pulls")) {
+        Err(error) if error.status() == Some(NOT_FOUND) => {}
+        result => return result,
+    }
+
+    // Gitea has another route, which gives one pull request.
+    match client.get(&format!("commits/{commit}/pull")) {
+        Ok(pull) => Ok(vec![pull]),
+        Err(error) if error.status() == Some(NOT_FOUND) => Ok(Vec::new()),
+        Err(error) => Err(error),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::super::fake_api::FakeApi;
+    use super::*;
+
+    /// Returns an API on which `maintainer` and `author` may write, and `passer-by` may not.
+    fn api() -> FakeApi {
+        let api = FakeApi::default();
+        for (login, permission) in [
+            ("maintainer", "write"),
+            ("author", "admin"),
+            ("passer-by", "read"),
+        ] {
+            let request = format!("GET collaborators/{login}/permission");
+            api.answer(&request, &json!({ "permission": permission }));
+        }
+        api
+    }
+
+    fn review(login: &str, state: &str, commit: &str) -> Value {
+        json!({
+            "user": { "login": login }, "state": state, "commit_id": commit,
+            "author_association": "MEMBER",
+        })
+    }
+
+    fn approver(reviews: &[Value]) -> Option<String> {
+        let api = api();
+        api.answer("GET pulls/7/reviews", &json!(reviews));
+        let pull = json!({ "number": 7, "user": { "login": "author" }, "head": { "sha": "head" } });
+        find_approver(&api.client(), &serde_json::from_value(pull).unwrap()).unwrap()
+    }
+
+    fn unauthorized_labeller(logins: &[&str]) -> Option<String> {
+        let event = |login| json!({ "event": "labeled", "label": { "name": "OK" }, "actor": { "login": login } });
+        let api = api();
+        api.answer("GET issues/7/events", &logins.iter().map(event).collect());
+        find_unauthorized_labeller(&api.client(), 7, "ok").unwrap()
+    }
+
+    #[test]
+    fn an_approval_outlasts_a_comment_but_not_a_request_for_changes() {
+        let approval = review("maintainer", "APPROVED", "head");
+        let comment = review("maintainer", "COMMENTED", "head");
+        let rejection = review("maintainer", "CHANGES_REQUESTED", "head");
+
+        assert_eq!(
+            approver(&[approval.clone(), comment]).unwrap(),
+            "maintainer"
+        );
+        assert_eq!(approver(&[approval, rejection]), None);
+    }
+
+    #[test]
+    fn an_approval_counts_only_for_the_head_and_from_another_person_who_may_write() {
+        let mut dismissed = review("maintainer", "APPROVED", "head");
+        dismissed["dismissed"] = true.into();
+
+        for review in [
+            review("maintainer", "APPROVED", "earlier"),
+            review("passer-by", "APPROVED", "head"),
+            review("author", "APPROVED", "head"),
+            dismissed,
+        ] {
+            assert_eq!(approver(std::slice::from_ref(&review)), None, "{review}");
+        }
+    }
+
+    #[test]
+    fn the_review_itself_decides_where_the_server_hides_permissions() {
+        let mut review = review("hidden", "APPROVED", "head");
+        assert!(approver(&[review.clone()]).is_some());
+
+        review["author_association"] = "NONE".into();
+        assert!(approver(&[review.clone()]).is_none());
+
+        review["official"] = true.into();
+        assert!(approver(&[review]).is_some());
+    }
+
+    #[test]
+    fn whoever_set_the_label_last_must_not_be_known_to_lack_write_access() {
+        let labeller = unauthorized_labeller(&["maintainer", "passer-by"]);
+        assert_eq!(labeller.unwrap(), "passer-by");
+
+        assert_eq!(unauthorized_labeller(&["passer-by", "maintainer"]), None);
+        assert_eq!(unauthorized_labeller(&["hidden"]), None);
+        assert_eq!(unauthorized_labeller(&[]), None);
+    }
+
+    #[test]
+    fn a_merged_pull_request_is_found_on_github_and_on_gitea() {
+        let pull =
+            json!({ "merged_at": "now", "merge_commit_sha": "c", "base": { "ref": "master" } });
+        let is_found = |request, body: &Value, branch| {
+            let api = FakeApi::default();
+            api.answer(request, body);
+            let found = find_merged_as(&api.client(), "c", branch);
+            found.unwrap().is_some()
+        };
+
+        assert!(is_found("GET commits/c/pulls", &json!([pull]), "master"));
+        assert!(is_found("GET commits/c/pull", &pull, "master"));
+        assert!(!is_found("GET commits/c/pulls", &json!([pull]), "dev"));
+        assert!(!is_found("GET another/route", &pull, "master"));
     }
 }

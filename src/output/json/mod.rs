@@ -4,12 +4,14 @@
 //! The types are separate from steward's own, so that a refactoring cannot change them.
 
 pub mod allow;
+pub mod approve;
 pub mod changes;
 pub mod doctor;
 mod envelope;
 pub mod explain;
 pub mod install;
 pub mod memory;
+pub mod promote;
 pub mod provider;
 mod report;
 pub mod rules;

@@ -1,66 +1,80 @@
-//! The action's shell steps, and the workflow that `init` writes.
+//! These tests cover the shell steps of the action, and the workflow that `init` writes.
 
-use crate::support::github::Hub;
-use crate::support::{BINARY, Repo, tokens};
+use serde_json::{Value, json};
+
+use crate::support::github::{MERGE_REF, MockGitHub};
+use crate::support::{BINARY, Output, Repo, tokens};
 
 const SCRIPT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/.github/action/steward.sh");
+const RELEASE_FOLDER: &str = concat!(
+    "team/steward/releases/download/v",
+    env!("CARGO_PKG_VERSION")
+);
+const ARCHIVE: &str = "steward-linux-x64.tar.gz";
+const WORKFLOW: &str = ".github/workflows/steward.yml";
 
-#[test]
-fn the_action_takes_a_release_only_of_its_own_source_and_with_the_right_checksum() {
-    let hub = Hub::new("");
-    hub.repo.run("git switch -qc topic");
-    hub.repo.commit("c.txt", tokens::github(), "feat: c");
-    hub.propose("master");
-    let (runner, top) = (hub.check_out("refs/pull/7/merge"), hub.repo.at(""));
-    let step = |name: &str| {
-        let (folder, runs_on) = (
-            top.path.display(),
-            "RUNNER_OS=Linux RUNNER_ARCH=X64 TARGET=. ACTION_REPOSITORY=team/steward",
-        );
-        let script = format!(
-            "GITHUB_SERVER_URL=file://{folder} RUNNER_TEMP={folder}/temp {runs_on} ARGS='--no-comment\n--skip debug' bash '{SCRIPT}' {name}"
-        );
-        hub.step(&runner, "pull_request", &hub.payload(), &script)
-    };
-    let is_released = || {
-        step("find").exits(0).stdout.is_empty() && hub.file("outputs").contains("released=true\n")
-    };
-    assert!(!is_released());
-    assert!(hub.file("outputs").contains("checked-out=true\n"));
-
-    let release = format!(
-        "team/steward/releases/download/v{}",
-        env!("CARGO_PKG_VERSION")
+/// Runs one step of the action. The sandbox stands in for the server that releases come from.
+fn run_action_step(github: &MockGitHub, step: &str) -> Output {
+    let sandbox = github.repo.sandbox.display();
+    let script = format!(
+        "GITHUB_SERVER_URL=file://{sandbox} ACTION_REPOSITORY=team/steward TARGET=. \
+         RUNNER_TEMP={sandbox}/temp RUNNER_OS=Linux RUNNER_ARCH=X64 \
+         ARGS='--no-comment\n--skip debug' bash '{SCRIPT}' {step}"
     );
-    top.script(
-        &format!("{release}/steward"),
-        &format!("#!/bin/sh\nexec '{BINARY}' \"$@\"\n"),
-    );
-    let publish = |source: &str| {
-        top.at(&release).run(&format!(
-            "tar -czf steward-linux-x64.tar.gz steward && (sha256sum *.gz; echo '{source}  source') > SHA256SUMS"
-        ))
-    };
-    publish("other");
-    assert!(!is_released());
-    publish(step("digest").stdout.trim());
-    assert!(is_released());
-    step("run")
-        .exits(1)
-        .says("secrets/github")
-        .says("skipped debug");
-    assert_eq!(hub.writes(), [""; 0]);
+    github.run_step("pull_request", &github.pull_request_payload(), &script)
+}
 
-    top.at(&release)
-        .run("echo more >> steward-linux-x64.tar.gz");
-    step("find").exits(1).says("does not match its checksum");
+fn finds_a_release(github: &MockGitHub) -> bool {
+    let output = run_action_step(github, "find").exits(0);
+    output.stdout.is_empty() && github.step_outputs().contains("released=true\n")
+}
+
+/// Publishes the binary under test, as if it were built from source that has `source_digest`.
+fn publish_release(github: &MockGitHub, source_digest: &str) {
+    let release = github.repo.at(RELEASE_FOLDER);
+    release.script("steward", &format!("#!/bin/sh\nexec '{BINARY}' \"$@\"\n"));
+    release.run(&format!(
+        "tar -czf {ARCHIVE} steward &&
+         (sha256sum {ARCHIVE}; echo '{source_digest}  source') > SHA256SUMS"
+    ));
 }
 
 #[test]
-fn init_writes_a_workflow_when_asked_and_never_over_one() {
-    let (repo, path) = (Repo::new(), ".github/workflows/steward.yml");
+fn the_action_takes_a_release_only_of_its_own_source_and_with_the_right_checksum() {
+    let github = MockGitHub::on_topic("");
+    github.repo.commit("c.txt", tokens::github(), "feat: c");
+    github.open_pull_request("master");
+    github.check_out(MERGE_REF);
+
+    assert!(!finds_a_release(&github));
+    assert!(github.step_outputs().contains("checked-out=true\n"));
+
+    publish_release(&github, "other");
+    assert!(!finds_a_release(&github));
+
+    publish_release(&github, run_action_step(&github, "digest").stdout.trim());
+    assert!(finds_a_release(&github));
+    run_action_step(&github, "run")
+        .exits(1)
+        .says("secrets/github")
+        .says("skipped debug");
+    assert!(github.take_writes().is_empty());
+
+    github
+        .repo
+        .at(RELEASE_FOLDER)
+        .run(&format!("echo more >> {ARCHIVE}"));
+    run_action_step(&github, "find")
+        .exits(1)
+        .says("does not match its checksum");
+}
+
+#[test]
+fn init_writes_no_workflow_unasked_for_a_bad_reference_or_in_a_dry_run() {
+    let repo = Repo::empty();
+    repo.commit_all("feat: start");
+
     repo.run("steward init");
-    assert!(!repo.has(path));
     repo.sh("steward init --workflow 'a b'")
         .exits(2)
         .says("OWNER/steward@REF");
@@ -68,22 +82,29 @@ fn init_writes_a_workflow_when_asked_and_never_over_one() {
         .exits(0)
         .says("branches: [\"master\"]")
         .says("in place of OWNER/steward@REF");
-    assert!(!repo.has(path));
+
+    assert!(!repo.has(WORKFLOW));
+}
+
+#[test]
+fn init_writes_a_workflow_for_both_branches_and_never_replaces_one() {
+    let repo = Repo::empty();
+    repo.commit_all("feat: start");
+
     repo.sh("steward init --branch-policy --workflow team/steward@v1")
         .exits(0)
         .lacks("in place of");
-    let workflow: serde_json::Value = serde_yaml::from_str(&repo.read(path)).unwrap();
-    assert_eq!(
-        workflow["on"]["push"]["branches"],
-        serde_json::json!(["dev", "master"])
-    );
+
+    let workflow: Value = serde_yaml::from_str(&repo.read(WORKFLOW)).unwrap();
+    assert_eq!(workflow["on"]["push"]["branches"], json!(["dev", "master"]));
     assert_eq!(
         workflow["jobs"]["steward"]["steps"][0]["uses"],
         "team/steward@v1"
     );
-    repo.write(path, "mine\n");
+
+    repo.write(WORKFLOW, "mine\n");
     repo.sh("steward init --workflow")
         .exits(0)
         .says("kept the .github");
-    assert_eq!(repo.read(path), "mine\n");
+    assert_eq!(repo.read(WORKFLOW), "mine\n");
 }

@@ -1,353 +1,359 @@
-//! The pull request comment: what it says, and how it is kept.
+//! These tests cover what the pull request comment says, and how it is posted.
+//!
+//! Retries, size limits and the wording of each section have unit tests in `ci` and `output`.
 
+use pulldown_cmark::{Event, Parser, Tag, TagEnd, TextMergeStream};
 use serde_json::{Value, json};
 
-use crate::support::github::{BOT, Fault, Hub, MARKER};
-use crate::support::{CONVENTIONAL, rule, tokens};
+use crate::support::github::{ACTIONS_BOT, ApiFailure, MARKER, MERGE_REF, MockGitHub};
+use crate::support::{CONVENTIONAL, Output, rule, tokens};
 
 const CREATE: &str = "POST issues/7/comments";
 const NOT_POSTED: &str = "::warning title=steward::the comment was not posted";
 
-fn proposing(content: &str) -> Hub {
-    let hub = Hub::new(CONVENTIONAL);
-    hub.repo.run("git switch -qc topic");
-    hub.repo.commit("c.txt", content, "feat: c");
-    hub.propose("master");
-    hub
+/// Opens a pull request that adds `c.txt` with `content`.
+fn pull_request_adding(content: &str) -> MockGitHub {
+    let github = MockGitHub::on_topic(CONVENTIONAL);
+    github.repo.commit("c.txt", content, "feat: c");
+    github.open_pull_request("master");
+    github
 }
 
-#[test]
-fn one_comment_is_made_updated_in_place_and_left_alone() {
-    let hub = proposing("c\n");
-    hub.ci("").exits(0).says("posted the comment");
-    assert_eq!(hub.writes(), [CREATE]);
-    let clean = hub.comment();
-    let lines: Vec<_> = clean.lines().filter(|line| !line.is_empty()).collect();
-    assert!(
-        matches!(lines[..], [MARKER, verdict, _] if verdict.starts_with("✅ **Steward passed**: 1 commit to master")),
-        "{clean}"
-    );
-    hub.ci("").says("up to date");
-    assert_eq!(hub.writes(), [""; 0]);
-
-    let old_payload = hub.payload();
-    hub.repo.run("mv ../runner ../old-runner");
-    let head = hub
-        .repo
-        .commit("d.txt", format!("\n{}", tokens::github()), "feat: d");
-    hub.propose("master");
-    let printed = hub.ci("--dry-run").exits(2).stdout;
-    assert!(
-        printed.starts_with(MARKER)
-            && hub.state().requests.is_empty()
-            && hub.file("summary").is_empty()
-    );
-    hub.ci("").exits(1);
-    assert_eq!(hub.writes(), ["PATCH issues/comments/0"]);
-    assert!(hub.comment().contains(&format!(
-        "[`d.txt:2`]({}/team/app/blob/{head}/d.txt#L2)",
-        hub.address
-    )));
-    let dry_run = hub.step(
-        &hub.repo.at("runner"),
-        "pull_request",
-        &hub.payload(),
-        "steward ci --dry-run",
-    );
-    assert_eq!(dry_run.exits(1).stdout, hub.comment());
-
-    hub.step(
-        &hub.repo.at("old-runner"),
-        "pull_request",
-        &old_payload,
-        "steward ci",
-    )
-    .exits(0)
-    .says("left the comment alone");
-    let before_retargeting = hub.payload();
-    hub.state().pull["base"]["ref"] = "other".into();
-    hub.step(
-        &hub.repo.at("runner"),
-        "pull_request",
-        &before_retargeting,
-        "steward ci --skip debug",
-    )
-    .says("left the comment alone");
-    assert_eq!(hub.writes(), [""; 0]);
-}
-
-#[test]
-fn it_tells_what_blocks_then_the_grove_the_deadwood_the_rules_and_the_old_debt() {
-    let hub = Hub::new(CONVENTIONAL);
-    let files = [
-        ("main.py", "import kit\n"),
-        ("kit.py", "x = 1\n"),
-        ("a.txt.orig", "a\n"),
-        ("README.md", "[gone](gone.md)\n"),
-    ];
-    files
-        .iter()
-        .for_each(|(path, text)| hub.repo.write(path, text));
-    hub.repo.write(
+/// Opens a pull request that gives each section of the comment something to say.
+fn pull_request_for_every_section() -> MockGitHub {
+    let github = MockGitHub::new(CONVENTIONAL);
+    let repo = &github.repo;
+    repo.write("main.py", "import kit\n");
+    repo.write("kit.py", "x = 1\n");
+    repo.write("a.txt.orig", "a\n");
+    repo.write("README.md", "[gone](gone.md)\n");
+    repo.write(
         ".claude/rules/python.md",
         rule("paths: [\"*.py\"]", "Type it."),
     );
-    hub.repo.write(
+    repo.write(
         ".claude/rules/text.md",
         rule("paths: [\"b.txt\"]", "Wrap it."),
     );
-    hub.repo.settle();
-    hub.repo.run("git switch -qc topic && git rm -q a.txt.orig");
-    hub.repo.write("spare.py", "y = 2\n");
-    hub.repo.commit("main.py", "print(1)\n", "sloppy");
-    hub.propose("master");
-    hub.ci("--skip debug").exits(1);
-    let comment = hub.comment();
-    let parts = [
-        "❌ **Steward failed**: 1 error",
-        "### What blocks",
-        "commit/format",
-        "Fix: ",
-        "### Grove: mostly coherent",
-        "spare.py",
-        "this change made",
-        "kit.py",
-        "this change cleared",
-        "a.txt.orig",
-        "### Rules",
-        "rules/python.md",
-        "### Skipped",
-        "skipped debug",
-        "<details><summary>1 finding from before",
-    ];
-    parts.iter().fold(&*comment, |rest, part| {
-        rest.split_once(part)
-            .unwrap_or_else(|| panic!("{part}\n{comment}"))
-            .1
-    });
-    assert!(!comment.contains("text.md") && !comment.contains("gone.md"));
+    repo.settle();
+
+    repo.run("git switch -qc topic && git rm -q a.txt.orig");
+    repo.write("spare.py", "y = 2\n");
+    repo.commit("main.py", "print(1)\n", "sloppy");
+    github.open_pull_request("master");
+    github
 }
 
-#[test]
-fn its_own_comment_is_found_among_hundreds_and_no_other_is_edited() {
-    for (user, flags, ours) in [
-        (None, "", BOT),
-        (Some("robot"), "", "robot"),
-        (None, "--author 'app[bot]'", "app[bot]"),
-    ] {
-        let hub = proposing("c\n");
-        hub.state().user = user;
-        for index in 0..330 {
-            match index {
-                1 => hub
-                    .state()
-                    .comments
-                    .push(json!({ "id": 1, "body": MARKER, "user": null })),
-                2 => hub.state().add_comment(ours, &format!("> {MARKER}")),
-                325 => hub.state().add_comment(ours, MARKER),
-                _ => hub.state().add_comment("stranger", MARKER),
+#[track_caller]
+fn assert_in_order(text: &str, parts: &[&str]) {
+    let mut rest = text;
+    for part in parts {
+        let Some((_, after)) = rest.split_once(part) else {
+            panic!("`{part}` is missing, or out of order, in\n{text}");
+        };
+        rest = after;
+    }
+}
+
+/// Asserts that `page` has no HTML but steward's own, no mention, and no link to another server.
+#[track_caller]
+fn assert_no_live_markup(page: &str, server_url: &str) {
+    let mut is_in_code = false;
+
+    for event in TextMergeStream::new(Parser::new(page)) {
+        match event {
+            Event::Start(Tag::CodeBlock(_)) => is_in_code = true,
+            Event::End(TagEnd::CodeBlock) => is_in_code = false,
+            Event::Start(Tag::Link { dest_url, .. }) => {
+                assert!(dest_url.starts_with(server_url), "{page}");
             }
+            Event::Html(html) | Event::InlineHtml(html) => {
+                assert!(html.contains("details>") || html.contains(MARKER), "{page}");
+            }
+            Event::Text(text) if !is_in_code => {
+                for autolink in ["@t", "#1", "://", "www.e"] {
+                    assert!(!text.contains(autolink), "{page}");
+                }
+            }
+            _ => {}
         }
-        hub.ci(flags).exits(0);
-        assert_eq!(hub.writes(), ["PATCH issues/comments/325"]);
     }
 }
 
-#[test]
-fn a_retry_makes_no_second_comment() {
-    for (fault, posts) in [
-        (Fault::LostReply, 1),
-        (Fault::Status(502), 2),
-        (Fault::Limit(1), 2),
-    ] {
-        let hub = proposing("c\n");
-        hub.state()
-            .faults
-            .extend([(CREATE, fault, 1), ("GET issues", Fault::Status(500), 1)]);
-        hub.ci("").exits(0).says("posted the comment");
-        assert_eq!((hub.writes().len(), hub.state().comments.len()), (posts, 1));
-    }
+/// Runs the privileged workflow that follows a run on the commit `head` of `repository`.
+fn post_saved_comment(github: &MockGitHub, head: &str, repository: &str) -> Output {
+    let run = json!({ "head_sha": head, "head_repository": { "full_name": repository } });
+
+    // This workflow has no checkout, so it runs outside any repository.
+    let script = "cd ../saved && steward ci --post report.json";
+    github.run_step("workflow_run", &json!({ "workflow_run": run }), script)
 }
 
 #[test]
-fn trouble_with_the_api_costs_the_comment_and_leaves_the_verdict() {
-    let faults = [
-        (CREATE, Fault::Status(403), "pull-requests: write"),
-        ("", Fault::Limit(3600), "rate limit"),
-        ("", Fault::Status(401), "answered 401"),
-        ("GET issues", Fault::Status(503), "status 503"),
-    ];
-    for (content, code) in [("c\n".into(), 0), (tokens::github(), 1)] {
-        let hub = proposing(&content);
-        for (start, fault, why) in faults {
-            hub.state().faults = vec![(start, fault, usize::MAX)];
-            hub.ci("").exits(code).says(NOT_POSTED).says(why);
-            assert!(hub.state().comments.is_empty() && hub.file("summary").contains("**Steward"));
-        }
-        let runner = hub.check_out("refs/pull/7/merge");
-        hub.step(
-            &runner,
-            "pull_request",
-            &hub.payload(),
-            "GITHUB_TOKEN= steward ci",
-        )
-        .exits(code)
-        .says("there is no token");
-    }
-}
+fn one_comment_is_created_left_as_it_is_and_then_edited() {
+    let github = pull_request_adding("c\n");
 
-#[test]
-fn a_silent_server_is_given_up_on_and_not_asked_twice() {
-    let hub = proposing("c\n");
-    hub.state()
-        .faults
-        .push((CREATE, Fault::Silence, usize::MAX));
-    hub.ci("")
-        .exits(0)
-        .says(NOT_POSTED)
-        .says("did not answer in time");
-    assert_eq!(hub.writes(), [CREATE]);
-}
+    github.ci("").exits(0).says("posted the comment");
+    assert_eq!(github.take_writes(), [CREATE]);
 
-#[test]
-fn thousands_of_findings_are_cut_to_fit_with_totals() {
-    let hub = proposing("c\n");
-    let folder = "файл".repeat(30);
-    for file in 0..30 {
-        hub.repo.write(
-            &format!("{folder}/{folder}/{file}.txt"),
-            (0..100)
-                .map(|_| tokens::github() + "\n")
-                .collect::<String>(),
-        );
-    }
-    hub.repo.commit_all("feat: many");
-    hub.propose("master");
-    hub.ci("").exits(1).says_times("::error ", 10);
-    let comment = hub.comment();
-    assert!(
-        comment.contains("3000 errors")
-            && comment.contains("more, of 3000;")
-            && comment.contains("### Grove"),
-        "{comment}"
+    github.rerun_ci("").says("up to date");
+    assert!(github.take_writes().is_empty());
+
+    let head = github
+        .repo
+        .commit("d.txt", format!("\n{}", tokens::github()), "feat: d");
+    github.open_pull_request("master");
+    github.ci("").exits(1);
+
+    let link = format!(
+        "[`d.txt:2`]({}/team/app/blob/{head}/d.txt#L2)",
+        github.server_url
     );
-    assert!(hub.file("summary").len() < 1 << 20 && hub.file("summary").contains("more, of 3000;"));
+    assert_eq!(github.take_writes(), ["PATCH issues/comments/0"]);
+    assert!(github.comment().contains(&link));
 }
 
 #[test]
-fn names_subjects_and_output_stay_text() {
-    let hostile = "@team #12 <img src=x> [a](https://example.invalid) **b** www.example.invalid ##[error]c ` |";
-    let hub = Hub::new(&format!(
+fn a_dry_run_prints_the_comment_and_neither_fetches_nor_calls_the_api() {
+    let github = pull_request_adding("c\n");
+
+    let without_history = github.ci("--dry-run").exits(2);
+
+    assert!(without_history.stdout.starts_with(MARKER));
+    assert!(github.api().requests.is_empty());
+    assert_eq!(github.step_summary(), "");
+
+    github.rerun_ci("").exits(0);
+    let with_history = github.rerun_ci("--dry-run");
+
+    assert_eq!(with_history.stdout, github.comment());
+    insta::assert_snapshot!(with_history.snapshot().replace(&github.server_url, "[SERVER]"), @r"
+    exit: 0
+    --- stdout
+    <!-- steward:report -->
+    ✅ **Steward passed**: 1 commit to master, at [`[COMMIT]`]([SERVER]/team/app/commit/[COMMIT]).
+
+    Grove: coherent, and no new deadwood.
+    --- stderr
+    ");
+}
+
+#[test]
+fn a_run_on_an_old_head_or_an_old_base_leaves_the_comment_alone() {
+    let github = pull_request_adding("c\n");
+    github.check_out(MERGE_REF);
+    let payload = github.pull_request_payload();
+
+    for (field, value) in [("/head/sha", "1".repeat(40)), ("/base/ref", "other".into())] {
+        let mut current = payload["pull_request"].clone();
+        *current.pointer_mut(field).unwrap() = value.into();
+        github.api().pull = current;
+
+        github
+            .run_step("pull_request", &payload, "steward ci")
+            .exits(0)
+            .says("left the comment alone");
+    }
+
+    assert!(github.take_writes().is_empty());
+}
+
+#[test]
+fn the_comment_lists_errors_then_the_reports_the_rules_and_what_was_skipped() {
+    let github = pull_request_for_every_section();
+
+    github.ci("--skip debug").exits(1);
+
+    let comment = github.comment();
+    assert_in_order(
+        &comment,
+        &[
+            "❌ **Steward failed**: 1 error",
+            "### What blocks",
+            "commit/format",
+            "Fix: ",
+            "### Grove: mostly coherent",
+            "spare.py",
+            "### Deadwood that this change made",
+            "kit.py",
+            "### Deadwood that this change cleared",
+            "a.txt.orig",
+            "### Rules",
+            "rules/python.md",
+            "### Skipped",
+            "skipped debug",
+            "<details><summary>1 finding from before",
+        ],
+    );
+    assert!(
+        !comment.contains("text.md"),
+        "that rule is for another path"
+    );
+    assert!(!comment.contains("gone.md"), "that link was broken before");
+}
+
+#[test]
+fn skip_and_only_leave_the_grove_and_deadwood_reports_out() {
+    let github = pull_request_for_every_section();
+    let markdown = |flags| {
+        github.repo.sh(&format!(
+            "steward check master..HEAD --format markdown {flags}"
+        ))
+    };
+
+    markdown("--skip grove")
+        .says("### Deadwood")
+        .says("skipped grove: --skip")
+        .lacks("### Grove");
+    markdown("--skip deadwood")
+        .says("### Grove")
+        .says("skipped deadwood: --skip")
+        .lacks("### Deadwood");
+    markdown("--only commit")
+        .says("commit/format")
+        .lacks("### Grove")
+        .lacks("### Deadwood");
+}
+
+#[test]
+fn stewards_own_comment_is_found_among_hundreds_and_no_other_is_edited() {
+    let github = pull_request_adding("c\n");
+    for id in 0..330 {
+        let login = match id {
+            325 => ACTIONS_BOT,
+            326 => "app[bot]",
+            _ => "stranger",
+        };
+        github.api().add_comment(login, MARKER);
+    }
+
+    github.ci("").exits(0);
+    assert_eq!(github.take_writes(), ["PATCH issues/comments/325"]);
+
+    github.rerun_ci("--author 'app[bot]'").exits(0);
+    assert_eq!(github.take_writes(), ["PATCH issues/comments/326"]);
+}
+
+#[test]
+fn a_lost_response_does_not_lead_to_a_second_comment() {
+    let github = pull_request_adding("c\n");
+    github.api().fail_once(CREATE, ApiFailure::LostResponse);
+
+    github.ci("").exits(0).says("posted the comment");
+
+    assert_eq!(github.take_writes(), [CREATE]);
+    assert_eq!(github.api().comments.len(), 1);
+}
+
+#[test]
+fn a_comment_that_cannot_be_posted_does_not_fail_a_clean_change() {
+    let github = pull_request_adding("c\n");
+    github.check_out(MERGE_REF);
+
+    for (failure, reason) in [
+        (ApiFailure::Status(403), "pull-requests: write"),
+        (ApiFailure::RateLimit, "rate limit"),
+    ] {
+        github.api().fail_once(CREATE, failure);
+
+        github.rerun_ci("").exits(0).says(NOT_POSTED).says(reason);
+
+        assert!(github.api().comments.is_empty());
+        assert!(github.step_summary().contains("**Steward passed**"));
+    }
+}
+
+#[test]
+fn a_missing_or_wrong_token_does_not_hide_a_failure() {
+    let github = pull_request_adding(&tokens::github());
+    github.check_out(MERGE_REF);
+
+    for (token, reason) in [("", "there is no token"), ("wrong", "answered 401")] {
+        let script = format!("GITHUB_TOKEN={token} steward ci");
+
+        github
+            .run_step("pull_request", &github.pull_request_payload(), &script)
+            .exits(1)
+            .says(NOT_POSTED)
+            .says(reason);
+
+        assert!(github.api().comments.is_empty());
+        assert!(github.step_summary().contains("**Steward failed**"));
+    }
+}
+
+#[test]
+fn a_long_list_is_cut_in_the_comment_and_in_the_annotations_but_not_in_the_summary() {
+    let secrets: Vec<String> = (0..40).map(|_| tokens::github()).collect();
+    let github = pull_request_adding(&secrets.join("\n"));
+
+    github.ci("").exits(1).says_times("::error ", 10);
+
+    assert_in_order(
+        &github.comment(),
+        &["40 errors", "15 more, of 40;", "### Grove"],
+    );
+    assert!(github.step_summary().contains("c.txt:40"));
+}
+
+#[test]
+fn file_names_subjects_and_build_output_become_neither_markup_nor_commands() {
+    let markup = "@team #12 <img src=x> [a](https://example.invalid) **b** www.example.invalid ##[error]c ` |";
+    let secret = tokens::github();
+    let github = MockGitHub::on_topic(&format!(
         "{CONVENTIONAL}[[build]]\nrun = \"cat out.log; false\"\n"
     ));
-    hub.repo.run("git switch -qc topic");
-    let secret = tokens::github();
-    hub.repo.write(
-        "out.log",
-        format!(
-            "```\n</details>\n{hostile}\n::add-mask::x\n{secret}\n{}\n",
-            hub.token
-        ),
-    );
-    hub.repo.write(
-        &format!("::error::x\n{}", hostile.replace('/', "")),
-        &secret,
-    );
-    hub.repo.commit_all(hostile);
-    hub.propose("master");
-    hub.state().pull["title"] = format!("``{hostile}").into();
-    let log = hub
-        .ci("")
-        .exits(1)
-        .says("build/failed")
-        .lacks("##[")
-        .lacks(&secret)
-        .lacks(&hub.token)
-        .text();
-    let is_own = |line: &str| {
-        ["::error file=", "::error title=", "::warning file="]
-            .iter()
-            .any(|own| line.starts_with(own))
-    };
-    assert!(
-        log.lines()
-            .map(str::trim_start)
-            .all(|line| !line.starts_with("::") || is_own(line)),
-        "{log}"
-    );
+    let token = &github.token;
+    let build_output = format!("```\n</details>\n{markup}\n::add-mask::x\n{secret}\n{token}\n");
+    let file_name = format!("::error::x\n{}", markup.replace('/', ""));
+    github.repo.write("out.log", build_output);
+    github.repo.commit(&file_name, &secret, markup);
+    github.open_pull_request("master");
+    github.api().pull["title"] = format!("``{markup}").into();
 
-    for page in [hub.comment(), hub.file("summary")] {
-        assert!(!page.contains(&secret) && !page.contains(&hub.token));
-        let mut is_code = false;
-        for event in pulldown_cmark::TextMergeStream::new(pulldown_cmark::Parser::new(&page)) {
-            use pulldown_cmark::{Event, Tag, TagEnd};
-            match event {
-                Event::Start(Tag::CodeBlock(_)) | Event::End(TagEnd::CodeBlock) => {
-                    is_code = !is_code
-                }
-                Event::Start(Tag::Link { dest_url, .. }) => {
-                    assert!(dest_url.starts_with(&hub.address), "{page}")
-                }
-                Event::Html(html) | Event::InlineHtml(html) => {
-                    assert!(html.contains("details>") || html.contains(MARKER), "{page}")
-                }
-                Event::Text(text) if !is_code => {
-                    assert!(
-                        !["@t", "#1", "://", "www.e"]
-                            .iter()
-                            .any(|live| text.contains(live)),
-                        "{page}"
-                    )
-                }
-                _ => {}
-            }
-        }
+    let output = github.ci("").exits(1).says("build/failed");
+
+    let log = output.lacks("##[").lacks(&secret).lacks(token).text();
+    let own_commands = ["::error file=", "::error title=", "::warning file="];
+    for line in log.lines().map(str::trim_start) {
+        let is_own = own_commands.iter().any(|own| line.starts_with(own));
+        assert!(is_own || !line.starts_with("::"), "{log}");
+    }
+    for page in [github.comment(), github.step_summary()] {
+        assert!(!page.contains(&secret) && !page.contains(token));
+        assert_no_live_markup(&page, &github.server_url);
     }
 }
 
 #[test]
-fn a_forks_report_is_saved_by_one_workflow_and_posted_as_text_by_another() {
-    let hub = proposing(&tokens::github());
-    hub.state().pull["head"]["repo"]["full_name"] = "stranger/app".into();
-    hub.ci("--no-comment --save ../saved/report.json").exits(1);
-    assert_eq!(hub.writes(), [""; 0]);
-    let head = hub.repo.run("git rev-parse HEAD");
-    let relay = |head: &str, source: &str| {
-        let payload = json!({ "workflow_run": { "head_sha": head, "head_repository": { "full_name": source } } });
-        hub.step(
-            &hub.repo.at("saved"),
-            "workflow_run",
-            &payload,
-            "steward ci --post report.json",
-        )
-    };
-    relay(&"1".repeat(40), "stranger/app")
+fn the_report_on_a_fork_is_saved_by_one_workflow_and_posted_by_another() {
+    let github = pull_request_adding(&tokens::github());
+    let head = github.repo.run("git rev-parse HEAD");
+    github.api().pull["head"]["repo"]["full_name"] = "stranger/app".into();
+
+    github
+        .ci("--no-comment --save ../saved/report.json")
+        .exits(1);
+    post_saved_comment(&github, &"1".repeat(40), "stranger/app")
         .exits(2)
-        .says("not of the commit");
-    relay(&head, "other/app")
+        .says("not about the commit");
+    post_saved_comment(&github, &head, "other/app")
         .exits(0)
         .says("left the comment alone");
-    relay(&head, "stranger/app")
+    assert!(github.take_writes().is_empty());
+
+    post_saved_comment(&github, &head, "stranger/app")
         .exits(0)
         .says("posted the comment");
-    assert!(hub.comment().contains("**Steward failed**") && hub.comment().contains("[`c.txt:1`]"));
+    assert_in_order(&github.comment(), &["**Steward failed**", "[`c.txt:1`]"]);
 
-    let mut forged: Value = serde_json::from_str(&hub.file("saved/report.json")).unwrap();
-    forged["digest"]["errors"]["first"][0] =
-        json!({ "code": "<b>", "message": "@team\n# Big", "commit": ") <i>", "path": "../../x" });
-    hub.repo
-        .at("saved")
-        .write("report.json", forged.to_string());
-    relay(&head, "stranger/app").exits(0);
-    assert!(
-        ["<b>", "@team", "\n# Big", "<i>", "/../../x)"]
-            .iter()
-            .all(|markup| !hub.comment().contains(markup)),
-        "{}",
-        hub.comment()
-    );
-    hub.repo.at("saved").write("report.json", "## Markdown");
-    relay(&head, "stranger/app")
-        .exits(2)
-        .says("not what `steward ci --save` writes");
+    // The fork's run wrote the file, so it may hold anything.
+    let saved = github.repo.at("saved");
+    let mut report: Value = serde_json::from_str(&saved.read("report.json")).unwrap();
+    report["digest"]["errors"]["first"][0] = json!({ "code": "<b>", "message": "@team" });
+    saved.write("report.json", report.to_string());
+    post_saved_comment(&github, &head, "stranger/app")
+        .exits(0)
+        .says("updated the comment");
+    assert_no_live_markup(&github.comment(), &github.server_url);
 }

@@ -1,311 +1,358 @@
-//! What `steward ci` looks at for each event, and what it tells the runner.
+//! These tests cover what `steward ci` checks for each event, and what it tells the runner.
 
 use serde_json::{Value, json};
 
-use crate::support::github::Hub;
+use crate::support::github::{
+    HEAD_REF, MAINTAINER, MERGE_REF, MockGitHub, NO_COMMIT, push_payload,
+};
 use crate::support::{CONVENTIONAL, tokens};
 
-fn on_topic(config: &str) -> Hub {
-    let hub = Hub::new(config);
-    hub.repo.run("git switch -qc topic");
-    hub
+const MASTER: &str = "refs/heads/master";
+
+/// Opens a pull request whose build records its variables, prints workflow commands and fails.
+fn pull_request_with_failing_build() -> MockGitHub {
+    let github = MockGitHub::on_topic("[[build]]\nrun = \"sh build.sh\"\n");
+    let script =
+        "env > \"$HOME/variables\"; echo '::error::forged'; echo 'x ##[error]too'; exit 1\n";
+    github.repo.commit("build.sh", script, "feat: build");
+    github.open_pull_request("master");
+    github
 }
 
 #[test]
-fn a_pull_request_is_judged_on_its_own_commits_from_a_shallow_checkout() {
-    let hub = on_topic(CONVENTIONAL);
-    hub.repo.commit("c.txt", "c\n", "feat: c");
-    let old_base = hub.repo.run("git rev-parse master && git switch -q master");
-    hub.repo
-        .commit("theirs.txt", tokens::github(), "someone else's slip");
-    hub.repo.publish("origin master");
-    hub.repo.run("git switch -q topic");
-    hub.propose("master");
-    hub.state().pull["base"]["sha"] = old_base.into();
-    hub.ci("").exits(0).says("steward: ok: 1 commit to master");
-    assert_eq!(hub.file("outputs"), "verdict=pass\nerrors=0\nwarnings=0\n");
+fn a_pull_request_is_not_blamed_for_what_its_base_gained_since_the_event() {
+    let github = MockGitHub::on_topic(CONVENTIONAL);
+    let repo = &github.repo;
+    repo.commit("c.txt", "c\n", "feat: c");
+    let old_base = repo.run("git rev-parse master && git switch -q master");
+    repo.commit("theirs.txt", tokens::github(), "someone else's slip");
+    repo.run("git push -q origin master && git switch -q topic");
+    github.open_pull_request("master");
+    github.api().pull["base"]["sha"] = old_base.into();
 
+    github
+        .ci("")
+        .exits(0)
+        .says("steward: ok: 1 commit to master");
+
+    assert_eq!(
+        github.step_outputs(),
+        "verdict=pass\nerrors=0\nwarnings=0\n"
+    );
+}
+
+#[test]
+fn every_commit_of_a_pull_request_is_checked_whatever_the_workflow_checks_out() {
+    let github = MockGitHub::on_topic(CONVENTIONAL);
     let secret = tokens::github();
-    hub.repo
+    github
+        .repo
         .commit("a, b.txt", format!("\n{secret}\n"), "feat: slip");
-    hub.repo.run("git rm -q 'a, b.txt'");
-    hub.repo.commit_all("took it out");
-    hub.propose("master");
-    hub.ci("")
+    github
+        .repo
+        .run("git rm -q 'a, b.txt' && git commit -qm 'took it out'");
+    github.open_pull_request("master");
+
+    github
+        .ci("")
         .exits(1)
         .says("\n::error file=a%2C b.txt,line=2,title=secrets/github::")
         .says("::error title=commit/format::")
         .lacks(&secret);
-    assert_eq!(hub.file("outputs"), "verdict=fail\nerrors=2\nwarnings=0\n");
+
+    assert_eq!(
+        github.step_outputs(),
+        "verdict=fail\nerrors=2\nwarnings=0\n"
+    );
     assert!(
-        hub.file("summary")
-            .contains("**Steward failed**: 2 errors in 3 commits")
+        github
+            .step_summary()
+            .contains("**Steward failed**: 2 errors in 2 commits")
     );
 
-    // A workflow may check out the head itself, or, for pull_request_target, nothing of it.
     for (event, reference) in [
-        ("pull_request_review", "refs/pull/7/head"),
-        ("pull_request_target", "refs/heads/master"),
+        ("pull_request_review", HEAD_REF),
+        ("pull_request_target", MASTER),
     ] {
-        let output = hub.step(
-            &hub.check_out(reference),
-            event,
-            &hub.payload(),
-            "steward ci --format json",
-        );
-        output
+        github.check_out(reference);
+        github
+            .run_step(
+                event,
+                &github.pull_request_payload(),
+                "steward ci --format json",
+            )
             .exits(1)
             .finds(&["error commit/format", "error secrets/github a, b.txt:2"]);
     }
 }
 
 #[test]
-fn a_checkout_that_cannot_be_deepened_is_refused_and_the_comment_says_so() {
-    let hub = on_topic("");
-    hub.repo.commit("c.txt", "c\n", "feat: c");
-    hub.propose("master");
-    hub.ci("").exits(0);
-    hub.repo.commit_all("feat: more");
-    hub.propose("master");
+fn a_checkout_that_cannot_be_deepened_is_incomplete_and_replaces_an_earlier_pass() {
+    let github = MockGitHub::on_topic("");
+    github.repo.commit("c.txt", "c\n", "feat: c");
+    github.open_pull_request("master");
+    github.ci("").exits(0);
+    github.repo.commit_all("feat: more");
+    github.open_pull_request("master");
+
     for depth in [1, 2] {
-        let runner = hub.check_out("refs/pull/7/merge");
-        runner.run(&format!(
-            "git fetch -q --depth {depth} origin refs/pull/7/merge && git remote set-url origin ../gone.git"
+        github.check_out(MERGE_REF);
+        github.runner.run(&format!(
+            "git fetch -q --depth {depth} origin {MERGE_REF} && git remote set-url origin ../gone.git"
         ));
-        let output = hub
-            .step(&runner, "pull_request", &hub.payload(), "steward ci")
-            .exits(2);
-        output
+
+        github
+            .rerun_ci("")
+            .exits(2)
             .says("::error title=steward could not check::")
             .says("fetch-depth: 0")
             .says("fetching more failed");
-        assert!(hub.comment().contains("Steward could not check"));
-        assert!(hub.file("outputs").starts_with("verdict=incomplete\n"));
+
+        assert!(github.comment().contains("Steward could not check"));
+        assert!(github.step_outputs().starts_with("verdict=incomplete\n"));
     }
 }
 
 #[test]
-fn the_title_is_checked_as_it_now_stands() {
-    let hub = on_topic(&format!("bots = [\"helper[bot]\"]\n{CONVENTIONAL}"));
-    hub.repo.commit("c.txt", "c\n", "feat: c");
-    hub.propose("master");
-    hub.state().pull["title"] = "Some changes".into();
-    let stale = hub.payload();
-    hub.ci("")
+fn the_title_is_checked_as_it_is_now() {
+    let github = MockGitHub::on_topic(&format!("bots = [\"helper[bot]\"]\n{CONVENTIONAL}"));
+    github.repo.commit("c.txt", "c\n", "feat: c");
+    github.open_pull_request("master");
+
+    github.api().pull["title"] = "Some changes".into();
+    let old_payload = github.pull_request_payload();
+    github
+        .ci("")
         .exits(1)
         .says("the title \"Some changes\" is not");
-    hub.state().pull["user"]["login"] = "helper[bot]".into();
-    hub.ci("").exits(0);
-    hub.state().pull["title"] = "fix: some changes".into();
-    hub.step(
-        &hub.check_out("refs/pull/7/merge"),
-        "pull_request",
-        &stale,
-        "steward ci",
-    )
-    .exits(0);
+
+    github.api().pull["user"]["login"] = "helper[bot]".into();
+    github.rerun_ci("").exits(0);
+
+    github.api().pull["title"] = "fix: some changes".into();
+    github
+        .run_step("pull_request", &old_payload, "steward ci")
+        .exits(0);
+
     let secret = tokens::github();
-    hub.state().pull["title"] = format!("fix: use {secret}").into();
-    hub.ci("")
+    github.api().pull["title"] = format!("fix: use {secret}").into();
+    github
+        .rerun_ci("")
         .exits(1)
         .says("in the pull request's title")
         .lacks(&secret);
 }
 
 #[test]
-fn a_build_gets_no_token_and_never_runs_for_pull_request_target() {
-    let hub = on_topic("[[build]]\nrun = \"sh build.sh\"\n");
-    hub.repo.commit(
-        "build.sh",
-        "env > \"$HOME/seen\"; echo '::error::forged'; echo 'x ##[error]too'; exit 1\n",
-        "feat: build",
-    );
-    hub.propose("master");
-    let runner = hub.check_out("refs/heads/master");
-    hub.step(&runner, "pull_request_target", &hub.payload(), "steward ci")
+fn no_build_runs_for_pull_request_target() {
+    let github = pull_request_with_failing_build();
+    github.check_out(MASTER);
+
+    github
+        .run_step(
+            "pull_request_target",
+            &github.pull_request_payload(),
+            "steward ci",
+        )
         .exits(0)
         .says("skipped build (pull_request_target");
-    assert!(!hub.repo.at("home").has("seen"));
 
-    let runner = hub.check_out("refs/pull/7/merge");
-    let output = hub.step(
-        &runner,
-        "pull_request",
-        &hub.payload(),
-        "COPY=\"Bearer $GITHUB_TOKEN\" ACTIONS_RUNTIME_TOKEN=a steward ci",
-    );
+    assert!(!github.repo.has("../home/variables"));
+}
+
+#[test]
+fn a_build_gets_no_token_and_cannot_give_the_runner_commands() {
+    let github = pull_request_with_failing_build();
+    github.check_out(MERGE_REF);
+    let script = "COPY=\"Bearer $GITHUB_TOKEN\" ACTIONS_RUNTIME_TOKEN=a steward ci";
+
+    let output = github.run_step("pull_request", &github.pull_request_payload(), script);
+
     let output = output
         .exits(1)
         .says("forged")
         .lacks("##[")
         .lacks("persist-credentials");
-    assert!(
-        !output
-            .text()
-            .lines()
-            .any(|line| line.trim_start().starts_with("::error::"))
-    );
-    let seen = hub.file("home/seen");
-    assert!(
-        seen.contains("GITHUB_EVENT_NAME")
-            && !seen.contains(&hub.token)
-            && !seen.contains("_TOKEN")
-            && !seen.contains("GITHUB_OUTPUT")
-    );
+    for line in output.text().lines() {
+        assert!(!line.trim_start().starts_with("::error::"), "{line}");
+    }
 
-    runner.run(&format!(
-        "git config http.{}/.extraheader 'AUTHORIZATION: basic x'",
-        hub.address
-    ));
-    hub.step(&runner, "pull_request", &hub.payload(), "steward ci")
-        .says("persist-credentials: false");
-    hub.repo.commit("build.sh", "true\n", "fix: build");
-    hub.propose("master");
-    hub.ci("").exits(0).says("build");
+    let variables = github.repo.read("../home/variables");
+    assert!(variables.contains("GITHUB_EVENT_NAME"));
+    for private in [&github.token, "_TOKEN", "GITHUB_OUTPUT"] {
+        assert!(!variables.contains(private), "{private}");
+    }
 }
 
 #[test]
-fn a_push_is_judged_from_its_old_tip_and_a_landed_message_only_warns() {
-    let hub = Hub::new(CONVENTIONAL);
-    hub.repo.commit("c.txt", "c\n", "sloppy");
-    hub.land("master")
+fn a_token_that_the_checkout_left_for_a_build_to_read_gets_a_warning() {
+    let github = MockGitHub::on_topic("[[build]]\nrun = \"true\"\n");
+    github.repo.commit("c.txt", "c\n", "feat: c");
+    github.open_pull_request("master");
+    github.check_out(MERGE_REF);
+    let setting = format!("http.{}/.extraheader", github.server_url);
+    github
+        .runner
+        .run(&format!("git config {setting} 'AUTHORIZATION: basic x'"));
+
+    github
+        .rerun_ci("")
+        .exits(0)
+        .says("build")
+        .says("persist-credentials: false");
+}
+
+#[test]
+fn a_push_is_checked_from_its_old_tip_and_a_bad_message_only_warns() {
+    let github = MockGitHub::new(CONVENTIONAL);
+
+    github.repo.commit("c.txt", "c\n", "sloppy");
+    github
+        .push_and_run_ci("master")
         .exits(0)
         .finds(&["warning commit/format"])
         .says("it has landed");
-    hub.repo.commit("d.txt", tokens::github(), "feat: d");
-    hub.land("master")
+
+    github.repo.commit("d.txt", tokens::github(), "feat: d");
+    github
+        .push_and_run_ci("master")
         .exits(1)
         .finds(&["error secrets/github d.txt:1"]);
-    hub.repo.commit("e.txt", "e\n", "feat: e");
-    hub.land("master").exits(0).finds(&[]);
 
-    // A new branch has no old tip, and a forced push's may be gone.
-    hub.repo.commit("f.txt", tokens::github(), "feat: f");
-    hub.land("topic")
-        .exits(1)
-        .finds(&["error secrets/github f.txt:1"]);
-    let after = hub.repo.run("git rev-parse HEAD");
-    let payload = |reference: &str, before: String, after: &str| json!({ "ref": reference, "before": before, "after": after, "repository": { "default_branch": "master" } });
-    let run = |payload: Value| {
-        hub.step(
-            &hub.check_out("refs/heads/topic"),
-            "push",
-            &payload,
-            "steward ci --format json",
-        )
-    };
-    run(payload("refs/heads/topic", "1".repeat(40), &after))
-        .exits(1)
-        .finds(&["error secrets/github f.txt:1"]);
-    run(payload("refs/heads/gone", after, &"0".repeat(40)))
-        .exits(0)
-        .finds(&[]);
-    let first = payload(
-        "refs/heads/master",
-        "0".repeat(40),
-        &hub.repo.run("git rev-parse origin/master"),
-    );
-    run(first)
+    let tip = github.repo.commit("e.txt", "e\n", "feat: e");
+    github.push_and_run_ci("master").exits(0).finds(&[]);
+
+    // The first push of the default branch has no old tip, so all of it is new.
+    github
+        .ci_on_push(&push_payload(MASTER, NO_COMMIT, &tip))
         .exits(1)
         .finds(&["error secrets/github d.txt:1", "warning commit/format"]);
-    assert_eq!(hub.writes(), [""; 0]);
+    assert!(github.take_writes().is_empty());
 }
 
 #[test]
-fn a_merge_group_is_judged_as_its_pull_request() {
-    let hub = on_topic("");
-    let head = hub.repo.commit(
-        "c.txt",
-        format!("{} # steward:allow\n", tokens::github()),
-        "feat: c",
-    );
-    hub.propose("master");
-    let runner = hub.check_out("refs/pull/7/merge");
-    let (base, tip) = (
-        hub.repo.run("git rev-parse master"),
-        runner.run("git rev-parse HEAD"),
-    );
-    let group = json!({ "base_ref": "refs/heads/master", "base_sha": base, "head_sha": tip, "head_ref": format!("refs/heads/gh-readonly-queue/master/pr-7-{base}") });
-    let run = || {
-        hub.step(
-            &runner,
-            "merge_group",
-            &json!({ "merge_group": group }),
-            "steward ci",
-        )
-    };
-    run().exits(1).says("secrets/github");
-    hub.state().review("maintainer", "APPROVED", &head);
-    run().exits(0);
-    assert_eq!(hub.writes(), [""; 0]);
+fn a_topic_with_no_known_old_tip_is_checked_from_the_default_branch() {
+    let github = MockGitHub::new("");
+    github.repo.write("old.txt", tokens::github());
+    github.repo.settle();
+    let tip = github.repo.commit("new.txt", tokens::github(), "feat: new");
+
+    let creation = github.push("topic");
+    let forced_push = push_payload("refs/heads/topic", &"1".repeat(40), &tip);
+    for payload in [creation, forced_push] {
+        github
+            .ci_on_push(&payload)
+            .exits(1)
+            .finds(&["error secrets/github new.txt:1"]);
+    }
+
+    let deletion = push_payload("refs/heads/gone", &tip, NO_COMMIT);
+    github.ci_on_push(&deletion).exits(0).finds(&[]);
 }
 
 #[test]
-fn a_scheduled_run_reports_all_that_is_there() {
-    let hub = Hub::new("");
-    let run = |event| {
-        hub.step(
-            &hub.check_out("refs/heads/master"),
-            event,
-            &json!({}),
-            "steward ci",
-        )
-    };
-    run("workflow_dispatch").exits(0);
-    hub.repo.write("b.txt.orig", "b\n");
-    hub.repo.write("old.txt", tokens::github());
-    hub.repo.settle();
-    run("schedule").exits(1).says("secrets/github old.txt:1");
-    assert!(
-        hub.file("summary")
-            .contains("### Deadwood\n\n- **deadwood/deadwood** in [`b.txt.orig`]"),
-        "{}",
-        hub.file("summary")
-    );
-    run("issues").exits(2).says("names nothing to check");
-    run("pull_request")
-        .exits(2)
-        .says("does not hold a pull_request event");
-    hub.repo
+fn an_entry_of_the_merge_queue_is_checked_as_its_pull_request() {
+    let github = MockGitHub::on_topic("");
+    let allowed_secret = format!("{} # steward:allow\n", tokens::github());
+    let head = github.repo.commit("c.txt", allowed_secret, "feat: c");
+    github.open_pull_request("master");
+    github.check_out(MERGE_REF);
+    let base = github.repo.run("git rev-parse master");
+    let payload = json!({
+        "merge_group": {
+            "base_ref": MASTER,
+            "base_sha": base,
+            "head_ref": format!("refs/heads/gh-readonly-queue/master/pr-7-{base}"),
+            "head_sha": github.runner.run("git rev-parse HEAD"),
+        },
+    });
+
+    github
+        .run_step("merge_group", &payload, "steward ci")
+        .exits(1)
+        .says("secrets/github");
+
+    github.api().add_review(MAINTAINER, "APPROVED", &head);
+    github
+        .run_step("merge_group", &payload, "steward ci")
+        .exits(0);
+    assert!(github.take_writes().is_empty());
+}
+
+#[test]
+fn a_scheduled_or_manual_run_reports_on_the_whole_repository() {
+    let github = MockGitHub::new("");
+    github.check_out(MASTER);
+    github
+        .run_step("workflow_dispatch", &json!({}), "steward ci")
+        .exits(0);
+
+    github.repo.write("b.txt.orig", "b\n");
+    github.repo.write("old.txt", tokens::github());
+    github.repo.settle();
+    github.check_out(MASTER);
+    github
+        .run_step("schedule", &json!({}), "steward ci")
+        .exits(1)
+        .says("secrets/github old.txt:1");
+
+    let summary = github.step_summary();
+    let deadwood = "### Deadwood\n\n- **deadwood/deadwood** in [`b.txt.orig`]";
+    assert!(summary.contains(deadwood), "{summary}");
+}
+
+#[test]
+fn an_event_that_names_nothing_to_check_is_an_error() {
+    let github = MockGitHub::new("");
+    github.check_out(MASTER);
+
+    for (event, reason) in [
+        ("issues", "names nothing to check"),
+        ("pull_request", "does not hold a pull_request event"),
+    ] {
+        github
+            .run_step(event, &json!({}), "steward ci")
+            .exits(2)
+            .says(reason);
+    }
+    github
+        .repo
         .sh("steward ci")
         .exits(2)
         .says("outside GitHub Actions");
 }
 
 #[test]
-fn sarif_annotations_and_the_comment_are_the_same_locally() {
-    let hub = on_topic(CONVENTIONAL);
-    hub.repo.commit("100% b.txt", tokens::github(), "sloppy");
-    hub.propose("master");
-    let in_ci = hub.ci("--sarif out/steward.sarif").exits(1);
-    let local = |format| {
-        hub.repo
-            .sh(&format!("steward check master..HEAD --format {format}"))
-            .exits(1)
-            .stdout
+fn sarif_annotations_and_the_comment_can_be_had_locally_too() {
+    let github = MockGitHub::on_topic(CONVENTIONAL);
+    github.repo.commit("100% b.txt", tokens::github(), "sloppy");
+    github.open_pull_request("master");
+    let check_locally = |format| {
+        let command = format!("steward check master..HEAD --format {format}");
+        github.repo.sh(&command).exits(1).stdout
     };
-    for sarif in [hub.file("runner/out/steward.sarif"), local("sarif")] {
+
+    let annotation = "::error file=100%25 b.txt,line=1,title=secrets/github::";
+    github
+        .ci("--sarif out/steward.sarif")
+        .exits(1)
+        .says(annotation);
+    assert!(check_locally("github").starts_with(annotation));
+
+    for sarif in [
+        github.runner.read("out/steward.sarif"),
+        check_locally("sarif"),
+    ] {
         let sarif: Value = serde_json::from_str(&sarif).unwrap();
-        let (run, place) = (
-            &sarif["runs"][0],
-            "/results/0/locations/0/physicalLocation/artifactLocation/uri",
-        );
-        assert_eq!(
-            (&sarif["version"], run.pointer(place).unwrap()),
-            (&json!("2.1.0"), &json!("100%25%20b.txt"))
-        );
-        assert_eq!(
-            [
-                &run["results"][1]["ruleId"],
-                &run["tool"]["driver"]["rules"][0]["id"]
-            ],
-            ["commit/format"; 2]
-        );
+        let run = &sarif["runs"][0];
+        let location = &run["results"][0]["locations"][0]["physicalLocation"];
+
+        assert_eq!(sarif["version"], "2.1.0");
+        assert_eq!(location["artifactLocation"]["uri"], "100%25%20b.txt");
+        assert_eq!(run["results"][1]["ruleId"], "commit/format");
+        assert_eq!(run["tool"]["driver"]["rules"][0]["id"], "commit/format");
     }
-    let start = "::error file=100%25 b.txt,line=1,title=secrets/github::";
-    assert!(local("github").starts_with(start) && in_ci.stdout.contains(start));
-    assert!(
-        local("markdown")
-            .starts_with("<!-- steward:report -->\n❌ **Steward failed**: 2 errors in 1 commit")
-    );
+
+    let opening = "<!-- steward:report -->\n❌ **Steward failed**: 2 errors in 1 commit";
+    assert!(check_locally("markdown").starts_with(opening));
 }

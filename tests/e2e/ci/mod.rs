@@ -4,3 +4,4 @@ mod action;
 mod comment;
 mod events;
 mod policy;
+mod release_branch;

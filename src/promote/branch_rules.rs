@@ -1,0 +1,37 @@
+//! This module finds the `[branch]` table that governs an approval or a promotion.
+
+use anyhow::{Context, Result};
+
+use crate::checks;
+use crate::checks::branch::sources;
+use crate::config::{BranchRules, FILE, Policy, Reading};
+use crate::git::{Oid, Repo};
+
+/// Until the policy is found, the work branch can only be looked for under these names.
+const USUAL_WORK_BRANCHES: [&str; 2] = ["dev", "develop"];
+
+/// Returns the `[branch]` table of the working tree's policy.
+///
+/// A branch that is older than the policy has none, so the work branch's table is used instead.
+// RENAME: load_branch_rules
+pub fn rules(repo: &Repo) -> Result<BranchRules> {
+    let policy = Policy::on_disk(repo, checks::catalog(), Reading::Strict)?;
+    let rules = policy.config.branch.or_else(|| rules_on_work_branch(repo));
+
+    rules.with_context(|| {
+        format!("there is no [branch] in {FILE}; add one with `steward init --branch-policy`")
+    })
+}
+
+fn rules_on_work_branch(repo: &Repo) -> Option<BranchRules> {
+    USUAL_WORK_BRANCHES
+        .into_iter()
+        .flat_map(|branch| sources::tips(repo, branch))
+        .find_map(|tip| rules_in_commit(repo, tip))
+}
+
+fn rules_in_commit(repo: &Repo, commit: Oid) -> Option<BranchRules> {
+    let tree = repo.tree_of(commit).ok()?;
+    let policy = Policy::in_tree(repo, checks::catalog(), tree, Reading::Lenient, "").ok()?;
+    policy.config.branch
+}
