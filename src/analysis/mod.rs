@@ -10,11 +10,13 @@ pub mod frontmatter;
 pub mod history;
 pub mod hooks;
 pub mod inventory;
+pub mod language;
 mod limits;
 pub mod markdown;
 mod memo;
 pub mod near_duplicates;
 pub mod past;
+pub mod record_files;
 pub mod references;
 pub mod rules;
 #[cfg(test)]

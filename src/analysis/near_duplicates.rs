@@ -1,80 +1,173 @@
-//! Files that are near copies of each other.
+//! Finds the files that are near copies of each other, by the lines that they share.
 
 use std::hash::BuildHasher;
 
 use anyhow::Result;
 use foldhash::HashMap;
+use foldhash::fast::FixedState;
 
-use super::references::Language;
+use crate::analysis::language;
 use crate::analysis::tree::Tree;
 use crate::fs::path::RepoPath;
 use crate::parallel;
 
-/// The likeness from which a file counts as a copy.
+/// From this similarity on, one file counts as a copy of the other.
 pub const NEAR_COPY: f64 = 0.7;
-/// A line that more files have than this is boilerplate. The limit also keeps the work linear.
-const MOST_HOLDERS: usize = 8;
-const SHORTEST_LINE: usize = 8;
-const FEWEST_LINES: usize = 3;
 
+/// A line that more files have than this is boilerplate. The limit also keeps the work linear.
+const MAX_FILES_PER_LINE: usize = 8;
+/// A shorter line, such as `}` or `else:`, says nothing about a file.
+const MIN_LINE_LENGTH: usize = 8;
+const MIN_SHARED_LINES: usize = 3;
+
+/// Two files that have many lines in common.
+#[derive(Debug)]
 pub struct NearDuplicates {
     pub paths: [RepoPath; 2],
-    /// The share of the longer file's telling lines that both have.
-    pub likeness: f64,
+    /// The share of the longer file's distinct lines that both files have, from 0 to 1.
+    pub similarity: f64,
     pub shared_lines: usize,
 }
 
-/// The pairs that are at least `floor` alike, the likest first.
-pub fn find(tree: &Tree<'_>, floor: f64) -> Result<Vec<NearDuplicates>> {
+impl NearDuplicates {
+    /// Returns the similarity from 0 to 100.
+    pub fn percent(&self) -> f64 {
+        self.similarity * 100.0
+    }
+}
+
+/// Returns the pairs of files with at least `min_similarity`, with the most similar first.
+pub fn find(tree: &Tree<'_>, min_similarity: f64) -> Result<Vec<NearDuplicates>> {
     let files = tree.files()?;
-    let hasher = foldhash::fast::FixedState::default();
-    let prints = parallel::try_map(&files, |file| {
-        let text = (!file.is_link && !Language::is_media(&file.path))
-            .then(|| tree.text(file.blob))
-            .transpose()?
-            .flatten()
-            .unwrap_or_default();
-        let lines = text
-            .lines()
-            .map(str::trim)
-            .filter(|line| line.len() >= SHORTEST_LINE && !line.contains('\0'));
-        let mut hashes: Vec<_> = lines.map(|line| hasher.hash_one(line)).collect();
-        hashes.sort_unstable();
-        hashes.dedup();
-        Ok(hashes)
+    let line_hashes = parallel::try_map(&files, |file| {
+        if file.is_link || language::is_media(&file.path) {
+            return Ok(Vec::new());
+        }
+        Ok(hash_lines(&tree.text(file.blob)?.unwrap_or_default()))
     })?;
-    let mut holders: Vec<_> = prints
-        .iter()
-        .enumerate()
-        .flat_map(|(file, hashes)| hashes.iter().map(move |&hash| (hash, file)))
+
+    let paths: Vec<&RepoPath> = files.iter().map(|file| &file.path).collect();
+    Ok(similar_pairs(&paths, &line_hashes, min_similarity))
+}
+
+/// Returns a hash for each distinct line of `text` that is long enough to count.
+fn hash_lines(text: &str) -> Vec<u64> {
+    let hasher = FixedState::default();
+    let mut hashes: Vec<u64> = text
+        .lines()
+        .map(str::trim)
+        .filter(|line| line.len() >= MIN_LINE_LENGTH && !line.contains('\0'))
+        .map(|line| hasher.hash_one(line))
         .collect();
-    holders.sort_unstable();
-    let mut shared: HashMap<(usize, usize), usize> = HashMap::default();
-    for same in holders
-        .chunk_by(|a, b| a.0 == b.0)
-        .filter(|same| same.len() <= MOST_HOLDERS)
-    {
-        for (at, one) in same.iter().enumerate() {
-            same[at + 1..]
-                .iter()
-                .for_each(|other| *shared.entry((one.1, other.1)).or_default() += 1);
+    hashes.sort_unstable();
+    hashes.dedup();
+    hashes
+}
+
+/// Compares the files at `paths`, whose lines are at the same indexes of `line_hashes`.
+#[expect(clippy::cast_precision_loss, reason = "no file has 2^52 lines")]
+fn similar_pairs(
+    paths: &[&RepoPath],
+    line_hashes: &[Vec<u64>],
+    min_similarity: f64,
+) -> Vec<NearDuplicates> {
+    let mut pairs = Vec::new();
+    for ([first, second], shared_lines) in count_shared_lines(line_hashes) {
+        let longer = line_hashes[first].len().max(line_hashes[second].len());
+        let similarity = shared_lines as f64 / longer as f64;
+
+        if shared_lines >= MIN_SHARED_LINES && similarity >= min_similarity {
+            pairs.push(NearDuplicates {
+                paths: [paths[first].clone(), paths[second].clone()],
+                similarity,
+                shared_lines,
+            });
         }
     }
-    let pair = |((one, other), shared_lines): ((usize, usize), usize)| NearDuplicates {
-        paths: [one, other].map(|file| files[file].path.clone()),
-        likeness: shared_lines as f64 / prints[one].len().max(prints[other].len()) as f64,
-        shared_lines,
-    };
-    let mut twins: Vec<_> = shared
-        .into_iter()
-        .filter(|(_, lines)| *lines >= FEWEST_LINES)
-        .map(pair)
-        .filter(|pair| pair.likeness >= floor)
-        .collect();
-    twins.sort_by(|a, b| {
-        b.likeness
-            .total_cmp(&a.likeness)
-            .then_with(|| a.paths.cmp(&b.paths))
+
+    pairs.sort_by(|a, b| {
+        let by_similarity = b.similarity.total_cmp(&a.similarity);
+        by_similarity.then_with(|| a.paths.cmp(&b.paths))
     });
-    Ok(twins)
+    pairs
+}
+
+/// A line, and the index of one file that has it.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Occurrence {
+    line_hash: u64,
+    file: usize,
+}
+
+/// Returns how many lines each pair of files shares. A pair is two indexes, the lower one first.
+fn count_shared_lines(line_hashes: &[Vec<u64>]) -> HashMap<[usize; 2], usize> {
+    let mut occurrences = Vec::new();
+    for (file, hashes) in line_hashes.iter().enumerate() {
+        occurrences.extend(
+            hashes
+                .iter()
+                .map(|&line_hash| Occurrence { line_hash, file }),
+        );
+    }
+    occurrences.sort_unstable();
+
+    let mut shared = HashMap::default();
+    for same_line in occurrences.chunk_by(|a, b| a.line_hash == b.line_hash) {
+        if same_line.len() > MAX_FILES_PER_LINE {
+            continue;
+        }
+        for (index, first) in same_line.iter().enumerate() {
+            for second in &same_line[index + 1..] {
+                *shared.entry([first.file, second.file]).or_default() += 1;
+            }
+        }
+    }
+    shared
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const THREE_LINES: &str = "first = load(1)\nsecond = load(2)\nthird = load(3)\n";
+
+    /// Compares files that are named after their indexes, and describes each pair.
+    fn compare(texts: &[&str], min_similarity: f64) -> Vec<String> {
+        let paths: Vec<_> = (0..texts.len())
+            .map(|index| RepoPath::new(index.to_string()))
+            .collect();
+        let hashes: Vec<_> = texts.iter().copied().map(hash_lines).collect();
+
+        similar_pairs(&paths.iter().collect::<Vec<_>>(), &hashes, min_similarity)
+            .iter()
+            .map(|pair| format!("{}~{} {}%", pair.paths[0], pair.paths[1], pair.percent()))
+            .collect()
+    }
+
+    #[test]
+    fn similarity_is_a_share_of_the_longer_file_and_the_closest_pair_is_first() {
+        let longer = format!("{THREE_LINES}fourth = load(4)\n");
+        let texts = [&longer, THREE_LINES, THREE_LINES];
+
+        assert_eq!(compare(&texts, 0.7), ["1~2 100%", "0~1 75%", "0~2 75%"]);
+        assert_eq!(compare(&texts, 0.8), ["1~2 100%"]);
+    }
+
+    #[test]
+    fn indentation_short_lines_and_repeats_do_not_count() {
+        let padded = format!("  {THREE_LINES}}}\nelse:\n{THREE_LINES}");
+        assert_eq!(compare(&[&padded, THREE_LINES], 0.7), ["0~1 100%"]);
+    }
+
+    #[test]
+    fn two_shared_lines_are_too_few() {
+        let short = "first = load(1)\nsecond = load(2)\n";
+        assert!(compare(&[short, short], 0.0).is_empty());
+    }
+
+    #[test]
+    fn lines_that_many_files_have_are_boilerplate() {
+        assert!(!compare(&[THREE_LINES; 8], 0.7).is_empty());
+        assert!(compare(&[THREE_LINES; 9], 0.7).is_empty());
+    }
 }

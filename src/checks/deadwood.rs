@@ -1,16 +1,17 @@
-//! `deadwood`, as a check.
+//! The `deadwood` check reports the files that seem unused or misplaced.
 
 use anyhow::Result;
 
+use crate::analysis::Analysis;
 use crate::analysis::history::History;
-use crate::analysis::usage::{self, Component};
+use crate::analysis::tip::Tip;
+use crate::analysis::usage::{self, ChangeUsage, UsageComponent};
 use crate::checks::check::Check;
 use crate::checks::context::Context;
-use crate::checks::outcome::Outcome;
+use crate::checks::outcome::{Origin, Outcome};
 use crate::checks::spec::{CheckSpec, Identity, Input, Refs, Schedule};
 use crate::config::Class;
-use crate::finding::Finding;
-use crate::finding::{Code, codes};
+use crate::finding::{Code, Finding, codes};
 
 codes! {
     check = "deadwood";
@@ -35,6 +36,12 @@ static SPEC: CheckSpec = CheckSpec {
     suggests_allow: false,
 };
 
+const MISPLACED_HELP: &str = "move it, or widen `[forest] topology` in steward.toml";
+const UNUSED_HELP: &str = "remove it if it is done with; otherwise refer to it, archive it with \
+                           `steward deadwood --archive`, or give it a [[forest.verdict]]";
+
+/// This check reports what a change orphans, and in a full scan every other unused file too.
+#[derive(Debug)]
 pub struct DeadwoodCheck;
 
 impl Check for DeadwoodCheck {
@@ -44,60 +51,51 @@ impl Check for DeadwoodCheck {
 
     fn check(&self, context: &Context<'_, '_>, outcome: &mut Outcome) -> Result<()> {
         for tip in context.tips() {
-            let (stand, bases) = usage::usage_graphs(context.analysis, tip)?;
-            let new = if bases.is_empty() {
-                Vec::new()
-            } else {
-                usage::orphaned(tip, &stand, &bases)?
-            };
-            let mut old = Vec::new();
-            if tip.is_full_scan || tip.bases.is_empty() {
-                old = usage::full_scan(
-                    context.analysis,
-                    tip,
-                    &stand,
-                    &History::read(&tip.tree, &tip.heads())?,
-                )?;
-                old.retain(|one| {
-                    one.class >= Class::Divergent
-                        && one.kind != "folder"
-                        && !new.iter().any(|new| new.path == one.path)
-                });
-            }
-            let aged = new
-                .iter()
-                .map(|one| (one, false))
-                .chain(old.iter().map(|one| (one, !tip.bases.is_empty())));
-            for (component, is_pre_existing) in aged {
-                outcome.emit_at_tip(
-                    tip,
-                    finding(component),
-                    crate::checks::outcome::Origin::pre_existing_if(is_pre_existing),
-                )?;
-            }
+            check_tip(context.analysis, tip, outcome)?;
         }
         Ok(())
     }
 }
 
-fn finding(
-    Component {
-        path,
-        class,
-        evidence,
-        ..
-    }: &Component,
-) -> Finding {
-    let help = match class {
-        Class::Divergent => "move it, or widen `[forest] topology` in steward.toml",
-        _ => {
-            "remove it if it is done with; otherwise refer to it, archive it with `steward deadwood --archive`, or give it a [[forest.verdict]]"
+fn check_tip(analysis: &Analysis<'_>, tip: &Tip<'_>, outcome: &mut Outcome) -> Result<()> {
+    let change = ChangeUsage::read(analysis, tip)?;
+    let orphans = if change.before.is_empty() {
+        Vec::new()
+    } else {
+        usage::orphaned(tip, &change)?
+    };
+    for orphan in &orphans {
+        outcome.emit_at_tip(tip, finding(orphan), Origin::New)?;
+    }
+
+    // Where nothing is published, the change is the whole tree.
+    let origin = if tip.bases.is_empty() {
+        Origin::New
+    } else if tip.is_full_scan {
+        Origin::PreExisting
+    } else {
+        return Ok(());
+    };
+
+    let history = History::read(&tip.tree, &tip.heads())?;
+    for component in usage::full_scan(analysis, &tip.tree, &change.after, &history)? {
+        if component.class < Class::Divergent || component.is_folder() {
+            continue;
         }
+        if !orphans.iter().any(|orphan| orphan.path == component.path) {
+            outcome.emit_at_tip(tip, finding(&component), origin)?;
+        }
+    }
+    Ok(())
+}
+
+fn finding(component: &UsageComponent) -> Finding {
+    let (code, help) = match component.class {
+        Class::Divergent => (DIVERGENT, MISPLACED_HELP),
+        Class::Deadwood => (DEADWOOD, UNUSED_HELP),
+        _ => (SUSPECT, UNUSED_HELP),
     };
-    let code = match class {
-        Class::Divergent => DIVERGENT,
-        Class::Deadwood => DEADWOOD,
-        _ => SUSPECT,
-    };
-    Finding::new(code, path.bytes(), evidence.join("; "), help.into()).at(path, None)
+
+    let path = &component.path;
+    Finding::new(code, path.bytes(), component.evidence_line(), help.into()).at(path, None)
 }

@@ -1,7 +1,12 @@
-//! The forestry cycle: what in a repository is alive, and the records of tending it. It proposes, and never deletes.
+//! The steps of the forestry cycle, and the records that they keep.
+//!
+//! The cycle finds out what in a repository is in use. It proposes removals, and never deletes.
 
 pub mod canopy;
-pub mod planting;
+pub mod coppice;
+pub mod deadwood;
+mod file_names;
+pub mod greenwood;
 pub mod records;
 pub mod revival;
 pub mod undergrowth;

@@ -1,158 +1,274 @@
-//! An archived suspect's revival conditions: those that a machine can test, and the rest.
+//! Tests the revival conditions of an archived suspect, as far as a program can.
+//!
+//! Three kinds of condition can be tested: `referenced again`, `PATH exists` and `after DATE`. Any
+//! other is prose, which a person has to decide.
 
 use std::path::Path;
 
 use foldhash::HashSet;
 
-use super::records::{Archived, Records, today};
-use crate::analysis::references::Graph;
+use super::records::{ArchiveEntry, NameList, State, today};
+use crate::analysis::references::ReferenceGraph;
 use crate::fs::path::RepoPath;
 
+/// A suspect gets this condition unless the user gives another.
 pub const REFERENCED_AGAIN: &str = "referenced again";
-const FILLERS: [&str; 12] = [
+
+/// These are skipped, so that "Revive if the file a.txt exists" is read as "a.txt exists".
+const FILLER_WORDS: [&str; 12] = [
     "revive", "if", "when", "once", "it", "is", "the", "file", "folder", "path", "date", "has",
 ];
 
-pub struct Condition {
+/// One revival condition. It does not derive `Debug`, because it holds file content.
+pub struct RevivalCondition {
     pub text: String,
-    /// None for prose, which needs judgement.
+    /// This is `None` if the condition cannot be tested.
     pub is_met: Option<bool>,
 }
 
-/// Alternatives, each of which needs all its conditions.
-pub struct Review(pub Vec<Vec<Condition>>);
+/// Whether a suspect should come back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RevivalStatus {
+    /// All conditions of one alternative are met.
+    Due,
+    /// Each alternative has a condition that is not met.
+    Dormant,
+    /// The answer depends on prose, or there is no condition.
+    Undecided,
+}
 
-impl Review {
-    /// None where it turns on prose, or there is no condition.
-    pub fn is_due(&self) -> Option<bool> {
-        let holds = |all: &Vec<Condition>| all.iter().all(|one| one.is_met == Some(true));
-        let fails = |all: &Vec<Condition>| all.iter().any(|one| one.is_met == Some(false));
-        if self.0.iter().any(holds) {
-            Some(true)
-        } else {
-            (!self.0.is_empty() && self.0.iter().all(fails)).then_some(false)
+/// The tested conditions of one suspect.
+pub struct Revival {
+    /// Any alternative revives the suspect, once all of its conditions are met.
+    pub alternatives: Vec<Vec<RevivalCondition>>,
+}
+
+impl Revival {
+    /// Returns what the conditions add up to.
+    pub fn status(&self) -> RevivalStatus {
+        if self.alternatives.is_empty() {
+            return RevivalStatus::Undecided;
         }
+
+        let mut status = RevivalStatus::Dormant;
+        for conditions in &self.alternatives {
+            if conditions.iter().all(|one| one.is_met == Some(true)) {
+                return RevivalStatus::Due;
+            }
+            if conditions.iter().all(|one| one.is_met != Some(false)) {
+                status = RevivalStatus::Undecided;
+            }
+        }
+        status
     }
 }
 
-pub struct Reviewer<'a> {
+/// A `RevivalTester` tests conditions against the working tree.
+#[derive(Debug)]
+pub struct RevivalTester<'a> {
     root: &'a Path,
-    graph: &'a Graph,
-    /// The files that the records hold for dead or dormant. A reference from one of them revives nothing.
-    set_aside: HashSet<&'a RepoPath>,
+    references: &'a ReferenceGraph,
+    /// The records list these files as dead or dormant, so a reference from one revives nothing.
+    unused: HashSet<&'a RepoPath>,
 }
 
-impl<'a> Reviewer<'a> {
-    pub fn new(root: &'a Path, graph: &'a Graph, records: &Records) -> Self {
-        let (entries, listed) = (
-            records.archive.entries(),
-            ["suspects", "deadwood_proposed"].map(|key| records.state.names(key)),
-        );
-        let names = entries
-            .iter()
-            .flat_map(Archived::paths)
-            .chain(listed.iter().flatten().map(String::as_str));
+impl<'a> RevivalTester<'a> {
+    /// Makes a tester for the working tree at `root`, whose records are `state` and `entries`.
+    pub fn new(
+        root: &'a Path,
+        references: &'a ReferenceGraph,
+        state: &State,
+        entries: &[ArchiveEntry],
+    ) -> Self {
+        let mut unused = HashSet::default();
+        for name in entries.iter().flat_map(ArchiveEntry::paths) {
+            unused.extend(files_named(name, references));
+        }
+        for list in [NameList::Suspects, NameList::DeadwoodProposed] {
+            for name in state.names(list) {
+                unused.extend(files_named(&name, references));
+            }
+        }
+
         Self {
             root,
-            graph,
-            set_aside: names.flat_map(|name| files_at(name, graph)).collect(),
+            references,
+            unused,
         }
     }
 
-    /// The files that `entry` names, or that are in the folders it names.
-    pub fn files_of(&self, entry: &Archived) -> Vec<&'a RepoPath> {
+    /// Tests the conditions of `entry`. `;` and `OR` part alternatives, and `AND` joins conditions.
+    pub fn test(&self, entry: &ArchiveEntry) -> Revival {
+        let mut alternatives = Vec::new();
+        for alternative in entry
+            .conditions
+            .split(';')
+            .flat_map(|part| part.split(" OR "))
+        {
+            let conditions: Vec<RevivalCondition> = alternative
+                .split(" AND ")
+                .map(str::trim)
+                .filter(|text| !text.is_empty())
+                .map(|text| RevivalCondition {
+                    text: text.to_owned(),
+                    is_met: self.is_met(text, entry),
+                })
+                .collect();
+            if !conditions.is_empty() {
+                alternatives.push(conditions);
+            }
+        }
+        Revival { alternatives }
+    }
+
+    /// Returns the files that `entry` names, or that are in the folders that it names.
+    pub fn files_of(&self, entry: &ArchiveEntry) -> Vec<&'a RepoPath> {
         entry
             .paths()
-            .flat_map(|name| files_at(name, self.graph))
+            .flat_map(|name| files_named(name, self.references))
             .collect()
     }
 
-    /// On disk, so that an ignored file counts. None for a path that is not of this repository.
-    fn exists(&self, path: &str) -> Option<bool> {
-        let inside = RepoPath::new(path)
-            .normalised()
-            .filter(|_| !path.starts_with(['/', '~']) && !path.contains([':', '*']))?;
-        Some(
-            self.root.join(inside.as_path()).symlink_metadata().is_ok()
-                || !files_at(path, self.graph).is_empty(),
-        )
-    }
-
-    fn test(&self, condition: &str, entry: &Archived) -> Option<bool> {
-        // Each word in lower case, with the path that it may be. What is between backticks is one word.
-        let mut words = Vec::new();
-        for (index, part) in condition.split('`').enumerate() {
-            if index % 2 == 1 {
-                words.push((part.to_lowercase(), Some(part)));
-                continue;
-            }
-            let plain = part
-                .split_whitespace()
-                .map(|word| word.trim_end_matches(['.', ':']));
-            let output =
-                plain.filter(|word| !word.is_empty() && !FILLERS.contains(&&*word.to_lowercase()));
-            words.extend(output.map(|word| {
-                (
-                    word.to_lowercase(),
-                    word.contains(['/', '.']).then_some(word),
-                )
-            }));
-        }
-        let [(first, first_path), (second, second_path)] = &words[..] else {
+    fn is_met(&self, condition: &str, entry: &ArchiveEntry) -> Option<bool> {
+        let words = meaningful_words(condition);
+        let [first, second] = words.as_slice() else {
             return None;
         };
-        match (first.as_str(), second.as_str()) {
-            ("referenced", "again") => {
-                let mut referrers = self
-                    .files_of(entry)
-                    .into_iter()
-                    .flat_map(|file| self.graph.referrers(file));
-                Some(referrers.any(|referrer| !self.set_aside.contains(referrer)))
-            }
-            (_, "exists") => self.exists((*first_path)?),
-            ("exists", _) => self.exists((*second_path)?),
-            ("after", date) | (date, "passed" | "passes") => (date.len() == 10
-                && date.parse::<jiff::civil::Date>().is_ok())
-            .then(|| *today() > *date),
+
+        match (first.lower.as_str(), second.lower.as_str()) {
+            ("referenced", "again") => Some(self.is_referenced(entry)),
+            (_, "exists") => self.exists(first.as_path?),
+            ("exists", _) => self.exists(second.as_path?),
+            ("after", date) | (date, "passed" | "passes") => has_passed(date),
             _ => None,
         }
     }
 
-    /// `;` and `OR` part alternatives, and `AND` joins conditions within one.
-    pub fn review(&self, entry: &Archived) -> Review {
-        let condition = |text: &str| Condition {
-            text: text.to_owned(),
-            is_met: self.test(text, entry),
-        };
-        let all_of = |part: &str| {
-            part.split(" AND ")
-                .map(str::trim)
-                .filter(|text| !text.is_empty())
-                .map(condition)
-                .collect()
-        };
-        let alternatives = entry
-            .conditions
-            .split(';')
-            .flat_map(|part| part.split(" OR "))
-            .map(all_of);
-        Review(
-            alternatives
-                .filter(|all: &Vec<_>| !all.is_empty())
-                .collect(),
-        )
+    fn is_referenced(&self, entry: &ArchiveEntry) -> bool {
+        self.files_of(entry)
+            .into_iter()
+            .flat_map(|file| self.references.referrers(file))
+            .any(|referrer| !self.unused.contains(referrer))
+    }
+
+    /// Returns `None` for a glob, a URL or a path outside the repository.
+    fn exists(&self, written: &str) -> Option<bool> {
+        if written.starts_with(['/', '~']) || written.contains([':', '*']) {
+            return None;
+        }
+        let path = RepoPath::new(written).normalised()?;
+
+        // The disk has the ignored files too.
+        let is_on_disk = self.root.join(path.as_path()).symlink_metadata().is_ok();
+        Some(is_on_disk || !files_named(written, self.references).is_empty())
     }
 }
 
-fn files_at<'g>(name: &str, graph: &'g Graph) -> &'g [RepoPath] {
-    let Some(path) = RepoPath::new(name)
-        .normalised()
-        .filter(|path| !path.is_root())
-    else {
-        return &[];
-    };
-    let paths = graph.index.paths();
-    paths
-        .binary_search(&path)
-        .map_or_else(|_| graph.index.below(&path), |at| &paths[at..=at])
+/// One word of a condition.
+struct ConditionWord<'t> {
+    lower: String,
+    /// The word as it is written, if it looks like a path.
+    as_path: Option<&'t str>,
+}
+
+/// Returns the words of `condition` but the fillers. What is between backticks is one word.
+fn meaningful_words(condition: &str) -> Vec<ConditionWord<'_>> {
+    let mut words = Vec::new();
+    for (index, part) in condition.split('`').enumerate() {
+        let is_in_backticks = index % 2 == 1;
+        if is_in_backticks {
+            words.push(ConditionWord {
+                lower: part.to_lowercase(),
+                as_path: Some(part),
+            });
+            continue;
+        }
+
+        for word in part.split_whitespace() {
+            let word = word.trim_end_matches(['.', ':']);
+            let lower = word.to_lowercase();
+            if !word.is_empty() && !FILLER_WORDS.contains(&lower.as_str()) {
+                let as_path = word.contains(['/', '.']).then_some(word);
+                words.push(ConditionWord { lower, as_path });
+            }
+        }
+    }
+    words
+}
+
+/// Returns whether today is after `date`, or `None` if that is not a date such as `2027-01-31`.
+fn has_passed(date: &str) -> Option<bool> {
+    let today = today();
+    if date.len() != today.len() || date.parse::<jiff::civil::Date>().is_err() {
+        return None;
+    }
+
+    // Dates in this form sort as text.
+    Some(today.as_str() > date)
+}
+
+/// Returns the file that a record calls `name`, or the files below that folder.
+fn files_named<'g>(name: &str, references: &'g ReferenceGraph) -> &'g [RepoPath] {
+    match RepoPath::new(name).normalised() {
+        Some(path) if !path.is_root() => references.index.files_at(&path),
+        _ => &[],
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RevivalStatus::{Dormant, Due, Undecided};
+    use super::*;
+
+    fn status(conditions: &str) -> RevivalStatus {
+        let root = tempfile::tempdir().unwrap();
+        std::fs::write(root.path().join("ignored.db"), "").unwrap();
+        let files = [("b.txt", ""), ("Makefile", ""), ("my docs/[id].md", "")];
+        let references = ReferenceGraph::sample(&files);
+
+        let tester = RevivalTester::new(root.path(), &references, &State::default(), &[]);
+        tester
+            .test(&ArchiveEntry::unlisted("old.py", conditions.to_owned()))
+            .status()
+    }
+
+    #[test]
+    fn a_path_or_a_date_is_tested_and_prose_is_not() {
+        let cases = [
+            ("b.txt exists", Due),
+            ("Revive if the file ./b.txt Exists.", Due),
+            ("c.txt exists", Dormant),
+            ("ignored.db exists", Due),
+            ("`Makefile` exists", Due),
+            ("`my docs/[id].md` exists", Due),
+            ("../message exists", Undecided),
+            ("demand exists", Undecided),
+            ("b.txt no longer exists", Undecided),
+            ("after 2001-01-01", Due),
+            ("2001-01-01 has passed", Due),
+            ("after 2999-01-01", Dormant),
+            ("after 2001-13-01", Undecided),
+            ("referenced again", Dormant),
+            ("not referenced again", Undecided),
+            ("", Undecided),
+        ];
+        for (conditions, expected) in cases {
+            assert_eq!(status(conditions), expected, "{conditions}");
+        }
+    }
+
+    #[test]
+    fn one_alternative_needs_all_of_its_conditions() {
+        let cases = [
+            ("b.txt exists AND after 2999-01-01", Dormant),
+            ("b.txt exists AND a shop asks", Undecided),
+            ("c.txt exists AND a shop asks", Dormant),
+            ("c.txt exists OR after 2001-01-01", Due),
+            ("a shop asks; b.txt exists", Due),
+            ("a shop asks; c.txt exists", Undecided),
+        ];
+        for (conditions, expected) in cases {
+            assert_eq!(status(conditions), expected, "{conditions}");
+        }
+    }
 }

@@ -1,67 +1,118 @@
-//! Work that was done twice: near copies, look-alike files, and names that say the same.
+//! The undergrowth step finds work that was done twice.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
-use super::planting;
+use super::file_names::{key_words, name_words, stem};
 use crate::analysis::conventions::{self, words};
+use crate::analysis::language;
 use crate::analysis::near_duplicates::{self, NEAR_COPY, NearDuplicates};
-use crate::analysis::references::Language;
 use crate::analysis::tree::Tree;
 use crate::fs::path::RepoPath;
 
+/// From this similarity on, two files look alike.
 const LOOK_ALIKE: f64 = 0.3;
-/// Below this, two short files are alike by chance.
-const FEWEST_ALIKE_LINES: usize = 12;
-const FEWEST_COPIED_LINES: usize = 6;
-/// Files with one of these in their name are alike by design.
-const STOCK: [&str; 5] = ["lock", "lockb", "license", "licence", "copying"];
 
+/// With fewer shared lines than this, two short files look alike by chance.
+const MIN_LOOK_ALIKE_LINES: usize = 12;
+const MIN_NEAR_COPY_LINES: usize = 6;
+
+/// Files with one of these words in their names are alike by design, unless they are source.
+const BOILERPLATE_WORDS: [&str; 5] = ["lock", "lockb", "license", "licence", "copying"];
+
+/// The work that a tree seems to hold twice.
+#[derive(Debug, Default)]
 pub struct Undergrowth {
-    pub copies: Vec<NearDuplicates>,
-    pub alike: Vec<NearDuplicates>,
+    pub near_copies: Vec<NearDuplicates>,
+    /// These pairs share many lines, but too few to be copies.
+    pub look_alikes: Vec<NearDuplicates>,
+    /// Each is a group of source files whose names say the same.
     pub namesakes: Vec<Vec<String>>,
 }
 
-pub fn full_scan(tree: &Tree<'_>) -> Result<Undergrowth> {
-    let is_own = |path: &RepoPath| {
-        !conventions::holds_samples(&path.parent())
-            && !conventions::is_edition(path)
-            && (Language::of(path).is_some()
-                || !words(&path.name()).any(|word| STOCK.contains(&&*word)))
-    };
-    let mut pairs = near_duplicates::find(tree, LOOK_ALIKE)?;
-    pairs.retain(|pair| {
-        let fewest = if pair.likeness >= NEAR_COPY {
-            FEWEST_COPIED_LINES
-        } else {
-            FEWEST_ALIKE_LINES
-        };
-        pair.paths.iter().all(is_own) && pair.shared_lines >= fewest
-    });
-    let mut by_words: BTreeMap<_, Vec<String>> = BTreeMap::new();
-    for path in tree
-        .paths()?
-        .iter()
-        .filter(|path| Language::of(path).is_some() && is_own(path))
-    {
-        let is_test = planting::name_words(&path.name())
-            .iter()
-            .any(|word| word == "test" || word == "spec");
-        let words = planting::telling_words(&planting::stem(path));
-        if words.len() > 1 && !is_test {
+impl Undergrowth {
+    /// Compares all the files of `tree`, by their lines and by their names.
+    pub fn find(tree: &Tree<'_>) -> Result<Self> {
+        let mut undergrowth = Self::default();
+
+        for pair in near_duplicates::find(tree, LOOK_ALIKE)? {
+            if pair.paths.iter().any(is_alike_by_design) {
+                continue;
+            }
+
+            if pair.similarity >= NEAR_COPY {
+                if pair.shared_lines >= MIN_NEAR_COPY_LINES {
+                    undergrowth.near_copies.push(pair);
+                }
+            } else if pair.shared_lines >= MIN_LOOK_ALIKE_LINES {
+                undergrowth.look_alikes.push(pair);
+            }
+        }
+
+        undergrowth.namesakes = find_namesakes(&tree.paths()?);
+        Ok(undergrowth)
+    }
+}
+
+/// Returns whether `path` is a sample, another edition of a page, a lock file or a licence.
+fn is_alike_by_design(path: &RepoPath) -> bool {
+    if conventions::holds_samples(&path.parent()) || conventions::is_edition(path) {
+        return true;
+    }
+    !language::is_source(path)
+        && words(&path.name()).any(|word| BOILERPLATE_WORDS.contains(&word.as_str()))
+}
+
+fn find_namesakes(paths: &[RepoPath]) -> Vec<Vec<String>> {
+    let mut by_words: BTreeMap<BTreeSet<String>, Vec<String>> = BTreeMap::new();
+    for path in paths {
+        if !language::is_source(path) || is_alike_by_design(path) || is_test(path) {
+            continue;
+        }
+
+        // A name of one word, such as `config`, turns up in many folders for good reasons.
+        let words = key_words(&stem(path));
+        if words.len() > 1 {
             by_words.entry(words).or_default().push(path.to_string());
         }
     }
-    let namesakes: Vec<_> = by_words
+    by_words
         .into_values()
-        .filter(|paths| paths.len() > 1)
-        .collect();
-    let alike = pairs.split_off(pairs.partition_point(|pair| pair.likeness >= NEAR_COPY));
-    Ok(Undergrowth {
-        copies: pairs,
-        alike,
-        namesakes,
-    })
+        .filter(|group| group.len() > 1)
+        .collect()
+}
+
+/// A test is meant to be named after what it tests.
+fn is_test(path: &RepoPath) -> bool {
+    name_words(&path.name())
+        .iter()
+        .any(|word| word == "test" || word == "spec")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn namesakes_are_source_files_with_several_words_in_common() {
+        let paths = [
+            "a/config.py",
+            "b/config.py",
+            "latest_price.md",
+            "latest_price.py",
+            "latest_price.test.js",
+            "web/latestPricesV2.js",
+        ];
+
+        let namesakes = find_namesakes(&paths.map(RepoPath::new));
+
+        assert_eq!(namesakes, [["latest_price.py", "web/latestPricesV2.js"]]);
+    }
+
+    #[test]
+    fn a_lock_file_is_alike_by_design_and_source_about_locks_is_not() {
+        assert!(is_alike_by_design(&RepoPath::new("web/package-lock.json")));
+        assert!(!is_alike_by_design(&RepoPath::new("src/lock.rs")));
+    }
 }

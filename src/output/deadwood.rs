@@ -1,58 +1,59 @@
-//! Classed components, as a page.
+//! Renders what `steward deadwood` found.
 
 use super::sheet::Sheet;
-use crate::analysis::usage::Component;
+use crate::analysis::usage::{self, UsageComponent};
 use crate::config::Class;
 
-/// Those of `class`, with a folder in place of its files.
-pub fn outermost(components: &[Component], class: Class) -> impl Iterator<Item = &Component> {
-    let folders: Vec<_> = components
-        .iter()
-        .filter(|one| one.kind == "folder")
-        .collect();
-    let is_covered = move |one: &Component| {
-        one.kind != "folder"
-            && folders
-                .iter()
-                .any(|folder| one.path.bytes().starts_with(folder.path.bytes()))
-    };
-    components
-        .iter()
-        .filter(move |one| one.class == class && !is_covered(one))
-}
+/// The files of these classes are listed. The others are only counted.
+const LISTED_CLASSES: [Class; 4] = [
+    Class::Deadwood,
+    Class::Suspect,
+    Class::Divergent,
+    Class::Pioneer,
+];
 
-pub fn sheet(components: &[Component]) -> Sheet {
-    let tally = |class: Class| {
-        components
-            .iter()
-            .filter(|one| one.class == class && one.kind != "folder")
-            .count()
-    };
-    let tallies: Vec<_> = Class::ALL
-        .into_iter()
-        .rev()
-        .filter(|class| tally(*class) > 0)
-        .map(|class| format!("{} {}", tally(class), class.name()))
-        .collect();
-    let mut sheet = Sheet::new(format!(
-        "Deadwood: {}",
-        if tallies.is_empty() {
-            "nothing was orphaned".into()
-        } else {
-            tallies.join(", ")
-        }
-    ));
-    for class in [
-        Class::Deadwood,
-        Class::Suspect,
-        Class::Divergent,
-        Class::Pioneer,
-    ] {
-        sheet.section(
-            class.name(),
-            outermost(components, class)
-                .map(|one| format!("{}: {}", one.path, one.evidence.join("; "))),
-        );
+/// Returns the report, with a section for each class that needs a look.
+pub fn sheet(components: &[UsageComponent]) -> Sheet {
+    let mut sheet = Sheet::new(format!("Deadwood: {}", totals(components)));
+    for class in LISTED_CLASSES {
+        let lines = usage::outermost(components, class)
+            .into_iter()
+            .map(|one| format!("{}: {}", one.path, one.evidence_line()));
+        sheet.section(class.name(), lines);
     }
     sheet
+}
+
+/// Adds that the clone is shallow.
+pub fn add_shallow_note(sheet: &mut Sheet) {
+    let note = "the history that this shallow clone lacks, which may hold more evidence";
+    sheet.section("Not read", [note]);
+}
+
+/// Adds what to do with the suspects, if there are any.
+pub fn add_next_step(sheet: &mut Sheet, components: &[UsageComponent]) {
+    if components.iter().any(|one| one.class >= Class::Suspect) {
+        let next = "Nothing is deleted. Remove what is done with, `steward deadwood --archive` \
+                    what may return, or give a [[forest.verdict]] in steward.toml.";
+        sheet.section("Next", [next]);
+    }
+}
+
+/// Counts the files of each class, with the worst class first.
+fn totals(components: &[UsageComponent]) -> String {
+    let mut totals = Vec::new();
+    for class in Class::ALL.into_iter().rev() {
+        let files = components
+            .iter()
+            .filter(|one| one.class == class && !one.is_folder())
+            .count();
+        if files > 0 {
+            totals.push(format!("{files} {}", class.name()));
+        }
+    }
+
+    if totals.is_empty() {
+        return "nothing was orphaned".to_owned();
+    }
+    totals.join(", ")
 }

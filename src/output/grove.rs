@@ -13,9 +13,15 @@ pub fn sheet(grove: &GroveReport) -> Sheet {
     for asked in Question::ALL {
         sheet.section(asked.text(), answers(grove, asked));
     }
-    sheet.section("Notes", grove.report.notes.clone());
+    sheet.section("Notes", &grove.report.notes);
     sheet.section("Next steps", next_steps(grove));
     sheet
+}
+
+/// Adds that the working tree has a prescription which the checked revision lacks.
+pub fn add_unread_prescription_note(sheet: &mut Sheet) {
+    let note = "the prescription in the working tree, which the checked revision does not have";
+    sheet.section("Not read", [note]);
 }
 
 /// Returns what to do about the most serious findings, and then how to end the session.

@@ -3,6 +3,7 @@
 pub mod annotations;
 pub mod brief;
 pub mod deadwood;
+pub mod forest;
 pub mod grove;
 pub mod json;
 pub mod markdown;

@@ -16,7 +16,7 @@ use crate::scope::{Kind, Scope};
 /// This many findings need attention, however small each of them is.
 const MANY_FINDINGS: usize = 5;
 
-/// What `steward grove` found.
+/// What `steward grove` found. It has no `Debug`, because the prescription is file content.
 pub struct GroveReport {
     pub coherence: Coherence,
     /// The engine's report, with the most serious findings first.
@@ -55,7 +55,7 @@ impl GroveReport {
                         .to_owned(),
                 );
             }
-            prescription = grove::records(&tip)?.0.prescription();
+            prescription = grove::recorded_prescription(&tip)?;
         }
 
         Ok(Self {

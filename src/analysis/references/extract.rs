@@ -1,269 +1,195 @@
-//! The words of a file that may refer to another. It errs towards finding one, since a missed reference is a false alarm.
+//! Takes the words that may refer to another file out of a file's text.
 
+use std::ops::Range;
+
+use super::imports::{find_imports, is_dotted_name_char, python_module_path};
+use super::reference::{MAX_NAME_LENGTH, Reference};
 use crate::analysis::conventions;
+use crate::analysis::language::Language;
 use crate::fs::path::RepoPath;
 use crate::text::path_runs;
 
-/// A longer run of path characters is data.
-const LONGEST_NAME: usize = 200;
+const PATH_LENGTHS: Range<usize> = 3..MAX_NAME_LENGTH;
+const QUOTED_NAME_LENGTHS: Range<usize> = 3..60;
 
-/// The languages whose imports are read. A file in any other is never called unused.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Language {
-    Rust,
-    Python,
-    Script,
-    Ruby,
-    Go,
-}
+/// As in git, a file is binary if it has a NUL among this many bytes at its start.
+const BINARY_PROBE_BYTES: usize = 8000;
 
-impl Language {
-    pub fn of(path: &RepoPath) -> Option<Self> {
-        let extension = path.lower_extension();
-        [Self::Rust, Self::Python, Self::Script, Self::Ruby, Self::Go]
-            .into_iter()
-            .find(|language| language.extensions().contains(&&*extension))
-    }
-
-    pub fn extensions(self) -> &'static [&'static str] {
-        match self {
-            Self::Rust => &["rs"],
-            Self::Python => &["py"],
-            Self::Script => &[
-                "ts", "tsx", "js", "jsx", "mjs", "cjs", "mts", "cts", "vue", "svelte",
-            ],
-            Self::Ruby => &["rb", "rake"],
-            Self::Go => &["go"],
-        }
-    }
-
-    pub fn is_media(path: &RepoPath) -> bool {
-        [
-            "png", "jpg", "jpeg", "gif", "svg", "webp", "ico", "pdf", "mp3", "mp4", "wav", "zip",
-        ]
-        .contains(&&*path.lower_extension())
-    }
-}
-
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Reference {
-    /// A file or a folder, from any folder above, or by the end of its path.
-    Path(String),
-    /// A module's path, which lacks its suffix.
-    Module(String),
-    /// A word that may mean a module or a folder.
-    Guess(String),
-    /// A web address, which may end with the path of a file here.
-    Address(String),
-}
-
-impl Reference {
-    /// Any reference keeps a file in use, but only a certain one is a fault once the file is gone.
-    pub fn is_certain(&self) -> bool {
-        match self {
-            Self::Path(written) => written.trim_end_matches('/').contains(['.', '/']),
-            Self::Module(_) => true,
-            Self::Guess(_) | Self::Address(_) => false,
-        }
-    }
-}
-
-fn is_name_part(c: char) -> bool {
-    c.is_alphanumeric() || c == '_' || c == '.'
-}
-
-/// `..a.b` as `../a/b`.
-fn python_module(dotted: &str) -> String {
-    let name = dotted.trim_start_matches('.');
-    let up = match dotted.len() - name.len() {
-        0 => String::new(),
-        dots => format!("./{}", "../".repeat(dots - 1)),
-    };
-    up + &name.replace('.', "/")
-}
-
-fn python_imports(text: &str, found: &mut Vec<Reference>) {
-    let mut lines = text.lines().map(str::trim);
-    while let Some(line) = lines.next() {
-        let (package, names) = match (
-            line.strip_prefix("from ")
-                .and_then(|rest| rest.split_once(" import")),
-            line.strip_prefix("import "),
-        ) {
-            (Some((package, names)), _) if package.len() < LONGEST_NAME => {
-                (Some(python_module(package.trim())), names)
-            }
-            (_, Some(names)) => (None, names),
-            _ => continue,
-        };
-        let code = |line: &str| {
-            line.split('#')
-                .next()
-                .unwrap_or_default()
-                .trim_end()
-                .to_owned()
-        };
-        let mut names = code(names);
-        let mut is_open = names.contains('(') && !names.contains(')');
-        while is_open || names.ends_with('\\') {
-            let Some(next) = lines.next().map(code) else {
-                break;
-            };
-            is_open = (is_open || next.contains('(')) && !next.contains(')');
-            names.truncate(names.trim_end_matches('\\').len());
-            names.extend([" ", &next]);
-        }
-        for name in names.split(',').filter_map(|item| {
-            item.split(|c| !is_name_part(c))
-                .find(|word| !word.is_empty())
-        }) {
-            let module = package.as_ref().map_or_else(
-                || python_module(name),
-                |package| format!("{}/{name}", package.trim_end_matches('/')),
-            );
-            found.push(Reference::Module(module));
-        }
-        found.extend(package.map(Reference::Module));
-    }
-}
-
-fn rust_modules(path: &RepoPath, text: &str, found: &mut Vec<Reference>) {
-    let stem = path.name().trim_end_matches(".rs").to_owned();
-    for line in text.lines().filter(|line| line.contains("mod ")) {
-        let name = line
-            .split_once("mod ")
-            .and_then(|(_, rest)| rest.split_once(';'))
-            .map(|(name, _)| name.trim().trim_start_matches("r#"));
-        // A module's children are beside it if it is a crate's root or a `mod.rs`, and below it otherwise.
-        found.extend(
-            name.iter()
-                .flat_map(|name| [format!("./{name}"), format!("./{stem}/{name}")])
-                .map(Reference::Module),
-        );
-        // One that is declared inside an inline module is further down.
-        found.extend(
-            name.filter(|_| line.starts_with(' '))
-                .map(|name| Reference::Module(name.to_owned())),
-        );
-    }
-}
-
-fn ruby_requires(text: &str, found: &mut Vec<Reference>) {
-    let lines = text
-        .lines()
-        .filter(|line| line.trim_start().starts_with("require"));
-    found.extend(
-        lines
-            .filter_map(|line| line.split(['"', '\'']).nth(1))
-            .map(|name| Reference::Module(name.into())),
-    );
-}
-
-/// Ruby finds `FooBar` in `foo_bar.rb` by itself.
-fn ruby_constants(text: &str, found: &mut Vec<Reference>) {
-    let is_definition = |line: &&str| {
-        (line.trim_start().starts_with("class ") || line.trim_start().starts_with("module "))
-            && !line.contains('<')
-    };
-    for constant in text
-        .lines()
-        .filter(|line| !is_definition(line))
-        .flat_map(|line| line.split(|c: char| !c.is_alphanumeric()))
-    {
-        if constant.starts_with(char::is_uppercase) && constant.contains(char::is_lowercase) {
-            let snake: String = constant
-                .chars()
-                .flat_map(|c| {
-                    [
-                        c.is_uppercase().then_some('_'),
-                        Some(c.to_ascii_lowercase()),
-                    ]
-                })
-                .flatten()
-                .collect();
-            found.push(Reference::Guess(snake[1..].to_owned()));
-        }
-    }
-}
-
+/// Returns the possible references in `text`, which is the file at `path`, sorted and distinct.
 pub fn extract(path: &RepoPath, text: &str) -> Vec<Reference> {
-    let (mut found, is_prose) = (Vec::new(), conventions::is_markdown(path));
-    if text.as_bytes()[..text.len().min(8000)].contains(&0) {
-        return found;
+    if text.as_bytes()[..text.len().min(BINARY_PROBE_BYTES)].contains(&0) {
+        return Vec::new();
     }
-    let language = Language::of(path);
-    for (at, run) in path_runs(text).filter(|(_, run)| (3..LONGEST_NAME).contains(&run.len())) {
-        if run.starts_with("//") {
-            found.push(Reference::Address(run.to_owned()));
-            continue;
-        }
-        let (before, after) = (&text[..at], &text[at + run.len()..]);
-        found.push(Reference::Path(run.trim_start_matches('/').to_owned()));
-        let is_quoted = before
-            .trim_end_matches(['@', '~', '#'])
-            .ends_with(['"', '\'', '`', '(']);
-        if run.contains('/') && (is_quoted || !is_prose) {
-            let is_import = match language {
-                Some(Language::Script) => run.starts_with('.'),
-                Some(Language::Go) => !run.starts_with('/'),
-                _ => false,
-            };
-            let kind = if is_quoted && is_import {
-                Reference::Module
-            } else {
-                Reference::Guess
-            };
-            found.push(kind(run.trim_start_matches('/').to_owned()));
-        } else if !run.contains('/')
-            && (is_quoted
-                || before.ends_with("-m ")
-                || before.ends_with("= ")
-                || after.starts_with(':'))
-        {
-            // `python -m a.b`, `"a.b:app"`, `"a.b.Class"`.
-            let modules = [
-                Some(run),
-                run.rsplit_once('.')
-                    .map(|(module, _)| module)
-                    .filter(|module| module.contains('.')),
-            ];
-            found.extend(
-                modules
-                    .into_iter()
-                    .flatten()
-                    .map(|module| Reference::Guess(python_module(module))),
-            );
-        }
+
+    let mut extractor = Extractor {
+        text,
+        language: Language::detect(path),
+        is_prose: conventions::is_markdown(path),
+        found: Vec::new(),
+    };
+    extractor.find_paths();
+    extractor.find_modules_run_by_name();
+    if !extractor.is_prose {
+        extractor.find_quoted_names();
     }
-    // A bare name in quotes: `require "kit"`, `StaticFiles("static")`, `"server:app"`.
-    let quoted = text
-        .split(['"', '\''])
-        .filter(|_| !is_prose)
-        .map(|word| word.split(':').next().unwrap_or_default());
-    for name in quoted.filter(|word| {
-        (3..60).contains(&word.len())
-            && word
-                .chars()
-                .all(|c| c.is_alphanumeric() || "_-".contains(c))
-    }) {
-        found.push(Reference::Guess(name.to_owned()));
+    if let Some(language) = extractor.language {
+        find_imports(language, path, text, &mut extractor.found);
     }
-    found.extend(
-        text.split(" -m ")
-            .skip(1)
-            .filter_map(|rest| rest.split(|c| !is_name_part(c)).next())
-            .map(|name| Reference::Module(python_module(name))),
-    );
-    match language {
-        Some(Language::Python) => python_imports(text, &mut found),
-        Some(Language::Rust) => rust_modules(path, text, &mut found),
-        Some(Language::Ruby) => {
-            ruby_requires(text, &mut found);
-            ruby_constants(text, &mut found);
-        }
-        _ => {}
-    }
+
+    let mut found = extractor.found;
     found.sort_unstable();
     found.dedup();
     found
+}
+
+/// One file's text, and the references that have been found in it so far.
+struct Extractor<'t> {
+    text: &'t str,
+    language: Option<Language>,
+    is_prose: bool,
+    found: Vec<Reference>,
+}
+
+impl Extractor<'_> {
+    /// Takes each run of path characters for a path, and for a module too where it may be one.
+    fn find_paths(&mut self) {
+        for (start, run) in path_runs(self.text) {
+            if !PATH_LENGTHS.contains(&run.len()) {
+                continue;
+            }
+
+            // A colon ends a run, so this is what follows `https:`.
+            if run.starts_with("//") {
+                self.found.push(Reference::Address(run.to_owned()));
+                continue;
+            }
+            let relative = run.trim_start_matches('/');
+            self.found.push(Reference::Path(relative.to_owned()));
+
+            let before = &self.text[..start];
+            let after = &self.text[start + run.len()..];
+            if run.contains('/') {
+                self.add_module_path(run, before);
+            } else if may_be_dotted_module(before, after) {
+                self.add_dotted_module(run);
+            }
+        }
+    }
+
+    /// Adds the module that a path with a slash may mean. `before` is the text in front of it.
+    fn add_module_path(&mut self, run: &str, before: &str) {
+        let is_quoted = opens_quote(before);
+        if self.is_prose && !is_quoted {
+            return;
+        }
+
+        let is_written_as_import = match self.language {
+            Some(Language::JavaScript) => run.starts_with('.'),
+            Some(Language::Go) => !run.starts_with('/'),
+            _ => false,
+        };
+        let module = run.trim_start_matches('/').to_owned();
+        if is_quoted && is_written_as_import {
+            self.found.push(Reference::Module(module));
+        } else {
+            self.found.push(Reference::Guess(module));
+        }
+    }
+
+    fn add_dotted_module(&mut self, run: &str) {
+        self.found.push(Reference::Guess(python_module_path(run)));
+
+        // The last part of `a.b.Class` may be an item of the module `a.b`.
+        if let Some((module, _)) = run.rsplit_once('.')
+            && module.contains('.')
+        {
+            self.found
+                .push(Reference::Guess(python_module_path(module)));
+        }
+    }
+
+    /// Finds bare names in quotes, as in `require "kit"`, `mount("static")` and `"server:app"`.
+    fn find_quoted_names(&mut self) {
+        let is_name_char = |c: char| c.is_alphanumeric() || c == '_' || c == '-';
+
+        for between_quotes in self.text.split(['"', '\'']) {
+            let name = between_quotes.split(':').next().unwrap_or_default();
+            if QUOTED_NAME_LENGTHS.contains(&name.len()) && name.chars().all(is_name_char) {
+                self.found.push(Reference::Guess(name.to_owned()));
+            }
+        }
+    }
+
+    /// Finds the modules that are run as in `python -m a.b`.
+    fn find_modules_run_by_name(&mut self) {
+        for rest in self.text.split(" -m ").skip(1) {
+            let name = rest.split(|c| !is_dotted_name_char(c)).next();
+            let module = python_module_path(name.unwrap_or_default());
+            self.found.push(Reference::Module(module));
+        }
+    }
+}
+
+/// Returns whether `before` ends by opening a quote or a parenthesis.
+fn opens_quote(before: &str) -> bool {
+    // Bundlers let an import start with an alias for the project's root, as in `'@/parts/cart'`.
+    before
+        .trim_end_matches(['@', '~', '#'])
+        .ends_with(['"', '\'', '`', '('])
+}
+
+/// Returns whether a word stands as `a.b` does in `"a.b"`, `-m a.b`, `app = a.b` or `a.b:app`.
+fn may_be_dotted_module(before: &str, after: &str) -> bool {
+    opens_quote(before)
+        || before.ends_with("-m ")
+        || before.ends_with("= ")
+        || after.starts_with(':')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Reference::{Address, Guess, Module, Path};
+    use super::*;
+
+    fn references(path: &str, text: &str) -> Vec<Reference> {
+        extract(&RepoPath::new(path), text)
+    }
+
+    #[test]
+    fn a_binary_file_refers_to_nothing() {
+        assert_eq!(references("a.bin", "src/feed.py \0"), []);
+    }
+
+    #[test]
+    fn a_run_that_is_too_short_or_too_long_is_no_path() {
+        assert_eq!(references("a.md", &format!("ab {}", "x".repeat(200))), []);
+    }
+
+    #[test]
+    fn only_a_quoted_relative_path_is_a_javascript_import() {
+        assert!(references("a.js", "import './feed';").contains(&Module("./feed".into())));
+        assert!(references("a.js", "get('/v1/feed');").contains(&Guess("v1/feed".into())));
+    }
+
+    #[test]
+    fn a_path_in_prose_may_be_a_module_only_in_quotes() {
+        assert_eq!(references("a.md", "kit/feed"), [Path("kit/feed".into())]);
+        assert!(references("a.md", "`kit/feed`").contains(&Guess("kit/feed".into())));
+    }
+
+    #[test]
+    fn a_dotted_name_may_end_with_an_item() {
+        let found = references("a.toml", "handler = kit.feed.Reader");
+
+        assert!(found.contains(&Guess("kit/feed".into())));
+        assert!(found.contains(&Guess("kit/feed/Reader".into())));
+    }
+
+    #[test]
+    fn a_web_address_is_no_path() {
+        let found = references("a.md", "https://example.invalid/a.png");
+
+        assert!(found.contains(&Address("//example.invalid/a.png".into())));
+        assert!(!found.contains(&Path("example.invalid/a.png".into())));
+    }
 }

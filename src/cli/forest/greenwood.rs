@@ -1,21 +1,24 @@
-//! `steward forest greenwood`.
+//! Parses and runs `steward forest greenwood`.
 
-use std::path::PathBuf;
+use std::env;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-use serde_json::json;
+use anyhow::{Result, bail};
 
-use super::{OutputArgs, storable};
+use super::output_args::OutputArgs;
 use crate::analysis::Analysis;
 use crate::checks;
 use crate::config::{Policy, Reading};
 use crate::engine::Verdict;
-use crate::forest::planting;
+use crate::forest::greenwood::PlantingAdvice;
+use crate::forest::records::RecordAccess;
 use crate::fs::path::{self, RepoPath};
 use crate::git::Repo;
-use crate::output::sheet::Sheet;
+use crate::output::forest::greenwood::sheet;
+use crate::output::json::forest::GreenwoodJson;
 
-#[derive(clap::Args)]
+/// The arguments of `steward forest greenwood`.
+#[derive(Debug, clap::Args)]
 pub struct Args {
     /// The file or folder that you mean to add
     path: PathBuf,
@@ -25,46 +28,38 @@ pub struct Args {
     record: bool,
 }
 
+/// Advises on adding a file. The verdict is a failure if there is an objection.
 pub fn run(repo: &mut Repo, args: &Args, output: &OutputArgs) -> Result<Verdict> {
-    let tree = repo.working_tree()?;
-    let path = RepoPath::within(
-        repo.require_root()?,
-        &path::resolved(&std::env::current_dir()?.join(&args.path)),
-    );
-    let path = path.filter(|path| !path.is_root()).with_context(|| {
-        format!(
-            "{} is not inside the working tree; name a path in it",
-            args.path.display()
-        )
-    })?;
-    let mut records = output.open(repo, args.record)?;
-    let settings = Policy::on_disk(repo, checks::catalog(), Reading::Strict)?
-        .config
-        .forest;
-    let advice = planting::advise(
-        &Analysis::new(repo).tree(tree),
-        &settings,
-        &records.state,
-        &path,
-    )?;
-    let (may_plant, season) = (
-        advice.objections.is_empty(),
-        records.state.season().0.name(),
-    );
-    if may_plant && args.record {
-        records.state.note(&storable(&format!("greenwood: {path}")));
+    let tree_id = repo.working_tree()?;
+    let path = path_from_root(repo, &args.path)?;
+    let mut records = output.open(repo, RecordAccess::write_if(args.record))?;
+    let policy = Policy::on_disk(repo, checks::catalog(), Reading::Strict)?;
+
+    let tree = Analysis::new(repo).tree(tree_id);
+    let advice = PlantingAdvice::new(&tree, &policy.config.forest, &records.state, path)?;
+    if advice.is_allowed() && args.record {
+        records
+            .state
+            .add_note(&format!("greenwood: {}", advice.path));
     }
-    let mut sheet = Sheet::new(format!(
-        "Greenwood: {path} {} be planted, in a {season} season",
-        if may_plant { "may" } else { "should not" }
-    ));
-    sheet.section("Against it", advice.objections.clone());
-    sheet.section("To weigh", advice.cautions.clone());
-    let fields = json!({ "path": path.to_string(), "season": season, "allowed": may_plant, "objections": advice.objections, "cautions": advice.cautions });
-    output.finish(repo, Some(records), sheet, fields)?;
-    Ok(if may_plant {
-        Verdict::Pass
+
+    let changes = output.save(repo, records)?;
+    output.print(sheet(&advice), GreenwoodJson::new(&advice), &changes)?;
+    if advice.is_allowed() {
+        Ok(Verdict::Pass)
     } else {
-        Verdict::Fail
-    })
+        Ok(Verdict::Fail)
+    }
+}
+
+/// Resolves `typed`, which is relative to the current folder.
+fn path_from_root(repo: &Repo, typed: &Path) -> Result<RepoPath> {
+    let absolute = path::resolved(&env::current_dir()?.join(typed));
+    match RepoPath::within(repo.require_root()?, &absolute) {
+        Some(path) if !path.is_root() => Ok(path),
+        _ => bail!(
+            "{} is not inside the working tree; name a path in it",
+            typed.display()
+        ),
+    }
 }

@@ -1,17 +1,18 @@
-//! `steward grove`.
+//! Parses and runs `steward grove`.
 
 use anyhow::Result;
-use serde_json::json;
 
-use super::{OutputArgs, scope_of};
+use super::output_args::OutputArgs;
+use super::revisions::scope_of;
 use crate::engine::Verdict;
-use crate::forest::records::Records;
+use crate::forest::records::{CycleStep, RecordAccess, Records};
 use crate::git::Repo;
 use crate::output::grove;
-use crate::output::json;
+use crate::output::json::grove::GroveJson;
 use crate::reports::grove::GroveReport;
 
-#[derive(clap::Args)]
+// These are the arguments of `steward grove`. A doc comment here would replace its description.
+#[derive(Debug, clap::Args)]
 pub struct Args {
     /// The change that B adds to A. By default: the whole repository, with unpushed work as the change
     #[arg(value_name = "A..B")]
@@ -25,33 +26,31 @@ pub struct Args {
     pub output: OutputArgs,
 }
 
+/// Reports whether the repository, or a change to it, is coherent.
 pub fn run(args: &Args) -> Result<Verdict> {
     let mut repo = Repo::discover()?;
     let scope = scope_of(&mut repo, args.range.as_deref())?;
-    let grove = GroveReport::run(&repo, &scope)?;
-    let mut records = args
-        .record
-        .then(|| args.output.open(&repo, true))
-        .transpose()?;
-    let mut sheet = grove::sheet(&grove);
-    let next_steps = grove::next_steps(&grove);
-    let recorded = Records::open(&repo, false)
-        .ok()
-        .and_then(|records| records.state.prescription());
-    let unheld = "the prescription in the working tree, which the judged revision does not have";
-    sheet.section(
-        "Not read",
-        (recorded.is_some() && grove.prescription.is_none()).then(|| unheld.to_owned()),
-    );
-    let GroveReport {
-        coherence,
-        report,
-        prescription,
-    } = grove;
-    if let Some(records) = &mut records {
-        records.state.stamp("last_grove_run");
-        records.state.note(&format!("grove: {coherence}"));
+    let report = GroveReport::run(&repo, &scope)?;
+
+    let changes = if args.record {
+        let mut records = args.output.open(&repo, RecordAccess::Write)?;
+        records.state.record_run(CycleStep::Grove);
+        records
+            .state
+            .add_note(&format!("grove: {}", report.coherence));
+        args.output.save(&repo, records)?
+    } else {
+        args.output.no_changes()
+    };
+
+    let mut sheet = grove::sheet(&report);
+    if report.prescription.is_none() && has_prescription_on_disk(&repo) {
+        grove::add_unread_prescription_note(&mut sheet);
     }
-    let fields = json!({ "coherence": coherence.name(), "findings": json!(json::value(&report))["findings"], "notes": report.notes, "prescription": prescription, "next_steps": next_steps });
-    args.output.finish(&repo, records, sheet, fields)
+    args.output.print(sheet, GroveJson::new(&report), &changes)
+}
+
+fn has_prescription_on_disk(repo: &Repo) -> bool {
+    Records::open(repo, RecordAccess::Read)
+        .is_ok_and(|records| records.state.prescription().is_some())
 }

@@ -1,14 +1,15 @@
-//! `steward forest mycelium`.
+//! Parses and runs `steward forest mycelium`.
 
 use anyhow::Result;
-use serde_json::json;
 
-use super::{OutputArgs, storable};
+use super::output_args::OutputArgs;
 use crate::engine::Verdict;
-use crate::forest::records::{Season, Session};
+use crate::forest::records::{RecordAccess, SessionKind};
 use crate::git::Repo;
-use crate::output::sheet::Sheet;
+use crate::output::forest::mycelium::sheet;
+use crate::output::json::forest::MyceliumJson;
 
+/// The arguments of `steward forest mycelium`.
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
@@ -21,7 +22,7 @@ enum Command {
     Record {
         /// What the session was mostly spent on
         #[arg(value_name = "TYPE", value_enum, ignore_case = true)]
-        session: Session,
+        session: SessionKind,
 
         /// A line for the state's notes
         #[arg(long, value_name = "TEXT")]
@@ -29,60 +30,24 @@ enum Command {
     },
 }
 
+/// Records a session if one is given, and shows the state.
 pub fn run(repo: &Repo, args: &Args, output: &OutputArgs) -> Result<Verdict> {
-    let mut records = output.open(repo, args.command.is_some())?;
+    let mut records = output.open(repo, RecordAccess::write_if(args.command.is_some()))?;
+
+    let mut maybe_done = None;
     if let Some(Command::Record { session, note }) = &args.command {
-        records.state.record(*session);
-        note.iter()
-            .map(|note| storable(note))
-            .filter(|note| !note.is_empty())
-            .for_each(|note| records.state.note(&note));
+        records.state.record_session(*session);
+        if let Some(note) = note {
+            records.state.add_note(note);
+        }
+        maybe_done = records.state.prescription();
     }
-    let state = &records.state;
-    let (season, why) = state.season();
-    let all = state.sessions();
-    let [growth, maintenance, fire] =
-        ["growth_sessions", "maintenance_sessions", "fire_sessions"].map(|key| state.number(key));
-    let runs = ["canopy", "deadwood", "coppice", "grove"].map(|step| {
-        (
-            step.to_owned(),
-            state.get(&format!("last_{step}_run")).clone(),
-        )
-    });
-    let mut sheet = Sheet::new(format!("Mycelium: {} season, as {why}", season.name()));
-    sheet.section(
-        "Sessions",
-        [
-            format!("{all} in all: {growth} growth, {maintenance} maintenance, {fire} fire"),
-            format!(
-                "{} growth since the last deadwood pass",
-                state.growth_since_deadwood()
-            ),
-        ],
-    );
-    sheet.section(
-        "Last runs",
-        runs.iter()
-            .map(|(step, when)| format!("{step}: {}", when.as_str().unwrap_or("never"))),
-    );
-    sheet.section("Suspects", state.suspects());
-    sheet.section(
-        "Latest notes",
-        state.notes().into_iter().rev().take(3).map(str::to_owned),
-    );
-    let fire = (season == Season::Fire)
-        .then(|| "make a deadwood pass: `steward deadwood --record`".to_owned());
-    let approval = state.prescription().filter(|_| args.command.is_some());
-    let approval = approval.map(|one| {
-        format!(
-            "if \"{}\" is done, run `steward forest prescribe --clear`",
-            one.what
-        )
-    });
-    sheet.section("Next", fire.into_iter().chain(approval));
-    let fields = json!({
-        "season": season.name(), "why": why, "sessions": all, "growth_since_deadwood": state.growth_since_deadwood(),
-        "last_runs": serde_json::Map::from_iter(runs), "suspects": state.suspects(), "notes": state.notes(),
-    });
-    output.finish(repo, Some(records), sheet, fields)
+
+    let state = records.state.clone();
+    let changes = output.save(repo, records)?;
+    output.print(
+        sheet(&state, maybe_done.as_ref()),
+        MyceliumJson::new(&state),
+        &changes,
+    )
 }

@@ -1,6 +1,7 @@
-//! Writing a changed record so that what did not change keeps its bytes.
+//! Writes a changed record so that what did not change keeps its bytes.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use anyhow::Result;
 use serde::Serialize;
@@ -11,74 +12,147 @@ use similar::{Algorithm, DiffTag};
 
 use crate::text;
 
-/// `source`, a JSON object, with each value that differs in `fields` replaced, and the new keys at its end.
-pub fn object(source: &str, fields: &Map<String, Value>) -> Result<String> {
-    let written: BTreeMap<String, &RawValue> = serde_json::from_str(source)?;
-    let indents = source.lines().filter_map(|line| {
-        line.strip_suffix(line.trim_start())
-            .filter(|_| line.contains('"'))
-    });
-    let indent = indents
-        .into_iter()
-        .find(|indent| !indent.is_empty())
-        .unwrap_or("  ");
-    let render = |value: &Value| -> Result<String> {
-        let mut bytes = Vec::new();
-        value.serialize(&mut Serializer::with_formatter(
-            &mut bytes,
-            PrettyFormatter::with_indent(indent.as_bytes()),
-        ))?;
-        Ok(String::from_utf8(bytes)?.replace('\n', &format!("\n{indent}")))
-    };
-    let (mut edits, mut added) = (Vec::new(), String::new());
-    for (key, value) in fields {
-        match written.get(key).map(|raw| raw.get()) {
-            Some(raw) if serde_json::from_str::<Value>(raw)? == *value => {}
-            Some(raw) => {
-                let start = raw.as_ptr().addr() - source.as_ptr().addr();
-                edits.push((start..start + raw.len(), render(value)?));
-            }
-            None => {
-                added += &format!(
-                    ",\n{indent}{}: {}",
-                    Value::from(key.as_str()),
-                    render(value)?
-                )
-            }
-        }
-    }
-    let end = source[..source.rfind('}').unwrap_or(0)].trim_end().len();
-    edits.push((
-        end..end,
-        if written.is_empty() {
-            added.replacen(',', "", 1) + "\n"
-        } else {
-            added
-        },
-    ));
-    edits.sort_by_key(|(span, _)| span.start);
-    let mut spliced = source.to_owned();
-    edits
-        .into_iter()
-        .rev()
-        .for_each(|(span, with)| spliced.replace_range(span, &with));
-    Ok(spliced)
+const DEFAULT_INDENT: &str = "  ";
+
+/// New text for one range of the source.
+struct Replacement {
+    span: Range<usize>,
+    text: String,
 }
 
-/// `changed` has plain line ends. Each line that `source` has too gets back its own, and the others get the file's.
-pub fn line_ends(source: &str, changed: &str) -> String {
-    let plain = source.replace("\r\n", "\n");
-    let [saved, old, new] =
-        [source, &plain, changed].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
-    let piece =
-        |(tag, kept, written): (_, std::ops::Range<usize>, std::ops::Range<usize>)| match tag {
-            DiffTag::Equal => saved[kept].concat(),
-            _ => new[written]
-                .concat()
-                .replace('\n', text::newline_of(source)),
+/// Returns the JSON object `source` with the values of `fields`. New keys go at its end.
+pub fn update_object(source: &str, fields: &Map<String, Value>) -> Result<String> {
+    let written: BTreeMap<String, &RawValue> = serde_json::from_str(source)?;
+    let indent = indent_of(source);
+
+    let mut replacements = Vec::new();
+    let mut new_members = Vec::new();
+    for (key, value) in fields {
+        let Some(raw) = written.get(key).map(|raw| raw.get()) else {
+            let key = Value::from(key.as_str());
+            new_members.push(format!("\n{indent}{key}: {}", render(value, indent)?));
+            continue;
         };
-    similar::capture_diff_slices(Algorithm::Myers, &old, &new)
-        .iter()
-        .map(|step| piece(step.as_tag_tuple()))
-        .collect()
+
+        if serde_json::from_str::<Value>(raw)? != *value {
+            // A `RawValue` borrows from the source, so its address gives its offset.
+            let start = raw.as_ptr().addr() - source.as_ptr().addr();
+            replacements.push(Replacement {
+                span: start..start + raw.len(),
+                text: render(value, indent)?,
+            });
+        }
+    }
+
+    let mut added = new_members.join(",");
+    if written.is_empty() {
+        added.push('\n');
+    } else if !added.is_empty() {
+        added.insert(0, ',');
+    }
+    let closing_brace = source.rfind('}').unwrap_or(0);
+    let end = source[..closing_brace].trim_end().len();
+    replacements.push(Replacement {
+        span: end..end,
+        text: added,
+    });
+
+    Ok(apply(source, replacements))
+}
+
+/// Returns the indentation of the first indented line that has a key or a string.
+fn indent_of(source: &str) -> &str {
+    for line in source.lines() {
+        let indent = &line[..line.len() - line.trim_start().len()];
+        if !indent.is_empty() && line.contains('"') {
+            return indent;
+        }
+    }
+    DEFAULT_INDENT
+}
+
+/// Renders the value of one of the object's own keys.
+fn render(value: &Value, indent: &str) -> Result<String> {
+    let mut bytes = Vec::new();
+    let formatter = PrettyFormatter::with_indent(indent.as_bytes());
+    value.serialize(&mut Serializer::with_formatter(&mut bytes, formatter))?;
+
+    Ok(String::from_utf8(bytes)?.replace('\n', &format!("\n{indent}")))
+}
+
+fn apply(source: &str, mut replacements: Vec<Replacement>) -> String {
+    replacements.sort_by_key(|replacement| replacement.span.start);
+
+    // Going backwards keeps the remaining offsets valid.
+    let mut updated = source.to_owned();
+    for replacement in replacements.into_iter().rev() {
+        updated.replace_range(replacement.span, &replacement.text);
+    }
+    updated
+}
+
+/// Returns `changed`, whose lines end with `\n`, with the line ends of `source`.
+///
+/// A line that both have gets its own ending back, since a file may mix both kinds.
+pub fn restore_line_ends(source: &str, changed: &str) -> String {
+    let plain_source = source.replace("\r\n", "\n");
+    let saved_lines = lines_with_ends(source);
+    let old_lines = lines_with_ends(&plain_source);
+    let new_lines = lines_with_ends(changed);
+
+    let mut restored = String::new();
+    for operation in similar::capture_diff_slices(Algorithm::Myers, &old_lines, &new_lines) {
+        if operation.tag() == DiffTag::Equal {
+            restored += &saved_lines[operation.old_range()].concat();
+        } else {
+            let added = new_lines[operation.new_range()].concat();
+            restored += &added.replace('\n', text::newline_of(source));
+        }
+    }
+    restored
+}
+
+fn lines_with_ends(text: &str) -> Vec<&str> {
+    text.split_inclusive('\n').collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn updated(source: &str, fields: &str) -> String {
+        update_object(source, &serde_json::from_str(fields).unwrap()).unwrap()
+    }
+
+    #[test]
+    fn an_equal_value_keeps_its_spelling() {
+        let source = r#"{"a" : 2.50, "b": "\u00eb", "c": 1}"#;
+
+        assert_eq!(
+            updated(source, r#"{"a": 2.5, "b": "ë", "c": 2}"#),
+            r#"{"a" : 2.50, "b": "\u00eb", "c": 2}"#
+        );
+    }
+
+    #[test]
+    fn a_new_key_goes_last_with_the_indentation_of_the_file() {
+        assert_eq!(
+            updated("{\n\t\"z\": 1\n}\n", r#"{"a": [1], "z": 2}"#),
+            "{\n\t\"z\": 2,\n\t\"a\": [\n\t\t1\n\t]\n}\n"
+        );
+    }
+
+    #[test]
+    fn the_first_key_of_an_empty_object_has_no_comma() {
+        assert_eq!(
+            updated("{}", r#"{"a": 1, "b": 2}"#),
+            "{\n  \"a\": 1,\n  \"b\": 2\n}"
+        );
+    }
+
+    #[test]
+    fn each_kept_line_keeps_its_own_ending() {
+        assert_eq!(restore_line_ends("a\r\nb\r\n", "a\nc\n"), "a\r\nc\r\n");
+        assert_eq!(restore_line_ends("a\r\nb\nc\n", "a\nb\n"), "a\r\nb\n");
+    }
 }

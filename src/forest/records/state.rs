@@ -1,22 +1,28 @@
-//! `forestry-state.json`. It is edited as plain JSON, so that keys which are not known keep their place.
+//! The state, `forestry-state.json`, holds the sessions, the prescription and the suspects' names.
+//!
+//! It is edited as plain JSON, so that keys which steward does not know keep their place.
 
 use anyhow::{Context, Result, ensure};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use crate::text::count;
+use super::clock::{now, today};
+use super::prescription::Prescription;
+use super::probe::Probe;
+use super::splice;
+use super::storable::storable;
 
+/// A new state starts as this text.
 pub const TEMPLATE: &str = include_str!("../../../templates/forestry-state.json");
-const FIRE_AFTER: u64 = 15;
-const WINDOW: usize = 10;
-const COUNTERS: [&str; 5] = [
+
+const COUNTER_KEYS: [&str; 5] = [
     "session_count",
     "growth_sessions",
     "maintenance_sessions",
     "fire_sessions",
     "growth_since_deadwood",
 ];
-const LISTS: [&str; 5] = [
+const LIST_KEYS: [&str; 5] = [
     "suspects",
     "retired",
     "deadwood_proposed",
@@ -24,331 +30,356 @@ const LISTS: [&str; 5] = [
     "probes",
 ];
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-pub enum Session {
-    Growth,
-    Maintenance,
-    Fire,
-    Mixed,
+/// This parts the notes where they are one string and not a list.
+const NOTE_SEPARATOR: &str = " | ";
+
+/// A step of the cycle whose last run the state records.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CycleStep {
+    Canopy,
+    Deadwood,
+    Coppice,
+    Grove,
 }
 
-impl Session {
-    fn name(self) -> &'static str {
-        ["growth", "maintenance", "fire", "mixed"][self as usize]
-    }
-}
+impl CycleStep {
+    /// This lists the steps in the order of the cycle.
+    pub const ALL: [Self; 4] = [Self::Canopy, Self::Deadwood, Self::Coppice, Self::Grove];
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Season {
-    Fire,
-    Growth,
-    Maintenance,
-    Balanced,
-}
-
-impl Season {
+    /// Returns the name of the step's command.
     pub fn name(self) -> &'static str {
-        ["fire", "growth", "maintenance", "balanced"][self as usize]
+        match self {
+            Self::Canopy => "canopy",
+            Self::Deadwood => "deadwood",
+            Self::Coppice => "coppice",
+            Self::Grove => "grove",
+        }
+    }
+
+    fn last_run_key(self) -> String {
+        format!("last_{}_run", self.name())
     }
 }
 
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Prescription {
-    pub what: String,
-    pub done_when: String,
-    pub not_today: Vec<String>,
-    /// Globs for the files that the work is expected to touch.
-    pub files: Vec<String>,
-    pub date: String,
+/// One of the state's lists of paths.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NameList {
+    /// These seem unused, and wait in the archive.
+    Suspects,
+    /// These were suspects, and will not come back.
+    Retired,
+    /// A recorded pass classed these as deadwood.
+    DeadwoodProposed,
 }
 
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Probe {
-    pub question: String,
-    pub time_box: String,
-    pub started: String,
-    pub finished: Option<String>,
-    pub finding: Option<String>,
-}
-
-impl Probe {
-    /// Whether it has taken, or took, longer than its time box.
-    pub fn is_overrun(&self) -> bool {
-        let second = |time: &str| {
-            time.parse::<jiff::Timestamp>()
-                .ok()
-                .map(jiff::Timestamp::as_second)
-        };
-        let end = self
-            .finished
-            .clone()
-            .or_else(|| self.finding.is_none().then(super::now));
-        let taken = || u64::try_from(second(end.as_deref()?)? - second(&self.started)?).ok();
-        taken()
-            .zip(humantime::parse_duration(&self.time_box).ok())
-            .is_some_and(|(taken, most)| taken > most.as_secs())
+impl NameList {
+    fn key(self) -> &'static str {
+        match self {
+            Self::Suspects => "suspects",
+            Self::Retired => "retired",
+            Self::DeadwoodProposed => "deadwood_proposed",
+        }
     }
 }
 
+/// A suspect that the state lists as an object, with revival conditions of its own.
+pub struct DescribedSuspect<'s> {
+    pub name: &'s str,
+    /// The conditions, joined by `;` as the archive has them.
+    pub conditions: String,
+}
+
+/// The parsed state. It does not derive `Debug`, because it holds file content.
+// RENAME: ForestryState
 #[derive(Clone, PartialEq)]
-pub struct State(Map<String, Value>);
+pub struct State {
+    fields: Map<String, Value>,
+}
 
 impl Default for State {
     fn default() -> Self {
-        Self::parse(TEMPLATE).expect("the tests load the template")
+        Self::parse(TEMPLATE).expect("the template is a valid state")
     }
-}
-
-fn name_of(suspect: &Value) -> Option<&str> {
-    suspect.as_str().or(suspect["name"].as_str())
 }
 
 impl State {
+    /// Parses the state. Any key may be missing or null, but a known one must have the right type.
     pub fn parse(text: &str) -> Result<Self> {
-        let fields: Map<_, _> = serde_json::from_str(text).context("it is not a JSON object")?;
-        let expect = |keys: &[&str], kind: &str, is_right: fn(&Value) -> bool| {
-            keys.iter().try_for_each(|key| {
-                let value = fields.get(*key).unwrap_or(&Value::Null);
-                ensure!(
-                    value.is_null() || is_right(value),
-                    "its `{key}` is not {kind}"
-                );
-                Ok(())
-            })
-        };
-        expect(
-            &["version"],
+        let fields = serde_json::from_str(text).context("it is not a JSON object")?;
+        let state = Self { fields };
+
+        // These messages feed the fingerprint of `grove/records`.
+        state.require(
+            "version",
             "1.x, so it may need a newer steward",
-            |version| version.to_string().trim_matches('"').split('.').next() == Some("1"),
+            is_known_version,
         )?;
-        expect(&COUNTERS, "a whole number", Value::is_u64)?;
-        expect(&LISTS, "a list", Value::is_array)?;
-        expect(&["fire_scheduled"], "true or false", Value::is_boolean)?;
-        expect(&["notes"], "text", |notes| {
+        for key in COUNTER_KEYS {
+            state.require(key, "a whole number", Value::is_u64)?;
+        }
+        for key in LIST_KEYS {
+            state.require(key, "a list", Value::is_array)?;
+        }
+        state.require("fire_scheduled", "true or false", Value::is_boolean)?;
+        state.require("notes", "text", |notes| {
             notes.is_string() || notes.is_array()
         })?;
-        expect(
-            &["prescription"],
+        state.require(
+            "prescription",
             "as `steward forest prescribe` writes it",
-            |one| Prescription::deserialize(one).is_ok(),
+            |value| Prescription::deserialize(value).is_ok(),
         )?;
-        Ok(Self(fields))
+        Ok(state)
     }
 
-    /// `source` is the text that it was read from.
-    pub fn render(&self, source: &str) -> Result<String> {
-        super::splice::object(source, &self.0)
+    /// Returns the state as text. `source` is the text that it was parsed from.
+    pub(super) fn render(&self, source: &str) -> Result<String> {
+        splice::update_object(source, &self.fields)
     }
 
-    pub fn get(&self, key: &str) -> &Value {
-        self.0.get(key).unwrap_or(&Value::Null)
+    /// Returns when `step` last ran, as it is written. It is null if the step never ran.
+    pub fn last_run(&self, step: CycleStep) -> &Value {
+        self.get(&step.last_run_key())
     }
 
-    pub fn number(&self, key: &str) -> u64 {
-        self.get(key).as_u64().unwrap_or(0)
+    /// Records that `step` has just run.
+    pub fn record_run(&mut self, step: CycleStep) {
+        self.set(&step.last_run_key(), now());
     }
 
-    fn list(&self, key: &str) -> &[Value] {
-        self.get(key).as_array().map_or(&[], Vec::as_slice)
+    /// Records that the state has just changed.
+    pub(super) fn record_update(&mut self) {
+        self.set("last_updated", now());
     }
 
-    fn set(&mut self, key: &str, value: impl Into<Value>) {
-        self.0.insert(key.into(), value.into());
+    /// Returns the names in `list`.
+    pub fn names(&self, list: NameList) -> Vec<String> {
+        let names = self.list(list.key()).iter().filter_map(name_of);
+        names.map(str::to_owned).collect()
     }
 
-    pub fn stamp(&mut self, key: &str) {
-        self.set(key, super::now());
-    }
-
-    pub fn add_to(&mut self, key: &str, name: &str) {
-        if !self
-            .list(key)
-            .iter()
-            .any(|known| name_of(known) == Some(name))
-        {
-            self.set(key, [self.list(key), &[name.into()]].concat());
+    /// Adds `name` to `list`, unless it is there.
+    pub fn add_name(&mut self, list: NameList, name: &str) {
+        let items = self.list(list.key());
+        if items.iter().any(|item| name_of(item) == Some(name)) {
+            return;
         }
+
+        let mut items = items.to_vec();
+        items.push(name.into());
+        self.set(list.key(), items);
     }
 
-    pub fn names(&self, key: &str) -> Vec<String> {
-        self.list(key)
-            .iter()
-            .filter_map(name_of)
-            .map(str::to_owned)
-            .collect()
-    }
-
+    /// Returns the names of the suspects.
     pub fn suspects(&self) -> Vec<String> {
-        self.names("suspects")
+        self.names(NameList::Suspects)
     }
 
-    /// The revival conditions of a suspect that is written as an object.
-    pub fn conditions(&self) -> impl Iterator<Item = (&str, String)> {
-        self.list("suspects").iter().filter_map(|suspect| {
-            let conditions = suspect["revival_conditions"]
-                .as_array()?
-                .iter()
-                .filter_map(Value::as_str);
-            Some((name_of(suspect)?, conditions.collect::<Vec<_>>().join("; ")))
-        })
+    /// Returns the suspects that have their revival conditions in the state.
+    pub fn described_suspects(&self) -> Vec<DescribedSuspect<'_>> {
+        let mut described = Vec::new();
+        for suspect in self.list(NameList::Suspects.key()) {
+            if let Some(name) = name_of(suspect)
+                && let Some(conditions) = suspect["revival_conditions"].as_array()
+            {
+                let conditions: Vec<&str> = conditions.iter().filter_map(Value::as_str).collect();
+                described.push(DescribedSuspect {
+                    name,
+                    conditions: conditions.join("; "),
+                });
+            }
+        }
+        described
     }
 
-    pub fn drop_suspects(&mut self, is_gone: impl Fn(&str) -> bool) {
-        self.set(
-            "suspects",
-            self.list("suspects")
-                .iter()
-                .filter(|one| !name_of(one).is_some_and(&is_gone))
-                .cloned()
-                .collect::<Vec<_>>(),
-        );
+    /// Removes the suspects whose names `should_go` picks.
+    pub fn remove_suspects(&mut self, should_go: impl Fn(&str) -> bool) {
+        let key = NameList::Suspects.key();
+        let mut suspects = self.list(key).to_vec();
+        suspects.retain(|suspect| !name_of(suspect).is_some_and(&should_go));
+        self.set(key, suspects);
     }
 
-    /// The oldest first.
+    /// Returns the notes, with the oldest first.
     pub fn notes(&self) -> Vec<&str> {
-        let joined = self
-            .get("notes")
-            .as_str()
-            .into_iter()
-            .flat_map(|notes| notes.split(" | "));
-        joined
-            .chain(self.list("notes").iter().filter_map(Value::as_str))
-            .filter(|note| !note.is_empty())
-            .collect()
-    }
-
-    pub fn note(&mut self, note: &str) {
-        let note = format!("{}: {note}", super::today());
-        let notes = match self.get("notes") {
-            Value::Array(notes) => [&notes[..], &[note.into()]].concat().into(),
-            Value::String(notes) if !notes.is_empty() => format!("{notes} | {note}").into(),
-            _ => Value::from(note),
+        let mut notes: Vec<&str> = match self.get("notes") {
+            Value::String(joined) => joined.split(NOTE_SEPARATOR).collect(),
+            Value::Array(items) => items.iter().filter_map(Value::as_str).collect(),
+            _ => Vec::new(),
         };
-        self.set("notes", notes);
+        notes.retain(|note| !note.is_empty());
+        notes
     }
 
-    /// A file from before this key has the lifetime total to go by, unless there has been a pass.
-    pub fn growth_since_deadwood(&self) -> u64 {
-        let unrecorded = || {
-            if self.get("last_deadwood_run").is_null() {
-                self.number("growth_sessions")
-            } else {
-                0
+    /// Adds a note with today's date, unless it is blank. The notes stay a string or a list.
+    pub fn add_note(&mut self, words: &str) {
+        let words = storable(words);
+        if words.is_empty() {
+            return;
+        }
+
+        let note = format!("{}: {words}", today());
+        match self.fields.get_mut("notes") {
+            Some(Value::Array(notes)) => notes.push(note.into()),
+            Some(Value::String(notes)) if !notes.is_empty() => {
+                *notes += &format!("{NOTE_SEPARATOR}{note}");
             }
-        };
-        self.get("growth_since_deadwood")
-            .as_u64()
-            .unwrap_or_else(unrecorded)
-    }
-
-    /// Where the total is missing, as many as the other keys account for.
-    pub fn sessions(&self) -> u64 {
-        let typed = ["growth_sessions", "maintenance_sessions", "fire_sessions"]
-            .map(|key| self.number(key));
-        let known = typed
-            .into_iter()
-            .fold(0, u64::saturating_add)
-            .max(self.list("recent_sessions").len() as u64);
-        self.get("session_count").as_u64().unwrap_or(known)
-    }
-
-    /// The share of the last ten sessions. Where only totals were kept, those sessions are taken to be like all others.
-    fn share(&self, session: Session) -> f64 {
-        let recent = self.list("recent_sessions");
-        let recent = &recent[recent.len().saturating_sub(WINDOW)..];
-        let known = recent.iter().filter(|one| *one == session.name()).count() as f64;
-        let earlier = self.sessions().saturating_sub(recent.len() as u64) as f64;
-        let taken = earlier.min((WINDOW - recent.len()) as f64);
-        let of_earlier =
-            (self.number(&format!("{}_sessions", session.name())) as f64 - known).max(0.0) * taken
-                / earlier.max(1.0);
-        (known + of_earlier) / (recent.len() as f64 + taken).max(1.0)
-    }
-
-    /// With the reason.
-    pub fn season(&self) -> (Season, String) {
-        let percent = |session| (self.share(session) * 100.0 + 1e-9).floor();
-        let (growth, maintenance) = (percent(Session::Growth), percent(Session::Maintenance));
-        let sessions = self.sessions().min(WINDOW as u64);
-        let latest = count(sessions as usize, "session");
-        let shares =
-            format!("growth was {growth}% of the last {latest}, and maintenance {maintenance}%");
-        match self.growth_since_deadwood() {
-            since @ FIRE_AFTER.. => (
-                Season::Fire,
-                format!("{since} growth sessions have passed since the last deadwood pass"),
-            ),
-            _ if *self.get("fire_scheduled") == true => {
-                (Season::Fire, "a fire is scheduled".into())
-            }
-            _ if sessions == 0 => (Season::Balanced, "no session is recorded".into()),
-            _ if growth >= 70.0 => (Season::Growth, shares),
-            _ if maintenance >= 60.0 => (Season::Maintenance, shares),
-            _ => (Season::Balanced, shares),
+            _ => self.set("notes", note),
         }
     }
 
-    pub fn record(&mut self, session: Session) {
-        self.set(
-            "growth_since_deadwood",
-            self.growth_since_deadwood()
-                .saturating_add(u64::from(session == Session::Growth)),
-        );
-        self.set("session_count", self.sessions().saturating_add(1));
-        if session != Session::Mixed {
-            let key = format!("{}_sessions", session.name());
-            self.set(&key, self.number(&key).saturating_add(1));
-        }
-        let recent = [self.list("recent_sessions"), &[session.name().into()]].concat();
-        self.set(
-            "recent_sessions",
-            &recent[recent.len().saturating_sub(WINDOW)..],
-        );
-        self.set("current_season", self.season().0.name());
-    }
-
-    pub fn record_deadwood_pass(&mut self) {
-        self.stamp("last_deadwood_run");
-        self.set("growth_since_deadwood", 0);
-        self.set("fire_scheduled", false);
-        self.set("current_season", self.season().0.name());
-    }
-
+    /// Returns the recorded prescription, if there is one.
     pub fn prescription(&self) -> Option<Prescription> {
         Prescription::deserialize(self.get("prescription")).ok()
     }
 
-    pub fn prescribe(&mut self, prescription: Option<Prescription>) {
+    /// Records `prescription` in place of any other.
+    pub fn prescribe(&mut self, prescription: &Prescription) {
         self.set("prescription", json!(prescription));
     }
 
+    /// Drops the prescription, if there is one.
+    pub fn clear_prescription(&mut self) {
+        if self.prescription().is_some() {
+            self.set("prescription", Value::Null);
+        }
+    }
+
+    /// Returns the probes that can be read, with the oldest first.
     pub fn probes(&self) -> Vec<Probe> {
-        self.list("probes")
-            .iter()
+        let probes = self.list("probes").iter();
+        probes
             .filter_map(|probe| Probe::deserialize(probe).ok())
             .collect()
     }
 
-    /// Adds `probe`. An open one with its question takes its finding instead, or with none starts again.
-    pub fn probe(&mut self, probe: Probe) {
+    /// Adds `probe`. If its question is open already, that probe ends or starts again instead.
+    pub fn record_probe(&mut self, probe: &Probe) {
         let mut probes = self.list("probes").to_vec();
-        match probes
+        let open = probes
             .iter_mut()
-            .rfind(|known| known["question"] == probe.question && known["finding"].is_null())
-        {
+            .rfind(|known| known["question"] == probe.question && known["finding"].is_null());
+
+        match open {
+            Some(open) if probe.finding.is_some() => {
+                open["finished"] = json!(probe.finished);
+                open["finding"] = json!(probe.finding);
+            }
             Some(open) => {
-                let keys = if probe.finding.is_some() {
-                    ["finished", "finding"]
-                } else {
-                    ["time_box", "started"]
-                };
-                keys.into_iter()
-                    .for_each(|key| open[key] = json!(probe)[key].take());
+                open["time_box"] = json!(probe.time_box);
+                open["started"] = json!(probe.started);
             }
             None => probes.push(json!(probe)),
         }
         self.set("probes", probes);
+    }
+
+    /// Returns the value of `key`, which is null if the key is missing.
+    pub(super) fn get(&self, key: &str) -> &Value {
+        self.fields.get(key).unwrap_or(&Value::Null)
+    }
+
+    /// Returns the items of the list at `key`. A missing list is empty.
+    pub(super) fn list(&self, key: &str) -> &[Value] {
+        self.get(key).as_array().map_or(&[], Vec::as_slice)
+    }
+
+    /// Sets `key`. A new key goes last, so the order of the calls shows in the file.
+    pub(super) fn set(&mut self, key: &str, value: impl Into<Value>) {
+        self.fields.insert(key.to_owned(), value.into());
+    }
+
+    fn require(&self, key: &str, expected: &str, is_valid: fn(&Value) -> bool) -> Result<()> {
+        let value = self.get(key);
+        ensure!(
+            value.is_null() || is_valid(value),
+            "its `{key}` is not {expected}"
+        );
+        Ok(())
+    }
+}
+
+/// Returns whether the major version is 1. The version may be a string or a number.
+fn is_known_version(version: &Value) -> bool {
+    version.to_string().trim_matches('"').split('.').next() == Some("1")
+}
+
+/// Returns the name of a list's item, which is a string or an object with a `name`.
+fn name_of(item: &Value) -> Option<&str> {
+    item.as_str().or(item["name"].as_str())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+
+    #[test]
+    fn a_damaged_state_names_its_cause() {
+        let cases = [
+            ("", "not a JSON object"),
+            ("[]", "not a JSON object"),
+            ("{\n<<<<<<< ours\n}", "line 2"),
+            (
+                r#"{"session_count": "6"}"#,
+                "`session_count` is not a whole number",
+            ),
+            (r#"{"suspects": "a.txt"}"#, "`suspects` is not a list"),
+            (r#"{"fire_scheduled": 1}"#, "is not true or false"),
+            (r#"{"notes": {"march": "tidy"}}"#, "`notes` is not text"),
+            (r#"{"prescription": "tidy"}"#, "`prescription` is not"),
+            (r#"{"version": "2.0"}"#, "newer steward"),
+        ];
+        for (text, cause) in cases {
+            let error = format!("{:#}", State::parse(text).err().unwrap());
+            assert!(error.contains(cause), "{text}: {error}");
+        }
+    }
+
+    #[test]
+    fn a_null_and_any_version_one_are_valid() {
+        assert!(State::parse(r#"{"version": 1.5, "suspects": null}"#).is_ok());
+    }
+
+    #[test]
+    fn notes_stay_a_string_or_a_list() {
+        for text in [r#"{"notes": "a | b"}"#, r#"{"notes": ["a", "b"]}"#] {
+            let mut state = State::parse(text).unwrap();
+            let was_a_list = state.get("notes").is_array();
+
+            state.add_note("c");
+            state.add_note(" ");
+
+            assert_eq!(state.get("notes").is_array(), was_a_list);
+            assert!(matches!(state.notes()[..], ["a", "b", last] if last.ends_with(": c")));
+        }
+    }
+
+    #[test]
+    fn a_name_is_listed_once_whether_it_is_a_string_or_an_object() {
+        let mut state = State::parse(r#"{"suspects": ["a", {"name": "b"}]}"#).unwrap();
+
+        for name in ["a", "b", "c"] {
+            state.add_name(NameList::Suspects, name);
+        }
+
+        assert_eq!(state.suspects(), ["a", "b", "c"]);
+    }
+
+    #[test]
+    fn an_open_probe_starts_again_and_an_answered_one_is_asked_anew() {
+        let mut state = State::default();
+        let steps = [(1, None), (2, None), (3, Some("no")), (4, None)];
+
+        for (hours, finding) in steps {
+            state
+                .record_probe(&Probe::new("Cache?", Duration::from_hours(hours), finding).unwrap());
+        }
+
+        let probes = state.probes();
+        let time_boxes: Vec<_> = probes.iter().map(|probe| &probe.time_box).collect();
+        assert_eq!(time_boxes, ["2h", "4h"]);
+        assert_eq!(probes[0].finding.as_deref(), Some("no"));
     }
 }

@@ -6,9 +6,12 @@
 pub mod allow;
 pub mod approve;
 pub mod changes;
+pub mod deadwood;
 pub mod doctor;
 mod envelope;
 pub mod explain;
+pub mod forest;
+pub mod grove;
 pub mod install;
 pub mod memory;
 pub mod promote;

@@ -94,8 +94,9 @@ impl CheckJson {
     }
 }
 
+/// One finding of a report.
 #[derive(Debug, Serialize)]
-struct FindingJson<'a> {
+pub(super) struct FindingJson<'a> {
     code: &'a str,
     severity: &'static str,
     message: &'a str,
@@ -113,7 +114,8 @@ struct FindingJson<'a> {
 }
 
 impl<'a> FindingJson<'a> {
-    fn new(finding: &'a Finding) -> Self {
+    /// Returns the JSON form of `finding`.
+    pub(super) fn new(finding: &'a Finding) -> Self {
         let also = finding.also.iter().map(|(path, line)| PlaceJson {
             path: path.to_string(),
             line: *line,

@@ -1,0 +1,62 @@
+//! Tells a file's language, or that it is media, from its extension.
+
+use crate::fs::path::RepoPath;
+
+const MEDIA_EXTENSIONS: [&str; 12] = [
+    "png", "jpg", "jpeg", "gif", "svg", "webp", "ico", "pdf", "mp3", "mp4", "wav", "zip",
+];
+
+/// A language whose imports steward can read.
+///
+/// A source file in any other language is never called unused for lack of an import.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    Rust,
+    Python,
+    /// This covers TypeScript, Vue and Svelte too, which import in the same way.
+    JavaScript,
+    Ruby,
+    Go,
+}
+
+impl Language {
+    /// Returns the language of the file at `path`, or `None` if it is not one of these.
+    pub fn detect(path: &RepoPath) -> Option<Self> {
+        match path.lower_extension().as_str() {
+            "rs" => Some(Self::Rust),
+            "py" => Some(Self::Python),
+            "ts" | "tsx" | "js" | "jsx" | "mjs" | "cjs" | "mts" | "cts" | "vue" | "svelte" => {
+                Some(Self::JavaScript)
+            }
+            "rb" | "rake" => Some(Self::Ruby),
+            "go" => Some(Self::Go),
+            _ => None,
+        }
+    }
+}
+
+/// Returns whether `path` is a source file in one of the [`Language`]s.
+pub fn is_source(path: &RepoPath) -> bool {
+    Language::detect(path).is_some()
+}
+
+/// Returns whether `path` is a picture, a recording or a similar asset, whose text is never read.
+pub fn is_media(path: &RepoPath) -> bool {
+    MEDIA_EXTENSIONS.contains(&path.lower_extension().as_str())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_extension_counts_in_any_letter_case() {
+        let detect = |path: &str| Language::detect(&RepoPath::new(path));
+
+        assert_eq!(detect("src/App.TSX"), Some(Language::JavaScript));
+        assert_eq!(detect("tasks/db.rake"), Some(Language::Ruby));
+        assert_eq!(detect("src/main.c"), None);
+        assert_eq!(detect("go"), None);
+        assert!(is_media(&RepoPath::new("art/Logo.PNG")));
+    }
+}

@@ -1,0 +1,69 @@
+//! The `grove` check asks whether a change leaves the repository coherent, in the ways that no
+//! other check does. `steward grove` reports its findings together with those of other checks.
+
+mod codes;
+mod connections;
+mod docs;
+mod prescription;
+mod records;
+
+use anyhow::Result;
+
+pub use codes::{CODES, DOCS, GAP, ORPHAN, PRESCRIPTION, RECORDS, UNCONNECTED};
+pub use records::recorded_prescription;
+
+use crate::analysis::Analysis;
+use crate::analysis::tip::Tip;
+use crate::analysis::usage::ChangeUsage;
+use crate::checks::check::Check;
+use crate::checks::context::Context;
+use crate::checks::outcome::{Origin, Outcome};
+use crate::checks::spec::{CheckSpec, Identity, Input, Refs, Schedule};
+use crate::finding::Finding;
+
+/// What the engine needs to know of this check.
+static SPEC: CheckSpec = CheckSpec {
+    codes: CODES,
+    input: Input::Tree,
+    refs: Refs::BranchesAndTags,
+    schedule: Schedule::OnRequest,
+    identity: Identity::Place,
+    suggests_allow: false,
+};
+
+/// This check compares the forestry records with each other, and a change with what it touches.
+#[derive(Debug)]
+pub struct GroveCheck;
+
+impl Check for GroveCheck {
+    fn spec(&self) -> &'static CheckSpec {
+        &SPEC
+    }
+
+    fn check(&self, context: &Context<'_, '_>, outcome: &mut Outcome) -> Result<()> {
+        for tip in context.tips() {
+            let mut findings = records::check(tip)?;
+            if !tip.is_unchanged() {
+                findings.extend(check_change(context.analysis, tip)?);
+            }
+
+            for finding in findings {
+                outcome.emit_at_tip(tip, finding, Origin::New)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn check_change(analysis: &Analysis<'_>, tip: &Tip<'_>) -> Result<Vec<Finding>> {
+    let change = ChangeUsage::read(analysis, tip)?;
+
+    let mut findings = connections::unconnected(tip, &change);
+    findings.extend(connections::gaps(tip, &change)?);
+    findings.extend(connections::orphans(tip, &change)?);
+    findings.extend(docs::check(tip)?);
+    if let Some(recorded) = recorded_prescription(tip)? {
+        findings.extend(prescription::check(&recorded, &tip.touched()?));
+    }
+    Ok(findings)
+}

@@ -1,0 +1,108 @@
+//! Checks that the state and the archive list the same suspects.
+
+use anyhow::Result;
+
+use super::codes::{RECORDS, finding};
+use crate::analysis::tip::Tip;
+use crate::finding::Finding;
+use crate::forest::records::{ARCHIVE, Archive, Prescription, STATE, State, SuspectIndex};
+use crate::fs::path::RepoPath;
+
+/// Returns the prescription in the tip's tree, or `None` if it has none or its state is damaged.
+pub fn recorded_prescription(tip: &Tip<'_>) -> Result<Option<Prescription>> {
+    let Some(text) = tip.tree.text_at(&RepoPath::new(STATE))? else {
+        return Ok(None);
+    };
+    Ok(State::parse(&text)
+        .ok()
+        .and_then(|state| state.prescription()))
+}
+
+/// Reports a damaged state, or else each suspect that only one of the records has.
+pub fn check(tip: &Tip<'_>) -> Result<Vec<Finding>> {
+    let archive_text = tip.tree.text_at(&RepoPath::new(ARCHIVE))?;
+    let archive = Archive::new(&archive_text.unwrap_or_default());
+
+    let state_path = RepoPath::new(STATE);
+    let Some(state_text) = tip.tree.text_at(&state_path)? else {
+        return Ok(disagreements(&[], &archive));
+    };
+    match State::parse(&state_text) {
+        Ok(state) => Ok(disagreements(&state.suspects(), &archive)),
+        Err(error) => {
+            let help = "fix it, or restore it from git";
+            Ok(vec![finding(
+                RECORDS,
+                &state_path,
+                format!("{error:#}"),
+                help,
+            )])
+        }
+    }
+}
+
+fn disagreements(suspects: &[String], archive: &Archive) -> Vec<Finding> {
+    let entries = archive.entries();
+    let index = SuspectIndex::new(&entries, suspects);
+
+    let mut findings = Vec::new();
+    for suspect in suspects {
+        findings.extend(check_suspect(suspect, &index));
+    }
+
+    for entry in &entries {
+        if entry.is_retired || index.is_suspect(entry) {
+            continue;
+        }
+
+        let message = format!(
+            "{} is archived here, and is no suspect in {STATE}",
+            entry.name
+        );
+        let help = "add it with `steward deadwood --archive --path PATH`, or promote it";
+        let mut unlisted = finding(RECORDS, &RepoPath::new(ARCHIVE), message, help);
+        unlisted.line = Some(entry.line);
+        findings.push(unlisted);
+    }
+    findings
+}
+
+/// Reports a suspect of the state whose entry is missing or retired.
+fn check_suspect(suspect: &str, index: &SuspectIndex<'_>) -> Option<Finding> {
+    let (problem, help) = match index.entry_for(suspect) {
+        None => (
+            "has no entry",
+            "add one with `steward deadwood --archive --path PATH`",
+        ),
+        Some(entry) if entry.is_retired => {
+            ("is retired", "run `steward forest coppice --retire PATH`")
+        }
+        Some(_) => return None,
+    };
+
+    let message = format!("{suspect} is a suspect here, and {problem} in {ARCHIVE}");
+    Some(finding(RECORDS, &RepoPath::new(STATE), message, help))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_record_is_held_to_the_other() {
+        let suspects = ["both", "missing", "retired"].map(String::from);
+        let archive = Archive::new("## Archive\n## both\n## ~~retired~~\n## ~~gone~~\n## extra\n");
+
+        let findings = disagreements(&suspects, &archive);
+
+        let messages: Vec<_> = findings.iter().map(|one| &one.message).collect();
+        assert_eq!(
+            messages,
+            [
+                "missing is a suspect here, and has no entry in docs/SUSPECT_ARCHIVE.md",
+                "retired is a suspect here, and is retired in docs/SUSPECT_ARCHIVE.md",
+                "extra is archived here, and is no suspect in forestry-state.json",
+            ]
+        );
+    }
+}

@@ -1,0 +1,88 @@
+//! The flags that every forestry command has, and how they make it save and print.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use crate::cli::print::{self, Format};
+use crate::engine::Verdict;
+use crate::forest::records::{RecordAccess, Records};
+use crate::git::Repo;
+use crate::output::forest::RecordChanges;
+use crate::output::json::forest::ForestryJson;
+use crate::output::sheet::Sheet;
+use crate::secrets::Redactor;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+enum SheetFormat {
+    #[default]
+    Text,
+    Json,
+    Markdown,
+}
+
+// A doc comment here would replace the description of each command that has these flags.
+#[derive(Debug, clap::Args)]
+pub struct OutputArgs {
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t, ignore_case = true, global = true)]
+    format: SheetFormat,
+
+    /// Show what would change, and change nothing
+    #[arg(long, global = true)]
+    dry_run: bool,
+}
+
+impl OutputArgs {
+    /// Returns whether the output is JSON or text. Markdown counts as text.
+    pub fn format(&self) -> Format {
+        match self.format {
+            SheetFormat::Json => Format::Json,
+            SheetFormat::Text | SheetFormat::Markdown => Format::Text,
+        }
+    }
+
+    /// Opens the records. A dry run only reads them, since even a lock would write a file.
+    pub(super) fn open(&self, repo: &Repo, access: RecordAccess) -> Result<Records> {
+        if self.dry_run {
+            return Records::open(repo, RecordAccess::Read);
+        }
+        Records::open(repo, access)
+    }
+
+    /// Writes what has changed in `records`, unless this is a dry run, and releases their lock.
+    pub(super) fn save(&self, repo: &Repo, mut records: Records) -> Result<RecordChanges> {
+        let root = repo.require_root()?;
+        let plan = records.plan()?;
+        let paths = plan.paths().map(|path| print::shown(root, path)).collect();
+
+        if self.dry_run {
+            let diff = Some(Redactor::default().redact(&plan.diff(root)));
+            return Ok(RecordChanges { paths, diff });
+        }
+        plan.apply()?;
+        Ok(RecordChanges { paths, diff: None })
+    }
+
+    /// Returns the changes of a command that did not open the records.
+    pub(super) fn no_changes(&self) -> RecordChanges {
+        RecordChanges {
+            paths: Vec::new(),
+            diff: self.dry_run.then(String::new),
+        }
+    }
+
+    /// Prints `sheet` or `json`, as `--format` says, with the changes to the records.
+    pub(super) fn print(
+        &self,
+        sheet: Sheet,
+        json: impl Serialize,
+        changes: &RecordChanges,
+    ) -> Result<Verdict> {
+        let text = match self.format {
+            SheetFormat::Text => changes.text(sheet),
+            SheetFormat::Markdown => changes.markdown(sheet),
+            SheetFormat::Json => String::new(),
+        };
+        print::report(self.format(), &text, ForestryJson::new(json, changes)?)
+    }
+}

@@ -1,0 +1,91 @@
+//! Runs the commands of `[[forest.health]]`.
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+
+use crate::config::{Config, Health};
+use crate::process::{self, Ending};
+use crate::secrets::Redactor;
+use crate::{git, text};
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
+const MAX_OUTPUT_LENGTH: usize = 200;
+
+/// How a health command ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HealthStatus {
+    Passed,
+    Failed,
+    TimedOut,
+    Skipped,
+}
+
+impl HealthStatus {
+    /// Returns the word that reports and JSON use.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Passed => "passed",
+            Self::Failed => "failed",
+            Self::TimedOut => "timed-out",
+            Self::Skipped => "skipped",
+        }
+    }
+}
+
+/// The result of one health command.
+#[derive(Debug)]
+pub struct HealthResult {
+    pub name: String,
+    pub status: HealthStatus,
+    /// This is the last line that the command printed, redacted, or why it was skipped.
+    pub output: String,
+}
+
+impl HealthResult {
+    /// Runs `health` in `root`.
+    pub(super) fn run(root: &Path, config: &Config, health: &Health) -> Result<Self> {
+        tracing::info!("running the health command `{}`", health.name);
+        let mut command = process::shell(&health.run);
+        git::forget_repository(&mut command).current_dir(root);
+
+        let timeout = health.timeout.map_or(DEFAULT_TIMEOUT, |span| span.0);
+        let finished = process::supervise(command, timeout)?;
+        let status = match finished.ending {
+            Ending::Exited(status) if status.success() => HealthStatus::Passed,
+            Ending::Exited(_) => HealthStatus::Failed,
+            Ending::TimedOut => HealthStatus::TimedOut,
+            Ending::Interrupted => bail!("interrupted; run this again when you are ready"),
+        };
+
+        Ok(Self {
+            name: health.name.clone(),
+            status,
+            output: redacted_last_line(&finished.output, root, config),
+        })
+    }
+
+    /// Returns the result for a clone that may not run the commands in `steward.toml`.
+    pub(super) fn untrusted(health: &Health) -> Self {
+        tracing::info!(
+            "skipping the health command `{}` in an untrusted clone",
+            health.name
+        );
+        Self {
+            name: health.name.clone(),
+            status: HealthStatus::Skipped,
+            output: "this clone is not trusted to run commands; run `steward install`".to_owned(),
+        }
+    }
+}
+
+fn redacted_last_line(output: &[u8], root: &Path, config: &Config) -> String {
+    let known_secrets = Redactor::from_environment().chain(Redactor::from_env_files(root));
+    let redactor = Redactor::new(config.secrets.pattern.clone(), known_secrets);
+
+    // All of the output is redacted before it is cut, since part of a secret is not recognised.
+    let output = redactor.redact(&text::decode(&strip_ansi_escapes::strip(output)));
+    let last_line = output.trim_end().lines().next_back().unwrap_or_default();
+    text::shorten(last_line, MAX_OUTPUT_LENGTH)
+}

@@ -1,0 +1,69 @@
+//! Ranks the files that change most often, and those that most others depend on.
+
+use std::collections::BTreeMap;
+
+use crate::analysis::history::History;
+use crate::analysis::language;
+use crate::analysis::usage::UsageGraph;
+
+/// Each list of files on the page has at most this many.
+pub const MAX_LISTED_FILES: usize = 8;
+/// Changes are counted in this many of the latest commits.
+pub const RECENT_COMMITS: usize = 30;
+
+/// A file, with the number that it is ranked by.
+#[derive(Debug)]
+pub struct RankedFile {
+    pub path: String,
+    pub count: usize,
+}
+
+/// Ranks the files by the number of recent commits that wrote them.
+pub fn most_changed(usage: &UsageGraph<'_>, history: &History) -> Vec<RankedFile> {
+    let mut counts = BTreeMap::new();
+    for commit in history.commits.iter().take(RECENT_COMMITS) {
+        for path in commit.written.iter().filter(|path| usage.has_file(path)) {
+            *counts.entry(path.to_string()).or_default() += 1;
+        }
+    }
+    rank(counts)
+}
+
+/// Ranks the source files by the number of source files that refer to them.
+pub fn most_referenced(usage: &UsageGraph<'_>) -> Vec<RankedFile> {
+    let mut counts = BTreeMap::new();
+    for path in usage.roles.keys().filter(|path| language::is_source(path)) {
+        let referrers = usage.references.referrers(path).iter();
+        let importers = referrers.filter(|referrer| language::is_source(referrer));
+        counts.insert(path.to_string(), importers.count());
+    }
+    rank(counts)
+}
+
+/// Returns the files with the highest counts. A count of one is not worth listing.
+fn rank(counts: BTreeMap<String, usize>) -> Vec<RankedFile> {
+    let mut files: Vec<RankedFile> = counts
+        .into_iter()
+        .map(|(path, count)| RankedFile { path, count })
+        .filter(|file| file.count > 1)
+        .collect();
+
+    files.sort_by(|a, b| b.count.cmp(&a.count).then_with(|| a.path.cmp(&b.path)));
+    files.truncate(MAX_LISTED_FILES);
+    files
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_highest_count_is_first_and_the_path_breaks_a_tie() {
+        let counts = [("a", 1), ("c", 2), ("b", 2), ("d", 3)];
+
+        let ranked = rank(counts.map(|(path, count)| (path.to_owned(), count)).into());
+
+        let paths: Vec<_> = ranked.iter().map(|file| &file.path).collect();
+        assert_eq!(paths, ["d", "b", "c"]);
+    }
+}

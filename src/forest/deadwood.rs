@@ -1,0 +1,168 @@
+//! The deadwood step classes the files of a tree, and can archive the suspects among them.
+
+use anyhow::{Result, ensure};
+
+use super::records::{
+    ARCHIVE, ArchiveEntry, NameList, NewEntry, Records, State, SuspectIndex, storable,
+};
+use super::revival::REFERENCED_AGAIN;
+use crate::analysis::Analysis;
+use crate::analysis::history::History;
+use crate::analysis::tip::Tip;
+use crate::analysis::usage::{self, ChangeUsage, UsageComponent, UsageGraph};
+use crate::config::Class;
+use crate::fs::path::RepoPath;
+use crate::text::listed;
+
+/// The classed files of one tree. It has no `Debug`, because the usage graph has none.
+pub struct DeadwoodScan<'a> {
+    usage: UsageGraph<'a>,
+    /// The components, sorted by path.
+    pub components: Vec<UsageComponent>,
+}
+
+/// What a user asks to have archived. It holds unredacted words, so it has no `Debug`.
+pub struct ArchiveRequest<'a> {
+    /// The paths to archive, whatever their class. With none, the scan's suspects are archived.
+    pub paths: &'a [String],
+    /// Any one of these revives a suspect.
+    pub conditions: &'a [String],
+}
+
+impl ArchiveRequest<'_> {
+    fn conditions_line(&self) -> String {
+        if self.conditions.is_empty() {
+            return REFERENCED_AGAIN.to_owned();
+        }
+        self.conditions.join("; ")
+    }
+
+    /// Returns whether leaving an existing `entry` as it is would ignore what the user asked for.
+    fn conflicts_with(&self, entry: &ArchiveEntry) -> bool {
+        if self.paths.is_empty() {
+            return false;
+        }
+        let has_other_conditions =
+            !self.conditions.is_empty() && entry.conditions != storable(&self.conditions_line());
+        entry.is_retired || has_other_conditions
+    }
+}
+
+impl<'a> DeadwoodScan<'a> {
+    /// Classes every file of the tip's tree.
+    pub fn of_tree(analysis: &Analysis<'_>, tip: &Tip<'a>) -> Result<Self> {
+        let usage = UsageGraph::read(analysis, &tip.tree, &tip.update.config().forest)?;
+        let history = History::read(&tip.tree, &tip.heads())?;
+        let components = usage::full_scan(analysis, &tip.tree, &usage, &history)?;
+        Ok(Self { usage, components })
+    }
+
+    /// Classes only the files that the tip's change orphans or misplaces.
+    pub fn of_change(analysis: &Analysis<'_>, tip: &Tip<'a>) -> Result<Self> {
+        let change = ChangeUsage::read(analysis, tip)?;
+        let components = if tip.is_unchanged() {
+            Vec::new()
+        } else {
+            usage::orphaned(tip, &change)?
+        };
+        Ok(Self {
+            usage: change.after,
+            components,
+        })
+    }
+
+    /// Records the scan as a deadwood pass, and proposes its deadwood for removal.
+    pub fn record_pass(&self, state: &mut State) {
+        for dead in usage::outermost(&self.components, Class::Deadwood) {
+            state.add_name(NameList::DeadwoodProposed, &storable(&dead.path.text()));
+        }
+        state.record_deadwood_pass();
+    }
+
+    /// Lists each requested path as a suspect in the state, and gives it an entry in the archive.
+    pub fn archive(&self, request: &ArchiveRequest<'_>, records: &mut Records) -> Result<()> {
+        let names = self.names_to_archive(request, &records.state)?;
+        let entries = records.archive.entries();
+        let index = SuspectIndex::new(&entries, &records.state.suspects());
+
+        let mut new_entries = Vec::new();
+        for name in names {
+            let name = storable(&name);
+            if let Some(entry) = index.entry_for(&name) {
+                ensure!(
+                    !request.conflicts_with(entry),
+                    "{name} has an entry in {ARCHIVE} already, so nothing was changed; edit it there"
+                );
+                if entry.is_retired || index.is_suspect(entry) {
+                    tracing::info!("{name} is not archived again, because it has an entry");
+                    continue;
+                }
+            } else {
+                new_entries.push(self.new_entry(&name, request));
+            }
+            records.state.add_name(NameList::Suspects, &name);
+        }
+
+        records.archive.add(&new_entries);
+        Ok(())
+    }
+
+    fn names_to_archive(&self, request: &ArchiveRequest<'_>, state: &State) -> Result<Vec<String>> {
+        if request.paths.is_empty() {
+            let suspects = usage::outermost(&self.components, Class::Suspect);
+            return Ok(suspects.iter().map(|one| one.path.to_string()).collect());
+        }
+        request
+            .paths
+            .iter()
+            .map(|typed| self.name_in_records(typed, state))
+            .collect()
+    }
+
+    /// Returns the name under which the records list a typed path. A folder's ends with `/`.
+    fn name_in_records(&self, typed: &str, state: &State) -> Result<String> {
+        let path = RepoPath::new(typed).normalised().unwrap_or_default();
+        let index = &self.usage.references.index;
+        let is_folder = !path.is_root() && !index.files_below(&path).is_empty();
+
+        // A suspect whose files are gone may still lack its entry.
+        let is_known =
+            is_folder || index.has_file(&path) || state.suspects().iter().any(|name| name == typed);
+        ensure!(
+            is_known,
+            "there is no {typed} to archive; give a path from the repository's root"
+        );
+
+        if is_folder || typed.ends_with('/') {
+            return Ok(format!("{path}/"));
+        }
+        Ok(path.to_string())
+    }
+
+    fn new_entry(&self, name: &str, request: &ArchiveRequest<'_>) -> NewEntry {
+        let path = RepoPath::new(name);
+        let references = &self.usage.references;
+
+        let connected = references
+            .referrers(&path)
+            .iter()
+            .chain(references.targets(&path));
+        let connected: Vec<String> = connected.map(ToString::to_string).collect();
+        let connected_to = if connected.is_empty() {
+            "nothing that is still here".to_owned()
+        } else {
+            listed(&connected)
+        };
+
+        let evidence = match self.components.iter().find(|one| one.path == path) {
+            Some(component) => component.evidence_line(),
+            None => "archived on request".to_owned(),
+        };
+        NewEntry {
+            name: name.to_owned(),
+            connected_to,
+            evidence,
+            conditions: request.conditions_line(),
+        }
+    }
+}

@@ -1,0 +1,244 @@
+//! The archive, `docs/SUSPECT_ARCHIVE.md`, describes each suspect and what would bring it back.
+//!
+//! Edits are spliced into the text, so that the prose around them stays as it is.
+
+mod damage;
+mod entry;
+mod escape;
+mod outline;
+
+use std::collections::HashSet;
+
+pub use entry::{ArchiveEntry, SuspectIndex};
+use escape::{escape, has_heading_markup};
+use outline::Outline;
+
+use super::clock::today;
+use super::storable::storable;
+use crate::text::{count, printable};
+
+/// A new archive starts as this text.
+const TEMPLATE: &str = include_str!("../../../../templates/suspect-archive.md");
+
+/// The text of the archive. It does not derive `Debug`, because it holds file content.
+#[derive(Clone, Default, PartialEq)]
+pub struct Archive {
+    /// Lines end with `\n`. The text is empty if there is no file.
+    text: String,
+}
+
+/// What the archive is to say of a new suspect. It holds unredacted words, so it has no `Debug`.
+pub struct NewEntry {
+    pub name: String,
+    /// The files that referred to it, or that it referred to.
+    pub connected_to: String,
+    pub evidence: String,
+    pub conditions: String,
+}
+
+/// What the log is to say of one review. It holds unredacted words, so it has no `Debug`.
+pub struct LoggedReview<'a> {
+    /// The number of entries that were not retired before the review.
+    pub evaluated: usize,
+    pub promoted: &'a [String],
+    pub retired: &'a [String],
+    pub reason: Option<&'a str>,
+}
+
+impl Archive {
+    /// Takes `text` as the archive, whichever line ends it has.
+    pub fn new(text: &str) -> Self {
+        Self {
+            text: text.replace("\r\n", "\n"),
+        }
+    }
+
+    /// Returns the text, with `\n` for line ends.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Returns what makes the archive unsafe to read or edit, if anything does.
+    pub fn damage(&self) -> Option<&'static str> {
+        damage::find_damage(&self.text)
+    }
+
+    /// Returns the entries. Any edit makes them stale, since each knows its place in the text.
+    pub fn entries(&self) -> Vec<ArchiveEntry> {
+        Outline::parse(&self.text).entries()
+    }
+
+    /// Adds `entries` after the last one. A name that is given twice is added once.
+    pub fn add(&mut self, entries: &[NewEntry]) {
+        if entries.is_empty() {
+            return;
+        }
+
+        let mut seen = HashSet::new();
+        let mut added = String::new();
+        for entry in entries {
+            if seen.insert(&entry.name) {
+                added += &render_entry(entry);
+            }
+        }
+
+        self.start_if_empty();
+        let end = Outline::parse(&self.text).end_of_entries();
+        self.text.insert_str(end, &added);
+    }
+
+    /// Removes `entry`, with the blank lines above it.
+    pub fn remove(&mut self, entry: &ArchiveEntry) {
+        let start = self.text[..entry.span.start].trim_end().len();
+        self.text.replace_range(start..entry.span.end, "");
+    }
+
+    /// Strikes the heading of `entry` through, and adds the reason below its other fields.
+    pub fn retire(&mut self, entry: &ArchiveEntry, reason: &str) {
+        // The end is edited first, since changing the heading would move it.
+        let reason = escape(&storable(reason));
+        let review = format!(
+            "\n- **Coppice review**: {} — {reason} **RETIRED to DEADWOOD.**",
+            today()
+        );
+        self.text.insert_str(entry.span.end, &review);
+
+        let start = entry.span.start;
+        let heading = self.text[start..].lines().next().unwrap_or_default();
+        let title = heading.trim().trim_start_matches('#').trim();
+        let retired_heading = format!("## ~~{title}~~ → RETIRED");
+        self.text
+            .replace_range(start..start + heading.len(), &retired_heading);
+    }
+
+    /// Adds `review` to the end of the log, above any footer.
+    pub fn log(&mut self, review: &LoggedReview<'_>) {
+        self.start_if_empty();
+        let outline = Outline::parse(&self.text);
+        let review = render_review(review);
+
+        if let Some(end) = outline.end_of_log() {
+            self.text.insert_str(end, &review);
+        } else {
+            let log = format!("\n\n## Coppice Log{review}");
+            self.text.insert_str(outline.end_of_entries(), &log);
+        }
+    }
+
+    fn start_if_empty(&mut self) {
+        if self.text.trim().is_empty() {
+            TEMPLATE.clone_into(&mut self.text);
+        }
+    }
+}
+
+fn render_entry(entry: &NewEntry) -> String {
+    let mut text = format!("\n\n## {}", render_title(&storable(&entry.name)));
+    text += &render_field("Was connected to", &storable(&entry.connected_to));
+    text += &render_field("Why SUSPECT not DEAD", &storable(&entry.evidence));
+    text += &render_field("Revival conditions", &storable(&entry.conditions));
+    text += &render_field("Archived", &today());
+    text += &render_field("Archived by", "steward deadwood");
+    text
+}
+
+fn render_review(review: &LoggedReview<'_>) -> String {
+    let mut text = format!("\n\n### Review: {} (steward coppice)", today());
+    text += &render_field("Evaluated", &count(review.evaluated, "item"));
+    text += &render_field("Promoted", &count_and_name(review.promoted));
+    text += &render_field("Retired", &count_and_name(review.retired));
+    if let Some(reason) = review.reason {
+        text += &render_field("Reason", &storable(reason));
+    }
+    text
+}
+
+fn render_field(label: &str, value: &str) -> String {
+    format!("\n- **{label}**: {}", escape(value))
+}
+
+/// Writes `name` as code if it would be taken for markup, or for one of the file's own headings.
+fn render_title(name: &str) -> String {
+    if has_heading_markup(name) || outline::is_reserved_title(name) {
+        format!("`{}`", printable(name))
+    } else {
+        printable(name)
+    }
+}
+
+fn count_and_name(names: &[String]) -> String {
+    if names.is_empty() {
+        return "0".to_owned();
+    }
+    format!("{} — {}", names.len(), storable(&names.join(", ")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const EMPTY_REVIEW: LoggedReview<'_> = LoggedReview {
+        evaluated: 0,
+        promoted: &[],
+        retired: &[],
+        reason: None,
+    };
+
+    fn new_entry(name: &str) -> NewEntry {
+        NewEntry {
+            name: name.into(),
+            connected_to: "nothing".into(),
+            evidence: "idle".into(),
+            conditions: "*.db exists".into(),
+        }
+    }
+
+    #[test]
+    fn any_name_is_read_back_as_it_was_added_and_only_once() {
+        let names = ["a.txt", "Archive", "__init__.py", "~~b~~", "[id].tsx"];
+        let mut archive = Archive::default();
+
+        archive.add(
+            &[names, names]
+                .concat()
+                .into_iter()
+                .map(new_entry)
+                .collect::<Vec<_>>(),
+        );
+
+        let entries = archive.entries();
+        let read: Vec<_> = entries.iter().map(|entry| &entry.name).collect();
+        assert_eq!(read, names);
+        assert!(entries.iter().all(|entry| !entry.is_retired));
+        assert_eq!(entries[0].conditions, "*.db exists");
+    }
+
+    #[test]
+    fn adding_nothing_starts_no_archive() {
+        let mut archive = Archive::default();
+
+        archive.add(&[]);
+
+        assert_eq!(archive.text(), "");
+    }
+
+    #[test]
+    fn an_archive_without_the_usual_headings_keeps_its_footer() {
+        let above = "# Set aside\n\n## Why\nFor later.";
+        let footer = "\n\n---\nThe footer.\n";
+        let entry = "\n\n## a.txt\nRevival conditions: b.txt exists";
+        let mut archive = Archive::new(&format!("{above}{entry}{footer}"));
+        let entries = archive.entries();
+        assert_eq!(entries.len(), 1);
+
+        archive.remove(&entries[0]);
+        archive.log(&EMPTY_REVIEW);
+
+        let expected_start = format!("{above}{footer}\n## Coppice Log\n\n### Review: ");
+        assert!(
+            archive.text().starts_with(&expected_start),
+            "{}",
+            archive.text()
+        );
+    }
+}
