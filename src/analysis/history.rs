@@ -19,42 +19,48 @@ const MIN_OLD_DAYS: i64 = 365;
 /// A file that was written within this many commits is being worked on.
 const RECENT_COMMITS: usize = 30;
 
-/// The latest commits, with the files that each of them changed.
+/// `History` holds the latest commits, with the files that each of them changed.
 #[derive(Debug)]
 pub struct History {
-    /// The commits, with the latest first.
+    /// These are the commits, with the latest first.
     pub commits: Vec<CommitChanges>,
-    /// For each path, the indexes in `commits` of those that wrote it.
+    /// For each path, this holds the indexes in `commits` of those that wrote it.
     writes: HashMap<RepoPath, Vec<usize>>,
-    /// When the parent of the oldest commit was made.
+    /// This says when the parent of the oldest commit was made.
     start_time: i64,
 }
 
-/// What one commit did to which files.
+/// `CommitChanges` says what one commit did to which files.
 #[derive(Debug)]
 pub struct CommitChanges {
+    /// This is the commit's id.
     pub id: Oid,
-    /// When it was made, in seconds since the epoch.
+    /// This says when it was made, in seconds since the epoch.
     pub time: i64,
-    /// The files that it added or changed.
+    /// These are the files that it added or changed.
     pub written: Vec<RepoPath>,
-    /// The versions that it replaced or removed.
+    /// These are the versions that it replaced or removed.
     pub replaced: Vec<FileVersion>,
 }
 
-/// One version of a file.
+/// `FileVersion` is one version of a file.
 #[derive(Debug)]
 pub struct FileVersion {
+    /// This is where the file was.
     pub path: RepoPath,
+    /// This identifies its content.
     pub blob: Oid,
 }
 
-/// How long a file has gone unchanged.
+/// `Age` says how long a file has gone unchanged.
 #[derive(Clone, Copy, Debug)]
 pub struct Age {
+    /// This many commits came after its last change.
     pub commits: usize,
+    /// This many days lie between its last change and the latest commit.
     pub days: i64,
-    /// Whether that is at least half of the history read, and long enough to mean something.
+    /// This says whether that is at least half of the history read, and long enough to mean
+    /// something.
     pub is_old: bool,
 }
 
@@ -184,7 +190,7 @@ impl History {
             time += days_apart * SECONDS_PER_DAY;
             let written = ages.iter().filter(|(_, age)| *age == index);
             commits.push(CommitChanges {
-                id: format!("{index:040x}").parse().unwrap(),
+                id: format!("{index:040x}").parse().expect("40 hex digits"),
                 time,
                 written: written.map(|(path, _)| RepoPath::new(path)).collect(),
                 replaced: Vec::new(),

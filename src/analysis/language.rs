@@ -6,16 +6,20 @@ const MEDIA_EXTENSIONS: [&str; 12] = [
     "png", "jpg", "jpeg", "gif", "svg", "webp", "ico", "pdf", "mp3", "mp4", "wav", "zip",
 ];
 
-/// A language whose imports steward can read.
+/// `Language` is a language whose imports steward can read.
 ///
 /// A source file in any other language is never called unused for lack of an import.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
+    /// Rust declares its modules with `mod`.
     Rust,
+    /// Python imports by dotted names.
     Python,
     /// This covers TypeScript, Vue and Svelte too, which import in the same way.
     JavaScript,
+    /// Ruby loads a file by `require`, or by the name of a constant.
     Ruby,
+    /// Go imports a whole folder.
     Go,
 }
 

@@ -20,12 +20,14 @@ const MAX_FILES_PER_LINE: usize = 8;
 const MIN_LINE_LENGTH: usize = 8;
 const MIN_SHARED_LINES: usize = 3;
 
-/// Two files that have many lines in common.
+/// `NearDuplicates` are two files that have many lines in common.
 #[derive(Debug)]
 pub struct NearDuplicates {
+    /// These are the two files, in the order of the tree.
     pub paths: [RepoPath; 2],
-    /// The share of the longer file's distinct lines that both files have, from 0 to 1.
+    /// This is the share of the longer file's distinct lines that both files have, from 0 to 1.
     pub similarity: f64,
+    /// This counts the distinct lines that both files have.
     pub shared_lines: usize,
 }
 
@@ -92,7 +94,7 @@ fn similar_pairs(
     pairs
 }
 
-/// A line, and the index of one file that has it.
+/// `Occurrence` is a line, and the index of one file that has it.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Occurrence {
     line_hash: u64,

@@ -1,4 +1,4 @@
-//! The paths of the two files in which the forestry cycle keeps its records.
+//! Names the two files in which the forestry cycle keeps its records.
 //!
 //! `forest::records` reads and writes them. The paths are here because the analysis must know
 //! them too: a record names dead files, which does not put those files to use.

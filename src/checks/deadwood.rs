@@ -26,7 +26,7 @@ codes! {
     DIVERGENT = Code::warning("deadwood/divergent");
 }
 
-/// What the engine needs to know of this check.
+/// This is what the engine needs to know of this check.
 static SPEC: CheckSpec = CheckSpec {
     codes: CODES,
     input: Input::Tree,

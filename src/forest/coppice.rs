@@ -12,12 +12,14 @@ use crate::analysis::references::ReferenceGraph;
 
 const DEFAULT_RETIREMENT_REASON: &str = "It is not coming back.";
 
-/// What a user has decided in a review. It holds unredacted words, so it has no `Debug`.
+/// `CoppiceDecisions` holds what a user has decided in a review. It holds unredacted words, so it
+/// has no `Debug`.
 pub struct CoppiceDecisions<'a> {
     /// These suspects are in use again.
     pub promote: &'a [String],
     /// These suspects will not come back.
     pub retire: &'a [String],
+    /// The reason goes into the log, and into each retired entry.
     pub reason: Option<&'a str>,
 }
 
@@ -54,9 +56,9 @@ impl CoppiceDecisions<'_> {
     }
 }
 
-/// A suspect that has left the state's list.
+/// `FormerSuspect` is a suspect that has left the state's list.
 struct FormerSuspect {
-    /// The name as the state had it, or else as it was typed.
+    /// This is the name as the state had it, or else as it was typed.
     name: String,
     entry: Option<ArchiveEntry>,
 }
@@ -85,20 +87,24 @@ fn take_suspect(state: &mut State, archive: &Archive, typed: &str) -> Result<For
     })
 }
 
-/// Where each suspect stands. It does not derive `Debug`, because it holds file content.
+/// `CoppiceReview` says where each suspect stands. It does not derive `Debug`, because it holds
+/// file content.
 pub struct CoppiceReview {
+    /// These suspects have an entry or conditions, and are not retired.
     pub suspects: Vec<ReviewedSuspect>,
-    /// The names of the archive's retired entries.
+    /// These are the names of the archive's retired entries.
     pub retired: Vec<String>,
-    /// The suspects that the state lists and the archive does not.
+    /// These are the suspects that the state lists and the archive does not.
     pub unarchived: Vec<String>,
 }
 
-/// A suspect with its tested conditions.
+/// `ReviewedSuspect` is a suspect with its tested conditions.
 pub struct ReviewedSuspect {
+    /// This is its entry in the archive, or a stand-in if only the state describes it.
     pub entry: ArchiveEntry,
-    /// Whether the working tree has any of its files.
+    /// This says whether the working tree has any of its files.
     pub is_tracked: bool,
+    /// This says which of its conditions are met.
     pub revival: Revival,
 }
 

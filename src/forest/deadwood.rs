@@ -14,16 +14,19 @@ use crate::config::Class;
 use crate::fs::path::RepoPath;
 use crate::text::listed;
 
-/// The classed files of one tree. It has no `Debug`, because the usage graph has none.
+/// `DeadwoodScan` holds the classed files of one tree. It has no `Debug`, because the usage graph
+/// has none.
 pub struct DeadwoodScan<'a> {
     usage: UsageGraph<'a>,
-    /// The components, sorted by path.
+    /// These are the components, sorted by path.
     pub components: Vec<UsageComponent>,
 }
 
-/// What a user asks to have archived. It holds unredacted words, so it has no `Debug`.
+/// `ArchiveRequest` holds what a user asks to have archived. It holds unredacted words, so it has
+/// no `Debug`.
 pub struct ArchiveRequest<'a> {
-    /// The paths to archive, whatever their class. With none, the scan's suspects are archived.
+    /// These are the paths to archive, whatever their class. With none, the scan's suspects are
+    /// archived.
     pub paths: &'a [String],
     /// Any one of these revives a suspect.
     pub conditions: &'a [String],

@@ -16,10 +16,12 @@ const MIN_USES_OF_A_CONVENTION: usize = 3;
 /// From this similarity on, two spellings are taken for one name.
 const SIMILAR_SPELLING: f64 = 0.85;
 
-/// What speaks against adding one file or folder.
+/// `PlantingAdvice` says what speaks against adding one file or folder.
 #[derive(Debug)]
 pub struct PlantingAdvice {
+    /// This is what the user means to add.
     pub path: RepoPath,
+    /// This is the current season.
     pub season: Season,
     /// Any one of these means that it should not be added.
     pub objections: Vec<String>,

@@ -1,4 +1,4 @@
-//! The steps of the forestry cycle, and the records that they keep.
+//! Runs the steps of the forestry cycle, and keeps their records.
 //!
 //! The cycle finds out what in a repository is in use. It proposes removals, and never deletes.
 

@@ -19,14 +19,16 @@ const FILLER_WORDS: [&str; 12] = [
     "revive", "if", "when", "once", "it", "is", "the", "file", "folder", "path", "date", "has",
 ];
 
-/// One revival condition. It does not derive `Debug`, because it holds file content.
+/// `RevivalCondition` is one revival condition. It does not derive `Debug`, because it holds file
+/// content.
 pub struct RevivalCondition {
+    /// This is the condition as it is written.
     pub text: String,
     /// This is `None` if the condition cannot be tested.
     pub is_met: Option<bool>,
 }
 
-/// Whether a suspect should come back.
+/// `RevivalStatus` says whether a suspect should come back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RevivalStatus {
     /// All conditions of one alternative are met.
@@ -37,7 +39,7 @@ pub enum RevivalStatus {
     Undecided,
 }
 
-/// The tested conditions of one suspect.
+/// `Revival` holds the tested conditions of one suspect.
 pub struct Revival {
     /// Any alternative revives the suspect, once all of its conditions are met.
     pub alternatives: Vec<Vec<RevivalCondition>>,
@@ -164,10 +166,10 @@ impl<'a> RevivalTester<'a> {
     }
 }
 
-/// One word of a condition.
+/// `ConditionWord` is one word of a condition.
 struct ConditionWord<'t> {
     lower: String,
-    /// The word as it is written, if it looks like a path.
+    /// This is the word as it is written, if it looks like a path.
     as_path: Option<&'t str>,
 }
 

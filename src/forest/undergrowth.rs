@@ -21,9 +21,10 @@ const MIN_NEAR_COPY_LINES: usize = 6;
 /// Files with one of these words in their names are alike by design, unless they are source.
 const BOILERPLATE_WORDS: [&str; 5] = ["lock", "lockb", "license", "licence", "copying"];
 
-/// The work that a tree seems to hold twice.
+/// `Undergrowth` holds the work that a tree seems to hold twice.
 #[derive(Debug, Default)]
 pub struct Undergrowth {
+    /// These pairs share most of their lines.
     pub near_copies: Vec<NearDuplicates>,
     /// These pairs share many lines, but too few to be copies.
     pub look_alikes: Vec<NearDuplicates>,
@@ -83,7 +84,7 @@ fn find_namesakes(paths: &[RepoPath]) -> Vec<Vec<String>> {
         .collect()
 }
 
-/// A test is meant to be named after what it tests.
+/// Recognises a test, which is meant to be named after what it tests.
 fn is_test(path: &RepoPath) -> bool {
     name_words(&path.name())
         .iter()

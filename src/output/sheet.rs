@@ -7,7 +7,8 @@ use crate::text::printable;
 /// A section shows this many lines, and then says how many more there are.
 const MAX_SECTION_LINES: usize = 40;
 
-/// A report with a title and sections. It has no `Debug`, because it is redacted only when rendered.
+/// `Sheet` is a report with a title and sections. It has no `Debug`, because it is redacted only
+/// when rendered.
 pub struct Sheet {
     title: String,
     sections: Vec<SheetSection>,
@@ -18,7 +19,7 @@ struct SheetSection {
     lines: Vec<String>,
 }
 
-/// What starts each kind of line in one format, and how its text is escaped.
+/// `SheetStyle` says what starts each kind of line in one format, and how its text is escaped.
 #[derive(Debug)]
 struct SheetStyle {
     title: &'static str,

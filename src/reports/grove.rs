@@ -16,12 +16,14 @@ use crate::scope::{Kind, Scope};
 /// This many findings need attention, however small each of them is.
 const MANY_FINDINGS: usize = 5;
 
-/// What `steward grove` found. It has no `Debug`, because the prescription is file content.
+/// `GroveReport` holds what `steward grove` found. It has no `Debug`, because the prescription is
+/// file content.
 pub struct GroveReport {
+    /// This is the overall result.
     pub coherence: Coherence,
-    /// The engine's report, with the most serious findings first.
+    /// This is the engine's report, with the most serious findings first.
     pub report: Report,
-    /// The prescription that is recorded in the checked tree.
+    /// This is the prescription that is recorded in the checked tree.
     pub prescription: Option<Prescription>,
 }
 
@@ -66,7 +68,7 @@ impl GroveReport {
     }
 }
 
-/// How well a change leaves the repository fitting together.
+/// `Coherence` says how well a change leaves the repository fitting together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Coherence {
     /// There are no findings.
@@ -94,18 +96,24 @@ impl fmt::Display for Coherence {
     }
 }
 
-/// One of the questions that the report answers. They are ordered as the report lists them.
+/// `Question` is one of the questions that the report answers. They are ordered as the report lists
+/// them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Question {
+    /// Something should refer to each new file.
     NewFiles,
+    /// A removal should leave no broken reference and no orphan.
     Removals,
+    /// The docs should change with the code.
     Docs,
+    /// Counts, references and the records should agree with the tree.
     Agreement,
+    /// The change should keep to the files that were planned.
     Prescription,
 }
 
 impl Question {
-    /// Lists every question, in order.
+    /// This lists every question, in order.
     pub const ALL: [Self; 5] = [
         Self::NewFiles,
         Self::Removals,
@@ -169,7 +177,7 @@ pub fn coherence(findings: &[&Finding]) -> Coherence {
     }
 }
 
-/// Where the answers to a question come from.
+/// `Source` says where the answers to a question come from.
 #[derive(Debug)]
 enum Source {
     Check(CheckCodes),

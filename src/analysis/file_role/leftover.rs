@@ -11,7 +11,7 @@ const TOOL_FILES: [&str; 5] = [
     "yarn-error.log",
 ];
 
-/// A kind of file that nobody means to commit.
+/// `Leftover` is a kind of file that nobody means to commit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Leftover {
     /// It is like `feed.py.orig`.

@@ -37,7 +37,7 @@ const WEB_FOLDERS: [&str; 7] = [
 /// Cargo builds each file of these folders as a target.
 const CARGO_FOLDERS: [&str; 3] = ["bin", "benches", "fuzz"];
 
-/// What puts a file to use although nothing refers to it.
+/// `Loader` says what puts a file to use although nothing refers to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Loader {
     /// `[forest] roots` lists it.
@@ -46,11 +46,13 @@ pub enum Loader {
     Host,
     /// It is hidden, or in a hidden folder, as tools' settings are.
     HiddenPath,
+    /// It is named as a test is, so a test runner finds it.
     TestRunner,
     /// Its name is one that tools look for, such as `Makefile`.
     KnownName,
     /// Its folder is loaded whole, as `migrations` is.
     WholeFolder,
+    /// It is part of a site that a generator builds.
     SiteGenerator,
     /// It is where a program starts.
     EntryPoint,

@@ -29,7 +29,8 @@ const SCRIPT_FOLDERS: [&str; 5] = ["scripts", "script", "tools", "hack", "hooks"
 const SHELL_EXTENSIONS: [&str; 4] = ["sh", "bash", "ps1", "bat"];
 const PLAIN_JAVASCRIPT_EXTENSIONS: [&str; 3] = ["js", "mjs", "cjs"];
 
-/// What a file is for. This decides how much it means when nothing refers to the file.
+/// `FileRole` says what a file is for. This decides how much it means when nothing refers to the
+/// file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileRole {
     /// An editor, a merge or a mistyped command left it behind.

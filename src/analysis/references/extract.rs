@@ -42,7 +42,7 @@ pub fn extract(path: &RepoPath, text: &str) -> Vec<Reference> {
     found
 }
 
-/// One file's text, and the references that have been found in it so far.
+/// `Extractor` holds one file's text, and the references that have been found in it so far.
 struct Extractor<'t> {
     text: &'t str,
     language: Option<Language>,

@@ -1,4 +1,4 @@
-//! The references between all the files of one tree.
+//! Collects the references between all the files of one tree.
 
 use anyhow::Result;
 use foldhash::HashMap;
@@ -13,13 +13,14 @@ use crate::{config, parallel};
 /// These files name others in order to list them, whether those are in use or not.
 const LISTING_FILES: [&str; 4] = [STATE, ARCHIVE, config::FILE, ".gitignore"];
 
-/// Which files of a tree refer to which.
+/// `ReferenceGraph` says which files of a tree refer to which.
 #[derive(Debug)]
 pub struct ReferenceGraph {
+    /// The index resolves a reference to the files of this tree.
     pub index: PathIndex,
-    /// For each file, the others that refer to it.
+    /// For each file, this lists the others that refer to it.
     referrers: HashMap<RepoPath, Vec<RepoPath>>,
-    /// For each file, the others that it refers to.
+    /// For each file, this lists the others that it refers to.
     targets: HashMap<RepoPath, Vec<RepoPath>>,
 }
 

@@ -127,7 +127,7 @@ fn find_ruby_requires(text: &str, found: &mut Vec<Reference>) {
     }
 }
 
-/// Ruby's autoloaders find `FooBar` in `foo_bar.rb` with no `require`.
+/// Finds constants, as an autoloader finds `FooBar` in `foo_bar.rb` with no `require`.
 fn find_ruby_constants(text: &str, found: &mut Vec<Reference>) {
     for line in text.lines().filter(|line| !only_defines_constant(line)) {
         for word in line.split(|c: char| !c.is_alphanumeric()) {

@@ -23,24 +23,24 @@ const COMPILED_SUFFIXES: [&str; 3] = [".js", ".mjs", ".jsx"];
 /// A manual's folder is named for many reasons, and its pages name what they show.
 const MANUAL_FOLDERS: [&str; 3] = ["doc", "docs", "documentation"];
 
-/// The paths of a tree's files, arranged so that a reference is resolved quickly.
+/// `PathIndex` holds the paths of a tree's files, arranged so that a reference is resolved quickly.
 #[derive(Debug, Default)]
 pub struct PathIndex {
     sorted_paths: Vec<RepoPath>,
     files_by_name: HashMap<String, Vec<RepoPath>>,
     folders_by_name: HashMap<String, HashSet<RepoPath>>,
-    /// The source files, by the last part of each path that imports them.
+    /// These are the source files, by the last part of each path that imports them.
     modules_by_name: HashMap<String, Vec<Module>>,
 }
 
-/// A source file, with one path by which it is imported.
+/// `Module` is a source file, with one path by which it is imported.
 #[derive(Debug)]
 struct Module {
     import_path: RepoPath,
     file: RepoPath,
 }
 
-/// A file that a reference may mean, with the full path that would name it.
+/// `Candidate` is a file that a reference may mean, with the full path that would name it.
 #[derive(Clone, Copy, Debug)]
 struct Candidate<'i> {
     named_as: &'i RepoPath,

@@ -3,7 +3,7 @@
 /// A run of path characters that is this long is data, not a name.
 pub(super) const MAX_NAME_LENGTH: usize = 200;
 
-/// A piece of text that may mean another file.
+/// `Reference` is a piece of text that may mean another file.
 ///
 /// It derives `Debug` only for tests, because any word of a file, even a secret, may end up in one.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]

@@ -17,10 +17,11 @@ use crate::analysis::tip::Tip;
 use crate::config::Class;
 use crate::fs::path::RepoPath;
 
-/// How files are used after a change, and how they were used before it.
+/// `ChangeUsage` says how files are used after a change, and how they were used before it.
 pub struct ChangeUsage<'a> {
+    /// This is the graph of the tip's own tree.
     pub after: UsageGraph<'a>,
-    /// One graph for each base of the tip. There is none if the tip changes nothing.
+    /// There is one graph for each base of the tip. There is none if the tip changes nothing.
     pub before: Vec<UsageGraph<'a>>,
 }
 

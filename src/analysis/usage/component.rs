@@ -4,17 +4,21 @@ use crate::analysis::inventory::Kind;
 use crate::config::Class;
 use crate::fs::path::RepoPath;
 
-/// A file or a folder, with its class and the reasons for it.
+/// `UsageComponent` is a file or a folder, with its class and the reasons for it.
 #[derive(Debug)]
 pub struct UsageComponent {
-    /// The path, which for a folder ends with `/`.
+    /// This is the path, which for a folder ends with `/`.
     pub path: RepoPath,
+    /// This says what sort of thing it is.
     pub kind: UsageKind,
+    /// The class says how far it is in use.
     pub class: Class,
+    /// Each of these is a reason for the class.
     pub evidence: Vec<String>,
 }
 
 impl UsageComponent {
+    /// Makes a component with the class and the evidence of `assessment`.
     pub(super) fn new(path: RepoPath, kind: UsageKind, assessment: Assessment) -> Self {
         Self {
             path,
@@ -35,11 +39,14 @@ impl UsageComponent {
     }
 }
 
-/// What sort of thing a component is.
+/// `UsageKind` says what sort of thing a component is.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum UsageKind {
+    /// It is a file of no other kind.
     File,
+    /// It is a file that someone may run by hand.
     Script,
+    /// It is a folder whose files are all suspect, or worse.
     Folder,
     /// It is something that an agent's host loads, such as a skill or a hook.
     Hosted(Kind),
@@ -57,10 +64,12 @@ impl UsageKind {
     }
 }
 
-/// A class, with the reasons for it.
+/// `Assessment` is a class, with the reasons for it.
 #[derive(Debug)]
 pub(super) struct Assessment {
+    /// The class says how far it is in use.
     pub class: Class,
+    /// Each of these is a reason for the class.
     pub evidence: Vec<String>,
 }
 

@@ -46,15 +46,15 @@ pub fn flag_unused(
     Ok(signals.flag(&orphans))
 }
 
-/// All that is known against the files of one tree.
+/// `Signals` holds all that is known against the files of one tree.
 struct Signals<'a> {
     usage: &'a UsageGraph<'a>,
     history: &'a History,
     successors: &'a Successors<'a>,
     lost_references: HashMap<RepoPath, LostReference>,
-    /// The evidence for each file that is a near copy of one in use.
+    /// This holds the evidence for each file that is a near copy of one in use.
     copies: HashMap<RepoPath, String>,
-    /// The files that a `.gitignore` excludes.
+    /// These are the files that a `.gitignore` excludes.
     ignored: HashSet<&'a RepoPath>,
 }
 

@@ -27,6 +27,13 @@ pub fn full_scan(
 ) -> Result<Vec<UsageComponent>> {
     let successors = find_successors(usage.references.index.paths());
     let mut flagged = flag_unused(tree, usage, history, &successors)?;
+    tracing::info!(
+        "{} of {} files seem unused, going by {} commits",
+        flagged.len(),
+        usage.roles.len(),
+        history.commits.len()
+    );
+
     let inventory = analysis.inventory(tree.id)?;
     let hosted = hosted_kinds(&inventory, usage);
 
@@ -113,7 +120,7 @@ fn assess_live_file(
     }
 }
 
-/// The suspect files below one folder.
+/// `SuspectFiles` sums up the suspect files below one folder.
 #[derive(Debug)]
 struct SuspectFiles {
     count: usize,

@@ -18,12 +18,13 @@ use crate::text::listed;
 /// Evidence names this many files, and counts the rest.
 const MAX_NAMED_FILES: usize = 3;
 
-/// All that is known of how one tree's files are used, short of history.
+/// `UsageGraph` holds all that is known of how one tree's files are used, short of history.
 ///
 /// It does not derive `Debug`, because the settings hold command lines.
 pub struct UsageGraph<'a> {
+    /// This says which files refer to which.
     pub references: ReferenceGraph,
-    /// The role of each file in the tree.
+    /// This gives the role of each file in the tree.
     pub roles: BTreeMap<RepoPath, FileRole>,
     settings: &'a Forest,
 }

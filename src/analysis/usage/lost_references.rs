@@ -19,18 +19,19 @@ const MAX_MATCHES_PER_VERSION: usize = 200;
 
 const LOCK_FILE_SUFFIXES: [&str; 3] = [".lock", "-lock.json", "-lock.yaml"];
 
-/// The last reference that a file had.
+/// `LostReference` is the last reference that a file had.
 #[derive(Debug)]
 pub struct LostReference {
-    /// The commit that removed it.
+    /// This is the commit that removed it.
     pub commit: Oid,
-    /// How many commits came after that one.
+    /// This says how many commits came after that one.
     pub commits_ago: usize,
-    /// The file that held the reference.
+    /// This is the file that held the reference.
     pub from: RepoPath,
 }
 
-/// A version of a file that a commit replaced. The fields are in the order that sorts them.
+/// `OldVersion` is a version of a file that a commit replaced. The fields are in the order that
+/// sorts them.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct OldVersion<'h> {
     path: &'h RepoPath,
@@ -124,7 +125,7 @@ fn versions_to_search<'h>(history: &'h History, orphans: &[&RepoPath]) -> Vec<Ol
     versions
 }
 
-/// Lock files are long, change often, and name only other projects' files.
+/// Recognises a lock file, which is long, changes often, and names only other projects' files.
 fn is_lock_file(path: &RepoPath) -> bool {
     let name = path.lower_name();
     name == "go.sum" || LOCK_FILE_SUFFIXES.iter().any(|end| name.ends_with(end))

@@ -6,18 +6,18 @@ use crate::analysis::conventions::{WORDS, words};
 use crate::analysis::file_role::disuse_word;
 use crate::fs::path::RepoPath;
 
-/// A map from each file that has a successor to that successor.
+/// `Successors` is a map from each file that has a successor to that successor.
 pub type Successors<'p> = HashMap<&'p RepoPath, &'p RepoPath>;
 
-/// What the versions of one file have in common.
+/// `Family` holds what the versions of one file have in common.
 #[derive(Debug, PartialEq, Eq, Hash)]
 struct Family {
     folder: RepoPath,
-    /// The words of the name, without those that mark a version or disuse.
+    /// These are the words of the name, without those that mark a version or disuse.
     words: Vec<String>,
 }
 
-/// One file of a family. The greatest is the newest.
+/// `Member` is one file of a family. The greatest is the newest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Member<'p> {
     version: u32,

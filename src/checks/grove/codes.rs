@@ -1,4 +1,4 @@
-//! The codes of the `grove` check, and how its findings are identified.
+//! Declares the codes of the `grove` check, and how its findings are identified.
 
 use crate::finding::{Code, Finding, codes};
 use crate::fs::path::RepoPath;

@@ -21,7 +21,7 @@ use crate::checks::outcome::{Origin, Outcome};
 use crate::checks::spec::{CheckSpec, Identity, Input, Refs, Schedule};
 use crate::finding::Finding;
 
-/// What the engine needs to know of this check.
+/// This is what the engine needs to know of this check.
 static SPEC: CheckSpec = CheckSpec {
     codes: CODES,
     input: Input::Tree,

@@ -13,7 +13,7 @@ use crate::output::forest::canopy::sheet;
 use crate::output::json::forest::CanopyJson;
 use crate::setup::{self, Hook};
 
-/// The arguments of `steward forest canopy`.
+/// These are the arguments of `steward forest canopy`.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// Record this run in forestry-state.json

@@ -12,7 +12,7 @@ use crate::git::Repo;
 use crate::output::forest::coppice::sheet;
 use crate::output::json::forest::CoppiceJson;
 
-/// The arguments of `steward forest coppice`.
+/// These are the arguments of `steward forest coppice`.
 #[derive(clap::Args)]
 #[command(group(clap::ArgGroup::new("recording").args(["promote", "retire", "record"]).multiple(true)))]
 pub struct Args {

@@ -17,7 +17,7 @@ use crate::git::Repo;
 use crate::output::forest::greenwood::sheet;
 use crate::output::json::forest::GreenwoodJson;
 
-/// The arguments of `steward forest greenwood`.
+/// These are the arguments of `steward forest greenwood`.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// The file or folder that you mean to add

@@ -9,7 +9,7 @@ use crate::git::Repo;
 use crate::output::forest::mycelium::sheet;
 use crate::output::json::forest::MyceliumJson;
 
-/// The arguments of `steward forest mycelium`.
+/// These are the arguments of `steward forest mycelium`.
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]

@@ -1,4 +1,4 @@
-//! The flags that every forestry command has, and how they make it save and print.
+//! Parses the options that every forestry command has, and saves and prints as they say.
 
 use anyhow::Result;
 use serde::Serialize;
@@ -20,7 +20,7 @@ enum SheetFormat {
     Markdown,
 }
 
-// A doc comment here would replace the description of each command that has these flags.
+// A doc comment here would replace the description of each command that has these options.
 #[derive(Debug, clap::Args)]
 pub struct OutputArgs {
     /// How to print the result

@@ -9,7 +9,7 @@ use crate::git::Repo;
 use crate::output::forest::prescribe::sheet;
 use crate::output::json::forest::PrescribeJson;
 
-/// The arguments of `steward forest prescribe`.
+/// These are the arguments of `steward forest prescribe`.
 #[derive(clap::Args)]
 pub struct Args {
     /// The intention, in a sentence

@@ -13,7 +13,7 @@ use crate::git::Repo;
 use crate::output::forest::undergrowth::{probes_sheet, wild_sheet};
 use crate::output::json::forest::{ProbesJson, UndergrowthJson};
 
-/// The arguments of `steward forest undergrowth`.
+/// These are the arguments of `steward forest undergrowth`.
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]

@@ -8,13 +8,13 @@ use crate::config::Config;
 use crate::git::{Oid, Repo};
 use crate::scope;
 
-/// The local branches and the work branch, compared with the release branch.
+/// `Branches` holds the local branches and the work branch, compared with the release branch.
 #[derive(Debug, Default)]
 pub struct Branches {
-    /// The branch that the others are compared with, such as `origin/master`. It is the work branch
-    /// if there is no release branch, and `None` if there is neither.
+    /// This is the branch that the others are compared with, such as `origin/master`. It is the
+    /// work branch if there is no release branch, and `None` if there is neither.
     pub release: Option<String>,
-    /// For each branch, the number of its commits that `release` lacks.
+    /// For each branch, this counts the commits that `release` lacks.
     pub unpromoted: BTreeMap<String, usize>,
 }
 

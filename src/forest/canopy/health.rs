@@ -13,12 +13,16 @@ use crate::{git, text};
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 const MAX_OUTPUT_LENGTH: usize = 200;
 
-/// How a health command ended.
+/// `HealthStatus` says how a health command ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum HealthStatus {
+    /// It exited with 0.
     Passed,
+    /// It exited with another code, or a signal ended it.
     Failed,
+    /// Steward stopped it at its timeout.
     TimedOut,
+    /// It did not run, because the clone is not trusted.
     Skipped,
 }
 
@@ -34,10 +38,12 @@ impl HealthStatus {
     }
 }
 
-/// The result of one health command.
+/// `HealthResult` is the result of one health command.
 #[derive(Debug)]
 pub struct HealthResult {
+    /// This is the name that `steward.toml` gives to the command.
     pub name: String,
+    /// This says how the command ended.
     pub status: HealthStatus,
     /// This is the last line that the command printed, redacted, or why it was skipped.
     pub output: String,

@@ -11,10 +11,12 @@ pub const MAX_LISTED_FILES: usize = 8;
 /// Changes are counted in this many of the latest commits.
 pub const RECENT_COMMITS: usize = 30;
 
-/// A file, with the number that it is ranked by.
+/// `RankedFile` is a file, with the number that it is ranked by.
 #[derive(Debug)]
 pub struct RankedFile {
+    /// The path is relative to the root.
     pub path: String,
+    /// This counts commits or referring files, depending on the list.
     pub count: usize,
 }
 

@@ -18,29 +18,34 @@ use crate::config::Class;
 use crate::hosts::Host;
 use crate::scope::Scope;
 
-/// What `steward install` has done in this clone.
+/// `CloneSetup` says what `steward install` has done in this clone.
 #[derive(Clone, Copy, Debug)]
 pub struct CloneSetup {
+    /// This says whether a push runs steward.
     pub has_pre_push_hook: bool,
-    /// Whether the commands in `steward.toml` may run here.
+    /// This says whether the commands in `steward.toml` may run here.
     pub is_trusted: bool,
 }
 
-/// All that the canopy measures. The season and the prescription come from the state.
+/// `Canopy` holds all that the canopy measures. The season and the prescription come from the
+/// state.
 #[derive(Debug)]
 pub struct Canopy {
-    /// The checked-out branch.
+    /// This is the checked-out branch.
     pub branch: Option<String>,
+    /// This counts the commits that lead to `HEAD` and are not published.
     pub unpushed_commits: usize,
+    /// This says how far each branch is ahead of the release branch.
     pub branches: Branches,
-    /// The names of the installed gates: `pre-push`, and each host that calls steward.
+    /// These are the names of the installed gates: `pre-push`, and each host that calls steward.
     pub gates: Vec<&'static str>,
+    /// There is one result for each `[[forest.health]]`.
     pub health: Vec<HealthResult>,
-    /// The files that recent commits wrote most often.
+    /// These are the files that recent commits wrote most often.
     pub churn: Vec<RankedFile>,
-    /// The source files that most other source files refer to.
+    /// These are the source files that most other source files refer to.
     pub load_bearing: Vec<RankedFile>,
-    /// The files that `steward deadwood` classes as suspect or worse.
+    /// These are the files that `steward deadwood` classes as suspect or worse.
     pub suspects: Vec<String>,
 }
 

@@ -1,4 +1,4 @@
-//! The two files that the forestry cycle keeps in a repository: the state and the archive.
+//! Reads and writes the two records of the forestry cycle: the state and the archive.
 //!
 //! People edit and commit both, so an update changes only the bytes that it must. Their formats are
 //! released.

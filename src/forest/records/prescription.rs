@@ -7,18 +7,21 @@ use super::clock::today;
 use super::storable::storable;
 use crate::config::Globs;
 
-/// A prescription, as the state stores it.
+/// A `Prescription` has the fields that the state stores.
 ///
 /// It does not derive `Debug`, because it holds text from a file that anyone can edit.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Prescription {
+    /// This is the intention, in a sentence.
     pub what: String,
+    /// This says how to tell that the work is finished.
     pub done_when: String,
     /// Each is something that is left for another day, in prose or as a glob.
     pub not_today: Vec<String>,
     /// These globs match the files that the work is expected to touch.
     pub files: Vec<String>,
+    /// This is the day on which it was recorded.
     pub date: String,
 }
 

@@ -9,18 +9,21 @@ use serde::{Deserialize, Serialize};
 use super::clock::now;
 use super::storable::storable;
 
-/// A probe, as the state stores it.
+/// A `Probe` has the fields that the state stores.
 ///
 /// It does not derive `Debug`, because it holds text from a file that anyone can edit.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Probe {
+    /// The question also identifies the probe while it is open.
     pub question: String,
-    /// How long it may take, such as `30m`.
+    /// This says how long it may take, such as `30m`.
     pub time_box: String,
+    /// This is the time at which the question was last asked.
     pub started: String,
+    /// This is the time at which the finding was recorded.
     pub finished: Option<String>,
-    /// The answer. A probe is open until it has one.
+    /// This is the answer. A probe is open until it has one.
     pub finding: Option<String>,
 }
 

@@ -10,11 +10,12 @@ use crate::fs::plan::{Entry, PLAIN, Plan};
 use crate::git::Repo;
 use crate::{config, text};
 
-/// A record as it was found on disk. It does not derive `Debug`, because it holds file content.
+/// `RecordFile` is a record as it was found on disk. It does not derive `Debug`, because it holds
+/// file content.
 pub struct RecordFile {
     path: PathBuf,
     on_disk: Entry,
-    /// The content, with `\n` for line ends. It is `None` if there is no file.
+    /// This is the content, with `\n` for line ends. It is `None` if there is no file.
     pub text: Option<String>,
 }
 
@@ -74,7 +75,7 @@ fn real_path(root: &Path, name: &str) -> Result<PathBuf> {
     Ok(real)
 }
 
-/// Two names that differ only in letter case cannot both be checked out on macOS or Windows.
+/// Fails if the record exists in another letter case, as macOS and Windows could not hold both.
 fn refuse_other_letter_case(path: &Path, name: &str) -> Result<()> {
     if let Some(folder) = path.parent()
         && let Ok(Some(other)) = config::find_on_disk(folder, &RepoPath::new(name).name())

@@ -15,9 +15,10 @@ const MAINTENANCE_SEASON_PERCENT: f64 = 60.0;
 /// This keeps a share that is computed as 69.999…% from being rounded down to 69%.
 const ROUNDING_SLACK: f64 = 1e-9;
 
-/// What a session of work was mostly spent on.
+/// `SessionKind` says what a session of work was mostly spent on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum SessionKind {
+    // Doc comments on these variants would turn into text in `--help`.
     Growth,
     Maintenance,
     Fire,
@@ -39,13 +40,16 @@ impl SessionKind {
     }
 }
 
-/// The kind of work that a repository has had lately, or needs.
+/// `Season` is the kind of work that a repository has had lately, or needs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Season {
     /// A deadwood pass is due before anything new is added.
     Fire,
+    /// Most of the latest sessions added something.
     Growth,
+    /// Most of the latest sessions were upkeep.
     Maintenance,
+    /// Neither kind of session prevails.
     Balanced,
 }
 
@@ -61,10 +65,13 @@ impl Season {
     }
 }
 
-/// The season that it is, and why. It displays as "fire season, as a fire is scheduled".
+/// `CurrentSeason` holds the season that it is, and why. It displays as "fire season, as a fire is
+/// scheduled".
 #[derive(Debug)]
 pub struct CurrentSeason {
+    /// The season follows from the recorded sessions.
     pub season: Season,
+    /// The reason is worded to follow "as".
     pub reason: String,
 }
 
@@ -89,6 +96,7 @@ impl fmt::Display for CurrentSeason {
 }
 
 impl State {
+    // CHANGE: remove, once its callers use `current_season`
     /// Returns the season and the reason for it.
     pub fn season(&self) -> (Season, String) {
         let current = self.current_season();

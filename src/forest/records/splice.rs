@@ -14,7 +14,7 @@ use crate::text;
 
 const DEFAULT_INDENT: &str = "  ";
 
-/// New text for one range of the source.
+/// `Replacement` is new text for one range of the source.
 struct Replacement {
     span: Range<usize>,
     text: String,

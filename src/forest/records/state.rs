@@ -33,12 +33,16 @@ const LIST_KEYS: [&str; 5] = [
 /// This parts the notes where they are one string and not a list.
 const NOTE_SEPARATOR: &str = " | ";
 
-/// A step of the cycle whose last run the state records.
+/// `CycleStep` is a step of the cycle whose last run the state records.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CycleStep {
+    /// It sums up the repository.
     Canopy,
+    /// It finds the unused files.
     Deadwood,
+    /// It reviews the archived suspects.
     Coppice,
+    /// It checks that a change is coherent.
     Grove,
 }
 
@@ -61,7 +65,7 @@ impl CycleStep {
     }
 }
 
-/// One of the state's lists of paths.
+/// `NameList` is one of the state's lists of paths.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NameList {
     /// These seem unused, and wait in the archive.
@@ -82,14 +86,17 @@ impl NameList {
     }
 }
 
-/// A suspect that the state lists as an object, with revival conditions of its own.
+/// `DescribedSuspect` is a suspect that the state lists as an object, with revival conditions of
+/// its own.
 pub struct DescribedSuspect<'s> {
+    /// This is the suspect's path.
     pub name: &'s str,
-    /// The conditions, joined by `;` as the archive has them.
+    /// These are the conditions, joined by `;` as the archive has them.
     pub conditions: String,
 }
 
-/// The parsed state. It does not derive `Debug`, because it holds file content.
+/// `State` is the parsed content of `forestry-state.json`. It does not derive `Debug`, because it
+/// holds file content.
 // RENAME: ForestryState
 #[derive(Clone, PartialEq)]
 pub struct State {

@@ -15,9 +15,10 @@ use crate::git::Repo;
 /// This file is in steward's folder below `.git`.
 const LOCK_FILE: &str = "forest.lock";
 
-/// What a step means to do with the records.
+/// `RecordAccess` says what a step means to do with the records.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RecordAccess {
+    /// The step takes no lock.
     Read,
     /// Other writers wait until the records are dropped, so that no update is lost.
     Write,
@@ -30,11 +31,13 @@ impl RecordAccess {
     }
 }
 
-/// The state and the archive of the working tree.
+/// `Records` holds the state and the archive of the working tree.
 ///
 /// It does not derive `Debug`, because it holds file content.
 pub struct Records {
+    /// A change to the state is written by the [`plan`](Self::plan).
     pub state: State,
+    /// The archive is empty if it is missing or cannot be read.
     pub archive: Archive,
     original_state: State,
     original_archive: Archive,
@@ -101,6 +104,10 @@ impl Records {
             let source = self.state_file.text.as_deref().unwrap_or(state::TEMPLATE);
             self.state_file
                 .replace(&self.state.render(source)?, &mut plan)?;
+        }
+
+        for path in plan.paths() {
+            tracing::debug!("the record {} has changed", path.display());
         }
         Ok(plan)
     }

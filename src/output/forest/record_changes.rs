@@ -3,12 +3,12 @@
 use crate::output::sheet::Sheet;
 use crate::text::printable;
 
-/// What a step did to the records.
+/// `RecordChanges` says what a step did to the records.
 #[derive(Debug)]
 pub struct RecordChanges {
-    /// The records that changed, relative to the root.
+    /// These are the records that changed, relative to the root.
     pub paths: Vec<String>,
-    /// The changes as a redacted unified diff. Only a dry run has one.
+    /// This holds the changes as a redacted unified diff. Only a dry run has one.
     pub diff: Option<String>,
 }
 

@@ -1,10 +1,10 @@
-//! The JSON that `steward deadwood` prints.
+//! Defines the JSON that `steward deadwood` prints.
 
 use serde::Serialize;
 
 use crate::analysis::usage::UsageComponent;
 
-/// The classed files and folders.
+/// `DeadwoodJson` holds the classed files and folders.
 #[derive(Debug, Serialize)]
 pub struct DeadwoodJson<'a> {
     components: Vec<ClassedPathJson<'a>>,

@@ -1,4 +1,4 @@
-//! The JSON that the steps of `steward forest` print.
+//! Defines the JSON that the steps of `steward forest` print.
 //!
 //! A prescription and a probe are printed as the state stores them, which is a released format too.
 //! The types that quote the records do not derive `Debug`, because that is file content.
@@ -17,7 +17,8 @@ use crate::forest::undergrowth::Undergrowth;
 use crate::output::forest::RecordChanges;
 use crate::secrets::Redactor;
 
-/// The fields of one forestry command, followed by what it wrote to the records.
+/// `ForestryJson` holds the fields of one forestry command, followed by what it wrote to the
+/// records.
 #[derive(Serialize)]
 pub struct ForestryJson<'a> {
     #[serde(flatten)]
@@ -42,8 +43,9 @@ impl<'a> ForestryJson<'a> {
     }
 }
 
-/// Printing redacts the whole document, but a secret that follows an escape such as `\n` would not
-/// be recognised there. So this redacts each string that JSON will escape.
+/// Redacts each string that JSON will escape.
+///
+/// Printing redacts the whole document, but misses a secret that follows an escape such as `\n`.
 fn redact_before_escaping(value: &mut Value) {
     match value {
         Value::String(text) if text.contains(needs_escape) => {
@@ -59,13 +61,14 @@ fn needs_escape(c: char) -> bool {
     c.is_control() || c == '"' || c == '\\'
 }
 
-/// The result of `steward forest prescribe`.
+/// `PrescribeJson` is the result of `steward forest prescribe`.
 #[derive(Serialize)]
 pub struct PrescribeJson {
+    /// This is null if no prescription is recorded.
     pub prescription: Option<Prescription>,
 }
 
-/// The result of `steward forest canopy`.
+/// `CanopyJson` is the result of `steward forest canopy`.
 #[derive(Serialize)]
 pub struct CanopyJson<'a> {
     season: &'static str,
@@ -143,7 +146,7 @@ impl<'a> CanopyJson<'a> {
     }
 }
 
-/// The result of `steward forest coppice`.
+/// `CoppiceJson` is the result of `steward forest coppice`.
 #[derive(Serialize)]
 pub struct CoppiceJson<'a> {
     suspects: Vec<SuspectJson<'a>>,
@@ -186,6 +189,10 @@ impl<'a> SuspectJson<'a> {
             RevivalStatus::Dormant => "dormant",
             RevivalStatus::Undecided => "judgement",
         };
+        let archived = match entry.archived.as_str() {
+            "" => None,
+            date => Some(date),
+        };
         let conditions = suspect.revival.alternatives.iter().flatten();
         let conditions = conditions.map(|condition| ConditionJson {
             text: &condition.text,
@@ -195,7 +202,7 @@ impl<'a> SuspectJson<'a> {
         Self {
             name: &entry.name,
             status,
-            archived: (!entry.archived.is_empty()).then_some(&entry.archived),
+            archived,
             tracked: suspect.is_tracked,
             revive_if: &entry.conditions,
             conditions: conditions.collect(),
@@ -203,7 +210,7 @@ impl<'a> SuspectJson<'a> {
     }
 }
 
-/// The result of `steward forest undergrowth wild`.
+/// `UndergrowthJson` is the result of `steward forest undergrowth wild`.
 #[derive(Debug, Serialize)]
 pub struct UndergrowthJson<'a> {
     near_copies: Vec<PairJson>,
@@ -244,7 +251,7 @@ impl PairJson {
     }
 }
 
-/// The result of `steward forest undergrowth probe`.
+/// `ProbesJson` is the result of `steward forest undergrowth probe`.
 #[derive(Serialize)]
 pub struct ProbesJson<'a> {
     probes: Vec<ProbeJson<'a>>,
@@ -270,7 +277,7 @@ impl<'a> ProbesJson<'a> {
     }
 }
 
-/// The result of `steward forest greenwood`.
+/// `GreenwoodJson` is the result of `steward forest greenwood`.
 #[derive(Debug, Serialize)]
 pub struct GreenwoodJson<'a> {
     path: String,
@@ -293,7 +300,7 @@ impl<'a> GreenwoodJson<'a> {
     }
 }
 
-/// The result of `steward forest mycelium`.
+/// `MyceliumJson` is the result of `steward forest mycelium`.
 #[derive(Serialize)]
 pub struct MyceliumJson<'a> {
     season: &'static str,

@@ -1,4 +1,4 @@
-//! The JSON that `steward grove` prints.
+//! Defines the JSON that `steward grove` prints.
 
 use serde::Serialize;
 
@@ -7,7 +7,7 @@ use crate::forest::records::Prescription;
 use crate::output::grove::next_steps;
 use crate::reports::grove::GroveReport;
 
-/// The grove report. It has no `Debug`, because the prescription is file content.
+/// `GroveJson` is the grove report. It has no `Debug`, because the prescription is file content.
 #[derive(Serialize)]
 pub struct GroveJson<'a> {
     coherence: &'static str,

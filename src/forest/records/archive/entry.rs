@@ -6,17 +6,19 @@ use std::ops::Range;
 
 use crate::text::printable;
 
-/// One entry as it is written. It does not derive `Debug`, because it holds file content.
+/// `ArchiveEntry` is one entry as it is written. It does not derive `Debug`, because it holds file
+/// content.
 #[derive(Default)]
 pub struct ArchiveEntry {
     /// This is a path, several paths joined by ` + `, or prose.
     pub name: String,
+    /// An entry is retired if its heading is struck through.
     pub is_retired: bool,
     /// The revival conditions say what would bring the suspect back.
     pub conditions: String,
-    /// The date on which it was archived. It is empty if the entry gives none.
+    /// This is the date on which it was archived. It is empty if the entry gives none.
     pub archived: String,
-    /// The line of the heading.
+    /// This is the line of the heading.
     pub line: usize,
     pub(super) span: Range<usize>,
 }

@@ -20,28 +20,36 @@ use crate::text::{count, printable};
 /// A new archive starts as this text.
 const TEMPLATE: &str = include_str!("../../../../templates/suspect-archive.md");
 
-/// The text of the archive. It does not derive `Debug`, because it holds file content.
+/// `Archive` is the text of the archive. It does not derive `Debug`, because it holds file content.
 #[derive(Clone, Default, PartialEq)]
 pub struct Archive {
     /// Lines end with `\n`. The text is empty if there is no file.
     text: String,
 }
 
-/// What the archive is to say of a new suspect. It holds unredacted words, so it has no `Debug`.
+/// `NewEntry` holds what the archive is to say of a new suspect. It holds unredacted words, so it
+/// has no `Debug`.
 pub struct NewEntry {
+    /// This is the suspect's path, which becomes the heading.
     pub name: String,
-    /// The files that referred to it, or that it referred to.
+    /// These are the files that referred to it, or that it referred to.
     pub connected_to: String,
+    /// This says why it is a suspect.
     pub evidence: String,
+    /// This says what would bring it back.
     pub conditions: String,
 }
 
-/// What the log is to say of one review. It holds unredacted words, so it has no `Debug`.
+/// `LoggedReview` holds what the log is to say of one review. It holds unredacted words, so it has
+/// no `Debug`.
 pub struct LoggedReview<'a> {
-    /// The number of entries that were not retired before the review.
+    /// This is the number of entries that were not retired before the review.
     pub evaluated: usize,
+    /// These suspects are in use again.
     pub promoted: &'a [String],
+    /// These suspects will not come back.
     pub retired: &'a [String],
+    /// This is the reason that the user gave.
     pub reason: Option<&'a str>,
 }
 

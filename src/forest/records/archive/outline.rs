@@ -17,7 +17,7 @@ pub fn is_reserved_title(title: &str) -> bool {
     title.eq_ignore_ascii_case(ARCHIVE_HEADING) || title.eq_ignore_ascii_case(LOG_HEADING)
 }
 
-/// The parsed text of the archive. All positions are byte offsets.
+/// `Outline` is the parsed text of the archive. All positions are byte offsets.
 pub struct Outline {
     page: Page,
     sections: Vec<SectionHeading>,
@@ -25,14 +25,14 @@ pub struct Outline {
     log_start: Option<usize>,
 }
 
-/// A `##` heading.
+/// `SectionHeading` is a `##` heading.
 struct SectionHeading {
     start: usize,
-    /// The words as they are written, with any markup.
+    /// This is the words as they are written, with any markup.
     title: String,
 }
 
-/// A line that is in no code block, without the white space at its end.
+/// `ProseLine` is a line that is in no code block, without the white space at its end.
 struct ProseLine<'t> {
     start: usize,
     text: &'t str,
