@@ -13,4 +13,3 @@ mod reference;
 pub use extract::extract;
 pub use graph::{ReferenceGraph, can_keep_files_in_use};
 pub use index::PathIndex;
-pub use reference::Reference;

@@ -114,7 +114,7 @@ pub fn orphaned(tip: &Tip<'_>, usage: &ChangeUsage<'_>) -> Result<Vec<UsageCompo
     let mut components = usage.find_orphans();
     let orphans: HashSet<RepoPath> = components.iter().map(|one| one.path.clone()).collect();
 
-    for path in tip.touched()? {
+    for path in tip.touched()?.iter() {
         if !usage.adds(path) || orphans.contains(path) {
             continue;
         }

@@ -7,7 +7,7 @@ mod hot_spots;
 use anyhow::Result;
 
 pub use branches::Branches;
-pub use health::{HealthResult, HealthStatus};
+pub use health::HealthResult;
 pub use hot_spots::{MAX_LISTED_FILES, RECENT_COMMITS, RankedFile};
 
 use crate::analysis::Analysis;

@@ -18,7 +18,7 @@ pub use archive::{Archive, ArchiveEntry, LoggedReview, NewEntry, SuspectIndex};
 pub use clock::today;
 pub use prescription::Prescription;
 pub use probe::Probe;
-pub use seasons::{CurrentSeason, Season, SessionKind};
+pub use seasons::{Season, SessionKind};
 pub use state::{CycleStep, NameList, State};
 pub use storable::storable;
 pub use store::{RecordAccess, Records};
