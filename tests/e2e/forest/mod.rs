@@ -1,6 +1,14 @@
 //! These tests cover the steps and records of the forestry cycle.
 
+mod canopy;
 mod commands;
+mod coppice;
+mod damage;
+mod files;
+mod greenwood;
+mod mycelium;
+mod prescribe;
 pub mod records;
-mod revival;
-mod steps;
+mod undergrowth;
+mod updates;
+mod user_text;
