@@ -8,7 +8,7 @@ use crate::text::printable;
 
 /// A longer line is cut down to this many characters.
 const MAX_CHARS: usize = 120;
-/// How many characters a cut line keeps in front of the underlined part.
+/// A cut line keeps this many characters in front of the underlined part.
 const LEADING_CHARS: usize = 40;
 /// This is wider than any line that is left, so the renderer does no cutting of its own.
 const RENDERER_WIDTH: usize = 10_000;
@@ -43,9 +43,10 @@ pub fn render(line_number: usize, line_text: &str, underline: Option<Range<usize
 }
 
 /// An `Excerpt` is the part of a line that is shown, made safe for a terminal.
+#[derive(Debug)]
 struct Excerpt {
     text: String,
-    /// The bytes of `text` that the reader should look at.
+    /// The reader should look at these bytes of `text`.
     focus: Range<usize>,
 }
 

@@ -13,6 +13,7 @@ use crate::config::{Config, Evidence};
 use crate::finding::{AllowComment, Code, Finding, Severity, SourceLine};
 use crate::fs::path::RepoPath;
 use crate::scope::{Reach, Step};
+use crate::secrets::MASK;
 use crate::text;
 
 /// This many bytes on each side of a hit count as its line. A minified file is all one line.
@@ -23,9 +24,6 @@ const MAX_EVIDENCE: usize = 4 * LINE_REACH;
 
 /// Git calls a file binary if it has a NUL byte within this many bytes.
 const BINARY_PROBE: usize = 8000;
-
-/// What stands in a source line in place of the secret that a finding is about.
-const MASK: &str = "[redacted]";
 
 // RENAME: ContentReader
 /// A reader is the part of a check that reads the contents of files.

@@ -1,179 +1,278 @@
-//! `[[allow]]`: findings that a repository has accepted.
+//! Defines `[[allow]]`, the findings that a repository has accepted.
 
 use std::collections::HashMap;
+use std::fmt;
+use std::ops::RangeInclusive;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Globs;
-use crate::finding::Finding;
+use super::globs::Globs;
+use crate::finding::{Finding, check_of};
 use crate::secrets::Pattern;
 
-/// Every condition that an entry states must hold.
+const FINGERPRINT_DIGITS: RangeInclusive<usize> = 16..=16;
+const COMMIT_DIGITS: RangeInclusive<usize> = 7..=64;
+
+/// An `[[allow]]` table accepts the findings that meet every condition in it.
 #[derive(Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Allow {
-    /// A check or a code.
+    /// Names a check or a code.
     pub code: Option<String>,
-    /// The 16 hex digits of one finding.
+    /// Gives the 16 hex digits of one finding.
     pub fingerprint: Option<String>,
-    /// The files that the finding may be in.
+    /// Lists the files that the finding may be in.
     pub paths: Option<Globs>,
-    /// What the file's path must match.
+    /// The path of the file must match this regular expression.
     pub path_regex: Option<Pattern>,
-    /// What a secret's value must match.
+    /// The value of the secret must match this regular expression.
     pub value_regex: Option<Pattern>,
-    /// What the finding's line must match.
+    /// The line of the finding must match this regular expression.
     pub line_regex: Option<Pattern>,
-    /// Commit ids, or their first seven or more digits.
+    /// Lists the commits that the finding may be in, by seven or more digits of their ids.
     pub commits: Option<Vec<String>>,
-    /// The finding is in no file of the tip, so its absence there does not make the entry unused.
+    /// If true, the finding is only in old commits, so the entry is not reported as unused.
     #[serde(default)]
     pub in_history: bool,
-    /// Why it is harmless.
+    /// Tells a reviewer why the finding is harmless.
     pub reason: String,
-    /// Where the entry starts in `steward.toml`.
+    /// The entry starts on this line of `steward.toml`.
     #[serde(skip)]
     pub line: usize,
 }
 
-/// The text behind a finding, which allowances may match and no output may show.
+/// `Evidence` is the text behind a finding. An allowance may match it, but no output may show it.
 #[derive(Clone, Default)]
 pub struct Evidence {
+    /// This is the secret, or empty for another kind of finding.
     pub value: Vec<u8>,
+    /// This is the line that the finding is on, or empty if it has none.
     pub line: Vec<u8>,
 }
 
 impl Allow {
+    /// Returns whether `finding` meets every condition of the entry.
     pub fn accepts(&self, finding: &Finding, evidence: &Evidence) -> bool {
-        let path = finding.path.as_ref();
-        self.fingerprint
-            .as_ref()
-            .is_none_or(|fingerprint| *fingerprint == finding.fingerprint)
-            && self
-                .code
-                .as_ref()
-                .is_none_or(|code| finding.code.is_covered_by(code))
-            && self
-                .paths
-                .as_ref()
-                .is_none_or(|globs| path.is_some_and(|path| globs.matches(path)))
-            && self
-                .path_regex
-                .as_ref()
-                .is_none_or(|regex| path.is_some_and(|path| regex.is_match(path.bytes())))
-            && self
-                .value_regex
-                .as_ref()
-                .is_none_or(|regex| !evidence.value.is_empty() && regex.is_match(&evidence.value))
-            && self
-                .line_regex
-                .as_ref()
-                .is_none_or(|regex| !evidence.line.is_empty() && regex.is_match(&evidence.line))
-            && self.commits.as_ref().is_none_or(|ids| {
-                finding
-                    .commit
-                    .as_ref()
-                    .is_some_and(|commit| ids.iter().any(|id| commit.starts_with(id)))
-            })
+        self.accepts_identity(finding)
+            && self.accepts_path(finding)
+            && accepts_text(self.value_regex.as_ref(), &evidence.value)
+            && accepts_text(self.line_regex.as_ref(), &evidence.line)
+            && self.accepts_commit(finding)
     }
 
+    fn accepts_identity(&self, finding: &Finding) -> bool {
+        if let Some(fingerprint) = &self.fingerprint
+            && *fingerprint != finding.fingerprint
+        {
+            return false;
+        }
+        match &self.code {
+            Some(code) => finding.code.is_covered_by(code),
+            None => true,
+        }
+    }
+
+    fn accepts_path(&self, finding: &Finding) -> bool {
+        let Some(path) = &finding.path else {
+            return !self.is_by_path();
+        };
+        if let Some(globs) = &self.paths
+            && !globs.matches(path)
+        {
+            return false;
+        }
+        match &self.path_regex {
+            Some(regex) => regex.is_match(path.bytes()),
+            None => true,
+        }
+    }
+
+    fn accepts_commit(&self, finding: &Finding) -> bool {
+        match (&self.commits, &finding.commit) {
+            (None, _) => true,
+            (Some(_), None) => false,
+            (Some(ids), Some(commit)) => ids.iter().any(|id| commit.starts_with(id)),
+        }
+    }
+
+    /// Returns whether the entry has a condition on the path.
     pub fn is_by_path(&self) -> bool {
         self.paths.is_some() || self.path_regex.is_some()
     }
 
-    /// Whether this accepts nothing that `other` does not, going by how the two are written.
+    /// Returns whether this entry accepts nothing that `other` does not.
+    ///
+    /// It compares how the two are written, so `false` may also mean that it cannot tell.
     pub fn is_within(&self, other: &Self) -> bool {
-        fn narrower<T>(
-            mine: &Option<T>,
-            theirs: &Option<T>,
-            within: impl Fn(&T, &T) -> bool,
-        ) -> bool {
-            theirs
-                .as_ref()
-                .is_none_or(|theirs| mine.as_ref().is_some_and(|mine| within(mine, theirs)))
-        }
-        let subset = |mine: &Vec<String>, theirs: &Vec<String>| {
-            mine.iter().all(|item| theirs.contains(item))
-        };
-        narrower(&self.fingerprint, &other.fingerprint, PartialEq::eq)
-            && narrower(&self.code, &other.code, |mine, theirs| {
-                theirs == mine || theirs == crate::finding::check_of(mine)
-            })
-            && narrower(&self.paths, &other.paths, |mine, theirs| {
-                subset(&mine.written, &theirs.written)
-            })
-            && narrower(&self.path_regex, &other.path_regex, PartialEq::eq)
-            && narrower(&self.value_regex, &other.value_regex, PartialEq::eq)
-            && narrower(&self.line_regex, &other.line_regex, PartialEq::eq)
-            && narrower(&self.commits, &other.commits, subset)
+        self.is_as_strict(other, |allow| &allow.fingerprint, PartialEq::eq)
+            && self.is_as_strict(other, |allow| &allow.code, |a, b| is_code_within(a, b))
+            && self.is_as_strict(other, |allow| &allow.paths, is_subset_of_globs)
+            && self.is_as_strict(other, |allow| &allow.path_regex, PartialEq::eq)
+            && self.is_as_strict(other, |allow| &allow.value_regex, PartialEq::eq)
+            && self.is_as_strict(other, |allow| &allow.line_regex, PartialEq::eq)
+            && self.is_as_strict(other, |allow| &allow.commits, |a, b| is_subset(a, b))
     }
 
-    /// What it accepts, in words. A value's pattern is left out, as it may spell the value.
+    /// Compares one `condition` of two entries. An absent condition accepts everything.
+    fn is_as_strict<T>(
+        &self,
+        other: &Self,
+        condition: impl Fn(&Self) -> &Option<T>,
+        is_within: impl Fn(&T, &T) -> bool,
+    ) -> bool {
+        match (condition(self), condition(other)) {
+            (_, None) => true,
+            (None, Some(_)) => false,
+            (Some(ours), Some(theirs)) => is_within(ours, theirs),
+        }
+    }
+
+    /// Says in words what the entry accepts. A pattern for a value or a line is left out, because
+    /// it may spell a secret.
+    ///
+    /// The words are part of a `policy/weakened` fingerprint, so they never change.
     pub fn describe(&self) -> String {
-        let conditions = [
-            self.fingerprint
-                .as_ref()
-                .map(|fingerprint| format!(" with fingerprint {fingerprint}")),
-            self.paths
-                .as_ref()
-                .map(|globs| format!(" in {}", globs.written.join(", "))),
-            self.path_regex
-                .as_ref()
-                .map(|regex| format!(" in paths like {}", regex.as_str())),
-            self.value_regex.as_ref().map(|_| " by value".to_owned()),
-            self.line_regex.as_ref().map(|_| " by line".to_owned()),
-            self.commits.as_ref().map(|_| " by commit".to_owned()),
-        ];
-        self.code.as_deref().unwrap_or("finding").to_owned()
-            + &conditions.into_iter().flatten().collect::<String>()
+        let mut words = self.code.as_deref().unwrap_or("finding").to_owned();
+        if let Some(fingerprint) = &self.fingerprint {
+            words += &format!(" with fingerprint {fingerprint}");
+        }
+        if let Some(globs) = &self.paths {
+            words += &format!(" in {}", globs.written.join(", "));
+        }
+        if let Some(regex) = &self.path_regex {
+            words += &format!(" in paths like {}", regex.as_str());
+        }
+        if self.value_regex.is_some() {
+            words += " by value";
+        }
+        if self.line_regex.is_some() {
+            words += " by line";
+        }
+        if self.commits.is_some() {
+            words += " by commit";
+        }
+        words
     }
 
-    pub(super) fn fault(&self) -> Option<&'static str> {
-        let is_hex = |id: &String, lengths: std::ops::RangeInclusive<usize>| {
-            lengths.contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_hexdigit())
-        };
-        if self.code.is_none() && self.fingerprint.is_none() {
-            Some("an [[allow]] needs a `code` or a `fingerprint`")
-        } else if self.reason.trim().is_empty() {
-            Some("an [[allow]] needs a `reason` that a reviewer can read")
-        } else if self
-            .fingerprint
-            .as_ref()
-            .is_some_and(|fingerprint| !is_hex(fingerprint, 16..=16))
-        {
-            Some("a `fingerprint` is the 16 hex digits that a finding shows")
-        } else {
-            self.commits
-                .iter()
-                .flatten()
-                .any(|id| !is_hex(id, 7..=64))
-                .then_some("`commits` are ids of seven hex digits or more")
+    /// Puts the code, the fingerprint and the commits in lower case, as findings have them.
+    pub(super) fn normalize(&mut self) {
+        let commits = self.commits.iter_mut().flatten();
+        for name in commits.chain(&mut self.code).chain(&mut self.fingerprint) {
+            name.make_ascii_lowercase();
         }
+    }
+
+    /// Returns an error message if the entry is incomplete or has a malformed id.
+    pub(super) fn validate(&self) -> Result<(), &'static str> {
+        if self.code.is_none() && self.fingerprint.is_none() {
+            return Err("an [[allow]] needs a `code` or a `fingerprint`");
+        }
+        if self.reason.trim().is_empty() {
+            return Err("an [[allow]] needs a `reason` that a reviewer can read");
+        }
+        if let Some(fingerprint) = &self.fingerprint
+            && !is_hex(fingerprint, FINGERPRINT_DIGITS)
+        {
+            return Err("a `fingerprint` is the 16 hex digits that a finding shows");
+        }
+        if let Some(ids) = &self.commits
+            && !ids.iter().all(|id| is_hex(id, COMMIT_DIGITS))
+        {
+            return Err("`commits` are ids of seven hex digits or more");
+        }
+        Ok(())
     }
 }
 
-/// Allowances by their fingerprints, since `allow --all` can write thousands.
-pub struct AllowIndex<'a>(HashMap<Option<&'a str>, Vec<&'a Allow>>);
+// A derived `Debug` would print `value_regex`, which may spell a secret.
+impl fmt::Debug for Allow {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Allow({})", self.describe())
+    }
+}
+
+/// Returns whether `text` meets the condition `regex`. Text that is missing meets none.
+fn accepts_text(regex: Option<&Pattern>, text: &[u8]) -> bool {
+    regex.is_none_or(|regex| !text.is_empty() && regex.is_match(text))
+}
+
+fn is_code_within(code: &str, wider: &str) -> bool {
+    wider == code || wider == check_of(code)
+}
+
+fn is_subset_of_globs(globs: &Globs, wider: &Globs) -> bool {
+    is_subset(&globs.written, &wider.written)
+}
+
+fn is_subset(items: &[String], wider: &[String]) -> bool {
+    items.iter().all(|item| wider.contains(item))
+}
+
+fn is_hex(id: &str, lengths: RangeInclusive<usize>) -> bool {
+    lengths.contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+/// An `AllowIndex` finds allowances by fingerprint, because `allow --all` can write thousands.
+#[derive(Debug)]
+pub struct AllowIndex<'a> {
+    by_fingerprint: HashMap<Option<&'a str>, Vec<&'a Allow>>,
+}
 
 impl<'a> AllowIndex<'a> {
-    pub fn of(all: &'a [Allow]) -> Self {
-        let mut index: HashMap<_, Vec<_>> = HashMap::new();
-        all.iter().for_each(|allow| {
-            index
-                .entry(allow.fingerprint.as_deref())
-                .or_default()
-                .push(allow)
-        });
-        Self(index)
+    /// Makes the index of `allowances`.
+    pub fn of(allowances: &'a [Allow]) -> Self {
+        let mut by_fingerprint: HashMap<_, Vec<_>> = HashMap::new();
+        for allow in allowances {
+            let fingerprint = allow.fingerprint.as_deref();
+            by_fingerprint.entry(fingerprint).or_default().push(allow);
+        }
+        Self { by_fingerprint }
     }
 
-    /// Whether `holds` is true of an entry with that fingerprint, or with none.
-    pub fn any(&self, fingerprint: Option<&'a str>, holds: impl Fn(&Allow) -> bool) -> bool {
+    /// Returns whether `predicate` is true of an entry that has this fingerprint, or that has none.
+    pub fn any(&self, fingerprint: Option<&'a str>, predicate: impl Fn(&Allow) -> bool) -> bool {
         [fingerprint, None]
             .iter()
-            .filter_map(|key| self.0.get(key))
+            .filter_map(|key| self.by_fingerprint.get(key))
             .flatten()
-            .any(|allow| holds(allow))
+            .any(|allow| predicate(allow))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn allow(keys: &str) -> Allow {
+        toml_edit::de::from_str(&format!("reason = 'harmless'\n{keys}")).unwrap()
+    }
+
+    #[test]
+    fn an_entry_is_within_one_with_fewer_or_wider_conditions() {
+        let narrow = allow("code = 'debug/print'\npaths = ['a']");
+
+        for keys in ["code = 'debug'", "code = 'debug/print'\npaths = ['a', 'b']"] {
+            assert!(narrow.is_within(&allow(keys)), "{keys}");
+            assert!(!allow(keys).is_within(&narrow), "{keys}");
+        }
+    }
+
+    #[test]
+    fn a_pattern_for_a_value_is_never_shown() {
+        let entry = allow("code = 'secrets'\npaths = ['a', 'b']\nvalue-regex = 'sesame'");
+
+        assert_eq!(entry.describe(), "secrets in a, b by value");
+        assert!(!format!("{entry:?}").contains("sesame"));
+    }
+
+    #[test]
+    fn an_id_must_be_hex_and_long_enough() {
+        let is_valid = |keys| allow(keys).validate().is_ok();
+
+        assert!(is_valid("fingerprint = '0123456789abcdef'"));
+        assert!(!is_valid("fingerprint = '0123456789abcde'"));
+        assert!(is_valid("code = 'debug'\ncommits = ['abcdef0']"));
+        assert!(!is_valid("code = 'debug'\ncommits = ['abcdefg']"));
     }
 }

@@ -1,49 +1,60 @@
-//! Adding to `steward.toml` without disturbing what is there.
+//! Adds to `steward.toml` without disturbing what is there.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use toml_edit::{ArrayOfTables, DocumentMut, Item, Table};
+use toml_edit::{DocumentMut, Item, Table};
 
-use super::{FILE, find_on_disk, parse};
+use super::load::{FILE, find_on_disk};
+use super::parse::parse;
+use crate::finding::Catalog;
 use crate::fs::path::RepoPath;
 use crate::fs::plan::{Entry, PLAIN, Plan};
 use crate::text;
 
-/// Plans `change` to the working tree's file, which need not exist. A link to it stays a link.
+/// Plans a `change` to the bytes of the working tree's file, which need not exist yet.
+///
+/// It fails if the result would not be a valid policy.
 pub fn edit(
     root: &Path,
-    catalog: &crate::finding::Catalog,
+    catalog: &Catalog,
     plan: &mut Plan,
     change: impl FnOnce(&[u8]) -> Result<Vec<u8>>,
 ) -> Result<()> {
-    let path = find_on_disk(root, FILE)?.unwrap_or_else(|| root.join(FILE));
-    let path = if path.is_symlink() {
-        dunce::canonicalize(path)
-            .with_context(|| format!("{FILE} is a link that leads nowhere; mend it"))?
-    } else {
-        path
+    let path = path_to_write(root)?;
+    let before = Entry::read(&path)?;
+    let (bytes, mode) = match &before {
+        Entry::File { bytes, mode } => (bytes.as_slice(), *mode),
+        _ => (&[][..], PLAIN),
     };
+
+    let edited = change(bytes)?;
+    parse(&text::decode(&edited), catalog)
+        .with_context(|| format!("the change would break {FILE}, so it was not made"))?;
+
+    plan.change(&path, before, Entry::file(edited, mode));
+    Ok(())
+}
+
+/// Returns the path of the file. For a symbolic link that is its target, so that the link stays.
+fn path_to_write(root: &Path) -> Result<PathBuf> {
+    let mut path = find_on_disk(root, FILE)?.unwrap_or_else(|| root.join(FILE));
+    if path.is_symlink() {
+        path = dunce::canonicalize(path)
+            .with_context(|| format!("{FILE} is a link that leads nowhere; fix or remove it"))?;
+    }
+
     ensure!(
         RepoPath::within(root, &path).is_some(),
         "{FILE} is a link out of the repository; edit {} by hand",
         path.display()
     );
-    let before = Entry::read(&path)?;
-    let (bytes, mode) = if let Entry::File { bytes, mode } = &before {
-        (&bytes[..], *mode)
-    } else {
-        (&[][..], PLAIN)
-    };
-    let edited = change(bytes)?;
-    parse(&text::decode(&edited), catalog)
-        .with_context(|| format!("the change would break {FILE}, so it was not made"))?;
-    plan.change(&path, before, Entry::file(edited, mode));
-    Ok(())
+    Ok(path)
 }
 
-/// `original`, byte for byte, then a blank line and `tables` in its encoding and line endings.
+/// Returns `original` byte for byte, then a blank line and `tables` in the same encoding and with
+/// the same line endings.
 pub fn append_text(original: &[u8], tables: &str) -> Vec<u8> {
     let source = text::decode(original);
     let gap = if source.is_empty() {
@@ -53,48 +64,88 @@ pub fn append_text(original: &[u8], tables: &str) -> Vec<u8> {
     } else {
         "\n\n"
     };
-    let added = text::encode_like(
-        original,
-        &format!("{gap}{tables}").replace('\n', text::newline_of(&source)),
-    );
-    [original, &added[text::encode_like(original, "").len()..]].concat()
+    let addition = format!("{gap}{tables}").replace('\n', text::newline_of(&source));
+
+    // The encoded addition starts with a byte order mark if `original` does, and one is enough.
+    let encoded = text::encode_like(original, &addition);
+    let mark_length = text::encode_like(original, "").len();
+    [original, &encoded[mark_length..]].concat()
 }
 
-fn content(table: &Table) -> Vec<(String, String)> {
+/// Returns `original` with `entries` added to the list of tables that is called `key`.
+///
+/// An entry that is already there is left out, because another run may just have added it.
+pub fn append_tables(original: &[u8], key: &str, mut entries: Vec<Table>) -> Result<Vec<u8>> {
+    let source = text::decode(original);
+    let mut document: DocumentMut = source.parse().context(FILE)?;
+
+    let existing = existing_entries(&document, key);
+    entries.retain(|entry| !existing.contains(&keys_and_values(entry)));
+    if entries.is_empty() {
+        return Ok(original.to_vec());
+    }
+
+    // TOML does not let `[[key]]` extend a list that is written as `key = [...]`.
+    if let Some(inline_list) = document.get_mut(key).and_then(Item::as_array_mut) {
+        inline_list.extend(entries.into_iter().map(Table::into_inline_table));
+
+        let rewritten = document.to_string().replace("\r\n", "\n");
+        let rewritten = rewritten.replace('\n', text::newline_of(&source));
+        return Ok(text::encode_like(original, &rewritten));
+    }
+
+    let mut addition = DocumentMut::new();
+    addition.insert(key, Item::ArrayOfTables(entries.into_iter().collect()));
+    Ok(append_text(original, &addition.to_string()))
+}
+
+fn existing_entries(document: &DocumentMut, key: &str) -> HashSet<Vec<(String, String)>> {
+    match document.get(key).cloned().map(Item::into_array_of_tables) {
+        Some(Ok(tables)) => tables.iter().map(keys_and_values).collect(),
+        _ => HashSet::new(),
+    }
+}
+
+fn keys_and_values(table: &Table) -> Vec<(String, String)> {
     table
         .iter()
         .map(|(key, value)| (key.to_owned(), value.to_string().trim().to_owned()))
         .collect()
 }
 
-/// `original` with `entries` added to the list of tables called `key`, less any that another run has just added.
-pub fn append_tables(original: &[u8], key: &str, mut entries: Vec<Table>) -> Result<Vec<u8>> {
-    let source = text::decode(original);
-    let mut document: DocumentMut = source.parse().context(FILE)?;
-    let there = document
-        .get(key)
-        .cloned()
-        .and_then(|list| list.into_array_of_tables().ok())
-        .unwrap_or_default();
-    let there: HashSet<_> = there.iter().map(content).collect();
-    entries.retain(|entry| !there.contains(&content(entry)));
-    if entries.is_empty() {
-        return Ok(original.to_vec());
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Adds the entry `code = "b"` to the list `allow`.
+    fn with_entry(original: &str) -> String {
+        let mut entry = Table::new();
+        entry.insert("code", toml_edit::value("b"));
+
+        let edited = append_tables(original.as_bytes(), "allow", vec![entry]).unwrap();
+        String::from_utf8(edited).unwrap()
     }
-    if let Some(inline) = document.get_mut(key).and_then(Item::as_array_mut) {
-        inline.extend(entries.into_iter().map(Table::into_inline_table));
-        return Ok(text::encode_like(
-            original,
-            &document
-                .to_string()
-                .replace("\r\n", "\n")
-                .replace('\n', text::newline_of(&source)),
-        ));
+
+    #[test]
+    fn an_addition_keeps_the_line_endings_and_one_byte_order_mark() {
+        assert_eq!(
+            with_entry("\u{feff}# policy\r\nbots = []"),
+            "\u{feff}# policy\r\nbots = []\r\n\r\n[[allow]]\r\ncode = \"b\"\r\n"
+        );
     }
-    let mut addition = DocumentMut::new();
-    addition.insert(
-        key,
-        Item::ArrayOfTables(entries.into_iter().collect::<ArrayOfTables>()),
-    );
-    Ok(append_text(original, &addition.to_string()))
+
+    #[test]
+    fn an_inline_list_is_extended_in_place() {
+        assert_eq!(
+            with_entry("allow = [{ code = \"a\" }]\n"),
+            "allow = [{ code = \"a\" }, { code = \"b\" }]\n"
+        );
+    }
+
+    #[test]
+    fn an_entry_is_not_added_twice() {
+        let once = with_entry("");
+
+        assert_eq!(with_entry(&once), once);
+    }
 }

@@ -1,59 +1,80 @@
-//! `[forest]`: what a repository declares of its own shape.
+//! Defines `[forest]`, in which a repository describes its own shape.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Globs;
-use super::values::{Span, choose};
+use super::globs::Globs;
+use super::values::{Timeout, choose};
 
-#[derive(Clone, Default, Deserialize, JsonSchema)]
+/// The `[forest]` table describes the repository to the deadwood and grove reports.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Forest {
-    /// Files that are in use though nothing refers to them.
+    /// Lists the files that are in use although nothing refers to them.
     pub roots: Globs,
-    /// Where files are meant to be.
+    /// Lists the places where files are meant to be.
     pub topology: Option<Globs>,
-    /// Classes that outrank the evidence. The last that matches holds.
-    pub verdict: Vec<Verdict>,
-    /// Commands that `steward forest canopy` runs.
+    /// Sets the class of some files, whatever the evidence says. The last entry that matches wins.
+    pub verdict: Vec<ClassOverride>,
+    /// Lists the commands that `steward forest canopy` runs.
     pub health: Vec<Health>,
 }
 
-#[derive(Clone, Deserialize, JsonSchema)]
+/// A `[[forest.verdict]]` table sets the class of some files.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Verdict {
-    /// The files that it is about.
+pub struct ClassOverride {
+    /// Lists the files that the entry is about.
     pub paths: Globs,
-    /// The class that they get.
+    /// Names the class that the files get.
     pub class: Class,
-    /// Why.
+    /// Tells a reviewer why.
     pub reason: String,
 }
 
-#[derive(Clone, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Health {
-    /// What the survey calls it.
-    pub name: String,
-    /// Run through sh, in the root.
-    pub run: String,
-    /// By default, 30 seconds.
-    pub timeout: Option<Span>,
+impl ClassOverride {
+    /// Returns an error message if the entry gives no reason.
+    pub(super) fn validate(&self) -> Result<(), &'static str> {
+        if self.reason.trim().is_empty() {
+            return Err("a [[forest.verdict]] needs a `reason` that a reviewer can read");
+        }
+        Ok(())
+    }
 }
 
-/// In order of concern.
+// RENAME: HealthCommand
+/// A `[[forest.health]]` table gives one command that `steward forest canopy` runs.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Health {
+    /// Names the command in the report.
+    pub name: String,
+    /// This command runs through sh, in the root.
+    pub run: String,
+    /// Limits how long the command may run. The default is 30 seconds.
+    pub timeout: Option<Timeout>,
+}
+
+/// A `Class` is what the deadwood report concludes about a file. A greater one is of more concern.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(try_from = "String")]
 pub enum Class {
+    /// The file is in use, or nothing suggests otherwise.
     Active,
+    /// The file is referenced, and has not changed for a long time.
     Nurse,
+    /// The file is deprecated, or has a successor next to it.
     Pioneer,
+    /// The file is outside the declared topology.
     Divergent,
+    /// Nothing in use refers to the file, and a second signal agrees.
     Suspect,
+    /// The file is a leftover, or an old suspect with several signals.
     Deadwood,
 }
 
 impl Class {
+    /// These are all the classes, in rising order of concern.
     pub const ALL: [Self; 6] = [
         Self::Active,
         Self::Nurse,
@@ -63,15 +84,16 @@ impl Class {
         Self::Deadwood,
     ];
 
+    /// Returns the name that reports use.
     pub fn name(self) -> &'static str {
-        [
-            "ACTIVE",
-            "NURSE",
-            "PIONEER",
-            "DIVERGENT",
-            "SUSPECT",
-            "DEADWOOD",
-        ][self as usize]
+        match self {
+            Self::Active => "ACTIVE",
+            Self::Nurse => "NURSE",
+            Self::Pioneer => "PIONEER",
+            Self::Divergent => "DIVERGENT",
+            Self::Suspect => "SUSPECT",
+            Self::Deadwood => "DEADWOOD",
+        }
     }
 }
 

@@ -1,79 +1,117 @@
-//! `.gitleaksignore`, whose lines are `[COMMIT:]PATH:RULE:LINE`.
+//! Reads `.gitleaksignore`, whose lines have the form `[COMMIT:]PATH:RULE:LINE`.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::{Result, ensure};
 
-use super::parse::LARGEST;
+use super::limits::MAX_FILE_BYTES;
 use crate::finding::Finding;
 use crate::git::parse_id;
 
+/// A `GitleaksIgnore` holds the secrets that a repository has told gitleaks to accept.
+///
+/// Rules are not compared. Steward's names differ from gitleaks', and the place is precise enough.
+#[derive(Clone, Debug, Default)]
+pub struct GitleaksIgnore {
+    /// Maps each place to the commits that it is accepted in. `None` stands for every commit.
+    commits_by_place: HashMap<IgnoredPlace, HashSet<Option<String>>>,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-struct Entry {
-    commit: Option<String>,
+struct IgnoredPlace {
     path: String,
     line: usize,
 }
 
-/// The rule is not compared: gitleaks' names are not steward's, and the place is precise enough.
-#[derive(Clone, Default)]
-pub struct GitleaksIgnore {
-    entries: HashSet<Entry>,
-    places: HashSet<(String, usize)>,
-}
-
 impl GitleaksIgnore {
+    /// This is the name of the file, which is at the repository's root.
     pub const FILE: &str = ".gitleaksignore";
 
+    /// Parses the file. It skips comments, and lines that it does not understand.
     pub fn parse(text: &str) -> Result<Self> {
         ensure!(
-            text.len() <= LARGEST,
+            text.len() <= MAX_FILE_BYTES,
             "the file is over the limit of 4 MiB; accept findings by `paths` in steward.toml"
         );
-        let parse = |line: &str| {
-            let (rest, number) = line
-                .trim()
-                .rsplit_once(':')
-                .filter(|(rest, _)| !rest.starts_with('#'))?;
-            let (place, _rule) = rest.rsplit_once(':')?;
-            let (commit, path) = match place.split_once(':') {
-                Some((commit, path)) if parse_id(commit).is_some() => {
-                    (Some(commit.to_lowercase()), path)
-                }
-                _ => (None, place),
-            };
-            Some(Entry {
-                commit,
-                path: path.replace('\\', "/").trim_start_matches("./").to_owned(),
-                line: number.parse().ok()?,
-            })
-        };
-        let entries: HashSet<_> = text.split(['\r', '\n']).filter_map(parse).collect();
-        Ok(Self {
-            places: entries
-                .iter()
-                .map(|entry| (entry.path.clone(), entry.line))
-                .collect(),
-            entries,
-        })
+
+        let mut commits_by_place: HashMap<_, HashSet<_>> = HashMap::new();
+        for (place, commit) in text.split(['\r', '\n']).filter_map(parse_line) {
+            commits_by_place.entry(place).or_default().insert(commit);
+        }
+        Ok(Self { commits_by_place })
     }
 
-    /// Old debt has no commit of its own, so any entry for its place accepts it.
+    /// Returns whether the file lists `finding`.
+    ///
+    /// A pre-existing finding has no commit of its own, so any entry for its place accepts it.
     pub fn accepts(&self, finding: &Finding, is_pre_existing: bool) -> bool {
-        let (Some(path), Some(line), "secrets") = (&finding.path, finding.line, finding.check())
-        else {
+        if self.commits_by_place.is_empty() || finding.check() != "secrets" {
+            return false;
+        }
+        let (Some(path), Some(line)) = (&finding.path, finding.line) else {
             return false;
         };
-        let lists = |commit| {
-            self.entries.contains(&Entry {
-                commit,
-                path: path.to_string(),
-                line,
-            })
+
+        let place = IgnoredPlace {
+            path: path.to_string(),
+            line,
         };
-        !self.entries.is_empty()
-            && (lists(None)
-                || lists(finding.commit.clone())
-                || (is_pre_existing && self.places.contains(&(path.to_string(), line))))
+        let Some(commits) = self.commits_by_place.get(&place) else {
+            return false;
+        };
+        is_pre_existing || commits.contains(&None) || commits.contains(&finding.commit)
+    }
+}
+
+/// Returns the place that one line names, and its commit if it has one.
+fn parse_line(line: &str) -> Option<(IgnoredPlace, Option<String>)> {
+    let line = line.trim();
+    if line.starts_with('#') {
+        return None;
+    }
+
+    // A path may hold colons, so the fields are taken from the ends.
+    let (rest, number) = line.rsplit_once(':')?;
+    let (rest, _rule) = rest.rsplit_once(':')?;
+    let (commit, path) = match rest.split_once(':') {
+        Some((commit, path)) if parse_id(commit).is_some() => (Some(commit.to_lowercase()), path),
+        _ => (None, rest),
+    };
+
+    let place = IgnoredPlace {
+        path: path.replace('\\', "/").trim_start_matches("./").to_owned(),
+        line: number.parse().ok()?,
+    };
+    Some((place, commit))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_may_start_with_a_commit() {
+        let line = format!("{}:a.txt:github-pat:3", "AB".repeat(20));
+
+        let (place, commit) = parse_line(&line).unwrap();
+
+        assert_eq!(place.path, "a.txt");
+        assert_eq!(place.line, 3);
+        assert_eq!(commit, Some("ab".repeat(20)));
+    }
+
+    #[test]
+    fn a_path_may_hold_colons_and_backslashes() {
+        let (place, commit) = parse_line(r" .\a:b\c.txt:github-pat:3 ").unwrap();
+
+        assert_eq!(place.path, "a:b/c.txt");
+        assert_eq!(commit, None);
+    }
+
+    #[test]
+    fn comments_and_malformed_lines_are_skipped() {
+        for line in ["", "# a.txt:github-pat:3", "a.txt:3", "a.txt:github-pat:x"] {
+            assert_eq!(parse_line(line), None, "{line}");
+        }
     }
 }

@@ -1,63 +1,65 @@
-//! Finding the policy of a commit, or of the working tree.
+//! Loads the policy of a commit, or of the working tree.
 
 use std::fs;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use tracing::debug;
 
-use super::parse::{LARGEST, parse, parse_leniently};
-use super::{Config, GitleaksIgnore};
+use super::gitleaks_ignore::GitleaksIgnore;
+use super::limits::MAX_FILE_BYTES;
+use super::parse::{parse, parse_leniently};
+use super::tables::Config;
 use crate::finding::Catalog;
 use crate::fs::path::RepoPath;
 use crate::git::{Blob, Oid, Repo};
 use crate::text;
 
+/// This is the name of the policy file, which is at the repository's root.
 pub const FILE: &str = "steward.toml";
 
-#[derive(Clone, Default)]
+/// A `Policy` is everything that a repository's own files say about how to check it.
+#[derive(Clone, Debug, Default)]
 pub struct Policy {
+    /// This holds `steward.toml`, or the defaults if there is none.
     pub config: Config,
+    /// This holds `.gitleaksignore`, or nothing if there is none.
     pub gitleaks_ignore: GitleaksIgnore,
+    /// This is true if `steward.toml` exists.
     pub has_file: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+// RENAME: Strictness
+/// This says what happens when a policy file has a mistake.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Reading {
     /// A mistake is an error.
     Strict,
-    /// For published history, where a mistake can no longer be mended.
+    /// A mistake is skipped. This suits published history, which can no longer be fixed.
     Lenient,
 }
 
 impl Policy {
+    /// Loads the policy of the working tree, or that of `HEAD` in a bare repository.
     pub fn on_disk(repo: &Repo, catalog: &Catalog, reading: Reading) -> Result<Self> {
         let Some(root) = repo.root() else {
-            let tree = repo
-                .head()?
-                .map_or(Ok(repo.empty_tree()), |head| repo.tree_of(head))?;
+            let tree = match repo.head()? {
+                Some(head) => repo.tree_of(head)?,
+                None => repo.empty_tree(),
+            };
             return Self::in_tree(repo, catalog, tree, reading, "HEAD");
         };
-        let read = |name| match find_on_disk(root, name)? {
-            Some(path) => fs::File::open(&path)
-                .and_then(bounded)
-                .map(Some)
-                .with_context(|| format!("cannot read {name}")),
-            None => repo
-                .left_out(&RepoPath::new(name))?
-                .map(|blob| repo.blob(blob))
-                .transpose(),
+
+        let files = PolicyFiles {
+            config: read_from_disk(repo, root, FILE)?,
+            gitleaks_ignore: read_from_disk(repo, root, GitleaksIgnore::FILE)?,
+            place: None,
         };
-        Self::from_files(
-            catalog,
-            read(FILE)?,
-            read(GitleaksIgnore::FILE)?,
-            reading,
-            "",
-        )
+        files.parse(catalog, reading)
     }
 
-    /// `place` says which tree this is, for an error.
+    /// Loads the policy of `tree`. An error names the tree as `place`.
     pub fn in_tree(
         repo: &Repo,
         catalog: &Catalog,
@@ -65,16 +67,17 @@ impl Policy {
         reading: Reading,
         place: &str,
     ) -> Result<Self> {
-        let read = |blob| -> Result<_> {
-            Ok(match repo.open_blob(blob)? {
-                Blob::Whole(bytes) => bytes,
-                Blob::Stream(stream) => bounded(stream)?,
-            })
+        let [config, gitleaks_ignore] = Self::blobs(repo, tree)?;
+        let files = PolicyFiles {
+            config: read_blob(repo, config)?,
+            gitleaks_ignore: read_blob(repo, gitleaks_ignore)?,
+            place: Some(place),
         };
-        let [config, ignore] = Self::blobs(repo, tree)?.map(|blob| blob.map(read).transpose());
-        Self::from_files(catalog, config?, ignore?, reading, &format!(" in {place}"))
+        files.parse(catalog, reading)
     }
 
+    /// Returns the blobs of `steward.toml` and `.gitleaksignore`, in that order.
+    ///
     /// Two trees with the same blobs have the same policy.
     pub fn blobs(repo: &Repo, tree: Oid) -> Result<[Option<Oid>; 2]> {
         Ok([
@@ -83,104 +86,148 @@ impl Policy {
         ])
     }
 
-    fn from_files(
-        catalog: &Catalog,
-        config: Option<Vec<u8>>,
-        ignore: Option<Vec<u8>>,
-        reading: Reading,
-        place: &str,
-    ) -> Result<Self> {
-        let [source, ignore] =
-            [&config, &ignore].map(|bytes| text::decode(bytes.as_deref().unwrap_or_default()));
-        let is_strict = reading == Reading::Strict;
-        let gitleaks_ignore = GitleaksIgnore::parse(&ignore).or_else(|fault| match is_strict {
-            true => Err(fault.context(format!("{}{place}", GitleaksIgnore::FILE))),
-            false => Ok(GitleaksIgnore::default()),
-        })?;
-        Ok(Self {
-            config: if is_strict {
-                parse(&source, catalog).with_context(|| format!("{FILE}{place}"))?
-            } else {
-                parse_leniently(&source, catalog)
-            },
-            gitleaks_ignore,
-            has_file: config.is_some(),
-        })
-    }
-
-    /// For a ref that has no policy of its own: the defaults, with these branches and allowances.
+    /// Returns the policy for a ref that has none of its own: the defaults, with this policy's
+    /// branches, allowances and push settings.
     pub fn for_other_refs(&self) -> Self {
-        let Config {
-            branch,
-            allow,
-            push,
-            ..
-        } = self.config.clone();
+        let config = Config {
+            branch: self.config.branch.clone(),
+            allow: self.config.allow.clone(),
+            push: self.config.push.clone(),
+            ..Config::default()
+        };
         Self {
-            config: Config {
-                branch,
-                allow,
-                push,
-                ..Config::default()
-            },
+            config,
             gitleaks_ignore: self.gitleaks_ignore.clone(),
             has_file: false,
         }
     }
 }
 
-/// Of a huge file, enough to show that it is, even in UTF-16.
-fn bounded(file: impl Read) -> std::io::Result<Vec<u8>> {
+/// `PolicyFiles` are the contents of the files that make up a policy, where they exist.
+struct PolicyFiles<'a> {
+    config: Option<Vec<u8>>,
+    gitleaks_ignore: Option<Vec<u8>>,
+    /// This names the tree that the files are from. It is `None` for the working tree.
+    place: Option<&'a str>,
+}
+
+impl PolicyFiles<'_> {
+    fn parse(&self, catalog: &Catalog, reading: Reading) -> Result<Policy> {
+        let has_file = self.config.is_some();
+        if has_file {
+            debug!("reading {}", self.describe(FILE));
+        } else {
+            debug!("there is no {}", self.describe(FILE));
+        }
+
+        let source = text::decode(self.gitleaks_ignore.as_deref().unwrap_or_default());
+        let parsed = GitleaksIgnore::parse(&source);
+        let gitleaks_ignore = match reading {
+            Reading::Strict => parsed.with_context(|| self.describe(GitleaksIgnore::FILE))?,
+            Reading::Lenient => parsed.unwrap_or_default(),
+        };
+
+        let source = text::decode(self.config.as_deref().unwrap_or_default());
+        let config = match reading {
+            Reading::Strict => parse(&source, catalog).with_context(|| self.describe(FILE))?,
+            Reading::Lenient => parse_leniently(&source, catalog),
+        };
+
+        Ok(Policy {
+            config,
+            gitleaks_ignore,
+            has_file,
+        })
+    }
+
+    /// Names one of the files for a message, as in "steward.toml in HEAD".
+    fn describe(&self, file: &str) -> String {
+        match self.place {
+            Some(place) => format!("{file} in {place}"),
+            None => file.to_owned(),
+        }
+    }
+}
+
+fn read_from_disk(repo: &Repo, root: &Path, name: &str) -> Result<Option<Vec<u8>>> {
+    if let Some(path) = find_on_disk(root, name)? {
+        let bytes = fs::File::open(path).and_then(read_bounded);
+        return bytes
+            .map(Some)
+            .with_context(|| format!("cannot read {name}"));
+    }
+
+    // A sparse checkout may leave the file out of the working tree, though it still applies.
+    match repo.left_out(&RepoPath::new(name))? {
+        Some(blob) => Ok(Some(repo.blob(blob)?)),
+        None => Ok(None),
+    }
+}
+
+fn read_blob(repo: &Repo, blob: Option<Oid>) -> Result<Option<Vec<u8>>> {
+    let Some(blob) = blob else {
+        return Ok(None);
+    };
+    match repo.open_blob(blob)? {
+        Blob::Whole(bytes) => Ok(Some(bytes)),
+        Blob::Stream(stream) => Ok(Some(read_bounded(stream)?)),
+    }
+}
+
+/// Reads a file, but only as much of a huge one as shows that it is too large, even in UTF-16.
+fn read_bounded(file: impl Read) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    file.take(3 * LARGEST as u64).read_to_end(&mut bytes)?;
+    file.take(3 * MAX_FILE_BYTES as u64)
+        .read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
-/// A name typed in another letter case works on macOS and Windows, so it works everywhere.
-fn pick<T>(name: &str, mut found: Vec<(String, T)>) -> Result<Option<T>> {
+/// Returns the path of the file in `folder` that has `name` in any letter case.
+///
+/// A name in another letter case works on macOS and Windows, so steward makes it work everywhere.
+pub fn find_on_disk(folder: &Path, name: &str) -> Result<Option<PathBuf>> {
+    let entries =
+        fs::read_dir(folder).with_context(|| format!("cannot read {}", folder.display()))?;
+    let found: Vec<_> = entries
+        .flatten()
+        .filter(|entry| entry.file_name().eq_ignore_ascii_case(name))
+        .collect();
+
+    let entry = at_most_one(name, found, |entry| entry.file_name().display().to_string())?;
+    Ok(entry.map(|entry| entry.path()))
+}
+
+/// Returns the blob of the file at the root of `tree` that has `name` in any letter case.
+fn find_in_tree(repo: &Repo, tree: Oid, name: &str) -> Result<Option<Oid>> {
+    let found = repo.root_files(tree, name)?;
+    let Some(file) = at_most_one(name, found, |file| file.path.to_string())? else {
+        return Ok(None);
+    };
+    if !file.is_link {
+        return Ok(Some(file.blob));
+    }
+
+    // The blob of a symbolic link holds the path of its target.
+    let target = repo.blob(file.blob)?;
+    let target = RepoPath::new(target.strip_prefix(b"./").unwrap_or(&target));
+    let Some(blob) = repo.blob_at(tree, &target)? else {
+        bail!("{name} is a link to something that is not committed; commit the file itself");
+    };
+    Ok(Some(blob))
+}
+
+/// Returns the file that was `found` for `name`, or an error if it has several spellings.
+fn at_most_one<T>(
+    name: &str,
+    mut found: Vec<T>,
+    spelling: impl Fn(&T) -> String,
+) -> Result<Option<T>> {
     if found.len() > 1 {
-        let names: Vec<_> = found.into_iter().map(|(name, _)| name).collect();
+        let spellings: Vec<String> = found.iter().map(spelling).collect();
         bail!(
             "{} differ only in letter case; keep one, named {name}",
-            names.join(" and ")
+            spellings.join(" and ")
         );
     }
-    Ok(found.pop().map(|(_, found)| found))
-}
-
-pub fn find_on_disk(folder: &Path, name: &str) -> Result<Option<PathBuf>> {
-    let entries = fs::read_dir(folder)
-        .with_context(|| format!("cannot read {}", folder.display()))?
-        .flatten();
-    let named = entries.filter(|entry| entry.file_name().eq_ignore_ascii_case(name));
-    pick(
-        name,
-        named
-            .map(|entry| (entry.file_name().display().to_string(), entry.path()))
-            .collect(),
-    )
-}
-
-fn find_in_tree(repo: &Repo, tree: Oid, name: &str) -> Result<Option<Oid>> {
-    match pick(
-        name,
-        repo.root_files(tree, name)?
-            .into_iter()
-            .map(|file| (file.path.to_string(), file))
-            .collect(),
-    )? {
-        Some(link) if link.is_link => {
-            let target = repo.blob(link.blob)?;
-            let found = repo.blob_at(
-                tree,
-                &RepoPath::new(target.strip_prefix(b"./").unwrap_or(&target)),
-            )?;
-            found.map(Some).with_context(|| {
-                format!(
-                    "{name} is a link to something that is not committed; commit the file itself"
-                )
-            })
-        }
-        file => Ok(file.map(|file| file.blob)),
-    }
+    Ok(found.pop())
 }

@@ -1,18 +1,47 @@
-//! The JSON Schema of `steward.toml`. Keys and their comments come from the types that read them.
+//! Generates the JSON Schema of `steward.toml` from the types that read it, and their doc comments.
+
+use std::borrow::Cow;
 
 use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::Value;
 
-use super::{Class, Config, Format, Globs, Level, Moment, Size, Span};
+use super::commit::Format;
+use super::forest::Class;
+use super::globs::Globs;
+use super::tables::Config;
+use super::values::{Cutoff, Level, Size, Timeout};
 use crate::secrets::Pattern;
 
-/// For the values that are read from a string or a list.
+/// Returns the schema in draft 7, which is the newest that every editor's TOML plugin reads.
+pub fn schema() -> Value {
+    SchemaSettings::draft07()
+        .with(|settings| settings.inline_subschemas = true)
+        .with_transform(RecursiveTransform(remove_null))
+        .into_generator()
+        .into_root_schema_for::<Config>()
+        .into()
+}
+
+/// Removes the `null` that an `Option` adds to a schema, because TOML has no such value.
+fn remove_null(schema: &mut Schema) {
+    if let Some(Value::Array(types)) = schema.get_mut("type") {
+        types.retain(|name| name != "null");
+        let only_type = types.swap_remove(0);
+        schema.insert("type".into(), only_type);
+    }
+    if schema.get("default").is_some_and(Value::is_null) {
+        schema.remove("default");
+    }
+}
+
+/// Implements `JsonSchema` for types that are parsed from a string or a list. A derived schema
+/// would describe their fields instead of how they are written.
 macro_rules! written_as {
     ($($type:ty: $schema:tt,)*) => {$(
         impl JsonSchema for $type {
-            fn schema_name() -> std::borrow::Cow<'static, str> {
+            fn schema_name() -> Cow<'static, str> {
                 stringify!($type).into()
             }
 
@@ -24,34 +53,19 @@ macro_rules! written_as {
 }
 
 written_as! {
-    Globs: { "type": "array", "items": { "type": "string" }, "description": "Globs from the repository's root. `*` stops at `/`." },
-    Pattern: { "type": "string", "description": "A regular expression, in the syntax of Rust's regex crate." },
-    Span: { "type": "string", "examples": ["90s", "10m"] },
+    Globs: {
+        "type": "array",
+        "items": { "type": "string" },
+        "description": "Globs match from the repository's root, and `*` stops at `/`."
+    },
+    Pattern: {
+        "type": "string",
+        "description": "This is a regular expression, in the syntax of Rust's regex crate."
+    },
+    Timeout: { "type": "string", "examples": ["90s", "10m"] },
     Size: { "type": "string", "examples": ["500 KB", "5 MB"] },
-    Moment: { "type": "string", "examples": ["2026-12-25T12:00:00Z"] },
-    Level: { "enum": (Level::all().map(|(name, _)| name)) },
+    Cutoff: { "type": "string", "examples": ["2026-12-25T12:00:00Z"] },
+    Level: { "enum": (Level::ALL.map(Level::name)) },
     Format: { "enum": (Format::ALL.map(Format::name)) },
     Class: { "enum": (Class::ALL.map(|class| class.name().to_lowercase())) },
-}
-
-/// TOML has no null: a key is there or it is not.
-fn without_null(schema: &mut Schema) {
-    if let Some(Value::Array(types)) = schema.get_mut("type") {
-        types.retain(|name| name != "null");
-        let only = types.swap_remove(0);
-        schema.insert("type".into(), only);
-    }
-    if schema.get("default").is_some_and(Value::is_null) {
-        schema.remove("default");
-    }
-}
-
-/// Draft 7, which is the newest that editors' TOML plugins all read.
-pub fn schema() -> Value {
-    let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
-    settings
-        .with_transform(RecursiveTransform(without_null))
-        .into_generator()
-        .into_root_schema_for::<Config>()
-        .into()
 }

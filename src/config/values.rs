@@ -1,103 +1,51 @@
-//! The kinds of value in `steward.toml` that are more than a string or a number.
+//! Reads the values that `steward.toml` writes as strings: severities, durations, sizes and times.
 
 use std::time::Duration;
 
-use globset::{GlobBuilder, GlobSet};
-use jiff::{Timestamp, civil::DateTime, tz::TimeZone};
+use bytesize::ByteSize;
+use jiff::Timestamp;
+use jiff::civil::DateTime;
+use jiff::tz::TimeZone;
 use serde::Deserialize;
 
 use crate::finding::Severity;
-use crate::fs::path::RepoPath;
 use crate::text;
 
-/// Anchored at the root and case-sensitive; `*` stops at `/`. A folder's name covers what is in it.
-#[derive(Clone, Default, Deserialize)]
-#[serde(try_from = "Vec<String>")]
-pub struct Globs {
-    pub written: Vec<String>,
-    set: GlobSet,
-}
-
-impl TryFrom<Vec<String>> for Globs {
-    type Error = String;
-
-    fn try_from(written: Vec<String>) -> Result<Self, String> {
-        let mut set = GlobSet::builder();
-        for glob in &written {
-            if glob.starts_with('!') {
-                return Err(format!(
-                    "`{glob}`: a glob cannot be negated here; list what should match"
-                ));
-            }
-            let bare = glob.trim_start_matches("./").trim_matches('/');
-            let names_folder = glob.ends_with('/') || !bare.contains(['*', '?', '[', '{']);
-            for form in [
-                Some(bare.to_owned()),
-                names_folder.then(|| format!("{bare}/**")),
-            ]
-            .into_iter()
-            .flatten()
-            {
-                let built = GlobBuilder::new(&form)
-                    .literal_separator(true)
-                    .backslash_escape(true)
-                    .build();
-                set.add(
-                    built.map_err(|error| format!("`{glob}` is not a glob: {}", error.kind()))?,
-                );
-            }
-        }
-        Ok(Self {
-            set: set.build().map_err(|error| error.to_string())?,
-            written,
-        })
-    }
-}
-
-impl Globs {
-    pub fn matches(&self, path: &RepoPath) -> bool {
-        self.set.is_match(path.as_path())
-    }
-
-    pub fn matches_branch(&self, name: &str) -> bool {
-        self.set.is_match(name)
-    }
-}
-
-impl PartialEq for Globs {
-    fn eq(&self, other: &Self) -> bool {
-        self.written == other.written
-    }
-}
-
+/// Returns the choice that `typed` names in any letter case. The error suggests the nearest name.
 pub(super) fn choose<T: Copy>(typed: &str, choices: &[(&str, T)]) -> Result<T, String> {
-    let chosen = choices
-        .iter()
-        .find(|(name, _)| name.eq_ignore_ascii_case(typed.trim()));
-    chosen.map(|(_, value)| *value).ok_or_else(|| {
-        let names: Vec<_> = choices.iter().map(|(name, _)| *name).collect();
-        let nearest = text::nearest(typed, &names).copied().unwrap_or_default();
-        format!(
-            "`{typed}` is not one of {}; did you mean `{nearest}`?",
-            names.join(", ")
-        )
-    })
+    for &(name, value) in choices {
+        if name.eq_ignore_ascii_case(typed.trim()) {
+            return Ok(value);
+        }
+    }
+
+    let names: Vec<&str> = choices.iter().map(|&(name, _)| name).collect();
+    let nearest = text::nearest(typed, &names).copied().unwrap_or_default();
+    Err(format!(
+        "`{typed}` is not one of {}; did you mean `{nearest}`?",
+        names.join(", ")
+    ))
 }
 
-/// A severity, or none for `off`.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+/// A `Level` is a setting in `[severity]`. It holds a severity, or `None` for `off`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Level(pub Option<Severity>);
 
 impl Level {
-    pub(super) fn all() -> [(&'static str, Self); 4] {
-        [
-            Some(Severity::Error),
-            Some(Severity::Warning),
-            Some(Severity::Note),
-            None,
-        ]
-        .map(|severity| (severity.map_or("off", Severity::name), Self(severity)))
+    pub(super) const OFF: Self = Self(None);
+
+    /// These are all the levels, from the highest down.
+    pub(super) const ALL: [Self; 4] = [
+        Self(Some(Severity::Error)),
+        Self(Some(Severity::Warning)),
+        Self(Some(Severity::Note)),
+        Self::OFF,
+    ];
+
+    /// Returns the name that `steward.toml` uses.
+    pub(super) fn name(self) -> &'static str {
+        self.0.map_or("off", Severity::name)
     }
 }
 
@@ -105,55 +53,30 @@ impl TryFrom<String> for Level {
     type Error = String;
 
     fn try_from(typed: String) -> Result<Self, String> {
-        choose(&typed, &Self::all())
+        choose(&typed, &Self::ALL.map(|level| (level.name(), level)))
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize)]
+/// A `Timeout` limits how long a command may run. It is never zero.
+#[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(try_from = "String")]
-pub enum Format {
-    Conventional,
-    Bracketed,
-}
+pub struct Timeout(pub Duration);
 
-impl Format {
-    pub const ALL: [Self; 2] = [Self::Conventional, Self::Bracketed];
+impl TryFrom<String> for Timeout {
+    type Error = String;
 
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Conventional => "conventional",
-            Self::Bracketed => "bracketed",
+    fn try_from(typed: String) -> Result<Self, String> {
+        match humantime::parse_duration(&typed) {
+            Ok(duration) if !duration.is_zero() => Ok(Self(duration)),
+            _ => Err(format!(
+                "`{typed}` is not a length of time; write one like \"90s\" or \"10m\""
+            )),
         }
     }
 }
 
-impl TryFrom<String> for Format {
-    type Error = String;
-
-    fn try_from(typed: String) -> Result<Self, String> {
-        choose(&typed, &Self::ALL.map(|format| (format.name(), format)))
-    }
-}
-
-#[derive(Clone, Copy, Deserialize)]
-#[serde(try_from = "String")]
-pub struct Span(pub Duration);
-
-impl TryFrom<String> for Span {
-    type Error = String;
-
-    fn try_from(typed: String) -> Result<Self, String> {
-        let span = humantime::parse_duration(&typed)
-            .ok()
-            .filter(|span| !span.is_zero());
-        span.map(Self).ok_or_else(|| {
-            format!("`{typed}` is not a length of time; write one like \"90s\" or \"10m\"")
-        })
-    }
-}
-
-/// In bytes.
-#[derive(Clone, Copy, Deserialize)]
+/// A `Size` is a number of bytes.
+#[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Size(pub u64);
 
@@ -161,40 +84,78 @@ impl TryFrom<String> for Size {
     type Error = String;
 
     fn try_from(typed: String) -> Result<Self, String> {
-        let size = typed.parse::<bytesize::ByteSize>();
-        size.map(|size| Self(size.as_u64()))
-            .map_err(|_| format!("`{typed}` is not a size; write one like \"500 KB\" or \"5 MB\""))
+        match typed.parse::<ByteSize>() {
+            Ok(size) => Ok(Self(size.as_u64())),
+            Err(_) => Err(format!(
+                "`{typed}` is not a size; write one like \"500 KB\" or \"5 MB\""
+            )),
+        }
     }
 }
 
-/// In seconds since 1970. A date or time with no offset is in UTC, so that every clone agrees.
-#[derive(Clone, Copy, PartialEq, PartialOrd, Deserialize)]
-#[serde(try_from = "WrittenMoment")]
-pub struct Moment(pub i64);
+/// A `Cutoff` is a point in time, in seconds since 1970.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Deserialize)]
+#[serde(try_from = "WrittenTime")]
+pub struct Cutoff(pub i64);
 
-#[derive(Deserialize)]
+/// TOML has dates of its own, but people also write them in quotes.
+#[derive(Debug, Deserialize)]
 #[serde(
     untagged,
     expecting = "expected a date or time, like 2026-12-25T12:00:00Z"
 )]
-enum WrittenMoment {
+enum WrittenTime {
     Quoted(String),
     Bare(toml_edit::Datetime),
 }
 
-impl TryFrom<WrittenMoment> for Moment {
+impl TryFrom<WrittenTime> for Cutoff {
     type Error = String;
 
-    fn try_from(written: WrittenMoment) -> Result<Self, String> {
+    fn try_from(written: WrittenTime) -> Result<Self, String> {
         let typed = match written {
-            WrittenMoment::Quoted(typed) => typed,
-            WrittenMoment::Bare(moment) => moment.to_string(),
+            WrittenTime::Quoted(typed) => typed,
+            WrittenTime::Bare(time) => time.to_string(),
         };
-        let moment = typed
-            .parse::<Timestamp>()
-            .or_else(|_| TimeZone::UTC.to_timestamp(typed.parse::<DateTime>()?));
-        moment
-            .map(|moment| Self(moment.as_second()))
-            .map_err(|_| format!("`{typed}` is not a date; write one like 2026-12-25T12:00:00Z"))
+
+        match parse_time(&typed) {
+            Ok(time) => Ok(Self(time.as_second())),
+            Err(_) => Err(format!(
+                "`{typed}` is not a date; write one like 2026-12-25T12:00:00Z"
+            )),
+        }
+    }
+}
+
+fn parse_time(typed: &str) -> Result<Timestamp, jiff::Error> {
+    if let Ok(time) = typed.parse() {
+        return Ok(time);
+    }
+    // A time with no offset is in UTC, so that every clone agrees.
+    TimeZone::UTC.to_timestamp(typed.parse::<DateTime>()?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_choice_ignores_letter_case_and_surrounding_space() {
+        assert_eq!(Level::try_from(" OFF ".to_owned()), Ok(Level::OFF));
+    }
+
+    #[test]
+    fn a_timeout_cannot_be_zero() {
+        assert!(Timeout::try_from("90s".to_owned()).is_ok());
+        assert!(Timeout::try_from("0s".to_owned()).is_err());
+    }
+
+    #[test]
+    fn a_time_with_no_offset_is_in_utc() {
+        let seconds = |typed| parse_time(typed).unwrap().as_second();
+
+        assert_eq!(seconds("1970-01-02"), 86_400);
+        assert_eq!(seconds("1970-01-01T02:00:00"), 7200);
+        assert_eq!(seconds("1970-01-01T02:00:00+01:00"), 3600);
     }
 }

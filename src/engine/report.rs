@@ -122,7 +122,7 @@ pub fn redacted(finding: &Finding, redactor: &Redactor) -> Finding {
         message: redact(&finding.message),
         help: redact(&finding.help),
         path: finding.path.as_ref().map(redact_path),
-        source_line: source_line.map(|line| line.with_text(redactor.redact(&line.text))),
+        source_line: source_line.map(|line| redactor.redact_source_line(line)),
         also,
         reference: finding.reference.as_ref().map(redact),
         commands: finding.commands.iter().map(redact).collect(),

@@ -38,20 +38,6 @@ impl SourceLine {
             marked,
         })
     }
-
-    /// Returns the line with its text replaced, and the mark on the same words if they are still there.
-    pub fn with_text(&self, text: String) -> Self {
-        if text == self.text {
-            return self.clone();
-        }
-
-        let marked = self.marked.clone().and_then(|range| {
-            let words = &self.text[range];
-            let start = text.find(words)?;
-            Some(start..start + words.len())
-        });
-        Self { text, marked }
-    }
 }
 
 #[cfg(test)]
@@ -83,16 +69,5 @@ mod tests {
     fn blank_and_very_long_lines_are_not_shown() {
         assert!(SourceLine::new(" \t", None).is_none());
         assert!(SourceLine::new(&"x".repeat(MAX_LENGTH + 1), None).is_none());
-    }
-
-    #[test]
-    fn the_mark_moves_with_redaction_or_is_dropped() {
-        let line = SourceLine::new("key=abc print", Some(8..13)).unwrap();
-
-        let moved = line.with_text("key=[redacted] print".to_owned());
-        assert_eq!(marked_words(&moved), Some("print"));
-
-        let gone = line.with_text("[redacted]".to_owned());
-        assert_eq!(marked_words(&gone), None);
     }
 }

@@ -11,6 +11,7 @@ use super::custom::CustomPattern;
 use super::scanner::scan;
 use super::state::Source;
 use super::suspects;
+use crate::finding::SourceLine;
 use crate::text;
 
 /// This takes the place of each secret in redacted text.
@@ -30,14 +31,6 @@ pub struct Redactor {
     known: Option<AhoCorasick>,
     /// Whether the text is what a person or a model wrote.
     is_prose: bool,
-}
-
-/// A `RedactedLine` is a line of a file that is safe to show.
-#[derive(Debug, PartialEq)]
-pub struct RedactedLine {
-    pub text: String,
-    /// The bytes of `text` that correspond to the marked part of the original line.
-    pub marked: Option<Range<usize>>,
 }
 
 impl Redactor {
@@ -94,19 +87,21 @@ impl Redactor {
         mask(text, &merged(text, self.secret_spans(text)))
     }
 
-    /// Redacts a line of a file that is shown under a finding or an error, and moves the `marked`
-    /// bytes along.
+    /// Redacts a line of a file that is shown under a finding or an error, and moves its mark along.
     ///
     /// The line may hold a secret that the scanner does not recognise. So this also masks whatever
     /// looks generated, and whatever is assigned to a name like `password`.
-    pub fn redact_source_line(&self, line: &str, marked: Option<Range<usize>>) -> RedactedLine {
-        let mut spans = self.secret_spans(line);
-        spans.extend(suspects::in_source_line(line));
+    pub fn redact_source_line(&self, line: &SourceLine) -> SourceLine {
+        let SourceLine { text, marked } = line;
+        let mut spans = self.secret_spans(text);
+        spans.extend(suspects::in_source_line(text));
 
-        let spans = merged(line, spans);
-        RedactedLine {
-            text: mask(line, &spans),
-            marked: marked.map(|range| range_after_masking(&range, &spans)),
+        let spans = merged(text, spans);
+        SourceLine {
+            text: mask(text, &spans),
+            marked: marked
+                .as_ref()
+                .map(|range| range_after_masking(range, &spans)),
         }
     }
 
@@ -211,11 +206,14 @@ mod tests {
     use super::*;
     use crate::secrets::samples::{github, make};
 
+    fn redact_line(line: &str, marked: Option<Range<usize>>) -> SourceLine {
+        Redactor::default().redact_source_line(&SourceLine::new(line, marked).unwrap())
+    }
+
     /// Redacts `line` with `words` marked, and returns what is marked afterwards.
     fn marked_after_redaction(line: &str, words: &str) -> String {
         let start = line.find(words).unwrap();
-        let redacted =
-            Redactor::default().redact_source_line(line, Some(start..start + words.len()));
+        let redacted = redact_line(line, Some(start..start + words.len()));
         redacted.text[redacted.marked.unwrap()].to_owned()
     }
 
@@ -262,7 +260,7 @@ mod tests {
         let other = make("x7Q{an:17}");
         let line = format!("login('{}', '{other}', password='sesame')", github());
 
-        let redacted = Redactor::default().redact_source_line(&line, None);
+        let redacted = redact_line(&line, None);
 
         assert_eq!(
             redacted.text,
@@ -273,10 +271,7 @@ mod tests {
     #[test]
     fn redacting_a_source_line_again_changes_nothing() {
         for line in ["TOKEN=[redacted] x", "token = '[redacted]'"] {
-            assert_eq!(
-                Redactor::default().redact_source_line(line, None).text,
-                line
-            );
+            assert_eq!(redact_line(line, None).text, line);
         }
     }
 

@@ -1,86 +1,30 @@
-//! Reading `steward.toml`, and whose policy judges a ref.
+//! These tests cover reading `steward.toml`, and which version of it applies to a ref.
+//!
+//! The unit tests of `src/config/parse.rs` hold the message for each kind of mistake.
 
-use crate::support::{CONVENTIONAL, Repo, as_saved, tokens};
+use crate::support::{CONVENTIONAL, Repo, as_saved, project_file, tokens};
 
 #[test]
-fn a_mistake_names_its_line_and_the_way_out() {
+fn a_mistake_is_shown_with_its_line_as_the_manual_says() {
     let repo = Repo::empty();
-    let cases = [
-        (
-            "\n[commit]\nformat = []\n",
-            "line 3: unknown key `format`; did you mean `formats`?",
-        ),
-        (
-            "[commit]\nmax_subject = 72\n",
-            "did you mean `max-subject`?",
-        ),
-        (
-            "[Commit]\n",
-            "line 1: unknown key `Commit`; did you mean `commit`?",
-        ),
-        (
-            "[commit]\nformats = [\"convential\"]\n",
-            "did you mean `conventional`?",
-        ),
-        ("[commit]\nmax-subject = \"long\"\n", "line 2"),
-        (
-            "[commit]\npattern = \"(\"\n",
-            "line 2: this is not a regular expression",
-        ),
-        (
-            "[commit]\nsince = \"soon\"\n",
-            "line 2: `soon` is not a date",
-        ),
-        ("[build]\nrun = \"make\"\n", "[[build]]"),
-        (
-            "\n[[build]]\nname = \"x\"\n",
-            "line 2: this table needs the key `run`",
-        ),
-        (
-            "[[build]]\nrun = \"make\"\ntimeout = \"ten\"\n",
-            "line 3: `ten` is not a length of time",
-        ),
-        (
-            "[[build]]\nrun = \"make\"\ndir = \"../up\"\n",
-            "line 3: `dir` is a folder inside",
-        ),
-        ("[files]\ndeny = [\"a[\"]\n", "line 2: `a[` is not a glob"),
-        ("[severity]\ndebug = \"warn\"\n", "did you mean `warning`?"),
-        (
-            "[severity]\n\n\"files/larg\" = \"off\"\n",
-            "line 3: `files/larg` is not a check or a code; did you mean `files/large`?",
-        ),
-        ("[[allow]]\ncode = \"secrets\"\n", "needs the key `reason`"),
-        (
-            "\n[[allow]]\nreason = \"r\"\n",
-            "line 2: an [[allow]] needs a `code` or a `fingerprint`",
-        ),
-        (
-            "[[secrets.pattern]]\nkind = \"k\"\nregex = \"a*\"\n",
-            "matches empty text",
-        ),
-        ("[branch]\nwork = \"master\"\n", "two different branches"),
-        ("bots = [\n", "not valid TOML"),
-        (
-            "future-key = 1\nmin-version = \"99.0\"\n",
-            "needs steward 99.0 or later",
-        ),
-    ];
-    for (config, message) in cases {
-        repo.write("steward.toml", config);
-        repo.sh("steward check")
-            .exits(2)
-            .says("steward.toml")
-            .says(message);
-    }
+    repo.write("steward.toml", "[commit]\nmax_subject = 72\n");
+
+    let output = repo.sh("steward check").exits(2);
+
+    insta::assert_snapshot!(output.snapshot());
+    assert!(project_file("docs/configuration.md").contains(&output.stderr));
 }
 
 #[test]
-fn a_broken_policy_blocks_the_push_until_a_commit_mends_it() {
+fn a_broken_policy_blocks_the_push_until_a_commit_fixes_it() {
     let repo = Repo::new();
     repo.commit("steward.toml", "[comit]\n", "chore: policy");
     repo.write("steward.toml", CONVENTIONAL);
-    repo.blocks("", "line 1: unknown key `comit`; did you mean `commit`?");
+
+    repo.blocks("", "line 1: unknown key `comit`; did you mean `commit`?")
+        .says("1 | [comit]");
+
+    // Once the mistake is published, it no longer blocks even a ref that points at it.
     repo.publish("");
     repo.run("git tag broken");
     repo.commit_all("fix: policy");
@@ -88,43 +32,45 @@ fn a_broken_policy_blocks_the_push_until_a_commit_mends_it() {
 }
 
 #[test]
-fn it_reads_the_same_however_it_was_saved() {
+fn the_encoding_and_the_letter_case_do_not_matter() {
     let config =
         "[commit]\nformats = [\"Conventional\"]\n\n[severity]\n\"commit/format\" = \"WARNING\"\n";
-    for (name, (_, bytes)) in ["steward.toml", "Steward.toml"]
-        .iter()
-        .cycle()
-        .zip(as_saved(config))
-    {
-        let repo = Repo::new();
+    let names = ["steward.toml", "Steward.toml"].into_iter().cycle();
+    let repo = Repo::new();
+
+    for (name, (_, bytes)) in names.zip(as_saved(config)) {
         repo.commit(name, bytes, "Bad subject");
-        for scope in ["", "HEAD"] {
-            repo.check(&format!("--only commit {scope}"))
+
+        // The first run reads the working tree's file, and the second reads the commit's.
+        for revision in ["", "HEAD"] {
+            repo.check(&format!("--only commit {revision}"))
                 .exits(0)
                 .finds(&["warning commit/format"]);
         }
+        repo.run("git reset -q --hard HEAD~1");
     }
 }
 
 #[test]
-fn the_pushed_commits_policy_judges_it() {
+fn a_push_follows_the_policy_of_the_pushed_commit() {
     let repo = Repo::with(CONVENTIONAL);
     repo.commit("c.txt", "c\n", "Bad subject");
     repo.write("steward.toml", "");
+
     repo.blocks("", "commit/format");
 }
 
 #[test]
-fn with_no_committed_policy_only_the_checked_out_branch_takes_the_working_trees() {
+fn an_uncommitted_policy_gives_other_branches_only_its_allowances() {
     let repo = Repo::new();
     repo.run("git switch -qc other");
     repo.commit("fixtures/key.txt", tokens::github(), "Bad subject");
     repo.run("git switch -q master");
     repo.commit("c.txt", "c\n", "Bad subject");
-    repo.write(
-        "steward.toml",
-        format!("{CONVENTIONAL}[[allow]]\ncode = \"secrets\"\npaths = [\"fixtures/**\"]\nreason = \"made up\"\n"),
-    );
+
+    let allowance = "[[allow]]\ncode = 'secrets'\npaths = ['fixtures/**']\nreason = 'made up'\n";
+    repo.write("steward.toml", format!("{CONVENTIONAL}{allowance}"));
+
     repo.blocks("origin master", "commit/format");
     repo.passes("origin other").says("1 accepted");
 }
@@ -132,13 +78,14 @@ fn with_no_committed_policy_only_the_checked_out_branch_takes_the_working_trees(
 #[test]
 fn severity_takes_a_check_or_a_code_and_the_code_wins() {
     let repo = Repo::with(
-        "[severity]\ndebug = \"off\"\n\"debug/debugger\" = \"error\"\nsecrets = \"note\"\nfiles = \"off\"\n",
+        "[severity]\ndebug = 'off'\n'debug/debugger' = 'error'\nsecrets = 'note'\nfiles = 'off'\n",
     );
     repo.write(".env", "A=1\n");
     repo.write(
         "x.js",
         format!("debugger;\nconsole.log('{}');\n", tokens::github()),
     );
+
     let output = repo
         .check("")
         .exits(1)
@@ -146,16 +93,19 @@ fn severity_takes_a_check_or_a_code_and_the_code_wins() {
     assert_eq!(output.status_of("files"), "skipped");
 }
 
+/// A short expression is compiled only when it is first used, which is too late to refuse it.
 #[test]
 fn the_largest_short_expressions_compile() {
     let repo = Repo::empty();
     repo.write("a.js", "debugger;\n");
+
     for class in [r"\w", r"\W", r"\pL"] {
         let regex = format!("(?iu){}", class.repeat(115 / class.len()));
         repo.write(
             "steward.toml",
             format!("[[allow]]\ncode = 'debug'\npath-regex = '{regex}'\nreason = 'r'\n"),
         );
+
         repo.check("--only debug")
             .exits(0)
             .finds(&["warning debug/debugger a.js:1"]);

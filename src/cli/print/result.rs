@@ -4,6 +4,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::streams::{delivered, to_stderr, to_stdout};
+use crate::config::ConfigError;
 use crate::engine::Verdict;
 use crate::output::json;
 use crate::output::text::RED;
@@ -39,6 +40,9 @@ pub fn error(error: &anyhow::Error, format: Format) {
         "steward: {RED}error{RED:#}: {}\n",
         printable(&message)
     ));
+    if let Some(snippet) = error.downcast_ref().and_then(ConfigError::snippet) {
+        to_stderr(&format!("{snippet}\n"));
+    }
     if format == Format::Json {
         to_stdout(&json::render_error(&message));
     }

@@ -1,180 +1,272 @@
-//! The files that a call reads or edits, as far as its words tell.
+//! Works out which files a call reads or edits, as far as its words tell.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::{Call, PROGRAMS, Word};
+use super::call::Call;
+use super::programs::PROGRAMS;
+use super::word::Word;
 
-/// Options whose value is the next word.
-fn takes_value(program: &str, option: &str) -> bool {
-    match program {
-        "sed" => matches!(option, "-e" | "-f" | "--expression" | "--file"),
-        "perl" => option.ends_with(['e', 'E']),
-        "head" | "tail" => matches!(option, "-n" | "-c"),
-        "grep" | "egrep" | "fgrep" | "rg" => matches!(
-            option,
-            "-e" | "-f" | "-A" | "-B" | "-C" | "-m" | "-g" | "-t"
-        ),
-        "truncate" | "install" | "touch" => {
-            matches!(option, "-s" | "-m" | "-o" | "-g" | "-d" | "-r")
-        }
-        _ => option == "-t",
-    }
+/// The first operand of these is a script or a pattern, unless an option has given one.
+const SCRIPTED_PROGRAMS: [&str; 6] = ["sed", "perl", "grep", "egrep", "fgrep", "rg"];
+
+/// A `Transfer` says whether the source files stay where they are.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Transfer {
+    Copy,
+    Move,
 }
 
 impl Call {
-    /// Whether sed or perl is told to edit its files.
-    pub fn is_in_place(&self) -> bool {
-        let letters = |word: &str| {
-            Some(
-                word.strip_prefix('-')?
-                    .trim_start_matches(['p', 'n', 'E', 'r', 'l', '0'])
-                    .to_owned(),
-            )
+    /// Returns the files that the call shows, if its program is a plain reader such as `cat`.
+    pub fn reads(&self) -> Vec<PathBuf> {
+        let is_editing = self.program() == "sed" && self.is_in_place();
+        if is_editing || !PROGRAMS.reads_files(self.program()) {
+            return Vec::new();
+        }
+
+        let operands = self.file_operands().into_iter();
+        operands.filter_map(|word| self.locate(word)).collect()
+    }
+
+    /// Returns the files that the call writes or removes. `None` stands for one that is not known.
+    pub fn edits(&self) -> Vec<Option<PathBuf>> {
+        let mut edited = self.edited_operands();
+        for file in &self.writes {
+            if !file.text.starts_with("/dev/") {
+                edited.push(self.locate(file));
+            }
+        }
+        edited
+    }
+
+    /// Returns whether the call may edit files that [`Call::edits`] does not name, as a script, a
+    /// formatter or a patch does.
+    pub fn may_edit_unseen(&self) -> bool {
+        let program = self.program();
+        let is_editor = match &self.git {
+            Some(git) => matches!(git.command.as_str(), "apply" | "restore"),
+            None => !PROGRAMS.is_inert(program) && PROGRAMS.may_edit(program, self.arguments()),
         };
-        (self.arguments().iter()).any(|word| {
-            word.text.starts_with("--in-place")
-                || letters(&word.text).is_some_and(|rest| rest.starts_with('i'))
+        if is_editor || self.moves_many() {
+            return true;
+        }
+
+        let edits = self.edits();
+        !edits
+            .iter()
+            .all(|path| path.as_deref().is_some_and(is_one_file))
+    }
+
+    /// Returns whether the call may move or copy a folder, or everything that a glob matches.
+    pub fn moves_many(&self) -> bool {
+        let program = self.program();
+        if program != "mv" && !PROGRAMS.copies(program) && !self.is_git("mv") {
+            return false;
+        }
+
+        self.arguments().iter().any(|word| {
+            word.text.contains('*') || self.locate(word).is_some_and(|path| path.is_dir())
         })
     }
 
-    /// The arguments that name files: not options or their values, nor a script or a pattern.
+    /// Returns whether the arguments tell sed or perl to edit its files in place.
+    pub fn is_in_place(&self) -> bool {
+        let mut arguments = self.arguments().iter();
+        arguments.any(|word| is_in_place_option(&word.text))
+    }
+
+    /// Returns the files that the program itself edits, as opposed to its redirections.
+    fn edited_operands(&self) -> Vec<Option<PathBuf>> {
+        if let Some(git) = &self.git {
+            let arguments = git.arguments.iter();
+            let operands: Vec<&Word> = arguments.filter(|word| !word.is_option()).collect();
+            return match git.command.as_str() {
+                "mv" => self.transferred(&operands, Transfer::Move),
+                "rm" => self.locate_all(&operands),
+                _ => Vec::new(),
+            };
+        }
+
+        match self.program() {
+            "sed" | "perl" if self.is_in_place() => self.locate_all(&self.file_operands()),
+            "tee" | "touch" | "rm" | "unlink" | "truncate" | "sponge" => {
+                self.locate_all(&self.file_operands())
+            }
+            "mv" => self.transferred(&self.file_operands(), Transfer::Move),
+            program if PROGRAMS.copies(program) => {
+                self.transferred(&self.file_operands(), Transfer::Copy)
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// Returns where the sources among `operands` arrive, and for a move also where they were.
+    fn transferred(&self, operands: &[&Word], transfer: Transfer) -> Vec<Option<PathBuf>> {
+        let (target, sources) = match (self.target_option(), operands.split_last()) {
+            (Some(target), _) => (target, operands),
+            (None, Some((last, rest))) => (*last, rest),
+            (None, None) => return Vec::new(),
+        };
+        let Some(destination) = self.locate(target) else {
+            return vec![None];
+        };
+        let is_folder = target.text.ends_with('/') || sources.len() > 1 || destination.is_dir();
+
+        let mut edited = Vec::new();
+        for source in sources {
+            if is_folder {
+                let source = self.locate(source);
+                let name = source.as_deref().and_then(Path::file_name);
+                edited.push(name.map(|name| destination.join(name)));
+            } else {
+                edited.push(Some(destination.clone()));
+            }
+        }
+        if transfer == Transfer::Move {
+            edited.extend(self.locate_all(sources));
+        }
+        edited
+    }
+
+    /// Returns the value of `-t`, with which `cp` and `mv` name their target before the sources.
+    fn target_option(&self) -> Option<&Word> {
+        let arguments = self.arguments();
+        let option = arguments.iter().position(|word| word.text == "-t")?;
+        arguments.get(option + 1)
+    }
+
+    /// Returns the arguments that name files: not options or their values, nor a script or a pattern.
     fn file_operands(&self) -> Vec<&Word> {
         let program = self.program();
-        let mut needs_script =
-            matches!(program, "sed" | "perl" | "grep" | "egrep" | "fgrep" | "rg");
-        let (mut operands, mut words) = (Vec::new(), self.arguments().iter());
+        let mut starts_with_script = SCRIPTED_PROGRAMS.contains(&program);
+
+        let mut operands = Vec::new();
+        let mut words = self.arguments().iter();
         while let Some(word) = words.next() {
             if word.text == "--" {
                 operands.extend(words.by_ref());
-            } else if word.text.starts_with('-') {
-                let has_value = takes_value(program, &word.text);
-                let is_script = word.text.starts_with("--expression")
-                    || (has_value && word.text.ends_with(['e', 'E', 'f']));
-                needs_script &= !is_script;
-                has_value.then(|| words.next());
+            } else if word.is_option() {
+                if gives_script(program, &word.text) {
+                    starts_with_script = false;
+                }
+                if takes_value(program, &word.text) {
+                    words.next();
+                }
             } else if !word.text.is_empty() {
                 operands.push(word);
             }
         }
-        operands.split_off(usize::from(needs_script).min(operands.len()))
-    }
 
-    fn located(&self, word: &Word) -> Option<PathBuf> {
-        let path = PathBuf::from(&word.text);
-        word.is_known.then(|| {
-            if path.is_absolute() {
-                Some(path)
-            } else {
-                Some(self.dir.as_ref()?.join(path))
-            }
-        })?
-    }
-
-    /// What it copies or moves into place, and for a move what it takes away.
-    fn copied(&self, operands: &[&Word], is_move: bool) -> Vec<Option<PathBuf>> {
-        let named = self
-            .arguments()
-            .windows(2)
-            .find(|pair| pair[0].text == "-t")
-            .map(|pair| (&pair[1], operands));
-        let Some((target, sources)) =
-            named.or(operands.split_last().map(|(last, rest)| (*last, rest)))
-        else {
-            return Vec::new();
-        };
-        let Some(place) = self.located(target) else {
-            return vec![None];
-        };
-        let is_folder = target.text.ends_with('/') || sources.len() > 1 || place.is_dir();
-        let arrived = |source: &&Word| match is_folder {
-            true => Some(place.join(self.located(source)?.file_name()?)),
-            false => Some(place.clone()),
-        };
-        sources
-            .iter()
-            .map(arrived)
-            .chain(
-                sources
-                    .iter()
-                    .filter(|_| is_move)
-                    .map(|source| self.located(source)),
-            )
-            .collect()
-    }
-
-    /// The files that it writes or removes. None stands for one whose name cannot be told.
-    pub fn edits(&self) -> Vec<Option<PathBuf>> {
-        let named = |words: Vec<&Word>| words.into_iter().map(|word| self.located(word)).collect();
-        let mut edited = match (self.git.as_ref(), self.program()) {
-            (Some(git), _) if matches!(&*git.command, "mv" | "rm") => {
-                let operands: Vec<_> = git
-                    .arguments
-                    .iter()
-                    .filter(|word| !word.text.starts_with('-'))
-                    .collect();
-                if git.command == "mv" {
-                    self.copied(&operands, true)
-                } else {
-                    named(operands)
-                }
-            }
-            (_, "sed" | "perl") if self.is_in_place() => named(self.file_operands()),
-            (_, "tee" | "touch" | "rm" | "unlink" | "truncate" | "sponge") => {
-                named(self.file_operands())
-            }
-            (_, program) if program == "mv" || PROGRAMS.copies(program) => {
-                self.copied(&self.file_operands(), program == "mv")
-            }
-            _ => Vec::new(),
-        };
-        edited.extend(
-            self.writes
-                .iter()
-                .filter(|file| !file.text.starts_with("/dev/"))
-                .map(|file| self.located(file)),
-        );
-        edited
-    }
-
-    /// The files that it shows, if it is a plain reader.
-    pub fn reads(&self) -> Vec<PathBuf> {
-        let is_reader = PROGRAMS.reads_files(self.program())
-            && !(self.program() == "sed" && self.is_in_place());
-        let operands = if is_reader {
-            self.file_operands()
-        } else {
-            Vec::new()
-        };
+        if starts_with_script && !operands.is_empty() {
+            operands.remove(0);
+        }
         operands
-            .into_iter()
-            .filter_map(|word| self.located(word))
-            .collect()
     }
 
-    /// Whether it may move or copy a folder, or all that a glob matches.
-    pub fn moves_many(&self) -> bool {
-        let moves = self.program() == "mv"
-            || PROGRAMS.copies(self.program())
-            || self.git.as_ref().is_some_and(|git| git.command == "mv");
-        let is_many = |word: &Word| {
-            word.text.contains('*') || self.located(word).is_some_and(|path| path.is_dir())
-        };
-        moves && self.arguments().iter().any(is_many)
+    /// Returns the absolute path that `word` names, if that can be known.
+    fn locate(&self, word: &Word) -> Option<PathBuf> {
+        if !word.is_known {
+            return None;
+        }
+        let path = PathBuf::from(&word.text);
+        if path.is_absolute() {
+            return Some(path);
+        }
+        Some(self.dir.as_ref()?.join(path))
     }
 
-    /// Whether it is of a kind that edits files which it does not name: a script, a formatter, a patch.
-    pub fn may_edit_unseen(&self) -> bool {
-        let is_vague = |path: &Option<PathBuf>| {
-            path.as_ref()
-                .is_none_or(|path| path.to_string_lossy().contains(['*', '?']) || path.is_dir())
-        };
-        let is_editor = match &self.git {
-            Some(git) => matches!(&*git.command, "apply" | "restore"),
-            None => {
-                !PROGRAMS.is_inert(self.program())
-                    && PROGRAMS.may_edit(self.program(), self.arguments())
-            }
-        };
-        is_editor || self.moves_many() || self.edits().iter().any(is_vague)
+    fn locate_all(&self, words: &[&Word]) -> Vec<Option<PathBuf>> {
+        words.iter().map(|word| self.locate(word)).collect()
+    }
+}
+
+/// Returns whether `path` is neither a glob nor a folder.
+fn is_one_file(path: &Path) -> bool {
+    !path.to_string_lossy().contains(['*', '?']) && !path.is_dir()
+}
+
+fn is_in_place_option(word: &str) -> bool {
+    /// These flags take no value, so they may be bundled in front of `i`, as in `perl -pi`.
+    const FLAGS: [char; 6] = ['p', 'n', 'E', 'r', 'l', '0'];
+
+    let Some(letters) = word.strip_prefix('-') else {
+        return false;
+    };
+    word.starts_with("--in-place") || letters.trim_start_matches(FLAGS).starts_with('i')
+}
+
+/// Returns whether `option` gives the script or the pattern, as `-e` and `-f` do.
+fn gives_script(program: &str, option: &str) -> bool {
+    option.starts_with("--expression")
+        || (takes_value(program, option) && option.ends_with(['e', 'E', 'f']))
+}
+
+/// Returns whether the word after `option` is its value.
+fn takes_value(program: &str, option: &str) -> bool {
+    let options: &[&str] = match program {
+        // Perl's script follows a bundle such as `-pe`.
+        "perl" => return option.ends_with(['e', 'E']),
+        "sed" => &["-e", "-f", "--expression", "--file"],
+        "head" | "tail" => &["-n", "-c"],
+        "grep" | "egrep" | "fgrep" | "rg" => &["-e", "-f", "-A", "-B", "-C", "-m", "-g", "-t"],
+        "truncate" | "install" | "touch" => &["-s", "-m", "-o", "-g", "-d", "-r"],
+        _ => &["-t"],
+    };
+    options.contains(&option)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::hooks::shell::calls;
+
+    const ROOT: &str = "/no-such-folder";
+
+    fn call(command: &str) -> Call {
+        calls(command, Path::new(ROOT)).unwrap().remove(0)
+    }
+
+    /// Lists `paths` from the root, with `?` for one that is not known.
+    fn listed(paths: impl IntoIterator<Item = Option<PathBuf>>) -> String {
+        let relative = |path: PathBuf| path.strip_prefix(ROOT).unwrap().display().to_string();
+        let paths = paths.into_iter();
+        let names: Vec<_> = paths
+            .map(|path| path.map_or("?".into(), relative))
+            .collect();
+        names.join(" ")
+    }
+
+    #[test]
+    fn edits_are_the_operands_and_the_redirections() {
+        for (command, expected) in [
+            ("sed -i s/x/y/ a b", "a b"),
+            ("sed s/x/y/ a > b 2> /dev/null", "b"),
+            ("perl -pi -e s/x/y/ a", "a"),
+            ("rm -f -- -a $NO_SUCH_VARIABLE", "-a ?"),
+            ("cp a b", "b"),
+            ("cp -t d a b", "d/a d/b"),
+            ("mv a d/", "d/a a"),
+            ("git mv -f a b", "b a"),
+        ] {
+            assert_eq!(listed(call(command).edits()), expected, "{command}");
+        }
+    }
+
+    #[test]
+    fn a_pattern_or_the_value_of_an_option_is_not_read() {
+        for command in ["grep -A 3 x a", "grep -e x a", "head -n 5 a"] {
+            let reads = call(command).reads();
+            assert_eq!(listed(reads.into_iter().map(Some)), "a", "{command}");
+        }
+    }
+
+    #[test]
+    fn scripts_formatters_and_globs_may_edit_unseen() {
+        for command in ["./a.sh", "python3.12 a", "npm run lint:fix", "rm *.txt"] {
+            assert!(call(command).may_edit_unseen(), "{command}");
+        }
+        for command in ["echo fix", "rm a", "git status"] {
+            assert!(!call(command).may_edit_unseen(), "{command}");
+        }
     }
 }

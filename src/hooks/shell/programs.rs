@@ -1,12 +1,21 @@
-//! The lists of `rules/programs.toml`.
+//! Says what kind of program a name stands for, from the lists in `rules/programs.toml`.
 
 use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use super::Word;
+use super::word::Word;
 
-#[derive(Deserialize)]
+const SCRIPT_EXTENSIONS: [&str; 7] = [".sh", ".py", ".js", ".mjs", ".ts", ".rb", ".pl"];
+
+/// These are the built-in lists.
+pub static PROGRAMS: LazyLock<Programs> = LazyLock::new(|| {
+    toml_edit::de::from_str(include_str!("../../../rules/programs.toml"))
+        .expect("rules/programs.toml is valid, as the tests load it")
+});
+
+/// `Programs` holds the lists of `rules/programs.toml`, whose comments explain each one.
+#[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Programs {
     inert: Vec<String>,
@@ -22,64 +31,73 @@ pub struct Programs {
     editing_words: Vec<String>,
 }
 
-pub static PROGRAMS: LazyLock<Programs> = LazyLock::new(|| {
-    toml_edit::de::from_str(include_str!("../../../rules/programs.toml"))
-        .expect("the tests load the lists")
-});
+impl Programs {
+    /// Returns whether `program` neither runs its arguments nor moves a ref, like `echo`.
+    pub fn is_inert(&self, program: &str) -> bool {
+        is_listed(&self.inert, program)
+    }
 
-fn lists(names: &[String], name: &str) -> bool {
-    names.iter().any(|known| known == name)
+    /// Returns whether `program` changes or removes the files that it names, like `rm`.
+    pub fn changes_files(&self, program: &str) -> bool {
+        is_listed(&self.changers, program)
+    }
+
+    /// Returns whether `program` writes to the last file that it names, like `cp`.
+    pub fn copies(&self, program: &str) -> bool {
+        is_listed(&self.copiers, program)
+    }
+
+    /// Returns whether `program` is a shell.
+    pub(super) fn is_shell(&self, program: &str) -> bool {
+        is_listed(&self.shells, program)
+    }
+
+    /// Returns whether `program` runs a command in another folder or on another machine, like `ssh`.
+    pub(super) fn runs_elsewhere(&self, program: &str) -> bool {
+        is_listed(&self.elsewhere, program)
+    }
+
+    /// Returns whether `program` takes a whole shell command as one argument, like `watch`.
+    pub(super) fn takes_script(&self, program: &str) -> bool {
+        is_listed(&self.script_takers, program)
+    }
+
+    /// Returns whether `program` shows the files that it names, like `cat`.
+    pub(super) fn reads_files(&self, program: &str) -> bool {
+        is_listed(&self.readers, program)
+    }
+
+    /// Returns whether `program` may edit files that its `arguments` do not name.
+    pub(super) fn may_edit(&self, program: &str, arguments: &[Word]) -> bool {
+        let is_script = SCRIPT_EXTENSIONS.iter().any(|end| program.ends_with(end));
+        if is_script || self.is_shell(program) {
+            return true;
+        }
+
+        // `python3.12` is listed as `python`.
+        let unversioned = program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+        if is_listed(&self.editors, unversioned) {
+            return true;
+        }
+
+        // A task's name may have parts, as in `npm run lint:fix`.
+        arguments
+            .iter()
+            .flat_map(|word| word.text.split(':'))
+            .any(|part| is_listed(&self.editing_words, part))
+    }
+
+    /// Returns whether git's subcommand `command` never moves a ref, like `log`.
+    pub(super) fn is_steady_git(&self, command: &str) -> bool {
+        is_listed(&self.git_steady, command)
+    }
+
+    /// Returns whether `command` is built into git, so that no alias can replace it.
+    pub(super) fn is_git_builtin(&self, command: &str) -> bool {
+        self.is_steady_git(command) || is_listed(&self.git_moving, command)
+    }
 }
 
-impl Programs {
-    pub fn is_inert(&self, program: &str) -> bool {
-        lists(&self.inert, program)
-    }
-
-    pub fn is_shell(&self, program: &str) -> bool {
-        lists(&self.shells, program)
-    }
-
-    pub fn runs_elsewhere(&self, program: &str) -> bool {
-        lists(&self.elsewhere, program)
-    }
-
-    pub fn takes_script(&self, program: &str) -> bool {
-        lists(&self.script_takers, program)
-    }
-
-    pub fn changes_files(&self, program: &str) -> bool {
-        lists(&self.changers, program)
-    }
-
-    pub fn copies(&self, program: &str) -> bool {
-        lists(&self.copiers, program)
-    }
-
-    pub fn reads_files(&self, program: &str) -> bool {
-        lists(&self.readers, program)
-    }
-
-    pub fn may_edit(&self, program: &str, arguments: &[Word]) -> bool {
-        let is_script = [".sh", ".py", ".js", ".mjs", ".ts", ".rb", ".pl"]
-            .iter()
-            .any(|suffix| program.ends_with(suffix));
-        let unversioned = program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-        is_script
-            || self.is_shell(program)
-            || lists(&self.editors, unversioned)
-            || arguments.iter().any(|word| {
-                word.text
-                    .split(':')
-                    .any(|part| lists(&self.editing_words, part))
-            })
-    }
-
-    pub fn is_steady_git(&self, command: &str) -> bool {
-        lists(&self.git_steady, command)
-    }
-
-    pub fn is_gits_own(&self, command: &str) -> bool {
-        self.is_steady_git(command) || lists(&self.git_moving, command)
-    }
+fn is_listed(list: &[String], name: &str) -> bool {
+    list.iter().any(|listed| listed == name)
 }

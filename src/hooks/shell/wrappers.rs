@@ -1,312 +1,144 @@
-//! What one simple command does: the shell's own builtins, and programs that run other programs.
+//! Follows programs that run another program, such as `env`, `sudo` and `xargs`.
+//!
+//! There are too many wrappers to list, so any unknown program may be one. The first of its
+//! arguments that names a known program is taken to start the wrapped command.
 
-use std::path::{Component, Path, PathBuf};
+use super::call::Call;
+use super::programs::PROGRAMS;
+use super::state::{ShellState, resolve_dir};
+use super::walker::{Unfollowable, Walk, Walker};
+use super::word::Word;
 
-use super::walk::{State, Walker};
-use super::words::joined;
-use super::{Call, PROGRAMS, Word};
+/// These do nothing but run their command, so they are not recorded as calls of their own.
+const PLAIN_WRAPPERS: [&str; 11] = [
+    "env", "command", "builtin", "exec", "timeout", "time", "nice", "nohup", "sudo", "stdbuf",
+    "xargs",
+];
 
-/// The name and the value of `NAME=value`.
-pub(super) fn assignment(word: &Word) -> Option<(String, Word)> {
-    let (name, value) = word.text.split_once('=').filter(|(name, _)| {
-        !name.is_empty()
-            && name
-                .bytes()
-                .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
-    })?;
-    Some((
-        name.to_owned(),
-        Word {
-            text: value.to_owned(),
-            is_known: word.is_known,
-        },
-    ))
-}
-
-/// Where changing from `dir` to `target` leads. The command may be about to make that folder.
-pub(super) fn enter(dir: Option<&Path>, target: &Word) -> Option<PathBuf> {
-    let path = Path::new(&target.text);
-    let start = if path.is_absolute() {
-        PathBuf::new()
-    } else {
-        dir?.to_owned()
-    };
-    let step = |mut here: PathBuf, name: Component<'_>| {
-        if name == Component::ParentDir {
-            here.pop();
-        } else {
-            here.push(name);
-        }
-        dunce::canonicalize(&here).unwrap_or(here)
-    };
-    target.is_known.then(|| path.components().fold(start, step))
-}
-
-fn program_of(word: &Word) -> &str {
-    let name = word.text.rsplit('/').next().unwrap_or_default();
-    name.strip_suffix(".exe").unwrap_or(name)
-}
-
-/// Whether a word among a wrapper's arguments starts the command that it runs.
-fn is_recognised(word: &Word) -> bool {
-    let program = program_of(word);
-    matches!(
-        program,
-        "git" | "git-push" | "steward" | "env" | "xargs" | "eval" | "cd"
-    ) || [
-        PROGRAMS.is_shell(program),
-        PROGRAMS.is_inert(program),
-        PROGRAMS.changes_files(program),
-        PROGRAMS.copies(program),
-    ]
-    .contains(&true)
-}
+/// These can start a wrapped command, as can the programs in several of the lists of [`PROGRAMS`].
+const FOLLOWED_PROGRAMS: [&str; 7] = ["git", "git-push", "steward", "env", "xargs", "eval", "cd"];
 
 impl Walker {
-    pub(super) fn run(&mut self, mut call: Call, state: &mut State) -> Option<()> {
-        if let Some(name) = call.words.first_mut() {
-            name.text = program_of(name).to_owned();
+    /// Records `call`, and follows the command among its arguments if there is one.
+    pub fn follow_possible_wrapper(&mut self, mut call: Call, state: &mut ShellState) -> Walk {
+        if call.program() == "env" {
+            split_env_string(&mut call.words)?;
         }
-        let arguments = call.arguments().to_vec();
-        let operands = || {
-            arguments
-                .iter()
-                .filter(|word| !word.text.starts_with('-') || word.text == "-")
-        };
-        if let Some(function) = state.functions.get(call.program()).cloned() {
-            let outer = state.positional.replace(arguments);
-            state.exported.extend(call.env);
-            // A function may wrap the program of its own name.
-            state.functions.remove(&call.words[0].text);
-            self.nested(|walker| walker.compound(&function, state))?;
-            state.functions.insert(call.words[0].text.clone(), function);
-            state.positional = outer;
-            return Some(());
-        }
-        match call.program() {
-            "cd" | "pushd" => {
-                let target = operands()
-                    .next()
-                    .cloned()
-                    .or_else(|| state.variable("HOME"));
-                let next = target.and_then(|target| {
-                    if target.text == "-" {
-                        state.previous.clone()
-                    } else {
-                        enter(state.dir.as_deref(), &target)
-                    }
-                });
-                state.previous = std::mem::replace(&mut state.dir, next);
-                state
-                    .pushed
-                    .extend((call.program() == "pushd").then(|| state.previous.clone()));
-            }
-            "popd" => state.dir = state.pushed.pop().flatten(),
-            "trap" => self.script(
-                operands().next().map_or("", |script| &script.text),
-                &mut State {
-                    is_background: true,
-                    ..state.clone()
-                },
-            )?,
-            // It runs git's push itself.
-            "gh" if arguments.iter().any(|word| word.text == "--push") => {
-                self.git(
-                    Call {
-                        words: vec![
-                            Word::known("git"),
-                            Word::known("push"),
-                            Word::known("origin"),
-                            Word::unknown("HEAD"),
-                        ],
-                        ..call
-                    },
-                    state,
-                )?;
-            }
-            "unset" => operands().for_each(|name| {
-                state.exported.remove(&name.text);
-                state.variables.insert(name.text.clone(), Word::known(""));
-            }),
-            "local" | "readonly" => state.variables.extend(operands().filter_map(assignment)),
-            "export" | "declare" => {
-                let exports: Vec<_> = operands()
-                    .filter_map(|word| {
-                        assignment(word)
-                            .or_else(|| Some((word.text.clone(), state.variable(&word.text)?)))
-                    })
-                    .collect();
-                state.variables.extend(exports.clone());
-                state.exported.extend(exports);
-                self.calls.push(Call {
-                    words: vec![Word::known("export")],
-                    env: state.exported.clone(),
-                    ..call
-                });
-            }
-            "eval" => self.script(&joined(&arguments).text, state)?,
-            "git" | "hub" => self.git(call, state)?,
-            "git-push" => self.git(
-                Call {
-                    words: [vec![Word::known("git"), Word::known("push")], arguments].concat(),
-                    ..call
-                },
-                state,
-            )?,
-            program if PROGRAMS.is_shell(program) => self.shell(call)?,
-            program if program == "steward" || PROGRAMS.is_inert(program) => self.calls.push(call),
-            // `$GIT push`
-            _ if call
-                .words
-                .first()
-                .is_some_and(|name| !name.is_known && name.text.to_lowercase().contains("git")) =>
-            {
-                self.git(call, state)?
-            }
-            _ => self.unwrap(call, state)?,
-        }
-        Some(())
-    }
+        self.follow_script_argument(&call)?;
 
-    /// A script in a file is not read. It counts as a program that may do anything.
-    fn shell(&mut self, call: Call) -> Option<()> {
-        let arguments = call.arguments();
-        let option = arguments.iter().position(|word| {
-            word.text.starts_with('-') && !word.text.starts_with("--") && word.text.contains('c')
-        });
-        let after = option.map(|option| &arguments[option + 1..]).map(|rest| {
-            &rest[rest
-                .iter()
-                .take_while(|word| word.text.starts_with('-'))
-                .count()..]
-        });
-        let input = call.input.as_deref().filter(|_| {
-            arguments.iter().all(|word| word.text.starts_with('-'))
-                || arguments.iter().any(|word| word.text == "-s")
-        });
-        let (script, given) = match after {
-            Some([script, rest @ ..]) => (&*script.text, rest.get(1..).unwrap_or_default()),
-            _ => (input.unwrap_or_default(), &[][..]),
+        let Some(start) = start_of_wrapped_command(&call) else {
+            self.calls.push(call);
+            return Ok(());
         };
-        let mut inner = State {
-            dir: call.dir.clone(),
-            variables: call.env.clone(),
-            exported: call.env.clone(),
-            is_background: call.is_background,
-            ..State::default()
-        };
-        inner.positional = Some(given.to_vec());
-        let is_read_whole =
-            matches!(after, Some([script, ..]) if script.is_known) || input.is_some();
-        self.calls.push(if is_read_whole {
-            Call {
-                words: Vec::new(),
-                input: None,
-                ..call.clone()
-            }
-        } else {
-            call.clone()
-        });
-        self.script(script, &mut inner)
-    }
-
-    /// Wrappers are too many to list, so any program may be one: the first argument that is a known program starts what it runs.
-    fn unwrap(&mut self, mut call: Call, state: &mut State) -> Option<()> {
-        let program = call.program().to_owned();
-        let is_plain_wrapper = matches!(
-            &*program,
-            "env"
-                | "command"
-                | "builtin"
-                | "exec"
-                | "timeout"
-                | "time"
-                | "nice"
-                | "nohup"
-                | "sudo"
-                | "stdbuf"
-                | "xargs"
-        );
-        if let Some(split) = call
-            .words
-            .iter()
-            .position(|word| program == "env" && word.text == "-S")
-        {
-            let line = call.words.drain(split..).skip(1).collect::<Vec<_>>();
-            call.words.extend(
-                shlex::split(&joined(&line).text)?
-                    .into_iter()
-                    .map(Word::known),
-            );
-        }
-        let takes_only_files = (PROGRAMS.changes_files(&program) || PROGRAMS.copies(&program))
-            && !PROGRAMS.runs_elsewhere(&program);
-        // In `sudo -u test git push`, `test` is the option's value.
-        let is_value = |pair: &[Word]| {
-            pair[0].text.len() == 2
-                && pair[0].text.starts_with('-')
-                && pair[0].text != "--"
-                && PROGRAMS.is_inert(&pair[1].text)
-        };
-        let start = call
-            .words
-            .windows(2)
-            .position(|pair| is_recognised(&pair[1]) && !is_value(pair))
-            .filter(|_| !takes_only_files)
-            .map(|start| start + 1);
-        if let Some(script) = call
-            .arguments()
-            .iter()
-            .find(|word| PROGRAMS.takes_script(&program) && word.text.contains("git "))
-        {
-            let dir = call
-                .dir
-                .clone()
-                .filter(|_| !PROGRAMS.runs_elsewhere(&program));
-            self.script(
-                &script.text,
-                &mut State {
-                    dir,
-                    exported: call.env.clone(),
-                    ..State::default()
-                },
-            )?;
-        }
-        if !is_plain_wrapper || start.is_none() {
+        if !PLAIN_WRAPPERS.contains(&call.program()) {
             self.calls.push(call.clone());
         }
-        let Some(start) = start
-            .filter(|_| !(program == "command" && call.words[1].text.eq_ignore_ascii_case("-v")))
-        else {
-            return Some(());
+
+        // `command -v git` only looks the program up.
+        if call.program() == "command" && call.words[1].text.eq_ignore_ascii_case("-v") {
+            return Ok(());
+        }
+        self.nested(|walker| walker.dispatch(without_wrapper(call, start), state))
+    }
+
+    /// Follows a script that is passed as one argument, as in `flock FILE -c 'git push'`.
+    fn follow_script_argument(&mut self, call: &Call) -> Walk {
+        if !PROGRAMS.takes_script(call.program()) {
+            return Ok(());
+        }
+        let mut arguments = call.arguments().iter();
+        let Some(script) = arguments.find(|word| word.text.contains("git ")) else {
+            return Ok(());
         };
-        let own: Vec<_> = call.words.drain(..start).collect();
-        call.env.extend(own.iter().filter_map(assignment));
-        for (index, word) in own
-            .iter()
-            .enumerate()
-            .filter(|_| matches!(&*program, "env" | "sudo"))
-        {
-            let named = word.text.strip_prefix("--chdir=").map(|dir| Word {
-                text: dir.to_owned(),
-                ..*word
-            });
-            if let Some(dir) = named.or_else(|| {
-                own.get(index + 1)
-                    .filter(|_| matches!(&*word.text, "-C" | "-D" | "--chdir"))
-                    .cloned()
-            }) {
-                call.dir = enter(call.dir.as_deref(), &dir);
+
+        let mut inner = ShellState::new(call.dir.clone(), call.env.clone());
+        if PROGRAMS.runs_elsewhere(call.program()) {
+            inner.dir = None;
+        }
+        self.follow_script(&script.text, &mut inner)
+    }
+}
+
+/// Replaces the `-S` of `env`, and what follows it, with the words that `env` splits that into.
+fn split_env_string(words: &mut Vec<Word>) -> Walk {
+    let Some(option) = words.iter().position(|word| word.text == "-S") else {
+        return Ok(());
+    };
+    let line = Word::joined(&words[option + 1..]);
+    let split = shlex::split(&line.text).ok_or(Unfollowable::Syntax)?;
+
+    words.truncate(option);
+    words.extend(split.into_iter().map(Word::known));
+    Ok(())
+}
+
+/// Returns the index of the word of `call` that names the wrapped program.
+fn start_of_wrapped_command(call: &Call) -> Option<usize> {
+    // In `rm git`, the argument is a file. `find` changes files too, but it also runs commands.
+    let program = call.program();
+    let works_on_files = PROGRAMS.changes_files(program) || PROGRAMS.copies(program);
+    if works_on_files && !PROGRAMS.runs_elsewhere(program) {
+        return None;
+    }
+
+    let words = &call.words;
+    (1..words.len()).find(|&index| {
+        is_known_program(&words[index]) && !is_option_value(&words[index - 1], &words[index])
+    })
+}
+
+fn is_known_program(word: &Word) -> bool {
+    let program = word.program_name();
+    FOLLOWED_PROGRAMS.contains(&program)
+        || PROGRAMS.is_shell(program)
+        || PROGRAMS.is_inert(program)
+        || PROGRAMS.changes_files(program)
+        || PROGRAMS.copies(program)
+}
+
+/// Returns whether `word` may belong to the option before it, as `test` in `sudo -u test git push`.
+fn is_option_value(previous: &Word, word: &Word) -> bool {
+    let is_short_option = previous.is_option() && previous.text.len() == 2 && previous.text != "--";
+    is_short_option && PROGRAMS.is_inert(&word.text)
+}
+
+/// Returns the call that starts at the word `start`, with the wrapper's effects applied to it.
+fn without_wrapper(mut call: Call, start: usize) -> Call {
+    let wrapper: Vec<Word> = call.words.drain(..start).collect();
+    call.env.extend(wrapper.iter().filter_map(Word::assignment));
+
+    match wrapper[0].as_str() {
+        "env" | "sudo" => {
+            for target in chdir_targets(&wrapper) {
+                call.dir = resolve_dir(call.dir.as_deref(), &target);
             }
         }
-        if PROGRAMS.runs_elsewhere(&program) {
-            call.dir = None;
-        } else if program == "xargs" {
-            call.words
-                .iter_mut()
-                .for_each(|word| word.is_known &= !word.text.contains("{}"));
+        program if PROGRAMS.runs_elsewhere(program) => call.dir = None,
+        "xargs" => {
+            // It puts its input in place of `{}`, or else after the last argument.
+            for word in &mut call.words {
+                if word.text.contains("{}") {
+                    word.is_known = false;
+                }
+            }
             call.words.push(Word::unknown("{}"));
         }
-        self.nested(|walker| walker.run(call, state))
+        _ => {}
     }
+    call
+}
+
+/// Returns the folders that the options of `env` or `sudo` change to.
+fn chdir_targets(wrapper: &[Word]) -> Vec<Word> {
+    let mut targets = Vec::new();
+    for (index, word) in wrapper.iter().enumerate() {
+        if let Some(target) = word.text.strip_prefix("--chdir=") {
+            targets.push(word.part(target));
+        } else if matches!(word.as_str(), "-C" | "-D" | "--chdir")
+            && let Some(target) = wrapper.get(index + 1)
+        {
+            targets.push(target.clone());
+        }
+    }
+    targets
 }

@@ -76,7 +76,7 @@ fn the_schema_accepts_and_refuses_what_steward_does() {
     repo.write("../schema.json", project_file(SCHEMA));
     let validate = "check-jsonschema --schemafile ../schema.json steward.toml";
 
-    let example = code_in("docs/configuration.md", "").remove(0);
+    let example = code_in("docs/configuration.md", "toml").remove(0);
     repo.write("steward.toml", &example);
     repo.sh(validate).exits(0);
     repo.check("--only files").exits(0);

@@ -1,4 +1,4 @@
-//! Made-up credentials, which come from the same code as those of the unit tests.
+//! Makes up credentials, with the same code that the unit tests use.
 
 #[path = "../../../src/secrets/samples.rs"]
 mod samples;

@@ -1,0 +1,195 @@
+//! Defines the top level of `steward.toml`, and the tables that are too small for a file of their own.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::allow::Allow;
+use super::branch::BranchRules;
+use super::build::Build;
+use super::commit::CommitRules;
+use super::count::Count;
+use super::forest::Forest;
+use super::globs::Globs;
+use super::values::{Level, Size};
+use crate::finding::{Code, Severity, check_of};
+use crate::git::Commit;
+use crate::secrets::CustomPattern;
+
+/// This file holds a repository's policy. Every key is optional.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+#[schemars(title = "steward.toml")]
+pub struct Config {
+    /// Names the oldest version of steward that may read this file, such as "0.1".
+    pub(super) min_version: Option<String>,
+    /// Lists the authors, by name or email, who are exempt from subject rules and `changes-with` rules.
+    pub bots: Vec<String>,
+    /// Sets the rules for commit messages.
+    pub commit: Option<CommitRules>,
+    /// Names a work branch, and a release branch that moves only by promotion.
+    pub branch: Option<BranchRules>,
+    /// Lists the commands that must pass on the pushed tree.
+    pub build: Vec<Build>,
+    /// Says which files are private or too large.
+    pub files: FileRules,
+    /// Adds kinds of secret.
+    pub secrets: SecretRules,
+    /// Says how a push learns which commits the remote has.
+    pub push: PushRules,
+    /// Limits the size of instruction files.
+    pub rules: RuleLimits,
+    /// Settles conflicts between skills.
+    pub skills: SkillRules,
+    /// Describes the repository to the deadwood and grove reports.
+    pub forest: Forest,
+    /// Lists the numbers that the docs must get right.
+    pub count: Vec<Count>,
+    /// Sets the severity of a check or a code. A code's setting overrides its check's.
+    pub severity: BTreeMap<String, Level>,
+    /// Lists the accepted findings.
+    pub allow: Vec<Allow>,
+}
+
+impl Config {
+    /// Returns what `[severity]` sets for a code: its own entry, or else its check's.
+    pub fn level(&self, code: &str) -> Option<Level> {
+        self.severity
+            .get(code)
+            .or_else(|| self.severity.get(check_of(code)))
+            .copied()
+    }
+
+    /// Returns the severity of a finding of `code`, or `None` if the code is off.
+    pub fn severity_of(&self, code: &Code, default: Severity) -> Option<Severity> {
+        match self.level(code.as_str()) {
+            Some(Level(severity)) => severity,
+            None => Some(default),
+        }
+    }
+
+    /// Returns whether `check` is off, and none of its codes is turned back on.
+    pub fn is_off(&self, check: &str) -> bool {
+        if self.level(check) != Some(Level::OFF) {
+            return false;
+        }
+        self.severity
+            .iter()
+            .filter(|(name, _)| check_of(name) == check)
+            .all(|(_, level)| *level == Level::OFF)
+    }
+
+    /// Returns whether `bots` lists the author of `commit`, by name or by email.
+    pub fn is_bot(&self, commit: &Commit) -> bool {
+        self.names_bot(&commit.author) || self.names_bot(&commit.email)
+    }
+
+    /// Returns whether `bots` lists `name`, in any letter case.
+    pub fn names_bot(&self, name: &str) -> bool {
+        self.bots.iter().any(|bot| bot.eq_ignore_ascii_case(name))
+    }
+
+    /// Returns whether `reference`, a full name such as `refs/heads/main`, is a protected branch.
+    pub fn is_protected(&self, reference: &str) -> bool {
+        let name = reference.strip_prefix("refs/heads/");
+        name.is_some_and(|name| self.protected_branches().contains(&name))
+    }
+
+    /// Returns the names of the branches that hold finished work.
+    pub fn protected_branches(&self) -> [&str; 2] {
+        match &self.branch {
+            Some(branch) => [&branch.work, &branch.release],
+            None => ["main", "master"],
+        }
+    }
+}
+
+/// The `[files]` table says which files may not be pushed.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct FileRules {
+    /// Lists private files, in addition to the built-in ones.
+    pub deny: Globs,
+    /// Sets the size of the largest file. The default is 5 MB.
+    pub max_size: Size,
+}
+
+impl Default for FileRules {
+    fn default() -> Self {
+        Self {
+            deny: Globs::default(),
+            max_size: Size(5_000_000),
+        }
+    }
+}
+
+/// The `[secrets]` table extends the scanner.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct SecretRules {
+    /// Lists the repository's own patterns.
+    pub pattern: Vec<CustomPattern>,
+}
+
+/// The `[push]` table says how a push learns which commits the remote has.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct PushRules {
+    /// If true, steward asks the remote on every push, and never trusts tracking refs.
+    pub ask_remote: bool,
+}
+
+/// The `[rules]` table limits the size of instruction files.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct RuleLimits {
+    /// Sets the most lines that a `CLAUDE.md` or `AGENTS.md` may have.
+    pub max_lines: usize,
+}
+
+impl Default for RuleLimits {
+    fn default() -> Self {
+        Self { max_lines: 150 }
+    }
+}
+
+/// The `[skills]` table settles conflicts between skills.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct SkillRules {
+    /// Maps a trigger phrase that several skills claim to the skill that owns it.
+    pub owners: BTreeMap<String, String>,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn config(text: &str) -> Config {
+        toml_edit::de::from_str(text).unwrap()
+    }
+
+    #[test]
+    fn a_code_overrides_its_check() {
+        let config = config("[severity]\ndebug = 'off'\n'debug/debugger' = 'error'\nfiles = 'off'");
+
+        assert_eq!(config.level("debug/print"), Some(Level::OFF));
+        assert_eq!(
+            config.level("debug/debugger"),
+            Some(Level(Some(Severity::Error)))
+        );
+        assert!(config.is_off("files"));
+        assert!(!config.is_off("debug"));
+        assert!(!config.is_off("links"));
+    }
+
+    #[test]
+    fn a_branch_table_replaces_the_usual_protected_branches() {
+        assert!(config("").is_protected("refs/heads/main"));
+        assert!(!config("").is_protected("refs/tags/main"));
+
+        assert!(config("[branch]").is_protected("refs/heads/dev"));
+        assert!(!config("[branch]").is_protected("refs/heads/main"));
+    }
+}

@@ -1,0 +1,74 @@
+//! Defines one run of a program within a shell command.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use super::git_call::GitCall;
+use super::programs::PROGRAMS;
+use super::word::Word;
+
+/// A `Call` is one program that a command would run, without wrappers such as `env` or `sudo`.
+#[derive(Clone, Default)]
+pub struct Call {
+    /// These are the program's name, without its folder, and then its arguments. A redirection
+    /// that belongs to no program has none.
+    pub words: Vec<Word>,
+    /// These are the variables that the command exports to the program.
+    pub env: BTreeMap<String, Word>,
+    /// This is the working directory, or `None` if it cannot be known.
+    pub dir: Option<PathBuf>,
+    /// These are the files that output is redirected to.
+    pub writes: Vec<Word>,
+    /// This is the standard input, if the command spells it out.
+    pub input: Option<String>,
+    /// This is true if the shell does not wait for the program, as after `&`.
+    pub is_background: bool,
+    /// This is set if the program is git.
+    pub git: Option<GitCall>,
+}
+
+impl Call {
+    /// Returns the program's name, which is empty for a bare redirection.
+    pub fn program(&self) -> &str {
+        self.words.first().map_or("", Word::as_str)
+    }
+
+    /// Returns the words after the program's name.
+    pub fn arguments(&self) -> &[Word] {
+        self.words.get(1..).unwrap_or_default()
+    }
+
+    /// Returns whether this is `git commit`.
+    pub fn commits(&self) -> bool {
+        self.is_git("commit")
+    }
+
+    /// Returns whether the call may change what a later push sends. An unknown program may.
+    pub fn may_move_refs(&self) -> bool {
+        if self.writes.iter().any(|file| file.text.contains(".git/")) {
+            return true;
+        }
+        if let Some(git) = &self.git {
+            return !git.leaves_refs_alone();
+        }
+
+        match self.program() {
+            "" | "export" => false,
+            "steward" => {
+                let command = self.arguments().first().map(Word::as_str);
+                !matches!(command, Some("check" | "explain" | "doctor"))
+            }
+            program => !PROGRAMS.is_inert(program),
+        }
+    }
+
+    /// Returns whether this is git with the subcommand `command`.
+    pub(super) fn is_git(&self, command: &str) -> bool {
+        self.git.as_ref().is_some_and(|git| git.command == command)
+    }
+
+    /// Returns whether one of the arguments is exactly `text`.
+    pub(super) fn has_argument(&self, text: &str) -> bool {
+        self.arguments().iter().any(|word| word.text == text)
+    }
+}

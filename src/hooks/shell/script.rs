@@ -1,0 +1,259 @@
+//! Follows a script's lists, pipelines, simple commands and redirections.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use brush_parser::ast::{
+    AndOr, AndOrList, Command, CommandPrefixOrSuffixItem as CommandItem, CompoundList,
+    CompoundListItem, IoFileRedirectKind, IoFileRedirectTarget, IoRedirect, Pipeline, RedirectList,
+    SeparatorOperator, SimpleCommand,
+};
+use brush_parser::{Parser, ParserOptions};
+
+use super::call::Call;
+use super::limits::is_safe_to_parse;
+use super::state::ShellState;
+use super::walker::{Unfollowable, Walk, Walker};
+use super::word::Word;
+
+/// `Piped` is the text that flows through a pipe, if it is known. A shell at the far end runs it.
+type Piped = Option<String>;
+
+impl Walker {
+    /// Parses `script` and follows it.
+    pub fn follow_script(&mut self, script: &str, state: &mut ShellState) -> Walk {
+        self.spend(script.len())?;
+        if !is_safe_to_parse(script) {
+            return Err(Unfollowable::TooComplex);
+        }
+
+        let program = Parser::new(script.as_bytes(), &ParserOptions::default())
+            .parse_program()
+            .map_err(|_| Unfollowable::Syntax)?;
+
+        self.nested(|walker| {
+            for list in &program.complete_commands {
+                walker.follow_list(list, state)?;
+            }
+            Ok(())
+        })
+    }
+
+    /// Follows commands that are separated by `;`, `&` or line breaks.
+    pub fn follow_list(&mut self, list: &CompoundList, state: &mut ShellState) -> Walk {
+        for CompoundListItem(chain, separator) in &list.0 {
+            match separator {
+                SeparatorOperator::Sequence => self.follow_chain(chain, state)?,
+                SeparatorOperator::Async => self.follow_chain(chain, &mut state.in_background())?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Follows a list that runs in a subshell, so that its changes to the state are lost.
+    pub fn follow_subshell(&mut self, list: &CompoundList, state: &ShellState) -> Walk {
+        self.follow_list(list, &mut state.clone())
+    }
+
+    /// Follows pipelines that are joined by `&&` and `||`.
+    fn follow_chain(&mut self, chain: &AndOrList, state: &mut ShellState) -> Walk {
+        self.follow_pipeline(&chain.first, state)?;
+
+        // After `&&`, the earlier links have run. After the chain, only the first is sure to have.
+        let mut within_chain = state.clone();
+        for link in &chain.additional {
+            match link {
+                AndOr::And(pipeline) => self.follow_pipeline(pipeline, &mut within_chain)?,
+                AndOr::Or(pipeline) => {
+                    let mut branch = within_chain.clone();
+                    self.follow_pipeline(pipeline, &mut branch)?;
+                    within_chain.merge(branch);
+                }
+            }
+        }
+        state.merge(within_chain);
+        Ok(())
+    }
+
+    fn follow_pipeline(&mut self, pipeline: &Pipeline, state: &mut ShellState) -> Walk {
+        if let [only] = pipeline.seq.as_slice() {
+            self.follow_command(only, None, state)?;
+            return Ok(());
+        }
+
+        // Each command of a longer pipeline runs in a subshell.
+        let mut piped = None;
+        for command in &pipeline.seq {
+            piped = self.follow_command(command, piped, &mut state.clone())?;
+        }
+        Ok(())
+    }
+
+    /// Follows one command that reads `input`, and returns what it passes down the pipe.
+    pub fn follow_command(
+        &mut self,
+        command: &Command,
+        input: Piped,
+        state: &mut ShellState,
+    ) -> Walk<Piped> {
+        self.count_command()?;
+        self.spend(state.size() + input.as_ref().map_or(0, String::len))?;
+
+        match command {
+            Command::Simple(simple) => return self.follow_simple(simple, input, state),
+            Command::Compound(compound, redirects) => {
+                self.follow_compound(compound, state)?;
+                self.follow_outer_redirects(redirects.as_ref(), state)?;
+            }
+            Command::ExtendedTest(test, redirects) => {
+                // The operands of `[[ … ]]` may hold command substitutions.
+                self.expand_text(&test.expr.to_string(), state)?;
+                self.follow_outer_redirects(redirects.as_ref(), state)?;
+            }
+            Command::Function(function) => {
+                let body = Rc::new(function.body.0.clone());
+                state.functions.insert(function.fname.value.clone(), body);
+            }
+        }
+        Ok(None)
+    }
+
+    /// Records the files that a compound command writes to, as a call that has no program.
+    fn follow_outer_redirects(
+        &mut self,
+        redirects: Option<&RedirectList>,
+        state: &ShellState,
+    ) -> Walk {
+        let Some(redirects) = redirects else {
+            return Ok(());
+        };
+
+        let mut call = Call {
+            dir: state.dir.clone(),
+            ..Call::default()
+        };
+        for redirect in &redirects.0 {
+            self.apply_redirect(redirect, &mut call, state)?;
+        }
+
+        if !call.writes.is_empty() {
+            call.input = None;
+            self.calls.push(call);
+        }
+        Ok(())
+    }
+
+    fn follow_simple(
+        &mut self,
+        simple: &SimpleCommand,
+        input: Piped,
+        state: &mut ShellState,
+    ) -> Walk<Piped> {
+        let mut call = Call {
+            dir: state.dir.clone(),
+            env: state.exported.clone(),
+            input,
+            is_background: state.is_background,
+            ..Call::default()
+        };
+        let assigned = self.expand_items(simple, &mut call, state)?;
+
+        // Assignments in front of a program hold only for that program.
+        if call.words.is_empty() {
+            assign(assigned, state);
+        } else {
+            call.env.extend(assigned);
+        }
+
+        let output = piped_output(&call);
+        self.dispatch(call, state)?;
+        Ok(output)
+    }
+
+    /// Adds the words and redirections of `simple` to `call`, and returns its leading assignments.
+    fn expand_items(
+        &mut self,
+        simple: &SimpleCommand,
+        call: &mut Call,
+        state: &ShellState,
+    ) -> Walk<BTreeMap<String, Word>> {
+        let prefix = simple.prefix.iter().flat_map(|items| &items.0);
+        let name = simple.word_or_name.clone().map(CommandItem::Word);
+        let suffix = simple.suffix.iter().flat_map(|items| &items.0);
+
+        let mut assigned = BTreeMap::new();
+        for item in prefix.chain(&name).chain(suffix) {
+            match item {
+                CommandItem::Word(word) => call.words.extend(self.expand_and_split(word, state)?),
+                CommandItem::AssignmentWord(_, word) => {
+                    let word = self.expand_unsplit(word, state)?;
+                    if !call.words.is_empty() {
+                        call.words.push(word);
+                    } else if let Some((name, value)) = word.assignment() {
+                        assigned.insert(name, value);
+                    }
+                }
+                CommandItem::IoRedirect(redirect) => self.apply_redirect(redirect, call, state)?,
+                CommandItem::ProcessSubstitution(_, subshell) => {
+                    self.follow_subshell(&subshell.list, state)?;
+                }
+            }
+        }
+        Ok(assigned)
+    }
+
+    /// Records in `call` the file that `redirect` writes to, or the text that it feeds in.
+    fn apply_redirect(
+        &mut self,
+        redirect: &IoRedirect,
+        call: &mut Call,
+        state: &ShellState,
+    ) -> Walk {
+        match redirect {
+            IoRedirect::File(_, IoFileRedirectKind::Read, IoFileRedirectTarget::Filename(file)) => {
+                // The file is not read, but its name may hold a command substitution.
+                self.expand_unsplit(file, state)?;
+            }
+            IoRedirect::File(_, _, IoFileRedirectTarget::Filename(file))
+            | IoRedirect::OutputAndError(file, _) => {
+                call.writes.push(self.expand_unsplit(file, state)?);
+            }
+            IoRedirect::File(_, _, IoFileRedirectTarget::ProcessSubstitution(_, subshell)) => {
+                self.follow_subshell(&subshell.list, state)?;
+            }
+            IoRedirect::File(..) => {}
+            IoRedirect::HereString(_, word) => {
+                call.input = Some(self.expand_unsplit(word, state)?.text);
+            }
+            IoRedirect::HereDocument(_, heredoc) if heredoc.requires_expansion => {
+                call.input = Some(self.expand_text(&heredoc.doc.value, state)?.text);
+            }
+            IoRedirect::HereDocument(_, heredoc) => {
+                self.spend(heredoc.doc.value.len())?;
+                call.input = Some(heredoc.doc.value.clone());
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Applies assignments that stand alone, and so last for the rest of the script.
+fn assign(assigned: BTreeMap<String, Word>, state: &mut ShellState) {
+    for (name, value) in assigned {
+        // `set -a` exports every assignment. It is not followed, but `STEWARD_SKIP` has no other
+        // use than to be exported.
+        if state.exported.contains_key(&name) || name == "STEWARD_SKIP" {
+            state.exported.insert(name.clone(), value.clone());
+        }
+        state.variables.insert(name, value);
+    }
+}
+
+/// Returns what `call` prints. Any program but `echo` and `printf` is taken to pass its input on.
+fn piped_output(call: &Call) -> Piped {
+    if !matches!(call.program(), "echo" | "printf") {
+        return call.input.clone();
+    }
+    let printed = Word::joined(call.arguments()).text;
+    Some(printed.trim_start_matches("%s\\n").replace("\\n", "\n"))
+}

@@ -1,0 +1,106 @@
+//! Treats a command as plain text, before it is parsed or when it cannot be.
+
+use super::programs::PROGRAMS;
+
+/// Each search for a delimiter that is missing reads all the rest, so only this many are made.
+const MAX_UNCLOSED_HEREDOCS: usize = 16;
+
+/// Returns `command` in lower case, without quotes, backslashes or line continuations.
+pub fn unquoted(command: &str) -> String {
+    command
+        .replace("\\\n", "")
+        .replace(['\'', '"', '\\'], "")
+        .to_ascii_lowercase()
+}
+
+/// Returns `command` as [`unquoted`] does, and without the here-documents that are only text.
+pub fn searchable(command: &str) -> String {
+    unquoted(&without_heredocs(command, Heredocs::All))
+}
+
+/// Returns whether some line of `command` has the word `git`, and later the word `push`.
+pub fn may_push(command: &str) -> bool {
+    searchable(command).lines().any(|line| {
+        // The second search goes on from where the first one stopped.
+        let mut words = line.split(|c: char| !c.is_alphanumeric());
+        words.any(|word| word == "git") && words.any(|word| word == "push")
+    })
+}
+
+/// `Heredocs` selects the here-documents to empty.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Heredocs {
+    /// This selects those in `$(cat <<'EOF' …)`, which is how agents write a commit message.
+    InCatSubstitution,
+    /// This selects every one that is only text.
+    All,
+}
+
+/// Empties the selected here-documents. One that is expanded or fed to a shell can run commands,
+/// so it always stays.
+pub(super) fn without_heredocs(command: &str, selection: Heredocs) -> String {
+    let mut kept = String::with_capacity(command.len());
+    let mut unclosed = 0;
+
+    let mut lines = command.split_inclusive('\n');
+    while let Some(line) = lines.next() {
+        kept += line;
+
+        let Some(delimiter) = quoted_delimiter(line) else {
+            continue;
+        };
+        let is_selected = selection == Heredocs::All || line.contains("$(cat");
+        if !is_selected || unclosed >= MAX_UNCLOSED_HEREDOCS || mentions_shell(line) {
+            continue;
+        }
+
+        let mut rest = lines.clone();
+        match rest.find(|line| line.trim() == delimiter) {
+            Some(closing) => {
+                kept += closing;
+                lines = rest;
+            }
+            None => unclosed += 1,
+        }
+    }
+    kept
+}
+
+/// Returns the delimiter of the here-document that `line` opens, if it is in quotes.
+fn quoted_delimiter(line: &str) -> Option<&str> {
+    const QUOTES: [char; 2] = ['\'', '"'];
+
+    let (_, rest) = line.split_once("<<")?;
+    if line.contains("<<<") {
+        return None;
+    }
+    let quoted = rest.trim_start_matches(['-', ' ']).strip_prefix(QUOTES)?;
+    quoted.split(QUOTES).next()
+}
+
+fn mentions_shell(line: &str) -> bool {
+    line.split(|c: char| !c.is_alphanumeric() && c != '.')
+        .any(|word| word == "eval" || PROGRAMS.is_shell(word))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_push_is_found_through_quotes_and_continuations() {
+        assert!(may_push("GIT -C a 'pu'\\\nsh ("));
+        assert!(!may_push("push git"));
+        assert!(!may_push("git status\npush"));
+    }
+
+    #[test]
+    fn only_a_heredoc_that_is_plain_text_is_skipped() {
+        assert!(!may_push("cat <<'EOF'\ngit push\nEOF"));
+
+        assert!(may_push("cat <<EOF\n$(git push)\nEOF"));
+        assert!(may_push("bash <<'EOF'\ngit push\nEOF"));
+        assert!(may_push("cat <<<'EOF'\ngit push\nEOF"));
+        assert!(may_push("cat <<'EOF'\ngit push"));
+    }
+}

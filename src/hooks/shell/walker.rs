@@ -1,0 +1,77 @@
+//! Defines the `Walker`, which collects a command's calls within a budget.
+
+use std::collections::BTreeMap;
+
+use super::call::Call;
+use super::limits::MAX_DEPTH;
+
+/// Loops and functions multiply the commands that are followed.
+const MAX_COMMANDS: usize = 5000;
+
+/// This many bytes may be expanded and copied in all. Each `a=$a$a` doubles a value.
+const MAX_WORK: usize = 64 << 20;
+
+/// Starting git counts as this many bytes of work.
+const PROCESS_WORK: usize = MAX_WORK / 256;
+
+/// `Unfollowable` says why the walker gave up on a command.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Unfollowable {
+    /// The command, or a script inside it, cannot be parsed.
+    Syntax,
+    /// The command is too long or too deeply nested, or expands too far.
+    TooComplex,
+}
+
+/// A `Walk` is the result of following one part of a command.
+pub type Walk<T = ()> = Result<T, Unfollowable>;
+
+/// A `Walker` follows one command. The documentation of the parent module lists its other methods.
+#[derive(Default)]
+pub struct Walker {
+    /// These are the calls so far, in the order in which they would run.
+    pub calls: Vec<Call>,
+    /// This is true if git may be run to learn a value such as `$(git branch --show-current)`.
+    pub may_ask_git: bool,
+    /// These are the git aliases that the command itself has configured so far.
+    pub aliases: BTreeMap<String, String>,
+    depth: usize,
+    commands: usize,
+    work: usize,
+}
+
+impl Walker {
+    /// Counts one more command against the budget.
+    pub fn count_command(&mut self) -> Walk {
+        self.commands += 1;
+        within(self.commands, MAX_COMMANDS)
+    }
+
+    /// Counts `bytes` of expanding or copying against the budget.
+    pub fn spend(&mut self, bytes: usize) -> Walk {
+        self.work += bytes;
+        within(self.work, MAX_WORK)
+    }
+
+    /// Counts a run of git against the budget.
+    pub fn spend_on_process(&mut self) -> Walk {
+        self.spend(PROCESS_WORK)
+    }
+
+    /// Calls `follow` one level deeper. The limit ends a recursive function or alias.
+    pub fn nested(&mut self, follow: impl FnOnce(&mut Self) -> Walk) -> Walk {
+        self.depth += 1;
+        within(self.depth, MAX_DEPTH)?;
+
+        follow(self)?;
+        self.depth -= 1;
+        Ok(())
+    }
+}
+
+fn within(used: usize, limit: usize) -> Walk {
+    if used > limit {
+        return Err(Unfollowable::TooComplex);
+    }
+    Ok(())
+}

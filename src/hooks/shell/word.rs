@@ -1,0 +1,74 @@
+//! Defines a word of a command, after the shell has expanded it.
+
+/// A `Word` is one argument, as far as its value can be known before the command runs.
+///
+/// Neither it nor what holds it derives `Debug`, because it may be the value of a secret variable.
+#[derive(Clone, Default, PartialEq)]
+pub struct Word {
+    /// This is the value. A part that is not known stays as it was written, such as `$NAME`.
+    pub text: String,
+    /// This is true if the program will get exactly `text`.
+    pub is_known: bool,
+}
+
+impl Word {
+    /// Makes a word whose value is `text`.
+    pub fn known(text: impl Into<String>) -> Self {
+        Self {
+            text: text.into(),
+            is_known: true,
+        }
+    }
+
+    /// Makes a word that was written as `text`, and whose value cannot be known.
+    pub fn unknown(text: impl Into<String>) -> Self {
+        Self {
+            text: text.into(),
+            is_known: false,
+        }
+    }
+
+    /// Joins `words` with spaces. The result is known if all of them are.
+    pub(super) fn joined(words: &[Self]) -> Self {
+        let texts: Vec<&str> = words.iter().map(Self::as_str).collect();
+        Self {
+            text: texts.join(" "),
+            is_known: words.iter().all(|word| word.is_known),
+        }
+    }
+
+    /// Returns the text, whether it is known or not.
+    pub(super) fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    /// Returns whether the word starts with a dash.
+    pub(super) fn is_option(&self) -> bool {
+        self.text.starts_with('-')
+    }
+
+    /// Makes a word of `text`, which is a part of this one and so is known only if this one is.
+    pub(super) fn part(&self, text: &str) -> Self {
+        Self {
+            text: text.to_owned(),
+            is_known: self.is_known,
+        }
+    }
+
+    /// Returns the name and the value, if the word has the form `NAME=value`.
+    pub(super) fn assignment(&self) -> Option<(String, Self)> {
+        let (name, value) = self.text.split_once('=')?;
+
+        let is_name_byte = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
+        if name.is_empty() || !name.bytes().all(is_name_byte) {
+            return None;
+        }
+        Some((name.to_owned(), self.part(value)))
+    }
+
+    /// Returns the program that the word names, without its folder or `.exe`.
+    pub(super) fn program_name(&self) -> &str {
+        let name = self.text.rsplit('/').next().unwrap_or_default();
+        name.strip_suffix(".exe").unwrap_or(name)
+    }
+}
