@@ -34,7 +34,7 @@ pub struct InitArgs {
     #[arg(long)]
     review: bool,
 
-    /// Also write a GitHub Actions workflow that uses steward from ACTION, such as OWNER/steward@v0.1.0
+    /// Also write a GitHub Actions workflow that uses steward from ACTION, such as OWNER/steward@v0.2.0
     #[arg(
         long,
         value_name = "ACTION",
