@@ -36,11 +36,10 @@ impl<'r> Analysis<'r> {
         }
     }
 
-    // CHANGE: take no argument, and have the caller use `if`
-    /// Sets whether the git-ignored rules in the working tree count as rules of every tree.
-    pub fn with_private_rules(self, has_private_rules: bool) -> Self {
+    /// Makes the git-ignored rules in the working tree count as rules of every tree.
+    pub fn with_private_rules(self) -> Self {
         Self {
-            has_private_rules,
+            has_private_rules: true,
             ..self
         }
     }

@@ -13,6 +13,7 @@ const PLUGIN_HOOKS: HookFiles = HookFiles::One("hooks/hooks.json");
 const STATUS_LINE: &str = "statusLine";
 
 /// A `Hook` is a command that a host runs on some event. It has no `Debug`, as it may hold a token.
+// RENAME: HostHook
 pub struct Hook {
     /// The event, as the host names it.
     pub event: String,

@@ -140,12 +140,6 @@ impl Page {
         builder.page
     }
 
-    // CHANGE: remove, and have callers use `line_number` and `line_span`
-    /// Returns the number and the span of the line that holds `offset`.
-    pub fn line_at(&self, offset: usize) -> (usize, Range<usize>) {
-        (self.line_number(offset), self.line_span(offset))
-    }
-
     /// Returns the number, counted from 1, of the line that holds `offset`.
     pub fn line_number(&self, offset: usize) -> usize {
         self.line_starts.partition_point(|&start| start <= offset)

@@ -71,6 +71,7 @@ pub struct Past<'r> {
 
 /// One content that a file has had.
 #[derive(Debug)]
+// RENAME: PastVersion
 struct FileVersion {
     blob: Oid,
     /// The first tree in which the file had this content.

@@ -121,6 +121,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
 
 /// This says whether a run includes the build.
 #[derive(Clone, Copy, Debug, PartialEq)]
+// RENAME: BuildChoice
 enum Build {
     Run,
     Skip,

@@ -36,6 +36,7 @@ pub fn findings_in_files<'r>(
 }
 
 /// A `Comparison` compares one step with its baseline.
+// RENAME: BaselineComparison
 struct Comparison<'a, 'r> {
     context: &'a Context<'a, 'r>,
     contents: &'a Contents<'a, 'r>,

@@ -134,7 +134,11 @@ impl<'a> Run<'a> {
         };
 
         let uses_private_rules = scope.kind.is_personal() && !options.is_public;
-        let analysis = Analysis::new(repo).with_private_rules(uses_private_rules);
+        let mut analysis = Analysis::new(repo);
+        if uses_private_rules {
+            analysis = analysis.with_private_rules();
+        }
+
         let tips = Tip::all(&analysis, scope)?;
 
         Ok(Self {

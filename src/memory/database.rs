@@ -22,6 +22,7 @@ const DRAFT_PREFIX: &str = ".memory";
 
 /// A `Timeout` says how long to wait for another writer.
 #[derive(Clone, Copy, Debug)]
+// RENAME: BusyTimeout
 pub enum Timeout {
     /// A hook waits so briefly that nobody notices.
     Hook,

@@ -100,6 +100,7 @@ pub fn blocks_since(connection: &Connection, since: i64) -> rusqlite::Result<Vec
 }
 
 /// A `Tally` says how often one code has blocked.
+// RENAME: BlockCount
 struct Tally {
     times: usize,
     last: Block,

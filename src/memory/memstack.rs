@@ -29,6 +29,7 @@ impl ProjectChoice<'_> {
 }
 
 /// A `Selection` holds the entries of the chosen projects, and the names of the other projects.
+// RENAME: ProjectSelection
 pub struct Selection {
     pub entries: Vec<MemoryEntry>,
     pub other_projects: Vec<String>,

@@ -57,7 +57,7 @@ fn split(path: &RepoPath, text: &str) -> Vec<MemoryEntry> {
             continue;
         }
 
-        let line = page.line_at(start).0;
+        let line = page.line_number(start);
         sections.push(MemoryEntry {
             source: Some(format!("{path}:{line}")),
             ..MemoryEntry::new(SECTION, text.trim())

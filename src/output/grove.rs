@@ -28,7 +28,11 @@ pub fn add_unread_prescription_note(sheet: &mut Sheet) {
 pub fn next_steps(grove: &GroveReport) -> Vec<String> {
     let mut steps = Vec::new();
     for finding in grove.report.findings.iter().take(MAX_NEXT_STEPS) {
-        steps.push(format!("{}: {}", text::site(finding), finding.help));
+        steps.push(format!(
+            "{}: {}",
+            finding.place().unwrap_or_default(),
+            finding.help
+        ));
     }
     steps.dedup();
 
@@ -41,7 +45,11 @@ fn answers(grove: &GroveReport, asked: Question) -> Vec<String> {
     let mut lines = Vec::new();
     for finding in &grove.report.findings {
         if question(finding) == Some(asked) {
-            lines.push(format!("{}: {}", text::site(finding), finding.message));
+            lines.push(format!(
+                "{}: {}",
+                finding.place().unwrap_or_default(),
+                finding.message
+            ));
         }
     }
 

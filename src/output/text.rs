@@ -51,12 +51,6 @@ pub fn render(report: &Report) -> String {
     lines.join("\n") + "\n"
 }
 
-// CHANGE: remove; callers use `Finding::place`.
-/// Returns a finding's file and line, or an empty string if it is in no file.
-pub fn site(finding: &Finding) -> String {
-    finding.place().unwrap_or_default()
-}
-
 // RENAME: full_location
 /// Returns everything that says where a finding is: its file, line, commit and ref.
 pub(super) fn place(finding: &Finding) -> String {

@@ -48,6 +48,7 @@ pub fn promote(
 }
 
 /// A `Candidate` is the work that is up for promotion.
+// RENAME: PromotionCandidate
 struct Candidate {
     /// The tip of the work branch.
     tip: Oid,

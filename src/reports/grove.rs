@@ -179,6 +179,7 @@ pub fn coherence(findings: &[&Finding]) -> Coherence {
 
 /// `Source` says where the answers to a question come from.
 #[derive(Debug)]
+// RENAME: AnswerSource
 enum Source {
     Check(CheckCodes),
     Code(Code),

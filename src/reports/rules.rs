@@ -130,7 +130,7 @@ pub fn for_change(repo: &Repo, scope: &Scope) -> Result<Vec<ApplyingRule>> {
     }
     let files = Vec::from_iter(repo.touched_from_all(tree, &base_trees)?);
 
-    let analysis = Analysis::new(repo).with_private_rules(true);
+    let analysis = Analysis::new(repo).with_private_rules();
     find_applying(repo, &analysis.rules(tree), &files)
 }
 

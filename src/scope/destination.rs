@@ -60,6 +60,7 @@ pub struct RemoteCommits {
 /// A `Destination` is the other end of a push.
 ///
 /// It does not derive `Debug`, because the URL may hold a password.
+// RENAME: PushDestination
 pub struct Destination<'a> {
     repo: &'a Repo,
     url: &'a str,

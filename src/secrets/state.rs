@@ -9,6 +9,7 @@ use crate::fs::path::RepoPath;
 
 /// A `Source` says where scanned bytes come from, which decides how strictly they are read.
 #[derive(Clone, Copy, Default)]
+// RENAME: ScanSource
 pub struct Source<'a> {
     /// This is `None` for text that is not a file's, such as a commit message.
     pub path: Option<&'a RepoPath>,

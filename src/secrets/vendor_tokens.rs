@@ -93,6 +93,7 @@ enum ChecksumResult {
 }
 
 /// A `Token` is a match of a pattern. It does not derive `Debug`, because it holds the value.
+// RENAME: TokenMatch
 struct Token<'a> {
     pattern: &'a VendorPattern,
     span: Range<usize>,

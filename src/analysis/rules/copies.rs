@@ -16,6 +16,7 @@ use crate::hosts::{GlobSyntax, RuleScope};
 
 /// A `Comparison` tells how the copies that exist differ from those that should.
 #[derive(Default)]
+// RENAME: CopyComparison
 pub struct Comparison {
     /// The copies that are to be written or removed.
     pub differences: Vec<Difference>,

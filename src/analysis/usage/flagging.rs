@@ -47,6 +47,7 @@ pub fn flag_unused(
 }
 
 /// `Signals` holds all that is known against the files of one tree.
+// RENAME: UsageSignals
 struct Signals<'a> {
     usage: &'a UsageGraph<'a>,
     history: &'a History,

@@ -14,6 +14,7 @@ const QUOTED_LENGTH: usize = 72;
 
 /// A `Destination` is the kind of branch that a commit is going to.
 #[derive(Clone, Copy, Debug, PartialEq)]
+// RENAME: BranchRole
 pub enum Destination {
     /// History there is final.
     Protected,

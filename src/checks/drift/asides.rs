@@ -57,7 +57,7 @@ fn list_label(page: &Page, offset: usize) -> Option<&str> {
 
     let heading = page.headings_at(offset).next();
     let section_start = heading.map_or(0, |heading| heading.span.end).min(offset);
-    let (_, line) = page.line_at(offset);
+    let line = page.line_span(offset);
     let above = &page.text[section_start..line.start.max(section_start)];
 
     let mut lines_upwards = above.lines().rev().take(MAX_LINES_TO_LABEL);

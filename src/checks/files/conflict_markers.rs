@@ -63,6 +63,7 @@ fn is_fence(line: &[u8]) -> bool {
 
 /// A `Marker` is one of the three lines that git writes around the sides of a conflict.
 #[derive(Clone, Copy, Debug)]
+// RENAME: ConflictMarker
 enum Marker<'a> {
     Opening,
     Divider,

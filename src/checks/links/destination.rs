@@ -12,6 +12,7 @@ const PLACEHOLDER_WORDS: [&str; 5] = ["...", "path/to", "XXX", "YYYY", "NNN"];
 
 /// A `Destination` is where a link leads inside the repository, as the link writes it.
 #[derive(Default)]
+// RENAME: LinkDestination
 pub struct Destination<'t> {
     /// This is empty for a link within the page.
     pub file: &'t str,

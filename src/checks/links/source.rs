@@ -39,6 +39,7 @@ pub enum ReferenceKind {
 }
 
 /// A `Diagnosis` is what is reported about a dead reference.
+// RENAME: DeadReference
 pub struct Diagnosis {
     /// This is the code of the finding.
     pub code: Code,
@@ -139,7 +140,8 @@ impl<'a, 'r> SourcePage<'a, 'r> {
         let Unresolved {
             written, offset, ..
         } = reference;
-        let (line, span) = self.page().line_at(*offset);
+        let line = self.page().line_number(*offset);
+        let span = self.page().line_span(*offset);
 
         let identity = format!("{}\0{written}", self.path);
         let mut finding = Finding::new(

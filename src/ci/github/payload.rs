@@ -7,6 +7,7 @@ use serde::Deserialize;
 /// A `Payload` is the JSON of the event that started the workflow.
 #[derive(Default, Deserialize)]
 #[serde(default)]
+// RENAME: EventPayload
 pub struct Payload {
     /// The number of the pull request, which some payloads give only here.
     number: Option<u64>,

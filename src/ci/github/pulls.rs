@@ -124,6 +124,7 @@ impl IssueEvent {
 
 /// `Access` is what a user may do to the repository.
 #[derive(Clone, Copy, Debug)]
+// RENAME: RepositoryAccess
 enum Access {
     Write,
     ReadOnly,

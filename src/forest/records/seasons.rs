@@ -96,13 +96,6 @@ impl fmt::Display for CurrentSeason {
 }
 
 impl State {
-    // CHANGE: remove, once its callers use `current_season`
-    /// Returns the season and the reason for it.
-    pub fn season(&self) -> (Season, String) {
-        let current = self.current_season();
-        (current.season, current.reason)
-    }
-
     /// Works out the season from the sessions. The stored `current_season` is only for readers.
     pub fn current_season(&self) -> CurrentSeason {
         let since = self.growth_since_deadwood();

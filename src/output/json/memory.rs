@@ -17,6 +17,7 @@ pub struct MemoryChange<T> {
 
 /// `Added` describes the entry that `add` stored, or found to be there already.
 #[derive(Serialize)]
+// RENAME: AddedEntry
 pub struct Added<'a> {
     pub id: i64,
     pub kind: &'a str,

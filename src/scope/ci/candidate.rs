@@ -22,7 +22,6 @@ use crate::scope::update::Update;
 /// A `MergeCandidate` is a change that is waiting to be merged into a branch.
 ///
 /// It does not derive `Debug`, because a [`PullRequest`] does not.
-#[allow(clippy::struct_field_names)] // CHANGE: remove after the rename
 pub struct Request<'a> {
     /// This is the short name of the branch.
     pub target: &'a str,

@@ -22,6 +22,7 @@ pub struct Empties(BTreeMap<String, String>);
 
 /// A `Place` is something that [`Empties`] can remember.
 #[derive(Clone, Copy, Debug)]
+// RENAME: EmptyPlace
 pub enum Place<'a> {
     /// This folder, relative to the site, was empty.
     Folder(&'a str),

@@ -11,6 +11,7 @@ use crate::setup::summary::InstallSummary;
 
 /// `Added` says what became of a request for a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+// RENAME: AddOutcome
 pub enum Added {
     Written,
     /// The user has a file of that name, which is kept.

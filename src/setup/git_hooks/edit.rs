@@ -26,6 +26,7 @@ pub enum IfMissing {
 
 /// A `Placement` says what a hook's block does once steward has passed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+// RENAME: BlockPlacement
 pub enum Placement {
     /// It only lets the rest of its file run.
     Inline,

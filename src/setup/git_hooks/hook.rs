@@ -2,6 +2,7 @@
 
 /// A `Hook` is one of git's hooks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+// RENAME: GitHook
 pub enum Hook {
     PrePush,
     PostCommit,

@@ -51,7 +51,8 @@ impl Claim {
     /// Makes the claim of a phrase that was found in the text that starts at `offset` in `page`.
     pub fn new(mut phrase: Phrase, path: &RepoPath, page: &Page, offset: usize) -> Self {
         let in_file = offset + phrase.digits.start;
-        let (line_number, line) = page.line_at(in_file);
+        let line_number = page.line_number(in_file);
+        let line = page.line_span(in_file);
         let in_line = in_file - line.start;
         phrase.digits = in_line..in_line + phrase.digits.len();
 

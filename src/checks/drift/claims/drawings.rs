@@ -25,6 +25,7 @@ pub struct Drawing {
 
 /// A `Node` is a drawn file or folder that exists.
 #[derive(Debug)]
+// RENAME: DrawnEntry
 pub struct Node {
     /// This is its path from the root of the repository.
     pub path: RepoPath,

@@ -137,7 +137,7 @@ impl PageReader<'_> {
 
     /// Takes the first count beside `node` for a claim about that folder.
     fn read_comment(&mut self, node: &Node, in_whole_line: Vec<Claim>) {
-        let (_, line) = self.page.line_at(node.comment_start);
+        let line = self.page.line_span(node.comment_start);
         let comment = node.comment_start..line.end;
         let in_comment = self.finder.claims_in(self.path, self.page, comment);
 

@@ -71,7 +71,7 @@ pub fn compare(
     for listing in section.listings(page) {
         matcher.read_listing(listing);
     }
-    let first_line = page.line_at(matcher.first_entry?).0;
+    let first_line = page.line_number(matcher.first_entry?);
     let known = matcher.known;
 
     keep_those_like(&mut expected, &known, inventory);
@@ -183,7 +183,7 @@ impl<'a> EntryMatcher<'a> {
             if self.is_written_like_component(entry, &styles) {
                 self.unknown.push(UnknownEntry {
                     name: entry.name.clone(),
-                    line: self.page.line_at(entry.start).0,
+                    line: self.page.line_number(entry.start),
                 });
             }
         }

@@ -70,7 +70,7 @@ fn check_page(tree: &Tree<'_>, inventory: &Inventory, path: &RepoPath) -> Result
         let marked = MarkedIndex {
             path,
             opening: opening.line,
-            line_number: page.line_at(opening.start).0,
+            line_number: page.line_number(opening.start),
             content: content_between(&page, opening, markers.get(index + 1)),
         };
         if index >= MAX_MARKERS {
@@ -188,6 +188,7 @@ impl MarkedIndex<'_> {
 }
 
 /// A `Selection` is what an opening marker asks for.
+// RENAME: IndexQuery
 struct Selection {
     kind: Kind,
     folder: RepoPath,

@@ -61,6 +61,7 @@ fn settings_to_read(tip: &Tip<'_>, lost: &[RepoPath]) -> Result<Vec<RepoPath>> {
 }
 
 /// A `SettingsFile` is a file that holds hooks, in one tree.
+// RENAME: HookSettingsFile
 struct SettingsFile<'a, 'r> {
     tree: &'a Tree<'r>,
     path: &'a RepoPath,
@@ -168,7 +169,7 @@ impl<'a, 'r> SettingsFile<'a, 'r> {
 
         // JSON may escape a slash, and the path is then nowhere in the file as it is.
         let first_offset = self.offsets_of(written).next();
-        let line = first_offset.map(|offset| self.content.line_at(offset).0);
+        let line = first_offset.map(|offset| self.content.line_number(offset));
 
         let mut finding = Finding::new(codes::HOOK, &identity, message, help).at(self.path, line);
         if let Some(replacement) = replacement {
@@ -187,7 +188,8 @@ impl<'a, 'r> SettingsFile<'a, 'r> {
 
         let mut fixes = Vec::new();
         for offset in self.offsets_of(written).take(MAX_DEAD_PER_FILE) {
-            let (line, span) = self.content.line_at(offset);
+            let line = self.content.line_number(offset);
+            let span = self.content.line_span(offset);
             fixes.push(Fix::Text {
                 path: self.path.clone(),
                 line,

@@ -97,7 +97,7 @@ fn is_in_link(before: &str, after: &str) -> bool {
 
 /// Accepts `python tools/a.py` and `./a.sh`, unless they are in a comment.
 fn is_run(page: &Page, offset: usize, path: &str) -> bool {
-    let (_, line) = page.line_at(offset);
+    let line = page.line_span(offset);
     let before = &page.text[line.start..offset];
     let command = before.rsplit('`').next().unwrap_or_default();
     if !has_extension(path) || command.contains('#') {

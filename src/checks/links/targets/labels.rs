@@ -14,7 +14,8 @@ pub fn fix(
     old: &RepoPath,
     new: &RepoPath,
 ) -> Result<Option<Fix>> {
-    let (line, span) = source.page().line_at(link.offset);
+    let line = source.page().line_number(link.offset);
+    let span = source.page().line_span(link.offset);
     let Some(label) = Label::before_destination(&source.text[span.start..link.offset]) else {
         return Ok(None);
     };
@@ -50,6 +51,7 @@ pub fn fix(
 }
 
 /// A `Label` is the text of an inline link, without the markup around it.
+// RENAME: LinkLabel
 struct Label<'t> {
     /// This is the part of the line that stands before it.
     lead: &'t str,

@@ -33,6 +33,7 @@ struct SectionHeading {
 }
 
 /// `ProseLine` is a line that is in no code block, without the white space at its end.
+// RENAME: OutlineLine
 struct ProseLine<'t> {
     start: usize,
     text: &'t str,
@@ -136,7 +137,7 @@ impl Outline {
             is_retired: retired_name.is_some(),
             conditions: conditions.unwrap_or_default(),
             archived: self.field(span.clone(), "archived").unwrap_or_default(),
-            line: self.page.line_at(start).0,
+            line: self.page.line_number(start),
             span,
         })
     }

@@ -28,6 +28,7 @@ use crate::{memory, setup};
 const SAME_BLOCK_SECONDS: i64 = 10;
 
 /// A `Push` is a call of `git push` or `steward promote`. It holds a raw command, so it has no `Debug`.
+// RENAME: PushCall
 struct Push<'a> {
     request: &'a Request,
     call: &'a Call,

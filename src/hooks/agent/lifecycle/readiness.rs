@@ -84,7 +84,7 @@ fn add_forestry(disk: &Disk, block: &mut ContextBlock<'_>) {
         return;
     };
 
-    let (season, _) = state.season();
+    let season = state.current_season().season;
     block.line("Season", season.name());
 
     if let Some(prescription) = state.prescription() {

@@ -43,6 +43,7 @@ impl fmt::Display for InputError {
 }
 
 /// An `Input` is as much of a payload as could be read. It holds raw input, so it has no `Debug`.
+// RENAME: HookInput
 pub struct Input {
     /// After an error, this has only the keys at the top. That is enough to tell whom to answer.
     pub json: Value,

@@ -12,6 +12,7 @@ use crate::hosts::{EventKind, Host, PayloadFields, ToolKind};
 type Field = fn(&PayloadFields) -> &'static [&'static str];
 
 /// A `Payload` is the JSON that a host sent. It holds raw commands, so it has no `Debug`.
+// RENAME: HookPayload
 pub struct Payload<'a> {
     pub host: Host,
     pub json: &'a Value,

@@ -35,6 +35,7 @@ struct DueRule {
 
 /// A `Trigger` is the first file that made a rule apply, with the glob that matched it.
 #[derive(Debug)]
+// RENAME: FirstMatch
 struct Trigger {
     path: RepoPath,
     glob: String,

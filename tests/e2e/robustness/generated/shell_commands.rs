@@ -70,7 +70,7 @@ fn a_push_is_seen_exactly_where_sh_runs_one() {
     let mut pushes = 0;
     for _ in 0..100 {
         let command = any_command(&mut random);
-        let (decision, _) = repo.decision(&command);
+        let decision = repo.decision(&command).verdict;
 
         if pushes_when_run(&repo, &command) {
             assert_eq!(decision, "deny", "{command}");
