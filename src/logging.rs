@@ -38,7 +38,10 @@ pub fn init(verbosity: u8, print: fn(&str)) {
     if level == LevelFilter::OFF {
         return;
     }
-    set_redactor(Redactor::new(Vec::new(), Redactor::from_environment()));
+    set_redactor(Redactor::new(
+        Vec::new(),
+        Redactor::secrets_in_environment(),
+    ));
 
     // Other crates' events stay out, as an HTTP client's may hold a token.
     let own_events = Targets::new().with_target(env!("CARGO_CRATE_NAME"), level);

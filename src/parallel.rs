@@ -36,9 +36,8 @@ pub fn try_map<'a, T: Sync, R: Send>(
     map(items, work).into_iter().collect()
 }
 
-// RENAME: map_on_own_threads
 /// Applies `work` to each of `items` on a thread of its own, which suits a few long jobs.
-pub fn side_by_side<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+pub fn map_on_own_threads<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
     thread::scope(|threads| {
         let mut jobs = Vec::with_capacity(items.len());
         for item in items {
@@ -68,7 +67,7 @@ mod tests {
             let items: Vec<usize> = (0..length).collect();
             assert_eq!(map(&items, |&item| item), items);
         }
-        assert_eq!(side_by_side(&[1, 2, 3], |item| item * 2), [2, 4, 6]);
+        assert_eq!(map_on_own_threads(&[1, 2, 3], |item| item * 2), [2, 4, 6]);
     }
 
     #[test]

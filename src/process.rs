@@ -35,10 +35,9 @@ static SIGNALS: LazyLock<Signals> = LazyLock::new(Signals::register);
 /// [`stop_now`] sets this.
 static OUT_OF_TIME: AtomicBool = AtomicBool::new(false);
 
-// RENAME: Termination
 /// A `Termination` says how a command came to its end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ending {
+pub enum Termination {
     /// It ended by itself.
     Exited(ExitStatus),
     /// It was stopped because it ran past its timeout.
@@ -47,7 +46,7 @@ pub enum Ending {
     Interrupted,
 }
 
-impl fmt::Display for Ending {
+impl fmt::Display for Termination {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Exited(status) => status.fmt(formatter),
@@ -57,14 +56,12 @@ impl fmt::Display for Ending {
     }
 }
 
-// RENAME: FinishedCommand
 /// A `FinishedCommand` is what is left of a command that has ended.
 ///
 /// It does not derive `Debug`, because the output may hold a secret.
-pub struct Finished {
-    // RENAME: termination
+pub struct FinishedCommand {
     /// This says how the command ended.
-    pub ending: Ending,
+    pub termination: Termination,
     /// This is the end of what the command printed, from the start of a line.
     pub output: Vec<u8>,
 }
@@ -112,7 +109,7 @@ pub fn shell(script: &str) -> Command {
 /// Runs `command` with no input, and keeps its standard output and error, interleaved.
 ///
 /// The command gets a process group of its own, which does not outlive the call.
-pub fn supervise(mut command: Command, timeout: Duration) -> Result<Finished> {
+pub fn supervise(mut command: Command, timeout: Duration) -> Result<FinishedCommand> {
     let (reader, writer) = io::pipe()?;
     command
         .stdin(Stdio::null())
@@ -121,9 +118,12 @@ pub fn supervise(mut command: Command, timeout: Duration) -> Result<Finished> {
     run_in_group(command, reader, timeout)
 }
 
-// RENAME: supervise_with_input
 /// Works like [`supervise`], but gives the command `input` and keeps only its standard output.
-pub fn ask(mut command: Command, input: &[u8], timeout: Duration) -> Result<Finished> {
+pub fn supervise_with_input(
+    mut command: Command,
+    input: &[u8],
+    timeout: Duration,
+) -> Result<FinishedCommand> {
     // A pipe would fill up if the command did not read it, and a file cannot.
     let mut input_file = tempfile::tempfile()?;
     input_file.write_all(input)?;
@@ -143,7 +143,11 @@ pub fn stop_now() {
 }
 
 /// Runs `command`, whose output goes to the other end of `reader`.
-fn run_in_group(mut command: Command, reader: PipeReader, timeout: Duration) -> Result<Finished> {
+fn run_in_group(
+    mut command: Command,
+    reader: PipeReader,
+    timeout: Duration,
+) -> Result<FinishedCommand> {
     let log = CommandLog::start(&command);
 
     group::isolate(&mut command);
@@ -161,7 +165,10 @@ fn run_in_group(mut command: Command, reader: PipeReader, timeout: Duration) -> 
     let output = tail.finish();
     let ending = ending.context("cannot start the shell")?;
     log.finish(ending);
-    Ok(Finished { ending, output })
+    Ok(FinishedCommand {
+        termination: ending,
+        output,
+    })
 }
 
 /// Returns the program and its arguments, for the log. The environment is never shown.
@@ -196,7 +203,7 @@ fn hide_url_credentials(text: &str) -> String {
 }
 
 /// Waits for `child`, and then ends whatever is left of its group, politely at first.
-fn wait_then_stop_group(mut child: Child, timeout: Duration) -> io::Result<Ending> {
+fn wait_then_stop_group(mut child: Child, timeout: Duration) -> io::Result<Termination> {
     let started = Instant::now();
     let ending = wait(&mut child, started, timeout)?;
 
@@ -211,16 +218,16 @@ fn wait_then_stop_group(mut child: Child, timeout: Duration) -> io::Result<Endin
     Ok(ending)
 }
 
-fn wait(child: &mut Child, started: Instant, timeout: Duration) -> io::Result<Ending> {
+fn wait(child: &mut Child, started: Instant, timeout: Duration) -> io::Result<Termination> {
     loop {
         if SIGNALS.was_received.load(Ordering::SeqCst) || is_out_of_time() {
-            return Ok(Ending::Interrupted);
+            return Ok(Termination::Interrupted);
         }
         if let Some(status) = child.try_wait()? {
-            return Ok(Ending::Exited(status));
+            return Ok(Termination::Exited(status));
         }
         if started.elapsed() >= timeout {
-            return Ok(Ending::TimedOut);
+            return Ok(Termination::TimedOut);
         }
         pause(started);
     }

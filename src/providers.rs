@@ -10,9 +10,9 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 use toml_edit::DocumentMut;
 
-use crate::fs::plan::{self, Entry, Plan};
+use crate::fs::plan::{self, FileState, Plan};
 use crate::git::{self, Repo};
-use crate::process::{self, Ending};
+use crate::process::{self, Termination};
 use crate::text;
 
 /// These are the names of the events at which a provider can run.
@@ -74,15 +74,15 @@ impl Provider {
     /// Runs the provider with `input` on its standard input, and returns what it prints.
     pub fn run_with(&self, repo: &Repo, input: &str) -> Result<String> {
         let mut command = process::shell(&self.run);
-        git::forget_repository(&mut command)
+        git::clear_repository_variables(&mut command)
             .current_dir(repo.require_root()?)
             .env("STEWARD_PROVIDERS", scripts_folder(repo));
 
-        let finished = process::ask(command, input.as_bytes(), self.timeout()?)?;
-        match finished.ending {
-            Ending::Exited(status) if status.success() => Ok(to_plain_text(&finished.output)),
-            Ending::Exited(_) => bail!("it failed"),
-            Ending::TimedOut | Ending::Interrupted => bail!("it ran out of time"),
+        let finished = process::supervise_with_input(command, input.as_bytes(), self.timeout()?)?;
+        match finished.termination {
+            Termination::Exited(status) if status.success() => Ok(to_plain_text(&finished.output)),
+            Termination::Exited(_) => bail!("it failed"),
+            Termination::TimedOut | Termination::Interrupted => bail!("it ran out of time"),
         }
     }
 }
@@ -163,11 +163,10 @@ impl ProviderInput<'_> {
     }
 }
 
-// RENAME: load
 /// Returns the providers that are on in this clone, by name.
-pub fn all(repo: &Repo) -> Result<BTreeMap<String, Provider>> {
+pub fn load(repo: &Repo) -> Result<BTreeMap<String, Provider>> {
     let path = settings_file(repo);
-    let document = parse_settings(&path, &Entry::read(&path)?)?;
+    let document = parse_settings(&path, &FileState::read(&path)?)?;
     toml_edit::de::from_document(document).with_context(|| cannot_read(&path))
 }
 
@@ -202,7 +201,7 @@ pub fn from_recipe(repo: &Repo, name: &str, plan: &mut Plan) -> Result<Provider>
     // The user may have edited a script that is already there.
     let path = scripts_folder(repo).join(format!("{name}.py"));
     if !path.exists() {
-        plan.set(&path, Entry::file(recipe.script, PRIVATE_MODE))?;
+        plan.set(&path, FileState::file(recipe.script, PRIVATE_MODE))?;
     }
 
     Ok(Provider {
@@ -246,24 +245,24 @@ fn edit_settings(
     edit: impl FnOnce(&mut DocumentMut) -> Result<()>,
 ) -> Result<()> {
     // If `edit` refuses, no plan is applied, and nothing else would clear what a killed run left.
-    plan::sweep();
+    plan::remove_stale_drafts();
 
     let path = settings_file(repo);
-    let before = Entry::read(&path)?;
+    let before = FileState::read(&path)?;
     let mut document = parse_settings(&path, &before)?;
     edit(&mut document)?;
 
     let after = if document.is_empty() {
-        Entry::Absent
+        FileState::Absent
     } else {
-        Entry::file(document.to_string(), PRIVATE_MODE)
+        FileState::file(document.to_string(), PRIVATE_MODE)
     };
     plan.change(&path, before, after);
     Ok(())
 }
 
-fn parse_settings(path: &Path, content: &Entry) -> Result<DocumentMut> {
-    let Entry::File { bytes, .. } = content else {
+fn parse_settings(path: &Path, content: &FileState) -> Result<DocumentMut> {
+    let FileState::File { bytes, .. } = content else {
         return Ok(DocumentMut::new());
     };
     text::decode(bytes)

@@ -9,11 +9,10 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode};
 use sha2::{Digest, Sha256};
 
-// RENAME: MAX_LINE_LENGTH
 /// A line of more bytes than this is data, not prose or code.
 ///
 /// Work that is done once for each match in a line must not read all of such a line.
-pub const LONGEST_LINE: usize = 16 << 10;
+pub const MAX_LINE_LENGTH: usize = 16 << 10;
 
 /// A list names this many items, and only counts the rest.
 const MAX_LISTED_ITEMS: usize = 8;
@@ -67,9 +66,8 @@ pub fn encode_like(original: &[u8], text: &str) -> Vec<u8> {
     bytes
 }
 
-// RENAME: find_encoding_problem
 /// Returns the problem and its fix, if `text` was saved in a way that hides its lines.
-pub fn illegibility(text: &str) -> Option<&'static str> {
+pub fn find_encoding_problem(text: &str) -> Option<&'static str> {
     let start = text.bytes().take(SNIFFED_BYTES);
     let zeros = start.filter(|&byte| byte == 0).count();
     if zeros > 1 {
@@ -83,9 +81,8 @@ pub fn illegibility(text: &str) -> Option<&'static str> {
     None
 }
 
-// RENAME: detect_newline
 /// Returns the line ending that new lines in `text` should get.
-pub fn newline_of(text: &str) -> &'static str {
+pub fn detect_newline(text: &str) -> &'static str {
     if text.contains("\r\n") { "\r\n" } else { "\n" }
 }
 
@@ -113,9 +110,8 @@ pub fn shorten(text: &str, limit: usize) -> String {
     }
 }
 
-// RENAME: shell_quote
 /// Quotes `text` as one shell word, for a command that a person will paste.
-pub fn shell_word(text: &str) -> String {
+pub fn shell_quote(text: &str) -> String {
     // A NUL is the only thing that no shell word can hold.
     let quotable = text.replace('\0', "");
     shlex::try_quote(&quotable)
@@ -129,9 +125,8 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{suffix}")
 }
 
-// RENAME: join_with_and
 /// Joins `items` as in "a, b and c". A long list ends with how many more there are.
-pub fn listed<T: AsRef<str>>(items: &[T]) -> String {
+pub fn join_with_and<T: AsRef<str>>(items: &[T]) -> String {
     let named: Vec<&str> = items
         .iter()
         .take(MAX_LISTED_ITEMS)
@@ -149,15 +144,13 @@ pub fn listed<T: AsRef<str>>(items: &[T]) -> String {
     }
 }
 
-// RENAME: encode_url_path
 /// Encodes `path` for a URL, and leaves no character that any markup could interpret.
-pub fn url_path(path: &str) -> String {
+pub fn encode_url_path(path: &str) -> String {
     utf8_percent_encode(path, ESCAPED_IN_URL).to_string()
 }
 
-// RENAME: encode_link_target
 /// Encodes `path` as the target of a Markdown link.
-pub fn link_target(path: &str) -> String {
+pub fn encode_link_target(path: &str) -> String {
     utf8_percent_encode(path, ESCAPED_IN_LINK).to_string()
 }
 
@@ -179,9 +172,11 @@ pub fn digest<T: AsRef<[u8]>>(parts: impl IntoIterator<Item = T>) -> String {
     hex
 }
 
-// RENAME: closest_match
 /// Returns the candidate that the user most likely meant by `typed`.
-pub fn nearest<T: AsRef<str>>(typed: &str, candidates: impl IntoIterator<Item = T>) -> Option<T> {
+pub fn closest_match<T: AsRef<str>>(
+    typed: &str,
+    candidates: impl IntoIterator<Item = T>,
+) -> Option<T> {
     let typed = comparable(typed);
     let scored = candidates.into_iter().map(|candidate| {
         let similarity = strsim::jaro_winkler(&typed, &comparable(candidate.as_ref()));
@@ -192,20 +187,18 @@ pub fn nearest<T: AsRef<str>>(typed: &str, candidates: impl IntoIterator<Item = 
     Some(closest)
 }
 
-// RENAME: line_number_at
 /// Returns the number, counted from 1, of the line that holds byte `offset`.
-pub fn line_at(text: &[u8], offset: usize) -> usize {
+pub fn line_number_at(text: &[u8], offset: usize) -> usize {
     let before = &text[..offset.min(text.len())];
     1 + memchr::memchr_iter(b'\n', before).count()
 }
 
-// RENAME: line_range_around
 /// Returns the range of the line that holds byte `offset`, without its line ending.
 ///
-/// The range reaches no further than [`LONGEST_LINE`] to either side of `offset`.
-pub fn span_around(text: &str, offset: usize) -> Range<usize> {
-    let floor = text.floor_char_boundary(offset.saturating_sub(LONGEST_LINE));
-    let ceiling = text.ceil_char_boundary(offset + LONGEST_LINE);
+/// The range reaches no further than [`MAX_LINE_LENGTH`] to either side of `offset`.
+pub fn line_range_around(text: &str, offset: usize) -> Range<usize> {
+    let floor = text.floor_char_boundary(offset.saturating_sub(MAX_LINE_LENGTH));
+    let ceiling = text.ceil_char_boundary(offset + MAX_LINE_LENGTH);
 
     let start = match memchr::memrchr(b'\n', &text.as_bytes()[floor..offset]) {
         Some(newline) => floor + newline + 1,
@@ -217,27 +210,28 @@ pub fn span_around(text: &str, offset: usize) -> Range<usize> {
 
 /// Returns the line that holds byte `offset`, limited as in [`span_around`].
 pub fn line_around(text: &str, offset: usize) -> &str {
-    &text[span_around(text, offset)]
+    &text[line_range_around(text, offset)]
 }
 
-// RENAME: lines_containing
 /// Yields each line that contains `words`, after the offset in `text` of its first match.
-pub fn lines_with<'t>(text: &'t str, words: &'t str) -> impl Iterator<Item = (usize, &'t str)> {
+pub fn lines_containing<'t>(
+    text: &'t str,
+    words: &'t str,
+) -> impl Iterator<Item = (usize, &'t str)> {
     let mut previous_line_end = 0;
     memchr::memmem::find_iter(text.as_bytes(), words).filter_map(move |offset| {
         if offset < previous_line_end || !text.is_char_boundary(offset) {
             return None;
         }
 
-        let line = span_around(text, offset);
+        let line = line_range_around(text, offset);
         previous_line_end = line.end;
         Some((offset, &text[line]))
     })
 }
 
-// RENAME: strip_pr_number
 /// Returns `subject` without the ` (#12)` that GitHub adds when it squashes a pull request.
-pub fn without_number(subject: &str) -> &str {
+pub fn strip_pr_number(subject: &str) -> &str {
     if let Some(unclosed) = subject.strip_suffix(')')
         && let Some((title, number)) = unclosed.rsplit_once(" (#")
         && number.parse::<u32>().is_ok()
@@ -247,11 +241,10 @@ pub fn without_number(subject: &str) -> &str {
     subject
 }
 
-// RENAME: path_like_words
 /// Yields each run of path characters that holds a dot or a slash, after its offset in `text`.
 ///
 /// Dots at the end of a run are left out, because they end a sentence.
-pub fn path_runs(text: &str) -> impl Iterator<Item = (usize, &str)> {
+pub fn path_like_words(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let bytes = text.as_bytes();
     let mut searched = 0;
 
@@ -306,19 +299,23 @@ mod tests {
 
     #[test]
     fn unmarked_utf16_and_bare_carriage_returns_are_encoding_problems() {
-        assert!(illegibility("a\0b\0").unwrap().contains("UTF-16"));
-        assert!(illegibility("a\rb\r\n").unwrap().contains("carriage"));
+        assert!(find_encoding_problem("a\0b\0").unwrap().contains("UTF-16"));
+        assert!(
+            find_encoding_problem("a\rb\r\n")
+                .unwrap()
+                .contains("carriage")
+        );
 
         for sound in ["", "a\0b", "a\r\nb\r\n", "one line\r", "12345678\0\0"] {
-            assert_eq!(illegibility(sound), None, "{sound:?}");
+            assert_eq!(find_encoding_problem(sound), None, "{sound:?}");
         }
     }
 
     #[test]
     fn one_crlf_makes_a_text_crlf() {
-        assert_eq!(newline_of("a\nb\r\n"), "\r\n");
-        assert_eq!(newline_of("a\rb\n"), "\n");
-        assert_eq!(newline_of(""), "\n");
+        assert_eq!(detect_newline("a\nb\r\n"), "\r\n");
+        assert_eq!(detect_newline("a\rb\n"), "\n");
+        assert_eq!(detect_newline(""), "\n");
     }
 
     #[test]
@@ -338,10 +335,10 @@ mod tests {
     #[test]
     fn a_quoted_word_is_read_back_whole() {
         for word in ["", "a b", "it's", "$HOME", "a\nb"] {
-            assert_eq!(shlex::split(&shell_word(word)).unwrap(), [word]);
+            assert_eq!(shlex::split(&shell_quote(word)).unwrap(), [word]);
         }
-        assert_eq!(shell_word("src/a.rs"), "src/a.rs");
-        assert_eq!(shell_word("a\0b"), "ab");
+        assert_eq!(shell_quote("src/a.rs"), "src/a.rs");
+        assert_eq!(shell_quote("a\0b"), "ab");
     }
 
     #[test]
@@ -355,18 +352,21 @@ mod tests {
     fn a_list_names_eight_items_and_counts_the_rest() {
         let items = ["a", "b", "c", "d", "e", "f", "g", "h", "i"];
 
-        assert_eq!(listed(&items[..0]), "");
-        assert_eq!(listed(&items[..1]), "a");
-        assert_eq!(listed(&items[..2]), "a and b");
-        assert_eq!(listed(&items[..8]), "a, b, c, d, e, f, g and h");
-        assert_eq!(listed(&items), "a, b, c, d, e, f, g, h and 1 more");
+        assert_eq!(join_with_and(&items[..0]), "");
+        assert_eq!(join_with_and(&items[..1]), "a");
+        assert_eq!(join_with_and(&items[..2]), "a and b");
+        assert_eq!(join_with_and(&items[..8]), "a, b, c, d, e, f, g and h");
+        assert_eq!(join_with_and(&items), "a, b, c, d, e, f, g, h and 1 more");
     }
 
     #[test]
     fn a_url_escapes_more_than_a_link_does() {
-        assert_eq!(url_path("a b/[c]_(d).md"), "a%20b/%5Bc%5D_%28d%29.md");
-        assert_eq!(link_target("a b/[c]_(d).md"), "a%20b/[c]_%28d%29.md");
-        assert_eq!(link_target("100%#é"), "100%25%23%C3%A9");
+        assert_eq!(
+            encode_url_path("a b/[c]_(d).md"),
+            "a%20b/%5Bc%5D_%28d%29.md"
+        );
+        assert_eq!(encode_link_target("a b/[c]_(d).md"), "a%20b/[c]_%28d%29.md");
+        assert_eq!(encode_link_target("100%#é"), "100%25%23%C3%A9");
     }
 
     #[test]
@@ -379,15 +379,15 @@ mod tests {
     fn the_closest_match_ignores_letter_case() {
         let checks = ["secrets", "build", "links"];
 
-        assert_eq!(nearest("BIULD", checks), Some("build"));
-        assert_eq!(nearest("build", &checks[..0]), None);
+        assert_eq!(closest_match("BIULD", checks), Some("build"));
+        assert_eq!(closest_match("build", &checks[..0]), None);
     }
 
     #[test]
     fn a_newline_belongs_to_the_line_that_it_ends() {
-        assert_eq!(line_at(b"a\nb", 1), 1);
-        assert_eq!(line_at(b"a\nb", 2), 2);
-        assert_eq!(line_at(b"a\nb", 99), 2);
+        assert_eq!(line_number_at(b"a\nb", 1), 1);
+        assert_eq!(line_number_at(b"a\nb", 2), 2);
+        assert_eq!(line_number_at(b"a\nb", 99), 2);
         assert_eq!(line_around("one\r\ntwo\r\n", 4), "one");
         assert_eq!(line_around("one\r\ntwo\r\n", 5), "two");
         assert_eq!(line_around("one\n", 4), "");
@@ -395,35 +395,35 @@ mod tests {
 
     #[test]
     fn a_very_long_line_is_cut_between_characters() {
-        let text = "€".repeat(LONGEST_LINE);
+        let text = "€".repeat(MAX_LINE_LENGTH);
 
         let line = line_around(&text, text.len() / 2);
 
-        assert!((2 * LONGEST_LINE..2 * LONGEST_LINE + 6).contains(&line.len()));
+        assert!((2 * MAX_LINE_LENGTH..2 * MAX_LINE_LENGTH + 6).contains(&line.len()));
     }
 
     #[test]
     fn a_line_with_several_matches_is_yielded_once() {
-        let lines: Vec<_> = lines_with("x x\nnone\na x", "x").collect();
+        let lines: Vec<_> = lines_containing("x x\nnone\na x", "x").collect();
 
         assert_eq!(lines, [(0, "x x"), (11, "a x")]);
     }
 
     #[test]
     fn only_a_trailing_pull_request_number_is_stripped() {
-        assert_eq!(without_number("fix: a (#12)"), "fix: a");
-        assert_eq!(without_number("fix: a (#1) (#2)"), "fix: a (#1)");
+        assert_eq!(strip_pr_number("fix: a (#12)"), "fix: a");
+        assert_eq!(strip_pr_number("fix: a (#1) (#2)"), "fix: a (#1)");
 
         for subject in ["fix: a", "fix: a (#x)", "fix: a (#)", "fix: (#1) a"] {
-            assert_eq!(without_number(subject), subject);
+            assert_eq!(strip_pr_number(subject), subject);
         }
     }
 
     #[test]
     fn path_like_words_stop_at_punctuation_and_drop_a_full_stop() {
-        let words: Vec<_> = path_runs("See `src/é.rs`, ./run and end.").collect();
+        let words: Vec<_> = path_like_words("See `src/é.rs`, ./run and end.").collect();
 
         assert_eq!(words, [(5, "src/é.rs"), (17, "./run"), (27, "end")]);
-        assert_eq!(path_runs("no paths here").count(), 0);
+        assert_eq!(path_like_words("no paths here").count(), 0);
     }
 }

@@ -44,9 +44,8 @@ impl<'r> Analysis<'r> {
         }
     }
 
-    // RENAME: cache_if_markdown
     /// Keeps the text of a Markdown file that has been read, so that no check unpacks it again.
-    pub fn keep(&self, path: &RepoPath, blob: Oid, bytes: &[u8]) {
+    pub fn cache_if_markdown(&self, path: &RepoPath, blob: Oid, bytes: &[u8]) {
         if conventions::is_markdown(path) {
             self.objects.keep(blob, bytes);
         }

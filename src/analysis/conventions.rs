@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 
 use super::word_lists::split_words;
-pub use super::word_lists::{List, WORDS};
+pub use super::word_lists::{WORDS, WordList};
 use crate::fs::path::RepoPath;
 
 const MARKDOWN_SUFFIXES: [&str; 4] = [".md", ".mdx", ".mdc", ".markdown"];
@@ -94,9 +94,8 @@ pub fn holds_samples(folder: &RepoPath) -> bool {
     counted.iter().any(|name| is_sample_name(name))
 }
 
-// RENAME: is_template_name
 /// Returns whether a file or folder of this name is there to be copied.
-pub fn is_pattern_name(name: &str) -> bool {
+pub fn is_template_name(name: &str) -> bool {
     words(name).any(|word| {
         matches!(
             word.trim_end_matches('s'),
@@ -105,11 +104,10 @@ pub fn is_pattern_name(name: &str) -> bool {
     })
 }
 
-// RENAME: is_derived_copy
 /// Returns whether `path` is in a subfolder of a folder of generated or translated copies.
 ///
 /// Only the top folder counts, because a skill or a plugin may be about exporting or translating.
-pub fn is_edition(path: &RepoPath) -> bool {
+pub fn is_derived_copy(path: &RepoPath) -> bool {
     let mut folders = path.folders();
     let Some(top) = folders.next() else {
         return false;
@@ -182,7 +180,7 @@ fn is_real_skill_folder(names: &[&str]) -> bool {
     };
     // A host loads whatever is in its own folder, even a skill called `template`.
     let is_in_host_folder = above.last().is_some_and(|folder| folder.starts_with('.'));
-    is_in_host_folder || !is_pattern_name(name)
+    is_in_host_folder || !is_template_name(name)
 }
 
 fn starts_with_date(words: &[String]) -> bool {
@@ -285,7 +283,7 @@ mod tests {
     #[test]
     fn only_a_top_folder_holds_derived_copies() {
         assert_texts(
-            |path| is_edition(&RepoPath::new(path)),
+            |path| is_derived_copy(&RepoPath::new(path)),
             &["exports/host/a.md"],
             &["exports/a.md", "skills/export/a.md", "export.md"],
         );

@@ -38,13 +38,12 @@ impl Disk {
         &self.root
     }
 
-    // RENAME: real_path
     /// Returns `path` with its links followed.
     ///
     /// Returns `None` if it leads nowhere, out of the working tree, or into git's own files.
-    pub fn real(&self, path: &RepoPath) -> Option<RepoPath> {
+    pub fn real_path(&self, path: &RepoPath) -> Option<RepoPath> {
         let resolved = dunce::canonicalize(self.absolute(path)).ok()?;
-        RepoPath::within(&self.root, &resolved)
+        RepoPath::from_disk_path(&self.root, &resolved)
     }
 
     /// Returns the files below `folder`, through links, sorted by name within each folder.
@@ -53,7 +52,7 @@ impl Disk {
         if !start.is_dir() {
             return Vec::new();
         }
-        let Some(real_start) = self.real(folder) else {
+        let Some(real_start) = self.real_path(folder) else {
             return Vec::new();
         };
 
@@ -99,13 +98,13 @@ impl Disk {
 
     /// Returns both paths of an entry of a walk that started in the folder at `real_start`.
     fn locate(&self, entry: &DirEntry, real_start: &RepoPath) -> Option<DiskFile> {
-        let path = RepoPath::within(&self.root, entry.path())?;
+        let path = RepoPath::from_disk_path(&self.root, entry.path())?;
 
         // A plain file directly in the folder needs no system call to find where it really is.
         let real = if entry.depth() == 1 && !entry.path_is_symlink() {
             real_start.join(entry.file_name().as_encoded_bytes())
         } else {
-            self.real(&path)?
+            self.real_path(&path)?
         };
         Some(DiskFile { path, real })
     }

@@ -77,7 +77,7 @@ impl<'t> Document<'t> {
         });
         // In UTF-16 with no byte order mark, a NUL may come before the first dash.
         if text.trim_start_matches('\0').starts_with('-') {
-            document.illegibility = text::illegibility(text);
+            document.illegibility = text::find_encoding_problem(text);
         }
         document
     }
@@ -159,7 +159,7 @@ impl<'t> Document<'t> {
         if !is_fence(first_line) {
             return None;
         }
-        let fence_line = text::line_at(text.as_bytes(), text.len() - trimmed.len());
+        let fence_line = text::line_number_at(text.as_bytes(), text.len() - trimmed.len());
 
         let rest = &trimmed[first_line.len()..];
         let lines = rest.split_inclusive('\n');
@@ -266,9 +266,8 @@ pub fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }
 
-// RENAME: parse_yaml_file
 /// Parses another tool's settings file. Returns `None` if it is large, or is not a `T`.
-pub fn yaml_file<T: DeserializeOwned>(source: &str) -> Option<T> {
+pub fn parse_yaml_file<T: DeserializeOwned>(source: &str) -> Option<T> {
     if source.len() > MAX_FILE_BYTES {
         return None;
     }
@@ -570,7 +569,7 @@ mod tests {
             "*x, ".repeat(9)
         );
 
-        assert!(yaml_file::<Keys>(&yaml).is_none());
+        assert!(parse_yaml_file::<Keys>(&yaml).is_none());
     }
 
     #[test]

@@ -12,16 +12,15 @@ const PLUGIN_HOOKS: HookFiles = HookFiles::One("hooks/hooks.json");
 /// This setting holds a command as a hook does, though it answers no event.
 const STATUS_LINE: &str = "statusLine";
 
-/// A `Hook` is a command that a host runs on some event. It has no `Debug`, as it may hold a token.
-// RENAME: HostHook
-pub struct Hook {
+/// A `HostHook` is a command that a host runs on some event. It has no `Debug`, as it may hold a token.
+pub struct HostHook {
     /// The event, as the host names it.
     pub event: String,
     /// The command, followed by its arguments.
     pub command: String,
 }
 
-impl Hook {
+impl HostHook {
     /// Returns whether the command only draws the host's status line.
     pub fn is_status_line(&self) -> bool {
         self.event == STATUS_LINE
@@ -54,7 +53,7 @@ pub fn home_of(path: &RepoPath) -> Option<RepoPath> {
 }
 
 /// Returns the hooks in a settings file, in order, whichever host's layout it has.
-pub fn read(text: &str) -> Vec<Hook> {
+pub fn read(text: &str) -> Vec<HostHook> {
     let settings = parse_json(text).unwrap_or_default();
 
     let mut hooks = Vec::new();
@@ -72,11 +71,11 @@ pub fn read(text: &str) -> Vec<Hook> {
 }
 
 /// Adds the commands at or below `entry`. The JSON parsers limit how deep that can be.
-fn collect_hooks(event: &str, entry: &Value, hooks: &mut Vec<Hook>) {
+fn collect_hooks(event: &str, entry: &Value, hooks: &mut Vec<HostHook>) {
     let event = entry["trigger"].as_str().unwrap_or(event);
     if let Some(command) = command_of(entry) {
         let event = event.to_owned();
-        hooks.push(Hook { event, command });
+        hooks.push(HostHook { event, command });
     }
 
     let items = entry.as_array().into_iter().flatten();

@@ -16,16 +16,14 @@ const MAX_HEADING_BYTES: usize = 1000;
 const MARKUP_CHARACTERS: &[u8] = b"\n[]*_<>|`&\\";
 const MAX_MARKUP_CHARACTERS: usize = 500_000;
 
-// RENAME: MarkdownPage
 /// A `MarkdownPage` is a text with the places of its headings, links, code and lists.
 #[derive(Default)]
-pub struct Page {
+pub struct MarkdownPage {
     /// The text that every offset and span refers to.
     pub text: Arc<str>,
     line_starts: Vec<usize>,
-    // RENAME: is_over_limit
     /// Whether the page is too large to parse, so that nothing is known of its structure.
-    pub is_unread: bool,
+    pub is_over_limit: bool,
     /// The headings, in order.
     pub headings: Vec<Heading>,
     /// The links, in order.
@@ -75,9 +73,8 @@ pub struct Fence {
 /// A `Listing` is a table or a list that is not inside another.
 #[derive(Default)]
 pub struct Listing {
-    // RENAME: first_column
     /// The heading of a table's first column. A list has none.
-    pub column: Option<String>,
+    pub first_column: Option<String>,
     /// The spans of the rows or items.
     pub entries: Vec<Range<usize>>,
 }
@@ -91,7 +88,7 @@ pub fn has_too_much_markup(text: &str) -> bool {
     markup.count() > MAX_MARKUP_CHARACTERS
 }
 
-impl Page {
+impl MarkdownPage {
     /// Makes a page that knows its lines, and does not look for markup.
     pub fn plain(text: Arc<str>) -> Self {
         let later_starts = memchr::memchr_iter(b'\n', text.as_bytes()).map(|newline| newline + 1);
@@ -107,7 +104,7 @@ impl Page {
         match text {
             Some(text) if !has_too_much_markup(&text) => Self::parse(text),
             text => Self {
-                is_unread: true,
+                is_over_limit: true,
                 ..Self::plain(text.unwrap_or_default())
             },
         }
@@ -217,7 +214,7 @@ impl Page {
 
 /// Fills in a page from the parser's events.
 struct PageBuilder {
-    page: Page,
+    page: MarkdownPage,
     is_in_heading: bool,
     /// How many tables and lists are open.
     listing_depth: usize,
@@ -266,7 +263,7 @@ impl PageBuilder {
             }
             Tag::TableHead if self.listing_depth == 1 => {
                 if let Some(table) = self.page.listings.last_mut() {
-                    table.column = Some(first_cell(&self.page.text[span]).to_owned());
+                    table.first_column = Some(first_cell(&self.page.text[span]).to_owned());
                 }
             }
             Tag::TableRow | Tag::Item if self.listing_depth == 1 => {
@@ -369,8 +366,8 @@ fn attribute_values(html: &str, name: &str) -> impl Iterator<Item = Range<usize>
 mod tests {
     use super::*;
 
-    fn parse(text: &str) -> Page {
-        Page::parse(text.into())
+    fn parse(text: &str) -> MarkdownPage {
+        MarkdownPage::parse(text.into())
     }
 
     #[test]
@@ -427,14 +424,14 @@ mod tests {
             panic!("there should be two listings");
         };
         assert_eq!(list.entries.len(), 2);
-        assert_eq!(list.column, None);
+        assert_eq!(list.first_column, None);
         assert_eq!(table.entries.len(), 1);
-        assert_eq!(table.column.as_deref(), Some("Name"));
+        assert_eq!(table.first_column.as_deref(), Some("Name"));
     }
 
     #[test]
     fn lines_come_without_their_endings() {
-        let page = Page::plain("a\r\nbc\nd".into());
+        let page = MarkdownPage::plain("a\r\nbc\nd".into());
 
         assert_eq!(page.line_number(4), 2);
         assert_eq!(page.line(0), "a");
@@ -445,8 +442,8 @@ mod tests {
     fn a_page_over_a_limit_is_not_parsed() {
         let markup = "[".repeat(MAX_MARKUP_CHARACTERS + 1);
 
-        assert!(Page::parse_within_limits(Some(markup.into())).is_unread);
-        assert!(Page::parse_within_limits(None).is_unread);
-        assert!(!Page::parse_within_limits(Some("# A".into())).is_unread);
+        assert!(MarkdownPage::parse_within_limits(Some(markup.into())).is_over_limit);
+        assert!(MarkdownPage::parse_within_limits(None).is_over_limit);
+        assert!(!MarkdownPage::parse_within_limits(Some("# A".into())).is_over_limit);
     }
 }

@@ -29,10 +29,9 @@ const MAX_FOLDER_SAMPLES: usize = 5;
 /// An added file that is at least this similar to a removed one may be that file, renamed.
 const MIN_RENAME_SIMILARITY: f64 = 0.5;
 
-// RENAME: TreeChange
 /// A `TreeChange` is one step of a history, in which one tree replaces another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Move {
+pub struct TreeChange {
     /// The commit that has the new tree, unless that tree is not committed yet.
     pub commit: Option<Oid>,
     /// The tree before the change.
@@ -45,42 +44,40 @@ pub struct Move {
 #[derive(Clone, Copy, Debug)]
 pub struct Removal {
     /// The change that removed the file.
-    pub by: Move,
+    pub by: TreeChange,
     /// What the file last held.
     blob: Oid,
     /// How many changes have come since.
     age: usize,
 }
 
-// RENAME: RemovalHistory
 /// A `RemovalHistory` knows which files were removed on the way to a tip, and follows renames.
-pub struct Past<'r> {
+pub struct RemovalHistory<'r> {
     tip: Arc<Tree<'r>>,
     /// The changes that lead to the tip, the latest first.
-    changes: Vec<Move>,
+    changes: Vec<TreeChange>,
     /// Each path's latest removal. The path may have come back since.
     removals: BTreeMap<RepoPath, Removal>,
     /// The removed paths by file name, the latest first.
     by_name: HashMap<String, Vec<RepoPath>>,
     /// The names of the removed files, and of the folders that they were in.
     names: HashSet<Box<[u8]>>,
-    additions: Memo<Move, Arc<[Change]>>,
-    versions: Memo<RepoPath, Arc<[FileVersion]>>,
+    additions: Memo<TreeChange, Arc<[Change]>>,
+    versions: Memo<RepoPath, Arc<[PastVersion]>>,
     renames: Memo<RepoPath, Option<RepoPath>>,
 }
 
 /// One content that a file has had.
 #[derive(Debug)]
-// RENAME: PastVersion
-struct FileVersion {
+struct PastVersion {
     blob: Oid,
     /// The first tree in which the file had this content.
     tree: Oid,
 }
 
-impl<'r> Past<'r> {
+impl<'r> RemovalHistory<'r> {
     /// Lists the files that `changes` remove. The changes must lead to `tip`, the latest first.
-    pub fn new(tip: Arc<Tree<'r>>, changes: &[Move]) -> Result<Self> {
+    pub fn new(tip: Arc<Tree<'r>>, changes: &[TreeChange]) -> Result<Self> {
         let repo = tip.repo();
         let unfetched = repo.unfetched(changes.iter().flat_map(|change| [change.old, change.new]));
         let mut changes = changes.to_vec();
@@ -243,15 +240,15 @@ impl<'r> Past<'r> {
     }
 
     /// Returns the distinct contents that the file at `path` has had, the oldest first.
-    fn list_versions(&self, path: &RepoPath) -> Result<Arc<[FileVersion]>> {
+    fn list_versions(&self, path: &RepoPath) -> Result<Arc<[PastVersion]>> {
         let mut seen = HashSet::default();
         let mut versions = Vec::new();
         for tree in self.committed_trees() {
-            if let Some(file) = self.tip.other(tree).file(path)?
+            if let Some(file) = self.tip.other_tree(tree).file(path)?
                 && seen.insert(file.blob)
             {
                 let blob = file.blob;
-                versions.push(FileVersion { blob, tree });
+                versions.push(PastVersion { blob, tree });
             }
         }
         Ok(versions.into())
@@ -348,14 +345,13 @@ impl<'r> Past<'r> {
         }
         Ok(self
             .text(blob)
-            .map_or(0.0, |text| likeness(old_text, &text)))
+            .map_or(0.0, |text| similarity(old_text, &text)))
     }
 }
 
-// RENAME: similarity
 /// Returns the share, from 0 to 1, of the longer text's distinct lines that both texts have.
 #[expect(clippy::cast_precision_loss, reason = "no text has 2^52 lines")]
-pub fn likeness(one: &str, other: &str) -> f64 {
+pub fn similarity(one: &str, other: &str) -> f64 {
     let one = distinct_lines(one);
     let other = distinct_lines(other);
 
@@ -394,7 +390,7 @@ mod tests {
             ("", "", 0.0),
         ] {
             assert!(
-                (likeness(one, other) - expected).abs() < f64::EPSILON,
+                (similarity(one, other) - expected).abs() < f64::EPSILON,
                 "{one:?}"
             );
         }

@@ -1,7 +1,7 @@
 //! Small rules and skills for unit tests.
 
 use super::inventory::places::Confidence;
-use super::inventory::{Component, Kind};
+use super::inventory::{Component, InventoryKind};
 use super::rules::Rule;
 use crate::fs::path::RepoPath;
 
@@ -22,7 +22,7 @@ pub fn rule_with_text(path: &str, text: &str) -> Rule {
 }
 
 /// Returns the component at `path` that has this frontmatter.
-pub fn component(kind: Kind, path: &str, frontmatter: &str) -> Component {
+pub fn component(kind: InventoryKind, path: &str, frontmatter: &str) -> Component {
     let text = with_frontmatter(frontmatter).into();
     Component::read(kind, Confidence::Certain, &RepoPath::new(path), text)
         .expect("the file is a component")
@@ -30,7 +30,7 @@ pub fn component(kind: Kind, path: &str, frontmatter: &str) -> Component {
 
 /// Returns the skill at `path` that has this frontmatter.
 pub fn skill(path: &str, frontmatter: &str) -> Component {
-    component(Kind::Skill, path, frontmatter)
+    component(InventoryKind::Skill, path, frontmatter)
 }
 
 /// Returns a skill in `skills/NAME` that has this description.

@@ -9,8 +9,8 @@ use tracing::debug;
 use super::cache::Analysis;
 use super::inventory::{places, plugins};
 use super::memo::Memo;
-use super::past::{Move, Past};
-use super::rules::Format;
+use super::past::{RemovalHistory, TreeChange};
+use super::rules::RuleFormat;
 use super::tree::Tree;
 use super::{conventions, frontmatter, hooks};
 use crate::fs::path::RepoPath;
@@ -36,14 +36,13 @@ pub struct Tip<'a> {
     /// Whether all of the tree is checked, and not only what has changed.
     pub is_full_scan: bool,
     touched: Memo<(), Arc<[RepoPath]>>,
-    past: Memo<(), Arc<Past<'a>>>,
-    edited_pages: Memo<(), Arc<[Edit]>>,
+    past: Memo<(), Arc<RemovalHistory<'a>>>,
+    edited_pages: Memo<(), Arc<[FileEdit]>>,
     changes_inventory: Memo<(), bool>,
 }
 
-// RENAME: FileEdit
 /// A `FileEdit` holds the lines that a change adds to a file and removes from it, in no order.
-pub struct Edit {
+pub struct FileEdit {
     /// The file that is changed.
     pub path: RepoPath,
     /// The lines that only the new text has.
@@ -67,7 +66,7 @@ impl<'a> Tip<'a> {
             for commit in update.baselines() {
                 bases.push(analysis.tree(repo.tree_of(commit)?));
             }
-            repo.keep_in_view(bases.iter().map(|base| base.id).chain([id]));
+            repo.expect_reads_from(bases.iter().map(|base| base.id).chain([id]));
 
             tips.push(Self {
                 index,
@@ -114,9 +113,8 @@ impl<'a> Tip<'a> {
         })
     }
 
-    // RENAME: paths_to_check
     /// Returns all of the tree's paths in a full scan, and the touched ones otherwise.
-    pub fn paths_in_view(&self) -> Result<Arc<[RepoPath]>> {
+    pub fn paths_to_check(&self) -> Result<Arc<[RepoPath]>> {
         if self.is_full_scan {
             Ok(self.tree.paths()?.into())
         } else {
@@ -124,9 +122,8 @@ impl<'a> Tip<'a> {
         }
     }
 
-    // RENAME: lost_paths
     /// Returns the touched paths that lead nowhere now.
-    pub fn lost(&self) -> Result<Vec<RepoPath>> {
+    pub fn lost_paths(&self) -> Result<Vec<RepoPath>> {
         let mut lost = Vec::new();
         for path in self.touched()?.iter() {
             if !self.tree.has(path.bytes())? {
@@ -136,23 +133,22 @@ impl<'a> Tip<'a> {
         Ok(lost)
     }
 
-    // RENAME: removal_history
     /// Returns what the new commits, and a limited number of published ones, have removed.
-    pub fn past(&self) -> Result<Arc<Past<'a>>> {
+    pub fn removal_history(&self) -> Result<Arc<RemovalHistory<'a>>> {
         self.past.get(&(), || {
             let changes = self.list_tree_changes()?;
             debug!(
                 "searching {} changes of the tree for removed files",
                 changes.len()
             );
-            Ok(Arc::new(Past::new(self.tree.clone(), &changes)?))
+            Ok(Arc::new(RemovalHistory::new(self.tree.clone(), &changes)?))
         })
     }
 
     /// Returns the lines that the change adds to a text file and removes from it, against any base.
-    pub fn edit(&self, path: &RepoPath) -> Result<Edit> {
+    pub fn edit(&self, path: &RepoPath) -> Result<FileEdit> {
         let new_text = self.tree.text_at(path)?.unwrap_or_default();
-        let mut edit = Edit {
+        let mut edit = FileEdit {
             path: path.clone(),
             added: Vec::new(),
             removed: Vec::new(),
@@ -169,7 +165,7 @@ impl<'a> Tip<'a> {
     }
 
     /// Returns the edit to each touched Markdown file.
-    pub fn edited_pages(&self) -> Result<Arc<[Edit]>> {
+    pub fn edited_pages(&self) -> Result<Arc<[FileEdit]>> {
         self.edited_pages.get(&(), || {
             let touched = self.touched()?;
             let pages = touched.iter().filter(|path| conventions::is_markdown(path));
@@ -191,7 +187,7 @@ impl<'a> Tip<'a> {
     }
 
     /// Returns the changes that lead to the tip, the latest first.
-    fn list_tree_changes(&self) -> Result<Vec<Move>> {
+    fn list_tree_changes(&self) -> Result<Vec<TreeChange>> {
         let repo = self.tree.repo();
         let mut changes = Vec::new();
         for &parent in self.update.pending_on.iter().flatten() {
@@ -204,7 +200,7 @@ impl<'a> Tip<'a> {
             QUICK_HISTORY
         };
         for edit in repo.latest_edits(&self.heads(), self.update.commits.len() + published)? {
-            changes.push(Move {
+            changes.push(TreeChange {
                 commit: Some(edit.commit),
                 old: edit.old,
                 new: edit.new,
@@ -217,8 +213,8 @@ impl<'a> Tip<'a> {
     }
 
     /// Returns the change from the tree `old` straight to the tip.
-    fn change_from(&self, old: Oid) -> Move {
-        Move {
+    fn change_from(&self, old: Oid) -> TreeChange {
+        TreeChange {
             commit: self.update.tip_commit(),
             old,
             new: self.tree.id,
@@ -231,7 +227,7 @@ impl<'a> Tip<'a> {
             return Ok(true);
         }
 
-        let is_in_collection = places::may_be_listed(path) || Format::locate(path).is_some();
+        let is_in_collection = places::may_be_listed(path) || RuleFormat::locate(path).is_some();
         let is_document =
             conventions::is_markdown(path) || matches!(&*path.lower_extension(), "" | "toml");
         if !is_in_collection || !is_document {
@@ -256,7 +252,7 @@ impl<'a> Tip<'a> {
     }
 }
 
-impl Edit {
+impl FileEdit {
     fn add_difference(&mut self, old_text: &str, new_text: &str) {
         let old: HashSet<&str> = old_text.lines().collect();
         let new: HashSet<&str> = new_text.lines().collect();

@@ -12,10 +12,10 @@ use anyhow::Result;
 use foldhash::HashMap;
 
 use super::limits::{MAX_TEXT_BYTES, OPENING_BYTES};
-use super::markdown::Page;
+use super::markdown::MarkdownPage;
 use super::memo::Memo;
 use crate::fs::path::RepoPath;
-use crate::git::{Blob, Folder, Ignores, Item, Oid, Repo};
+use crate::git::{Blob, Ignores, Oid, Repo, TreeItem, TreeListing};
 use crate::text;
 
 /// Linux follows this many links in one path.
@@ -26,16 +26,15 @@ pub struct Tree<'r> {
     cache: Arc<ObjectCache<'r>>,
     /// The id of git's tree object.
     pub id: Oid,
-    files: Memo<(), Arc<[File]>>,
+    files: Memo<(), Arc<[TreeFile]>>,
     paths_by_name: Memo<(), Arc<HashMap<String, Vec<RepoPath>>>>,
     ignores: Mutex<Ignores<'r>>,
     is_ignored: Memo<RepoPath, bool>,
 }
 
-// RENAME: TreeFile
 /// A `TreeFile` is a file or a symbolic link, at the path where the tree stores it.
 #[derive(Clone, Debug)]
-pub struct File {
+pub struct TreeFile {
     /// The path from the repository's root.
     pub path: RepoPath,
     /// The file's content, or the link's target.
@@ -50,32 +49,30 @@ pub struct ReachedFile {
     /// The path by which it was reached.
     pub path: RepoPath,
     /// The file at the end of the links.
-    pub stored: File,
+    pub stored: TreeFile,
 }
 
-// RENAME: Resolution
 /// A `Resolution` is what a path leads to.
-pub enum Place {
+pub enum Resolution {
     /// It leads to this item, which the tree stores at this path.
-    Found(RepoPath, Item),
+    Found(RepoPath, TreeItem),
     /// It leads nowhere, or round a loop of links.
     Missing,
-    // RENAME: Outside
     /// It leads out of the repository or into a submodule, where nothing can be known.
-    Beyond,
+    Outside,
 }
 
 /// An `ObjectCache` holds what the trees of a run have read. They differ in few objects.
 pub struct ObjectCache<'r> {
     repo: &'r Repo,
-    folders: Memo<Oid, Arc<Folder>>,
+    folders: Memo<Oid, Arc<TreeListing>>,
     texts: Memo<Oid, Option<Arc<str>>>,
-    pages: Memo<Oid, Arc<Page>>,
+    pages: Memo<Oid, Arc<MarkdownPage>>,
 }
 
 /// How far a path could be followed without going through a link.
 enum Descent {
-    Ended(Place),
+    Ended(Resolution),
     /// It met a link, and goes on as this path from the root.
     Redirected(Vec<u8>),
 }
@@ -97,14 +94,13 @@ impl<'r> Tree<'r> {
         self.cache.repo
     }
 
-    // RENAME: other_tree
     /// Returns another tree of the same repository, which shares this one's cache.
-    pub fn other(&self, id: Oid) -> Self {
+    pub fn other_tree(&self, id: Oid) -> Self {
         Self::new(self.cache.clone(), id)
     }
 
     /// Returns the entries of the folder with this id.
-    pub fn folder(&self, id: Oid) -> Result<Arc<Folder>> {
+    pub fn folder(&self, id: Oid) -> Result<Arc<TreeListing>> {
         self.cache
             .folders
             .get(&id, || self.repo().folder(id).map(Arc::new))
@@ -125,15 +121,15 @@ impl<'r> Tree<'r> {
     }
 
     /// Returns a blob parsed as Markdown.
-    pub fn page(&self, blob: Oid) -> Result<Arc<Page>> {
+    pub fn page(&self, blob: Oid) -> Result<Arc<MarkdownPage>> {
         self.cache.pages.get(&blob, || {
-            let page = Page::parse_within_limits(self.text(blob)?);
+            let page = MarkdownPage::parse_within_limits(self.text(blob)?);
             Ok(Arc::new(page))
         })
     }
 
     /// Returns what `path` leads to, through any links. It may hold `.` and `..`.
-    pub fn resolve(&self, path: &[u8]) -> Result<Place> {
+    pub fn resolve(&self, path: &[u8]) -> Result<Resolution> {
         let mut path = Cow::Borrowed(path);
         for _ in 0..MAX_LINKS {
             match self.descend(&path)? {
@@ -141,18 +137,20 @@ impl<'r> Tree<'r> {
                 Descent::Redirected(next) => path = Cow::Owned(next),
             }
         }
-        Ok(Place::Missing)
+        Ok(Resolution::Missing)
     }
 
     /// Returns whether `path` leads to anything in the tree.
     pub fn has(&self, path: &[u8]) -> Result<bool> {
-        Ok(matches!(self.resolve(path)?, Place::Found(..)))
+        Ok(matches!(self.resolve(path)?, Resolution::Found(..)))
     }
 
     /// Returns the file that `path` leads to, as it is stored.
-    pub fn file(&self, path: &RepoPath) -> Result<Option<File>> {
+    pub fn file(&self, path: &RepoPath) -> Result<Option<TreeFile>> {
         match self.resolve(path.bytes())? {
-            Place::Found(path, Item::File(blob)) => Ok(Some(File::regular(path, blob))),
+            Resolution::Found(path, TreeItem::File(blob)) => {
+                Ok(Some(TreeFile::regular(path, blob)))
+            }
             _ => Ok(None),
         }
     }
@@ -178,9 +176,9 @@ impl<'r> Tree<'r> {
     /// [`Self::files`] lists nothing at or below such a path.
     pub fn leads_elsewhere(&self, path: &RepoPath) -> Result<bool> {
         Ok(match self.resolve(path.bytes())? {
-            Place::Found(_, Item::Submodule) | Place::Beyond => true,
-            Place::Found(real, _) => real.text() != path.text().trim_end_matches('/'),
-            Place::Missing => false,
+            Resolution::Found(_, TreeItem::Submodule) | Resolution::Outside => true,
+            Resolution::Found(real, _) => real.text() != path.text().trim_end_matches('/'),
+            Resolution::Missing => false,
         })
     }
 
@@ -194,16 +192,15 @@ impl<'r> Tree<'r> {
             // a file excludes it as a folder too.
             let inside = path.join(b"\x01");
             let mut ignores = self.ignores.lock().expect("no panic holds the lock");
-            Ok(ignores.excluding(&inside)?.is_some())
+            Ok(ignores.excluding_pattern(&inside)?.is_some())
         })
     }
 
-    // RENAME: find_in_other_case
     /// Returns the path that differs from `path` only in letter case, if the tree has one.
-    pub fn in_any_case(&self, path: &RepoPath) -> Result<Option<RepoPath>> {
+    pub fn find_in_other_case(&self, path: &RepoPath) -> Result<Option<RepoPath>> {
         let mut found = RepoPath::default();
         for wanted in path.bytes().split(|&byte| byte == b'/') {
-            let Place::Found(_, Item::Folder(id)) = self.resolve(found.bytes())? else {
+            let Resolution::Found(_, TreeItem::Folder(id)) = self.resolve(found.bytes())? else {
                 return Ok(None);
             };
             let folder = self.folder(id)?;
@@ -217,7 +214,7 @@ impl<'r> Tree<'r> {
     }
 
     /// Returns every file and link, sorted by path. This reads the whole tree.
-    pub fn files(&self) -> Result<Arc<[File]>> {
+    pub fn files(&self) -> Result<Arc<[TreeFile]>> {
         self.files.get(&(), || {
             let mut files = Vec::new();
             let mut pending = vec![(RepoPath::default(), self.id)];
@@ -225,10 +222,10 @@ impl<'r> Tree<'r> {
                 for (name, item) in self.folder(id)?.entries() {
                     let path = folder.join(name);
                     match item {
-                        Item::Folder(id) => pending.push((path, id)),
-                        Item::File(blob) => files.push(File::regular(path, blob)),
-                        Item::Link(blob) => files.push(File::link(path, blob)),
-                        Item::Submodule => {}
+                        TreeItem::Folder(id) => pending.push((path, id)),
+                        TreeItem::File(blob) => files.push(TreeFile::regular(path, blob)),
+                        TreeItem::Link(blob) => files.push(TreeFile::link(path, blob)),
+                        TreeItem::Submodule => {}
                     }
                 }
             }
@@ -242,9 +239,8 @@ impl<'r> Tree<'r> {
         Ok(self.files()?.iter().map(|file| file.path.clone()).collect())
     }
 
-    // RENAME: paths_ending_with
     /// Returns the paths whose last components are `tail`. This reads the whole tree.
-    pub fn ending_with(&self, tail: &str) -> Result<Vec<RepoPath>> {
+    pub fn paths_ending_with(&self, tail: &str) -> Result<Vec<RepoPath>> {
         let by_name = self.paths_by_name.get(&(), || {
             let mut by_name: HashMap<String, Vec<RepoPath>> = HashMap::default();
             for path in self.paths()? {
@@ -275,15 +271,15 @@ impl<'r> Tree<'r> {
 
         while let Some((path, place)) = pending.pop() {
             match place {
-                Place::Found(real, Item::File(blob)) => {
-                    let stored = File::regular(real, blob);
+                Resolution::Found(real, TreeItem::File(blob)) => {
+                    let stored = TreeFile::regular(real, blob);
                     files.push(ReachedFile { path, stored });
                 }
-                Place::Found(real, Item::Folder(id)) if entered.insert(real.clone()) => {
+                Resolution::Found(real, TreeItem::Folder(id)) if entered.insert(real.clone()) => {
                     for (name, item) in self.folder(id)?.entries() {
                         let place = match item {
-                            Item::Link(_) => self.resolve(real.join(name).bytes())?,
-                            _ => Place::Found(real.join(name), item),
+                            TreeItem::Link(_) => self.resolve(real.join(name).bytes())?,
+                            _ => Resolution::Found(real.join(name), item),
                         };
                         pending.push((path.join(name), place));
                     }
@@ -300,7 +296,7 @@ impl<'r> Tree<'r> {
     fn descend(&self, path: &[u8]) -> Result<Descent> {
         // `items` holds the root, and then the item for each of `names`.
         let mut names: Vec<&[u8]> = Vec::new();
-        let mut items = vec![Item::Folder(self.id)];
+        let mut items = vec![TreeItem::Folder(self.id)];
         let mut consumed = 0;
 
         for name in path.split(|&byte| byte == b'/') {
@@ -310,20 +306,20 @@ impl<'r> Tree<'r> {
             }
             if name == b".." {
                 if names.pop().is_none() {
-                    return Ok(Descent::Ended(Place::Beyond));
+                    return Ok(Descent::Ended(Resolution::Outside));
                 }
                 items.pop();
                 continue;
             }
 
             let child = match items[names.len()] {
-                Item::Folder(id) => self.folder(id)?.get(name),
-                Item::Submodule => return Ok(Descent::Ended(Place::Beyond)),
-                Item::File(_) | Item::Link(_) => None,
+                TreeItem::Folder(id) => self.folder(id)?.get(name),
+                TreeItem::Submodule => return Ok(Descent::Ended(Resolution::Outside)),
+                TreeItem::File(_) | TreeItem::Link(_) => None,
             };
             match child {
-                None => return Ok(Descent::Ended(Place::Missing)),
-                Some(Item::Link(blob)) => {
+                None => return Ok(Descent::Ended(Resolution::Missing)),
+                Some(TreeItem::Link(blob)) => {
                     let rest = path.get(consumed..).unwrap_or_default();
                     return self.redirect(&names, blob, rest);
                 }
@@ -335,14 +331,14 @@ impl<'r> Tree<'r> {
         }
 
         let real = RepoPath::new(names.join(&b'/'));
-        Ok(Descent::Ended(Place::Found(real, items[names.len()])))
+        Ok(Descent::Ended(Resolution::Found(real, items[names.len()])))
     }
 
     /// Returns where a path goes on that meets `link` in `folder`, with `rest` still to follow.
     fn redirect(&self, folder: &[&[u8]], link: Oid, rest: &[u8]) -> Result<Descent> {
         let target = self.text(link)?.unwrap_or_default();
         if target.starts_with('/') {
-            return Ok(Descent::Ended(Place::Beyond));
+            return Ok(Descent::Ended(Resolution::Outside));
         }
 
         let mut parts = folder.to_vec();
@@ -363,7 +359,7 @@ impl<'r> Tree<'r> {
     }
 }
 
-impl File {
+impl TreeFile {
     fn regular(path: RepoPath, blob: Oid) -> Self {
         Self {
             path,

@@ -38,15 +38,13 @@ const TRIGGER_SCORE: f64 = 10.0;
 const NAME_SCORE: f64 = 8.0;
 const KEYWORD_SCORE: f64 = 4.0;
 
-// RENAME: SkillMatch
 /// A `SkillMatch` is a skill that a prompt would trigger.
-pub struct Waking<'a> {
+pub struct SkillMatch<'a> {
     /// The skill that the prompt matches.
     pub skill: &'a Component,
     score: f64,
-    // RENAME: reasons
     /// The evidence, as phrases for the user.
-    pub why: Vec<String>,
+    pub reasons: Vec<String>,
 }
 
 /// Returns the trigger phrases of `skill` as they are written, each under its slug.
@@ -71,15 +69,14 @@ pub fn phrases(skill: &Component) -> BTreeMap<String, &str> {
         .collect()
 }
 
-// RENAME: match_prompt
 /// Returns the skills that `prompt` would trigger, the likeliest first.
 ///
 /// `owners` maps a phrase that several skills claim to the name of the skill that it belongs to.
-pub fn waking<'a>(
+pub fn match_prompt<'a>(
     skills: &'a [Component],
     prompt: &str,
     owners: &BTreeMap<String, String>,
-) -> Vec<Waking<'a>> {
+) -> Vec<SkillMatch<'a>> {
     let prompt_stems = stems(prompt);
     let mut shared_stems = Vec::new();
     let mut skills_with_stem: HashMap<String, u32> = HashMap::new();
@@ -99,7 +96,7 @@ pub fn waking<'a>(
         skills_with_stem,
         owners,
     };
-    let mut matches: Vec<Waking<'a>> = skills
+    let mut matches: Vec<SkillMatch<'a>> = skills
         .iter()
         .zip(&shared_stems)
         .filter_map(|(skill, shared)| matcher.score(skill, shared))
@@ -108,10 +105,10 @@ pub fn waking<'a>(
     matches
 }
 
-impl Waking<'_> {
+impl SkillMatch<'_> {
     fn add(&mut self, score: f64, reason: String) {
         self.score += score;
-        self.why.push(reason);
+        self.reasons.push(reason);
     }
 }
 
@@ -127,16 +124,16 @@ struct PromptMatcher<'p> {
 
 impl PromptMatcher<'_> {
     /// Returns the match with `skill`, whose description has the `shared` stems of the prompt.
-    fn score<'a>(&self, skill: &'a Component, shared: &BTreeSet<String>) -> Option<Waking<'a>> {
+    fn score<'a>(&self, skill: &'a Component, shared: &BTreeSet<String>) -> Option<SkillMatch<'a>> {
         let disclaimed = quotations(disclaimed_part(&skill.description));
         if disclaimed.iter().any(|phrase| self.has(&slug(phrase))) {
             return None;
         }
 
-        let mut found = Waking {
+        let mut found = SkillMatch {
             skill,
             score: 0.0,
-            why: Vec::new(),
+            reasons: Vec::new(),
         };
         // A skill whose trigger belongs to another gains nothing from its name or description.
         let mut has_lost_trigger = false;
@@ -186,7 +183,7 @@ impl PromptMatcher<'_> {
         shared.len() >= needed
     }
 
-    fn add_description(&self, found: &mut Waking<'_>, shared: &BTreeSet<String>) {
+    fn add_description(&self, found: &mut SkillMatch<'_>, shared: &BTreeSet<String>) {
         // The fewer skills have a word, the more it says.
         let score = shared
             .iter()
@@ -299,7 +296,7 @@ mod tests {
 
     fn matched(prompt: &str, owners: &BTreeMap<String, String>) -> Vec<String> {
         let skills = skills();
-        let matches = waking(&skills, prompt, owners);
+        let matches = match_prompt(&skills, prompt, owners);
         matches
             .iter()
             .map(|found| found.skill.name.clone())

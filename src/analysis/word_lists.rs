@@ -11,30 +11,29 @@ pub static WORDS: LazyLock<Words> = LazyLock::new(|| {
         .expect("the tests load the lists")
 });
 
-// RENAME: WordList
 /// A `WordList` is a set of words in lower case.
 #[derive(Debug, Deserialize)]
 #[serde(from = "String")]
-pub struct List(HashSet<String>);
+pub struct WordList(HashSet<String>);
 
 /// `Words` holds the lists about files and pages in general, and a table for each other subject.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Words {
-    pub(super) samples: List,
-    pub(super) sample_fillers: List,
-    pub(super) foreign_folders: List,
-    pub(super) derived_folders: List,
-    pub(super) retired: List,
-    pub(super) histories: List,
-    pub(super) records: List,
-    pub(super) statuses: List,
-    pub aside_headings: List,
-    pub front_pages: List,
-    pub gone: List,
-    pub unmade: List,
-    pub common_names: List,
-    pub made_up: List,
+    pub(super) samples: WordList,
+    pub(super) sample_fillers: WordList,
+    pub(super) foreign_folders: WordList,
+    pub(super) derived_folders: WordList,
+    pub(super) retired: WordList,
+    pub(super) histories: WordList,
+    pub(super) records: WordList,
+    pub(super) statuses: WordList,
+    pub aside_headings: WordList,
+    pub front_pages: WordList,
+    pub gone: WordList,
+    pub unmade: WordList,
+    pub common_names: WordList,
+    pub made_up: WordList,
     pub counts: CountWords,
     pub indexes: IndexWords,
     pub forestry: ForestryWords,
@@ -45,53 +44,53 @@ pub struct Words {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct CountWords {
-    pub fillers: List,
-    pub spoilers: List,
-    pub leads: List,
-    pub verbs: List,
-    pub selves: List,
-    pub wholes: List,
-    pub narrowers: List,
-    pub qualifiers: List,
-    pub summaries: List,
-    pub asides: List,
-    pub hosts: List,
-    pub paid: List,
+    pub fillers: WordList,
+    pub spoilers: WordList,
+    pub leads: WordList,
+    pub verbs: WordList,
+    pub selves: WordList,
+    pub wholes: WordList,
+    pub narrowers: WordList,
+    pub qualifiers: WordList,
+    pub summaries: WordList,
+    pub asides: WordList,
+    pub hosts: WordList,
+    pub paid: WordList,
 }
 
 /// `IndexWords` tell whether a list in a page is meant to be complete.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct IndexWords {
-    pub fillers: List,
-    pub absentees: List,
-    pub partial: List,
+    pub fillers: WordList,
+    pub absentees: WordList,
+    pub partial: WordList,
 }
 
 /// `ForestryWords` tell from a file's name whether it is still in use.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct ForestryWords {
-    pub worn: List,
-    pub tries: List,
-    pub one_off_pages: List,
-    pub outputs: List,
-    pub output_suffixes: List,
-    pub output_folders: List,
-    pub loaded_folders: List,
-    pub loaded_names: List,
-    pub vague: List,
+    pub worn: WordList,
+    pub tries: WordList,
+    pub one_off_pages: WordList,
+    pub outputs: WordList,
+    pub output_suffixes: WordList,
+    pub output_folders: WordList,
+    pub loaded_folders: WordList,
+    pub loaded_names: WordList,
+    pub vague: WordList,
 }
 
 /// `MemoryWords` are the words that carry no meaning in a prompt or in a handoff.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct MemoryWords {
-    pub empty: List,
-    pub denials: List,
+    pub empty: WordList,
+    pub denials: WordList,
 }
 
-impl List {
+impl WordList {
     /// Returns whether `word`, which must be in lower case, is in the list.
     pub fn has(&self, word: &str) -> bool {
         self.0.contains(word)
@@ -110,7 +109,7 @@ impl List {
     }
 }
 
-impl From<String> for List {
+impl From<String> for WordList {
     fn from(words: String) -> Self {
         Self(words.split_whitespace().map(str::to_owned).collect())
     }

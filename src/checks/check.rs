@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::context::Context;
 use super::outcome::{AllowanceUse, Outcome, Skip};
-use super::reading::Reader;
+use super::reading::ContentReader;
 use super::spec::{CheckSpec, Refs};
 use crate::analysis::Analysis;
 use crate::analysis::tip::Tip;
@@ -23,7 +23,7 @@ pub trait Check: Sync {
     }
 
     /// Returns the check's reader of file contents, if it has one. All readers share one pass.
-    fn reader(&self) -> Option<&dyn Reader> {
+    fn reader(&self) -> Option<&dyn ContentReader> {
         None
     }
 

@@ -4,7 +4,7 @@ use crate::analysis::Analysis;
 use crate::analysis::tip::Tip;
 use crate::finding::Catalog;
 use crate::git::Repo;
-use crate::scope::{Scope, Step, Update};
+use crate::scope::{DiffStep, Scope, Update};
 use crate::secrets::Redactor;
 
 /// A `Context` is one check's view of a run. Its methods leave out the refs that the check skips.
@@ -17,7 +17,7 @@ pub struct Context<'a, 'r> {
     /// These are the tips of all updates, including those that the check skips.
     pub all_tips: &'a [Tip<'r>],
     /// These are the steps of all updates, including those that the check skips.
-    pub steps: &'a [Step],
+    pub steps: &'a [DiffStep],
     /// This says, for each of the scope's updates, whether the check applies to it.
     pub active: &'a [bool],
     /// This redacts text that a check is about to cut or reword, which would hide a secret from the
@@ -38,7 +38,7 @@ impl<'r> Context<'_, 'r> {
     }
 
     /// Returns the steps that the check applies to.
-    pub fn steps(&self) -> impl Iterator<Item = &Step> {
+    pub fn steps(&self) -> impl Iterator<Item = &DiffStep> {
         self.steps.iter().filter(|step| self.active[step.update])
     }
 }

@@ -3,7 +3,7 @@
 use crate::config::{Allow, Evidence};
 use crate::finding::Finding;
 use crate::fs::path::RepoPath;
-use crate::scope::{Reach, Step};
+use crate::scope::{DiffStep, Reach};
 use crate::text;
 
 /// A `Skip` says why a check did not run.
@@ -65,7 +65,7 @@ impl Outcome {
         }
 
         let names: Vec<String> = paths.iter().map(ToString::to_string).collect();
-        let names = text::listed(&names);
+        let names = text::join_with_and(&names);
         self.note(format!(
             "{check} did not check all of {names}: the limit for a file is {limit}. Split it"
         ));
@@ -92,7 +92,7 @@ impl Origin {
     }
 
     /// Returns the origin of whatever is found in `step`.
-    pub fn of(step: &Step) -> Self {
+    pub fn of(step: &DiffStep) -> Self {
         Self::pre_existing_if(step.reach == Reach::FullScan)
     }
 }

@@ -12,7 +12,7 @@ use crate::analysis::rules::Rule;
 use crate::config::{Config, Evidence};
 use crate::finding::{AllowComment, Code, Finding, Severity, SourceLine};
 use crate::fs::path::RepoPath;
-use crate::scope::{Reach, Step};
+use crate::scope::{DiffStep, Reach};
 use crate::secrets::MASK;
 use crate::text;
 
@@ -25,31 +25,29 @@ const MAX_EVIDENCE: usize = 4 * LINE_REACH;
 /// Git calls a file binary if it has a NUL byte within this many bytes.
 const BINARY_PROBE: usize = 8000;
 
-// RENAME: ContentReader
 /// A reader is the part of a check that reads the contents of files.
 ///
 /// The engine reads each version of a file once, hands it to every reader, and works out which
 /// hits are new.
-pub trait Reader: Sync {
+pub trait ContentReader: Sync {
     /// Returns `Commit` to read what every commit holds, or `Tip` to read only what is left at the end.
     fn reach(&self) -> Reach;
 
-    /// Returns whether the reader looks at [`File::rules`], which are costly to load.
+    /// Returns whether the reader looks at [`FileContent::rules`], which are costly to load.
     fn needs_rules(&self) -> bool {
         false
     }
 
     /// Returns everything that the reader finds in `file`, whether new or not.
-    fn read(&self, file: &File<'_>, config: &Config) -> Vec<Hit>;
+    fn read(&self, file: &FileContent<'_>, config: &Config) -> Vec<Hit>;
 
     /// Returns the advice for a finding, which depends on the step that it turned out to be new in.
-    fn help(&self, context: &Context<'_, '_>, step: &Step, finding: &Finding) -> String;
+    fn help(&self, context: &Context<'_, '_>, step: &DiffStep, finding: &Finding) -> String;
 }
 
-// RENAME: FileContent
 /// A reader is given the text of a file in this form.
 #[derive(Clone, Copy)]
-pub struct File<'a> {
+pub struct FileContent<'a> {
     /// This is the file's path, or `None` if the text is a message.
     pub path: Option<&'a RepoPath>,
     /// This is the whole content, or one window of a huge file.
@@ -60,7 +58,7 @@ pub struct File<'a> {
     pub rules: &'a [Arc<Rule>],
 }
 
-impl File<'_> {
+impl FileContent<'_> {
     /// Returns whether git would call the content binary.
     pub fn is_binary(&self) -> bool {
         self.text[..self.text.len().min(BINARY_PROBE)].contains(&0)
@@ -72,7 +70,7 @@ pub struct Hit {
     pub code: Code,
     pub severity: Severity,
     pub message: String,
-    /// This says where it is in [`File::text`].
+    /// This says where it is in [`FileContent::text`].
     pub span: Range<usize>,
     /// A secret's value identifies it wherever it is. Other hits are known by path and line.
     pub secret: Option<Vec<u8>>,
@@ -80,10 +78,9 @@ pub struct Hit {
     pub cause: Option<String>,
 }
 
-// RENAME: LocatedHit
-/// A `Spot` is a hit with its line and its identity worked out.
+/// A `LocatedHit` is a hit with its line and its identity worked out.
 #[derive(Clone)]
-pub struct Spot {
+pub struct LocatedHit {
     /// The finding has no help yet.
     pub finding: Finding,
     /// This is the index of the reader that found it, among those of the run.
@@ -98,7 +95,12 @@ pub struct Spot {
 }
 
 /// Locates the hits of one reader. `first_line` is the number of the line that `file.text` starts on.
-pub fn locate(file: &File<'_>, reader: usize, mut hits: Vec<Hit>, first_line: usize) -> Vec<Spot> {
+pub fn locate(
+    file: &FileContent<'_>,
+    reader: usize,
+    mut hits: Vec<Hit>,
+    first_line: usize,
+) -> Vec<LocatedHit> {
     // With the hits in order, each newline is counted once however many hits there are.
     hits.sort_by_key(|hit| hit.span.start);
     let mut line_number = first_line;
@@ -107,7 +109,7 @@ pub fn locate(file: &File<'_>, reader: usize, mut hits: Vec<Hit>, first_line: us
     let mut spots = Vec::with_capacity(hits.len());
     for hit in hits {
         let uncounted = &file.text[counted_to..];
-        line_number += text::line_at(uncounted, hit.span.start - counted_to) - 1;
+        line_number += text::line_number_at(uncounted, hit.span.start - counted_to) - 1;
         counted_to = hit.span.start;
 
         spots.push(locate_hit(file, reader, hit, line_number));
@@ -115,7 +117,7 @@ pub fn locate(file: &File<'_>, reader: usize, mut hits: Vec<Hit>, first_line: us
     spots
 }
 
-fn locate_hit(file: &File<'_>, reader: usize, hit: Hit, line_number: usize) -> Spot {
+fn locate_hit(file: &FileContent<'_>, reader: usize, hit: Hit, line_number: usize) -> LocatedHit {
     let text = file.text;
     let start = line_start(text, hit.span.start);
     let end = line_end(text, hit.span.end);
@@ -146,7 +148,7 @@ fn locate_hit(file: &File<'_>, reader: usize, hit: Hit, line_number: usize) -> S
         finding.source_line = source_line;
     }
 
-    Spot {
+    LocatedHit {
         finding,
         reader,
         content_hash,
@@ -200,7 +202,7 @@ mod tests {
     use super::*;
 
     /// Locates a hit on each `word` in `text`. A word in capitals is taken for a secret.
-    fn spots(path: &str, text: &str, word: &str) -> Vec<Spot> {
+    fn spots(path: &str, text: &str, word: &str) -> Vec<LocatedHit> {
         let is_secret = word.starts_with(char::is_uppercase);
         let hit = |(start, _)| Hit {
             code: Code::error("test/word"),
@@ -210,7 +212,7 @@ mod tests {
             secret: is_secret.then(|| word.into()),
             cause: None,
         };
-        let file = File {
+        let file = FileContent {
             path: Some(&RepoPath::new(path)),
             text: text.as_bytes(),
             undecoded: None,
@@ -219,7 +221,7 @@ mod tests {
         locate(&file, 0, text.rmatch_indices(word).map(hit).collect(), 1)
     }
 
-    fn shown(spot: &Spot) -> Option<&str> {
+    fn shown(spot: &LocatedHit) -> Option<&str> {
         Some(&spot.finding.source_line.as_ref()?.text)
     }
 

@@ -1,6 +1,6 @@
 //! This module gives advice on how to change a commit that is not yet pushed.
 
-use crate::git::{Oid, Repo, short};
+use crate::git::{Oid, Repo, short_id};
 
 /// Returns the steps that change the message of `commit`.
 ///
@@ -38,7 +38,7 @@ fn start_rebase(repo: &Repo, commit: Oid) -> String {
     let base = if is_root {
         "--root".to_owned()
     } else {
-        format!("{}^", short(commit))
+        format!("{}^", short_id(commit))
     };
 
     // `-r` keeps merges, and `--empty=drop` drops a later commit that only undid the problem.

@@ -224,7 +224,7 @@ fn merge_group(group: &str, members: Vec<RawFinding>) -> Option<RawFinding> {
         .iter()
         .map(|(path, line)| format_place(path, *line))
         .collect();
-    first.message += &format!("; likewise {}", text::listed(&places));
+    first.message += &format!("; likewise {}", text::join_with_and(&places));
     first.fingerprint = text::digest([first.code.as_str(), group]);
     Some(merged)
 }

@@ -8,8 +8,8 @@ use super::github::Workflow;
 use super::pending_comment::{CommentOutcome, PendingComment};
 use crate::checks::build;
 use crate::engine::{self, Options, Report};
-use crate::fs::plan::{Entry, PLAIN, Plan};
-use crate::output::markdown::{self, Room};
+use crate::fs::plan::{FileState, PLAIN_MODE, Plan};
+use crate::output::markdown::{self, SizeLimit};
 use crate::output::{json, sarif};
 use crate::reports::review;
 use crate::reports::review_summary::ReviewSummary;
@@ -76,7 +76,7 @@ impl<'a> Job<'a> {
 
         Ok(Self {
             options,
-            redactor: Redactor::new(Vec::new(), Redactor::from_environment()),
+            redactor: Redactor::new(Vec::new(), Redactor::secrets_in_environment()),
             web_url: workflow.web_url(),
             workflow,
             warnings: Vec::new(),
@@ -96,12 +96,12 @@ impl<'a> Job<'a> {
 
     /// Returns the text of the pull request comment for `summary`.
     pub fn render_comment(&self, summary: &ReviewSummary) -> String {
-        markdown::render(summary, self.web_url.as_deref(), Room::COMMENT)
+        markdown::render(summary, self.web_url.as_deref(), SizeLimit::COMMENT)
     }
 
     /// Hands the verdict and the job's summary page to the runner.
     pub fn write_job_summary(&mut self, summary: &ReviewSummary) {
-        let page = markdown::render(summary, self.web_url.as_deref(), Room::SUMMARY);
+        let page = markdown::render(summary, self.web_url.as_deref(), SizeLimit::SUMMARY);
         if let Err(error) = Workflow::write_step_results(summary, &page) {
             self.warnings.push(format!("{error:#}"));
         }
@@ -169,7 +169,7 @@ impl<'a> Job<'a> {
     }
 
     fn engine_options(&self) -> Options {
-        let mut options = Options::choosing(self.options.only, self.options.skip);
+        let mut options = Options::from_flags(self.options.only, self.options.skip);
         options.all = self.workflow.is_full_scan();
         options.strict = self.options.strict;
         options.trusted = true;
@@ -193,6 +193,9 @@ impl<'a> Job<'a> {
 
 fn write_file(file: &Path, content: &str) -> Result<()> {
     let mut plan = Plan::default();
-    plan.set(&std::path::absolute(file)?, Entry::file(content, PLAIN))?;
+    plan.set(
+        &std::path::absolute(file)?,
+        FileState::file(content, PLAIN_MODE),
+    )?;
     plan.apply()
 }

@@ -54,5 +54,5 @@ pub fn run(args: &Args) -> Result<Verdict> {
         config::FILE
     );
     args.write
-        .carry_out(&root, &plan, &summary, &heading, AllowJson { accepted })
+        .apply_and_report(&root, &plan, &summary, &heading, AllowJson { accepted })
 }

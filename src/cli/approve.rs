@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 
-use super::print::{self, Format, WriteArgs};
+use super::print::{self, OutputFormat, WriteArgs};
 use crate::engine::Verdict;
-use crate::git::{Commit, Repo, short};
+use crate::git::{Commit, Repo, short_id};
 use crate::output::json::{self, approve::ApproveJson};
 use crate::output::text::GREEN;
 use crate::promote;
@@ -41,7 +41,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Verdict> {
     let reviewer = promote::validate_reviewer(&args.by)?;
     let repo = Repo::discover()?;
-    let rules = promote::rules(&repo)?;
+    let rules = promote::load_branch_rules(&repo)?;
     let commit = promote::commit_to_approve(&repo, &rules, args.revision.as_deref())?;
     let remote = if args.push {
         Some(promote::choose_remote(
@@ -71,8 +71,8 @@ pub fn run(args: &Args) -> Result<Verdict> {
     }
 
     match args.write.format {
-        Format::Text => print::to_stdout(&result.to_text()),
-        Format::Json => print::to_stdout(&result.to_json()),
+        OutputFormat::Text => print::to_stdout(&result.to_text()),
+        OutputFormat::Json => print::to_stdout(&result.to_json()),
     }
     Ok(Verdict::Pass)
 }
@@ -106,7 +106,7 @@ impl ApprovalResult<'_> {
         format!(
             "{}steward: {GREEN}{heading}{GREEN:#}: {} \"{subject}\" by {} ({location})\n",
             self.diff().unwrap_or_default(),
-            short(self.commit.id),
+            short_id(self.commit.id),
             self.reviewer
         )
     }

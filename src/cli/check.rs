@@ -2,16 +2,16 @@
 
 use anyhow::Result;
 
-use super::print::{self, Format};
+use super::print::{self, OutputFormat};
 use crate::checks::{self, build};
 use crate::engine::{self, Options, Report, Verdict, fixes};
 use crate::fs::plan::Plan;
 use crate::git::Repo;
-use crate::output::json::Fixed;
-use crate::output::markdown::{self, Room};
+use crate::output::json::FixesJson;
+use crate::output::markdown::{self, SizeLimit};
 use crate::output::{self, annotations, sarif};
 use crate::reports::review;
-use crate::scope::{Kind, Scope, local};
+use crate::scope::{Scope, ScopeKind, local};
 use crate::secrets::Redactor;
 use crate::setup;
 use crate::text;
@@ -83,11 +83,11 @@ pub struct Args {
 
 impl Args {
     /// Returns the format in which an error should be printed.
-    pub fn format(&self) -> Format {
+    pub fn format(&self) -> OutputFormat {
         if self.format == ReportFormat::Json {
-            Format::Json
+            OutputFormat::Json
         } else {
-            Format::Text
+            OutputFormat::Text
         }
     }
 }
@@ -95,23 +95,23 @@ impl Args {
 /// Runs the command.
 pub fn run(args: &Args) -> Result<Verdict> {
     if !args.fix {
-        let run = CheckRun::start(args, Build::Run)?;
+        let run = CheckRun::start(args, BuildChoice::Run)?;
         run.print(args.format, None);
         return Ok(run.report.verdict());
     }
 
     // Unless this is a dry run, the checks run again after the fixes, and the build waits for that.
     let first_build = if args.dry_run {
-        Build::Run
+        BuildChoice::Run
     } else {
-        Build::Skip
+        BuildChoice::Skip
     };
     let mut run = CheckRun::start(args, first_build)?;
     let planned = PlannedFixes::new(&run, args)?;
 
     if !args.dry_run {
         planned.plan.apply()?;
-        run = CheckRun::start(args, Build::Run)?;
+        run = CheckRun::start(args, BuildChoice::Run)?;
     }
 
     run.report.notes.extend(planned.notes);
@@ -121,8 +121,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
 
 /// This says whether a run includes the build.
 #[derive(Clone, Copy, Debug, PartialEq)]
-// RENAME: BuildChoice
-enum Build {
+enum BuildChoice {
     Run,
     Skip,
 }
@@ -137,19 +136,19 @@ struct CheckRun {
 
 impl CheckRun {
     /// Opens the repository and runs the checks.
-    fn start(args: &Args, build: Build) -> Result<Self> {
+    fn start(args: &Args, build: BuildChoice) -> Result<Self> {
         let mut repo = Repo::discover()?;
 
         let mut scope = choose_scope(&mut repo, args)?;
         // The pull request comment counts the pre-existing findings.
         scope.full_scan |= args.all || args.format == ReportFormat::Markdown;
 
-        let mut options = Options::choosing(&args.only, &args.skip);
+        let mut options = Options::from_flags(&args.only, &args.skip);
         options.all = args.all;
         options.strict = args.strict;
         options.trusted = setup::is_installed(&repo);
         options.is_public |= args.format.is_public();
-        if build == Build::Skip {
+        if build == BuildChoice::Skip {
             options = options.skipping_check(&build::codes::SPEC, "it runs after the fixes");
         }
 
@@ -162,7 +161,7 @@ impl CheckRun {
         })
     }
 
-    fn print(&self, format: ReportFormat, fixes: Option<Fixed>) {
+    fn print(&self, format: ReportFormat, fixes: Option<FixesJson>) {
         let report = &self.report;
         match format {
             ReportFormat::Text => {
@@ -177,12 +176,12 @@ impl CheckRun {
             ReportFormat::Json => print::to_stdout(&output::json::render(report, fixes)),
             ReportFormat::Sarif => print::to_stdout(&sarif::render(Some(report), &[])),
             ReportFormat::Github => {
-                print::to_runner(&annotations::render(Some(report), &[], &[]));
+                print::to_stdout_verbatim(&annotations::render(Some(report), &[], &[]));
                 print::to_stderr(&output::text::render(report));
             }
             ReportFormat::Markdown => {
                 let summary = review::summarize(&self.repo, &self.scope, &self.options, report);
-                let comment = markdown::render(&summary, None, Room::COMMENT);
+                let comment = markdown::render(&summary, None, SizeLimit::COMMENT);
                 print::to_stdout(&(comment + "\n"));
             }
         }
@@ -193,7 +192,7 @@ fn choose_scope(repo: &mut Repo, args: &Args) -> Result<Scope> {
     let catalog = checks::catalog();
 
     if let Some(revision) = &args.revision {
-        return match range_of(revision) {
+        return match split_range(revision) {
             Some((from, to)) => local::range(repo, catalog, from, to),
             None => local::revision(repo, catalog, revision),
         };
@@ -211,9 +210,8 @@ fn choose_scope(repo: &mut Repo, args: &Args) -> Result<Scope> {
     }
 }
 
-// RENAME: split_range
 /// Returns the two ends of `A..B` or `A...B`. As in git, an end that is left out is `HEAD`.
-pub fn range_of(typed: &str) -> Option<(&str, &str)> {
+pub fn split_range(typed: &str) -> Option<(&str, &str)> {
     let (from, to) = typed.split_once("...").or_else(|| typed.split_once(".."))?;
     Some((or_head(from), or_head(to)))
 }
@@ -230,7 +228,7 @@ fn or_head(revision: &str) -> &str {
 struct PlannedFixes {
     plan: Plan,
     notes: Vec<String>,
-    json: Fixed,
+    json: FixesJson,
 }
 
 impl PlannedFixes {
@@ -241,11 +239,11 @@ impl PlannedFixes {
 
         let mut plan = Plan::default();
         let wanted = findings.iter().flat_map(|finding| &finding.fixes);
-        let mut notes = fixes::plan(root, wanted, &mut plan)?;
+        let mut notes = fixes::add_to_plan(root, wanted, &mut plan)?;
 
         let changed: Vec<String> = plan
             .paths()
-            .map(|path| redactor.redact(&print::shown(root, path)))
+            .map(|path| redactor.redact(&print::display_path(root, path)))
             .collect();
         if !findings.is_empty() {
             notes.push(describe_changes(&changed, args, run.report.kind));
@@ -255,7 +253,7 @@ impl PlannedFixes {
         Ok(Self {
             plan,
             notes: notes.iter().map(|note| redactor.redact(note)).collect(),
-            json: Fixed {
+            json: FixesJson {
                 dry_run: args.dry_run,
                 changed,
                 diff,
@@ -264,15 +262,15 @@ impl PlannedFixes {
     }
 }
 
-fn describe_changes(changed: &[String], args: &Args, kind: Kind) -> String {
+fn describe_changes(changed: &[String], args: &Args, kind: ScopeKind) -> String {
     if changed.is_empty() {
         return "--fix changed nothing".to_owned();
     }
 
-    let files = text::listed(changed);
+    let files = text::join_with_and(changed);
     if args.dry_run {
         format!("--fix would change {files}")
-    } else if kind == Kind::WorkingTree {
+    } else if kind == ScopeKind::WorkingTree {
         format!("--fix changed {files}")
     } else {
         format!("--fix changed {files} in the working tree; add and commit that")
@@ -285,10 +283,10 @@ mod tests {
 
     #[test]
     fn a_range_has_two_or_three_dots_and_may_leave_out_an_end() {
-        assert_eq!(range_of("main..dev"), Some(("main", "dev")));
-        assert_eq!(range_of("main...dev"), Some(("main", "dev")));
-        assert_eq!(range_of("v1.0.."), Some(("v1.0", "HEAD")));
-        assert_eq!(range_of("..dev"), Some(("HEAD", "dev")));
-        assert_eq!(range_of("v1.0"), None);
+        assert_eq!(split_range("main..dev"), Some(("main", "dev")));
+        assert_eq!(split_range("main...dev"), Some(("main", "dev")));
+        assert_eq!(split_range("v1.0.."), Some(("v1.0", "HEAD")));
+        assert_eq!(split_range("..dev"), Some(("HEAD", "dev")));
+        assert_eq!(split_range("v1.0"), None);
     }
 }

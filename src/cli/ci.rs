@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::print::{self, Format};
+use super::print::{self, OutputFormat};
 use crate::ci::{CommentOutcome, Job, JobOptions, JobResult};
 use crate::engine::{Report, Verdict};
 use crate::output::{self, annotations, json};
@@ -55,7 +55,7 @@ pub struct Args {
 
     /// How to print the result
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    pub format: Format,
+    pub format: OutputFormat,
 }
 
 /// Runs `steward ci`.
@@ -114,16 +114,16 @@ fn post_saved_comment(args: &Args, job: &mut Job<'_>, file: &Path) -> Result<Ver
 }
 
 fn render_result(args: &Args, job: &Job<'_>, result: &JobResult) -> String {
-    if args.dry_run && args.format == Format::Text {
+    if args.dry_run && args.format == OutputFormat::Text {
         return job.render_comment(&result.summary);
     }
 
     let error = result.fatal_errors().concat();
     match (&result.report, args.format) {
-        (Some(report), Format::Text) => output::text::render(report),
-        (Some(report), Format::Json) => json::render(report, None),
-        (None, Format::Text) => format!("steward: error: {}\n", printable(&error)),
-        (None, Format::Json) => json::render_error(&error),
+        (Some(report), OutputFormat::Text) => output::text::render(report),
+        (Some(report), OutputFormat::Json) => json::render(report, None),
+        (None, OutputFormat::Text) => format!("steward: error: {}\n", printable(&error)),
+        (None, OutputFormat::Json) => json::render_error(&error),
     }
 }
 
@@ -135,8 +135,8 @@ fn print_comment_outcome(outcome: Option<CommentOutcome>) {
 
 fn print_annotations(args: &Args, job: &Job<'_>, report: Option<&Report>, errors: &[String]) {
     let warnings = job.warnings();
-    if args.format == Format::Text {
-        print::to_runner(&annotations::render(report, errors, &warnings));
+    if args.format == OutputFormat::Text {
+        print::to_stdout_verbatim(&annotations::render(report, errors, &warnings));
         return;
     }
 

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::print::{self, Format};
+use super::print::{self, OutputFormat};
 use crate::engine::Verdict;
 use crate::git::Repo;
 use crate::output::json;
@@ -17,14 +17,14 @@ use crate::text::{count, printable};
 pub struct Args {
     /// How to print the result
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    pub format: Format,
+    pub format: OutputFormat,
 }
 
 /// Runs `steward doctor`, which fails if some gate does not fire.
 pub fn run(args: &Args) -> Result<Verdict> {
     let diagnosis = doctor::examine(&Repo::discover()?)?;
 
-    if args.format == Format::Json {
+    if args.format == OutputFormat::Json {
         print::to_stdout(&json::versioned(to_json(&diagnosis)));
     } else {
         print::to_stdout(&to_text(&diagnosis));

@@ -2,9 +2,9 @@
 
 use anyhow::{Result, anyhow};
 
-use super::print::{self, Format};
+use super::print::{self, OutputFormat};
 use crate::checks;
-use crate::config::{Policy, Reading};
+use crate::config::{Policy, Strictness};
 use crate::engine::Verdict;
 use crate::finding::Code;
 use crate::git::Repo;
@@ -19,7 +19,7 @@ pub struct Args {
 
     /// How to print the result
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    pub format: Format,
+    pub format: OutputFormat,
 }
 
 /// Runs the command.
@@ -33,11 +33,11 @@ pub fn run(args: &Args) -> Result<Verdict> {
     Ok(Verdict::Pass)
 }
 
-fn list_codes(format: Format) -> String {
+fn list_codes(format: OutputFormat) -> String {
     let catalog = checks::catalog();
     let codes = catalog.codes();
 
-    if format == Format::Json {
+    if format == OutputFormat::Json {
         let codes = codes.iter().map(ToString::to_string).collect();
         return json::versioned(CodeListJson { codes });
     }
@@ -52,7 +52,7 @@ fn list_codes(format: Format) -> String {
     text
 }
 
-fn explain(typed: &str, format: Format) -> Result<String> {
+fn explain(typed: &str, format: OutputFormat) -> Result<String> {
     let catalog = checks::catalog();
     let code = typed.trim().to_lowercase();
     catalog
@@ -61,8 +61,8 @@ fn explain(typed: &str, format: Format) -> Result<String> {
 
     let explanation = catalog.explain(&code).unwrap_or_default();
     Ok(match format {
-        Format::Text => explanation,
-        Format::Json => json::versioned(ExplanationJson {
+        OutputFormat::Text => explanation,
+        OutputFormat::Json => json::versioned(ExplanationJson {
             code: &code,
             explanation: &explanation,
         }),
@@ -72,7 +72,7 @@ fn explain(typed: &str, format: Format) -> Result<String> {
 /// Returns the codes of this repository's own secret patterns. Outside a repository there are none.
 fn custom_codes() -> Vec<Code> {
     let policy = Repo::discover()
-        .and_then(|repo| Policy::on_disk(&repo, checks::catalog(), Reading::Lenient))
+        .and_then(|repo| Policy::on_disk(&repo, checks::catalog(), Strictness::Lenient))
         .unwrap_or_default();
 
     let patterns = policy.config.secrets.pattern.iter();

@@ -5,10 +5,10 @@ use std::path::{self, Path, PathBuf};
 use anyhow::Result;
 use clap_complete::Shell;
 
-use super::print::{self, Format, WriteArgs};
+use super::print::{self, OutputFormat, WriteArgs};
 use crate::config;
 use crate::engine::Verdict;
-use crate::fs::plan::{Entry, PLAIN, Plan};
+use crate::fs::plan::{FileState, PLAIN_MODE, Plan};
 use crate::setup::InstallSummary;
 use crate::text::count;
 
@@ -33,10 +33,10 @@ pub enum Command {
 
 impl Command {
     /// Returns the format in which an error should be printed.
-    pub fn format(&self) -> Format {
+    pub fn format(&self) -> OutputFormat {
         match self {
             Self::Man { write, .. } => write.format,
-            Self::Completions { .. } | Self::Schema => Format::Text,
+            Self::Completions { .. } | Self::Schema => OutputFormat::Text,
         }
     }
 }
@@ -58,7 +58,7 @@ fn print_completions(shell: Shell, mut definition: clap::Command) -> Result<Verd
     clap_complete::generate(shell, &mut definition, "steward", &mut script);
 
     // The script holds no user's text, and a shell needs it unchanged.
-    print::to_runner(&String::from_utf8(script)?);
+    print::to_stdout_verbatim(&String::from_utf8(script)?);
     Ok(Verdict::Pass)
 }
 
@@ -73,7 +73,7 @@ fn write_man_pages(definition: clap::Command, dir: &Path, write: &WriteArgs) -> 
 
     let pages = count(plan.paths().count(), "page");
     let heading = format!("wrote {pages} in {}", dir.display());
-    write.carry_out(&folder, &plan, &InstallSummary::default(), &heading, ())
+    write.apply_and_report(&folder, &plan, &InstallSummary::default(), &heading, ())
 }
 
 /// Plans the page of `command`, and those of all commands below it.
@@ -81,7 +81,10 @@ fn plan_pages(command: &clap::Command, folder: &Path, plan: &mut Plan) -> Result
     let page = clap_mangen::Man::new(command.clone());
     let mut roff = Vec::new();
     page.render(&mut roff)?;
-    plan.set(&folder.join(page.get_filename()), Entry::file(roff, PLAIN))?;
+    plan.set(
+        &folder.join(page.get_filename()),
+        FileState::file(roff, PLAIN_MODE),
+    )?;
 
     for subcommand in command.get_subcommands() {
         plan_pages(subcommand, folder, plan)?;

@@ -19,12 +19,11 @@ const MISSING_REF_LIST: &str = "`steward hook pre-push` was not given git's list
                                 manager must pass its input on (for lefthook, use a `script` job \
                                 with `use_stdin: true`). To check by hand, run `steward check`";
 
-// RENAME: HookCommand
 /// A `HookCommand` names the hook that is calling, with its arguments.
 ///
 /// It does not derive `Debug`, because a remote's URL may hold a password.
 #[derive(clap::Subcommand)]
-pub enum Hook {
+pub enum HookCommand {
     /// Check the refs that git lists on standard input
     PrePush {
         /// The remote's name, as git gives it
@@ -63,25 +62,27 @@ pub enum Hook {
 }
 
 /// Runs one of git's hooks, and prints its report.
-pub fn run(hook: &Hook) -> Result<Verdict> {
+pub fn run(hook: &HookCommand) -> Result<Verdict> {
     let mut repo = Repo::discover()?;
     let report = match hook {
-        Hook::PrePush { remote, url } => {
+        HookCommand::PrePush { remote, url } => {
             let url = url.as_ref().unwrap_or(remote);
             Some(pre_push(&repo, remote, url)?)
         }
-        Hook::PostCommit => git::post_commit(&repo)?,
-        Hook::PreCommit => Some(git::pre_commit(&mut repo)?),
-        Hook::CommitMsg { file } => Some(git::commit_msg(&repo, file)?),
+        HookCommand::PostCommit => git::post_commit(&repo)?,
+        HookCommand::PreCommit => Some(git::pre_commit(&mut repo)?),
+        HookCommand::CommitMsg { file } => Some(git::commit_msg(&repo, file)?),
         // A well-formed call is answered before clap parses the command line.
-        Hook::Agent { .. } => bail!("write `steward hook agent` with nothing but -C before it"),
+        HookCommand::Agent { .. } => {
+            bail!("write `steward hook agent` with nothing but -C before it")
+        }
     };
     let Some(report) = report else {
         return Ok(Verdict::Pass);
     };
 
     // Commits are too frequent for a line that says that all is well.
-    let is_push = matches!(hook, Hook::PrePush { .. });
+    let is_push = matches!(hook, HookCommand::PrePush { .. });
     if !is_push && is_clean(&report) {
         return Ok(Verdict::Pass);
     }

@@ -6,19 +6,20 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail};
 use serde::Serialize;
 
-use super::print::{self, Format};
+use super::print::{self, OutputFormat};
 use crate::analysis::disk::Disk;
 use crate::checks;
-use crate::config::{Policy, Reading};
+use crate::config::{Policy, Strictness};
 use crate::engine::Verdict;
 use crate::git::Repo;
 use crate::memory::entries::{HANDOFF, KINDS, MemoryEntry, NOTE, RedactedEntry, SECTION};
 use crate::memory::handoff::HandoffParts;
 use crate::memory::import::{Import, ProjectChoice};
-use crate::memory::{Memory, SCHEMA_VERSION, Timeout, WriteMode, format_time, sections};
+use crate::memory::{BusyTimeout, Memory, SCHEMA_VERSION, WriteMode, format_time, sections};
 use crate::output::json;
 use crate::output::json::memory::{
-    Added, Forgotten, FoundEntry, Imported, KindCount, MemoryChange, MemoryStats, SearchResults,
+    AddedEntry, Forgotten, FoundEntry, Imported, KindCount, MemoryChange, MemoryStats,
+    SearchResults,
 };
 use crate::output::memory::{render_diff, render_results, render_stats};
 use crate::scope::short_name;
@@ -36,7 +37,7 @@ pub struct Args {
 
     /// How to print the result
     #[arg(long, value_enum, default_value_t, ignore_case = true, global = true)]
-    pub format: Format,
+    pub format: OutputFormat,
 }
 
 #[derive(clap::Subcommand)]
@@ -142,8 +143,8 @@ struct DryRunArgs {
 pub fn run(args: &Args) -> Result<Verdict> {
     // A lenient reading may skip a custom pattern, and that pattern's secrets would then be stored.
     let reading = match args.command {
-        MemoryCommand::Add(_) | MemoryCommand::Import(_) => Reading::Strict,
-        _ => Reading::Lenient,
+        MemoryCommand::Add(_) | MemoryCommand::Import(_) => Strictness::Strict,
+        _ => Strictness::Lenient,
     };
     let repo = Repo::discover()?;
     let policy = Policy::on_disk(&repo, checks::catalog(), reading)?;
@@ -168,7 +169,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
 struct MemoryRunner {
     repo: Repo,
     redactor: Redactor,
-    format: Format,
+    format: OutputFormat,
 }
 
 impl MemoryRunner {
@@ -199,7 +200,7 @@ impl MemoryRunner {
         let new_text = if insertion.is_new { text } else { "" };
         let diff = args.write.dry_run.then(|| render_diff('+', new_text));
         let kind = &kind;
-        self.print_change(&summary, diff, Added { id, kind, text });
+        self.print_change(&summary, diff, AddedEntry { id, kind, text });
         Ok(())
     }
 
@@ -250,7 +251,7 @@ impl MemoryRunner {
             result.imported, result.known
         );
         if !result.other_projects.is_empty() {
-            let others = printable(&text::listed(result.other_projects));
+            let others = printable(&text::join_with_and(result.other_projects));
             summary += &format!("; left out {others}, which you can import with --project");
         }
 
@@ -269,7 +270,7 @@ impl MemoryRunner {
 
         let texts = self.open()?.forget(&names, args.write.mode())?;
 
-        let summary = format!("forgot {}", printable(&text::listed(&names)));
+        let summary = format!("forgot {}", printable(&text::join_with_and(&names)));
         let removed = texts
             .iter()
             .map(|text| render_diff('-', &self.redactor.redact(text)));
@@ -300,13 +301,13 @@ impl MemoryRunner {
 
     /// Opens the memory without creating its file.
     fn open(&self) -> Result<Memory> {
-        Memory::open_or_empty(&self.repo, Timeout::Command)
+        Memory::open_or_empty(&self.repo, BusyTimeout::Command)
     }
 
     /// Opens the memory to add to it. A dry run creates no file.
     fn open_for(&self, mode: WriteMode) -> Result<Memory> {
         match mode {
-            WriteMode::Commit => Memory::open_or_create(&self.repo, Timeout::Command),
+            WriteMode::Commit => Memory::open_or_create(&self.repo, BusyTimeout::Command),
             WriteMode::DryRun => self.open(),
         }
     }
@@ -314,8 +315,8 @@ impl MemoryRunner {
     /// Prints `text` or `fields`, which are both already redacted.
     fn print(&self, text: &str, fields: impl Serialize) {
         match self.format {
-            Format::Text => print::to_stdout(text),
-            Format::Json => print::to_stdout(&json::versioned(fields)),
+            OutputFormat::Text => print::to_stdout(text),
+            OutputFormat::Json => print::to_stdout(&json::versioned(fields)),
         }
     }
 

@@ -30,8 +30,8 @@ use clap::{ArgAction, CommandFactory, Parser, Subcommand};
 use crate::engine::{self, Verdict};
 use crate::fs::plan::ConcurrentModification;
 use crate::logging;
-use hook::Hook;
-use print::Format;
+use hook::HookCommand;
+use print::OutputFormat;
 
 /// A command is tried at most this many times while other processes keep changing the files that it
 /// would write.
@@ -102,12 +102,12 @@ enum Command {
     Generate(generate::Command),
     /// Answer a hook of git or of an agent host
     #[command(subcommand)]
-    Hook(Hook),
+    Hook(HookCommand),
 }
 
 impl Command {
     /// Returns the format in which an error should be printed.
-    fn format(&self) -> Format {
+    fn format(&self) -> OutputFormat {
         match self {
             Self::Check(args) => args.format(),
             Self::Ci(args) => args.format,
@@ -127,7 +127,7 @@ impl Command {
             Self::Grove(args) => args.output.format(),
             Self::Forest(args) => args.output.format(),
             Self::Generate(command) => command.format(),
-            Self::Hook(_) => Format::Text,
+            Self::Hook(_) => OutputFormat::Text,
         }
     }
 
@@ -171,14 +171,14 @@ pub fn run() -> ExitCode {
 
     let verdict = run_command(&cli).unwrap_or_else(|error| {
         print::error(&error, cli.command.format());
-        if let Command::Hook(Hook::PrePush { .. }) = cli.command {
+        if let Command::Hook(HookCommand::PrePush { .. }) = cli.command {
             print::to_stderr("steward: push blocked, as it could not be checked\n");
         }
         Verdict::Incomplete
     });
 
     // The commit is already made, so this hook only advises.
-    if let Command::Hook(Hook::PostCommit) = cli.command {
+    if let Command::Hook(HookCommand::PostCommit) = cli.command {
         return ExitCode::SUCCESS;
     }
     ExitCode::from(verdict.exit_code())
@@ -199,7 +199,7 @@ fn run_command(cli: &Cli) -> Result<Verdict> {
                 tracing::info!("another process changed a file first, so the command runs again");
                 attempts += 1;
             }
-            result => return print::delivered(result?),
+            result => return print::unless_output_was_lost(result?),
         }
     }
 }

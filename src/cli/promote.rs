@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 
-use super::print::{self, Format, WriteArgs};
+use super::print::{self, OutputFormat, WriteArgs};
 use crate::checks;
-use crate::config::{Policy, Reading};
+use crate::config::{Policy, Strictness};
 use crate::engine::Verdict;
 use crate::git::Repo;
 use crate::hooks::friction;
@@ -30,7 +30,7 @@ pub struct Args {
 /// Runs `steward promote`.
 pub fn run(args: &Args) -> Result<Verdict> {
     let repo = Repo::discover()?;
-    let rules = promote::rules(&repo)?;
+    let rules = promote::load_branch_rules(&repo)?;
     let remote = promote::choose_remote(&repo, &rules, args.remote.as_deref())?;
     let request = PromotionRequest {
         message: &args.message,
@@ -43,7 +43,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
         friction::record(&repo, seal, None);
     }
 
-    let policy = Policy::on_disk(&repo, checks::catalog(), Reading::Lenient)?;
+    let policy = Policy::on_disk(&repo, checks::catalog(), Strictness::Lenient)?;
     let report = PromotionReport {
         promotion: &promotion,
         rules: &rules,
@@ -51,8 +51,8 @@ pub fn run(args: &Args) -> Result<Verdict> {
         redactor: &Redactor::new(policy.config.secrets.pattern, []),
     };
     match args.write.format {
-        Format::Text => print::to_stdout(&report.to_text()),
-        Format::Json => print::to_stdout(&report.to_json()),
+        OutputFormat::Text => print::to_stdout(&report.to_text()),
+        OutputFormat::Json => print::to_stdout(&report.to_json()),
     }
     Ok(promotion.verdict())
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::print::{self, Format, WriteArgs};
+use super::print::{self, OutputFormat, WriteArgs};
 use crate::engine::Verdict;
 use crate::fs::plan::Plan;
 use crate::git::Repo;
@@ -27,7 +27,7 @@ pub enum Command {
     List {
         /// How to print the result
         #[arg(long, value_enum, default_value_t, ignore_case = true)]
-        format: Format,
+        format: OutputFormat,
     },
 }
 
@@ -55,7 +55,7 @@ pub struct AddArgs {
 
 impl Command {
     /// Returns the format that the subcommand was asked to print in.
-    pub fn format(&self) -> Format {
+    pub fn format(&self) -> OutputFormat {
         match self {
             Self::Add(args) => args.write.format,
             Self::Remove { write, .. } => write.format,
@@ -105,7 +105,8 @@ fn add(repo: &Repo, args: &AddArgs) -> Result<Verdict> {
     let events = provider.on.join(", ");
     let heading = format!("{} runs in this clone at {events}", args.name);
     let root = repo.root().unwrap_or(repo.common_dir());
-    args.write.carry_out(root, &plan, &summary, &heading, ())
+    args.write
+        .apply_and_report(root, &plan, &summary, &heading, ())
 }
 
 fn remove(repo: &Repo, name: &str, write: &WriteArgs) -> Result<Verdict> {
@@ -115,15 +116,15 @@ fn remove(repo: &Repo, name: &str, write: &WriteArgs) -> Result<Verdict> {
     let heading = format!("{name} is off");
     let root = repo.root().unwrap_or(repo.common_dir());
     let summary = InstallSummary::default();
-    write.carry_out(root, &plan, &summary, &heading, ())
+    write.apply_and_report(root, &plan, &summary, &heading, ())
 }
 
-fn list(repo: &Repo, format: Format) -> Result<Verdict> {
+fn list(repo: &Repo, format: OutputFormat) -> Result<Verdict> {
     let redactor = Redactor::default();
     let mut rows = Vec::new();
     let mut listed = Vec::new();
 
-    for (name, provider) in providers::all(repo)? {
+    for (name, provider) in providers::load(repo)? {
         let run = redactor.redact(&provider.run);
         rows.push([name.clone(), provider.on.join(","), run.clone()]);
         listed.push(ListedProvider {

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use super::print::{self, Format, WriteArgs};
+use super::print::{self, OutputFormat, WriteArgs};
 use crate::analysis::rules::{self as rule_files, Rule, Trigger};
 use crate::checks;
 use crate::engine::Verdict;
@@ -26,7 +26,7 @@ pub enum Command {
     List {
         /// How to print the result
         #[arg(long, value_enum, default_value_t, ignore_case = true)]
-        format: Format,
+        format: OutputFormat,
     },
     /// Show the rules that apply to files, and the glob that matched
     For(ForArgs),
@@ -71,12 +71,12 @@ pub struct ForArgs {
 
     /// How to print the result
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    format: Format,
+    format: OutputFormat,
 }
 
 impl Command {
     /// Returns the format in which the result, or an error, is to be printed.
-    pub fn format(&self) -> Format {
+    pub fn format(&self) -> OutputFormat {
         match self {
             Self::List { format } | Self::For(ForArgs { format, .. }) => *format,
             Self::Sync { write, .. } | Self::Add { write, .. } => write.format,
@@ -95,7 +95,7 @@ pub fn run(command: &Command) -> Result<Verdict> {
     }
 }
 
-fn list(repo: &Repo, format: Format) -> Result<Verdict> {
+fn list(repo: &Repo, format: OutputFormat) -> Result<Verdict> {
     let list = RuleList::read(repo)?;
     print::report(format, &render_list(&list), RuleListJson::from(&list))
 }
@@ -114,7 +114,7 @@ fn sync(repo: &mut Repo, hosts: &[String], write: &WriteArgs) -> Result<Verdict>
     let mut summary = InstallSummary::default();
     setup::rules::sync(repo, &Host::all_named(hosts)?, &mut plan, &mut summary)?;
 
-    write.carry_out(
+    write.apply_and_report(
         repo.require_root()?,
         &plan,
         &summary,
@@ -129,7 +129,7 @@ fn add(repo: &Repo, names: &[String], write: &WriteArgs) -> Result<Verdict> {
     setup::rules::add(repo, names, &mut plan, &mut summary)?;
 
     let heading = "added; edit them to fit, and commit them";
-    write.carry_out(repo.require_root()?, &plan, &summary, heading, ())
+    write.apply_and_report(repo.require_root()?, &plan, &summary, heading, ())
 }
 
 /// Returns the change that the arguments name, or `None` if they name files.
@@ -153,7 +153,7 @@ fn as_range(typed: &Path) -> Option<(&str, &str)> {
     if goes_up || text.contains(['[', '\\']) || typed.exists() {
         return None;
     }
-    super::check::range_of(text)
+    super::check::split_range(text)
 }
 
 /// Returns the files that `paths` name. A folder stands for the files below it.
@@ -163,8 +163,8 @@ fn named_files(repo: &Repo, paths: &[PathBuf]) -> Result<Vec<RepoPath>> {
 
     let mut files = Vec::new();
     for typed in paths {
-        let absolute = path::resolved(&current_dir.join(typed));
-        let path = RepoPath::within(root, &absolute).with_context(|| {
+        let absolute = path::resolve_folders(&current_dir.join(typed));
+        let path = RepoPath::from_disk_path(root, &absolute).with_context(|| {
             format!(
                 "{} is outside the working tree; name a path inside it",
                 typed.display()
@@ -270,11 +270,11 @@ fn labels(rule: &Rule, is_private: bool) -> String {
 }
 
 fn primary_folder() -> &'static str {
-    rule_files::Format::primary().folder()
+    rule_files::RuleFormat::primary().folder()
 }
 
 fn sync_host_help() -> String {
-    let mut names: Vec<&str> = rule_files::Format::all()
+    let mut names: Vec<&str> = rule_files::RuleFormat::all()
         .map(|format| format.host().name())
         .collect();
     let last = names.pop().unwrap_or_default();

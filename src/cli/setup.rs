@@ -12,7 +12,8 @@ use crate::git::Repo;
 use crate::hosts::Host;
 use crate::output::json::install::InstallStatus;
 use crate::setup::{
-    self, BranchOptions, Extent, Extras, Hook, HookActivity, InstallSummary, Site, workflow,
+    self, BranchOptions, GitHook, HookActivity, HookExtent, HostInstallOptions, InstallSite,
+    InstallSummary, workflow,
 };
 
 /// These are the arguments of `steward init`.
@@ -67,7 +68,7 @@ pub struct InstallArgs {
         value_delimiter = ',',
         num_args = 0..=1,
         default_missing_value = "all",
-        value_parser = [&["all"][..], &setup::STEPS].concat()
+        value_parser = [&["all"][..], &setup::FORESTRY_STEPS].concat()
     )]
     commands: Vec<String>,
 
@@ -154,7 +155,8 @@ pub fn uninstall(args: &HostArgs) -> Result<Verdict> {
 
     let root = display_root(repo.as_ref(), site.as_ref());
     let heading = format!("uninstalled; {FILE} is yours, and stays");
-    args.write.carry_out(root, &plan, &summary, &heading, ())
+    args.write
+        .apply_and_report(root, &plan, &summary, &heading, ())
 }
 
 /// Adds the install to `plan`, and carries out the whole plan. There is no `repo` under `--user`.
@@ -172,7 +174,7 @@ fn finish_install(
         let activity = setup::install(repo, &args.optional_hooks(), &mut plan, &mut summary)?;
         status.active = Some(activity == HookActivity::Active);
 
-        if extent == Some(Extent::GateOnly) {
+        if extent == Some(HookExtent::GateOnly) {
             setup::mark_gate_only(repo, &mut plan)?;
         } else {
             setup::unmark_gate_only(repo, &mut plan)?;
@@ -183,7 +185,7 @@ fn finish_install(
     let site = args.hosts.site(repo)?;
     if let Some(site) = &site {
         let hosts = named_hosts.unwrap_or_else(|| site.hosts_in_use());
-        let extras = Extras {
+        let extras = HostInstallOptions {
             commands: args.commands.clone(),
             agents: args.agents,
             extent,
@@ -196,14 +198,14 @@ fn finish_install(
     }
     let root = display_root(repo, site.as_ref());
     let write = &args.hosts.write;
-    write.carry_out(root, &plan, &summary, heading, status)
+    write.apply_and_report(root, &plan, &summary, heading, status)
 }
 
 /// Returns the folder that printed paths are relative to.
-fn display_root<'a>(repo: Option<&'a Repo>, site: Option<&'a Site>) -> &'a Path {
+fn display_root<'a>(repo: Option<&'a Repo>, site: Option<&'a InstallSite>) -> &'a Path {
     match repo {
         Some(repo) => repo.root().unwrap_or(repo.common_dir()),
-        None => site.map_or(Path::new(""), Site::base),
+        None => site.map_or(Path::new(""), InstallSite::base),
     }
 }
 
@@ -219,25 +221,25 @@ impl InitArgs {
 }
 
 impl InstallArgs {
-    fn optional_hooks(&self) -> Vec<Hook> {
+    fn optional_hooks(&self) -> Vec<GitHook> {
         let mut hooks = Vec::new();
         if self.pre_commit {
-            hooks.push(Hook::PreCommit);
+            hooks.push(GitHook::PreCommit);
         }
         if self.commit_msg {
-            hooks.push(Hook::CommitMsg);
+            hooks.push(GitHook::CommitMsg);
         }
         hooks
     }
 
     /// Returns which lifecycle hooks to install, or `None` to keep what each host has.
-    fn extent(&self, repo: Option<&Repo>) -> Option<Extent> {
+    fn extent(&self, repo: Option<&Repo>) -> Option<HookExtent> {
         if self.no_prompt_hook {
-            Some(Extent::NoPrompt)
+            Some(HookExtent::NoPrompt)
         } else if self.lifecycle {
-            Some(Extent::All)
+            Some(HookExtent::All)
         } else if self.gate_only || repo.is_some_and(setup::is_gate_only) {
-            Some(Extent::GateOnly)
+            Some(HookExtent::GateOnly)
         } else {
             None
         }
@@ -264,11 +266,11 @@ impl HostArgs {
     }
 
     /// Returns where the hosts' files go. A bare repository has no such place.
-    fn site(&self, repo: Option<&Repo>) -> Result<Option<Site>> {
+    fn site(&self, repo: Option<&Repo>) -> Result<Option<InstallSite>> {
         if self.user {
-            return Site::user().map(Some);
+            return InstallSite::user().map(Some);
         }
-        Ok(repo.and_then(Site::project))
+        Ok(repo.and_then(InstallSite::project))
     }
 }
 

@@ -2,12 +2,12 @@
 
 use anyhow::{Result, ensure};
 
-use super::print::{self, Format};
-use crate::analysis::inventory::{Inventory, Kind};
-use crate::analysis::triggers::Waking;
+use super::print::{self, OutputFormat};
+use crate::analysis::inventory::{Inventory, InventoryKind};
+use crate::analysis::triggers::SkillMatch;
 use crate::analysis::{Analysis, triggers};
 use crate::checks;
-use crate::config::{Policy, Reading};
+use crate::config::{Policy, Strictness};
 use crate::engine::Verdict;
 use crate::git::Repo;
 use crate::output::json::skills::{InventoryJson, SkillMatchesJson};
@@ -24,7 +24,7 @@ pub struct Args {
 
     /// How to print the result
     #[arg(long, value_enum, default_value_t, ignore_case = true, global = true)]
-    pub format: Format,
+    pub format: OutputFormat,
 }
 
 #[derive(clap::Subcommand)]
@@ -55,7 +55,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
     }
 }
 
-fn list(inventory: &Inventory, format: Format) -> Result<Verdict> {
+fn list(inventory: &Inventory, format: OutputFormat) -> Result<Verdict> {
     print::report(
         format,
         &render_inventory(inventory),
@@ -67,16 +67,16 @@ fn show_matches(
     repo: &Repo,
     inventory: &Inventory,
     prompt: &str,
-    format: Format,
+    format: OutputFormat,
 ) -> Result<Verdict> {
     ensure!(
         !prompt.trim().is_empty(),
         "TEXT is empty; give the words of a prompt"
     );
-    let policy = Policy::on_disk(repo, checks::catalog(), Reading::Strict)?;
+    let policy = Policy::on_disk(repo, checks::catalog(), Strictness::Strict)?;
 
-    let mut matches = triggers::waking(
-        inventory.of(Kind::Skill),
+    let mut matches = triggers::match_prompt(
+        inventory.of(InventoryKind::Skill),
         prompt,
         &policy.config.skills.owners,
     );
@@ -91,7 +91,7 @@ fn show_matches(
 
 fn render_inventory(inventory: &Inventory) -> String {
     let mut rows = Vec::new();
-    for kind in Kind::ALL {
+    for kind in InventoryKind::ALL {
         for component in inventory.of(kind) {
             rows.push([
                 kind.singular().to_owned(),
@@ -101,7 +101,7 @@ fn render_inventory(inventory: &Inventory) -> String {
         }
     }
 
-    let totals = Kind::ALL.map(|kind| count(inventory.of(kind).len(), kind.singular()));
+    let totals = InventoryKind::ALL.map(|kind| count(inventory.of(kind).len(), kind.singular()));
     let mut text = print::table(&rows) + &totals.join(", ");
 
     let mirrors = inventory.mirrors.len();
@@ -113,7 +113,7 @@ fn render_inventory(inventory: &Inventory) -> String {
     text + "\n"
 }
 
-fn render_matches(matches: &[Waking<'_>]) -> String {
+fn render_matches(matches: &[SkillMatch<'_>]) -> String {
     if matches.is_empty() {
         return "no skill's name, triggers or description has these words\n".to_owned();
     }
@@ -123,7 +123,7 @@ fn render_matches(matches: &[Waking<'_>]) -> String {
             [
                 found.skill.name.clone(),
                 found.skill.path.to_string(),
-                found.why.join("; "),
+                found.reasons.join("; "),
             ]
         })
         .collect();

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::globs::Globs;
-use crate::text::without_number;
+use crate::text::strip_pr_number;
 
 /// The `[branch]` table names a work branch, and a release branch that moves only by promotion.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
@@ -46,7 +46,7 @@ impl BranchRules {
     /// Returns the source branch that `subject` names, or `None` if it is not a promotion's subject.
     pub fn promoted_from<'a>(&self, subject: &'a str) -> Option<&'a str> {
         // GitHub appends the number of the pull request when it merges one.
-        let words = without_number(subject)
+        let words = strip_pr_number(subject)
             .strip_prefix("merge: ")?
             .strip_suffix(self.release.as_str())?
             .strip_suffix("->")?;

@@ -16,7 +16,7 @@ pub const USUAL_TYPES: [&str; 11] = [
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct CommitRules {
     /// Lists the formats that a subject may have. An empty list accepts any subject.
-    pub(super) formats: Option<Vec<Format>>,
+    pub(super) formats: Option<Vec<SubjectFormat>>,
     /// Lists the types of a conventional subject.
     pub types: Vec<String>,
     /// Sets the only name that is allowed between the brackets of a bracketed subject.
@@ -47,11 +47,11 @@ impl Default for CommitRules {
 
 impl CommitRules {
     /// Returns the accepted formats. A `pattern` replaces the default ones.
-    pub fn formats(&self) -> &[Format] {
+    pub fn formats(&self) -> &[SubjectFormat] {
         match (&self.formats, &self.pattern) {
             (Some(formats), _) => formats,
             (None, Some(_)) => &[],
-            (None, None) => &Format::ALL,
+            (None, None) => &SubjectFormat::ALL,
         }
     }
 
@@ -61,18 +61,17 @@ impl CommitRules {
     }
 }
 
-// RENAME: SubjectFormat
 /// A format is a built-in shape of a commit's subject.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(try_from = "String")]
-pub enum Format {
+pub enum SubjectFormat {
     /// The subject looks like `type(scope): text`.
     Conventional,
     /// The subject looks like `[Project] text`.
     Bracketed,
 }
 
-impl Format {
+impl SubjectFormat {
     /// These are all the formats.
     pub const ALL: [Self; 2] = [Self::Conventional, Self::Bracketed];
 
@@ -85,7 +84,7 @@ impl Format {
     }
 }
 
-impl TryFrom<String> for Format {
+impl TryFrom<String> for SubjectFormat {
     type Error = String;
 
     fn try_from(typed: String) -> Result<Self, String> {
@@ -103,11 +102,11 @@ mod tests {
 
     #[test]
     fn a_pattern_replaces_the_formats_unless_they_are_listed() {
-        assert_eq!(rules("").formats(), Format::ALL);
+        assert_eq!(rules("").formats(), SubjectFormat::ALL);
         assert_eq!(rules("pattern = 'x'").formats(), []);
         assert_eq!(
             rules("pattern = 'x'\nformats = ['Bracketed']").formats(),
-            [Format::Bracketed]
+            [SubjectFormat::Bracketed]
         );
     }
 

@@ -10,7 +10,7 @@ use super::load::{FILE, find_on_disk};
 use super::parse::parse;
 use crate::finding::Catalog;
 use crate::fs::path::RepoPath;
-use crate::fs::plan::{Entry, PLAIN, Plan};
+use crate::fs::plan::{FileState, PLAIN_MODE, Plan};
 use crate::text;
 
 /// Plans a `change` to the bytes of the working tree's file, which need not exist yet.
@@ -23,17 +23,17 @@ pub fn edit(
     change: impl FnOnce(&[u8]) -> Result<Vec<u8>>,
 ) -> Result<()> {
     let path = path_to_write(root)?;
-    let before = Entry::read(&path)?;
+    let before = FileState::read(&path)?;
     let (bytes, mode) = match &before {
-        Entry::File { bytes, mode } => (bytes.as_slice(), *mode),
-        _ => (&[][..], PLAIN),
+        FileState::File { bytes, mode } => (bytes.as_slice(), *mode),
+        _ => (&[][..], PLAIN_MODE),
     };
 
     let edited = change(bytes)?;
     parse(&text::decode(&edited), catalog)
         .with_context(|| format!("the change would break {FILE}, so it was not made"))?;
 
-    plan.change(&path, before, Entry::file(edited, mode));
+    plan.change(&path, before, FileState::file(edited, mode));
     Ok(())
 }
 
@@ -46,7 +46,7 @@ fn path_to_write(root: &Path) -> Result<PathBuf> {
     }
 
     ensure!(
-        RepoPath::within(root, &path).is_some(),
+        RepoPath::from_disk_path(root, &path).is_some(),
         "{FILE} is a link out of the repository; edit {} by hand",
         path.display()
     );
@@ -64,7 +64,7 @@ pub fn append_text(original: &[u8], tables: &str) -> Vec<u8> {
     } else {
         "\n\n"
     };
-    let addition = format!("{gap}{tables}").replace('\n', text::newline_of(&source));
+    let addition = format!("{gap}{tables}").replace('\n', text::detect_newline(&source));
 
     // The encoded addition starts with a byte order mark if `original` does, and one is enough.
     let encoded = text::encode_like(original, &addition);
@@ -90,7 +90,7 @@ pub fn append_tables(original: &[u8], key: &str, mut entries: Vec<Table>) -> Res
         inline_list.extend(entries.into_iter().map(Table::into_inline_table));
 
         let rewritten = document.to_string().replace("\r\n", "\n");
-        let rewritten = rewritten.replace('\n', text::newline_of(&source));
+        let rewritten = rewritten.replace('\n', text::detect_newline(&source));
         return Ok(text::encode_like(original, &rewritten));
     }
 

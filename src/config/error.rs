@@ -32,7 +32,7 @@ impl Mistake {
     /// Returns the number of the line of `source` on which the mistake starts.
     pub fn line(&self, source: &str) -> usize {
         let start = self.span.as_ref().map_or(0, |span| span.start);
-        text::line_at(source.as_bytes(), start)
+        text::line_number_at(source.as_bytes(), start)
     }
 }
 
@@ -79,7 +79,7 @@ fn render_line(source: &str, number: usize, span: &Range<usize>) -> Option<Strin
     let line = source[line_start..].lines().next()?;
 
     // The redactor cannot be relied on for text that was decoded wrongly, which NUL bytes betray.
-    if line.trim().is_empty() || line.len() > text::LONGEST_LINE || line.contains('\0') {
+    if line.trim().is_empty() || line.len() > text::MAX_LINE_LENGTH || line.contains('\0') {
         return None;
     }
 
@@ -116,7 +116,7 @@ fn reword_unknown_field(message: &str) -> Option<String> {
     let (typed, expected) = rest.split_once("`, expected")?;
 
     let keys = expected.split('`').skip(1).step_by(2);
-    let nearest = text::nearest(&typed.replace('_', "-"), keys).unwrap_or_default();
+    let nearest = text::closest_match(&typed.replace('_', "-"), keys).unwrap_or_default();
     Some(format!("unknown key `{typed}`; did you mean `{nearest}`?"))
 }
 
@@ -154,7 +154,7 @@ mod tests {
     #[test]
     fn a_blank_huge_or_wrongly_decoded_line_is_not_shown() {
         assert_eq!(snippet_at("\n\n", "\n"), None);
-        assert_eq!(snippet_at(&"a ".repeat(text::LONGEST_LINE), "a"), None);
+        assert_eq!(snippet_at(&"a ".repeat(text::MAX_LINE_LENGTH), "a"), None);
         assert_eq!(snippet_at("a\0=\0", "\0"), None);
     }
 

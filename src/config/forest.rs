@@ -17,7 +17,7 @@ pub struct Forest {
     /// Sets the class of some files, whatever the evidence says. The last entry that matches wins.
     pub verdict: Vec<ClassOverride>,
     /// Lists the commands that `steward forest canopy` runs.
-    pub health: Vec<Health>,
+    pub health: Vec<HealthCommand>,
 }
 
 /// A `[[forest.verdict]]` table sets the class of some files.
@@ -42,11 +42,10 @@ impl ClassOverride {
     }
 }
 
-// RENAME: HealthCommand
 /// A `[[forest.health]]` table gives one command that `steward forest canopy` runs.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Health {
+pub struct HealthCommand {
     /// Names the command in the report.
     pub name: String,
     /// This command runs through sh, in the root.

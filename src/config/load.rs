@@ -30,10 +30,9 @@ pub struct Policy {
     pub has_file: bool,
 }
 
-// RENAME: Strictness
 /// This says what happens when a policy file has a mistake.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Reading {
+pub enum Strictness {
     /// A mistake is an error.
     Strict,
     /// A mistake is skipped. This suits published history, which can no longer be fixed.
@@ -42,7 +41,7 @@ pub enum Reading {
 
 impl Policy {
     /// Loads the policy of the working tree, or that of `HEAD` in a bare repository.
-    pub fn on_disk(repo: &Repo, catalog: &Catalog, reading: Reading) -> Result<Self> {
+    pub fn on_disk(repo: &Repo, catalog: &Catalog, reading: Strictness) -> Result<Self> {
         let Some(root) = repo.root() else {
             let tree = match repo.head()? {
                 Some(head) => repo.tree_of(head)?,
@@ -64,7 +63,7 @@ impl Policy {
         repo: &Repo,
         catalog: &Catalog,
         tree: Oid,
-        reading: Reading,
+        reading: Strictness,
         place: &str,
     ) -> Result<Self> {
         let [config, gitleaks_ignore] = Self::blobs(repo, tree)?;
@@ -112,7 +111,7 @@ struct PolicyFiles<'a> {
 }
 
 impl PolicyFiles<'_> {
-    fn parse(&self, catalog: &Catalog, reading: Reading) -> Result<Policy> {
+    fn parse(&self, catalog: &Catalog, reading: Strictness) -> Result<Policy> {
         let has_file = self.config.is_some();
         if has_file {
             debug!("reading {}", self.describe(FILE));
@@ -123,14 +122,14 @@ impl PolicyFiles<'_> {
         let source = text::decode(self.gitleaks_ignore.as_deref().unwrap_or_default());
         let parsed = GitleaksIgnore::parse(&source);
         let gitleaks_ignore = match reading {
-            Reading::Strict => parsed.with_context(|| self.describe(GitleaksIgnore::FILE))?,
-            Reading::Lenient => parsed.unwrap_or_default(),
+            Strictness::Strict => parsed.with_context(|| self.describe(GitleaksIgnore::FILE))?,
+            Strictness::Lenient => parsed.unwrap_or_default(),
         };
 
         let source = text::decode(self.config.as_deref().unwrap_or_default());
         let config = match reading {
-            Reading::Strict => parse(&source, catalog).with_context(|| self.describe(FILE))?,
-            Reading::Lenient => parse_leniently(&source, catalog),
+            Strictness::Strict => parse(&source, catalog).with_context(|| self.describe(FILE))?,
+            Strictness::Lenient => parse_leniently(&source, catalog),
         };
 
         Ok(Policy {
@@ -158,7 +157,7 @@ fn read_from_disk(repo: &Repo, root: &Path, name: &str) -> Result<Option<Vec<u8>
     }
 
     // A sparse checkout may leave the file out of the working tree, though it still applies.
-    match repo.left_out(&RepoPath::new(name))? {
+    match repo.blob_outside_checkout(&RepoPath::new(name))? {
         Some(blob) => Ok(Some(repo.blob(blob)?)),
         None => Ok(None),
     }

@@ -20,7 +20,9 @@ pub(super) fn choose<T: Copy>(typed: &str, choices: &[(&str, T)]) -> Result<T, S
     }
 
     let names: Vec<&str> = choices.iter().map(|&(name, _)| name).collect();
-    let nearest = text::nearest(typed, &names).copied().unwrap_or_default();
+    let nearest = text::closest_match(typed, &names)
+        .copied()
+        .unwrap_or_default();
     Err(format!(
         "`{typed}` is not one of {}; did you mean `{nearest}`?",
         names.join(", ")

@@ -10,12 +10,12 @@ use anyhow::Result;
 use super::contents::Contents;
 use crate::checks::context::Context;
 use crate::checks::outcome::{Origin, RawFinding};
-use crate::checks::reading::Spot;
+use crate::checks::reading::LocatedHit;
 use crate::finding::Severity;
 use crate::fs::path::RepoPath;
 use crate::git::{Change, Oid};
 use crate::parallel;
-use crate::scope::{Reach, Step};
+use crate::scope::{DiffStep, Reach};
 
 /// Returns what the readers found in each step and not in its baseline.
 ///
@@ -25,7 +25,7 @@ pub fn findings_in_files<'r>(
     contents: &Contents<'_, 'r>,
 ) -> Result<Vec<RawFinding>> {
     let per_step = parallel::try_map(context.steps, |step| {
-        let comparison = Comparison {
+        let comparison = BaselineComparison {
             context,
             contents,
             step,
@@ -35,15 +35,14 @@ pub fn findings_in_files<'r>(
     Ok(per_step.into_iter().flatten().collect())
 }
 
-/// A `Comparison` compares one step with its baseline.
-// RENAME: BaselineComparison
-struct Comparison<'a, 'r> {
+/// A `BaselineComparison` compares one step with its baseline.
+struct BaselineComparison<'a, 'r> {
     context: &'a Context<'a, 'r>,
     contents: &'a Contents<'a, 'r>,
-    step: &'a Step,
+    step: &'a DiffStep,
 }
 
-impl Comparison<'_, '_> {
+impl BaselineComparison<'_, '_> {
     fn findings(&self) -> Result<Vec<RawFinding>> {
         let mut new = Vec::new();
         for change in &self.step.changes {
@@ -56,12 +55,12 @@ impl Comparison<'_, '_> {
     }
 
     /// Returns the spots of a changed file that none of its earlier versions accounts for.
-    fn new_in_file(&self, change: &Change) -> Result<Vec<Spot>> {
+    fn new_in_file(&self, change: &Change) -> Result<Vec<LocatedHit>> {
         let Self { contents, step, .. } = *self;
         let readers = contents.readers(step.update);
 
         let all = contents.spots(step.update, &change.path, change.blob);
-        let spots: Vec<&Spot> = all
+        let spots: Vec<&LocatedHit> = all
             .iter()
             .filter(|spot| {
                 step.reach == Reach::FullScan || readers[spot.reader].reach() == step.reach
@@ -94,7 +93,7 @@ impl Comparison<'_, '_> {
     }
 
     /// Drops the spots that only moved here from another file, unless that made them more severe.
-    fn drop_moved(&self, new: &mut Vec<Spot>) -> Result<()> {
+    fn drop_moved(&self, new: &mut Vec<LocatedHit>) -> Result<()> {
         for tree in self.step.known_trees() {
             if new.is_empty() {
                 break;
@@ -122,7 +121,7 @@ impl Comparison<'_, '_> {
 
         let per_file = parallel::map(&changes, |change| {
             let all = contents.spots(step.update, &change.path, change.blob);
-            let mut old: Vec<&Spot> = all.iter().collect();
+            let mut old: Vec<&LocatedHit> = all.iter().collect();
             // A spot that leaves an allowed path was never checked there, so it is new where it arrives.
             old.retain(|spot| {
                 let mut allowances = by_path.iter();
@@ -151,7 +150,7 @@ impl Comparison<'_, '_> {
     /// Lets the tip decide whether a commit's spot has an allow comment.
     ///
     /// A comment that a later commit adds accepts the spot, and one that it removes does not.
-    fn take_waivers_from_tip(&self, new: &mut [Spot]) -> Result<()> {
+    fn take_waivers_from_tip(&self, new: &mut [LocatedHit]) -> Result<()> {
         let update = self.step.update;
         let Some(tip) = self.context.scope.updates[update].tree else {
             return Ok(());
@@ -180,7 +179,7 @@ impl Comparison<'_, '_> {
         Ok(())
     }
 
-    fn raw_finding(&self, spot: Spot) -> RawFinding {
+    fn raw_finding(&self, spot: LocatedHit) -> RawFinding {
         let reader = self.contents.readers(self.step.update)[spot.reader];
         let mut finding = spot.finding;
         finding.help = reader.help(self.context, self.step, &finding);
@@ -197,7 +196,7 @@ impl Comparison<'_, '_> {
 /// Returns, for each of `spots`, whether one of `others` accounts for it.
 ///
 /// Each of `others` accounts for one spot, so a second copy of an old line is new.
-fn pair_with(spots: &[&Spot], others: &[Spot]) -> Vec<bool> {
+fn pair_with(spots: &[&LocatedHit], others: &[LocatedHit]) -> Vec<bool> {
     let mut unpaired = Unpaired::new(others);
 
     // Spots that kept the lines around them pair first, so that the added repeat is the one reported.
@@ -218,7 +217,7 @@ fn pair_with(spots: &[&Spot], others: &[Spot]) -> Vec<bool> {
 struct Unpaired<'a>(HashMap<(&'a str, Severity), HashMap<&'a str, usize>>);
 
 impl<'a> Unpaired<'a> {
-    fn new(spots: &'a [Spot]) -> Self {
+    fn new(spots: &'a [LocatedHit]) -> Self {
         let mut counts: HashMap<_, HashMap<_, usize>> = HashMap::new();
         for spot in spots {
             let key = (spot.content_hash.as_str(), spot.finding.severity);
@@ -231,7 +230,7 @@ impl<'a> Unpaired<'a> {
     /// Takes a partner for `spot` that is at least as severe, and has `context` if one is given.
     ///
     /// Returns whether there was one.
-    fn take(&mut self, spot: &'a Spot, context: Option<&'a str>) -> bool {
+    fn take(&mut self, spot: &'a LocatedHit, context: Option<&'a str>) -> bool {
         for severity in [Severity::Warning, Severity::Error] {
             if severity < spot.finding.severity {
                 continue;
@@ -263,9 +262,9 @@ mod tests {
     use crate::finding::Severity::{Error, Warning};
     use crate::finding::{Code, Finding};
 
-    fn spot(content: &str, context: &str, severity: Severity) -> Spot {
+    fn spot(content: &str, context: &str, severity: Severity) -> LocatedHit {
         let code = Code::error("test/spot").sometimes(Warning);
-        Spot {
+        LocatedHit {
             finding: Finding::new(code, b"", String::new(), String::new()).with_severity(severity),
             reader: 0,
             content_hash: content.to_owned(),
@@ -275,7 +274,7 @@ mod tests {
         }
     }
 
-    fn paired(spots: &[Spot], others: &[Spot]) -> Vec<bool> {
+    fn paired(spots: &[LocatedHit], others: &[LocatedHit]) -> Vec<bool> {
         pair_with(&spots.iter().collect::<Vec<_>>(), others)
     }
 

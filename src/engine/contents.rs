@@ -11,12 +11,12 @@ use super::file_scan::FileScan;
 use super::selection::Participant;
 use crate::analysis::Analysis;
 use crate::analysis::rules::{Rule, RuleSet};
-use crate::checks::reading::{Reader, Spot};
+use crate::checks::reading::{ContentReader, LocatedHit};
 use crate::fs::path::RepoPath;
 use crate::git::{Blob, Oid, Repo};
 use crate::parallel;
 use crate::progress::Progress;
-use crate::scope::{Kind, Scope, Step};
+use crate::scope::{DiffStep, Scope, ScopeKind};
 use crate::text;
 
 /// `Contents` holds what the readers found in each version of each file that the run has read.
@@ -27,13 +27,13 @@ pub struct Contents<'a, 'r> {
     /// This says how the files of each of the scope's updates are read.
     setups: Vec<ReadingSetup<'r>>,
     /// A file that could not be read has no spots here, and is listed in `unread`.
-    cache: Mutex<HashMap<FileKey, Arc<[Spot]>>>,
+    cache: Mutex<HashMap<FileKey, Arc<[LocatedHit]>>>,
     unread: BTreeSet<String>,
 }
 
 /// `ReadingSetup` says how the files of one update are read.
 struct ReadingSetup<'r> {
-    readers: Vec<&'static dyn Reader>,
+    readers: Vec<&'static dyn ContentReader>,
     /// This is the index of the first update with the same policy and checks, whose results this
     /// one shares.
     shared_with: usize,
@@ -65,7 +65,7 @@ impl<'a, 'r> Contents<'a, 'r> {
         scope: &'a Scope,
         analysis: &'a Analysis<'r>,
         participants: &[Participant],
-        steps: &[Step],
+        steps: &[DiffStep],
     ) -> Self {
         let started = Instant::now();
         let mut contents = Self {
@@ -103,7 +103,7 @@ impl<'a, 'r> Contents<'a, 'r> {
     /// Returns what the readers find in one version of a file, reading it now if need be.
     ///
     /// An old version that cannot be read has no spots, so it makes no finding pre-existing.
-    pub fn spots(&self, update: usize, path: &RepoPath, blob: Oid) -> Arc<[Spot]> {
+    pub fn spots(&self, update: usize, path: &RepoPath, blob: Oid) -> Arc<[LocatedHit]> {
         let key = self.key(update, path, blob);
         if let Some(spots) = self.cache().get(&key) {
             return spots.clone();
@@ -118,7 +118,12 @@ impl<'a, 'r> Contents<'a, 'r> {
     }
 
     /// Returns what the readers find at `path` in `tree`, which need not have that path.
-    pub fn spots_in_tree(&self, update: usize, tree: Oid, path: &RepoPath) -> Result<Arc<[Spot]>> {
+    pub fn spots_in_tree(
+        &self,
+        update: usize,
+        tree: Oid,
+        path: &RepoPath,
+    ) -> Result<Arc<[LocatedHit]>> {
         match self.repo.blob_at(tree, path)? {
             Some(blob) => Ok(self.spots(update, path, blob)),
             None => Ok(Arc::default()),
@@ -126,7 +131,7 @@ impl<'a, 'r> Contents<'a, 'r> {
     }
 
     /// Returns the readers of an update, in the order that [`Spot::reader`] counts in.
-    pub fn readers(&self, update: usize) -> &[&'static dyn Reader] {
+    pub fn readers(&self, update: usize) -> &[&'static dyn ContentReader] {
         &self.setups[update].readers
     }
 
@@ -143,7 +148,7 @@ impl<'a, 'r> Contents<'a, 'r> {
     }
 
     /// Lists the changed files of `steps` without repeats, and fetches any that a partial clone lacks.
-    fn files_to_read(&self, steps: &[Step]) -> Vec<PendingFile> {
+    fn files_to_read(&self, steps: &[DiffStep]) -> Vec<PendingFile> {
         let mut changes = Vec::new();
         for step in steps.iter().rev() {
             if !self.readers(step.update).is_empty() {
@@ -165,7 +170,7 @@ impl<'a, 'r> Contents<'a, 'r> {
         files
     }
 
-    fn scan(&self, update: usize, key: &FileKey) -> Result<Arc<[Spot]>> {
+    fn scan(&self, update: usize, key: &FileKey) -> Result<Arc<[LocatedHit]>> {
         let readers = self.readers(update);
         if readers.is_empty() {
             return Ok(Arc::default());
@@ -185,8 +190,8 @@ impl<'a, 'r> Contents<'a, 'r> {
         match self.repo.open_blob(key.blob)? {
             Blob::Whole(bytes) => {
                 // The checks of a whole tree are about to ask for many of the same files.
-                if self.scope.full_scan && self.scope.kind != Kind::History {
-                    self.analysis.keep(&key.path, key.blob, &bytes);
+                if self.scope.full_scan && self.scope.kind != ScopeKind::History {
+                    self.analysis.cache_if_markdown(&key.path, key.blob, &bytes);
                 }
                 Ok(scan.read_whole(&bytes))
             }
@@ -231,7 +236,7 @@ impl<'a, 'r> Contents<'a, 'r> {
         rule_set.governing(path).unwrap_or_default()
     }
 
-    fn cache(&self) -> MutexGuard<'_, HashMap<FileKey, Arc<[Spot]>>> {
+    fn cache(&self) -> MutexGuard<'_, HashMap<FileKey, Arc<[LocatedHit]>>> {
         self.cache.lock().expect("no panic holds the lock")
     }
 }

@@ -9,7 +9,7 @@ use encoding_rs::{Encoding, UTF_8};
 
 use crate::analysis::rules::Rule;
 use crate::checks::outcome::Waiver;
-use crate::checks::reading::{self, File, Reader, Spot};
+use crate::checks::reading::{self, ContentReader, FileContent, LocatedHit};
 use crate::config::Config;
 use crate::fs::path::RepoPath;
 use crate::text;
@@ -28,7 +28,7 @@ const EVERYWHERE: Range<usize> = 0..usize::MAX;
 /// `FileScan` holds one file, and the readers that are to see it.
 pub struct FileScan<'a> {
     pub path: &'a RepoPath,
-    pub readers: &'a [&'static dyn Reader],
+    pub readers: &'a [&'static dyn ContentReader],
     pub config: &'a Config,
     /// These are the enforced rules that apply to `path`.
     pub rules: &'a [Arc<Rule>],
@@ -36,7 +36,7 @@ pub struct FileScan<'a> {
 
 impl FileScan<'_> {
     /// Reads a file that is in memory. One that starts with a byte order mark is decoded first.
-    pub fn read_whole(&self, bytes: &[u8]) -> Arc<[Spot]> {
+    pub fn read_whole(&self, bytes: &[u8]) -> Arc<[LocatedHit]> {
         let spots = match Encoding::for_bom(bytes) {
             None => self.read(&self.file(bytes), 1, &EVERYWHERE),
             Some((encoding, mark_length)) if encoding == UTF_8 => {
@@ -53,7 +53,7 @@ impl FileScan<'_> {
     }
 
     /// Reads a huge file in overlapping windows.
-    pub fn read_stream(&self, mut stream: impl Read) -> io::Result<Arc<[Spot]>> {
+    pub fn read_stream(&self, mut stream: impl Read) -> io::Result<Arc<[LocatedHit]>> {
         let mut spots = Vec::new();
         let mut window = Vec::with_capacity(WINDOW);
         let mut first_line = 1;
@@ -76,14 +76,14 @@ impl FileScan<'_> {
             }
 
             let finished = WINDOW - 2 * OVERLAP;
-            first_line += text::line_at(&window, finished) - 1;
+            first_line += text::line_number_at(&window, finished) - 1;
             window.drain(..finished);
             owned_from = OVERLAP;
         }
     }
 
-    fn file<'t>(&'t self, text: &'t [u8]) -> File<'t> {
-        File {
+    fn file<'t>(&'t self, text: &'t [u8]) -> FileContent<'t> {
+        FileContent {
             path: Some(self.path),
             text,
             undecoded: None,
@@ -92,7 +92,12 @@ impl FileScan<'_> {
     }
 
     /// Returns every reader's hits that start within `owned`.
-    fn read(&self, file: &File<'_>, first_line: usize, owned: &Range<usize>) -> Vec<Spot> {
+    fn read(
+        &self,
+        file: &FileContent<'_>,
+        first_line: usize,
+        owned: &Range<usize>,
+    ) -> Vec<LocatedHit> {
         let mut spots = Vec::new();
         for (index, reader) in self.readers.iter().enumerate() {
             let mut hits = reader.read(file, self.config);
@@ -104,14 +109,14 @@ impl FileScan<'_> {
 }
 
 /// Keeps one spot for a secret that a file repeats: the first of the most severe that are not waived.
-fn merge_repeated_secrets(spots: Vec<Spot>) -> Arc<[Spot]> {
+fn merge_repeated_secrets(spots: Vec<LocatedHit>) -> Arc<[LocatedHit]> {
     // Most files have no spots, and the default `Arc` does not allocate.
     if spots.is_empty() {
         return Arc::default();
     }
 
-    let rank = |spot: &Spot| (spot.waiver == Waiver::None, spot.finding.severity);
-    let mut kept: Vec<Spot> = Vec::new();
+    let rank = |spot: &LocatedHit| (spot.waiver == Waiver::None, spot.finding.severity);
+    let mut kept: Vec<LocatedHit> = Vec::new();
     let mut positions: HashMap<String, usize> = HashMap::new();
     for spot in spots {
         let is_secret = !spot.evidence.value.is_empty();
@@ -137,17 +142,17 @@ mod tests {
     use crate::checks::context::Context;
     use crate::checks::reading::Hit;
     use crate::finding::{Code, Finding, Severity};
-    use crate::scope::{Reach, Step};
+    use crate::scope::{DiffStep, Reach};
 
     /// This reader finds `KEY` and the character after it, and calls that a secret.
     struct KeyReader;
 
-    impl Reader for KeyReader {
+    impl ContentReader for KeyReader {
         fn reach(&self) -> Reach {
             Reach::Commit
         }
 
-        fn read(&self, file: &File<'_>, _: &Config) -> Vec<Hit> {
+        fn read(&self, file: &FileContent<'_>, _: &Config) -> Vec<Hit> {
             let hit = |start: usize| {
                 Some(Hit {
                     code: Code::error("test/key"),
@@ -161,12 +166,12 @@ mod tests {
             file.text.find_iter("KEY").filter_map(hit).collect()
         }
 
-        fn help(&self, _: &Context<'_, '_>, _: &Step, _: &Finding) -> String {
+        fn help(&self, _: &Context<'_, '_>, _: &DiffStep, _: &Finding) -> String {
             String::new()
         }
     }
 
-    fn lines_found(read: impl Fn(&FileScan<'_>) -> Arc<[Spot]>) -> Vec<usize> {
+    fn lines_found(read: impl Fn(&FileScan<'_>) -> Arc<[LocatedHit]>) -> Vec<usize> {
         let spots = read(&FileScan {
             path: &RepoPath::new("a"),
             readers: &[&KeyReader],

@@ -13,12 +13,11 @@ use encoding_rs::{Encoding, UTF_8};
 
 use crate::finding::Fix;
 use crate::fs::path::RepoPath;
-use crate::fs::plan::{Entry, PLAIN, Plan};
+use crate::fs::plan::{FileState, PLAIN_MODE, Plan};
 use crate::text;
 
-// RENAME: add_to_plan
 /// Adds `fixes` to `plan`, and returns a sentence about each file that had to be left alone.
-pub fn plan<'f>(
+pub fn add_to_plan<'f>(
     root: &Path,
     fixes: impl IntoIterator<Item = &'f Fix>,
     plan: &mut Plan,
@@ -38,7 +37,7 @@ pub fn plan<'f>(
         }
 
         let file = root.join(path.as_path());
-        let before = Entry::read(&file)?;
+        let before = FileState::read(&file)?;
         match apply(&before, &fixes) {
             Some(after) => plan.change(&file, before, after),
             None => left_alone.push(format!(
@@ -50,27 +49,33 @@ pub fn plan<'f>(
 }
 
 /// Returns what one path holds after its fixes, or `None` if it does not hold what they expect.
-fn apply(on_disk: &Entry, fixes: &[&Fix]) -> Option<Entry> {
+fn apply(on_disk: &FileState, fixes: &[&Fix]) -> Option<FileState> {
     match (fixes.first()?, on_disk) {
-        (Fix::Link { before, after, .. }, Entry::Link(target)) if target == Path::new(before) => {
-            Some(Entry::Link(after.into()))
+        (Fix::Link { before, after, .. }, FileState::Link(target))
+            if target == Path::new(before) =>
+        {
+            Some(FileState::Link(after.into()))
         }
         (Fix::File { before, after, .. }, _) => {
             replace_file(on_disk, before.as_deref(), after.as_deref())
         }
-        (Fix::Text { .. }, Entry::File { bytes, mode }) => {
-            Some(Entry::file(edit_text(bytes, fixes)?, *mode))
+        (Fix::Text { .. }, FileState::File { bytes, mode }) => {
+            Some(FileState::file(edit_text(bytes, fixes)?, *mode))
         }
         _ => None,
     }
 }
 
 /// Creates, replaces or removes a whole file. A replaced file keeps its encoding and line ends.
-fn replace_file(on_disk: &Entry, before: Option<&str>, after: Option<&str>) -> Option<Entry> {
+fn replace_file(
+    on_disk: &FileState,
+    before: Option<&str>,
+    after: Option<&str>,
+) -> Option<FileState> {
     let (bytes, mode) = match on_disk {
-        Entry::File { bytes, mode } => (bytes, *mode),
-        Entry::Absent if before.is_none() => return Some(Entry::file(after?, PLAIN)),
-        Entry::Absent | Entry::Link(_) => return None,
+        FileState::File { bytes, mode } => (bytes, *mode),
+        FileState::Absent if before.is_none() => return Some(FileState::file(after?, PLAIN_MODE)),
+        FileState::Absent | FileState::Link(_) => return None,
     };
 
     let found = text::decode(bytes);
@@ -78,11 +83,11 @@ fn replace_file(on_disk: &Entry, before: Option<&str>, after: Option<&str>) -> O
         return None;
     }
     let Some(after) = after else {
-        return Some(Entry::Absent);
+        return Some(FileState::Absent);
     };
 
-    let after = after.replace('\n', text::newline_of(&found));
-    Some(Entry::file(text::encode_like(bytes, &after), mode))
+    let after = after.replace('\n', text::detect_newline(&found));
+    Some(FileState::file(text::encode_like(bytes, &after), mode))
 }
 
 /// Applies text fixes to the bytes of a file, and keeps its encoding.
@@ -227,13 +232,13 @@ mod tests {
 
     #[test]
     fn a_whole_file_is_replaced_only_if_it_is_as_expected() {
-        let on_disk = Entry::file("old\r\n", PLAIN);
-        let replaced = Entry::file("new\r\n", PLAIN);
+        let on_disk = FileState::file("old\r\n", PLAIN_MODE);
+        let replaced = FileState::file("new\r\n", PLAIN_MODE);
 
         assert!(replace_file(&on_disk, Some("old\n"), Some("new\n")) == Some(replaced));
-        assert!(replace_file(&on_disk, Some("old\n"), None) == Some(Entry::Absent));
+        assert!(replace_file(&on_disk, Some("old\n"), None) == Some(FileState::Absent));
         assert!(replace_file(&on_disk, Some("other\n"), Some("new\n")).is_none());
         assert!(replace_file(&on_disk, None, Some("new\n")).is_none());
-        assert!(replace_file(&Entry::Absent, Some("old\n"), Some("new\n")).is_none());
+        assert!(replace_file(&FileState::Absent, Some("old\n"), Some("new\n")).is_none());
     }
 }

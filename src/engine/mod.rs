@@ -32,7 +32,7 @@ pub use report::{CheckResult, Report, Status, Verdict, redacted};
 use crate::checks::CHECKS;
 use crate::checks::spec::Schedule;
 use crate::git::Repo;
-use crate::scope::{Kind, Scope};
+use crate::scope::{Scope, ScopeKind};
 use run::Run;
 
 /// Loads the checks' built-in data on another core, while the caller opens the repository.
@@ -63,7 +63,7 @@ pub fn check(repo: &Repo, scope: &Scope, options: &Options) -> Result<Report> {
 /// Returns whether a full scan would download the files that a partial clone left out, only to count
 /// the pre-existing findings in them.
 fn would_fetch_only_to_count(repo: &Repo, scope: &Scope, options: &Options) -> Result<bool> {
-    let is_local = matches!(scope.kind, Kind::WorkingTree | Kind::Revision);
+    let is_local = matches!(scope.kind, ScopeKind::WorkingTree | ScopeKind::Revision);
     if !scope.full_scan || !is_local || options.all || !repo.is_partial() {
         return Ok(false);
     }

@@ -46,13 +46,12 @@ impl Options {
     pub fn for_hook() -> Self {
         Self {
             trusted: true,
-            ..Self::choosing(&[], &[])
+            ..Self::from_flags(&[], &[])
         }
     }
 
-    // RENAME: from_flags
     /// Returns the options for the values of `--only` and `--skip`, with `STEWARD_SKIP` added.
-    pub fn choosing(only: &[String], skip: &[String]) -> Self {
+    pub fn from_flags(only: &[String], skip: &[String]) -> Self {
         let mut options = Self {
             only: only.iter().flat_map(|list| split_names(list)).collect(),
             is_public: Self::is_in_ci(),
@@ -68,7 +67,7 @@ impl Options {
 
     /// Returns the options for a run that looks for one code only.
     pub fn only_code(code: &Code) -> Self {
-        Self::choosing(&[code.to_string()], &[])
+        Self::from_flags(&[code.to_string()], &[])
     }
 
     /// Returns whether steward runs in CI, whose logs others read.

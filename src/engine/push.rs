@@ -14,7 +14,7 @@ use crate::checks::spec::Input;
 use crate::checks::{self, spec_of};
 use crate::finding::{Finding, Severity};
 use crate::git::Repo;
-use crate::scope::{Destination, Push, RefLine, RemoteLookup, Scope};
+use crate::scope::{Push, PushDestination, RefLine, RemoteLookup, Scope};
 
 /// Checks a push. `remote` is the name or URL that `git push` was given, and `url` is where it goes.
 pub fn check_push(
@@ -24,7 +24,7 @@ pub fn check_push(
     lines: &[RefLine],
     options: &Options,
 ) -> Result<Report> {
-    let destination = Destination::new(repo, remote, url, lines);
+    let destination = PushDestination::new(repo, remote, url, lines);
     let push = Push::new(repo, checks::catalog(), &destination, lines)?;
     let scope_from = |lookup| -> Result<Option<Scope>> {
         match destination.remote_commits(lookup)? {
@@ -42,7 +42,7 @@ pub fn check_push(
     }
 
     if let Some(scope) = scope_from(RemoteLookup::TrackingRefs)?
-        && !push.always_asks()
+        && !push.must_ask_remote()
     {
         let run = Run::start(repo, &scope, options)?;
         if !run.triage().findings.iter().any(blocks_a_commit) {

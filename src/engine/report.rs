@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 use crate::checks::outcome::Skip;
 use crate::finding::Finding;
 use crate::fs::path::RepoPath;
-use crate::scope::Kind;
+use crate::scope::ScopeKind;
 use crate::secrets::Redactor;
 
 /// A `Report` holds what one run found, after severities, allowances and redaction are applied.
 pub struct Report {
-    pub kind: Kind,
+    pub kind: ScopeKind,
     /// This says what was checked, such as "2 commits to dev".
     pub subject: String,
     /// Every check has its status here, including the skipped ones.

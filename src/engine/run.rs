@@ -25,7 +25,7 @@ use crate::finding::{Finding, Severity};
 use crate::git::Repo;
 use crate::logging;
 use crate::parallel;
-use crate::scope::{Kind, Scope, Step, Update};
+use crate::scope::{DiffStep, Scope, ScopeKind, Update};
 use crate::secrets::{CustomPattern, Redactor};
 use crate::text;
 
@@ -37,7 +37,7 @@ pub struct Run<'a> {
     scope: &'a Scope,
     options: &'a Options,
     participants: Vec<Participant>,
-    steps: Vec<Step>,
+    steps: Vec<DiffStep>,
     analysis: Analysis<'a>,
     tips: Vec<Tip<'a>>,
     redactor: Redactor,
@@ -237,7 +237,7 @@ impl<'a> Run<'a> {
         let due: Vec<&Participant> = self.participants.iter().filter(|one| is_due(one)).collect();
         // In a full scan, each check has long stretches of work that use only one core.
         let results = if self.scope.full_scan && pass == Pass::Check {
-            parallel::side_by_side(&due, run_one)
+            parallel::map_on_own_threads(&due, run_one)
         } else {
             due.iter().map(run_one).collect()
         };
@@ -355,7 +355,7 @@ fn redactor_for(scope: &Scope, values: impl IntoIterator<Item = Vec<u8>>) -> Red
     }
     Redactor::new(
         patterns,
-        values.into_iter().chain(Redactor::from_environment()),
+        values.into_iter().chain(Redactor::secrets_in_environment()),
     )
 }
 
@@ -368,7 +368,7 @@ fn lower_what_cannot_block(scope: &Scope, findings: &mut [Finding]) {
 
     for finding in &mut *findings {
         // Git ignores the verdict of a post-commit hook.
-        if scope.kind == Kind::LastCommit {
+        if scope.kind == ScopeKind::LastCommit {
             finding.severity = finding.severity.min(Severity::Warning);
         }
 
@@ -386,5 +386,5 @@ fn lower_what_cannot_block(scope: &Scope, findings: &mut [Finding]) {
 
 /// Returns whether a finding is about the message of a commit that the server has already taken.
 fn is_landed_message(scope: &Scope, finding: &Finding) -> bool {
-    scope.kind == Kind::Landed && finding.code.is_about_message()
+    scope.kind == ScopeKind::Landed && finding.code.is_about_message()
 }

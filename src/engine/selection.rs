@@ -4,7 +4,7 @@ use super::options::{NOT_IN_ONLY, Options};
 use crate::checks::check::Check;
 use crate::checks::outcome::Skip;
 use crate::checks::spec::{CheckSpec, Input, Schedule};
-use crate::scope::{Kind, Scope};
+use crate::scope::{Scope, ScopeKind};
 
 /// A `Participant` is one check's part in a run.
 pub struct Participant {
@@ -65,7 +65,7 @@ impl Participant {
 fn skip_reason(
     spec: &CheckSpec,
     per_ref: &[Option<Skip>],
-    kind: Kind,
+    kind: ScopeKind,
     options: &Options,
 ) -> Option<Skip> {
     let applies_to_some_ref = per_ref.iter().any(Option::is_none);
@@ -82,7 +82,7 @@ fn skip_reason(
 }
 
 /// Returns why the kind of run or the user's options leave out a check that would otherwise apply.
-pub fn skip_by_options(spec: &CheckSpec, kind: Kind, options: &Options) -> Option<Skip> {
+pub fn skip_by_options(spec: &CheckSpec, kind: ScopeKind, options: &Options) -> Option<Skip> {
     let is_named = options.is_named_by_only(spec);
 
     if let Some(reason) = why_unsupported(spec.input, kind) {
@@ -115,14 +115,14 @@ pub fn skip_by_options(spec: &CheckSpec, kind: Kind, options: &Options) -> Optio
 }
 
 /// Returns why this kind of run cannot give a check its input, or `None` if it can.
-fn why_unsupported(input: Input, kind: Kind) -> Option<&'static str> {
+fn why_unsupported(input: Input, kind: ScopeKind) -> Option<&'static str> {
     match (kind, input) {
-        (_, Input::Everything) | (Kind::Message, Input::Messages) => None,
-        (Kind::History, _) => Some("--history looks for secrets only"),
-        (Kind::Message, _) => Some("only the message is checked"),
-        (Kind::LastCommit, Input::Tree | Input::Checkout) => Some("it runs at the push"),
-        (Kind::Staged, Input::Checkout) => Some("staged changes are never built"),
-        (Kind::Staged, Input::Messages | Input::RefMoves) => Some("there is no commit yet"),
+        (_, Input::Everything) | (ScopeKind::Message, Input::Messages) => None,
+        (ScopeKind::History, _) => Some("--history looks for secrets only"),
+        (ScopeKind::Message, _) => Some("only the message is checked"),
+        (ScopeKind::LastCommit, Input::Tree | Input::Checkout) => Some("it runs at the push"),
+        (ScopeKind::Staged, Input::Checkout) => Some("staged changes are never built"),
+        (ScopeKind::Staged, Input::Messages | Input::RefMoves) => Some("there is no commit yet"),
         _ => None,
     }
 }
@@ -132,7 +132,7 @@ mod tests {
     use super::*;
     use crate::checks::{CHECKS, build, links};
 
-    fn names_that_run(kind: Kind, options: &Options) -> String {
+    fn names_that_run(kind: ScopeKind, options: &Options) -> String {
         let specs = CHECKS.iter().map(|check| check.spec());
         let running = specs.filter(|spec| skip_by_options(spec, kind, options).is_none());
         running.map(CheckSpec::name).collect::<Vec<_>>().join(" ")
@@ -144,15 +144,15 @@ mod tests {
         options.trusted = true;
 
         for (kind, expected) in [
-            (Kind::History, "secrets"),
-            (Kind::Message, "secrets commit"),
-            (Kind::LastCommit, "secrets files debug commit branch"),
+            (ScopeKind::History, "secrets"),
+            (ScopeKind::Message, "secrets commit"),
+            (ScopeKind::LastCommit, "secrets files debug commit branch"),
             (
-                Kind::Staged,
+                ScopeKind::Staged,
                 "secrets files debug policy rules skills drift links",
             ),
             (
-                Kind::Push,
+                ScopeKind::Push,
                 "secrets files debug policy rules skills drift links commit branch build",
             ),
         ] {
@@ -162,7 +162,8 @@ mod tests {
 
     #[test]
     fn an_untrusted_clone_runs_no_command_and_says_so() {
-        let skip = skip_by_options(&build::codes::SPEC, Kind::Push, &Options::default()).unwrap();
+        let skip =
+            skip_by_options(&build::codes::SPEC, ScopeKind::Push, &Options::default()).unwrap();
 
         assert!(skip.is_notable);
         assert!(skip.reason.contains("not trusted"), "{}", skip.reason);
@@ -176,7 +177,7 @@ mod tests {
             skip_reason(
                 &links::codes::SPEC,
                 per_ref,
-                Kind::Push,
+                ScopeKind::Push,
                 &Options::default(),
             )
         };

@@ -10,7 +10,7 @@ use crate::checks::spec_of;
 use crate::config::AllowIndex;
 use crate::finding::{Finding, Severity};
 use crate::fs::path::RepoPath;
-use crate::scope::{Kind, Scope};
+use crate::scope::{Scope, ScopeKind};
 
 /// `Triage` sorts the findings of a run into those that are listed and those that are only counted.
 pub struct Triage {
@@ -86,7 +86,7 @@ impl<'a> Suppression<'a> {
 
     /// Rules on every finding, and lists each that stands once, however many commits carry it.
     pub fn triage(&self, options: &Options, all: &'a [RawFinding]) -> Triage {
-        let is_history = self.scope.kind == Kind::History;
+        let is_history = self.scope.kind == ScopeKind::History;
         let (mut candidates, in_tip): (Vec<&RawFinding>, Vec<&RawFinding>) = all
             .iter()
             .filter(|raw| options.wants(&raw.finding.code))
@@ -148,7 +148,7 @@ impl<'a> Suppression<'a> {
         let mut finding = raw.finding.clone();
         finding.severity = severity;
         finding.in_head = in_head.map(|all| all.contains(raw.finding.fingerprint.as_str()));
-        if self.scope.kind == Kind::Push {
+        if self.scope.kind == ScopeKind::Push {
             let name = &self.scope.updates[raw.update].name;
             finding.reference.clone_from(name);
         }
@@ -166,7 +166,7 @@ struct FindingKey<'a> {
 }
 
 impl<'a> FindingKey<'a> {
-    fn new(finding: &'a Finding, kind: Kind) -> Self {
+    fn new(finding: &'a Finding, kind: ScopeKind) -> Self {
         let mut key = Self {
             fingerprint: &finding.fingerprint,
             path: finding.path.as_ref(),
@@ -181,7 +181,7 @@ impl<'a> FindingKey<'a> {
         if spec_of(&finding.code).identity == Identity::Secret {
             key.line = None;
             // A published secret has to be revoked once, wherever it appears.
-            if kind == Kind::History {
+            if kind == ScopeKind::History {
                 key.path = None;
                 key.commit = None;
             }
@@ -202,7 +202,7 @@ mod tests {
             .at(&RepoPath::new(path), Some(line))
     }
 
-    fn is_same(a: &Finding, b: &Finding, kind: Kind) -> bool {
+    fn is_same(a: &Finding, b: &Finding, kind: ScopeKind) -> bool {
         FindingKey::new(a, kind) == FindingKey::new(b, kind)
     }
 
@@ -211,9 +211,9 @@ mod tests {
         let code = secrets::code("github");
         let first = finding(&code, "a", 1);
 
-        assert!(is_same(&first, &finding(&code, "a", 2), Kind::Push));
-        assert!(!is_same(&first, &finding(&code, "b", 1), Kind::Push));
-        assert!(is_same(&first, &finding(&code, "b", 1), Kind::History));
+        assert!(is_same(&first, &finding(&code, "a", 2), ScopeKind::Push));
+        assert!(!is_same(&first, &finding(&code, "b", 1), ScopeKind::Push));
+        assert!(is_same(&first, &finding(&code, "b", 1), ScopeKind::History));
     }
 
     #[test]
@@ -221,7 +221,7 @@ mod tests {
         let code = links::codes::BROKEN;
         let first = finding(&code, "a", 1).in_commit(Some("1"));
 
-        assert!(is_same(&first, &finding(&code, "a", 1), Kind::Push));
-        assert!(!is_same(&first, &finding(&code, "a", 2), Kind::Push));
+        assert!(is_same(&first, &finding(&code, "a", 1), ScopeKind::Push));
+        assert!(!is_same(&first, &finding(&code, "a", 2), ScopeKind::Push));
     }
 }

@@ -14,7 +14,7 @@ use crate::config::Allow;
 use crate::finding::check_of;
 use crate::git::{Change, Repo};
 use crate::parallel;
-use crate::scope::{Kind, Reach, Scope, Step, Update};
+use crate::scope::{DiffStep, Reach, Scope, ScopeKind, Update};
 
 /// `Abandoned` holds, for each update, the allowed fingerprints whose last use the change removes.
 #[derive(Debug)]
@@ -25,11 +25,11 @@ impl Abandoned {
     pub fn find(
         repo: &Repo,
         scope: &Scope,
-        steps: &[Step],
+        steps: &[DiffStep],
         contents: &Contents<'_, '_>,
     ) -> Result<Self> {
         let mut by_update = vec![HashSet::new(); scope.updates.len()];
-        if scope.full_scan || scope.kind == Kind::LastCommit {
+        if scope.full_scan || scope.kind == ScopeKind::LastCommit {
             return Ok(Self(by_update));
         }
 
@@ -44,7 +44,7 @@ impl Abandoned {
 fn abandoned_by(
     repo: &Repo,
     update: &Update,
-    step: &Step,
+    step: &DiffStep,
     contents: &Contents<'_, '_>,
 ) -> Result<HashSet<String>> {
     let allowed: HashSet<&String> = for_the_tip(update)
@@ -83,7 +83,7 @@ fn abandoned_by(
 /// `AllowanceAudit` holds what a run knows about the use of allowances.
 pub struct AllowanceAudit<'a> {
     pub participants: &'a [Participant],
-    pub steps: &'a [Step],
+    pub steps: &'a [DiffStep],
     /// Every finding of the run is here, whether accepted or not.
     pub findings: &'a [RawFinding],
     pub abandoned: &'a Abandoned,
@@ -141,7 +141,7 @@ impl AllowanceAudit<'_> {
     }
 
     /// Returns whether an entry has `paths` that match no file of the tip, and accepts no finding.
-    fn has_no_path_left(&self, allow: &Allow, full_scan: &Step) -> bool {
+    fn has_no_path_left(&self, allow: &Allow, full_scan: &DiffStep) -> bool {
         let Some(paths) = &allow.paths else {
             return false;
         };

@@ -172,7 +172,7 @@ impl Catalog {
         let codes = self.codes();
         let checks = self.checks.iter().map(|check| check.name);
         let names = checks.chain(codes.iter().map(Code::as_str));
-        let nearest = text::nearest(name, names).unwrap_or_default();
+        let nearest = text::closest_match(name, names).unwrap_or_default();
         Err(format!(
             "`{name}` is not a check or a code; did you mean `{nearest}`? `steward explain` lists them"
         ))

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Result, bail};
 
 use super::records::{
-    Archive, ArchiveEntry, CycleStep, LoggedReview, NameList, State, SuspectIndex,
+    Archive, ArchiveEntry, CycleStep, ForestryState, LoggedReview, NameList, SuspectIndex,
 };
 use super::revival::{Revival, RevivalTester};
 use crate::analysis::references::ReferenceGraph;
@@ -25,7 +25,7 @@ pub struct CoppiceDecisions<'a> {
 
 impl CoppiceDecisions<'_> {
     /// Applies the decisions to both records, and logs the review. It fails on an unknown name.
-    pub fn record(&self, state: &mut State, archive: &mut Archive) -> Result<()> {
+    pub fn record(&self, state: &mut ForestryState, archive: &mut Archive) -> Result<()> {
         let evaluated = archive
             .entries()
             .iter()
@@ -64,7 +64,11 @@ struct FormerSuspect {
 }
 
 /// Removes the suspect called `typed` from the state, with the other paths of its entry.
-fn take_suspect(state: &mut State, archive: &Archive, typed: &str) -> Result<FormerSuspect> {
+fn take_suspect(
+    state: &mut ForestryState,
+    archive: &Archive,
+    typed: &str,
+) -> Result<FormerSuspect> {
     let typed = typed.trim_start_matches("./");
     let mut entries = archive.entries().into_iter();
     let entry = entries.find(|entry| entry.is_for(typed) && !entry.is_retired);
@@ -110,7 +114,12 @@ pub struct ReviewedSuspect {
 
 impl CoppiceReview {
     /// Tests the conditions of every suspect against the working tree at `root`.
-    pub fn new(root: &Path, references: &ReferenceGraph, state: &State, archive: &Archive) -> Self {
+    pub fn new(
+        root: &Path,
+        references: &ReferenceGraph,
+        state: &ForestryState,
+        archive: &Archive,
+    ) -> Self {
         let entries = archive.entries();
         let tester = RevivalTester::new(root, references, state, &entries);
         let index = SuspectIndex::new(&entries, &[]);
@@ -152,7 +161,7 @@ mod tests {
 
     #[test]
     fn retiring_one_path_of_an_entry_takes_the_others_along() {
-        let mut state = State::parse(r#"{"suspects": ["a.py", "a.md", "b.py"]}"#).unwrap();
+        let mut state = ForestryState::parse(r#"{"suspects": ["a.py", "a.md", "b.py"]}"#).unwrap();
         let mut archive = Archive::new("## Archive\n\n## a.py + a.md\n");
         let decisions = CoppiceDecisions {
             promote: &[],

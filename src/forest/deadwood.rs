@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 
 use super::records::{
-    ARCHIVE, ArchiveEntry, NameList, NewEntry, Records, State, SuspectIndex, storable,
+    ARCHIVE, ArchiveEntry, ForestryState, NameList, NewEntry, Records, SuspectIndex, storable,
 };
 use super::revival::REFERENCED_AGAIN;
 use crate::analysis::Analysis;
@@ -12,7 +12,7 @@ use crate::analysis::tip::Tip;
 use crate::analysis::usage::{self, ChangeUsage, UsageComponent, UsageGraph};
 use crate::config::Class;
 use crate::fs::path::RepoPath;
-use crate::text::listed;
+use crate::text::join_with_and;
 
 /// `DeadwoodScan` holds the classed files of one tree. It has no `Debug`, because the usage graph
 /// has none.
@@ -75,7 +75,7 @@ impl<'a> DeadwoodScan<'a> {
     }
 
     /// Records the scan as a deadwood pass, and proposes its deadwood for removal.
-    pub fn record_pass(&self, state: &mut State) {
+    pub fn record_pass(&self, state: &mut ForestryState) {
         for dead in usage::outermost(&self.components, Class::Deadwood) {
             state.add_name(NameList::DeadwoodProposed, &storable(&dead.path.text()));
         }
@@ -110,7 +110,11 @@ impl<'a> DeadwoodScan<'a> {
         Ok(())
     }
 
-    fn names_to_archive(&self, request: &ArchiveRequest<'_>, state: &State) -> Result<Vec<String>> {
+    fn names_to_archive(
+        &self,
+        request: &ArchiveRequest<'_>,
+        state: &ForestryState,
+    ) -> Result<Vec<String>> {
         if request.paths.is_empty() {
             let suspects = usage::outermost(&self.components, Class::Suspect);
             return Ok(suspects.iter().map(|one| one.path.to_string()).collect());
@@ -123,7 +127,7 @@ impl<'a> DeadwoodScan<'a> {
     }
 
     /// Returns the name under which the records list a typed path. A folder's ends with `/`.
-    fn name_in_records(&self, typed: &str, state: &State) -> Result<String> {
+    fn name_in_records(&self, typed: &str, state: &ForestryState) -> Result<String> {
         let path = RepoPath::new(typed).normalised().unwrap_or_default();
         let index = &self.usage.references.index;
         let is_folder = !path.is_root() && !index.files_below(&path).is_empty();
@@ -154,7 +158,7 @@ impl<'a> DeadwoodScan<'a> {
         let connected_to = if connected.is_empty() {
             "nothing that is still here".to_owned()
         } else {
-            listed(&connected)
+            join_with_and(&connected)
         };
 
         let evidence = match self.components.iter().find(|one| one.path == path) {

@@ -3,12 +3,12 @@
 use anyhow::Result;
 
 use super::file_names::{has_version, key_words, name_words, stem};
-use super::records::{Prescription, Season, State};
+use super::records::{ForestryState, Prescription, Season};
 use crate::analysis::conventions::{WORDS, has_phrase, slug};
 use crate::analysis::tree::Tree;
 use crate::config::Forest;
 use crate::fs::path::RepoPath;
-use crate::text::listed;
+use crate::text::join_with_and;
 
 const MAX_NAME_WORDS: usize = 4;
 /// A name that this many folders have is one that a tool or a layout asks for.
@@ -31,7 +31,12 @@ pub struct PlantingAdvice {
 
 impl PlantingAdvice {
     /// Checks the season, the name and the place of `path`. `tree` is the working tree.
-    pub fn new(tree: &Tree<'_>, settings: &Forest, state: &State, path: RepoPath) -> Result<Self> {
+    pub fn new(
+        tree: &Tree<'_>,
+        settings: &Forest,
+        state: &ForestryState,
+        path: RepoPath,
+    ) -> Result<Self> {
         let current = state.current_season();
         let mut objections = Vec::new();
         let mut cautions = Vec::new();
@@ -84,7 +89,7 @@ fn obstacles(tree: &Tree<'_>, path: &RepoPath) -> Result<Vec<String>> {
     let is_on_disk = root.join(path.as_path()).symlink_metadata().is_ok();
     if is_on_disk || tree.has(path.bytes())? {
         obstacles.push(format!("{path} is there already"));
-    } else if let Some(in_another_case) = tree.in_any_case(path)? {
+    } else if let Some(in_another_case) = tree.find_in_other_case(path)? {
         obstacles.push(format!("{in_another_case} is there already"));
     }
 
@@ -117,7 +122,7 @@ fn name_cautions(path: &RepoPath, existing: Vec<RepoPath>) -> Vec<String> {
     if !similar.is_empty() {
         cautions.push(format!(
             "the name is like that of {}; see whether that should grow instead",
-            listed(&similar)
+            join_with_and(&similar)
         ));
     }
     cautions

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use foldhash::HashSet;
 
-use super::records::{ArchiveEntry, NameList, State, today};
+use super::records::{ArchiveEntry, ForestryState, NameList, today};
 use crate::analysis::references::ReferenceGraph;
 use crate::fs::path::RepoPath;
 
@@ -79,7 +79,7 @@ impl<'a> RevivalTester<'a> {
     pub fn new(
         root: &'a Path,
         references: &'a ReferenceGraph,
-        state: &State,
+        state: &ForestryState,
         entries: &[ArchiveEntry],
     ) -> Self {
         let mut unused = HashSet::default();
@@ -228,7 +228,7 @@ mod tests {
         let files = [("b.txt", ""), ("Makefile", ""), ("my docs/[id].md", "")];
         let references = ReferenceGraph::sample(&files);
 
-        let tester = RevivalTester::new(root.path(), &references, &State::default(), &[]);
+        let tester = RevivalTester::new(root.path(), &references, &ForestryState::default(), &[]);
         tester
             .test(&ArchiveEntry::unlisted("old.py", conditions.to_owned()))
             .status()

@@ -58,7 +58,7 @@ impl Undergrowth {
 
 /// Returns whether `path` is a sample, another edition of a page, a lock file or a licence.
 fn is_alike_by_design(path: &RepoPath) -> bool {
-    if conventions::holds_samples(&path.parent()) || conventions::is_edition(path) {
+    if conventions::holds_samples(&path.parent()) || conventions::is_derived_copy(path) {
         return true;
     }
     !language::is_source(path)

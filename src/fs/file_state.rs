@@ -11,10 +11,9 @@ use super::path::parent_folder;
 use super::platform::{mode_of, set_mode, symlink};
 use crate::text;
 
-// RENAME: FileState
 /// A `FileState` is what a path holds, or is meant to hold.
 #[derive(Clone, PartialEq, Eq)]
-pub enum Entry {
+pub enum FileState {
     /// Nothing is at the path.
     Absent,
     /// The path is a regular file.
@@ -37,7 +36,7 @@ pub(super) enum Durability {
     Unflushed,
 }
 
-impl Entry {
+impl FileState {
     /// Returns the state of a regular file.
     pub fn file(bytes: impl Into<Vec<u8>>, mode: u32) -> Self {
         Self::File {
@@ -51,11 +50,10 @@ impl Entry {
         Self::read_from_disk(path).with_context(|| format!("cannot read {}", path.display()))
     }
 
-    // RENAME: write_atomically
     /// Makes `path` hold this state in one step, so that no reader sees half of it.
     ///
     /// Unlike a plan, this takes no lock and does not wait for the disk.
-    pub fn put(&self, path: &Path) -> Result<()> {
+    pub fn write_atomically(&self, path: &Path) -> Result<()> {
         self.replace(path, Durability::Unflushed)
             .with_context(|| format!("cannot write {}", path.display()))
     }
@@ -130,7 +128,7 @@ impl Entry {
 }
 
 /// A file's bytes are left out, because they may hold a secret.
-impl fmt::Debug for Entry {
+impl fmt::Debug for FileState {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Absent => formatter.write_str("Absent"),
@@ -146,22 +144,22 @@ impl fmt::Debug for Entry {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::fs::platform::{EXECUTABLE, PLAIN};
+    use crate::fs::platform::{EXECUTABLE_MODE, PLAIN_MODE};
 
     #[test]
     fn each_state_is_read_back_as_it_was_written() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("new/folder/file");
         let states = [
-            Entry::file("text", PLAIN),
-            Entry::file("#!/bin/sh", EXECUTABLE),
-            Entry::Link("nowhere".into()),
-            Entry::Absent,
+            FileState::file("text", PLAIN_MODE),
+            FileState::file("#!/bin/sh", EXECUTABLE_MODE),
+            FileState::Link("nowhere".into()),
+            FileState::Absent,
         ];
 
         for state in states {
-            state.put(&path).unwrap();
-            assert_eq!(Entry::read(&path).unwrap(), state);
+            state.write_atomically(&path).unwrap();
+            assert_eq!(FileState::read(&path).unwrap(), state);
         }
     }
 
@@ -169,21 +167,27 @@ mod tests {
     fn a_folder_cannot_be_read() {
         let folder = tempfile::tempdir().unwrap();
 
-        let error = Entry::read(folder.path()).unwrap_err();
+        let error = FileState::read(folder.path()).unwrap_err();
 
         assert!(format!("{error:#}").ends_with("it is not a regular file"));
     }
 
     #[test]
     fn a_diff_describes_what_is_not_text() {
-        assert_eq!(Entry::file("a\0b", PLAIN).diff_text(), "(binary file)\n");
-        assert_eq!(Entry::file(*b"\xff\xfea\0", PLAIN).diff_text(), "a");
-        assert_eq!(Entry::Link("x".into()).diff_text(), "(link to x)\n");
+        assert_eq!(
+            FileState::file("a\0b", PLAIN_MODE).diff_text(),
+            "(binary file)\n"
+        );
+        assert_eq!(
+            FileState::file(*b"\xff\xfea\0", PLAIN_MODE).diff_text(),
+            "a"
+        );
+        assert_eq!(FileState::Link("x".into()).diff_text(), "(link to x)\n");
     }
 
     #[test]
     fn debug_output_leaves_out_the_bytes() {
-        let shown = format!("{:?}", Entry::file("private", PLAIN));
+        let shown = format!("{:?}", FileState::file("private", PLAIN_MODE));
 
         assert_eq!(shown, "File(7 bytes, mode 644)");
     }

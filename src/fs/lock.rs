@@ -14,23 +14,21 @@ const DRAFTS_FOLDER: &str = ".steward-drafts";
 /// This file hides the drafts from git, so that none is ever committed or checked.
 const IGNORE_FILE: &str = ".gitignore";
 
-// RENAME: lock_folder
 /// Waits for a lock on `folder`, and returns the handle that holds it.
 ///
 /// The lock is on the folder itself, so it leaves no file and ends with the process. Returns `None`
 /// on a system that cannot lock folders.
-pub fn lock(folder: &Path) -> Option<File> {
+pub fn lock_folder(folder: &Path) -> Option<File> {
     let handle = File::open(folder).ok()?;
     handle.lock().ok()?;
     Some(handle)
 }
 
-// RENAME: remove_stale_drafts
 /// Removes the drafts that a killed run left in the current working tree.
 ///
 /// Applying a plan does this too. A command calls it if it may refuse to do its work twice, and so
 /// apply no plan.
-pub fn sweep() {
+pub fn remove_stale_drafts() {
     drop(WriteLock::acquire(&BTreeSet::new()));
 }
 
@@ -66,7 +64,7 @@ impl WriteLock {
         // The set is in order of name, so two writers never wait for each other.
         let mut locks = BTreeMap::new();
         for root in roots {
-            if let Some(handle) = lock(&root) {
+            if let Some(handle) = lock_folder(&root) {
                 locks.insert(root, handle);
             }
         }

@@ -19,11 +19,10 @@ impl RepoPath {
         Self(path.as_ref().into())
     }
 
-    // RENAME: from_disk_path
     /// Converts `path` to a path of the working tree at `root`.
     ///
     /// Returns `None` if it is outside that tree, or among git's own files.
-    pub fn within(root: &Path, path: &Path) -> Option<Self> {
+    pub fn from_disk_path(root: &Path, path: &Path) -> Option<Self> {
         let mut converted = Self::default();
         for name in path.strip_prefix(root).ok()? {
             if name == ".git" {
@@ -62,9 +61,8 @@ impl RepoPath {
         folder.is_root() || self.bytes_below(folder).is_some()
     }
 
-    // RENAME: strip_folder
     /// Returns the rest of this path, if it is inside `folder`.
-    pub fn below(&self, folder: &Self) -> Option<Self> {
+    pub fn strip_folder(&self, folder: &Self) -> Option<Self> {
         if folder.is_root() {
             return Some(self.clone());
         }
@@ -135,9 +133,8 @@ impl RepoPath {
         self.0[start..].to_str_lossy()
     }
 
-    // RENAME: lower_text
     /// Returns the path in lower case, for comparing with names that mean the same in any case.
-    pub fn lower(&self) -> String {
+    pub fn lower_text(&self) -> String {
         self.text().to_ascii_lowercase()
     }
 
@@ -166,11 +163,10 @@ impl fmt::Display for RepoPath {
     }
 }
 
-// RENAME: resolve_folders
 /// Returns `path` without `..`, and with links followed in those of its folders that exist.
 ///
 /// The last name is not followed, and need not exist.
-pub fn resolved(path: &Path) -> PathBuf {
+pub fn resolve_folders(path: &Path) -> PathBuf {
     let mut so_far = PathBuf::new();
     for component in path.components() {
         if let Ok(canonical) = dunce::canonicalize(&so_far) {
@@ -186,9 +182,8 @@ pub fn resolved(path: &Path) -> PathBuf {
     so_far
 }
 
-// RENAME: list_folder
 /// Returns the paths in `folder`, sorted. A folder that cannot be read has none.
-pub fn children(folder: &Path) -> Vec<PathBuf> {
+pub fn list_folder(folder: &Path) -> Vec<PathBuf> {
     let Ok(entries) = fs::read_dir(folder) else {
         return Vec::new();
     };
@@ -223,7 +218,7 @@ mod tests {
 
     #[test]
     fn a_disk_path_converts_only_inside_the_working_tree() {
-        let convert = |text| RepoPath::within(Path::new("/repo"), Path::new(text));
+        let convert = |text| RepoPath::from_disk_path(Path::new("/repo"), Path::new(text));
 
         assert_eq!(convert("/repo/a/b"), Some(path("a/b")));
         assert_eq!(convert("/repo"), Some(path("")));
@@ -253,7 +248,7 @@ mod tests {
             ("src2/a", "src", None),
         ];
         for (file, folder, rest) in cases {
-            assert_eq!(path(file).below(&path(folder)), rest.map(path));
+            assert_eq!(path(file).strip_folder(&path(folder)), rest.map(path));
             assert_eq!(path(file).is_below(&path(folder)), rest.is_some());
         }
     }
@@ -317,9 +312,12 @@ mod tests {
         fs::create_dir_all(root.join("real/inner")).unwrap();
         std::os::unix::fs::symlink("real/inner", root.join("link")).unwrap();
 
-        assert_eq!(resolved(&root.join("link/../new")), root.join("real/new"));
-        assert_eq!(resolved(&root.join("link")), root.join("link"));
-        assert_eq!(children(&root), [root.join("link"), root.join("real")]);
-        assert!(children(&root.join("absent")).is_empty());
+        assert_eq!(
+            resolve_folders(&root.join("link/../new")),
+            root.join("real/new")
+        );
+        assert_eq!(resolve_folders(&root.join("link")), root.join("link"));
+        assert_eq!(list_folder(&root), [root.join("link"), root.join("real")]);
+        assert!(list_folder(&root.join("absent")).is_empty());
     }
 }

@@ -11,11 +11,11 @@ use tempfile::TempPath;
 use tracing::debug;
 
 use super::file_state::Durability;
-pub use super::file_state::Entry;
+pub use super::file_state::FileState;
 use super::lock::{WriteLock, lock_root};
-pub use super::lock::{lock, sweep};
+pub use super::lock::{lock_folder, remove_stale_drafts};
 use super::path::{RepoPath, parent_folder};
-pub use super::platform::{EXECUTABLE, PLAIN, mode_of, symlink};
+pub use super::platform::{EXECUTABLE_MODE, PLAIN_MODE, mode_of, symlink};
 
 const WRITE_FAILURE_HINT: &str =
     "check that the disk has room and that you may write there, then run the command again";
@@ -51,7 +51,7 @@ impl fmt::Display for ConcurrentModification {
 
 impl Plan {
     /// Plans to make `path` hold `after`, which the caller derived from `before`.
-    pub fn change(&mut self, path: &Path, before: Entry, after: Entry) {
+    pub fn change(&mut self, path: &Path, before: FileState, after: FileState) {
         self.lock_roots.insert(lock_root(parent_folder(path)));
         if before != after {
             self.edits.push(FileEdit {
@@ -63,13 +63,13 @@ impl Plan {
     }
 
     /// Plans to make `path` hold `after`, whatever it holds now.
-    pub fn set(&mut self, path: &Path, after: Entry) -> Result<()> {
-        self.change(path, Entry::read(path)?, after);
+    pub fn set(&mut self, path: &Path, after: FileState) -> Result<()> {
+        self.change(path, FileState::read(path)?, after);
         Ok(())
     }
 
     /// Works like [`Self::set`], but puts the change ahead of all that is planned so far.
-    pub fn set_first(&mut self, path: &Path, after: Entry) -> Result<()> {
+    pub fn set_first(&mut self, path: &Path, after: FileState) -> Result<()> {
         let planned = self.edits.len();
         self.set(path, after)?;
 
@@ -90,9 +90,8 @@ impl Plan {
         });
     }
 
-    // RENAME: planned_text
     /// Returns the text that `path` is going to hold, if the plan changes it.
-    pub fn text_of(&self, path: &Path) -> Option<String> {
+    pub fn planned_text(&self, path: &Path) -> Option<String> {
         let last_edit = self.edits.iter().rfind(|edit| edit.path == path)?;
         Some(last_edit.after.diff_text())
     }
@@ -164,8 +163,8 @@ struct Pruning {
 #[derive(Debug)]
 struct FileEdit {
     path: PathBuf,
-    before: Entry,
-    after: Entry,
+    before: FileState,
+    after: FileState,
 }
 
 impl FileEdit {
@@ -190,7 +189,7 @@ impl FileEdit {
                 link.display()
             );
         }
-        if Entry::read(&self.path)? != self.before {
+        if FileState::read(&self.path)? != self.before {
             bail!(ConcurrentModification(self.path.clone()));
         }
         Ok(())
@@ -198,7 +197,7 @@ impl FileEdit {
 
     /// Drafts the new file. Returns `None` for a removal, and where there is no folder for drafts.
     fn write_draft(&self, write_lock: &WriteLock) -> io::Result<Option<TempPath>> {
-        if self.after == Entry::Absent {
+        if self.after == FileState::Absent {
             return Ok(None);
         }
         let Some(drafts) = write_lock.drafts_folder(parent_folder(&self.path))? else {
@@ -226,8 +225,8 @@ impl FileEdit {
 }
 
 /// Returns the name of one side of a diff, as git writes it.
-fn diff_label(state: &Entry, side: &str, name: &Path) -> String {
-    if *state == Entry::Absent {
+fn diff_label(state: &FileState, side: &str, name: &Path) -> String {
+    if *state == FileState::Absent {
         return "/dev/null".to_owned();
     }
     format!("{side}/{}", name.display())
@@ -251,12 +250,12 @@ fn leaves_working_tree(link: &Path) -> bool {
         return false;
     };
     // A link among git's own files is the user's, because no clone can put one there.
-    if RepoPath::within(root, &folder).is_none() {
+    if RepoPath::from_disk_path(root, &folder).is_none() {
         return false;
     }
 
     match dunce::canonicalize(link) {
-        Ok(target) => RepoPath::within(root, &target).is_none(),
+        Ok(target) => RepoPath::from_disk_path(root, &target).is_none(),
         Err(_) => true,
     }
 }
@@ -267,7 +266,7 @@ mod tests {
     use tempfile::TempDir;
 
     use super::*;
-    use crate::fs::path::children;
+    use crate::fs::path::list_folder;
 
     /// Returns a folder that passes for a working tree.
     fn working_tree() -> TempDir {
@@ -276,8 +275,8 @@ mod tests {
         folder
     }
 
-    fn plain(text: &str) -> Entry {
-        Entry::file(text, PLAIN)
+    fn plain(text: &str) -> FileState {
+        FileState::file(text, PLAIN_MODE)
     }
 
     #[test]
@@ -287,11 +286,11 @@ mod tests {
         let mut plan = Plan::default();
 
         plan.set(&file, plain("a\n")).unwrap();
-        assert_eq!(plan.text_of(&file).unwrap(), "a\n");
+        assert_eq!(plan.planned_text(&file).unwrap(), "a\n");
         assert!(!file.exists());
 
         plan.apply().unwrap();
-        assert_eq!(Entry::read(&file).unwrap(), plain("a\n"));
+        assert_eq!(FileState::read(&file).unwrap(), plain("a\n"));
         assert!(!tree.path().join(".steward-drafts").exists());
     }
 
@@ -299,14 +298,14 @@ mod tests {
     fn a_plan_with_nothing_to_change_still_removes_stale_drafts() {
         let tree = working_tree();
         let draft = tree.path().join(".steward-drafts/left");
-        plain("").put(&draft).unwrap();
+        plain("").write_atomically(&draft).unwrap();
         let mut plan = Plan::default();
 
-        plan.set(&tree.path().join("a"), Entry::Absent).unwrap();
+        plan.set(&tree.path().join("a"), FileState::Absent).unwrap();
         plan.apply().unwrap();
 
         assert!(plan.is_empty());
-        assert_eq!(children(tree.path()), [tree.path().join(".git")]);
+        assert_eq!(list_folder(tree.path()), [tree.path().join(".git")]);
     }
 
     #[test]
@@ -318,23 +317,23 @@ mod tests {
         plan.set(&first, plain("ours")).unwrap();
         plan.set(&second, plain("ours")).unwrap();
 
-        plain("theirs").put(&second).unwrap();
+        plain("theirs").write_atomically(&second).unwrap();
         let error = plan.apply().unwrap_err();
 
         assert!(error.is::<ConcurrentModification>());
         assert!(!first.exists());
-        assert_eq!(Entry::read(&second).unwrap(), plain("theirs"));
+        assert_eq!(FileState::read(&second).unwrap(), plain("theirs"));
     }
 
     #[test]
     fn a_folder_is_pruned_in_its_turn_and_only_if_it_is_empty() {
         let tree = working_tree();
         let at = |name| tree.path().join(name);
-        plain("").put(&at("emptied/a")).unwrap();
-        plain("").put(&at("kept/a")).unwrap();
+        plain("").write_atomically(&at("emptied/a")).unwrap();
+        plain("").write_atomically(&at("kept/a")).unwrap();
         let mut plan = Plan::default();
 
-        plan.set(&at("emptied/a"), Entry::Absent).unwrap();
+        plan.set(&at("emptied/a"), FileState::Absent).unwrap();
         plan.prune(at("emptied"));
         plan.prune(at("kept"));
         plan.set_first(&at("first"), plain("")).unwrap();
@@ -372,9 +371,13 @@ mod tests {
     fn a_diff_names_files_as_git_does() {
         let root = Path::new("/repo");
         let mut plan = Plan::default();
-        plan.change(&root.join("new"), Entry::Absent, plain("a\n"));
+        plan.change(&root.join("new"), FileState::Absent, plain("a\n"));
         plan.change(&root.join("edited"), plain("a\nb\n"), plain("a\nc\n"));
-        plan.change(&root.join("gone"), Entry::Link("x".into()), Entry::Absent);
+        plan.change(
+            &root.join("gone"),
+            FileState::Link("x".into()),
+            FileState::Absent,
+        );
 
         insta::assert_snapshot!(plan.diff(root), @r"
         --- /dev/null

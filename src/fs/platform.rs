@@ -5,13 +5,11 @@ pub use unix::{mode_of, set_mode, symlink};
 #[cfg(windows)]
 pub use windows::{mode_of, set_mode, symlink};
 
-// RENAME: PLAIN_MODE
 /// This is the mode of an ordinary file.
-pub const PLAIN: u32 = 0o644;
+pub const PLAIN_MODE: u32 = 0o644;
 
-// RENAME: EXECUTABLE_MODE
 /// This is the mode of a script.
-pub const EXECUTABLE: u32 = 0o755;
+pub const EXECUTABLE_MODE: u32 = 0o755;
 
 #[cfg(unix)]
 mod unix {

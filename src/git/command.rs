@@ -38,27 +38,25 @@ const MAX_QUOTED_LINES: usize = 4;
 /// This setting keeps git from running any hook.
 pub(super) const NO_HOOKS: &str = "core.hooksPath=/dev/null";
 
-// RENAME: clear_repository_variables
 /// Removes the variables that tie `command` to the repository whose hook is running.
 ///
 /// `GIT_DIR` overrides `git -C`, so a child that inherited it would act on the user's repository.
-pub fn forget_repository(command: &mut Command) -> &mut Command {
+pub fn clear_repository_variables(command: &mut Command) -> &mut Command {
     for name in REPOSITORY_VARIABLES {
         command.env_remove(name);
     }
     command
 }
 
-// RENAME: query_git
 /// Returns what a read-only git command prints in `folder`, or `None` if it fails.
-pub fn ask_git(folder: &Path, arguments: &[&str]) -> Option<String> {
+pub fn query_git(folder: &Path, arguments: &[&str]) -> Option<String> {
     git_in(folder).args(arguments).read_text().ok()
 }
 
 /// Returns a `git` command for whichever repository `folder` is in.
 pub(super) fn git_in(folder: &Path) -> Command {
     let mut git = Command::new("git");
-    forget_repository(&mut git).current_dir(folder);
+    clear_repository_variables(&mut git).current_dir(folder);
     git
 }
 

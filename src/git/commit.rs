@@ -7,7 +7,7 @@ use encoding_rs::{Encoding, UTF_8};
 use gix::objs::{CommitRef, Kind};
 use jiff::Timestamp;
 
-use super::id::{Oid, short};
+use super::id::{Oid, short_id};
 use super::repo::Repo;
 
 /// A `Commit` is a commit with its text decoded.
@@ -141,7 +141,7 @@ impl Repo {
 
 fn parse_raw(id: Oid, bytes: &[u8]) -> Result<CommitRef<'_>> {
     CommitRef::from_bytes(bytes, id.kind())
-        .with_context(|| format!("commit {} is malformed; run `git fsck`", short(id)))
+        .with_context(|| format!("commit {} is malformed; run `git fsck`", short_id(id)))
 }
 
 /// Returns the encoding that the commit declares, or else UTF-8.

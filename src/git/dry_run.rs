@@ -8,7 +8,7 @@ use tempfile::TempDir;
 
 use super::command::{GitCommand, NO_HOOKS, error_summary, git_in};
 use super::scratch::scratch_folder;
-use crate::fs::plan::{EXECUTABLE, Entry};
+use crate::fs::plan::{EXECUTABLE_MODE, FileState};
 
 /// This pre-push hook appends its two arguments and its input to a file, each followed by a NUL.
 /// Then it stops the push.
@@ -37,17 +37,17 @@ pub struct HookCall {
     pub input: String,
 }
 
-// RENAME: dry_run_push
 /// Makes a dry run of `git OPTIONS push ARGUMENTS`, and returns the hook's call for each URL.
 ///
 /// Only git knows which refs follow from `push.default`, a remote's refspecs and `--follow-tags`.
-pub fn rehearse_push(
+pub fn dry_run_push(
     folder: &Path,
     options: &[String],
     arguments: &[&str],
 ) -> Result<Vec<HookCall>> {
     let hooks = scratch_folder()?;
-    Entry::file(RECORDING_HOOK, EXECUTABLE).put(&hooks.path().join("pre-push"))?;
+    FileState::file(RECORDING_HOOK, EXECUTABLE_MODE)
+        .write_atomically(&hooks.path().join("pre-push"))?;
 
     let output = git_in(folder)
         .env("GIT_TERMINAL_PROMPT", "0")

@@ -12,16 +12,14 @@ use super::commit::Commit;
 use super::id::{Oid, parse_id};
 use super::repo::Repo;
 
-// RENAME: UNSHALLOW_HINT
 /// This tells the user of a shallow clone how to get the rest of the history.
-pub const DEEPEN: &str = "run `git fetch --unshallow`, or in Actions set `fetch-depth: 0`";
+pub const UNSHALLOW_HINT: &str = "run `git fetch --unshallow`, or in Actions set `fetch-depth: 0`";
 
 const CANNOT_WALK: &str = "cannot walk the history; run `git fsck`";
 
-// RENAME: CommitNode
 /// A `CommitNode` is a commit's place in the graph.
 #[derive(Debug)]
-pub struct Node {
+pub struct CommitNode {
     /// This is the commit's id.
     pub id: Oid,
     /// There are none at a shallow clone's boundary.
@@ -45,7 +43,7 @@ impl Repo {
     /// Returns the commits that `tips` reach and `hidden` do not, parents before children.
     ///
     /// The list holds what each tip adds to those before it, ending with that tip.
-    pub fn walk(&self, tips: &[Oid], hidden: &[Oid]) -> Result<Vec<Node>> {
+    pub fn walk(&self, tips: &[Oid], hidden: &[Oid]) -> Result<Vec<CommitNode>> {
         if tips.is_empty() {
             return Ok(Vec::new());
         }
@@ -118,9 +116,8 @@ impl Repo {
             .context(CANNOT_WALK)
     }
 
-    // RENAME: is_shallow_boundary
     /// Returns whether a shallow clone's history ends at `commit`, though the project's does not.
-    pub fn is_cut_at(&self, commit: Oid) -> bool {
+    pub fn is_shallow_boundary(&self, commit: Oid) -> bool {
         // Git also lists a root commit as shallow, if the clone's depth happens to end there.
         self.shallow.contains(&commit)
             && self
@@ -131,7 +128,7 @@ impl Repo {
     /// Yields the commits whose parents a shallow clone lacks.
     pub fn shallow_boundary(&self) -> impl Iterator<Item = Oid> {
         let listed = self.shallow.iter().copied();
-        listed.filter(|&commit| self.is_cut_at(commit))
+        listed.filter(|&commit| self.is_shallow_boundary(commit))
     }
 
     /// Returns whether this is a shallow clone that lacks some of the project's history.
@@ -157,11 +154,11 @@ impl Repo {
 }
 
 /// Orders the commits in `parents_of` by a depth-first search from each tip in turn.
-fn sort_parents_first(tips: &[Oid], mut parents_of: HashMap<Oid, Vec<Oid>>) -> Vec<Node> {
+fn sort_parents_first(tips: &[Oid], mut parents_of: HashMap<Oid, Vec<Oid>>) -> Vec<CommitNode> {
     enum Task {
         Visit(Oid),
         /// All that the commit reaches has been listed, so it can be listed too.
-        List(Node),
+        List(CommitNode),
     }
 
     // A history can be too deep for recursion.
@@ -174,7 +171,7 @@ fn sort_parents_first(tips: &[Oid], mut parents_of: HashMap<Oid, Vec<Oid>>) -> V
                 let Some(parents) = parents_of.remove(&id) else {
                     continue;
                 };
-                tasks.push(Task::List(Node {
+                tasks.push(Task::List(CommitNode {
                     id,
                     parents: parents.clone(),
                 }));

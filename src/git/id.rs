@@ -16,9 +16,8 @@ pub(super) fn parse_id_bytes(hex: &[u8]) -> Option<Oid> {
     Oid::from_hex(hex).ok()
 }
 
-// RENAME: short_id
 /// Returns the abbreviation of `id` that reports show.
-pub fn short(id: Oid) -> String {
+pub fn short_id(id: Oid) -> String {
     id.to_hex_with_len(SHORT_LENGTH).to_string()
 }
 
@@ -44,6 +43,6 @@ mod tests {
 
     #[test]
     fn a_short_id_has_ten_digits() {
-        assert_eq!(short(sample_id(0xab)), "ababababab");
+        assert_eq!(short_id(sample_id(0xab)), "ababababab");
     }
 }

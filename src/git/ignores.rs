@@ -45,9 +45,8 @@ impl<'a> Ignores<'a> {
         }
     }
 
-    // RENAME: excluding_pattern
     /// Returns the pattern that excludes the file `path`, which need not be in the tree.
-    pub fn excluding(&mut self, path: &RepoPath) -> Result<Option<String>> {
+    pub fn excluding_pattern(&mut self, path: &RepoPath) -> Result<Option<String>> {
         let mut parent: &[u8] = b"";
         let mut ancestors = vec![parent];
         self.load(parent, self.tree)?;

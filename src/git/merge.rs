@@ -7,8 +7,8 @@ use anyhow::{Result, bail};
 use tempfile::TempDir;
 
 use super::command::{GitCommand, error_summary, nul_separated};
-use super::history::DEEPEN;
-use super::id::{Oid, parse_id_bytes, short};
+use super::history::UNSHALLOW_HINT;
+use super::id::{Oid, parse_id_bytes, short_id};
 use super::repo::Repo;
 use super::scratch::{borrow_objects, scratch_folder};
 use crate::fs::path::RepoPath;
@@ -60,9 +60,8 @@ impl Repo {
 }
 
 impl Merge<'_> {
-    // RENAME: paths_differing_in
     /// Returns the paths at which `tree` differs from this merge.
-    pub fn departures(&self, tree: Oid) -> Result<Vec<RepoPath>> {
+    pub fn paths_differing_in(&self, tree: Oid) -> Result<Vec<RepoPath>> {
         let listing = self
             .store
             .git()
@@ -97,9 +96,9 @@ impl<'a> MergeStore<'a> {
         // deleted files back.
         if self.repo.is_shallow() && !self.has_merge_base(ours, theirs) {
             bail!(
-                "this shallow clone has no common ancestor of {} and {}; {DEEPEN}",
-                short(ours),
-                short(theirs)
+                "this shallow clone has no common ancestor of {} and {}; {UNSHALLOW_HINT}",
+                short_id(ours),
+                short_id(theirs)
             );
         }
 

@@ -30,17 +30,16 @@ mod status;
 mod trees;
 mod writing;
 
-pub use command::{ask_git, forget_repository};
+pub use command::{clear_repository_variables, query_git};
 pub use commit::Commit;
-pub use dry_run::{HookCall, ScratchRepo, rehearse_push};
-pub use history::{DEEPEN, Node};
+pub use dry_run::{HookCall, ScratchRepo, dry_run_push};
+pub use history::{CommitNode, UNSHALLOW_HINT};
 #[cfg(test)]
 pub use id::sample_id;
-pub use id::{Oid, parse_id, short};
+pub use id::{Oid, parse_id, short_id};
 pub use ignores::Ignores;
-pub use objects::{Blob, Target};
+pub use objects::{Blob, PeeledTarget};
 pub use refs::Ref;
-pub use remotes::Refusal;
+pub use remotes::PushRefusal;
 pub use repo::Repo;
-pub use settings::HooksSetting;
-pub use trees::{Change, Folder, Item};
+pub use trees::{Change, TreeItem, TreeListing};

@@ -8,7 +8,7 @@ use bstr::ByteSlice;
 use gix::objs::{Find, Kind, TagRef};
 
 use super::command::GitCommand;
-use super::id::{Oid, short};
+use super::id::{Oid, short_id};
 use super::repo::Repo;
 use crate::process::CommandLog;
 
@@ -20,10 +20,9 @@ const STREAMING_SETTINGS: [&str; 3] = [
     "core.packedGitLimit=16m",
 ];
 
-// RENAME: PeeledTarget
 /// A `PeeledTarget` is an object that is not a tag.
 #[derive(Clone, Copy, Debug)]
-pub enum Target {
+pub enum PeeledTarget {
     /// The tags lead to a commit, as they usually do.
     Commit(Oid),
     /// The tags lead to a tree.
@@ -38,7 +37,7 @@ pub struct Peeled {
     /// These are the tags that led to the target, outermost first.
     pub tags: Vec<Oid>,
     /// This is the first object that is not a tag.
-    pub target: Target,
+    pub target: PeeledTarget,
 }
 
 /// A `Blob` is a file's content. It does not derive `Debug`, because that may hold a secret.
@@ -70,11 +69,11 @@ impl Repo {
     pub fn peel(&self, mut id: Oid) -> Result<Peeled> {
         let mut tags = Vec::new();
         let target = loop {
-            let unreadable = || format!("cannot read object {}; run `git fsck`", short(id));
+            let unreadable = || format!("cannot read object {}; run `git fsck`", short_id(id));
             match self.gix().find_header(id).with_context(unreadable)?.kind() {
-                Kind::Commit => break Target::Commit(id),
-                Kind::Tree => break Target::Tree(id),
-                Kind::Blob => break Target::Blob(id),
+                Kind::Commit => break PeeledTarget::Commit(id),
+                Kind::Tree => break PeeledTarget::Tree(id),
+                Kind::Blob => break PeeledTarget::Blob(id),
                 Kind::Tag => {
                     let bytes = self.read_object(id, Kind::Tag)?;
                     let tag = TagRef::from_bytes(&bytes, id.kind()).with_context(unreadable)?;
@@ -89,8 +88,8 @@ impl Repo {
     /// Returns the commit that `id` is or tags, if this clone has it.
     pub fn as_commit(&self, id: Oid) -> Option<Oid> {
         match self.peel(id).ok()?.target {
-            Target::Commit(commit) => Some(commit),
-            Target::Tree(_) | Target::Blob(_) => None,
+            PeeledTarget::Commit(commit) => Some(commit),
+            PeeledTarget::Tree(_) | PeeledTarget::Blob(_) => None,
         }
     }
 
@@ -134,7 +133,7 @@ impl Repo {
         self.git()
             .args(["cat-file", &kind.to_string(), &id.to_string()])
             .read_bytes()
-            .with_context(|| format!("cannot read {kind} {}; run `git fsck`", short(id)))
+            .with_context(|| format!("cannot read {kind} {}; run `git fsck`", short_id(id)))
     }
 
     /// Reads an object, and fetches it first if a partial clone lacks it.
@@ -201,7 +200,7 @@ impl BlobStream {
         if status.success() {
             return Ok(());
         }
-        let id = short(self.id);
+        let id = short_id(self.id);
         let message = format!("object {id} is missing or damaged; run `git fsck`");
         Err(io::Error::other(message))
     }

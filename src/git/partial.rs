@@ -83,9 +83,8 @@ impl Repo {
         }
     }
 
-    // RENAME: expect_reads_from
     /// Notes that files of `trees` may be read, so that a partial clone can fetch them together.
-    pub fn keep_in_view(&self, trees: impl IntoIterator<Item = Oid>) {
+    pub fn expect_reads_from(&self, trees: impl IntoIterator<Item = Oid>) {
         if !self.is_partial() {
             return;
         }
@@ -163,7 +162,7 @@ impl Repo {
 
     /// Git's own error message is left out, because it may quote a password.
     fn fetch_failure_message(&self) -> String {
-        let remote = text::shell_word(&self.promisors.remotes[0]);
+        let remote = text::shell_quote(&self.promisors.remotes[0]);
         format!(
             "this partial clone lacks files that {remote} did not send; see what \
              `git fetch {remote}` says, or run `git fsck`"

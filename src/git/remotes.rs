@@ -22,10 +22,9 @@ const EXACT_FETCH: [&str; 7] = [
 /// These settings end a transfer that has stalled for a minute.
 const STALL_TIMEOUT: [&str; 2] = ["http.lowSpeedLimit=1", "http.lowSpeedTime=60"];
 
-// RENAME: PushRefusal
 /// A `PushRefusal` says why a push did not go through.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Refusal {
+pub enum PushRefusal {
     /// A ref on the remote is no longer where it was when it was fetched.
     Moved,
     /// The server would not take the push.
@@ -55,11 +54,10 @@ impl Repo {
             .read_text()
     }
 
-    // RENAME: list_remote_refs
     /// Connects to `url` and lists its refs, or returns `None` if that fails.
     ///
     /// Git's error message is dropped, because it may quote a password.
-    pub fn ask_remote(&self, url: &str) -> Option<Vec<Ref>> {
+    pub fn list_remote_refs(&self, url: &str) -> Option<Vec<Ref>> {
         let listing = self.git().args(["ls-remote", "--", url]).read_text().ok()?;
         Some(parse_ref_listing(&listing))
     }
@@ -105,7 +103,7 @@ impl Repo {
     /// Pushes all of `refspecs` or none, and returns `None` if the push went through.
     ///
     /// A refusal comes with what git, the hooks and the server said.
-    pub fn push(&self, remote: &str, refspecs: &[String]) -> Result<Option<(Refusal, String)>> {
+    pub fn push(&self, remote: &str, refspecs: &[String]) -> Result<Option<(PushRefusal, String)>> {
         let mut git = self.git();
         git.settings(&["advice.pushUpdateRejected=false"]);
         git.args(["push", "--porcelain", "--no-follow-tags"]);
@@ -127,13 +125,13 @@ impl Repo {
 }
 
 /// Reads the cause of a failed push from git's `--porcelain` results and its messages.
-fn classify_refusal(results: &str, stderr: &str) -> Refusal {
+fn classify_refusal(results: &str, stderr: &str) -> PushRefusal {
     if results.contains("[rejected]") || stderr.contains("cannot lock ref") {
-        Refusal::Moved
+        PushRefusal::Moved
     } else if results.contains("[remote rejected]") {
-        Refusal::Declined
+        PushRefusal::Declined
     } else {
-        Refusal::Other
+        PushRefusal::Other
     }
 }
 
@@ -165,10 +163,10 @@ mod tests {
         let rejected = "!\ta:refs/heads/x\t[rejected] (fetch first)\n";
         let locked = "remote: error: cannot lock ref 'refs/heads/x'\n";
 
-        assert_eq!(classify_refusal(rejected, ""), Refusal::Moved);
-        assert_eq!(classify_refusal(DECLINED, locked), Refusal::Moved);
-        assert_eq!(classify_refusal(DECLINED, ""), Refusal::Declined);
-        assert_eq!(classify_refusal("", "fatal: no route"), Refusal::Other);
+        assert_eq!(classify_refusal(rejected, ""), PushRefusal::Moved);
+        assert_eq!(classify_refusal(DECLINED, locked), PushRefusal::Moved);
+        assert_eq!(classify_refusal(DECLINED, ""), PushRefusal::Declined);
+        assert_eq!(classify_refusal("", "fatal: no route"), PushRefusal::Other);
     }
 
     #[test]

@@ -38,7 +38,7 @@ impl Repo {
             "cannot read the index; if a merge is under way, resolve it and `git add` the files",
         )?;
 
-        self.keep_in_view([tree]);
+        self.expect_reads_from([tree]);
         Ok(tree)
     }
 
@@ -49,7 +49,7 @@ impl Repo {
             .write_working_tree(&index)
             .context("cannot read the working tree")?;
 
-        self.keep_in_view([tree]);
+        self.expect_reads_from([tree]);
         Ok(tree)
     }
 

@@ -17,9 +17,8 @@ impl Repo {
         self.root().is_some() && self.is_enabled("core.sparseCheckout")
     }
 
-    // RENAME: blob_outside_checkout
     /// Returns the blob that the index has for `path`, if the sparse checkout leaves that file out.
-    pub fn left_out(&self, path: &RepoPath) -> Result<Option<Oid>> {
+    pub fn blob_outside_checkout(&self, path: &RepoPath) -> Result<Option<Oid>> {
         if !self.is_sparse() {
             return Ok(None);
         }
@@ -41,10 +40,13 @@ impl Repo {
     ///
     /// Such a file looks absent, and one written in its place would replace it at the next commit.
     pub fn require_checked_out(&self, file: &Path) -> Result<()> {
-        let Some(path) = self.root().and_then(|root| RepoPath::within(root, file)) else {
+        let Some(path) = self
+            .root()
+            .and_then(|root| RepoPath::from_disk_path(root, file))
+        else {
             return Ok(());
         };
-        if self.left_out(&path)?.is_none() {
+        if self.blob_outside_checkout(&path)?.is_none() {
             return Ok(());
         }
 
@@ -56,7 +58,7 @@ impl Repo {
         };
         bail!(
             "{path} is outside this sparse checkout; run `git sparse-checkout add {}`",
-            text::shell_word(&pattern)
+            text::shell_quote(&pattern)
         )
     }
 }

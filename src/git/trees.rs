@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use gix::objs::tree::EntryRef;
 use gix::objs::{Kind, TreeRef};
 
-use super::id::{Oid, short};
+use super::id::{Oid, short_id};
 use super::repo::Repo;
 use crate::fs::path::RepoPath;
 
@@ -21,10 +21,9 @@ pub struct Change {
     pub before: Vec<Oid>,
 }
 
-// RENAME: TreeItem
 /// A `TreeItem` is what one name in a tree stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Item {
+pub enum TreeItem {
     /// The item is a regular file with this blob.
     File(Oid),
     /// The blob of a symbolic link holds its target.
@@ -35,7 +34,7 @@ pub enum Item {
     Submodule,
 }
 
-impl Item {
+impl TreeItem {
     fn of(entry: &EntryRef<'_>) -> Self {
         let id = entry.oid.to_owned();
         if entry.mode.is_tree() {
@@ -50,39 +49,38 @@ impl Item {
     }
 }
 
-// RENAME: TreeListing
 /// A `TreeListing` holds one tree's own entries, sorted by name.
 #[derive(Debug)]
-pub struct Folder(Vec<(Box<[u8]>, Item)>);
+pub struct TreeListing(Vec<(Box<[u8]>, TreeItem)>);
 
-impl Folder {
+impl TreeListing {
     /// Returns the item with exactly this name.
-    pub fn get(&self, name: &[u8]) -> Option<Item> {
+    pub fn get(&self, name: &[u8]) -> Option<TreeItem> {
         let found = self.0.binary_search_by(|(other, _)| (**other).cmp(name));
         let (_, item) = self.0[found.ok()?];
         Some(item)
     }
 
     /// Yields each name with its item.
-    pub fn entries(&self) -> impl Iterator<Item = (&[u8], Item)> {
+    pub fn entries(&self) -> impl Iterator<Item = (&[u8], TreeItem)> {
         self.0.iter().map(|(name, item)| (&**name, *item))
     }
 }
 
 impl Repo {
     /// Lists the entries of `tree`, without those of its subtrees.
-    pub fn folder(&self, tree: Oid) -> Result<Folder> {
+    pub fn folder(&self, tree: Oid) -> Result<TreeListing> {
         let raw = self.read_tree(tree)?;
-        let mut entries: Vec<(Box<[u8]>, Item)> = raw
+        let mut entries: Vec<(Box<[u8]>, TreeItem)> = raw
             .parse()?
             .entries
             .iter()
-            .map(|entry| (entry.filename.to_vec().into(), Item::of(entry)))
+            .map(|entry| (entry.filename.to_vec().into(), TreeItem::of(entry)))
             .collect();
 
         // Git sorts a folder as if its name ended in a slash, so a name alone could not be found.
         entries.sort_unstable_by(|(one, _), (other, _)| one.cmp(other));
-        Ok(Folder(entries))
+        Ok(TreeListing(entries))
     }
 
     /// Returns the blob at `path` in `tree`, if that is a file or a link.
@@ -136,6 +134,6 @@ impl RawTree {
     /// Parses the entries, which are in git's order.
     pub(super) fn parse(&self) -> Result<TreeRef<'_>> {
         TreeRef::from_bytes(&self.bytes, self.id.kind())
-            .with_context(|| format!("tree {} is malformed; run `git fsck`", short(self.id)))
+            .with_context(|| format!("tree {} is malformed; run `git fsck`", short_id(self.id)))
     }
 }

@@ -6,7 +6,7 @@ use tracing::debug;
 
 use crate::engine::{Report, Verdict};
 use crate::git::Repo;
-use crate::memory::{Memory, Timeout};
+use crate::memory::{BusyTimeout, Memory};
 use crate::setup;
 
 /// Records the findings of `report`, if it blocks. A failure to record never changes the verdict.
@@ -25,7 +25,7 @@ pub fn record(repo: &Repo, report: &Report, occasion: Option<String>) {
 }
 
 fn store(repo: &Repo, report: &Report, occasion: &str) -> Result<()> {
-    let memory = Memory::open_or_create(repo, Timeout::Hook)?;
+    let memory = Memory::open_or_create(repo, BusyTimeout::Hook)?;
     memory.record_block(&report.findings, occasion)?;
     Ok(())
 }

@@ -25,7 +25,7 @@ const AUTO_COMMENT_MARKS: &str = "#;@!$%^&|:";
 
 /// Checks a push. The arguments are the two that git gave the hook, and the hook's input.
 pub fn pre_push(repo: &Repo, remote: &str, url: &str, input: &str) -> Result<Report> {
-    let lines = ref_lines(input)?;
+    let lines = parse_ref_lines(input)?;
     engine::check_push(repo, remote, url, &lines, &Options::for_hook())
 }
 
@@ -60,9 +60,8 @@ pub fn commit_msg(repo: &Repo, file: &Path) -> Result<Report> {
     engine::check(repo, &scope, &Options::for_hook())
 }
 
-// RENAME: parse_ref_lines
 /// Parses the input of a pre-push hook, which has one line for each ref.
-pub fn ref_lines(input: &str) -> Result<Vec<RefLine>> {
+pub fn parse_ref_lines(input: &str) -> Result<Vec<RefLine>> {
     input
         .lines()
         .filter(|line| !line.trim().is_empty())
@@ -186,7 +185,7 @@ mod tests {
     }
 
     fn parse_one(line: &str) -> RefLine {
-        let mut lines = ref_lines(line).unwrap();
+        let mut lines = parse_ref_lines(line).unwrap();
         assert_eq!(lines.len(), 1);
         lines.remove(0)
     }
@@ -228,9 +227,11 @@ mod tests {
     fn blank_lines_and_carriage_returns_are_ignored() {
         let line = format!("HEAD {} refs/heads/x {}", id("a"), id("b"));
 
-        assert_eq!(ref_lines("").unwrap().len(), 0);
+        assert_eq!(parse_ref_lines("").unwrap().len(), 0);
         assert_eq!(
-            ref_lines(&format!("{line}\r\n \n{line} ")).unwrap().len(),
+            parse_ref_lines(&format!("{line}\r\n \n{line} "))
+                .unwrap()
+                .len(),
             2
         );
     }
@@ -247,7 +248,10 @@ mod tests {
 
         for line in malformed {
             let input = format!("HEAD {id} refs/heads/y {id}\n{line}\n");
-            assert_eq!(ref_lines(&input).unwrap_err().to_string(), NOT_A_REF_LIST);
+            assert_eq!(
+                parse_ref_lines(&input).unwrap_err().to_string(),
+                NOT_A_REF_LIST
+            );
         }
     }
 

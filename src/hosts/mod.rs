@@ -39,7 +39,7 @@ pub use marks::{BLOCK_END, BLOCK_START, COMMAND, SKILL, STAMP, calls_steward, wi
 pub use payload::{EventKind, PayloadFields, ToolKind};
 pub use reply::{DenialSign, Reply};
 pub use rules::{GlobDialect, GlobSyntax, RuleActivation, RuleFacts, RuleScope};
-pub use settings::{GateEntry, HookFiles, HookSettings, HookSwitch, SwitchKind, waits_for_entry};
+pub use settings::{GateEntry, HookFiles, HookSwitch, SwitchKind, waits_for_entry};
 
 use crate::text;
 
@@ -245,7 +245,7 @@ impl Host {
         }
 
         let names = Self::ALL.map(Self::name);
-        let nearest = text::nearest(name, names).unwrap_or_default();
+        let nearest = text::closest_match(name, names).unwrap_or_default();
         bail!(
             "`{name}` is not a host; did you mean `{nearest}`? The hosts are {}",
             names.join(", ")

@@ -20,17 +20,16 @@ const SCHEMA: &str = include_str!("schema.sql");
 /// A new database is drafted in a temporary folder whose name starts with this.
 const DRAFT_PREFIX: &str = ".memory";
 
-/// A `Timeout` says how long to wait for another writer.
+/// A `BusyTimeout` says how long to wait for another writer.
 #[derive(Clone, Copy, Debug)]
-// RENAME: BusyTimeout
-pub enum Timeout {
+pub enum BusyTimeout {
     /// A hook waits so briefly that nobody notices.
     Hook,
     /// A command that a person typed can wait longer.
     Command,
 }
 
-impl Timeout {
+impl BusyTimeout {
     fn duration(self) -> Duration {
         match self {
             Self::Hook => Duration::from_millis(400),
@@ -62,12 +61,12 @@ impl Memory {
     }
 
     /// Opens the repository's database. Returns `None` if nothing has been stored yet.
-    pub fn open(repo: &Repo, timeout: Timeout) -> Result<Option<Self>> {
+    pub fn open(repo: &Repo, timeout: BusyTimeout) -> Result<Option<Self>> {
         Self::open_file(Self::path(repo), timeout)
     }
 
     /// Opens the repository's database, and creates it first if there is none.
-    pub fn open_or_create(repo: &Repo, timeout: Timeout) -> Result<Self> {
+    pub fn open_or_create(repo: &Repo, timeout: BusyTimeout) -> Result<Self> {
         let path = Self::path(repo);
         if !path.exists() {
             tracing::info!("creating the memory in {}", path.display());
@@ -79,16 +78,15 @@ impl Memory {
     }
 
     /// Opens the repository's database, or an empty one in RAM if nothing has been stored yet.
-    pub fn open_or_empty(repo: &Repo, timeout: Timeout) -> Result<Self> {
+    pub fn open_or_empty(repo: &Repo, timeout: BusyTimeout) -> Result<Self> {
         match Self::open(repo, timeout)? {
             Some(memory) => Ok(memory),
             None => Self::in_ram(),
         }
     }
 
-    // RENAME: check_integrity
     /// Reads every page of the database, and checks that a writer can get its lock.
-    pub fn examine(&self) -> Result<()> {
+    pub fn check_integrity(&self) -> Result<()> {
         let report: String = self.read(|connection| {
             connection.pragma_query_value(None, "integrity_check", |row| row.get(0))
         })?;
@@ -144,7 +142,7 @@ impl Memory {
         })
     }
 
-    fn open_file(path: PathBuf, timeout: Timeout) -> Result<Option<Self>> {
+    fn open_file(path: PathBuf, timeout: BusyTimeout) -> Result<Option<Self>> {
         let Ok(metadata) = fs::metadata(&path) else {
             return Ok(None);
         };
@@ -171,7 +169,7 @@ pub(super) fn from_sql_integer(number: i64) -> usize {
     usize::try_from(number).unwrap_or_default()
 }
 
-fn connect(path: &Path, metadata: &Metadata, timeout: Timeout) -> Result<Connection> {
+fn connect(path: &Path, metadata: &Metadata, timeout: BusyTimeout) -> Result<Connection> {
     // SQLite would take an emptied file for a new database.
     ensure!(metadata.is_file() && metadata.len() > 0, "it is empty");
 
@@ -195,7 +193,7 @@ fn create(path: &Path) -> Result<()> {
     let folder = path.parent().expect("the path is in steward's folder");
     fs::create_dir_all(folder)?;
 
-    let lock = plan::lock(folder);
+    let lock = plan::lock_folder(folder);
     if path.exists() {
         return Ok(());
     }
@@ -272,8 +270,8 @@ mod tests {
     use super::*;
 
     fn open_and_check(path: &Path) -> Result<()> {
-        let memory = Memory::open_file(path.to_owned(), Timeout::Hook)?;
-        memory.expect("the file exists").examine()
+        let memory = Memory::open_file(path.to_owned(), BusyTimeout::Hook)?;
+        memory.expect("the file exists").check_integrity()
     }
 
     #[test]
@@ -281,7 +279,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("memory.db");
 
-        let memory = Memory::open_file(path.clone(), Timeout::Hook).unwrap();
+        let memory = Memory::open_file(path.clone(), BusyTimeout::Hook).unwrap();
 
         assert!(memory.is_none());
         assert!(!path.exists());

@@ -87,7 +87,7 @@ impl Memory {
         let mut tallies = tally_by_code(blocks);
         tallies.retain(|tally| tally.times > 1 && tally.last.at >= now - FADES_AFTER);
         tallies.sort_by_key(|tally| Reverse((tally.times, tally.last.at)));
-        Ok(tallies.into_iter().map(Tally::into_lesson).collect())
+        Ok(tallies.into_iter().map(BlockCount::into_lesson).collect())
     }
 }
 
@@ -99,14 +99,13 @@ pub fn blocks_since(connection: &Connection, since: i64) -> rusqlite::Result<Vec
     query.query_map([since], Block::from_row)?.collect()
 }
 
-/// A `Tally` says how often one code has blocked.
-// RENAME: BlockCount
-struct Tally {
+/// A `BlockCount` says how often one code has blocked.
+struct BlockCount {
     times: usize,
     last: Block,
 }
 
-impl Tally {
+impl BlockCount {
     fn into_lesson(self) -> MemoryEntry {
         let Self { times, last } = self;
         let text = format!(
@@ -124,11 +123,11 @@ impl Tally {
 }
 
 /// Counts `blocks`, which come oldest first.
-fn tally_by_code(blocks: Vec<Block>) -> Vec<Tally> {
-    let mut tallies: BTreeMap<String, Tally> = BTreeMap::new();
+fn tally_by_code(blocks: Vec<Block>) -> Vec<BlockCount> {
+    let mut tallies: BTreeMap<String, BlockCount> = BTreeMap::new();
     for last in blocks {
         let times = tallies.get(&last.code).map_or(0, |tally| tally.times) + 1;
-        tallies.insert(last.code.clone(), Tally { times, last });
+        tallies.insert(last.code.clone(), BlockCount { times, last });
     }
     tallies.into_values().collect()
 }

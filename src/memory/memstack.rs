@@ -28,9 +28,8 @@ impl ProjectChoice<'_> {
     }
 }
 
-/// A `Selection` holds the entries of the chosen projects, and the names of the other projects.
-// RENAME: ProjectSelection
-pub struct Selection {
+/// A `ProjectSelection` holds the entries of the chosen projects, and the names of the other projects.
+pub struct ProjectSelection {
     pub entries: Vec<MemoryEntry>,
     pub other_projects: Vec<String>,
 }
@@ -41,7 +40,7 @@ pub fn is_database(bytes: &[u8]) -> bool {
 }
 
 /// Reads the entries of the chosen projects from the database in `file`.
-pub fn read(file: &Path, choice: ProjectChoice<'_>) -> Result<Selection> {
+pub fn read(file: &Path, choice: ProjectChoice<'_>) -> Result<ProjectSelection> {
     // SQLite would create files beside the original, so a copy is read.
     let folder = tempfile::tempdir()?;
     let copy = folder.path().join("db");
@@ -199,7 +198,7 @@ fn read_tables(connection: &Connection) -> rusqlite::Result<Vec<ProjectEntry>> {
 }
 
 /// Keeps the rows of the chosen projects. It is an error if there are projects, and none is chosen.
-fn select(rows: Vec<ProjectEntry>, choice: ProjectChoice<'_>) -> Result<Selection> {
+fn select(rows: Vec<ProjectEntry>, choice: ProjectChoice<'_>) -> Result<ProjectSelection> {
     let mut entries = Vec::new();
     let mut other_projects = BTreeSet::new();
     let mut has_chosen_project = false;
@@ -223,10 +222,10 @@ fn select(rows: Vec<ProjectEntry>, choice: ProjectChoice<'_>) -> Result<Selectio
     {
         bail!(
             "it has no project `{name}`; give --project with `all`, or with one of {}",
-            text::listed(&other_projects)
+            text::join_with_and(&other_projects)
         );
     }
-    Ok(Selection {
+    Ok(ProjectSelection {
         entries,
         other_projects,
     })
@@ -245,7 +244,7 @@ mod tests {
             ('Shop', ' the cart ', 45), ('blog', 'the feed', NULL), ('empty', ' ', NULL);
         INSERT INTO insights (type, content) VALUES ('architecture', 'Plain files');";
 
-    fn select_from_sample(choice: ProjectChoice<'_>) -> Result<Selection> {
+    fn select_from_sample(choice: ProjectChoice<'_>) -> Result<ProjectSelection> {
         let connection = Connection::open_in_memory()?;
         connection.execute_batch(SAMPLE)?;
         select(read_tables(&connection)?, choice)

@@ -17,5 +17,5 @@ pub mod sections;
 mod terms;
 mod time;
 
-pub use database::{Memory, SCHEMA_VERSION, Timeout, WriteMode};
+pub use database::{BusyTimeout, Memory, SCHEMA_VERSION, WriteMode};
 pub use time::{format_date, format_time, now};

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::entries::{MemoryEntry, SECTION};
 use crate::analysis::disk::Disk;
-use crate::analysis::markdown::Page;
+use crate::analysis::markdown::MarkdownPage;
 use crate::config;
 use crate::fs::path::RepoPath;
 use crate::hosts::{self, BLOCK_END, BLOCK_START};
@@ -31,12 +31,12 @@ pub fn read(disk: &Disk) -> Vec<MemoryEntry> {
 pub fn find_file(disk: &Disk, path: &str) -> Option<RepoPath> {
     let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
     let found = config::find_on_disk(&disk.root().join(folder), name).ok()??;
-    disk.real(&RepoPath::within(disk.root(), &found)?)
+    disk.real_path(&RepoPath::from_disk_path(disk.root(), &found)?)
 }
 
 /// Splits a Markdown file at its headings, and leaves out the block that steward wrote in it.
 fn split(path: &RepoPath, text: &str) -> Vec<MemoryEntry> {
-    let page = Page::parse(text.replace("\r\n", "\n").into());
+    let page = MarkdownPage::parse(text.replace("\r\n", "\n").into());
     let own_block = find_own_block(&page.text);
 
     let mut bounds = vec![0];

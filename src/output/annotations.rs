@@ -32,8 +32,7 @@ pub fn render(report: Option<&Report>, errors: &[String], warnings: &[String]) -
 /// Returns `log` with anything broken up that the runner would obey as a command.
 ///
 /// The runner obeys a line that starts with `::`, and `##[` anywhere in a line.
-// RENAME: neutralize_commands
-pub fn inert(log: &str) -> String {
+pub fn neutralize_commands(log: &str) -> String {
     let mut safe = String::with_capacity(log.len());
 
     for line in break_legacy_commands(log).split_inclusive(['\n', '\r']) {
@@ -163,8 +162,11 @@ mod tests {
 
     #[test]
     fn a_log_cannot_hold_a_command() {
-        assert_eq!(inert("a\n  ::error::b\r::c"), "a\n  \\::error::b\r\\::c");
-        assert_eq!(inert("a ##[error]b"), "a ## [error]b");
-        assert_eq!(inert("std::io\n"), "std::io\n");
+        assert_eq!(
+            neutralize_commands("a\n  ::error::b\r::c"),
+            "a\n  \\::error::b\r\\::c"
+        );
+        assert_eq!(neutralize_commands("a ##[error]b"), "a ## [error]b");
+        assert_eq!(neutralize_commands("std::io\n"), "std::io\n");
     }
 }

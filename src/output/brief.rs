@@ -1,7 +1,7 @@
 //! This module renders the report for an agent: each finding's code, place and fix, within every
 //! host's limit on context.
 
-use super::text::place;
+use super::text::full_location;
 use crate::engine::Report;
 use crate::finding::Finding;
 use crate::text::{printable, shorten};
@@ -55,7 +55,7 @@ fn within_limit(mut entries: Vec<String>) -> Vec<String> {
 }
 
 fn entry(finding: &Finding) -> String {
-    let heading = format!("{} {}", finding.code, one_line(&place(finding)));
+    let heading = format!("{} {}", finding.code, one_line(&full_location(finding)));
     let mut entry = format!("- {}: {}", heading.trim_end(), one_line(&finding.message));
 
     let output = finding.output.as_deref().unwrap_or_default();

@@ -3,7 +3,7 @@
 //! The summary may come from a file that a stranger wrote. So all of its text is escaped and cut to
 //! a length, and only values of a known form go into links.
 
-use super::markup::{ZERO_WIDTH_SPACE, code_block, code_span, escape, prose};
+use super::markup::{ZERO_WIDTH_SPACE, code_block, code_span, escape, escape_prose};
 use crate::engine::Verdict;
 use crate::reports::review_summary::{ReviewItem, ReviewSection, ReviewSummary};
 use crate::text::{self, count, shorten};
@@ -26,15 +26,14 @@ const MAX_RULES_IN_BRIEF: usize = 5;
 
 /// A `SizeLimit` says how much fits in the place where the report is shown.
 #[derive(Clone, Copy, Debug)]
-// RENAME: SizeLimit
-pub struct Room {
+pub struct SizeLimit {
     bytes: usize,
     items_per_section: usize,
     /// The words that tell the reader where to find what did not fit.
     overflow_hint: &'static str,
 }
 
-impl Room {
+impl SizeLimit {
     /// GitHub limits a comment to 65,536 characters.
     pub const COMMENT: Self = Self {
         bytes: 60_000,
@@ -51,7 +50,7 @@ impl Room {
 }
 
 /// Renders `summary` within `limit`. With the repository's `web_url`, places become links.
-pub fn render(summary: &ReviewSummary, web_url: Option<&str>, limit: Room) -> String {
+pub fn render(summary: &ReviewSummary, web_url: Option<&str>, limit: SizeLimit) -> String {
     let renderer = MarkdownRenderer {
         summary,
         web_url,
@@ -79,7 +78,7 @@ struct Percent(usize);
 struct MarkdownRenderer<'a> {
     summary: &'a ReviewSummary,
     web_url: Option<&'a str>,
-    limit: Room,
+    limit: SizeLimit,
 }
 
 impl MarkdownRenderer<'_> {
@@ -123,7 +122,7 @@ impl MarkdownRenderer<'_> {
 
         if !self.summary.notes.is_empty() {
             let notes = shorten(&self.summary.notes.join("; "), MAX_NOTES_CHARS);
-            sentences.push(format!("Note: {}", prose(&notes)));
+            sentences.push(format!("Note: {}", escape_prose(&notes)));
         }
         sentences.into_iter().map(|one| one + ". ").collect()
     }
@@ -151,7 +150,10 @@ impl MarkdownRenderer<'_> {
         if names.is_empty() {
             return None;
         }
-        Some(format!("Rules for these paths: {}", text::listed(&names)))
+        Some(format!(
+            "Rules for these paths: {}",
+            text::join_with_and(&names)
+        ))
     }
 
     /// Returns every section. Their shares add up to less than the whole, which leaves a margin.
@@ -198,7 +200,7 @@ impl MarkdownRenderer<'_> {
         if !self.summary.idle.is_empty() {
             notes.push(format!(
                 "nothing to do for {}",
-                text::listed(&self.summary.idle)
+                text::join_with_and(&self.summary.idle)
             ));
         }
         notes.extend(self.accepted_note());
@@ -342,7 +344,7 @@ fn text_bullet(line: &str) -> String {
 }
 
 fn sentence(text: &str) -> String {
-    prose(&shorten(text, MAX_SENTENCE_CHARS))
+    escape_prose(&shorten(text, MAX_SENTENCE_CHARS))
 }
 
 /// Returns whether `text` is a full SHA-1 or SHA-256 id.
@@ -356,7 +358,7 @@ fn is_linkable(path: &str) -> bool {
 }
 
 fn file_route(commit: &str, path: &str, line: Option<usize>) -> String {
-    let mut route = format!("blob/{commit}/{}", text::url_path(path));
+    let mut route = format!("blob/{commit}/{}", text::encode_url_path(path));
 
     if let Some(line) = line {
         // GitHub shows Markdown rendered, with no line numbers, unless it is asked for the source.
@@ -375,7 +377,7 @@ mod tests {
     const WEB_URL: &str = "https://example.invalid/team/app";
 
     fn comment(summary: &ReviewSummary) -> String {
-        render(summary, Some(WEB_URL), Room::COMMENT)
+        render(summary, Some(WEB_URL), SizeLimit::COMMENT)
     }
 
     fn item(code: &str, path: &str, message: &str) -> ReviewItem {
@@ -473,7 +475,7 @@ mod tests {
             ..clean_summary()
         };
 
-        for (limit, max_bytes) in [(Room::COMMENT, 65_536), (Room::SUMMARY, 1 << 20)] {
+        for (limit, max_bytes) in [(SizeLimit::COMMENT, 65_536), (SizeLimit::SUMMARY, 1 << 20)] {
             let page = render(&summary, Some(WEB_URL), limit);
 
             assert!(page.len() < max_bytes);

@@ -31,8 +31,7 @@ pub fn escape(text: &str) -> String {
 }
 
 /// Works like [`escape`], but keeps what is between a pair of backticks as code.
-// RENAME: escape_prose
-pub fn prose(line: &str) -> String {
+pub fn escape_prose(line: &str) -> String {
     let has_clear_pairs = line.matches('`').count().is_multiple_of(2) && !line.contains("``");
     if !has_clear_pairs {
         return escape(line);
@@ -128,9 +127,9 @@ mod tests {
 
     #[test]
     fn prose_keeps_only_clear_pairs_of_backticks() {
-        assert_eq!(prose("run `a_b` c_d"), r"run `a_b` c\_d");
-        assert_eq!(prose("one ` a_b"), r"one \` a\_b");
-        assert_eq!(prose("``a``"), r"\`\`a\`\`");
+        assert_eq!(escape_prose("run `a_b` c_d"), r"run `a_b` c\_d");
+        assert_eq!(escape_prose("one ` a_b"), r"one \` a\_b");
+        assert_eq!(escape_prose("``a``"), r"\`\`a\`\`");
     }
 
     #[test]

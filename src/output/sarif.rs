@@ -100,7 +100,7 @@ fn location(path: &RepoPath, line: Option<usize>) -> Value {
     json!({
         "physicalLocation": {
             "artifactLocation": {
-                "uri": text::url_path(&path.to_string()),
+                "uri": text::encode_url_path(&path.to_string()),
                 "uriBaseId": "%SRCROOT%",
             },
             "region": { "startLine": line.unwrap_or(1) },

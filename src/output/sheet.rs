@@ -83,7 +83,7 @@ impl Sheet {
             title: "## ",
             heading: "### ",
             item: "- ",
-            escape: markup::prose,
+            escape: markup::escape_prose,
         })
     }
 

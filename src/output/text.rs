@@ -6,7 +6,7 @@ use anstyle::{AnsiColor, Style};
 use crate::checks::spec_of;
 use crate::engine::{Report, Status, Verdict};
 use crate::finding::{Finding, Severity};
-use crate::scope::{Kind, short_name};
+use crate::scope::{ScopeKind, short_name};
 use crate::snippet;
 use crate::text::{count, printable};
 
@@ -51,9 +51,8 @@ pub fn render(report: &Report) -> String {
     lines.join("\n") + "\n"
 }
 
-// RENAME: full_location
 /// Returns everything that says where a finding is: its file, line, commit and ref.
-pub(super) fn place(finding: &Finding) -> String {
+pub(super) fn full_location(finding: &Finding) -> String {
     let mut parts = Vec::from_iter(finding.place());
     if let Some(commit) = &finding.commit {
         parts.push(format!("in {}", &commit[..SHORT_ID]));
@@ -117,7 +116,7 @@ fn heading(finding: &Finding) -> String {
         Severity::Note => BOLD,
     };
     let severity = finding.severity.name();
-    let location = printable(&place(finding));
+    let location = printable(&full_location(finding));
 
     let heading = format!(
         "{style}{severity}{style:#} {BOLD}{}{BOLD:#} {location}",
@@ -183,12 +182,12 @@ fn remarks(report: &Report) -> Vec<String> {
 fn summary(report: &Report) -> String {
     let (style, verdict) = match (report.verdict(), report.kind) {
         // A post-commit hook prints only when it has warnings.
-        (Verdict::Pass, Kind::LastCommit) => (YELLOW, "committed"),
+        (Verdict::Pass, ScopeKind::LastCommit) => (YELLOW, "committed"),
         (Verdict::Pass, _) => (GREEN, "ok"),
-        (Verdict::Fail, Kind::Push) => (RED, "push blocked"),
-        (Verdict::Fail, Kind::Message) => (RED, "commit refused"),
+        (Verdict::Fail, ScopeKind::Push) => (RED, "push blocked"),
+        (Verdict::Fail, ScopeKind::Message) => (RED, "commit refused"),
         (Verdict::Fail, _) => (RED, "failed"),
-        (Verdict::Incomplete, Kind::Push) => (RED, "push blocked, could not check"),
+        (Verdict::Incomplete, ScopeKind::Push) => (RED, "push blocked, could not check"),
         (Verdict::Incomplete, _) => (RED, "could not check"),
     };
     format!(
@@ -251,7 +250,7 @@ mod tests {
     fn report(statuses: Vec<(&'static str, Status)>, findings: Vec<Finding>) -> Report {
         let checks = statuses.into_iter();
         Report {
-            kind: Kind::Push,
+            kind: ScopeKind::Push,
             subject: "2 commits to dev".to_owned(),
             checks: checks
                 .map(|(name, status)| CheckResult { name, status })

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::checks::branch::sources;
 use crate::config::BranchRules;
-use crate::git::{Commit, Oid, Repo, short};
+use crate::git::{Commit, Oid, Repo, short_id};
 use crate::scope::approvals;
 use crate::secrets::Redactor;
 use crate::text::printable;
@@ -48,7 +48,7 @@ pub fn commit_to_approve(
     ensure!(
         repo.walk(&[commit], &tips)?.is_empty(),
         "{} is not on {work}; merge it there first, or run `git fetch`",
-        short(commit)
+        short_id(commit)
     );
     repo.commit(commit)
 }

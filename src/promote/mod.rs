@@ -11,7 +11,7 @@ mod remote;
 mod report;
 
 pub use approve::{commit_to_approve, has_approved, push_approvals, validate_reviewer};
-pub use branch_rules::rules;
+pub use branch_rules::load_branch_rules;
 pub use promoter::promote;
 pub use promotion::PromotionRequest;
 pub use remote::choose_remote;

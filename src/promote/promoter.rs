@@ -7,9 +7,9 @@ use super::remote::RemoteState;
 use crate::config::BranchRules;
 use crate::engine::{self, Options, Report, Verdict};
 use crate::fs::path::RepoPath;
-use crate::git::{Commit, DEEPEN, Oid, Ref, Refusal, Repo};
+use crate::git::{Commit, Oid, PushRefusal, Ref, Repo, UNSHALLOW_HINT};
 use crate::scope::{RefLine, approvals};
-use crate::text::shell_word;
+use crate::text::shell_quote;
 
 /// Merges the work branch into the release branch, checks the result and pushes it.
 ///
@@ -47,9 +47,8 @@ pub fn promote(
     })
 }
 
-/// A `Candidate` is the work that is up for promotion.
-// RENAME: PromotionCandidate
-struct Candidate {
+/// A `PromotionCandidate` is the work that is up for promotion.
+struct PromotionCandidate {
     /// The tip of the work branch.
     tip: Oid,
     /// The tip of the release branch to merge into, if there is one yet.
@@ -81,7 +80,7 @@ struct Promoter<'a> {
 }
 
 impl Promoter<'_> {
-    fn find_candidate(&mut self) -> Result<Candidate> {
+    fn find_candidate(&mut self) -> Result<PromotionCandidate> {
         let repo = self.repo;
         let tip = self.newest_work_tip()?;
         let base = self.remote.release.or_else(|| self.unpushed_base(tip));
@@ -91,15 +90,18 @@ impl Promoter<'_> {
             commits.push(repo.commit(node.id)?);
         }
         ensure!(
-            base.is_none() || !commits.iter().any(|commit| repo.is_cut_at(commit.id)),
-            "this shallow clone lacks some of the commits that {} adds to {}; {DEEPEN}",
+            base.is_none()
+                || !commits
+                    .iter()
+                    .any(|commit| repo.is_shallow_boundary(commit.id)),
+            "this shallow clone lacks some of the commits that {} adds to {}; {UNSHALLOW_HINT}",
             self.rules.work,
             self.rules.release
         );
         tracing::info!("the work at {tip} has {} new commits", commits.len());
 
         let records = self.remote.fetch_approvals(repo, tip)?;
-        Ok(Candidate {
+        Ok(PromotionCandidate {
             tip,
             base,
             commits,
@@ -111,7 +113,7 @@ impl Promoter<'_> {
     /// Returns the tip of the local or the remote work branch, whichever contains the other.
     fn newest_work_tip(&mut self) -> Result<Oid> {
         let repo = self.repo;
-        let work = shell_word(&self.rules.work);
+        let work = shell_quote(&self.rules.work);
         let local_tip = repo.find_ref(&format!("refs/heads/{}", self.rules.work));
 
         match (local_tip, self.remote.work) {
@@ -139,7 +141,11 @@ impl Promoter<'_> {
             .filter(|&local| self.repo.is_ancestor(local, work_tip).unwrap_or(false))
     }
 
-    fn run(&mut self, candidate: &Candidate, message: &MergeMessage) -> Result<PromotionOutcome> {
+    fn run(
+        &mut self,
+        candidate: &PromotionCandidate,
+        message: &MergeMessage,
+    ) -> Result<PromotionOutcome> {
         let merged = self.merge(candidate)?;
         if let Some(outcome) = self.reason_to_stop(candidate, merged.as_ref()) {
             return Ok(outcome);
@@ -169,7 +175,7 @@ impl Promoter<'_> {
     }
 
     /// Merges the candidate into its base. Returns `None` if there is no base or no new commit.
-    fn merge(&mut self, candidate: &Candidate) -> Result<Option<MergedTree>> {
+    fn merge(&mut self, candidate: &PromotionCandidate) -> Result<Option<MergedTree>> {
         let base = match candidate.base {
             Some(base) if !candidate.commits.is_empty() => base,
             _ => {
@@ -198,7 +204,7 @@ impl Promoter<'_> {
     /// Returns the outcome of a promotion that ends before its merge is committed.
     fn reason_to_stop(
         &self,
-        candidate: &Candidate,
+        candidate: &PromotionCandidate,
         merged: Option<&MergedTree>,
     ) -> Option<PromotionOutcome> {
         if let Some(merged) = merged
@@ -271,7 +277,7 @@ impl Promoter<'_> {
         // A hook or a server may be the first to object to a lost race, in words that would mislead.
         if self.remote.has_moved(self.repo, moves) {
             return Ok(Some(PromotionOutcome::PushRefused {
-                reason: Refusal::Moved,
+                reason: PushRefusal::Moved,
                 git_output: String::new(),
             }));
         }
@@ -318,8 +324,8 @@ impl Promoter<'_> {
             return Ok(());
         }
 
-        let release = shell_word(&self.rules.release);
-        let tracking = shell_word(&format!("{}/{}", self.request.remote, self.rules.release));
+        let release = shell_quote(&self.rules.release);
+        let tracking = shell_quote(&format!("{}/{}", self.request.remote, self.rules.release));
         let note = if self.repo.is_ancestor(local, new_tip)? {
             format!(
                 "your {release} is checked out, so it was left as it is; \

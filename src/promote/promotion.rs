@@ -5,7 +5,7 @@ use anyhow::{Result, ensure};
 use crate::config::BranchRules;
 use crate::engine::{Report, Verdict};
 use crate::fs::path::RepoPath;
-use crate::git::{Commit, Oid, Refusal};
+use crate::git::{Commit, Oid, PushRefusal};
 
 /// A `PromotionRequest` is what the user asked `steward promote` to do.
 #[derive(Clone, Copy)]
@@ -65,7 +65,10 @@ pub enum PromotionOutcome {
     /// The merge did not pass the checks.
     SealFailed,
     /// The remote did not take the push.
-    PushRefused { reason: Refusal, git_output: String },
+    PushRefused {
+        reason: PushRefusal,
+        git_output: String,
+    },
 }
 
 /// A `MergeMessage` is the message of a promotion's merge commit.

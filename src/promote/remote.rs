@@ -51,7 +51,7 @@ impl<'a> RemoteState<'a> {
     pub fn fetch(repo: &Repo, rules: &BranchRules, request: PromotionRequest<'a>) -> Result<Self> {
         let name = request.remote;
         let refs = repo
-            .ask_remote(name)
+            .list_remote_refs(name)
             .with_context(|| format!("cannot reach {name}; see what `git fetch {name}` says"))?;
 
         let state = Self {
@@ -110,7 +110,7 @@ impl<'a> RemoteState<'a> {
 
     /// Asks the remote again, and returns whether someone else has moved a ref of `moves`.
     pub fn has_moved(&self, repo: &Repo, moves: &[RefLine]) -> bool {
-        let Some(current) = repo.ask_remote(self.name) else {
+        let Some(current) = repo.list_remote_refs(self.name) else {
             return false;
         };
         moves.iter().any(|line| {

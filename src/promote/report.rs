@@ -3,12 +3,12 @@
 use super::promotion::{Promotion, PromotionOutcome, PromotionRequest};
 use crate::checks::branch::codes::UNREVIEWED;
 use crate::config::BranchRules;
-use crate::git::{Refusal, short};
+use crate::git::{PushRefusal, short_id};
 use crate::output::json::promote::{PromoteJson, PromotedCommit};
 use crate::output::text::{GREEN, RED};
 use crate::output::{self, json};
 use crate::secrets::Redactor;
-use crate::text::{count, printable, shell_word};
+use crate::text::{count, printable, shell_quote};
 
 /// A `PromotionReport` renders a promotion as text or as JSON, with its secrets redacted.
 pub struct PromotionReport<'a> {
@@ -45,7 +45,7 @@ impl PromotionReport<'_> {
         if self.request.dry_run {
             for commit in &self.promotion.commits {
                 let subject = self.redactor.redact(commit.subject());
-                lines.push(printable(&format!("{} {subject}", short(commit.id))));
+                lines.push(printable(&format!("{} {subject}", short_id(commit.id))));
             }
         }
         if let Some(seal) = &self.promotion.seal {
@@ -99,7 +99,7 @@ impl PromotionReport<'_> {
             commits: commits.collect(),
             reviewers: self.redact_all(&promotion.reviewers),
             conflicts,
-            seal: promotion.seal.as_ref().map(json::value),
+            seal: promotion.seal.as_ref().map(json::report_json),
             output: self.git_output(),
             notes: promotion.notes.clone(),
         })
@@ -129,15 +129,15 @@ impl PromotionReport<'_> {
     }
 
     fn explain(&self) -> Explanation {
-        let work = shell_word(&self.rules.work);
-        let release = shell_word(&self.rules.release);
-        let remote = shell_word(self.request.remote);
+        let work = shell_quote(&self.rules.work);
+        let release = shell_quote(&self.rules.release);
+        let remote = shell_quote(self.request.remote);
 
         match &self.promotion.outcome {
             PromotionOutcome::Promoted(merge) => Explanation::new(format!(
                 "{}, as {}{}",
                 self.describe_commits(),
-                short(*merge),
+                short_id(*merge),
                 self.describe_reviewers()
             )),
             PromotionOutcome::WouldPromote => Explanation::new(format!(
@@ -150,7 +150,7 @@ impl PromotionReport<'_> {
                 Explanation::new(format!("{release} has all that is on {work}"))
             }
             PromotionOutcome::Unreviewed(commit) => {
-                let commit = short(*commit);
+                let commit = short_id(*commit);
                 Explanation::new(format!(
                     "{UNREVIEWED}: nobody has approved {commit}, the tip of {work}. \
                      Once a reviewer has confirmed it, run"
@@ -176,31 +176,31 @@ impl PromotionReport<'_> {
         }
     }
 
-    fn explain_refusal(&self, reason: &Refusal, git_output: &str) -> Explanation {
-        let work = shell_word(&self.rules.work);
-        let release = shell_word(&self.rules.release);
-        let remote = shell_word(self.request.remote);
+    fn explain_refusal(&self, reason: &PushRefusal, git_output: &str) -> Explanation {
+        let work = shell_quote(&self.rules.work);
+        let release = shell_quote(&self.rules.release);
+        let remote = shell_quote(self.request.remote);
         let push_work = format!("git push {remote} {work}");
 
         match reason {
-            Refusal::Moved => Explanation::new(format!(
+            PushRefusal::Moved => Explanation::new(format!(
                 "someone pushed to {remote} in the meantime, so the push was rejected. Promote again"
             )),
-            Refusal::Declined => Explanation::new(format!(
+            PushRefusal::Declined => Explanation::new(format!(
                 "{remote} rejected the push. If it protects {release}, \
                  open a pull request from {work} instead. On GitHub, run"
             ))
             .then_run(push_work)
             .then_run(format!(
                 "gh pr create --base {release} --head {work} --title {} --body ''",
-                shell_word(&self.promotion.subject)
+                shell_quote(&self.promotion.subject)
             )),
             // Git names this flag when the server cannot update several refs atomically.
-            Refusal::Other if git_output.contains("--atomic") => Explanation::new(format!(
+            PushRefusal::Other if git_output.contains("--atomic") => Explanation::new(format!(
                 "{remote} cannot move two branches at once. Push {work} first, then promote again"
             ))
             .then_run(push_work),
-            Refusal::Other => Explanation::new(
+            PushRefusal::Other => Explanation::new(
                 "the push failed. Fix what git reports above, then promote again".into(),
             ),
         }
@@ -240,9 +240,9 @@ fn result_word(outcome: &PromotionOutcome) -> &'static str {
         PromotionOutcome::Conflict(_) => "conflict",
         PromotionOutcome::SealFailed => "seal-failed",
         PromotionOutcome::PushRefused { reason, .. } => match reason {
-            Refusal::Moved => "remote-moved",
-            Refusal::Declined => "declined",
-            Refusal::Other => "push-failed",
+            PushRefusal::Moved => "remote-moved",
+            PushRefusal::Declined => "declined",
+            PushRefusal::Other => "push-failed",
         },
     }
 }
@@ -287,7 +287,7 @@ mod tests {
         }
     }
 
-    fn refused(reason: Refusal, git_output: &str) -> PromotionOutcome {
+    fn refused(reason: PushRefusal, git_output: &str) -> PromotionOutcome {
         let git_output = git_output.to_owned();
         PromotionOutcome::PushRefused { reason, git_output }
     }
@@ -302,13 +302,13 @@ mod tests {
             PromotionOutcome::Unreviewed(parse_id(&"a".repeat(40)).unwrap()),
             conflict(),
             PromotionOutcome::SealFailed,
-            refused(Refusal::Moved, ""),
-            refused(Refusal::Declined, "remote: master is protected"),
+            refused(PushRefusal::Moved, ""),
+            refused(PushRefusal::Declined, "remote: master is protected"),
             refused(
-                Refusal::Other,
+                PushRefusal::Other,
                 "the other end does not support --atomic push",
             ),
-            refused(Refusal::Other, "fatal: the disk is full"),
+            refused(PushRefusal::Other, "fatal: the disk is full"),
         ];
 
         let mut text = String::new();

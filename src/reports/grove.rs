@@ -11,7 +11,7 @@ use crate::engine::{self, Options, Report};
 use crate::finding::{CheckCodes, Code, Finding, Severity};
 use crate::forest::records::Prescription;
 use crate::git::Repo;
-use crate::scope::{Kind, Scope};
+use crate::scope::{Scope, ScopeKind};
 
 /// This many findings need attention, however small each of them is.
 const MANY_FINDINGS: usize = 5;
@@ -134,8 +134,8 @@ impl Question {
     }
 
     /// Returns the checks and codes whose findings answer the question.
-    fn sources(self) -> &'static [Source] {
-        use Source::{Check, Code};
+    fn sources(self) -> &'static [AnswerSource] {
+        use AnswerSource::{Check, Code};
 
         match self {
             Self::NewFiles => const { &[Code(grove::UNCONNECTED)] },
@@ -161,7 +161,7 @@ impl Question {
 /// Returns the question that `finding` answers, or `None` if it is no part of the report.
 pub fn question(finding: &Finding) -> Option<Question> {
     Question::ALL.into_iter().find(|question| {
-        let mut names = question.sources().iter().map(Source::name);
+        let mut names = question.sources().iter().map(AnswerSource::name);
         names.any(|name| finding.code.is_covered_by(name))
     })
 }
@@ -177,15 +177,14 @@ pub fn coherence(findings: &[&Finding]) -> Coherence {
     }
 }
 
-/// `Source` says where the answers to a question come from.
+/// `AnswerSource` says where the answers to a question come from.
 #[derive(Debug)]
-// RENAME: AnswerSource
-enum Source {
+enum AnswerSource {
     Check(CheckCodes),
     Code(Code),
 }
 
-impl Source {
+impl AnswerSource {
     /// Returns the name that `--only` takes.
     fn name(&self) -> &str {
         match self {
@@ -202,8 +201,8 @@ fn engine_options(scope: &Scope) -> Options {
         .map(|source| source.name().to_owned())
         .collect();
 
-    let mut options = Options::choosing(&names, &[]);
-    options.all = scope.kind != Kind::Range;
+    let mut options = Options::from_flags(&names, &[]);
+    options.all = scope.kind != ScopeKind::Range;
     options
 }
 

@@ -18,7 +18,7 @@ use crate::finding::{Finding, Severity};
 use crate::forest::records::{ARCHIVE, STATE};
 use crate::fs::path::RepoPath;
 use crate::git::Repo;
-use crate::scope::{Kind, Scope, Update};
+use crate::scope::{Scope, ScopeKind, Update};
 
 /// Returns the summary of `report`, which is the result of checking `scope` with `options`.
 pub fn summarize(repo: &Repo, scope: &Scope, options: &Options, report: &Report) -> ReviewSummary {
@@ -40,7 +40,7 @@ pub fn summarize(repo: &Repo, scope: &Scope, options: &Options, report: &Report)
     };
     add_skipped_checks(&mut summary, options, report);
 
-    if !summary.gaps.is_empty() || scope.kind == Kind::History {
+    if !summary.gaps.is_empty() || scope.kind == ScopeKind::History {
         return summary;
     }
 

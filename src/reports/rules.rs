@@ -9,7 +9,7 @@ use anyhow::{Result, bail};
 
 use crate::analysis::Analysis;
 use crate::analysis::disk::Disk;
-use crate::analysis::rules::{Listing, Rule, RuleSet, Trigger};
+use crate::analysis::rules::{PathIndex, Rule, RuleSet, Trigger};
 use crate::engine::Options;
 use crate::fs::path::RepoPath;
 use crate::git::Repo;
@@ -68,7 +68,7 @@ impl RuleList {
             all.retain(|rule| !ignored.contains(&rule.real));
         }
 
-        let index = Listing::new(files);
+        let index = PathIndex::new(files);
         let mut rules = Vec::new();
         for rule in all
             .iter()
@@ -134,7 +134,7 @@ pub fn for_change(repo: &Repo, scope: &Scope) -> Result<Vec<ApplyingRule>> {
     find_applying(repo, &analysis.rules(tree), &files)
 }
 
-fn count_files(rule: &Rule, index: &Listing) -> usize {
+fn count_files(rule: &Rule, index: &PathIndex) -> usize {
     match &rule.patterns {
         Some(patterns) if rule.trigger == Trigger::Paths => patterns.among(index).count(),
         _ => index

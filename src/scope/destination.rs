@@ -57,11 +57,10 @@ pub struct RemoteCommits {
     pub note: Option<String>,
 }
 
-/// A `Destination` is the other end of a push.
+/// A `PushDestination` is the other end of a push.
 ///
 /// It does not derive `Debug`, because the URL may hold a password.
-// RENAME: PushDestination
-pub struct Destination<'a> {
+pub struct PushDestination<'a> {
     repo: &'a Repo,
     url: &'a str,
     lines: &'a [RefLine],
@@ -69,7 +68,7 @@ pub struct Destination<'a> {
     pub(super) remote: Option<String>,
 }
 
-impl<'a> Destination<'a> {
+impl<'a> PushDestination<'a> {
     /// Describes the destination from the arguments and the input of the pre-push hook.
     pub fn new(repo: &'a Repo, name: &str, url: &'a str, lines: &'a [RefLine]) -> Self {
         Self {
@@ -143,7 +142,7 @@ impl<'a> Destination<'a> {
     }
 
     fn by_asking(&self) -> Result<RemoteCommits> {
-        let Some(remote_refs) = self.repo.ask_remote(self.url) else {
+        let Some(remote_refs) = self.repo.list_remote_refs(self.url) else {
             return Ok(self.with_old_tips(RemoteLookup::Remote, Vec::new(), Some(NO_ANSWER_NOTE)));
         };
 

@@ -6,15 +6,14 @@ use std::rc::Rc;
 use anyhow::Result;
 
 use super::refs::TRACKING_REFS;
-use crate::git::{Commit, Node, Oid, Repo};
+use crate::git::{Commit, CommitNode, Oid, Repo};
 use crate::parallel;
 
 /// Most commits build on the same bases as their parent, so they share its set.
 type Bases = Rc<BTreeSet<Oid>>;
 
-// RENAME: published_tips
 /// Returns the commits at the tips of every remote's tracking refs.
-pub fn published_anywhere(repo: &Repo) -> Result<Vec<Oid>> {
+pub fn published_tips(repo: &Repo) -> Result<Vec<Oid>> {
     let tracking_refs = repo.refs(TRACKING_REFS)?;
     let ids = tracking_refs.iter().map(|tracking| tracking.id);
     Ok(peel_to_commits(repo, ids))
@@ -22,7 +21,7 @@ pub fn published_anywhere(repo: &Repo) -> Result<Vec<Oid>> {
 
 /// Returns whether some tracking ref reaches `commit`.
 pub fn is_published(repo: &Repo, commit: Oid) -> Result<bool> {
-    let unpublished = repo.walk(&[commit], &published_anywhere(repo)?)?;
+    let unpublished = repo.walk(&[commit], &published_tips(repo)?)?;
     Ok(unpublished.is_empty())
 }
 
@@ -34,19 +33,19 @@ pub(super) fn peel_to_commits(repo: &Repo, ids: impl IntoIterator<Item = Oid>) -
 }
 
 /// Reads the commit of each node.
-pub(super) fn read_commits(repo: &Repo, nodes: &[Node]) -> Result<Vec<Commit>> {
+pub(super) fn read_commits(repo: &Repo, nodes: &[CommitNode]) -> Result<Vec<Commit>> {
     parallel::try_map(nodes, |node| repo.commit(node.id))
 }
 
 /// Returns the ids of `nodes`.
-pub(super) fn ids_of(nodes: &[Node]) -> HashSet<Oid> {
+pub(super) fn ids_of(nodes: &[CommitNode]) -> HashSet<Oid> {
     nodes.iter().map(|node| node.id).collect()
 }
 
 /// Returns, for each of `tips`, the first commits outside `nodes` that it reaches.
 ///
 /// The nodes must come parents first. A tip that is not among them is its own base.
-pub(super) fn find_bases(nodes: &[Node], tips: &[Oid]) -> Vec<Vec<Oid>> {
+pub(super) fn find_bases(nodes: &[CommitNode], tips: &[Oid]) -> Vec<Vec<Oid>> {
     let mut known: HashMap<Oid, Bases> = HashMap::new();
     for node in nodes {
         let of_parents = node.parents.iter().map(|&parent| bases_of(&known, parent));
@@ -82,8 +81,8 @@ mod tests {
         numbers.iter().copied().map(sample_id).collect()
     }
 
-    fn node(id: u8, parents: &[u8]) -> Node {
-        Node {
+    fn node(id: u8, parents: &[u8]) -> CommitNode {
+        CommitNode {
             id: sample_id(id),
             parents: ids(parents),
         }

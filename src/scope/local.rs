@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use super::graph::{find_bases, published_anywhere, read_commits};
-use super::model::{Kind, Scope};
+use super::graph::{find_bases, published_tips, read_commits};
+use super::model::{Scope, ScopeKind};
 use super::policies::DiskPolicy;
 use super::range::add_range;
 use super::refs::{is_branch_or_tag, tracking_tip};
 use super::update::Update;
-use crate::config::{FILE, Policy, Reading};
+use crate::config::{FILE, Policy, Strictness};
 use crate::finding::Catalog;
-use crate::git::{Commit, DEEPEN, Oid, Repo, Target, short};
+use crate::git::{Commit, Oid, PeeledTarget, Repo, UNSHALLOW_HINT, short_id};
 
 /// Returns the scope of the working tree, with the commits that no remote has.
 pub fn working_tree(repo: &mut Repo, catalog: &Catalog) -> Result<Scope> {
@@ -23,7 +23,7 @@ pub fn working_tree(repo: &mut Repo, catalog: &Catalog) -> Result<Scope> {
     add_unpublished(repo, catalog, &mut update, &parents)?;
     update.pending_on = Some(parents);
 
-    let mut scope = Scope::new(Kind::WorkingTree, vec![update]);
+    let mut scope = Scope::new(ScopeKind::WorkingTree, vec![update]);
     scope.full_scan = true;
     Ok(scope)
 }
@@ -34,7 +34,7 @@ pub fn revision(repo: &Repo, catalog: &Catalog, revision: &str) -> Result<Scope>
     let tips = Vec::from_iter(update.new);
     add_unpublished(repo, catalog, &mut update, &tips)?;
 
-    let mut scope = Scope::new(Kind::Revision, vec![update]);
+    let mut scope = Scope::new(ScopeKind::Revision, vec![update]);
     scope.full_scan = true;
     Ok(scope)
 }
@@ -46,7 +46,7 @@ pub fn range(repo: &Repo, catalog: &Catalog, from: &str, to: &str) -> Result<Sco
     let gap = add_range(repo, &mut update, &[start], from)?;
     update.log_commits(format_args!("those that {to} has and {from} lacks"));
 
-    let mut scope = Scope::new(Kind::Range, vec![update]);
+    let mut scope = Scope::new(ScopeKind::Range, vec![update]);
     scope.gaps.extend(gap);
     Ok(scope)
 }
@@ -61,7 +61,7 @@ pub fn staged(repo: &mut Repo, catalog: &Catalog) -> Result<Scope> {
     update.pending_on = Some(parents);
 
     update.log_commits("only the staged changes are checked");
-    Ok(Scope::new(Kind::Staged, vec![update]))
+    Ok(Scope::new(ScopeKind::Staged, vec![update]))
 }
 
 /// Returns the scope of the uncommitted changes, and of those in the last commit if asked.
@@ -77,7 +77,7 @@ pub fn latest_work(repo: &mut Repo, catalog: &Catalog, with_last_commit: bool) -
     update.pending_on = Some(parents);
 
     update.log_commits("only the latest changes in the working tree are checked");
-    Ok(Scope::new(Kind::WorkingTree, vec![update]))
+    Ok(Scope::new(ScopeKind::WorkingTree, vec![update]))
 }
 
 /// Returns the scope of the commit that was just made.
@@ -88,20 +88,20 @@ pub fn last_commit(repo: &Repo, catalog: &Catalog) -> Result<Scope> {
     let mut update = update_of_head(repo, catalog)?;
     update.new = Some(head);
     update.tree = Some(commit.tree);
-    if !repo.is_cut_at(head) {
+    if !repo.is_shallow_boundary(head) {
         update.bases.clone_from(&commit.parents);
     }
     update.commits = vec![commit];
 
     update.log_commits("the one that was just made");
-    Ok(Scope::new(Kind::LastCommit, vec![update]))
+    Ok(Scope::new(ScopeKind::LastCommit, vec![update]))
 }
 
 /// Returns the scope of a commit that is still being made, of which only the message is checked.
 pub fn message(repo: &Repo, catalog: &Catalog, draft: Commit) -> Result<Scope> {
     let mut update = update_of_head(repo, catalog)?;
     update.commits = vec![draft];
-    Ok(Scope::new(Kind::Message, vec![update]))
+    Ok(Scope::new(ScopeKind::Message, vec![update]))
 }
 
 /// Returns the scope of everything that `HEAD` or any ref reaches.
@@ -125,9 +125,9 @@ pub fn history(repo: &Repo, catalog: &Catalog) -> Result<Scope> {
 
         let mut bare = Update::new(Some(reference.name), Arc::clone(&all.policy));
         match peeled.target {
-            Target::Tree(tree) => bare.bare_tree = Some(tree),
-            Target::Blob(blob) => bare.bare_blob = Some(blob),
-            Target::Commit(commit) => {
+            PeeledTarget::Tree(tree) => bare.bare_tree = Some(tree),
+            PeeledTarget::Blob(blob) => bare.bare_blob = Some(blob),
+            PeeledTarget::Commit(commit) => {
                 tips.push(commit);
                 continue;
             }
@@ -137,11 +137,11 @@ pub fn history(repo: &Repo, catalog: &Catalog) -> Result<Scope> {
     all.commits = read_commits(repo, &repo.walk(&tips, &[])?)?;
     all.log_commits("all that HEAD or any ref reaches");
 
-    let mut scope = Scope::new(Kind::History, vec![all]);
+    let mut scope = Scope::new(ScopeKind::History, vec![all]);
     scope.updates.extend(bare_updates);
     scope.full_scan = true;
     if repo.is_shallow() {
-        let gap = format!("this clone is shallow, so older history was not read; {DEEPEN}");
+        let gap = format!("this clone is shallow, so older history was not read; {UNSHALLOW_HINT}");
         scope.gaps.push(gap);
     }
     Ok(scope)
@@ -149,7 +149,7 @@ pub fn history(repo: &Repo, catalog: &Catalog) -> Result<Scope> {
 
 /// Returns an empty update of the checked-out branch, under the working tree's policy.
 fn update_of_head(repo: &Repo, catalog: &Catalog) -> Result<Update> {
-    let policy = Policy::on_disk(repo, catalog, Reading::Strict)?;
+    let policy = Policy::on_disk(repo, catalog, Strictness::Strict)?;
     let update = Update::new(repo.head_branch(), Arc::new(policy));
 
     let place = match repo.root() {
@@ -171,7 +171,7 @@ fn update_of_revision(repo: &Repo, catalog: &Catalog, revision: &str) -> Result<
     let peeled = repo.peel(repo.resolve(revision)?)?;
     let commit = repo.resolve_commit(revision)?;
     let tree = repo.tree_of(commit)?;
-    let committed = Policy::in_tree(repo, catalog, tree, Reading::Strict, revision)?;
+    let committed = Policy::in_tree(repo, catalog, tree, Strictness::Strict, revision)?;
 
     let name = repo
         .full_name(revision)
@@ -182,7 +182,7 @@ fn update_of_revision(repo: &Repo, catalog: &Catalog, revision: &str) -> Result<
     update.tags = peeled.tags;
 
     if update.policy.has_file {
-        let commit = short(commit);
+        let commit = short_id(commit);
         update.log_policy(format_args!(
             "{FILE} in commit {commit}, which is {revision}"
         ));
@@ -200,7 +200,7 @@ fn add_unpublished(
     tips: &[Oid],
 ) -> Result<()> {
     // A shallow clone's boundary came from a remote, even where no ref says so.
-    let mut published = published_anywhere(repo)?;
+    let mut published = published_tips(repo)?;
     published.extend(repo.shallow_boundary());
 
     let nodes = repo.walk(tips, &published)?;

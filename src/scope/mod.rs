@@ -18,11 +18,11 @@ mod remote_record;
 mod steps;
 mod update;
 
-pub use destination::{Destination, RemoteLookup};
-pub use graph::{is_published, published_anywhere};
-pub use model::{Kind, Scope};
+pub use destination::{PushDestination, RemoteLookup};
+pub use graph::{is_published, published_tips};
+pub use model::{Scope, ScopeKind};
 pub use push::Push;
 pub use refs::{RefLine, short_name};
 pub use remote_record::remember_remotes;
-pub use steps::{Reach, Step};
+pub use steps::{DiffStep, Reach};
 pub use update::Update;

@@ -6,10 +6,9 @@ use super::refs::short_name;
 use super::update::Update;
 use crate::text;
 
-// RENAME: ScopeKind
 /// A `ScopeKind` says what a run was asked to look at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum ScopeKind {
     /// The run checks a push that is about to be sent.
     Push,
     /// The run checks the unpushed commits and the working tree.
@@ -32,7 +31,7 @@ pub enum Kind {
     Landed,
 }
 
-impl Kind {
+impl ScopeKind {
     /// Returns whether the run is about one person's own work, on their own machine.
     pub fn is_personal(self) -> bool {
         matches!(self, Self::Push | Self::WorkingTree | Self::Staged)
@@ -45,7 +44,7 @@ impl Kind {
 #[derive(Clone)]
 pub struct Scope {
     /// This says what the run was asked to look at.
-    pub kind: Kind,
+    pub kind: ScopeKind,
     /// These are the refs that are checked, each with its commits and its policy.
     pub updates: Vec<Update>,
     /// This is the configured remote that a push goes to.
@@ -63,7 +62,7 @@ pub struct Scope {
 
 impl Scope {
     /// Returns a scope with no full scan, gaps or notes.
-    pub(super) fn new(kind: Kind, updates: Vec<Update>) -> Self {
+    pub(super) fn new(kind: ScopeKind, updates: Vec<Update>) -> Self {
         Self {
             kind,
             updates,
@@ -86,20 +85,22 @@ impl Scope {
         let unpushed = text::count(count, "unpushed commit");
 
         match self.kind {
-            Kind::Push | Kind::PullRequest | Kind::Landed => self.describe_ref_moves(),
-            Kind::WorkingTree => format!("{unpushed} and the working tree"),
-            Kind::Revision if count == 0 => "the whole tree".to_owned(),
-            Kind::Revision => unpushed,
-            Kind::Range | Kind::History => text::count(count, "commit"),
-            Kind::Staged => "the staged changes".to_owned(),
-            Kind::LastCommit => "the new commit".to_owned(),
-            Kind::Message => "the commit message".to_owned(),
+            ScopeKind::Push | ScopeKind::PullRequest | ScopeKind::Landed => {
+                self.describe_ref_moves()
+            }
+            ScopeKind::WorkingTree => format!("{unpushed} and the working tree"),
+            ScopeKind::Revision if count == 0 => "the whole tree".to_owned(),
+            ScopeKind::Revision => unpushed,
+            ScopeKind::Range | ScopeKind::History => text::count(count, "commit"),
+            ScopeKind::Staged => "the staged changes".to_owned(),
+            ScopeKind::LastCommit => "the new commit".to_owned(),
+            ScopeKind::Message => "the commit message".to_owned(),
         }
     }
 
     fn describe_ref_moves(&self) -> String {
         let commits = text::count(self.commit_count(), "commit");
-        let is_push = self.kind == Kind::Push;
+        let is_push = self.kind == ScopeKind::Push;
 
         if let [update] = self.updates.as_slice()
             && let Some(name) = &update.name
@@ -136,18 +137,18 @@ mod tests {
     #[test]
     fn a_scope_with_no_commits_is_described_by_its_kind() {
         let cases = [
-            (Kind::Push, 0, "nothing to push"),
-            (Kind::Push, 1, "0 commits to dev"),
-            (Kind::Push, 2, "0 commits to 2 refs"),
-            (Kind::PullRequest, 1, "what this brings to dev"),
-            (Kind::Landed, 1, "what this brings to dev"),
+            (ScopeKind::Push, 0, "nothing to push"),
+            (ScopeKind::Push, 1, "0 commits to dev"),
+            (ScopeKind::Push, 2, "0 commits to 2 refs"),
+            (ScopeKind::PullRequest, 1, "what this brings to dev"),
+            (ScopeKind::Landed, 1, "what this brings to dev"),
             (
-                Kind::WorkingTree,
+                ScopeKind::WorkingTree,
                 1,
                 "0 unpushed commits and the working tree",
             ),
-            (Kind::Revision, 1, "the whole tree"),
-            (Kind::Range, 1, "0 commits"),
+            (ScopeKind::Revision, 1, "the whole tree"),
+            (ScopeKind::Range, 1, "0 commits"),
         ];
 
         for (kind, refs, description) in cases {
@@ -163,7 +164,7 @@ mod tests {
         let mut deletion = update();
         deletion.is_deletion = true;
 
-        for kind in [Kind::Push, Kind::Landed] {
+        for kind in [ScopeKind::Push, ScopeKind::Landed] {
             assert_eq!(
                 Scope::new(kind, vec![deletion.clone()]).describe(),
                 "deleting dev"

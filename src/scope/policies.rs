@@ -10,9 +10,9 @@ use anyhow::Result;
 
 use super::graph::is_published;
 use super::update::Update;
-use crate::config::{FILE, Policy, Reading};
+use crate::config::{FILE, Policy, Strictness};
 use crate::finding::Catalog;
-use crate::git::{Oid, Repo, short};
+use crate::git::{Oid, Repo, short_id};
 
 /// A `DiskPolicy` is the working tree's policy, in the forms that a tip without one can be given.
 ///
@@ -27,7 +27,7 @@ pub(super) struct DiskPolicy {
 impl DiskPolicy {
     /// Reads the working tree's policy.
     pub(super) fn read(repo: &Repo, catalog: &Catalog) -> Result<Self> {
-        let policy = Policy::on_disk(repo, catalog, Reading::Strict)?;
+        let policy = Policy::on_disk(repo, catalog, Strictness::Strict)?;
         Ok(Self {
             for_other_refs: Arc::new(policy.for_other_refs()),
             whole: Arc::new(policy),
@@ -73,7 +73,7 @@ pub(super) struct PolicyCache<'a> {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct PolicyKey {
     blobs: [Option<Oid>; 2],
-    reading: Reading,
+    reading: Strictness,
 }
 
 impl<'a> PolicyCache<'a> {
@@ -112,10 +112,10 @@ impl<'a> PolicyCache<'a> {
             return Ok(None);
         };
 
-        let place = format!("commit {}", short(commit));
+        let place = format!("commit {}", short_id(commit));
         let mut key = PolicyKey {
             blobs,
-            reading: Reading::Strict,
+            reading: Strictness::Strict,
         };
         let error = match self.read(key, tree, &place) {
             Ok(policy) => {
@@ -132,7 +132,7 @@ impl<'a> PolicyCache<'a> {
         update.log_policy(format_args!(
             "what can be read of {FILE} in {place}, which has a mistake but is already published"
         ));
-        key.reading = Reading::Lenient;
+        key.reading = Strictness::Lenient;
         Ok(Some(self.read(key, tree, &place)?))
     }
 

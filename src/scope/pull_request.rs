@@ -9,10 +9,9 @@ use crate::git::{Commit, Oid};
 /// With this label, whatever a pull request loosens takes effect.
 pub const LABEL: &str = "steward-approved";
 
-// RENAME: ReviewState
 /// A `ReviewState` says whether the head of a pull request has been approved on the forge.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Review {
+pub enum ReviewState {
     /// This person, who has write access, approved it.
     Approved(String),
     /// Nobody with write access approved it.
@@ -38,7 +37,7 @@ pub struct PullRequest {
     /// This is the tip of its branch.
     pub head: Oid,
     /// This says whether someone with write access approved it.
-    pub review: Review,
+    pub review: ReviewState,
     /// This says whether it has the label [`LABEL`].
     pub has_label: bool,
 }
@@ -49,10 +48,9 @@ impl PullRequest {
         !self.is_from_fork && self.source == rules.work && target == Some(&rules.release)
     }
 
-    // RENAME: approval_reason
     /// Returns why the pull request may loosen the policy, if someone has allowed that.
-    pub fn backing(&self) -> Option<String> {
-        if let Review::Approved(login) = &self.review {
+    pub fn approval_reason(&self) -> Option<String> {
+        if let ReviewState::Approved(login) = &self.review {
             return Some(format!("{login} approved this commit"));
         }
         if self.has_label {
@@ -89,9 +87,8 @@ pub struct PullRequestContext {
     pub squashes: Vec<Commit>,
     /// This maps each commit that a merged pull request put on the branch to that pull request.
     pub landings: HashMap<Oid, Arc<PullRequest>>,
-    // RENAME: landings_error
     /// This is the reason why the forge could not say which commits those are.
-    pub unasked: Option<String>,
+    pub landings_error: Option<String>,
     /// These are the trees whose rules are enforced. If there are none, the tip's rules are.
     pub rule_trees: Vec<Oid>,
 }
@@ -110,15 +107,18 @@ mod tests {
             source: "topic".to_owned(),
             is_from_fork: false,
             head: sample_id(1),
-            review: Review::Unknown("no token".to_owned()),
+            review: ReviewState::Unknown("no token".to_owned()),
             has_label: false,
         };
-        assert_eq!(pull_request.backing(), None);
+        assert_eq!(pull_request.approval_reason(), None);
 
         pull_request.has_label = true;
-        assert!(pull_request.backing().unwrap().contains(LABEL));
+        assert!(pull_request.approval_reason().unwrap().contains(LABEL));
 
-        pull_request.review = Review::Approved("ada".to_owned());
-        assert_eq!(pull_request.backing().unwrap(), "ada approved this commit");
+        pull_request.review = ReviewState::Approved("ada".to_owned());
+        assert_eq!(
+            pull_request.approval_reason().unwrap(),
+            "ada approved this commit"
+        );
     }
 }

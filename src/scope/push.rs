@@ -7,15 +7,15 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use tracing::info;
 
-use super::destination::{Destination, RemoteCommits, RemoteLookup};
-use super::graph::{find_bases, ids_of, published_anywhere, read_commits};
-use super::model::{Kind, Scope};
+use super::destination::{PushDestination, RemoteCommits, RemoteLookup};
+use super::graph::{find_bases, ids_of, published_tips, read_commits};
+use super::model::{Scope, ScopeKind};
 use super::policies::PolicyCache;
 use super::refs::RefLine;
 use super::update::Update;
 use crate::config::Policy;
 use crate::finding::Catalog;
-use crate::git::{Oid, Repo, Target};
+use crate::git::{Oid, PeeledTarget, Repo};
 
 /// A `Push` is the refs of a push with their policies, before its commits are chosen.
 ///
@@ -32,7 +32,7 @@ impl<'a> Push<'a> {
     pub fn new(
         repo: &'a Repo,
         catalog: &'a Catalog,
-        destination: &Destination<'_>,
+        destination: &PushDestination<'_>,
         lines: &[RefLine],
     ) -> Result<Self> {
         ensure!(
@@ -66,9 +66,8 @@ impl<'a> Push<'a> {
         })
     }
 
-    // RENAME: must_ask_remote
     /// Returns whether a policy of this push sets `ask-remote`, and so distrusts tracking refs.
-    pub fn always_asks(&self) -> bool {
+    pub fn must_ask_remote(&self) -> bool {
         self.updates
             .iter()
             .any(|update| update.config().push.ask_remote)
@@ -90,7 +89,7 @@ impl<'a> Push<'a> {
         }
         skip_tips_of_covered_tags(&mut updates);
 
-        let mut scope = Scope::new(Kind::Push, updates);
+        let mut scope = Scope::new(ScopeKind::Push, updates);
         scope.remote.clone_from(&self.remote);
         scope.notes.extend(remote_commits.note);
         Ok(scope)
@@ -104,7 +103,7 @@ impl<'a> Push<'a> {
         }
 
         let at_destination: HashSet<&Oid> = remote_commits.tips.iter().collect();
-        let mut tips = published_anywhere(self.repo)?;
+        let mut tips = published_tips(self.repo)?;
         tips.retain(|tip| !at_destination.contains(tip));
         Ok(tips)
     }
@@ -122,7 +121,7 @@ impl<'a> Push<'a> {
 
         // Some of what is sent may not be the user's own work: it may come from another remote, as
         // does the boundary of a shallow clone.
-        let is_cut = sent.iter().any(|node| repo.is_cut_at(node.id));
+        let is_cut = sent.iter().any(|node| repo.is_shallow_boundary(node.id));
         let mut unpublished = None;
         if !sent.is_empty() && (is_cut || !elsewhere.is_empty()) {
             let mut published = [at_destination, elsewhere].concat();
@@ -184,9 +183,9 @@ fn read_tip(repo: &Repo, line: &RefLine, update: &mut Update) -> Result<i64> {
     let peeled = repo.peel(new).with_context(|| line.destination.clone())?;
     update.tags = peeled.tags;
     match peeled.target {
-        Target::Tree(tree) => update.bare_tree = Some(tree),
-        Target::Blob(blob) => update.bare_blob = Some(blob),
-        Target::Commit(id) => {
+        PeeledTarget::Tree(tree) => update.bare_tree = Some(tree),
+        PeeledTarget::Blob(blob) => update.bare_blob = Some(blob),
+        PeeledTarget::Commit(id) => {
             let commit = repo.commit(id)?;
             update.new = Some(id);
             if update.holds_project() {

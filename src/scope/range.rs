@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::graph::{find_bases, read_commits};
 use super::update::Update;
-use crate::git::{DEEPEN, Node, Oid, Repo, short};
+use crate::git::{CommitNode, Oid, Repo, UNSHALLOW_HINT, short_id};
 
 /// Fills `update` with the commits that its tip adds to `starts`, which messages call `start_name`.
 ///
@@ -19,14 +19,16 @@ pub(super) fn add_range(
     let nodes = repo.walk(tips, starts)?;
     update.bases = find_bases(&nodes, tips).concat();
     update.commits = read_commits(repo, &nodes)?;
-    update.commits.retain(|commit| !repo.is_cut_at(commit.id));
+    update
+        .commits
+        .retain(|commit| !repo.is_shallow_boundary(commit.id));
 
     let mut gap = find_cut_inside(repo, &nodes);
     // If a start's history is cut off, commits that it has would look like the tip's own.
     if gap.is_none() && update.bases.is_empty() && has_cut_history(repo, starts) {
         gap = Some(format!(
             "this shallow clone has no common ancestor of {start_name} and the range's end; \
-             {DEEPEN}"
+             {UNSHALLOW_HINT}"
         ));
     }
 
@@ -37,11 +39,13 @@ pub(super) fn add_range(
     Ok(gap)
 }
 
-fn find_cut_inside(repo: &Repo, nodes: &[Node]) -> Option<String> {
-    let cut = nodes.iter().find(|node| repo.is_cut_at(node.id))?;
-    let cut = short(cut.id);
+fn find_cut_inside(repo: &Repo, nodes: &[CommitNode]) -> Option<String> {
+    let cut = nodes
+        .iter()
+        .find(|node| repo.is_shallow_boundary(node.id))?;
+    let cut = short_id(cut.id);
     Some(format!(
-        "this shallow clone ends at {cut}, inside the range; {DEEPEN}"
+        "this shallow clone ends at {cut}, inside the range; {UNSHALLOW_HINT}"
     ))
 }
 

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::fs::plan::{Entry, PLAIN, Plan};
+use crate::fs::plan::{FileState, PLAIN_MODE, Plan};
 use crate::git::{Ref, Repo};
 use crate::text;
 
@@ -42,7 +42,7 @@ impl RemoteRecord {
         if Self::read(repo, remote).as_ref() == Some(self) {
             return Ok(());
         }
-        self.to_file()?.put(&record_path(repo, remote))
+        self.to_file()?.write_atomically(&record_path(repo, remote))
     }
 
     /// Returns whether the remote was at `url` when this was recorded.
@@ -50,8 +50,11 @@ impl RemoteRecord {
         self.url == text::digest([url])
     }
 
-    fn to_file(&self) -> Result<Entry> {
-        Ok(Entry::file(serde_json::to_string(self)? + "\n", PLAIN))
+    fn to_file(&self) -> Result<FileState> {
+        Ok(FileState::file(
+            serde_json::to_string(self)? + "\n",
+            PLAIN_MODE,
+        ))
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
-use super::model::{Kind, Scope};
+use super::model::{Scope, ScopeKind};
 use super::refs::short_name;
 use super::update::Update;
 use crate::fs::path::RepoPath;
@@ -24,10 +24,9 @@ pub enum Reach {
     FullScan,
 }
 
-// RENAME: DiffStep
 /// A `DiffStep` is one tree of a scope, with the files in which it differs from earlier trees.
 #[derive(Debug)]
-pub struct Step {
+pub struct DiffStep {
     /// This is the index of this step's update in the scope.
     pub update: usize,
     /// This says how much of the history the step sees.
@@ -44,7 +43,7 @@ pub struct Step {
     pub changes: Vec<Change>,
 }
 
-impl Step {
+impl DiffStep {
     /// Yields every tree in which a finding counts as pre-existing.
     pub fn known_trees(&self) -> impl Iterator<Item = Oid> {
         let old_tree = self.old_tree.filter(|old| !self.against.contains(old));
@@ -54,7 +53,7 @@ impl Step {
 
 impl Scope {
     /// Returns the steps of the scope. Commits come parents first, and before their update's tip.
-    pub fn steps(&self, repo: &Repo) -> Result<Vec<Step>> {
+    pub fn steps(&self, repo: &Repo) -> Result<Vec<DiffStep>> {
         let trees = CommitTrees::new(repo, self);
         let mut steps = Vec::new();
         for (index, update) in self.updates.iter().enumerate() {
@@ -117,7 +116,7 @@ struct StepBuilder<'a> {
     update: &'a Update,
     index: usize,
     old_tree: Option<Oid>,
-    steps: &'a mut Vec<Step>,
+    steps: &'a mut Vec<DiffStep>,
 }
 
 impl StepBuilder<'_> {
@@ -130,7 +129,7 @@ impl StepBuilder<'_> {
 
             let mut step = self.step(Reach::Commit, commit.tree);
             step.commit = Some(id);
-            if !self.trees.repo.is_cut_at(id) {
+            if !self.trees.repo.is_shallow_boundary(id) {
                 step.against = self.trees.of(&commit.parents)?;
             }
             self.steps.push(step);
@@ -171,7 +170,7 @@ impl StepBuilder<'_> {
         }
 
         // The whole history has nothing published to compare its tip with.
-        if scope.kind != Kind::History {
+        if scope.kind != ScopeKind::History {
             let mut step = self.step(Reach::Tip, tree);
             step.commit = self.update.tip_commit();
             step.against = self.trees.of(&self.update.baselines())?;
@@ -187,8 +186,8 @@ impl StepBuilder<'_> {
     }
 
     /// Returns a step that has no commit, and is compared with nothing.
-    fn step(&self, reach: Reach, tree: Oid) -> Step {
-        Step {
+    fn step(&self, reach: Reach, tree: Oid) -> DiffStep {
+        DiffStep {
             update: self.index,
             reach,
             commit: None,

@@ -9,9 +9,9 @@ use tracing::{Level, debug, info};
 
 use super::pull_request::PullRequestContext;
 use super::refs::{BRANCHES, is_branch_or_tag, short_name};
-use crate::config::{Config, FILE, Policy, Reading};
+use crate::config::{Config, FILE, Policy, Strictness};
 use crate::finding::Catalog;
-use crate::git::{Commit, Oid, Repo, short};
+use crate::git::{Commit, Oid, Repo, short_id};
 use crate::text;
 
 /// An `Update` is the move of one ref. A run that moves no ref is described as if it did.
@@ -137,12 +137,12 @@ impl Update {
         }
 
         // A published file cannot be fixed, so whatever can be read of it is used.
-        let policy = Policy::in_tree(repo, catalog, old_tree, Reading::Lenient, "the old tip")?;
+        let policy = Policy::in_tree(repo, catalog, old_tree, Strictness::Lenient, "the old tip")?;
         self.old_policy = Some(Arc::new(policy));
         info!(
             "{}: {FILE} is not as it was at the old tip {}, so that version is read too",
             self.label(),
-            short(old_tip)
+            short_id(old_tip)
         );
         Ok(())
     }
@@ -165,8 +165,8 @@ impl Update {
             info!("{label}: another remote already has {count} of them");
         }
         if !self.bases.is_empty() {
-            let bases: Vec<String> = self.bases.iter().copied().map(short).collect();
-            debug!("{label}: the tip builds on {}", text::listed(&bases));
+            let bases: Vec<String> = self.bases.iter().copied().map(short_id).collect();
+            debug!("{label}: the tip builds on {}", text::join_with_and(&bases));
         }
         for commit in &self.commits {
             debug!("{label}: chose commit {}", commit.id);
@@ -181,12 +181,12 @@ impl Update {
     fn describe_commits(&self) -> String {
         match self.commits.as_slice() {
             [] => "no commits".to_owned(),
-            [only] => format!("1 commit ({})", short(only.id)),
+            [only] => format!("1 commit ({})", short_id(only.id)),
             [first, .., last] => format!(
                 "{} commits ({} to {})",
                 self.commits.len(),
-                short(first.id),
-                short(last.id)
+                short_id(first.id),
+                short_id(last.id)
             ),
         }
     }

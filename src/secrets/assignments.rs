@@ -10,7 +10,7 @@ use super::names::{Credential, Separator, credential_before};
 use super::randomness::{is_hex, is_opaque, is_placeholder, is_reference, reads_as_words};
 use super::runs::{SHORTEST_TOKEN, is_any_base64, skip_while, tail};
 use super::secret::Secret;
-use super::state::{ScanState, Source};
+use super::state::{ScanSource, ScanState};
 use super::{base64, kinds, vendor_tokens};
 
 const SHORTEST_PASSWORD: usize = 8;
@@ -19,7 +19,7 @@ const LONGEST_VALUE: usize = 512;
 const NAME_REACH: usize = 120;
 
 /// Returns the length of the shortest value that can be reported in `source`.
-pub fn shortest_value(source: Source<'_>) -> usize {
+pub fn shortest_value(source: ScanSource<'_>) -> usize {
     if source.holds_credentials {
         SHORTEST_PASSWORD
     } else {

@@ -37,4 +37,4 @@ pub use pattern::Pattern;
 pub use redact::{MASK, Redactor};
 pub use scanner::{scan, warm_up};
 pub use secret::Secret;
-pub use state::Source;
+pub use state::ScanSource;

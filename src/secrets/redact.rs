@@ -9,7 +9,7 @@ use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 
 use super::custom::CustomPattern;
 use super::scanner::scan;
-use super::state::Source;
+use super::state::ScanSource;
 use super::suspects;
 use crate::finding::SourceLine;
 use crate::text;
@@ -48,24 +48,22 @@ impl Redactor {
     pub fn for_storing(custom: Vec<CustomPattern>) -> Self {
         Self {
             is_prose: true,
-            ..Self::new(custom, Self::from_environment())
+            ..Self::new(custom, Self::secrets_in_environment())
         }
     }
 
     /// Returns the values of the variables with names like `API_TOKEN`, which a build may print.
-    // RENAME: secrets_in_environment
-    pub fn from_environment() -> impl Iterator<Item = Vec<u8>> {
+    pub fn secrets_in_environment() -> impl Iterator<Item = Vec<u8>> {
         std::env::vars_os()
             .filter(|(name, value)| is_secret_variable(name, value))
             .map(|(_, value)| value.into_encoded_bytes())
     }
 
     /// Returns the secrets in the `.env` files of `folder`, which a build may load and print.
-    // RENAME: secrets_in_env_files
-    pub fn from_env_files(folder: &Path) -> impl Iterator<Item = Vec<u8>> + use<> {
-        let source = Source {
+    pub fn secrets_in_env_files(folder: &Path) -> impl Iterator<Item = Vec<u8>> + use<> {
+        let source = ScanSource {
             holds_credentials: true,
-            ..Source::default()
+            ..ScanSource::default()
         };
 
         let mut values = Vec::new();
@@ -107,7 +105,7 @@ impl Redactor {
 
     /// Returns the spans of the secrets in `text`. They are in no order, and may overlap.
     fn secret_spans(&self, text: &str) -> Vec<Range<usize>> {
-        let source = Source {
+        let source = ScanSource {
             path: None,
             custom: &self.custom,
             holds_credentials: true,

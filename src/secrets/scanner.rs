@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::library::AnchorFinder;
 use super::secret::Secret;
-use super::state::{ScanState, Source};
+use super::state::{ScanSource, ScanState};
 use super::{
     assignments, base64, connection_strings, credential_files, markers, private_keys, runs, utf16,
     vendor_tokens,
@@ -17,7 +17,7 @@ pub fn warm_up() {
 }
 
 /// Returns the secrets in `text`, in the order in which they appear.
-pub fn scan(text: &[u8], mut source: Source<'_>) -> Vec<Secret> {
+pub fn scan(text: &[u8], mut source: ScanSource<'_>) -> Vec<Secret> {
     if let Some(path) = source.path
         && credential_files::holds_credentials(path, text)
     {
@@ -44,7 +44,7 @@ enum Base64 {
 }
 
 /// Runs the searches from the most specific to the least, because the first claim of a span wins.
-fn scan_layer(text: &[u8], source: Source<'_>, base64: Base64) -> Vec<Secret> {
+fn scan_layer(text: &[u8], source: ScanSource<'_>, base64: Base64) -> Vec<Secret> {
     let mut state = ScanState::new(text, source);
     find_custom(&mut state);
 
@@ -105,7 +105,7 @@ mod tests {
     use crate::secrets::samples::{base64, bytes, github, wrapped};
 
     fn scan_text(text: impl AsRef<[u8]>) -> Vec<Secret> {
-        scan(text.as_ref(), Source::default())
+        scan(text.as_ref(), ScanSource::default())
     }
 
     #[test]

@@ -7,10 +7,9 @@ use super::custom::CustomPattern;
 use super::secret::Secret;
 use crate::fs::path::RepoPath;
 
-/// A `Source` says where scanned bytes come from, which decides how strictly they are read.
+/// A `ScanSource` says where scanned bytes come from, which decides how strictly they are read.
 #[derive(Clone, Copy, Default)]
-// RENAME: ScanSource
-pub struct Source<'a> {
+pub struct ScanSource<'a> {
     /// This is `None` for text that is not a file's, such as a commit message.
     pub path: Option<&'a RepoPath>,
     /// The repository's own patterns.
@@ -25,7 +24,7 @@ pub struct Source<'a> {
 /// not derive `Debug`, because it holds the text.
 pub struct ScanState<'a> {
     pub text: &'a [u8],
-    pub source: Source<'a>,
+    pub source: ScanSource<'a>,
     pub is_binary: bool,
     pub secrets: Vec<Secret>,
     /// Maps the start of each claimed span to its end. The spans never overlap.
@@ -34,7 +33,7 @@ pub struct ScanState<'a> {
 
 impl<'a> ScanState<'a> {
     /// Starts a scan in which nothing is claimed.
-    pub fn new(text: &'a [u8], source: Source<'a>) -> Self {
+    pub fn new(text: &'a [u8], source: ScanSource<'a>) -> Self {
         Self {
             text,
             source,
@@ -86,7 +85,7 @@ mod tests {
 
     #[test]
     fn a_claim_blocks_only_the_spans_that_overlap_it() {
-        let mut state = ScanState::new(b"0123456789", Source::default());
+        let mut state = ScanState::new(b"0123456789", ScanSource::default());
 
         state.claim(3..6);
 
@@ -97,7 +96,7 @@ mod tests {
     #[test]
     fn the_first_report_of_a_span_wins() {
         let text = b"0123456789";
-        let mut state = ScanState::new(text, Source::default());
+        let mut state = ScanState::new(text, ScanSource::default());
 
         state.report(Secret::new("first", "", text, 2..8));
         state.report(Secret::new("second", "", text, 4..9));

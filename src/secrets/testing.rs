@@ -1,15 +1,15 @@
 //! Lets the unit tests state what a scan of some text should find.
 
 use super::scanner::scan;
-use super::state::Source;
+use super::state::ScanSource;
 use crate::fs::path::RepoPath;
 
 /// Scans `text` as the content of the file `path`, and describes each secret as `SEVERITY KIND`.
 pub fn findings(path: &str, text: &str) -> Vec<String> {
     let path = RepoPath::new(path.to_owned());
-    let source = Source {
+    let source = ScanSource {
         path: Some(&path),
-        ..Source::default()
+        ..ScanSource::default()
     };
 
     let mut found = Vec::new();

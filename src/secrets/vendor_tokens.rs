@@ -60,7 +60,7 @@ fn anchors_of(text: &[u8], finder: &AnchorFinder, run: &Range<usize>) -> Vec<Anc
 }
 
 fn find_at_anchor(state: &mut ScanState<'_>, pattern: &VendorPattern, anchor: &Range<usize>) {
-    let Some(token) = Token::parse(state, pattern, anchor) else {
+    let Some(token) = TokenMatch::parse(state, pattern, anchor) else {
         return;
     };
 
@@ -92,9 +92,8 @@ enum ChecksumResult {
     Absent,
 }
 
-/// A `Token` is a match of a pattern. It does not derive `Debug`, because it holds the value.
-// RENAME: TokenMatch
-struct Token<'a> {
+/// A `TokenMatch` is a match of a pattern. It does not derive `Debug`, because it holds the value.
+struct TokenMatch<'a> {
     pattern: &'a VendorPattern,
     span: Range<usize>,
     anchor: &'a [u8],
@@ -106,7 +105,7 @@ struct Token<'a> {
     checksum: ChecksumResult,
 }
 
-impl<'a> Token<'a> {
+impl<'a> TokenMatch<'a> {
     /// Matches `pattern` around `anchor`.
     fn parse(
         state: &ScanState<'a>,

@@ -9,7 +9,7 @@ use toml_edit::{Table, value};
 use super::InstallSummary;
 use crate::checks::spec::Identity;
 use crate::checks::{self, branch, policy};
-use crate::config::{self, FILE, Policy, Reading};
+use crate::config::{self, FILE, Policy, Strictness};
 use crate::engine::{self, Options, Report};
 use crate::finding::Finding;
 use crate::fs::plan::Plan;
@@ -163,7 +163,7 @@ fn parse_fingerprint(typed: &str) -> Result<String> {
 }
 
 fn is_accepted(repo: &Repo, fingerprint: &str) -> Result<bool> {
-    let policy = Policy::on_disk(repo, checks::catalog(), Reading::Strict)?;
+    let policy = Policy::on_disk(repo, checks::catalog(), Strictness::Strict)?;
     let mut allowances = policy.config.allow.iter();
     Ok(allowances.any(|allow| allow.fingerprint.as_deref() == Some(fingerprint)))
 }

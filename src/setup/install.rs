@@ -7,11 +7,11 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use super::doctor::failures;
-use super::git_hooks::{self, Hook, HookActivity};
+use super::git_hooks::{self, GitHook, HookActivity};
 use super::markers;
 use super::summary::InstallSummary;
-use crate::fs::path::{RepoPath, children};
-use crate::fs::plan::{Entry, Plan};
+use crate::fs::path::{RepoPath, list_folder};
+use crate::fs::plan::{FileState, Plan};
 use crate::git::Repo;
 use crate::memory::Memory;
 use crate::{scope, text};
@@ -24,7 +24,7 @@ const CACHE_FOLDERS: [&str; 4] = ["remotes", "builds", "told", "sessions"];
 /// `optional_hooks` are added. An optional hook that is already installed is always refreshed.
 pub fn install(
     repo: &Repo,
-    optional_hooks: &[Hook],
+    optional_hooks: &[GitHook],
     plan: &mut Plan,
     summary: &mut InstallSummary,
 ) -> Result<HookActivity> {
@@ -39,7 +39,7 @@ pub fn install(
 /// Plans to remove steward's hooks, markers and caches from this clone. The memory stays.
 pub fn uninstall(repo: &Repo, plan: &mut Plan, summary: &mut InstallSummary) -> Result<()> {
     git_hooks::uninstall(repo, plan, summary)?;
-    plan.set(&markers::binary_marker(repo), Entry::Absent)?;
+    plan.set(&markers::binary_marker(repo), FileState::Absent)?;
     markers::unmark_gate_only(repo, plan)?;
 
     let memory = Memory::path(repo);
@@ -49,12 +49,12 @@ pub fn uninstall(repo: &Repo, plan: &mut Plan, summary: &mut InstallSummary) -> 
     }
 
     let state_dir = repo.state_dir();
-    plan.set(&state_dir.join("forest.lock"), Entry::Absent)?;
-    plan.set(&failures::path(&state_dir), Entry::Absent)?;
+    plan.set(&state_dir.join("forest.lock"), FileState::Absent)?;
+    plan.set(&failures::path(&state_dir), FileState::Absent)?;
     for name in CACHE_FOLDERS {
         let cache = state_dir.join(name);
-        for file in children(&cache) {
-            plan.set(&file, Entry::Absent)?;
+        for file in list_folder(&cache) {
+            plan.set(&file, FileState::Absent)?;
         }
         plan.prune(cache);
     }
@@ -67,7 +67,7 @@ pub fn warn_of_ignored(repo: &Repo, plan: &Plan, summary: &mut InstallSummary) {
     // Husky's `_` folder is meant to be ignored, since each clone generates its own.
     let shared: Vec<RepoPath> = plan
         .paths()
-        .filter_map(|path| RepoPath::within(repo.root()?, path))
+        .filter_map(|path| RepoPath::from_disk_path(repo.root()?, path))
         .filter(|path| !path.parent().ends_with("_"))
         .collect();
 
@@ -81,7 +81,7 @@ pub fn warn_of_ignored(repo: &Repo, plan: &Plan, summary: &mut InstallSummary) {
         summary.warn(format!(
             "git ignores {}, so teammates will not get that; to share it, take the pattern that \
              `git check-ignore -v` names out of .gitignore",
-            text::listed(&ignored)
+            text::join_with_and(&ignored)
         ));
     }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use bstr::ByteSlice;
 
-use crate::fs::plan::{Entry, PLAIN, Plan};
+use crate::fs::plan::{FileState, PLAIN_MODE, Plan};
 use crate::git::Repo;
 
 /// Returns whether `steward install` has run in this clone.
@@ -30,7 +30,7 @@ pub fn installed_binary(repo: &Repo) -> PathBuf {
 /// Plans to record that `binary` is installed in this clone.
 pub fn mark_installed(repo: &Repo, binary: &Path, plan: &mut Plan) -> Result<()> {
     let line = [binary.as_os_str().as_encoded_bytes(), b"\n"].concat();
-    plan.set(&binary_marker(repo), Entry::file(line, PLAIN))
+    plan.set(&binary_marker(repo), FileState::file(line, PLAIN_MODE))
 }
 
 /// Returns whether this clone's owner wants no lifecycle hook to run, and nothing remembered.
@@ -40,12 +40,12 @@ pub fn is_gate_only(repo: &Repo) -> bool {
 
 /// Plans to make this clone gate-only.
 pub fn mark_gate_only(repo: &Repo, plan: &mut Plan) -> Result<()> {
-    plan.set(&gate_only_marker(repo), Entry::file("", PLAIN))
+    plan.set(&gate_only_marker(repo), FileState::file("", PLAIN_MODE))
 }
 
 /// Plans to let this clone remember again.
 pub fn unmark_gate_only(repo: &Repo, plan: &mut Plan) -> Result<()> {
-    plan.set(&gate_only_marker(repo), Entry::Absent)
+    plan.set(&gate_only_marker(repo), FileState::Absent)
 }
 
 fn gate_only_marker(repo: &Repo) -> PathBuf {

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
-use super::agents::Site;
+use super::agents::InstallSite;
 use super::summary::InstallSummary;
 use crate::analysis::Analysis;
 use crate::analysis::disk::Disk;
 use crate::analysis::rules::copies::{self, Difference};
-use crate::analysis::rules::{Format, Rule, RuleSet};
+use crate::analysis::rules::{Rule, RuleFormat, RuleSet};
 use crate::engine::fixes;
 use crate::finding::Fix;
 use crate::fs::path::RepoPath;
@@ -71,7 +71,7 @@ pub fn sync(
             .note("the repository shows signs of no other host with rules; name one with --host");
     }
 
-    let refusals = fixes::plan(repo.require_root()?, &fixes, plan)?;
+    let refusals = fixes::add_to_plan(repo.require_root()?, &fixes, plan)?;
     summary.warnings.extend(refusals);
     Ok(())
 }
@@ -91,7 +91,7 @@ pub fn add(
         if !names.iter().any(|typed| typed.eq_ignore_ascii_case(name)) {
             continue;
         }
-        let path = RepoPath::new(format!("{}/{name}.md", Format::primary().folder()));
+        let path = RepoPath::new(format!("{}/{name}.md", RuleFormat::primary().folder()));
         if is_already_written(root, &path, starter)? {
             continue;
         }
@@ -106,7 +106,9 @@ pub fn add(
         });
     }
 
-    summary.warnings.extend(fixes::plan(root, &fixes, plan)?);
+    summary
+        .warnings
+        .extend(fixes::add_to_plan(root, &fixes, plan)?);
     Ok(())
 }
 
@@ -142,7 +144,11 @@ impl RulesOnDisk {
 }
 
 /// Returns the rule formats of the hosts in use and of `named_hosts`.
-fn target_formats(repo: &Repo, named_hosts: &[Host], summary: &mut InstallSummary) -> Vec<Format> {
+fn target_formats(
+    repo: &Repo,
+    named_hosts: &[Host],
+    summary: &mut InstallSummary,
+) -> Vec<RuleFormat> {
     for host in named_hosts {
         if host.facts().rules.is_none() {
             summary.note(format!(
@@ -153,10 +159,10 @@ fn target_formats(repo: &Repo, named_hosts: &[Host], summary: &mut InstallSummar
     }
 
     let mut hosts = named_hosts.to_vec();
-    if let Some(site) = Site::project(repo) {
+    if let Some(site) = InstallSite::project(repo) {
         hosts.extend(site.hosts_in_use());
     }
-    Format::all()
+    RuleFormat::all()
         .filter(|format| hosts.contains(&format.host()))
         .collect()
 }

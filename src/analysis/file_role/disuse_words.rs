@@ -35,7 +35,7 @@ pub fn disuse_word(path: &RepoPath) -> Option<String> {
 
 /// Returns the folder above `path` whose whole name marks it as disused, such as `backups`.
 pub fn disuse_folder(path: &RepoPath) -> Option<String> {
-    let folders = path.parent().lower();
+    let folders = path.parent().lower_text();
     let marked = folders.split('/').find(|name| {
         let singular = name.trim_matches('_').trim_end_matches('s');
         WORDS.forestry.worn.has(singular)

@@ -128,7 +128,7 @@ fn is_known_name(lower_name: &str) -> bool {
 fn is_in_loaded_folder(path: &RepoPath) -> bool {
     let language = Language::detect(path);
     path.parent()
-        .lower()
+        .lower_text()
         .split('/')
         .any(|folder| is_loaded_folder(folder, language))
 }

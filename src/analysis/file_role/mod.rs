@@ -14,7 +14,7 @@ pub use loader::Loader;
 use crate::analysis::conventions;
 use crate::analysis::inventory::Inventory;
 use crate::analysis::language::{self, Language};
-use crate::analysis::tree::{File, Tree};
+use crate::analysis::tree::{Tree, TreeFile};
 use crate::fs::path::RepoPath;
 
 /// Source that holds one of these can be run as a program.
@@ -51,7 +51,7 @@ pub enum FileRole {
 
 impl FileRole {
     /// Returns the role of `file` in `tree`. It reads the text of source files only.
-    pub fn detect(tree: &Tree<'_>, inventory: &Inventory, file: &File) -> Result<Self> {
+    pub fn detect(tree: &Tree<'_>, inventory: &Inventory, file: &TreeFile) -> Result<Self> {
         let path = &file.path;
 
         // A test's fixture may look like a leftover on purpose.
@@ -114,7 +114,7 @@ fn is_script(path: &RepoPath, text: &str) -> bool {
         return true;
     }
 
-    let folder = path.parent().lower();
+    let folder = path.parent().lower_text();
     if folder.is_empty() || folder.split('/').any(|name| SCRIPT_FOLDERS.contains(&name)) {
         return true;
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
-use super::kind::Kind;
+use super::kind::InventoryKind;
 use super::places::{self, Confidence};
 use crate::analysis::conventions;
 use crate::analysis::frontmatter::{Document, Flaw, StringList};
@@ -17,7 +17,7 @@ const GENERIC_FILE_NAMES: [&str; 4] = ["skill.md", "prompt.md", "command.md", "a
 #[derive(Clone)]
 pub struct Component {
     /// What it is.
-    pub kind: Kind,
+    pub kind: InventoryKind,
     /// The name that it declares, or else its [stem](Self::stem).
     pub name: String,
     /// The file that defines it.
@@ -55,7 +55,7 @@ pub enum Namespace<'c> {
 
 impl Component {
     /// Makes a component that has no frontmatter to read, such as a hook.
-    pub fn bare(kind: Kind, name: String, path: &RepoPath) -> Self {
+    pub fn bare(kind: InventoryKind, name: String, path: &RepoPath) -> Self {
         Self {
             kind,
             name,
@@ -74,14 +74,14 @@ impl Component {
 
     /// Reads the file at `path`. Returns `None` if it turns out to be documentation.
     pub fn read(
-        kind: Kind,
+        kind: InventoryKind,
         confidence: Confidence,
         path: &RepoPath,
         text: Arc<str>,
     ) -> Option<Self> {
         let document = Document::new(&text);
         let miscased_name = match (kind, confidence) {
-            (Kind::Agent, Confidence::IfNamed) => find_miscased_name(&document),
+            (InventoryKind::Agent, Confidence::IfNamed) => find_miscased_name(&document),
             _ => None,
         };
         // A file whose keys are only hidden by a mistake is kept, so that the mistake is reported.
@@ -103,7 +103,7 @@ impl Component {
         let has_name = declared_name.is_some();
         let name = match declared_name {
             // A command is always called after its file.
-            Some(name) if kind != Kind::Command => name,
+            Some(name) if kind != InventoryKind::Command => name,
             _ => stem_of(path),
         };
 
@@ -304,7 +304,12 @@ mod tests {
 
     fn read_agent(confidence: Confidence, frontmatter: &str) -> Option<Component> {
         let text = with_frontmatter(frontmatter).into();
-        Component::read(Kind::Agent, confidence, &RepoPath::new("agents/a.md"), text)
+        Component::read(
+            InventoryKind::Agent,
+            confidence,
+            &RepoPath::new("agents/a.md"),
+            text,
+        )
     }
 
     #[test]
@@ -312,7 +317,7 @@ mod tests {
         assert_eq!(skill("skills/a/SKILL.md", "name: b").name, "b");
         assert_eq!(skill("skills/a/SKILL.md", "description: c").name, "a");
         assert_eq!(
-            component(Kind::Command, "commands/a.prompt.md", "name: b").name,
+            component(InventoryKind::Command, "commands/a.prompt.md", "name: b").name,
             "a"
         );
     }

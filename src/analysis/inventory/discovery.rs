@@ -3,11 +3,11 @@
 use anyhow::Result;
 
 use super::component::Component;
-use super::kind::Kind;
+use super::kind::InventoryKind;
 use super::places::{ComponentLayout, Confidence, Placement};
 use crate::analysis::memo::Memo;
 use crate::analysis::rules::RuleSet;
-use crate::analysis::tree::{File, Tree};
+use crate::analysis::tree::{Tree, TreeFile};
 use crate::analysis::{conventions, hooks};
 use crate::fs::path::RepoPath;
 use crate::git::Oid;
@@ -16,9 +16,8 @@ use crate::{hosts, parallel};
 /// A `ComponentCache` holds the files that a run has parsed. Its trees have mostly the same ones.
 pub type ComponentCache = Memo<(RepoPath, Oid, Confidence), Option<Component>>;
 
-// RENAME: is_stewards_skill
 /// Returns whether `path` is in the skill that steward installs.
-pub fn is_stewards(path: &RepoPath) -> bool {
+pub fn is_stewards_skill(path: &RepoPath) -> bool {
     path.folders()
         .any(|folder| folder.ends_with(hosts::SKILL.as_bytes()))
 }
@@ -33,7 +32,7 @@ pub fn find_described(
     let mut candidates = Vec::new();
     for file in files.iter() {
         if let Some(placement) = layout.place(&file.path)
-            && !is_stewards(&file.path)
+            && !is_stewards_skill(&file.path)
         {
             candidates.push((file, placement));
         }
@@ -46,11 +45,15 @@ pub fn find_described(
 }
 
 /// Returns the rules that hosts load from `files`, except copies, samples and private rules.
-pub fn find_rules(rule_set: &RuleSet<'_>, files: &[File]) -> Result<Vec<Component>> {
+pub fn find_rules(rule_set: &RuleSet<'_>, files: &[TreeFile]) -> Result<Vec<Component>> {
     let mut components = Vec::new();
     for rule in rule_set.all(files.iter().map(|file| &file.path))? {
         if rule.is_shared_original() {
-            components.push(Component::bare(Kind::Rule, rule.name.clone(), &rule.path));
+            components.push(Component::bare(
+                InventoryKind::Rule,
+                rule.name.clone(),
+                &rule.path,
+            ));
         }
     }
     Ok(components)
@@ -68,7 +71,7 @@ pub fn find_hooks(tree: &Tree<'_>) -> Result<Vec<Component>> {
             if !hook.is_status_line() && !hook.command.contains(hosts::COMMAND) {
                 components.push(Component {
                     description: hook.command,
-                    ..Component::bare(Kind::Hook, hook.event, &file.path)
+                    ..Component::bare(InventoryKind::Hook, hook.event, &file.path)
                 });
             }
         }
@@ -77,7 +80,7 @@ pub fn find_hooks(tree: &Tree<'_>) -> Result<Vec<Component>> {
 }
 
 /// Returns how many `SKILL.md` files are taken for samples, or for pages of a manual.
-pub fn count_samples(files: &[File], layout: &ComponentLayout<'_>) -> usize {
+pub fn count_samples(files: &[TreeFile], layout: &ComponentLayout<'_>) -> usize {
     files
         .iter()
         .filter(|file| !file.is_link && file.path.ends_with("skill.md"))
@@ -90,7 +93,7 @@ fn read_candidate(
     tree: &Tree<'_>,
     layout: &ComponentLayout<'_>,
     cache: &ComponentCache,
-    file: &File,
+    file: &TreeFile,
     mut placement: Placement,
 ) -> Result<Option<Component>> {
     let mut blob = file.blob;
@@ -122,7 +125,7 @@ fn parse(
         None => tree.opening(blob)?,
     };
     // Steward's own commands and subagents are known by their stamp, and its skill by its folder.
-    if placement.kind != Kind::Skill && text.contains(hosts::STAMP) {
+    if placement.kind != InventoryKind::Skill && text.contains(hosts::STAMP) {
         return Ok(None);
     }
     Ok(Component::read(

@@ -1,9 +1,8 @@
 //! The kinds of thing that an inventory lists.
 
-// RENAME: InventoryKind
 /// An `InventoryKind` says what a component is. Components are listed in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Kind {
+pub enum InventoryKind {
     /// A skill is a folder of instructions that the model picks by their description.
     Skill,
     /// An agent is a subagent's definition.
@@ -18,7 +17,7 @@ pub enum Kind {
     Plugin,
 }
 
-impl Kind {
+impl InventoryKind {
     /// This lists every kind, in order.
     pub const ALL: [Self; 6] = [
         Self::Skill,
@@ -67,9 +66,15 @@ mod tests {
 
     #[test]
     fn a_kind_is_named_in_the_usual_ways() {
-        assert_eq!(Kind::named("skills"), Some(Kind::Skill));
-        assert_eq!(Kind::named("sub-agents"), Some(Kind::Agent));
-        assert_eq!(Kind::named("slash-command"), Some(Kind::Command));
-        assert_eq!(Kind::named("tools"), None);
+        assert_eq!(InventoryKind::named("skills"), Some(InventoryKind::Skill));
+        assert_eq!(
+            InventoryKind::named("sub-agents"),
+            Some(InventoryKind::Agent)
+        );
+        assert_eq!(
+            InventoryKind::named("slash-command"),
+            Some(InventoryKind::Command)
+        );
+        assert_eq!(InventoryKind::named("tools"), None);
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::component::{Component, Namespace};
-use super::kind::Kind;
+use super::kind::InventoryKind;
 use crate::analysis::{conventions, past};
 use crate::hosts::Host;
 
@@ -62,18 +62,22 @@ fn precedence(component: &Component) -> impl Ord + use<> {
         Some(_) => 2,
     };
     let depth = component.path.folders().count();
-    (conventions::is_edition(&component.path), host_rank, depth)
+    (
+        conventions::is_derived_copy(&component.path),
+        host_rank,
+        depth,
+    )
 }
 
 /// Returns whether `copy` mirrors `original`, which has the same kind and stem.
 fn is_mirror(copy: &Component, original: &Component) -> bool {
-    if conventions::is_edition(&copy.path) {
+    if conventions::is_derived_copy(&copy.path) {
         return true;
     }
 
     // Two plugins may each ship the same agent or command, and then each counts.
     let are_both_in_plugins = is_in_plugin(copy) && is_in_plugin(original);
-    if copy.text == original.text && (copy.kind == Kind::Skill || !are_both_in_plugins) {
+    if copy.text == original.text && (copy.kind == InventoryKind::Skill || !are_both_in_plugins) {
         return true;
     }
 
@@ -91,7 +95,9 @@ fn are_alike(one: &Component, other: &Component) -> bool {
     let has_same_description = !one.description.is_empty() && one.description == other.description;
     // A copy in another file format shares few lines with its original.
     let is_converted = one.path.lower_extension() != other.path.lower_extension();
-    has_same_description || is_converted || past::likeness(&one.text, &other.text) > MIN_SIMILARITY
+    has_same_description
+        || is_converted
+        || past::similarity(&one.text, &other.text) > MIN_SIMILARITY
 }
 
 #[cfg(test)]
@@ -129,8 +135,8 @@ mod tests {
     #[test]
     fn two_plugins_may_ship_one_agent_but_not_one_skill() {
         for (kind, file, expected) in [
-            (Kind::Agent, "agents/a.md", 2),
-            (Kind::Skill, "skills/a/SKILL.md", 1),
+            (InventoryKind::Agent, "agents/a.md", 2),
+            (InventoryKind::Skill, "skills/a/SKILL.md", 1),
         ] {
             let copies = ["plugins/one", "plugins/two"].map(|root| Component {
                 plugin: Some(RepoPath::new(root)),

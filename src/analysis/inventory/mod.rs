@@ -13,8 +13,8 @@ use anyhow::Result;
 use tracing::debug;
 
 pub use component::Component;
-pub use discovery::{ComponentCache, is_stewards};
-pub use kind::Kind;
+pub use discovery::{ComponentCache, is_stewards_skill};
+pub use kind::InventoryKind;
 use mirrors::Deduplicated;
 use places::ComponentLayout;
 use plugins::Plugin;
@@ -71,7 +71,7 @@ impl Inventory {
         live.extend(discovery::find_hooks(tree)?);
         for plugin in &plugins {
             live.push(Component::bare(
-                Kind::Plugin,
+                InventoryKind::Plugin,
                 plugin.name.clone(),
                 &plugin.manifest,
             ));
@@ -96,7 +96,7 @@ impl Inventory {
     }
 
     /// Returns the components of this kind that count, sorted by path.
-    pub fn of(&self, kind: Kind) -> &[Component] {
+    pub fn of(&self, kind: InventoryKind) -> &[Component] {
         let start = self.live.partition_point(|component| component.kind < kind);
         let end = self
             .live
@@ -106,14 +106,14 @@ impl Inventory {
 
     /// Returns the skills, agents and commands that are not deprecated, with their mirrors.
     pub fn described(&self) -> impl Iterator<Item = &Component> {
-        Kind::DESCRIBED
+        InventoryKind::DESCRIBED
             .iter()
             .flat_map(|&kind| self.of(kind))
             .chain(&self.mirrors)
     }
 
     /// Returns the components of this kind in `folder`, each once, even if it mirrors one elsewhere.
-    pub fn within(&self, kind: Kind, folder: &RepoPath) -> Vec<&Component> {
+    pub fn within(&self, kind: InventoryKind, folder: &RepoPath) -> Vec<&Component> {
         let mut inside: Vec<&Component> = self.of(kind).iter().collect();
         if folder.is_root() {
             return inside;
@@ -133,7 +133,7 @@ impl Inventory {
     pub fn is_empty(&self) -> bool {
         self.described().next().is_none()
             && self.plugins.is_empty()
-            && self.of(Kind::Rule).is_empty()
+            && self.of(InventoryKind::Rule).is_empty()
     }
 
     /// Returns whether `path` is the file of a skill, an agent or a command, or a skill's folder.
@@ -207,10 +207,10 @@ fn group_of(component: &Component) -> Option<RepoPath> {
     }
 
     let mut folder = component.path.parent();
-    if component.kind == Kind::Skill {
+    if component.kind == InventoryKind::Skill {
         folder = folder.parent();
     }
-    if folder.is_root() || Kind::named(&folder.name()).is_some() {
+    if folder.is_root() || InventoryKind::named(&folder.name()).is_some() {
         return None;
     }
     Some(folder)

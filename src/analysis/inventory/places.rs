@@ -4,10 +4,10 @@ use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashSet};
 
-use super::kind::Kind;
+use super::kind::InventoryKind;
 use super::plugins::Plugin;
 use crate::analysis::conventions;
-use crate::analysis::tree::File;
+use crate::analysis::tree::TreeFile;
 use crate::fs::path::RepoPath;
 use crate::hosts::{self, Collection, ComponentKind, Host};
 
@@ -32,7 +32,10 @@ const RETIRED_FOLDERS: [&str; 3] = ["deprecated", "archive", "archived"];
 
 /// These are the names of the folders that hold agents or commands, for any host.
 static COLLECTION_FOLDERS: LazyLock<Vec<&str>> = LazyLock::new(|| {
-    let mut names = vec![Kind::Agent.plural(), Kind::Command.plural()];
+    let mut names = vec![
+        InventoryKind::Agent.plural(),
+        InventoryKind::Command.plural(),
+    ];
     names.extend(host_collections().map(|collection| collection.folder));
     names.sort_unstable();
     names.dedup();
@@ -54,7 +57,7 @@ pub enum Confidence {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Placement {
     /// The kind of component that belongs in that place.
-    pub kind: Kind,
+    pub kind: InventoryKind,
     /// What the file must hold to count as one.
     pub confidence: Confidence,
 }
@@ -65,7 +68,7 @@ pub struct ComponentLayout<'a> {
     skill_folders: HashSet<RepoPath>,
     plugin_roots: HashSet<&'a RepoPath>,
     /// The files and folders that plugins' manifests name, with what they are said to hold.
-    declared: HashMap<&'a RepoPath, Kind>,
+    declared: HashMap<&'a RepoPath, InventoryKind>,
     /// Those of them that hold agents or commands.
     declared_collections: HashSet<&'a [u8]>,
 }
@@ -93,7 +96,7 @@ pub fn may_be_listed(path: &RepoPath) -> bool {
 
 impl<'a> ComponentLayout<'a> {
     /// Learns the layout from all the `files` and `plugins` of a tree.
-    pub fn new(files: &[File], plugins: &'a [Plugin]) -> Self {
+    pub fn new(files: &[TreeFile], plugins: &'a [Plugin]) -> Self {
         let skill_files = files.iter().filter(|file| file.path.ends_with("skill.md"));
         let mut layout = Self {
             skill_folders: skill_files.map(|file| file.path.parent()).collect(),
@@ -107,7 +110,7 @@ impl<'a> ComponentLayout<'a> {
 
         for declared in plugins.iter().flat_map(|plugin| &plugin.declared_paths) {
             layout.declared.insert(&declared.path, declared.kind);
-            if declared.kind != Kind::Skill {
+            if declared.kind != InventoryKind::Skill {
                 layout.declared_collections.insert(declared.path.bytes());
             }
         }
@@ -149,11 +152,11 @@ impl<'a> ComponentLayout<'a> {
             return None;
         }
         if path.name() == "SKILL.md" || folder.parent().text().contains("skills") {
-            return Some(Placement::new(Kind::Skill, Confidence::Certain));
+            return Some(Placement::new(InventoryKind::Skill, Confidence::Certain));
         }
 
         // Anywhere else, a `skill.md` may be a command called `skill`, or a page about skills.
-        let as_skill = Placement::new(Kind::Skill, Confidence::IfNamed);
+        let as_skill = Placement::new(InventoryKind::Skill, Confidence::IfNamed);
         Some(self.place_in_collection(path).unwrap_or(as_skill))
     }
 
@@ -212,13 +215,16 @@ impl<'a> ComponentLayout<'a> {
             match &*folder.name() {
                 // Older collections keep a flat file for each skill, and retire it as one.
                 "skills" if conventions::is_retired(path) => {
-                    return Some(Placement::new(Kind::Skill, Confidence::IfNamed));
+                    return Some(Placement::new(InventoryKind::Skill, Confidence::IfNamed));
                 }
                 "agents" if path.parent() != *folder => {
-                    return Some(Placement::new(Kind::Agent, Confidence::IfDescribed));
+                    return Some(Placement::new(
+                        InventoryKind::Agent,
+                        Confidence::IfDescribed,
+                    ));
                 }
-                "agents" => return Some(Placement::new(Kind::Agent, confidence)),
-                "commands" => return Some(Placement::new(Kind::Command, confidence)),
+                "agents" => return Some(Placement::new(InventoryKind::Agent, confidence)),
+                "commands" => return Some(Placement::new(InventoryKind::Command, confidence)),
                 _ => {}
             }
         }
@@ -247,16 +253,16 @@ impl<'a> ComponentLayout<'a> {
             || self.declared_collections.contains(path)
     }
 
-    fn declared_agent_or_command(&self, path: &RepoPath) -> Option<Kind> {
+    fn declared_agent_or_command(&self, path: &RepoPath) -> Option<InventoryKind> {
         self.declared
             .get(path)
             .copied()
-            .filter(|kind| *kind != Kind::Skill)
+            .filter(|kind| *kind != InventoryKind::Skill)
     }
 }
 
 impl Placement {
-    fn new(kind: Kind, confidence: Confidence) -> Self {
+    fn new(kind: InventoryKind, confidence: Confidence) -> Self {
         Self { kind, confidence }
     }
 }
@@ -274,8 +280,8 @@ fn place_in_host_collection(folder: &RepoPath, extension: &str) -> Option<Placem
         collections.find(|known| known.folder == folder.name() && known.extension == extension)?;
 
     let kind = match collection.kind {
-        ComponentKind::Agent => Kind::Agent,
-        ComponentKind::Command => Kind::Command,
+        ComponentKind::Agent => InventoryKind::Agent,
+        ComponentKind::Command => InventoryKind::Command,
     };
     let confidence = if collection.needs_name {
         Confidence::IfNamed
@@ -301,17 +307,17 @@ fn is_in_manual(folder: &RepoPath) -> bool {
         .parent()
         .text()
         .split('/')
-        .take_while(|name| Kind::named(name).is_none())
+        .take_while(|name| InventoryKind::named(name).is_none())
         .any(|name| MANUAL_FOLDERS.contains(&name))
 }
 
 /// Returns whether the components of this kind in `folder` are only samples.
-fn holds_samples_of(kind: Kind, folder: &RepoPath) -> bool {
-    if kind == Kind::Skill {
+fn holds_samples_of(kind: InventoryKind, folder: &RepoPath) -> bool {
+    if kind == InventoryKind::Skill {
         return conventions::holds_samples(folder);
     }
     // A group of agents or commands may be called `test`, but one called `examples` holds samples.
-    conventions::holds_samples(&folder.parent()) || conventions::is_pattern_name(&folder.name())
+    conventions::holds_samples(&folder.parent()) || conventions::is_template_name(&folder.name())
 }
 
 fn folders_and_self(path: &RepoPath) -> impl Iterator<Item = &[u8]> {
@@ -339,19 +345,31 @@ mod tests {
     #[test]
     fn each_hosts_collections_are_known() {
         for (path, kind, confidence) in [
-            (".agents/skills/a/SKILL.md", Kind::Skill, Certain),
-            ("skills/b/prompt.md", Kind::Skill, Certain),
-            ("tools/skill.md", Kind::Skill, IfNamed),
-            ("skills/deprecated/b.md", Kind::Skill, IfNamed),
-            (".claude/agents/team/a.md", Kind::Agent, IfNamed),
-            (".codex/agents/a.toml", Kind::Agent, Certain),
-            (".kiro/agents/a.json", Kind::Agent, Certain),
-            (".github/agents/a.agent.md", Kind::Agent, Certain),
-            ("agents/docs/a.md", Kind::Agent, IfDescribed),
-            (".gemini/commands/a.toml", Kind::Command, Certain),
-            (".github/prompts/a.prompt.md", Kind::Command, Certain),
-            (".opencode/commands/skill.md", Kind::Command, Certain),
-            ("plugins/p/commands/test/a.md", Kind::Command, IfDescribed),
+            (".agents/skills/a/SKILL.md", InventoryKind::Skill, Certain),
+            ("skills/b/prompt.md", InventoryKind::Skill, Certain),
+            ("tools/skill.md", InventoryKind::Skill, IfNamed),
+            ("skills/deprecated/b.md", InventoryKind::Skill, IfNamed),
+            (".claude/agents/team/a.md", InventoryKind::Agent, IfNamed),
+            (".codex/agents/a.toml", InventoryKind::Agent, Certain),
+            (".kiro/agents/a.json", InventoryKind::Agent, Certain),
+            (".github/agents/a.agent.md", InventoryKind::Agent, Certain),
+            ("agents/docs/a.md", InventoryKind::Agent, IfDescribed),
+            (".gemini/commands/a.toml", InventoryKind::Command, Certain),
+            (
+                ".github/prompts/a.prompt.md",
+                InventoryKind::Command,
+                Certain,
+            ),
+            (
+                ".opencode/commands/skill.md",
+                InventoryKind::Command,
+                Certain,
+            ),
+            (
+                "plugins/p/commands/test/a.md",
+                InventoryKind::Command,
+                IfDescribed,
+            ),
         ] {
             assert_eq!(
                 place(path),

@@ -6,8 +6,8 @@ use std::slice;
 use anyhow::Result;
 use serde_json::Value;
 
-use super::kind::Kind;
-use crate::analysis::tree::{File, Place, Tree};
+use super::kind::InventoryKind;
+use crate::analysis::tree::{Resolution, Tree, TreeFile};
 use crate::analysis::{conventions, hooks};
 use crate::fs::path::RepoPath;
 use crate::hosts;
@@ -34,7 +34,7 @@ pub struct Plugin {
 #[derive(Debug)]
 pub struct DeclaredPath {
     /// The kind of component that is there.
-    pub kind: Kind,
+    pub kind: InventoryKind,
     /// The path from the repository's root.
     pub path: RepoPath,
 }
@@ -69,7 +69,7 @@ pub fn root_of(path: &RepoPath) -> Option<RepoPath> {
 }
 
 /// Returns the plugins that the manifests among `files` describe, sorted by root and name.
-pub fn find(tree: &Tree<'_>, files: &[File]) -> Result<Vec<Plugin>> {
+pub fn find(tree: &Tree<'_>, files: &[TreeFile]) -> Result<Vec<Plugin>> {
     let mut manifests = read_manifests(tree, files)?;
     // A marketplace only adds to what the plugins say of themselves, so it is read last.
     manifests.sort_by_key(Manifest::is_marketplace);
@@ -193,7 +193,7 @@ impl PluginMerger {
     }
 }
 
-fn read_manifests<'f>(tree: &Tree<'_>, files: &'f [File]) -> Result<Vec<Manifest<'f>>> {
+fn read_manifests<'f>(tree: &Tree<'_>, files: &'f [TreeFile]) -> Result<Vec<Manifest<'f>>> {
     let mut manifests = Vec::new();
     for file in files.iter().filter(|file| !file.is_link) {
         if let Some(root) = root_of(&file.path)
@@ -229,7 +229,7 @@ fn read_declared_paths(
     entry: &Value,
 ) -> Result<Vec<DeclaredPath>> {
     let mut declared = Vec::new();
-    for kind in Kind::DESCRIBED {
+    for kind in InventoryKind::DESCRIBED {
         let value = entry
             .get(kind.plural())
             .unwrap_or(&entry["components"][kind.plural()]);
@@ -248,8 +248,8 @@ fn read_declared_paths(
 
 fn resolve(tree: &Tree<'_>, root: &RepoPath, relative: &str) -> Result<Option<RepoPath>> {
     match tree.resolve(root.join(relative.as_bytes()).bytes())? {
-        Place::Found(path, _) => Ok(Some(path)),
-        Place::Missing | Place::Beyond => Ok(None),
+        Resolution::Found(path, _) => Ok(Some(path)),
+        Resolution::Missing | Resolution::Outside => Ok(None),
     }
 }
 

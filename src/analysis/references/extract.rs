@@ -7,7 +7,7 @@ use super::reference::{MAX_NAME_LENGTH, Reference};
 use crate::analysis::conventions;
 use crate::analysis::language::Language;
 use crate::fs::path::RepoPath;
-use crate::text::path_runs;
+use crate::text::path_like_words;
 
 const PATH_LENGTHS: Range<usize> = 3..MAX_NAME_LENGTH;
 const QUOTED_NAME_LENGTHS: Range<usize> = 3..60;
@@ -53,7 +53,7 @@ struct Extractor<'t> {
 impl Extractor<'_> {
     /// Takes each run of path characters for a path, and for a module too where it may be one.
     fn find_paths(&mut self) {
-        for (start, run) in path_runs(self.text) {
+        for (start, run) in path_like_words(self.text) {
             if !PATH_LENGTHS.contains(&run.len()) {
                 continue;
             }

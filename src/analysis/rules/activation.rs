@@ -1,7 +1,7 @@
 //! When a host loads a rule, going by the rule's frontmatter.
 
 use super::fault::RuleFault;
-use super::format::Format;
+use super::format::RuleFormat;
 use super::keys::{ALWAYS_APPLY, INCLUSION, RuleKeys};
 use super::patterns::Patterns;
 use crate::analysis::frontmatter::{Document, YamlKey};
@@ -34,7 +34,12 @@ pub struct Activation {
 
 impl Activation {
     /// Reads the `keys` of `document`, which is a rule in `format` for the folder `base`.
-    pub fn read(format: Format, base: &RepoPath, document: &Document<'_>, keys: &RuleKeys) -> Self {
+    pub fn read(
+        format: RuleFormat,
+        base: &RepoPath,
+        document: &Document<'_>,
+        keys: &RuleKeys,
+    ) -> Self {
         let mut reader = ActivationReader {
             format,
             base,
@@ -48,7 +53,7 @@ impl Activation {
 
         if let Some(key) = reader.find_wrong_key() {
             reader.warn_of_wrong_key(key, trigger);
-            patterns = Format::all().find_map(|other| reader.patterns_under_key_of(other));
+            patterns = RuleFormat::all().find_map(|other| reader.patterns_under_key_of(other));
         }
         if reader.sets_globs_aside() {
             patterns = None;
@@ -67,7 +72,7 @@ impl Activation {
 
 /// Reads one rule's frontmatter, and collects what is wrong with it.
 struct ActivationReader<'a, 't> {
-    format: Format,
+    format: RuleFormat,
     base: &'a RepoPath,
     document: &'a Document<'t>,
     keys: &'a RuleKeys,
@@ -76,7 +81,7 @@ struct ActivationReader<'a, 't> {
 
 impl<'t> ActivationReader<'_, 't> {
     /// Returns the globs under the key that `owner` uses, unless they set no condition.
-    fn patterns_under_key_of(&self, owner: Format) -> Option<Patterns> {
+    fn patterns_under_key_of(&self, owner: RuleFormat) -> Option<Patterns> {
         let values = self.keys.get(owner.facts().globs_key);
         let patterns = Patterns::new(self.format, self.base, &values.0);
         if patterns.is_everything() {
@@ -164,13 +169,13 @@ impl<'t> ActivationReader<'_, 't> {
     }
 
     fn is_meant_for_globs(&self, key: &str) -> bool {
-        if let Some(owner) = Format::all().find(|format| format.facts().globs_key == key) {
+        if let Some(owner) = RuleFormat::all().find(|format| format.facts().globs_key == key) {
             return self.patterns_under_key_of(owner).is_some();
         }
 
         let plain = key.to_lowercase().replace(['-', '_'], "");
         MISSPELT_GLOBS_KEYS.contains(&plain.as_str())
-            || Format::all().any(|format| format.facts().globs_key.eq_ignore_ascii_case(&plain))
+            || RuleFormat::all().any(|format| format.facts().globs_key.eq_ignore_ascii_case(&plain))
     }
 
     fn warn_of_wrong_key(&mut self, wrong: YamlKey<'_>, trigger: Trigger) {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::activation::Trigger;
 use super::copy_mark;
 pub use super::copy_mark::has_mark;
-use super::format::Format;
+use super::format::RuleFormat;
 use super::patterns::Patterns;
 use super::rule::Rule;
 use crate::analysis::frontmatter::quoted;
@@ -14,10 +14,9 @@ use crate::finding::Severity;
 use crate::fs::path::RepoPath;
 use crate::hosts::{GlobSyntax, RuleScope};
 
-/// A `Comparison` tells how the copies that exist differ from those that should.
+/// A `CopyComparison` tells how the copies that exist differ from those that should.
 #[derive(Default)]
-// RENAME: CopyComparison
-pub struct Comparison {
+pub struct CopyComparison {
     /// The copies that are to be written or removed.
     pub differences: Vec<Difference>,
     /// A sentence about each copy that cannot be made, or that says less than its source.
@@ -37,8 +36,8 @@ pub struct Difference {
 }
 
 /// Returns the formats in which any of `rules` is a copy.
-pub fn formats_synced(rules: &[Arc<Rule>]) -> Vec<Format> {
-    Format::all()
+pub fn formats_synced(rules: &[Arc<Rule>]) -> Vec<RuleFormat> {
+    RuleFormat::all()
         .filter(|format| {
             rules
                 .iter()
@@ -48,7 +47,7 @@ pub fn formats_synced(rules: &[Arc<Rule>]) -> Vec<Format> {
 }
 
 /// Compares the copies among `rules` with those that the other rules need in each of `targets`.
-pub fn compare(rules: &[Arc<Rule>], targets: &[Format]) -> Comparison {
+pub fn compare(rules: &[Arc<Rule>], targets: &[RuleFormat]) -> CopyComparison {
     let mut sources: Vec<&Rule> = rules
         .iter()
         .map(Arc::as_ref)
@@ -72,8 +71,8 @@ struct CopyPlanner {
     hand_written_paths: HashSet<String>,
     planned_paths: HashSet<String>,
     /// For each format and each content hash that its host gets, the format of the source.
-    origins: HashMap<(Format, String), Format>,
-    comparison: Comparison,
+    origins: HashMap<(RuleFormat, String), RuleFormat>,
+    comparison: CopyComparison,
 }
 
 impl CopyPlanner {
@@ -83,7 +82,7 @@ impl CopyPlanner {
             if rule.copy_of.is_some() {
                 planner.unclaimed.insert(rule.path.clone(), rule.clone());
             } else {
-                planner.hand_written_paths.insert(rule.path.lower());
+                planner.hand_written_paths.insert(rule.path.lower_text());
             }
         }
         for source in sources {
@@ -94,7 +93,7 @@ impl CopyPlanner {
         planner
     }
 
-    fn plan_copies(&mut self, source: &Rule, targets: &[Format]) {
+    fn plan_copies(&mut self, source: &Rule, targets: &[RuleFormat]) {
         let is_invalid = source
             .faults
             .iter()
@@ -118,7 +117,7 @@ impl CopyPlanner {
         }
     }
 
-    fn plan_copy(&mut self, source: &Rule, target: Format, path: RepoPath) {
+    fn plan_copy(&mut self, source: &Rule, target: RuleFormat, path: RepoPath) {
         // A host that gets the same words from a rule in another format needs no second copy.
         let content = (target, source.content_hash());
         if self
@@ -168,10 +167,10 @@ impl CopyPlanner {
 
     /// Reserves `path` for a copy, or returns what is there already.
     fn reserve(&mut self, path: &RepoPath) -> Result<(), &'static str> {
-        if self.hand_written_paths.contains(&path.lower()) {
+        if self.hand_written_paths.contains(&path.lower_text()) {
             return Err("hand-written");
         }
-        if !self.planned_paths.insert(path.lower()) {
+        if !self.planned_paths.insert(path.lower_text()) {
             return Err("another rule's copy; rename one of them");
         }
         Ok(())
@@ -184,7 +183,7 @@ impl CopyPlanner {
     }
 
     /// Adds the copies that no source has called for, which are to be removed.
-    fn finish(mut self) -> Comparison {
+    fn finish(mut self) -> CopyComparison {
         for (path, copy) in self.unclaimed {
             if let Some(source) = copy.copy_of.clone() {
                 self.comparison.differences.push(Difference {
@@ -199,7 +198,7 @@ impl CopyPlanner {
     }
 }
 
-fn loses_negation(source: &Rule, target: Format) -> bool {
+fn loses_negation(source: &Rule, target: RuleFormat) -> bool {
     target.facts().dialect.syntax != GlobSyntax::Gitignore
         && source.patterns.as_ref().is_some_and(Patterns::has_negation)
 }
@@ -209,7 +208,7 @@ fn has_same_lines(one: &str, other: &str) -> bool {
 }
 
 /// Returns the text of the rule's copy, or `None` if `target` cannot say when to load it.
-fn render(rule: &Rule, target: Format) -> Option<String> {
+fn render(rule: &Rule, target: RuleFormat) -> Option<String> {
     let globs = globs_of_copy(rule, target);
     let scope = match globs.as_deref() {
         Some([]) => return None,
@@ -234,7 +233,7 @@ fn render(rule: &Rule, target: Format) -> Option<String> {
 }
 
 /// Returns the globs that the rule's copy needs. Copies are all at the root, even of nested rules.
-fn globs_of_copy(rule: &Rule, target: Format) -> Option<Vec<String>> {
+fn globs_of_copy(rule: &Rule, target: RuleFormat) -> Option<Vec<String>> {
     match rule.trigger {
         Trigger::Paths => Some(rule.patterns.as_ref()?.translated(target)),
         Trigger::Always if !rule.base.is_root() => {
@@ -267,7 +266,7 @@ mod tests {
 
     /// Returns the copies that `source` calls for, each read as its own host would read it.
     fn copies_of(source: &Arc<Rule>) -> Vec<Arc<Rule>> {
-        let targets: Vec<Format> = Format::all().collect();
+        let targets: Vec<RuleFormat> = RuleFormat::all().collect();
         let mut copies = Vec::new();
         for missing in compare(std::slice::from_ref(source), &targets).differences {
             let copy = rule_with_text(&missing.path.text(), &missing.wanted.unwrap());

@@ -5,10 +5,9 @@ use bstr::ByteSlice;
 use crate::fs::path::RepoPath;
 use crate::hosts::{self, Host, RuleFacts};
 
-// RENAME: RuleFormat
 /// A `RuleFormat` is one host's format for rules. Formats are ordered by their ranks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Format {
+pub struct RuleFormat {
     /// An index into [`hosts::rule_formats`].
     index: usize,
 }
@@ -17,14 +16,14 @@ pub struct Format {
 #[derive(Debug, PartialEq, Eq)]
 pub struct RuleLocation {
     /// The format whose folder the path is in.
-    pub format: Format,
+    pub format: RuleFormat,
     /// The folder that the rules are for. It is the root unless they are nested.
     pub base: RepoPath,
     /// The rest of the path, below the folder of rules.
     pub file: String,
 }
 
-impl Format {
+impl RuleFormat {
     /// Returns every format, in order.
     pub fn all() -> impl Iterator<Item = Self> + Clone {
         (0..hosts::rule_formats().len()).map(|index| Self { index })
@@ -109,7 +108,7 @@ impl Format {
 }
 
 #[cfg(test)]
-impl Format {
+impl RuleFormat {
     /// Returns the format of the host with this name.
     pub fn named(name: &str) -> Self {
         Self::all()
@@ -124,12 +123,12 @@ mod tests {
 
     #[test]
     fn a_path_splits_at_its_folder_of_rules() {
-        let location = Format::locate(&RepoPath::new("pkg/.cursor/rules/a/b.mdc")).unwrap();
+        let location = RuleFormat::locate(&RepoPath::new("pkg/.cursor/rules/a/b.mdc")).unwrap();
 
-        assert_eq!(location.format, Format::named("cursor"));
+        assert_eq!(location.format, RuleFormat::named("cursor"));
         assert_eq!(location.base, RepoPath::new("pkg"));
         assert_eq!(location.file, "a/b.mdc");
-        assert_eq!(Format::primary().host(), Host::PRIMARY);
+        assert_eq!(RuleFormat::primary().host(), Host::PRIMARY);
     }
 
     #[test]
@@ -139,13 +138,13 @@ mod tests {
             ".claude/rules2/a.md",
             "pkg/.kiro/steering/a.md",
         ] {
-            assert_eq!(Format::locate(&RepoPath::new(path)), None, "{path}");
+            assert_eq!(RuleFormat::locate(&RepoPath::new(path)), None, "{path}");
         }
     }
 
     #[test]
     fn a_suffix_counts_in_any_letter_case() {
-        let format = Format::named("copilot");
+        let format = RuleFormat::named("copilot");
 
         assert_eq!(format.stem("a.Instructions.MD"), Some("a"));
         assert_eq!(format.stem("a.md"), None);
@@ -153,7 +152,7 @@ mod tests {
 
     #[test]
     fn a_nested_base_is_the_folder_above_a_hosts_folder() {
-        let base = |path| Format::nested_base(&RepoPath::new(path));
+        let base = |path| RuleFormat::nested_base(&RepoPath::new(path));
 
         assert_eq!(base("a/.b/.claude"), Some(RepoPath::new("a/.b")));
         assert_eq!(base("a/.kiro/steering/r.md"), None);

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::de::{self, IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::format::Format;
+use super::format::RuleFormat;
 use crate::analysis::frontmatter::StringList;
 
 /// This key says what the rule is about.
@@ -86,7 +86,7 @@ impl Visitor<'_> for KnownKeyVisitor {
     }
 
     fn visit_str<E: de::Error>(self, name: &str) -> Result<KnownKey, E> {
-        let globs_keys = Format::all().map(|format| format.facts().globs_key);
+        let globs_keys = RuleFormat::all().map(|format| format.facts().globs_key);
         let mut known = globs_keys.chain([DESCRIPTION, ALWAYS_APPLY, INCLUSION]);
         Ok(KnownKey(known.find(|key| *key == name)))
     }
@@ -95,11 +95,11 @@ impl Visitor<'_> for KnownKeyVisitor {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::analysis::frontmatter::yaml_file;
+    use crate::analysis::frontmatter::parse_yaml_file;
 
     #[test]
     fn every_formats_key_is_read_and_others_are_skipped() {
-        let keys: RuleKeys = yaml_file("paths: a\nother: {b: c}\napplyTo: [d, e]").unwrap();
+        let keys: RuleKeys = parse_yaml_file("paths: a\nother: {b: c}\napplyTo: [d, e]").unwrap();
 
         assert_eq!(keys.get("paths").0, ["a"]);
         assert_eq!(keys.get("applyTo").0, ["d", "e"]);
@@ -108,7 +108,7 @@ mod tests {
 
     #[test]
     fn only_a_known_key_may_not_repeat() {
-        assert!(yaml_file::<RuleKeys>("paths: a\npaths: b").is_none());
-        assert!(yaml_file::<RuleKeys>("other: a\nother: b").is_some());
+        assert!(parse_yaml_file::<RuleKeys>("paths: a\npaths: b").is_none());
+        assert!(parse_yaml_file::<RuleKeys>("other: a\nother: b").is_some());
     }
 }

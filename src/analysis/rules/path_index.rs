@@ -2,10 +2,9 @@
 
 use crate::fs::path::RepoPath;
 
-// RENAME: PathIndex
 /// A `PathIndex` finds the few paths that a glob may match, without trying the glob on each.
 #[derive(Debug)]
-pub struct Listing {
+pub struct PathIndex {
     paths: Vec<RepoPath>,
     /// All the paths in lower case, each followed by a NUL.
     lower: Vec<u8>,
@@ -13,7 +12,7 @@ pub struct Listing {
     ends: Vec<usize>,
 }
 
-impl Listing {
+impl PathIndex {
     /// Indexes `paths`, and keeps their order.
     pub fn new(paths: Vec<RepoPath>) -> Self {
         let mut lower = Vec::new();
@@ -61,7 +60,7 @@ mod tests {
 
     #[test]
     fn a_needle_is_found_in_any_case_but_not_across_two_paths() {
-        let index = Listing::new(["SRC/a", "b", "lib/src"].map(RepoPath::new).into());
+        let index = PathIndex::new(["SRC/a", "b", "lib/src"].map(RepoPath::new).into());
         let found = |needles: &[&str]| -> Vec<String> {
             index
                 .containing_any(needles)

@@ -4,10 +4,10 @@ use std::sync::OnceLock;
 
 use globset::GlobSet;
 
-use super::format::Format;
+use super::format::RuleFormat;
 use super::glob_syntax;
 use super::glob_term::GlobTerm;
-use super::path_index::Listing;
+use super::path_index::PathIndex;
 use crate::fs::path::RepoPath;
 use crate::hosts::{GlobDialect, GlobSyntax};
 
@@ -19,7 +19,7 @@ const MAX_BYTES: usize = 32 << 10;
 
 /// `Patterns` are the globs of one rule. They have no `Debug`, as they are a file's content.
 pub struct Patterns {
-    format: Format,
+    format: RuleFormat,
     base: RepoPath,
     /// The globs as their author wrote them.
     pub written: Vec<String>,
@@ -47,7 +47,7 @@ enum PathKind {
 
 impl Patterns {
     /// Reads the globs in the `values` of a frontmatter key, for a rule that is for `base`.
-    pub fn new(format: Format, base: &RepoPath, values: &[String]) -> Self {
+    pub fn new(format: RuleFormat, base: &RepoPath, values: &[String]) -> Self {
         let dialect = &format.facts().dialect;
         let written = glob_syntax::split_values(values);
 
@@ -105,8 +105,8 @@ impl Patterns {
 
     /// Returns the written glob that makes the rule apply to `path`, a path from the root.
     pub fn matching(&self, path: &RepoPath) -> Option<&str> {
-        let inner = path.below(&self.base)?;
-        let lower = path.lower();
+        let inner = path.strip_folder(&self.base)?;
+        let lower = path.lower_text();
         if !self.terms.iter().any(|term| lower.contains(&term.needle)) {
             return None;
         }
@@ -121,7 +121,7 @@ impl Patterns {
     }
 
     /// Returns the paths of `index` that match, in order.
-    pub fn among<'i>(&self, index: &'i Listing) -> impl Iterator<Item = &'i RepoPath> {
+    pub fn among<'i>(&self, index: &'i PathIndex) -> impl Iterator<Item = &'i RepoPath> {
         let needles: Vec<&str> = self.terms.iter().map(|term| &*term.needle).collect();
         index
             .containing_any(&needles)
@@ -131,7 +131,7 @@ impl Patterns {
     /// Returns globs in the dialect of `target`, for a rule at the root, that match the same files.
     ///
     /// The negated globs are left out unless the target can express them.
-    pub fn translated(&self, target: Format) -> Vec<String> {
+    pub fn translated(&self, target: RuleFormat) -> Vec<String> {
         let is_for_gitignore = target.facts().dialect.syntax == GlobSyntax::Gitignore;
 
         let mut globs = Vec::new();
@@ -242,7 +242,7 @@ mod tests {
 
     fn patterns(host: &str, base: &str, value: &str) -> Patterns {
         Patterns::new(
-            Format::named(host),
+            RuleFormat::named(host),
             &RepoPath::new(base),
             &[value.to_owned()],
         )
@@ -286,7 +286,7 @@ mod tests {
         );
         assert_eq!(nested.matching(&RepoPath::new("src/a.rs")), None);
         assert_eq!(
-            nested.translated(Format::named("cursor"))[0],
+            nested.translated(RuleFormat::named("cursor"))[0],
             "pkg/src/*.rs"
         );
     }

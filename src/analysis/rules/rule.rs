@@ -6,7 +6,7 @@ use super::activation::{Activation, Trigger};
 use super::copy_mark;
 use super::enforcement::{Ban, Enforcement};
 use super::fault::RuleFault;
-use super::format::Format;
+use super::format::RuleFormat;
 use super::keys::{DESCRIPTION, RuleKeys};
 use super::patterns::Patterns;
 use crate::analysis::conventions;
@@ -22,7 +22,7 @@ pub struct Rule {
     /// The path at which it is stored. That differs only if it is reached through a link.
     pub real: RepoPath,
     /// The format of the host in whose folder it is.
-    pub format: Format,
+    pub format: RuleFormat,
     /// The folder that it is for. That is the root unless the rule is nested.
     pub base: RepoPath,
     /// Its path in the folder of rules, without the suffix.
@@ -55,7 +55,7 @@ impl Rule {
     ///
     /// Returns `None` if the file is not meant as a rule.
     pub fn parse(path: &RepoPath, real: &RepoPath, text: Arc<str>) -> Option<Self> {
-        let location = Format::locate(path)?;
+        let location = RuleFormat::locate(path)?;
         let format = location.format;
         let document = Document::new(&text);
         let stem = format.stem(&location.file);
@@ -209,7 +209,7 @@ impl Rule {
             Some(patterns) => patterns.matching(path).is_some(),
             None => path.is_below(&self.base),
         };
-        is_covered && *path != self.real && Format::locate(path).is_none()
+        is_covered && *path != self.real && RuleFormat::locate(path).is_none()
     }
 
     /// Records that the host skips the file because of its name. No other fault matters then.
@@ -228,8 +228,8 @@ impl Rule {
 }
 
 /// Returns whether a file that lacks the format's suffix is meant as a rule, and will be skipped.
-fn is_misnamed_rule(format: Format, document: &Document<'_>) -> bool {
-    let has_globs = Format::all().any(|any| document.has_key(any.facts().globs_key));
+fn is_misnamed_rule(format: RuleFormat, document: &Document<'_>) -> bool {
+    let has_globs = RuleFormat::all().any(|any| document.has_key(any.facts().globs_key));
     has_globs && !format.facts().may_load_other_suffixes
 }
 
@@ -238,7 +238,7 @@ fn without_extension(file: &str) -> &str {
 }
 
 /// Returns the fault that a flaw in the YAML amounts to in `format`.
-fn yaml_fault(flaw: Flaw, format: Format) -> Option<RuleFault> {
+fn yaml_fault(flaw: Flaw, format: RuleFormat) -> Option<RuleFault> {
     match flaw {
         Flaw::Unquoted { .. } if format.facts().expects_unquoted_globs => None,
         Flaw::Unquoted { key, line } => Some(RuleFault::warning(

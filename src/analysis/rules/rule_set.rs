@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::format::Format;
+use super::format::RuleFormat;
 use super::rule::Rule;
 use crate::analysis::disk::{Disk, DiskFile};
 use crate::analysis::memo::Memo;
@@ -49,7 +49,7 @@ impl<'r> RuleSet<'r> {
     pub fn at(&self, base: &RepoPath) -> Result<Arc<[Arc<Rule>]>> {
         self.by_base.get(base, || {
             let mut rules = Vec::new();
-            for format in Format::all() {
+            for format in RuleFormat::all() {
                 if base.is_root() || format.facts().nests {
                     rules.extend(self.read_folder(&base.join(format.folder().as_bytes()))?);
                 }
@@ -79,7 +79,7 @@ impl<'r> RuleSet<'r> {
     /// Returns the rules of the root, and the nested rules in the hosts' folders among `paths`.
     pub fn all<'p>(&self, paths: impl IntoIterator<Item = &'p RepoPath>) -> Result<Vec<Arc<Rule>>> {
         let mut bases = BTreeSet::from([RepoPath::default()]);
-        bases.extend(paths.into_iter().filter_map(Format::nested_base));
+        bases.extend(paths.into_iter().filter_map(RuleFormat::nested_base));
 
         let mut rules = Vec::new();
         for base in &bases {
@@ -177,5 +177,5 @@ fn read_private(
 /// Returns whether `path` has the extension that the rules of any format have.
 fn may_be_rule(path: &RepoPath) -> bool {
     let extension = path.lower_extension();
-    Format::all().any(|format| format.suffix().rsplit('.').next() == Some(&extension))
+    RuleFormat::all().any(|format| format.suffix().rsplit('.').next() == Some(&extension))
 }

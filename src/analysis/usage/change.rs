@@ -165,7 +165,7 @@ pub fn cleared(analysis: &Analysis<'_>, tip: &Tip<'_>) -> Result<BTreeMap<RepoPa
         }
 
         // Moving an unused file clears nothing.
-        let moved_to = tip.past()?.follow(&path)?;
+        let moved_to = tip.removal_history()?.follow(&path)?;
         if !moved_to.is_some_and(|new_path| unreferenced.contains(&new_path)) {
             cleared.insert(path, "it is removed");
         }

@@ -1,6 +1,6 @@
 //! A component is a file or a folder, with the class that the evidence gives it.
 
-use crate::analysis::inventory::Kind;
+use crate::analysis::inventory::InventoryKind;
 use crate::config::Class;
 use crate::fs::path::RepoPath;
 
@@ -49,7 +49,7 @@ pub enum UsageKind {
     /// It is a folder whose files are all suspect, or worse.
     Folder,
     /// It is something that an agent's host loads, such as a skill or a hook.
-    Hosted(Kind),
+    Hosted(InventoryKind),
 }
 
 impl UsageKind {

@@ -35,7 +35,7 @@ pub fn flag_unused(
     traceable.retain(|path| usage.roles[*path].expects_reference());
     let index = &usage.references.index;
 
-    let signals = Signals {
+    let signals = UsageSignals {
         usage,
         history,
         successors,
@@ -46,9 +46,8 @@ pub fn flag_unused(
     Ok(signals.flag(&orphans))
 }
 
-/// `Signals` holds all that is known against the files of one tree.
-// RENAME: UsageSignals
-struct Signals<'a> {
+/// `UsageSignals` holds all that is known against the files of one tree.
+struct UsageSignals<'a> {
     usage: &'a UsageGraph<'a>,
     history: &'a History,
     successors: &'a Successors<'a>,
@@ -59,7 +58,7 @@ struct Signals<'a> {
     ignored: HashSet<&'a RepoPath>,
 }
 
-impl Signals<'_> {
+impl UsageSignals<'_> {
     fn flag(&self, orphans: &[&RepoPath]) -> HashMap<RepoPath, Assessment> {
         let mut flagged = HashMap::default();
         self.flag_each(orphans, &mut flagged);
@@ -124,7 +123,7 @@ impl Signals<'_> {
         if let Some(lost) = self.lost_references.get(path)
             && is_loss_a_signal(lost, path, role, age)
         {
-            let commit = git::short(lost.commit);
+            let commit = git::short_id(lost.commit);
             let from = &lost.from;
             signals.push(format!(
                 "{commit} removed the last reference to it, from {from}"
@@ -229,7 +228,7 @@ fn find_ignored<'u>(tree: &Tree<'_>, usage: &'u UsageGraph<'_>) -> Result<HashSe
     let mut ignores = Ignores::of(tree.repo(), tree.id);
     let mut ignored = HashSet::default();
     for (path, role) in &usage.roles {
-        if !role.is_loaded() && ignores.excluding(path)?.is_some() {
+        if !role.is_loaded() && ignores.excluding_pattern(path)?.is_some() {
             ignored.insert(path);
         }
     }
@@ -245,7 +244,7 @@ mod tests {
     fn flagged(files: &[(&str, FileRole, &str)], history: &History) -> Vec<String> {
         let settings = Forest::default();
         let usage = UsageGraph::sample(&settings, files);
-        let signals = Signals {
+        let signals = UsageSignals {
             usage: &usage,
             history,
             successors: &Successors::default(),

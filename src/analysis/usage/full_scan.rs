@@ -12,7 +12,7 @@ use super::successors::{Successors, find_successors};
 use crate::analysis::cache::Analysis;
 use crate::analysis::file_role::FileRole;
 use crate::analysis::history::History;
-use crate::analysis::inventory::{Inventory, Kind};
+use crate::analysis::inventory::{Inventory, InventoryKind};
 use crate::analysis::references::PathIndex;
 use crate::analysis::tree::Tree;
 use crate::config::Class;
@@ -63,19 +63,19 @@ pub fn full_scan(
 fn hosted_kinds<'a>(
     inventory: &'a Inventory,
     usage: &'a UsageGraph<'_>,
-) -> HashMap<&'a RepoPath, Kind> {
+) -> HashMap<&'a RepoPath, InventoryKind> {
     let mut kinds: HashMap<_, _> = inventory
         .described()
         .chain(&inventory.deprecated)
-        .chain(inventory.of(Kind::Rule))
+        .chain(inventory.of(InventoryKind::Rule))
         .map(|component| (&component.path, component.kind))
         .collect();
 
     // A hook is an entry in a settings file. The file to class is the script that it runs.
-    for hook in inventory.of(Kind::Hook) {
+    for hook in inventory.of(InventoryKind::Hook) {
         for target in usage.references.targets(&hook.path) {
             if hook.description.contains(&*target.name()) {
-                kinds.insert(target, Kind::Hook);
+                kinds.insert(target, InventoryKind::Hook);
             }
         }
     }

@@ -13,7 +13,7 @@ use crate::analysis::tree::Tree;
 use crate::config::{Class, Forest};
 use crate::fs::path::RepoPath;
 use crate::parallel;
-use crate::text::listed;
+use crate::text::join_with_and;
 
 /// Evidence names this many files, and counts the rest.
 const MAX_NAMED_FILES: usize = 3;
@@ -156,7 +156,7 @@ pub(super) fn list_files(paths: &[RepoPath]) -> String {
     if paths.len() > MAX_NAMED_FILES {
         items.push(format!("{} more", paths.len() - MAX_NAMED_FILES));
     }
-    listed(&items)
+    join_with_and(&items)
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! Reads the signs of disuse in a file's name and place. Each function returns its evidence.
 
-use crate::analysis::conventions::{self, List, WORDS};
+use crate::analysis::conventions::{self, WORDS, WordList};
 use crate::analysis::file_role::{FileRole, disuse_folder, disuse_word, stem_words};
 use crate::analysis::references::PathIndex;
 use crate::fs::path::RepoPath;
@@ -34,7 +34,7 @@ pub fn marked_as_disused(
 
     // `scripts/backup` makes backups, whereas `backups` at the top holds them.
     let is_subject = SUBJECT_WORDS.contains(&folder.trim_end_matches('s'));
-    if is_subject && !path.lower().starts_with(&folder) {
+    if is_subject && !path.lower_text().starts_with(&folder) {
         return None;
     }
     Some(format!("its folder is named `{folder}`"))
@@ -117,7 +117,7 @@ fn note_word(path: &RepoPath) -> Option<String> {
 }
 
 /// Returns the first of a name's `words` that `list` has. A name of one word is never a sign.
-fn first_listed<'w>(words: &'w [String], list: &List) -> Option<&'w String> {
+fn first_listed<'w>(words: &'w [String], list: &WordList) -> Option<&'w String> {
     if words.len() < 2 {
         return None;
     }

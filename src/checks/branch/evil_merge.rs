@@ -24,7 +24,7 @@ pub fn find_extra_changes(repo: &Repo, tree: Oid, ours: Oid, theirs: Oid) -> Res
 
     let merge = repo.trial_merge(ours, theirs)?;
     let mut extra = Vec::new();
-    for path in merge.departures(tree)? {
+    for path in merge.paths_differing_in(tree)? {
         let blob = repo.blob_at(tree, &path)?;
         let is_from = |side| repo.blob_at(side, &path).is_ok_and(|other| other == blob);
 
@@ -47,7 +47,7 @@ pub fn is_squash(repo: &Repo, tree: Oid, ours: Oid, theirs: Oid) -> Result<bool>
     let merge = repo.trial_merge(ours, theirs)?;
     let their_tree = repo.tree_of(theirs)?;
 
-    let differences = merge.departures(tree)?;
+    let differences = merge.paths_differing_in(tree)?;
     if !differences
         .iter()
         .all(|path| merge.conflicts.contains(path))

@@ -9,8 +9,8 @@ use crate::checks::commit::subject;
 use crate::checks::context::Context;
 use crate::config::BranchRules;
 use crate::finding::{Code, Finding};
-use crate::git::{Commit, Oid, short};
-use crate::text::{printable, shell_word};
+use crate::git::{Commit, Oid, short_id};
+use crate::text::{printable, shell_quote};
 
 const FETCH_APPROVALS: &str = "git fetch --no-prune origin 'refs/steward/*:refs/steward/*'";
 const MAX_DESCRIPTION_CHARS: usize = 50;
@@ -29,7 +29,10 @@ impl Advice {
                 "if it was approved in another clone, run `{FETCH_APPROVALS}`. \
                  Otherwise, once a reviewer has confirmed it, record that with their name"
             ),
-            commands: vec![format!("steward approve {} --by REVIEWER", short(commit))],
+            commands: vec![format!(
+                "steward approve {} --by REVIEWER",
+                short_id(commit)
+            )],
         }
     }
 
@@ -84,7 +87,7 @@ impl FixAdvisor<'_, '_> {
         let mut commands = Vec::from_iter(self.switch_command(release));
         commands.push(format!(
             "git commit --amend --only -m {} -m \"$(git log -1 --format=%b)\"",
-            shell_word(&subject)
+            shell_quote(&subject)
         ));
         Ok(Advice {
             help: "reword the merge".into(),
@@ -127,7 +130,11 @@ impl FixAdvisor<'_, '_> {
         if self.local_tip(branch).is_none() {
             help += ". A push that prunes or mirrors needs the branch here";
             commands.extend(self.fetch_command(old));
-            commands.push(format!("git branch {} {}", shell_word(branch), short(old)));
+            commands.push(format!(
+                "git branch {} {}",
+                shell_quote(branch),
+                short_id(old)
+            ));
         }
         Advice { help, commands }
     }
@@ -145,30 +152,30 @@ impl FixAdvisor<'_, '_> {
             Some(local) if repo.is_ancestor(new, local)? => Some(local),
             _ => None,
         };
-        let tip = short(local_release.unwrap_or(new));
+        let tip = short_id(local_release.unwrap_or(new));
 
         let mut commands = Vec::new();
         let remote = self.context.scope.remote.as_deref();
         if sources::work_tips(repo, self.rules, remote).is_empty() {
-            commands.push(format!("git switch -c {} {tip}", shell_word(work)));
+            commands.push(format!("git switch -c {} {tip}", shell_quote(work)));
         } else {
             commands.extend(self.switch_command(work));
             commands.push(format!("git merge --no-edit {tip}"));
         }
         if local_release.is_some() {
-            let release = shell_word(release);
-            commands.push(format!("git branch -f {release} {}", short(old)));
+            let release = shell_quote(release);
+            commands.push(format!("git branch -f {release} {}", short_id(old)));
         }
         Ok(commands)
     }
 
     fn rebase_command(self, branch: &str, old: Oid, new: Oid) -> String {
         let pushed = if self.local_tip(branch) == Some(new) {
-            shell_word(branch)
+            shell_quote(branch)
         } else {
-            short(new)
+            short_id(new)
         };
-        format!("git rebase {} {pushed}", short(old))
+        format!("git rebase {} {pushed}", short_id(old))
     }
 
     /// Returns the command that checks `branch` out, unless it already is.
@@ -176,7 +183,7 @@ impl FixAdvisor<'_, '_> {
         if self.context.repo.head_branch() == Some(format!("refs/heads/{branch}")) {
             return None;
         }
-        Some(format!("git switch {}", shell_word(branch)))
+        Some(format!("git switch {}", shell_quote(branch)))
     }
 
     /// Returns the command that fetches `commit`, unless the clone already has it.
@@ -185,7 +192,7 @@ impl FixAdvisor<'_, '_> {
             return None;
         }
         match &self.context.scope.remote {
-            Some(remote) => Some(format!("git fetch {}", shell_word(remote))),
+            Some(remote) => Some(format!("git fetch {}", shell_quote(remote))),
             None => Some("git fetch".to_owned()),
         }
     }

@@ -21,7 +21,7 @@ use crate::checks::spec::CheckSpec;
 use crate::config::{BranchRules, Config, Evidence};
 use crate::finding::Finding;
 use crate::git::Oid;
-use crate::scope::{Kind, Update};
+use crate::scope::{ScopeKind, Update};
 
 /// `BranchCheck` is the `branch` check.
 #[derive(Debug)]
@@ -117,7 +117,7 @@ fn check_update(
         return Ok(Vec::new());
     }
 
-    if context.scope.kind == Kind::PullRequest {
+    if context.scope.kind == ScopeKind::PullRequest {
         if is_release && let Some(open) = &update.pr_context.pull_request {
             let finding =
                 pull_request::check(update.config(), rules, open, PullRequestState::Open)?;
@@ -142,10 +142,10 @@ fn check_update(
 }
 
 /// Returns the commits whose history the branch had before `update`.
-fn old_tips(kind: Kind, update: &Update) -> Vec<Oid> {
+fn old_tips(kind: ScopeKind, update: &Update) -> Vec<Oid> {
     match kind {
-        Kind::Range => update.bases.clone(),
-        Kind::LastCommit => Vec::from_iter(update.bases.first().copied()),
+        ScopeKind::Range => update.bases.clone(),
+        ScopeKind::LastCommit => Vec::from_iter(update.bases.first().copied()),
         _ => Vec::from_iter(update.known_old),
     }
 }

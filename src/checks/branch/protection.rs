@@ -5,8 +5,8 @@ use anyhow::Result;
 use super::codes;
 use super::fixes::FixAdvisor;
 use crate::finding::Finding;
-use crate::git::short;
-use crate::scope::{Kind, Update};
+use crate::git::short_id;
+use crate::scope::{ScopeKind, Update};
 
 /// Returns a finding if `update` is a push that deletes `branch` or drops commits from it.
 pub fn check(
@@ -16,7 +16,7 @@ pub fn check(
 ) -> Result<Option<Finding>> {
     let repo = advisor.context.repo;
     let kind = advisor.context.scope.kind;
-    let (Kind::Push | Kind::Landed, Some(old)) = (kind, update.old) else {
+    let (ScopeKind::Push | ScopeKind::Landed, Some(old)) = (kind, update.old) else {
         return Ok(None);
     };
     let identity = format!("{branch} {old}");
@@ -34,8 +34,8 @@ pub fn check(
 
     // Git also runs the hook for a plain push that is merely behind, and nothing tells that apart
     // from a forced one. So the message for an unfetched tip has to suit both.
-    let dropped = short(old);
-    let message = if has_old || kind == Kind::Landed {
+    let dropped = short_id(old);
+    let message = if has_old || kind == ScopeKind::Landed {
         format!("this push rewrites {branch}: it drops {dropped}, which others may have built on")
     } else {
         format!(

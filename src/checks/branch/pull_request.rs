@@ -5,8 +5,8 @@ use anyhow::{Result, bail};
 use super::{codes, sources};
 use crate::config::{BranchRules, Config};
 use crate::finding::{Code, Finding};
-use crate::git::short;
-use crate::scope::pull_request::{PullRequest, Review};
+use crate::git::short_id;
+use crate::scope::pull_request::{PullRequest, ReviewState};
 
 /// A `PullRequestState` says whether a pull request can still be changed, which decides the advice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,9 +32,9 @@ pub fn check(
     }
 
     match &pull_request.review {
-        Review::Approved(_) => Ok(None),
-        Review::Lacking => Ok(Some(missing_review(pull_request, state))),
-        Review::Unknown(reason) => {
+        ReviewState::Approved(_) => Ok(None),
+        ReviewState::Lacking => Ok(Some(missing_review(pull_request, state))),
+        ReviewState::Unknown(reason) => {
             let name = name(pull_request, state);
             bail!("the reviews of {name} were not read: {reason}")
         }
@@ -74,7 +74,7 @@ fn wrong_source(
 fn missing_review(pull_request: &PullRequest, state: PullRequestState) -> Finding {
     let message = format!(
         "nobody with write access has approved {}, the head of {}",
-        short(pull_request.head),
+        short_id(pull_request.head),
         name(pull_request, state)
     );
     let help = match state {
@@ -113,7 +113,7 @@ mod tests {
             source: source.into(),
             is_from_fork: false,
             head: parse_id(&"a".repeat(40)).unwrap(),
-            review: Review::Approved("maintainer".into()),
+            review: ReviewState::Approved("maintainer".into()),
             has_label: false,
         }
     }
@@ -150,9 +150,9 @@ mod tests {
         let mut from_fork = pull_request_from("dev");
         from_fork.is_from_fork = true;
         let mut unreviewed = pull_request_from("dev");
-        unreviewed.review = Review::Lacking;
+        unreviewed.review = ReviewState::Lacking;
         let mut unread = pull_request_from("dev");
-        unread.review = Review::Unknown("the API is down".into());
+        unread.review = ReviewState::Unknown("the API is down".into());
 
         let mut lines = Vec::new();
         for pull_request in [pull_request_from("topic"), from_fork, unreviewed, unread] {

@@ -12,7 +12,7 @@ use super::pull_request::{self, PullRequestState};
 use super::{codes, evil_merge, sources};
 use crate::config::BranchRules;
 use crate::finding::{Code, Finding};
-use crate::git::{Commit, Oid, Ref, Repo, short};
+use crate::git::{Commit, Oid, Ref, Repo, short_id};
 use crate::scope::pull_request::PullRequest;
 use crate::scope::{Update, approvals};
 use crate::text;
@@ -53,7 +53,7 @@ pub fn check(
     let mut findings = walk.findings;
 
     // Merging a pull request makes commits that look direct, and only the forge can vouch for them.
-    if let Some(reason) = &update.pr_context.unasked
+    if let Some(reason) = &update.pr_context.landings_error
         && findings.iter().any(|one| one.code != codes::MERGE_MESSAGE)
     {
         bail!(
@@ -195,7 +195,7 @@ impl ReleaseWalk<'_, '_> {
             return self.report_direct(commit, &problem);
         }
         let Some(source) = holders.first() else {
-            let problem = format!("merges {}, which is not on {work}", short(theirs));
+            let problem = format!("merges {}, which is not on {work}", short_id(theirs));
             return self.report_direct(commit, &problem);
         };
 

@@ -9,8 +9,7 @@ use crate::git::{Oid, Ref, Repo};
 const PROJECT_REMOTES: [&str; 2] = ["origin", "upstream"];
 
 /// Returns the tips of `branch`: the local one first, then each remote's as it was last fetched.
-// RENAME: branch_tips
-pub fn tips(repo: &Repo, branch: &str) -> Vec<Oid> {
+pub fn branch_tips(repo: &Repo, branch: &str) -> Vec<Oid> {
     tips_on_remotes(repo, branch, &repo.remotes())
 }
 

@@ -11,7 +11,7 @@ use crate::checks::context::Context;
 use crate::config::Build;
 use crate::finding::{Code, Finding};
 use crate::git;
-use crate::process::{self, Ending};
+use crate::process::{self, Termination};
 use crate::progress::Progress;
 
 /// A shell exits with this status when it cannot find a program.
@@ -46,13 +46,13 @@ pub fn run_build(
         .with_context(|| format!("cannot run `{name}`"))?;
     drop(progress);
 
-    let mut finding = match finished.ending {
-        Ending::Exited(status) if status.success() => {
+    let mut finding = match finished.termination {
+        Termination::Exited(status) if status.success() => {
             return Ok(leak.map(|leak| run.unisolated(&leak)));
         }
-        Ending::Exited(status) => run.failure(status),
-        Ending::TimedOut => run.timeout(),
-        Ending::Interrupted => bail!("`{name}` was interrupted; run again when you are ready"),
+        Termination::Exited(status) => run.failure(status),
+        Termination::TimedOut => run.timeout(),
+        Termination::Interrupted => bail!("`{name}` was interrupted; run again when you are ready"),
     };
     let folders = [workspace.root(), &folder];
     finding.output = output::excerpt(&finished.output, context.redactor, &folders);
@@ -72,7 +72,7 @@ impl BuildRun<'_, '_> {
         let mut command = process::shell(&self.build.run);
 
         // Git's variables would point any git command of the build at the repository being pushed.
-        git::forget_repository(&mut command);
+        git::clear_repository_variables(&mut command);
         command.current_dir(folder);
         command.env("PWD", folder);
         command.env_remove("STEWARD_SKIP");

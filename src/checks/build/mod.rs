@@ -30,7 +30,7 @@ use crate::checks::context::Context;
 use crate::checks::outcome::{Outcome, Skip};
 use crate::checks::spec::CheckSpec;
 use crate::finding::Finding;
-use crate::scope::{Kind, Update};
+use crate::scope::{ScopeKind, Update};
 
 /// Git connects before the hook runs, and a server may drop a connection that is idle for this long.
 const IDLE_CONNECTION_TIMEOUT: Duration = Duration::from_mins(2);
@@ -73,7 +73,7 @@ impl Check for BuildCheck {
 
         if selected.is_empty() {
             outcome.skip = Some(Skip::routine("no change selects a build"));
-        } else if context.scope.kind == Kind::Push
+        } else if context.scope.kind == ScopeKind::Push
             && started.elapsed() > IDLE_CONNECTION_TIMEOUT
             && outcome.findings.is_empty()
         {

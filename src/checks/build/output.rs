@@ -15,7 +15,7 @@ const MAX_LINE_CHARS: usize = 400;
 pub fn excerpt(output: &[u8], redactor: &Redactor, folders: &[&Path]) -> Option<String> {
     let env_values = folders
         .iter()
-        .flat_map(|folder| Redactor::from_env_files(folder));
+        .flat_map(|folder| Redactor::secrets_in_env_files(folder));
     let env_redactor = Redactor::new(Vec::new(), env_values);
 
     // A colour code inside a secret would hide it from the redactor, and so would cutting it.

@@ -10,7 +10,7 @@ use std::{env, fs};
 
 use super::ignored_folders::{SITE_PACKAGES, file_name};
 use super::path_map::PathMap;
-use crate::fs::path::children;
+use crate::fs::path::list_folder;
 use crate::text;
 
 /// A folder with one of these files is the root of a Python project.
@@ -83,7 +83,7 @@ fn find_environments(script: &str) -> BTreeSet<PathBuf> {
     // `pip install --user` and pyenv use these without any variable that says so.
     if let Some(home) = env::home_dir() {
         environments.insert(home.join(".local"));
-        environments.extend(children(&home.join(".pyenv/versions")));
+        environments.extend(list_folder(&home.join(".pyenv/versions")));
     }
     environments
 }
@@ -91,10 +91,10 @@ fn find_environments(script: &str) -> BTreeSet<PathBuf> {
 /// Returns the files through which `environment` may have installed a project from its folder.
 fn pointer_files(environment: &Path) -> Vec<PathBuf> {
     let mut files = Vec::new();
-    for library in children(&environment.join("lib")) {
+    for library in list_folder(&environment.join("lib")) {
         if file_name(&library).starts_with("python") {
-            files.extend(children(&library.join(SITE_PACKAGES)));
-            files.extend(children(&library.join("dist-packages")));
+            files.extend(list_folder(&library.join(SITE_PACKAGES)));
+            files.extend(list_folder(&library.join("dist-packages")));
         }
     }
 

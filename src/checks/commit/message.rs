@@ -5,17 +5,16 @@ use super::{subject, suggestion};
 use crate::checks::rewrite;
 use crate::config::CommitRules;
 use crate::finding::{Code, Finding, Severity};
-use crate::git::{Commit, Repo, short};
+use crate::git::{Commit, Repo, short_id};
 use crate::secrets::Redactor;
 use crate::text;
 
 /// A message quotes this many characters of a subject.
 const QUOTED_LENGTH: usize = 72;
 
-/// A `Destination` is the kind of branch that a commit is going to.
+/// A `BranchRole` is the kind of branch that a commit is going to.
 #[derive(Clone, Copy, Debug, PartialEq)]
-// RENAME: BranchRole
-pub enum Destination {
+pub enum BranchRole {
     /// History there is final.
     Protected,
     /// History there may still be rewritten.
@@ -27,14 +26,14 @@ pub struct MessageCheck<'a> {
     pub repo: &'a Repo,
     pub redactor: &'a Redactor,
     pub rules: &'a CommitRules,
-    pub destination: Destination,
+    pub destination: BranchRole,
 }
 
 impl MessageCheck<'_> {
     /// Returns what is wrong with the subject of `commit`.
     pub fn subject(&self, commit: &Commit) -> Vec<Finding> {
         // GitHub appends the pull request's number when it squashes, and the author cannot help that.
-        let written = text::without_number(commit.subject());
+        let written = text::strip_pr_number(commit.subject());
         if commit.is_merge() || subject::is_revert(written) {
             return Vec::new();
         }
@@ -73,14 +72,14 @@ impl MessageCheck<'_> {
         let quoted = text::shorten(&self.redacted_subject(commit), QUOTED_LENGTH);
         let message = format!("\"{quoted}\" is meant to be folded into another commit");
 
-        let id = commit.stored_id().map_or_else(|| "it".to_owned(), short);
+        let id = commit.stored_id().map_or_else(|| "it".to_owned(), short_id);
         let fold = format!(
             "fold {id} in with `git rebase -i --autosquash BASE`, where BASE is the commit before the one it fixes"
         );
 
         match self.destination {
-            Destination::Protected => finding(UNFINISHED, commit, "", message, fold),
-            Destination::Topic => {
+            BranchRole::Protected => finding(UNFINISHED, commit, "", message, fold),
+            BranchRole::Topic => {
                 let help = format!("before it is merged, {fold}");
                 finding(UNFINISHED, commit, "", message, help).with_severity(Severity::Warning)
             }

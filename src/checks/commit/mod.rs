@@ -14,9 +14,9 @@ use super::spec::CheckSpec;
 use crate::config::{CommitRules, Config};
 use crate::finding::Finding;
 use crate::git::{Commit, Repo};
-use crate::scope::{Kind, Update};
+use crate::scope::{ScopeKind, Update};
 use crate::text;
-use message::{Destination, MessageCheck};
+use message::{BranchRole, MessageCheck};
 
 /// `CommitCheck` is the `commit` check.
 #[derive(Debug)]
@@ -79,7 +79,7 @@ fn check_update(
         }
     }
 
-    if check.destination == Destination::Protected {
+    if check.destination == BranchRole::Protected {
         for commit in gained_from_topics(context.repo, update)? {
             if subject::is_unfinished(commit.subject()) && !predates_rules(&commit, rules) {
                 findings.push(check.unfinished(&commit));
@@ -89,15 +89,15 @@ fn check_update(
     Ok(findings)
 }
 
-fn destination(kind: Kind, update: &Update) -> Destination {
+fn destination(kind: ScopeKind, update: &Update) -> BranchRole {
     // A fixup has to be committed before it can be folded in, on whichever branch.
-    if kind == Kind::Message {
-        return Destination::Topic;
+    if kind == ScopeKind::Message {
+        return BranchRole::Topic;
     }
 
     match &update.name {
-        Some(name) if update.config().is_protected(name) => Destination::Protected,
-        _ => Destination::Topic,
+        Some(name) if update.config().is_protected(name) => BranchRole::Protected,
+        _ => BranchRole::Topic,
     }
 }
 

@@ -1,6 +1,6 @@
 //! This module parses the forms that a commit's subject can take.
 
-use crate::config::{CommitRules, Format};
+use crate::config::{CommitRules, SubjectFormat};
 
 /// Returns the type and the text of a subject of the form `type(scope)!: text`.
 pub fn conventional(subject: &str) -> Option<(&str, &str)> {
@@ -74,12 +74,12 @@ pub fn fits(rules: &CommitRules, subject: &str) -> bool {
     pattern.is_some_and(|pattern| pattern.is_match(subject.as_bytes()))
 }
 
-fn fits_format(rules: &CommitRules, format: Format, subject: &str) -> bool {
+fn fits_format(rules: &CommitRules, format: SubjectFormat, subject: &str) -> bool {
     match format {
-        Format::Conventional => {
+        SubjectFormat::Conventional => {
             conventional(subject).is_some_and(|(kind, _)| known_type(rules, kind).is_some())
         }
-        Format::Bracketed => bracketed(subject).is_some_and(|(project, _)| {
+        SubjectFormat::Bracketed => bracketed(subject).is_some_and(|(project, _)| {
             let required = rules.project.as_ref();
             required.is_none_or(|required| required == project)
         }),
@@ -91,11 +91,11 @@ pub fn expected(rules: &CommitRules) -> String {
     let mut forms = Vec::new();
     for format in rules.formats() {
         forms.push(match format {
-            Format::Conventional => {
+            SubjectFormat::Conventional => {
                 let types = rules.types.join(", ");
                 format!("`type(scope): text` with a type from {types}")
             }
-            Format::Bracketed => {
+            SubjectFormat::Bracketed => {
                 let project = rules.project.as_deref().unwrap_or("Project");
                 format!("`[{project}] text`")
             }

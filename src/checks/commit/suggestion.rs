@@ -1,7 +1,7 @@
 //! This module suggests a subject that the rules accept, in place of one that they do not.
 
 use super::subject::{cut, fits, known_type};
-use crate::config::{CommitRules, Format};
+use crate::config::{CommitRules, SubjectFormat};
 use crate::text;
 
 /// Each conventional type comes with the beginnings of the words that suggest it.
@@ -35,10 +35,10 @@ pub fn suggest(rules: &CommitRules, subject: &str, project: &str) -> Option<Stri
     let allows = |format| rules.formats().contains(&format);
 
     // The form that the author tried comes first.
-    let prefers_brackets = attempt.after_brackets.is_some() || !allows(Format::Conventional);
-    let suggestion = if allows(Format::Bracketed) && prefers_brackets {
+    let prefers_brackets = attempt.after_brackets.is_some() || !allows(SubjectFormat::Conventional);
+    let suggestion = if allows(SubjectFormat::Bracketed) && prefers_brackets {
         attempt.as_bracketed(rules.project.as_deref().unwrap_or(project))
-    } else if allows(Format::Conventional) {
+    } else if allows(SubjectFormat::Conventional) {
         attempt.as_conventional(rules)
     } else {
         return None;
@@ -124,7 +124,7 @@ fn is_meant_as_prefix(text: &str) -> bool {
 
 /// Returns the type that `typed` misspells or spells out, as `feature` does `feat`.
 fn similar_type<'a>(rules: &'a CommitRules, typed: &str) -> Option<&'a str> {
-    let nearest = text::nearest(typed, rules.types.iter().map(String::as_str))?;
+    let nearest = text::closest_match(typed, rules.types.iter().map(String::as_str))?;
 
     let typed = typed.to_lowercase();
     let is_similar =

@@ -13,12 +13,12 @@ use regex::bytes::Match;
 
 use super::check::Check;
 use super::context::Context;
-use super::reading::{File, Hit, Reader};
+use super::reading::{ContentReader, FileContent, Hit};
 use super::spec::CheckSpec;
 use crate::config::Config;
 use crate::finding::{Finding, Severity};
 use crate::fs::path::RepoPath;
-use crate::scope::{Reach, Step};
+use crate::scope::{DiffStep, Reach};
 use patterns::PATTERNS;
 
 /// A line of this many bytes was written by a bundler.
@@ -40,24 +40,24 @@ impl Check for DebugCheck {
         LazyLock::force(&PATTERNS);
     }
 
-    fn reader(&self) -> Option<&dyn Reader> {
+    fn reader(&self) -> Option<&dyn ContentReader> {
         Some(self)
     }
 }
 
-impl Reader for DebugCheck {
+impl ContentReader for DebugCheck {
     fn reach(&self) -> Reach {
         Reach::Tip
     }
 
-    fn read(&self, file: &File<'_>, _config: &Config) -> Vec<Hit> {
+    fn read(&self, file: &FileContent<'_>, _config: &Config) -> Vec<Hit> {
         match file.path {
             Some(path) => find_statements(path, file.text),
             None => Vec::new(),
         }
     }
 
-    fn help(&self, _context: &Context<'_, '_>, _step: &Step, _finding: &Finding) -> String {
+    fn help(&self, _context: &Context<'_, '_>, _step: &DiffStep, _finding: &Finding) -> String {
         "remove it, or end the line with a `keep` comment if it is meant".to_owned()
     }
 }
@@ -67,7 +67,7 @@ fn find_statements(path: &RepoPath, text: &[u8]) -> Vec<Hit> {
         return Vec::new();
     };
 
-    let lower_path = path.lower();
+    let lower_path = path.lower_text();
     if is_under(&lower_path, &PATTERNS.foreign_folders) || lower_path.contains(".min.") {
         return Vec::new();
     }
@@ -150,7 +150,7 @@ mod tests {
     /// Returns each hit as "CODE:LINE".
     fn hits(path: &str, content: &str) -> Vec<String> {
         let describe = |hit: Hit| {
-            let line = text::line_at(content.as_bytes(), hit.span.start);
+            let line = text::line_number_at(content.as_bytes(), hit.span.start);
             format!("{}:{line}", hit.code)
         };
         let found = find_statements(&RepoPath::new(path), content.as_bytes());

@@ -4,7 +4,7 @@
 //! should bring up to date.
 
 use crate::analysis::conventions::{self, WORDS, slug, words};
-use crate::analysis::markdown::Page;
+use crate::analysis::markdown::MarkdownPage;
 
 /// The label of a list is looked for this many lines above an entry.
 const MAX_LINES_TO_LABEL: usize = 60;
@@ -21,7 +21,7 @@ const VERSION_REACH: usize = 40;
 /// Returns whether the text at `offset` is in a section or list about a release, a plan or others.
 ///
 /// `## v1.2.0` and `## Related projects` open such sections. The page's title never does.
-pub fn is_in_aside(page: &Page, offset: usize) -> bool {
+pub fn is_in_aside(page: &MarkdownPage, offset: usize) -> bool {
     let is_under_aside_heading = page
         .headings_at(offset)
         .any(|heading| heading.level > 1 && announces_aside(&heading.text));
@@ -50,7 +50,7 @@ fn announces_aside(title: &str) -> bool {
 }
 
 /// Returns the label, such as `**v1.1 highlights:**`, of the list that has an entry at `offset`.
-fn list_label(page: &Page, offset: usize) -> Option<&str> {
+fn list_label(page: &MarkdownPage, offset: usize) -> Option<&str> {
     if !is_entry_or_blank(page.line(offset)) {
         return None;
     }
@@ -129,7 +129,10 @@ mod tests {
     use super::*;
 
     fn is_count_in_aside(text: &str) -> bool {
-        is_in_aside(&Page::parse(text.into()), text.find("6 skills").unwrap())
+        is_in_aside(
+            &MarkdownPage::parse(text.into()),
+            text.find("6 skills").unwrap(),
+        )
     }
 
     #[test]

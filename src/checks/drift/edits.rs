@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::limits::MAX_COUNT_LINE;
 use super::phrases::{Nouns, tables};
 use super::{files, indexes};
-use crate::analysis::tip::{Edit, Tip};
+use crate::analysis::tip::{FileEdit, Tip};
 use crate::fs::path::RepoPath;
 
 /// Returns the touched files whose edit could state a count or change an index.
@@ -30,7 +30,7 @@ pub fn relevant_files(tip: &Tip<'_>) -> Result<Vec<RepoPath>> {
     Ok(relevant)
 }
 
-fn may_change_index(tip: &Tip<'_>, edit: &Edit) -> Result<bool> {
+fn may_change_index(tip: &Tip<'_>, edit: &FileEdit) -> Result<bool> {
     let mut changed_lines = edit.added.iter().chain(&edit.removed);
     if !changed_lines.any(|line| may_be_part_of_index(line)) {
         return Ok(false);
@@ -46,7 +46,7 @@ fn may_be_part_of_index(line: &str) -> bool {
         .starts_with(['|', '-', '*', '+', '#', '<', '1'])
 }
 
-fn may_state_count(tip: &Tip<'_>, edit: &Edit) -> Result<bool> {
+fn may_state_count(tip: &Tip<'_>, edit: &FileEdit) -> Result<bool> {
     // Building the search for nouns takes time, which an edit with no digit is spared.
     let added = edit.added.join("\n");
     if !added.contains(|c: char| c.is_ascii_digit()) {

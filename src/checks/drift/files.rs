@@ -27,7 +27,7 @@ pub fn may_hold_claims(path: &RepoPath) -> bool {
     let is_readable_kind = is_page(path)
         || is_manifest(path)
         || (is_script(path) && path.folders().count() <= MAX_SCRIPT_DEPTH);
-    is_readable_kind && !places::is_skill_file(path) && !inventory::is_stewards(path)
+    is_readable_kind && !places::is_skill_file(path) && !inventory::is_stewards_skill(path)
 }
 
 /// Returns whether `path` describes the repository as it is now.
@@ -37,9 +37,9 @@ pub fn may_hold_claims(path: &RepoPath) -> bool {
 pub fn describes_repository(inventory: &Inventory, path: &RepoPath) -> bool {
     !inventory.is_part_of_component(path)
         && !conventions::holds_samples(&path.parent())
-        && !conventions::is_pattern_name(&path.name())
+        && !conventions::is_template_name(&path.name())
         && !conventions::is_history(path)
-        && !conventions::is_edition(path)
+        && !conventions::is_derived_copy(path)
 }
 
 /// Returns whether `path` is read as Markdown.

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::phrases::{self, Nouns, Phrase};
 use crate::analysis::Memo;
 use crate::analysis::conventions::{self, WORDS};
-use crate::analysis::inventory::Kind;
+use crate::analysis::inventory::InventoryKind;
 use crate::analysis::tree::Tree;
 use crate::fs::path::RepoPath;
 
@@ -52,7 +52,8 @@ impl<'a, 'r> PaidTier<'a, 'r> {
 }
 
 fn counts_paid_skills(text: &str, nouns: &Nouns) -> bool {
-    let is_paid_skills = |phrase: Phrase| phrase.counts(Kind::Skill) && phrase.has_paid_label();
+    let is_paid_skills =
+        |phrase: Phrase| phrase.counts(InventoryKind::Skill) && phrase.has_paid_label();
     nouns
         .lines_that_may_count(text)
         .into_iter()

@@ -4,11 +4,11 @@ use bstr::ByteSlice;
 
 use super::codes::CONFLICT_MARKER;
 use crate::checks::context::Context;
-use crate::checks::reading::{File, Hit, Reader};
+use crate::checks::reading::{ContentReader, FileContent, Hit};
 use crate::config::Config;
 use crate::finding::{Finding, Severity};
 use crate::fs::path::RepoPath;
-use crate::scope::{Reach, Step};
+use crate::scope::{DiffStep, Reach};
 
 /// Git repeats the sign of a marker this many times.
 const MARKER_LENGTH: usize = 7;
@@ -17,12 +17,12 @@ const MARKER_LENGTH: usize = 7;
 #[derive(Debug)]
 pub struct ConflictMarkers;
 
-impl Reader for ConflictMarkers {
+impl ContentReader for ConflictMarkers {
     fn reach(&self) -> Reach {
         Reach::Tip
     }
 
-    fn read(&self, file: &File<'_>, _config: &Config) -> Vec<Hit> {
+    fn read(&self, file: &FileContent<'_>, _config: &Config) -> Vec<Hit> {
         // Nearly every file ends here, without being split into lines.
         let may_have_marker =
             file.text.contains_str("<<<<<<<") || file.text.contains_str(">>>>>>> ");
@@ -34,7 +34,7 @@ impl Reader for ConflictMarkers {
         let mut scan = Scan::default();
         let mut offset = 0;
         for line in file.text.lines_with_terminator() {
-            match Marker::parse(line) {
+            match ConflictMarker::parse(line) {
                 Some(marker) => scan.meet(marker, offset),
                 None if is_markdown && is_fence(line) => scan.meet_fence(),
                 None => {}
@@ -46,7 +46,7 @@ impl Reader for ConflictMarkers {
         scan.hits
     }
 
-    fn help(&self, _context: &Context<'_, '_>, _step: &Step, _finding: &Finding) -> String {
+    fn help(&self, _context: &Context<'_, '_>, _step: &DiffStep, _finding: &Finding) -> String {
         "keep the side you want, delete the marker lines, and commit".to_owned()
     }
 }
@@ -61,16 +61,15 @@ fn is_fence(line: &[u8]) -> bool {
     line.starts_with(b"```") || line.starts_with(b"~~~")
 }
 
-/// A `Marker` is one of the three lines that git writes around the sides of a conflict.
+/// A `ConflictMarker` is one of the three lines that git writes around the sides of a conflict.
 #[derive(Clone, Copy, Debug)]
-// RENAME: ConflictMarker
-enum Marker<'a> {
+enum ConflictMarker<'a> {
     Opening,
     Divider,
     Closing { label: &'a [u8] },
 }
 
-impl<'a> Marker<'a> {
+impl<'a> ConflictMarker<'a> {
     fn parse(line: &'a [u8]) -> Option<Self> {
         let sign = *line.first()?;
         let rest = line.strip_prefix(&[sign; MARKER_LENGTH])?;
@@ -106,9 +105,9 @@ struct Scan {
 }
 
 impl Scan {
-    fn meet(&mut self, marker: Marker<'_>, offset: usize) {
+    fn meet(&mut self, marker: ConflictMarker<'_>, offset: usize) {
         match marker {
-            Marker::Opening => {
+            ConflictMarker::Opening => {
                 self.abandon_open_conflict();
                 self.open = Some(OpenConflict {
                     offset,
@@ -116,12 +115,12 @@ impl Scan {
                     has_divider: false,
                 });
             }
-            Marker::Divider => {
+            ConflictMarker::Divider => {
                 if let Some(open) = &mut self.open {
                     open.has_divider = true;
                 }
             }
-            Marker::Closing { label } => self.close(label, offset),
+            ConflictMarker::Closing { label } => self.close(label, offset),
         }
     }
 
@@ -198,7 +197,7 @@ mod tests {
         for sign in ["<", "=", ">"] {
             content = content.replace(sign, &sign.repeat(MARKER_LENGTH));
         }
-        let file = File {
+        let file = FileContent {
             path: Some(&RepoPath::new(path)),
             text: content.as_bytes(),
             undecoded: None,
@@ -206,7 +205,7 @@ mod tests {
         };
 
         let describe = |hit: Hit| {
-            let line = text::line_at(file.text, hit.span.start);
+            let line = text::line_number_at(file.text, hit.span.start);
             format!("{line} {}", hit.severity.name())
         };
         let found = ConflictMarkers.read(&file, &Config::default());

@@ -10,12 +10,12 @@ use crate::config::Config;
 use crate::finding::Finding;
 use crate::git::{Change, Oid, Repo};
 use crate::parallel;
-use crate::scope::Step;
+use crate::scope::DiffStep;
 
 const HELP: &str = "every clone will carry it for good; keep it in Git LFS or outside the repository, or raise `[files] max-size`";
 
 /// Returns a finding for each file that `step` makes too large. One that already was is left alone.
-pub fn find(repo: &Repo, config: &Config, step: &Step) -> Result<Vec<Finding>> {
+pub fn find(repo: &Repo, config: &Config, step: &DiffStep) -> Result<Vec<Finding>> {
     let limit = config.files.max_size.0;
     let sizes = parallel::try_map(&step.changes, |change| repo.blob_size(change.blob))?;
 
@@ -53,7 +53,7 @@ fn was_too_large(repo: &Repo, change: &Change, limit: u64) -> bool {
 }
 
 /// Returns the contents that `step` takes away from some path. Adding one elsewhere is a move.
-fn blobs_that_left_their_path(repo: &Repo, step: &Step) -> Result<HashSet<Oid>> {
+fn blobs_that_left_their_path(repo: &Repo, step: &DiffStep) -> Result<HashSet<Oid>> {
     let mut blobs = HashSet::new();
     for &base in &step.against {
         // Comparing backwards lists what the base has and the new tree lacks.

@@ -10,11 +10,11 @@ use anyhow::Result;
 use super::check::Check;
 use super::context::Context;
 use super::outcome::{Origin, Outcome, RawFinding};
-use super::reading::Reader;
+use super::reading::ContentReader;
 use super::spec::CheckSpec;
 use crate::finding::Finding;
 use crate::parallel;
-use crate::scope::{Reach, Step};
+use crate::scope::{DiffStep, Reach};
 use conflict_markers::ConflictMarkers;
 
 /// `FilesCheck` is the `files` check.
@@ -26,12 +26,12 @@ impl Check for FilesCheck {
         &codes::SPEC
     }
 
-    fn reader(&self) -> Option<&dyn Reader> {
+    fn reader(&self) -> Option<&dyn ContentReader> {
         Some(&ConflictMarkers)
     }
 
     fn check(&self, context: &Context<'_, '_>, outcome: &mut Outcome) -> Result<()> {
-        let steps: Vec<&Step> = context.steps().collect();
+        let steps: Vec<&DiffStep> = context.steps().collect();
         let findings_by_step = parallel::try_map(&steps, |step| check_step(context, step))?;
 
         for (step, findings) in steps.iter().zip(findings_by_step) {
@@ -46,7 +46,7 @@ impl Check for FilesCheck {
     }
 }
 
-fn check_step(context: &Context<'_, '_>, step: &Step) -> Result<Vec<Finding>> {
+fn check_step(context: &Context<'_, '_>, step: &DiffStep) -> Result<Vec<Finding>> {
     let config = context.scope.updates[step.update].config();
     let mut findings = Vec::new();
 

@@ -10,9 +10,9 @@ use crate::checks::rewrite;
 use crate::config::{Config, Evidence};
 use crate::finding::Finding;
 use crate::fs::path::RepoPath;
-use crate::git::{Change, Ignores, Oid, Repo, short};
+use crate::git::{Change, Ignores, Oid, Repo, short_id};
 use crate::hosts;
-use crate::scope::Step;
+use crate::scope::DiffStep;
 use crate::text;
 
 /// A `.env` file with one of these words in its name is an example, ciphertext or code.
@@ -53,7 +53,7 @@ impl fmt::Display for Reason {
 }
 
 /// Returns a finding for each private file that `step` adds.
-pub fn find(repo: &Repo, config: &Config, step: &Step) -> Result<Vec<Finding>> {
+pub fn find(repo: &Repo, config: &Config, step: &DiffStep) -> Result<Vec<Finding>> {
     let mut ignores = Ignores::of(repo, step.tree);
     let mut added = Vec::new();
     for change in &step.changes {
@@ -86,7 +86,7 @@ fn is_addition(change: &Change) -> bool {
 }
 
 /// Returns whether the ref's old tip has a file at `path`, as it may after a rebase.
-fn is_published(repo: &Repo, step: &Step, path: &RepoPath) -> Result<bool> {
+fn is_published(repo: &Repo, step: &DiffStep, path: &RepoPath) -> Result<bool> {
     let Some(old_tree) = step.old_tree else {
         return Ok(false);
     };
@@ -115,7 +115,7 @@ fn why_private(
         return Ok(None);
     }
 
-    let pattern = ignores.excluding(path)?;
+    let pattern = ignores.excluding_pattern(path)?;
     Ok(pattern.map(|pattern| Reason::Ignored { pattern }))
 }
 
@@ -140,7 +140,7 @@ fn is_added_by_force_on_purpose(name: &str) -> bool {
 fn already_private(
     repo: &Repo,
     config: &Config,
-    step: &Step,
+    step: &DiffStep,
     blobs: &HashSet<Oid>,
 ) -> Result<HashSet<Oid>> {
     let mut moved = HashSet::new();
@@ -171,14 +171,14 @@ fn finding(path: &RepoPath, reason: &Reason, help: String) -> Finding {
     Finding::new(PRIVATE, path.bytes(), reason.to_string(), help).at(path, None)
 }
 
-fn help(repo: &Repo, step: &Step, path: &RepoPath, reason: &Reason) -> String {
-    let file = text::shell_word(&path.to_string());
+fn help(repo: &Repo, step: &DiffStep, path: &RepoPath, reason: &Reason) -> String {
+    let file = text::shell_quote(&path.to_string());
     let untrack = format!("run `git rm --cached {file}`");
 
     if let Some(commit) = step.commit {
         return format!(
             "commit {} adds it, so deleting it in a new commit is not enough. Rewrite the history: {}",
-            short(commit),
+            short_id(commit),
             rewrite::files(repo, commit, &untrack)
         );
     }

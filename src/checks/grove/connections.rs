@@ -11,7 +11,7 @@ use crate::analysis::tip::Tip;
 use crate::analysis::usage::{self, ChangeUsage};
 use crate::finding::Finding;
 use crate::fs::path::RepoPath;
-use crate::text::listed;
+use crate::text::join_with_and;
 
 /// Reports each new module, script or picture that nothing in use refers to.
 pub fn unconnected(tip: &Tip<'_>, change: &ChangeUsage<'_>) -> Vec<Finding> {
@@ -36,7 +36,7 @@ pub fn unconnected(tip: &Tip<'_>, change: &ChangeUsage<'_>) -> Vec<Finding> {
 
 /// Reports the code and the settings that still refer to a removed file.
 pub fn gaps(tip: &Tip<'_>, change: &ChangeUsage<'_>) -> Result<Vec<Finding>> {
-    let removed = tip.lost()?;
+    let removed = tip.lost_paths()?;
     let index_after = &change.after.references.index;
 
     let mut findings = Vec::new();
@@ -55,7 +55,7 @@ pub fn gaps(tip: &Tip<'_>, change: &ChangeUsage<'_>) -> Result<Vec<Finding>> {
 
             let missing = missing_targets(tip, referrer, &before.index, index_after)?;
             if !missing.is_empty() {
-                let missing = listed(&missing);
+                let missing = join_with_and(&missing);
                 let message = format!("it still refers to {missing}, which this change removes");
                 let help = "remove the reference, or point it at the successor";
                 findings.push(finding(GAP, referrer, message, help));

@@ -8,7 +8,7 @@ use crate::config::Globs;
 use crate::finding::Finding;
 use crate::forest::records::{ARCHIVE, Prescription, STATE};
 use crate::fs::path::RepoPath;
-use crate::text::listed;
+use crate::text::join_with_and;
 
 /// Reports the `touched` files that the prescription excludes, and those that it does not list.
 pub fn check(prescription: &Prescription, touched: &[RepoPath]) -> Vec<Finding> {
@@ -56,7 +56,7 @@ fn report(paths: &[&RepoPath], what: &str) -> Option<Finding> {
     let first = paths.first()?;
     let names: Vec<String> = paths.iter().map(ToString::to_string).collect();
 
-    let message = format!("the change touches {what}: {}", listed(&names));
+    let message = format!("the change touches {what}: {}", join_with_and(&names));
     let help = "leave that for another change, or record a new prescription";
     Some(finding(PRESCRIPTION, first, message, help))
 }

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::codes::{RECORDS, finding};
 use crate::analysis::tip::Tip;
 use crate::finding::Finding;
-use crate::forest::records::{ARCHIVE, Archive, Prescription, STATE, State, SuspectIndex};
+use crate::forest::records::{ARCHIVE, Archive, ForestryState, Prescription, STATE, SuspectIndex};
 use crate::fs::path::RepoPath;
 
 /// Returns the prescription in the tip's tree, or `None` if it has none or its state is damaged.
@@ -13,7 +13,7 @@ pub fn recorded_prescription(tip: &Tip<'_>) -> Result<Option<Prescription>> {
     let Some(text) = tip.tree.text_at(&RepoPath::new(STATE))? else {
         return Ok(None);
     };
-    Ok(State::parse(&text)
+    Ok(ForestryState::parse(&text)
         .ok()
         .and_then(|state| state.prescription()))
 }
@@ -27,7 +27,7 @@ pub fn check(tip: &Tip<'_>) -> Result<Vec<Finding>> {
     let Some(state_text) = tip.tree.text_at(&state_path)? else {
         return Ok(disagreements(&[], &archive));
     };
-    match State::parse(&state_text) {
+    match ForestryState::parse(&state_text) {
         Ok(state) => Ok(disagreements(&state.suspects(), &archive)),
         Err(error) => {
             let help = "fix it, or restore it from git";

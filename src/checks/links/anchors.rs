@@ -6,9 +6,9 @@ use anyhow::Result;
 use percent_encoding::percent_decode_str;
 
 use super::codes;
-use super::destination::{Destination, linked_path};
-use super::source::{Diagnosis, SourcePage, Unresolved};
-use crate::analysis::markdown::Page;
+use super::destination::{LinkDestination, linked_path};
+use super::source::{DeadReference, SourcePage, Unresolved};
+use crate::analysis::markdown::MarkdownPage;
 use crate::analysis::tip::Tip;
 use crate::checks::tip_findings::Instance;
 use crate::fs::path::RepoPath;
@@ -35,11 +35,11 @@ const MAX_HEADINGS_COMPARED: usize = 1000;
 const MIN_SIMILARITY: f64 = 0.8;
 
 /// Returns whether `page` surely has no such `anchor`.
-pub fn is_missing(page: &Page, anchor: &str) -> bool {
+pub fn is_missing(page: &MarkdownPage, anchor: &str) -> bool {
     // GitHub puts this prefix before each id, and accepts a link with or without it.
     let without_prefix = anchor.trim_start_matches("user-content-");
     let wanted = normalise(&percent_decode_str(without_prefix).decode_utf8_lossy());
-    if BUILT_IN_ANCHORS.contains(&wanted.as_str()) || is_line_anchor(anchor) || page.is_unread {
+    if BUILT_IN_ANCHORS.contains(&wanted.as_str()) || is_line_anchor(anchor) || page.is_over_limit {
         return false;
     }
 
@@ -67,7 +67,8 @@ pub fn any_is_lost(tip: &Tip<'_>, path: &RepoPath) -> Result<bool> {
 
 /// Makes the finding for a `link` whose anchor [`is_missing`].
 pub fn check(source: &SourcePage<'_, '_>, link: &Unresolved) -> Result<Instance> {
-    let Destination { file, anchor } = Destination::parse(&link.written).unwrap_or_default();
+    let LinkDestination { file, anchor } =
+        LinkDestination::parse(&link.written).unwrap_or_default();
     let anchor = anchor.unwrap_or_default();
 
     let mut target = RepoPath::default();
@@ -93,7 +94,7 @@ pub fn check(source: &SourcePage<'_, '_>, link: &Unresolved) -> Result<Instance>
         format!("{target}#{anchor}")
     };
 
-    let diagnosis = Diagnosis {
+    let diagnosis = DeadReference {
         code: codes::BROKEN,
         message: format!("links to `#{anchor}`, a heading that {page_name} does not have"),
         help,
@@ -118,7 +119,7 @@ fn is_line_anchor(anchor: &str) -> bool {
     number.is_some_and(|number| number.starts_with(|c: char| c.is_ascii_digit()))
 }
 
-fn has_generated_headings(page: &Page) -> bool {
+fn has_generated_headings(page: &MarkdownPage) -> bool {
     // A directive may start with the newline before its line, so its second byte is tested.
     let is_outside_code = |at: usize| page.fence_at(at + 1).is_none() && page.code_at(at).is_none();
 
@@ -131,7 +132,7 @@ fn has_generated_headings(page: &Page) -> bool {
 }
 
 /// Returns the normalised anchors of `page`.
-fn anchors_of(page: &Page) -> &HashSet<String> {
+fn anchors_of(page: &MarkdownPage) -> &HashSet<String> {
     page.anchors.get_or_init(|| {
         let mut anchors: HashSet<String> = page.ids.iter().map(|id| normalise(id)).collect();
         add_heading_anchors(page, &mut anchors);
@@ -140,7 +141,7 @@ fn anchors_of(page: &Page) -> &HashSet<String> {
     })
 }
 
-fn add_heading_anchors(page: &Page, anchors: &mut HashSet<String>) {
+fn add_heading_anchors(page: &MarkdownPage, anchors: &mut HashSet<String>) {
     let mut last_numbers: HashMap<String, usize> = HashMap::new();
     for heading in &page.headings {
         let plain = normalise(&heading.text);
@@ -170,9 +171,10 @@ fn add_custom_ids(text: &str, anchors: &mut HashSet<String>) {
 }
 
 /// Returns the anchor of the heading that `anchor` most likely meant, if any is close.
-fn nearest_anchor(page: &Page, anchor: &str) -> Option<String> {
+fn nearest_anchor(page: &MarkdownPage, anchor: &str) -> Option<String> {
     let headings = page.headings.iter().take(MAX_HEADINGS_COMPARED);
-    let nearest = text::nearest(anchor, headings.map(|heading| github_anchor(&heading.text)))?;
+    let nearest =
+        text::closest_match(anchor, headings.map(|heading| github_anchor(&heading.text)))?;
     (strsim::jaro_winkler(anchor, &nearest) > MIN_SIMILARITY).then_some(nearest)
 }
 
@@ -190,8 +192,8 @@ fn github_anchor(heading: &str) -> String {
 mod tests {
     use super::*;
 
-    fn page(text: &str) -> Page {
-        Page::parse(text.into())
+    fn page(text: &str) -> MarkdownPage {
+        MarkdownPage::parse(text.into())
     }
 
     #[test]

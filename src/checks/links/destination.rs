@@ -10,17 +10,16 @@ const PLACEHOLDER_CHARACTERS: [char; 10] = ['{', '}', '<', '>', '$', '*', '[', '
 /// A file name with one of these is an example.
 const PLACEHOLDER_WORDS: [&str; 5] = ["...", "path/to", "XXX", "YYYY", "NNN"];
 
-/// A `Destination` is where a link leads inside the repository, as the link writes it.
+/// A `LinkDestination` is where a link leads inside the repository, as the link writes it.
 #[derive(Default)]
-// RENAME: LinkDestination
-pub struct Destination<'t> {
+pub struct LinkDestination<'t> {
     /// This is empty for a link within the page.
     pub file: &'t str,
     /// This is what follows the `#`, if anything does.
     pub anchor: Option<&'t str>,
 }
 
-impl<'t> Destination<'t> {
+impl<'t> LinkDestination<'t> {
     /// Parses `target`. Returns `None` if it leads out of the repository, or is a placeholder.
     pub fn parse(target: &'t str) -> Option<Self> {
         let (before_anchor, anchor) = match target.split_once('#') {
@@ -70,7 +69,7 @@ mod tests {
             ("a.md?plain=1#L2", "a.md", Some("L2")),
             ("#a:b", "", Some("a:b")),
         ] {
-            let destination = Destination::parse(target).unwrap();
+            let destination = LinkDestination::parse(target).unwrap();
 
             assert_eq!(destination.file, file);
             assert_eq!(destination.anchor, anchor);
@@ -89,7 +88,7 @@ mod tests {
             "path/to/a.md",
             "adr/NNN-title.md",
         ] {
-            assert!(Destination::parse(target).is_none(), "{target}");
+            assert!(LinkDestination::parse(target).is_none(), "{target}");
         }
     }
 

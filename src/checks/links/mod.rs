@@ -48,12 +48,12 @@ impl Check for LinksCheck {
 
     fn prepare(&self, _: &Analysis<'_>, tip: &Tip<'_>) {
         // This only warms the cache. A failure is reported when the history is needed.
-        let _ = tip.past();
+        let _ = tip.removal_history();
     }
 
     fn check(&self, context: &Context<'_, '_>, outcome: &mut Outcome) -> Result<()> {
         for tip in context.tips() {
-            let lost = tip.lost()?;
+            let lost = tip.lost_paths()?;
             pages::check(tip, &lost, outcome)?;
             symlinks::check(tip, &lost, outcome)?;
             hooks::check(tip, &lost, outcome)?;

@@ -7,14 +7,14 @@ use super::source::{ReferenceKind, SourcePage};
 use super::suspects::{self, Suspect, SuspectPage};
 use super::{anchors, paths, selection, targets};
 use crate::analysis::inventory::places::Confidence;
-use crate::analysis::inventory::{Component, Kind};
+use crate::analysis::inventory::{Component, InventoryKind};
 use crate::analysis::markdown::has_too_much_markup;
 use crate::analysis::tip::Tip;
 use crate::checks::outcome::{Origin, Outcome};
 use crate::checks::tip_findings::Instance;
 use crate::fs::path::RepoPath;
 use crate::parallel;
-use crate::text::{self, LONGEST_LINE};
+use crate::text::{self, MAX_LINE_LENGTH};
 
 /// This many references to one target are reported as one finding.
 const MIN_GROUP: usize = 2;
@@ -30,7 +30,7 @@ pub fn check(tip: &Tip<'_>, lost: &[RepoPath], outcome: &mut Outcome) -> Result<
     let suspect_pages: Vec<SuspectPage<'_, '_>> = suspect_pages.into_iter().flatten().collect();
     if !suspect_pages.is_empty() {
         // The history is read once here, and not by each thread that first needs it.
-        tip.past()?;
+        tip.removal_history()?;
     }
     let results = parallel::try_map(&suspect_pages, |page| check_suspects(tip, page))?;
 
@@ -66,7 +66,7 @@ fn unreadable_pages<'p>(
             too_large.push(path);
             continue;
         };
-        if let Some(cause) = text::illegibility(&content) {
+        if let Some(cause) = text::find_encoding_problem(&content) {
             outcome.note(format!(
                 "the links and counts of {path} may be misread: {cause}"
             ));
@@ -93,7 +93,7 @@ fn check_suspects(tip: &Tip<'_>, page: &SuspectPage<'_, '_>) -> Result<PageResul
         if is_mention && !paths::may_be_dead(tip, source, reference)? {
             continue;
         }
-        if checked == MAX_DEAD_PER_FILE || source.line_of(reference).len() > LONGEST_LINE {
+        if checked == MAX_DEAD_PER_FILE || source.line_of(reference).len() > MAX_LINE_LENGTH {
             is_complete = false;
             continue;
         }
@@ -126,6 +126,6 @@ fn is_in_deprecated_skill(source: &SourcePage<'_, '_>) -> Result<bool> {
 
     let file = folder.join(b"SKILL.md");
     let content = source.tree.text_at(&file)?.unwrap_or_default();
-    let skill = Component::read(Kind::Skill, Confidence::Certain, &file, content);
+    let skill = Component::read(InventoryKind::Skill, Confidence::Certain, &file, content);
     Ok(skill.is_some_and(|skill| skill.is_deprecated))
 }

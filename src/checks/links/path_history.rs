@@ -4,11 +4,11 @@ use std::fmt;
 
 use anyhow::Result;
 
-use crate::analysis::past::Move;
+use crate::analysis::past::TreeChange;
 use crate::analysis::tip::Tip;
 use crate::analysis::tree::Tree;
 use crate::fs::path::RepoPath;
-use crate::git::short;
+use crate::git::short_id;
 
 /// A `PathHistory` says when a path went, and where to. The default is for one that never existed.
 ///
@@ -16,7 +16,7 @@ use crate::git::short;
 #[derive(Default)]
 pub struct PathHistory {
     /// This is the step of history that took it away.
-    pub removed_by: Option<Move>,
+    pub removed_by: Option<TreeChange>,
     /// This is where the file is now, if it was renamed.
     pub successor: Option<RepoPath>,
 }
@@ -24,7 +24,7 @@ pub struct PathHistory {
 impl PathHistory {
     /// Looks for `gone` in the history of `tip`.
     pub fn of(tip: &Tip<'_>, gone: &RepoPath) -> Result<Self> {
-        let past = tip.past()?;
+        let past = tip.removal_history()?;
         Ok(Self {
             removed_by: past.removal(gone).map(|removal| removal.by),
             successor: past.successor(gone)?,
@@ -61,7 +61,7 @@ impl fmt::Display for PathHistory {
             None => f.write_str("was removed")?,
         }
         match removal.commit {
-            Some(commit) => write!(f, " in {}", short(commit)),
+            Some(commit) => write!(f, " in {}", short_id(commit)),
             None => f.write_str(" in this change"),
         }
     }

@@ -15,7 +15,7 @@ use crate::parallel;
 ///
 /// Untouched pages are read only if something was taken away. A full scan returns every page.
 pub fn pages_to_read(tip: &Tip<'_>, lost: &[RepoPath]) -> Result<BTreeSet<RepoPath>> {
-    let in_view = tip.paths_in_view()?;
+    let in_view = tip.paths_to_check()?;
     let mut pages: BTreeSet<RepoPath> = in_view
         .iter()
         .filter(|path| is_checked_page(path))
@@ -38,9 +38,9 @@ pub fn pages_to_read(tip: &Tip<'_>, lost: &[RepoPath]) -> Result<BTreeSet<RepoPa
 fn is_checked_page(path: &RepoPath) -> bool {
     conventions::is_markdown(path)
         && !conventions::holds_samples(&path.parent())
-        && !conventions::is_pattern_name(&path.name())
-        && !inventory::is_stewards(path)
-        && !conventions::is_edition(path)
+        && !conventions::is_template_name(&path.name())
+        && !inventory::is_stewards_skill(path)
+        && !conventions::is_derived_copy(path)
 }
 
 /// Returns a search term for each file or folder that is gone, and each page that lost an anchor.

@@ -6,13 +6,13 @@ use anyhow::Result;
 
 use crate::analysis::conventions;
 use crate::analysis::inventory::places;
-use crate::analysis::markdown::{Page, has_too_much_markup};
-use crate::analysis::rules::{Format, copies};
+use crate::analysis::markdown::{MarkdownPage, has_too_much_markup};
+use crate::analysis::rules::{RuleFormat, copies};
 use crate::analysis::tree::Tree;
 use crate::checks::tip_findings::Instance;
 use crate::finding::{Code, Finding, Fix};
 use crate::fs::path::RepoPath;
-use crate::git::{Folder, Item};
+use crate::git::{TreeItem, TreeListing};
 
 /// A page of reference with more bytes than this was mostly pasted from another project's manual.
 const MAX_OWN_REFERENCE: usize = 50_000;
@@ -38,9 +38,8 @@ pub enum ReferenceKind {
     Mention,
 }
 
-/// A `Diagnosis` is what is reported about a dead reference.
-// RENAME: DeadReference
-pub struct Diagnosis {
+/// A `DeadReference` is what is reported about a dead reference.
+pub struct DeadReference {
     /// This is the code of the finding.
     pub code: Code,
     /// This says what is wrong.
@@ -60,7 +59,7 @@ pub struct ParentFolder {
     /// This is its path from the root of the repository.
     pub path: RepoPath,
     /// These are the files and folders in it.
-    pub entries: Arc<Folder>,
+    pub entries: Arc<TreeListing>,
 }
 
 /// A `SourcePage` is a page in one tree.
@@ -75,7 +74,7 @@ pub struct SourcePage<'a, 'r> {
     pub parents: Vec<ParentFolder>,
     /// This is the folder of the skill that it is part of.
     pub skill: Option<RepoPath>,
-    parsed: OnceLock<Page>,
+    parsed: OnceLock<MarkdownPage>,
 }
 
 impl<'a, 'r> SourcePage<'a, 'r> {
@@ -110,8 +109,9 @@ impl<'a, 'r> SourcePage<'a, 'r> {
     }
 
     /// Returns the page's structure. It is parsed on first use, which most pages never come to.
-    pub fn page(&self) -> &Page {
-        self.parsed.get_or_init(|| Page::parse(self.text.clone()))
+    pub fn page(&self) -> &MarkdownPage {
+        self.parsed
+            .get_or_init(|| MarkdownPage::parse(self.text.clone()))
     }
 
     /// Returns the line that has `reference`.
@@ -126,7 +126,7 @@ impl<'a, 'r> SourcePage<'a, 'r> {
 
     /// Returns its path from the folder of its skill, if it is part of one.
     pub fn path_in_skill(&self) -> Option<RepoPath> {
-        self.path.below(self.skill.as_ref()?)
+        self.path.strip_folder(self.skill.as_ref()?)
     }
 
     /// Returns whether it is written to be read in other people's projects, whose paths it may name.
@@ -136,7 +136,7 @@ impl<'a, 'r> SourcePage<'a, 'r> {
     }
 
     /// Makes the finding for `reference`, with a fix if `diagnosis` has a replacement.
-    pub fn report(&self, reference: &Unresolved, diagnosis: Diagnosis) -> Instance {
+    pub fn report(&self, reference: &Unresolved, diagnosis: DeadReference) -> Instance {
         let Unresolved {
             written, offset, ..
         } = reference;
@@ -174,7 +174,7 @@ impl<'a, 'r> SourcePage<'a, 'r> {
 
     /// The original of a rule that steward copied for another host is checked instead.
     fn is_copy_of_rule(&self) -> bool {
-        Format::locate(&self.path).is_some() && copies::has_mark(&self.text)
+        RuleFormat::locate(&self.path).is_some() && copies::has_mark(&self.text)
     }
 
     /// What a skill has among its assets is to be copied into another project.
@@ -185,7 +185,7 @@ impl<'a, 'r> SourcePage<'a, 'r> {
 
     fn is_pasted_manual(&self) -> bool {
         self.text.len() > MAX_OWN_REFERENCE
-            && (self.path.parent().lower().contains("reference")
+            && (self.path.parent().lower_text().contains("reference")
                 || self.path.lower_name().starts_with("llms"))
     }
 }
@@ -199,7 +199,7 @@ fn parent_folders(tree: &Tree<'_>, path: &RepoPath) -> Result<Vec<ParentFolder>>
     }];
 
     for path in path.folders().map(RepoPath::new) {
-        if let Some(Item::Folder(id)) = entries.get(path.name().as_bytes()) {
+        if let Some(TreeItem::Folder(id)) = entries.get(path.name().as_bytes()) {
             entries = tree.folder(id)?;
             parents.push(ParentFolder {
                 path,

@@ -100,7 +100,7 @@ fn path_in_base(
 
     for gone in lost {
         let is_worth_following = lost.len() < MANY_LOST_PATHS || gone.name() == path.name();
-        if is_worth_following && tip.past()?.follow(gone)?.as_ref() == Some(path) {
+        if is_worth_following && tip.removal_history()?.follow(gone)?.as_ref() == Some(path) {
             return Ok(Some(gone.clone()));
         }
     }

@@ -6,7 +6,7 @@ use super::codes;
 use super::path_history::PathHistory;
 use crate::analysis::conventions;
 use crate::analysis::tip::Tip;
-use crate::analysis::tree::{File, Place, Tree};
+use crate::analysis::tree::{Resolution, Tree, TreeFile};
 use crate::checks::outcome::Outcome;
 use crate::checks::tip_findings::Instance;
 use crate::finding::{Finding, Fix};
@@ -36,8 +36,8 @@ pub fn check(tip: &Tip<'_>, lost: &[RepoPath], outcome: &mut Outcome) -> Result<
     })
 }
 
-fn check_link(tip: &Tip<'_>, tree: &Tree<'_>, link: &File) -> Result<Option<Instance>> {
-    if !matches!(tree.resolve(link.path.bytes())?, Place::Missing) {
+fn check_link(tip: &Tip<'_>, tree: &Tree<'_>, link: &TreeFile) -> Result<Option<Instance>> {
+    if !matches!(tree.resolve(link.path.bytes())?, Resolution::Missing) {
         return Ok(None);
     }
 

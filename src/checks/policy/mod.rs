@@ -15,7 +15,7 @@ use crate::checks::spec::CheckSpec;
 use crate::config::{self, Allow};
 use crate::finding::{Finding, check_of};
 use crate::fs::path::RepoPath;
-use crate::scope::{Kind, Update};
+use crate::scope::{ScopeKind, Update};
 
 /// The `policy` check reports changes that weaken the gate, and allowances that are no longer used.
 #[derive(Debug)]
@@ -46,7 +46,7 @@ impl Check for PolicyCheck {
 
         // In CI an unused entry is rarely the change's doing, and a pull request may have deleted it.
         let kind = context.scope.kind;
-        if !matches!(kind, Kind::PullRequest | Kind::Landed) {
+        if !matches!(kind, ScopeKind::PullRequest | ScopeKind::Landed) {
             for &UnusedAllow { update, allow } in &allowances.unused {
                 outcome.emit(update, unused_allow(allow, kind));
             }
@@ -55,10 +55,13 @@ impl Check for PolicyCheck {
     }
 }
 
-fn unused_allow(allow: &Allow, kind: Kind) -> Finding {
+fn unused_allow(allow: &Allow, kind: ScopeKind) -> Finding {
     let is_for_one_secret = allow.fingerprint.is_some()
         && allow.code.as_deref().map(check_of) == Some(secrets::codes::SPEC.name());
-    let is_whole_tip = matches!(kind, Kind::Push | Kind::WorkingTree | Kind::Revision);
+    let is_whole_tip = matches!(
+        kind,
+        ScopeKind::Push | ScopeKind::WorkingTree | ScopeKind::Revision
+    );
     let help = if is_for_one_secret && is_whole_tip {
         "delete the entry, or set `in-history = true` if `--history` still needs it"
     } else {

@@ -10,7 +10,7 @@ use crate::analysis::tip::Tip;
 use crate::checks::context::Context;
 use crate::checks::outcome::{Outcome, RawFinding, Waiver};
 use crate::checks::rules::weakening::{self, RuleLoosening};
-use crate::config::{self, Evidence, Loosening, Policy, Reading};
+use crate::config::{self, Evidence, Loosening, Policy, Strictness};
 use crate::finding::{Finding, Severity};
 use crate::fs::path::RepoPath;
 use crate::git::{Oid, Repo};
@@ -87,7 +87,13 @@ struct PolicyChange {
 impl PolicyChange {
     fn read(context: &Context<'_, '_>, tree: Oid, bases: &[Oid]) -> Result<Self> {
         let read = |tree, place| {
-            Policy::in_tree(context.repo, context.catalog, tree, Reading::Lenient, place)
+            Policy::in_tree(
+                context.repo,
+                context.catalog,
+                tree,
+                Strictness::Lenient,
+                place,
+            )
         };
         let new = read(tree, "the new tip")?;
         let old = bases

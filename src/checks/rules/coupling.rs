@@ -16,8 +16,8 @@ use crate::checks::context::Context;
 use crate::checks::outcome::{Origin, Outcome};
 use crate::finding::{Finding, Severity};
 use crate::fs::path::RepoPath;
-use crate::git::{Commit, Oid, Repo, short};
-use crate::scope::{Kind, Update};
+use crate::git::{Commit, Oid, Repo, short_id};
+use crate::scope::{ScopeKind, Update};
 use crate::text;
 
 /// A note shows this many characters of a waiver's reason.
@@ -153,11 +153,11 @@ fn topic_boundary(context: &Context<'_, '_>, tip: &Tip<'_>) -> Vec<Oid> {
 
     // A range and a pull request say for themselves where they start.
     let mut boundary = match kind {
-        Kind::Range | Kind::PullRequest => Vec::new(),
+        ScopeKind::Range | ScopeKind::PullRequest => Vec::new(),
         _ => published_trunks(context.repo, update),
     };
 
-    if kind == Kind::Staged {
+    if kind == ScopeKind::Staged {
         // With nothing published, all of history would count as the topic.
         return if boundary.is_empty() {
             tip.heads()
@@ -200,7 +200,7 @@ fn touched_by_people(tip: &Tip<'_>, commits: &[Commit]) -> Result<HashSet<RepoPa
             continue;
         }
         // A shallow clone lacks the parents of the commits at which it is cut off.
-        let parent_trees = if repo.is_cut_at(commit.id) {
+        let parent_trees = if repo.is_shallow_boundary(commit.id) {
             Vec::new()
         } else {
             trees_of(repo, &commit.parents)?
@@ -239,7 +239,7 @@ fn check_rule(
         };
         if reason.contains(char::is_alphanumeric) {
             let reason = text::shorten(&context.redactor.redact(reason), MAX_REASON_CHARS);
-            let id = short(commit.id);
+            let id = short_id(commit.id);
             outcome.note(format!(
                 "waived rules/coupling of {} in {id}: {reason}",
                 rule.path
@@ -253,7 +253,7 @@ fn check_rule(
     if has_empty_waiver {
         finding.message += "; the waiver gives no reason";
     }
-    if context.scope.kind == Kind::Staged {
+    if context.scope.kind == ScopeKind::Staged {
         // The next commit may still meet the coupling, and this one has no message yet.
         let severity = finding.severity.min(Severity::Warning);
         finding = finding.with_severity(severity);

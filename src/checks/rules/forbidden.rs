@@ -5,16 +5,16 @@ use bstr::ByteSlice;
 use super::codes;
 use crate::analysis::rules::Rule;
 use crate::checks::context::Context;
-use crate::checks::reading::{File, Hit, Reader};
+use crate::checks::reading::{ContentReader, FileContent, Hit};
 use crate::config::Config;
 use crate::finding::{AllowComment, Finding};
-use crate::scope::{Reach, Step};
+use crate::scope::{DiffStep, Reach};
 
 /// `ForbiddenLines` reads each changed file against the rules that govern it.
 #[derive(Debug)]
 pub struct ForbiddenLines;
 
-impl Reader for ForbiddenLines {
+impl ContentReader for ForbiddenLines {
     fn reach(&self) -> Reach {
         Reach::Tip
     }
@@ -23,7 +23,7 @@ impl Reader for ForbiddenLines {
         true
     }
 
-    fn read(&self, file: &File<'_>, _: &Config) -> Vec<Hit> {
+    fn read(&self, file: &FileContent<'_>, _: &Config) -> Vec<Hit> {
         if file.rules.is_empty() || file.is_binary() {
             return Vec::new();
         }
@@ -33,7 +33,7 @@ impl Reader for ForbiddenLines {
             .collect()
     }
 
-    fn help(&self, _: &Context<'_, '_>, _: &Step, _: &Finding) -> String {
+    fn help(&self, _: &Context<'_, '_>, _: &DiffStep, _: &Finding) -> String {
         let marker = AllowComment::Steward.marker();
         format!(
             "change the line as the rule asks; for a true exception, end it with a `{marker}` comment"

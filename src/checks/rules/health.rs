@@ -7,7 +7,7 @@ use super::codes;
 use super::no_match::GlobChecker;
 use crate::analysis::conventions;
 use crate::analysis::rules::copies::{self, Difference};
-use crate::analysis::rules::{Format, Rule, RuleFault, RuleSet};
+use crate::analysis::rules::{Rule, RuleFault, RuleFormat, RuleSet};
 use crate::analysis::tip::Tip;
 use crate::analysis::tree::Tree;
 use crate::checks::context::Context;
@@ -17,7 +17,7 @@ use crate::fs::path::RepoPath;
 
 /// Emits a finding for each thing that the change to `tip` has made wrong with a rule.
 pub fn check(context: &Context<'_, '_>, tip: &Tip<'_>, outcome: &mut Outcome) -> Result<()> {
-    let lost = tip.lost()?;
+    let lost = tip.lost_paths()?;
     if !tip.is_full_scan && !affects_rules(&context.analysis.rules(tip.tree.id), tip, &lost)? {
         debug!("the change affects no rule, so the rules themselves are not checked");
         return Ok(());
@@ -31,9 +31,9 @@ pub fn check(context: &Context<'_, '_>, tip: &Tip<'_>, outcome: &mut Outcome) ->
 fn affects_rules(rule_set: &RuleSet<'_>, tip: &Tip<'_>, lost: &[RepoPath]) -> Result<bool> {
     for path in tip.touched()?.iter() {
         // A host's folder is a touched path of its own where it is a link.
-        let is_host_folder = Format::nesting_host_folders().any(|folder| folder == path.name());
+        let is_host_folder = RuleFormat::nesting_host_folders().any(|folder| folder == path.name());
         if is_host_folder
-            || Format::locate(path).is_some()
+            || RuleFormat::locate(path).is_some()
             || rule_set.has_root_rule_stored_at(path)?
         {
             return Ok(true);

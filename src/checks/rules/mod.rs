@@ -14,7 +14,7 @@ use anyhow::Result;
 use crate::checks::check::Check;
 use crate::checks::context::Context;
 use crate::checks::outcome::Outcome;
-use crate::checks::reading::Reader;
+use crate::checks::reading::ContentReader;
 use crate::checks::spec::CheckSpec;
 
 /// The `rules` check enforces each rule's `steward:` key, and reports faulty rules.
@@ -26,7 +26,7 @@ impl Check for RulesCheck {
         &codes::SPEC
     }
 
-    fn reader(&self) -> Option<&dyn Reader> {
+    fn reader(&self) -> Option<&dyn ContentReader> {
         Some(&forbidden::ForbiddenLines)
     }
 

@@ -3,13 +3,13 @@
 use anyhow::Result;
 
 use super::codes;
-use crate::analysis::rules::{Format, Listing, Patterns, Rule};
+use crate::analysis::rules::{PathIndex, Patterns, Rule, RuleFormat};
 use crate::analysis::tip::Tip;
 use crate::analysis::tree::Tree;
 use crate::config::Globs;
 use crate::finding::Finding;
 use crate::fs::path::RepoPath;
-use crate::git::short;
+use crate::git::short_id;
 
 const DEFAULT_HELP: &str = "correct the glob, or remove it";
 
@@ -18,13 +18,13 @@ pub struct GlobChecker<'a, 'r> {
     tip: &'a Tip<'r>,
     /// The tip's tree, or one of its bases.
     tree: &'a Tree<'r>,
-    index: Listing,
+    index: PathIndex,
 }
 
 impl<'a, 'r> GlobChecker<'a, 'r> {
     /// Indexes the paths of `tree`, which is that of `tip` or of one of its bases.
     pub fn new(tip: &'a Tip<'r>, tree: &'a Tree<'r>) -> Result<Self> {
-        let index = Listing::new(tree.paths()?);
+        let index = PathIndex::new(tree.paths()?);
         Ok(Self { tip, tree, index })
     }
 
@@ -100,7 +100,7 @@ impl<'a, 'r> GlobChecker<'a, 'r> {
         }
 
         let base = &rule.base;
-        let mut below_base = files.iter().filter_map(|file| file.path.below(base));
+        let mut below_base = files.iter().filter_map(|file| file.path.strip_folder(base));
         let help = if below_base.any(|path| alone.matches(&path)) {
             format!("`changes-with` starts at the repository's root, so write `{base}/{glob}`")
         } else {
@@ -135,13 +135,13 @@ impl<'a, 'r> GlobChecker<'a, 'r> {
         if self.tree.id != self.tip.tree.id {
             return Ok(DEFAULT_HELP.into());
         }
-        let past = self.tip.past()?;
+        let past = self.tip.removal_history()?;
         let Some(removed) = past.removed().into_iter().find(|path| matches(path)) else {
             return Ok(DEFAULT_HELP.into());
         };
 
         let when = match past.removal(removed).and_then(|removal| removal.by.commit) {
-            Some(commit) => format!(" in {}", short(commit)),
+            Some(commit) => format!(" in {}", short_id(commit)),
             None => String::new(),
         };
         let Some(current) = past.follow(removed)? else {
@@ -191,7 +191,7 @@ fn example_path(glob: &str) -> String {
 }
 
 /// Returns what the author may have meant by a glob that suits another host, or a shell.
-fn respellings(glob: &str, format: Format) -> Vec<String> {
+fn respellings(glob: &str, format: RuleFormat) -> Vec<String> {
     let bare = without_anchor(glob);
     let mut respellings = vec![
         bare.to_owned(),
@@ -207,7 +207,7 @@ fn respellings(glob: &str, format: Format) -> Vec<String> {
 }
 
 fn relative_to_base(path: &RepoPath, base: &RepoPath) -> String {
-    path.below(base).as_ref().unwrap_or(path).to_string()
+    path.strip_folder(base).as_ref().unwrap_or(path).to_string()
 }
 
 /// Returns `glob` with the folder that it starts with moved as the file at `old` moved to `new`.

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::codes;
 use crate::analysis::conventions;
-use crate::analysis::rules::Format;
+use crate::analysis::rules::RuleFormat;
 use crate::analysis::tip::Tip;
 use crate::analysis::tree::Tree;
 use crate::checks::outcome::Outcome;
@@ -17,7 +17,7 @@ pub fn check(tip: &Tip<'_>, outcome: &mut Outcome) -> Result<()> {
     let names: Vec<&str> = hosts::checked_instruction_files()
         .filter_map(|file| file.rsplit('/').next())
         .collect();
-    let paths = tip.paths_in_view()?;
+    let paths = tip.paths_to_check()?;
     let instruction_files: Vec<&RepoPath> = paths
         .iter()
         .filter(|path| is_instruction_file(path, &names))
@@ -67,7 +67,7 @@ fn finding(path: &RepoPath, size: &str, budget: usize) -> Finding {
     let message = format!("{size}, past the budget of {budget} lines, and a host loads all of it");
     let help = format!(
         "move what concerns only some paths into rules in {}, or increase `[rules] max-lines`",
-        Format::primary().folder()
+        RuleFormat::primary().folder()
     );
     Finding::new(codes::TOO_LONG, path.bytes(), message, help).at(path, None)
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use crate::analysis::rules::{Enforcement, Format, Rule, RuleSet};
+use crate::analysis::rules::{Enforcement, Rule, RuleFormat, RuleSet};
 use crate::analysis::tip::Tip;
 use crate::checks::context::Context;
 use crate::config::Globs;
@@ -45,11 +45,11 @@ pub fn loosenings(context: &Context<'_, '_>, tip: &Tip<'_>) -> Result<BTreeSet<R
 
 /// Returns whether the change removes anything, or touches a rule or a file that one links to.
 fn may_change_rules(tip: &Tip<'_>, rules: &RuleSet<'_>) -> Result<bool> {
-    if !tip.lost()?.is_empty() {
+    if !tip.lost_paths()?.is_empty() {
         return Ok(true);
     }
     for path in tip.touched()?.iter() {
-        if Format::locate(path).is_some() || rules.has_root_rule_stored_at(path)? {
+        if RuleFormat::locate(path).is_some() || rules.has_root_rule_stored_at(path)? {
             return Ok(true);
         }
     }

@@ -3,15 +3,15 @@
 use crate::checks::context::Context;
 use crate::checks::rewrite;
 use crate::fs::path::RepoPath;
-use crate::git::{Commit, short};
-use crate::scope::{Kind, Reach, Step, short_name};
+use crate::git::{Commit, short_id};
+use crate::scope::{DiffStep, Reach, ScopeKind, short_name};
 use crate::text;
 
 /// Rewriting history does not help with a secret that others may have fetched.
 const PUBLISHED: &str = "revoke it with its issuer, as anyone with a clone can read it; then read it from the environment";
 
 /// Returns the advice for a secret that `step` adds to the file at `path`.
-pub fn for_file(context: &Context<'_, '_>, step: &Step, path: Option<&RepoPath>) -> String {
+pub fn for_file(context: &Context<'_, '_>, step: &DiffStep, path: Option<&RepoPath>) -> String {
     let kind = context.scope.kind;
     if step.reach == Reach::FullScan || is_published(kind) {
         return PUBLISHED.to_owned();
@@ -19,7 +19,7 @@ pub fn for_file(context: &Context<'_, '_>, step: &Step, path: Option<&RepoPath>)
 
     let Some(commit) = step.commit else {
         // A pushed ref may point straight at a tree or a blob.
-        let advice = if kind == Kind::Push {
+        let advice = if kind == ScopeKind::Push {
             "point the ref at something without it, or do not push the ref"
         } else {
             "take it out before you commit, and read it from the environment or an ignored file"
@@ -28,16 +28,16 @@ pub fn for_file(context: &Context<'_, '_>, step: &Step, path: Option<&RepoPath>)
     };
 
     let file = path
-        .map(|path| text::shell_word(&path.to_string()))
+        .map(|path| text::shell_quote(&path.to_string()))
         .unwrap_or_default();
     let change = format!("take it out and `git add {file}`");
     let rewrite = format!(
         "commit {} holds it, so deleting it in a new commit is not enough. Rewrite the history: {}",
-        short(commit),
+        short_id(commit),
         rewrite::files(context.repo, commit, &change)
     );
 
-    if kind == Kind::PullRequest {
+    if kind == ScopeKind::PullRequest {
         format!("revoke it with its issuer, as it has been pushed; {rewrite}")
     } else {
         rewrite
@@ -55,21 +55,21 @@ pub fn for_commit(context: &Context<'_, '_>, commit: &Commit, change: &str) -> S
 
     format!(
         "a new commit cannot take it out of {}: {}",
-        short(id),
+        short_id(id),
         rewrite::message(context.repo, id, change)
     )
 }
 
 /// Returns the advice for a secret in the message of the tag `name`.
 pub fn for_tag(context: &Context<'_, '_>, name: &str) -> String {
-    if context.scope.kind == Kind::History {
+    if context.scope.kind == ScopeKind::History {
         return PUBLISHED.to_owned();
     }
 
-    let tag = text::shell_word(short_name(name));
+    let tag = text::shell_quote(short_name(name));
     format!("make the tag again without it: `git tag -f -a {tag} {tag}^{{}}`")
 }
 
-fn is_published(kind: Kind) -> bool {
-    matches!(kind, Kind::History | Kind::Landed)
+fn is_published(kind: ScopeKind) -> bool {
+    matches!(kind, ScopeKind::History | ScopeKind::Landed)
 }

@@ -3,11 +3,11 @@
 use super::advice;
 use super::codes::KEY_STORE;
 use crate::checks::context::Context;
-use crate::checks::reading::{File, Hit, Reader};
+use crate::checks::reading::{ContentReader, FileContent, Hit};
 use crate::config::Config;
 use crate::finding::{Finding, Severity};
-use crate::scope::{Reach, Step};
-use crate::secrets::{self, Secret, Source};
+use crate::scope::{DiffStep, Reach};
+use crate::secrets::{self, ScanSource, Secret};
 use crate::text;
 
 const KEY_STORE_EXTENSIONS: [&str; 4] = ["p12", "pfx", "jks", "keystore"];
@@ -19,13 +19,13 @@ const PUBLIC_STORE_WORDS: [&str; 3] = ["trust", "cacerts", "debug.keystore"];
 #[derive(Debug)]
 pub struct SecretsReader;
 
-impl Reader for SecretsReader {
+impl ContentReader for SecretsReader {
     fn reach(&self) -> Reach {
         Reach::Commit
     }
 
-    fn read(&self, file: &File<'_>, config: &Config) -> Vec<Hit> {
-        let source = Source {
+    fn read(&self, file: &FileContent<'_>, config: &Config) -> Vec<Hit> {
+        let source = ScanSource {
             path: file.path,
             custom: &config.secrets.pattern,
             holds_credentials: false,
@@ -53,7 +53,7 @@ impl Reader for SecretsReader {
         hits
     }
 
-    fn help(&self, context: &Context<'_, '_>, step: &Step, finding: &Finding) -> String {
+    fn help(&self, context: &Context<'_, '_>, step: &DiffStep, finding: &Finding) -> String {
         advice::for_file(context, step, finding.path.as_ref())
     }
 }
@@ -81,7 +81,7 @@ fn to_hit(secret: Secret) -> Hit {
 }
 
 /// A key store is encrypted, so it can be known only by its name, and by not being text.
-fn is_private_key_store(file: &File<'_>) -> bool {
+fn is_private_key_store(file: &FileContent<'_>) -> bool {
     let Some(path) = file.path else {
         return false;
     };
@@ -94,7 +94,7 @@ fn is_private_key_store(file: &File<'_>) -> bool {
     !is_public && str::from_utf8(file.text).is_err()
 }
 
-fn key_store_hit(file: &File<'_>) -> Hit {
+fn key_store_hit(file: &FileContent<'_>) -> Hit {
     Hit {
         code: KEY_STORE,
         severity: Severity::Error,

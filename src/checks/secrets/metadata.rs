@@ -7,10 +7,10 @@ use super::advice;
 use super::contents::SecretsReader;
 use crate::checks::context::Context;
 use crate::checks::outcome::{Origin, RawFinding};
-use crate::checks::reading::{self, File, Reader};
+use crate::checks::reading::{self, ContentReader, FileContent};
 use crate::git::{Commit, Oid};
 use crate::parallel;
-use crate::scope::{Step, Update};
+use crate::scope::{DiffStep, Update};
 
 /// A `MetadataScan` reads the metadata of one update, under that update's policy.
 pub struct MetadataScan<'a, 'r> {
@@ -62,7 +62,7 @@ impl<'a, 'r> MetadataScan<'a, 'r> {
     }
 
     /// Returns the secrets in the names of the files that `step` adds.
-    pub fn scan_file_names(&self, step: &Step) -> Vec<RawFinding> {
+    pub fn scan_file_names(&self, step: &DiffStep) -> Vec<RawFinding> {
         let help = || "rename the file, in the commit that added it".to_owned();
 
         let mut findings = Vec::new();
@@ -113,7 +113,7 @@ impl<'a, 'r> MetadataScan<'a, 'r> {
 
     /// Returns the secrets in `text`. `place` says what the text is, such as "the commit message".
     fn scan_text(&self, text: &str, place: &str, help: impl Fn() -> String) -> Vec<RawFinding> {
-        let file = File {
+        let file = FileContent {
             path: None,
             text: text.as_bytes(),
             undecoded: None,

@@ -12,10 +12,10 @@ use anyhow::Result;
 use super::check::Check;
 use super::context::Context;
 use super::outcome::Outcome;
-use super::reading::Reader;
+use super::reading::ContentReader;
 use super::spec::CheckSpec;
 use crate::parallel;
-use crate::scope::{Reach, Step};
+use crate::scope::{DiffStep, Reach};
 use crate::secrets;
 use contents::SecretsReader;
 use metadata::MetadataScan;
@@ -33,7 +33,7 @@ impl Check for SecretsCheck {
         secrets::warm_up();
     }
 
-    fn reader(&self) -> Option<&dyn Reader> {
+    fn reader(&self) -> Option<&dyn ContentReader> {
         Some(&SecretsReader)
     }
 
@@ -42,7 +42,7 @@ impl Check for SecretsCheck {
             MetadataScan::new(context, index).scan_update(&mut outcome.findings)?;
         }
 
-        let steps: Vec<&Step> = context
+        let steps: Vec<&DiffStep> = context
             .steps()
             .filter(|step| step.reach != Reach::Tip)
             .collect();

@@ -135,8 +135,8 @@ fn overlap(rivals: &[&Component], phrases: &[&str], owners: &BTreeMap<String, St
     let quotes: Vec<String> = phrases.iter().map(|phrase| quoted(phrase)).collect();
     let message = format!(
         "{} claim the same trigger: {}",
-        text::listed(&names),
-        text::listed(&quotes)
+        text::join_with_and(&names),
+        text::join_with_and(&quotes)
     );
 
     let help = match owners

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{codes, mentions};
 use crate::analysis::conventions;
-use crate::analysis::inventory::{Component, Inventory, Kind};
+use crate::analysis::inventory::{Component, Inventory, InventoryKind};
 use crate::analysis::tip::Tip;
 use crate::analysis::tree::Tree;
 use crate::checks::context::Context;
@@ -73,7 +73,7 @@ fn deprecated_skills(inventory: &Inventory) -> impl Iterator<Item = &Component> 
     inventory
         .deprecated
         .iter()
-        .filter(|component| component.kind == Kind::Skill)
+        .filter(|component| component.kind == InventoryKind::Skill)
 }
 
 fn find_in_pages(
@@ -105,7 +105,7 @@ fn find_in_page(inventory: &Inventory, path: &RepoPath, page: &str) -> Vec<Insta
             instances.push(instance(
                 skill,
                 path,
-                text::line_at(lower.as_bytes(), offset),
+                text::line_number_at(lower.as_bytes(), offset),
             ));
         }
     }
@@ -125,7 +125,7 @@ fn is_live_page(inventory: &Inventory, path: &RepoPath, page: &str, names: &[Str
         return true;
     }
 
-    let is_about_the_skill = names.iter().any(|name| path.lower().contains(name));
+    let is_about_the_skill = names.iter().any(|name| path.lower_text().contains(name));
     !is_about_the_skill && !conventions::is_record(path) && !conventions::reads_as_record(page)
 }
 

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::codes;
 use crate::analysis::frontmatter::Flaw;
-use crate::analysis::inventory::{Component, Inventory, Kind};
+use crate::analysis::inventory::{Component, Inventory, InventoryKind};
 use crate::analysis::tree::Tree;
 use crate::checks::tip_findings::Instance;
 use crate::finding::Finding;
@@ -16,12 +16,12 @@ pub fn find_dropped(inventory: &Inventory, tree: &Tree<'_>) -> Result<Vec<Instan
     let hosts_in_use = find_hosts_in_use(tree)?;
 
     let mut instances = Vec::new();
-    for skill in inventory.of(Kind::Skill) {
+    for skill in inventory.of(InventoryKind::Skill) {
         if let Some(fault) = find_skill_fault(skill, &hosts_in_use) {
             instances.push(fault.into_instance(skill));
         }
     }
-    for agent in inventory.of(Kind::Agent) {
+    for agent in inventory.of(InventoryKind::Agent) {
         if let Some(fault) = find_agent_fault(agent) {
             instances.push(fault.into_instance(agent));
         }
@@ -47,7 +47,7 @@ impl LoadFault {
         let stem = component.stem();
         let message = format!(
             "{} {verb} the {kind} `{stem}`: {}",
-            text::listed(&titles),
+            text::join_with_and(&titles),
             self.reason
         );
 
@@ -341,7 +341,7 @@ mod tests {
     #[test]
     fn an_agent_needs_a_description_and_a_valid_name() {
         let fault = |frontmatter| {
-            let agent = component(Kind::Agent, ".claude/agents/x.md", frontmatter);
+            let agent = component(InventoryKind::Agent, ".claude/agents/x.md", frontmatter);
             find_agent_fault(&agent).map(|fault| fault.id)
         };
 

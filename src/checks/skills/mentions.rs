@@ -38,7 +38,7 @@ pub fn skill_names(line: &str) -> Vec<String> {
 /// `page` and the skill's `names` must be in lower case.
 pub fn find_unaware_mention(page: &str, names: &[String]) -> Option<usize> {
     let first_for_each_name = names.iter().filter_map(|name| {
-        text::lines_with(page, name).find(|(_, line)| {
+        text::lines_containing(page, name).find(|(_, line)| {
             may_mention(line, name)
                 && skill_names(line).iter().any(|found| names.contains(found))
                 && !says_it_is_gone(line, names)

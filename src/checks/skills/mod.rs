@@ -11,7 +11,7 @@ use anyhow::Result;
 use tracing::info;
 
 use crate::analysis::Analysis;
-use crate::analysis::inventory::Kind;
+use crate::analysis::inventory::InventoryKind;
 use crate::analysis::tip::Tip;
 use crate::checks::check::Check;
 use crate::checks::context::Context;
@@ -61,9 +61,12 @@ fn check_inventory(context: &Context<'_, '_>, tip: &Tip<'_>, outcome: &mut Outco
     let owners = &tip.update.config().skills.owners;
     outcome.emit_new(tip, |tree| {
         let inventory = context.analysis.inventory(tree.id)?;
-        let mut findings = clashes::find_duplicates(inventory.of(Kind::Skill));
-        findings.extend(clashes::find_duplicates(inventory.of(Kind::Agent)));
-        findings.extend(clashes::find_overlaps(inventory.of(Kind::Skill), owners));
+        let mut findings = clashes::find_duplicates(inventory.of(InventoryKind::Skill));
+        findings.extend(clashes::find_duplicates(inventory.of(InventoryKind::Agent)));
+        findings.extend(clashes::find_overlaps(
+            inventory.of(InventoryKind::Skill),
+            owners,
+        ));
         Ok(findings)
     })?;
 

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use crate::analysis::inventory::plugins;
-use crate::analysis::rules::Format;
+use crate::analysis::rules::RuleFormat;
 use crate::analysis::tip::Tip;
 use crate::analysis::tree::Tree;
 use crate::analysis::{conventions, hooks};
@@ -14,7 +14,7 @@ use crate::text;
 /// Notes the manifests and settings that are not JSON, whose plugins and hooks go unchecked.
 pub fn note_invalid_json(tip: &Tip<'_>, outcome: &mut Outcome) -> Result<()> {
     let mut invalid = Vec::new();
-    for path in tip.paths_in_view()?.iter() {
+    for path in tip.paths_to_check()?.iter() {
         if let Some(folder) = configured_folder(path)
             && !conventions::holds_samples(&folder)
             && is_invalid_json(&tip.tree, path)?
@@ -26,7 +26,7 @@ pub fn note_invalid_json(tip: &Tip<'_>, outcome: &mut Outcome) -> Result<()> {
     if !invalid.is_empty() {
         outcome.note(format!(
             "the plugins and hooks of {} are not checked: it is not valid JSON of up to 4 MiB. Fix it",
-            text::listed(&invalid)
+            text::join_with_and(&invalid)
         ));
     }
     Ok(())
@@ -37,7 +37,7 @@ pub fn note_invalid_json(tip: &Tip<'_>, outcome: &mut Outcome) -> Result<()> {
 /// Such a file works for its author on macOS or Windows. Steward ignores it, as a host on Linux does.
 pub fn note_wrong_case(tip: &Tip<'_>, outcome: &mut Outcome) -> Result<()> {
     let mut miscased = Vec::new();
-    for path in tip.paths_in_view()?.iter() {
+    for path in tip.paths_to_check()?.iter() {
         if is_miscased(path) && tip.tree.has(path.bytes())? {
             miscased.push(path.to_string());
         }
@@ -46,7 +46,7 @@ pub fn note_wrong_case(tip: &Tip<'_>, outcome: &mut Outcome) -> Result<()> {
     if !miscased.is_empty() {
         outcome.note(format!(
             "steward did not read these files, because of their letter case: {}. Rename them to lower case",
-            text::listed(&miscased)
+            text::join_with_and(&miscased)
         ));
     }
     Ok(())
@@ -68,11 +68,11 @@ fn is_invalid_json(tree: &Tree<'_>, path: &RepoPath) -> Result<bool> {
 }
 
 fn is_miscased(path: &RepoPath) -> bool {
-    path.bytes().starts_with(b".") && !is_read(path) && is_read(&RepoPath::new(path.lower()))
+    path.bytes().starts_with(b".") && !is_read(path) && is_read(&RepoPath::new(path.lower_text()))
 }
 
 fn is_read(path: &RepoPath) -> bool {
-    Format::locate(path).is_some() || configured_folder(path).is_some()
+    RuleFormat::locate(path).is_some() || configured_folder(path).is_some()
 }
 
 #[cfg(test)]

@@ -138,7 +138,7 @@ impl<'a> Checkout<'a> {
 fn web_url(server: &str, remote_url: &str) -> Option<String> {
     let path = remote_url.strip_prefix(server)?.strip_prefix('/')?;
     let name = path.trim_end_matches(".git");
-    Some(format!("{server}/{}", text::url_path(name)))
+    Some(format!("{server}/{}", text::encode_url_path(name)))
 }
 
 #[cfg(test)]

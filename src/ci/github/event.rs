@@ -4,7 +4,7 @@ use std::ffi::OsString;
 
 use anyhow::{Context, Result, ensure};
 
-use super::payload::{Payload, Pull};
+use super::payload::{EventPayload, Pull};
 use super::runner::{self, variable};
 use crate::text;
 
@@ -22,7 +22,7 @@ const MIN_TOKEN_LENGTH: usize = 8;
 pub struct Event {
     /// The kind of event, such as `pull_request`.
     pub name: String,
-    pub payload: Payload,
+    pub payload: EventPayload,
     /// The workflow's repository, in the form `OWNER/NAME`.
     pub repository: String,
     /// The address of the web site, with no slash at its end.
@@ -44,7 +44,7 @@ impl Event {
             Some(path) => {
                 read_payload(&path).context("GITHUB_EVENT_PATH must name the event's JSON")?
             }
-            None => Payload::default(),
+            None => EventPayload::default(),
         };
 
         let repository = variable("GITHUB_REPOSITORY")
@@ -105,9 +105,9 @@ impl Event {
     }
 }
 
-fn read_payload(path: &str) -> Result<Payload> {
+fn read_payload(path: &str) -> Result<EventPayload> {
     let bytes = std::fs::read(path).with_context(|| format!("cannot read {path}"))?;
-    Payload::parse(&text::decode(&bytes)).with_context(|| format!("{path} is not an event"))
+    EventPayload::parse(&text::decode(&bytes)).with_context(|| format!("{path} is not an event"))
 }
 
 fn url_variable(name: &str) -> Option<String> {

@@ -4,11 +4,10 @@
 
 use serde::Deserialize;
 
-/// A `Payload` is the JSON of the event that started the workflow.
+/// A `EventPayload` is the JSON of the event that started the workflow.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-// RENAME: EventPayload
-pub struct Payload {
+pub struct EventPayload {
     /// The number of the pull request, which some payloads give only here.
     number: Option<u64>,
     pub pull_request: Option<Pull>,
@@ -24,7 +23,7 @@ pub struct Payload {
     pub after: Option<String>,
 }
 
-impl Payload {
+impl EventPayload {
     /// Parses the JSON of an event.
     pub fn parse(json: &str) -> serde_json::Result<Self> {
         let mut payload: Self = serde_json::from_str(json)?;
@@ -155,7 +154,7 @@ mod tests {
     use super::*;
 
     fn parse_pull(json: &str) -> Pull {
-        Payload::parse(json).unwrap().pull_request.unwrap()
+        EventPayload::parse(json).unwrap().pull_request.unwrap()
     }
 
     #[test]

@@ -5,7 +5,7 @@ use crate::checks::{build, policy};
 use crate::engine::{Report, Status};
 use crate::git::Repo;
 use crate::scope::Scope;
-use crate::scope::pull_request::{Approval, Review};
+use crate::scope::pull_request::{Approval, ReviewState};
 
 /// A `PreparedRun` is all that the engine needs to check an event.
 pub struct PreparedRun<'a> {
@@ -49,7 +49,7 @@ impl PreparedRun<'_> {
         for update in &self.scope.updates {
             if update.pr_context.approval == Approval::Held
                 && let Some(pull_request) = &update.pr_context.pull_request
-                && let Review::Unknown(reason) = &pull_request.review
+                && let ReviewState::Unknown(reason) = &pull_request.review
             {
                 warnings.push(format!(
                     "the reviews were not read, so no approval counts: {reason}"

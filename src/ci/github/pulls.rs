@@ -32,9 +32,9 @@ pub fn find_approver(client: &Client, pull: &Pull) -> Result<Option<String>, Api
         }
 
         let can_write = match fetch_access(client, login)? {
-            Access::Write => true,
-            Access::ReadOnly => false,
-            Access::Unknown => review.is_by_insider(),
+            RepositoryAccess::Write => true,
+            RepositoryAccess::ReadOnly => false,
+            RepositoryAccess::Unknown => review.is_by_insider(),
         };
         if can_write {
             return Ok(Some(login.to_owned()));
@@ -63,8 +63,8 @@ pub fn find_unauthorized_labeller(
         return Ok(None);
     };
     match fetch_access(client, &login)? {
-        Access::ReadOnly => Ok(Some(login)),
-        Access::Write | Access::Unknown => Ok(None),
+        RepositoryAccess::ReadOnly => Ok(Some(login)),
+        RepositoryAccess::Write | RepositoryAccess::Unknown => Ok(None),
     }
 }
 
@@ -122,17 +122,16 @@ impl IssueEvent {
     }
 }
 
-/// `Access` is what a user may do to the repository.
+/// `RepositoryAccess` is what a user may do to the repository.
 #[derive(Clone, Copy, Debug)]
-// RENAME: RepositoryAccess
-enum Access {
+enum RepositoryAccess {
     Write,
     ReadOnly,
     /// The server will not tell this token.
     Unknown,
 }
 
-fn fetch_access(client: &Client, login: &str) -> Result<Access, ApiError> {
+fn fetch_access(client: &Client, login: &str) -> Result<RepositoryAccess, ApiError> {
     #[derive(Deserialize)]
     struct Collaborator {
         permission: String,
@@ -140,9 +139,11 @@ fn fetch_access(client: &Client, login: &str) -> Result<Access, ApiError> {
 
     let login = utf8_percent_encode(login, ESCAPED_IN_LOGIN);
     match client.get::<Collaborator>(&format!("collaborators/{login}/permission")) {
-        Ok(user) if WRITE_PERMISSIONS.contains(&user.permission.as_str()) => Ok(Access::Write),
-        Ok(_) => Ok(Access::ReadOnly),
-        Err(error) if error.is_unavailable() => Ok(Access::Unknown),
+        Ok(user) if WRITE_PERMISSIONS.contains(&user.permission.as_str()) => {
+            Ok(RepositoryAccess::Write)
+        }
+        Ok(_) => Ok(RepositoryAccess::ReadOnly),
+        Err(error) if error.is_unavailable() => Ok(RepositoryAccess::Unknown),
         Err(error) => Err(error),
     }
 }

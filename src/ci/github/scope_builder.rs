@@ -11,8 +11,8 @@ use super::pulls;
 use crate::checks;
 use crate::config::Config;
 use crate::git::{Oid, Repo, parse_id};
-use crate::scope::ci::{self, Landed, Request};
-use crate::scope::pull_request::{LABEL, PullRequest, Review};
+use crate::scope::ci::{self, LandedPush, MergeCandidate};
+use crate::scope::pull_request::{LABEL, PullRequest, ReviewState};
 use crate::scope::{Scope, Update, local, short_name};
 
 /// Builds the scope of `event`, and fetches into `checkout` whatever that needs.
@@ -95,7 +95,7 @@ impl ScopeBuilder<'_> {
         self.checkout.fetch_pull_head(head, pull.number)?;
         self.checkout.fetch_commit(payload_base)?;
         let repo = self.checkout.repo();
-        ci::require(repo, head)?;
+        ci::require_commit(repo, head)?;
 
         // A workflow may check out the fork itself, whose branches say nothing about the project.
         let trusts_origin = !(pull_request.is_from_fork && is_origin_head_repository(repo, &pull));
@@ -107,7 +107,7 @@ impl ScopeBuilder<'_> {
             if trusts_origin && let Some(tip) = unmerged_target_tip(repo, target, head) {
                 base = tip;
             }
-            make_trial_merge(repo, ci::require(repo, base)?, head)?
+            make_trial_merge(repo, ci::require_commit(repo, base)?, head)?
         };
         tracing::info!(
             "checking pull request {} at {head}, against {target} at {}",
@@ -115,7 +115,7 @@ impl ScopeBuilder<'_> {
             trial.base
         );
 
-        let request = Request {
+        let request = MergeCandidate {
             target,
             base: trial.base,
             head,
@@ -144,9 +144,9 @@ impl ScopeBuilder<'_> {
         self.checkout.fetch_commit(head)?;
 
         let repo = self.checkout.repo();
-        let base = ci::require(repo, base)?;
-        let head = ci::require(repo, head)?;
-        let request = Request {
+        let base = ci::require_commit(repo, base)?;
+        let head = ci::require_commit(repo, head)?;
+        let request = MergeCandidate {
             target: short_name(&group.base_ref),
             base,
             head,
@@ -169,7 +169,7 @@ impl ScopeBuilder<'_> {
     fn push_scope(&mut self) -> Result<Scope> {
         let payload = &self.event.payload;
         let reference = payload.reference.as_deref();
-        let push = Landed {
+        let push = LandedPush {
             name: reference.context("the event has no `ref`")?,
             before: optional_commit("before", payload.before.as_deref().unwrap_or_default())?,
             after: optional_commit("after", payload.after.as_deref().unwrap_or_default())?,
@@ -192,7 +192,7 @@ impl ScopeBuilder<'_> {
             update.config().is_protected(push.name) || Some(branch) == push.default_branch;
         if is_trunk && update.known_old.is_some() && update.tree.is_some() {
             let added = self.add_merged_pull_requests(update, branch);
-            update.pr_context.unasked = added.err().map(|error| format!("{error:#}"));
+            update.pr_context.landings_error = added.err().map(|error| format!("{error:#}"));
         }
         Ok(scope)
     }
@@ -233,9 +233,9 @@ impl ScopeBuilder<'_> {
     /// Returns what the checks need to know of `pull`, including who approved or labelled it.
     fn describe(&mut self, pull: &Pull) -> Result<PullRequest> {
         let review = match self.find_approver(pull) {
-            Ok(Some(login)) => Review::Approved(login),
-            Ok(None) => Review::Lacking,
-            Err(error) => Review::Unknown(error.to_string()),
+            Ok(Some(login)) => ReviewState::Approved(login),
+            Ok(None) => ReviewState::Lacking,
+            Err(error) => ReviewState::Unknown(error.to_string()),
         };
         let has_label = self.has_valid_label(pull);
 
@@ -320,7 +320,7 @@ fn checked_out_trial_merge(repo: &Repo, head: Oid) -> Result<Option<TrialMerge>>
     let commit = repo.commit(id)?;
     match commit.parents[..] {
         [base, merged] if merged == head => Ok(Some(TrialMerge {
-            base: ci::require(repo, base)?,
+            base: ci::require_commit(repo, base)?,
             merge: commit.id,
         })),
         _ => Ok(None),

@@ -11,7 +11,7 @@ use crate::forest::records::{CycleStep, RecordAccess};
 use crate::git::Repo;
 use crate::output::forest::canopy::sheet;
 use crate::output::json::forest::CanopyJson;
-use crate::setup::{self, Hook};
+use crate::setup::{self, GitHook};
 
 /// These are the arguments of `steward forest canopy`.
 #[derive(Debug, clap::Args)]
@@ -27,7 +27,7 @@ pub fn run(repo: &mut Repo, args: &Args, output: &OutputArgs) -> Result<Verdict>
     let analysis = Analysis::new(repo);
     let tip = tip_of(&analysis, &scope)?;
     let setup = CloneSetup {
-        has_pre_push_hook: setup::is_live(repo, Hook::PrePush),
+        has_pre_push_hook: setup::is_live(repo, GitHook::PrePush),
         is_trusted: setup::is_installed(repo),
     };
     let canopy = Canopy::measure(&analysis, &scope, &tip, setup)?;

@@ -12,7 +12,7 @@ use crate::git::Repo;
 use crate::output::deadwood;
 use crate::output::forest::RecordChanges;
 use crate::output::json::deadwood::DeadwoodJson;
-use crate::scope::Kind;
+use crate::scope::ScopeKind;
 
 // These are the arguments of `steward deadwood`. A doc comment here would replace its description.
 #[derive(clap::Args)]
@@ -48,7 +48,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
     let analysis = Analysis::new(&repo);
     let tip = tip_of(&analysis, &scope)?;
 
-    let scan = if scope.kind == Kind::Range {
+    let scan = if scope.kind == ScopeKind::Range {
         DeadwoodScan::of_change(&analysis, &tip)?
     } else {
         DeadwoodScan::of_tree(&analysis, &tip)?

@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 use super::output_args::OutputArgs;
 use crate::analysis::Analysis;
 use crate::checks;
-use crate::config::{Policy, Reading};
+use crate::config::{Policy, Strictness};
 use crate::engine::Verdict;
 use crate::forest::greenwood::PlantingAdvice;
 use crate::forest::records::RecordAccess;
@@ -33,7 +33,7 @@ pub fn run(repo: &mut Repo, args: &Args, output: &OutputArgs) -> Result<Verdict>
     let tree_id = repo.working_tree()?;
     let path = path_from_root(repo, &args.path)?;
     let mut records = output.open(repo, RecordAccess::write_if(args.record))?;
-    let policy = Policy::on_disk(repo, checks::catalog(), Reading::Strict)?;
+    let policy = Policy::on_disk(repo, checks::catalog(), Strictness::Strict)?;
 
     let tree = Analysis::new(repo).tree(tree_id);
     let advice = PlantingAdvice::new(&tree, &policy.config.forest, &records.state, path)?;
@@ -54,8 +54,8 @@ pub fn run(repo: &mut Repo, args: &Args, output: &OutputArgs) -> Result<Verdict>
 
 /// Resolves `typed`, which is relative to the current folder.
 fn path_from_root(repo: &Repo, typed: &Path) -> Result<RepoPath> {
-    let absolute = path::resolved(&env::current_dir()?.join(typed));
-    match RepoPath::within(repo.require_root()?, &absolute) {
+    let absolute = path::resolve_folders(&env::current_dir()?.join(typed));
+    match RepoPath::from_disk_path(repo.require_root()?, &absolute) {
         Some(path) if !path.is_root() => Ok(path),
         _ => bail!(
             "{} is not inside the working tree; name a path in it",

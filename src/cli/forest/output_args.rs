@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::cli::print::{self, Format};
+use crate::cli::print::{self, OutputFormat};
 use crate::engine::Verdict;
 use crate::forest::records::{RecordAccess, Records};
 use crate::git::Repo;
@@ -34,10 +34,10 @@ pub struct OutputArgs {
 
 impl OutputArgs {
     /// Returns whether the output is JSON or text. Markdown counts as text.
-    pub fn format(&self) -> Format {
+    pub fn format(&self) -> OutputFormat {
         match self.format {
-            SheetFormat::Json => Format::Json,
-            SheetFormat::Text | SheetFormat::Markdown => Format::Text,
+            SheetFormat::Json => OutputFormat::Json,
+            SheetFormat::Text | SheetFormat::Markdown => OutputFormat::Text,
         }
     }
 
@@ -53,7 +53,10 @@ impl OutputArgs {
     pub(super) fn save(&self, repo: &Repo, mut records: Records) -> Result<RecordChanges> {
         let root = repo.require_root()?;
         let plan = records.plan()?;
-        let paths = plan.paths().map(|path| print::shown(root, path)).collect();
+        let paths = plan
+            .paths()
+            .map(|path| print::display_path(root, path))
+            .collect();
 
         if self.dry_run {
             let diff = Some(Redactor::default().redact(&plan.diff(root)));

@@ -5,7 +5,7 @@ use anyhow::{Context, Result, bail};
 use crate::analysis::Analysis;
 use crate::analysis::tip::Tip;
 use crate::checks;
-use crate::cli::check::range_of;
+use crate::cli::check::split_range;
 use crate::git::Repo;
 use crate::scope::{Scope, local};
 
@@ -13,7 +13,7 @@ use crate::scope::{Scope, local};
 pub fn scope_of(repo: &mut Repo, typed: Option<&str>) -> Result<Scope> {
     let catalog = checks::catalog();
     let scope = match typed {
-        Some(typed) => match range_of(typed) {
+        Some(typed) => match split_range(typed) {
             Some((from, to)) => local::range(repo, catalog, from, to)?,
             None => local::revision(repo, catalog, typed)?,
         },

@@ -18,7 +18,7 @@ static FAILURE: Mutex<Option<io::Error>> = Mutex::new(None);
 
 /// Prints `text` on standard output.
 pub fn to_stdout(text: &str) {
-    to_runner(&without_workflow_commands(text));
+    to_stdout_verbatim(&without_workflow_commands(text));
 }
 
 /// Prints `text` on standard error.
@@ -26,17 +26,15 @@ pub fn to_stderr(text: &str) {
     write(anstream::stderr(), &without_workflow_commands(text));
 }
 
-// RENAME: to_stdout_verbatim
 /// Prints `text` on standard output as it is, so that an Actions runner obeys the commands in it.
 ///
 /// This is only for text that steward wrote itself.
-pub fn to_runner(text: &str) {
+pub fn to_stdout_verbatim(text: &str) {
     write(anstream::stdout(), text);
 }
 
-// RENAME: unless_output_was_lost
 /// Returns `verdict`, or an error if some of the command's output could not be written.
-pub fn delivered(verdict: Verdict) -> Result<Verdict> {
+pub fn unless_output_was_lost(verdict: Verdict) -> Result<Verdict> {
     match failure().take() {
         None => Ok(verdict),
         Some(error) => Err(error)
@@ -67,7 +65,7 @@ fn without_workflow_commands(text: &str) -> Cow<'_, str> {
     let is_in_actions =
         env::var_os("GITHUB_ACTIONS").is_some() || env::var_os("GITHUB_EVENT_NAME").is_some();
     if is_in_actions {
-        Cow::Owned(annotations::inert(text))
+        Cow::Owned(annotations::neutralize_commands(text))
     } else {
         Cow::Borrowed(text)
     }

@@ -5,8 +5,8 @@ use std::path::Path;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::result::Format;
-use super::streams::{delivered, to_stdout};
+use super::result::OutputFormat;
+use super::streams::{to_stdout, unless_output_was_lost};
 use crate::engine::Verdict;
 use crate::fs::plan::Plan;
 use crate::git::Repo;
@@ -25,15 +25,14 @@ pub struct WriteArgs {
 
     /// How to print the result
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    pub format: Format,
+    pub format: OutputFormat,
 }
 
 impl WriteArgs {
-    // RENAME: apply_and_report
     /// Applies `plan`, or only shows it in a dry run, and prints the result.
     ///
     /// `heading` opens the text when files were changed. The fields of `extra` join the JSON.
-    pub fn carry_out(
+    pub fn apply_and_report(
         &self,
         root: &Path,
         plan: &Plan,
@@ -60,7 +59,7 @@ impl WriteArgs {
             |lines: &[String]| lines.iter().map(|line| redactor.redact(line)).collect();
         let changes = ChangesJson {
             dry_run: self.dry_run,
-            changed: plan.paths().map(|path| shown(root, path)).collect(),
+            changed: plan.paths().map(|path| display_path(root, path)).collect(),
             diff,
             notes: redact_all(&summary.notes),
             warnings: redact_all(&summary.warnings),
@@ -68,10 +67,10 @@ impl WriteArgs {
         };
 
         match self.format {
-            Format::Text => to_stdout(&render_text(&changes, heading)),
-            Format::Json => to_stdout(&json::versioned(changes)),
+            OutputFormat::Text => to_stdout(&render_text(&changes, heading)),
+            OutputFormat::Json => to_stdout(&json::versioned(changes)),
         }
-        delivered(Verdict::Pass)
+        unless_output_was_lost(Verdict::Pass)
     }
 }
 
@@ -96,9 +95,8 @@ fn render_text<T>(changes: &ChangesJson<T>, heading: &str) -> String {
     lines.join("\n") + "\n"
 }
 
-// RENAME: display_path
 /// Returns `path` with forward slashes, relative to `root` if it is inside it.
-pub fn shown(root: &Path, path: &Path) -> String {
+pub fn display_path(root: &Path, path: &Path) -> String {
     let relative = path.strip_prefix(root).unwrap_or(path);
     relative.to_string_lossy().replace('\\', "/")
 }

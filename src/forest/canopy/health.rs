@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 
-use crate::config::{Config, Health};
-use crate::process::{self, Ending};
+use crate::config::{Config, HealthCommand};
+use crate::process::{self, Termination};
 use crate::secrets::Redactor;
 use crate::{git, text};
 
@@ -51,18 +51,18 @@ pub struct HealthResult {
 
 impl HealthResult {
     /// Runs `health` in `root`.
-    pub(super) fn run(root: &Path, config: &Config, health: &Health) -> Result<Self> {
+    pub(super) fn run(root: &Path, config: &Config, health: &HealthCommand) -> Result<Self> {
         tracing::info!("running the health command `{}`", health.name);
         let mut command = process::shell(&health.run);
-        git::forget_repository(&mut command).current_dir(root);
+        git::clear_repository_variables(&mut command).current_dir(root);
 
         let timeout = health.timeout.map_or(DEFAULT_TIMEOUT, |span| span.0);
         let finished = process::supervise(command, timeout)?;
-        let status = match finished.ending {
-            Ending::Exited(status) if status.success() => HealthStatus::Passed,
-            Ending::Exited(_) => HealthStatus::Failed,
-            Ending::TimedOut => HealthStatus::TimedOut,
-            Ending::Interrupted => bail!("interrupted; run this again when you are ready"),
+        let status = match finished.termination {
+            Termination::Exited(status) if status.success() => HealthStatus::Passed,
+            Termination::Exited(_) => HealthStatus::Failed,
+            Termination::TimedOut => HealthStatus::TimedOut,
+            Termination::Interrupted => bail!("interrupted; run this again when you are ready"),
         };
 
         Ok(Self {
@@ -73,7 +73,7 @@ impl HealthResult {
     }
 
     /// Returns the result for a clone that may not run the commands in `steward.toml`.
-    pub(super) fn untrusted(health: &Health) -> Self {
+    pub(super) fn untrusted(health: &HealthCommand) -> Self {
         tracing::info!(
             "skipping the health command `{}` in an untrusted clone",
             health.name
@@ -87,7 +87,8 @@ impl HealthResult {
 }
 
 fn redacted_last_line(output: &[u8], root: &Path, config: &Config) -> String {
-    let known_secrets = Redactor::from_environment().chain(Redactor::from_env_files(root));
+    let known_secrets =
+        Redactor::secrets_in_environment().chain(Redactor::secrets_in_env_files(root));
     let redactor = Redactor::new(config.secrets.pattern.clone(), known_secrets);
 
     // All of the output is redacted before it is cut, since part of a secret is not recognised.

@@ -19,7 +19,7 @@ pub use clock::today;
 pub use prescription::Prescription;
 pub use probe::Probe;
 pub use seasons::{Season, SessionKind};
-pub use state::{CycleStep, NameList, State};
+pub use state::{CycleStep, ForestryState, NameList};
 pub use storable::storable;
 pub use store::{RecordAccess, Records};
 

@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::splice;
 use crate::fs::path::{self, RepoPath};
-use crate::fs::plan::{Entry, PLAIN, Plan};
+use crate::fs::plan::{FileState, PLAIN_MODE, Plan};
 use crate::git::Repo;
 use crate::{config, text};
 
@@ -14,7 +14,7 @@ use crate::{config, text};
 /// file content.
 pub struct RecordFile {
     path: PathBuf,
-    on_disk: Entry,
+    on_disk: FileState,
     /// This is the content, with `\n` for line ends. It is `None` if there is no file.
     pub text: Option<String>,
 }
@@ -25,11 +25,11 @@ impl RecordFile {
         let path = real_path(repo.require_root()?, name)?;
         repo.require_checked_out(&path)?;
 
-        let on_disk = Entry::read(&path)?;
+        let on_disk = FileState::read(&path)?;
         let text = match &on_disk {
-            Entry::File { bytes, .. } => Some(text::decode(bytes).replace("\r\n", "\n")),
-            Entry::Link(_) => None,
-            Entry::Absent => {
+            FileState::File { bytes, .. } => Some(text::decode(bytes).replace("\r\n", "\n")),
+            FileState::Link(_) => None,
+            FileState::Absent => {
                 refuse_other_letter_case(&path, name)?;
                 None
             }
@@ -44,8 +44,8 @@ impl RecordFile {
     /// Plans to replace the content with `new_text`, in the encoding and line ends that it had.
     pub fn replace(&self, new_text: &str, plan: &mut Plan) -> Result<()> {
         let (old_bytes, mode) = match &self.on_disk {
-            Entry::File { bytes, mode } => (bytes.as_slice(), *mode),
-            _ => (b"".as_slice(), PLAIN),
+            FileState::File { bytes, mode } => (bytes.as_slice(), *mode),
+            _ => (b"".as_slice(), PLAIN_MODE),
         };
 
         // Decoding replaces invalid bytes, so writing the text back would lose them.
@@ -57,7 +57,7 @@ impl RecordFile {
         );
 
         let new_text = splice::restore_line_ends(&old_text, new_text);
-        let new_file = Entry::file(text::encode_like(old_bytes, &new_text), mode);
+        let new_file = FileState::file(text::encode_like(old_bytes, &new_text), mode);
         plan.change(&self.path, self.on_disk.clone(), new_file);
         Ok(())
     }
@@ -66,10 +66,10 @@ impl RecordFile {
 /// Follows the symbolic links on the way to a record, but only within the working tree.
 fn real_path(root: &Path, name: &str) -> Result<PathBuf> {
     let named = root.join(name);
-    let real = dunce::canonicalize(&named).unwrap_or_else(|_| path::resolved(&named));
+    let real = dunce::canonicalize(&named).unwrap_or_else(|_| path::resolve_folders(&named));
 
     ensure!(
-        RepoPath::within(root, &real).is_some() && !real.is_symlink(),
+        RepoPath::from_disk_path(root, &real).is_some() && !real.is_symlink(),
         "{name} is behind a link that leads nowhere, or out of the working tree; keep it inside"
     );
     Ok(real)

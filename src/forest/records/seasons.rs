@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::state::{CycleStep, State};
+use super::state::{CycleStep, ForestryState};
 use crate::text::count;
 
 /// After this many growth sessions, a deadwood pass is due.
@@ -95,7 +95,7 @@ impl fmt::Display for CurrentSeason {
     }
 }
 
-impl State {
+impl ForestryState {
     /// Works out the season from the sessions. The stored `current_season` is only for readers.
     pub fn current_season(&self) -> CurrentSeason {
         let since = self.growth_since_deadwood();
@@ -230,7 +230,7 @@ mod tests {
     use super::*;
 
     /// Records `times` sessions of `kind`, and returns the season after them.
-    fn record(state: &mut State, kind: SessionKind, times: usize) -> Season {
+    fn record(state: &mut ForestryState, kind: SessionKind, times: usize) -> Season {
         for _ in 0..times {
             state.record_session(kind);
         }
@@ -239,7 +239,7 @@ mod tests {
 
     #[test]
     fn a_season_is_a_share_of_the_last_ten_sessions_or_of_all() {
-        let mut state = State::default();
+        let mut state = ForestryState::default();
         let steps = [
             (Growth, 0, Season::Balanced, "none"),
             (Growth, 2, Season::Growth, "2 of 2"),
@@ -265,7 +265,7 @@ mod tests {
 
     #[test]
     fn fire_comes_first_and_only_a_pass_ends_it() {
-        let mut state = State::default();
+        let mut state = ForestryState::default();
 
         assert_eq!(record(&mut state, Growth, 14), Season::Growth);
         assert_eq!(record(&mut state, Growth, 1), Season::Fire);
@@ -307,7 +307,7 @@ mod tests {
             (json!({ "fire_scheduled": true }), Season::Fire),
         ];
         for (fields, season) in cases {
-            let mut state = State::parse(&fields.to_string()).unwrap();
+            let mut state = ForestryState::parse(&fields.to_string()).unwrap();
             assert_eq!(state.current_season().season, season, "{fields}");
 
             state.record_session(Mixed);
@@ -319,7 +319,7 @@ mod tests {
     #[test]
     fn a_missing_session_count_is_the_sum_of_the_totals() {
         let mut state =
-            State::parse(r#"{"growth_sessions": 3, "maintenance_sessions": 3}"#).unwrap();
+            ForestryState::parse(r#"{"growth_sessions": 3, "maintenance_sessions": 3}"#).unwrap();
 
         assert_eq!(record(&mut state, Growth, 1), Season::Balanced);
         assert_eq!(state.get("session_count"), 7);

@@ -106,7 +106,7 @@ pub fn restore_line_ends(source: &str, changed: &str) -> String {
             restored += &saved_lines[operation.old_range()].concat();
         } else {
             let added = new_lines[operation.new_range()].concat();
-            restored += &added.replace('\n', text::newline_of(source));
+            restored += &added.replace('\n', text::detect_newline(source));
         }
     }
     restored

@@ -95,21 +95,20 @@ pub struct DescribedSuspect<'s> {
     pub conditions: String,
 }
 
-/// `State` is the parsed content of `forestry-state.json`. It does not derive `Debug`, because it
+/// `ForestryState` is the parsed content of `forestry-state.json`. It does not derive `Debug`, because it
 /// holds file content.
-// RENAME: ForestryState
 #[derive(Clone, PartialEq)]
-pub struct State {
+pub struct ForestryState {
     fields: Map<String, Value>,
 }
 
-impl Default for State {
+impl Default for ForestryState {
     fn default() -> Self {
         Self::parse(TEMPLATE).expect("the template is a valid state")
     }
 }
 
-impl State {
+impl ForestryState {
     /// Parses the state. Any key may be missing or null, but a known one must have the right type.
     pub fn parse(text: &str) -> Result<Self> {
         let fields = serde_json::from_str(text).context("it is not a JSON object")?;
@@ -339,20 +338,20 @@ mod tests {
             (r#"{"version": "2.0"}"#, "newer steward"),
         ];
         for (text, cause) in cases {
-            let error = format!("{:#}", State::parse(text).err().unwrap());
+            let error = format!("{:#}", ForestryState::parse(text).err().unwrap());
             assert!(error.contains(cause), "{text}: {error}");
         }
     }
 
     #[test]
     fn a_null_and_any_version_one_are_valid() {
-        assert!(State::parse(r#"{"version": 1.5, "suspects": null}"#).is_ok());
+        assert!(ForestryState::parse(r#"{"version": 1.5, "suspects": null}"#).is_ok());
     }
 
     #[test]
     fn notes_stay_a_string_or_a_list() {
         for text in [r#"{"notes": "a | b"}"#, r#"{"notes": ["a", "b"]}"#] {
-            let mut state = State::parse(text).unwrap();
+            let mut state = ForestryState::parse(text).unwrap();
             let was_a_list = state.get("notes").is_array();
 
             state.add_note("c");
@@ -365,7 +364,7 @@ mod tests {
 
     #[test]
     fn a_name_is_listed_once_whether_it_is_a_string_or_an_object() {
-        let mut state = State::parse(r#"{"suspects": ["a", {"name": "b"}]}"#).unwrap();
+        let mut state = ForestryState::parse(r#"{"suspects": ["a", {"name": "b"}]}"#).unwrap();
 
         for name in ["a", "b", "c"] {
             state.add_name(NameList::Suspects, name);
@@ -376,7 +375,7 @@ mod tests {
 
     #[test]
     fn an_open_probe_starts_again_and_an_answered_one_is_asked_anew() {
-        let mut state = State::default();
+        let mut state = ForestryState::default();
         let steps = [(1, None), (2, None), (3, Some("no")), (4, None)];
 
         for (hours, finding) in steps {

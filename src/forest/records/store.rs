@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 
 use super::archive::Archive;
 use super::record_file::RecordFile;
-use super::state::{self, State};
+use super::state::{self, ForestryState};
 use crate::analysis::record_files::{ARCHIVE, STATE};
 use crate::fs::plan::{self, Plan};
 use crate::git::Repo;
@@ -36,10 +36,10 @@ impl RecordAccess {
 /// It does not derive `Debug`, because it holds file content.
 pub struct Records {
     /// A change to the state is written by the [`plan`](Self::plan).
-    pub state: State,
+    pub state: ForestryState,
     /// The archive is empty if it is missing or cannot be read.
     pub archive: Archive,
-    original_state: State,
+    original_state: ForestryState,
     original_archive: Archive,
     state_file: RecordFile,
     /// An unreadable archive stops only the steps that need it.
@@ -59,10 +59,10 @@ impl Records {
 
         let state_file = RecordFile::read(repo, STATE)?;
         let state = match &state_file.text {
-            Some(text) => State::parse(text).with_context(|| {
+            Some(text) => ForestryState::parse(text).with_context(|| {
                 format!("{STATE} was left as it is; fix it, or restore it from git")
             })?,
-            None => State::default(),
+            None => ForestryState::default(),
         };
 
         let archive_file = RecordFile::read(repo, ARCHIVE);
@@ -128,7 +128,7 @@ impl Records {
 
 /// Waits until no other process is updating the records. The lock lasts as long as the file is open.
 fn lock(repo: &Repo) -> io::Result<File> {
-    plan::sweep();
+    plan::remove_stale_drafts();
     fs::create_dir_all(repo.state_dir())?;
 
     tracing::debug!("waiting for the lock on the forestry records");

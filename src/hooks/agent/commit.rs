@@ -7,7 +7,7 @@ use anyhow::Result;
 use tracing::info;
 
 use super::decision::Decision;
-use super::request::Request;
+use super::request::HookRequest;
 use crate::git::{Oid, Repo};
 use crate::hooks::git;
 use crate::hooks::shell::{self, Call};
@@ -20,7 +20,7 @@ const FRESH_SECONDS: i64 = 600;
 /// Returns the warnings for the commit that `command` made, unless its `output` shows them already.
 /// `calls` is `None` if the command cannot be parsed.
 pub fn warnings(
-    request: &Request,
+    request: &HookRequest,
     command: &str,
     calls: Option<&[Call]>,
     output: &str,
@@ -60,7 +60,7 @@ pub fn warnings(
 
 /// Returns the directory in which the command last committed, or `None` if it did not commit.
 fn commit_dir<'a>(
-    request: &'a Request,
+    request: &'a HookRequest,
     command: &str,
     calls: Option<&'a [Call]>,
 ) -> Option<&'a Path> {

@@ -7,7 +7,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 use std::sync::OnceLock;
 
-use super::request::{Flags, Request};
+use super::request::{Flags, HookRequest};
 use super::worktree;
 use crate::setup::doctor::failures::{self, HookFailure};
 
@@ -15,7 +15,7 @@ use crate::setup::doctor::failures::{self, HookFailure};
 static PANIC_LOCATION: OnceLock<String> = OnceLock::new();
 
 /// Records that the hook failed while it answered `request`.
-pub fn record(request: &Request, problem: &str) {
+pub fn record(request: &HookRequest, problem: &str) {
     // An unknown event's name is arbitrary text from the payload.
     let event = request.event_kind.and(Some(request.event.as_str()));
     store(
@@ -34,7 +34,11 @@ pub fn record_without_request(flags: &Flags, problem: &str) {
 }
 
 /// Returns the value of `result`, or records its error. `task` completes "could not ...".
-pub fn value_or_record<T>(request: &Request, task: &str, result: anyhow::Result<T>) -> Option<T> {
+pub fn value_or_record<T>(
+    request: &HookRequest,
+    task: &str,
+    result: anyhow::Result<T>,
+) -> Option<T> {
     match result {
         Ok(value) => Some(value),
         // Hosts call the hook in any folder. Outside a repository there is simply nothing to do.

@@ -28,7 +28,7 @@ use crate::hooks::shell::{self, Call};
 use crate::hosts::{Host, Reply};
 use deadline::{Cause, Deadline, Unfinished};
 use decision::Decision;
-use request::{Action, InputError, LifecycleEvent, Request};
+use request::{Action, HookRequest, InputError, LifecycleEvent};
 
 /// A tool call gets this long, until a push is found in it.
 const TOOL_TIMEOUT: Duration = Duration::from_secs(20);
@@ -46,7 +46,7 @@ pub fn answer(flags: &Flags, input: impl Read) -> Reply {
 
 fn read_and_answer(flags: &Flags, input: impl Read) -> Result<Reply, String> {
     let started = Instant::now();
-    let request = Request::read(flags, input)
+    let request = HookRequest::read(flags, input)
         .map_err(|error| format!("steward could not find its working directory: {error}"))?;
     let request = Arc::new(request);
     info!(
@@ -69,7 +69,7 @@ fn read_and_answer(flags: &Flags, input: impl Read) -> Result<Reply, String> {
 }
 
 /// Records a payload that could not be read, and returns a denial if a push could be hiding in it.
-fn check_input(request: &Request) -> Option<Decision> {
+fn check_input(request: &HookRequest) -> Option<Decision> {
     let error = request.input_error.as_ref()?;
     failure::record(request, &error.to_string());
 
@@ -95,12 +95,12 @@ fn check_input(request: &Request) -> Option<Decision> {
 
 /// Returns what `work` decides, or a safe answer if it crashes or runs out of time.
 fn decide_in_time(
-    request: &Arc<Request>,
+    request: &Arc<HookRequest>,
     started: Instant,
-    work: fn(&Request, &Deadline) -> Decision,
+    work: fn(&HookRequest, &Deadline) -> Decision,
 ) -> Decision {
     let limit = match request.action {
-        Action::Life(_) | Action::Start { .. } => lifecycle::PATIENCE,
+        Action::Lifecycle(_) | Action::Start { .. } => lifecycle::TIMEOUT,
         _ => TOOL_TIMEOUT,
     };
 
@@ -112,7 +112,7 @@ fn decide_in_time(
 }
 
 /// Records why there is no decision, and denies the call if it may push or change the gate.
-fn give_up(request: &Request, unfinished: &Unfinished) -> Decision {
+fn give_up(request: &HookRequest, unfinished: &Unfinished) -> Decision {
     let why = match &unfinished.cause {
         Cause::Crashed(problem) => {
             failure::record(request, problem);
@@ -151,16 +151,16 @@ fn give_up(request: &Request, unfinished: &Unfinished) -> Decision {
 fn is_best_effort(action: &Action) -> bool {
     matches!(
         action,
-        Action::Life(LifecycleEvent::Turn(_) | LifecycleEvent::End)
+        Action::Lifecycle(LifecycleEvent::Turn(_) | LifecycleEvent::End)
     )
 }
 
-fn decide(request: &Request, deadline: &Deadline) -> Decision {
+fn decide(request: &HookRequest, deadline: &Deadline) -> Decision {
     let calls = parse_command(request);
     let calls = calls.as_deref();
 
     let decision = match &request.action {
-        Action::Life(_) => return answer_lifecycle(request, deadline),
+        Action::Lifecycle(_) => return answer_lifecycle(request, deadline),
         Action::Start { .. } => answer_lifecycle(request, deadline),
         Action::Run(command) => gate::check_command(request, command, calls, deadline),
         Action::Write { paths, content } => gate::check_write(&request.dir, paths, content),
@@ -175,7 +175,7 @@ fn decide(request: &Request, deadline: &Deadline) -> Decision {
 }
 
 /// Returns the calls in the request's shell command, if it has one that can be parsed.
-fn parse_command(request: &Request) -> Option<Vec<Call>> {
+fn parse_command(request: &HookRequest) -> Option<Vec<Call>> {
     let mut calls = shell::calls(request.action.command()?, &request.dir)?;
 
     // Some hosts report the directory that the command ended in. Its own `cd` then leads nowhere.
@@ -189,13 +189,13 @@ fn parse_command(request: &Request) -> Option<Vec<Call>> {
     Some(calls)
 }
 
-fn answer_lifecycle(request: &Request, deadline: &Deadline) -> Decision {
+fn answer_lifecycle(request: &HookRequest, deadline: &Deadline) -> Decision {
     let answer = lifecycle::answer(request, &|more| deadline.extend(more));
     failure::value_or_record(request, "answer the event", answer).unwrap_or(Decision::Silent)
 }
 
 /// Adds the rules that are due to `decision`, unless it stops the call.
-fn add_rules(request: &Request, calls: &[Call], decision: Decision) -> Decision {
+fn add_rules(request: &HookRequest, calls: &[Call], decision: Decision) -> Decision {
     let mut paragraphs = match decision {
         Decision::Silent => Vec::new(),
         Decision::Context(text) | Decision::Briefing(text) => vec![text],
@@ -230,7 +230,8 @@ mod tests {
             let root = tempfile::tempdir().unwrap();
             fs::create_dir_all(root.path().join(".git/objects")).unwrap();
             let payload = json!({ "cwd": root.path(), "command": command }).to_string();
-            let request = Arc::new(Request::read(&Flags::default(), payload.as_bytes()).unwrap());
+            let request =
+                Arc::new(HookRequest::read(&Flags::default(), payload.as_bytes()).unwrap());
 
             let decision = decide_in_time(&request, Instant::now(), |_, _| panic!("oops"));
 

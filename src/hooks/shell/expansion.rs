@@ -220,7 +220,7 @@ impl Walker {
             ("echo", ["-n" | "-e", ..]) => None,
             ("echo", words) => Some(words.join(" ")),
             ("git", query) if self.may_ask_git && is_harmless_git_query(query) => {
-                git::ask_git(call.dir.as_ref()?, query)
+                git::query_git(call.dir.as_ref()?, query)
             }
             _ => None,
         }

@@ -8,8 +8,8 @@ use super::programs::PROGRAMS;
 use super::state::{ShellState, resolve_dir};
 use super::walker::{Unfollowable, Walk, Walker};
 use super::word::Word;
-use crate::git::ask_git;
-use crate::text::shell_word;
+use crate::git::query_git;
+use crate::text::shell_quote;
 
 impl Walker {
     /// Records a call of git, or follows the alias that it names.
@@ -55,7 +55,7 @@ impl Walker {
         }
 
         let dir = git.git_dir.as_ref().or(call.dir.as_ref());
-        Ok(dir.and_then(|dir| ask_git(dir, &["config", "--get", &key])))
+        Ok(dir.and_then(|dir| query_git(dir, &["config", "--get", &key])))
     }
 
     /// Notes an alias that `git config` sets, which a later part of the command may use.
@@ -72,7 +72,7 @@ impl Walker {
     /// appends the arguments.
     fn follow_shell_alias(&mut self, script: &str, git: GitCall, mut call: Call) -> Walk {
         let root = match &call.dir {
-            Some(dir) => ask_git(dir, &["rev-parse", "--show-toplevel"]).map(PathBuf::from),
+            Some(dir) => query_git(dir, &["rev-parse", "--show-toplevel"]).map(PathBuf::from),
             None => None,
         };
 
@@ -164,7 +164,7 @@ fn setting(pair: &Word) -> (String, Word) {
 fn config_parameters(git: &GitCall) -> Word {
     let mut quoted = Vec::new();
     for (key, value) in &git.settings {
-        quoted.push(shell_word(&format!("{key}={}", value.text)));
+        quoted.push(shell_quote(&format!("{key}={}", value.text)));
     }
     Word::known(quoted.join(" "))
 }

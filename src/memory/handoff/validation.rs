@@ -90,7 +90,7 @@ fn check_artifacts(block: &StageBlock, folders: &[&Path], problems: &mut Vec<Str
     }
 
     if !missing.is_empty() {
-        let missing = text::listed(&missing);
+        let missing = text::join_with_and(&missing);
         problems.push(format!("it lists artifacts that do not exist: {missing}"));
     }
 }

@@ -2,12 +2,12 @@
 
 use super::prescribe;
 use crate::forest::canopy::{Canopy, HealthResult, MAX_LISTED_FILES, RECENT_COMMITS};
-use crate::forest::records::State;
+use crate::forest::records::ForestryState;
 use crate::output::sheet::Sheet;
 use crate::text::count;
 
 /// Returns the report of `steward forest canopy`.
-pub fn sheet(canopy: &Canopy, state: &State) -> Sheet {
+pub fn sheet(canopy: &Canopy, state: &ForestryState) -> Sheet {
     let mut sheet = Sheet::new(format!("Canopy: {}", state.current_season()));
     if let Some(prescription) = state.prescription() {
         sheet.section("Prescription", prescribe::lines(&prescription));
@@ -67,7 +67,7 @@ fn health_line(result: &HealthResult) -> String {
     line
 }
 
-fn suspect_lines(canopy: &Canopy, state: &State) -> Vec<String> {
+fn suspect_lines(canopy: &Canopy, state: &ForestryState) -> Vec<String> {
     let flagged = canopy.suspects.len();
     let archived = state.suspects().len();
 

@@ -1,6 +1,6 @@
 //! Renders the season and the state.
 
-use crate::forest::records::{CycleStep, Prescription, Season, SessionKind, State};
+use crate::forest::records::{CycleStep, ForestryState, Prescription, Season, SessionKind};
 use crate::output::sheet::Sheet;
 
 const MAX_NOTES: usize = 3;
@@ -8,7 +8,7 @@ const MAX_NOTES: usize = 3;
 /// Returns the report of `steward forest mycelium`.
 ///
 /// `maybe_done` is the prescription that a session which has just ended may have finished.
-pub fn sheet(state: &State, maybe_done: Option<&Prescription>) -> Sheet {
+pub fn sheet(state: &ForestryState, maybe_done: Option<&Prescription>) -> Sheet {
     let current = state.current_season();
     let mut sheet = Sheet::new(format!("Mycelium: {current}"));
 
@@ -26,7 +26,7 @@ pub fn sheet(state: &State, maybe_done: Option<&Prescription>) -> Sheet {
     sheet
 }
 
-fn session_lines(state: &State) -> [String; 2] {
+fn session_lines(state: &ForestryState) -> [String; 2] {
     let all = state.session_count();
     let growth = state.sessions_of(SessionKind::Growth);
     let maintenance = state.sessions_of(SessionKind::Maintenance);
@@ -39,7 +39,7 @@ fn session_lines(state: &State) -> [String; 2] {
     ]
 }
 
-fn last_run_line(state: &State, step: CycleStep) -> String {
+fn last_run_line(state: &ForestryState, step: CycleStep) -> String {
     let time = state.last_run(step).as_str().unwrap_or("never");
     format!("{}: {time}", step.name())
 }

@@ -4,7 +4,7 @@ use crate::analysis::near_duplicates::NearDuplicates;
 use crate::forest::records::Probe;
 use crate::forest::undergrowth::Undergrowth;
 use crate::output::sheet::Sheet;
-use crate::text::{count, listed};
+use crate::text::{count, join_with_and};
 
 /// Returns the report of `steward forest undergrowth wild`.
 pub fn wild_sheet(undergrowth: &Undergrowth) -> Sheet {
@@ -21,7 +21,10 @@ pub fn wild_sheet(undergrowth: &Undergrowth) -> Sheet {
     );
     sheet.section(
         "Look-alike names",
-        undergrowth.namesakes.iter().map(|paths| listed(paths)),
+        undergrowth
+            .namesakes
+            .iter()
+            .map(|paths| join_with_and(paths)),
     );
     sheet
 }

@@ -11,7 +11,7 @@ use crate::analysis::near_duplicates::NearDuplicates;
 use crate::forest::canopy::Canopy;
 use crate::forest::coppice::{CoppiceReview, ReviewedSuspect};
 use crate::forest::greenwood::PlantingAdvice;
-use crate::forest::records::{CycleStep, Prescription, Probe, State};
+use crate::forest::records::{CycleStep, ForestryState, Prescription, Probe};
 use crate::forest::revival::RevivalStatus;
 use crate::forest::undergrowth::Undergrowth;
 use crate::output::forest::RecordChanges;
@@ -112,7 +112,7 @@ struct LoadBearingJson<'a> {
 
 impl<'a> CanopyJson<'a> {
     /// Returns the JSON form of `canopy`, with what `state` adds to it.
-    pub fn new(canopy: &'a Canopy, state: &State) -> Self {
+    pub fn new(canopy: &'a Canopy, state: &ForestryState) -> Self {
         let branches = canopy.branches.unpromoted.iter();
         let branches = branches.map(|(name, &unpromoted)| UnpromotedJson { name, unpromoted });
         let health = canopy.health.iter().map(|result| HealthJson {
@@ -323,7 +323,7 @@ struct LastRunsJson<'a> {
 
 impl<'a> MyceliumJson<'a> {
     /// Returns the JSON form of `state`.
-    pub fn new(state: &'a State) -> Self {
+    pub fn new(state: &'a ForestryState) -> Self {
         let current = state.current_season();
         Self {
             season: current.name(),

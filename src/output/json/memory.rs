@@ -15,10 +15,9 @@ pub struct MemoryChange<T> {
     pub diff: Option<String>,
 }
 
-/// `Added` describes the entry that `add` stored, or found to be there already.
+/// `AddedEntry` describes the entry that `add` stored, or found to be there already.
 #[derive(Serialize)]
-// RENAME: AddedEntry
-pub struct Added<'a> {
+pub struct AddedEntry<'a> {
     pub id: i64,
     pub kind: &'a str,
     /// The text as it is stored, without its secrets.

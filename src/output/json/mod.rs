@@ -21,4 +21,4 @@ pub mod rules;
 pub mod skills;
 
 pub use envelope::{pretty, versioned};
-pub use report::{Fixed, ReportJson, render, render_error, value};
+pub use report::{FixesJson, render, render_error, report_json};

@@ -7,9 +7,9 @@ use crate::engine::{CheckResult, Report, Status, Verdict};
 use crate::finding::Finding;
 
 /// Renders a report, with what `--fix` did if it was given.
-pub fn render(report: &Report, fixed: Option<Fixed>) -> String {
+pub fn render(report: &Report, fixed: Option<FixesJson>) -> String {
     versioned(ReportWithFixes {
-        report: value(report),
+        report: report_json(report),
         fixed,
     })
 }
@@ -23,9 +23,8 @@ pub fn render_error(message: &str) -> String {
     })
 }
 
-// RENAME: report_json
 /// Returns a report in the form that another command's JSON embeds.
-pub fn value(report: &Report) -> ReportJson<'_> {
+pub fn report_json(report: &Report) -> ReportJson<'_> {
     ReportJson {
         verdict: report.verdict().name(),
         checks: report.checks.iter().map(CheckJson::new).collect(),
@@ -51,10 +50,9 @@ pub struct ReportJson<'a> {
     error: Option<&'a str>,
 }
 
-// RENAME: FixesJson
 /// This says what `--fix` did, or would do.
 #[derive(Debug, Serialize)]
-pub struct Fixed {
+pub struct FixesJson {
     pub dry_run: bool,
     /// These are the paths of the files that change.
     pub changed: Vec<String>,
@@ -67,7 +65,7 @@ struct ReportWithFixes<'a> {
     #[serde(flatten)]
     report: ReportJson<'a>,
     #[serde(flatten)]
-    fixed: Option<Fixed>,
+    fixed: Option<FixesJson>,
 }
 
 #[derive(Debug, Serialize)]

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use crate::analysis::inventory::{Component, Inventory, Kind};
-use crate::analysis::triggers::Waking;
+use crate::analysis::inventory::{Component, Inventory, InventoryKind};
+use crate::analysis::triggers::SkillMatch;
 
 /// An `InventoryJson` is what `steward skills list` prints.
 #[derive(Debug, Serialize)]
@@ -39,23 +39,23 @@ struct SkillMatchJson {
 impl From<&Inventory> for InventoryJson {
     fn from(inventory: &Inventory) -> Self {
         Self {
-            skills: list(inventory.of(Kind::Skill)),
-            agents: list(inventory.of(Kind::Agent)),
-            commands: list(inventory.of(Kind::Command)),
-            rules: list(inventory.of(Kind::Rule)),
-            hooks: list(inventory.of(Kind::Hook)),
-            plugins: list(inventory.of(Kind::Plugin)),
+            skills: list(inventory.of(InventoryKind::Skill)),
+            agents: list(inventory.of(InventoryKind::Agent)),
+            commands: list(inventory.of(InventoryKind::Command)),
+            rules: list(inventory.of(InventoryKind::Rule)),
+            hooks: list(inventory.of(InventoryKind::Hook)),
+            plugins: list(inventory.of(InventoryKind::Plugin)),
             deprecated: list(&inventory.deprecated),
         }
     }
 }
 
-impl From<&[Waking<'_>]> for SkillMatchesJson {
-    fn from(matches: &[Waking<'_>]) -> Self {
+impl From<&[SkillMatch<'_>]> for SkillMatchesJson {
+    fn from(matches: &[SkillMatch<'_>]) -> Self {
         let matches = matches.iter().map(|found| SkillMatchJson {
             name: found.skill.name.clone(),
             path: found.skill.path.to_string(),
-            why: found.why.clone(),
+            why: found.reasons.clone(),
         });
         Self {
             matches: matches.collect(),

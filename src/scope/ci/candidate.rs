@@ -8,21 +8,20 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::checkout::published_tip;
-use crate::config::{FILE, Policy, Reading};
+use crate::config::{FILE, Policy, Strictness};
 use crate::finding::Catalog;
-use crate::git::{Oid, Repo, short};
+use crate::git::{Oid, Repo, short_id};
 use crate::scope::graph::ids_of;
-use crate::scope::model::{Kind, Scope};
+use crate::scope::model::{Scope, ScopeKind};
 use crate::scope::pull_request::{Approval, PullRequest};
 use crate::scope::range::add_range;
 use crate::scope::refs::BRANCHES;
 use crate::scope::update::Update;
 
-// RENAME: MergeCandidate
 /// A `MergeCandidate` is a change that is waiting to be merged into a branch.
 ///
 /// It does not derive `Debug`, because a [`PullRequest`] does not.
-pub struct Request<'a> {
+pub struct MergeCandidate<'a> {
     /// This is the short name of the branch.
     pub target: &'a str,
     /// This is the target's tip.
@@ -38,14 +37,18 @@ pub struct Request<'a> {
 }
 
 /// Returns the scope of a change that is waiting to be merged.
-pub fn pull_request(repo: &Repo, catalog: &Catalog, candidate: Request<'_>) -> Result<Scope> {
+pub fn pull_request(
+    repo: &Repo,
+    catalog: &Catalog,
+    candidate: MergeCandidate<'_>,
+) -> Result<Scope> {
     let target = candidate.target;
     let policies = CandidatePolicies::read(repo, catalog, &candidate)?;
     let is_promotion = policies.is_promotion(&candidate);
     let approval_reason = candidate
         .pull_request
         .as_ref()
-        .and_then(PullRequest::backing);
+        .and_then(PullRequest::approval_reason);
 
     let mut update = Update::new(Some(format!("{BRANCHES}{target}")), Arc::default());
     update.old = Some(candidate.base);
@@ -72,7 +75,7 @@ pub fn pull_request(repo: &Repo, catalog: &Catalog, candidate: Request<'_>) -> R
     }
     update.pr_context.pull_request = candidate.pull_request.map(Arc::new);
 
-    let mut scope = Scope::new(Kind::PullRequest, vec![update]);
+    let mut scope = Scope::new(ScopeKind::PullRequest, vec![update]);
     scope.full_scan = true;
     scope.gaps.extend(gap);
     scope.notes.extend(policies.stand_in_note(target));
@@ -80,7 +83,11 @@ pub fn pull_request(repo: &Repo, catalog: &Catalog, candidate: Request<'_>) -> R
 }
 
 /// Drops the commits that the work or release branch has, because they were checked there.
-fn drop_checked_commits(repo: &Repo, candidate: &Request<'_>, update: &mut Update) -> Result<()> {
+fn drop_checked_commits(
+    repo: &Repo,
+    candidate: &MergeCandidate<'_>,
+    update: &mut Update,
+) -> Result<()> {
     let mut checked_tips = Vec::new();
     let mut checked_branches = vec![candidate.target];
     let policy = Arc::clone(&update.policy);
@@ -124,8 +131,8 @@ struct CandidatePolicies {
 }
 
 impl CandidatePolicies {
-    fn read(repo: &Repo, catalog: &Catalog, candidate: &Request<'_>) -> Result<Self> {
-        let read = |tree, place| Policy::in_tree(repo, catalog, tree, Reading::Strict, place);
+    fn read(repo: &Repo, catalog: &Catalog, candidate: &MergeCandidate<'_>) -> Result<Self> {
+        let read = |tree, place| Policy::in_tree(repo, catalog, tree, Strictness::Strict, place);
         let base_tree = repo.tree_of(candidate.base)?;
         let merged_tree = repo.tree_of(candidate.merge)?;
         let of_base = read(base_tree, candidate.target).ok();
@@ -152,7 +159,7 @@ impl CandidatePolicies {
     }
 
     /// Returns whether `candidate` is a promotion. The target's branch rules decide, if it has any.
-    fn is_promotion(&self, candidate: &Request<'_>) -> bool {
+    fn is_promotion(&self, candidate: &MergeCandidate<'_>) -> bool {
         let Some(pull_request) = &candidate.pull_request else {
             return false;
         };
@@ -179,7 +186,7 @@ impl CandidatePolicies {
         &self,
         repo: &Repo,
         catalog: &Catalog,
-        candidate: &Request<'_>,
+        candidate: &MergeCandidate<'_>,
         update: &mut Update,
     ) {
         update.pr_context.approval = Approval::Held;
@@ -189,7 +196,7 @@ impl CandidatePolicies {
             update.policy = Arc::clone(of_base);
             update.log_policy(format_args!(
                 "{FILE} in the target's commit {}, because the pull request is not approved",
-                short(candidate.base)
+                short_id(candidate.base)
             ));
             return;
         }
@@ -199,7 +206,7 @@ impl CandidatePolicies {
             repo,
             catalog,
             self.base_tree,
-            Reading::Lenient,
+            Strictness::Lenient,
             candidate.target,
         );
         let mut policy = Policy::clone(&self.proposed);
@@ -217,7 +224,7 @@ impl CandidatePolicies {
         }
         format!(
             "the pull request's own {FILE}, in commit {}",
-            short(self.proposed_in)
+            short_id(self.proposed_in)
         )
     }
 

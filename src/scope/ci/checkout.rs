@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 
-use crate::git::{DEEPEN, Oid, Repo, short};
+use crate::git::{Oid, Repo, UNSHALLOW_HINT, short_id};
 use crate::scope::refs::tracking_tip;
 
 /// Returns the tip of `branch` on `origin`, as it was last fetched.
@@ -10,9 +10,12 @@ pub fn published_tip(repo: &Repo, branch: &str) -> Option<Oid> {
     tracking_tip(repo, "origin", branch)
 }
 
-// RENAME: require_commit
 /// Returns the commit that `id` is or tags. It is an error if the checkout lacks it.
-pub fn require(repo: &Repo, id: Oid) -> Result<Oid> {
-    repo.as_commit(id)
-        .with_context(|| format!("this checkout lacks commit {}; {DEEPEN}", short(id)))
+pub fn require_commit(repo: &Repo, id: Oid) -> Result<Oid> {
+    repo.as_commit(id).with_context(|| {
+        format!(
+            "this checkout lacks commit {}; {UNSHALLOW_HINT}",
+            short_id(id)
+        )
+    })
 }

@@ -4,18 +4,17 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::checkout::{published_tip, require};
-use crate::config::{FILE, Policy, Reading};
+use super::checkout::{published_tip, require_commit};
+use crate::config::{FILE, Policy, Strictness};
 use crate::finding::Catalog;
-use crate::git::{DEEPEN, Oid, Repo, short};
-use crate::scope::model::{Kind, Scope};
+use crate::git::{Oid, Repo, UNSHALLOW_HINT, short_id};
+use crate::scope::model::{Scope, ScopeKind};
 use crate::scope::range::add_range;
 use crate::scope::update::Update;
 
-// RENAME: LandedPush
 /// A `LandedPush` is the move of a ref on the server.
 #[derive(Debug)]
-pub struct Landed<'a> {
+pub struct LandedPush<'a> {
     /// This is the ref's full name.
     pub name: &'a str,
     /// This is `None` for a new ref.
@@ -27,7 +26,7 @@ pub struct Landed<'a> {
 }
 
 /// Returns the scope of a push that has landed.
-pub fn landed(repo: &Repo, catalog: &Catalog, push: &Landed<'_>) -> Result<Scope> {
+pub fn landed(repo: &Repo, catalog: &Catalog, push: &LandedPush<'_>) -> Result<Scope> {
     let mut update = match push.after {
         Some(after) => update_of_move(repo, catalog, push.name, after)?,
         None => update_of_deletion(repo, catalog, push.name)?,
@@ -49,22 +48,22 @@ pub fn landed(repo: &Repo, catalog: &Catalog, push: &Landed<'_>) -> Result<Scope
         add_new_commits(repo, push, &mut update)?
     };
 
-    let mut scope = Scope::new(Kind::Landed, vec![update]);
+    let mut scope = Scope::new(ScopeKind::Landed, vec![update]);
     scope.full_scan = true;
     scope.gaps.extend(gap);
     Ok(scope)
 }
 
 fn update_of_move(repo: &Repo, catalog: &Catalog, name: &str, after: Oid) -> Result<Update> {
-    let commit = require(repo, after)?;
+    let commit = require_commit(repo, after)?;
     let tree = repo.tree_of(commit)?;
-    let policy = Policy::in_tree(repo, catalog, tree, Reading::Strict, "the pushed commit")?;
+    let policy = Policy::in_tree(repo, catalog, tree, Strictness::Strict, "the pushed commit")?;
 
     let mut update = Update::new(Some(name.to_owned()), Arc::new(policy));
     update.new = Some(commit);
     update.tree = Some(tree);
 
-    let commit = short(commit);
+    let commit = short_id(commit);
     if update.policy.has_file {
         update.log_policy(format_args!(
             "{FILE} in commit {commit}, which is the pushed tip"
@@ -78,7 +77,7 @@ fn update_of_move(repo: &Repo, catalog: &Catalog, name: &str, after: Oid) -> Res
 }
 
 fn update_of_deletion(repo: &Repo, catalog: &Catalog, name: &str) -> Result<Update> {
-    let policy = Policy::on_disk(repo, catalog, Reading::Lenient)?.for_other_refs();
+    let policy = Policy::on_disk(repo, catalog, Strictness::Lenient)?.for_other_refs();
     let mut update = Update::new(Some(name.to_owned()), Arc::new(policy));
     update.is_deletion = true;
 
@@ -90,7 +89,11 @@ fn update_of_deletion(repo: &Repo, catalog: &Catalog, name: &str) -> Result<Upda
 }
 
 /// Fills `update` with the commits that no earlier run has checked. Returns the gap, if any.
-fn add_new_commits(repo: &Repo, push: &Landed<'_>, update: &mut Update) -> Result<Option<String>> {
+fn add_new_commits(
+    repo: &Repo,
+    push: &LandedPush<'_>,
+    update: &mut Update,
+) -> Result<Option<String>> {
     let mut checked_tips = Vec::new();
     let mut checked_places = String::new();
     for branch in earlier_branches(update, push.default_branch) {
@@ -109,7 +112,7 @@ fn add_new_commits(repo: &Repo, push: &Landed<'_>, update: &mut Update) -> Resul
     let lacks_old_tip = update.old.is_some() && update.known_old.is_none();
     if gap.is_none() && lacks_old_tip && repo.is_shallow() {
         return Ok(Some(format!(
-            "this shallow clone lacks the old tip; {DEEPEN}"
+            "this shallow clone lacks the old tip; {UNSHALLOW_HINT}"
         )));
     }
     Ok(gap)

@@ -46,7 +46,7 @@ pub fn add_landing(
 
     if Some(tip) == update.new {
         // An approval overrode the old tip's policy in the pull request, and so it does here.
-        if pull_request.backing().is_some() {
+        if pull_request.approval_reason().is_some() {
             update.old_policy = None;
         }
         update.pr_context.approval = Approval::Backed(format!("pull request {number} was merged"));

@@ -5,7 +5,7 @@ mod checkout;
 mod landed;
 mod landing;
 
-pub use candidate::{Request, pull_request};
-pub use checkout::{published_tip, require};
-pub use landed::{Landed, landed};
+pub use candidate::{MergeCandidate, pull_request};
+pub use checkout::{published_tip, require_commit};
+pub use landed::{LandedPush, landed};
 pub use landing::add_landing;

@@ -2,17 +2,16 @@
 
 use anyhow::Result;
 
-use super::site::Site;
+use super::site::InstallSite;
 use super::skill;
-use super::stamped_file::{self, Added};
+use super::stamped_file::{self, AddOutcome};
 use crate::fs::plan::Plan;
 use crate::hosts::Host;
 use crate::setup::summary::InstallSummary;
 use crate::text;
 
-// RENAME: FORESTRY_STEPS
 /// These are the names of the slash commands.
-pub const STEPS: [&str; 8] = [
+pub const FORESTRY_STEPS: [&str; 8] = [
     "prescribe",
     "canopy",
     "deadwood",
@@ -23,8 +22,8 @@ pub const STEPS: [&str; 8] = [
     "mycelium",
 ];
 
-/// A host's menu says this of each of [`STEPS`], in the same order.
-const DESCRIPTIONS: [&str; STEPS.len()] = [
+/// A host's menu says this of each of [`FORESTRY_STEPS`], in the same order.
+const DESCRIPTIONS: [&str; FORESTRY_STEPS.len()] = [
     "Agree on what this work is for, and record it",
     "Survey the repository before starting work",
     "Find what is no longer used, and archive what may return",
@@ -37,7 +36,7 @@ const DESCRIPTIONS: [&str; STEPS.len()] = [
 
 /// Plans to add the commands that `requested` names, and to refresh those that are there already.
 pub fn add(
-    site: &Site,
+    site: &InstallSite,
     hosts: &[Host],
     requested: &[String],
     plan: &mut Plan,
@@ -47,13 +46,13 @@ pub fn add(
         let names: Vec<&str> = folders(&Host::ALL).map(|(host, _)| host.name()).collect();
         summary.warn(format!(
             "slash commands are for {}; name one with --host",
-            text::listed(&names)
+            text::join_with_and(&names)
         ));
     }
 
     for (host, folder) in folders(hosts) {
         let mut added = Vec::new();
-        for (step, description) in STEPS.into_iter().zip(DESCRIPTIONS) {
+        for (step, description) in FORESTRY_STEPS.into_iter().zip(DESCRIPTIONS) {
             let relative = format!("{folder}/{step}.md");
             let content = content(step, description);
 
@@ -66,18 +65,18 @@ pub fn add(
             let skill = site.base().join(site.places(host).skills).join(step);
             let is_new = site.locate(&relative).is_some_and(|path| !path.is_file());
             let outcome = if is_new && skill.exists() {
-                Added::UsersOwn
+                AddOutcome::UsersOwn
             } else {
                 stamped_file::add(site, &relative, &content, plan, summary)?
             };
 
             match outcome {
-                Added::Written => added.push(format!("/{step}")),
-                Added::UsersOwn => summary.warn(format!(
+                AddOutcome::Written => added.push(format!("/{step}")),
+                AddOutcome::UsersOwn => summary.warn(format!(
                     "/{step} is your own in {}, so it was kept",
                     host.title()
                 )),
-                Added::OutOfReach => {}
+                AddOutcome::OutOfReach => {}
             }
         }
 
@@ -89,9 +88,9 @@ pub fn add(
 }
 
 /// Plans to remove the commands that the user has not edited.
-pub fn remove(site: &Site, hosts: &[Host], plan: &mut Plan) -> Result<()> {
+pub fn remove(site: &InstallSite, hosts: &[Host], plan: &mut Plan) -> Result<()> {
     for (_, folder) in folders(hosts) {
-        for step in STEPS {
+        for step in FORESTRY_STEPS {
             stamped_file::remove(site, &format!("{folder}/{step}.md"), plan)?;
         }
     }
@@ -124,7 +123,7 @@ mod tests {
 
     #[test]
     fn every_step_has_a_section_in_the_skill() {
-        for step in STEPS {
+        for step in FORESTRY_STEPS {
             assert!(section_of(step).is_some(), "{step}");
         }
     }

@@ -9,21 +9,20 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use crate::fs::plan::{Entry, PLAIN};
+use crate::fs::plan::{FileState, PLAIN_MODE};
 use crate::hosts::Host;
 
 /// This stands in for the blank text of a folder that an install made. An interrupted install can
 /// leave such a folder empty, and it is still not the user's.
 const MADE: &str = "made";
 
-/// `Empties` map each [`Place`] that was empty to the blank text that it held.
+/// `Empties` map each [`EmptyPlace`] that was empty to the blank text that it held.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Empties(BTreeMap<String, String>);
 
-/// A `Place` is something that [`Empties`] can remember.
+/// A `EmptyPlace` is something that [`Empties`] can remember.
 #[derive(Clone, Copy, Debug)]
-// RENAME: EmptyPlace
-pub enum Place<'a> {
+pub enum EmptyPlace<'a> {
     /// This folder, relative to the site, was empty.
     Folder(&'a str),
     /// The host's settings file held only white space.
@@ -36,7 +35,7 @@ pub enum Place<'a> {
     LoneVersion(Host),
 }
 
-impl Place<'_> {
+impl EmptyPlace<'_> {
     /// Returns the key in the stored record. Released versions wrote these keys.
     fn key(self) -> String {
         match self {
@@ -57,27 +56,27 @@ impl Empties {
     }
 
     /// Returns the file that stores the record. An empty record has no file.
-    pub fn to_file(&self) -> Result<Entry> {
+    pub fn to_file(&self) -> Result<FileState> {
         if self.0.is_empty() {
-            return Ok(Entry::Absent);
+            return Ok(FileState::Absent);
         }
         let json = serde_json::to_string_pretty(&self.0)? + "\n";
-        Ok(Entry::file(json, PLAIN))
+        Ok(FileState::file(json, PLAIN_MODE))
     }
 
     /// Records that `place` held only `blank`.
-    pub fn remember(&mut self, place: Place<'_>, blank: &str) {
+    pub fn remember(&mut self, place: EmptyPlace<'_>, blank: &str) {
         self.0.insert(place.key(), blank.to_owned());
     }
 
     /// Forgets `place`, and returns the blank text that it held, if it was recorded.
-    pub fn take(&mut self, place: Place<'_>) -> Option<String> {
+    pub fn take(&mut self, place: EmptyPlace<'_>) -> Option<String> {
         self.0.remove(&place.key())
     }
 
     /// Records that the install makes `folder`.
     pub fn remember_made(&mut self, folder: &str) {
-        self.remember(Place::Folder(folder), MADE);
+        self.remember(EmptyPlace::Folder(folder), MADE);
     }
 
     /// Returns whether an install made `folder`.

@@ -8,10 +8,9 @@ use crate::hosts::{COMMAND, EventKind, Host};
 /// This flag tells the hook to remember nothing.
 pub const GATE_ONLY_FLAG: &str = "--gate-only";
 
-// RENAME: HookExtent
-/// An `Extent` says which of a host's events call steward. Each includes those before it.
+/// An `HookExtent` says which of a host's events call steward. Each includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Extent {
+pub enum HookExtent {
     /// These are the events that the gate and the delivery of rules need.
     GateOnly,
     /// These are all events but the one for each prompt.
@@ -19,7 +18,7 @@ pub enum Extent {
     All,
 }
 
-impl Extent {
+impl HookExtent {
     /// Returns what an earlier install chose, so that a teammate's install leaves committed
     /// settings as they are. Settings without steward's entries get everything.
     pub(super) fn found_in(host: Host, settings: &Value) -> Self {

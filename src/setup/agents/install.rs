@@ -6,34 +6,33 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use tracing::info;
 
-use super::empties::{Empties, Place};
-use super::extent::Extent;
+use super::empties::{Empties, EmptyPlace};
+use super::extent::HookExtent;
 use super::instructions::{self, SharedFile};
-use super::site::Site;
+use super::site::InstallSite;
 use super::{commands, settings, skill, subagents};
-use crate::fs::path::children;
+use crate::fs::path::list_folder;
 use crate::fs::plan::Plan;
 use crate::hosts::{Host, SHARED_INSTRUCTIONS};
 use crate::setup::summary::InstallSummary;
 
-// RENAME: HostInstallOptions
-/// `Extras` are what an install is asked for beyond the usual.
+/// `HostInstallOptions` are what an install is asked for beyond the usual.
 #[derive(Debug, Default)]
-pub struct Extras {
+pub struct HostInstallOptions {
     /// These name the slash commands to add. The name `all` stands for each of them.
     pub commands: Vec<String>,
     /// Whether to add the subagents.
     pub agents: bool,
     /// This chooses the events that call steward. With `None`, each host keeps what it has.
-    pub extent: Option<Extent>,
+    pub extent: Option<HookExtent>,
 }
 
-impl Site {
+impl InstallSite {
     /// Plans to install steward in `hosts`, or to refresh it there.
     pub fn install(
         &self,
         hosts: &[Host],
-        extras: &Extras,
+        extras: &HostInstallOptions,
         plan: &mut Plan,
         summary: &mut InstallSummary,
     ) -> Result<()> {
@@ -104,7 +103,7 @@ impl Site {
 
 /// A `SiteEdit` is an install or an uninstall that is being planned.
 struct SiteEdit<'a> {
-    site: &'a Site,
+    site: &'a InstallSite,
     plan: &'a mut Plan,
     summary: &'a mut InstallSummary,
     empties: Empties,
@@ -115,7 +114,7 @@ struct SiteEdit<'a> {
 }
 
 impl<'a> SiteEdit<'a> {
-    fn new(site: &'a Site, plan: &'a mut Plan, summary: &'a mut InstallSummary) -> Self {
+    fn new(site: &'a InstallSite, plan: &'a mut Plan, summary: &'a mut InstallSummary) -> Self {
         Self {
             site,
             empties: Empties::load(site.empties_file()),
@@ -126,7 +125,7 @@ impl<'a> SiteEdit<'a> {
         }
     }
 
-    fn add_host(&mut self, host: Host, extent: Option<Extent>) -> Result<()> {
+    fn add_host(&mut self, host: Host, extent: Option<HookExtent>) -> Result<()> {
         let site = self.site;
         info!("planning the files of {}", host.title());
 
@@ -224,8 +223,8 @@ impl<'a> SiteEdit<'a> {
             let name = self.site.display(&folder);
             if !folder.exists() {
                 self.empties.remember_made(&name);
-            } else if children(&folder).is_empty() && !self.empties.was_made(&name) {
-                self.empties.remember(Place::Folder(&name), "");
+            } else if list_folder(&folder).is_empty() && !self.empties.was_made(&name) {
+                self.empties.remember(EmptyPlace::Folder(&name), "");
             }
         }
     }
@@ -240,7 +239,9 @@ impl<'a> SiteEdit<'a> {
         // In reverse order, each folder comes before its parent.
         for folder in folders.into_iter().rev() {
             let name = self.site.display(&folder);
-            if self.empties.was_made(&name) || self.empties.take(Place::Folder(&name)).is_none() {
+            if self.empties.was_made(&name)
+                || self.empties.take(EmptyPlace::Folder(&name)).is_none()
+            {
                 self.plan.prune(folder);
             }
         }

@@ -28,7 +28,7 @@ pub fn add(source: Option<&str>, shared_file: SharedFile) -> Result<String> {
     let Some(source) = source else {
         return Ok(render_block(is_hidden) + "\n");
     };
-    let newline = text::newline_of(source);
+    let newline = text::detect_newline(source);
 
     if let Some(old) = find_block(source)? {
         let had_import = source[old.clone()].contains(&import_line());
@@ -54,7 +54,7 @@ pub fn remove(source: &str) -> Result<Option<String>> {
     let before = &source[..span.start];
     let after = &source[span.end..];
     let block = &source[span];
-    let newline = text::newline_of(block);
+    let newline = text::detect_newline(block);
 
     let before_gap = match before.strip_suffix(newline) {
         Some(rest) if rest.is_empty() || rest.ends_with('\n') => rest,

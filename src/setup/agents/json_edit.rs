@@ -99,7 +99,7 @@ impl JsonEditor {
     /// Writes `label` and `value` after the last member, indented as the rest of the file is.
     fn append(&mut self, path: &[&str], label: &str, value: &Value) -> Result<()> {
         let unit = self.indent_unit();
-        let closing_line = text::newline_of(&self.source).to_owned() + &unit.repeat(path.len());
+        let closing_line = text::detect_newline(&self.source).to_owned() + &unit.repeat(path.len());
         let member_line = closing_line.clone() + unit;
         let member = format!("\n{label}{}", pretty(value, unit)?).replace('\n', &member_line);
 

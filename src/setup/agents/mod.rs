@@ -18,7 +18,7 @@ mod stamp;
 mod stamped_file;
 mod subagents;
 
-pub use commands::STEPS;
-pub use extent::Extent;
-pub use install::Extras;
-pub use site::Site;
+pub use commands::FORESTRY_STEPS;
+pub use extent::HookExtent;
+pub use install::HostInstallOptions;
+pub use site::InstallSite;

@@ -3,8 +3,8 @@
 use anyhow::{Result, anyhow, ensure};
 use serde_json::{Value, json};
 
-use super::empties::{Empties, Place};
-use super::extent::{Extent, GATE_ONLY_FLAG};
+use super::empties::{Empties, EmptyPlace};
+use super::extent::{GATE_ONLY_FLAG, HookExtent};
 use super::groups::{self, members};
 use super::json_edit::JsonEditor;
 use crate::hosts::{COMMAND, Host, ToolKind};
@@ -20,7 +20,7 @@ pub struct EntryOptions {
     /// Whether the entries go in the home folder.
     pub is_user_wide: bool,
     /// With `None`, the settings keep the extent that they have.
-    pub extent: Option<Extent>,
+    pub extent: Option<HookExtent>,
 }
 
 /// Returns `source` with current entries. `source` is `None` if there is no file yet.
@@ -33,7 +33,7 @@ pub fn add(
     let mut file = SettingsFile::open(host, source.unwrap_or_default(), empties)?;
     let extent = match options.extent {
         Some(extent) => extent,
-        None => Extent::found_in(host, &file.json.get(ROOT)?),
+        None => HookExtent::found_in(host, &file.json.get(ROOT)?),
     };
     let template = JsonEditor::new(template(host, options.is_user_wide, extent));
     let wanted = template.get(ROOT)?;
@@ -68,14 +68,14 @@ pub fn remove(host: Host, source: &str, empties: &mut Empties) -> Result<Option<
 }
 
 /// Returns a settings file that holds steward's entries and nothing else.
-fn template(host: Host, is_user_wide: bool, extent: Extent) -> String {
+fn template(host: Host, is_user_wide: bool, extent: HookExtent) -> String {
     let facts = host.facts();
     let mut template = facts.settings.template.to_owned();
     if is_user_wide {
         template = template.replace(" --host ", " --user --host ");
     }
 
-    if extent == Extent::GateOnly {
+    if extent == HookExtent::GateOnly {
         template = template.replace(COMMAND, &format!("{COMMAND} {GATE_ONLY_FLAG}"));
 
         // Only the memory needs to hear of subagents.
@@ -117,16 +117,16 @@ impl<'a> SettingsFile<'a> {
         if had_json {
             self.remember_if_empty(ROOT)?;
         } else if let Some(blank) = source {
-            self.empties.remember(Place::SettingsFile(host), blank);
+            self.empties.remember(EmptyPlace::SettingsFile(host), blank);
         }
         if self.has_only_version()? {
-            self.empties.remember(Place::LoneVersion(host), "");
+            self.empties.remember(EmptyPlace::LoneVersion(host), "");
         }
 
         if !version.is_null() && self.json.get(&[VERSION])?.is_null() {
             self.json.insert(ROOT, VERSION, version)?;
             if had_json {
-                self.empties.remember(Place::MissingVersion(host), "");
+                self.empties.remember(EmptyPlace::MissingVersion(host), "");
             }
         }
         Ok(())
@@ -207,7 +207,7 @@ impl<'a> SettingsFile<'a> {
 
     fn remember_if_empty(&mut self, path: &[&str]) -> Result<()> {
         if let Some(blank) = self.json.blank_text(path)? {
-            let place = Place::Container(self.host, path);
+            let place = EmptyPlace::Container(self.host, path);
             self.empties.remember(place, &blank);
         }
         Ok(())
@@ -219,7 +219,7 @@ impl<'a> SettingsFile<'a> {
         if self.json.blank_text(path)?.is_none() {
             return Ok(false);
         }
-        if let Some(blank) = self.empties.take(Place::Container(self.host, path)) {
+        if let Some(blank) = self.empties.take(EmptyPlace::Container(self.host, path)) {
             self.json.set_blank_text(path, &blank)?;
             return Ok(false);
         }
@@ -237,8 +237,8 @@ impl<'a> SettingsFile<'a> {
 
     /// Removes `version` if an install added it, or if it is all that is left of steward's file.
     fn remove_added_version(&mut self, is_hooks_gone: bool) -> Result<()> {
-        let was_added = self.empties.take(Place::MissingVersion(self.host));
-        let was_alone = self.empties.take(Place::LoneVersion(self.host));
+        let was_added = self.empties.take(EmptyPlace::MissingVersion(self.host));
+        let was_alone = self.empties.take(EmptyPlace::LoneVersion(self.host));
 
         let is_stewards = was_added.is_some() && !self.json.get(&[VERSION])?.is_null();
         let is_leftover = is_hooks_gone && was_alone.is_none() && self.has_only_version()?;
@@ -250,8 +250,8 @@ impl<'a> SettingsFile<'a> {
 
     /// Returns the text. If no setting is left, returns what was there before the install.
     fn close_after_removal(mut self) -> Result<Option<String>> {
-        let blank_file = self.empties.take(Place::SettingsFile(self.host));
-        let blank_root = self.empties.take(Place::Container(self.host, ROOT));
+        let blank_file = self.empties.take(EmptyPlace::SettingsFile(self.host));
+        let blank_root = self.empties.take(EmptyPlace::Container(self.host, ROOT));
 
         if self.json.blank_text(ROOT)?.is_some() {
             let Some(blank) = blank_root else {
@@ -270,7 +270,7 @@ mod tests {
     const THEIRS: &str =
         r#"{"matcher": "Bash", "hooks": [{"type": "command", "command": "lwc agent hook"}]}"#;
 
-    fn install(host: Host, source: Option<&str>, extent: Option<Extent>) -> Result<String> {
+    fn install(host: Host, source: Option<&str>, extent: Option<HookExtent>) -> Result<String> {
         let options = EntryOptions {
             is_user_wide: false,
             extent,
@@ -355,7 +355,7 @@ mod tests {
     #[test]
     fn a_later_install_keeps_the_extent() {
         for host in Host::ALL {
-            for extent in [Extent::GateOnly, Extent::NoPrompt, Extent::All] {
+            for extent in [HookExtent::GateOnly, HookExtent::NoPrompt, HookExtent::All] {
                 let installed = install(host, None, Some(extent)).unwrap();
 
                 assert_eq!(install(host, Some(&installed), None).unwrap(), installed);
@@ -367,7 +367,7 @@ mod tests {
     fn the_gate_alone_does_not_hear_of_prompts_or_subagents() {
         let all = install(Host::Claude, None, None).unwrap();
 
-        let gate_only = install(Host::Claude, Some(&all), Some(Extent::GateOnly)).unwrap();
+        let gate_only = install(Host::Claude, Some(&all), Some(HookExtent::GateOnly)).unwrap();
 
         for name in ["UserPromptSubmit", "SubagentStop", "|Agent", "|Task"] {
             assert!(all.contains(name) && !gate_only.contains(name), "{name}");

@@ -8,21 +8,20 @@ use encoding_rs::mem::{decode_latin1, encode_latin1_lossy};
 
 use super::instructions;
 use crate::fs::path::RepoPath;
-use crate::fs::plan::{Entry, PLAIN, Plan};
+use crate::fs::plan::{FileState, PLAIN_MODE, Plan};
 use crate::git::Repo;
 use crate::hosts::{self, Host, Places};
 use crate::{config, text};
 
-// RENAME: InstallSite
-/// A `Site` is where an install goes: a repository's working tree, or the home folder.
+/// A `InstallSite` is where an install goes: a repository's working tree, or the home folder.
 #[derive(Debug)]
-pub struct Site {
+pub struct InstallSite {
     base: PathBuf,
     is_user_wide: bool,
     empties_file: PathBuf,
 }
 
-impl Site {
+impl InstallSite {
     /// Returns the working tree of `repo`, or `None` if it is bare.
     pub fn project(repo: &Repo) -> Option<Self> {
         Some(Self {
@@ -113,7 +112,7 @@ impl Site {
             path = resolve_name(&path, name)?;
         }
 
-        let is_allowed = self.is_user_wide || RepoPath::within(&self.base, &path).is_some();
+        let is_allowed = self.is_user_wide || RepoPath::from_disk_path(&self.base, &path).is_some();
         is_allowed.then_some(path)
     }
 
@@ -131,10 +130,10 @@ impl Site {
         plan: &mut Plan,
         change: impl FnOnce(Option<&str>) -> Result<Option<String>>,
     ) -> Result<()> {
-        let before = Entry::read(path)?;
+        let before = FileState::read(path)?;
         let (bytes, mode) = match &before {
-            Entry::File { bytes, mode } => (Some(bytes.as_slice()), *mode),
-            _ => (None, PLAIN),
+            FileState::File { bytes, mode } => (Some(bytes.as_slice()), *mode),
+            _ => (None, PLAIN_MODE),
         };
 
         let changed = change_text(bytes, change).with_context(|| {
@@ -142,7 +141,7 @@ impl Site {
             format!("nothing was written, as {file} cannot be changed")
         })?;
 
-        let after = changed.map_or(Entry::Absent, |bytes| Entry::file(bytes, mode));
+        let after = changed.map_or(FileState::Absent, |bytes| FileState::file(bytes, mode));
         plan.change(path, before, after);
         Ok(())
     }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::site::Site;
+use super::site::InstallSite;
 use super::stamp;
 use crate::fs::plan::Plan;
 use crate::setup::summary::InstallSummary;
@@ -34,7 +34,7 @@ const FILES: [(&str, &str); 7] = [
 
 /// Plans to write or refresh the skill in `folder`. A file that the user has edited is kept.
 pub fn add(
-    site: &Site,
+    site: &InstallSite,
     folder: &Path,
     plan: &mut Plan,
     summary: &mut InstallSummary,
@@ -46,7 +46,7 @@ pub fn add(
 
 /// Plans to remove the skill from `folder`. A file that the user has edited is kept.
 pub fn remove(
-    site: &Site,
+    site: &InstallSite,
     folder: &Path,
     plan: &mut Plan,
     summary: &mut InstallSummary,
@@ -56,7 +56,7 @@ pub fn remove(
 
 /// Replaces each file with what `replacement` makes of steward's content and the existing text.
 fn rewrite_unedited(
-    site: &Site,
+    site: &InstallSite,
     folder: &Path,
     plan: &mut Plan,
     summary: &mut InstallSummary,

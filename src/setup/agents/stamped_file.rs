@@ -4,15 +4,14 @@
 
 use anyhow::Result;
 
-use super::site::Site;
+use super::site::InstallSite;
 use super::stamp;
 use crate::fs::plan::Plan;
 use crate::setup::summary::InstallSummary;
 
-/// `Added` says what became of a request for a file.
+/// `AddOutcome` says what became of a request for a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-// RENAME: AddOutcome
-pub enum Added {
+pub enum AddOutcome {
     Written,
     /// The user has a file of that name, which is kept.
     UsersOwn,
@@ -22,44 +21,44 @@ pub enum Added {
 
 /// Plans to write `content` to the file `relative`, whether or not it exists.
 pub fn add(
-    site: &Site,
+    site: &InstallSite,
     relative: &str,
     content: &str,
     plan: &mut Plan,
     summary: &mut InstallSummary,
-) -> Result<Added> {
+) -> Result<AddOutcome> {
     let Some(path) = site.locate(relative) else {
         summary.warn(format!(
             "{relative} is behind a link that leads out of the repository, so it was left alone"
         ));
-        return Ok(Added::OutOfReach);
+        return Ok(AddOutcome::OutOfReach);
     };
 
-    let mut outcome = Added::Written;
+    let mut outcome = AddOutcome::Written;
     site.rewrite(&path, plan, |existing| {
         if existing.is_none_or(stamp::is_unedited) {
             return Ok(Some(stamp::refreshed(content, existing)));
         }
-        outcome = Added::UsersOwn;
+        outcome = AddOutcome::UsersOwn;
         Ok(existing.map(str::to_owned))
     })?;
     Ok(outcome)
 }
 
 /// Plans to write `content` to the file `relative`, if steward has written that file before.
-pub fn refresh(site: &Site, relative: &str, content: &str, plan: &mut Plan) -> Result<()> {
+pub fn refresh(site: &InstallSite, relative: &str, content: &str, plan: &mut Plan) -> Result<()> {
     replace_unedited(site, relative, plan, |existing| {
         Some(stamp::refreshed(content, Some(existing)))
     })
 }
 
 /// Plans to remove the file `relative`, if steward wrote it.
-pub fn remove(site: &Site, relative: &str, plan: &mut Plan) -> Result<()> {
+pub fn remove(site: &InstallSite, relative: &str, plan: &mut Plan) -> Result<()> {
     replace_unedited(site, relative, plan, |_| None)
 }
 
 fn replace_unedited(
-    site: &Site,
+    site: &InstallSite,
     relative: &str,
     plan: &mut Plan,
     replacement: impl FnOnce(&str) -> Option<String>,

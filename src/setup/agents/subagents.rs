@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use super::site::Site;
-use super::stamped_file::{self, Added};
+use super::site::InstallSite;
+use super::stamped_file::{self, AddOutcome};
 use crate::fs::plan::Plan;
 use crate::hosts::Host;
 use crate::setup::summary::InstallSummary;
@@ -38,7 +38,7 @@ struct SubagentFile {
 
 /// Plans to add the subagents to those of `hosts` that can run them.
 pub fn add(
-    site: &Site,
+    site: &InstallSite,
     hosts: &[Host],
     plan: &mut Plan,
     summary: &mut InstallSummary,
@@ -54,16 +54,16 @@ pub fn add(
     for file in files {
         let path = &file.path;
         match stamped_file::add(site, path, &file.content, plan, summary)? {
-            Added::Written => summary.note(format!("{}: {path}", file.host.name())),
-            Added::UsersOwn => summary.warn(format!("{path} is your own, so it was kept")),
-            Added::OutOfReach => {}
+            AddOutcome::Written => summary.note(format!("{}: {path}", file.host.name())),
+            AddOutcome::UsersOwn => summary.warn(format!("{path} is your own, so it was kept")),
+            AddOutcome::OutOfReach => {}
         }
     }
     Ok(())
 }
 
 /// Plans to refresh the subagents that an earlier install added.
-pub fn refresh(site: &Site, hosts: &[Host], plan: &mut Plan) -> Result<()> {
+pub fn refresh(site: &InstallSite, hosts: &[Host], plan: &mut Plan) -> Result<()> {
     for file in files_for(hosts) {
         stamped_file::refresh(site, &file.path, &file.content, plan)?;
     }
@@ -71,7 +71,7 @@ pub fn refresh(site: &Site, hosts: &[Host], plan: &mut Plan) -> Result<()> {
 }
 
 /// Plans to remove the subagents that the user has not edited.
-pub fn remove(site: &Site, hosts: &[Host], plan: &mut Plan) -> Result<()> {
+pub fn remove(site: &InstallSite, hosts: &[Host], plan: &mut Plan) -> Result<()> {
     for file in files_for(hosts) {
         stamped_file::remove(site, &file.path, plan)?;
     }

@@ -13,14 +13,14 @@ use super::trial::{Trial, Trials};
 use crate::fs::plan::Plan;
 use crate::git::{Repo, ScratchRepo};
 use crate::hosts::{self, DenialSign, GateEntry, Host};
-use crate::setup::agents::{Extras, Site};
+use crate::setup::agents::{HostInstallOptions, InstallSite};
 use crate::setup::git_hooks::is_executable;
 use crate::setup::markers;
 use crate::setup::summary::InstallSummary;
 
 /// Adds the status of each host's gate to `diagnosis`, with any warnings about the hosts.
 pub fn examine(repo: &Repo, diagnosis: &mut Diagnosis) -> Result<()> {
-    let Some(site) = Site::project(repo) else {
+    let Some(site) = InstallSite::project(repo) else {
         return Ok(());
     };
     let root = site.base();
@@ -76,7 +76,7 @@ fn other_installed_files(host: Host, root: &Path) -> impl Iterator<Item = String
 }
 
 /// Reports a host whose entries were lost, or that is in use and never had any.
-fn examine_without_entries(site: &Site, host: Host, diagnosis: &mut Diagnosis) {
+fn examine_without_entries(site: &InstallSite, host: Host, diagnosis: &mut Diagnosis) {
     let facts = host.facts();
     let skill = site.base().join(facts.project.skills).join(hosts::SKILL);
 
@@ -95,10 +95,15 @@ fn examine_without_entries(site: &Site, host: Host, diagnosis: &mut Diagnosis) {
 }
 
 /// Warns of each file that a new install would change, and of what that install would warn of.
-fn warn_of_outdated_files(site: &Site, host: Host, diagnosis: &mut Diagnosis) {
+fn warn_of_outdated_files(site: &InstallSite, host: Host, diagnosis: &mut Diagnosis) {
     let mut plan = Plan::default();
     let mut summary = InstallSummary::default();
-    if let Err(error) = site.install(&[host], &Extras::default(), &mut plan, &mut summary) {
+    if let Err(error) = site.install(
+        &[host],
+        &HostInstallOptions::default(),
+        &mut plan,
+        &mut summary,
+    ) {
         summary.warn(format!("{error:#}"));
     }
 

@@ -10,7 +10,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::fs::plan::{Entry, PLAIN};
+use crate::fs::plan::{FileState, PLAIN_MODE};
 use crate::hosts::Host;
 use crate::secrets::Redactor;
 use crate::text::shorten;
@@ -89,7 +89,7 @@ pub fn add(state_dir: &Path, failure: HookFailure) -> Result<()> {
 
     // A failing hook must not wait for a lock. Of two that write at once, one entry may be lost.
     let json = serde_json::to_string_pretty(&failures)? + "\n";
-    Entry::file(json, PLAIN).put(&path(state_dir))
+    FileState::file(json, PLAIN_MODE).write_atomically(&path(state_dir))
 }
 
 #[cfg(test)]

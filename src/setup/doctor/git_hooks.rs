@@ -9,10 +9,10 @@ use super::diagnosis::{Defect, Diagnosis, GateStatus};
 use super::trial::{Trial, Trials};
 use crate::git::{Repo, ScratchRepo};
 use crate::setup::git_hooks::{
-    Hook, hook_file, is_executable, is_live, managers, mentions_steward, scripts_behind,
+    GitHook, hook_file, is_executable, is_live, managers, mentions_steward, scripts_behind,
 };
 use crate::setup::markers;
-use crate::text::shell_word;
+use crate::text::shell_quote;
 
 /// In a trial, steward's block ends the hook with this exit code once steward has passed.
 const PASSED: i32 = 77;
@@ -20,7 +20,7 @@ const INSTALL: &str = "run `steward install`";
 
 /// Adds the status of each git hook to `diagnosis`, with any warnings about the hooks.
 pub fn examine(repo: &Repo, diagnosis: &mut Diagnosis) -> Result<()> {
-    for hook in Hook::ALL {
+    for hook in GitHook::ALL {
         let found = HookOnDisk::find(repo, hook)?;
         if hook.is_optional() && !found.calls_steward && !found.is_displaced {
             tracing::info!("the optional {} hook is not installed", hook.name());
@@ -47,7 +47,7 @@ fn warn_of_other_worktrees(repo: &Repo, diagnosis: &mut Diagnosis) -> Result<()>
     }
 
     for worktree in repo.other_worktrees()? {
-        let hook = Repo::at(&worktree).and_then(|other| hook_file(&other, Hook::PrePush));
+        let hook = Repo::at(&worktree).and_then(|other| hook_file(&other, GitHook::PrePush));
         if hook.is_ok_and(|file| !file.exists()) {
             diagnosis.warn(Defect::new(
                 format!("the worktree {} has no pre-push hook", worktree.display()),
@@ -61,7 +61,7 @@ fn warn_of_other_worktrees(repo: &Repo, diagnosis: &mut Diagnosis) -> Result<()>
 /// A `HookOnDisk` is what git would run for one hook.
 struct HookOnDisk<'r> {
     repo: &'r Repo,
-    hook: Hook,
+    hook: GitHook,
     /// Git runs this file, which may not exist.
     file: PathBuf,
     /// This is `file` as messages show it.
@@ -75,7 +75,7 @@ struct HookOnDisk<'r> {
 }
 
 impl<'r> HookOnDisk<'r> {
-    fn find(repo: &'r Repo, hook: Hook) -> Result<Self> {
+    fn find(repo: &'r Repo, hook: GitHook) -> Result<Self> {
         let file = hook_file(repo, hook)?;
         let lefthook_script = managers::lefthook_script(repo, hook, &file);
 
@@ -146,7 +146,7 @@ impl<'r> HookOnDisk<'r> {
         } else if !is_executable(&self.file) {
             Defect::new(
                 format!("{shown} is not executable, so git passes over it"),
-                format!("run `chmod +x {}`", shell_word(shown)),
+                format!("run `chmod +x {}`", shell_quote(shown)),
             )
         } else {
             return Ok(None);
@@ -168,7 +168,7 @@ impl<'r> HookOnDisk<'r> {
 
     /// Runs the hook as git would, on a change that adds `content`.
     fn try_content(&self, content: &str) -> Result<Trial> {
-        let runs_after_commit = matches!(self.hook, Hook::PrePush | Hook::PostCommit);
+        let runs_after_commit = matches!(self.hook, GitHook::PrePush | GitHook::PostCommit);
         let scratch = ScratchRepo::new(content, runs_after_commit)?;
 
         // A committed hook finds the binary through the clone that it runs in. If this clone has no
@@ -178,9 +178,9 @@ impl<'r> HookOnDisk<'r> {
         let _ = fs::copy(markers::binary_marker(self.repo), state_dir.join("binary"));
 
         let (arguments, input) = match self.hook {
-            Hook::PrePush => ("origin ../origin.git", scratch.ref_line()?),
-            Hook::CommitMsg => ("sample", String::new()),
-            Hook::PostCommit | Hook::PreCommit => ("", String::new()),
+            GitHook::PrePush => ("origin ../origin.git", scratch.ref_line()?),
+            GitHook::CommitMsg => ("sample", String::new()),
+            GitHook::PostCommit | GitHook::PreCommit => ("", String::new()),
         };
         let runner = match self.lefthook_script {
             Some(_) => "sh",
@@ -208,7 +208,7 @@ impl<'r> HookOnDisk<'r> {
                 format!("{shown} never checked a made-up secret: it {secret}"),
                 "remove the early `exit`, or whatever else stands above steward's block",
             )
-        } else if passes(secret) && self.hook != Hook::PostCommit {
+        } else if passes(secret) && self.hook != GitHook::PostCommit {
             Defect::new(
                 format!("{shown} saw a made-up secret, but let it through"),
                 format!("end steward's line with `|| exit`, or {INSTALL}"),

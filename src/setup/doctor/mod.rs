@@ -14,11 +14,11 @@ use anyhow::Result;
 
 pub use diagnosis::{Defect, Diagnosis, GateStatus};
 
-use crate::config::{Policy, Reading};
+use crate::config::{Policy, Strictness};
 use crate::finding::Severity;
 use crate::git::Repo;
-use crate::memory::{Memory, Timeout};
-use crate::text::shell_word;
+use crate::memory::{BusyTimeout, Memory};
+use crate::text::shell_quote;
 use crate::{checks, providers};
 
 /// Tests every gate of `repo`, and looks over the rest of the install.
@@ -41,7 +41,7 @@ pub fn examine(repo: &Repo) -> Result<Diagnosis> {
 
 /// The trials use the default policy, so they cannot show what the repository's own would do.
 fn check_policy(repo: &Repo) -> Option<Defect> {
-    let policy = match Policy::on_disk(repo, checks::catalog(), Reading::Strict) {
+    let policy = match Policy::on_disk(repo, checks::catalog(), Strictness::Strict) {
         Ok(policy) => policy,
         Err(error) => {
             let fix = "fix steward.toml; until then every push of it is blocked";
@@ -60,14 +60,14 @@ fn check_policy(repo: &Repo) -> Option<Defect> {
 }
 
 fn check_memory(repo: &Repo) -> Result<()> {
-    match Memory::open(repo, Timeout::Hook)? {
-        Some(memory) => memory.examine(),
+    match Memory::open(repo, BusyTimeout::Hook)? {
+        Some(memory) => memory.check_integrity(),
         None => Ok(()),
     }
 }
 
 fn check_providers(repo: &Repo) -> Result<()> {
-    for provider in providers::all(repo)?.values() {
+    for provider in providers::load(repo)?.values() {
         provider.timeout()?;
     }
     Ok(())
@@ -78,7 +78,7 @@ fn warn_of_hook_failures(repo: &Repo, diagnosis: &mut Diagnosis) {
     let trace = git_hooks::display(repo, &failures::path(&state_dir));
     let fix = format!(
         "set STEWARD_LOG=debug for the host to see more; to clear this warning, run `rm {}`",
-        shell_word(&trace)
+        shell_quote(&trace)
     );
 
     for failure in failures::recent(&state_dir) {

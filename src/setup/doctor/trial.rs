@@ -10,7 +10,7 @@ use tempfile::NamedTempFile;
 
 use crate::finding::Code;
 use crate::git::{self, ScratchRepo};
-use crate::process::{self, Ending};
+use crate::process::{self, Termination};
 use crate::{secrets, text};
 
 const TIMEOUT: Duration = Duration::from_secs(30);
@@ -60,11 +60,11 @@ impl Trial {
     ) -> Result<Self> {
         let mut input_file = NamedTempFile::new()?;
         input_file.write_all(input.as_bytes())?;
-        let input_path = text::shell_word(&input_file.path().to_string_lossy());
+        let input_path = text::shell_quote(&input_file.path().to_string_lossy());
 
         let mut command = process::shell(&format!("exec <{input_path}\n{script}"));
         command.arg("sh").args(arguments);
-        git::forget_repository(&mut command)
+        git::clear_repository_variables(&mut command)
             .current_dir(scratch.root())
             .env_remove("STEWARD_SKIP")
             // A log would be mixed into the reply, which a host reads from its own stream.
@@ -74,9 +74,9 @@ impl Trial {
             .env("NO_COLOR", "1");
 
         let finished = process::supervise(command, TIMEOUT)?;
-        let exit_code = match finished.ending {
-            Ending::Interrupted => bail!("interrupted; run this again when you are ready"),
-            Ending::Exited(status) => status.code(),
+        let exit_code = match finished.termination {
+            Termination::Interrupted => bail!("interrupted; run this again when you are ready"),
+            Termination::Exited(status) => status.code(),
             _ => None,
         };
         Ok(Self {

@@ -6,9 +6,9 @@ use std::path::Path;
 use anyhow::{Result, bail};
 
 use super::folder::{FolderKind, HookFolder};
-use super::hook::Hook;
+use super::hook::GitHook;
 use super::script::{self, BlockOptions, HEADER};
-use crate::fs::plan::{EXECUTABLE, Entry, Plan};
+use crate::fs::plan::{EXECUTABLE_MODE, FileState, Plan};
 use crate::setup::summary::InstallSummary;
 
 /// This bit of a file's mode lets its owner run it.
@@ -24,10 +24,9 @@ pub enum IfMissing {
     Skip,
 }
 
-/// A `Placement` says what a hook's block does once steward has passed.
+/// A `BlockPlacement` says what a hook's block does once steward has passed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-// RENAME: BlockPlacement
-pub enum Placement {
+pub enum BlockPlacement {
     /// It only lets the rest of its file run.
     Inline,
     /// It first runs the hook that was set aside.
@@ -37,20 +36,20 @@ pub enum Placement {
 /// Plans to add or refresh the block of `hook`. Returns `None` if the hook is skipped.
 pub fn add_block(
     folder: &HookFolder,
-    hook: Hook,
+    hook: GitHook,
     if_missing: IfMissing,
     binary: &Path,
     plan: &mut Plan,
-) -> Result<Option<Placement>> {
+) -> Result<Option<BlockPlacement>> {
     let path = folder.block_file(hook);
     let aside_path = folder.aside_file(hook);
-    let current = Entry::read(&path)?;
-    let aside = Entry::read(&aside_path)?;
+    let current = FileState::read(&path)?;
+    let aside = FileState::read(&aside_path)?;
 
-    let mut placement = if aside == Entry::Absent {
-        Placement::Inline
+    let mut placement = if aside == FileState::Absent {
+        BlockPlacement::Inline
     } else {
-        Placement::Chained
+        BlockPlacement::Chained
     };
 
     if let Some(slot) = find_slot(folder, &path, &current, if_missing)? {
@@ -62,8 +61,8 @@ pub fn add_block(
         return Ok(None);
     }
 
-    if current != Entry::Absent {
-        if aside != Entry::Absent && aside != current {
+    if current != FileState::Absent {
+        if aside != FileState::Absent && aside != current {
             bail!(
                 "{} replaced steward's hook, and {} holds the one before it; \
                  delete the one you no longer want",
@@ -73,42 +72,42 @@ pub fn add_block(
         }
         tracing::info!("{} cannot take a block, and is set aside", path.display());
         plan.change(&aside_path, aside, current.clone());
-        placement = Placement::Chained;
+        placement = BlockPlacement::Chained;
     }
 
     let script = HEADER.to_owned() + &block_for(folder, hook, binary, placement);
-    plan.change(&path, current, Entry::file(script, EXECUTABLE));
+    plan.change(&path, current, FileState::file(script, EXECUTABLE_MODE));
     Ok(Some(placement))
 }
 
 /// Plans to remove the block of `hook`, and to put back the hook that was set aside for it.
 pub fn restore_hook(
     folder: &HookFolder,
-    hook: Hook,
+    hook: GitHook,
     plan: &mut Plan,
     summary: &mut InstallSummary,
 ) -> Result<()> {
     let path = folder.block_file(hook);
     let aside_path = folder.aside_file(hook);
-    let current = Entry::read(&path)?;
-    let aside = Entry::read(&aside_path)?;
+    let current = FileState::read(&path)?;
+    let aside = FileState::read(&aside_path)?;
 
     match without_block(&current, &path)? {
-        Some(Entry::Absent) => {
+        Some(FileState::Absent) => {
             plan.change(&path, current, aside.clone());
-            plan.change(&aside_path, aside, Entry::Absent);
+            plan.change(&aside_path, aside, FileState::Absent);
             return Ok(());
         }
         None if aside == current => {
             // A run that was killed left the hook in both places.
-            plan.change(&aside_path, aside, Entry::Absent);
+            plan.change(&aside_path, aside, FileState::Absent);
             return Ok(());
         }
         Some(rest) => plan.change(&path, current, rest),
         None => {}
     }
 
-    if aside != Entry::Absent {
+    if aside != FileState::Absent {
         summary.warn(format!(
             "{} has changed since the install, so your earlier hook was left at {}, \
              where it does not run",
@@ -121,7 +120,7 @@ pub fn restore_hook(
 
 /// Plans to remove the block from the file at `path`, if it has one.
 pub fn remove_block(path: &Path, plan: &mut Plan) -> Result<()> {
-    let current = Entry::read(path)?;
+    let current = FileState::read(path)?;
     if let Some(rest) = without_block(&current, path)? {
         plan.change(path, current, rest);
     }
@@ -129,7 +128,7 @@ pub fn remove_block(path: &Path, plan: &mut Plan) -> Result<()> {
 }
 
 /// Plans to remove the block from the copies of `hook` that a manager made, so that it runs once.
-pub fn remove_stray_blocks(folder: &HookFolder, hook: Hook, plan: &mut Plan) -> Result<()> {
+pub fn remove_stray_blocks(folder: &HookFolder, hook: GitHook, plan: &mut Plan) -> Result<()> {
     let original = folder.path.join(hook.name());
     let renamed = RENAMED_EXTENSIONS.map(|extension| original.with_extension(extension));
 
@@ -152,8 +151,8 @@ struct BlockSlot<'a> {
 }
 
 impl BlockSlot<'_> {
-    fn fill(&self, block: &str) -> Entry {
-        Entry::file(splice(self.script, &self.span, block), self.mode)
+    fn fill(&self, block: &str) -> FileState {
+        FileState::file(splice(self.script, &self.span, block), self.mode)
     }
 }
 
@@ -161,10 +160,10 @@ impl BlockSlot<'_> {
 fn find_slot<'a>(
     folder: &HookFolder,
     path: &Path,
-    current: &'a Entry,
+    current: &'a FileState,
     if_missing: IfMissing,
 ) -> Result<Option<BlockSlot<'a>>> {
-    let Entry::File { bytes, mode } = current else {
+    let FileState::File { bytes, mode } = current else {
         return Ok(None);
     };
     let runnable_mode = match folder.kind {
@@ -186,12 +185,17 @@ fn find_slot<'a>(
     }))
 }
 
-fn block_for(folder: &HookFolder, hook: Hook, binary: &Path, placement: Placement) -> String {
+fn block_for(
+    folder: &HookFolder,
+    hook: GitHook,
+    binary: &Path,
+    placement: BlockPlacement,
+) -> String {
     let options = BlockOptions {
         binary: if folder.is_shared { None } else { Some(binary) },
         aside_folder: match placement {
-            Placement::Inline => None,
-            Placement::Chained => Some(folder.aside_folder_name()),
+            BlockPlacement::Inline => None,
+            BlockPlacement::Chained => Some(folder.aside_folder_name()),
         },
         is_fallback: folder.kind == FolderKind::HuskyFallback,
     };
@@ -201,8 +205,8 @@ fn block_for(folder: &HookFolder, hook: Hook, binary: &Path, placement: Placemen
 /// Returns what is left of `current` without steward's lines, or `None` if it has no block.
 ///
 /// Nothing is left of a file that steward wrote and that nobody added to.
-fn without_block(current: &Entry, path: &Path) -> Result<Option<Entry>> {
-    let Entry::File { bytes, mode } = current else {
+fn without_block(current: &FileState, path: &Path) -> Result<Option<FileState>> {
+    let FileState::File { bytes, mode } = current else {
         return Ok(None);
     };
     let Some(span) = script::find_block(bytes, path)? else {
@@ -211,9 +215,9 @@ fn without_block(current: &Entry, path: &Path) -> Result<Option<Entry>> {
 
     let rest = splice(bytes, &span, "");
     Ok(Some(match rest.strip_prefix(HEADER.as_bytes()) {
-        Some([]) => Entry::Absent,
-        Some(added) => Entry::file([b"#!/bin/sh\n", added].concat(), *mode),
-        None => Entry::file(rest, *mode),
+        Some([]) => FileState::Absent,
+        Some(added) => FileState::file([b"#!/bin/sh\n", added].concat(), *mode),
+        None => FileState::file(rest, *mode),
     }))
 }
 
@@ -224,18 +228,18 @@ fn splice(script: &[u8], span: &Range<usize>, text: &str) -> Vec<u8> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::fs::plan::PLAIN;
+    use crate::fs::plan::PLAIN_MODE;
 
-    fn file(script: &str) -> Entry {
-        Entry::file(script, EXECUTABLE)
+    fn file(script: &str) -> FileState {
+        FileState::file(script, EXECUTABLE_MODE)
     }
 
-    fn rest_of(before: &str, after: &str) -> Option<Entry> {
-        let block = script::block(Hook::PrePush, &BlockOptions::default());
+    fn rest_of(before: &str, after: &str) -> Option<FileState> {
+        let block = script::block(GitHook::PrePush, &BlockOptions::default());
         without_block(&file(&format!("{before}{block}{after}")), Path::new("")).unwrap()
     }
 
-    fn slot_mode(kind: FolderKind, current: &Entry, if_missing: IfMissing) -> Option<u32> {
+    fn slot_mode(kind: FolderKind, current: &FileState, if_missing: IfMissing) -> Option<u32> {
         let folder = HookFolder {
             path: "hooks".into(),
             kind,
@@ -247,30 +251,30 @@ mod tests {
 
     #[test]
     fn removing_the_block_leaves_only_the_users_lines() {
-        assert!(rest_of(HEADER, "") == Some(Entry::Absent));
+        assert!(rest_of(HEADER, "") == Some(FileState::Absent));
         assert!(rest_of(HEADER, "mine\n") == Some(file("#!/bin/sh\nmine\n")));
         assert!(rest_of("#!/bin/zsh\n", "mine\n") == Some(file("#!/bin/zsh\nmine\n")));
     }
 
     #[test]
     fn a_script_that_is_not_executable_takes_a_block_only_under_husky() {
-        let script = Entry::file("npm test\n", PLAIN);
+        let script = FileState::file("npm test\n", PLAIN_MODE);
 
         assert_eq!(slot_mode(FolderKind::Plain, &script, IfMissing::Add), None);
         assert_eq!(
             slot_mode(FolderKind::Husky, &script, IfMissing::Add),
-            Some(PLAIN)
+            Some(PLAIN_MODE)
         );
     }
 
     #[test]
     fn an_old_block_is_refreshed_and_made_executable_even_if_not_asked_for() {
-        let block = script::block(Hook::PreCommit, &BlockOptions::default());
-        let with_block = Entry::file(block, PLAIN);
+        let block = script::block(GitHook::PreCommit, &BlockOptions::default());
+        let with_block = FileState::file(block, PLAIN_MODE);
 
         assert_eq!(
             slot_mode(FolderKind::Plain, &with_block, IfMissing::Skip),
-            Some(PLAIN | OWNER_EXECUTE)
+            Some(PLAIN_MODE | OWNER_EXECUTE)
         );
         assert_eq!(
             slot_mode(FolderKind::Plain, &file("true\n"), IfMissing::Skip),

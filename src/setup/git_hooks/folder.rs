@@ -4,9 +4,9 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::Result;
 
-use super::hook::Hook;
+use super::hook::GitHook;
 use super::managers;
-use crate::fs::plan::Entry;
+use crate::fs::plan::FileState;
 use crate::git::Repo;
 
 /// Husky keeps the committed hooks in this folder of the working tree.
@@ -83,7 +83,7 @@ impl HookFolder {
 
     /// Returns the file that takes steward's block: the hook itself, or the one that its manager
     /// runs first.
-    pub fn block_file(&self, hook: Hook) -> PathBuf {
+    pub fn block_file(&self, hook: GitHook) -> PathBuf {
         let file = self.path.join(hook.name());
         managers::legacy_hook(&file).unwrap_or(file)
     }
@@ -100,20 +100,22 @@ impl HookFolder {
     }
 
     /// Returns where `hook` is kept once it is set aside.
-    pub fn aside_file(&self, hook: Hook) -> PathBuf {
+    pub fn aside_file(&self, hook: GitHook) -> PathBuf {
         self.aside_folder().join(hook.name())
     }
 
     /// Returns a link that leads from the aside folder to this folder's file with the name of `file`.
-    pub fn link_back_to(&self, file: &Path) -> Entry {
+    pub fn link_back_to(&self, file: &Path) -> FileState {
         let target = Path::new("..")
             .join(self.path.file_name().unwrap_or_default())
             .join(file.file_name().unwrap_or_default());
-        Entry::Link(target)
+        FileState::Link(target)
     }
 
     fn generated_pre_push(&self) -> PathBuf {
-        self.path.join(HUSKY_GENERATED).join(Hook::PrePush.name())
+        self.path
+            .join(HUSKY_GENERATED)
+            .join(GitHook::PrePush.name())
     }
 }
 

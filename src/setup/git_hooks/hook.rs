@@ -1,16 +1,15 @@
 //! This module lists the git hooks that steward uses.
 
-/// A `Hook` is one of git's hooks.
+/// A `GitHook` is one of git's hooks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-// RENAME: GitHook
-pub enum Hook {
+pub enum GitHook {
     PrePush,
     PostCommit,
     PreCommit,
     CommitMsg,
 }
 
-impl Hook {
+impl GitHook {
     /// This lists every hook, in the order in which steward shows them.
     pub const ALL: [Self; 4] = [
         Self::PrePush,

@@ -4,11 +4,11 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::edit::{self, IfMissing, Placement};
+use super::edit::{self, BlockPlacement, IfMissing};
 use super::folder::{HookFolder, HookLocations, default_folder};
-use super::hook::Hook;
+use super::hook::GitHook;
 use super::{managers, script};
-use crate::fs::path::children;
+use crate::fs::path::list_folder;
 use crate::fs::plan::Plan;
 use crate::git::Repo;
 use crate::setup::summary::InstallSummary;
@@ -26,7 +26,7 @@ pub enum HookActivity {
 pub fn install(
     repo: &Repo,
     binary: &Path,
-    optional_hooks: &[Hook],
+    optional_hooks: &[GitHook],
     plan: &mut Plan,
     summary: &mut InstallSummary,
 ) -> Result<HookActivity> {
@@ -40,10 +40,12 @@ pub fn install(
     };
     for (index, folder) in locations.folders.iter().enumerate() {
         tracing::info!("installing hooks in {}", folder.path.display());
-        let has_chained_hook = installer.add_blocks(folder)?.contains(&Placement::Chained);
+        let has_chained_hook = installer
+            .add_blocks(folder)?
+            .contains(&BlockPlacement::Chained);
 
         if let Some(fallback) = folder.husky_fallback() {
-            installer.add_block(&fallback, Hook::PrePush)?;
+            installer.add_block(&fallback, GitHook::PrePush)?;
         } else if folder.is_shared && index == 0 {
             installer.summary.note(
                 "git runs no hook on a checkout that lacks these files, such as an older branch",
@@ -80,18 +82,18 @@ pub fn install(
 struct HookInstaller<'a> {
     repo: &'a Repo,
     binary: &'a Path,
-    optional_hooks: &'a [Hook],
+    optional_hooks: &'a [GitHook],
     plan: &'a mut Plan,
     summary: &'a mut InstallSummary,
 }
 
 impl HookInstaller<'_> {
     /// Plans the blocks in `folder`, and returns how each is placed.
-    fn add_blocks(&mut self, folder: &HookFolder) -> Result<Vec<Placement>> {
+    fn add_blocks(&mut self, folder: &HookFolder) -> Result<Vec<BlockPlacement>> {
         let mut names = Vec::new();
         let mut placements = Vec::new();
 
-        for hook in Hook::ALL {
+        for hook in GitHook::ALL {
             edit::remove_stray_blocks(folder, hook, self.plan)?;
 
             let file = folder.block_file(hook);
@@ -117,7 +119,7 @@ impl HookInstaller<'_> {
         Ok(placements)
     }
 
-    fn add_block(&mut self, folder: &HookFolder, hook: Hook) -> Result<Option<Placement>> {
+    fn add_block(&mut self, folder: &HookFolder, hook: GitHook) -> Result<Option<BlockPlacement>> {
         let if_missing = if hook.is_optional() && !self.optional_hooks.contains(&hook) {
             IfMissing::Skip
         } else {
@@ -131,7 +133,7 @@ impl HookInstaller<'_> {
     /// A hook that was set aside may load `pre-push.d/` or a helper from the folder that it is in.
     fn link_helpers(&mut self, folder: &HookFolder) -> Result<()> {
         let aside_folder = folder.aside_folder();
-        for file in children(&folder.path) {
+        for file in list_folder(&folder.path) {
             let link = aside_folder.join(file.file_name().unwrap_or_default());
             if !is_hook_or_sample(folder, &file) && link.symlink_metadata().is_err() {
                 self.plan.set(&link, folder.link_back_to(&file))?;
@@ -153,7 +155,7 @@ impl HookInstaller<'_> {
 }
 
 fn is_hook_or_sample(folder: &HookFolder, file: &Path) -> bool {
-    let is_hook = Hook::ALL
+    let is_hook = GitHook::ALL
         .into_iter()
         .any(|hook| file.ends_with(hook.name()) || file == folder.block_file(hook));
     is_hook || file.extension() == Some("sample".as_ref())
@@ -167,8 +169,8 @@ fn foreign_folder_warning(repo: &Repo, folder: &Path, binary: &Path) -> String {
          and to {folder}/post-commit: `{post_commit}`. \
          Or, to use this repository's hooks alone, run `git config core.hooksPath {own_folder}`",
         folder = folder.display(),
-        pre_push = script::manual_line(Hook::PrePush, binary),
-        post_commit = script::manual_line(Hook::PostCommit, binary),
-        own_folder = text::shell_word(&default_folder(repo).to_string_lossy()),
+        pre_push = script::manual_line(GitHook::PrePush, binary),
+        post_commit = script::manual_line(GitHook::PostCommit, binary),
+        own_folder = text::shell_quote(&default_folder(repo).to_string_lossy()),
     )
 }

@@ -8,14 +8,14 @@ use bstr::ByteSlice;
 
 use super::edit::OWNER_EXECUTE;
 use super::folder::default_folder;
-use super::hook::Hook;
+use super::hook::GitHook;
 use super::{managers, script};
 use crate::fs::plan::mode_of;
 use crate::git::Repo;
 use crate::setup::markers;
 
 /// Returns the file that git runs for `hook` in this worktree. The file need not exist.
-pub fn hook_file(repo: &Repo, hook: Hook) -> Result<PathBuf> {
+pub fn hook_file(repo: &Repo, hook: GitHook) -> Result<PathBuf> {
     let folder = match repo.hooks_setting()? {
         Some(setting) => setting.folder,
         None => default_folder(repo),
@@ -63,7 +63,7 @@ pub fn mentions_steward(script: &Path) -> bool {
 /// Returns whether `hook` is certain to run steward.
 ///
 /// Only an unchanged block is, and only if nothing comes before it that could exit.
-pub fn is_live(repo: &Repo, hook: Hook) -> bool {
+pub fn is_live(repo: &Repo, hook: GitHook) -> bool {
     let Ok(file) = hook_file(repo, hook) else {
         return false;
     };
@@ -82,7 +82,7 @@ pub fn is_live(repo: &Repo, hook: Hook) -> bool {
 ///
 /// Unless it is set up as the manual says, lefthook can give a job an empty pipe.
 pub fn may_withhold_refs(repo: &Repo) -> bool {
-    let hook = Hook::PrePush;
+    let hook = GitHook::PrePush;
     let Ok(file) = hook_file(repo, hook) else {
         return false;
     };
@@ -94,7 +94,7 @@ pub fn may_withhold_refs(repo: &Repo) -> bool {
 
 /// Returns the files without which a push is not checked, or none if steward is not in the hook.
 pub fn gate_files(repo: &Repo) -> Vec<PathBuf> {
-    let Ok(file) = hook_file(repo, Hook::PrePush) else {
+    let Ok(file) = hook_file(repo, GitHook::PrePush) else {
         return Vec::new();
     };
     let scripts = scripts_behind(&file);

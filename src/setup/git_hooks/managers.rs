@@ -11,9 +11,9 @@ use bstr::ByteSlice;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::hook::Hook;
-use crate::analysis::frontmatter::yaml_file;
-use crate::fs::path::children;
+use super::hook::GitHook;
+use crate::analysis::frontmatter::parse_yaml_file;
+use crate::fs::path::list_folder;
 use crate::git::Repo;
 use crate::text;
 
@@ -39,7 +39,7 @@ pub fn is_lefthook(file: &Path) -> bool {
 }
 
 /// Returns the script through which lefthook runs steward, if `file` is lefthook's hook.
-pub fn lefthook_script(repo: &Repo, hook: Hook, file: &Path) -> Option<PathBuf> {
+pub fn lefthook_script(repo: &Repo, hook: GitHook, file: &Path) -> Option<PathBuf> {
     let root = repo.root()?;
     if !is_lefthook(file) {
         return None;
@@ -52,8 +52,8 @@ pub fn lefthook_script(repo: &Repo, hook: Hook, file: &Path) -> Option<PathBuf> 
 /// Lefthook rewrites its hooks whenever its settings change, and does not say what it drops.
 pub fn lefthook_warning(repo: &Repo) -> Option<String> {
     let root = repo.root()?;
-    let is_managed = !read_settings(root, Hook::PrePush).is_empty();
-    if !is_managed || find_working_script(root, Hook::PrePush).is_some() {
+    let is_managed = !read_settings(root, GitHook::PrePush).is_empty();
+    if !is_managed || find_working_script(root, GitHook::PrePush).is_some() {
         return None;
     }
 
@@ -110,25 +110,25 @@ impl LefthookFile {
             toml_edit::de::from_str(&source).ok()
         } else {
             // Lefthook also takes JSON, which is valid YAML.
-            yaml_file(&source)
+            parse_yaml_file(&source)
         }
     }
 
-    fn into_hook(self, hook: Hook) -> Option<LefthookHook> {
+    fn into_hook(self, hook: GitHook) -> Option<LefthookHook> {
         match hook {
-            Hook::PrePush => self.pre_push,
-            Hook::PostCommit => self.post_commit,
-            Hook::PreCommit => self.pre_commit,
-            Hook::CommitMsg => self.commit_msg,
+            GitHook::PrePush => self.pre_push,
+            GitHook::PostCommit => self.post_commit,
+            GitHook::PreCommit => self.pre_commit,
+            GitHook::CommitMsg => self.commit_msg,
         }
     }
 }
 
 impl LefthookHook {
     /// Returns whether a job runs steward's script on no condition, and with the input it needs.
-    fn has_working_job(&self, hook: Hook) -> bool {
+    fn has_working_job(&self, hook: GitHook) -> bool {
         // Git lists the pushed refs on standard input.
-        let needs_stdin = hook == Hook::PrePush;
+        let needs_stdin = hook == GitHook::PrePush;
 
         self.jobs
             .iter()
@@ -139,9 +139,9 @@ impl LefthookHook {
 }
 
 /// Returns what each of lefthook's settings files has for `hook`.
-fn read_settings(root: &Path, hook: Hook) -> Vec<LefthookHook> {
-    let mut files = children(root);
-    files.extend(children(&root.join(".config")));
+fn read_settings(root: &Path, hook: GitHook) -> Vec<LefthookHook> {
+    let mut files = list_folder(root);
+    files.extend(list_folder(&root.join(".config")));
 
     files
         .iter()
@@ -150,7 +150,7 @@ fn read_settings(root: &Path, hook: Hook) -> Vec<LefthookHook> {
 }
 
 /// Returns steward's script for `hook`, if it exists and the settings always run it.
-fn find_working_script(root: &Path, hook: Hook) -> Option<PathBuf> {
+fn find_working_script(root: &Path, hook: GitHook) -> Option<PathBuf> {
     let script = LEFTHOOK_SCRIPT_FOLDERS
         .into_iter()
         .map(|folder| root.join(folder).join(hook.name()).join(LEFTHOOK_SCRIPT))
@@ -169,7 +169,7 @@ mod tests {
     const WORKING: &str = "pre-push:\n  jobs:\n    - script: steward.sh\n      use_stdin: true\n";
 
     /// Returns whether lefthook runs steward at `hook`, given its script and these settings files.
-    fn runs_steward(hook: Hook, files: &[(&str, &str)]) -> bool {
+    fn runs_steward(hook: GitHook, files: &[(&str, &str)]) -> bool {
         let root = tempfile::tempdir().unwrap();
         let script = format!(".lefthook/{}/steward.sh", hook.name());
 
@@ -190,9 +190,9 @@ mod tests {
             (".config/lefthook-local.yaml", WORKING),
             (".lefthook.toml", toml),
         ] {
-            assert!(runs_steward(Hook::PrePush, &[file]), "{file:?}");
+            assert!(runs_steward(GitHook::PrePush, &[file]), "{file:?}");
         }
-        assert!(!runs_steward(Hook::PrePush, &[("other.yml", WORKING)]));
+        assert!(!runs_steward(GitHook::PrePush, &[("other.yml", WORKING)]));
     }
 
     #[test]
@@ -206,13 +206,16 @@ mod tests {
         ] {
             let settings = WORKING.replace("use_stdin: true", mistake);
             let files = [("lefthook.yml", settings.as_str())];
-            assert!(!runs_steward(Hook::PrePush, &files), "{mistake}");
+            assert!(!runs_steward(GitHook::PrePush, &files), "{mistake}");
         }
     }
 
     #[test]
     fn only_the_pre_push_hook_needs_standard_input() {
         let settings = "commit-msg:\n  jobs:\n    - script: steward.sh\n";
-        assert!(runs_steward(Hook::CommitMsg, &[("lefthook.yml", settings)]));
+        assert!(runs_steward(
+            GitHook::CommitMsg,
+            &[("lefthook.yml", settings)]
+        ));
     }
 }

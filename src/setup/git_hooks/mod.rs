@@ -13,7 +13,7 @@ pub mod managers;
 mod script;
 mod uninstall;
 
-pub use hook::Hook;
+pub use hook::GitHook;
 pub use install::{HookActivity, install};
 pub use liveness::{
     gate_files, hook_file, is_executable, is_live, may_withhold_refs, mentions_steward,

@@ -9,8 +9,8 @@ use std::path::Path;
 use anyhow::{Result, bail};
 use bstr::ByteSlice;
 
-use super::hook::Hook;
-use crate::text::shell_word;
+use super::hook::GitHook;
+use crate::text::shell_quote;
 
 /// This opens a hook that had no file before.
 pub const HEADER: &str =
@@ -42,7 +42,7 @@ pub struct BlockOptions<'a> {
 }
 
 /// Returns steward's block for `hook`, with its two markers.
-pub fn block(hook: Hook, options: &BlockOptions<'_>) -> String {
+pub fn block(hook: GitHook, options: &BlockOptions<'_>) -> String {
     let name = hook.name();
     let mut block = format!(
         "{START} `steward install` refreshes this block, and `steward uninstall` removes it.\n"
@@ -61,7 +61,7 @@ pub fn block(hook: Hook, options: &BlockOptions<'_>) -> String {
     }
 
     if let Some(folder) = &options.aside_folder {
-        let path = format!("\"${{0%/*}}\"/../{}/{name}", shell_word(folder));
+        let path = format!("\"${{0%/*}}\"/../{}/{name}", shell_quote(folder));
         block += &format!("if [ -x {path} ]; then {path} \"$@\" || exit; fi\n");
     }
 
@@ -69,7 +69,7 @@ pub fn block(hook: Hook, options: &BlockOptions<'_>) -> String {
 }
 
 /// Returns the line that a user adds by hand to a hook that steward must not write to.
-pub fn manual_line(hook: Hook, binary: &Path) -> String {
+pub fn manual_line(hook: GitHook, binary: &Path) -> String {
     format!("{} hook {} \"$@\" || exit", quote_path(binary), hook.name())
 }
 
@@ -115,7 +115,7 @@ pub fn insertion_point(script: &[u8]) -> Option<usize> {
 /// Returns whether `script` runs steward before it could exit.
 ///
 /// It does if its code starts with an unchanged block, or with the [`manual_line`].
-pub fn runs_first(script: &[u8], hook: Hook, binary: &Path) -> bool {
+pub fn runs_first(script: &[u8], hook: GitHook, binary: &Path) -> bool {
     let Some(point) = insertion_point(script) else {
         return false;
     };
@@ -136,11 +136,11 @@ pub fn runs_first(script: &[u8], hook: Hook, binary: &Path) -> bool {
 }
 
 /// Returns the lines of the block that call steward.
-fn run_steward(hook: Hook) -> String {
+fn run_steward(hook: GitHook) -> String {
     match hook {
-        Hook::PrePush => GATE.replace(GATE_PLACEHOLDER, RUN_WITH_REFS),
-        Hook::PostCommit => NOTICE.to_owned(),
-        Hook::PreCommit | Hook::CommitMsg => {
+        GitHook::PrePush => GATE.replace(GATE_PLACEHOLDER, RUN_WITH_REFS),
+        GitHook::PostCommit => NOTICE.to_owned(),
+        GitHook::PreCommit | GitHook::CommitMsg => {
             let run = format!("  \"$steward_bin\" hook {} \"$@\" || exit\n", hook.name());
             GATE.replace(GATE_PLACEHOLDER, &run)
         }
@@ -148,7 +148,7 @@ fn run_steward(hook: Hook) -> String {
 }
 
 fn quote_path(path: &Path) -> String {
-    shell_word(&path.to_string_lossy())
+    shell_quote(&path.to_string_lossy())
 }
 
 /// Returns whether `line` names a shell, and ends so that a block can follow it.
@@ -204,7 +204,7 @@ mod tests {
     }
 
     fn runs(script: &str) -> bool {
-        runs_first(script.as_bytes(), Hook::PrePush, Path::new(BINARY))
+        runs_first(script.as_bytes(), GitHook::PrePush, Path::new(BINARY))
     }
 
     fn block_for(binary: &str) -> String {
@@ -212,7 +212,7 @@ mod tests {
             binary: Some(Path::new(binary)),
             ..BlockOptions::default()
         };
-        block(Hook::PrePush, &options)
+        block(GitHook::PrePush, &options)
     }
 
     #[test]
@@ -277,8 +277,8 @@ mod tests {
     fn steward_runs_first_by_either_block_or_by_the_manual_line() {
         for opening in [
             block_for(BINARY),
-            block(Hook::PrePush, &BlockOptions::default()),
-            manual_line(Hook::PrePush, Path::new(BINARY)),
+            block(GitHook::PrePush, &BlockOptions::default()),
+            manual_line(GitHook::PrePush, Path::new(BINARY)),
         ] {
             assert!(runs(&format!("#!/bin/sh\n# Ours.\n\n{opening}\nexit 0\n")));
             assert!(!runs(&format!("#!/bin/sh\nexit 0\n{opening}\n")));

@@ -3,10 +3,10 @@
 use anyhow::Result;
 
 use super::folder::{HUSKY_FOLDER, HookFolder, HookLocations, default_folder};
-use super::hook::Hook;
+use super::hook::GitHook;
 use super::{edit, managers};
-use crate::fs::path::children;
-use crate::fs::plan::{Entry, Plan};
+use crate::fs::path::list_folder;
+use crate::fs::plan::{FileState, Plan};
 use crate::git::Repo;
 use crate::setup::summary::InstallSummary;
 
@@ -15,7 +15,7 @@ pub fn uninstall(repo: &Repo, plan: &mut Plan, summary: &mut InstallSummary) -> 
     for folder in folders_to_clean(repo)? {
         tracing::info!("removing hooks from {}", folder.path.display());
 
-        for hook in Hook::ALL {
+        for hook in GitHook::ALL {
             edit::restore_hook(&folder, hook, plan, summary)?;
             edit::remove_stray_blocks(&folder, hook, plan)?;
 
@@ -59,9 +59,9 @@ fn folders_to_clean(repo: &Repo) -> Result<Vec<HookFolder>> {
 /// Plans to remove the links that an install put in the aside folder, and then that folder if empty.
 fn unlink_helpers(folder: &HookFolder, plan: &mut Plan) -> Result<()> {
     let aside_folder = folder.aside_folder();
-    for file in children(&aside_folder) {
-        if file.is_symlink() && Entry::read(&file)? == folder.link_back_to(&file) {
-            plan.set(&file, Entry::Absent)?;
+    for file in list_folder(&aside_folder) {
+        if file.is_symlink() && FileState::read(&file)? == folder.link_back_to(&file) {
+            plan.set(&file, FileState::Absent)?;
         }
     }
 

@@ -3,11 +3,11 @@
 use anyhow::{Result, ensure};
 
 use super::toml;
-use crate::checks::branch::sources::tips;
+use crate::checks::branch::sources::branch_tips;
 use crate::config::BranchRules;
 use crate::git::Repo;
 use crate::setup::summary::InstallSummary;
-use crate::text::shell_word;
+use crate::text::shell_quote;
 
 /// These are the usual names of a work branch. The first is the default.
 const WORK_NAMES: [&str; 2] = ["dev", "develop"];
@@ -71,7 +71,7 @@ pub fn draft(repo: &Repo, rules: &BranchRules, summary: &mut InstallSummary) -> 
         let create = if exists(repo, work) { "" } else { "-c " };
         summary.note(format!(
             "next: run `git switch {create}{}`, and commit steward.toml there",
-            shell_word(work)
+            shell_quote(work)
         ));
     }
 
@@ -123,7 +123,7 @@ fn choose_release(repo: &Repo, options: &BranchOptions, work: &str) -> String {
 
 /// Returns whether the branch `name` exists, here or on a remote.
 fn exists(repo: &Repo, name: &str) -> bool {
-    !tips(repo, name).is_empty()
+    !branch_tips(repo, name).is_empty()
 }
 
 fn checked_out_branch(repo: &Repo) -> Option<String> {

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::toml;
 use crate::config::FILE;
-use crate::fs::path::{RepoPath, children};
+use crate::fs::path::{RepoPath, list_folder};
 use crate::setup::summary::InstallSummary;
 use crate::text;
 
@@ -221,7 +221,7 @@ fn find_builds(root: &Path, ignored: &[RepoPath]) -> Vec<FoundBuild> {
 /// Returns the names of the root's folders that may hold a part of the product.
 fn project_folders(root: &Path, ignored: &[RepoPath]) -> Vec<String> {
     let mut names = Vec::new();
-    for folder in children(root) {
+    for folder in list_folder(root) {
         if !folder.is_dir() || folder.is_symlink() || folder.join(".git").exists() {
             continue;
         }

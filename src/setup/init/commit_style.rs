@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use regex::bytes::RegexBuilder;
 
 use crate::checks::commit::subject;
-use crate::config::{Format, USUAL_TYPES};
+use crate::config::{SubjectFormat, USUAL_TYPES};
 
 /// This matches `area: text`, as git, Go and the Linux kernel write their subjects.
 pub const AREA_PATTERN: &str = r"^[\w./{}, *()-]+: \S";
@@ -27,7 +27,7 @@ pub struct SampledSubject<'a> {
 /// A `SubjectStyle` is what a project's recent subjects have in common.
 pub struct SubjectStyle {
     /// These are the built-in formats that are in use.
-    pub formats: Vec<Format>,
+    pub formats: Vec<SubjectFormat>,
     /// Whether most subjects match [`AREA_PATTERN`].
     pub uses_areas: bool,
     /// These conventional types are in use besides the usual ones.
@@ -58,11 +58,11 @@ impl SubjectStyle {
             usual_max_chars: ninetieth_percentile_length(&all),
         };
         if is_conventional {
-            style.formats.push(Format::Conventional);
+            style.formats.push(SubjectFormat::Conventional);
             style.extra_types = types.recurring_unusual();
         }
         if is_in_use(bracketed.count()) {
-            style.formats.push(Format::Bracketed);
+            style.formats.push(SubjectFormat::Bracketed);
         }
         style
     }
@@ -73,11 +73,11 @@ impl SubjectStyle {
     }
 
     /// Returns the built-in formats to accept, which is all of them if the style is not known.
-    pub fn accepted_formats(&self) -> &[Format] {
+    pub fn accepted_formats(&self) -> &[SubjectFormat] {
         if self.is_known() {
             &self.formats
         } else {
-            &Format::ALL
+            &SubjectFormat::ALL
         }
     }
 }

@@ -9,7 +9,7 @@ use jiff::Timestamp;
 
 use super::commit_style::{AREA_PATTERN, SampledSubject, SubjectStyle};
 use super::toml;
-use crate::config::{Format, USUAL_TYPES};
+use crate::config::{SubjectFormat, USUAL_TYPES};
 use crate::git::{Commit, Repo};
 use crate::setup::summary::InstallSummary;
 use crate::text;
@@ -50,7 +50,7 @@ pub fn draft(repo: &Repo, summary: &mut InstallSummary) -> Result<String> {
 
 fn sample_subject(commit: &Commit) -> SampledSubject<'_> {
     SampledSubject {
-        text: text::without_number(commit.subject()),
+        text: text::strip_pr_number(commit.subject()),
         is_root: commit.parents.is_empty(),
     }
 }
@@ -99,8 +99,8 @@ fn describe_forms(style: &SubjectStyle) -> String {
     let mut forms = Vec::new();
     for format in style.accepted_formats() {
         forms.push(match format {
-            Format::Conventional => "`type(scope): text`",
-            Format::Bracketed => "`[Project] text`",
+            SubjectFormat::Conventional => "`type(scope): text`",
+            SubjectFormat::Bracketed => "`[Project] text`",
         });
     }
     if style.uses_areas {
@@ -170,7 +170,7 @@ mod tests {
     #[test]
     fn extra_types_follow_the_usual_ones_and_a_long_limit_is_rounded_up() {
         let style = SubjectStyle {
-            formats: vec![Format::Conventional],
+            formats: vec![SubjectFormat::Conventional],
             uses_areas: false,
             extra_types: vec!["deps".to_owned()],
             usual_max_chars: 101,

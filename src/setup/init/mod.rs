@@ -20,8 +20,8 @@ pub use branches::BranchOptions;
 use super::summary::InstallSummary;
 use crate::analysis::Analysis;
 use crate::checks::{self, drift};
-use crate::config::{self, BranchRules, Config, FILE, Policy, Reading};
-use crate::fs::plan::{Entry, PLAIN, Plan};
+use crate::config::{self, BranchRules, Config, FILE, Policy, Strictness};
+use crate::fs::plan::{FileState, PLAIN_MODE, Plan};
 use crate::git::Repo;
 
 const HEADER: &str = "\
@@ -39,12 +39,12 @@ pub fn write_config(
     summary: &mut InstallSummary,
 ) -> Result<()> {
     let root = repo.require_root()?;
-    let existing = Policy::on_disk(repo, checks::catalog(), Reading::Strict)?;
+    let existing = Policy::on_disk(repo, checks::catalog(), Strictness::Strict)?;
     let branch_rules = branches::choose(repo, options)?;
 
     if !existing.has_file {
         let draft = draft(repo, branch_rules.as_ref(), summary)?;
-        return plan.set(&root.join(FILE), Entry::file(draft, PLAIN));
+        return plan.set(&root.join(FILE), FileState::file(draft, PLAIN_MODE));
     }
 
     match branch_rules {

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::toml;
 use crate::checks;
-use crate::config::{self, Config, FILE, Policy, Reading};
+use crate::config::{self, Config, FILE, Policy, Strictness};
 use crate::engine::fixes;
 use crate::finding::Fix;
 use crate::fs::path::RepoPath;
@@ -69,16 +69,18 @@ pub fn write(
         before: None,
         after: Some(workflow),
     };
-    summary.warnings.extend(fixes::plan(root, &[fix], plan)?);
+    summary
+        .warnings
+        .extend(fixes::add_to_plan(root, &[fix], plan)?);
     Ok(())
 }
 
 /// Returns the configuration as it will be once `plan` is applied.
 fn planned_config(repo: &Repo, plan: &Plan) -> Result<Config> {
-    if let Some(text) = plan.text_of(&repo.require_root()?.join(FILE)) {
+    if let Some(text) = plan.planned_text(&repo.require_root()?.join(FILE)) {
         return Ok(config::parse(&text, checks::catalog())?);
     }
-    Ok(Policy::on_disk(repo, checks::catalog(), Reading::Strict)?.config)
+    Ok(Policy::on_disk(repo, checks::catalog(), Strictness::Strict)?.config)
 }
 
 /// Returns the branches whose pushes the workflow checks.

@@ -1,6 +1,6 @@
 //! A claim is a phrase in its file, with what it is about and how strong it is.
 
-use crate::analysis::markdown::Page;
+use crate::analysis::markdown::MarkdownPage;
 use crate::checks::drift::phrases::{Phrase, Wording};
 use crate::fs::path::RepoPath;
 
@@ -49,7 +49,7 @@ pub struct Claim {
 
 impl Claim {
     /// Makes the claim of a phrase that was found in the text that starts at `offset` in `page`.
-    pub fn new(mut phrase: Phrase, path: &RepoPath, page: &Page, offset: usize) -> Self {
+    pub fn new(mut phrase: Phrase, path: &RepoPath, page: &MarkdownPage, offset: usize) -> Self {
         let in_file = offset + phrase.digits.start;
         let line_number = page.line_number(in_file);
         let line = page.line_span(in_file);

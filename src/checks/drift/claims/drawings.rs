@@ -11,7 +11,7 @@ use std::ops::Range;
 use anyhow::Result;
 
 use super::layout::Layout;
-use crate::analysis::markdown::{Fence, Page};
+use crate::analysis::markdown::{Fence, MarkdownPage};
 use crate::fs::path::RepoPath;
 
 /// These characters draw the lines of a tree, in Unicode or in ASCII.
@@ -20,13 +20,12 @@ const LINE_CHARACTERS: &str = "│├└─|+`-\\";
 /// A `Drawing` is what a code block shows of this repository. It is empty for any other block.
 #[derive(Debug)]
 pub struct Drawing {
-    nodes: Vec<Node>,
+    nodes: Vec<DrawnEntry>,
 }
 
-/// A `Node` is a drawn file or folder that exists.
+/// A `DrawnEntry` is a drawn file or folder that exists.
 #[derive(Debug)]
-// RENAME: DrawnEntry
-pub struct Node {
+pub struct DrawnEntry {
     /// This is its path from the root of the repository.
     pub path: RepoPath,
     /// This is where the text after its name starts in the page.
@@ -38,7 +37,7 @@ impl Drawing {
     pub fn read(
         layout: &dyn Layout,
         folder: &RepoPath,
-        page: &Page,
+        page: &MarkdownPage,
         fence: &Fence,
     ) -> Result<Self> {
         let drawn: Vec<DrawnName<'_>> = page
@@ -57,7 +56,7 @@ impl Drawing {
     }
 
     /// Returns the first node whose comment starts within `span`.
-    pub fn node_with_comment_in(&self, span: &Range<usize>) -> Option<&Node> {
+    pub fn node_with_comment_in(&self, span: &Range<usize>) -> Option<&DrawnEntry> {
         let index = self
             .nodes
             .partition_point(|node| node.comment_start < span.start);
@@ -106,7 +105,7 @@ fn existing_nodes(
     layout: &dyn Layout,
     top: &RepoPath,
     drawn: &[DrawnName<'_>],
-) -> Result<Vec<Node>> {
+) -> Result<Vec<DrawnEntry>> {
     let mut ancestors: Vec<Ancestor> = Vec::new();
     let mut nodes = Vec::new();
 
@@ -119,7 +118,7 @@ fn existing_nodes(
         let path = path.normalised().unwrap_or_default();
 
         if layout.has_path(&path)? {
-            nodes.push(Node {
+            nodes.push(DrawnEntry {
                 path: path.clone(),
                 comment_start: line.comment_start,
             });
@@ -162,7 +161,7 @@ mod tests {
     use crate::checks::drift::claims::layout::SampleLayout;
 
     fn drawn_paths(folder: &str, drawing: &str) -> Vec<String> {
-        let page = Page::parse(format!("```text\n{drawing}\n```\n").into());
+        let page = MarkdownPage::parse(format!("```text\n{drawing}\n```\n").into());
         let folder = RepoPath::new(folder);
 
         let drawing = Drawing::read(&SampleLayout, &folder, &page, &page.fences[0]).unwrap();

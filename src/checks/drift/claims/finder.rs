@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::claim::Claim;
 use super::layout::Layout;
-use crate::analysis::markdown::Page;
+use crate::analysis::markdown::MarkdownPage;
 use crate::checks::drift::phrases::{self, Nouns, Phrase};
 use crate::fs::path::RepoPath;
 
@@ -25,7 +25,12 @@ impl ClaimFinder<'_> {
     }
 
     /// Returns a claim for each phrase in `span` of `page`, weighed by its wording alone.
-    pub fn claims_in(&self, path: &RepoPath, page: &Page, span: Range<usize>) -> Vec<Claim> {
+    pub fn claims_in(
+        &self,
+        path: &RepoPath,
+        page: &MarkdownPage,
+        span: Range<usize>,
+    ) -> Vec<Claim> {
         let start = span.start;
         let text = &page.text[span];
         if !self.nouns.is_in(text) {

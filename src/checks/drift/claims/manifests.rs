@@ -6,7 +6,7 @@ use jsonc_parser::{CollectOptions, ParseOptions, ast};
 
 use super::claim::{Claim, Strength, Subject};
 use super::finder::ClaimFinder;
-use crate::analysis::markdown::Page;
+use crate::analysis::markdown::MarkdownPage;
 use crate::checks::drift::phrases::{Phrase, Wording};
 use crate::fs::path::RepoPath;
 
@@ -14,7 +14,7 @@ use crate::fs::path::RepoPath;
 const DESCRIPTION_KEYS: [&str; 3] = ["description", "site_description", "abstract"];
 
 /// Returns the claims of the manifest at `path`.
-pub fn find(finder: &ClaimFinder<'_>, path: &RepoPath, manifest: &Page) -> Vec<Claim> {
+pub fn find(finder: &ClaimFinder<'_>, path: &RepoPath, manifest: &MarkdownPage) -> Vec<Claim> {
     let descriptions = if path.lower_extension() == "json" {
         json_descriptions(&manifest.text)
     } else {
@@ -62,7 +62,7 @@ struct Description {
 }
 
 /// Returns the descriptions of a TOML or YAML file, each of which is the rest of its key's line.
-fn line_descriptions(manifest: &Page) -> Vec<Description> {
+fn line_descriptions(manifest: &MarkdownPage) -> Vec<Description> {
     let mut descriptions = Vec::new();
     for (start, line) in manifest.lines() {
         let after_key = DESCRIPTION_KEYS
@@ -146,7 +146,7 @@ mod tests {
 
     #[test]
     fn only_an_unindented_key_describes_the_project() {
-        let manifest = Page::plain("abstract: 'a'\n  description: b\n".into());
+        let manifest = MarkdownPage::plain("abstract: 'a'\n  description: b\n".into());
 
         let found = line_descriptions(&manifest);
 

@@ -20,11 +20,11 @@ use super::files;
 use super::limits::{MAX_COUNT_LINE, MAX_PER_FILE};
 use super::phrases::{CandidateLine, Nouns, Wording, tables};
 use crate::analysis::inventory::Inventory;
-use crate::analysis::markdown::{Page, has_too_much_markup};
+use crate::analysis::markdown::{MarkdownPage, has_too_much_markup};
 use crate::analysis::tree::Tree;
 use crate::fs::path::RepoPath;
 use crate::parallel;
-use crate::text::{LONGEST_LINE, line_around};
+use crate::text::{MAX_LINE_LENGTH, line_around};
 use finder::ClaimFinder;
 use layout::TreeLayout;
 
@@ -95,7 +95,7 @@ fn read_page(
     finder: &ClaimFinder<'_>,
     path: &RepoPath,
     text: &str,
-    parse: impl FnOnce() -> Result<Arc<Page>>,
+    parse: impl FnOnce() -> Result<Arc<MarkdownPage>>,
 ) -> Result<Option<Vec<Claim>>> {
     let candidates = finder.nouns.lines_that_may_count(text);
     let Some(found) = lines_with_phrases(finder, candidates) else {
@@ -108,7 +108,7 @@ fn read_page(
         return Ok(Some(Vec::new()));
     }
     let is_on_long_row =
-        |cell: &tables::CountCell| line_around(text, cell.row_start).len() >= LONGEST_LINE;
+        |cell: &tables::CountCell| line_around(text, cell.row_start).len() >= MAX_LINE_LENGTH;
     if total > MAX_PER_FILE || cells.iter().any(is_on_long_row) {
         return Ok(None);
     }
@@ -129,12 +129,12 @@ fn read_plain_file(
     }
 
     let has_too_many_phrases = lines_with_phrases(finder, candidates).is_none();
-    let is_long_with_noun = |line: &str| line.len() > LONGEST_LINE && finder.nouns.is_in(line);
+    let is_long_with_noun = |line: &str| line.len() > MAX_LINE_LENGTH && finder.nouns.is_in(line);
     if has_too_many_phrases || text.lines().any(is_long_with_noun) {
         return None;
     }
 
-    let page = Page::plain(text);
+    let page = MarkdownPage::plain(text);
     if files::is_script(path) {
         return Some(scripts::find(finder, path, &page));
     }
@@ -193,7 +193,7 @@ pub fn read_sample(path: &str, text: &str) -> Option<Vec<Claim>> {
     };
 
     if files::is_page(&path) {
-        let parse = || Ok(Arc::new(Page::parse(text.into())));
+        let parse = || Ok(Arc::new(MarkdownPage::parse(text.into())));
         read_page(&finder, &path, text, parse).unwrap()
     } else {
         read_plain_file(&finder, &path, text.into())

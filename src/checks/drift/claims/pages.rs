@@ -3,11 +3,11 @@
 use anyhow::Result;
 
 use super::claim::{Claim, Strength, Subject};
-use super::drawings::{Drawing, Node};
+use super::drawings::{Drawing, DrawnEntry};
 use super::finder::ClaimFinder;
 use super::weighing::{self, Position};
 use crate::analysis::conventions;
-use crate::analysis::markdown::{Fence, Page};
+use crate::analysis::markdown::{Fence, MarkdownPage};
 use crate::checks::drift::asides;
 use crate::checks::drift::phrases::tables::CountCell;
 use crate::checks::drift::phrases::{CandidateLine, Wording};
@@ -17,7 +17,7 @@ use crate::fs::path::RepoPath;
 pub fn find(
     finder: &ClaimFinder<'_>,
     path: &RepoPath,
-    page: &Page,
+    page: &MarkdownPage,
     lines: &[CandidateLine<'_>],
     cells: Vec<CountCell>,
 ) -> Result<Vec<Claim>> {
@@ -45,7 +45,7 @@ pub fn find(
 struct PageReader<'a> {
     finder: &'a ClaimFinder<'a>,
     path: &'a RepoPath,
-    page: &'a Page,
+    page: &'a MarkdownPage,
     /// This says whether the page is a plan, a report or the like, where only badges and markers
     /// are claims.
     is_record: bool,
@@ -136,7 +136,7 @@ impl PageReader<'_> {
     }
 
     /// Takes the first count beside `node` for a claim about that folder.
-    fn read_comment(&mut self, node: &Node, in_whole_line: Vec<Claim>) {
+    fn read_comment(&mut self, node: &DrawnEntry, in_whole_line: Vec<Claim>) {
         let line = self.page.line_span(node.comment_start);
         let comment = node.comment_start..line.end;
         let in_comment = self.finder.claims_in(self.path, self.page, comment);

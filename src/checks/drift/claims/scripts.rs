@@ -4,13 +4,13 @@
 
 use super::claim::{Claim, Strength};
 use super::finder::ClaimFinder;
-use crate::analysis::markdown::Page;
+use crate::analysis::markdown::MarkdownPage;
 use crate::fs::path::RepoPath;
 
 const PRINT_COMMANDS: [&str; 4] = ["echo ", "@echo ", "printf ", "Write-Host "];
 
 /// Returns the claims of the script at `path`. None of them is strong.
-pub fn find(finder: &ClaimFinder<'_>, path: &RepoPath, script: &Page) -> Vec<Claim> {
+pub fn find(finder: &ClaimFinder<'_>, path: &RepoPath, script: &MarkdownPage) -> Vec<Claim> {
     let mut claims = Vec::new();
     for (start, line) in script.lines() {
         let Some(printed) = printed_text(line) else {

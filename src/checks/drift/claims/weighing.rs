@@ -3,8 +3,8 @@
 use super::claim::{Claim, Strength, Subject};
 use super::layout::Layout;
 use crate::analysis::conventions::{WORDS, slug, words};
-use crate::analysis::inventory::Kind;
-use crate::analysis::markdown::{Heading, Page};
+use crate::analysis::inventory::InventoryKind;
+use crate::analysis::markdown::{Heading, MarkdownPage};
 use crate::checks::drift::files;
 
 /// A number this many bytes into a paragraph is a detail, even at the top of a README.
@@ -20,7 +20,12 @@ pub enum Position {
 }
 
 /// Returns `claim` with the strength and the subject that its place in `page` gives it.
-pub fn weigh(mut claim: Claim, page: &Page, position: Position, layout: &dyn Layout) -> Claim {
+pub fn weigh(
+    mut claim: Claim,
+    page: &MarkdownPage,
+    position: Position,
+    layout: &dyn Layout,
+) -> Claim {
     // The page's title is about all of it, so it says nothing of one claim.
     let headings = page
         .headings_at(claim.line_start)
@@ -163,7 +168,7 @@ fn names_category(title: &str) -> bool {
             && !WORDS.counts.fillers.has(&word)
             && !WORDS.counts.summaries.has(&word)
             && word.parse::<u32>().is_err()
-            && Kind::named(&word).is_none()
+            && InventoryKind::named(&word).is_none()
     })
 }
 

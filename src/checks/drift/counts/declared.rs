@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use serde_json::Value;
 
 use crate::analysis::conventions::words;
-use crate::analysis::inventory::{self, Inventory, Kind};
+use crate::analysis::inventory::{self, Inventory, InventoryKind};
 use crate::analysis::tree::Tree;
 use crate::checks::drift::phrases::Phrase;
 use crate::config::{Count, FILE};
@@ -41,7 +41,7 @@ pub fn total(tree: &Tree<'_>, inventory: &Inventory, count: &Count) -> Result<us
 /// A glob that finds skills, agents or commands counts them as the inventory does, and so leaves out
 /// a README, a sample or a retired one.
 fn count_files(tree: &Tree<'_>, inventory: &Inventory, count: &Count) -> Result<usize> {
-    let kind = Kind::named(&count.noun());
+    let kind = InventoryKind::named(&count.noun());
     let components: HashSet<&RepoPath> = inventory
         .described()
         .filter(|component| Some(component.kind) == kind)
@@ -55,7 +55,7 @@ fn count_files(tree: &Tree<'_>, inventory: &Inventory, count: &Count) -> Result<
             .iter()
             .filter(|file| !file.is_link)
             .map(|file| &file.path)
-            .filter(|path| glob.matches(path) && !inventory::is_stewards(path))
+            .filter(|path| glob.matches(path) && !inventory::is_stewards_skill(path))
             .collect();
 
         if matched.iter().any(|path| components.contains(path)) {

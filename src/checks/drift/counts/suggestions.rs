@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::declared;
 use super::tree_counts::TreeCounts;
 use crate::analysis::Analysis;
-use crate::analysis::inventory::Kind;
+use crate::analysis::inventory::InventoryKind;
 use crate::checks::drift::claims::{Claim, Strength};
 use crate::checks::drift::files;
 use crate::config::Count;
@@ -30,7 +30,11 @@ pub fn sure_counts(analysis: &Analysis<'_>, tree: Oid) -> Result<Vec<(&'static s
     let claims = TreeCounts::new(analysis, tree.id, &[]).claims(&paths)?;
 
     let mut sure = Vec::new();
-    for kind in [Kind::Skill, Kind::Agent, Kind::Command] {
+    for kind in [
+        InventoryKind::Skill,
+        InventoryKind::Agent,
+        InventoryKind::Command,
+    ] {
         let components = inventory.of(kind);
         let paths: Vec<String> = components.iter().map(|one| one.path.to_string()).collect();
         let Some(glob) = common_glob(&paths, kind) else {
@@ -47,7 +51,7 @@ pub fn sure_counts(analysis: &Analysis<'_>, tree: Oid) -> Result<Vec<(&'static s
     Ok(sure)
 }
 
-fn states_total(claim: &Claim, kind: Kind, total: usize) -> bool {
+fn states_total(claim: &Claim, kind: InventoryKind, total: usize) -> bool {
     claim.phrase.counts(kind)
         && claim.phrase.number == total
         && !claim.phrase.is_lower_bound
@@ -57,7 +61,7 @@ fn states_total(claim: &Claim, kind: Kind, total: usize) -> bool {
 /// Returns a glob such as `plugins/*/agents/**/*.md` that matches all of `paths`.
 ///
 /// There is one only if each path has the folder of its kind at the same depth.
-fn common_glob(paths: &[String], kind: Kind) -> Option<String> {
+fn common_glob(paths: &[String], kind: InventoryKind) -> Option<String> {
     let (first, others) = paths.split_first()?;
 
     let mut common = names_down_to_collection(first, kind)?;
@@ -73,7 +77,7 @@ fn common_glob(paths: &[String], kind: Kind) -> Option<String> {
         }
     }
 
-    let file = if kind == Kind::Skill {
+    let file = if kind == InventoryKind::Skill {
         "SKILL.md"
     } else {
         "*.md"
@@ -82,7 +86,7 @@ fn common_glob(paths: &[String], kind: Kind) -> Option<String> {
 }
 
 /// Returns `["plugins", "web", "agents"]` for `plugins/web/agents/review/a.md`.
-fn names_down_to_collection(path: &str, kind: Kind) -> Option<Vec<&str>> {
+fn names_down_to_collection(path: &str, kind: InventoryKind) -> Option<Vec<&str>> {
     let mut names: Vec<&str> = path.split('/').collect();
     let collection = names.iter().position(|name| *name == kind.plural())?;
     names.truncate(collection + 1);
@@ -93,7 +97,7 @@ fn names_down_to_collection(path: &str, kind: Kind) -> Option<Vec<&str>> {
 mod tests {
     use super::*;
 
-    fn glob(paths: &[&str], kind: Kind) -> Option<String> {
+    fn glob(paths: &[&str], kind: InventoryKind) -> Option<String> {
         let paths: Vec<String> = paths.iter().map(ToString::to_string).collect();
         common_glob(&paths, kind)
     }
@@ -104,16 +108,22 @@ mod tests {
         let skills = ["skills/a/SKILL.md"];
 
         assert_eq!(
-            glob(&agents, Kind::Agent).unwrap(),
+            glob(&agents, InventoryKind::Agent).unwrap(),
             "plugins/*/agents/**/*.md"
         );
-        assert_eq!(glob(&skills, Kind::Skill).unwrap(), "skills/**/SKILL.md");
+        assert_eq!(
+            glob(&skills, InventoryKind::Skill).unwrap(),
+            "skills/**/SKILL.md"
+        );
     }
 
     #[test]
     fn collections_at_different_depths_have_no_glob() {
-        assert_eq!(glob(&["agents/x.md", "a/agents/y.md"], Kind::Agent), None);
-        assert_eq!(glob(&["lib/a/SKILL.md"], Kind::Skill), None);
-        assert_eq!(glob(&[], Kind::Skill), None);
+        assert_eq!(
+            glob(&["agents/x.md", "a/agents/y.md"], InventoryKind::Agent),
+            None
+        );
+        assert_eq!(glob(&["lib/a/SKILL.md"], InventoryKind::Skill), None);
+        assert_eq!(glob(&[], InventoryKind::Skill), None);
     }
 }

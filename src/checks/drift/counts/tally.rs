@@ -8,7 +8,7 @@ use foldhash::HashSet;
 
 use super::declared;
 use crate::analysis::Memo;
-use crate::analysis::inventory::{Component, Inventory, Kind};
+use crate::analysis::inventory::{Component, Inventory, InventoryKind};
 use crate::analysis::tree::Tree;
 use crate::checks::drift::claims::{Claim, Subject};
 use crate::checks::drift::phrases::Phrase;
@@ -123,7 +123,7 @@ impl Counter<'_, '_> {
         }
 
         // A noun such as "recipe" is known only from its `[[count]]`.
-        let Some(kind) = Kind::named(&phrase.noun) else {
+        let Some(kind) = InventoryKind::named(&phrase.noun) else {
             return match declaration {
                 Some(count) => self.of_declared(count, Basis::Declared).map(Some),
                 None => Ok(None),
@@ -149,8 +149,8 @@ impl Counter<'_, '_> {
         Ok(Tally::new(vec![Some(total)], basis))
     }
 
-    fn of_inventory(&self, kind: Kind, claim: &Claim) -> Option<Tally> {
-        if kind == Kind::Plugin {
+    fn of_inventory(&self, kind: InventoryKind, claim: &Claim) -> Option<Tally> {
+        if kind == InventoryKind::Plugin {
             return Some(self.of_plugins(&claim.subject));
         }
 
@@ -163,7 +163,7 @@ impl Counter<'_, '_> {
     }
 
     /// Returns whether the folder of `tally` holds all that the repository has of `kind`.
-    fn covers_all(&self, kind: Kind, tally: &Tally) -> bool {
+    fn covers_all(&self, kind: InventoryKind, tally: &Tally) -> bool {
         tally.folder.as_ref().is_none_or(|folder| {
             self.inventory.within(kind, folder).len() == self.inventory.of(kind).len()
         })
@@ -184,7 +184,7 @@ impl Counter<'_, '_> {
         Tally::new(ways.map(Some).to_vec(), basis)
     }
 
-    fn in_repository(&self, kind: Kind) -> Tally {
+    fn in_repository(&self, kind: InventoryKind) -> Tally {
         let inventory = self.inventory;
         let all = inventory.of(kind);
         let if_most = |part: usize| (part * 2 > all.len()).then_some(part);
@@ -218,7 +218,7 @@ impl Counter<'_, '_> {
         }
     }
 
-    fn in_folder(&self, kind: Kind, folder: &RepoPath) -> Tally {
+    fn in_folder(&self, kind: InventoryKind, folder: &RepoPath) -> Tally {
         if folder.is_root() {
             return self.in_repository(kind);
         }
@@ -256,14 +256,14 @@ impl Counter<'_, '_> {
     }
 
     /// Counts in `folder`, for a claim that may as well be about the whole repository.
-    fn in_folder_or_repository(&self, kind: Kind, folder: &RepoPath) -> Tally {
+    fn in_folder_or_repository(&self, kind: InventoryKind, folder: &RepoPath) -> Tally {
         let mut tally = self.in_folder(kind, folder);
         let whole = self.in_repository(kind);
         tally.also_accepted.extend(whole.numbers());
         tally
     }
 
-    fn in_named_place(&self, kind: Kind, slug: &str) -> Option<Tally> {
+    fn in_named_place(&self, kind: InventoryKind, slug: &str) -> Option<Tally> {
         let place = self.inventory.place_named(slug)?;
 
         let mut tally = self.in_folder_or_repository(kind, &place.folder);
@@ -274,7 +274,7 @@ impl Counter<'_, '_> {
     }
 
     /// Counts what the plugin's manifest lists, and what its folder holds.
-    fn in_plugin(&self, kind: Kind, name: &str) -> Option<Tally> {
+    fn in_plugin(&self, kind: InventoryKind, name: &str) -> Option<Tally> {
         let mut plugins = self.inventory.plugins.iter();
         let plugin = plugins.find(|plugin| plugin.name == name)?;
         let mut tally = self.in_folder(kind, plugin.root.as_ref()?);
@@ -295,7 +295,7 @@ impl Counter<'_, '_> {
     }
 
     /// Counts in the nearest folder above `path` that is a plugin or has any of `kind`.
-    fn around_file(&self, kind: Kind, path: &RepoPath) -> Tally {
+    fn around_file(&self, kind: InventoryKind, path: &RepoPath) -> Tally {
         let folders: Vec<RepoPath> = path.folders().map(RepoPath::new).collect();
         let nearest = folders.iter().rfind(|folder| {
             self.is_plugin_root(folder) || !self.inventory.within(kind, folder).is_empty()

@@ -10,7 +10,7 @@ use anyhow::Result;
 use super::tally::{Basis, Tally};
 use super::tree_counts::{self, Mismatch, TreeCounts};
 use crate::analysis::conventions;
-use crate::analysis::inventory::Kind;
+use crate::analysis::inventory::InventoryKind;
 use crate::analysis::tip::Tip;
 use crate::checks::drift::claims::{Claim, Strength};
 use crate::checks::drift::files;
@@ -127,7 +127,7 @@ impl<'a, 'r> Assessor<'a, 'r> {
     }
 
     fn is_affected_by_paid_tier(&self, claim: &Claim) -> bool {
-        self.has_uncounted_paid_skills && claim.phrase.counts(Kind::Skill)
+        self.has_uncounted_paid_skills && claim.phrase.counts(InventoryKind::Skill)
     }
 
     /// Returns whether to search history for the claim. That is slow, so only a full scan does it,
@@ -147,7 +147,7 @@ impl<'a, 'r> Assessor<'a, 'r> {
 
     /// Returns the way of counting that made `claim` right when its line was written, if any did.
     fn way_when_written(&self, claim: &Claim) -> Result<Option<usize>> {
-        let past = self.tip.past()?;
+        let past = self.tip.removal_history()?;
         let Some(tree) = past.first_tree_with(&claim.path, claim.line.trim())? else {
             return Ok(None);
         };
@@ -158,7 +158,7 @@ impl<'a, 'r> Assessor<'a, 'r> {
     fn may_have_matched_by_chance(&self, claim: &Claim, tally: &Tally) -> bool {
         let is_small_and_weak = claim.strength == Strength::Weak
             && claim.phrase.number < MIN_DISTINCTIVE_NUMBER
-            && !claim.phrase.counts(Kind::Skill)
+            && !claim.phrase.counts(InventoryKind::Skill)
             && tally.folder.is_none();
         is_small_and_weak || (self.is_affected_by_paid_tier(claim) && tally.basis == Basis::Guess)
     }
@@ -169,7 +169,7 @@ impl<'a, 'r> Assessor<'a, 'r> {
 /// A lone count of files does not, since `init` writes one and the paid skills are not files here.
 fn declares_total_of_all_tiers(declared: &[Count]) -> bool {
     declared.iter().any(|count| {
-        count.noun() == Kind::Skill.singular()
+        count.noun() == InventoryKind::Skill.singular()
             && count.labels().is_empty()
             && (count.json.is_some() || declared.len() > 1)
     })
@@ -183,8 +183,8 @@ fn is_worded_as_total(claim: &Claim, tally: &Tally, actual: usize) -> bool {
         Basis::Declared => {}
         Basis::Inventory => {
             // People count hooks and rules in too many ways.
-            let kind = Kind::named(&claim.phrase.noun);
-            if actual == 0 || matches!(kind, Some(Kind::Hook | Kind::Rule)) {
+            let kind = InventoryKind::named(&claim.phrase.noun);
+            if actual == 0 || matches!(kind, Some(InventoryKind::Hook | InventoryKind::Rule)) {
                 return false;
             }
         }
@@ -206,7 +206,7 @@ fn is_near(stated: usize, actual: usize) -> bool {
 
 /// Returns whether `claim` stands out from the few agents and commands that any text mentions.
 fn stands_out(claim: &Claim, tally: &Tally, actual: usize) -> bool {
-    let is_main_noun = claim.phrase.counts(Kind::Skill) || tally.is_declared();
+    let is_main_noun = claim.phrase.counts(InventoryKind::Skill) || tally.is_declared();
     let is_prominent = claim.phrase.wording >= Wording::Prominent;
 
     let is_inner_page = conventions::is_markdown(&claim.path) && !files::is_front_page(&claim.path);
@@ -260,7 +260,7 @@ mod tests {
         let wrong = claims_with(5);
         assert_eq!(wrong.len(), 1, "{template}");
         let claim = &wrong[0];
-        assert!(claim.phrase.counts(Kind::Skill), "{template}");
+        assert!(claim.phrase.counts(InventoryKind::Skill), "{template}");
         assert!(!six.bears_out(&claim.phrase), "{template}");
         assert!(is_worded_as_total(claim, &six, 6), "{template}");
 

@@ -5,8 +5,8 @@ use std::collections::{HashMap, HashSet};
 use super::entries::{EntryStyle, IndexEntry};
 use super::sections::{IndexSection, Signal};
 use crate::analysis::conventions::{WORDS, has_phrase, slug};
-use crate::analysis::inventory::{Component, Inventory, Kind};
-use crate::analysis::markdown::{Listing, Page};
+use crate::analysis::inventory::{Component, Inventory, InventoryKind};
+use crate::analysis::markdown::{Listing, MarkdownPage};
 use crate::fs::path::RepoPath;
 
 /// A section is an index once it names this many components, or has a title and no more to name.
@@ -21,7 +21,7 @@ const UNTITLED_SLACK: usize = 2;
 /// An `Index` is a section that names components, together with what is wrong with it.
 pub struct Index {
     /// This is the kind of component that it lists.
-    pub kind: Kind,
+    pub kind: InventoryKind,
     /// This is what makes it look like an index.
     pub signal: Signal,
     /// This is the number of the line that has its first entry.
@@ -58,7 +58,7 @@ impl Index {
 pub fn compare(
     inventory: &Inventory,
     path: &RepoPath,
-    page: &Page,
+    page: &MarkdownPage,
     section: &IndexSection,
 ) -> Option<Index> {
     let folder = indexed_folder(inventory, path, page, section);
@@ -98,7 +98,7 @@ pub fn compare(
 fn indexed_folder(
     inventory: &Inventory,
     path: &RepoPath,
-    page: &Page,
+    page: &MarkdownPage,
     section: &IndexSection,
 ) -> RepoPath {
     for heading in page.headings_at(section.span.start) {
@@ -114,7 +114,7 @@ fn indexed_folder(
         .unwrap_or_default()
 }
 
-fn has_enough_entries(page: &Page, section: &IndexSection, components: usize) -> bool {
+fn has_enough_entries(page: &MarkdownPage, section: &IndexSection, components: usize) -> bool {
     let listings = section.listings(page);
     let entries: usize = listings.map(|listing| listing.entries.len()).sum();
     if entries == 0 {
@@ -127,7 +127,7 @@ fn has_enough_entries(page: &Page, section: &IndexSection, components: usize) ->
 
 /// An `EntryMatcher` sorts the entries of a section into components and unknown names.
 struct EntryMatcher<'a> {
-    page: &'a Page,
+    page: &'a MarkdownPage,
     by_slug: HashMap<String, &'a Component>,
     /// This is where the first listing of components starts.
     first_entry: Option<usize>,
@@ -136,7 +136,7 @@ struct EntryMatcher<'a> {
 }
 
 impl<'a> EntryMatcher<'a> {
-    fn new(page: &'a Page, components: &[&'a Component]) -> Self {
+    fn new(page: &'a MarkdownPage, components: &[&'a Component]) -> Self {
         let mut by_slug = HashMap::new();
         for &component in components {
             for slug in component.slugs() {
@@ -255,7 +255,7 @@ fn introduces(component: &Component, folder: &RepoPath, inventory: &Inventory) -
 fn unmentioned(
     expected: &[&Component],
     named: &HashSet<String>,
-    page: &Page,
+    page: &MarkdownPage,
     section: &IndexSection,
 ) -> Vec<String> {
     if section.admits_gaps(page) {
@@ -301,9 +301,9 @@ mod tests {
     fn unknown_names(list: &str) -> Vec<String> {
         let skills = ["a", "b", "c"].map(|name| {
             let path = RepoPath::new(format!("skills/{name}/SKILL.md"));
-            Component::bare(Kind::Skill, name.into(), &path)
+            Component::bare(InventoryKind::Skill, name.into(), &path)
         });
-        let page = Page::parse(list.into());
+        let page = MarkdownPage::parse(list.into());
 
         let mut matcher = EntryMatcher::new(&page, &skills.each_ref());
         matcher.read_listing(&page.listings[0]);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::analysis::conventions::slug;
-use crate::analysis::markdown::Page;
+use crate::analysis::markdown::MarkdownPage;
 
 /// A link names a component by its last two names, as `skills/review/SKILL.md` does.
 const NAMES_PER_LINK: usize = 2;
@@ -32,7 +32,7 @@ pub struct EntryStyle {
 
 impl IndexEntry {
     /// Reads the row or item at `span` of `page`.
-    pub fn read(page: &Page, span: &Range<usize>) -> Self {
+    pub fn read(page: &MarkdownPage, span: &Range<usize>) -> Self {
         let line = page.text[span.clone()].lines().next().unwrap_or_default();
         let cell = opening_cell(line);
         let (markup, rest) = cell.split_at(cell.find(char::is_alphanumeric).unwrap_or(0));
@@ -96,7 +96,7 @@ fn leading_name(text: &str) -> &str {
     path.rsplit([':', '/']).next().unwrap_or_default().trim()
 }
 
-fn first_link<'p>(page: &'p Page, span: &Range<usize>) -> Option<&'p str> {
+fn first_link<'p>(page: &'p MarkdownPage, span: &Range<usize>) -> Option<&'p str> {
     let index = page.links.partition_point(|link| link.at < span.start);
     let link = page.links.get(index)?;
     (link.at < span.end).then_some(link.target.as_str())
@@ -107,7 +107,7 @@ mod tests {
     use super::*;
 
     fn first_entry(text: &str) -> IndexEntry {
-        let page = Page::parse(text.into());
+        let page = MarkdownPage::parse(text.into());
         IndexEntry::read(&page, &page.listings[0].entries[0])
     }
 

@@ -10,8 +10,8 @@ use bstr::ByteSlice;
 
 use super::sections::INDEXED_KINDS;
 use crate::analysis::Analysis;
-use crate::analysis::inventory::{Component, Inventory, Kind};
-use crate::analysis::markdown::Page;
+use crate::analysis::inventory::{Component, Inventory, InventoryKind};
+use crate::analysis::markdown::MarkdownPage;
 use crate::analysis::tip::Tip;
 use crate::analysis::tree::Tree;
 use crate::checks::drift::limits::MAX_PER_FILE;
@@ -56,7 +56,7 @@ fn check_page(tree: &Tree<'_>, inventory: &Inventory, path: &RepoPath) -> Result
         return Ok(Vec::new());
     }
     let page = tree.page(blob)?;
-    if page.is_unread {
+    if page.is_over_limit {
         return Ok(Vec::new());
     }
 
@@ -89,7 +89,7 @@ struct MarkerLine<'p> {
 }
 
 /// Returns the markers of `page`. One in a code block is only an example.
-fn find_markers(page: &Page) -> Vec<MarkerLine<'_>> {
+fn find_markers(page: &MarkdownPage) -> Vec<MarkerLine<'_>> {
     page.lines()
         .filter(|(_, line)| line.starts_with(OPENING) || line.starts_with(CLOSING))
         .filter(|(start, _)| page.fence_at(*start).is_none())
@@ -99,7 +99,7 @@ fn find_markers(page: &Page) -> Vec<MarkerLine<'_>> {
 
 /// Returns the lines between `opening` and the `next` marker, if that one closes the index.
 fn content_between<'p>(
-    page: &'p Page,
+    page: &'p MarkdownPage,
     opening: &MarkerLine<'_>,
     next: Option<&MarkerLine<'_>>,
 ) -> Option<&'p str> {
@@ -119,7 +119,7 @@ struct MarkedIndex<'a> {
 
 impl MarkedIndex<'_> {
     fn check(&self, inventory: &Inventory) -> Option<Finding> {
-        let (Some(selection), Some(content)) = (Selection::parse(self.opening), self.content)
+        let (Some(selection), Some(content)) = (IndexQuery::parse(self.opening), self.content)
         else {
             return Some(self.unreadable());
         };
@@ -135,7 +135,7 @@ impl MarkedIndex<'_> {
     }
 
     /// Returns a finding with a fix, unless `content` already says what `table` does.
-    fn compare(&self, kind: Kind, content: &str, table: String) -> Option<Finding> {
+    fn compare(&self, kind: InventoryKind, content: &str, table: String) -> Option<Finding> {
         let written = unpadded_rows(content);
         let wanted = unpadded_rows(&table);
         if written == wanted {
@@ -163,7 +163,7 @@ impl MarkedIndex<'_> {
         self.finding(self.opening, "this index's markers cannot be read", &help)
     }
 
-    fn of_empty_folder(&self, Selection { kind, folder }: &Selection) -> Finding {
+    fn of_empty_folder(&self, IndexQuery { kind, folder }: &IndexQuery) -> Finding {
         let message = format!("this index is of {folder}, which has no {}", kind.plural());
         let help = "correct the folder in the marker, or remove the index";
         self.finding(self.opening, &message, help)
@@ -187,19 +187,18 @@ impl MarkedIndex<'_> {
     }
 }
 
-/// A `Selection` is what an opening marker asks for.
-// RENAME: IndexQuery
-struct Selection {
-    kind: Kind,
+/// A `IndexQuery` is what an opening marker asks for.
+struct IndexQuery {
+    kind: InventoryKind,
     folder: RepoPath,
 }
 
-impl Selection {
+impl IndexQuery {
     fn parse(opening: &str) -> Option<Self> {
         let arguments = opening.strip_prefix(OPENING)?.trim_end();
         let mut words = arguments.trim_end_matches("-->").split_whitespace();
 
-        let kind = Kind::named(&words.next()?.to_lowercase())?;
+        let kind = InventoryKind::named(&words.next()?.to_lowercase())?;
         if !INDEXED_KINDS.contains(&kind) {
             return None;
         }
@@ -213,7 +212,7 @@ impl Selection {
 }
 
 /// Returns the table of `components` for the page at `page`, with a blank line on either side.
-fn render_table(kind: Kind, mut components: Vec<&Component>, page: &RepoPath) -> String {
+fn render_table(kind: InventoryKind, mut components: Vec<&Component>, page: &RepoPath) -> String {
     components.sort_by_key(|component| (component.name.to_lowercase(), &component.path));
 
     let (initial, rest) = kind.singular().split_at(1);
@@ -222,7 +221,7 @@ fn render_table(kind: Kind, mut components: Vec<&Component>, page: &RepoPath) ->
 
     for component in components {
         let name = escape_cell(&component.name);
-        let target = text::link_target(&component.path.relative_to(&page.parent()));
+        let target = text::encode_link_target(&component.path.relative_to(&page.parent()));
         let summary = escape_cell(&summary(&component.description));
         table += &format!("| [{name}]({target}) | {summary} |\n");
     }
@@ -269,7 +268,7 @@ mod tests {
     #[test]
     fn a_marker_names_a_kind_and_perhaps_a_folder() {
         let parse = |arguments: &str| {
-            let selection = Selection::parse(&format!("{OPENING}{arguments}"))?;
+            let selection = IndexQuery::parse(&format!("{OPENING}{arguments}"))?;
             Some(format!("{}:{}", selection.kind.plural(), selection.folder))
         };
 
@@ -281,7 +280,8 @@ mod tests {
 
     #[test]
     fn a_marker_in_a_code_block_is_an_example() {
-        let page = Page::parse(format!("```\n{OPENING} skills -->\n```\n{CLOSING}\n").into());
+        let page =
+            MarkdownPage::parse(format!("```\n{OPENING} skills -->\n```\n{CLOSING}\n").into());
 
         let markers = find_markers(&page);
 
@@ -294,7 +294,7 @@ mod tests {
         let agent = |name: &str, description: &str| Component {
             description: description.into(),
             ..Component::bare(
-                Kind::Agent,
+                InventoryKind::Agent,
                 name.into(),
                 &RepoPath::new(format!("{name}.md")),
             )
@@ -302,7 +302,7 @@ mod tests {
         let agents = [agent("B", "Pipes | and\n<tags>. More."), agent("a", "[x]")];
 
         let table = render_table(
-            Kind::Agent,
+            InventoryKind::Agent,
             agents.iter().collect(),
             &RepoPath::new("docs/i.md"),
         );

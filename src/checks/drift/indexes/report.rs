@@ -110,7 +110,10 @@ impl IndexReport<'_> {
 
         let plural = self.index.kind.plural();
         let identity = format!("{}\0{}", self.path, names.join("\0"));
-        let message = format!("this index of {plural} lacks {}", text::listed(&names));
+        let message = format!(
+            "this index of {plural} lacks {}",
+            text::join_with_and(&names)
+        );
         let help = format!(
             "add what is missing, or put the index between `{OPENING} {plural} -->` and \
             `{CLOSING}` for `--fix` to keep"
@@ -138,7 +141,7 @@ impl IndexReport<'_> {
         let identity = format!("{}\0gone\0{}", self.path, names.join("\0"));
         let message = format!(
             "this index names {}, and there is no such {}",
-            text::listed(&names),
+            text::join_with_and(&names),
             self.index.kind.singular()
         );
         let help = "remove the entry, or correct its name".into();
@@ -150,12 +153,12 @@ impl IndexReport<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::analysis::inventory::Kind;
+    use crate::analysis::inventory::InventoryKind;
 
     /// Returns an index that names the first `named` of `total` skills.
     fn index(signal: Signal, named: usize, total: usize) -> Index {
         Index {
-            kind: Kind::Skill,
+            kind: InventoryKind::Skill,
             signal,
             first_line: 1,
             named: (0..named).map(|number| format!("s{number}")).collect(),

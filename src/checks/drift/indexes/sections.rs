@@ -6,13 +6,17 @@ use std::ops::Range;
 use bstr::ByteSlice;
 
 use crate::analysis::conventions::{WORDS, slug, words};
-use crate::analysis::inventory::Kind;
-use crate::analysis::markdown::{Listing, Page};
+use crate::analysis::inventory::InventoryKind;
+use crate::analysis::markdown::{Listing, MarkdownPage};
 use crate::checks::drift::asides;
 use crate::checks::drift::limits::MAX_PER_FILE;
 
 /// Only these kinds of component are listed in an index.
-pub const INDEXED_KINDS: [Kind; 3] = [Kind::Skill, Kind::Agent, Kind::Command];
+pub const INDEXED_KINDS: [InventoryKind; 3] = [
+    InventoryKind::Skill,
+    InventoryKind::Agent,
+    InventoryKind::Command,
+];
 
 /// Every title of an index has one of these. Each lacks its first letter, whose case varies.
 const NOUN_ENDINGS: [&str; 6] = ["kill", "gent", "ommand", "KILL", "GENT", "OMMAND"];
@@ -41,7 +45,7 @@ pub enum Signal {
 /// An `IndexSection` is a part of a page that may name all the components of one kind.
 pub struct IndexSection {
     /// This is the kind of component that its title names.
-    pub kind: Kind,
+    pub kind: InventoryKind,
     /// This is where it is in the page.
     pub span: Range<usize>,
     /// This is what makes it look like an index.
@@ -50,7 +54,7 @@ pub struct IndexSection {
 
 impl IndexSection {
     /// Returns whether it says that it is a selection, as "Some favourites:" or a last "..." does.
-    pub fn admits_gaps(&self, page: &Page) -> bool {
+    pub fn admits_gaps(&self, page: &MarkdownPage) -> bool {
         let text = &page.text[self.span.clone()];
         let mut preamble = text
             .lines()
@@ -60,7 +64,7 @@ impl IndexSection {
     }
 
     /// Returns the tables and lists that start in it.
-    pub fn listings<'p>(&self, page: &'p Page) -> impl Iterator<Item = &'p Listing> {
+    pub fn listings<'p>(&self, page: &'p MarkdownPage) -> impl Iterator<Item = &'p Listing> {
         page.listings.iter().filter(|listing| {
             let first = listing.entries.first();
             first.is_some_and(|first| self.span.contains(&first.start))
@@ -74,7 +78,7 @@ pub fn has_index_title(text: &str) -> bool {
 }
 
 /// Returns the sections of `page` that look like an index, or `None` if there are too many.
-pub fn find(page: &Page) -> Option<Vec<IndexSection>> {
+pub fn find(page: &MarkdownPage) -> Option<Vec<IndexSection>> {
     let mut candidates = Vec::new();
     for (index, heading) in page.headings.iter().enumerate() {
         if let Some(kind) = promised_kind(&heading.text) {
@@ -127,20 +131,23 @@ fn is_index_title(line: &str) -> bool {
 }
 
 /// Returns the kind that `title` promises all of: "Available skills", but not "Testing skills".
-fn promised_kind(title: &str) -> Option<Kind> {
+fn promised_kind(title: &str) -> Option<InventoryKind> {
     let words: Vec<String> = words(title)
         .filter(|word| word.parse::<u32>().is_err())
         .collect();
 
-    let kind = words.iter().rev().find_map(|word| Kind::named(word))?;
+    let kind = words
+        .iter()
+        .rev()
+        .find_map(|word| InventoryKind::named(word))?;
     let has_only_fillers = words
         .iter()
-        .all(|word| Kind::named(word) == Some(kind) || WORDS.indexes.fillers.has(word));
+        .all(|word| InventoryKind::named(word) == Some(kind) || WORDS.indexes.fillers.has(word));
     (INDEXED_KINDS.contains(&kind) && has_only_fillers).then_some(kind)
 }
 
 /// Returns `listing` as a section, if the line above it or its first column names a kind.
-fn section_of_listing(page: &Page, listing: &Listing) -> Option<IndexSection> {
+fn section_of_listing(page: &MarkdownPage, listing: &Listing) -> Option<IndexSection> {
     let span = listing.entries.first()?.start..listing.entries.last()?.end;
 
     if let Some(kind) = introduction(page, span.start).and_then(promised_kind) {
@@ -151,14 +158,14 @@ fn section_of_listing(page: &Page, listing: &Listing) -> Option<IndexSection> {
         });
     }
     Some(IndexSection {
-        kind: promised_kind(listing.column.as_deref()?)?,
+        kind: promised_kind(listing.first_column.as_deref()?)?,
         span,
         signal: Signal::Column,
     })
 }
 
 /// Returns the line of prose above the entry at `offset`. A heading makes a section of its own.
-fn introduction(page: &Page, offset: usize) -> Option<&str> {
+fn introduction(page: &MarkdownPage, offset: usize) -> Option<&str> {
     page.text[..offset]
         .lines()
         .rev()
@@ -186,7 +193,7 @@ mod tests {
     const TABLE: &str = "| Skill | Use |\n|---|---|\n| a | x |\n";
 
     fn signals(text: &str) -> Vec<Signal> {
-        let sections = find(&Page::parse(text.into())).unwrap();
+        let sections = find(&MarkdownPage::parse(text.into())).unwrap();
         sections.iter().map(|section| section.signal).collect()
     }
 
@@ -200,7 +207,7 @@ mod tests {
             ("Hooks", None),
         ] {
             assert_eq!(
-                promised_kind(title).map(Kind::singular),
+                promised_kind(title).map(InventoryKind::singular),
                 expected,
                 "{title}"
             );
@@ -238,7 +245,7 @@ mod tests {
             ("- a\n- ...\n", true),
             ("- a: does some things...\n", false),
         ] {
-            let page = Page::parse(format!("## Skills\n\n{body}").into());
+            let page = MarkdownPage::parse(format!("## Skills\n\n{body}").into());
 
             assert_eq!(
                 find(&page).unwrap()[0].admits_gaps(&page),
@@ -250,7 +257,7 @@ mod tests {
 
     #[test]
     fn a_page_with_too_many_sections_is_not_read() {
-        let page = |sections| Page::parse("## Skills\n".repeat(sections).into());
+        let page = |sections| MarkdownPage::parse("## Skills\n".repeat(sections).into());
 
         assert!(find(&page(MAX_PER_FILE)).is_some());
         assert!(find(&page(MAX_PER_FILE + 1)).is_none());

@@ -6,10 +6,10 @@ use aho_corasick::AhoCorasick;
 use anyhow::Result;
 
 use super::tokens::parse_spelled_number;
-use crate::analysis::inventory::Kind;
+use crate::analysis::inventory::InventoryKind;
 use crate::checks::drift::limits::MAX_COUNT_LINE;
 use crate::config::Count;
-use crate::text::{line_around, span_around};
+use crate::text::{line_around, line_range_around};
 
 /// A number may stand this many bytes before its noun.
 const REACH_BEFORE: usize = 70;
@@ -52,7 +52,9 @@ pub struct Nouns {
 impl Nouns {
     /// Builds the search for the built-in nouns and the `declared` ones.
     pub fn new(declared: &[Count]) -> Result<Self> {
-        let built_in = Kind::ALL.iter().map(|kind| kind.singular().to_owned());
+        let built_in = InventoryKind::ALL
+            .iter()
+            .map(|kind| kind.singular().to_owned());
         let singulars: Vec<String> = built_in.chain(declared.iter().map(Count::noun)).collect();
 
         // Each spelling is listed, since a search that ignores case is several times slower.
@@ -73,7 +75,7 @@ impl Nouns {
 
     /// Returns the singular of the lower-case `word`, if it is one of the nouns.
     pub fn singular(&self, word: &str) -> Option<&str> {
-        let singular = match Kind::named(word) {
+        let singular = match InventoryKind::named(word) {
             Some(kind) => kind.singular(),
             None => word.strip_suffix('s').unwrap_or(word),
         };
@@ -137,14 +139,14 @@ impl Nouns {
 
     /// Returns the span of the line at `offset`, and of the line above if a wrap splits a phrase.
     fn unwrapped_line(&self, text: &str, offset: usize) -> Range<usize> {
-        let line = span_around(text, offset);
+        let line = line_range_around(text, offset);
         if !text[..line.start].ends_with('\n') {
             return line;
         }
 
         let newline = line.start - 1;
         if self.splits_phrase(line_around(text, newline), &text[line.clone()]) {
-            return span_around(text, newline).start..line.end;
+            return line_range_around(text, newline).start..line.end;
         }
         line
     }

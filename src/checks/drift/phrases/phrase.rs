@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::analysis::conventions::WORDS;
-use crate::analysis::inventory::Kind;
+use crate::analysis::inventory::InventoryKind;
 
 /// This is the label of the skills that a repository holds, where others are sold.
 pub const FREE: &str = "free";
@@ -77,7 +77,7 @@ impl Phrase {
     }
 
     /// Returns whether it counts components of `kind`.
-    pub fn counts(&self, kind: Kind) -> bool {
+    pub fn counts(&self, kind: InventoryKind) -> bool {
         self.noun == kind.singular()
     }
 

@@ -11,7 +11,7 @@ use super::nouns::Nouns;
 use super::phrase::{FREE, Phrase, Wording};
 use super::tokens::{Token, TokenLine};
 use crate::analysis::conventions::WORDS;
-use crate::analysis::inventory::Kind;
+use crate::analysis::inventory::InventoryKind;
 
 /// This many words may stand between a number and its noun, or in a label.
 const MAX_MODIFIERS: usize = 4;
@@ -302,7 +302,7 @@ impl<'a> ProseLine<'a> {
             return None;
         }
 
-        let mut phrase = self.phrase(number, Kind::Skill.singular(), Wording::Prominent);
+        let mut phrase = self.phrase(number, InventoryKind::Skill.singular(), Wording::Prominent);
         phrase.labels.push(label.to_owned());
         Some(phrase)
     }

@@ -10,15 +10,15 @@ use anyhow::Result;
 use super::codes;
 use super::limits::{self, MAX_DEAD_PER_FILE};
 use super::path_history::PathHistory;
-use crate::analysis::markdown::Page;
+use crate::analysis::markdown::MarkdownPage;
 use crate::analysis::tip::Tip;
-use crate::analysis::tree::{Place, Tree};
+use crate::analysis::tree::{Resolution, Tree};
 use crate::analysis::{conventions, hooks};
 use crate::checks::outcome::Outcome;
 use crate::checks::tip_findings::Instance;
 use crate::finding::{Finding, Fix};
 use crate::fs::path::RepoPath;
-use crate::text::{LONGEST_LINE, path_runs};
+use crate::text::{MAX_LINE_LENGTH, path_like_words};
 
 /// This many settings files that run one missing script are reported as one finding.
 const MIN_GROUP: usize = 2;
@@ -32,7 +32,7 @@ pub fn check(tip: &Tip<'_>, lost: &[RepoPath], outcome: &mut Outcome) -> Result<
     outcome.emit_new_grouped(tip, MIN_GROUP, |tree| {
         let mut instances = Vec::new();
         for path in &paths {
-            let result = SettingsFile::open(tree, path)?.check(tip)?;
+            let result = HookSettingsFile::open(tree, path)?.check(tip)?;
             instances.extend(result.instances);
             if !result.is_complete && tree.id == tip.tree.id {
                 unread.borrow_mut().push(path);
@@ -52,7 +52,7 @@ fn settings_to_read(tip: &Tip<'_>, lost: &[RepoPath]) -> Result<Vec<RepoPath>> {
     };
 
     if lost.is_empty() {
-        let in_view = tip.paths_in_view()?;
+        let in_view = tip.paths_to_check()?;
         return Ok(in_view.iter().filter(holds_hooks).cloned().collect());
     }
     let files = tip.tree.files()?;
@@ -60,14 +60,13 @@ fn settings_to_read(tip: &Tip<'_>, lost: &[RepoPath]) -> Result<Vec<RepoPath>> {
     Ok(paths.filter(holds_hooks).cloned().collect())
 }
 
-/// A `SettingsFile` is a file that holds hooks, in one tree.
-// RENAME: HookSettingsFile
-struct SettingsFile<'a, 'r> {
+/// A `HookSettingsFile` is a file that holds hooks, in one tree.
+struct HookSettingsFile<'a, 'r> {
     tree: &'a Tree<'r>,
     path: &'a RepoPath,
     /// This is the project or plugin that its commands start from.
     home: RepoPath,
-    content: Page,
+    content: MarkdownPage,
 }
 
 /// A `SettingsResult` holds the missing scripts of one file.
@@ -77,13 +76,13 @@ struct SettingsResult {
     is_complete: bool,
 }
 
-impl<'a, 'r> SettingsFile<'a, 'r> {
+impl<'a, 'r> HookSettingsFile<'a, 'r> {
     fn open(tree: &'a Tree<'r>, path: &'a RepoPath) -> Result<Self> {
         Ok(Self {
             tree,
             path,
             home: hooks::home_of(path).unwrap_or_default(),
-            content: Page::plain(tree.text_at(path)?.unwrap_or_default()),
+            content: MarkdownPage::plain(tree.text_at(path)?.unwrap_or_default()),
         })
     }
 
@@ -95,7 +94,7 @@ impl<'a, 'r> SettingsFile<'a, 'r> {
         let mut seen = HashSet::new();
 
         for hook in hooks::read(&self.content.text) {
-            if hook.command.len() > LONGEST_LINE {
+            if hook.command.len() > MAX_LINE_LENGTH {
                 result.is_complete = false;
                 continue;
             }
@@ -131,7 +130,7 @@ impl<'a, 'r> SettingsFile<'a, 'r> {
 
         // Some hosts run a command from the folder of its settings file.
         let beside_settings = self.path.parent().join(written.as_bytes());
-        let is_missing = matches!(self.tree.resolve(script.bytes())?, Place::Missing)
+        let is_missing = matches!(self.tree.resolve(script.bytes())?, Resolution::Missing)
             && !self.tree.has(beside_settings.bytes())?
             && !self.tree.is_ignored(&script)?;
         Ok(is_missing.then_some(script))
@@ -139,7 +138,7 @@ impl<'a, 'r> SettingsFile<'a, 'r> {
 
     fn is_on_long_line(&self, written: &str) -> bool {
         let mut offsets = self.offsets_of(written);
-        offsets.any(|offset| self.content.line(offset).len() > LONGEST_LINE)
+        offsets.any(|offset| self.content.line(offset).len() > MAX_LINE_LENGTH)
     }
 
     fn offsets_of(&self, written: &str) -> impl Iterator<Item = usize> {
@@ -204,5 +203,5 @@ impl<'a, 'r> SettingsFile<'a, 'r> {
 
 /// Returns whether `path` can go into a shell command in JSON as it is.
 fn needs_no_quotes(path: &str) -> bool {
-    path_runs(path).any(|(_, run)| run == path)
+    path_like_words(path).any(|(_, run)| run == path)
 }

@@ -1,7 +1,7 @@
 //! Finds the scripts of the repository that a hook's shell command runs.
 
 use crate::fs::path::RepoPath;
-use crate::text::path_runs;
+use crate::text::path_like_words;
 
 const SCRIPT_EXTENSIONS: [&str; 12] = [
     "sh", "bash", "py", "js", "mjs", "cjs", "ts", "rb", "pl", "ps1", "cmd", "bat",
@@ -26,7 +26,7 @@ pub fn find(command: &str) -> Vec<&str> {
         return Vec::new();
     }
 
-    path_runs(command)
+    path_like_words(command)
         .filter_map(|(at, word)| script(&command[..at], word, &command[at + word.len()..]))
         .collect()
 }

@@ -1,13 +1,13 @@
 //! Recognises a page that names a path because it is gone, or because it is yet to be made.
 
 use crate::analysis::conventions::{self, WORDS};
-use crate::analysis::markdown::Page;
+use crate::analysis::markdown::MarkdownPage;
 use crate::text;
 
 const REMOVAL_VERBS: [&str; 3] = ["removed", "deleted", "retired"];
 
 /// Returns whether the line at `offset`, or its section, is about the past.
-pub fn is_said_to_be_gone(page: &Page, offset: usize) -> bool {
+pub fn is_said_to_be_gone(page: &MarkdownPage, offset: usize) -> bool {
     let line = page.line(offset);
     let prose = own_words(line);
     let is_struck_through = line.contains("~~");
@@ -21,13 +21,13 @@ pub fn is_said_to_be_gone(page: &Page, offset: usize) -> bool {
 }
 
 /// Works like [`is_said_to_be_gone`], and also accepts a line such as "Save it as `a/b.md`".
-pub fn is_said_to_be_absent(page: &Page, offset: usize) -> bool {
+pub fn is_said_to_be_absent(page: &MarkdownPage, offset: usize) -> bool {
     is_said_to_be_gone(page, offset) || WORDS.unmade.is_in(&own_words(page.line(offset)))
 }
 
 /// Returns whether a line of `text` has `name` together with a word such as "removed".
 pub fn tells_of_removal(text: &str, name: &str) -> bool {
-    text::lines_with(text, name)
+    text::lines_containing(text, name)
         .flat_map(|(_, line)| line.split(' '))
         .filter(|word| !word.contains('/'))
         .any(|word| REMOVAL_VERBS.contains(&conventions::slug(word).as_str()))
@@ -53,8 +53,11 @@ fn own_words(line: &str) -> String {
 mod tests {
     use super::*;
 
-    fn ask(question: fn(&Page, usize) -> bool, text: &str) -> bool {
-        question(&Page::parse(text.into()), text.find("a/b.sh").unwrap())
+    fn ask(question: fn(&MarkdownPage, usize) -> bool, text: &str) -> bool {
+        question(
+            &MarkdownPage::parse(text.into()),
+            text.find("a/b.sh").unwrap(),
+        )
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! Finds the words of a page that look like paths.
 
-use crate::analysis::markdown::Page;
-use crate::text::path_runs;
+use crate::analysis::markdown::MarkdownPage;
+use crate::text::path_like_words;
 
 /// A code block in one of these languages holds commands for the reader to run.
 const SHELLS: [&str; 7] = ["", "sh", "bash", "shell", "console", "zsh", "powershell"];
@@ -25,11 +25,12 @@ pub enum Usage {
 
 /// Returns each word of `text` that could be a path, with its offset.
 pub fn find(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    path_runs(text).filter(|&(at, path)| is_mention(&text[..at], path, &text[at + path.len()..]))
+    path_like_words(text)
+        .filter(|&(at, path)| is_mention(&text[..at], path, &text[at + path.len()..]))
 }
 
 /// Returns how `page` uses the `path` at `offset`, or `None` if it is only part of a code sample.
-pub fn usage(page: &Page, offset: usize, path: &str) -> Option<Usage> {
+pub fn usage(page: &MarkdownPage, offset: usize, path: &str) -> Option<Usage> {
     if let Some(fence) = page.fence_at(offset) {
         let is_command = SHELLS.contains(&fence.language.as_str()) && is_run(page, offset, path);
         return is_command.then_some(Usage::Run);
@@ -96,7 +97,7 @@ fn is_in_link(before: &str, after: &str) -> bool {
 }
 
 /// Accepts `python tools/a.py` and `./a.sh`, unless they are in a comment.
-fn is_run(page: &Page, offset: usize, path: &str) -> bool {
+fn is_run(page: &MarkdownPage, offset: usize, path: &str) -> bool {
     let line = page.line_span(offset);
     let before = &page.text[line.start..offset];
     let command = before.rsplit('`').next().unwrap_or_default();
@@ -158,7 +159,7 @@ mod tests {
         ] {
             let (offset, path) = find(text).next().unwrap();
 
-            let found = usage(&Page::parse(text.into()), offset, path);
+            let found = usage(&MarkdownPage::parse(text.into()), offset, path);
 
             assert_eq!(found, expected, "{text}");
         }

@@ -13,10 +13,10 @@ use anyhow::Result;
 
 use super::codes;
 use super::path_history::PathHistory;
-use super::source::{Diagnosis, ReferenceKind, SourcePage, Unresolved};
+use super::source::{DeadReference, ReferenceKind, SourcePage, Unresolved};
 use crate::analysis::conventions;
 use crate::analysis::tip::Tip;
-use crate::analysis::tree::Place;
+use crate::analysis::tree::Resolution;
 use crate::checks::tip_findings::Instance;
 use crate::fs::path::RepoPath;
 use crate::hosts::Host;
@@ -50,7 +50,7 @@ pub fn may_be_dead(
     let written = mention.written.trim_end_matches('/');
     let (folder, name) = written.rsplit_once('/').unwrap_or(("", written));
 
-    if tip.past()?.knows_name(name) {
+    if tip.removal_history()?.knows_name(name) {
         return Ok(true);
     }
     Ok(!folder.is_empty() && resolves(source, folder)?)
@@ -103,7 +103,7 @@ fn resolves(source: &SourcePage<'_, '_>, written: &str) -> Result<bool> {
             continue;
         }
         if let Some(path) = parent.path.join(written.as_bytes()).normalised()
-            && !matches!(source.tree.resolve(path.bytes())?, Place::Missing)
+            && !matches!(source.tree.resolve(path.bytes())?, Resolution::Missing)
         {
             return Ok(true);
         }
@@ -117,7 +117,7 @@ fn diagnose_removed(
     source: &SourcePage<'_, '_>,
     mention: &Unresolved,
     removed: &RemovedPath,
-) -> Result<Option<Diagnosis>> {
+) -> Result<Option<DeadReference>> {
     if absence::is_said_to_be_gone(source.page(), mention.offset) {
         return Ok(None);
     }
@@ -149,12 +149,12 @@ fn diagnose(
     path: &RepoPath,
     history: &PathHistory,
     replacement: Option<String>,
-) -> Diagnosis {
+) -> DeadReference {
     let help = match &replacement {
         Some(path) => format!("write `{path}`; `steward check --fix` does that"),
         None => "correct the path, or remove what is said of it".into(),
     };
-    Diagnosis {
+    DeadReference {
         code: codes::PATH,
         message: format!("names `{}`, which {history}", mention.written),
         help,

@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 use super::{absence, mentions};
 use crate::analysis::conventions::{self, WORDS};
 use crate::analysis::inventory::places;
-use crate::analysis::past::Past;
+use crate::analysis::past::RemovalHistory;
 use crate::analysis::tip::Tip;
 use crate::checks::links::source::{SourcePage, Unresolved};
 use crate::fs::path::RepoPath;
@@ -33,7 +33,7 @@ impl RemovedPath {
         let mut path = match &self.written_from {
             None => successor.name().into_owned(),
             Some(folder) if written.starts_with("../") => successor.relative_to(folder),
-            Some(folder) => match successor.below(folder) {
+            Some(folder) => match successor.strip_folder(folder) {
                 Some(inside) => inside.to_string(),
                 None => successor.to_string(),
             },
@@ -55,7 +55,7 @@ pub fn find(
     source: &SourcePage<'_, '_>,
     mention: &Unresolved,
 ) -> Result<Option<RemovedPath>> {
-    let past = tip.past()?;
+    let past = tip.removal_history()?;
     let search = RemovalSearch {
         past: &past,
         source,
@@ -116,7 +116,7 @@ impl WrittenPath<'_> {
 
 /// A `RemovalSearch` weighs the removed paths that one mention may have meant.
 struct RemovalSearch<'a, 'p, 'r> {
-    past: &'a Past<'p>,
+    past: &'a RemovalHistory<'p>,
     source: &'a SourcePage<'a, 'r>,
     mention: &'a Unresolved,
     written: WrittenPath<'a>,
@@ -213,7 +213,7 @@ impl RemovalSearch<'_, '_, '_> {
     ///
     /// A name that was there while the file was is the surest evidence.
     fn page_had(&self, words: &str, tree: Oid) -> Result<bool> {
-        let then = self.source.tree.other(tree);
+        let then = self.source.tree.other_tree(tree);
         let mut file = then.file(&self.source.path)?;
         if file.is_none()
             && let Some(former) = self.past.former_path(&self.source.path)?
@@ -228,7 +228,7 @@ impl RemovalSearch<'_, '_, '_> {
     /// A bare name is still true while any file has it. A path that several files end with is a
     /// convention.
     fn is_true_of_other_files(&self) -> Result<bool> {
-        let others = self.source.tree.ending_with(self.written.0)?.len();
+        let others = self.source.tree.paths_ending_with(self.written.0)?.len();
         if self.written.is_bare() {
             Ok(others > 0)
         } else {
@@ -240,7 +240,7 @@ impl RemovalSearch<'_, '_, '_> {
 fn is_among_samples(path: &RepoPath) -> bool {
     let folder = path.parent().to_string();
     let mut names = folder.split('/');
-    names.any(|name| conventions::is_pattern_name(name) || conventions::is_sample_name(name))
+    names.any(|name| conventions::is_template_name(name) || conventions::is_sample_name(name))
 }
 
 #[cfg(test)]

@@ -10,11 +10,11 @@ use anyhow::Result;
 use super::absence;
 use super::mentions::{self, Usage};
 use crate::analysis::conventions::{self, WORDS};
-use crate::analysis::markdown::Page;
-use crate::analysis::tree::{Place, Tree};
+use crate::analysis::markdown::MarkdownPage;
+use crate::analysis::tree::{Resolution, Tree};
 use crate::checks::links::source::{SourcePage, Unresolved};
 use crate::fs::path::RepoPath;
-use crate::git::Item;
+use crate::git::TreeItem;
 
 /// A skill keeps its own files in these folders.
 const SKILL_FOLDERS: [&str; 4] = ["references", "reference", "scripts", "resources"];
@@ -56,7 +56,7 @@ pub fn find(
         return Ok(None);
     }
 
-    let exists_below_some_folder = !source.tree.ending_with(written)?.is_empty();
+    let exists_below_some_folder = !source.tree.paths_ending_with(written)?.is_empty();
     Ok((!exists_below_some_folder).then_some(path))
 }
 
@@ -94,7 +94,7 @@ fn is_about_writing_skills(text: &str) -> bool {
 
 /// Returns whether the folder of `path` exists, and has a file with the same extension.
 fn has_siblings_of_its_kind(tree: &Tree<'_>, path: &RepoPath) -> Result<bool> {
-    let Place::Found(_, Item::Folder(id)) = tree.resolve(path.parent().bytes())? else {
+    let Resolution::Found(_, TreeItem::Folder(id)) = tree.resolve(path.parent().bytes())? else {
         return Ok(false);
     };
 
@@ -157,7 +157,7 @@ fn is_listed_among_existing_paths(
 }
 
 /// Returns the entry of a list or table that has `offset`, together with the entries near it.
-fn entries_around(page: &Page, offset: usize) -> &[Range<usize>] {
+fn entries_around(page: &MarkdownPage, offset: usize) -> &[Range<usize>] {
     for listing in &page.listings {
         let entries = &listing.entries;
         let index = entries.partition_point(|entry| entry.end <= offset);
@@ -197,7 +197,7 @@ mod tests {
             "- a\n- b\n\nText.\n\n{}",
             "- c\n".repeat(3 * NEARBY_ENTRIES)
         );
-        let page = Page::parse(text.as_str().into());
+        let page = MarkdownPage::parse(text.as_str().into());
         let around = |part| entries_around(&page, text.find(part).unwrap()).len();
 
         assert_eq!(around("b"), 2);

@@ -18,7 +18,7 @@ pub fn meant_file(
     if let Some(file) = from_former_folder(tip, source, written)? {
         return Ok(Some(file));
     }
-    if let Some(file) = source.tree.in_any_case(target)? {
+    if let Some(file) = source.tree.find_in_other_case(target)? {
         return Ok(Some(file));
     }
     from_another_folder(source, written, target)
@@ -30,7 +30,7 @@ fn from_former_folder(
     source: &SourcePage<'_, '_>,
     written: &str,
 ) -> Result<Option<RepoPath>> {
-    let past = tip.past()?;
+    let past = tip.removal_history()?;
     let Some(former) = past.former_path(&source.path)? else {
         return Ok(None);
     };
@@ -68,7 +68,7 @@ fn from_another_folder(
 
     // A name such as `README.md` is in too many places to guess at.
     if found.is_empty() && !is_for_other_projects && !WORDS.common_names.is_in(&target.name()) {
-        found = source.tree.ending_with(&tail)?;
+        found = source.tree.paths_ending_with(&tail)?;
     }
 
     if found.len() > 1 {

@@ -16,7 +16,7 @@ pub fn fix(
 ) -> Result<Option<Fix>> {
     let line = source.page().line_number(link.offset);
     let span = source.page().line_span(link.offset);
-    let Some(label) = Label::before_destination(&source.text[span.start..link.offset]) else {
+    let Some(label) = LinkLabel::before_destination(&source.text[span.start..link.offset]) else {
         return Ok(None);
     };
 
@@ -50,15 +50,14 @@ pub fn fix(
     Ok(None)
 }
 
-/// A `Label` is the text of an inline link, without the markup around it.
-// RENAME: LinkLabel
-struct Label<'t> {
+/// A `LinkLabel` is the text of an inline link, without the markup around it.
+struct LinkLabel<'t> {
     /// This is the part of the line that stands before it.
     lead: &'t str,
     text: &'t str,
 }
 
-impl<'t> Label<'t> {
+impl<'t> LinkLabel<'t> {
     /// Reads the label from `line`, which is cut just before the link's destination.
     fn before_destination(line: &'t str) -> Option<Self> {
         let line = line.strip_suffix("](")?;
@@ -96,7 +95,7 @@ mod tests {
 
     #[test]
     fn a_label_is_read_without_its_markup() {
-        let label = Label::before_destination("[a](b) and [**`triage`**](").unwrap();
+        let label = LinkLabel::before_destination("[a](b) and [**`triage`**](").unwrap();
 
         assert_eq!(label.lead, "[a](b) and [**`");
         assert_eq!(label.text, "triage");
@@ -104,7 +103,7 @@ mod tests {
 
     #[test]
     fn a_definition_or_an_html_link_has_no_label() {
-        assert!(Label::before_destination("[a]: ").is_none());
-        assert!(Label::before_destination("<a href=\"").is_none());
+        assert!(LinkLabel::before_destination("[a]: ").is_none());
+        assert!(LinkLabel::before_destination("<a href=\"").is_none());
     }
 }

@@ -9,17 +9,17 @@ mod labels;
 use anyhow::Result;
 use bstr::ByteSlice;
 
-use super::destination::{Destination, linked_path};
+use super::destination::{LinkDestination, linked_path};
 use super::path_history::PathHistory;
-use super::source::{Diagnosis, ReferenceKind, SourcePage, Unresolved};
+use super::source::{DeadReference, ReferenceKind, SourcePage, Unresolved};
 use super::{anchors, codes};
 use crate::analysis::conventions;
 use crate::analysis::markdown::Link;
 use crate::analysis::tip::Tip;
-use crate::analysis::tree::Place;
+use crate::analysis::tree::Resolution;
 use crate::checks::tip_findings::Instance;
 use crate::fs::path::RepoPath;
-use crate::git::Item;
+use crate::git::TreeItem;
 use crate::text;
 
 /// A link's destination follows one of these, in Markdown or in HTML.
@@ -109,7 +109,7 @@ fn has_local_link(text: &str) -> bool {
 
 /// Follows `link`, and returns it as unresolved if its file or its heading is missing.
 fn resolve(source: &SourcePage<'_, '_>, link: &Link) -> Result<Option<Unresolved>> {
-    let Some(Destination { file, anchor }) = Destination::parse(&link.target) else {
+    let Some(LinkDestination { file, anchor }) = LinkDestination::parse(&link.target) else {
         return Ok(None);
     };
     let unresolved = |written: &str, kind| Unresolved {
@@ -121,12 +121,12 @@ fn resolve(source: &SourcePage<'_, '_>, link: &Link) -> Result<Option<Unresolved
     let place = source
         .tree
         .resolve(linked_path(&source.path, file).bytes())?;
-    if matches!(place, Place::Missing) && !resolves_another_way(source, file)? {
+    if matches!(place, Resolution::Missing) && !resolves_another_way(source, file)? {
         return Ok(Some(unresolved(file, ReferenceKind::Link)));
     }
 
     if let Some(anchor) = anchor
-        && let Place::Found(path, Item::File(blob)) = place
+        && let Resolution::Found(path, TreeItem::File(blob)) = place
         && conventions::is_markdown(&path)
     {
         let is_missing = if path == source.path {
@@ -223,7 +223,7 @@ fn diagnose(
     target: &RepoPath,
     history: &PathHistory,
     meant: Option<&RepoPath>,
-) -> Result<Diagnosis> {
+) -> Result<DeadReference> {
     let written = &link.written;
     let replacement = meant.map(|meant| rewrite(written, &source.path, meant));
     let help = match &replacement {
@@ -243,7 +243,7 @@ fn diagnose(
         Some(commit) => Some(commit),
         None => copied_folder(source, written)?,
     };
-    Ok(Diagnosis {
+    Ok(DeadReference {
         code: codes::BROKEN,
         message: format!("links to `{written}`, which {history}"),
         help,
@@ -261,7 +261,7 @@ fn rewrite(written: &str, page: &RepoPath, meant: &RepoPath) -> String {
         meant.relative_to(&page.parent())
     };
 
-    let mut link = text::link_target(&path);
+    let mut link = text::encode_link_target(&path);
     if written.starts_with("./") && !path.starts_with("../") {
         link.insert_str(0, "./");
     }
@@ -276,7 +276,7 @@ fn rewrite(written: &str, page: &RepoPath, meant: &RepoPath) -> String {
 /// The page was then copied away from its targets, and so were the others in that folder.
 fn copied_folder(source: &SourcePage<'_, '_>, written: &str) -> Result<Option<String>> {
     let tail = written.trim_start_matches(['.', '/']);
-    if !tail.contains('/') || source.tree.ending_with(tail)?.is_empty() {
+    if !tail.contains('/') || source.tree.paths_ending_with(tail)?.is_empty() {
         return Ok(None);
     }
 

@@ -1,6 +1,6 @@
 //! Recognises an archive in which entries would be missed, or an edit would land in the wrong place.
 
-use crate::analysis::markdown::Page;
+use crate::analysis::markdown::MarkdownPage;
 
 /// Returns what is wrong with `text`, in words that can follow "the archive has".
 pub fn find_damage(text: &str) -> Option<&'static str> {
@@ -25,7 +25,7 @@ fn has_open_comment(text: &str) -> bool {
 }
 
 fn has_open_fence(text: &str) -> bool {
-    let page = Page::parse(text.into());
+    let page = MarkdownPage::parse(text.into());
     page.fences
         .iter()
         .any(|fence| is_open(text[fence.span.clone()].trim()))

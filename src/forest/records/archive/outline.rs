@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::entry::ArchiveEntry;
 use super::escape::unescape;
-use crate::analysis::markdown::Page;
+use crate::analysis::markdown::MarkdownPage;
 
 /// The entries follow this heading.
 const ARCHIVE_HEADING: &str = "archive";
@@ -19,7 +19,7 @@ pub fn is_reserved_title(title: &str) -> bool {
 
 /// `Outline` is the parsed text of the archive. All positions are byte offsets.
 pub struct Outline {
-    page: Page,
+    page: MarkdownPage,
     sections: Vec<SectionHeading>,
     archive_start: Option<usize>,
     log_start: Option<usize>,
@@ -32,9 +32,8 @@ struct SectionHeading {
     title: String,
 }
 
-/// `ProseLine` is a line that is in no code block, without the white space at its end.
-// RENAME: OutlineLine
-struct ProseLine<'t> {
+/// `OutlineLine` is a line that is in no code block, without the white space at its end.
+struct OutlineLine<'t> {
     start: usize,
     text: &'t str,
 }
@@ -42,7 +41,7 @@ struct ProseLine<'t> {
 impl Outline {
     /// Parses `text`, whose lines end with `\n`.
     pub fn parse(text: &str) -> Self {
-        let page = Page::parse(text.into());
+        let page = MarkdownPage::parse(text.into());
 
         let mut sections = Vec::new();
         for heading in &page.headings {
@@ -174,13 +173,13 @@ impl Outline {
         Some(unescape(value.trim_start_matches([' ', ';'])))
     }
 
-    fn prose_lines(&self, span: Range<usize>) -> Vec<ProseLine<'_>> {
+    fn prose_lines(&self, span: Range<usize>) -> Vec<OutlineLine<'_>> {
         let mut lines = Vec::new();
         let mut start = span.start;
         for line in self.page.text[span].split_inclusive('\n') {
             if self.page.fence_at(start).is_none() {
                 let text = line.trim_end();
-                lines.push(ProseLine { start, text });
+                lines.push(OutlineLine { start, text });
             }
             start += line.len();
         }

@@ -6,7 +6,7 @@ use super::{hook_files, options};
 use crate::git::Repo;
 use crate::hooks::agent::decision::Decision;
 use crate::hooks::shell::{self, Call, GitCall};
-use crate::setup::{self, Hook};
+use crate::setup::{self, GitHook};
 use crate::text::{printable, shorten};
 
 /// This is git's `core.hooksPath`, in lower case.
@@ -101,7 +101,7 @@ fn check_git(call: &Call, git: &GitCall) -> Decision {
 
     let commits_without_hooks =
         call.commits() && (overrides_hooks_path || options::skips_hooks(git));
-    if commits_without_hooks && has_live_hook(call, &[Hook::PreCommit, Hook::CommitMsg]) {
+    if commits_without_hooks && has_live_hook(call, &[GitHook::PreCommit, GitHook::CommitMsg]) {
         return Decision::Deny(format!(
             "`--no-verify` or core.hooksPath would skip steward's commit hooks. \
              Commit without it. {WAY_OUT}"
@@ -118,10 +118,10 @@ fn configures_hooks_path(call: &Call, git: &GitCall) -> bool {
 
     // Unsetting the key repairs a gate that it had turned off.
     let unsets = git.has(&["--unset", "--unset-all", "unset"]);
-    !unsets || has_live_hook(call, &[Hook::PrePush])
+    !unsets || has_live_hook(call, &[GitHook::PrePush])
 }
 
-fn has_live_hook(call: &Call, hooks: &[Hook]) -> bool {
+fn has_live_hook(call: &Call, hooks: &[GitHook]) -> bool {
     let Some(repo) = call.dir.as_deref().and_then(|dir| Repo::at(dir).ok()) else {
         return false;
     };

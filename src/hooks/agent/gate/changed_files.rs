@@ -1,7 +1,7 @@
 //! Lists the files that a call could damage: those that it rewrites, removes or stops from running.
 
 use crate::hooks::shell::{Call, PROGRAMS};
-use crate::setup::Hook;
+use crate::setup::GitHook;
 
 const OWNER_MAY_EXECUTE: u32 = 0o100;
 
@@ -50,7 +50,7 @@ fn overwritten<'w>(operands: &[&'w str]) -> Option<&'w str> {
     let is_hooks_folder = target.trim_end_matches('/').ends_with("hooks");
     let names_gate = operands
         .iter()
-        .any(|file| file.ends_with(Hook::PrePush.name()));
+        .any(|file| file.ends_with(GitHook::PrePush.name()));
 
     (names_gate || !is_hooks_folder).then_some(target)
 }

@@ -31,7 +31,7 @@ pub fn for_unpushed_work(repo: &mut Repo) -> Decision {
 
 /// Asks for consent if the work branch, which `steward promote` would push, loosens the policy.
 pub fn for_promotion(repo: &Repo) -> Decision {
-    let scope = promote::rules(repo).and_then(|rules| {
+    let scope = promote::load_branch_rules(repo).and_then(|rules| {
         let work_branch = format!("refs/heads/{}", rules.work);
         local::revision(repo, checks::catalog(), &work_branch)
     });

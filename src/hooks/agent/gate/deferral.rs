@@ -8,7 +8,7 @@ use crate::finding::AllowComment;
 use crate::git::Repo;
 use crate::hooks::shell::{Call, PROGRAMS};
 use crate::hosts::{self, Host};
-use crate::setup::{self, Hook};
+use crate::setup::{self, GitHook};
 
 /// Returns whether git is certain to run steward's pre-push hook. `calls` are the push and whatever
 /// runs before it.
@@ -21,7 +21,7 @@ pub fn is_git_hook_certain(host: Host, repo: &Repo, calls: &[Call]) -> bool {
         "the command may disable it"
     } else if calls.iter().any(replaces_files) && is_hook_in_working_tree(repo) {
         "it is in the working tree, whose files the command replaces"
-    } else if !setup::is_live(repo, Hook::PrePush) {
+    } else if !setup::is_live(repo, GitHook::PrePush) {
         "it is missing or edited, or steward is not first in it"
     } else {
         return true;
@@ -90,7 +90,12 @@ fn may_disable_hook(call: &Call) -> bool {
 
 fn names_hooks(word: &str) -> bool {
     let name = word.trim_start_matches("./").trim_end_matches('/');
-    let paths = [".git/hooks", ".git/config", ".husky", Hook::PrePush.name()];
+    let paths = [
+        ".git/hooks",
+        ".git/config",
+        ".husky",
+        GitHook::PrePush.name(),
+    ];
 
     matches!(name, ".git" | "husky" | "lefthook") || paths.iter().any(|path| word.contains(path))
 }
@@ -112,7 +117,7 @@ fn replaces_files(call: &Call) -> bool {
 }
 
 fn is_hook_in_working_tree(repo: &Repo) -> bool {
-    let file = setup::hook_file(repo, Hook::PrePush);
+    let file = setup::hook_file(repo, GitHook::PrePush);
     !file.is_ok_and(|file| file.starts_with(repo.common_dir()))
 }
 

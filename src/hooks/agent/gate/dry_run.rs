@@ -30,7 +30,7 @@ pub fn hook_calls(repo: &Repo, dir: &Path, call: &Call, git: &GitCall) -> Result
         bail!("it changes git's configuration");
     }
 
-    git::rehearse_push(dir, &global_options(git)?, &arguments)
+    git::dry_run_push(dir, &global_options(git)?, &arguments)
 }
 
 /// Returns the arguments of a plain `git push`, if the value of each is known.

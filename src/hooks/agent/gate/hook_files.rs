@@ -7,11 +7,11 @@ use globset::{GlobBuilder, GlobSet};
 
 use super::changed_files;
 use super::messages::refuse_bypass;
-use crate::fs::path::resolved;
+use crate::fs::path::resolve_folders;
 use crate::git::Repo;
 use crate::hooks::agent::decision::Decision;
 use crate::hooks::shell::Call;
-use crate::setup::{self, Hook};
+use crate::setup::{self, GitHook};
 
 /// Decides whether a call of a shell command damages the gate's files.
 pub fn check_call(call: &Call) -> Decision {
@@ -32,7 +32,7 @@ pub fn check_write(dir: &Path, paths: &[String], content: &str) -> Decision {
     let mut protected_by_folder = HashMap::new();
 
     for path in paths {
-        let path = resolved(&dir.join(path));
+        let path = resolve_folders(&dir.join(path));
         let text = path.to_string_lossy();
         if text.ends_with(".git/config") && content.to_lowercase().contains("hookspath") {
             return refuse_bypass("changing core.hooksPath");
@@ -57,7 +57,7 @@ pub fn check_write(dir: &Path, paths: &[String], content: &str) -> Decision {
 }
 
 fn looks_like_gate_file(path: &str) -> bool {
-    let signs = ["hook", "husky", Hook::PrePush.name(), ".git/steward"];
+    let signs = ["hook", "husky", GitHook::PrePush.name(), ".git/steward"];
     signs.iter().any(|sign| path.contains(sign))
 }
 

@@ -16,10 +16,10 @@ use tracing::info;
 
 use super::deadline::Deadline;
 use super::decision::Decision;
-use super::request::Request;
+use super::request::HookRequest;
 use crate::git::Repo;
 use crate::hooks::shell::{self, Call};
-use crate::setup::Hook;
+use crate::setup::GitHook;
 use messages::PUSH_ALONE;
 
 /// A command without any of these words cannot concern the gate.
@@ -37,7 +37,7 @@ const COMPLICATIONS: [&str; 7] = [
 
 /// Decides on a shell command that is about to run. `calls` is `None` if it cannot be parsed.
 pub fn check_command(
-    request: &Request,
+    request: &HookRequest,
     command: &str,
     calls: Option<&[Call]>,
     deadline: &Deadline,
@@ -65,7 +65,7 @@ pub fn check_command(
 
 /// Decides on a tool that is about to write `content` to `paths`, which are relative to `dir`.
 pub fn check_write(dir: &Path, paths: &[String], content: &str) -> Decision {
-    let words = [".git/", Hook::PrePush.name()];
+    let words = [".git/", GitHook::PrePush.name()];
     if !paths.iter().any(|path| mentions(path, &words)) {
         return Decision::Silent;
     }
@@ -83,7 +83,7 @@ fn mentions(text: &str, words: &[&str]) -> bool {
     words.iter().any(|word| plain.contains(word))
 }
 
-fn check_unparsed(request: &Request, command: &str) -> Decision {
+fn check_unparsed(request: &HookRequest, command: &str) -> Decision {
     let may_push = shell::may_push(command);
     if may_push && mentions(command, &["--no-v", "hookspath"]) {
         return messages::refuse_bypass("`--no-verify` or core.hooksPath");

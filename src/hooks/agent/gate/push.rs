@@ -15,10 +15,10 @@ use crate::fs::lock;
 use crate::git::{HookCall, Repo};
 use crate::hooks::agent::deadline::Deadline;
 use crate::hooks::agent::decision::Decision;
-use crate::hooks::agent::request::Request;
+use crate::hooks::agent::request::HookRequest;
 use crate::hooks::agent::worktree;
 use crate::hooks::friction;
-use crate::hooks::git::ref_lines;
+use crate::hooks::git::parse_ref_lines;
 use crate::hooks::shell::{Call, GitCall};
 use crate::output::brief;
 use crate::text::{self, printable};
@@ -27,17 +27,16 @@ use crate::{memory, setup};
 /// Two entries that block the same push in the same period of this length count as one block.
 const SAME_BLOCK_SECONDS: i64 = 10;
 
-/// A `Push` is a call of `git push` or `steward promote`. It holds a raw command, so it has no `Debug`.
-// RENAME: PushCall
-struct Push<'a> {
-    request: &'a Request,
+/// A `PushCall` is a call of `git push` or `steward promote`. It holds a raw command, so it has no `Debug`.
+struct PushCall<'a> {
+    request: &'a HookRequest,
     call: &'a Call,
     /// These are the calls that may have run by the time it does, itself included.
     calls_so_far: &'a [Call],
 }
 
 /// Checks each push and each promotion among `calls`, up to the first that is denied.
-pub fn check_all(request: &Request, calls: &[Call], deadline: &Deadline) -> Decision {
+pub fn check_all(request: &HookRequest, calls: &[Call], deadline: &Deadline) -> Decision {
     let mut decision = Decision::Silent;
 
     for (index, call) in calls.iter().enumerate() {
@@ -47,7 +46,7 @@ pub fn check_all(request: &Request, calls: &[Call], deadline: &Deadline) -> Deci
         }
         deadline.allow_for_push(host_timeout(request));
 
-        let push = Push {
+        let push = PushCall {
             request,
             call,
             // The rest of the command runs alongside a push in the background.
@@ -70,7 +69,7 @@ pub fn check_all(request: &Request, calls: &[Call], deadline: &Deadline) -> Deci
     decision
 }
 
-impl Push<'_> {
+impl PushCall<'_> {
     fn check(&self) -> Result<Decision> {
         let refs_may_move = self.refs_may_move();
         if refs_may_move && self.calls_so_far.iter().any(deferral::edits_policy) {
@@ -143,11 +142,11 @@ impl Push<'_> {
         options.trusted = !self.request.flags.is_user_wide || setup::is_installed(repo);
 
         // Some hosts run two entries for one call. The second waits, and then finds the build cached.
-        let _lock = lock::lock(repo.common_dir());
+        let _lock = lock::lock_folder(repo.common_dir());
 
         let mut decision = Decision::Silent;
         for HookCall { remote, url, input } in hook_calls {
-            let report = engine::check_push(repo, remote, url, &ref_lines(input)?, &options)?;
+            let report = engine::check_push(repo, remote, url, &parse_ref_lines(input)?, &options)?;
             if report.verdict() != Verdict::Pass {
                 self.record_block(repo, &report, input);
                 let errors = brief::render(&report, |finding| finding.severity == Severity::Error);
@@ -198,7 +197,7 @@ fn pushes_submodules(repo: &Repo, git: &GitCall) -> bool {
 }
 
 /// Returns the shortest timeout among steward's entries that this host may be running.
-fn host_timeout(request: &Request) -> Duration {
+fn host_timeout(request: &HookRequest) -> Duration {
     let root = worktree::root_of(&request.dir).unwrap_or(&request.dir);
     let default = request.host.facts().settings.default_timeout;
 

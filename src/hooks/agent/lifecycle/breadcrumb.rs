@@ -9,10 +9,10 @@ use anyhow::Result;
 use super::context::HookContext;
 use crate::engine::{self, Options, Report, Verdict};
 use crate::finding::Finding;
-use crate::git::{Commit, Oid, Repo, parse_id, short};
+use crate::git::{Commit, Oid, Repo, parse_id, short_id};
 use crate::hooks::agent::session::SessionStart;
 use crate::memory::breadcrumb::{Breadcrumb, DatedBreadcrumb};
-use crate::memory::{self, Memory, Timeout, format_date};
+use crate::memory::{self, BusyTimeout, Memory, format_date};
 use crate::text::{count, shorten};
 use crate::{checks, scope};
 
@@ -40,7 +40,7 @@ pub fn leave(context: &HookContext<'_>) -> Result<()> {
     let mut breadcrumb = sum_up_commits(context)?;
 
     // This much is stored before the checks, which may run out of time.
-    let memory = Memory::open_or_create(context.repo, Timeout::Hook)?;
+    let memory = Memory::open_or_create(context.repo, BusyTimeout::Hook)?;
     memory.leave_breadcrumb(context.root, &breadcrumb)?;
 
     if is_partial_clone(context.repo) {
@@ -83,12 +83,12 @@ fn sum_up_commits(context: &HookContext<'_>) -> Result<Breadcrumb> {
             &context.redactor.redact(commit.subject()),
             MAX_SUBJECT_CHARS,
         );
-        named.push(format!("{} {subject}", short(commit.id)));
+        named.push(format!("{} {subject}", short_id(commit.id)));
     }
 
     Ok(Breadcrumb {
         branch: context.branch().map(|name| context.redactor.redact(&name)),
-        head: head.map(short),
+        head: head.map(short_id),
         commits: named,
         commit_count: commits.len(),
         ..Breadcrumb::default()
@@ -103,7 +103,7 @@ fn session_commits(context: &HookContext<'_>, head: Option<Oid>) -> Result<Vec<C
     let start = context.session().notes()?.began.clone().unwrap_or_default();
     let earlier = match start.commit.and_then(|id| repo.as_commit(parse_id(&id)?)) {
         Some(commit) => vec![commit],
-        None => scope::published_anywhere(repo)?,
+        None => scope::published_tips(repo)?,
     };
 
     let nodes = repo.walk(&Vec::from_iter(head), &earlier)?;

@@ -8,19 +8,18 @@ use anyhow::Result;
 use super::block::ContextBlock;
 use crate::config::Config;
 use crate::git::Repo;
-use crate::hooks::agent::request::Request;
+use crate::hooks::agent::request::HookRequest;
 use crate::hooks::agent::session::Session;
-use crate::memory::{Memory, Timeout};
+use crate::memory::{BusyTimeout, Memory};
 use crate::scope::short_name;
 use crate::secrets::Redactor;
 
 /// Steward's own work for one event may take this long. Providers get their time on top.
-// RENAME: TIMEOUT
-pub const PATIENCE: Duration = Duration::from_secs(3);
+pub const TIMEOUT: Duration = Duration::from_secs(3);
 
 /// A `HookContext` is one lifecycle event, with the repository that it happens in.
 pub struct HookContext<'a> {
-    pub request: &'a Request,
+    pub request: &'a HookRequest,
     pub repo: &'a Repo,
     /// The root of the working tree.
     pub root: &'a Path,
@@ -56,7 +55,7 @@ impl<'a> HookContext<'a> {
         block: &mut ContextBlock<'_>,
         add: impl FnOnce(&Memory, &mut ContextBlock<'_>) -> Result<()>,
     ) {
-        let result = match Memory::open(self.repo, Timeout::Hook) {
+        let result = match Memory::open(self.repo, BusyTimeout::Hook) {
             Ok(Some(memory)) => add(&memory, block),
             Ok(None) => Ok(()),
             Err(error) => Err(error),

@@ -7,11 +7,11 @@ use anyhow::Result;
 
 use super::context::HookContext;
 use super::review;
-use crate::git::short;
-use crate::hooks::agent::request::Task;
+use crate::git::short_id;
+use crate::hooks::agent::request::Subagent;
 use crate::memory::entries::{HANDOFF, MemoryEntry, RedactedEntry};
 use crate::memory::handoff::{StageBlock, find_problems};
-use crate::memory::{Memory, Timeout, WriteMode};
+use crate::memory::{BusyTimeout, Memory, WriteMode};
 use crate::text::shorten;
 
 const MAX_NAME_CHARS: usize = 60;
@@ -26,13 +26,13 @@ pub enum HandoffOutcome {
 /// Stores the block in the report of `subagent`, and records or withdraws a reviewer's approval.
 ///
 /// Returns `None` if the report has no block.
-pub fn accept(context: &HookContext<'_>, subagent: &Task) -> Option<HandoffOutcome> {
+pub fn accept(context: &HookContext<'_>, subagent: &Subagent) -> Option<HandoffOutcome> {
     let stage = StageBlock::find(&subagent.report)?;
     let name = shorten(&subagent.kind, MAX_NAME_CHARS);
 
     // An objection counts even if its block is invalid.
     let withdrawal = match review::withdraw(context, subagent, &stage) {
-        Ok(Some(commit)) => format!(". Its approval of {} is withdrawn", short(commit)),
+        Ok(Some(commit)) => format!(". Its approval of {} is withdrawn", short_id(commit)),
         Ok(None) => String::new(),
         Err(error) => format!(". An earlier approval may stand: {error:#}"),
     };
@@ -54,7 +54,7 @@ pub fn accept(context: &HookContext<'_>, subagent: &Task) -> Option<HandoffOutco
     Some(match review::approve(context, subagent, &stage) {
         Ok(None) => HandoffOutcome::Accepted(text),
         Ok(Some(commit)) => {
-            HandoffOutcome::Accepted(format!("{text}, and approves commit {}", short(commit)))
+            HandoffOutcome::Accepted(format!("{text}, and approves commit {}", short_id(commit)))
         }
         Err(error) => HandoffOutcome::Refused(format!("{text}, and approves nothing: {error:#}")),
     })
@@ -62,7 +62,7 @@ pub fn accept(context: &HookContext<'_>, subagent: &Task) -> Option<HandoffOutco
 
 /// Stores `stage` as a handoff from the agent called `name`, and returns the entry's id.
 fn store(context: &HookContext<'_>, stage: &StageBlock, name: &str) -> Result<i64> {
-    let memory = Memory::open_or_create(context.repo, Timeout::Hook)?;
+    let memory = Memory::open_or_create(context.repo, BusyTimeout::Hook)?;
 
     let entry = MemoryEntry {
         branch: context.branch(),

@@ -20,20 +20,20 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-pub use context::PATIENCE;
+pub use context::TIMEOUT;
 
 use self::context::HookContext;
 use self::handoff::HandoffOutcome;
 use super::decision::Decision;
-use super::request::{Action, LifecycleEvent, Request};
-use crate::config::{Config, Policy, Reading};
+use super::request::{Action, HookRequest, LifecycleEvent};
+use crate::config::{Config, Policy, Strictness};
 use crate::git::Repo;
 use crate::providers::ProviderEvent;
 use crate::secrets::Redactor;
 use crate::{checks, hosts, setup};
 
 /// Answers `request` if it is a lifecycle event. `extend_deadline` asks for more time.
-pub fn answer(request: &Request, extend_deadline: &dyn Fn(Duration)) -> Result<Decision> {
+pub fn answer(request: &HookRequest, extend_deadline: &dyn Fn(Duration)) -> Result<Decision> {
     if !is_lifecycle_event(request) {
         return Ok(Decision::Silent);
     }
@@ -61,7 +61,7 @@ pub fn answer(request: &Request, extend_deadline: &dyn Fn(Duration)) -> Result<D
     };
 
     match &request.action {
-        Action::Life(event) => answer_event(&context, event),
+        Action::Lifecycle(event) => answer_event(&context, event),
         _ => Ok(to_decision(readiness::describe(&context))),
     }
 }
@@ -88,12 +88,12 @@ fn answer_event(context: &HookContext<'_>, event: &LifecycleEvent) -> Result<Dec
     Ok(decision)
 }
 
-fn is_lifecycle_event(request: &Request) -> bool {
+fn is_lifecycle_event(request: &HookRequest) -> bool {
     if request.flags.is_gate_only || !request.host.facts().behaviour.has_lifecycle {
         return false;
     }
     match request.action {
-        Action::Life(_) => true,
+        Action::Lifecycle(_) => true,
         Action::Start { has_reply, .. } => has_reply,
         _ => false,
     }
@@ -102,7 +102,7 @@ fn is_lifecycle_event(request: &Request) -> bool {
 /// Returns whether another call of the hook answers this event, so that it is answered only once.
 ///
 /// A host runs a user-wide entry beside the project's, and some hosts run another host's entries.
-fn is_left_to_own_entry(request: &Request, root: &Path) -> bool {
+fn is_left_to_own_entry(request: &HookRequest, root: &Path) -> bool {
     let is_other_hosts_entry = request
         .flags
         .host
@@ -114,7 +114,7 @@ fn is_left_to_own_entry(request: &Request, root: &Path) -> bool {
 }
 
 fn read_config(repo: &Repo) -> Option<Config> {
-    let policy = Policy::on_disk(repo, checks::catalog(), Reading::Strict).ok()?;
+    let policy = Policy::on_disk(repo, checks::catalog(), Strictness::Strict).ok()?;
     Some(policy.config)
 }
 

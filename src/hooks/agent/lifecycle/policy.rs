@@ -4,7 +4,7 @@ use super::block::ContextBlock;
 use super::context::HookContext;
 use crate::checks::commit::subject;
 use crate::config::{BranchRules, CommitRules};
-use crate::text::listed;
+use crate::text::join_with_and;
 
 /// Adds the lines about the branch and the policy to `block`.
 pub fn add(context: &HookContext<'_>, block: &mut ContextBlock<'_>) {
@@ -37,7 +37,7 @@ pub fn add(context: &HookContext<'_>, block: &mut ContextBlock<'_>) {
     if !config.build.is_empty() {
         let builds = config.build.iter();
         let commands: Vec<String> = builds.map(|build| format!("`{}`", build.run)).collect();
-        block.line("A push runs", &listed(&commands));
+        block.line("A push runs", &join_with_and(&commands));
     }
 }
 

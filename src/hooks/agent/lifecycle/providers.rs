@@ -5,7 +5,7 @@ use std::thread;
 use anyhow::{Result, anyhow};
 
 use super::block::ContextBlock;
-use super::context::{HookContext, PATIENCE};
+use super::context::{HookContext, TIMEOUT};
 use crate::git::Repo;
 use crate::providers::{self, Provider, ProviderEvent, ProviderInput};
 
@@ -46,7 +46,7 @@ struct ProviderRun {
 
 /// Runs the providers of `event`. Fails only if the list of providers cannot be read.
 fn run_for(context: &HookContext<'_>, event: ProviderEvent) -> Result<Vec<ProviderRun>> {
-    let mut due = providers::all(context.repo)?;
+    let mut due = providers::load(context.repo)?;
     due.retain(|_, provider| provider.runs_at(event.name()));
 
     let timeouts = due
@@ -55,7 +55,7 @@ fn run_for(context: &HookContext<'_>, event: ProviderEvent) -> Result<Vec<Provid
     let Some(longest_timeout) = timeouts.max() else {
         return Ok(Vec::new());
     };
-    (context.extend_deadline)(longest_timeout + PATIENCE);
+    (context.extend_deadline)(longest_timeout + TIMEOUT);
 
     let input = to_input(context, event);
     let outputs = run_together(context.repo, due.values(), &input);

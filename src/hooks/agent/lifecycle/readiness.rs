@@ -10,12 +10,12 @@ use super::block::ContextBlock;
 use super::context::HookContext;
 use super::{breadcrumb, policy, providers};
 use crate::analysis::disk::Disk;
-use crate::forest::records::{STATE, State};
+use crate::forest::records::{ForestryState, STATE};
 use crate::fs::path::RepoPath;
 use crate::memory::entries::{HANDOFF, LESSON};
 use crate::memory::{Memory, sections};
 use crate::providers::ProviderEvent;
-use crate::setup::{self, Hook};
+use crate::setup::{self, GitHook};
 use crate::{hosts, secrets, text};
 
 const MAX_BLOCK_BYTES: usize = 4200;
@@ -39,7 +39,7 @@ pub fn describe(context: &HookContext<'_>) -> Option<String> {
     thread::scope(|scope| {
         // Each of these two takes about as long as all the rest.
         scope.spawn(secrets::warm_up);
-        let is_hook_live = scope.spawn(|| setup::is_live(repo, Hook::PrePush));
+        let is_hook_live = scope.spawn(|| setup::is_live(repo, GitHook::PrePush));
 
         if let Err(error) = breadcrumb::record_start(context) {
             tracing::info!("the session's start is not recorded: {error:#}");
@@ -100,11 +100,11 @@ fn add_forestry(disk: &Disk, block: &mut ContextBlock<'_>) {
 }
 
 /// Returns the state, which is the default if there is no file, or `None` if it cannot be parsed.
-fn read_forestry_state(disk: &Disk) -> Option<State> {
-    let path = disk.real(&RepoPath::new(STATE));
+fn read_forestry_state(disk: &Disk) -> Option<ForestryState> {
+    let path = disk.real_path(&RepoPath::new(STATE));
     match path.and_then(|path| disk.text(&path)) {
-        Some(text) => State::parse(&text).ok(),
-        None => Some(State::default()),
+        Some(text) => ForestryState::parse(&text).ok(),
+        None => Some(ForestryState::default()),
     }
 }
 

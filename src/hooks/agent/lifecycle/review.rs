@@ -4,9 +4,9 @@
 use anyhow::{Context, Result, ensure};
 
 use super::context::HookContext;
-use crate::config::{BranchRules, Config, Policy, Reading};
+use crate::config::{BranchRules, Config, Policy, Strictness};
 use crate::git::{Oid, Repo, parse_id};
-use crate::hooks::agent::request::Task;
+use crate::hooks::agent::request::Subagent;
 use crate::hooks::agent::session::ReviewStart;
 use crate::memory::handoff::{StageBlock, StageField};
 use crate::scope::approvals;
@@ -17,7 +17,7 @@ const MIN_COMMIT_ID_DIGITS: usize = 7;
 /// Records what is checked out when `subagent` starts, if it is the reviewer.
 ///
 /// Its review is then of that commit, whatever is committed while it works.
-pub fn record_start(context: &HookContext<'_>, subagent: &Task) -> Result<()> {
+pub fn record_start(context: &HookContext<'_>, subagent: &Subagent) -> Result<()> {
     let Some(head) = context.repo.head()? else {
         return Ok(());
     };
@@ -43,7 +43,7 @@ pub fn record_start(context: &HookContext<'_>, subagent: &Task) -> Result<()> {
 /// Returns that commit. An error says why a reviewer's READY approves nothing.
 pub fn approve(
     context: &HookContext<'_>,
-    subagent: &Task,
+    subagent: &Subagent,
     stage: &StageBlock,
 ) -> Result<Option<Oid>> {
     let Some(rules) = rules_naming(context.config, subagent) else {
@@ -67,7 +67,13 @@ pub fn approve(
     // An uncommitted edit of steward.toml must not be able to name a reviewer.
     let commit = promote::commit_to_approve(repo, rules, Some(&reviewed.to_string()))?;
     let catalog = checks::catalog();
-    let committed = Policy::in_tree(repo, catalog, commit.tree, Reading::Strict, "that commit")?;
+    let committed = Policy::in_tree(
+        repo,
+        catalog,
+        commit.tree,
+        Strictness::Strict,
+        "that commit",
+    )?;
     ensure!(
         rules_naming(Some(&committed.config), subagent).is_some(),
         "`review-agent` does not name it in that commit's steward.toml"
@@ -85,7 +91,7 @@ pub fn approve(
 /// Returns the commit that had the approval.
 pub fn withdraw(
     context: &HookContext<'_>,
-    subagent: &Task,
+    subagent: &Subagent,
     stage: &StageBlock,
 ) -> Result<Option<Oid>> {
     if rules_naming(context.config, subagent).is_none() || stage.is_ready() {
@@ -105,18 +111,22 @@ pub fn withdraw(
 /// Returns the branch rules, if they name `subagent` as the reviewer.
 ///
 /// The host says which agent it is. What the agent calls itself in its block counts for nothing.
-fn rules_naming<'a>(config: Option<&'a Config>, subagent: &Task) -> Option<&'a BranchRules> {
+fn rules_naming<'a>(config: Option<&'a Config>, subagent: &Subagent) -> Option<&'a BranchRules> {
     let rules = config?.branch.as_ref()?;
     (rules.review_agent.as_ref() == Some(&subagent.kind)).then_some(rules)
 }
 
 /// Returns the name under which the approval is stored.
-fn reviewer_name(subagent: &Task) -> String {
+fn reviewer_name(subagent: &Subagent) -> String {
     format!("{} (agent)", subagent.kind)
 }
 
 /// Returns the commit that `stage` names, or else the one at which `subagent` started.
-fn reviewed_commit(context: &HookContext<'_>, subagent: &Task, stage: &StageBlock) -> Result<Oid> {
+fn reviewed_commit(
+    context: &HookContext<'_>,
+    subagent: &Subagent,
+    stage: &StageBlock,
+) -> Result<Oid> {
     let named = stage.field(StageField::Commit);
     if named.is_empty() {
         return find_start(context, subagent)?
@@ -133,7 +143,7 @@ fn reviewed_commit(context: &HookContext<'_>, subagent: &Task, stage: &StageBloc
 }
 
 /// Returns whether the working tree was clean when `subagent` started, and still is.
-fn stayed_clean(context: &HookContext<'_>, subagent: &Task) -> Result<bool> {
+fn stayed_clean(context: &HookContext<'_>, subagent: &Subagent) -> Result<bool> {
     if find_start(context, subagent)?.is_some_and(|start| !start.is_clean) {
         return Ok(false);
     }
@@ -142,7 +152,7 @@ fn stayed_clean(context: &HookContext<'_>, subagent: &Task) -> Result<bool> {
     is_clean(context.repo, head)
 }
 
-fn find_start(context: &HookContext<'_>, subagent: &Task) -> Result<Option<ReviewStart>> {
+fn find_start(context: &HookContext<'_>, subagent: &Subagent) -> Result<Option<ReviewStart>> {
     let mut session = context.session();
     let starts = &session.notes()?.reviewed;
     Ok(subagent.ids.iter().find_map(|id| starts.get(id)).cloned())

@@ -7,7 +7,7 @@ use super::context::HookContext;
 use super::handoff::{self, HandoffOutcome};
 use super::{policy, providers, review};
 use crate::hooks::agent::decision::Decision;
-use crate::hooks::agent::request::Task;
+use crate::hooks::agent::request::Subagent;
 use crate::memory::Memory;
 use crate::providers::ProviderEvent;
 
@@ -24,7 +24,7 @@ const YELLOW_SPAWNS: usize = 4;
 const RED_SPAWNS: usize = 6;
 
 /// Adds the policy and the fitting lessons to the prompt of the call that starts `subagent`.
-pub fn brief(context: &HookContext<'_>, subagent: &Task) -> Decision {
+pub fn brief(context: &HookContext<'_>, subagent: &Subagent) -> Decision {
     if let Err(error) = review::record_start(context, subagent) {
         tracing::info!("the reviewer's start is not recorded: {error:#}");
     }
@@ -55,7 +55,7 @@ pub fn brief(context: &HookContext<'_>, subagent: &Task) -> Decision {
 }
 
 /// Counts `subagent`, takes its handoff, and returns what its parent should know of either.
-pub fn debrief(context: &HookContext<'_>, subagent: &Task) -> Result<Option<String>> {
+pub fn debrief(context: &HookContext<'_>, subagent: &Subagent) -> Result<Option<String>> {
     let mut block = context.new_block("STEWARD_SUBAGENTS", MAX_DEBRIEFING_BYTES);
 
     if let Some(warning) = pressure_warning(count_spawn(context)?) {

@@ -4,7 +4,7 @@
 
 use serde_json::Value;
 
-use super::payload::Payload;
+use super::payload::HookPayload;
 use crate::hosts::{self, EventKind, ToolKind};
 
 /// This is the kind of a subagent whose payload names none.
@@ -35,8 +35,7 @@ pub enum Action {
         /// Whether the hook's reply reaches the model.
         has_reply: bool,
     },
-    // RENAME: Lifecycle
-    Life(LifecycleEvent),
+    Lifecycle(LifecycleEvent),
     /// Steward has nothing to do with this.
     Other,
 }
@@ -46,11 +45,11 @@ pub enum LifecycleEvent {
     /// The user sent this prompt.
     Prompt(String),
     /// The tool that starts a subagent is about to run.
-    Delegating(Task),
+    Delegating(Subagent),
     /// The tool that starts a subagent has returned.
-    Delegated(Task),
-    SubagentStart(Task),
-    SubagentStop(Task),
+    Delegated(Subagent),
+    SubagentStart(Subagent),
+    SubagentStop(Subagent),
     /// The agent ended its turn with this reply.
     Turn(String),
     /// The session ends.
@@ -58,8 +57,7 @@ pub enum LifecycleEvent {
 }
 
 /// This is a subagent, as far as one event describes it.
-// RENAME: Subagent
-pub struct Task {
+pub struct Subagent {
     pub kind: String,
     /// These are its own id and the id of the tool call that started it, where they are known.
     pub ids: Vec<String>,
@@ -71,7 +69,7 @@ pub struct Task {
 
 impl Action {
     /// Returns what `payload` says is happening at an event of the given kind.
-    pub(super) fn read(event: EventKind, payload: &Payload<'_>) -> Self {
+    pub(super) fn read(event: EventKind, payload: &HookPayload<'_>) -> Self {
         match event {
             EventKind::BeforeTool => before_tool(payload).unwrap_or(Self::Other),
             EventKind::AfterTool => after_tool(payload).unwrap_or(Self::Other),
@@ -86,19 +84,19 @@ impl Action {
             },
             EventKind::Prompt => {
                 let prompt = without_hook_context(payload.text_at(&["/prompt"]));
-                Self::Life(LifecycleEvent::Prompt(prompt.to_owned()))
+                Self::Lifecycle(LifecycleEvent::Prompt(prompt.to_owned()))
             }
             EventKind::SubagentStart => {
-                Self::Life(LifecycleEvent::SubagentStart(subagent_of_event(payload)))
+                Self::Lifecycle(LifecycleEvent::SubagentStart(subagent_of_event(payload)))
             }
             EventKind::SubagentStop => {
-                Self::Life(LifecycleEvent::SubagentStop(subagent_of_event(payload)))
+                Self::Lifecycle(LifecycleEvent::SubagentStop(subagent_of_event(payload)))
             }
             EventKind::TurnEnd => {
                 let reply = payload.text(|keys| keys.last_message).unwrap_or_default();
-                Self::Life(LifecycleEvent::Turn(reply.to_owned()))
+                Self::Lifecycle(LifecycleEvent::Turn(reply.to_owned()))
             }
-            EventKind::SessionEnd => Self::Life(LifecycleEvent::End),
+            EventKind::SessionEnd => Self::Lifecycle(LifecycleEvent::End),
         }
     }
 
@@ -127,13 +125,13 @@ impl Action {
             Self::Wrote(_) => "files were written",
             Self::Read(_) => "a file is read",
             Self::Start { .. } => "a session starts or is compacted",
-            Self::Life(_) => "a prompt, a subagent, or the end of a turn or a session",
+            Self::Lifecycle(_) => "a prompt, a subagent, or the end of a turn or a session",
             Self::Other => "steward does not handle this event or tool",
         }
     }
 }
 
-fn before_tool(payload: &Payload<'_>) -> Option<Action> {
+fn before_tool(payload: &HookPayload<'_>) -> Option<Action> {
     let action = match payload.tool_kind()? {
         ToolKind::Shell => Action::Run(payload.command()?),
         ToolKind::Edit => Action::Write {
@@ -148,12 +146,14 @@ fn before_tool(payload: &Payload<'_>) -> Option<Action> {
             }
         }
         ToolKind::Read => Action::Read(named_files(payload)),
-        ToolKind::Delegate => Action::Life(LifecycleEvent::Delegating(subagent_of_tool(payload))),
+        ToolKind::Delegate => {
+            Action::Lifecycle(LifecycleEvent::Delegating(subagent_of_tool(payload)))
+        }
     };
     Some(action)
 }
 
-fn after_tool(payload: &Payload<'_>) -> Option<Action> {
+fn after_tool(payload: &HookPayload<'_>) -> Option<Action> {
     let action = match payload.tool_kind()? {
         ToolKind::Shell => Action::Ran {
             command: payload.command()?,
@@ -165,17 +165,19 @@ fn after_tool(payload: &Payload<'_>) -> Option<Action> {
         ToolKind::Edit => Action::Wrote(named_files(payload)),
         ToolKind::Patch => Action::Wrote(patched_files(&patch_of(payload)?)),
         ToolKind::Read => Action::Read(named_files(payload)),
-        ToolKind::Delegate => Action::Life(LifecycleEvent::Delegated(subagent_of_tool(payload))),
+        ToolKind::Delegate => {
+            Action::Lifecycle(LifecycleEvent::Delegated(subagent_of_tool(payload)))
+        }
     };
     Some(action)
 }
 
-fn named_files(payload: &Payload<'_>) -> Vec<String> {
+fn named_files(payload: &HookPayload<'_>) -> Vec<String> {
     let path = payload.input_text(|keys| keys.input_path);
     path.map(str::to_owned).into_iter().collect()
 }
 
-fn patch_of(payload: &Payload<'_>) -> Option<String> {
+fn patch_of(payload: &HookPayload<'_>) -> Option<String> {
     if let Some(patch) = payload.command() {
         return Some(patch);
     }
@@ -207,12 +209,12 @@ fn without_hook_context(prompt: &str) -> &str {
 }
 
 /// Describes the subagent whose own start or stop `payload` announces.
-fn subagent_of_event(payload: &Payload<'_>) -> Task {
+fn subagent_of_event(payload: &HookPayload<'_>) -> Subagent {
     subagent(payload, &["/agent_type"], &["/agent_id"])
 }
 
 /// Describes the subagent that the tool call in `payload` starts.
-fn subagent_of_tool(payload: &Payload<'_>) -> Task {
+fn subagent_of_tool(payload: &HookPayload<'_>) -> Subagent {
     subagent(
         payload,
         &["/tool_response/agentType", "/tool_input/subagent_type"],
@@ -220,7 +222,7 @@ fn subagent_of_tool(payload: &Payload<'_>) -> Task {
     )
 }
 
-fn subagent(payload: &Payload<'_>, kind_pointers: &[&str], id_pointers: &[&str]) -> Task {
+fn subagent(payload: &HookPayload<'_>, kind_pointers: &[&str], id_pointers: &[&str]) -> Subagent {
     let kind = match payload.text_at(kind_pointers) {
         "" => DEFAULT_SUBAGENT,
         kind => kind,
@@ -230,7 +232,7 @@ fn subagent(payload: &Payload<'_>, kind_pointers: &[&str], id_pointers: &[&str])
         .map(|pointer| payload.text_at(&[pointer]).to_owned())
         .filter(|id| !id.is_empty());
 
-    Task {
+    Subagent {
         kind: kind.to_owned(),
         ids: ids.collect(),
         input: payload.tool_input.as_ref().clone(),
@@ -239,7 +241,7 @@ fn subagent(payload: &Payload<'_>, kind_pointers: &[&str], id_pointers: &[&str])
 }
 
 /// Returns a subagent's last message, which comes either as a list of parts or as one string.
-fn subagent_report(payload: &Payload<'_>) -> String {
+fn subagent_report(payload: &HookPayload<'_>) -> String {
     const RESULTS: [&str; 2] = ["/tool_response/content", "/tool_response"];
 
     let parts = RESULTS

@@ -42,16 +42,15 @@ impl fmt::Display for InputError {
     }
 }
 
-/// An `Input` is as much of a payload as could be read. It holds raw input, so it has no `Debug`.
-// RENAME: HookInput
-pub struct Input {
+/// An `HookInput` is as much of a payload as could be read. It holds raw input, so it has no `Debug`.
+pub struct HookInput {
     /// After an error, this has only the keys at the top. That is enough to tell whom to answer.
     pub json: Value,
     pub error: Option<InputError>,
 }
 
 /// Reads one payload from `reader`.
-pub fn read(reader: impl Read) -> Input {
+pub fn read(reader: impl Read) -> HookInput {
     let bytes = receive(reader);
     let text = text::decode(&bytes);
 
@@ -61,8 +60,8 @@ pub fn read(reader: impl Read) -> Input {
         parse(&text)
     };
     match parsed {
-        Ok(json) => Input { json, error: None },
-        Err(error) => Input {
+        Ok(json) => HookInput { json, error: None },
+        Err(error) => HookInput {
             json: outline(&text),
             error: Some(error),
         },

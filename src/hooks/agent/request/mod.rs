@@ -7,12 +7,12 @@ mod payload;
 use std::io::{self, Read};
 use std::path::{self, PathBuf};
 
-pub use action::{Action, LifecycleEvent, Task};
+pub use action::{Action, LifecycleEvent, Subagent};
 pub use input::InputError;
 
 use crate::hosts::{EventKind, Host, ToolKind};
-use input::Input;
-use payload::Payload;
+use input::HookInput;
+use payload::HookPayload;
 
 /// No system opens a longer path.
 const MAX_PATH_BYTES: usize = 32 << 10;
@@ -30,8 +30,7 @@ pub struct Flags {
 }
 
 /// This is one call of the hook by a host. It holds raw commands, so it has no `Debug`.
-// RENAME: HookRequest
-pub struct Request {
+pub struct HookRequest {
     pub host: Host,
     /// This is the event as the host named it, for the reply to repeat.
     pub event: String,
@@ -50,13 +49,13 @@ pub struct Request {
     pub flags: Flags,
 }
 
-impl Request {
+impl HookRequest {
     /// Reads a host's payload from `reader`. Fails only if the hook has no working directory.
     pub fn read(flags: &Flags, reader: impl Read) -> io::Result<Self> {
-        let Input { json, error } = input::read(reader);
+        let HookInput { json, error } = input::read(reader);
         let host = Host::recognise(&json, flags.host);
 
-        let mut payload = Payload::new(host, &json);
+        let mut payload = HookPayload::new(host, &json);
         let input_error = payload.unpack_tool_input().err().or(error);
 
         let event = payload.event_name(flags.event.as_deref());
@@ -96,7 +95,7 @@ impl Request {
         format!("{}/{}", self.session_id, self.subagent_id)
     }
 
-    fn note_missing_command(&mut self, payload: &Payload<'_>) {
+    fn note_missing_command(&mut self, payload: &HookPayload<'_>) {
         let expects_command = self.is_before_tool() && payload.tool_kind() == Some(ToolKind::Shell);
         if expects_command && self.action.command().is_none() && self.input_error.is_none() {
             self.input_error = Some(InputError::NoCommand(payload.json.to_string()));
@@ -123,8 +122,8 @@ mod tests {
 
     use super::*;
 
-    fn read(payload: &Value) -> Request {
-        Request::read(&Flags::default(), payload.to_string().as_bytes()).unwrap()
+    fn read(payload: &Value) -> HookRequest {
+        HookRequest::read(&Flags::default(), payload.to_string().as_bytes()).unwrap()
     }
 
     #[test]
@@ -213,7 +212,7 @@ mod tests {
             "tool_response": { "content": [{ "text": "a" }, { "image": "" }, { "text": "b" }] },
         }));
 
-        let Action::Life(LifecycleEvent::Delegated(subagent)) = request.action else {
+        let Action::Lifecycle(LifecycleEvent::Delegated(subagent)) = request.action else {
             panic!("{}", request.action.summary());
         };
         assert_eq!(subagent.kind, "general-purpose");

@@ -11,16 +11,15 @@ use crate::hosts::{EventKind, Host, PayloadFields, ToolKind};
 /// A `Field` picks one part of a payload from a host's list of keys.
 type Field = fn(&PayloadFields) -> &'static [&'static str];
 
-/// A `Payload` is the JSON that a host sent. It holds raw commands, so it has no `Debug`.
-// RENAME: HookPayload
-pub struct Payload<'a> {
+/// A `HookPayload` is the JSON that a host sent. It holds raw commands, so it has no `Debug`.
+pub struct HookPayload<'a> {
     pub host: Host,
     pub json: &'a Value,
     /// These are the arguments of the tool.
     pub tool_input: Cow<'a, Value>,
 }
 
-impl<'a> Payload<'a> {
+impl<'a> HookPayload<'a> {
     /// Wraps `json`, which `host` sent.
     pub fn new(host: Host, json: &'a Value) -> Self {
         // An event that is only for shell commands has the command at the top of the payload.

@@ -28,15 +28,14 @@ struct DueRule {
     /// A rule shares this with its copies, and with any equal rule in another format.
     content_hash: String,
     /// This is `None` for a rule that always applies.
-    trigger: Option<Trigger>,
+    trigger: Option<FirstMatch>,
     /// This sums up every access that made the rule apply.
     access: Access,
 }
 
-/// A `Trigger` is the first file that made a rule apply, with the glob that matched it.
+/// A `FirstMatch` is the first file that made a rule apply, with the glob that matched it.
 #[derive(Debug)]
-// RENAME: FirstMatch
-struct Trigger {
+struct FirstMatch {
     path: RepoPath,
     glob: String,
 }
@@ -79,7 +78,7 @@ fn due_rules(host: Host, tree: &RuleTree, files: &[TouchedFile]) -> Result<Vec<D
             let Some(glob) = rule.loads_for(&file.path) else {
                 continue;
             };
-            let trigger = Trigger {
+            let trigger = FirstMatch {
                 path: file.path.clone(),
                 glob: glob.map_or_else(|| format!("{}/**", rule.base), str::to_owned),
             };
@@ -105,7 +104,7 @@ fn add(
     due: &mut Vec<DueRule>,
     rule: &Arc<Rule>,
     siblings: &[Arc<Rule>],
-    trigger: Option<Trigger>,
+    trigger: Option<FirstMatch>,
     access: Access,
 ) {
     if let Some(known) = due.iter_mut().find(|known| known.rule.path == rule.path) {
@@ -205,7 +204,7 @@ impl DueRule {
     /// Returns the rule's redacted text, under a line that says why it applies.
     fn render(&self) -> String {
         let why = match &self.trigger {
-            Some(Trigger { path, glob }) => format!("applies to {path}, by `{glob}`"),
+            Some(FirstMatch { path, glob }) => format!("applies to {path}, by `{glob}`"),
             None => "applies everywhere".to_owned(),
         };
         let heading = printable(&format!("This repository's rule {} {why}:", self.rule.path));

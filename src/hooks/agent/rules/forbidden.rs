@@ -79,7 +79,7 @@ fn governed_edits<'a>(tree: &RuleTree, files: &'a [TouchedFile]) -> Result<Gover
 
         edits.paths.insert(&file.path);
         if !edits.has_match {
-            let real_path = tree.disk.real(&file.path);
+            let real_path = tree.disk.real_path(&file.path);
             let text = real_path
                 .and_then(|path| tree.disk.text(&path))
                 .unwrap_or_default();
@@ -95,7 +95,7 @@ fn run_check(tree: &RuleTree, calls: &[Call]) -> Result<Report> {
     let has_committed = calls.iter().any(Call::commits);
     let scope = local::latest_work(&mut repo, checks::catalog(), has_committed)?;
 
-    let options = Options::choosing(&[checks::rules::codes::FORBIDDEN.to_string()], &[]);
+    let options = Options::only_code(&checks::rules::codes::FORBIDDEN);
     engine::check(&repo, &scope, &options)
 }
 

@@ -9,7 +9,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::request::{Action, Request};
+use super::request::{Action, HookRequest};
 use super::{failure, worktree};
 use crate::fs::path::{self, RepoPath};
 use crate::git::Repo;
@@ -25,8 +25,12 @@ struct TouchedTree {
 }
 
 /// Returns the paragraphs to add to a reply that already has `bytes_used` of context.
-pub fn context(request: &Request, calls: &[Call], mut bytes_used: usize) -> Result<Vec<String>> {
-    let here = path::resolved(&request.dir);
+pub fn context(
+    request: &HookRequest,
+    calls: &[Call],
+    mut bytes_used: usize,
+) -> Result<Vec<String>> {
+    let here = path::resolve_folders(&request.dir);
     if let Action::Start { .. } = request.action {
         let rules = at_session_start(request, &here, bytes_used)?;
         return Ok(rules.into_iter().collect());
@@ -55,7 +59,11 @@ pub fn context(request: &Request, calls: &[Call], mut bytes_used: usize) -> Resu
 }
 
 /// Returns the rules that always apply. After a compaction, every rule becomes due again.
-fn at_session_start(request: &Request, here: &Path, bytes_used: usize) -> Result<Option<String>> {
+fn at_session_start(
+    request: &HookRequest,
+    here: &Path,
+    bytes_used: usize,
+) -> Result<Option<String>> {
     let Some(root) = worktree::root_of(here) else {
         return Ok(None);
     };
@@ -80,7 +88,7 @@ fn at_session_start(request: &Request, here: &Path, bytes_used: usize) -> Result
 }
 
 /// Returns the files that the tool call touches, grouped by working tree.
-fn touched_trees(request: &Request, calls: &[Call], here: &Path) -> Result<Vec<TouchedTree>> {
+fn touched_trees(request: &HookRequest, calls: &[Call], here: &Path) -> Result<Vec<TouchedTree>> {
     let mut touches = touches::named(request, calls);
     let mut trees = Vec::new();
 
@@ -110,12 +118,18 @@ fn touched_trees(request: &Request, calls: &[Call], here: &Path) -> Result<Vec<T
     Ok(trees)
 }
 
-fn add_to_its_tree(request: &Request, here: &Path, touch: &Touch, trees: &mut Vec<TouchedTree>) {
-    let full_path = path::resolved(&touch.path);
+fn add_to_its_tree(
+    request: &HookRequest,
+    here: &Path,
+    touch: &Touch,
+    trees: &mut Vec<TouchedTree>,
+) {
+    let full_path = path::resolve_folders(&touch.path);
     let Some(root) = worktree::root_of(&full_path).filter(|root| is_related(root, here)) else {
         return;
     };
-    let Some(path) = RepoPath::within(root, &full_path).filter(|path| !path.is_root()) else {
+    let Some(path) = RepoPath::from_disk_path(root, &full_path).filter(|path| !path.is_root())
+    else {
         return;
     };
 

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use crate::fs::path::{self, RepoPath};
 use crate::git::Repo;
-use crate::hooks::agent::request::{Action, Request};
+use crate::hooks::agent::request::{Action, HookRequest};
 use crate::hooks::agent::session::Session;
 use crate::hooks::shell::Call;
 
@@ -51,7 +51,7 @@ impl Access {
 }
 
 /// Returns the files that the tool's input, or its shell command, names.
-pub fn named(request: &Request, calls: &[Call]) -> Vec<Touch> {
+pub fn named(request: &HookRequest, calls: &[Call]) -> Vec<Touch> {
     if let Some(command) = request.action.command() {
         return named_in_command(request, command, calls);
     }
@@ -68,7 +68,7 @@ pub fn named(request: &Request, calls: &[Call]) -> Vec<Touch> {
 }
 
 /// Returns whether a shell command may edit files that [`named`] does not find.
-pub fn may_edit_unnamed(request: &Request, calls: &[Call]) -> bool {
+pub fn may_edit_unnamed(request: &HookRequest, calls: &[Call]) -> bool {
     let is_unparsed = request.action.command().is_some() && calls.is_empty();
     is_unparsed
         || edits_after_followed_cd(request, calls)
@@ -106,7 +106,7 @@ pub fn unnamed(calls: &[Call], root: &Path, session: &mut Session) -> Result<Vec
     Ok(touches)
 }
 
-fn named_in_command(request: &Request, command: &str, calls: &[Call]) -> Vec<Touch> {
+fn named_in_command(request: &HookRequest, command: &str, calls: &[Call]) -> Vec<Touch> {
     let mut touches = Vec::new();
 
     let names_may_be_wrong = edits_after_followed_cd(request, calls);
@@ -146,7 +146,7 @@ fn only_shows_text(call: &Call) -> bool {
 
 /// Returns whether the command edited files and the host has followed its `cd`. Relative names then
 /// start from the wrong directory.
-fn edits_after_followed_cd(request: &Request, calls: &[Call]) -> bool {
+fn edits_after_followed_cd(request: &HookRequest, calls: &[Call]) -> bool {
     let Action::Ran { command, .. } = &request.action else {
         return false;
     };
@@ -178,7 +178,7 @@ fn destination_folders(calls: &[Call]) -> Vec<PathBuf> {
         .filter(|call| call.moves_many())
         .flat_map(Call::edits)
         .flatten()
-        .filter_map(|path| path.parent().map(path::resolved))
+        .filter_map(|path| path.parent().map(path::resolve_folders))
         .collect()
 }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::analysis::disk::Disk;
 use crate::analysis::rules::RuleSet;
-use crate::hooks::agent::request::Request;
+use crate::hooks::agent::request::HookRequest;
 use crate::hooks::agent::session::Session;
 
 /// A `RuleTree` is a working tree whose rules may be delivered. It caches file content, so it has
@@ -17,7 +17,7 @@ pub struct RuleTree {
 
 impl RuleTree {
     /// Returns the working tree at `root`. Nothing is read until it is needed.
-    pub fn new(request: &Request, root: &Path) -> Self {
+    pub fn new(request: &HookRequest, root: &Path) -> Self {
         let disk = Disk::new(root);
         Self {
             rule_set: RuleSet::on_disk(disk.clone()),

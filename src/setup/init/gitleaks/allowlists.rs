@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 
 use super::settings::{self, Allowlist};
 use crate::finding::Finding;
-use crate::secrets::{self, Secret, Source};
+use crate::secrets::{self, ScanSource, Secret};
 use crate::setup::init::toml;
 
 /// A commit's id has this many digits, from an abbreviated SHA-1 to a whole SHA-256.
@@ -110,7 +110,7 @@ fn take_out_secrets(patterns: &[String], found: &mut Vec<Secret>) -> Vec<String>
     let mut harmless = Vec::new();
     for pattern in patterns {
         let unescaped = pattern.replace('\\', "");
-        let secrets = secrets::scan(unescaped.as_bytes(), Source::default());
+        let secrets = secrets::scan(unescaped.as_bytes(), ScanSource::default());
         if secrets.is_empty() {
             harmless.push(pattern.clone());
         }
