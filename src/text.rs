@@ -208,7 +208,7 @@ pub fn line_range_around(text: &str, offset: usize) -> Range<usize> {
     start..start + line.len()
 }
 
-/// Returns the line that holds byte `offset`, limited as in [`span_around`].
+/// Returns the line that holds byte `offset`, limited as in [`line_range_around`].
 pub fn line_around(text: &str, offset: usize) -> &str {
     &text[line_range_around(text, offset)]
 }

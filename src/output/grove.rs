@@ -1,7 +1,6 @@
 //! Renders the grove report.
 
 use super::sheet::Sheet;
-use super::text;
 use crate::reports::grove::{GroveReport, Question, question};
 
 /// The report suggests a next step for this many findings.

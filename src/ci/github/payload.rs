@@ -4,7 +4,7 @@
 
 use serde::Deserialize;
 
-/// A `EventPayload` is the JSON of the event that started the workflow.
+/// An `EventPayload` is the JSON of the event that started the workflow.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct EventPayload {

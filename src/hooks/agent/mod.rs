@@ -1,7 +1,7 @@
 //! The hook that agent hosts call. Whatever goes wrong, the host gets a reply that it can read, and
 //! gets it in time.
 //!
-//! A payload is read into a [`Request`]. The `gate`, `lifecycle`, `commit` and `rules` modules each
+//! A payload is read into a [`HookRequest`]. The `gate`, `lifecycle`, `commit` and `rules` modules each
 //! contribute to one [`Decision`], which `reply` puts in the host's own form.
 
 mod commit;

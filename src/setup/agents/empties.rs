@@ -20,7 +20,7 @@ const MADE: &str = "made";
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Empties(BTreeMap<String, String>);
 
-/// A `EmptyPlace` is something that [`Empties`] can remember.
+/// An `EmptyPlace` is something that [`Empties`] can remember.
 #[derive(Clone, Copy, Debug)]
 pub enum EmptyPlace<'a> {
     /// This folder, relative to the site, was empty.

@@ -8,7 +8,7 @@ use crate::hosts::{COMMAND, EventKind, Host};
 /// This flag tells the hook to remember nothing.
 pub const GATE_ONLY_FLAG: &str = "--gate-only";
 
-/// An `HookExtent` says which of a host's events call steward. Each includes those before it.
+/// A `HookExtent` says which of a host's events call steward. Each includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum HookExtent {
     /// These are the events that the gate and the delivery of rules need.

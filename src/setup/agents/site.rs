@@ -13,7 +13,7 @@ use crate::git::Repo;
 use crate::hosts::{self, Host, Places};
 use crate::{config, text};
 
-/// A `InstallSite` is where an install goes: a repository's working tree, or the home folder.
+/// An `InstallSite` is where an install goes: a repository's working tree, or the home folder.
 #[derive(Debug)]
 pub struct InstallSite {
     base: PathBuf,

@@ -187,7 +187,7 @@ impl MarkedIndex<'_> {
     }
 }
 
-/// A `IndexQuery` is what an opening marker asks for.
+/// An `IndexQuery` is what an opening marker asks for.
 struct IndexQuery {
     kind: InventoryKind,
     folder: RepoPath,

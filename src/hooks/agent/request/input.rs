@@ -42,7 +42,7 @@ impl fmt::Display for InputError {
     }
 }
 
-/// An `HookInput` is as much of a payload as could be read. It holds raw input, so it has no `Debug`.
+/// A `HookInput` is as much of a payload as could be read. It holds raw input, so it has no `Debug`.
 pub struct HookInput {
     /// After an error, this has only the keys at the top. That is enough to tell whom to answer.
     pub json: Value,
