@@ -1,4 +1,5 @@
-//! The trees, rules and inventories that a run has read, which all the checks share.
+//! This module caches the trees, rules and inventories that a run has read, for all checks to
+//! share.
 
 use std::sync::Arc;
 

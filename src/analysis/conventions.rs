@@ -1,4 +1,5 @@
-//! What names and words say about a file, going by the lists in `rules/words.toml`.
+//! This module reads what names and words say about a file, going by the lists in
+//! `rules/words.toml`.
 
 use bstr::ByteSlice;
 

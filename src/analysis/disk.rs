@@ -1,4 +1,4 @@
-//! The working tree as an agent host sees it, ignored files included.
+//! This module reads the working tree as an agent host sees it, ignored files included.
 
 use std::fs;
 use std::io::Read;
@@ -19,9 +19,9 @@ pub struct Disk {
 /// A `DiskFile` is a file in the working tree, which may have been reached through links.
 #[derive(Debug, PartialEq, Eq)]
 pub struct DiskFile {
-    /// The path by which it was reached.
+    /// The file was reached by this path.
     pub path: RepoPath,
-    /// The path with its links followed.
+    /// This is the path with its links followed.
     pub real: RepoPath,
 }
 

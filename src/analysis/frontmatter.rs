@@ -1,4 +1,5 @@
-//! YAML frontmatter as people write it. This is the only module that names serde_yaml.
+//! This module parses YAML frontmatter as people write it. This is the only module that names
+//! serde_yaml.
 //!
 //! Frontmatter is only ever read into typed structs. Those skip unknown keys without expanding
 //! their aliases, which could otherwise take any amount of memory.
@@ -21,24 +22,24 @@ const MAX_FILE_BYTES: usize = 4 * MAX_BYTES;
 /// A `Document` is a text that has been split into its frontmatter, if any, and its body.
 #[derive(Default)]
 pub struct Document<'t> {
-    /// The lines between the two `---`.
+    /// These are the lines between the two `---`.
     yaml: &'t str,
     entries: Vec<YamlEntry<'t>>,
-    /// The line of the first `---`, or 0 if there is no frontmatter.
+    /// This is the line of the first `---`, or 0 if there is no frontmatter.
     fence_line: usize,
     is_unclosed: bool,
-    /// Why frontmatter that is there cannot be seen, such as the way the file is encoded.
+    /// This says why frontmatter that is there cannot be seen, such as the way the file is encoded.
     pub illegibility: Option<&'static str>,
-    /// The text after the frontmatter. It is the whole text if the frontmatter is never closed.
+    /// This text follows the frontmatter. It is the whole text if the frontmatter is never closed.
     pub body: &'t str,
 }
 
 /// A `YamlKey` is a top-level key of the frontmatter.
 #[derive(Clone, Copy, Debug)]
 pub struct YamlKey<'t> {
-    /// The key without any quotes.
+    /// This is the key without any quotes.
     pub name: &'t str,
-    /// Its line in the file, counted from 1.
+    /// The key is on this line of the file, counted from 1.
     pub line: usize,
 }
 
@@ -54,7 +55,7 @@ pub enum Flaw {
 
 /// A `Recovered` holds as much as can be read of what the author meant, and the worst flaw.
 pub struct Recovered<T> {
-    /// The keys that could be read. The others have their defaults.
+    /// This holds the keys that could be read. The others have their defaults.
     pub value: T,
     /// This is `None` if the frontmatter is sound.
     pub flaw: Option<Flaw>,
@@ -62,9 +63,9 @@ pub struct Recovered<T> {
 
 /// A `YamlError` says why some YAML cannot be read, and on which line of the file.
 pub struct YamlError {
-    /// The parser's message, reworded for the file's author.
+    /// This is the parser's message, reworded for the file's author.
     pub reason: String,
-    /// The line in the file, counted from 1.
+    /// The error is on this line of the file, counted from 1.
     pub line: usize,
 }
 
@@ -372,7 +373,7 @@ impl YamlError {
     }
 }
 
-/// One top-level key, with every line up to the next.
+/// `YamlEntry` is one top-level key, with every line up to the next.
 struct YamlEntry<'t> {
     key: YamlKey<'t>,
     text: &'t str,

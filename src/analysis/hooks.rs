@@ -1,4 +1,4 @@
-//! The hook commands in hosts' settings and in plugins.
+//! This module finds the hook commands in hosts' settings and in plugins.
 
 use jsonc_parser::{CollectOptions, ParseOptions};
 use serde_json::Value;
@@ -14,9 +14,9 @@ const STATUS_LINE: &str = "statusLine";
 
 /// A `HostHook` is a command that a host runs on some event. It has no `Debug`, as it may hold a token.
 pub struct HostHook {
-    /// The event, as the host names it.
+    /// The hook runs at this event, as the host names it.
     pub event: String,
-    /// The command, followed by its arguments.
+    /// This is the command, followed by its arguments.
     pub command: String,
 }
 

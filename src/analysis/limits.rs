@@ -1,4 +1,4 @@
-//! The limits on how much of a file is read as text.
+//! This module limits how much of a file is read as text.
 
 /// A file with more bytes than this is data, and nothing that a person or a model reads.
 pub const MAX_TEXT_BYTES: u64 = 4 << 20;

@@ -1,4 +1,4 @@
-//! The structure of a Markdown page, as byte offsets into its text.
+//! This module parses the structure of a Markdown page into byte offsets in its text.
 //!
 //! This is the only module that names pulldown-cmark.
 
@@ -12,70 +12,71 @@ use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEn
 /// No more of a heading is kept. A whole paragraph is a heading if a row of dashes follows it.
 const MAX_HEADING_BYTES: usize = 1000;
 
-/// The characters that may be markup. The parser keeps about a hundred bytes for each.
+/// These characters may be markup. The parser keeps about a hundred bytes for each.
 const MARKUP_CHARACTERS: &[u8] = b"\n[]*_<>|`&\\";
 const MAX_MARKUP_CHARACTERS: usize = 500_000;
 
 /// A `MarkdownPage` is a text with the places of its headings, links, code and lists.
 #[derive(Default)]
 pub struct MarkdownPage {
-    /// The text that every offset and span refers to.
+    /// Every offset and span refers to this text.
     pub text: Arc<str>,
     line_starts: Vec<usize>,
-    /// Whether the page is too large to parse, so that nothing is known of its structure.
+    /// This says whether the page is too large to parse, so that nothing is known of its structure.
     pub is_over_limit: bool,
-    /// The headings, in order.
+    /// The headings are in the page's order.
     pub headings: Vec<Heading>,
-    /// The links, in order.
+    /// The links are in the page's order.
     pub links: Vec<Link>,
-    /// The spans of inline code, with their backticks.
+    /// Each span of inline code includes its backticks.
     pub code: Vec<Range<usize>>,
-    /// The blocks of code, in order.
+    /// The blocks of code are in the page's order.
     pub fences: Vec<Fence>,
-    /// The tables and lists, in order.
+    /// The tables and lists are in the page's order.
     pub listings: Vec<Listing>,
-    /// The values of HTML's `id` and `name` attributes.
+    /// These are the values of HTML's `id` and `name` attributes.
     pub ids: Vec<String>,
-    /// What a link's `#` may name, once a check has worked that out.
+    /// This holds what a link's `#` may name, once a check has worked that out.
     pub anchors: OnceLock<HashSet<String>>,
-    /// Whether a site generator adds headings to the page, once a check has worked that out.
+    /// This says whether a site generator adds headings to the page, once a check has worked that
+    /// out.
     pub is_generated: OnceLock<bool>,
 }
 
 /// A `Heading` is one heading of a page, in either of Markdown's two styles.
 pub struct Heading {
-    /// The depth, from 1 to 6.
+    /// The level is the heading's depth, from 1 to 6.
     pub level: usize,
-    /// The words, without their markup.
+    /// These are the words, without their markup.
     pub text: String,
-    /// The whole heading, with its markup.
+    /// The span covers the whole heading, with its markup.
     pub span: Range<usize>,
-    /// The index of the heading that this one is under.
+    /// This is the index of the heading that this one is under.
     parent: Option<usize>,
 }
 
 /// A `Link` is an inline link, an image, a link definition, or an `href` or `src` in HTML.
 pub struct Link {
-    /// The address or path that it points to.
+    /// The link points to this address or path.
     pub target: String,
-    /// The offset at which the target is written, or else the one at which the link starts.
+    /// This is the offset at which the target is written, or else the one at which the link starts.
     pub at: usize,
 }
 
 /// A `Fence` is a block of code, whether it is fenced or indented.
 pub struct Fence {
-    /// The whole block, with its fences.
+    /// The span covers the whole block, with its fences.
     pub span: Range<usize>,
-    /// The language that the opening fence names, in lower case. It may be empty.
+    /// This is the language that the opening fence names, in lower case. It may be empty.
     pub language: String,
 }
 
 /// A `Listing` is a table or a list that is not inside another.
 #[derive(Default)]
 pub struct Listing {
-    /// The heading of a table's first column. A list has none.
+    /// This is the heading of a table's first column. A list has none.
     pub first_column: Option<String>,
-    /// The spans of the rows or items.
+    /// Each span covers one row or item.
     pub entries: Vec<Range<usize>>,
 }
 
@@ -216,7 +217,7 @@ impl MarkdownPage {
 struct PageBuilder {
     page: MarkdownPage,
     is_in_heading: bool,
-    /// How many tables and lists are open.
+    /// This many tables and lists are open.
     listing_depth: usize,
 }
 

@@ -1,4 +1,4 @@
-//! A cache of results that threads share.
+//! A memo is a cache of results that threads share.
 
 use std::hash::Hash;
 use std::sync::{Mutex, MutexGuard};

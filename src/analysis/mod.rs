@@ -1,4 +1,5 @@
-//! What a repository's own files say: Markdown, frontmatter, rules, skills and references.
+//! This module reads what a repository's own files say: Markdown, frontmatter, rules, skills and
+//! references.
 //!
 //! Each file is parsed once in a run, and the checks share the result through an [`Analysis`].
 

@@ -1,4 +1,4 @@
-//! The files that a history has removed, and where they went.
+//! This module finds the files that a history has removed, and where they went.
 //!
 //! History only makes advice more precise. So a partial clone fetches nothing for it, and does
 //! without the objects that it lacks.
@@ -32,46 +32,46 @@ const MIN_RENAME_SIMILARITY: f64 = 0.5;
 /// A `TreeChange` is one step of a history, in which one tree replaces another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TreeChange {
-    /// The commit that has the new tree, unless that tree is not committed yet.
+    /// This commit has the new tree, unless that tree is not committed yet.
     pub commit: Option<Oid>,
-    /// The tree before the change.
+    /// This is the tree before the change.
     pub old: Oid,
-    /// The tree after the change.
+    /// This is the tree after the change.
     pub new: Oid,
 }
 
 /// A `Removal` tells when a file was removed.
 #[derive(Clone, Copy, Debug)]
 pub struct Removal {
-    /// The change that removed the file.
+    /// This change removed the file.
     pub by: TreeChange,
-    /// What the file last held.
+    /// The file last held this blob.
     blob: Oid,
-    /// How many changes have come since.
+    /// This many changes have come since.
     age: usize,
 }
 
 /// A `RemovalHistory` knows which files were removed on the way to a tip, and follows renames.
 pub struct RemovalHistory<'r> {
     tip: Arc<Tree<'r>>,
-    /// The changes that lead to the tip, the latest first.
+    /// These changes lead to the tip, and the latest comes first.
     changes: Vec<TreeChange>,
-    /// Each path's latest removal. The path may have come back since.
+    /// This maps each path to its latest removal. The path may have come back since.
     removals: BTreeMap<RepoPath, Removal>,
-    /// The removed paths by file name, the latest first.
+    /// This lists the removed paths by file name, the latest first.
     by_name: HashMap<String, Vec<RepoPath>>,
-    /// The names of the removed files, and of the folders that they were in.
+    /// These are the names of the removed files, and of the folders that they were in.
     names: HashSet<Box<[u8]>>,
     additions: Memo<TreeChange, Arc<[Change]>>,
     versions: Memo<RepoPath, Arc<[PastVersion]>>,
     renames: Memo<RepoPath, Option<RepoPath>>,
 }
 
-/// One content that a file has had.
+/// `PastVersion` is one content that a file has had.
 #[derive(Debug)]
 struct PastVersion {
     blob: Oid,
-    /// The first tree in which the file had this content.
+    /// This is the first tree in which the file had this content.
     tree: Oid,
 }
 

@@ -1,4 +1,4 @@
-//! Small rules and skills for unit tests.
+//! This module writes small rules and skills for unit tests.
 
 use super::inventory::places::Confidence;
 use super::inventory::{Component, InventoryKind};

@@ -1,4 +1,5 @@
-//! A ref's new tip, for the checks that read a tree as a whole and not line by line.
+//! This module presents a ref's new tip to the checks that read a tree as a whole, and not line by
+//! line.
 
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
@@ -25,15 +26,15 @@ const QUICK_HISTORY: usize = 100;
 
 /// A `Tip` is the tree that an update ends at, with the published trees that it builds on.
 pub struct Tip<'a> {
-    /// The index of the update in the scope.
+    /// This is the index of the update in the scope.
     pub index: usize,
-    /// The change to one ref, or the pending commit, that leads here.
+    /// This is the change to one ref, or the pending commit, that leads here.
     pub update: &'a Update,
-    /// The tree that is checked.
+    /// This tree is checked.
     pub tree: Arc<Tree<'a>>,
-    /// The published trees. A finding that any of these has is pre-existing.
+    /// These trees are published already. A finding that any of these has is pre-existing.
     pub bases: Vec<Arc<Tree<'a>>>,
-    /// Whether all of the tree is checked, and not only what has changed.
+    /// This says whether all of the tree is checked, and not only what has changed.
     pub is_full_scan: bool,
     touched: Memo<(), Arc<[RepoPath]>>,
     past: Memo<(), Arc<RemovalHistory<'a>>>,
@@ -43,11 +44,11 @@ pub struct Tip<'a> {
 
 /// A `FileEdit` holds the lines that a change adds to a file and removes from it, in no order.
 pub struct FileEdit {
-    /// The file that is changed.
+    /// The change is to this file.
     pub path: RepoPath,
-    /// The lines that only the new text has.
+    /// Only the new text has these lines.
     pub added: Vec<String>,
-    /// The lines that only an old text has.
+    /// Only an old text has these lines.
     pub removed: Vec<String>,
 }
 

@@ -1,4 +1,4 @@
-//! A git tree as a file system would show it, read no further than is asked.
+//! This module shows a git tree as a file system would, and reads no further than is asked.
 //!
 //! In a commit a symbolic link is only a blob, so links are followed here, and never out of the
 //! repository.
@@ -24,7 +24,7 @@ const MAX_LINKS: usize = 40;
 /// A `Tree` answers questions about the files in one git tree.
 pub struct Tree<'r> {
     cache: Arc<ObjectCache<'r>>,
-    /// The id of git's tree object.
+    /// This is the id of git's tree object.
     pub id: Oid,
     files: Memo<(), Arc<[TreeFile]>>,
     paths_by_name: Memo<(), Arc<HashMap<String, Vec<RepoPath>>>>,
@@ -35,20 +35,20 @@ pub struct Tree<'r> {
 /// A `TreeFile` is a file or a symbolic link, at the path where the tree stores it.
 #[derive(Clone, Debug)]
 pub struct TreeFile {
-    /// The path from the repository's root.
+    /// The path starts at the repository's root.
     pub path: RepoPath,
-    /// The file's content, or the link's target.
+    /// The blob holds the file's content, or the link's target.
     pub blob: Oid,
-    /// Whether it is a symbolic link.
+    /// This says whether it is a symbolic link.
     pub is_link: bool,
 }
 
 /// A `ReachedFile` is a file that may have been reached through links.
 #[derive(Debug)]
 pub struct ReachedFile {
-    /// The path by which it was reached.
+    /// The file was reached by this path.
     pub path: RepoPath,
-    /// The file at the end of the links.
+    /// The links end at this file.
     pub stored: TreeFile,
 }
 
@@ -70,7 +70,7 @@ pub struct ObjectCache<'r> {
     pages: Memo<Oid, Arc<MarkdownPage>>,
 }
 
-/// How far a path could be followed without going through a link.
+/// `Descent` says how far a path could be followed without going through a link.
 enum Descent {
     Ended(Resolution),
     /// It met a link, and goes on as this path from the root.

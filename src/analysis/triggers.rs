@@ -1,4 +1,4 @@
-//! The phrases that trigger a skill, and the skills that a prompt would trigger.
+//! This module finds the phrases that trigger a skill, and the skills that a prompt would trigger.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::RangeInclusive;
@@ -40,10 +40,10 @@ const KEYWORD_SCORE: f64 = 4.0;
 
 /// A `SkillMatch` is a skill that a prompt would trigger.
 pub struct SkillMatch<'a> {
-    /// The skill that the prompt matches.
+    /// The prompt matches this skill.
     pub skill: &'a Component,
     score: f64,
-    /// The evidence, as phrases for the user.
+    /// The reasons give the evidence, as phrases for the user.
     pub reasons: Vec<String>,
 }
 
@@ -117,7 +117,7 @@ struct PromptMatcher<'p> {
     prompt: &'p str,
     slug: String,
     stem_count: usize,
-    /// For each stem of the prompt, how many skills have it.
+    /// For each stem of the prompt, this counts the skills that have it.
     skills_with_stem: HashMap<String, u32>,
     owners: &'p BTreeMap<String, String>,
 }

@@ -1,4 +1,4 @@
-//! The lists of words in `rules/words.toml`. That file says what each list means.
+//! This module loads the lists of words in `rules/words.toml`. That file says what each list means.
 
 use std::sync::LazyLock;
 

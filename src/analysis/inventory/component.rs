@@ -1,4 +1,4 @@
-//! One skill, agent or command, as its file describes it.
+//! A component is one skill, agent or command, as its file describes it.
 
 use std::sync::Arc;
 
@@ -16,29 +16,29 @@ const GENERIC_FILE_NAMES: [&str; 4] = ["skill.md", "prompt.md", "command.md", "a
 /// A `Component` is one item of an inventory. It has no `Debug`, as it holds its file's text.
 #[derive(Clone)]
 pub struct Component {
-    /// What it is.
+    /// This says whether it is a skill, an agent or a command.
     pub kind: InventoryKind,
-    /// The name that it declares, or else its [stem](Self::stem).
+    /// This is the name that it declares, or else its [stem](Self::stem).
     pub name: String,
-    /// The file that defines it.
+    /// This file defines the component.
     pub path: RepoPath,
-    /// The text of that file. It is empty for a rule, a hook or a plugin.
+    /// This is the text of that file. It is empty for a rule, a hook or a plugin.
     pub text: Arc<str>,
-    /// The root of the plugin that it belongs to.
+    /// This is the root of the plugin that it belongs to.
     pub plugin: Option<RepoPath>,
-    /// Whether its frontmatter declares a name.
+    /// This says whether its frontmatter declares a name.
     pub has_name: bool,
-    /// What it says of when to use it. For a hook, this is the command.
+    /// The description says when to use the component. For a hook, this is the command.
     pub description: String,
-    /// The phrases under its `triggers:` key.
+    /// These are the phrases under its `triggers:` key.
     pub triggers: Vec<String>,
-    /// The items of `metadata.triggers`, which are topics more often than phrases.
+    /// These are the items of `metadata.triggers`, which are topics more often than phrases.
     pub keywords: Vec<String>,
-    /// The worst thing that is wrong with its frontmatter.
+    /// This is the worst thing that is wrong with its frontmatter.
     pub flaw: Option<Flaw>,
-    /// Whether its frontmatter or its folder says that it is no longer to be used.
+    /// This says whether its frontmatter or its folder says that it is no longer to be used.
     pub is_deprecated: bool,
-    /// What its frontmatter says to use in its place.
+    /// Its frontmatter says to use this in its place.
     pub replaced_by: Option<String>,
 }
 
@@ -161,7 +161,7 @@ impl Component {
     }
 }
 
-/// The keys in which a value of the wrong shape is a flaw.
+/// `Keys` are the keys in which a value of the wrong shape is a flaw.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Keys {
@@ -179,7 +179,7 @@ struct Keys {
     replaced_by: StringList,
 }
 
-/// The keys that no host reads, so that a value of another shape is no flaw.
+/// `ExtraKeys` are the keys that no host reads, so that a value of another shape is no flaw.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct ExtraKeys {

@@ -1,4 +1,4 @@
-//! The kinds of thing that an inventory lists.
+//! This module defines the kinds of thing that an inventory lists.
 
 /// An `InventoryKind` says what a component is. Components are listed in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -16,9 +16,9 @@ const MIN_SIMILARITY: f64 = 0.6;
 /// `Deduplicated` holds components that have been sorted into originals and mirrors.
 #[derive(Default)]
 pub struct Deduplicated {
-    /// The components that count.
+    /// These components count.
     pub originals: Vec<Component>,
-    /// The components that are copies of an original.
+    /// Each of these is a copy of an original.
     pub mirrors: Vec<Component>,
 }
 

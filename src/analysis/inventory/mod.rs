@@ -1,4 +1,5 @@
-//! A repository's skills, agents, commands, rules, hooks and plugins, which are its components.
+//! The inventory lists a repository's components: its skills, agents, commands, rules, hooks and
+//! plugins.
 
 mod component;
 mod discovery;
@@ -26,28 +27,29 @@ use crate::fs::path::RepoPath;
 
 /// An `Inventory` lists the components of one tree. It has no `Debug`, as they hold their text.
 pub struct Inventory {
-    /// The components that count, sorted by kind and then by path.
+    /// These are the components that count, sorted by kind and then by path.
     live: Vec<Component>,
-    /// The further copies of those that count.
+    /// These are the further copies of those that count.
     pub mirrors: Vec<Component>,
-    /// The components that are deprecated, which do not count.
+    /// These components are deprecated, and do not count.
     pub deprecated: Vec<Component>,
-    /// How many `SKILL.md` files were taken for samples, or for pages of a manual.
+    /// This many `SKILL.md` files were taken for samples, or for pages of a manual.
     pub samples: usize,
-    /// The plugins that the tree's manifests describe.
+    /// The tree's manifests describe these plugins.
     pub plugins: Vec<Plugin>,
-    /// The folder of each skill, and the file of each agent and command.
+    /// This holds the folder of each skill, and the file of each agent and command.
     extents: HashSet<RepoPath>,
-    /// The plugins and groups by slug. A slug that several groups have maps to `None`.
+    /// This maps each slug to its plugins and groups. A slug that several groups have maps to
+    /// `None`.
     named_places: HashMap<String, Option<NamedPlace>>,
 }
 
 /// A `NamedPlace` is a folder that docs may call by its name: a plugin, or a group of components.
 #[derive(Clone, Debug)]
 pub struct NamedPlace {
-    /// The plugin's root, or the folder of the group.
+    /// This is the plugin's root, or the folder of the group.
     pub folder: RepoPath,
-    /// Whether a manifest makes it a plugin. A group is only inferred from the layout.
+    /// This says whether a manifest makes it a plugin. A group is only inferred from the layout.
     pub is_plugin: bool,
 }
 

@@ -1,4 +1,4 @@
-//! Which files are skills, agents or commands, going by where they are.
+//! This module tells which files are skills, agents or commands, going by where they are.
 
 use std::sync::LazyLock;
 
@@ -56,9 +56,9 @@ pub enum Confidence {
 /// A `Placement` is what a file's place says that the file is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Placement {
-    /// The kind of component that belongs in that place.
+    /// This kind of component belongs in that place.
     pub kind: InventoryKind,
-    /// What the file must hold to count as one.
+    /// This says what the file must hold to count as one.
     pub confidence: Confidence,
 }
 
@@ -67,9 +67,10 @@ pub struct Placement {
 pub struct ComponentLayout<'a> {
     skill_folders: HashSet<RepoPath>,
     plugin_roots: HashSet<&'a RepoPath>,
-    /// The files and folders that plugins' manifests name, with what they are said to hold.
+    /// These are the files and folders that plugins' manifests name, with what they are said to
+    /// hold.
     declared: HashMap<&'a RepoPath, InventoryKind>,
-    /// Those of them that hold agents or commands.
+    /// These are the declared paths that hold agents or commands.
     declared_collections: HashSet<&'a [u8]>,
 }
 

@@ -1,4 +1,4 @@
-//! Plugins, as their own manifests and the entries of marketplaces describe them.
+//! This module reads plugins from their own manifests, and from the entries of marketplaces.
 
 use std::collections::{BTreeMap, HashMap};
 use std::slice;
@@ -18,24 +18,24 @@ const MARKETPLACE_MANIFEST: &str = "marketplace.json";
 /// A `Plugin` is a bundle of components that is installed as one.
 #[derive(Debug)]
 pub struct Plugin {
-    /// The name by which a host installs it.
+    /// A host installs the plugin by this name.
     pub name: String,
-    /// The first manifest that describes it.
+    /// This is the first manifest that describes it.
     pub manifest: RepoPath,
-    /// Its folder, or `None` if it is kept in another repository.
+    /// This is its folder, or `None` if it is kept in another repository.
     pub root: Option<RepoPath>,
-    /// The files and folders that its manifests name.
+    /// Its manifests name these files and folders.
     pub declared_paths: Vec<DeclaredPath>,
-    /// Whether a marketplace's manifest lists it.
+    /// This says whether a marketplace's manifest lists it.
     pub is_in_marketplace: bool,
 }
 
 /// A `DeclaredPath` is a file or folder that a manifest names as holding one kind of component.
 #[derive(Debug)]
 pub struct DeclaredPath {
-    /// The kind of component that is there.
+    /// The path holds this kind of component.
     pub kind: InventoryKind,
-    /// The path from the repository's root.
+    /// The path starts at the repository's root.
     pub path: RepoPath,
 }
 
@@ -88,12 +88,12 @@ pub fn find(tree: &Tree<'_>, files: &[TreeFile]) -> Result<Vec<Plugin>> {
     Ok(plugins)
 }
 
-/// The manifest of a plugin or of a marketplace.
+/// A `Manifest` describes a plugin or a marketplace.
 struct Manifest<'f> {
     path: &'f RepoPath,
-    /// The folder that it describes.
+    /// The manifest describes this folder.
     root: RepoPath,
-    /// Its content, which is null if it is not JSON.
+    /// The content is null if it is not JSON.
     json: Value,
 }
 

@@ -1,4 +1,4 @@
-//! When a host loads a rule, going by the rule's frontmatter.
+//! This module works out from a rule's frontmatter when a host loads the rule.
 
 use super::fault::RuleFault;
 use super::format::RuleFormat;
@@ -24,11 +24,11 @@ pub enum Trigger {
 
 /// An `Activation` is what a rule's frontmatter says about when to load the rule.
 pub struct Activation {
-    /// When the host loads the rule.
+    /// This says when the host loads the rule.
     pub trigger: Trigger,
-    /// The globs that the author meant, even where a mistake hides them from the host.
+    /// These are the globs that the author meant, even where a mistake hides them from the host.
     pub patterns: Option<Patterns>,
-    /// What is wrong with the keys that say so.
+    /// These faults are in the keys that say when the rule is loaded.
     pub faults: Vec<RuleFault>,
 }
 

@@ -1,4 +1,5 @@
-//! Copies of rules in other hosts' formats: what `steward rules sync` writes, and the check expects.
+//! This module plans the copies of rules in other hosts' formats, which `steward rules sync` writes
+//! and the check expects.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
@@ -17,21 +18,22 @@ use crate::hosts::{GlobSyntax, RuleScope};
 /// A `CopyComparison` tells how the copies that exist differ from those that should.
 #[derive(Default)]
 pub struct CopyComparison {
-    /// The copies that are to be written or removed.
+    /// These copies are to be written or removed.
     pub differences: Vec<Difference>,
-    /// A sentence about each copy that cannot be made, or that says less than its source.
+    /// Each remark is a sentence about a copy that cannot be made, or that says less than its
+    /// source.
     pub remarks: Vec<String>,
 }
 
 /// A `Difference` is a copy that is missing, stale or orphaned. It holds content, so has no `Debug`.
 pub struct Difference {
-    /// Where the copy is, or should be.
+    /// The copy is at this path, or should be.
     pub path: RepoPath,
-    /// The rule that it is a copy of.
+    /// The copy is made from this rule.
     pub source: RepoPath,
-    /// The copy that is there now.
+    /// This is the copy that is there now.
     pub found: Option<Arc<Rule>>,
-    /// The text that the copy should have, or `None` if it should be removed.
+    /// This is the text that the copy should have, or `None` if it should be removed.
     pub wanted: Option<String>,
 }
 
@@ -65,12 +67,13 @@ pub fn compare(rules: &[Arc<Rule>], targets: &[RuleFormat]) -> CopyComparison {
 /// Works out the copies of one source after another.
 #[derive(Default)]
 struct CopyPlanner {
-    /// The existing copies that no source has called for so far.
+    /// These copies exist, and no source has called for them so far.
     unclaimed: BTreeMap<RepoPath, Arc<Rule>>,
     // Paths are compared in lower case, because a file system may ignore letter case.
     hand_written_paths: HashSet<String>,
     planned_paths: HashSet<String>,
-    /// For each format and each content hash that its host gets, the format of the source.
+    /// For each format and each content hash that its host gets, this holds the format of the
+    /// source.
     origins: HashMap<(RuleFormat, String), RuleFormat>,
     comparison: CopyComparison,
 }

@@ -1,4 +1,5 @@
-//! Where a rule's copy for another host goes, and the comment that marks it as a copy.
+//! This module says where a rule's copy for another host goes, and which comment marks it as a
+//! copy.
 
 use super::format::RuleFormat;
 use crate::fs::path::RepoPath;

@@ -1,4 +1,5 @@
-//! The `steward:` key of a rule, which says what steward enforces for the rule's files.
+//! This module reads the `steward:` key of a rule, which says what steward enforces for the rule's
+//! files.
 
 use std::fmt;
 use std::sync::OnceLock;
@@ -25,7 +26,7 @@ pub struct Enforcement {
     pub forbid: Vec<Ban>,
     /// A change to the rule's files must also touch one of these, which are called its partners.
     pub changes_with: Option<Globs>,
-    /// The severity of a finding for either demand.
+    /// A finding for either demand has this severity.
     pub severity: Severity,
 }
 
@@ -33,9 +34,9 @@ pub struct Enforcement {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Ban {
-    /// The regular expression as its author wrote it.
+    /// This is the regular expression as its author wrote it.
     pub pattern: String,
-    /// What to tell the author of a line that matches.
+    /// The author of a line that matches is told this.
     pub message: Option<String>,
     #[serde(skip)]
     compiled: OnceLock<Result<Pattern, String>>,
@@ -159,7 +160,8 @@ struct WrittenEnforcement {
     severity: Option<Level>,
 }
 
-/// One ban or a list of them. Each is a pattern alone, or a map with `pattern` and `message`.
+/// `Bans` are written as one ban, or as a list of them. Each is a pattern alone, or a map with
+/// `pattern` and `message`.
 #[derive(Default)]
 struct Bans(Vec<Ban>);
 

@@ -1,17 +1,18 @@
-//! What can be wrong with a rule file.
+//! This module describes what can be wrong with a rule file.
 
 use crate::finding::Severity;
 
 /// A `RuleFault` is one thing that is wrong with a rule. It becomes a `rules/invalid` finding.
 #[derive(Clone)]
 pub struct RuleFault {
-    /// The severity of the finding, unless the policy overrides it.
+    /// The finding has this severity, unless the policy overrides it.
     pub severity: Severity,
-    /// The line of the file, unless the fault is in the file as a whole.
+    /// The fault is on this line, unless it is in the file as a whole.
     pub line: Option<usize>,
-    /// What is wrong. It is part of the finding's fingerprint, so its wording must not change.
+    /// The message says what is wrong. It is part of the finding's fingerprint, so its wording must
+    /// not change.
     pub message: String,
-    /// How to fix it.
+    /// The help says how to fix it.
     pub help: String,
 }
 

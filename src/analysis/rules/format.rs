@@ -1,4 +1,4 @@
-//! The hosts' formats for rules, and which of them a path belongs to.
+//! This module lists the hosts' formats for rules, and tells which of them a path belongs to.
 
 use bstr::ByteSlice;
 
@@ -8,18 +8,18 @@ use crate::hosts::{self, Host, RuleFacts};
 /// A `RuleFormat` is one host's format for rules. Formats are ordered by their ranks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct RuleFormat {
-    /// An index into [`hosts::rule_formats`].
+    /// This is an index into [`hosts::rule_formats`].
     index: usize,
 }
 
 /// A `RuleLocation` is a path in a folder of rules, split at that folder.
 #[derive(Debug, PartialEq, Eq)]
 pub struct RuleLocation {
-    /// The format whose folder the path is in.
+    /// The path is in this format's folder.
     pub format: RuleFormat,
-    /// The folder that the rules are for. It is the root unless they are nested.
+    /// The rules are for this folder. It is the root unless they are nested.
     pub base: RepoPath,
-    /// The rest of the path, below the folder of rules.
+    /// This is the rest of the path, below the folder of rules.
     pub file: String,
 }
 

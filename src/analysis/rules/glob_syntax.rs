@@ -1,4 +1,5 @@
-//! The syntax that all hosts' globs share: lists with commas, and choices in braces.
+//! This module reads the syntax that all hosts' globs share: lists with commas, and choices in
+//! braces.
 
 use std::ops::Range;
 

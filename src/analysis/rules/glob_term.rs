@@ -1,4 +1,5 @@
-//! One glob of a rule, translated from its host's dialect. No host's dialect is globset's own.
+//! A term is one glob of a rule, translated from its host's dialect. No host's dialect is globset's
+//! own.
 
 use globset::{Glob, GlobBuilder};
 
@@ -6,17 +7,18 @@ use crate::hosts::{GlobDialect, GlobSyntax};
 
 /// A `GlobTerm` is a glob with no braces, in globset's dialect and relative to its rule's base.
 pub struct GlobTerm {
-    /// The index, among the rule's written globs, of the one that this came from.
+    /// The term came from the rule's written glob with this index.
     pub source: usize,
-    /// The glob in the syntax of the globset crate.
+    /// The glob is in the syntax of the globset crate.
     pub glob: String,
-    /// Whether it takes files back out.
+    /// A negated term takes files back out.
     pub is_negated: bool,
-    /// Whether it matches no file, but only a folder and so all that is below it.
+    /// This says whether it matches no file, but only a folder and so all that is below it.
     pub is_folder_only: bool,
-    /// Whether it ended in `/` or `/**`, so that its author meant a folder.
+    /// This says whether it ended in `/` or `/**`, so that its author meant a folder.
     means_folder: bool,
-    /// Its longest literal part, in lower case. A path that lacks this needs no regex to rule it out.
+    /// This is its longest literal part, in lower case. A path that lacks this needs no regex to
+    /// rule it out.
     pub needle: String,
 }
 

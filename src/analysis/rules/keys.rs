@@ -1,4 +1,4 @@
-//! The keys of a rule's frontmatter that hosts read.
+//! This module reads the keys of a rule's frontmatter that hosts know.
 
 use std::fmt;
 
@@ -67,7 +67,7 @@ impl<'de> Visitor<'de> for RuleKeysVisitor {
     }
 }
 
-/// The name of a key, or `None` if no host reads it.
+/// `KnownKey` holds the name of a key, or `None` if no host reads it.
 struct KnownKey(Option<&'static str>);
 
 impl<'de> Deserialize<'de> for KnownKey {

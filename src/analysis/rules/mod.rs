@@ -1,4 +1,4 @@
-//! Path-triggered rules, in every host's format.
+//! This module reads path-triggered rules, in every host's format.
 //!
 //! A [`Rule`] is one file of instructions that a host loads for some paths. A [`RuleSet`] finds the
 //! rules of a tree or of the working tree. What differs between hosts comes from [`crate::hosts`].

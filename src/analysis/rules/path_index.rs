@@ -1,4 +1,4 @@
-//! A list of paths that can be searched for a piece of text all at once.
+//! A path index is a list of paths that can be searched for a piece of text all at once.
 
 use crate::fs::path::RepoPath;
 
@@ -6,9 +6,9 @@ use crate::fs::path::RepoPath;
 #[derive(Debug)]
 pub struct PathIndex {
     paths: Vec<RepoPath>,
-    /// All the paths in lower case, each followed by a NUL.
+    /// This holds all the paths in lower case, each followed by a NUL.
     lower: Vec<u8>,
-    /// For each path, the offset in `lower` just past its NUL.
+    /// For each path, this holds the offset in `lower` just past its NUL.
     ends: Vec<usize>,
 }
 

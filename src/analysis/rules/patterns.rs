@@ -1,4 +1,4 @@
-//! A rule's globs, matched as its host matches them.
+//! This module matches a rule's globs as its host matches them.
 
 use std::sync::OnceLock;
 
@@ -21,24 +21,24 @@ const MAX_BYTES: usize = 32 << 10;
 pub struct Patterns {
     format: RuleFormat,
     base: RepoPath,
-    /// The globs as their author wrote them.
+    /// These are the globs as their author wrote them.
     pub written: Vec<String>,
-    /// The written globs that cannot be used.
+    /// These written globs cannot be used.
     pub faults: Vec<GlobFault>,
     terms: Vec<GlobTerm>,
-    /// The compiled terms, in the same order. Most runs never need them.
+    /// These are the compiled terms, in the same order. Most runs never need them.
     compiled: OnceLock<GlobSet>,
 }
 
 /// A `GlobFault` is a written glob that cannot be used, with the reason.
 pub struct GlobFault {
-    /// The glob as its author wrote it.
+    /// This is the glob as its author wrote it.
     pub glob: String,
-    /// Why it cannot be used.
+    /// The reason says why the glob cannot be used.
     pub reason: String,
 }
 
-/// What a path is the path of.
+/// `PathKind` says what a path is the path of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum PathKind {
     File,

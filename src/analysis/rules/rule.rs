@@ -1,4 +1,5 @@
-//! One rule file: when its host loads it, what steward enforces for it, and what is wrong with it.
+//! This module reads one rule file: when its host loads it, what steward enforces for it, and what
+//! is wrong with it.
 
 use std::sync::Arc;
 
@@ -17,36 +18,36 @@ use crate::text;
 
 /// A `Rule` is one file in a host's folder of rules. It has no `Debug`, as it holds that file's text.
 pub struct Rule {
-    /// The path at which the host finds it.
+    /// The host finds the rule at this path.
     pub path: RepoPath,
-    /// The path at which it is stored. That differs only if it is reached through a link.
+    /// The rule is stored at this path. That differs only if it is reached through a link.
     pub real: RepoPath,
-    /// The format of the host in whose folder it is.
+    /// This is the format of the host in whose folder it is.
     pub format: RuleFormat,
-    /// The folder that it is for. That is the root unless the rule is nested.
+    /// The rule is for this folder. That is the root unless the rule is nested.
     pub base: RepoPath,
-    /// Its path in the folder of rules, without the suffix.
+    /// The name is the rule's path in the folder of rules, without the suffix.
     pub name: String,
-    /// When the host loads it.
+    /// This says when the host loads it.
     pub trigger: Trigger,
-    /// The globs that its author meant, even where a fault hides them from the host.
+    /// These are the globs that its author meant, even where a fault hides them from the host.
     pub patterns: Option<Patterns>,
-    /// The value of `description:`, which may be empty.
+    /// This is the value of `description:`, which may be empty.
     pub description: String,
-    /// The whole file, with its frontmatter.
+    /// This is the whole file, with its frontmatter.
     pub text: Arc<str>,
     body_start: usize,
-    /// What its `steward:` key demands, if that can be read and is not off.
+    /// This is what its `steward:` key demands, if that can be read and is not off.
     pub enforcement: Option<Enforcement>,
-    /// Whether it asks for enforcement that a fault prevents.
+    /// This says whether it asks for enforcement that a fault prevents.
     pub is_unenforceable: bool,
-    /// What is wrong with it, apart from forbidden patterns that do not compile.
+    /// The faults say what is wrong with it, apart from forbidden patterns that do not compile.
     pub faults: Vec<RuleFault>,
-    /// The rule that `steward rules sync` made this one from.
+    /// `steward rules sync` made the rule from this one.
     pub copy_of: Option<RepoPath>,
-    /// Whether git ignores it, though it was read together with the rules of a tree.
+    /// This says whether git ignores it, though it was read together with the rules of a tree.
     pub is_private: bool,
-    /// Whether the host loads it at all. A host skips a file that lacks its suffix.
+    /// This says whether the host loads it at all. A host skips a file that lacks its suffix.
     pub is_loaded: bool,
 }
 

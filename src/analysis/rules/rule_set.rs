@@ -1,4 +1,4 @@
-//! The rules of a tree or of the working tree, read one folder at a time.
+//! This module reads the rules of a tree or of the working tree, one folder at a time.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -21,7 +21,7 @@ pub struct RuleSet<'r> {
 enum RuleSource<'r> {
     Tree {
         tree: Arc<Tree<'r>>,
-        /// The working tree, if the rules there that git ignores count too.
+        /// This is the working tree, if the rules there that git ignores count too.
         private: Option<Disk>,
     },
     Disk(Disk),
