@@ -108,12 +108,12 @@ struct ReleaseWalk<'a, 'r> {
     update: &'a Update,
     old_tip: Oid,
     new_tip: Oid,
-    /// The commits that the release branch did not have before.
+    /// The release branch did not have these commits before.
     gained: HashSet<Oid>,
-    /// The gained commits that no source branch has.
+    /// No source branch has these gained commits.
     release_only: HashSet<Oid>,
     sources: Vec<Ref>,
-    /// The findings so far, newest first.
+    /// These are the findings so far, newest first.
     findings: Vec<Finding>,
 }
 

@@ -63,7 +63,7 @@ struct BuildRun<'a, 'r> {
     context: &'a Context<'a, 'r>,
     workspace: &'a Workspace,
     build: &'a Build,
-    /// The build's name, redacted. A build with no name of its own is named by its command.
+    /// This is the build's name, redacted. A build with no name of its own is named by its command.
     name: String,
 }
 

@@ -31,7 +31,8 @@ const COPY_DATE: Duration = Duration::from_hours(100_000);
 #[derive(Clone, Copy, Debug)]
 pub struct Linker<'a> {
     path_map: &'a PathMap,
-    /// What git ignores in the worktree. A committed `vendor` folder is source like any other.
+    /// Git ignores these paths in the worktree. A committed `vendor` folder is source like any
+    /// other.
     ignored: &'a [RepoPath],
 }
 
@@ -230,7 +231,7 @@ fn is_small(path: &Path) -> bool {
 mod tests {
     use super::*;
 
-    /// A worktree and a checkout, with no repository.
+    /// `Folders` are a worktree and a checkout, with no repository.
     struct Folders {
         map: PathMap,
         _owner: tempfile::TempDir,

@@ -18,9 +18,9 @@ const SEARCH_PATH_VARIABLES: [&str; 5] = [
 /// A `PathMap` replaces one root folder with another, in paths and in text.
 #[derive(Debug)]
 pub struct PathMap {
-    /// The root of the worktree, whose files the build must not read.
+    /// This is the root of the worktree, whose files the build must not read.
     pub disk: PathBuf,
-    /// The root of the folder that the build runs in.
+    /// This is the root of the folder that the build runs in.
     pub checkout: PathBuf,
 }
 

@@ -21,9 +21,9 @@ use crate::git::{Oid, Repo};
 #[derive(Debug)]
 pub struct PrivateCheckout {
     pub root: PathBuf,
-    /// The map from the working tree to `root`. A bare repository has none.
+    /// This maps paths from the working tree to `root`. A bare repository has none.
     pub path_map: Option<PathMap>,
-    /// A committed symbolic link that leads back to the working tree.
+    /// This committed symbolic link leads back to the working tree.
     pub link_to_disk: Option<RepoPath>,
     _lock: File,
 }

@@ -56,7 +56,7 @@ pub fn redirect_installs(
 /// An `EditableInstall` is one path into a worktree that an environment imports from.
 #[derive(Debug)]
 struct EditableInstall {
-    /// The folder of the build that Python must search instead.
+    /// Python must search this folder of the build instead.
     replacement: PathBuf,
     description: String,
 }

@@ -19,7 +19,8 @@ use crate::scope::Update;
 #[derive(Debug)]
 pub struct Workspace {
     location: Location,
-    /// The repository's other worktrees, any of which a Python environment may have installed.
+    /// These are the repository's other worktrees, any of which a Python environment may have
+    /// installed.
     other_worktrees: Vec<PathBuf>,
 }
 

@@ -1,4 +1,4 @@
-//! The codes of the `rules` check, and what it tells the engine.
+//! This module declares the codes of the `rules` check, and what the engine needs to know of it.
 
 use crate::checks::spec::{CheckSpec, Identity, Input, Refs, Schedule};
 use crate::finding::{Code, Severity, codes};
@@ -25,7 +25,7 @@ codes! {
     TOO_LONG = Code::warning("rules/too-long");
 }
 
-/// What the engine needs to know of this check.
+/// This is what the engine needs to know of this check.
 pub static SPEC: CheckSpec = CheckSpec {
     codes: CODES,
     input: Input::Tree,

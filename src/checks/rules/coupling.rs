@@ -67,13 +67,14 @@ pub fn check(context: &Context<'_, '_>, tip: &Tip<'_>, outcome: &mut Outcome) ->
     Ok(())
 }
 
-/// An enforced rule, with the changed paths that it governs.
+/// `TriggeredRule` is an enforced rule, with the changed paths that it governs.
 struct TriggeredRule {
     rule: Arc<Rule>,
     paths: BTreeSet<RepoPath>,
 }
 
-/// Some commits that lead to a tip, and the paths that they change when taken together.
+/// `CommitRange` holds some commits that lead to a tip, and the paths that they change when taken
+/// together.
 struct CommitRange {
     commits: Vec<Commit>,
     touched: BTreeSet<RepoPath>,

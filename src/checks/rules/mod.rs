@@ -1,4 +1,5 @@
-//! The `rules` check: what path-triggered rules demand of a change, and rules that cannot work.
+//! The `rules` check enforces what path-triggered rules demand of a change, and reports rules that
+//! cannot work.
 
 pub mod codes;
 mod coupling;

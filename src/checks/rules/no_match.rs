@@ -16,7 +16,7 @@ const DEFAULT_HELP: &str = "correct the glob, or remove it";
 /// A `GlobChecker` tries rules' globs on the files of one tree.
 pub struct GlobChecker<'a, 'r> {
     tip: &'a Tip<'r>,
-    /// The tip's tree, or one of its bases.
+    /// This is the tip's tree, or one of its bases.
     tree: &'a Tree<'r>,
     index: PathIndex,
 }

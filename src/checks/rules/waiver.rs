@@ -1,4 +1,4 @@
-//! The `Steward-Waive` trailer, with which a commit waives a rule's coupling.
+//! This module reads the `Steward-Waive` trailer, with which a commit waives a rule's coupling.
 
 use crate::analysis::rules::Rule;
 

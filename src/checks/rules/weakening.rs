@@ -1,4 +1,4 @@
-//! The ways in which a change makes an enforced rule let more through.
+//! This module finds the ways in which a change makes an enforced rule let more through.
 //!
 //! The `policy` check reports these. They are worked out on the files that a rule governs, so that
 //! renaming, splitting or respelling a rule loosens nothing.
@@ -17,9 +17,10 @@ use crate::fs::path::RepoPath;
 /// A `RuleLoosening` is a rule that demands less than it did.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub struct RuleLoosening {
-    /// The path that the rule had before the change.
+    /// The rule had this path before the change.
     pub rule: RepoPath,
-    /// What the rule no longer demands. It quotes the rule, so this type has no `Debug`.
+    /// The message says what the rule no longer demands. It quotes the rule, so this type has no
+    /// `Debug`.
     pub message: String,
 }
 

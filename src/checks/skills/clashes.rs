@@ -82,11 +82,11 @@ pub fn find_overlaps(skills: &[Component], owners: &BTreeMap<String, String>) ->
         .collect()
 }
 
-/// One trigger phrase, with the skills that claim it.
+/// `TriggerClaim` is one trigger phrase, with the skills that claim it.
 struct TriggerClaim<'s> {
-    /// The phrase as the first of them writes it.
+    /// This is the phrase as the first of them writes it.
     written: &'s str,
-    /// The indexes of the skills.
+    /// These are the indexes of the skills.
     claimants: Vec<usize>,
 }
 

@@ -1,4 +1,4 @@
-//! The codes of the `skills` check, and what it tells the engine.
+//! This module declares the codes of the `skills` check, and what the engine needs to know of it.
 
 use crate::checks::spec::{CheckSpec, Identity, Input, Refs, Schedule};
 use crate::finding::{Code, codes};
@@ -19,7 +19,7 @@ codes! {
     OVERLAP = Code::warning("skills/overlap");
 }
 
-/// What the engine needs to know of this check.
+/// This is what the engine needs to know of this check.
 pub static SPEC: CheckSpec = CheckSpec {
     codes: CODES,
     input: Input::Tree,

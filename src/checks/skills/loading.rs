@@ -29,9 +29,9 @@ pub fn find_dropped(inventory: &Inventory, tree: &Tree<'_>) -> Result<Vec<Instan
     Ok(instances)
 }
 
-/// One reason for which some hosts drop a component.
+/// `LoadFault` is one reason for which some hosts drop a component.
 struct LoadFault {
-    /// A word for this sort of fault. It is part of the fingerprint, so it must not change.
+    /// This word names the sort of fault. It is part of the fingerprint, so it must not change.
     id: &'static str,
     hosts: Vec<Host>,
     reason: String,
@@ -206,7 +206,7 @@ fn long_description(skill: &Component) -> Option<LoadFault> {
     })
 }
 
-/// The hosts for which a value is too long, with the lowest of their limits.
+/// `Excess` holds the hosts for which a value is too long, with the lowest of their limits.
 #[derive(Debug)]
 struct Excess {
     hosts: Vec<Host>,

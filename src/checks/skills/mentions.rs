@@ -47,7 +47,7 @@ pub fn find_unaware_mention(page: &str, names: &[String]) -> Option<usize> {
     first_for_each_name.map(|(offset, _)| offset).min()
 }
 
-/// A word, with the text on each side of it.
+/// `WordInLine` is a word, with the text on each side of it.
 struct WordInLine<'l> {
     before: &'l str,
     name: &'l str,

@@ -1,4 +1,5 @@
-//! The `skills` check: skills and agents that a host would drop, confuse, or be sent to in vain.
+//! The `skills` check finds the skills and agents that a host would drop, confuse, or be sent to in
+//! vain.
 
 mod clashes;
 pub mod codes;

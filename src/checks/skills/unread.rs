@@ -1,4 +1,4 @@
-//! Notes about the rules, manifests and settings that steward could not read.
+//! This module writes notes about the rules, manifests and settings that steward could not read.
 
 use anyhow::Result;
 
