@@ -18,23 +18,23 @@ use crate::secrets::Redactor;
 /// `JobOptions` holds what the workflow asked for on the command line.
 #[derive(Clone, Copy, Debug)]
 pub struct JobOptions<'a> {
-    /// The lists of checks and codes that `--only` gave.
+    /// `--only` gave these lists of checks and codes.
     pub only: &'a [String],
-    /// The lists of checks and codes that `--skip` gave.
+    /// `--skip` gave these lists of checks and codes.
     pub skip: &'a [String],
-    /// Whether warnings fail the job.
+    /// This says whether warnings fail the job.
     pub strict: bool,
-    /// Whether the job must neither fetch nor call the API.
+    /// In a dry run, the job must neither fetch nor call the API.
     pub dry_run: bool,
-    /// The login that the token comments as, if the API cannot tell.
+    /// The token is taken to comment under this login, if the API cannot tell.
     pub author: Option<&'a str>,
 }
 
 /// A `JobResult` is what the checks found, or why they could not run.
 pub struct JobResult {
-    /// The engine's report. It is `None` if the checks could not start.
+    /// This is the engine's report. It is `None` if the checks could not start.
     pub report: Option<Report>,
-    /// What the comment and the job's summary show.
+    /// The comment and the job's summary show this.
     pub summary: ReviewSummary,
 }
 
@@ -61,7 +61,7 @@ pub struct Job<'a> {
     options: JobOptions<'a>,
     workflow: Workflow,
     redactor: Redactor,
-    /// The repository's address on the web, which the links in the comment start with.
+    /// This is the repository's address on the web, which the links in the comment start with.
     web_url: Option<String>,
     warnings: Vec<String>,
 }

@@ -18,12 +18,13 @@ const MAX_FILE_BYTES: u64 = 32 << 20;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct CommentTarget {
     pub number: u64,
-    /// The commit that was checked.
+    /// This commit was checked.
     pub head: String,
-    /// The branch that the pull request asked to be merged into.
+    /// The pull request asked to be merged into this branch.
     #[serde(rename = "target")]
     pub base_branch: String,
-    /// The repository that `head` must come from, if that is in doubt. No file can claim this.
+    /// This is the repository that `head` must come from, if that is in doubt. No file can claim
+    /// this.
     #[serde(skip)]
     pub head_repository: Option<String>,
 }
@@ -31,9 +32,9 @@ pub struct CommentTarget {
 /// A `TriggeringRun` is the run that saved a comment, as the forge describes it.
 #[derive(Clone, Debug)]
 pub struct TriggeringRun {
-    /// The commit that it ran on.
+    /// The workflow ran on this commit.
     pub head: String,
-    /// The repository that the commit came from.
+    /// The commit came from this repository.
     pub head_repository: Option<String>,
 }
 

@@ -25,7 +25,7 @@ pub struct Checkout<'a> {
     repo: Repo,
     event: &'a Event,
     fetching: Fetching,
-    /// Why the first fetch that failed did so.
+    /// This says why the first fetch that failed did so.
     fetch_error: Option<String>,
 }
 

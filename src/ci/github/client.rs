@@ -52,7 +52,7 @@ pub struct Client {
     transport: Box<dyn Transport>,
     repository: String,
     deadline: Cell<Instant>,
-    /// The error that retrying could not get past. While it is set, every request fails at once.
+    /// Retrying could not get past this error. While it is set, every request fails at once.
     outage: RefCell<Option<ApiError>>,
 }
 

@@ -20,14 +20,14 @@ const MIN_TOKEN_LENGTH: usize = 8;
 /// An `Event` describes this run of the workflow. It holds the token, so it is not `Debug`.
 #[derive(Default)]
 pub struct Event {
-    /// The kind of event, such as `pull_request`.
+    /// This is the kind of event, such as `pull_request`.
     pub name: String,
     pub payload: EventPayload,
-    /// The workflow's repository, in the form `OWNER/NAME`.
+    /// This is the workflow's repository, in the form `OWNER/NAME`.
     pub repository: String,
-    /// The address of the web site, with no slash at its end.
+    /// This is the address of the web site, with no slash at its end.
     pub server_url: Option<String>,
-    /// The address of the REST API, with no slash at its end.
+    /// This is the address of the REST API, with no slash at its end.
     pub api_url: Option<String>,
     pub token: Option<String>,
 }

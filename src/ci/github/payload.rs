@@ -8,18 +8,18 @@ use serde::Deserialize;
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct EventPayload {
-    /// The number of the pull request, which some payloads give only here.
+    /// This is the number of the pull request, which some payloads give only here.
     number: Option<u64>,
     pub pull_request: Option<Pull>,
     pub merge_group: Option<MergeGroup>,
     pub workflow_run: Option<WorkflowRun>,
     pub repository: Option<Repository>,
-    /// The full name of the ref that a push moved.
+    /// This is the full name of the ref that a push moved.
     #[serde(rename = "ref")]
     pub reference: Option<String>,
-    /// The tip before a push.
+    /// The ref had this tip before a push.
     pub before: Option<String>,
-    /// The tip after a push.
+    /// The ref has this tip after a push.
     pub after: Option<String>,
 }
 
@@ -50,11 +50,11 @@ impl EventPayload {
 pub struct Pull {
     pub number: u64,
     pub title: Option<String>,
-    /// The author.
+    /// This user is the author.
     pub user: Option<User>,
-    /// The branch that is to be merged.
+    /// This branch is to be merged.
     pub head: PullBranch,
-    /// The branch that it is to be merged into.
+    /// The head is to be merged into this branch.
     pub base: PullBranch,
     pub labels: Option<Vec<Label>>,
     pub merged_at: Option<String>,
@@ -77,11 +77,11 @@ impl Pull {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct PullBranch {
-    /// The short name of the branch.
+    /// This is the short name of the branch.
     #[serde(rename = "ref")]
     pub branch: String,
     pub sha: String,
-    /// The repository that has the branch. It is `None` once a fork is deleted.
+    /// This repository has the branch. It is `None` once a fork is deleted.
     pub repo: Option<Repository>,
 }
 
@@ -123,7 +123,7 @@ pub struct WorkflowRun {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct Repository {
-    /// The name, in the form `OWNER/NAME`.
+    /// The name has the form `OWNER/NAME`.
     pub full_name: Option<String>,
     pub default_branch: Option<String>,
 }

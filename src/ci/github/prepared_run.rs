@@ -11,7 +11,7 @@ use crate::scope::pull_request::{Approval, ReviewState};
 pub struct PreparedRun<'a> {
     pub scope: Scope,
     pub(super) checkout: Checkout<'a>,
-    /// What went wrong while the scope was built, and did not stop the run.
+    /// These say what went wrong while the scope was built, and did not stop the run.
     pub(super) early_warnings: Vec<String>,
 }
 

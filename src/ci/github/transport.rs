@@ -49,7 +49,7 @@ impl Method<'_> {
 /// An `HttpResponse` is the server's answer, whatever its status.
 pub struct HttpResponse {
     pub status: u16,
-    /// The first value of each header, by its name in lower case.
+    /// This holds the first value of each header, by its name in lower case.
     pub headers: HashMap<String, String>,
     pub body: String,
 }
