@@ -1,4 +1,4 @@
-//! `steward hook agent`.
+//! This module runs `steward hook agent`.
 //!
 //! Its arguments are read here, and not by clap. Clap exits 2 on a usage error, which every host
 //! takes as a denial, so one unknown flag would block every command.

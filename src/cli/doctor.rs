@@ -1,4 +1,4 @@
-//! `steward doctor`.
+//! This module runs `steward doctor`.
 
 use anyhow::Result;
 

@@ -1,4 +1,5 @@
-//! `steward rules`, which lists rules, tells which apply, and writes copies and starters.
+//! This module runs `steward rules`, which lists rules, tells which apply, and writes copies and
+//! starters.
 
 use std::env;
 use std::path::{Component, Path, PathBuf};

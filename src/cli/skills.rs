@@ -1,4 +1,4 @@
-//! `steward skills`, which lists the inventory and tries a prompt on the skills.
+//! This module runs `steward skills`, which lists the inventory and tries a prompt on the skills.
 
 use anyhow::{Result, ensure};
 
