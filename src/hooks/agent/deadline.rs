@@ -24,7 +24,7 @@ pub struct Deadline(Sender<WorkerMessage>);
 /// This describes work that ended without a decision.
 pub struct Unfinished {
     pub cause: Cause,
-    /// Whether the work had found a push by then.
+    /// This says whether the work had found a push by then.
     pub has_push: bool,
 }
 

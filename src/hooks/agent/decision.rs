@@ -1,4 +1,4 @@
-//! What the hook has decided to say, before it is put in a host's own form.
+//! A decision is what the hook will say, before it is put in a host's own form.
 
 use crate::secrets::Redactor;
 

@@ -1,5 +1,5 @@
-//! The hook that agent hosts call. Whatever goes wrong, the host gets a reply that it can read, and
-//! gets it in time.
+//! This module answers the hook that agent hosts call. Whatever goes wrong, the host gets a reply
+//! that it can read, and gets it in time.
 //!
 //! A payload is read into a [`HookRequest`]. The `gate`, `lifecycle`, `commit` and `rules` modules each
 //! contribute to one [`Decision`], which `reply` puts in the host's own form.

@@ -1,4 +1,4 @@
-//! Notes on what one session, or one of its subagents, has been told.
+//! This module keeps notes on what one session, or one of its subagents, has been told.
 //!
 //! Losing them only makes steward repeat itself, so a failure to store them is never an error.
 
@@ -54,7 +54,7 @@ impl From<SessionStart> for (i64, Option<String>) {
 #[serde(into = "(String, bool)")]
 pub struct ReviewStart {
     pub commit: String,
-    /// Whether the files were exactly those of the commit.
+    /// This says whether the files were exactly those of the commit.
     pub is_clean: bool,
 }
 

@@ -1,4 +1,4 @@
-//! The sentences that several of the gate's denials share.
+//! This module holds the sentences that several of the gate's denials share.
 
 use crate::hooks::agent::decision::Decision;
 

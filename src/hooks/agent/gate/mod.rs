@@ -1,4 +1,5 @@
-//! The agent gate. It checks a push before it runs, and refuses ways around git's own hook.
+//! This module is the agent gate. It checks a push before it runs, and refuses ways around git's
+//! own hook.
 
 mod bypass;
 mod changed_files;

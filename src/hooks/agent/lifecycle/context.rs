@@ -21,7 +21,7 @@ pub const TIMEOUT: Duration = Duration::from_secs(3);
 pub struct HookContext<'a> {
     pub request: &'a HookRequest,
     pub repo: &'a Repo,
-    /// The root of the working tree.
+    /// This is the root of the working tree.
     pub root: &'a Path,
     /// This is `None` if `steward.toml` cannot be read.
     pub config: Option<&'a Config>,

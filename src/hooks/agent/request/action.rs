@@ -1,4 +1,4 @@
-//! What a payload says is happening, in terms that are the same for every host.
+//! An action is what a payload says is happening, in terms that are the same for every host.
 //!
 //! These types hold raw commands, prompts and file content, so none has `Debug`.
 
@@ -30,9 +30,9 @@ pub enum Action {
     Read(Vec<String>),
     /// A session starts, or its context is compacted.
     Start {
-        /// Whether the model loses what it was told before.
+        /// This says whether the model loses what it was told before.
         is_forgetting: bool,
-        /// Whether the hook's reply reaches the model.
+        /// This says whether the hook's reply reaches the model.
         has_reply: bool,
     },
     Lifecycle(LifecycleEvent),

@@ -23,9 +23,10 @@ const MAX_PATH_BYTES: usize = 32 << 10;
 pub struct Flags {
     pub host: Option<Host>,
     pub event: Option<String>,
-    /// Whether the entry is in the user's own settings, so that it also fires in strangers' clones.
+    /// This says whether the entry is in the user's own settings, so that it also fires in
+    /// strangers' clones.
     pub is_user_wide: bool,
-    /// Whether to answer no lifecycle event, and to store nothing in the memory.
+    /// With this flag, the hook answers no lifecycle event, and stores nothing in the memory.
     pub is_gate_only: bool,
 }
 

@@ -19,7 +19,8 @@ use crate::scope::local;
 #[derive(Debug, Default)]
 struct GovernedEdits<'a> {
     paths: BTreeSet<&'a RepoPath>,
-    /// Whether a line in one of them matches. That line may still be pre-existing, or allowed.
+    /// This says whether a line in one of them matches. That line may still be pre-existing, or
+    /// allowed.
     has_match: bool,
 }
 

@@ -34,7 +34,8 @@ pub struct TouchedFile {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Access {
     pub is_edit: bool,
-    /// Whether it makes the host load the file's rules that are in the host's own formats.
+    /// This says whether it makes the host load the file's rules that are in the host's own
+    /// formats.
     pub is_seen_by_host: bool,
 }
 

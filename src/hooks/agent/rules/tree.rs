@@ -1,4 +1,4 @@
-//! One working tree's rules, together with what the session has been told of them.
+//! This module pairs one working tree's rules with what the session has been told of them.
 
 use std::path::Path;
 
