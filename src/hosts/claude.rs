@@ -1,4 +1,4 @@
-//! Claude Code. Several other hosts imitate its payloads and its replies.
+//! This module describes Claude Code. Several other hosts imitate its payloads and its replies.
 
 use std::time::Duration;
 

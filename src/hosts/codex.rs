@@ -1,4 +1,4 @@
-//! Codex.
+//! This module describes Codex.
 
 use std::time::Duration;
 

@@ -1,4 +1,5 @@
-//! Where a host finds skills, agents, commands and plugins, and what makes it pass over one.
+//! This module describes where a host finds skills, agents, commands and plugins, and what makes it
+//! pass over one.
 
 /// The Agent Skills specification allows a name this many characters.
 pub const SPEC_MAX_NAME_CHARS: usize = 64;
@@ -28,7 +29,7 @@ pub struct Collection {
     pub folder: &'static str,
     pub extension: &'static str,
     pub kind: ComponentKind,
-    /// Whether the host takes a file for documentation unless its frontmatter has a name.
+    /// This says whether the host takes a file for documentation unless its frontmatter has a name.
     pub needs_name: bool,
 }
 
@@ -46,11 +47,12 @@ pub struct SkillLoading {
     pub folders: &'static [&'static str],
     pub yaml: YamlReader,
     pub needs_description: bool,
-    /// Whether the host drops a skill that has no `name:`, in place of using its folder's.
+    /// This says whether the host drops a skill that has no `name:`, in place of using its
+    /// folder's.
     pub needs_name: bool,
     pub max_name_chars: Option<usize>,
     pub max_description_chars: Option<usize>,
-    /// Whether the host finds a skill whose folder is not directly in `skills`.
+    /// This says whether the host finds a skill whose folder is not directly in `skills`.
     pub finds_grouped: bool,
 }
 
@@ -69,9 +71,10 @@ pub enum YamlReader {
 /// description.
 #[derive(Debug)]
 pub struct AgentLoading {
-    /// Whether the host drops an agent that has no `name:`, in place of using its file's.
+    /// This says whether the host drops an agent that has no `name:`, in place of using its file's.
     pub needs_name: bool,
     pub is_valid_name: fn(&str) -> bool,
-    /// Whether an agent that is in no host's folder, such as a plugin's, is meant for this host.
+    /// This says whether an agent that is in no host's folder, such as a plugin's, is meant for
+    /// this host.
     pub loads_plugin_agents: bool,
 }

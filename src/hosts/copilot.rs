@@ -1,4 +1,4 @@
-//! GitHub Copilot.
+//! This module describes GitHub Copilot.
 
 use std::time::Duration;
 

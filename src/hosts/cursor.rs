@@ -1,4 +1,4 @@
-//! Cursor.
+//! This module describes Cursor.
 
 use std::time::Duration;
 

@@ -1,4 +1,4 @@
-//! The description that every host fills in.
+//! This module defines the description that every host fills in.
 
 use super::components::ComponentFacts;
 use super::payload::PayloadFormat;
@@ -62,7 +62,7 @@ pub struct InstructionFacts {
     /// The host also reads this file. Steward's block goes there if it exists and the usual file of
     /// a project does not.
     pub alternative_file: Option<&'static str>,
-    /// Whether the host stops reading [`SHARED_INSTRUCTIONS`] once its own file exists.
+    /// This says whether the host stops reading [`SHARED_INSTRUCTIONS`] once its own file exists.
     pub hides_shared_file: bool,
     /// Steward searches these files with the memory, and holds files of these names to a budget.
     /// No two hosts list the same file.
@@ -81,19 +81,21 @@ pub struct Behaviour {
     pub also_runs_entries_of: Option<&'static HostFacts>,
     /// The host loads this other host's rules too.
     pub also_loads_rules_of: Option<&'static HostFacts>,
-    /// Whether git runs its hooks for a command in the host's shell.
+    /// This says whether git runs its hooks for a command in the host's shell.
     pub shell_runs_git_hooks: bool,
-    /// Whether the working directory that the host reports after a command follows its `cd`.
+    /// This says whether the working directory that the host reports after a command follows its
+    /// `cd`.
     pub follows_cd: bool,
-    /// Whether context reaches the model from the event before a tool, and not only from the one
-    /// after it.
+    /// This says whether context reaches the model from the event before a tool, and not only from
+    /// the one after it.
     pub takes_context_before_tool: bool,
-    /// Whether the host loads the rules for a file when the agent edits it, and not only when the
-    /// agent reads it.
+    /// This says whether the host loads the rules for a file when the agent edits it, and not only
+    /// when the agent reads it.
     pub loads_rules_on_edit: bool,
-    /// Whether the host loads the rules for a file that a plain shell command, such as `cat`, shows.
+    /// This says whether the host loads the rules for a file that a plain shell command, such as
+    /// `cat`, shows.
     pub loads_rules_on_shell_read: bool,
-    /// Whether steward answers the host's session, prompt and subagent events.
+    /// This says whether steward answers the host's session, prompt and subagent events.
     pub has_lifecycle: bool,
 }
 
@@ -106,7 +108,7 @@ pub struct InstallFacts {
     pub subagents_folder: Option<&'static str>,
     /// An install prints this, to say what the user must still do by hand.
     pub note: Option<&'static str>,
-    /// Whether steward's skill without steward's entries means that the entries were lost. That
-    /// can hold only where no other host shares the folder of skills.
+    /// This says whether steward's skill without steward's entries means that the entries were
+    /// lost. That can hold only where no other host shares the folder of skills.
     pub skill_implies_entries: bool,
 }

@@ -1,4 +1,4 @@
-//! Gemini CLI.
+//! This module describes Gemini CLI.
 
 use std::time::Duration;
 

@@ -1,4 +1,5 @@
-//! Kiro. Its hooks have no reply envelope, so steward can only block a call or stay silent.
+//! This module describes Kiro. Its hooks have no reply envelope, so steward can only block a call
+//! or stay silent.
 
 use std::time::Duration;
 

@@ -1,4 +1,4 @@
-//! The marks by which steward knows its own additions to a host's files.
+//! This module defines the marks by which steward knows its own additions to a host's files.
 
 use std::fs;
 use std::path::Path;

@@ -1,4 +1,4 @@
-//! The agent hosts that steward knows, such as Claude Code and Codex.
+//! This module describes the agent hosts that steward knows, such as Claude Code and Codex.
 //!
 //! Each host has one file that fills in one [`HostFacts`]. No field has a default, so a host that
 //! leaves something out does not compile. The rest of steward asks the facts, and never tests which

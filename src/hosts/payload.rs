@@ -1,4 +1,5 @@
-//! What a host sends to its hooks: how to recognise it, and what it calls things.
+//! This module describes what a host sends to its hooks: how to recognise it, and what it calls
+//! things.
 
 use serde_json::Value;
 
@@ -12,7 +13,7 @@ pub struct PayloadFormat {
     /// These are the other tools that matter to steward.
     pub other_tools: &'static [ToolName],
     pub fields: PayloadFields,
-    /// Whether a payload names its event. If not, steward's entries pass `--event`.
+    /// This says whether a payload names its event. If not, steward's entries pass `--event`.
     pub names_event: bool,
     /// The host puts what earlier hooks said in front of a prompt, inside an XML tag of this name.
     pub prompt_context_tag: Option<&'static str>,
@@ -53,7 +54,7 @@ pub struct PayloadSign {
     /// The heaviest sign in a payload decides. Weights run from 1, for a key that most hosts send,
     /// to 100, for a key that names the host.
     pub weight: u8,
-    /// Whether the sign counts only if the hook's command line names this host too.
+    /// This says whether the sign counts only if the hook's command line names this host too.
     pub needs_flag: bool,
     pub is_in: fn(&Value) -> bool,
 }

@@ -1,4 +1,4 @@
-//! How a hook answers its host.
+//! This module describes how a hook answers its host.
 //!
 //! Hosts let a call through when they cannot read the reply, so each gets its own shape and nothing
 //! more.

@@ -1,4 +1,4 @@
-//! A host's format for path-triggered rules.
+//! This module describes a host's format for path-triggered rules.
 
 use serde_json::Value;
 
@@ -13,17 +13,18 @@ pub struct RuleFacts {
     pub suffix: &'static str,
     /// This key of the frontmatter holds the globs.
     pub globs_key: &'static str,
-    /// Whether a subfolder of the repository may have rules of its own, and whether the host looks
-    /// into the subfolders of [`Self::folder`].
+    /// This says whether a subfolder of the repository may have rules of its own, and whether the
+    /// host looks into the subfolders of [`Self::folder`].
     pub nests: bool,
     pub activation: RuleActivation,
     pub dialect: GlobDialect,
-    /// Whether some versions of the host load Markdown files that lack the suffix, so that such a
-    /// file is no mistake.
+    /// This says whether some versions of the host load Markdown files that lack the suffix, so
+    /// that such a file is no mistake.
     pub may_load_other_suffixes: bool,
-    /// Whether globs without quotes are the host's own form, though they are not valid YAML.
+    /// This says whether globs without quotes are the host's own form, though they are not valid
+    /// YAML.
     pub expects_unquoted_globs: bool,
-    /// Whether the host always loads a rule whose frontmatter it cannot read.
+    /// This says whether the host always loads a rule whose frontmatter it cannot read.
     pub always_loads_broken_rules: bool,
     /// Returns the lines of frontmatter that give a rule this scope, or `None` if the format cannot
     /// express it.
@@ -46,10 +47,10 @@ pub enum RuleActivation {
 pub struct GlobDialect {
     pub syntax: GlobSyntax,
     pub ignores_case: bool,
-    /// Whether a glob without a `/` matches in any folder, and not only at the top.
+    /// This says whether a glob without a `/` matches in any folder, and not only at the top.
     pub bare_name_matches_anywhere: bool,
-    /// Whether the globs of a subfolder's rule may be written from the repository's root as well as
-    /// from that subfolder.
+    /// This says whether the globs of a subfolder's rule may be written from the repository's root
+    /// as well as from that subfolder.
     pub nested_globs_may_start_at_root: bool,
 }
 

@@ -1,4 +1,5 @@
-//! How a host's settings files declare hooks, and how to find steward's entries in them.
+//! This module describes how a host's settings files declare hooks, and finds steward's entries in
+//! them.
 
 use std::slice;
 use std::time::Duration;
@@ -24,13 +25,13 @@ pub struct HookSettings {
     pub personal_file: Option<&'static str>,
     /// A repository declares hooks for the host in these files.
     pub hook_files: &'static [HookFiles],
-    /// Whether the host accepts comments. If not, it ignores a whole file that has one.
+    /// This says whether the host accepts comments. If not, it ignores a whole file that has one.
     pub allows_comments: bool,
     /// This event comes before a tool, and can block it.
     pub gate_event: &'static str,
     /// These are JSON pointers to where an entry may have its command.
     pub command_pointers: &'static [&'static str],
-    /// Whether the host runs an entry only if it says `"type": "command"`.
+    /// This says whether the host runs an entry only if it says `"type": "command"`.
     pub needs_command_type: bool,
     /// These keys of an entry hold its timeout. The first that is present counts.
     pub timeout_keys: &'static [&'static str],
@@ -63,7 +64,7 @@ pub struct HookSwitch {
     /// This is the path to the setting, with dots between its keys.
     pub key: &'static str,
     pub kind: SwitchKind,
-    /// Whether setting it to "on" in one file undoes the switches in files of lower rank.
+    /// This says whether setting it to "on" in one file undoes the switches in files of lower rank.
     pub overrides_lower_files: bool,
 }
 
@@ -90,7 +91,7 @@ pub struct GateEntry {
     /// This regular expression selects the tools. An empty one selects them all.
     pub matcher: String,
     pub timeout: Option<Duration>,
-    /// Whether the host waits for it on every call of the tools that it matches.
+    /// This says whether the host waits for it on every call of the tools that it matches.
     pub can_block: bool,
 }
 
