@@ -16,12 +16,12 @@ const KEPT_FOR: i64 = 90 * DAY;
 #[serde(default)]
 pub struct Breadcrumb {
     pub branch: Option<String>,
-    /// The short id of the commit that was checked out.
+    /// This is the short id of the commit that was checked out.
     pub head: Option<String>,
-    /// The newest few of the session's commits, each as its id and subject.
+    /// These are the newest few of the session's commits, each as its id and subject.
     pub commits: Vec<String>,
     pub commit_count: usize,
-    /// The most severe few of the open findings, each as its code and place.
+    /// These are the most severe few of the open findings, each as its code and place.
     pub findings: Vec<String>,
     /// This is `None` if the checks did not run, or did not finish.
     pub finding_count: Option<usize>,
@@ -29,7 +29,7 @@ pub struct Breadcrumb {
 
 /// A `DatedBreadcrumb` is a stored breadcrumb, with the time at which it was left.
 pub struct DatedBreadcrumb {
-    /// When it was left, in seconds since 1970.
+    /// The breadcrumb was left at this time, in seconds since 1970.
     pub left_at: i64,
     pub breadcrumb: Breadcrumb,
 }

@@ -12,7 +12,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction, TransactionBehavio
 use crate::fs::plan;
 use crate::git::Repo;
 
-/// The version of the schema that this release writes.
+/// This release writes this version of the schema.
 pub const SCHEMA_VERSION: i64 = 1;
 
 const SCHEMA: &str = include_str!("schema.sql");

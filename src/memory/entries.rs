@@ -31,11 +31,11 @@ pub struct MemoryEntry {
     pub id: Option<i64>,
     pub kind: String,
     pub text: String,
-    /// When it was last stored, in seconds since 1970.
+    /// The entry was last stored at this time, in seconds since 1970.
     pub created: Option<i64>,
-    /// The branch that was checked out when it was stored.
+    /// This branch was checked out when the entry was stored.
     pub branch: Option<String>,
-    /// The agent, project or file that it is from.
+    /// The entry is from this agent, project or file.
     pub source: Option<String>,
 }
 

@@ -10,7 +10,7 @@ use super::entries::{self, MemoryEntry};
 use super::friction::{self, Block};
 use super::time::format_time;
 
-/// The version of the format that this release writes.
+/// This release writes this version of the format.
 pub const EXPORT_VERSION: u64 = 1;
 
 /// An `Export` is the document that `steward memory export` prints.

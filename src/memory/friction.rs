@@ -23,7 +23,7 @@ const FADES_AFTER: i64 = 14 * DAY;
 /// A `Block` records that one code stopped one push or commit.
 pub struct Block {
     pub code: String,
-    /// When it happened, in seconds since 1970.
+    /// The block happened at this time, in seconds since 1970.
     pub at: i64,
     pub message: String,
     /// This is equal for a block that two hooks see, so that the block counts once.

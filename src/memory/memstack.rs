@@ -59,11 +59,11 @@ pub fn read(file: &Path, choice: ProjectChoice<'_>) -> Result<ProjectSelection> 
 #[derive(Debug)]
 struct SourceTable {
     name: &'static str,
-    /// Whether a database without this table cannot be MemStack's.
+    /// A database that lacks a required table cannot be MemStack's.
     is_required: bool,
-    /// The SQL expression for the entry's kind.
+    /// This SQL expression gives the entry's kind.
     kind: &'static str,
-    /// The SQL expression for the entry's time.
+    /// This SQL expression gives the entry's time.
     created: &'static str,
     /// Each of these columns becomes one line of the entry's text.
     columns: &'static [TextColumn],

@@ -48,7 +48,7 @@ impl Memory {
 
 struct RecallQuery {
     terms: Vec<Term>,
-    /// The only kind of entry to recall, if there is one.
+    /// If this is set, only entries of this kind are recalled.
     kind: Option<&'static str>,
 }
 
@@ -57,7 +57,7 @@ struct RecallQuery {
 struct Overlap {
     words: usize,
     weight: f64,
-    /// Whether one of the words is enough by itself to recall the entry.
+    /// This says whether one of the words is enough by itself to recall the entry.
     has_decisive_word: bool,
 }
 

@@ -66,7 +66,7 @@ impl Memory {
 type Scores = HashMap<usize, f64>;
 
 struct SearchQuery {
-    /// The whole question, in lower case.
+    /// This is the whole question, in lower case.
     question: String,
     /// These are looked up in the index.
     terms: Vec<Term>,

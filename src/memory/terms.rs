@@ -17,9 +17,9 @@ const MIN_PREFIX_CHARS: usize = 4;
 
 /// A `Term` is one word to look up.
 pub struct Term {
-    /// The word, in lower case.
+    /// The word is in lower case.
     pub word: String,
-    /// Whether it is written as a name in code is, such as `retry_limit` or `main.rs`.
+    /// This says whether it is written as a name in code is, such as `retry_limit` or `main.rs`.
     pub is_name: bool,
 }
 

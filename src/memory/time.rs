@@ -5,7 +5,7 @@ use jiff::Timestamp;
 
 use crate::text;
 
-/// The number of seconds in a day.
+/// A day has this many seconds.
 pub const DAY: i64 = 24 * 60 * 60;
 
 /// Returns the current time.

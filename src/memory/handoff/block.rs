@@ -81,8 +81,8 @@ pub struct StageBlock {
     sections: HashMap<StageSection, Vec<String>>,
     /// These are the slugs of the fields that are given twice with different values.
     pub(super) conflicting_fields: BTreeSet<String>,
-    /// Whether the report goes on after the block, or the block names a status other than READY.
-    /// A READY block is then perhaps quoted from another agent.
+    /// This says whether the report goes on after the block, or the block names a status other than
+    /// READY. A READY block is then perhaps quoted from another agent.
     pub may_be_quoted: bool,
 }
 
@@ -210,7 +210,7 @@ impl StageBlock {
 struct OpenSection {
     /// This is `None` under a heading that steward has no use for.
     section: Option<StageSection>,
-    /// The depth of the section's heading, or 0 if a bold label opened it.
+    /// This is the depth of the section's heading, or 0 if a bold label opened it.
     depth: usize,
 }
 
@@ -222,7 +222,7 @@ impl OpenSection {
 
 struct SectionTitle<'a> {
     section: StageSection,
-    /// The text that follows the title's colon on the same line.
+    /// This text follows the title's colon on the same line.
     rest: &'a str,
 }
 
