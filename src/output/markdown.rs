@@ -29,7 +29,7 @@ const MAX_RULES_IN_BRIEF: usize = 5;
 pub struct SizeLimit {
     bytes: usize,
     items_per_section: usize,
-    /// The words that tell the reader where to find what did not fit.
+    /// These words tell the reader where to find what did not fit.
     overflow_hint: &'static str,
 }
 

@@ -1,4 +1,4 @@
-//! A report in each format.
+//! This module renders a report in each format.
 
 pub mod annotations;
 pub mod brief;

@@ -5,13 +5,13 @@ use serde::Serialize;
 /// An `ApproveJson` describes the approval that was recorded, or would have been.
 #[derive(Debug, Serialize)]
 pub struct ApproveJson<'a> {
-    /// The full id of the approved commit.
+    /// This is the full id of the approved commit.
     pub commit: String,
-    /// The reviewer's name.
+    /// This is the reviewer's name.
     pub by: &'a str,
     pub dry_run: bool,
-    /// The record that a dry run would add, as a diff.
+    /// This is the record that a dry run would add, as a diff.
     pub diff: Option<&'a str>,
-    /// The remote that the record was pushed to.
+    /// The record was pushed to this remote.
     pub pushed_to: Option<&'a str>,
 }

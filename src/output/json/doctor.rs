@@ -1,4 +1,4 @@
-//! The JSON of `steward doctor`.
+//! This module defines the JSON that `steward doctor` prints.
 
 use serde::Serialize;
 
@@ -16,7 +16,7 @@ pub struct DoctorJson {
 pub struct GateJson {
     /// This is the name of the hook or of the host.
     pub name: &'static str,
-    /// Whether the gate blocked a made-up secret, and let a clean change through.
+    /// This says whether the gate blocked a made-up secret, and let a clean change through.
     pub fires: bool,
     /// These files are installed for the gate.
     pub files: Vec<String>,

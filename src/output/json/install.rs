@@ -5,6 +5,6 @@ use serde::Serialize;
 /// An `InstallStatus` says whether the installed hooks take effect.
 #[derive(Debug, Serialize)]
 pub struct InstallStatus {
-    /// Whether git will run the hooks. This is null under `--user`, which installs none.
+    /// This says whether git will run the hooks. This is null under `--user`, which installs none.
     pub active: Option<bool>,
 }

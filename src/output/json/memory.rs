@@ -7,11 +7,11 @@ use serde::Serialize;
 /// A `MemoryChange` is the result of `add`, `import` or `forget`.
 #[derive(Serialize)]
 pub struct MemoryChange<T> {
-    /// The fields of the particular command.
+    /// These are the fields of the particular command.
     #[serde(flatten)]
     pub result: T,
     pub dry_run: bool,
-    /// The lines that would be added or removed. This is null unless it is a dry run.
+    /// These lines would be added or removed. This is null unless it is a dry run.
     pub diff: Option<String>,
 }
 
@@ -20,18 +20,18 @@ pub struct MemoryChange<T> {
 pub struct AddedEntry<'a> {
     pub id: i64,
     pub kind: &'a str,
-    /// The text as it is stored, without its secrets.
+    /// This is the text as it is stored, without its secrets.
     pub text: &'a str,
 }
 
 /// `Imported` counts what `import` read.
 #[derive(Debug, Serialize)]
 pub struct Imported<'a> {
-    /// How many entries were new.
+    /// This many entries were new.
     pub imported: usize,
-    /// How many entries the memory had already.
+    /// The memory had this many entries already.
     pub known: usize,
-    /// The projects in MemStack's database that were left out.
+    /// These projects in MemStack's database were left out.
     pub other_projects: &'a [String],
 }
 
@@ -54,28 +54,28 @@ pub struct FoundEntry<'a> {
     pub id: Option<i64>,
     pub kind: &'a str,
     pub text: &'a str,
-    /// A time such as `2026-03-01T09:00:00Z`.
+    /// This is a time such as `2026-03-01T09:00:00Z`.
     pub created: Option<String>,
     pub branch: Option<&'a str>,
-    /// The agent, project or file that it is from.
+    /// The entry is from this agent, project or file.
     pub source: Option<&'a str>,
 }
 
 /// `MemoryStats` counts what is stored.
 #[derive(Debug, Serialize)]
 pub struct MemoryStats {
-    /// The number of entries of all kinds.
+    /// This counts the entries of all kinds.
     pub entries: usize,
     /// This is printed as an object from each kind to its number of entries.
     #[serde(serialize_with = "serialize_kinds")]
     pub kinds: Vec<KindCount>,
-    /// The number of codes that have lately blocked more than once.
+    /// This many codes have lately blocked more than once.
     pub gate_lessons: usize,
-    /// The size of the database.
+    /// This is the size of the database.
     pub bytes: u64,
-    /// The path of the database.
+    /// This is the path of the database.
     pub path: String,
-    /// The version of the database's schema.
+    /// This is the version of the database's schema.
     pub schema: i64,
 }
 

@@ -7,24 +7,24 @@ use super::report::ReportJson;
 /// A `PromoteJson` says how a promotion ended.
 #[derive(Debug, Serialize)]
 pub struct PromoteJson<'a> {
-    /// One fixed word for the outcome, such as `promoted` or `conflict`.
+    /// This is one fixed word for the outcome, such as `promoted` or `conflict`.
     pub result: &'static str,
-    /// The outcome in a sentence.
+    /// The message gives the outcome in a sentence.
     pub message: String,
-    /// The shell commands to run next.
+    /// These are the shell commands to run next.
     pub commands: Vec<String>,
     pub dry_run: bool,
-    /// The new tip of the release branch, if it moved.
+    /// This is the new tip of the release branch, if it moved.
     pub commit: Option<String>,
-    /// The commits that were promoted, or would have been, oldest first.
+    /// These are the commits that were promoted, or would have been, oldest first.
     pub commits: Vec<PromotedCommit>,
-    /// The people who approved the newest of those commits.
+    /// These people approved the newest of those commits.
     pub reviewers: Vec<String>,
-    /// The paths in which the two branches conflict.
+    /// The two branches conflict in these paths.
     pub conflicts: Vec<String>,
-    /// The report of the checks on the merge, if they ran.
+    /// This is the report of the checks on the merge, if they ran.
     pub seal: Option<ReportJson<'a>>,
-    /// What git printed, if the push was refused.
+    /// Git printed this, if the push was refused.
     pub output: Option<String>,
     pub notes: Vec<String>,
 }
@@ -32,7 +32,7 @@ pub struct PromoteJson<'a> {
 /// A `PromotedCommit` is one commit that a promotion brings to the release branch.
 #[derive(Debug, Serialize)]
 pub struct PromotedCommit {
-    /// The full id.
+    /// This is the commit's full id.
     pub commit: String,
     pub subject: String,
 }

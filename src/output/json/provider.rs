@@ -12,10 +12,10 @@ pub struct ProviderList {
 #[derive(Serialize)]
 pub struct ListedProvider {
     pub name: String,
-    /// The events at which it runs.
+    /// The provider runs at these events.
     pub on: Vec<String>,
-    /// Its shell command, without any secret.
+    /// This is its shell command, without any secret.
     pub run: String,
-    /// Its timeout as it was typed, or null for the default.
+    /// This is its timeout as it was typed, or null for the default.
     pub timeout: Option<String>,
 }

@@ -92,7 +92,7 @@ impl CheckJson {
     }
 }
 
-/// One finding of a report.
+/// `FindingJson` is one finding of a report.
 #[derive(Debug, Serialize)]
 pub(super) struct FindingJson<'a> {
     code: &'a str,

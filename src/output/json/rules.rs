@@ -1,4 +1,4 @@
-//! The JSON of `steward rules list` and `steward rules for`.
+//! This module defines the JSON that `steward rules list` and `steward rules for` print.
 
 use serde::Serialize;
 

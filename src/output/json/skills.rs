@@ -1,4 +1,4 @@
-//! The JSON of `steward skills list` and `steward skills match`.
+//! This module defines the JSON that `steward skills list` and `steward skills match` print.
 
 use serde::Serialize;
 
