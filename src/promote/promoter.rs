@@ -49,13 +49,13 @@ pub fn promote(
 
 /// A `PromotionCandidate` is the work that is up for promotion.
 struct PromotionCandidate {
-    /// The tip of the work branch.
+    /// This is the tip of the work branch.
     tip: Oid,
-    /// The tip of the release branch to merge into, if there is one yet.
+    /// This is the tip of the release branch to merge into, if there is one yet.
     base: Option<Oid>,
-    /// The commits that `tip` adds to `base`, oldest first.
+    /// These are the commits that `tip` adds to `base`, oldest first.
     commits: Vec<Commit>,
-    /// The records that approve `tip`.
+    /// These records approve `tip`.
     approvals: Vec<Ref>,
     reviewers: Vec<String>,
 }
@@ -73,7 +73,7 @@ struct Promoter<'a> {
     rules: &'a BranchRules,
     request: PromotionRequest<'a>,
     remote: RemoteState<'a>,
-    /// The tip of this clone's own release branch, if it has one.
+    /// This is the tip of this clone's own release branch, if it has one.
     local_release: Option<Oid>,
     seal: Option<Report>,
     notes: Vec<String>,

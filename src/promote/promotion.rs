@@ -10,26 +10,27 @@ use crate::git::{Commit, Oid, PushRefusal};
 /// A `PromotionRequest` is what the user asked `steward promote` to do.
 #[derive(Clone, Copy)]
 pub struct PromotionRequest<'a> {
-    /// The text of `-m`. Its first line describes the release, and the rest becomes the body.
+    /// This is the text of `-m`. Its first line describes the release, and the rest becomes the
+    /// body.
     pub message: &'a str,
-    /// The name of the remote to push to.
+    /// This is the name of the remote to push to.
     pub remote: &'a str,
-    /// Whether to stop before the merge is committed.
+    /// A dry run stops before the merge is committed.
     pub dry_run: bool,
 }
 
 /// A `Promotion` is the record of one attempt to promote, successful or not.
 pub struct Promotion {
     pub outcome: PromotionOutcome,
-    /// The commits that were promoted, or would have been, oldest first.
+    /// These are the commits that were promoted, or would have been, oldest first.
     pub commits: Vec<Commit>,
-    /// The people who approved the newest of those commits.
+    /// These people approved the newest of those commits.
     pub reviewers: Vec<String>,
-    /// The subject of the merge commit.
+    /// This is the subject of the merge commit.
     pub subject: String,
-    /// The report of the checks on the merge, if the attempt got that far.
+    /// This is the report of the checks on the merge, if the attempt got that far.
     pub seal: Option<Report>,
-    /// Remarks for the user that do not affect the outcome.
+    /// Notes are remarks for the user that do not affect the outcome.
     pub notes: Vec<String>,
 }
 

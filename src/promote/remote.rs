@@ -36,12 +36,12 @@ pub fn choose_remote(repo: &Repo, rules: &BranchRules, named: Option<&str>) -> R
 /// A `RemoteState` is the remote's refs as they were when the promotion began.
 #[derive(Debug)]
 pub struct RemoteState<'a> {
-    /// The tip of the release branch, if the remote has that branch.
+    /// This is the tip of the release branch, if the remote has that branch.
     pub release: Option<Oid>,
-    /// The tip of the work branch, if the remote has that branch.
+    /// This is the tip of the work branch, if the remote has that branch.
     pub work: Option<Oid>,
     name: &'a str,
-    /// Whether fetching must bring objects only, and move no ref.
+    /// In a dry run, fetching must bring objects only, and move no ref.
     dry_run: bool,
     refs: Vec<Ref>,
 }
