@@ -52,11 +52,11 @@ const RECIPES: [ProviderRecipe; 3] = [
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Provider {
-    /// The shell command.
+    /// The provider runs this shell command.
     pub run: String,
-    /// The names of the events at which it runs.
+    /// These are the names of the events at which it runs.
     pub on: Vec<String>,
-    /// How long it may take, as it was typed.
+    /// This says how long it may take, as it was typed.
     pub timeout: Option<String>,
 }
 
@@ -140,11 +140,11 @@ impl ProviderEvent {
 pub struct ProviderInput<'a> {
     /// This is [`ProviderInput::VERSION`].
     pub version: u8,
-    /// The event's name.
+    /// This is the event's name.
     pub event: &'static str,
     pub host: &'a str,
     pub session_id: &'a str,
-    /// The root of the working tree.
+    /// This is the root of the working tree.
     pub root: &'a str,
     pub project: &'a str,
     /// This is null when `HEAD` is detached.
@@ -154,7 +154,7 @@ pub struct ProviderInput<'a> {
 }
 
 impl ProviderInput<'_> {
-    /// The version of the format that this release sends.
+    /// This release sends this version of the format.
     pub const VERSION: u8 = 1;
 
     /// Returns the input as one line of JSON.
