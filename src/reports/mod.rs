@@ -1,4 +1,4 @@
-//! Reports that are made by running several checks and sorting what they find.
+//! This module makes reports by running several checks and sorting what they find.
 //!
 //! The engine knows no check by name, and `output` only renders. A report that picks its checks,
 //! and runs the engine for them, therefore lives between the two.

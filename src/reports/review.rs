@@ -144,7 +144,7 @@ fn findings_of_check<'a>(report: &'a Report, check: &CheckSpec) -> Vec<&'a Findi
 struct Advisor<'a, 'r> {
     analysis: &'a Analysis<'r>,
     tip: &'a Tip<'r>,
-    /// The report of the first run. Only its redactor knows the secrets that were found.
+    /// This is the report of the first run. Only its redactor knows the secrets that were found.
     report: &'a Report,
 }
 

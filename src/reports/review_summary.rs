@@ -18,40 +18,43 @@ const MAX_ITEMS: usize = 2000;
 #[serde(default)]
 pub struct ReviewSummary {
     pub is_failed: bool,
-    /// What was checked, such as "2 commits to dev".
+    /// The subject says what was checked, such as "2 commits to dev".
     pub subject: String,
-    /// The commit that was checked.
+    /// This commit was checked.
     pub head: Option<String>,
-    /// What could not be checked.
+    /// Each gap describes something that could not be checked.
     pub gaps: Vec<String>,
     pub errors: ReviewSection,
     pub warnings: ReviewSection,
-    /// The findings that are only notes, such as a loosening of the policy that was approved.
+    /// These findings are only notes, such as a loosening of the policy that was approved.
     pub remarks: ReviewSection,
-    /// The overall result of the grove report, if that report was made.
+    /// This is the overall result of the grove report, if that report was made.
     pub coherence: Option<String>,
     pub grove: ReviewSection,
-    /// How many findings count towards `coherence`, but are listed in another section.
+    /// This many findings count towards `coherence`, but are listed in another section.
     #[serde(rename = "grove_above")]
     pub grove_elsewhere: usize,
-    /// Whether `deadwood` is all that the repository has, and not only what the change made.
+    /// This says whether `deadwood` is all that the repository has, and not only what the change
+    /// made.
     #[serde(rename = "is_whole")]
     pub is_full_scan: bool,
-    /// Whether the user left out the `deadwood` check, so that an empty section proves nothing.
+    /// This says whether the user left out the `deadwood` check, so that an empty section proves
+    /// nothing.
     #[serde(skip_serializing_if = "Not::not")]
     pub is_deadwood_skipped: bool,
     pub deadwood: ReviewSection,
-    /// The deadwood that the change removed, or put to use.
+    /// The change removed this deadwood, or put it to use.
     pub cleared: ReviewSection,
-    /// The rules that apply to the changed paths.
+    /// These rules apply to the changed paths.
     pub rules: ReviewSection,
-    /// The run's notes, and one for each check that a reviewer would expect but that was skipped.
+    /// These are the run's notes, and one for each check that a reviewer would expect but that was
+    /// skipped.
     pub notes: Vec<String>,
-    /// The names of the checks that had nothing to do.
+    /// These are the names of the checks that had nothing to do.
     pub idle: Vec<String>,
-    /// How many findings an allowance accepted.
+    /// An allowance accepted this many findings.
     pub accepted: usize,
-    /// How many findings there were before the change.
+    /// There were this many findings before the change.
     #[serde(rename = "old_debt")]
     pub pre_existing: usize,
 }
@@ -122,9 +125,9 @@ pub struct ReviewItem {
     pub path: Option<String>,
     pub line: Option<usize>,
     pub commit: Option<String>,
-    /// The shell commands that fix it.
+    /// These shell commands fix it.
     pub commands: Vec<String>,
-    /// The end of what a failed build printed.
+    /// This is the end of what a failed build printed.
     pub output: Option<String>,
 }
 

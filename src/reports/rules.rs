@@ -1,4 +1,4 @@
-//! What `steward rules list` and `steward rules for` report.
+//! This module works out what `steward rules list` and `steward rules for` report.
 //!
 //! These types have no `Debug`, because a rule holds its file's text.
 
@@ -23,36 +23,36 @@ pub struct RuleList {
 
 /// A `ListedRule` is a rule, with how far it reaches.
 pub struct ListedRule {
-    /// The rule that is listed.
+    /// This is the rule that is listed.
     pub rule: Arc<Rule>,
-    /// Whether git ignores the rule's file.
+    /// This says whether git ignores the rule's file.
     pub is_private: bool,
-    /// How many files of the working tree the rule is loaded for.
+    /// The rule is loaded for this many files of the working tree.
     pub file_count: usize,
-    /// The paths of its copies for other hosts.
+    /// These are the paths of its copies for other hosts.
     pub copies: Vec<RepoPath>,
 }
 
 /// An `AlwaysLoaded` sums up the rules that are in every session.
 #[derive(Debug, Default)]
 pub struct AlwaysLoaded {
-    /// How many such rules there are.
+    /// There are this many such rules.
     pub rules: usize,
-    /// How many lines their bodies have.
+    /// Their bodies have this many lines.
     pub lines: usize,
-    /// How many bytes their bodies have.
+    /// Their bodies have this many bytes.
     pub bytes: usize,
 }
 
 /// An `ApplyingRule` is a rule that a host loads for some of the files that were asked about.
 pub struct ApplyingRule {
-    /// The rule that applies.
+    /// This rule applies.
     pub rule: Arc<Rule>,
-    /// Whether git ignores the rule's file.
+    /// This says whether git ignores the rule's file.
     pub is_private: bool,
-    /// The files that it is loaded for. There is at least one.
+    /// The rule is loaded for these files. There is at least one.
     pub files: Vec<RepoPath>,
-    /// The glob that matches the first of those files, unless the rule needs none.
+    /// This glob matches the first of those files, unless the rule needs none.
     pub glob: Option<String>,
 }
 
