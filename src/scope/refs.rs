@@ -13,7 +13,7 @@ pub(super) const TRACKING_REFS: &str = "refs/remotes/";
 /// A `RefLine` is one ref of a push, as git describes it to the pre-push hook.
 #[derive(Debug)]
 pub struct RefLine {
-    /// The ref's full name at the destination.
+    /// This is the ref's full name at the destination.
     pub destination: String,
     /// This is `None` for a deletion. It may name a tag, a tree or a blob, as well as a commit.
     pub new: Option<Oid>,
