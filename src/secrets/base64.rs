@@ -62,9 +62,9 @@ pub fn is_worth_decoding(run: &[u8]) -> bool {
 
 /// An `EncodedValue` is one base64 value. It does not derive `Debug`, because it is file content.
 pub struct EncodedValue {
-    /// Where it is in the text, with all of its lines and its padding.
+    /// The span says where it is in the text, with all of its lines and its padding.
     pub span: Range<usize>,
-    /// Its characters, without line breaks and padding.
+    /// These are its characters, without line breaks and padding.
     characters: Vec<u8>,
 }
 

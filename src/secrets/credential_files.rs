@@ -30,7 +30,7 @@ const NAME_ENDINGS: [&str; 4] = [".env", ".tfstate", ".tfstate.backup", ".kubeco
 /// A file such as `.env.ts` describes the environment, and does not hold its values.
 const CODE_EXTENSIONS: [&str; 7] = ["js", "mjs", "cjs", "ts", "py", "rb", "md"];
 
-/// The tools' files and those of the agent hosts.
+/// These are the tools' files and those of the agent hosts.
 static KNOWN_FILES: LazyLock<Vec<&str>> = LazyLock::new(|| {
     let files = TOOL_FILES.into_iter().chain(hosts::credential_files());
     files.collect()

@@ -3,15 +3,15 @@
 use super::library::LIBRARY;
 use crate::finding::{Code, Severity};
 
-/// A password in a URL, or in a JDBC or ADO connection string.
+/// This kind is a password in a URL, or in a JDBC or ADO connection string.
 pub const CONNECTION_URL: &str = "connection-url";
-/// A value with no vendor's prefix, which is assigned to a credential's name.
+/// This kind is a value with no vendor's prefix, which is assigned to a credential's name.
 pub const GENERIC: &str = "generic";
-/// A signed JSON Web Token.
+/// This kind is a signed JSON Web Token.
 pub const JWT: &str = "jwt";
-/// A private key in PEM, OpenSSH, PGP, PuTTY or JWK format.
+/// This kind is a private key in PEM, OpenSSH, PGP, PuTTY or JWK format.
 pub const PRIVATE_KEY: &str = "private-key";
-/// An encrypted key store, which the `secrets` check recognises by its file name.
+/// This kind is an encrypted key store, which the `secrets` check recognises by its file name.
 const KEY_STORE: &str = "key-store";
 
 /// Returns every built-in kind of secret. A kind that has several patterns is repeated.

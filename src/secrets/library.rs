@@ -97,7 +97,7 @@ fn compile(expression: &str) -> Regex {
 #[derive(Debug)]
 pub struct Anchor {
     pub span: Range<usize>,
-    /// The position of the pattern in the library.
+    /// This is the position of the pattern in the library.
     pub pattern_index: usize,
 }
 
@@ -105,7 +105,7 @@ pub struct Anchor {
 #[derive(Debug)]
 pub struct AnchorFinder {
     automaton: AhoCorasick,
-    /// For each of the automaton's literals, the position of its pattern in the library.
+    /// For each of the automaton's literals, this holds the position of its pattern in the library.
     pattern_indexes: Vec<usize>,
 }
 

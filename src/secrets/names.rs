@@ -179,7 +179,7 @@ fn ends_with_quote(text: &[u8]) -> bool {
 /// A `Target` is the left side of what may be an assignment. It does not derive `Debug`, because it
 /// is file content.
 struct Target<'a> {
-    /// All the text before the name.
+    /// This is all the text before the name.
     preceding: &'a [u8],
     name: &'a [u8],
     /// This is empty if only spaces and quotes follow the name.

@@ -53,7 +53,7 @@ pub fn find(state: &mut ScanState<'_>, markers: &[Marker]) {
 /// A `PrivateKey` is a key's place and content, so it does not derive `Debug`.
 struct PrivateKey {
     span: Range<usize>,
-    /// The base64 text, without whatever separates its lines.
+    /// This is the base64 text, without whatever separates its lines.
     body: Vec<u8>,
 }
 

@@ -112,11 +112,11 @@ fn is_common_pair(first: u8, second: u8) -> bool {
 /// A `Sequence` is a way of typing filler, in which each character follows from an earlier one.
 #[derive(Debug)]
 struct Sequence {
-    /// How far back the earlier character is.
+    /// The earlier character is this far back.
     stride: usize,
-    /// How much greater each character is than the earlier one.
+    /// Each character is this much greater than the earlier one.
     increment: i16,
-    /// How many characters in a row must follow the rule before it is not chance.
+    /// This many characters in a row must follow the rule before it is not chance.
     shortest: usize,
 }
 

@@ -29,7 +29,7 @@ pub struct Redactor {
     /// Finds the values that are known to be secret. Other text may repeat one of them without the
     /// name by which the scanner recognised it.
     known: Option<AhoCorasick>,
-    /// Whether the text is what a person or a model wrote.
+    /// This says whether the text is what a person or a model wrote.
     is_prose: bool,
 }
 

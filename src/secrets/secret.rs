@@ -7,17 +7,18 @@ use std::ops::Range;
 /// It does not derive `Debug`, because it holds the credential's value.
 #[derive(Clone)]
 pub struct Secret {
-    /// The second half of the finding's code, such as `github`.
+    /// The kind is the second half of the finding's code, such as `github`.
     pub kind: String,
-    /// What messages call it, such as "GitHub token".
+    /// Messages call the secret by this name, such as "GitHub token".
     pub name: String,
-    /// Where it is in the scanned bytes, which may hold it in an encoded form.
+    /// The span says where it is in the scanned bytes, which may hold it in an encoded form.
     pub span: Range<usize>,
-    /// The decoded value.
+    /// This is the decoded value.
     pub value: Vec<u8>,
-    /// Why it may be harmless. A doubtful secret is a warning, and does not block.
+    /// A doubt says why the secret may be harmless. A doubtful secret is a warning, and does not
+    /// block.
     pub doubt: Option<&'static str>,
-    /// The encoding that hid it: [`Secret::BASE64`] or [`Secret::UTF_16`].
+    /// This encoding hid it: [`Secret::BASE64`] or [`Secret::UTF_16`].
     pub inside: Option<&'static str>,
 }
 

@@ -12,7 +12,7 @@ use crate::fs::path::RepoPath;
 pub struct ScanSource<'a> {
     /// This is `None` for text that is not a file's, such as a commit message.
     pub path: Option<&'a RepoPath>,
-    /// The repository's own patterns.
+    /// These are the repository's own patterns.
     pub custom: &'a [CustomPattern],
     /// Treats the text as a file whose purpose is to hold credentials, whatever its path.
     pub holds_credentials: bool,

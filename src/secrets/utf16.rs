@@ -8,9 +8,9 @@ use super::runs::{SHORTEST_TOKEN, skip_while};
 
 /// A `WideText` is a stretch of UTF-16. It does not derive `Debug`, because it is file content.
 pub struct WideText {
-    /// The same characters, in one byte each.
+    /// These are the same characters, in one byte each.
     pub narrowed: Vec<u8>,
-    /// The offset of its first character in the original text.
+    /// This is the offset of its first character in the original text.
     start: usize,
     original_length: usize,
 }

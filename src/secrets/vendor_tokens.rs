@@ -97,9 +97,9 @@ struct TokenMatch<'a> {
     pattern: &'a VendorPattern,
     span: Range<usize>,
     anchor: &'a [u8],
-    /// The part after the anchor.
+    /// The body is the part after the anchor.
     body: &'a [u8],
-    /// The body, without any part that is only an id.
+    /// This is the body, without any part that is only an id.
     random_part: &'a [u8],
     starts_word: bool,
     checksum: ChecksumResult,
