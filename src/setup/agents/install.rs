@@ -21,7 +21,7 @@ use crate::setup::summary::InstallSummary;
 pub struct HostInstallOptions {
     /// These name the slash commands to add. The name `all` stands for each of them.
     pub commands: Vec<String>,
-    /// Whether to add the subagents.
+    /// This says whether to add the subagents.
     pub agents: bool,
     /// This chooses the events that call steward. With `None`, each host keeps what it has.
     pub extent: Option<HookExtent>,

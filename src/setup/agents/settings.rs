@@ -17,7 +17,7 @@ const RETRY: &str = "fix it, and run this again";
 /// `EntryOptions` say which entries to write.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct EntryOptions {
-    /// Whether the entries go in the home folder.
+    /// This says whether the entries go in the home folder.
     pub is_user_wide: bool,
     /// With `None`, the settings keep the extent that they have.
     pub extent: Option<HookExtent>,

@@ -1,4 +1,4 @@
-//! The trace that a failed agent hook leaves for `steward doctor`.
+//! This module holds the trace that a failed agent hook leaves for `steward doctor`.
 //!
 //! It is one small file in steward's state folder. It never holds a payload, and its text is
 //! redacted before it is stored.

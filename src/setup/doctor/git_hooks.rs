@@ -68,9 +68,9 @@ struct HookOnDisk<'r> {
     shown: String,
     /// If `file` is lefthook's, it runs steward through this script.
     lefthook_script: Option<PathBuf>,
-    /// Whether `file`, or a script that it runs, seems to call steward.
+    /// This says whether `file`, or a script that it runs, seems to call steward.
     calls_steward: bool,
-    /// Whether steward's hook is in git's default folder, while git runs another.
+    /// This says whether steward's hook is in git's default folder, while git runs another.
     is_displaced: bool,
 }
 

@@ -31,7 +31,7 @@ pub enum FolderKind {
 pub struct HookFolder {
     pub path: PathBuf,
     pub kind: FolderKind,
-    /// Whether the folder is in the working tree, so that its hooks may be committed.
+    /// This says whether the folder is in the working tree, so that its hooks may be committed.
     pub is_shared: bool,
 }
 

@@ -37,7 +37,7 @@ pub struct BlockOptions<'a> {
     pub binary: Option<&'a Path>,
     /// This names the folder, next to the hooks folder, that holds a hook to run afterwards.
     pub aside_folder: Option<String>,
-    /// Whether the block does nothing when the hook one folder up has a block too.
+    /// This says whether the block does nothing when the hook one folder up has a block too.
     pub is_fallback: bool,
 }
 

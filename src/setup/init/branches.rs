@@ -17,11 +17,11 @@ const RELEASE_NAMES: [&str; 2] = ["master", "main"];
 /// `BranchOptions` are what the user asked of the branch policy.
 #[derive(Debug, Default)]
 pub struct BranchOptions {
-    /// Whether to set up a policy even if the repository has no work branch.
+    /// This says whether to set up a policy even if the repository has no work branch.
     pub force: bool,
     pub work: Option<String>,
     pub release: Option<String>,
-    /// Whether a promotion needs an approval.
+    /// This says whether a promotion needs an approval.
     pub review: bool,
 }
 

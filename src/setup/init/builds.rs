@@ -65,12 +65,12 @@ pub fn draft(root: &Path, ignored: &[RepoPath], summary: &mut InstallSummary) ->
 
 #[derive(Debug)]
 struct FoundBuild {
-    /// The kind of project, such as `cargo`.
+    /// The family is the kind of project, such as `cargo`.
     family: String,
     run: String,
     /// This is empty for the root.
     dir: String,
-    /// The name of the file that showed the build.
+    /// This is the name of the file that showed the build.
     file: String,
 }
 

@@ -20,7 +20,7 @@ const MIN_USES_OF_EXTRA_TYPE: usize = 2;
 /// A `SampledSubject` is the subject of one recent commit.
 pub struct SampledSubject<'a> {
     pub text: &'a str,
-    /// Whether the commit has no parent.
+    /// A root commit has no parent.
     pub is_root: bool,
 }
 
@@ -28,7 +28,7 @@ pub struct SampledSubject<'a> {
 pub struct SubjectStyle {
     /// These are the built-in formats that are in use.
     pub formats: Vec<SubjectFormat>,
-    /// Whether most subjects match [`AREA_PATTERN`].
+    /// This says whether most subjects match [`AREA_PATTERN`].
     pub uses_areas: bool,
     /// These conventional types are in use besides the usual ones.
     pub extra_types: Vec<String>,

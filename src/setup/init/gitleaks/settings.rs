@@ -54,7 +54,8 @@ pub struct Allowlist {
     regex_target: String,
     pub regexes: Vec<String>,
     pub stopwords: Vec<String>,
-    /// The ids of the rules that a global allowlist applies to. It applies to all if this is empty.
+    /// These are the ids of the rules that a global allowlist applies to. It applies to all if this
+    /// is empty.
     #[serde(rename = "targetrules")]
     pub target_rules: Vec<String>,
 }
