@@ -10,7 +10,7 @@ use wait4::Wait4;
 #[derive(Clone, Copy, Debug)]
 pub struct Sample {
     pub seconds: f64,
-    /// The peak memory of the largest single process.
+    /// This is the peak memory of the largest single process.
     pub megabytes: f64,
     pub exit_code: Option<i32>,
 }

@@ -1,4 +1,5 @@
-//! Quick ways to fill a repository, for the tests that are about which files it has.
+//! This module has quick ways to fill a repository, for the tests that are about which files it
+//! has.
 
 use crate::support::Repo;
 

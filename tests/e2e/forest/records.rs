@@ -1,4 +1,4 @@
-//! The paths of the two records, and helpers for the tests that read them.
+//! This module holds the paths of the two records, and helpers for the tests that read them.
 
 use serde_json::Value;
 

@@ -124,7 +124,7 @@ fn archiving_and_retiring_keep_the_prose() {
     assert!(repo.has("a.txt") && repo.has("b.txt"));
 }
 
-/// How a file is saved, apart from its text.
+/// `FileFormat` says how a file is saved, apart from its text.
 #[derive(Debug, PartialEq)]
 struct FileFormat {
     /// These hold the byte order mark, if there is one.
@@ -134,7 +134,7 @@ struct FileFormat {
     has_bare_lf: bool,
 }
 
-/// A record as it is on disk.
+/// `SavedRecord` is a record as it is on disk.
 #[derive(Debug)]
 struct SavedRecord {
     format: FileFormat,

@@ -1,4 +1,4 @@
-//! The contents of files that many tests write.
+//! This module holds the contents of files that many tests write.
 
 use super::repo::Repo;
 

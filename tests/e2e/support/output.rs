@@ -1,4 +1,4 @@
-//! What a command printed, with assertions that show all of it when they fail.
+//! This module captures what a command printed, with assertions that show all of it when they fail.
 
 use regex::Regex;
 use serde_json::Value;

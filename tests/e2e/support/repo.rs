@@ -1,4 +1,5 @@
-//! Repositories in a sandbox, which no outside configuration, identity or cache reaches.
+//! This module makes repositories in a sandbox, which no outside configuration, identity or cache
+//! reaches.
 
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};

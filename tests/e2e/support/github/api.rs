@@ -32,13 +32,14 @@ pub enum ApiFailure {
 /// A `MockApi` holds what the server knows, which a test may read and change between runs.
 #[derive(Default)]
 pub struct MockApi {
-    /// Pull request 7.
+    /// This is pull request 7.
     pub pull: Value,
     pub comments: Vec<Value>,
     pub reviews: Vec<Value>,
-    /// The timeline of the pull request.
+    /// This is the timeline of the pull request.
     pub issue_events: Vec<Value>,
-    /// The requests so far, each as `METHOD ROUTE`. A route is relative to the repository's.
+    /// These are the requests so far, each as `METHOD ROUTE`. A route is relative to the
+    /// repository's.
     pub requests: Vec<String>,
     planned_failure: Option<PlannedFailure>,
 }

@@ -25,9 +25,9 @@ pub const NO_COMMIT: &str = "0000000000000000000000000000000000000000";
 
 /// A `MockGitHub` hosts the repository `team/app`, whose only pull request has the number 7.
 pub struct MockGitHub {
-    /// A contributor's clone, with no hooks.
+    /// This is a contributor's clone, with no hooks.
     pub repo: Repo,
-    /// The folder that the steps of a job run in.
+    /// The steps of a job run in this folder.
     pub runner: Repo,
     pub token: String,
     pub server_url: String,
