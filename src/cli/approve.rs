@@ -81,7 +81,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
 struct ApprovalResult<'a> {
     commit: Commit,
     reviewer: &'a str,
-    /// Whether this reviewer had not yet approved the commit.
+    /// This says whether the approval is this reviewer's first for the commit.
     is_new: bool,
     dry_run: bool,
     pushed_to: Option<&'a str>,

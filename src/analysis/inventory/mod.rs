@@ -39,7 +39,7 @@ pub struct Inventory {
     pub plugins: Vec<Plugin>,
     /// This holds the folder of each skill, and the file of each agent and command.
     extents: HashSet<RepoPath>,
-    /// This maps each slug to its plugins and groups. A slug that several groups have maps to
+    /// This maps each slug to its plugin or its group. A slug that several groups have maps to
     /// `None`.
     named_places: HashMap<String, Option<NamedPlace>>,
 }

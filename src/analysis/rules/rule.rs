@@ -43,7 +43,7 @@ pub struct Rule {
     pub is_unenforceable: bool,
     /// The faults say what is wrong with it, apart from forbidden patterns that do not compile.
     pub faults: Vec<RuleFault>,
-    /// `steward rules sync` made the rule from this one.
+    /// If `steward rules sync` wrote the rule, this is the path of its source.
     pub copy_of: Option<RepoPath>,
     /// This says whether git ignores it, though it was read together with the rules of a tree.
     pub is_private: bool,
