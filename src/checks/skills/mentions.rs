@@ -130,7 +130,7 @@ mod tests {
         for line in [
             "Run /Old-seal first.",
             "See plugins/a/skills/old-seal.",
-            "Read old-seal/SKILL.md.",
+            "Read ../old-seal/SKILL.md.",
             "Use the **old-seal** skill.",
             "Call Skill(\"old-seal\").",
             "— try `kit:old-seal`",

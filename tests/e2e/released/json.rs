@@ -48,6 +48,12 @@ fn replay(scenario: &str) {
         let repo = Repo::empty();
         let transcript = format!("\n{}", release.read(&format!("json/{scenario}.txt")));
 
+        // SARIF names the version of the tool, which is the one value that must change.
+        let transcript = transcript.replace(
+            &format!("driver.version = \"{}\"", release.version),
+            concat!("driver.version = \"", env!("CARGO_PKG_VERSION"), "\""),
+        );
+
         for step in transcript.split("\n$ ").skip(1) {
             replay_step(release, &repo, step);
         }
