@@ -2,6 +2,7 @@
 
 mod agents;
 mod doctor;
+mod fixture;
 mod gitleaks;
 mod hook_managers;
 mod init;

@@ -13,10 +13,3 @@ pub use content::{CONVENTIONAL, as_saved, rule, utf16};
 pub use manual::{code_in, project_file, project_path};
 pub use output::Output;
 pub use repo::{BINARY, FileSnapshot, Repo};
-
-// CHANGE: remove
-/// Returns whether another project's tool is on PATH.
-pub fn has_tool(name: &str) -> bool {
-    std::env::split_paths(&std::env::var_os("PATH").unwrap())
-        .any(|folder| folder.join(name).is_file())
-}
