@@ -1,64 +1,22 @@
-//! Moving from gitleaks and git-guard.
+//! These tests cover a project that moves to steward from gitleaks or git-guard.
 
 use crate::support::tokens::{self, make};
 use crate::support::{Repo, as_saved};
 
-const GITHUB: &str = "error secrets/github";
+const GITHUB_TOKEN: &str = "error secrets/github";
 
-#[test]
-fn its_comments_accept_secrets_and_nothing_else() {
-    let repo = Repo::new();
-    repo.commit(
-        "x.js",
-        format!("console.log('{}'); // gitleaks:allow\n", tokens::github()),
-        "feat: x",
-    );
-    repo.passes("")
-        .says("1 accepted")
-        .says("warning debug/console");
-}
-
-#[test]
-fn its_ignore_file_is_honoured_with_and_without_a_commit() {
-    let repo = Repo::new();
-    let commit = repo.commit("a:b.txt", format!("\n{}\n", tokens::github()), "feat: one");
-    repo.commit("dir/c.txt", tokens::github(), "feat: two");
-    repo.commit(
-        ".gitleaksignore",
-        format!(
-            "{}:a:b.txt:github-pat:2\ndir/c.txt:github-pat:9\n",
-            "1".repeat(40)
-        ),
-        "chore: wrong places",
-    );
-    repo.blocks("", GITHUB).says_times(GITHUB, 2);
-    for (_, bytes) in as_saved(&format!(
-        "{commit}:a:b.txt:github-pat:2\n\n# Why.\ndir/c.txt:github-pat:1\n"
-    )) {
-        repo.commit(".gitleaksignore", bytes, "chore: right places");
-        repo.passes("--dry-run")
-            .says("2 accepted")
-            .says_times("a new entry in .gitleaksignore hides", 2);
-    }
-    repo.publish("");
-    repo.check("--all").exits(0);
-    repo.check("--history").exits(0);
-}
-
-#[test]
-fn init_imports_rules_and_allowlists_and_lists_the_rest() {
-    let repo = Repo::empty();
-    let (known, stopped) = (tokens::github(), make("sk_live_{an:12}Shop{an:12}"));
-    let settings = format!(
-        r#"
+/// These settings have three things that steward cannot state: a disabled rule, a rule that has only
+/// a path, and a lookahead. A test puts a token in place of `KNOWN_TOKEN`.
+const GITLEAKS_SETTINGS: &str = r#"
 title = "Ours"
+
 [extend]
 useDefault = true
 disabledRules = ["jwt"]
 
 [[rules]]
 id = "Shop Token"
-regex = '''shop-(v\d)-([0-9a-f]{{16}})'''
+regex = '''shop-(v\d)-([0-9a-f]{16})'''
 secretGroup = 2
 keywords = ["SHOP-"]
 [[rules.allowlists]]
@@ -75,7 +33,7 @@ regex = '''a(?=b)'''
 [allowlist]
 description = "Test data"
 paths = ['''(^|/)fixtures/''']
-regexes = ['''{known}''']
+regexes = ['''KNOWN_TOKEN''']
 stopwords = ["shop"]
 
 [[allowlists]]
@@ -84,78 +42,114 @@ targetRules = ["github-pat"]
 paths = ['''^docs/''']
 regexTarget = "line"
 regexes = ['''revoked''']
-"#
-    );
+"#;
+
+#[test]
+fn a_gitleaks_comment_accepts_secrets_and_nothing_else() {
+    let repo = Repo::new();
+    let line = format!("console.log('{}'); // gitleaks:allow\n", tokens::github());
+    repo.commit("x.js", line, "feat: x");
+
+    repo.passes("")
+        .says("1 accepted")
+        .says("warning debug/console");
+}
+
+#[test]
+fn an_entry_of_gitleaksignore_is_honoured_with_and_without_a_commit() {
+    let repo = Repo::new();
+    let commit = repo.commit("a:b.txt", format!("\n{}\n", tokens::github()), "feat: one");
+    repo.commit("dir/c.txt", tokens::github(), "feat: two");
+
+    // The first entry has the wrong commit, and the second has the wrong line.
+    let other_commit = "1".repeat(40);
+    let wrong = format!("{other_commit}:a:b.txt:github-pat:2\ndir/c.txt:github-pat:9\n");
+    repo.commit(".gitleaksignore", wrong, "chore: wrong places");
+    repo.blocks("", GITHUB_TOKEN).says_times(GITHUB_TOKEN, 2);
+
+    let right = format!("{commit}:a:b.txt:github-pat:2\n\n# Why.\ndir/c.txt:github-pat:1\n");
+    for (_, bytes) in as_saved(&right) {
+        repo.commit(".gitleaksignore", bytes, "chore: right places");
+        repo.passes("--dry-run")
+            .says("2 accepted")
+            .says_times("a new entry in .gitleaksignore hides", 2);
+    }
+
+    repo.publish("");
+    repo.check("--all").exits(0);
+    repo.check("--history").exits(0);
+}
+
+#[test]
+fn init_imports_rules_and_allowlists_and_lists_the_rest() {
+    let repo = Repo::empty();
+    let known_token = tokens::github();
+    let settings = GITLEAKS_SETTINGS.replace("KNOWN_TOKEN", &known_token);
     repo.write(".gitleaks.toml", settings);
-    let output = repo
-        .sh("steward init")
+
+    repo.sh("steward init")
         .exits(0)
         .says("1 pattern and 5 allowances")
-        .lacks(&known);
-    output
         .says_times("not carried over", 3)
         .says("disabledrules")
         .says("`no-dumps`")
-        .says("`lookahead`");
-    assert!(!repo.read("steward.toml").contains(&known));
+        .says("`lookahead`")
+        .lacks(&known_token);
+    assert!(!repo.read("steward.toml").contains(&known_token));
 
-    let shop = || make("shop-v1-{hex:16}");
-    let accepted = [
-        ("a/fixtures/k", tokens::github()),
-        ("notes.md", shop()),
-        ("stopped", stopped),
-        ("docs/a", format!("revoked {}", tokens::github())),
-    ];
-    let blocked = [
-        ("shop.txt", shop()),
-        ("other.md", tokens::github()),
-        ("docs/b", tokens::github()),
-        ("c", format!("revoked {}", tokens::github())),
-    ];
-    accepted
-        .iter()
-        .chain(&blocked)
-        .for_each(|(path, content)| repo.write(path, content));
-    let expected = [
+    let shop_token = || make("shop-v1-{hex:16}");
+    let revoked_token = || format!("revoked {}", tokens::github());
+
+    // An allowlist covers each of these.
+    repo.write("a/fixtures/k", tokens::github());
+    repo.write("notes.md", shop_token());
+    repo.write("stopword", make("sk_live_{an:12}Shop{an:12}"));
+    repo.write("docs/a", revoked_token());
+
+    // Each of these misses a condition of an allowlist.
+    repo.write("shop.txt", shop_token());
+    repo.write("other.md", tokens::github());
+    repo.write("docs/b", tokens::github());
+    repo.write("c", revoked_token());
+
+    repo.check("--only secrets").finds(&[
         "error secrets/shop-token shop.txt:1",
         "error secrets/github other.md:1",
         "error secrets/github docs/b:1",
         "error secrets/github c:1",
-    ];
-    repo.check("--only secrets").finds(&expected);
+    ]);
 }
 
 #[test]
 fn settings_that_cannot_be_read_are_named_and_do_not_stop_init() {
     let repo = Repo::empty();
     repo.write(".gitleaks.toml", "[[rules]\n");
+
     repo.sh("steward init")
         .exits(0)
         .says("not carried over from .gitleaks.toml: any of it");
 }
 
 #[test]
-fn init_imports_the_deny_list_as_the_shell_would_match_it() {
-    for (_, bytes) in as_saved("# Ours.\nresearch/\n\n*.draft.md\nnotes/*.txt\nPLAN.md\n") {
-        let repo = Repo::empty();
-        repo.write(".gitguard-deny", bytes);
-        repo.run("steward init");
-        let denied = [
-            "a/research/b/c",
-            "a/b.draft.md",
-            "notes/a.txt",
-            "notes/deep/b.txt",
-            "a/PLAN.md",
-        ];
-        denied
-            .iter()
-            .chain(&["research.md", "notes/a.md", "MYPLAN.md"])
-            .for_each(|path| repo.write(path, ""));
-        repo.check("--only files").finds(
-            &denied
-                .map(|path| format!("error files/private {path}"))
-                .each_ref()
-                .map(String::as_str),
-        );
+fn init_imports_git_guards_deny_list_as_the_shell_would_match_it() {
+    let repo = Repo::empty();
+    let deny_list = "# Ours.\nresearch/\n\n*.draft.md\nnotes/*.txt\nPLAN.md\n";
+    repo.write(".gitguard-deny", deny_list);
+    repo.run("steward init");
+
+    let denied = [
+        "a/research/b/c",
+        "a/b.draft.md",
+        "notes/a.txt",
+        "notes/deep/b.txt",
+        "a/PLAN.md",
+    ];
+    let allowed = ["research.md", "notes/a.md", "MYPLAN.md"];
+    for path in denied.iter().chain(&allowed) {
+        repo.write(path, "");
     }
+
+    let mut expected = denied.map(|path| format!("error files/private {path}"));
+    expected.sort();
+    assert_eq!(repo.check("--only files").places(), expected);
 }

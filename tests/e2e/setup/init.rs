@@ -1,160 +1,90 @@
-//! What `init` makes of a repository.
+//! These tests cover the policy that `init` drafts. How it chooses formats and builds has unit tests
+//! in `src/setup/init`.
 
+use crate::support::agent::holds;
 use crate::support::{Repo, tokens};
 
-fn after_history(subjects: &[&str]) -> (Repo, String) {
+/// Makes a repository whose root commit is followed by `subjects`, and runs `init` in it.
+fn init_after(subjects: &[&str]) -> Repo {
     let repo = Repo::empty();
-    for subject in ["Initial commit"].iter().chain(subjects) {
+    repo.commit_all("Initial commit");
+    for subject in subjects {
         repo.commit_all(subject);
     }
+
     repo.run("steward init");
-    let config = repo.read("steward.toml");
-    (repo, config)
+    repo
 }
 
 #[test]
-fn the_next_push_is_sealed_and_earlier_commits_are_not_blamed() {
+fn the_next_push_is_checked_and_earlier_commits_are_not_blamed() {
     let repo = Repo::empty();
     repo.write("Makefile", "build:\n\ttest ! -e broken\n");
     repo.commit_all("Made before steward\n\nSigned-off-by: A");
+
     repo.sh("steward init")
         .exits(0)
         .says("`make build`")
         .says("Co-Authored-By: forbidden");
+    let both_formats = r#"formats = ["conventional", "bracketed"]"#;
+    holds(&repo.read("steward.toml"), &[both_formats], &[]);
+
     repo.run("git commit -q --allow-empty -m 'Made after'");
     repo.blocks("origin master", "commit/format")
         .says_times("error commit/format", 1)
         .says("Made after");
+
     repo.run("git commit -q --allow-empty --amend -m '[Shop] Made after'");
     repo.passes("origin master").says("build");
-    repo.commit(
-        "broken",
-        tokens::github(),
-        "feat: x\n\nCo-Authored-By: A <a@example.invalid>",
-    );
+
+    let co_authored = "feat: x\n\nCo-Authored-By: A <a@example.invalid>";
+    repo.commit("broken", tokens::github(), co_authored);
     repo.blocks("origin master", "build/failed")
         .says("secrets/github")
         .says("commit/trailer");
 }
 
 #[test]
-fn formats_come_from_history() {
-    let has = |subjects: &[&str], line: &str| {
-        assert!(
-            after_history(subjects).1.contains(line),
-            "{subjects:?} should give {line}"
-        )
-    };
-    has(&[], "formats = [\"conventional\", \"bracketed\"]");
-    has(&["feat: a", "fix: b"], "formats = [\"conventional\"]");
-    has(&["[Shop] a", "[Shop] b"], "formats = [\"bracketed\"]");
-    has(
-        &["[Shop] a", "fix: b"],
-        "formats = [\"conventional\", \"bracketed\"]",
-    );
-    has(
-        &[
-            "feat: a", "fix: b", "docs: c", "ci: c", "deps: d", "deps: e", "oops: f",
-        ],
-        "\"revert\", \"deps\"]",
-    );
+fn the_format_and_the_types_come_from_history() {
+    let repo = init_after(&[
+        "feat: a", "fix: b", "docs: c", "ci: c", "deps: d", "deps: e", "oops: f",
+    ]);
 
-    let (repo, _) = after_history(&["cli: a", "core/io: b", "walk: c", "cli: d", "doc: e"]);
+    holds(
+        &repo.read("steward.toml"),
+        &[r#"formats = ["conventional"]"#, r#""revert", "deps"]"#],
+        &[],
+    );
+}
+
+#[test]
+fn a_history_of_areas_accepts_any_area() {
+    let repo = init_after(&["cli: a", "core/io: b", "walk: c", "cli: d", "doc: e"]);
+
     repo.commit_all("printer: f");
     repo.passes("origin master");
+
     repo.commit_all("Whatever");
     repo.blocks("origin master", "commit/format");
 }
 
 #[test]
-fn a_trailer_in_use_is_not_banned_and_bots_are_listed() {
+fn a_trailer_in_use_is_not_forbidden_and_bots_are_listed() {
     let repo = Repo::empty();
     repo.commit_all("feat: a\n\nCo-authored-by: A <a@example.invalid>");
     repo.run(
         "git commit -q --allow-empty --author='updater[bot] <bot@example.invalid>' -m 'Bump a'",
     );
+
     repo.sh("steward init")
         .exits(0)
         .says("Co-Authored-By: allowed");
-    let config = repo.read("steward.toml");
-    assert!(
-        !config.contains("forbid-trailers") && config.contains("bots = [\"updater[bot]\"]"),
-        "{config}"
-    );
-}
 
-#[test]
-fn builds_come_from_the_projects_files() {
-    let build = r#"{"scripts": {"build": "tsc", "test": "jest"}}"#;
-    let cases: [(&[(&str, &str)], &str); 11] = [
-        (
-            &[("Cargo.toml", "[package]\n"), ("Makefile", "build:\n")],
-            "cargo build",
-        ),
-        (
-            &[
-                ("Cargo.toml", "\u{feff}[workspace]\r\n"),
-                ("cli/Cargo.toml", ""),
-            ],
-            "cargo build --workspace",
-        ),
-        (&[("package.json", build)], "npm run build"),
-        (
-            &[("package.json", build), ("pnpm-lock.yaml", "")],
-            "pnpm run build",
-        ),
-        (
-            &[(
-                "package.json",
-                r#"{"packageManager": "yarn@4.0.0", "scripts": {"test": "jest"}}"#,
-            )],
-            "yarn run test",
-        ),
-        (
-            &[(
-                "package.json",
-                r#"{"scripts": {"test": "echo \"Error: no test specified\" && exit 1"}}"#,
-            )],
-            "",
-        ),
-        (
-            &[
-                ("package.json", "not JSON"),
-                ("Makefile", "deploy:\nall: deploy\n"),
-            ],
-            "make all",
-        ),
-        (&[("Makefile", "deploy:\nbuild := out\n")], ""),
-        (&[("go.mod", "module shop\n")], "go build"),
-        (
-            &[("pyproject.toml", ""), ("requirements.txt", "")],
-            "python3",
-        ),
-        (
-            &[
-                ("web/package.json", build),
-                ("examples/package.json", build),
-            ],
-            "npm run build",
-        ),
-    ];
-    for (files, expected) in cases {
-        let repo = Repo::empty();
-        files
-            .iter()
-            .for_each(|(path, content)| repo.write(path, content));
-        repo.run("steward init");
-        let config = repo.read("steward.toml");
-        let runs: Vec<_> = config
-            .lines()
-            .filter(|line| line.starts_with("run = "))
-            .collect();
-        assert!(
-            runs.len() == usize::from(!expected.is_empty())
-                && runs.iter().all(|run| run.contains(expected)),
-            "{files:?} gave\n{config}"
-        );
-    }
+    holds(
+        &repo.read("steward.toml"),
+        &[r#"bots = ["updater[bot]"]"#],
+        &["forbid-trailers"],
+    );
 }
 
 #[test]
@@ -162,26 +92,38 @@ fn the_python_build_finds_a_syntax_error_and_leaves_no_file() {
     let repo = Repo::empty();
     repo.commit("pyproject.toml", "", "feat: project");
     repo.run("steward init");
+
     repo.commit("shop/a b.py", "def broken(:\n", "feat: a");
     repo.blocks("origin master", "build/failed")
         .says("SyntaxError");
-    repo.commit("shop/a b.py", "def mended(): pass\n", "fix: a");
+
+    repo.commit("shop/a b.py", "def fixed(): pass\n", "fix: a");
     repo.passes("origin master");
     assert_eq!(repo.run("git status --porcelain"), "");
 }
 
 #[test]
-fn a_dry_run_writes_nothing_and_a_policy_is_never_replaced() {
+fn a_dry_run_writes_nothing() {
     let repo = Repo::empty();
-    let before = repo.snapshot();
+    let original = repo.snapshot();
+
     repo.sh("steward init --dry-run")
         .exits(0)
-        .says("+++ b/steward.toml");
-    assert!(repo.snapshot() == before);
+        .says("+++ b/steward.toml")
+        .lacks("\n+run = ");
+
+    assert!(repo.snapshot() == original);
+}
+
+#[test]
+fn an_existing_policy_is_kept_and_the_hooks_are_still_installed() {
+    let repo = Repo::empty();
     repo.write("steward.toml", "# Mine.\n");
+
     repo.sh("steward init")
         .exits(0)
         .says("kept the steward.toml");
+
     assert_eq!(repo.read("steward.toml"), "# Mine.\n");
     assert!(repo.has(".git/hooks/pre-push"));
 }
