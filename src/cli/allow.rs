@@ -11,6 +11,7 @@ use crate::output::json::allow::AllowJson;
 use crate::setup::allowances::NewAllowances;
 use crate::text;
 
+/// These are the arguments of `steward allow`.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// The 16 hex digits that a finding shows

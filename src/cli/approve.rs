@@ -14,7 +14,7 @@ use crate::text::{printable, shorten};
 
 const MAX_SUBJECT_CHARS: usize = 60;
 
-/// These are the flags of `steward approve`.
+/// These are the arguments of `steward approve`.
 #[derive(clap::Args)]
 pub struct Args {
     /// The commit that was reviewed. By default, it is the tip of the work branch

@@ -37,6 +37,7 @@ impl ReportFormat {
     }
 }
 
+/// These are the arguments of `steward check`.
 #[derive(Debug, clap::Args)]
 #[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
 pub struct Args {
@@ -182,7 +183,7 @@ impl CheckRun {
             ReportFormat::Markdown => {
                 let summary = review::summarize(&self.repo, &self.scope, &self.options, report);
                 let comment = markdown::render(&summary, None, SizeLimit::COMMENT);
-                print::to_stdout(&(comment + "\n"));
+                print::to_stdout(&comment);
             }
         }
     }

@@ -10,7 +10,7 @@ use crate::engine::{Report, Verdict};
 use crate::output::{self, annotations, json};
 use crate::text::printable;
 
-/// These are the flags of `steward ci`.
+/// These are the arguments of `steward ci`.
 #[derive(clap::Args)]
 pub struct Args {
     /// Print the comment, and do not call the API, fetch or write any file

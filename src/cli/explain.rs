@@ -12,6 +12,7 @@ use crate::output::json;
 use crate::output::json::explain::{CodeListJson, ExplanationJson};
 use crate::secrets;
 
+/// These are the arguments of `steward explain`.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// A code, such as files/private, or a check, such as files

@@ -12,6 +12,7 @@ use crate::fs::plan::{FileState, PLAIN_MODE, Plan};
 use crate::setup::InstallSummary;
 use crate::text::count;
 
+/// These are the subcommands of `steward generate`.
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
     /// Print the completions for a shell

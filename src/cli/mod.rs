@@ -57,9 +57,9 @@ struct Cli {
     command: Command,
 }
 
-// With `defer`, clap builds the flags of the chosen command only, which keeps hooks quick.
+// clap's `defer` is not used, as it lets the doc comment of a command's arguments replace the
+// command's description.
 #[derive(Subcommand)]
-#[command(defer = true)]
 enum Command {
     /// Run the checks on unpushed commits and the working tree, or on what is named
     Check(check::Args),

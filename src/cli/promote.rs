@@ -11,7 +11,7 @@ use crate::hooks::friction;
 use crate::promote::{self, PromotionReport, PromotionRequest};
 use crate::secrets::Redactor;
 
-/// These are the flags of `steward promote`.
+/// These are the arguments of `steward promote`.
 #[derive(clap::Args)]
 pub struct Args {
     /// Describe the release. The subject becomes `merge: TEXT dev->master`, and further lines

@@ -14,7 +14,7 @@ use crate::output::forest::RecordChanges;
 use crate::output::json::deadwood::DeadwoodJson;
 use crate::scope::ScopeKind;
 
-// These are the arguments of `steward deadwood`. A doc comment here would replace its description.
+/// These are the arguments of `steward deadwood`.
 #[derive(clap::Args)]
 pub struct Args {
     /// A revision in place of the working tree, or a range, for what it orphaned

@@ -11,7 +11,7 @@ use crate::output::grove;
 use crate::output::json::grove::GroveJson;
 use crate::reports::grove::GroveReport;
 
-// These are the arguments of `steward grove`. A doc comment here would replace its description.
+/// These are the arguments of `steward grove`.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// The change that B adds to A. By default: the whole repository, with unpushed work as the change

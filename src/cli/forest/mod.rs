@@ -19,7 +19,7 @@ use crate::engine::Verdict;
 use crate::git::Repo;
 use output_args::OutputArgs;
 
-// These are the arguments of `steward forest`. A doc comment here would replace its description.
+/// These are the arguments of `steward forest`.
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]

@@ -20,7 +20,7 @@ enum SheetFormat {
     Markdown,
 }
 
-// A doc comment here would replace the description of each command that has these options.
+/// These are the flags that say how a forestry command prints its result.
 #[derive(Debug, clap::Args)]
 pub struct OutputArgs {
     /// How to print the result

@@ -16,7 +16,7 @@ use crate::secrets::Redactor;
 use crate::setup::InstallSummary;
 use crate::text::printable;
 
-// A doc comment here would become the first line of each command's help.
+/// These are the flags of every command that changes files.
 #[derive(Debug, clap::Args)]
 pub struct WriteArgs {
     /// Show what would change, and change nothing

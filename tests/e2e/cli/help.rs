@@ -68,6 +68,20 @@ fn the_help_of_every_command() {
 }
 
 #[test]
+fn each_help_opens_with_the_description_that_its_parent_lists() {
+    let helps = Help::all(&Repo::empty(), "steward", "-h");
+
+    for help in &helps[1..] {
+        let (parent, name) = help.command.rsplit_once(' ').unwrap();
+        let parent = helps.iter().find(|help| help.command == parent).unwrap();
+        let mut lines = parent.text.lines();
+        let listed = lines.find_map(|line| line.strip_prefix(&format!("  {name} ")));
+
+        assert_eq!(help.text.lines().next(), listed.map(str::trim));
+    }
+}
+
+#[test]
 fn every_flag_has_help_a_man_page_completions_and_a_place_in_the_manual() {
     let repo = Repo::empty();
     let helps = Help::all(&repo, "steward", "-h");

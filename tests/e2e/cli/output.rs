@@ -7,7 +7,8 @@ use crate::support::{CONVENTIONAL, Repo, as_saved, tokens};
 #[test]
 fn a_secrets_line_is_shown_without_any_secret_on_it() {
     let repo = Repo::new();
-    let line = format!("login('{}', '{}')\n", tokens::github(), tokens::github());
+    let groq_token = tokens::make("gsk_{an:52}");
+    let line = format!("login('{}', '{groq_token}')\n", tokens::github());
     repo.commit("deploy.py", format!("import os\n{line}"), "feat: deploy");
 
     insta::assert_snapshot!(repo.sh("steward check --only secrets").snapshot());

@@ -90,7 +90,7 @@ impl MockApi {
         match planned.map(|planned| planned.failure) {
             None => self.answer(&request).page(&request).write(stream),
             Some(ApiFailure::Status(status)) => {
-                HttpResponse::error(status, NO_PERMISSION).write(stream)
+                HttpResponse::error(status, NO_PERMISSION).write(stream);
             }
             Some(ApiFailure::RateLimit) => HttpResponse::rate_limit().write(stream),
             Some(ApiFailure::LostResponse) => drop(self.answer(&request)),
