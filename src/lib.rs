@@ -3,6 +3,9 @@
 //!
 //! Imports point down the list in `docs/architecture.md`, and a test holds that.
 
+// Bad input must give an error, and never a panic.
+#![cfg_attr(not(test), warn(clippy::unwrap_used))]
+
 mod analysis;
 mod checks;
 mod ci;

@@ -26,12 +26,13 @@ const RENDERER_WIDTH: usize = 10_000;
 /// half a secret is no longer recognised.
 pub fn render(line_number: usize, line_text: &str, underline: Option<Range<usize>>) -> String {
     let line = line_text.trim_end_matches(['\r', '\n']);
-    let excerpt = Excerpt::new(line, underline.clone().unwrap_or(0..0));
+    let has_underline = underline.is_some();
+    let excerpt = Excerpt::new(line, underline.unwrap_or(0..0));
 
     let mut snippet = Snippet::source(&excerpt.text)
         .line_start(line_number)
         .fold(false);
-    if underline.is_some() {
+    if has_underline {
         snippet = snippet.annotation(AnnotationKind::Primary.span(excerpt.focus.clone()));
     }
 

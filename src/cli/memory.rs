@@ -18,7 +18,7 @@ use crate::memory::import::{Import, ProjectChoice};
 use crate::memory::{BusyTimeout, Memory, SCHEMA_VERSION, WriteMode, format_time, sections};
 use crate::output::json;
 use crate::output::json::memory::{
-    AddedEntry, Forgotten, FoundEntry, Imported, KindCount, MemoryChange, MemoryStats,
+    AddedEntry, Forgotten, FoundEntry, ImportResult, KindCount, MemoryChange, MemoryStats,
     SearchResults,
 };
 use crate::output::memory::{render_diff, render_results, render_stats};
@@ -241,7 +241,7 @@ impl MemoryRunner {
         let mode = args.write.mode();
         let new_entries = self.open_for(mode)?.import(&import, mode)?;
 
-        let result = Imported {
+        let result = ImportResult {
             imported: new_entries.len(),
             known: import.entries.len() - new_entries.len(),
             other_projects: &import.other_projects,

@@ -88,7 +88,7 @@ mod tests {
 
     fn matches(glob: &str, path: &str) -> bool {
         let globs = Globs::try_from(vec![glob.to_owned()]).unwrap();
-        globs.matches(&RepoPath::new(path.to_owned()))
+        globs.matches(&RepoPath::new(path))
     }
 
     #[test]

@@ -98,7 +98,7 @@ fn severities(document: &Table, catalog: &Catalog, custom_codes: &[Code]) -> Res
 
     for (name, level) in table.iter() {
         if let Err(message) = catalog.validate(&name.to_lowercase(), custom_codes) {
-            let key_span = table.key(name).and_then(|key| key.span());
+            let key_span = table.key(name).and_then(toml_edit::Key::span);
             return Err(Mistake::at(key_span.or(level.span()), message));
         }
     }

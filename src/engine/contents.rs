@@ -130,7 +130,7 @@ impl<'a, 'r> Contents<'a, 'r> {
         }
     }
 
-    /// Returns the readers of an update, in the order that [`Spot::reader`] counts in.
+    /// Returns the readers of an update, in the order that [`LocatedHit::reader`] counts in.
     pub fn readers(&self, update: usize) -> &[&'static dyn ContentReader] {
         &self.setups[update].readers
     }

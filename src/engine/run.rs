@@ -376,7 +376,8 @@ fn lower_what_cannot_block(scope: &Scope, findings: &mut [Finding]) {
             finding.severity = finding.severity.min(Severity::Warning);
             // The usual advice would rewrite a branch that others build on.
             if scope.updates.iter().any(is_protected) {
-                finding.help = "it has landed, so leave it, and mind the next one".to_owned();
+                finding.help =
+                    "the commit has landed, so leave it, and take care with the next one".into();
                 finding.commands.clear();
             }
         }

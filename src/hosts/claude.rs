@@ -177,7 +177,7 @@ pub static FACTS: HostFacts = HostFacts {
 /// This setting turns every hook off.
 pub const DISABLE_ALL_HOOKS: HookSwitch = HookSwitch {
     key: "disableAllHooks",
-    kind: SwitchKind::OffWhenTrue,
+    kind: SwitchKind::Disables,
     overrides_lower_files: true,
 };
 

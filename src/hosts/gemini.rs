@@ -53,22 +53,22 @@ pub static FACTS: HostFacts = HostFacts {
         switches: &[
             HookSwitch {
                 key: "hooksConfig.enabled",
-                kind: SwitchKind::OffWhenFalse,
+                kind: SwitchKind::Enables,
                 overrides_lower_files: true,
             },
             HookSwitch {
                 key: "hooks.enabled",
-                kind: SwitchKind::OffWhenFalse,
+                kind: SwitchKind::Enables,
                 overrides_lower_files: false,
             },
             HookSwitch {
                 key: "hooksConfig.disabled",
-                kind: SwitchKind::OffWhenListed,
+                kind: SwitchKind::ListsDisabled,
                 overrides_lower_files: false,
             },
             HookSwitch {
                 key: "hooks.disabled",
-                kind: SwitchKind::OffWhenListed,
+                kind: SwitchKind::ListsDisabled,
                 overrides_lower_files: false,
             },
         ],

@@ -71,10 +71,12 @@ pub struct HookSwitch {
 /// A `SwitchKind` says which value of a [`HookSwitch`] turns hooks off.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SwitchKind {
-    OffWhenTrue,
-    OffWhenFalse,
+    /// The value `true` turns them off.
+    Disables,
+    /// The value `false` turns them off.
+    Enables,
     /// The value lists the hooks that are off.
-    OffWhenListed,
+    ListsDisabled,
 }
 
 /// `FeatureFlags` are keys under `[features]` in a TOML file, which turn hooks off when `false`.

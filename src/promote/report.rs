@@ -171,12 +171,12 @@ impl PromotionReport<'_> {
                 "the merge did not pass the seal. Fix that on {work}, then promote again"
             )),
             PromotionOutcome::PushRefused { reason, git_output } => {
-                self.explain_refusal(reason, git_output)
+                self.explain_refusal(*reason, git_output)
             }
         }
     }
 
-    fn explain_refusal(&self, reason: &PushRefusal, git_output: &str) -> Explanation {
+    fn explain_refusal(&self, reason: PushRefusal, git_output: &str) -> Explanation {
         let work = shell_quote(&self.rules.work);
         let release = shell_quote(&self.rules.release);
         let remote = shell_quote(self.request.remote);

@@ -73,7 +73,7 @@ mod tests {
     use super::*;
 
     fn holds(path: &str, text: &str) -> bool {
-        holds_credentials(&RepoPath::new(path.to_owned()), text.as_bytes())
+        holds_credentials(&RepoPath::new(path), text.as_bytes())
     }
 
     #[test]

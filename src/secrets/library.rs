@@ -169,8 +169,6 @@ impl AnchorFinder {
 mod tests {
     use std::collections::BTreeMap;
 
-    use serde::de::IgnoredAny;
-
     use super::*;
     use crate::secrets::samples::{make, placeholder};
     use crate::secrets::testing::{assert_clean, assert_finds, findings};
@@ -184,7 +182,7 @@ mod tests {
         #[serde(default)]
         look_alikes: Vec<String>,
         #[serde(flatten)]
-        other_keys: BTreeMap<String, IgnoredAny>,
+        other_keys: BTreeMap<String, serde_json::Value>,
     }
 
     fn examples() -> Vec<Examples> {

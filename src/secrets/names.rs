@@ -227,9 +227,9 @@ fn classify(name: &[u8]) -> Option<Credential> {
 
     let credential = if PASSWORD_WORDS.contains(&last) {
         Credential::Password
-    } else if SECRET_WORDS.contains(&last) {
-        Credential::Token
-    } else if last == "key" && is_kind_of_secret_key(earlier.last()?, name) {
+    } else if SECRET_WORDS.contains(&last)
+        || (last == "key" && is_kind_of_secret_key(earlier.last()?, name))
+    {
         Credential::Token
     } else {
         return None;

@@ -6,7 +6,7 @@ use crate::fs::path::RepoPath;
 
 /// Scans `text` as the content of the file `path`, and describes each secret as `SEVERITY KIND`.
 pub fn findings(path: &str, text: &str) -> Vec<String> {
-    let path = RepoPath::new(path.to_owned());
+    let path = RepoPath::new(path);
     let source = ScanSource {
         path: Some(&path),
         ..ScanSource::default()

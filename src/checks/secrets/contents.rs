@@ -59,7 +59,7 @@ impl ContentReader for SecretsReader {
 }
 
 fn to_hit(secret: Secret) -> Hit {
-    let mut message = secret.name.to_string();
+    let mut message = secret.name.clone();
     if let Some(encoding) = secret.inside {
         message += &format!(", in {encoding}");
     }

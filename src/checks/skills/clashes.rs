@@ -65,7 +65,8 @@ pub fn find_overlaps(skills: &[Component], owners: &BTreeMap<String, String>) ->
         }
     }
 
-    let select = |indexes: &[usize]| Vec::from_iter(indexes.iter().map(|&index| &skills[index]));
+    let select =
+        |indexes: &[usize]| -> Vec<_> { indexes.iter().map(|&index| &skills[index]).collect() };
     let mut contested: BTreeMap<Vec<usize>, Vec<&str>> = BTreeMap::new();
     for ((_, phrase), claim) in claims {
         if claim.claimants.len() > 1 && !is_settled(&phrase, &select(&claim.claimants), owners) {

@@ -114,6 +114,6 @@ mod tests {
     #[test]
     fn a_third_of_a_short_timeout_is_kept_for_answering() {
         assert_eq!(less_reserve(Duration::from_secs(6)).as_secs(), 4);
-        assert_eq!(less_reserve(Duration::from_secs(900)).as_secs(), 890);
+        assert_eq!(less_reserve(Duration::from_mins(15)).as_secs(), 890);
     }
 }

@@ -24,9 +24,9 @@ pub struct AddedEntry<'a> {
     pub text: &'a str,
 }
 
-/// `Imported` counts what `import` read.
+/// `ImportResult` counts what `import` read.
 #[derive(Debug, Serialize)]
-pub struct Imported<'a> {
+pub struct ImportResult<'a> {
     /// This many entries were new.
     pub imported: usize,
     /// The memory had this many entries already.

@@ -65,9 +65,9 @@ fn value_of<'s>(switch: &HookSwitch, settings: &'s Value) -> &'s Value {
 fn is_off(switch: &HookSwitch, settings: &Value) -> bool {
     let value = value_of(switch, settings);
     match switch.kind {
-        SwitchKind::OffWhenTrue => value == true,
-        SwitchKind::OffWhenFalse => value == false,
-        SwitchKind::OffWhenListed => {
+        SwitchKind::Disables => value == true,
+        SwitchKind::Enables => value == false,
+        SwitchKind::ListsDisabled => {
             let names = value.as_array().into_iter().flatten();
             names
                 .filter_map(Value::as_str)

@@ -77,7 +77,7 @@ impl Trial {
         let exit_code = match finished.termination {
             Termination::Interrupted => bail!("interrupted; run this again when you are ready"),
             Termination::Exited(status) => status.code(),
-            _ => None,
+            Termination::TimedOut => None,
         };
         Ok(Self {
             exit_code,

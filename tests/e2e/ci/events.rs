@@ -211,7 +211,7 @@ fn a_push_is_checked_from_its_old_tip_and_a_bad_message_only_warns() {
         .push_and_run_ci("master")
         .exits(0)
         .finds(&["warning commit/format"])
-        .says("it has landed");
+        .says("the commit has landed");
 
     github.repo.commit("d.txt", tokens::github(), "feat: d");
     github

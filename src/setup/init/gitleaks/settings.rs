@@ -22,7 +22,7 @@ pub struct GitleaksSettings {
     allowlist: Option<Allowlist>,
     allowlists: Vec<Allowlist>,
     #[serde(flatten)]
-    pub other_keys: BTreeMap<String, IgnoredAny>,
+    pub other_keys: BTreeMap<String, Value>,
 }
 
 /// A `GitleaksRule` is one `[[rules]]` table.
