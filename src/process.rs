@@ -158,15 +158,15 @@ fn run_in_group(
 
     let watchdog = child.as_ref().ok().and_then(group::Watchdog::start);
     let tail = OutputTail::start(reader);
-    let ending = child.and_then(|child| wait_then_stop_group(child, timeout));
+    let termination = child.and_then(|child| wait_then_stop_group(child, timeout));
     drop(watchdog);
     SIGNALS.is_idle.store(true, Ordering::SeqCst);
 
     let output = tail.finish();
-    let ending = ending.context("cannot start the shell")?;
-    log.finish(ending);
+    let termination = termination.context("cannot start the shell")?;
+    log.finish(termination);
     Ok(FinishedCommand {
-        termination: ending,
+        termination,
         output,
     })
 }
@@ -205,7 +205,7 @@ fn hide_url_credentials(text: &str) -> String {
 /// Waits for `child`, and then ends whatever is left of its group, politely at first.
 fn wait_then_stop_group(mut child: Child, timeout: Duration) -> io::Result<Termination> {
     let started = Instant::now();
-    let ending = wait(&mut child, started, timeout)?;
+    let termination = wait(&mut child, started, timeout)?;
 
     group::terminate(&child);
     let terminated = Instant::now();
@@ -215,7 +215,7 @@ fn wait_then_stop_group(mut child: Child, timeout: Duration) -> io::Result<Termi
 
     group::kill(&child);
     child.wait()?;
-    Ok(ending)
+    Ok(termination)
 }
 
 fn wait(child: &mut Child, started: Instant, timeout: Duration) -> io::Result<Termination> {

@@ -16,9 +16,9 @@ mod limits;
 pub mod markdown;
 mod memo;
 pub mod near_duplicates;
-pub mod past;
 pub mod record_files;
 pub mod references;
+pub mod removal_history;
 pub mod rules;
 #[cfg(test)]
 pub mod test_files;

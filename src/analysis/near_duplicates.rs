@@ -12,7 +12,7 @@ use crate::fs::path::RepoPath;
 use crate::parallel;
 
 /// From this similarity on, one file counts as a copy of the other.
-pub const NEAR_COPY: f64 = 0.7;
+pub const NEAR_DUPLICATE_SIMILARITY: f64 = 0.7;
 
 /// A line that more files have than this is boilerplate. The limit also keeps the work linear.
 const MAX_FILES_PER_LINE: usize = 8;

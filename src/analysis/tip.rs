@@ -10,7 +10,7 @@ use tracing::debug;
 use super::cache::Analysis;
 use super::inventory::{places, plugins};
 use super::memo::Memo;
-use super::past::{RemovalHistory, TreeChange};
+use super::removal_history::{RemovalHistory, TreeChange};
 use super::rules::RuleFormat;
 use super::tree::Tree;
 use super::{conventions, frontmatter, hooks};
@@ -37,7 +37,7 @@ pub struct Tip<'a> {
     /// This says whether all of the tree is checked, and not only what has changed.
     pub is_full_scan: bool,
     touched: Memo<(), Arc<[RepoPath]>>,
-    past: Memo<(), Arc<RemovalHistory<'a>>>,
+    removal_history: Memo<(), Arc<RemovalHistory<'a>>>,
     edited_pages: Memo<(), Arc<[FileEdit]>>,
     changes_inventory: Memo<(), bool>,
 }
@@ -76,7 +76,7 @@ impl<'a> Tip<'a> {
                 bases,
                 is_full_scan: scope.full_scan,
                 touched: Memo::default(),
-                past: Memo::default(),
+                removal_history: Memo::default(),
                 edited_pages: Memo::default(),
                 changes_inventory: Memo::default(),
             });
@@ -136,7 +136,7 @@ impl<'a> Tip<'a> {
 
     /// Returns what the new commits, and a limited number of published ones, have removed.
     pub fn removal_history(&self) -> Result<Arc<RemovalHistory<'a>>> {
-        self.past.get(&(), || {
+        self.removal_history.get(&(), || {
             let changes = self.list_tree_changes()?;
             debug!(
                 "searching {} changes of the tree for removed files",

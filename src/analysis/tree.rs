@@ -133,7 +133,7 @@ impl<'r> Tree<'r> {
         let mut path = Cow::Borrowed(path);
         for _ in 0..MAX_LINKS {
             match self.descend(&path)? {
-                Descent::Ended(place) => return Ok(place),
+                Descent::Ended(resolution) => return Ok(resolution),
                 Descent::Redirected(next) => path = Cow::Owned(next),
             }
         }
@@ -269,19 +269,19 @@ impl<'r> Tree<'r> {
         let mut entered = HashSet::new();
         let mut pending = vec![(folder.clone(), self.resolve(folder.bytes())?)];
 
-        while let Some((path, place)) = pending.pop() {
-            match place {
+        while let Some((path, resolution)) = pending.pop() {
+            match resolution {
                 Resolution::Found(real, TreeItem::File(blob)) => {
                     let stored = TreeFile::regular(real, blob);
                     files.push(ReachedFile { path, stored });
                 }
                 Resolution::Found(real, TreeItem::Folder(id)) if entered.insert(real.clone()) => {
                     for (name, item) in self.folder(id)?.entries() {
-                        let place = match item {
+                        let resolution = match item {
                             TreeItem::Link(_) => self.resolve(real.join(name).bytes())?,
                             _ => Resolution::Found(real.join(name), item),
                         };
-                        pending.push((path.join(name), place));
+                        pending.push((path.join(name), resolution));
                     }
                 }
                 _ => {}

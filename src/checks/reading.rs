@@ -106,15 +106,15 @@ pub fn locate(
     let mut line_number = first_line;
     let mut counted_to = 0;
 
-    let mut spots = Vec::with_capacity(hits.len());
+    let mut located = Vec::with_capacity(hits.len());
     for hit in hits {
         let uncounted = &file.text[counted_to..];
         line_number += text::line_number_at(uncounted, hit.span.start - counted_to) - 1;
         counted_to = hit.span.start;
 
-        spots.push(locate_hit(file, reader, hit, line_number));
+        located.push(locate_hit(file, reader, hit, line_number));
     }
-    spots
+    located
 }
 
 fn locate_hit(file: &FileContent<'_>, reader: usize, hit: Hit, line_number: usize) -> LocatedHit {
@@ -202,7 +202,7 @@ mod tests {
     use super::*;
 
     /// Locates a hit on each `word` in `text`. A word in capitals is taken for a secret.
-    fn spots(path: &str, text: &str, word: &str) -> Vec<LocatedHit> {
+    fn hits_on(path: &str, text: &str, word: &str) -> Vec<LocatedHit> {
         let is_secret = word.starts_with(char::is_uppercase);
         let hit = |(start, _)| Hit {
             code: Code::error("test/word"),
@@ -221,13 +221,13 @@ mod tests {
         locate(&file, 0, text.rmatch_indices(word).map(hit).collect(), 1)
     }
 
-    fn shown(spot: &LocatedHit) -> Option<&str> {
-        Some(&spot.finding.source_line.as_ref()?.text)
+    fn shown(hit: &LocatedHit) -> Option<&str> {
+        Some(&hit.finding.source_line.as_ref()?.text)
     }
 
     #[test]
     fn repeats_of_a_line_get_their_own_numbers_and_context() {
-        let found = spots("a", "one\nhit\ntwo\r\n\nhit", "hit");
+        let found = hits_on("a", "one\nhit\ntwo\r\n\nhit", "hit");
 
         assert_eq!(found[0].finding.line, Some(2));
         assert_eq!(found[1].finding.line, Some(5));
@@ -237,7 +237,7 @@ mod tests {
 
     #[test]
     fn only_a_secret_keeps_its_fingerprint_in_another_file() {
-        let fingerprint = |path, word| spots(path, word, word).remove(0).finding.fingerprint;
+        let fingerprint = |path, word| hits_on(path, word, word).remove(0).finding.fingerprint;
 
         assert_eq!(fingerprint("a", "KEY"), fingerprint("b", "KEY"));
         assert_ne!(fingerprint("a", "hit"), fingerprint("b", "hit"));
@@ -245,7 +245,7 @@ mod tests {
 
     #[test]
     fn the_comment_of_gitleaks_accepts_secrets_only() {
-        let waiver = |text, word| spots("a", text, word)[0].waiver;
+        let waiver = |text, word| hits_on("a", text, word)[0].waiver;
 
         assert_eq!(waiver("KEY # gitleaks:allow", "KEY"), Waiver::Comment);
         assert_eq!(waiver("hit # gitleaks:allow", "hit"), Waiver::None);
@@ -255,10 +255,10 @@ mod tests {
 
     #[test]
     fn a_secret_is_masked_in_its_source_line() {
-        let one_line = spots("a", "x\n  key = 'KEY'\n", "KEY");
+        let one_line = hits_on("a", "x\n  key = 'KEY'\n", "KEY");
         assert_eq!(shown(&one_line[0]), Some("key = '[redacted]'"));
 
-        let several_lines = spots("a", "key = BEGIN\nbody\nEND;", "BEGIN\nbody\nEND");
+        let several_lines = hits_on("a", "key = BEGIN\nbody\nEND;", "BEGIN\nbody\nEND");
         assert_eq!(shown(&several_lines[0]), Some("key = [redacted]"));
     }
 
@@ -266,7 +266,7 @@ mod tests {
     fn a_minified_line_is_not_shown_and_a_distant_comment_on_it_accepts_nothing() {
         let text = format!("hit {} steward:allow", "x".repeat(LINE_REACH));
 
-        let found = spots("a", &text, "hit");
+        let found = hits_on("a", &text, "hit");
 
         assert_eq!(shown(&found[0]), None);
         assert_eq!(found[0].waiver, Waiver::None);

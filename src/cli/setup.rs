@@ -185,12 +185,12 @@ fn finish_install(
     let site = args.hosts.site(repo)?;
     if let Some(site) = &site {
         let hosts = named_hosts.unwrap_or_else(|| site.hosts_in_use());
-        let extras = HostInstallOptions {
+        let options = HostInstallOptions {
             commands: args.commands.clone(),
             agents: args.agents,
             extent,
         };
-        site.install(&hosts, &extras, &mut plan, &mut summary)?;
+        site.install(&hosts, &options, &mut plan, &mut summary)?;
     }
 
     if let Some(repo) = repo {

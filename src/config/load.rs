@@ -41,13 +41,13 @@ pub enum Strictness {
 
 impl Policy {
     /// Loads the policy of the working tree, or that of `HEAD` in a bare repository.
-    pub fn on_disk(repo: &Repo, catalog: &Catalog, reading: Strictness) -> Result<Self> {
+    pub fn on_disk(repo: &Repo, catalog: &Catalog, strictness: Strictness) -> Result<Self> {
         let Some(root) = repo.root() else {
             let tree = match repo.head()? {
                 Some(head) => repo.tree_of(head)?,
                 None => repo.empty_tree(),
             };
-            return Self::in_tree(repo, catalog, tree, reading, "HEAD");
+            return Self::in_tree(repo, catalog, tree, strictness, "HEAD");
         };
 
         let files = PolicyFiles {
@@ -55,7 +55,7 @@ impl Policy {
             gitleaks_ignore: read_from_disk(repo, root, GitleaksIgnore::FILE)?,
             place: None,
         };
-        files.parse(catalog, reading)
+        files.parse(catalog, strictness)
     }
 
     /// Loads the policy of `tree`. An error names the tree as `place`.
@@ -63,7 +63,7 @@ impl Policy {
         repo: &Repo,
         catalog: &Catalog,
         tree: Oid,
-        reading: Strictness,
+        strictness: Strictness,
         place: &str,
     ) -> Result<Self> {
         let [config, gitleaks_ignore] = Self::blobs(repo, tree)?;
@@ -72,7 +72,7 @@ impl Policy {
             gitleaks_ignore: read_blob(repo, gitleaks_ignore)?,
             place: Some(place),
         };
-        files.parse(catalog, reading)
+        files.parse(catalog, strictness)
     }
 
     /// Returns the blobs of `steward.toml` and `.gitleaksignore`, in that order.
@@ -111,7 +111,7 @@ struct PolicyFiles<'a> {
 }
 
 impl PolicyFiles<'_> {
-    fn parse(&self, catalog: &Catalog, reading: Strictness) -> Result<Policy> {
+    fn parse(&self, catalog: &Catalog, strictness: Strictness) -> Result<Policy> {
         let has_file = self.config.is_some();
         if has_file {
             debug!("reading {}", self.describe(FILE));
@@ -121,13 +121,13 @@ impl PolicyFiles<'_> {
 
         let source = text::decode(self.gitleaks_ignore.as_deref().unwrap_or_default());
         let parsed = GitleaksIgnore::parse(&source);
-        let gitleaks_ignore = match reading {
+        let gitleaks_ignore = match strictness {
             Strictness::Strict => parsed.with_context(|| self.describe(GitleaksIgnore::FILE))?,
             Strictness::Lenient => parsed.unwrap_or_default(),
         };
 
         let source = text::decode(self.config.as_deref().unwrap_or_default());
-        let config = match reading {
+        let config = match strictness {
             Strictness::Strict => parse(&source, catalog).with_context(|| self.describe(FILE))?,
             Strictness::Lenient => parse_leniently(&source, catalog),
         };

@@ -51,48 +51,48 @@ impl BaselineComparison<'_, '_> {
         self.drop_moved(&mut new)?;
         self.take_waivers_from_tip(&mut new)?;
 
-        Ok(new.into_iter().map(|spot| self.raw_finding(spot)).collect())
+        Ok(new.into_iter().map(|hit| self.raw_finding(hit)).collect())
     }
 
-    /// Returns the spots of a changed file that none of its earlier versions accounts for.
+    /// Returns the hits of a changed file that none of its earlier versions accounts for.
     fn new_in_file(&self, change: &Change) -> Result<Vec<LocatedHit>> {
         let Self { contents, step, .. } = *self;
         let readers = contents.readers(step.update);
 
-        let all = contents.spots(step.update, &change.path, change.blob);
-        let spots: Vec<&LocatedHit> = all
+        let all = contents.hits(step.update, &change.path, change.blob);
+        let hits: Vec<&LocatedHit> = all
             .iter()
-            .filter(|spot| {
-                step.reach == Reach::FullScan || readers[spot.reader].reach() == step.reach
+            .filter(|hit| {
+                step.reach == Reach::FullScan || readers[hit.reader].reach() == step.reach
             })
             .collect();
         // This is the usual case, and it saves reading the earlier versions.
-        if spots.is_empty() {
+        if hits.is_empty() {
             return Ok(Vec::new());
         }
 
         let mut earlier_versions = Vec::new();
         for &blob in &change.before {
-            earlier_versions.push(contents.spots(step.update, &change.path, blob));
+            earlier_versions.push(contents.hits(step.update, &change.path, blob));
         }
         if let Some(old_tree) = step.old_tree {
-            earlier_versions.push(contents.spots_in_tree(step.update, old_tree, &change.path)?);
+            earlier_versions.push(contents.hits_in_tree(step.update, old_tree, &change.path)?);
         }
 
         let pairings: Vec<Vec<bool>> = earlier_versions
             .iter()
-            .map(|earlier| pair_with(&spots, earlier))
+            .map(|earlier| pair_with(&hits, earlier))
             .collect();
         let mut new = Vec::new();
-        for (index, &spot) in spots.iter().enumerate() {
+        for (index, &hit) in hits.iter().enumerate() {
             if !pairings.iter().any(|is_paired| is_paired[index]) {
-                new.push(spot.clone());
+                new.push(hit.clone());
             }
         }
         Ok(new)
     }
 
-    /// Drops the spots that only moved here from another file, unless that made them more severe.
+    /// Drops the hits that only moved here from another file, unless that made them more severe.
     fn drop_moved(&self, new: &mut Vec<LocatedHit>) -> Result<()> {
         for tree in self.step.known_trees() {
             if new.is_empty() {
@@ -100,15 +100,15 @@ impl BaselineComparison<'_, '_> {
             }
 
             let departed = self.departed_from(tree)?;
-            new.retain(|spot| match departed.get(&spot.content_hash) {
-                Some(&old_severity) => spot.finding.severity > old_severity,
+            new.retain(|hit| match departed.get(&hit.content_hash) {
+                Some(&old_severity) => hit.finding.severity > old_severity,
                 None => true,
             });
         }
         Ok(())
     }
 
-    /// Returns the severity, by content hash, of each spot of `tree` that is no longer where it was.
+    /// Returns the severity, by content hash, of each hit of `tree` that is no longer where it was.
     fn departed_from(&self, tree: Oid) -> Result<HashMap<String, Severity>> {
         let Self { contents, step, .. } = *self;
         let repo = self.context.repo;
@@ -120,12 +120,12 @@ impl BaselineComparison<'_, '_> {
         repo.prefetch(changes.iter().map(|change| change.blob));
 
         let per_file = parallel::map(&changes, |change| {
-            let all = contents.spots(step.update, &change.path, change.blob);
+            let all = contents.hits(step.update, &change.path, change.blob);
             let mut old: Vec<&LocatedHit> = all.iter().collect();
-            // A spot that leaves an allowed path was never checked there, so it is new where it arrives.
-            old.retain(|spot| {
+            // A hit that leaves an allowed path was never checked there, so it is new where it arrives.
+            old.retain(|hit| {
                 let mut allowances = by_path.iter();
-                !allowances.any(|allow| allow.accepts(&spot.finding, &spot.evidence))
+                !allowances.any(|allow| allow.accepts(&hit.finding, &hit.evidence))
             });
             if old.is_empty() {
                 return Vec::new();
@@ -134,12 +134,12 @@ impl BaselineComparison<'_, '_> {
             let current = change
                 .before
                 .first()
-                .map(|&blob| contents.spots(step.update, &change.path, blob))
+                .map(|&blob| contents.hits(step.update, &change.path, blob))
                 .unwrap_or_default();
             let mut departed = Vec::new();
-            for (spot, has_stayed) in old.iter().zip(pair_with(&old, &current)) {
+            for (hit, has_stayed) in old.iter().zip(pair_with(&old, &current)) {
                 if !has_stayed {
-                    departed.push((spot.content_hash.clone(), spot.finding.severity));
+                    departed.push((hit.content_hash.clone(), hit.finding.severity));
                 }
             }
             departed
@@ -147,9 +147,9 @@ impl BaselineComparison<'_, '_> {
         Ok(per_file.into_iter().flatten().collect())
     }
 
-    /// Lets the tip decide whether a commit's spot has an allow comment.
+    /// Lets the tip decide whether a commit's hit has an allow comment.
     ///
-    /// A comment that a later commit adds accepts the spot, and one that it removes does not.
+    /// A comment that a later commit adds accepts the hit, and one that it removes does not.
     fn take_waivers_from_tip(&self, new: &mut [LocatedHit]) -> Result<()> {
         let update = self.step.update;
         let Some(tip) = self.context.scope.updates[update].tree else {
@@ -161,81 +161,81 @@ impl BaselineComparison<'_, '_> {
 
         let paths: HashSet<RepoPath> = new
             .iter()
-            .filter_map(|spot| spot.finding.path.clone())
+            .filter_map(|hit| hit.finding.path.clone())
             .collect();
         let mut waivers = HashMap::new();
         for path in paths {
-            for spot in self.contents.spots_in_tree(update, tip, &path)?.iter() {
-                waivers.insert((Some(path.clone()), spot.content_hash.clone()), spot.waiver);
+            for hit in self.contents.hits_in_tree(update, tip, &path)?.iter() {
+                waivers.insert((Some(path.clone()), hit.content_hash.clone()), hit.waiver);
             }
         }
 
-        for spot in new {
-            let key = (spot.finding.path.clone(), spot.content_hash.clone());
+        for hit in new {
+            let key = (hit.finding.path.clone(), hit.content_hash.clone());
             if let Some(&waiver) = waivers.get(&key) {
-                spot.waiver = waiver;
+                hit.waiver = waiver;
             }
         }
         Ok(())
     }
 
-    fn raw_finding(&self, spot: LocatedHit) -> RawFinding {
-        let reader = self.contents.readers(self.step.update)[spot.reader];
-        let mut finding = spot.finding;
+    fn raw_finding(&self, hit: LocatedHit) -> RawFinding {
+        let reader = self.contents.readers(self.step.update)[hit.reader];
+        let mut finding = hit.finding;
         finding.help = reader.help(self.context, self.step, &finding);
 
         RawFinding {
             origin: Origin::of(self.step),
-            waiver: spot.waiver,
-            evidence: spot.evidence,
+            waiver: hit.waiver,
+            evidence: hit.evidence,
             ..RawFinding::new(self.step.update, finding.in_commit(self.step.commit))
         }
     }
 }
 
-/// Returns, for each of `spots`, whether one of `others` accounts for it.
+/// Returns, for each of `hits`, whether one of `others` accounts for it.
 ///
-/// Each of `others` accounts for one spot, so a second copy of an old line is new.
-fn pair_with(spots: &[&LocatedHit], others: &[LocatedHit]) -> Vec<bool> {
+/// Each of `others` accounts for one hit, so a second copy of an old line is new.
+fn pair_with(hits: &[&LocatedHit], others: &[LocatedHit]) -> Vec<bool> {
     let mut unpaired = Unpaired::new(others);
 
-    // Spots that kept the lines around them pair first, so that the added repeat is the one reported.
-    let mut is_paired: Vec<bool> = spots
+    // Hits that kept the lines around them pair first, so that the added repeat is the one reported.
+    let mut is_paired: Vec<bool> = hits
         .iter()
-        .map(|spot| unpaired.take(spot, Some(&spot.context_hash)))
+        .map(|hit| unpaired.take(hit, Some(&hit.context_hash)))
         .collect();
-    for (spot, is_paired) in spots.iter().zip(&mut is_paired) {
+    for (hit, is_paired) in hits.iter().zip(&mut is_paired) {
         if !*is_paired {
-            *is_paired = unpaired.take(spot, None);
+            *is_paired = unpaired.take(hit, None);
         }
     }
     is_paired
 }
 
-/// `Unpaired` counts the spots that have no partner yet, by content hash and severity, then by
+/// `Unpaired` counts the hits that have no partner yet, by content hash and severity, then by
 /// context hash.
 struct Unpaired<'a>(HashMap<(&'a str, Severity), HashMap<&'a str, usize>>);
 
 impl<'a> Unpaired<'a> {
-    fn new(spots: &'a [LocatedHit]) -> Self {
+    fn new(hits: &'a [LocatedHit]) -> Self {
         let mut counts: HashMap<_, HashMap<_, usize>> = HashMap::new();
-        for spot in spots {
-            let key = (spot.content_hash.as_str(), spot.finding.severity);
+        for hit in hits {
+            let key = (hit.content_hash.as_str(), hit.finding.severity);
             let by_context = counts.entry(key).or_default();
-            *by_context.entry(spot.context_hash.as_str()).or_default() += 1;
+            *by_context.entry(hit.context_hash.as_str()).or_default() += 1;
         }
         Self(counts)
     }
 
-    /// Takes a partner for `spot` that is at least as severe, and has `context` if one is given.
+    /// Takes a partner for `hit` that is at least as severe, and has `context` if one is given.
     ///
     /// Returns whether there was one.
-    fn take(&mut self, spot: &'a LocatedHit, context: Option<&'a str>) -> bool {
+    fn take(&mut self, hit: &'a LocatedHit, context: Option<&'a str>) -> bool {
         for severity in [Severity::Warning, Severity::Error] {
-            if severity < spot.finding.severity {
+            if severity < hit.finding.severity {
                 continue;
             }
-            let Some(by_context) = self.0.get_mut(&(&spot.content_hash, severity)) else {
+            let Some(by_context) = self.0.get_mut(&(&hit.content_hash, severity)) else {
                 continue;
             };
             let Some(context) = context.or_else(|| by_context.keys().next().copied()) else {
@@ -262,8 +262,8 @@ mod tests {
     use crate::finding::Severity::{Error, Warning};
     use crate::finding::{Code, Finding};
 
-    fn spot(content: &str, context: &str, severity: Severity) -> LocatedHit {
-        let code = Code::error("test/spot").sometimes(Warning);
+    fn hit(content: &str, context: &str, severity: Severity) -> LocatedHit {
+        let code = Code::error("test/hit").sometimes(Warning);
         LocatedHit {
             finding: Finding::new(code, b"", String::new(), String::new()).with_severity(severity),
             reader: 0,
@@ -274,32 +274,32 @@ mod tests {
         }
     }
 
-    fn paired(spots: &[LocatedHit], others: &[LocatedHit]) -> Vec<bool> {
-        pair_with(&spots.iter().collect::<Vec<_>>(), others)
+    fn paired(hits: &[LocatedHit], others: &[LocatedHit]) -> Vec<bool> {
+        pair_with(&hits.iter().collect::<Vec<_>>(), others)
     }
 
     #[test]
     fn a_line_that_moved_within_its_file_is_not_new() {
-        let now = [spot("a", "top", Error), spot("b", "middle", Error)];
-        assert_eq!(paired(&now, &[spot("a", "bottom", Error)]), [true, false]);
+        let now = [hit("a", "top", Error), hit("b", "middle", Error)];
+        assert_eq!(paired(&now, &[hit("a", "bottom", Error)]), [true, false]);
     }
 
     #[test]
     fn of_two_copies_the_one_in_a_new_place_is_new() {
-        let now = [spot("a", "top", Error), spot("a", "bottom", Error)];
-        assert_eq!(paired(&now, &[spot("a", "bottom", Error)]), [false, true]);
+        let now = [hit("a", "top", Error), hit("a", "bottom", Error)];
+        assert_eq!(paired(&now, &[hit("a", "bottom", Error)]), [false, true]);
     }
 
     #[test]
     fn each_earlier_copy_accounts_for_one() {
-        let copies = vec![spot("a", "same", Error); 3];
+        let copies = vec![hit("a", "same", Error); 3];
         assert_eq!(paired(&copies, &copies[..2]), [true, true, false]);
     }
 
     #[test]
-    fn a_spot_that_became_more_severe_is_new() {
-        let error = [spot("a", "same", Error)];
-        let warning = [spot("a", "same", Warning)];
+    fn a_hit_that_became_more_severe_is_new() {
+        let error = [hit("a", "same", Error)];
+        let warning = [hit("a", "same", Warning)];
 
         assert_eq!(paired(&error, &warning), [false]);
         assert_eq!(paired(&warning, &error), [true]);

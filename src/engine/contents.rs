@@ -26,7 +26,7 @@ pub struct Contents<'a, 'r> {
     scope: &'a Scope,
     /// This says how the files of each of the scope's updates are read.
     setups: Vec<ReadingSetup<'r>>,
-    /// A file that could not be read has no spots here, and is listed in `unread`.
+    /// A file that could not be read has no hits here, and is listed in `unread`.
     cache: Mutex<HashMap<FileKey, Arc<[LocatedHit]>>>,
     unread: BTreeSet<String>,
 }
@@ -102,30 +102,30 @@ impl<'a, 'r> Contents<'a, 'r> {
 
     /// Returns what the readers find in one version of a file, reading it now if need be.
     ///
-    /// An old version that cannot be read has no spots, so it makes no finding pre-existing.
-    pub fn spots(&self, update: usize, path: &RepoPath, blob: Oid) -> Arc<[LocatedHit]> {
+    /// An old version that cannot be read has no hits, so it makes no finding pre-existing.
+    pub fn hits(&self, update: usize, path: &RepoPath, blob: Oid) -> Arc<[LocatedHit]> {
         let key = self.key(update, path, blob);
-        if let Some(spots) = self.cache().get(&key) {
-            return spots.clone();
+        if let Some(hits) = self.cache().get(&key) {
+            return hits.clone();
         }
 
-        let spots = self.scan(update, &key).unwrap_or_else(|error| {
+        let hits = self.scan(update, &key).unwrap_or_else(|error| {
             debug!("cannot read the old version {blob} of a file: {error:#}");
             Arc::default()
         });
-        self.cache().insert(key, spots.clone());
-        spots
+        self.cache().insert(key, hits.clone());
+        hits
     }
 
     /// Returns what the readers find at `path` in `tree`, which need not have that path.
-    pub fn spots_in_tree(
+    pub fn hits_in_tree(
         &self,
         update: usize,
         tree: Oid,
         path: &RepoPath,
     ) -> Result<Arc<[LocatedHit]>> {
         match self.repo.blob_at(tree, path)? {
-            Some(blob) => Ok(self.spots(update, path, blob)),
+            Some(blob) => Ok(self.hits(update, path, blob)),
             None => Ok(Arc::default()),
         }
     }
@@ -143,8 +143,8 @@ impl<'a, 'r> Contents<'a, 'r> {
     /// Returns the value of every secret that was seen, for the redactor.
     pub fn secret_values(&self) -> BTreeSet<Vec<u8>> {
         let cache = self.cache();
-        let spots = cache.values().flat_map(|spots| spots.iter());
-        spots.map(|spot| spot.evidence.value.clone()).collect()
+        let hits = cache.values().flat_map(|hits| hits.iter());
+        hits.map(|hit| hit.evidence.value.clone()).collect()
     }
 
     /// Lists the changed files of `steps` without repeats, and fetches any that a partial clone lacks.

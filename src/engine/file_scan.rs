@@ -37,7 +37,7 @@ pub struct FileScan<'a> {
 impl FileScan<'_> {
     /// Reads a file that is in memory. One that starts with a byte order mark is decoded first.
     pub fn read_whole(&self, bytes: &[u8]) -> Arc<[LocatedHit]> {
-        let spots = match Encoding::for_bom(bytes) {
+        let hits = match Encoding::for_bom(bytes) {
             None => self.read(&self.file(bytes), 1, &EVERYWHERE),
             Some((encoding, mark_length)) if encoding == UTF_8 => {
                 self.read(&self.file(&bytes[mark_length..]), 1, &EVERYWHERE)
@@ -49,12 +49,12 @@ impl FileScan<'_> {
                 self.read(&file, 1, &EVERYWHERE)
             }
         };
-        merge_repeated_secrets(spots)
+        merge_repeated_secrets(hits)
     }
 
     /// Reads a huge file in overlapping windows.
     pub fn read_stream(&self, mut stream: impl Read) -> io::Result<Arc<[LocatedHit]>> {
-        let mut spots = Vec::new();
+        let mut hits = Vec::new();
         let mut window = Vec::with_capacity(WINDOW);
         let mut first_line = 1;
         let mut owned_from = 0;
@@ -70,9 +70,9 @@ impl FileScan<'_> {
             } else {
                 WINDOW - OVERLAP
             };
-            spots.extend(self.read(&self.file(&window), first_line, &(owned_from..owned_to)));
+            hits.extend(self.read(&self.file(&window), first_line, &(owned_from..owned_to)));
             if is_last {
-                return Ok(merge_repeated_secrets(spots));
+                return Ok(merge_repeated_secrets(hits));
             }
 
             let finished = WINDOW - 2 * OVERLAP;
@@ -98,37 +98,37 @@ impl FileScan<'_> {
         first_line: usize,
         owned: &Range<usize>,
     ) -> Vec<LocatedHit> {
-        let mut spots = Vec::new();
+        let mut located = Vec::new();
         for (index, reader) in self.readers.iter().enumerate() {
             let mut hits = reader.read(file, self.config);
             hits.retain(|hit| owned.contains(&hit.span.start));
-            spots.extend(reading::locate(file, index, hits, first_line));
+            located.extend(reading::locate(file, index, hits, first_line));
         }
-        spots
+        located
     }
 }
 
-/// Keeps one spot for a secret that a file repeats: the first of the most severe that are not waived.
-fn merge_repeated_secrets(spots: Vec<LocatedHit>) -> Arc<[LocatedHit]> {
-    // Most files have no spots, and the default `Arc` does not allocate.
-    if spots.is_empty() {
+/// Keeps one hit for a secret that a file repeats: the first of the most severe that are not waived.
+fn merge_repeated_secrets(hits: Vec<LocatedHit>) -> Arc<[LocatedHit]> {
+    // Most files have no hits, and the default `Arc` does not allocate.
+    if hits.is_empty() {
         return Arc::default();
     }
 
-    let rank = |spot: &LocatedHit| (spot.waiver == Waiver::None, spot.finding.severity);
+    let rank = |hit: &LocatedHit| (hit.waiver == Waiver::None, hit.finding.severity);
     let mut kept: Vec<LocatedHit> = Vec::new();
     let mut positions: HashMap<String, usize> = HashMap::new();
-    for spot in spots {
-        let is_secret = !spot.evidence.value.is_empty();
+    for hit in hits {
+        let is_secret = !hit.evidence.value.is_empty();
         if !is_secret {
-            kept.push(spot);
-        } else if let Some(&position) = positions.get(&spot.content_hash) {
-            if rank(&spot) > rank(&kept[position]) {
-                kept[position] = spot;
+            kept.push(hit);
+        } else if let Some(&position) = positions.get(&hit.content_hash) {
+            if rank(&hit) > rank(&kept[position]) {
+                kept[position] = hit;
             }
         } else {
-            positions.insert(spot.content_hash.clone(), kept.len());
-            kept.push(spot);
+            positions.insert(hit.content_hash.clone(), kept.len());
+            kept.push(hit);
         }
     }
     kept.into()
@@ -172,13 +172,13 @@ mod tests {
     }
 
     fn lines_found(read: impl Fn(&FileScan<'_>) -> Arc<[LocatedHit]>) -> Vec<usize> {
-        let spots = read(&FileScan {
+        let hits = read(&FileScan {
             path: &RepoPath::new("a"),
             readers: &[&KeyReader],
             config: &Config::default(),
             rules: &[],
         });
-        spots.iter().filter_map(|spot| spot.finding.line).collect()
+        hits.iter().filter_map(|hit| hit.finding.line).collect()
     }
 
     #[test]

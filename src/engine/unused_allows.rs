@@ -59,11 +59,10 @@ fn abandoned_by(
 
     let used_in = |files: &[Change]| -> HashSet<String> {
         let per_file = parallel::map(files, |file| {
-            contents.spots(step.update, &file.path, file.blob)
+            contents.hits(step.update, &file.path, file.blob)
         });
-        let spots = per_file.iter().flat_map(|spots| spots.iter());
-        spots
-            .map(|spot| &spot.finding.fingerprint)
+        let hits = per_file.iter().flat_map(|hits| hits.iter());
+        hits.map(|hit| &hit.finding.fingerprint)
             .filter(|fingerprint| allowed.contains(fingerprint))
             .cloned()
             .collect()

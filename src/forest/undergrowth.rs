@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::file_names::{key_words, name_words, stem};
 use crate::analysis::conventions::{self, words};
 use crate::analysis::language;
-use crate::analysis::near_duplicates::{self, NEAR_COPY, NearDuplicates};
+use crate::analysis::near_duplicates::{self, NEAR_DUPLICATE_SIMILARITY, NearDuplicates};
 use crate::analysis::tree::Tree;
 use crate::fs::path::RepoPath;
 
@@ -16,7 +16,7 @@ const LOOK_ALIKE: f64 = 0.3;
 
 /// With fewer shared lines than this, two short files look alike by chance.
 const MIN_LOOK_ALIKE_LINES: usize = 12;
-const MIN_NEAR_COPY_LINES: usize = 6;
+const MIN_NEAR_DUPLICATE_LINES: usize = 6;
 
 /// Files with one of these words in their names are alike by design, unless they are source.
 const BOILERPLATE_WORDS: [&str; 5] = ["lock", "lockb", "license", "licence", "copying"];
@@ -42,8 +42,8 @@ impl Undergrowth {
                 continue;
             }
 
-            if pair.similarity >= NEAR_COPY {
-                if pair.shared_lines >= MIN_NEAR_COPY_LINES {
+            if pair.similarity >= NEAR_DUPLICATE_SIMILARITY {
+                if pair.shared_lines >= MIN_NEAR_DUPLICATE_LINES {
                     undergrowth.near_copies.push(pair);
                 }
             } else if pair.shared_lines >= MIN_LOOK_ALIKE_LINES {

@@ -84,10 +84,10 @@ impl Memory {
         let now = now();
         let blocks = self.read(|connection| blocks_since(connection, now - COUNTED_FOR))?;
 
-        let mut tallies = tally_by_code(blocks);
-        tallies.retain(|tally| tally.times > 1 && tally.last.at >= now - FADES_AFTER);
-        tallies.sort_by_key(|tally| Reverse((tally.times, tally.last.at)));
-        Ok(tallies.into_iter().map(BlockCount::into_lesson).collect())
+        let mut counts = count_by_code(blocks);
+        counts.retain(|count| count.times > 1 && count.last.at >= now - FADES_AFTER);
+        counts.sort_by_key(|count| Reverse((count.times, count.last.at)));
+        Ok(counts.into_iter().map(BlockCount::into_lesson).collect())
     }
 }
 
@@ -123,13 +123,13 @@ impl BlockCount {
 }
 
 /// Counts `blocks`, which come oldest first.
-fn tally_by_code(blocks: Vec<Block>) -> Vec<BlockCount> {
-    let mut tallies: BTreeMap<String, BlockCount> = BTreeMap::new();
+fn count_by_code(blocks: Vec<Block>) -> Vec<BlockCount> {
+    let mut counts: BTreeMap<String, BlockCount> = BTreeMap::new();
     for last in blocks {
-        let times = tallies.get(&last.code).map_or(0, |tally| tally.times) + 1;
-        tallies.insert(last.code.clone(), BlockCount { times, last });
+        let times = counts.get(&last.code).map_or(0, |count| count.times) + 1;
+        counts.insert(last.code.clone(), BlockCount { times, last });
     }
-    tallies.into_values().collect()
+    counts.into_values().collect()
 }
 
 /// Returns the sentence that `rules/lessons.toml` has for `code`, or else for its check.

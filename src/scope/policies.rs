@@ -73,7 +73,7 @@ pub(super) struct PolicyCache<'a> {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct PolicyKey {
     blobs: [Option<Oid>; 2],
-    reading: Strictness,
+    strictness: Strictness,
 }
 
 impl<'a> PolicyCache<'a> {
@@ -115,7 +115,7 @@ impl<'a> PolicyCache<'a> {
         let place = format!("commit {}", short_id(commit));
         let mut key = PolicyKey {
             blobs,
-            reading: Strictness::Strict,
+            strictness: Strictness::Strict,
         };
         let error = match self.read(key, tree, &place) {
             Ok(policy) => {
@@ -132,7 +132,7 @@ impl<'a> PolicyCache<'a> {
         update.log_policy(format_args!(
             "what can be read of {FILE} in {place}, which has a mistake but is already published"
         ));
-        key.reading = Strictness::Lenient;
+        key.strictness = Strictness::Lenient;
         Ok(Some(self.read(key, tree, &place)?))
     }
 
@@ -141,7 +141,7 @@ impl<'a> PolicyCache<'a> {
             return Ok(Arc::clone(policy));
         }
 
-        let policy = Policy::in_tree(self.repo, self.catalog, tree, key.reading, place)?;
+        let policy = Policy::in_tree(self.repo, self.catalog, tree, key.strictness, place)?;
         let policy = Arc::new(policy);
         self.committed.insert(key, Arc::clone(&policy));
         Ok(policy)

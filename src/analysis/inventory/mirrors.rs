@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::component::{Component, Namespace};
 use super::kind::InventoryKind;
-use crate::analysis::{conventions, past};
+use crate::analysis::{conventions, removal_history};
 use crate::hosts::Host;
 
 /// A component is compared with this many namesakes, and as many more that share its description.
@@ -97,7 +97,7 @@ fn are_alike(one: &Component, other: &Component) -> bool {
     let is_converted = one.path.lower_extension() != other.path.lower_extension();
     has_same_description
         || is_converted
-        || past::similarity(&one.text, &other.text) > MIN_SIMILARITY
+        || removal_history::similarity(&one.text, &other.text) > MIN_SIMILARITY
 }
 
 #[cfg(test)]

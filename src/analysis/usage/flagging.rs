@@ -11,7 +11,7 @@ use super::successors::Successors;
 use crate::analysis::conventions;
 use crate::analysis::file_role::FileRole;
 use crate::analysis::history::{Age, History};
-use crate::analysis::near_duplicates::{self, NEAR_COPY};
+use crate::analysis::near_duplicates::{self, NEAR_DUPLICATE_SIMILARITY};
 use crate::analysis::tree::Tree;
 use crate::config::Class;
 use crate::fs::path::RepoPath;
@@ -206,7 +206,7 @@ fn find_copies(
     let mut copies = HashMap::default();
 
     // The most similar pair comes first, and is the one to report.
-    for pair in near_duplicates::find(tree, NEAR_COPY)? {
+    for pair in near_duplicates::find(tree, NEAR_DUPLICATE_SIMILARITY)? {
         let [first, second] = &pair.paths;
         for (copy, original) in [(first, second), (second, first)] {
             // One name in two folders is a mirror or a translation more often than a leftover.

@@ -26,7 +26,7 @@ pub struct MessageCheck<'a> {
     pub repo: &'a Repo,
     pub redactor: &'a Redactor,
     pub rules: &'a CommitRules,
-    pub destination: BranchRole,
+    pub branch_role: BranchRole,
 }
 
 impl MessageCheck<'_> {
@@ -77,7 +77,7 @@ impl MessageCheck<'_> {
             "fold {id} in with `git rebase -i --autosquash BASE`, where BASE is the commit before the one it fixes"
         );
 
-        match self.destination {
+        match self.branch_role {
             BranchRole::Protected => finding(UNFINISHED, commit, "", message, fold),
             BranchRole::Topic => {
                 let help = format!("before it is merged, {fold}");

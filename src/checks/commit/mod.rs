@@ -59,7 +59,7 @@ fn check_update(
         repo: context.repo,
         redactor: context.redactor,
         rules,
-        destination: destination(context.scope.kind, update),
+        branch_role: branch_role(context.scope.kind, update),
     };
     let mut findings = Vec::new();
 
@@ -79,7 +79,7 @@ fn check_update(
         }
     }
 
-    if check.destination == BranchRole::Protected {
+    if check.branch_role == BranchRole::Protected {
         for commit in gained_from_topics(context.repo, update)? {
             if subject::is_unfinished(commit.subject()) && !predates_rules(&commit, rules) {
                 findings.push(check.unfinished(&commit));
@@ -89,7 +89,7 @@ fn check_update(
     Ok(findings)
 }
 
-fn destination(kind: ScopeKind, update: &Update) -> BranchRole {
+fn branch_role(kind: ScopeKind, update: &Update) -> BranchRole {
     // A fixup has to be committed before it can be folded in, on whichever branch.
     if kind == ScopeKind::Message {
         return BranchRole::Topic;

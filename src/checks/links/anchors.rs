@@ -94,7 +94,7 @@ pub fn check(source: &SourcePage<'_, '_>, link: &Unresolved) -> Result<Instance>
         format!("{target}#{anchor}")
     };
 
-    let diagnosis = DeadReference {
+    let dead = DeadReference {
         code: codes::BROKEN,
         message: format!("links to `#{anchor}`, a heading that {page_name} does not have"),
         help,
@@ -102,7 +102,7 @@ pub fn check(source: &SourcePage<'_, '_>, link: &Unresolved) -> Result<Instance>
         group,
         cause: None,
     };
-    Ok(source.report(link, diagnosis))
+    Ok(source.report(link, dead))
 }
 
 /// Returns only the letters and digits of `text`, because renderers differ on all else.

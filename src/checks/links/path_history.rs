@@ -4,7 +4,7 @@ use std::fmt;
 
 use anyhow::Result;
 
-use crate::analysis::past::TreeChange;
+use crate::analysis::removal_history::TreeChange;
 use crate::analysis::tip::Tip;
 use crate::analysis::tree::Tree;
 use crate::fs::path::RepoPath;
@@ -24,10 +24,10 @@ pub struct PathHistory {
 impl PathHistory {
     /// Looks for `gone` in the history of `tip`.
     pub fn of(tip: &Tip<'_>, gone: &RepoPath) -> Result<Self> {
-        let past = tip.removal_history()?;
+        let history = tip.removal_history()?;
         Ok(Self {
-            removed_by: past.removal(gone).map(|removal| removal.by),
-            successor: past.successor(gone)?,
+            removed_by: history.removal(gone).map(|removal| removal.by),
+            successor: history.successor(gone)?,
         })
     }
 

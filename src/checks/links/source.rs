@@ -135,8 +135,8 @@ impl<'a, 'r> SourcePage<'a, 'r> {
         is_component && places::host_folder(&self.path).is_none()
     }
 
-    /// Makes the finding for `reference`, with a fix if `diagnosis` has a replacement.
-    pub fn report(&self, reference: &Unresolved, diagnosis: DeadReference) -> Instance {
+    /// Makes the finding for `reference`, with a fix if `dead` has a replacement.
+    pub fn report(&self, reference: &Unresolved, dead: DeadReference) -> Instance {
         let Unresolved {
             written, offset, ..
         } = reference;
@@ -144,16 +144,11 @@ impl<'a, 'r> SourcePage<'a, 'r> {
         let span = self.page().line_span(*offset);
 
         let identity = format!("{}\0{written}", self.path);
-        let mut finding = Finding::new(
-            diagnosis.code,
-            identity.as_bytes(),
-            diagnosis.message,
-            diagnosis.help,
-        )
-        .at(&self.path, Some(line));
+        let mut finding = Finding::new(dead.code, identity.as_bytes(), dead.message, dead.help)
+            .at(&self.path, Some(line));
 
         // The parser undoes escapes, so a link's target may not be in the text as it is.
-        if let Some(after) = diagnosis.replacement
+        if let Some(after) = dead.replacement
             && self.text[*offset..].starts_with(written)
         {
             finding.fixes.push(Fix::Text {
@@ -167,8 +162,8 @@ impl<'a, 'r> SourcePage<'a, 'r> {
 
         Instance {
             finding,
-            group: diagnosis.group,
-            cause: diagnosis.cause.or_else(|| Some(self.path.to_string())),
+            group: dead.group,
+            cause: dead.cause.or_else(|| Some(self.path.to_string())),
         }
     }
 

@@ -135,16 +135,19 @@ impl<'a, 'r> GlobChecker<'a, 'r> {
         if self.tree.id != self.tip.tree.id {
             return Ok(DEFAULT_HELP.into());
         }
-        let past = self.tip.removal_history()?;
-        let Some(removed) = past.removed().into_iter().find(|path| matches(path)) else {
+        let history = self.tip.removal_history()?;
+        let Some(removed) = history.removed().into_iter().find(|path| matches(path)) else {
             return Ok(DEFAULT_HELP.into());
         };
 
-        let when = match past.removal(removed).and_then(|removal| removal.by.commit) {
+        let when = match history
+            .removal(removed)
+            .and_then(|removal| removal.by.commit)
+        {
             Some(commit) => format!(" in {}", short_id(commit)),
             None => String::new(),
         };
-        let Some(current) = past.follow(removed)? else {
+        let Some(current) = history.follow(removed)? else {
             return Ok(format!("{removed} was removed{when}; {DEFAULT_HELP}"));
         };
 

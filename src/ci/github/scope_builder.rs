@@ -115,7 +115,7 @@ impl ScopeBuilder<'_> {
             trial.base
         );
 
-        let request = MergeCandidate {
+        let candidate = MergeCandidate {
             target,
             base: trial.base,
             head,
@@ -123,7 +123,7 @@ impl ScopeBuilder<'_> {
             pull_request: Some(pull_request),
             trusts_origin,
         };
-        ci::pull_request(repo, checks::catalog(), request)
+        ci::pull_request(repo, checks::catalog(), candidate)
     }
 
     /// Builds the scope of a merge queue's entry: one pull request, on top of those before it.
@@ -146,7 +146,7 @@ impl ScopeBuilder<'_> {
         let repo = self.checkout.repo();
         let base = ci::require_commit(repo, base)?;
         let head = ci::require_commit(repo, head)?;
-        let request = MergeCandidate {
+        let candidate = MergeCandidate {
             target: short_name(&group.base_ref),
             base,
             head,
@@ -154,7 +154,7 @@ impl ScopeBuilder<'_> {
             pull_request,
             trusts_origin: true,
         };
-        let mut scope = ci::pull_request(repo, checks::catalog(), request)?;
+        let mut scope = ci::pull_request(repo, checks::catalog(), candidate)?;
 
         if !is_pull_request_known {
             scope.notes.push(

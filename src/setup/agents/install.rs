@@ -32,16 +32,16 @@ impl InstallSite {
     pub fn install(
         &self,
         hosts: &[Host],
-        extras: &HostInstallOptions,
+        options: &HostInstallOptions,
         plan: &mut Plan,
         summary: &mut InstallSummary,
     ) -> Result<()> {
         let mut edit = SiteEdit::new(self, plan, summary);
         for &host in hosts {
-            edit.add_host(host, extras.extent)?;
+            edit.add_host(host, options.extent)?;
         }
-        commands::add(self, hosts, &extras.commands, edit.plan, edit.summary)?;
-        if extras.agents {
+        commands::add(self, hosts, &options.commands, edit.plan, edit.summary)?;
+        if options.agents {
             subagents::add(self, hosts, edit.plan, edit.summary)?;
         } else {
             subagents::refresh(self, hosts, edit.plan)?;

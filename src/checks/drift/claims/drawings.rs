@@ -20,7 +20,7 @@ const LINE_CHARACTERS: &str = "│├└─|+`-\\";
 /// A `Drawing` is what a code block shows of this repository. It is empty for any other block.
 #[derive(Debug)]
 pub struct Drawing {
-    nodes: Vec<DrawnEntry>,
+    entries: Vec<DrawnEntry>,
 }
 
 /// A `DrawnEntry` is a drawn file or folder that exists.
@@ -47,21 +47,23 @@ impl Drawing {
 
         for top in [folder, &RepoPath::default()] {
             // Unless two thirds of the names exist, the drawing shows some other tree.
-            let nodes = existing_nodes(layout, top, &drawn)?;
-            if nodes.len() * 3 >= drawn.len() * 2 {
-                return Ok(Self { nodes });
+            let entries = existing_entries(layout, top, &drawn)?;
+            if entries.len() * 3 >= drawn.len() * 2 {
+                return Ok(Self { entries });
             }
         }
-        Ok(Self { nodes: Vec::new() })
+        Ok(Self {
+            entries: Vec::new(),
+        })
     }
 
-    /// Returns the first node whose comment starts within `span`.
-    pub fn node_with_comment_in(&self, span: &Range<usize>) -> Option<&DrawnEntry> {
+    /// Returns the first entry whose comment starts within `span`.
+    pub fn entry_with_comment_in(&self, span: &Range<usize>) -> Option<&DrawnEntry> {
         let index = self
-            .nodes
-            .partition_point(|node| node.comment_start < span.start);
-        let node = self.nodes.get(index)?;
-        (node.comment_start < span.end).then_some(node)
+            .entries
+            .partition_point(|entry| entry.comment_start < span.start);
+        let entry = self.entries.get(index)?;
+        (entry.comment_start < span.end).then_some(entry)
     }
 }
 
@@ -101,13 +103,13 @@ fn parse_line(start: usize, line: &str) -> Option<DrawnName<'_>> {
 }
 
 /// Returns those of the drawn names that exist, if the drawing starts from the folder `top`.
-fn existing_nodes(
+fn existing_entries(
     layout: &dyn Layout,
     top: &RepoPath,
     drawn: &[DrawnName<'_>],
 ) -> Result<Vec<DrawnEntry>> {
     let mut ancestors: Vec<Ancestor> = Vec::new();
-    let mut nodes = Vec::new();
+    let mut entries = Vec::new();
 
     for (index, line) in drawn.iter().enumerate() {
         ancestors.retain(|ancestor| ancestor.indent < line.indent);
@@ -118,7 +120,7 @@ fn existing_nodes(
         let path = path.normalised().unwrap_or_default();
 
         if layout.has_path(&path)? {
-            nodes.push(DrawnEntry {
+            entries.push(DrawnEntry {
                 path: path.clone(),
                 comment_start: line.comment_start,
             });
@@ -128,7 +130,7 @@ fn existing_nodes(
             path,
         });
     }
-    Ok(nodes)
+    Ok(entries)
 }
 
 /// Returns the path of the name at `index`, which is inside no other name of the drawing.
@@ -166,9 +168,9 @@ mod tests {
 
         let drawing = Drawing::read(&SampleLayout, &folder, &page, &page.fences[0]).unwrap();
         drawing
-            .nodes
+            .entries
             .iter()
-            .map(|node| node.path.to_string())
+            .map(|entry| entry.path.to_string())
             .collect()
     }
 

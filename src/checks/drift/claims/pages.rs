@@ -128,17 +128,17 @@ impl PageReader<'_> {
                 drawing: Drawing::read(self.finder.layout, &self.path.parent(), self.page, fence)?,
             },
         };
-        if let Some(node) = cached.drawing.node_with_comment_in(&line.span()) {
-            self.read_comment(node, in_whole_line);
+        if let Some(entry) = cached.drawing.entry_with_comment_in(&line.span()) {
+            self.read_comment(entry, in_whole_line);
         }
         self.last_drawing = Some(cached);
         Ok(())
     }
 
-    /// Takes the first count beside `node` for a claim about that folder.
-    fn read_comment(&mut self, node: &DrawnEntry, in_whole_line: Vec<Claim>) {
-        let line = self.page.line_span(node.comment_start);
-        let comment = node.comment_start..line.end;
+    /// Takes the first count beside `entry` for a claim about that folder.
+    fn read_comment(&mut self, entry: &DrawnEntry, in_whole_line: Vec<Claim>) {
+        let line = self.page.line_span(entry.comment_start);
+        let comment = entry.comment_start..line.end;
         let in_comment = self.finder.claims_in(self.path, self.page, comment);
 
         // In `skills/ (12)`, the comment has no phrase, because the folder's name is the noun.
@@ -149,13 +149,13 @@ impl PageReader<'_> {
         // `skills/  # 12 writing skills` counts all that is there, whatever it calls them.
         let phrase = &claim.phrase;
         let counts_whole_folder =
-            !phrase.is_narrowed() || node.path.lower_name().starts_with(&phrase.noun);
+            !phrase.is_narrowed() || entry.path.lower_name().starts_with(&phrase.noun);
         claim.strength = if counts_whole_folder && phrase.wording != Wording::Plain {
             Strength::Strong
         } else {
             Strength::Weak
         };
-        claim.subject = Subject::Folder(node.path.clone());
+        claim.subject = Subject::Folder(entry.path.clone());
         self.claims.push(claim);
     }
 

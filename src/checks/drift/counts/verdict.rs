@@ -147,8 +147,8 @@ impl<'a, 'r> Assessor<'a, 'r> {
 
     /// Returns the way of counting that made `claim` right when its line was written, if any did.
     fn way_when_written(&self, claim: &Claim) -> Result<Option<usize>> {
-        let past = self.tip.removal_history()?;
-        let Some(tree) = past.first_tree_with(&claim.path, claim.line.trim())? else {
+        let history = self.tip.removal_history()?;
+        let Some(tree) = history.first_tree_with(&claim.path, claim.line.trim())? else {
             return Ok(None);
         };
         Ok(self.counts.in_tree(tree).confirming_way(claim))

@@ -119,19 +119,18 @@ struct MarkedIndex<'a> {
 
 impl MarkedIndex<'_> {
     fn check(&self, inventory: &Inventory) -> Option<Finding> {
-        let (Some(selection), Some(content)) = (IndexQuery::parse(self.opening), self.content)
-        else {
+        let (Some(query), Some(content)) = (IndexQuery::parse(self.opening), self.content) else {
             return Some(self.unreadable());
         };
 
         // The folder is more likely misspelled than emptied, so the fix must not erase the index.
-        let components = inventory.within(selection.kind, &selection.folder);
-        if components.is_empty() && !selection.folder.is_root() {
-            return Some(self.of_empty_folder(&selection));
+        let components = inventory.within(query.kind, &query.folder);
+        if components.is_empty() && !query.folder.is_root() {
+            return Some(self.of_empty_folder(&query));
         }
 
-        let table = render_table(selection.kind, components, self.path);
-        self.compare(selection.kind, content, table)
+        let table = render_table(query.kind, components, self.path);
+        self.compare(query.kind, content, table)
     }
 
     /// Returns a finding with a fix, unless `content` already says what `table` does.
@@ -268,8 +267,8 @@ mod tests {
     #[test]
     fn a_marker_names_a_kind_and_perhaps_a_folder() {
         let parse = |arguments: &str| {
-            let selection = IndexQuery::parse(&format!("{OPENING}{arguments}"))?;
-            Some(format!("{}:{}", selection.kind.plural(), selection.folder))
+            let query = IndexQuery::parse(&format!("{OPENING}{arguments}"))?;
+            Some(format!("{}:{}", query.kind.plural(), query.folder))
         };
 
         assert_eq!(parse(" Skills-->").unwrap(), "skills:");

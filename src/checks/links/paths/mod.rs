@@ -66,13 +66,13 @@ pub fn check(
         return Ok(None);
     };
 
-    let diagnosis = if let Some(removed) = removed::find(tip, source, mention)? {
+    let dead = if let Some(removed) = removed::find(tip, source, mention)? {
         diagnose_removed(tip, source, mention, &removed)?
     } else {
         let path = untracked::find(source, mention, usage)?;
         path.map(|path| diagnose(mention, &path, &PathHistory::default(), None))
     };
-    Ok(diagnosis.map(|diagnosis| source.report(mention, diagnosis)))
+    Ok(dead.map(|dead| source.report(mention, dead)))
 }
 
 /// Returns whether `source` is a changelog, a plan or the like, which names paths as they were.

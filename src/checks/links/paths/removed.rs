@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 use super::{absence, mentions};
 use crate::analysis::conventions::{self, WORDS};
 use crate::analysis::inventory::places;
-use crate::analysis::past::RemovalHistory;
+use crate::analysis::removal_history::RemovalHistory;
 use crate::analysis::tip::Tip;
 use crate::checks::links::source::{SourcePage, Unresolved};
 use crate::fs::path::RepoPath;
@@ -55,16 +55,16 @@ pub fn find(
     source: &SourcePage<'_, '_>,
     mention: &Unresolved,
 ) -> Result<Option<RemovedPath>> {
-    let past = tip.removal_history()?;
+    let history = tip.removal_history()?;
     let search = RemovalSearch {
-        past: &past,
+        history: &history,
         source,
         mention,
         written: WrittenPath(mention.written.trim_end_matches('/')),
     };
 
     for candidate in search.candidates() {
-        let Some(removal) = past.removal(&candidate.path) else {
+        let Some(removal) = history.removal(&candidate.path) else {
             continue;
         };
         if !search.is_meant(&candidate.path, removal.by.old)? {
@@ -116,7 +116,7 @@ impl WrittenPath<'_> {
 
 /// A `RemovalSearch` weighs the removed paths that one mention may have meant.
 struct RemovalSearch<'a, 'p, 'r> {
-    past: &'a RemovalHistory<'p>,
+    history: &'a RemovalHistory<'p>,
     source: &'a SourcePage<'a, 'r>,
     mention: &'a Unresolved,
     written: WrittenPath<'a>,
@@ -153,7 +153,7 @@ impl RemovalSearch<'_, '_, '_> {
             return None;
         }
 
-        let namesakes = self.past.removed_named(written.0);
+        let namesakes = self.history.removed_named(written.0);
         if namesakes.len() > MAX_NAMESAKES {
             return None;
         }
@@ -216,12 +216,12 @@ impl RemovalSearch<'_, '_, '_> {
         let then = self.source.tree.other_tree(tree);
         let mut file = then.file(&self.source.path)?;
         if file.is_none()
-            && let Some(former) = self.past.former_path(&self.source.path)?
+            && let Some(former) = self.history.former_path(&self.source.path)?
         {
             file = then.file(&former)?;
         }
 
-        let text = file.and_then(|file| self.past.text(file.blob));
+        let text = file.and_then(|file| self.history.text(file.blob));
         Ok(text.is_some_and(|text| text.as_bytes().contains_str(words)))
     }
 

@@ -30,8 +30,8 @@ fn from_former_folder(
     source: &SourcePage<'_, '_>,
     written: &str,
 ) -> Result<Option<RepoPath>> {
-    let past = tip.removal_history()?;
-    let Some(former) = past.former_path(&source.path)? else {
+    let history = tip.removal_history()?;
+    let Some(former) = history.former_path(&source.path)? else {
         return Ok(None);
     };
     let Some(file) = former.parent().join(written.as_bytes()).normalised() else {
@@ -41,7 +41,7 @@ fn from_former_folder(
     if source.tree.has(file.bytes())? {
         return Ok(Some(file));
     }
-    past.successor(&file)
+    history.successor(&file)
 }
 
 /// Returns the only file that the link would name if it started from the right folder.

@@ -82,8 +82,8 @@ pub fn check(
         }
     }
 
-    let diagnosis = diagnose(source, link, &target, &history, meant.as_ref())?;
-    let mut instance = source.report(link, diagnosis);
+    let dead = diagnose(source, link, &target, &history, meant.as_ref())?;
+    let mut instance = source.report(link, dead);
 
     let fixes = &mut instance.finding.fixes;
     if let Some(meant) = &meant
@@ -118,15 +118,15 @@ fn resolve(source: &SourcePage<'_, '_>, link: &Link) -> Result<Option<Unresolved
         kind,
     };
 
-    let place = source
+    let resolution = source
         .tree
         .resolve(linked_path(&source.path, file).bytes())?;
-    if matches!(place, Resolution::Missing) && !resolves_another_way(source, file)? {
+    if matches!(resolution, Resolution::Missing) && !resolves_another_way(source, file)? {
         return Ok(Some(unresolved(file, ReferenceKind::Link)));
     }
 
     if let Some(anchor) = anchor
-        && let Resolution::Found(path, TreeItem::File(blob)) = place
+        && let Resolution::Found(path, TreeItem::File(blob)) = resolution
         && conventions::is_markdown(&path)
     {
         let is_missing = if path == source.path {

@@ -28,7 +28,7 @@ struct DueRule {
     /// A rule shares this with its copies, and with any equal rule in another format.
     content_hash: String,
     /// This is `None` for a rule that always applies.
-    trigger: Option<FirstMatch>,
+    first_match: Option<FirstMatch>,
     /// This sums up every access that made the rule apply.
     access: Access,
 }
@@ -78,11 +78,11 @@ fn due_rules(host: Host, tree: &RuleTree, files: &[TouchedFile]) -> Result<Vec<D
             let Some(glob) = rule.loads_for(&file.path) else {
                 continue;
             };
-            let trigger = FirstMatch {
+            let first_match = FirstMatch {
                 path: file.path.clone(),
                 glob: glob.map_or_else(|| format!("{}/**", rule.base), str::to_owned),
             };
-            add(&mut due, rule, &rules, Some(trigger), file.access);
+            add(&mut due, rule, &rules, Some(first_match), file.access);
         }
     }
 
@@ -104,7 +104,7 @@ fn add(
     due: &mut Vec<DueRule>,
     rule: &Arc<Rule>,
     siblings: &[Arc<Rule>],
-    trigger: Option<FirstMatch>,
+    first_match: Option<FirstMatch>,
     access: Access,
 ) {
     if let Some(known) = due.iter_mut().find(|known| known.rule.path == rule.path) {
@@ -122,7 +122,7 @@ fn add(
     due.push(DueRule {
         rule: Arc::clone(rule),
         content_hash: original.unwrap_or(rule).content_hash(),
-        trigger,
+        first_match,
         access,
     });
 }
@@ -203,7 +203,7 @@ impl DueRule {
 
     /// Returns the rule's redacted text, under a line that says why it applies.
     fn render(&self) -> String {
-        let why = match &self.trigger {
+        let why = match &self.first_match {
             Some(FirstMatch { path, glob }) => format!("applies to {path}, by `{glob}`"),
             None => "applies everywhere".to_owned(),
         };
