@@ -41,7 +41,7 @@ pub fn is_remark(before: &str) -> bool {
         || has_release_as_subject(sentence)
 }
 
-/// Accepts "Roadmap", "v1.1 highlights", "March 2026" and "What's new".
+/// Returns true for "Roadmap", "v1.1 highlights", "March 2026" and "What's new".
 fn announces_aside(title: &str) -> bool {
     WORDS.aside_headings.is_in(title)
         || conventions::has_version(title)
@@ -71,14 +71,16 @@ fn is_entry_or_blank(line: &str) -> bool {
     line.is_empty() || line.starts_with(['-', '|', '>']) || line.starts_with("* ")
 }
 
-/// Accepts `[Other](https://example.com) - 6 skills`. An image, such as a badge, is no link.
+/// Returns true for `[Other](https://example.com) - 6 skills`. An image, such as a badge, is no
+/// link.
 fn follows_external_link(sentence: &str) -> bool {
     sentence
         .match_indices("](http")
         .any(|(at, _)| !sentence[..at].contains("!["))
 }
 
-/// Accepts `It prints "6 skills"`. The quotes of an HTML attribute or a description do not count.
+/// Returns true for `It prints "6 skills"`. The quotes of an HTML attribute or a description do not
+/// count.
 fn is_inside_quotes(before: &str) -> bool {
     if before.contains('<') {
         return false;
@@ -90,26 +92,28 @@ fn is_inside_quotes(before: &str) -> bool {
     has_open_straight_quote || has_open_curly_quote
 }
 
-/// Accepts `~~6 skills~~`.
+/// Returns true for `~~6 skills~~`.
 fn is_struck_through(before: &str) -> bool {
     before.matches("~~").count() % 2 == 1
 }
 
-/// Accepts "v2.1: 6 skills" and "1.4.0 — 6 skills".
+/// Returns true for "v2.1: 6 skills" and "1.4.0 — 6 skills".
 fn opens_with_version(before: &str) -> bool {
     before.split_once([':', '—']).is_some_and(|(opening, _)| {
         opening.len() < CLAUSE_LENGTH && conventions::has_version(opening)
     })
 }
 
-/// Accepts "We started with 6 skills". A word of a path, as in `docs/example.md`, does not count.
+/// Returns true for "We started with 6 skills". A word of a path, as in `docs/example.md`, does not
+/// count.
 fn has_aside_word(sentence: &str) -> bool {
     sentence
         .split(' ')
         .any(|word| !word.contains('/') && WORDS.counts.asides.is_in(word))
 }
 
-/// Accepts "Version 1 came with 6 skills", but not the status line "Version 3 | 6 skills".
+/// Returns true for "Version 1 came with 6 skills", but not for the status line "Version 3 | 6
+/// skills".
 fn names_numbered_version(sentence: &str) -> bool {
     if sentence.len() >= VERSION_REACH || sentence.contains(['|', '·', '•']) {
         return false;
@@ -119,7 +123,7 @@ fn names_numbered_version(sentence: &str) -> bool {
     pairs.any(|(word, next)| word == "version" && next.parse::<u32>().is_ok())
 }
 
-/// Accepts "v2 ships 6 skills".
+/// Returns true for "v2 ships 6 skills".
 fn has_release_as_subject(sentence: &str) -> bool {
     conventions::has_version(sentence) && WORDS.counts.verbs.is_in(sentence)
 }

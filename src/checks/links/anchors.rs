@@ -113,7 +113,7 @@ fn normalise(text: &str) -> String {
         .collect()
 }
 
-/// Accepts `L12`, by which GitHub links to a line.
+/// Returns true for `L12`, by which GitHub links to a line.
 fn is_line_anchor(anchor: &str) -> bool {
     let number = anchor.strip_prefix('L');
     number.is_some_and(|number| number.starts_with(|c: char| c.is_ascii_digit()))

@@ -50,7 +50,8 @@ pub fn linked_path(page: &RepoPath, file: &str) -> RepoPath {
     }
 }
 
-/// Accepts a URL, a path in a home folder, and a site generator's alias such as `@site/a.md`.
+/// Returns true for a URL, a path in a home folder, and a site generator's alias such as
+/// `@site/a.md`.
 fn is_external(file: &str) -> bool {
     file.contains(':')
         || file.starts_with(['~', '@'])

@@ -64,7 +64,7 @@ fn names_of_lost_targets(tip: &Tip<'_>, lost: &[RepoPath]) -> Result<BTreeSet<St
     Ok(names)
 }
 
-/// Accepts a heading, the underline of one, and HTML with an `id` or a `name`.
+/// Returns true for a heading, the underline of one, and HTML with an `id` or a `name`.
 fn may_make_anchor(line: &str) -> bool {
     line.starts_with(['#', '=', '-']) || line.contains("id=") || line.contains("name=")
 }

@@ -107,7 +107,7 @@ fn path_in_base(
     Ok(None)
 }
 
-/// Accepts a bare `diary.md` if the change removes `notes/diary.md`.
+/// Returns true for a bare `diary.md` if the change removes `notes/diary.md`.
 ///
 /// A bare name never resolved by itself, but it was true while some file had that name.
 fn names_lost_file(reference: &Unresolved, lost: &[RepoPath]) -> bool {

@@ -49,7 +49,7 @@ fn is_headline(phrase: &Phrase, description: &str) -> bool {
         || (!phrase.is_narrowed() && !phrase.is_spelled)
 }
 
-/// Accepts "and 3 agents", but not "and 3 review agents" or "and 3 agents for review".
+/// Returns true for "and 3 agents", but not for "and 3 review agents" or "and 3 agents for review".
 fn is_total(phrase: &Phrase) -> bool {
     !phrase.is_narrowed() && phrase.wording > Wording::Doubtful
 }

@@ -98,14 +98,16 @@ impl ClaimContext<'_> {
         self.position == Position::Introduction && files::is_readme(&self.claim.path)
     }
 
-    /// Accepts "12 curated skills for writers", but not "12 writing skills" or "twelve skills".
+    /// Returns true for "12 curated skills for writers", but not for "12 writing skills" or "twelve
+    /// skills".
     fn has_only_fillers(&self) -> bool {
         let phrase = &self.claim.phrase;
         let mut labels = phrase.labels.iter();
         !phrase.is_spelled && labels.all(|word| WORDS.counts.fillers.has(word))
     }
 
-    /// Accepts "It has 12 skills" on an inner page, where "it" may be anything. A marker is sure.
+    /// Returns true for "It has 12 skills" on an inner page, where "it" may be anything. A marker
+    /// is sure.
     fn may_be_about_a_part(&self) -> bool {
         !files::is_front_page(&self.claim.path) && !self.claim.line.contains("<!--")
     }
@@ -114,14 +116,14 @@ impl ClaimContext<'_> {
         self.is_in_category_heading() || self.is_in_category_entry() || self.is_for_one_host()
     }
 
-    /// Accepts `### Writing (4 skills)`, but not `## All skills (12)`.
+    /// Returns true for `### Writing (4 skills)`, but not for `## All skills (12)`.
     fn is_in_category_heading(&self) -> bool {
         self.headings.first().is_some_and(|heading| {
             heading.span.contains(&self.claim.line_start) && names_category(&heading.text)
         })
     }
 
-    /// Accepts `- Editing (2 skills)` and `| Editing | 2 skills |`.
+    /// Returns true for `- Editing (2 skills)` and `| Editing | 2 skills |`.
     fn is_in_category_entry(&self) -> bool {
         let label = self.line_label();
         let is_entry = self.claim.line.trim_start().starts_with(['|', '-', '*']);
@@ -136,7 +138,7 @@ impl ClaimContext<'_> {
             && names_category(label)
     }
 
-    /// Accepts "6 skills" under a heading that names a host, but not "all 6 skills".
+    /// Returns true for "6 skills" under a heading that names a host, but not for "all 6 skills".
     fn is_for_one_host(&self) -> bool {
         let names_host = |heading: &&Heading| WORDS.counts.hosts.is_in(&heading.text);
         self.headings.iter().any(names_host) && !self.claim.line.to_lowercase().contains("all ")
@@ -161,7 +163,8 @@ fn place_in_modifiers(claim: &Claim, layout: &dyn Layout) -> Option<String> {
     (layout.is_place(&name) && claim.path.parent().is_root()).then_some(name)
 }
 
-/// Accepts a title with a word of its own, such as "Writing", but not "Available skills (12)".
+/// Returns true for a title with a word of its own, such as "Writing", but not for "Available
+/// skills (12)".
 fn names_category(title: &str) -> bool {
     words(title).any(|word| {
         !WORDS.indexes.fillers.has(&word)

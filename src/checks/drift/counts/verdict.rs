@@ -154,7 +154,7 @@ impl<'a, 'r> Assessor<'a, 'r> {
         Ok(self.counts.in_tree(tree).confirming_way(claim))
     }
 
-    /// Accepts "2 review agents" in a repository that happened to have two agents.
+    /// Returns true for "2 review agents" in a repository that happened to have two agents.
     fn may_have_matched_by_chance(&self, claim: &Claim, tally: &Tally) -> bool {
         let is_small_and_weak = claim.strength == Strength::Weak
             && claim.phrase.number < MIN_DISTINCTIVE_NUMBER

@@ -245,7 +245,7 @@ impl<'c> Home<'c> {
     }
 }
 
-/// Accepts a bundle's skill of its own name, which only introduces the others.
+/// Returns true for a bundle's skill of its own name, which only introduces the others.
 fn introduces(component: &Component, folder: &RepoPath, inventory: &Inventory) -> bool {
     let place = inventory.place_named(&component.stem());
     component.path.parent() == *folder || place.is_some_and(|place| place.folder == *folder)

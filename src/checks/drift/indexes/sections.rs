@@ -112,7 +112,7 @@ pub fn find(page: &MarkdownPage) -> Option<Vec<IndexSection>> {
     Some(sections)
 }
 
-/// Accepts `## Skills`, `**All agents:**` and `| Command | Use |`.
+/// Returns true for `## Skills`, `**All agents:**` and `| Command | Use |`.
 fn is_index_title(line: &str) -> bool {
     let title = match line.strip_prefix('|') {
         Some(row) => row.split('|').next().unwrap_or_default(),
@@ -174,12 +174,12 @@ fn introduction(page: &MarkdownPage, offset: usize) -> Option<&str> {
         .filter(|line| !line.starts_with('#'))
 }
 
-/// Accepts "Some favourites:" and "These include...".
+/// Returns true for "Some favourites:" and "These include...".
 fn announces_selection(line: &str) -> bool {
     WORDS.indexes.partial.is_in(line) || line.contains("...") || line.contains('…')
 }
 
-/// Accepts `- and more` and `| ... |`.
+/// Returns true for `- and more` and `| ... |`.
 fn stands_for_the_rest(line: &str) -> bool {
     line.len() < ENTRY_LENGTH
         && (slug(line).contains("and-more")

@@ -86,7 +86,8 @@ impl BadgeFinder<'_> {
     }
 }
 
-/// Accepts a plural or "count". In `badge/plugin-2-blue` and `badge/agent-2-blue`, 2 is a version.
+/// Returns true for a plural or "count". In `badge/plugin-2-blue` and `badge/agent-2-blue`, 2 is a
+/// version.
 fn may_label_count(label: &str) -> bool {
     let label = label.to_lowercase();
     label.ends_with(['s', 't']) && !label.ends_with("agent")

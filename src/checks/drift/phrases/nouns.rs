@@ -151,7 +151,7 @@ impl Nouns {
         line
     }
 
-    /// Accepts a wrap in "This kit has⏎12 skills" or in "This kit has 12⏎skills".
+    /// Returns true for a wrap in "This kit has⏎12 skills" or in "This kit has 12⏎skills".
     fn splits_phrase(&self, above: &str, below: &str) -> bool {
         let below = below.trim_start();
         let opens_with_number = below

@@ -114,7 +114,7 @@ impl<'a> ProseLine<'a> {
             .find(|&index| self.is_counted_noun(number, index))
     }
 
-    /// Accepts a word, an ampersand, and the comma in "12 curated, reusable skills".
+    /// Returns true for a word, an ampersand, and the comma in "12 curated, reusable skills".
     fn continues_noun_phrase(&self, index: usize) -> bool {
         let Some(token) = self.line.tokens.get(index) else {
             return false;
@@ -133,7 +133,8 @@ impl<'a> ProseLine<'a> {
         }
     }
 
-    /// Accepts "skills" in "12 agent skills", "skill" in "12 skill folders", and "1 skill".
+    /// Returns true for "skills" in "12 agent skills", "skill" in "12 skill folders", and "1
+    /// skill".
     fn is_counted_noun(&self, number: Number, index: usize) -> bool {
         let word = self.line.word(index);
         let next = self.line.word(index + 1);
@@ -163,7 +164,7 @@ impl<'a> ProseLine<'a> {
         WORDS.counts.narrowers.has(next) || (next == "are" && self.predicate(head).is_none())
     }
 
-    /// Accepts "all 12 skills", "12 skills total" and "12 skills across 3 teams".
+    /// Returns true for "all 12 skills", "12 skills total" and "12 skills across 3 teams".
     fn says_all(&self, number: Number, head: usize) -> bool {
         matches!(self.line.word_before(number.index, 1), "all" | "total")
             || matches!(self.line.word(head + 1), "total" | "across")
@@ -177,7 +178,8 @@ impl<'a> ProseLine<'a> {
         is_label.then_some(word)
     }
 
-    /// Accepts "marketing", but not a filler such as "curated", the project's name, or a noun.
+    /// Returns true for "marketing", but not for a filler such as "curated", the project's name, or
+    /// a noun.
     fn is_narrowing(&self, word: &str) -> bool {
         !WORDS.counts.fillers.has(word)
             && !self.own_names.iter().any(|name| name == word)
@@ -211,7 +213,8 @@ impl<'a> ProseLine<'a> {
         phrase.wording
     }
 
-    /// Accepts "12 skills for testing", but not "12 skills in total" or "12 skills for your team".
+    /// Returns true for "12 skills for testing", but not for "12 skills in total" or "12 skills for
+    /// your team".
     fn is_qualified(&self, head: usize) -> bool {
         let object = self.line.word(head + 2);
         WORDS.counts.qualifiers.has(self.line.word(head + 1))
@@ -280,7 +283,8 @@ impl<'a> ProseLine<'a> {
         Some(phrase.with_labels(labels))
     }
 
-    /// Accepts digits that punctuation sets apart, as in "Skills: 12", but not "Skills: 12 to go".
+    /// Returns true for digits that punctuation sets apart, as in "Skills: 12", but not for
+    /// "Skills: 12 to go".
     fn stands_alone(&self, number: Number) -> bool {
         const OPENERS: [&str; 4] = [":", "(", "|", "—"];
         const CLOSERS: [&str; 11] = ["", ")", "|", "]", "\"", ",", ".", "(", "·", "•", "total"];
@@ -353,7 +357,7 @@ impl<'a> ProseLine<'a> {
         }
     }
 
-    /// Accepts "12+", "over 12", "more than 12" and "at least 12".
+    /// Returns true for "12+", "over 12", "more than 12" and "at least 12".
     fn is_lower_bound(&self, number: Number) -> bool {
         let next = number.index + 1;
         let has_plus = self.line.word(next) == "+" && self.line.touches_previous(next);

@@ -135,7 +135,8 @@ fn rows_below<'t>(text: &'t str, header: &Header<'_>) -> Vec<Row<'t>> {
     rows
 }
 
-/// Accepts the row of a plugin or a folder, their total, and the only row of a table of counts.
+/// Returns true for the row of a plugin or a folder, their total, and the only row of a table of
+/// counts.
 fn is_about_repository(
     row: &Row<'_>,
     all_rows: &[Row<'_>],

@@ -81,14 +81,15 @@ fn is_mention(before: &str, path: &str, after: &str) -> bool {
         && !path.contains("//")
 }
 
-/// Accepts part of a URL, a glob or an expansion, such as `$HOME/a.sh`. Bold type is no glob.
+/// Returns true for part of a URL, a glob or an expansion, such as `$HOME/a.sh`. Bold type is no
+/// glob.
 fn is_fragment(before: &str, after: &str) -> bool {
     let continues_before = before.ends_with([':', '*', '}', '$', '~', '>', ']', '\\', '%', '=']);
     let continues_after = after.starts_with(['*', '{', '<', '[', '$', '(', ']']);
     (continues_before && !before.ends_with("**")) || (continues_after && !after.starts_with("**"))
 }
 
-/// Accepts the destination or the label of a link, which is checked as a link.
+/// Returns true for the destination or the label of a link, which is checked as a link.
 fn is_in_link(before: &str, after: &str) -> bool {
     let is_destination = ["](", "]: ", "=\""]
         .iter()
@@ -96,7 +97,7 @@ fn is_in_link(before: &str, after: &str) -> bool {
     is_destination || after.starts_with("`]")
 }
 
-/// Accepts `python tools/a.py` and `./a.sh`, unless they are in a comment.
+/// Returns true for `python tools/a.py` and `./a.sh`, unless they are in a comment.
 fn is_run(page: &MarkdownPage, offset: usize, path: &str) -> bool {
     let line = page.line_span(offset);
     let before = &page.text[line.start..offset];

@@ -84,7 +84,7 @@ pub fn find(
 struct WrittenPath<'t>(&'t str);
 
 impl WrittenPath<'_> {
-    /// Accepts a name with no folder.
+    /// Returns true for a name with no folder.
     fn is_bare(self) -> bool {
         !self.0.trim_start_matches("./").contains('/')
     }
@@ -93,19 +93,20 @@ impl WrittenPath<'_> {
         mentions::has_extension(self.0)
     }
 
-    /// Accepts `docs/README.md` and `package.json`, which any project may have.
+    /// Returns true for `docs/README.md` and `package.json`, which any project may have.
     fn has_common_stem(self) -> bool {
         let name = RepoPath::new(self.0).lower_name();
         let stem = name.split('.').next().unwrap_or_default();
         WORDS.common_names.has(stem)
     }
 
-    /// Accepts `package.json` and `.env`.
+    /// Returns true for `package.json` and `.env`.
     fn is_common_bare_name(self) -> bool {
         self.is_bare() && (self.0.starts_with('.') || self.has_common_stem())
     }
 
-    /// Accepts `.host/settings.json`, which a page names as the place for anyone's settings.
+    /// Returns true for `.host/settings.json`, which a page names as the place for anyone's
+    /// settings.
     fn is_tools_settings(self) -> bool {
         let path = self.0;
         let is_directly_in_hidden_folder =

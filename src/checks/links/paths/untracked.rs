@@ -81,7 +81,7 @@ fn expected_path(
     Ok(is_here.then(|| RepoPath::new(written)))
 }
 
-/// Accepts `references/a.md` in a `SKILL.md`.
+/// Returns true for `references/a.md` in a `SKILL.md`.
 fn names_own_skill_file(source: &SourcePage<'_, '_>, written: &str) -> bool {
     let folder = written.split('/').next().unwrap_or_default();
     source.is_skill_file() && SKILL_FOLDERS.contains(&folder)

@@ -190,7 +190,7 @@ fn is_meant_to_exist(
     Ok(looks_like_path(&link.written, target) && !is_readers_file(source, target)?)
 }
 
-/// Accepts `guide.md` and `../docs/`, but not a bare word such as `url`.
+/// Returns true for `guide.md` and `../docs/`, but not for a bare word such as `url`.
 fn looks_like_path(written: &str, target: &RepoPath) -> bool {
     let has_extension =
         target.name().contains('.') && !WEB_EXTENSIONS.contains(&target.lower_extension().as_str());
