@@ -88,8 +88,8 @@ pub struct ScratchRepo {
 }
 
 impl ScratchRepo {
-    /// Makes a repository with `content` staged in the file `sample`, and commits that if asked to.
-    pub fn new(content: &str, is_committed: bool) -> Result<Self> {
+    /// Makes a repository with `content` staged in the file `sample`.
+    pub fn new(content: &str) -> Result<Self> {
         let repo = Self {
             folder: scratch_folder()?,
         };
@@ -104,10 +104,12 @@ impl ScratchRepo {
         fs::write(root.join("sample"), content)?;
         run_git(&root, &["remote", "add", "origin", "../origin.git"])?;
         run_git(&root, &["add", "--force", "sample"])?;
-        if is_committed {
-            run_git(&root, &["commit", "-q", "-m", "chore: try the gate"])?;
-        }
         Ok(repo)
+    }
+
+    /// Commits the staged file.
+    pub fn commit(&self) -> Result<()> {
+        run_git(&self.root(), &["commit", "-q", "-m", "chore: try the gate"])
     }
 
     /// Returns the top of the working tree.

@@ -40,6 +40,6 @@ pub use id::{Oid, parse_id, short_id};
 pub use ignores::Ignores;
 pub use objects::{Blob, PeeledTarget};
 pub use refs::Ref;
-pub use remotes::PushRefusal;
+pub use remotes::{PushRefusal, RefusedPush, SecretSetting};
 pub use repo::Repo;
 pub use trees::{Change, TreeItem, TreeListing};

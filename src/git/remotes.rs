@@ -33,6 +33,21 @@ pub enum PushRefusal {
     Other,
 }
 
+/// A `RefusedPush` is a push that did not go through.
+#[derive(Debug)]
+pub struct RefusedPush {
+    pub reason: PushRefusal,
+    /// This is what git, the hooks and the server said.
+    pub git_output: String,
+}
+
+/// A `SecretSetting` is a git setting for one command. It does not derive `Debug`, because its
+/// value may be a token.
+pub struct SecretSetting {
+    pub key: String,
+    pub value: String,
+}
+
 impl Repo {
     /// Returns the names of the configured remotes.
     pub fn remotes(&self) -> Vec<String> {
@@ -79,15 +94,15 @@ impl Repo {
 
     /// Fetches `refspecs` from `origin` with all of their history, in a job that nobody watches.
     ///
-    /// `setting` is the key and value of a git setting for this fetch alone. It may be a secret.
+    /// `setting` applies to this fetch alone.
     pub fn fetch_unattended(
         &self,
         refspecs: &[String],
-        setting: Option<(String, String)>,
+        setting: Option<SecretSetting>,
     ) -> Result<()> {
         let mut git = self.git();
         git.settings(&STALL_TIMEOUT).env("GIT_TERMINAL_PROMPT", "0");
-        if let Some((key, value)) = setting {
+        if let Some(SecretSetting { key, value }) = setting {
             // Other users can read a process's arguments, but not its environment.
             git.arg(format!("--config-env={key}=STEWARD_SETTING"))
                 .env("STEWARD_SETTING", value);
@@ -101,9 +116,7 @@ impl Repo {
     }
 
     /// Pushes all of `refspecs` or none, and returns `None` if the push went through.
-    ///
-    /// A refusal comes with what git, the hooks and the server said.
-    pub fn push(&self, remote: &str, refspecs: &[String]) -> Result<Option<(PushRefusal, String)>> {
+    pub fn push(&self, remote: &str, refspecs: &[String]) -> Result<Option<RefusedPush>> {
         let mut git = self.git();
         git.settings(&["advice.pushUpdateRejected=false"]);
         git.args(["push", "--porcelain", "--no-follow-tags"]);
@@ -119,8 +132,10 @@ impl Repo {
 
         let results = String::from_utf8_lossy(&output.stdout);
         let stderr = String::from_utf8_lossy(&output.stderr);
-        let refusal = classify_refusal(&results, &stderr);
-        Ok(Some((refusal, refusal_message(&results, &stderr))))
+        Ok(Some(RefusedPush {
+            reason: classify_refusal(&results, &stderr),
+            git_output: refusal_message(&results, &stderr),
+        }))
     }
 }
 

@@ -63,10 +63,10 @@ pub fn has_approved(repo: &Repo, commit: Oid, reviewer: &str) -> Result<bool> {
 pub fn push_approvals(repo: &Repo, commit: Oid, remote: &str) -> Result<()> {
     let records = approvals::records(repo, commit)?;
 
-    if let Some((_, git_output)) = repo.push(remote, &approvals::refspecs(&records))? {
+    if let Some(refused) = repo.push(remote, &approvals::refspecs(&records))? {
         bail!(
             "the approval is recorded here, but {remote} did not take it, so promote from this clone: {}",
-            git_output.replace('\n', "; ")
+            refused.git_output.replace('\n', "; ")
         );
     }
     Ok(())

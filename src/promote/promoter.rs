@@ -7,7 +7,7 @@ use super::remote::RemoteState;
 use crate::config::BranchRules;
 use crate::engine::{self, Options, Report, Verdict};
 use crate::fs::path::RepoPath;
-use crate::git::{Commit, Oid, PushRefusal, Ref, Repo, UNSHALLOW_HINT};
+use crate::git::{Commit, Oid, PushRefusal, Ref, RefusedPush, Repo, UNSHALLOW_HINT};
 use crate::scope::{RefLine, approvals};
 use crate::text::shell_quote;
 
@@ -270,7 +270,8 @@ impl Promoter<'_> {
             .collect();
         tracing::info!("pushing {} to {}", refspecs.join(" "), self.request.remote);
 
-        let Some((reason, git_output)) = self.repo.push(self.request.remote, &refspecs)? else {
+        let refused = self.repo.push(self.request.remote, &refspecs)?;
+        let Some(RefusedPush { reason, git_output }) = refused else {
             return Ok(None);
         };
 

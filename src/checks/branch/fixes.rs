@@ -212,7 +212,7 @@ fn describe_work(newest_subject: &str) -> String {
     let parsed =
         subject::conventional(newest_subject).or_else(|| subject::bracketed(newest_subject));
     let words = match parsed {
-        Some((_, words)) => words,
+        Some(parsed) => parsed.text,
         None => newest_subject,
     };
 

@@ -2,8 +2,16 @@
 
 use crate::config::{CommitRules, SubjectFormat};
 
-/// Returns the type and the text of a subject of the form `type(scope)!: text`.
-pub fn conventional(subject: &str) -> Option<(&str, &str)> {
+/// A `ParsedSubject` is a subject that is split into its label and its text.
+#[derive(Debug)]
+pub struct ParsedSubject<'a> {
+    /// This is the type of a conventional subject, or the project of a bracketed one.
+    pub label: &'a str,
+    pub text: &'a str,
+}
+
+/// Parses a subject of the form `type(scope)!: text`.
+pub fn conventional(subject: &str) -> Option<ParsedSubject<'_>> {
     let (prefix, text) = subject.split_once(": ")?;
     let prefix = prefix.strip_suffix('!').unwrap_or(prefix);
 
@@ -20,16 +28,19 @@ pub fn conventional(subject: &str) -> Option<(&str, &str)> {
     if !is_word || is_blank(text) {
         return None;
     }
-    Some((kind, text))
+    Some(ParsedSubject { label: kind, text })
 }
 
-/// Returns the project and the text of a subject of the form `[Project] text`.
-pub fn bracketed(subject: &str) -> Option<(&str, &str)> {
+/// Parses a subject of the form `[Project] text`.
+pub fn bracketed(subject: &str) -> Option<ParsedSubject<'_>> {
     let (project, text) = subject.strip_prefix('[')?.split_once("] ")?;
     if is_blank(project) || is_blank(text) {
         return None;
     }
-    Some((project, text))
+    Some(ParsedSubject {
+        label: project,
+        text,
+    })
 }
 
 fn is_blank(text: &str) -> bool {
@@ -77,11 +88,11 @@ pub fn fits(rules: &CommitRules, subject: &str) -> bool {
 fn fits_format(rules: &CommitRules, format: SubjectFormat, subject: &str) -> bool {
     match format {
         SubjectFormat::Conventional => {
-            conventional(subject).is_some_and(|(kind, _)| known_type(rules, kind).is_some())
+            conventional(subject).is_some_and(|parsed| known_type(rules, parsed.label).is_some())
         }
-        SubjectFormat::Bracketed => bracketed(subject).is_some_and(|(project, _)| {
+        SubjectFormat::Bracketed => bracketed(subject).is_some_and(|parsed| {
             let required = rules.project.as_ref();
-            required.is_none_or(|required| required == project)
+            required.is_none_or(|required| required == parsed.label)
         }),
     }
 }

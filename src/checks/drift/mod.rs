@@ -46,7 +46,7 @@ use crate::checks::spec::CheckSpec;
 use crate::fs::path::RepoPath;
 use paid_tier::PaidTier;
 
-pub use counts::sure_counts;
+pub use counts::{SuggestedCount, suggest_counts};
 
 /// This check compares stated counts and indexes with the inventory.
 #[derive(Debug)]

@@ -7,7 +7,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
 use super::event::Event;
-use crate::git::{Oid, Repo};
+use crate::git::{Oid, Repo, SecretSetting};
 use crate::scope::approvals;
 use crate::text;
 
@@ -116,8 +116,8 @@ impl<'a> Checkout<'a> {
         self.repo.remotes().iter().any(|remote| remote == "origin")
     }
 
-    /// Returns the git setting and value that sign a fetch in, unless git already has a token.
-    fn login(&self) -> Option<(String, String)> {
+    /// Returns the git setting that signs a fetch in, unless git already has a token.
+    fn login(&self) -> Option<SecretSetting> {
         let key = self.header_setting()?;
         let token = self.event.token.as_ref()?;
         if self.holds_credentials() {
@@ -125,7 +125,8 @@ impl<'a> Checkout<'a> {
         }
 
         let credentials = BASE64_STANDARD.encode(format!("x-access-token:{token}"));
-        Some((key, format!("Authorization: basic {credentials}")))
+        let value = format!("Authorization: basic {credentials}");
+        Some(SecretSetting { key, value })
     }
 
     /// Returns the name of the git setting that adds a header to each request to the server.

@@ -142,7 +142,8 @@ fn try_gate(repo: &Repo, host: Host, root: &Path) -> Result<Option<Defect>> {
 
     tracing::info!("trying the entry of {}: {}", facts.title, gate.command);
     let trials = Trials::run(|content| {
-        let scratch = ScratchRepo::new(content, true)?;
+        let scratch = ScratchRepo::new(content)?;
+        scratch.commit()?;
         let payload = host.sample_payload(&scratch.root(), "git push origin main");
         Trial::run(&scratch, &gate.command, &[], &payload.to_string())
     })?;

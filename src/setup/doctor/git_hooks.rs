@@ -169,7 +169,10 @@ impl<'r> HookOnDisk<'r> {
     /// Runs the hook as git would, on a change that adds `content`.
     fn try_content(&self, content: &str) -> Result<Trial> {
         let runs_after_commit = matches!(self.hook, GitHook::PrePush | GitHook::PostCommit);
-        let scratch = ScratchRepo::new(content, runs_after_commit)?;
+        let scratch = ScratchRepo::new(content)?;
+        if runs_after_commit {
+            scratch.commit()?;
+        }
 
         // A committed hook finds the binary through the clone that it runs in. If this clone has no
         // marker to copy, the hook says so in the trial.

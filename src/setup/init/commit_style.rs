@@ -92,11 +92,11 @@ struct TypeCounts {
 impl TypeCounts {
     fn of(subjects: &[&str]) -> Self {
         let mut counts = Self::default();
-        for (name, _) in subjects
+        for parsed in subjects
             .iter()
             .filter_map(|text| subject::conventional(text))
         {
-            let name = name.to_lowercase();
+            let name = parsed.label.to_lowercase();
             if USUAL_TYPES.contains(&name.as_str()) {
                 counts.usual += 1;
             } else {

@@ -19,7 +19,8 @@ pub use branches::BranchOptions;
 
 use super::summary::InstallSummary;
 use crate::analysis::Analysis;
-use crate::checks::{self, drift};
+use crate::checks;
+use crate::checks::drift::{self, SuggestedCount};
 use crate::config::{self, BranchRules, Config, FILE, Policy, Strictness};
 use crate::fs::plan::{FileState, PLAIN_MODE, Plan};
 use crate::git::Repo;
@@ -112,7 +113,7 @@ fn draft_counts(repo: &Repo, summary: &mut InstallSummary) -> Result<String> {
     let tree = snapshot.working_tree()?;
 
     let mut tables = String::new();
-    for (name, glob) in drift::sure_counts(&Analysis::new(&snapshot), tree)? {
+    for SuggestedCount { name, glob } in drift::suggest_counts(&Analysis::new(&snapshot), tree)? {
         tables += &format!("\n[[count]] # a wrong number of {name} in the docs is an error\n");
         tables += &toml::line("name", name);
         tables += &toml::line("paths", toml::list([&glob]));

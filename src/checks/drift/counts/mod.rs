@@ -23,7 +23,7 @@ use crate::parallel;
 use tree_counts::{Mismatch, TreeCounts};
 use verdict::Assessor;
 
-pub use suggestions::sure_counts;
+pub use suggestions::{SuggestedCount, suggest_counts};
 
 /// Reports the wrong counts in `paths`.
 pub fn check<'r>(

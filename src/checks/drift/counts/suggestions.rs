@@ -11,10 +11,19 @@ use crate::checks::drift::files;
 use crate::config::Count;
 use crate::git::Oid;
 
-/// Returns the name and the glob of each `[[count]]` that `init` may declare for `tree`.
+/// A `SuggestedCount` is a `[[count]]` that `init` may declare.
+#[derive(Debug)]
+pub struct SuggestedCount {
+    /// This is the plural noun, such as "skills".
+    pub name: &'static str,
+    /// This matches the files to count.
+    pub glob: String,
+}
+
+/// Returns the counts that `init` may declare for `tree`.
 ///
-/// A count is sure if a file at the top states the right total, and one glob finds exactly those.
-pub fn sure_counts(analysis: &Analysis<'_>, tree: Oid) -> Result<Vec<(&'static str, String)>> {
+/// It suggests one if a file at the top states the right total, and one glob finds exactly those.
+pub fn suggest_counts(analysis: &Analysis<'_>, tree: Oid) -> Result<Vec<SuggestedCount>> {
     let inventory = analysis.inventory(tree)?;
     if inventory.is_empty() {
         return Ok(Vec::new());
@@ -29,7 +38,7 @@ pub fn sure_counts(analysis: &Analysis<'_>, tree: Oid) -> Result<Vec<(&'static s
     });
     let claims = TreeCounts::new(analysis, tree.id, &[]).claims(&paths)?;
 
-    let mut sure = Vec::new();
+    let mut suggestions = Vec::new();
     for kind in [
         InventoryKind::Skill,
         InventoryKind::Agent,
@@ -45,10 +54,13 @@ pub fn sure_counts(analysis: &Analysis<'_>, tree: Oid) -> Result<Vec<(&'static s
         let count = Count::of_paths(kind.plural(), &glob)?;
         let is_stated = claims.iter().any(|claim| states_total(claim, kind, total));
         if is_stated && declared::total(&tree, &inventory, &count)? == total {
-            sure.push((kind.plural(), glob));
+            suggestions.push(SuggestedCount {
+                name: kind.plural(),
+                glob,
+            });
         }
     }
-    Ok(sure)
+    Ok(suggestions)
 }
 
 fn states_total(claim: &Claim, kind: InventoryKind, total: usize) -> bool {
