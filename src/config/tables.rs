@@ -82,11 +82,11 @@ impl Config {
 
     /// Returns whether `bots` lists the author of `commit`, by name or by email.
     pub fn is_bot(&self, commit: &Commit) -> bool {
-        self.names_bot(&commit.author) || self.names_bot(&commit.email)
+        self.is_bot_name(&commit.author) || self.is_bot_name(&commit.email)
     }
 
     /// Returns whether `bots` lists `name`, in any letter case.
-    pub fn names_bot(&self, name: &str) -> bool {
+    pub fn is_bot_name(&self, name: &str) -> bool {
         self.bots.iter().any(|bot| bot.eq_ignore_ascii_case(name))
     }
 

@@ -24,7 +24,7 @@ pub fn check(
     pull_request: &PullRequest,
     state: PullRequestState,
 ) -> Result<Option<Finding>> {
-    if !has_allowed_source(rules, pull_request) && !config.names_bot(&pull_request.author) {
+    if !has_allowed_source(rules, pull_request) && !config.is_bot_name(&pull_request.author) {
         return Ok(Some(wrong_source(rules, pull_request, state)));
     }
     if !rules.review {

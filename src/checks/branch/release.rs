@@ -101,6 +101,7 @@ fn commits_beyond(repo: &Repo, tip: Oid, hidden: &[Oid]) -> Result<HashSet<Oid>>
     Ok(nodes.iter().map(|node| node.id).collect())
 }
 
+/// A `ReleaseWalk` follows the first parents of one update to the release branch.
 struct ReleaseWalk<'a, 'r> {
     repo: &'a Repo,
     rules: &'a BranchRules,
@@ -159,7 +160,8 @@ impl ReleaseWalk<'_, '_> {
             self.findings.push(finding.in_commit(Some(self.new_tip)));
         }
 
-        // A merge that was made by hand and pushed closes its pull request too, and may be evil.
+        // A merge that was made by hand and pushed closes its pull request too, and may hold
+        // extra changes.
         if let [ours, theirs] = commit.parents[..]
             && commit.id != merged.head
             && self.release_only.contains(&commit.id)
@@ -340,7 +342,7 @@ mod tests {
     }
 
     #[test]
-    fn the_subject_of_a_promotion_has_a_description_and_names_both_branches() {
+    fn the_subject_of_a_promotion_has_a_description_and_is_bot_nameh_branches() {
         assert!(is_promotion_of_dev("merge: basket dev->master"));
         assert!(is_promotion_of_dev("merge: [New basket] dev->master"));
 

@@ -119,7 +119,7 @@ fn title_as_commit(repo: &Repo, update: &Update) -> Option<Commit> {
     let config = update.config();
     let pull_request = update.pr_context.pull_request.as_ref()?;
     let title = pull_request.title.as_ref()?;
-    if config.names_bot(&pull_request.author) {
+    if config.is_bot_name(&pull_request.author) {
         return None;
     }
 

@@ -17,7 +17,11 @@ static PANIC_LOCATION: OnceLock<String> = OnceLock::new();
 /// Records that the hook failed while it answered `request`.
 pub fn record(request: &HookRequest, problem: &str) {
     // An unknown event's name is arbitrary text from the payload.
-    let event = request.event_kind.and(Some(request.event.as_str()));
+    let event = if request.event_kind.is_some() {
+        Some(request.event.as_str())
+    } else {
+        None
+    };
     store(
         &request.dir,
         HookFailure::new(Some(request.host), event, problem),

@@ -6,7 +6,7 @@ use rusqlite::Connection;
 use serde_json::json;
 
 use super::fixture::DATABASE;
-use crate::support::agent::holds;
+use crate::support::agent::assert_has_and_lacks;
 use crate::support::{CONVENTIONAL, Repo};
 
 fn repo_with_memory() -> Repo {
@@ -41,7 +41,7 @@ fn assert_is_reported_and_kept(repo: &Repo, bytes: &[u8], problem: &str) {
 
     assert_verdicts_are_unchanged(repo, problem);
     repo.sh("steward memory add more").exits(2).says(problem);
-    holds(
+    assert_has_and_lacks(
         &repo.readiness(),
         &["Branch: master", "Left out: the memory"],
         &[],

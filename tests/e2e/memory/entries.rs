@@ -1,7 +1,7 @@
 //! These tests add, search and forget entries.
 
 use super::fixture::{DATABASE, search, text_on_disk};
-use crate::support::agent::holds;
+use crate::support::agent::assert_has_and_lacks;
 use crate::support::{Repo, as_saved, tokens};
 
 const INSTRUCTIONS: &str = "\
@@ -106,7 +106,7 @@ fn a_secret_is_never_stored() {
     let command = format!("steward memory add 'The key is {secret}, or BADGE-73920164'");
     repo.sh(&command).exits(0).says("a secret taken out");
 
-    holds(
+    assert_has_and_lacks(
         &text_on_disk(&repo),
         &["The key is [redacted]"],
         &[&secret[8..], "73920164"],
@@ -139,7 +139,7 @@ fn what_is_forgotten_is_erased_and_the_rest_outlives_an_uninstall() {
     let repo = Repo::new();
     repo.run("steward memory add 'The key is blue'");
     repo.run("steward memory add 'Zanzibar is the codename'");
-    holds(&text_on_disk(&repo), &["Zanzibar"], &[]);
+    assert_has_and_lacks(&text_on_disk(&repo), &["Zanzibar"], &[]);
 
     // Neither a mistake nor a dry run changes anything.
     repo.sh("steward memory forget 2 9")
@@ -154,7 +154,7 @@ fn what_is_forgotten_is_erased_and_the_rest_outlives_an_uninstall() {
     // The search index holds words in lower case, and must lose them too.
     repo.run("steward memory forget 2");
     let on_disk = text_on_disk(&repo).to_lowercase();
-    holds(&on_disk, &["the key is"], &["zanzibar"]);
+    assert_has_and_lacks(&on_disk, &["the key is"], &["zanzibar"]);
 
     repo.sh("steward uninstall").says("the memory is yours too");
     assert_eq!(search(&repo, "key").len(), 1);

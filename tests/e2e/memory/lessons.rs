@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 use serde_json::{Value, json};
 
 use super::fixture::text_on_disk;
-use crate::support::agent::holds;
+use crate::support::agent::assert_has_and_lacks;
 use crate::support::{CONVENTIONAL, Repo, tokens};
 
 /// Returns an export's record that `code` blocked a push some days ago.
@@ -28,20 +28,20 @@ fn a_code_that_blocks_twice_at_any_gate_is_a_lesson_until_it_is_forgotten() {
     // `steward check` blocks nothing, so only the push counts.
     repo.sh("steward check").exits(1);
     repo.blocks("origin master", "commit/format");
-    holds(&repo.readiness(), &[], &["Lesson"]);
+    assert_has_and_lacks(&repo.readiness(), &[], &["Lesson"]);
 
     assert_eq!(repo.decision("git push origin master").verdict, "deny");
     let lessons = [
         "Lesson: commit/format has blocked 2 times lately. Fix: Write the subject",
         "Lesson: secrets/github",
     ];
-    holds(&repo.readiness(), &lessons, &[]);
+    assert_has_and_lacks(&repo.readiness(), &lessons, &[]);
     let briefing = repo.briefing("Do it.");
-    holds(&briefing, &["commit/format has blocked"], &[]);
-    holds(&text_on_disk(&repo), &[], &[&secret]);
+    assert_has_and_lacks(&briefing, &["commit/format has blocked"], &[]);
+    assert_has_and_lacks(&text_on_disk(&repo), &[], &[&secret]);
 
     repo.run("steward memory forget secrets/github");
-    holds(
+    assert_has_and_lacks(
         &repo.readiness(),
         &["commit/format has"],
         &["secrets/github"],
@@ -66,7 +66,7 @@ fn a_lesson_fades() {
 
     repo.run("steward memory import ../export");
 
-    holds(
+    assert_has_and_lacks(
         &repo.readiness(),
         &["build/failed"],
         &["files/private", "rules/coupling"],

@@ -1,7 +1,7 @@
 //! These tests cover the policy that `init` drafts. How it chooses formats and builds has unit tests
 //! in `src/setup/init`.
 
-use crate::support::agent::holds;
+use crate::support::agent::assert_has_and_lacks;
 use crate::support::{Repo, tokens};
 
 /// Makes a repository whose root commit is followed by `subjects`, and runs `init` in it.
@@ -27,7 +27,7 @@ fn the_next_push_is_checked_and_earlier_commits_are_not_blamed() {
         .says("`make build`")
         .says("Co-Authored-By: forbidden");
     let both_formats = r#"formats = ["conventional", "bracketed"]"#;
-    holds(&repo.read("steward.toml"), &[both_formats], &[]);
+    assert_has_and_lacks(&repo.read("steward.toml"), &[both_formats], &[]);
 
     repo.run("git commit -q --allow-empty -m 'Made after'");
     repo.blocks("origin master", "commit/format")
@@ -50,7 +50,7 @@ fn the_format_and_the_types_come_from_history() {
         "feat: a", "fix: b", "docs: c", "ci: c", "deps: d", "deps: e", "oops: f",
     ]);
 
-    holds(
+    assert_has_and_lacks(
         &repo.read("steward.toml"),
         &[r#"formats = ["conventional"]"#, r#""revert", "deps"]"#],
         &[],
@@ -80,7 +80,7 @@ fn a_trailer_in_use_is_not_forbidden_and_bots_are_listed() {
         .exits(0)
         .says("Co-Authored-By: allowed");
 
-    holds(
+    assert_has_and_lacks(
         &repo.read("steward.toml"),
         &[r#"bots = ["updater[bot]"]"#],
         &["forbid-trailers"],

@@ -24,7 +24,7 @@ pub fn payload(repo: &Repo, name: &str) -> Value {
 
 /// Asserts that `text` has each of `present`, and none of `absent`.
 #[track_caller]
-pub fn holds(text: &str, present: &[&str], absent: &[&str]) {
+pub fn assert_has_and_lacks(text: &str, present: &[&str], absent: &[&str]) {
     for words in present {
         assert!(text.contains(words), "no `{words}` in\n{text}");
     }

@@ -1,7 +1,7 @@
 //! Turns the phrases of a file into claims: statements of how many of something there are.
 //!
-//! A phrase is a claim or not by where it stands. [`pages`] reads Markdown, [`manifests`] reads a
-//! package's description, and [`scripts`] reads what a script prints.
+//! Where a phrase stands decides whether it is a claim. [`pages`] reads Markdown, [`manifests`]
+//! reads a package's description, and [`scripts`] reads what a script prints.
 
 mod claim;
 mod drawings;

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::agent::{holds, payload};
+use crate::support::agent::{assert_has_and_lacks, payload};
 use crate::support::{Repo, rule, tokens};
 
 /// This is the text of the rule in [`project`].
@@ -147,8 +147,8 @@ fn a_host_gets_the_rules_that_exist_only_in_another_hosts_format() {
     };
 
     let told_claude = context(&repo, &payload(&repo, "claude/pre-edit"));
-    holds(&told_claude, &["Cursor's words."], &[RULE_TEXT]);
-    holds(&cursor_edits("unsynced"), &[RULE_TEXT], &[]);
+    assert_has_and_lacks(&told_claude, &["Cursor's words."], &[RULE_TEXT]);
+    assert_has_and_lacks(&cursor_edits("unsynced"), &[RULE_TEXT], &[]);
 
     repo.run("steward rules sync");
     assert_eq!(cursor_edits("synced"), "");
@@ -182,8 +182,8 @@ fn a_rule_that_always_applies_comes_at_the_start_to_hosts_that_lack_it() {
     repo.write(".claude/rules/all.md", text);
     let told_at = |name| context(&repo, &payload(&repo, name));
 
-    holds(&told_at("claude/session-start"), &[], &["Be brief."]);
-    holds(&told_at("gemini/session-start"), &["Be brief."], &["ghp_"]);
+    assert_has_and_lacks(&told_at("claude/session-start"), &[], &["Be brief."]);
+    assert_has_and_lacks(&told_at("gemini/session-start"), &["Be brief."], &["ghp_"]);
     assert_eq!(told_at("gemini/post-read"), "");
 }
 
@@ -199,7 +199,7 @@ fn whole_rules_fit_the_budget_and_the_rest_are_named() {
 
     let first = context(&repo, &patch);
     let left_out = "left out for length: .claude/rules/b.md, .claude/rules/huge.md.";
-    holds(&first, &["END-a", "END-c"], &[]);
+    assert_has_and_lacks(&first, &["END-a", "END-c"], &[]);
     assert!(first.len() < 10_000);
     assert!(first.ends_with(left_out), "{first}");
 

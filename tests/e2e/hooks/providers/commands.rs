@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::agent::holds;
+use crate::support::agent::assert_has_and_lacks;
 use crate::support::{Repo, tokens};
 
 /// Adds a provider that logs each event to `../events`, and prints `text`.
@@ -25,7 +25,7 @@ fn a_provider_gets_each_event_and_no_secret_passes_either_way() {
         repo.briefing("Look."),
     ] {
         let quotation = "From the provider echo:\n  | Said [redacted]";
-        holds(&context, &[quotation], &["noise"]);
+        assert_has_and_lacks(&context, &[quotation], &["noise"]);
     }
 
     // At the end of a turn or a session, the provider's output goes nowhere.
@@ -64,7 +64,7 @@ fn a_committed_list_of_providers_does_not_run_in_another_clone() {
 
     let context = repo.teammate("clone").readiness();
 
-    holds(&context, &["Branch"], &["Said"]);
+    assert_has_and_lacks(&context, &["Branch"], &["Said"]);
     assert!(!repo.has("../events"));
 }
 
@@ -94,7 +94,7 @@ fn a_damaged_list_of_providers_is_left_out_and_reported() {
     let repo = Repo::new();
     repo.write(".git/steward/providers.toml", "[broken");
 
-    holds(
+    assert_has_and_lacks(
         &repo.readiness(),
         &["Branch", "Left out: the providers"],
         &[],
@@ -121,6 +121,6 @@ fn a_slow_failing_or_wordy_provider_costs_only_its_own_part() {
         "failing, as it failed",
         "the rest of: From the provider wordy",
     ];
-    holds(&context, &expected, &["half"]);
+    assert_has_and_lacks(&context, &expected, &["half"]);
     assert!(context.len() < 9500);
 }

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::server::{ReceivedRequest, Server, dead_port, silent_port};
 use crate::support::Repo;
-use crate::support::agent::holds;
+use crate::support::agent::assert_has_and_lacks;
 
 /// Sends the agent hook an event that has `fields`, with the shell's `variables` set.
 /// Returns the reply.
@@ -87,10 +87,10 @@ fn the_pps_recipe_recalls_briefs_and_stores_turns() {
     assert_eq!(send(&repo, &variables, prompt_event("ok")), "{}");
 
     let reply = send(&repo, &variables, prompt_event("When did we meet?"));
-    holds(&reply, &["We met in spring."], &[]);
+    assert_has_and_lacks(&reply, &["We met in spring."], &[]);
 
     let reply = send(&repo, &variables, subagent_event());
-    holds(&reply, &["Be brief.", "- [HIGH] Lock first"], &[]);
+    assert_has_and_lacks(&reply, &["Be brief.", "- [HIGH] Lock first"], &[]);
 
     let turn = json!({ "hook_event_name": "Stop", "last_assistant_message": "It was in spring." });
     send(&repo, &variables, turn);
@@ -126,11 +126,11 @@ fn a_pps_server_that_is_down_or_silent_is_left_out() {
     let down = pps_at(dead_port());
     assert_eq!(send(&repo, &down, prompt_event("When did we meet?")), "{}");
     let reply = send(&repo, &down, subagent_event());
-    holds(&reply, &["pps, as it failed"], &[]);
+    assert_has_and_lacks(&reply, &["pps, as it failed"], &[]);
 
     repo.run("steward provider add pps --timeout 1s");
     let reply = send(&repo, &pps_at(silent_port()), subagent_event());
-    holds(
+    assert_has_and_lacks(
         &reply,
         &["Commit format", "pps, as it ran out of time"],
         &[],
@@ -150,7 +150,7 @@ fn the_memstack_recipe_reports_and_the_tokenstack_recipe_probes() {
     let end = json!({ "hook_event_name": "SessionEnd" });
 
     let reply = send(&repo, &variables, start.clone());
-    holds(&reply, &["is up."], &["Left out"]);
+    assert_has_and_lacks(&reply, &["is up."], &["Left out"]);
     send(&repo, &variables, end);
 
     let requests = server.take_requests();
@@ -167,7 +167,7 @@ fn the_memstack_recipe_reports_and_the_tokenstack_recipe_probes() {
     }
 
     let reply = send(&repo, &stacks_at(dead_port()), start);
-    holds(&reply, &["is down.", "memstack, as it failed"], &[]);
+    assert_has_and_lacks(&reply, &["is down.", "memstack, as it failed"], &[]);
 }
 
 #[test]
@@ -192,9 +192,9 @@ fn lwc_needs_no_recipe_as_its_hooks_and_markers_live_beside_stewards() {
 
         // LWC's refresh drops each whole group that has its command, so steward needs its own.
         let own_group = groups[1].to_string();
-        holds(&own_group, &["steward hook agent"], &["agent hook --agent"]);
+        assert_has_and_lacks(&own_group, &["steward hook agent"], &["agent hook --agent"]);
     }
-    holds(
+    assert_has_and_lacks(
         &repo.read(".claude/CLAUDE.md"),
         &[lwc_block, "<!-- STEWARD_START -->"],
         &[],

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::fixture::{report, subagent_returns, subagent_stops};
 use crate::support::Repo;
-use crate::support::agent::holds;
+use crate::support::agent::assert_has_and_lacks;
 
 #[test]
 fn an_invalid_handoff_is_refused_with_the_reason() {
@@ -17,13 +17,13 @@ fn an_invalid_handoff_is_refused_with_the_reason() {
         (missing_file, "do not exist: src/gone.rs"),
     ] {
         let context = subagent_returns(&repo, "coder", &report);
-        holds(&context, &["is invalid, and was not stored", reason], &[]);
+        assert_has_and_lacks(&context, &["is invalid, and was not stored", reason], &[]);
 
         let reply = subagent_stops(&repo, "coder", &report);
-        holds(reply["systemMessage"].as_str().unwrap(), &[reason], &[]);
+        assert_has_and_lacks(reply["systemMessage"].as_str().unwrap(), &[reason], &[]);
     }
 
-    holds(&repo.readiness(), &[], &["Last handoff"]);
+    assert_has_and_lacks(&repo.readiness(), &[], &["Last handoff"]);
 }
 
 #[test]
@@ -41,13 +41,13 @@ fn a_valid_handoff_is_stored_once_and_given_to_the_next_session() {
 
     // The host shows the same report twice.
     assert_eq!(subagent_stops(&repo, "coder", &report), json!({}));
-    holds(
+    assert_has_and_lacks(
         &subagent_returns(&repo, "coder", &report),
         &["coder's READY is stored as memory 1"],
         &["approves"],
     );
 
-    holds(
+    assert_has_and_lacks(
         &repo.readiness(),
         &["Last handoff", "| Done: It is sound."],
         &[],

@@ -1,6 +1,6 @@
 //! These tests cover the flags of `install` that choose the lifecycle's hooks and subagents.
 
-use crate::support::agent::holds;
+use crate::support::agent::assert_has_and_lacks;
 use crate::support::{CONVENTIONAL, Repo};
 
 /// These are the hosts' names for the event of a prompt.
@@ -22,15 +22,15 @@ fn install(repo: &Repo, flags: &str) -> String {
 fn install_leaves_out_the_prompt_hook_or_all_of_them_and_keeps_that_choice() {
     let repo = Repo::with(CONVENTIONAL);
     let all_events = [PROMPT_EVENTS, OTHER_EVENTS].concat();
-    holds(&install(&repo, ""), &all_events, &[]);
+    assert_has_and_lacks(&install(&repo, ""), &all_events, &[]);
 
     // Each choice is followed by an install with no flag, which must keep it.
     for flags in ["--no-prompt-hook", ""] {
-        holds(&install(&repo, flags), OTHER_EVENTS, PROMPT_EVENTS);
+        assert_has_and_lacks(&install(&repo, flags), OTHER_EVENTS, PROMPT_EVENTS);
     }
     for flags in ["--gate-only", ""] {
         let gate_events = ["PreToolUse", "SessionStart"];
-        holds(&install(&repo, flags), &gate_events, &all_events);
+        assert_has_and_lacks(&install(&repo, flags), &gate_events, &all_events);
     }
 
     // With only the gate, pushes are checked but nothing is remembered.
@@ -41,7 +41,7 @@ fn install_leaves_out_the_prompt_hook_or_all_of_them_and_keeps_that_choice() {
     assert!(!repo.has(".git/steward/memory.db"));
 
     let settings = install(&repo, "--lifecycle");
-    holds(&settings, &all_events, &["--gate-only"]);
+    assert_has_and_lacks(&settings, &all_events, &["--gate-only"]);
     assert_ne!(repo.readiness(), "");
 }
 
@@ -60,7 +60,7 @@ fn the_pipelines_agents_are_written_on_request_and_reviewers_cannot_edit() {
     for name in ["planner", "tester", "reviewer", "doc-reviewer"] {
         let definition = repo.read(&format!(".claude/agents/{name}.md"));
         let sender = format!("**From**: {name}\n");
-        holds(&definition, &["## Stage Complete", &sender], &[]);
+        assert_has_and_lacks(&definition, &["## Stage Complete", &sender], &[]);
 
         let is_read_only = definition.contains("tools: Read, Grep, Glob\n");
         assert_eq!(is_read_only, name != "tester", "{name}");

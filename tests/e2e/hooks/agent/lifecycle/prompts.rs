@@ -4,7 +4,7 @@
 use serde_json::{Value, json};
 
 use super::fixture::{remember, subagent_returns};
-use crate::support::agent::{holds, payload};
+use crate::support::agent::{assert_has_and_lacks, payload};
 use crate::support::{CONVENTIONAL, Repo, tokens};
 
 #[test]
@@ -21,7 +21,7 @@ fn a_prompt_gets_the_few_memories_that_bear_on_it_or_nothing() {
     ];
     remember(&repo, "note", &notes);
 
-    holds(
+    assert_has_and_lacks(
         &repo.on_prompt("Please add a retry to the payment webhook handler"),
         &["<STEWARD_MEMORY>\nReference data", "idempotent"],
         &["theme", "boot"],
@@ -32,7 +32,7 @@ fn a_prompt_gets_the_few_memories_that_bear_on_it_or_nothing() {
     // What a hook has put before the prompt is not the user's question.
     let with_context =
         "<hook_context>Webhook retries, as the bank resends</hook_context>\n\nfix the contrast";
-    holds(
+    assert_has_and_lacks(
         &repo.on_prompt(with_context),
         &["dark theme"],
         &["idempotent"],
@@ -58,7 +58,7 @@ fn a_subagent_gets_the_policy_and_its_lessons_and_keeps_its_input() {
 
         let new_prompt = new_input["prompt"].as_str().unwrap();
         let briefing = new_prompt.strip_prefix(&prompt).unwrap();
-        holds(
+        assert_has_and_lacks(
             briefing,
             &["Commit format", "Lock before migrating"],
             &["Compress"],
@@ -84,7 +84,7 @@ fn subagents_are_counted_for_each_session_when_they_return() {
     // Compaction does not reset the count.
     repo.event("SessionStart", json!({ "source": "compact" }));
     for level in ["YELLOW", "YELLOW", "RED"] {
-        holds(&next_warning(), &[level], &[]);
+        assert_has_and_lacks(&next_warning(), &[level], &[]);
     }
 
     let other_session = json!({ "session_id": "two", "tool_name": "Task" });

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::fixture::{AGENT_ID, report, report_with, subagent_returns, subagent_stops};
 use crate::support::Repo;
-use crate::support::agent::holds;
+use crate::support::agent::assert_has_and_lacks;
 
 const NO_REVIEWER: &str = "[branch]\nreview = true\n";
 const NAMED_REVIEWER: &str = "[branch]\nreview = true\nreview-agent = \"reviewer\"\n";
@@ -41,7 +41,7 @@ fn reviewer_starts(repo: &Repo) {
 fn assert_approves_nothing(repo: &Repo, report: &str, reason: &str) {
     let context = subagent_returns(repo, "reviewer", report);
 
-    holds(&context, &["approves nothing", reason], &[]);
+    assert_has_and_lacks(&context, &["approves nothing", reason], &[]);
     assert_eq!(approved_commits(repo), "");
 }
 
@@ -52,7 +52,7 @@ fn the_reviewed_commits_own_policy_must_name_the_reviewer() {
 
     reviewer_starts(&repo);
     let context = subagent_returns(&repo, "reviewer", &report("READY"));
-    holds(&context, &["stored"], &["approves"]);
+    assert_has_and_lacks(&context, &["stored"], &["approves"]);
 
     repo.commit("steward.toml", NAMED_REVIEWER, "chore: name a reviewer");
     repo.check("").says("another agent may approve");
@@ -102,12 +102,12 @@ fn an_approval_is_of_the_commit_that_was_read_and_can_be_withdrawn() {
 
     let context = subagent_returns(&repo, "reviewer", &report("READY"));
     let approval = format!("approves commit {}", &reviewed[..10]);
-    holds(&context, &[&approval], &[]);
+    assert_has_and_lacks(&context, &[&approval], &[]);
     assert_eq!(approved_commits(&repo), reviewed);
     repo.sh("steward promote -m work").exits(1);
 
     let context = subagent_returns(&repo, "reviewer", &report("BLOCKED"));
-    holds(&context, &["is withdrawn"], &[]);
+    assert_has_and_lacks(&context, &["is withdrawn"], &[]);
     assert_eq!(approved_commits(&repo), "");
 
     // A second review approves the later commit, which can then be promoted.

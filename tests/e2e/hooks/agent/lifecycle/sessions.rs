@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::fixture::remember;
-use crate::support::agent::{holds, payload};
+use crate::support::agent::{assert_has_and_lacks, payload};
 use crate::support::{CONVENTIONAL, Repo, as_saved, tokens};
 
 const STATE_FILE: &str = ".claude/context/session-state.md";
@@ -39,7 +39,7 @@ fn a_start_gets_the_readiness_block_on_every_host() {
     ];
     for source in ["startup", "resume", "compact"] {
         let context = repo.told("SessionStart", json!({ "source": source }));
-        holds(&context, &expected, &["Done: old", "Left out"]);
+        assert_has_and_lacks(&context, &expected, &["Done: old", "Left out"]);
     }
 
     let send = |flags, payload_name| repo.hook(flags, &payload(&repo, payload_name));
@@ -55,7 +55,7 @@ fn a_start_gets_the_readiness_block_on_every_host() {
     assert_eq!(repo.run("git status --short --ignored"), status_before);
 
     repo.run("rm .git/hooks/pre-push");
-    holds(&repo.readiness(), &["NOT known to be live"], &[]);
+    assert_has_and_lacks(&repo.readiness(), &["NOT known to be live"], &[]);
 }
 
 #[test]
@@ -82,7 +82,7 @@ fn what_is_handed_over_is_bounded_redacted_and_cannot_close_its_block() {
 
         let context = repo.readiness();
 
-        holds(&context, &expected, &[&secret]);
+        assert_has_and_lacks(&context, &expected, &[&secret]);
         assert!(context.len() < 2000, "{how}");
         assert_eq!(context.matches("</STEWARD_READINESS>").count(), 1, "{how}");
     }
@@ -93,7 +93,7 @@ fn what_is_handed_over_is_bounded_redacted_and_cannot_close_its_block() {
     remember(&repo, "lesson", &long_lessons);
 
     let context = repo.readiness();
-    holds(&context, &["6 more lessons"], &[]);
+    assert_has_and_lacks(&context, &["6 more lessons"], &[]);
     assert!(context.len() < 5500);
 }
 
@@ -105,7 +105,7 @@ fn a_state_file_that_links_out_of_the_repository_is_not_read() {
         "mkdir -p .claude/context && ln -s \"$PWD/../outside\" {STATE_FILE}"
     ));
 
-    holds(&repo.readiness(), &["Branch"], &["Private"]);
+    assert_has_and_lacks(&repo.readiness(), &["Branch"], &["Private"]);
 }
 
 #[test]
@@ -126,7 +126,7 @@ fn the_end_leaves_a_breadcrumb_for_the_next_start_and_builds_nothing() {
             "feat: during it",
             "1 open finding (secrets/github e.txt:1)",
         ];
-        holds(&repo.readiness(), &breadcrumb, &["before it"]);
+        assert_has_and_lacks(&repo.readiness(), &breadcrumb, &["before it"]);
         assert_eq!(repo.run("git status --short"), "?? e.txt");
     }
 }
