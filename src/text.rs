@@ -125,6 +125,20 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{suffix}")
 }
 
+/// Returns a size in the largest unit that divides it exactly, as in "64 KiB".
+pub fn byte_size(bytes: u64) -> String {
+    const KIB: u64 = 1 << 10;
+    const MIB: u64 = 1 << 20;
+
+    if bytes.is_multiple_of(MIB) {
+        format!("{} MiB", bytes / MIB)
+    } else if bytes.is_multiple_of(KIB) {
+        format!("{} KiB", bytes / KIB)
+    } else {
+        format!("{bytes} bytes")
+    }
+}
+
 /// Joins `items` as in "a, b and c". A long list ends with how many more there are.
 pub fn join_with_and<T: AsRef<str>>(items: &[T]) -> String {
     let named: Vec<&str> = items
@@ -277,6 +291,13 @@ fn comparable(name: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_size_is_never_rounded() {
+        assert_eq!(byte_size(4 << 20), "4 MiB");
+        assert_eq!(byte_size(1536 << 10), "1536 KiB");
+        assert_eq!(byte_size(4000), "4000 bytes");
+    }
 
     #[test]
     fn a_byte_order_mark_picks_the_encoding_and_survives_a_rewrite() {

@@ -12,7 +12,7 @@ pub mod history;
 pub mod hooks;
 pub mod inventory;
 pub mod language;
-mod limits;
+pub mod limits;
 pub mod markdown;
 mod memo;
 pub mod near_duplicates;

@@ -11,6 +11,7 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::reports::review_summary::ReviewSummary;
+use crate::text::byte_size;
 
 const MAX_FILE_BYTES: u64 = 32 << 20;
 
@@ -113,9 +114,12 @@ fn read(file: &Path) -> Result<PendingComment> {
         .read_to_end(&mut bytes)?;
 
     // The parser's own error is dropped, because it would quote the file.
-    serde_json::from_slice(&bytes)
-        .ok()
-        .context("it is not what `steward ci --save` writes, or is over 32 MiB")
+    serde_json::from_slice(&bytes).ok().with_context(|| {
+        format!(
+            "it is not what `steward ci --save` writes, or is over {}",
+            byte_size(MAX_FILE_BYTES)
+        )
+    })
 }
 
 #[cfg(test)]

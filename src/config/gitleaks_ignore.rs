@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 use super::limits::MAX_FILE_BYTES;
 use crate::finding::Finding;
 use crate::git::parse_id;
+use crate::text::byte_size;
 
 /// A `GitleaksIgnore` holds the secrets that a repository has told gitleaks to accept.
 ///
@@ -31,7 +32,8 @@ impl GitleaksIgnore {
     pub fn parse(text: &str) -> Result<Self> {
         ensure!(
             text.len() <= MAX_FILE_BYTES,
-            "the file is over the limit of 4 MiB; accept findings by `paths` in steward.toml"
+            "the file is over the limit of {}; accept findings by `paths` in steward.toml",
+            byte_size(MAX_FILE_BYTES as u64)
         );
 
         let mut commits_by_place: HashMap<_, HashSet<_>> = HashMap::new();

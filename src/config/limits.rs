@@ -5,6 +5,7 @@ use toml_edit::{Formatted, Item, Table};
 
 use super::error::Mistake;
 use super::globs::has_wildcard;
+use crate::text::byte_size;
 
 /// This is the size of the largest policy file, in bytes.
 pub(super) const MAX_FILE_BYTES: usize = 4 << 20;
@@ -20,9 +21,10 @@ const MAX_PATTERN_BYTES: usize = 256 << 10;
 /// Checks the limits that must hold before `source` is parsed.
 pub(super) fn check_text(source: &str) -> Result<(), Mistake> {
     if source.len() > MAX_FILE_BYTES {
-        return Err(Mistake::in_file(
-            "the file is over the limit of 4 MiB; accept findings by `paths`, not one by one",
-        ));
+        return Err(Mistake::in_file(&format!(
+            "the file is over the limit of {}; accept findings by `paths`, not one by one",
+            byte_size(MAX_FILE_BYTES as u64)
+        )));
     }
 
     let punctuation = source.bytes().filter(|byte| PUNCTUATION.contains(byte));
@@ -41,10 +43,11 @@ pub(super) fn check_patterns(document: &Table) -> Result<(), Mistake> {
     counter.visit_table(document);
 
     if counter.patterns > MAX_PATTERNS || counter.bytes > MAX_PATTERN_BYTES {
-        return Err(Mistake::in_file(
-            "the file is over the limit of 5,000 globs and patterns, or 256 KiB of them; \
+        return Err(Mistake::in_file(&format!(
+            "the file is over the limit of 5,000 globs and patterns, or {} of them; \
              use fewer and wider ones",
-        ));
+            byte_size(MAX_PATTERN_BYTES as u64)
+        )));
     }
     Ok(())
 }

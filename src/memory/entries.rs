@@ -6,7 +6,7 @@ use rusqlite::{Connection, OptionalExtension, Params, Row, params};
 use super::database::{Memory, WriteMode, from_sql_integer, to_sql_integer};
 use super::time::now;
 use crate::secrets::Redactor;
-use crate::text;
+use crate::text::{self, byte_size};
 
 /// A note is the kind of an entry for which no other kind was given.
 pub const NOTE: &str = "note";
@@ -77,7 +77,8 @@ impl RedactedEntry {
     pub fn new(entry: MemoryEntry, redactor: &Redactor) -> Result<Self> {
         ensure!(
             entry.text.len() <= MAX_TEXT_BYTES,
-            "an entry holds at most 256 KiB; store a summary, and the path of the rest"
+            "an entry holds at most {}; store a summary, and the path of the rest",
+            byte_size(MAX_TEXT_BYTES as u64)
         );
         ensure!(
             KINDS.contains(&entry.kind.as_str()),

@@ -13,6 +13,7 @@ use super::memstack;
 pub use super::memstack::ProjectChoice;
 use super::time::parse_time;
 use crate::secrets::Redactor;
+use crate::text::byte_size;
 use crate::{parallel, text};
 
 const MAX_FILE_BYTES: u64 = 256 << 20;
@@ -34,7 +35,8 @@ impl Import {
     pub fn read(file: &Path, project: ProjectChoice<'_>, redactor: &Redactor) -> Result<Self> {
         ensure!(
             fs::metadata(file)?.len() <= MAX_FILE_BYTES,
-            "it is over 256 MiB; split it"
+            "it is over {}; split it",
+            byte_size(MAX_FILE_BYTES)
         );
 
         let bytes = fs::read(file)?;
@@ -63,8 +65,9 @@ impl Import {
         ensure!(
             json.len() <= MAX_EXPORT_BYTES
                 && json.matches("\"kind\"").nth(MAX_EXPORT_ENTRIES).is_none(),
-            "it is over the limit of 64 MiB or 200,000 entries; \
-             split its `entries` among several files"
+            "it is over the limit of {} or 200,000 entries; \
+             split its `entries` among several files",
+            byte_size(MAX_EXPORT_BYTES as u64)
         );
         let export: Export = serde_json::from_str(json)
             .context("it is neither what `steward memory export` writes nor MemStack's database")?;

@@ -10,6 +10,7 @@ use super::glob_term::GlobTerm;
 use super::path_index::PathIndex;
 use crate::fs::path::RepoPath;
 use crate::hosts::{GlobDialect, GlobSyntax};
+use crate::text::byte_size;
 
 /// A rule may have this many globs once its braces are expanded.
 const MAX_GLOBS: usize = 1000;
@@ -64,8 +65,11 @@ impl Patterns {
             let expanded_bytes: usize = expanded.iter().map(String::len).sum();
             bytes += expanded_bytes.max(glob.len());
             if bytes > MAX_BYTES {
-                let reason = "it makes the rule more than 32 KiB of globs";
-                faults.push(GlobFault::new(glob, reason.into()));
+                let reason = format!(
+                    "it makes the rule more than {} of globs",
+                    byte_size(MAX_BYTES as u64)
+                );
+                faults.push(GlobFault::new(glob, reason));
                 break;
             }
 

@@ -12,9 +12,10 @@ use super::keys::{DESCRIPTION, RuleKeys};
 use super::patterns::Patterns;
 use crate::analysis::conventions;
 use crate::analysis::frontmatter::{self, Document, Flaw};
+use crate::analysis::limits::MAX_TEXT_BYTES;
 use crate::config::Globs;
 use crate::fs::path::RepoPath;
-use crate::text;
+use crate::text::{self, byte_size};
 
 /// A `Rule` is one file in a host's folder of rules. It has no `Debug`, as it holds that file's text.
 pub struct Rule {
@@ -117,7 +118,10 @@ impl Rule {
         let text = format!("{header}This rule is too long to show; read {path}.\n");
         let mut rule = Self::parse(path, real, text.into())?;
 
-        let message = "it is over a rule's limit of 4 MiB, so only its frontmatter is read";
+        let message = format!(
+            "it is over a rule's limit of {}, so only its frontmatter is read",
+            byte_size(MAX_TEXT_BYTES)
+        );
         rule.faults
             .insert(0, RuleFault::error(None, message, "split it"));
         Some(rule)

@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::codes;
 use crate::analysis::conventions;
+use crate::analysis::limits::MAX_TEXT_BYTES;
 use crate::analysis::rules::RuleFormat;
 use crate::analysis::tip::Tip;
 use crate::analysis::tree::Tree;
@@ -11,6 +12,7 @@ use crate::checks::outcome::Outcome;
 use crate::finding::Finding;
 use crate::fs::path::RepoPath;
 use crate::hosts;
+use crate::text::byte_size;
 
 /// Emits a finding for each instruction file that the change takes over `[rules] max-lines`.
 pub fn check(tip: &Tip<'_>, outcome: &mut Outcome) -> Result<()> {
@@ -52,7 +54,11 @@ fn find_too_long(tree: &Tree<'_>, paths: &[&RepoPath], budget: usize) -> Result<
         }
 
         let Some(text) = tree.text(file.blob)? else {
-            findings.push(finding(path, "over 4 MiB", budget));
+            findings.push(finding(
+                path,
+                &format!("over {}", byte_size(MAX_TEXT_BYTES)),
+                budget,
+            ));
             continue;
         };
         let lines = hosts::without_block(&text).trim().lines().count();

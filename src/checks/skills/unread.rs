@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use crate::analysis::inventory::plugins;
+use crate::analysis::limits::MAX_TEXT_BYTES;
 use crate::analysis::rules::RuleFormat;
 use crate::analysis::tip::Tip;
 use crate::analysis::tree::Tree;
@@ -25,8 +26,9 @@ pub fn note_invalid_json(tip: &Tip<'_>, outcome: &mut Outcome) -> Result<()> {
 
     if !invalid.is_empty() {
         outcome.note(format!(
-            "the plugins and hooks of {} are not checked: it is not valid JSON of up to 4 MiB. Fix it",
-            text::join_with_and(&invalid)
+            "the plugins and hooks of {} are not checked: it is not valid JSON of up to {}. Fix it",
+            text::join_with_and(&invalid),
+            text::byte_size(MAX_TEXT_BYTES)
         ));
     }
     Ok(())

@@ -8,6 +8,7 @@ use super::{root_file, toml};
 use crate::checks;
 use crate::config::{self, Globs};
 use crate::setup::summary::InstallSummary;
+use crate::text::byte_size;
 
 const DENY_FILE: &str = ".gitguard-deny";
 const MAX_FILE_BYTES: usize = 64 << 10;
@@ -25,7 +26,10 @@ fn convert(source: &str, summary: &mut InstallSummary) -> String {
     if source.len() > MAX_FILE_BYTES {
         skip(
             summary,
-            "any of it, as it is over the limit of 64 KiB; write wider globs in [files] deny",
+            &format!(
+                "any of it, as it is over the limit of {}; write wider globs in [files] deny",
+                byte_size(MAX_FILE_BYTES as u64)
+            ),
         );
         return String::new();
     }

@@ -6,10 +6,12 @@ use serde_json::Value;
 
 use crate::analysis::conventions::words;
 use crate::analysis::inventory::{self, Inventory, InventoryKind};
+use crate::analysis::limits::MAX_TEXT_BYTES;
 use crate::analysis::tree::Tree;
 use crate::checks::drift::phrases::Phrase;
 use crate::config::{Count, FILE};
 use crate::fs::path::RepoPath;
+use crate::text::byte_size;
 
 /// Returns the `[[count]]` whose name has the phrase's noun, most of its labels, and no other word.
 pub fn best_match<'c>(declared: &'c [Count], phrase: &Phrase) -> Option<&'c Count> {
@@ -69,7 +71,7 @@ fn count_files(tree: &Tree<'_>, inventory: &Inventory, count: &Count) -> Result<
 fn count_items_in_file(tree: &Tree<'_>, file: &RepoPath, count: &Count) -> Result<usize> {
     let text = tree
         .text_at(file)?
-        .context("it is missing, or over 4 MiB")?;
+        .with_context(|| format!("it is missing, or over {}", byte_size(MAX_TEXT_BYTES)))?;
     count_items(&text, count)
 }
 

@@ -9,6 +9,7 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use crate::secrets::Pattern;
+use crate::text::byte_size;
 
 /// This is several times the size of gitleaks' own rules.
 const MAX_FILE_BYTES: usize = 512 << 10;
@@ -64,10 +65,10 @@ impl GitleaksSettings {
     /// Parses `source`. An error says why it cannot be read.
     pub fn parse(source: &str) -> Result<Self, String> {
         if source.len() > MAX_FILE_BYTES {
-            return Err(
-                "it is over the limit of 512 KiB; split it, or write its rules in steward.toml"
-                    .to_owned(),
-            );
+            return Err(format!(
+                "it is over the limit of {}; split it, or write its rules in steward.toml",
+                byte_size(MAX_FILE_BYTES as u64)
+            ));
         }
 
         // The whole error would quote the line, which may hold a secret.
