@@ -14,7 +14,7 @@ use super::forest::Forest;
 use super::globs::Globs;
 use super::values::{Level, Size};
 use crate::finding::{Code, Severity, check_of};
-use crate::git::Commit;
+use crate::git::{BRANCHES, Commit};
 use crate::secrets::CustomPattern;
 
 /// This file holds a repository's policy. Every key is optional.
@@ -92,7 +92,7 @@ impl Config {
 
     /// Returns whether `reference`, a full name such as `refs/heads/main`, is a protected branch.
     pub fn is_protected(&self, reference: &str) -> bool {
-        let name = reference.strip_prefix("refs/heads/");
+        let name = reference.strip_prefix(BRANCHES);
         name.is_some_and(|name| self.protected_branches().contains(&name))
     }
 

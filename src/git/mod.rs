@@ -39,7 +39,7 @@ pub use id::sample_id;
 pub use id::{Oid, parse_id, short_id};
 pub use ignores::Ignores;
 pub use objects::{Blob, PeeledTarget};
-pub use refs::Ref;
+pub use refs::{BRANCHES, Ref, TAGS, TRACKING_REFS};
 pub use remotes::{PushRefusal, RefusedPush, SecretSetting};
 pub use repo::Repo;
 pub use trees::{Change, TreeItem, TreeListing};

@@ -8,6 +8,15 @@ use super::command::GitCommand;
 use super::id::{Oid, parse_id, parse_id_bytes};
 use super::repo::Repo;
 
+/// Branches are the refs in this folder.
+pub const BRANCHES: &str = "refs/heads/";
+
+/// Tags are the refs in this folder.
+pub const TAGS: &str = "refs/tags/";
+
+/// Tracking refs are in this folder, under the name of their remote.
+pub const TRACKING_REFS: &str = "refs/remotes/";
+
 const CANNOT_LIST: &str = "cannot list refs; run `git fsck`";
 
 /// This format prints `ID<tab>NAME` for a direct ref, and an empty line for a symbolic one.

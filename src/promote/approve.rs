@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::checks::branch::sources;
 use crate::config::BranchRules;
-use crate::git::{Commit, Oid, Repo, short_id};
+use crate::git::{BRANCHES, Commit, Oid, Repo, short_id};
 use crate::scope::approvals;
 use crate::secrets::Redactor;
 use crate::text::printable;
@@ -76,7 +76,7 @@ fn is_on_hotfix_branch(repo: &Repo, rules: &BranchRules) -> bool {
     let Some(full_name) = repo.head_branch() else {
         return false;
     };
-    let branch = full_name.strip_prefix("refs/heads/");
+    let branch = full_name.strip_prefix(BRANCHES);
     branch.is_some_and(|branch| sources::is_hotfix(rules, branch))
 }
 

@@ -11,9 +11,9 @@ use anyhow::Result;
 use tracing::{debug, info};
 
 use super::graph::{ids_of, peel_to_commits};
-use super::refs::{BRANCHES, RefLine, TRACKING_REFS, tracking_tip};
+use super::refs::{RefLine, tracking_tip};
 use super::remote_record::{RemoteRecord, stale_mark};
-use crate::git::{Oid, Ref, Repo};
+use crate::git::{BRANCHES, Oid, Ref, Repo, TRACKING_REFS};
 
 /// A straight line of up to this many commits is checked without listing any ref.
 const MAX_SMALL_PUSH: usize = 20;

@@ -5,8 +5,7 @@ use std::rc::Rc;
 
 use anyhow::Result;
 
-use super::refs::TRACKING_REFS;
-use crate::git::{Commit, CommitNode, Oid, Repo};
+use crate::git::{Commit, CommitNode, Oid, Repo, TRACKING_REFS};
 use crate::parallel;
 
 /// Most commits build on the same bases as their parent, so they share its set.

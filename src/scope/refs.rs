@@ -1,14 +1,6 @@
 //! Describes the refs of a push, and reads ref names.
 
-use crate::git::{Oid, Repo};
-
-/// Branches are the refs in this folder.
-pub(super) const BRANCHES: &str = "refs/heads/";
-
-const TAGS: &str = "refs/tags/";
-
-/// Tracking refs are in this folder, under the name of their remote.
-pub(super) const TRACKING_REFS: &str = "refs/remotes/";
+use crate::git::{BRANCHES, Oid, Repo, TAGS, TRACKING_REFS};
 
 /// A `RefLine` is one ref of a push, as git describes it to the pre-push hook.
 #[derive(Debug)]

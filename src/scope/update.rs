@@ -8,10 +8,10 @@ use anyhow::Result;
 use tracing::{Level, debug, info};
 
 use super::pull_request::PullRequestContext;
-use super::refs::{BRANCHES, is_branch_or_tag, short_name};
+use super::refs::{is_branch_or_tag, short_name};
 use crate::config::{Config, FILE, Policy, Strictness};
 use crate::finding::Catalog;
-use crate::git::{Commit, Oid, Repo, short_id};
+use crate::git::{BRANCHES, Commit, Oid, Repo, short_id};
 use crate::text;
 
 /// An `Update` is the move of one ref. A run that moves no ref is described as if it did.

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use crate::config::BranchRules;
-use crate::git::{Oid, Ref, Repo};
+use crate::git::{BRANCHES, Oid, Ref, Repo};
 
 /// A remote with one of these names is taken to be the project itself, and not someone's fork.
 const PROJECT_REMOTES: [&str; 2] = ["origin", "upstream"];
@@ -72,7 +72,7 @@ fn tips_on_remotes(repo: &Repo, branch: &str, remotes: &[String]) -> Vec<Oid> {
 
 /// Returns the folder of refs that holds the local branches, then that of each of `remotes`.
 fn branch_folders(remotes: &[String]) -> Vec<String> {
-    let mut folders = vec!["refs/heads/".to_owned()];
+    let mut folders = vec![BRANCHES.to_owned()];
     for remote in remotes {
         folders.push(format!("refs/remotes/{remote}/"));
     }

@@ -8,7 +8,7 @@ use super::contents::SecretsReader;
 use crate::checks::context::Context;
 use crate::checks::outcome::{Origin, RawFinding};
 use crate::checks::reading::{self, ContentReader, FileContent};
-use crate::git::{Commit, Oid};
+use crate::git::{Commit, Oid, TAGS};
 use crate::parallel;
 use crate::scope::{DiffStep, Update};
 
@@ -103,7 +103,7 @@ impl<'a, 'r> MetadataScan<'a, 'r> {
         // A tag object records a name, but it can be pushed under another.
         let reference = self.update.name.as_deref().unwrap_or_default();
         let name = reference
-            .strip_prefix("refs/tags/")
+            .strip_prefix(TAGS)
             .or_else(|| text.lines().find_map(|line| line.strip_prefix("tag ")))
             .unwrap_or_default();
 

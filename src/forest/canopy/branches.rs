@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use crate::config::Config;
-use crate::git::{Oid, Repo};
+use crate::git::{BRANCHES, Oid, Repo, TRACKING_REFS};
 use crate::scope;
 
 /// `Branches` holds the local branches and the work branch, compared with the release branch.
@@ -32,7 +32,7 @@ impl Branches {
         if let Some(work) = work {
             tips.insert(work_name.to_owned(), work.commit);
         }
-        for local in repo.refs("refs/heads/")? {
+        for local in repo.refs(BRANCHES)? {
             tips.insert(scope::short_name(&local.name).to_owned(), local.id);
         }
 
@@ -55,12 +55,12 @@ struct FoundBranch {
 
 /// Finds the branch called `name` as `origin` has it, or else the local one.
 fn find_branch(repo: &Repo, name: &str) -> Option<FoundBranch> {
-    find_below(repo, "refs/remotes", format!("origin/{name}"))
-        .or_else(|| find_below(repo, "refs/heads", name.to_owned()))
+    find_below(repo, TRACKING_REFS, format!("origin/{name}"))
+        .or_else(|| find_below(repo, BRANCHES, name.to_owned()))
 }
 
 fn find_below(repo: &Repo, prefix: &str, short_name: String) -> Option<FoundBranch> {
-    let target = repo.find_ref(&format!("{prefix}/{short_name}"))?;
+    let target = repo.find_ref(&format!("{prefix}{short_name}"))?;
     let commit = repo.as_commit(target)?;
     Some(FoundBranch { short_name, commit })
 }

@@ -10,12 +10,11 @@ use anyhow::Result;
 use super::checkout::published_tip;
 use crate::config::{FILE, Policy, Strictness};
 use crate::finding::Catalog;
-use crate::git::{Oid, Repo, short_id};
+use crate::git::{BRANCHES, Oid, Repo, short_id};
 use crate::scope::graph::ids_of;
 use crate::scope::model::{Scope, ScopeKind};
 use crate::scope::pull_request::{Approval, PullRequest};
 use crate::scope::range::add_range;
-use crate::scope::refs::BRANCHES;
 use crate::scope::update::Update;
 
 /// A `MergeCandidate` is a change that is waiting to be merged into a branch.

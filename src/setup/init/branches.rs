@@ -5,7 +5,7 @@ use anyhow::{Result, ensure};
 use super::toml;
 use crate::checks::branch::sources::branch_tips;
 use crate::config::BranchRules;
-use crate::git::Repo;
+use crate::git::{BRANCHES, Repo};
 use crate::setup::summary::InstallSummary;
 use crate::text::shell_quote;
 
@@ -128,7 +128,7 @@ fn exists(repo: &Repo, name: &str) -> bool {
 
 fn checked_out_branch(repo: &Repo) -> Option<String> {
     let full_name = repo.head_branch()?;
-    full_name.strip_prefix("refs/heads/").map(str::to_owned)
+    full_name.strip_prefix(BRANCHES).map(str::to_owned)
 }
 
 fn default_branch_of_origin(repo: &Repo) -> Option<String> {

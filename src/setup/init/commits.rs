@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use super::commit_style::{AREA_PATTERN, SampledSubject, SubjectStyle};
 use super::toml;
 use crate::config::{SubjectFormat, USUAL_TYPES};
-use crate::git::{Commit, Repo};
+use crate::git::{BRANCHES, Commit, Repo};
 use crate::setup::summary::InstallSummary;
 use crate::text;
 
@@ -147,7 +147,7 @@ fn has_co_author(message: &str) -> bool {
 ///
 /// Git's dates are whole seconds. So if a commit was made in this very second, this waits it out.
 fn start_of_policy(repo: &Repo) -> Result<Timestamp> {
-    let branches = repo.refs("refs/heads/")?;
+    let branches = repo.refs(BRANCHES)?;
     let tips = branches.iter().map(|branch| branch.id).chain(repo.head()?);
 
     let now = Timestamp::now();
