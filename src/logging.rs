@@ -3,7 +3,7 @@
 //! Code logs with the macros of `tracing`: `info!` for a decision that a user may ask about, and
 //! `debug!` for detail. Every line passes through the redactor before it is printed.
 
-use std::sync::{PoisonError, RwLock};
+use std::sync::{LazyLock, PoisonError, RwLock};
 
 use tracing::level_filters::LevelFilter;
 use tracing::{Event, Level, Subscriber};
@@ -12,14 +12,17 @@ use tracing_subscriber::fmt::FormatFields;
 use tracing_subscriber::fmt::format::{DefaultFields, Writer};
 use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
 
-use crate::secrets::Redactor;
+use crate::secrets::{CustomPattern, Redactor};
 use crate::text;
 
 /// This variable sets the level. Unlike a flag, it reaches hooks.
 const VARIABLE: &str = "STEWARD_LOG";
 
-/// Every log line passes through this redactor. It is `None` while logging is off.
-static REDACTOR: RwLock<Option<Redactor>> = RwLock::new(None);
+/// Every log line passes through this redactor, which learns of more secrets as a run goes on.
+static REDACTOR: LazyLock<RwLock<Redactor>> = LazyLock::new(|| {
+    let known = Redactor::secrets_in_environment();
+    RwLock::new(Redactor::new(Vec::new(), known))
+});
 
 /// Turns on the log if `verbosity`, the number of `-v` flags, or `STEWARD_LOG` asks for it.
 ///
@@ -38,10 +41,6 @@ pub fn init(verbosity: u8, print: fn(&str)) {
     if level == LevelFilter::OFF {
         return;
     }
-    set_redactor(Redactor::new(
-        Vec::new(),
-        Redactor::secrets_in_environment(),
-    ));
 
     // Other crates' events stay out, as an HTTP client's may hold a token.
     let own_events = Targets::new().with_target(env!("CARGO_CRATE_NAME"), level);
@@ -56,15 +55,29 @@ pub fn init(verbosity: u8, print: fn(&str)) {
     }
 }
 
-/// Gives the log a redactor that knows more secrets. `make` is called only if logging is on.
-pub fn use_redactor(make: impl FnOnce() -> Redactor) {
-    if LevelFilter::current() != LevelFilter::OFF {
-        set_redactor(make());
+/// Returns whether the log is on.
+pub fn is_on() -> bool {
+    LevelFilter::current() != LevelFilter::OFF
+}
+
+/// Makes the log mask what a policy's own patterns match, from now on.
+pub fn mask_patterns(patterns: &[CustomPattern]) {
+    if is_on() {
+        let mut redactor = REDACTOR.write().unwrap_or_else(PoisonError::into_inner);
+        redactor.add_patterns(patterns);
     }
 }
 
-fn set_redactor(redactor: Redactor) {
-    *REDACTOR.write().unwrap_or_else(PoisonError::into_inner) = Some(redactor);
+/// Makes the log mask the secrets that a run has found, beside those of the environment.
+pub fn mask_values(values: impl IntoIterator<Item = Vec<u8>>) {
+    if is_on() {
+        let values: Vec<_> = values
+            .into_iter()
+            .chain(Redactor::secrets_in_environment())
+            .collect();
+        let mut redactor = REDACTOR.write().unwrap_or_else(PoisonError::into_inner);
+        redactor.set_known_values(values);
+    }
 }
 
 /// Reads the value of `STEWARD_LOG`. The numbers count as that many `-v` flags.
@@ -91,9 +104,7 @@ impl<S: Subscriber> Layer<S> for LogLayer {
         let _ = DefaultFields::new().format_fields(Writer::new(&mut message), event);
 
         let redactor = REDACTOR.read().unwrap_or_else(PoisonError::into_inner);
-        if let Some(redactor) = &*redactor {
-            (self.print)(&format_line(*event.metadata().level(), &message, redactor));
-        }
+        (self.print)(&format_line(*event.metadata().level(), &message, &redactor));
     }
 }
 

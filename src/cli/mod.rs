@@ -29,7 +29,7 @@ use clap::{ArgAction, CommandFactory, Parser, Subcommand};
 
 use crate::engine::{self, Verdict};
 use crate::fs::plan::ConcurrentModification;
-use crate::logging;
+use crate::{checks, config, logging};
 use hook::HookCommand;
 use print::OutputFormat;
 
@@ -189,6 +189,10 @@ fn run_command(cli: &Cli) -> Result<Verdict> {
     for directory in cli.directories.iter().filter(|one| !one.is_empty()) {
         std::env::set_current_dir(directory)
             .with_context(|| format!("cannot change to {}", Path::new(directory).display()))?;
+    }
+
+    if let Ok(directory) = std::env::current_dir() {
+        config::mask_patterns_in_log(&directory, checks::catalog);
     }
 
     // Of several processes that write at once, one wins each round, and the others plan again.

@@ -14,7 +14,8 @@ use super::tables::Config;
 use crate::finding::Catalog;
 use crate::fs::path::RepoPath;
 use crate::git::{Blob, Oid, Repo};
-use crate::text;
+use crate::secrets::CustomPattern;
+use crate::{logging, text};
 
 /// This is the name of the policy file, which is at the repository's root.
 pub const FILE: &str = "steward.toml";
@@ -131,6 +132,7 @@ impl PolicyFiles<'_> {
             Strictness::Strict => parse(&source, catalog).with_context(|| self.describe(FILE))?,
             Strictness::Lenient => parse_leniently(&source, catalog),
         };
+        logging::mask_patterns(&config.secrets.pattern);
 
         Ok(Policy {
             config,
@@ -145,6 +147,37 @@ impl PolicyFiles<'_> {
             Some(place) => format!("{file} in {place}"),
             None => file.to_owned(),
         }
+    }
+}
+
+/// Returns the `[[secrets.pattern]]` tables of the working tree that holds `folder`.
+///
+/// This serves to redact text before any policy is loaded, or after loading has failed. So it opens
+/// no repository, and returns what it can read.
+pub fn custom_patterns_around(folder: &Path, catalog: &Catalog) -> Vec<CustomPattern> {
+    let Some(root) = folder.ancestors().find(|one| one.join(".git").exists()) else {
+        return Vec::new();
+    };
+    let Ok(Some(path)) = find_on_disk(root, FILE) else {
+        return Vec::new();
+    };
+    // Opening a named pipe would wait for a writer.
+    if !path.is_file() {
+        return Vec::new();
+    }
+
+    let bytes = fs::File::open(path).and_then(read_bounded);
+    let config = parse_leniently(&text::decode(&bytes.unwrap_or_default()), catalog);
+    config.secrets.pattern
+}
+
+/// Makes the log mask what the patterns of the working tree at `folder` match.
+///
+/// An entry point calls this first, as it logs names and commands before it loads a policy.
+/// `catalog` is a function, so that a hook with no log does not pay for building it.
+pub fn mask_patterns_in_log(folder: &Path, catalog: fn() -> &'static Catalog) {
+    if logging::is_on() {
+        logging::mask_patterns(&custom_patterns_around(folder, catalog()));
     }
 }
 

@@ -32,7 +32,9 @@ pub use error::{ConfigError, reword};
 pub use forest::{Class, Forest, HealthCommand};
 pub use gitleaks_ignore::GitleaksIgnore;
 pub use globs::Globs;
-pub use load::{FILE, Policy, Strictness, find_on_disk};
+pub use load::{
+    FILE, Policy, Strictness, custom_patterns_around, find_on_disk, mask_patterns_in_log,
+};
 pub use loosening::{Loosening, loosenings};
 pub use parse::parse;
 pub use schema::schema;

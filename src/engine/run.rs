@@ -26,7 +26,7 @@ use crate::git::Repo;
 use crate::logging;
 use crate::parallel;
 use crate::scope::{DiffStep, Scope, ScopeKind, Update};
-use crate::secrets::{CustomPattern, Redactor};
+use crate::secrets::Redactor;
 use crate::text;
 
 /// In a `Run`, every check is done, except those that run commands.
@@ -117,7 +117,6 @@ impl<'a> Run<'a> {
 
     /// Chooses the checks, and works out which trees they compare.
     fn new(repo: &'a Repo, scope: &'a Scope, options: &'a Options) -> Result<Self> {
-        logging::use_redactor(|| redactor_for(scope, []));
         info!("checking {}", scope.describe());
 
         let participants: Vec<Participant> = CHECKS
@@ -173,7 +172,7 @@ impl<'a> Run<'a> {
         });
 
         self.redactor = redactor_for(self.scope, contents.secret_values());
-        logging::use_redactor(|| redactor_for(self.scope, contents.secret_values()));
+        logging::mask_values(contents.secret_values());
 
         let every_update = vec![true; self.scope.updates.len()];
         self.findings = baseline::findings_in_files(&self.context(&every_update), &contents)?;
@@ -345,18 +344,12 @@ fn prepare_full_scan(participants: &[Participant], analysis: &Analysis<'_>, tips
 
 /// Returns a redactor that knows the scope's custom patterns, the environment's secrets and `values`.
 fn redactor_for(scope: &Scope, values: impl IntoIterator<Item = Vec<u8>>) -> Redactor {
-    let mut patterns: Vec<CustomPattern> = Vec::new();
+    let known = values.into_iter().chain(Redactor::secrets_in_environment());
+    let mut redactor = Redactor::new(Vec::new(), known);
     for update in &scope.updates {
-        for pattern in &update.config().secrets.pattern {
-            if !patterns.contains(pattern) {
-                patterns.push(pattern.clone());
-            }
-        }
+        redactor.add_patterns(&update.config().secrets.pattern);
     }
-    Redactor::new(
-        patterns,
-        values.into_iter().chain(Redactor::secrets_in_environment()),
-    )
+    redactor
 }
 
 /// Makes warnings of the errors that it is too late to block.

@@ -31,6 +31,7 @@ mod testing;
 mod utf16;
 mod vendor_tokens;
 
+pub use credential_files::holds_credentials;
 pub use custom::CustomPattern;
 pub use kinds::{code, kinds};
 pub use pattern::Pattern;

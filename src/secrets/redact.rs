@@ -52,6 +52,20 @@ impl Redactor {
         }
     }
 
+    /// Also masks what `patterns` match.
+    pub fn add_patterns(&mut self, patterns: &[CustomPattern]) {
+        for pattern in patterns {
+            if !self.custom.contains(pattern) {
+                self.custom.push(pattern.clone());
+            }
+        }
+    }
+
+    /// Replaces the values that are known to be secret.
+    pub fn set_known_values(&mut self, values: impl IntoIterator<Item = Vec<u8>>) {
+        self.known = finder_of(values);
+    }
+
     /// Returns the values of the variables with names like `API_TOKEN`, which a build may print.
     pub fn secrets_in_environment() -> impl Iterator<Item = Vec<u8>> {
         std::env::vars_os()

@@ -9,7 +9,10 @@ use std::sync::OnceLock;
 
 use super::request::{Flags, HookRequest};
 use super::worktree;
+use crate::hosts::Host;
+use crate::secrets::Redactor;
 use crate::setup::doctor::failures::{self, HookFailure};
+use crate::{checks, config};
 
 /// This is where in steward's source the first panic happened.
 static PANIC_LOCATION: OnceLock<String> = OnceLock::new();
@@ -22,19 +25,13 @@ pub fn record(request: &HookRequest, problem: &str) {
     } else {
         None
     };
-    store(
-        &request.dir,
-        HookFailure::new(Some(request.host), event, problem),
-    );
+    store(&request.dir, Some(request.host), event, problem);
 }
 
 /// Records that the hook failed, where only its command line is known.
 pub fn record_without_request(flags: &Flags, problem: &str) {
     let dir = std::env::current_dir().unwrap_or_default();
-    store(
-        &dir,
-        HookFailure::new(flags.host, flags.event.as_deref(), problem),
-    );
+    store(&dir, flags.host, flags.event.as_deref(), problem);
 }
 
 /// Returns the value of `result`, or records its error. `task` completes "could not ...".
@@ -82,7 +79,9 @@ pub fn catch_panic<T>(work: impl FnOnce() -> T) -> Result<T, String> {
     })
 }
 
-fn store(dir: &Path, failure: HookFailure) {
+fn store(dir: &Path, host: Option<Host>, event: Option<&str>, problem: &str) {
+    let redactor = Redactor::for_storing(config::custom_patterns_around(dir, checks::catalog()));
+    let failure = HookFailure::new(host, event, problem, &redactor);
     tracing::warn!("the hook failed: {}", failure.problem);
 
     let Some(root) = worktree::root_of(dir) else {

@@ -26,6 +26,7 @@ pub use request::Flags;
 
 use crate::hooks::shell::{self, Call};
 use crate::hosts::{Host, Reply};
+use crate::{checks, config};
 use deadline::{Cause, Deadline, Unfinished};
 use decision::Decision;
 use request::{Action, HookRequest, InputError, LifecycleEvent};
@@ -49,6 +50,7 @@ fn read_and_answer(flags: &Flags, input: impl Read) -> Result<Reply, String> {
     let request = HookRequest::read(flags, input)
         .map_err(|error| format!("steward could not find its working directory: {error}"))?;
     let request = Arc::new(request);
+    config::mask_patterns_in_log(&request.dir, checks::catalog);
     info!(
         "{} sent {}: {}",
         request.host.title(),

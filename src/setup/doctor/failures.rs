@@ -32,8 +32,12 @@ pub struct HookFailure {
 
 impl HookFailure {
     /// Describes a failure that has just happened. The text is redacted and shortened.
-    pub fn new(host: Option<Host>, event: Option<&str>, problem: &str) -> Self {
-        let redactor = Redactor::for_storing(Vec::new());
+    pub fn new(
+        host: Option<Host>,
+        event: Option<&str>,
+        problem: &str,
+        redactor: &Redactor,
+    ) -> Self {
         let storable = |text: &str| shorten(&redactor.redact(text), MAX_TEXT_CHARS);
 
         Self {
@@ -98,7 +102,7 @@ mod tests {
     use crate::secrets::samples;
 
     fn failure(problem: &str) -> HookFailure {
-        HookFailure::new(None, None, problem)
+        HookFailure::new(None, None, problem, &Redactor::default())
     }
 
     fn problems(state_dir: &Path) -> Vec<String> {

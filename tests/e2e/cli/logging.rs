@@ -1,6 +1,6 @@
 //! These tests cover the log that `-v`, `-vv` and `STEWARD_LOG` turn on.
 
-use crate::support::{Repo, tokens};
+use crate::support::{Repo, agent, tokens};
 
 #[test]
 fn the_log_is_off_unless_it_is_asked_for() {
@@ -62,6 +62,27 @@ fn no_secret_reaches_the_log() {
         .exits(1)
         .says("steward: debug: ")
         .lacks(&token[4..]);
+}
+
+#[test]
+fn no_match_of_the_policys_own_pattern_reaches_the_log() {
+    let repo = Repo::with("[[secrets.pattern]]\nkind = 'shop'\nregex = 'shop_([0-9a-f]{32})'\n");
+    let value = tokens::make("{hex:32}");
+    repo.run(&format!("git switch -qc shop_{value}"));
+    repo.commit("c.txt", "c\n", "feat: c");
+
+    repo.sh("steward -vv check")
+        .says("shop_[redacted]")
+        .lacks(&value);
+    repo.sh("STEWARD_LOG=debug git push -q origin HEAD")
+        .says("shop_[redacted]")
+        .lacks(&value);
+
+    let mut call = agent::payload(&repo, "claude/pre-push");
+    call["tool_input"]["command"] = format!("git push -o shop_{value} origin master").into();
+    repo.hook("-vv", &call)
+        .says("-o shop_[redacted]")
+        .lacks(&value);
 }
 
 #[test]

@@ -22,6 +22,7 @@ use crate::hooks::git::parse_ref_lines;
 use crate::hooks::shell::{Call, GitCall};
 use crate::output::brief;
 use crate::text::{self, printable};
+use crate::{checks, config};
 use crate::{memory, setup};
 
 /// Two entries that block the same push in the same period of this length count as one block.
@@ -81,6 +82,8 @@ impl PushCall<'_> {
         let dir = self.call.dir.as_deref().with_context(|| {
             format!("steward cannot tell which repository it is from. {PUSH_ALONE}")
         })?;
+        config::mask_patterns_in_log(dir, checks::catalog);
+
         let Some(git) = &self.call.git else {
             return Ok(self.check_promotion(&mut Repo::at(dir)?));
         };
