@@ -13,7 +13,7 @@ use crate::config::{Config, Evidence};
 use crate::finding::{AllowComment, Code, Finding, Severity, SourceLine};
 use crate::fs::path::RepoPath;
 use crate::scope::{DiffStep, Reach};
-use crate::secrets::MASK;
+use crate::secrets::{MASK, holds_credentials};
 use crate::text;
 
 /// This many bytes on each side of a hit count as its line. A minified file is all one line.
@@ -113,6 +113,17 @@ pub fn locate(
         counted_to = hit.span.start;
 
         located.push(locate_hit(file, reader, hit, line_number));
+    }
+
+    // In a file such as `.env`, any other value on the line may be a secret too.
+    if !located.is_empty()
+        && file
+            .path
+            .is_some_and(|path| holds_credentials(path, file.text))
+    {
+        for hit in &mut located {
+            hit.finding.source_line = None;
+        }
     }
     located
 }
@@ -260,6 +271,14 @@ mod tests {
 
         let several_lines = hits_on("a", "key = BEGIN\nbody\nEND;", "BEGIN\nbody\nEND");
         assert_eq!(shown(&several_lines[0]), Some("key = [redacted]"));
+    }
+
+    #[test]
+    fn no_line_of_a_credential_file_is_shown() {
+        let line = "A=KEY PIN=1234\n";
+
+        assert_eq!(shown(&hits_on(".env", line, "KEY")[0]), None);
+        assert!(shown(&hits_on("run.sh", line, "KEY")[0]).is_some());
     }
 
     #[test]
