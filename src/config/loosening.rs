@@ -19,7 +19,11 @@ use crate::secrets;
 #[derive(PartialEq)]
 pub struct Loosening {
     /// This is a description, such as "`max-size` is raised".
+    ///
+    /// Fingerprints are made from it, so its wording never changes.
     pub what: String,
+    /// This is true if it concerns only some of the findings that `what` names.
+    pub is_partial: bool,
     /// This is the line of the new `steward.toml`, if it is known.
     pub line: Option<usize>,
 }
@@ -79,6 +83,7 @@ impl Loosenings {
     fn add(&mut self, what: impl Into<String>) {
         self.0.push(Loosening {
             what: what.into(),
+            is_partial: false,
             line: None,
         });
     }
@@ -172,12 +177,20 @@ impl Loosenings {
                 code.as_str() == name
                     || (code.check() == name && !names.contains(&code.to_string()))
             };
-            let defaults = codes.iter().filter(is_governed).flat_map(Code::severities);
+            let defaults: Vec<Severity> = codes
+                .iter()
+                .filter(is_governed)
+                .flat_map(Code::severities)
+                .collect();
 
-            if let Some(Level(severity)) = lowered_level(old.level(name), new.level(name), defaults)
-            {
-                let level = severity.map_or("off", Severity::name);
-                self.add(format!("{name} is lowered to {level}"));
+            let lowered = lowered_levels(old.level(name), new.level(name), &defaults);
+            if let Some(lowest) = lowered.iter().min() {
+                let level = lowest.map_or("off", Severity::name);
+                self.0.push(Loosening {
+                    what: format!("{name} is lowered to {level}"),
+                    is_partial: new.level(name).is_none() && lowered.len() < defaults.len(),
+                    line: None,
+                });
             }
         }
     }
@@ -261,6 +274,7 @@ impl Loosenings {
         for allow in new {
             if !known.any(allow.fingerprint.as_deref(), |old| allow.is_within(old)) {
                 self.0.push(Loosening {
+                    is_partial: false,
                     what: format!("a new allowance accepts {}", allow.describe()),
                     line: Some(allow.line),
                 });
@@ -269,23 +283,23 @@ impl Loosenings {
     }
 }
 
-/// Returns the lowest level that a finding drops to, or `None` if no finding drops.
+/// Returns the new severity of each kind of finding that drops. `None` stands for off.
 ///
 /// Where `[severity]` sets no level, a finding has any one of `defaults`.
-fn lowered_level(
+fn lowered_levels(
     old: Option<Level>,
     new: Option<Level>,
-    defaults: impl Iterator<Item = Severity>,
-) -> Option<Level> {
+    defaults: &[Severity],
+) -> Vec<Option<Severity>> {
     let mut lowered_to = Vec::new();
-    for default in defaults {
+    for &default in defaults {
         let before = old.map_or(Some(default), |level| level.0);
         let after = new.map_or(Some(default), |level| level.0);
         if after < before {
             lowered_to.push(after);
         }
     }
-    lowered_to.into_iter().min().map(Level)
+    lowered_to
 }
 
 /// Returns whether `new` runs the command of `old`, and then more that must pass too.

@@ -37,8 +37,13 @@ pub fn check(
     let change = PolicyChange::read(context, tip.tree.id, &bases)?;
     let commit = tip.update.tip_commit();
     let mut findings = Vec::new();
-    for Loosening { what, line } in change.loosenings(context) {
-        let finding = weakened(&what, what.clone()).at(&RepoPath::new(config::FILE), line);
+    for loosening in change.loosenings(context) {
+        let mut message = loosening.what.clone();
+        if loosening.is_partial {
+            message += " for some findings";
+        }
+        let finding =
+            weakened(&loosening.what, message).at(&RepoPath::new(config::FILE), loosening.line);
         findings.push(finding.in_commit(commit));
     }
     for RuleLoosening { rule, message } in &loosened_rules {

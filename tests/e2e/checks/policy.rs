@@ -52,7 +52,8 @@ fn dropping_a_severity_that_raised_some_findings_is_a_loosening() {
     let repo = Repo::with("[severity]\nsecrets = \"error\"\n");
     repo.commit("steward.toml", "", "chore: use the defaults");
 
-    repo.passes("").says("secrets is lowered to warning");
+    repo.passes("")
+        .says("secrets is lowered to warning for some findings");
 }
 
 #[test]
