@@ -170,7 +170,7 @@ impl<'a> Job<'a> {
 
     fn engine_options(&self) -> Options {
         let mut options = Options::from_flags(self.options.only, self.options.skip);
-        options.all = self.workflow.is_full_scan();
+        options.all = self.workflow.asks_for_everything();
         options.strict = self.options.strict;
         options.trusted = true;
         options.is_public = true;

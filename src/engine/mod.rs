@@ -25,7 +25,7 @@ mod waivers;
 
 use anyhow::Result;
 
-pub use options::Options;
+pub use options::{NOT_IN_ONLY, Options};
 pub use push::check_push;
 pub use report::{CheckResult, Report, Status, Verdict, redacted};
 

@@ -194,7 +194,7 @@ impl Options {
 }
 
 /// A report gives this reason for a check that `--only` leaves out.
-pub(super) const NOT_IN_ONLY: &str = "not named by --only";
+pub const NOT_IN_ONLY: &str = "not named by --only";
 
 /// Splits a list of names at commas and spaces, and puts each in lower case.
 fn split_names(list: &str) -> impl Iterator<Item = String> {

@@ -15,7 +15,7 @@ pub use super::file_state::FileState;
 use super::lock::{WriteLock, lock_root};
 pub use super::lock::{lock_folder, remove_stale_drafts};
 use super::path::{RepoPath, parent_folder};
-pub use super::platform::{EXECUTABLE_MODE, PLAIN_MODE, mode_of, symlink};
+pub use super::platform::{EXECUTABLE_MODE, OWNER_EXECUTE, PLAIN_MODE, mode_of, symlink};
 
 const WRITE_FAILURE_HINT: &str =
     "check that the disk has room and that you may write there, then run the command again";

@@ -11,6 +11,9 @@ pub const PLAIN_MODE: u32 = 0o644;
 /// This is the mode of a script.
 pub const EXECUTABLE_MODE: u32 = 0o755;
 
+/// This bit of a mode lets a file's owner run it.
+pub const OWNER_EXECUTE: u32 = 0o100;
+
 #[cfg(unix)]
 mod unix {
     use std::fs::{File, Metadata, Permissions};
@@ -41,7 +44,7 @@ mod windows {
 
     /// Returns the mode of a script, because Windows has no executable bit that a hook could lack.
     pub fn mode_of(_metadata: &Metadata) -> u32 {
-        super::EXECUTABLE
+        super::EXECUTABLE_MODE
     }
 
     /// Does nothing, because Windows has no modes.

@@ -131,7 +131,7 @@ impl MarkdownRenderer<'_> {
         let coherence = self.coherence()?;
         let deadwood = if self.summary.is_deadwood_skipped {
             ""
-        } else if self.summary.is_full_scan {
+        } else if self.summary.lists_everything {
             ", and no deadwood"
         } else {
             ", and no new deadwood"
@@ -159,7 +159,7 @@ impl MarkdownRenderer<'_> {
     /// Returns every section. Their shares add up to less than the whole, which leaves a margin.
     fn full_report(&self) -> Vec<String> {
         let summary = self.summary;
-        let deadwood_heading = if summary.is_full_scan {
+        let deadwood_heading = if summary.lists_everything {
             "Deadwood"
         } else {
             "Deadwood that this change made"
@@ -455,7 +455,7 @@ mod tests {
     #[test]
     fn a_pass_claims_no_deadwood_only_if_it_was_looked_for() {
         let mut summary = clean_summary();
-        summary.is_full_scan = true;
+        summary.lists_everything = true;
         assert!(comment(&summary).contains("Grove: coherent, and no deadwood."));
 
         summary.is_deadwood_skipped = true;

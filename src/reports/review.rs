@@ -13,12 +13,13 @@ use crate::analysis::tip::Tip;
 use crate::analysis::{Analysis, usage};
 use crate::checks::spec::CheckSpec;
 use crate::checks::{deadwood, grove, spec_of};
-use crate::engine::{self, Options, Report, Status, Verdict};
+use crate::engine::{self, NOT_IN_ONLY, Options, Report, Status, Verdict};
 use crate::finding::{Finding, Severity};
 use crate::forest::records::{ARCHIVE, STATE};
 use crate::fs::path::RepoPath;
 use crate::git::Repo;
 use crate::scope::{Scope, ScopeKind, Update};
+use crate::text;
 
 /// Returns the summary of `report`, which is the result of checking `scope` with `options`.
 pub fn summarize(repo: &Repo, scope: &Scope, options: &Options, report: &Report) -> ReviewSummary {
@@ -31,7 +32,7 @@ pub fn summarize(repo: &Repo, scope: &Scope, options: &Options, report: &Report)
         errors: findings_of_severity(report, Severity::Error),
         warnings: findings_of_severity(report, Severity::Warning),
         remarks: findings_of_severity(report, Severity::Note),
-        is_full_scan: options.all,
+        lists_everything: options.all,
         is_deadwood_skipped: options.skip_source(deadwood_check()).is_some(),
         notes: report.notes.clone(),
         accepted: report.accepted,
@@ -70,6 +71,7 @@ fn findings_of_severity(report: &Report, severity: Severity) -> ReviewSection {
 }
 
 fn add_skipped_checks(summary: &mut ReviewSummary, options: &Options, report: &Report) {
+    let mut outside_only = Vec::new();
     for check in &report.checks {
         let Status::Skipped(skip) = &check.status else {
             continue;
@@ -81,9 +83,18 @@ fn add_skipped_checks(summary: &mut ReviewSummary, options: &Options, report: &R
         if skip.is_notable {
             let note = format!("skipped {}: {}", check.name, skip.reason);
             summary.notes.push(note);
+        } else if skip.reason == NOT_IN_ONLY {
+            outside_only.push(check.name);
         } else {
             summary.idle.push(check.name.to_owned());
         }
+    }
+
+    if !outside_only.is_empty() {
+        let names = text::join_with_and(&outside_only);
+        summary
+            .notes
+            .push(format!("skipped {names}: {NOT_IN_ONLY}"));
     }
 }
 
@@ -183,7 +194,7 @@ impl Advisor<'_, '_> {
         dead: &[&Finding],
     ) -> Result<()> {
         let mut own = findings_of_check(second_run, grove_check());
-        if !summary.is_full_scan && !self.changes_forestry_records()? {
+        if !summary.lists_everything && !self.changes_forestry_records()? {
             own.retain(|finding| finding.code != grove::RECORDS);
         }
 

@@ -37,7 +37,7 @@ pub struct ReviewSummary {
     /// This says whether `deadwood` is all that the repository has, and not only what the change
     /// made.
     #[serde(rename = "is_whole")]
-    pub is_full_scan: bool,
+    pub lists_everything: bool,
     /// This says whether the user left out the `deadwood` check, so that an empty section proves
     /// nothing.
     #[serde(skip_serializing_if = "Not::not")]

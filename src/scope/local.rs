@@ -206,7 +206,7 @@ fn add_unpublished(
     let nodes = repo.walk(tips, &published)?;
     update.commits = read_commits(repo, &nodes)?;
     update.bases = find_bases(&nodes, tips).concat();
-    update.log_commits("those that no remote's tracking refs reach");
+    update.log_commits("those that are on no remote-tracking branch");
 
     if let Some(branch) = update.branch() {
         update.old = tracking_tip(repo, &push_remote(repo, branch), branch);

@@ -12,7 +12,7 @@ use crate::text;
 const TOKEN_VARIABLES: [&str; 2] = ["GITHUB_TOKEN", "GH_TOKEN"];
 
 /// These events name no change, so they get a report on the whole repository.
-const FULL_SCAN_EVENTS: [&str; 3] = ["schedule", "workflow_dispatch", "repository_dispatch"];
+const WHOLE_REPOSITORY_EVENTS: [&str; 3] = ["schedule", "workflow_dispatch", "repository_dispatch"];
 
 /// A token shorter than this could be part of any variable's value by chance.
 const MIN_TOKEN_LENGTH: usize = 8;
@@ -65,8 +65,8 @@ impl Event {
     }
 
     /// Returns whether the event asks for a report on the whole repository.
-    pub fn is_full_scan(&self) -> bool {
-        FULL_SCAN_EVENTS.contains(&self.name.as_str())
+    pub fn asks_for_everything(&self) -> bool {
+        WHOLE_REPOSITORY_EVENTS.contains(&self.name.as_str())
     }
 
     /// Returns whether `pull` comes from a fork. The name of its branch cannot tell.

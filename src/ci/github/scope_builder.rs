@@ -68,7 +68,7 @@ impl ScopeBuilder<'_> {
             self.merge_group_scope(payload.merge_group.as_ref().with_context(wrong_payload)?)
         } else if name == "push" {
             self.push_scope()
-        } else if self.event.is_full_scan() {
+        } else if self.event.asks_for_everything() {
             self.checkout.deepen()?;
             local::revision(self.checkout.repo(), checks::catalog(), "HEAD")
         } else {

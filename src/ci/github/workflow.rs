@@ -53,8 +53,8 @@ impl Workflow {
     }
 
     /// Returns whether the event asks for a report on the whole repository.
-    pub fn is_full_scan(&self) -> bool {
-        self.event.is_full_scan()
+    pub fn asks_for_everything(&self) -> bool {
+        self.event.asks_for_everything()
     }
 
     /// Returns why builds must not run for this event, or `None` if they may.

@@ -8,11 +8,8 @@ use anyhow::{Result, bail};
 use super::folder::{FolderKind, HookFolder};
 use super::hook::GitHook;
 use super::script::{self, BlockOptions, HEADER};
-use crate::fs::plan::{EXECUTABLE_MODE, FileState, Plan};
+use crate::fs::plan::{EXECUTABLE_MODE, FileState, OWNER_EXECUTE, Plan};
 use crate::setup::summary::InstallSummary;
-
-/// This bit of a file's mode lets its owner run it.
-pub const OWNER_EXECUTE: u32 = 0o100;
 
 /// A hook manager renames the hook that it finds, by giving it one of these extensions.
 const RENAMED_EXTENSIONS: [&str; 2] = ["legacy", "old"];

@@ -6,11 +6,10 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use bstr::ByteSlice;
 
-use super::edit::OWNER_EXECUTE;
 use super::folder::default_folder;
 use super::hook::GitHook;
 use super::{managers, script};
-use crate::fs::plan::mode_of;
+use crate::fs::plan::{OWNER_EXECUTE, mode_of};
 use crate::git::Repo;
 use crate::setup::markers;
 

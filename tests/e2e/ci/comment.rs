@@ -210,6 +210,7 @@ fn skip_and_only_leave_the_grove_and_deadwood_reports_out() {
         .says("skipped deadwood: --skip")
         .lacks("### Deadwood");
     markdown("--only commit")
+        .says("not named by --only")
         .says("commit/format")
         .lacks("### Grove")
         .lacks("### Deadwood");

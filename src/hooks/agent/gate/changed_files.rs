@@ -1,9 +1,8 @@
 //! Lists the files that a call could damage: those that it rewrites, removes or stops from running.
 
+use crate::fs::plan::OWNER_EXECUTE;
 use crate::hooks::shell::{Call, PROGRAMS};
 use crate::setup::GitHook;
-
-const OWNER_MAY_EXECUTE: u32 = 0o100;
 
 /// Returns the files that `call` changes or removes, as it names them. A name may be a glob.
 pub fn of(call: &Call) -> Vec<String> {
@@ -80,7 +79,7 @@ fn is_disabling_chmod(words: &[&str]) -> bool {
 }
 
 fn removes_execute_bit(mode: &str) -> bool {
-    if u32::from_str_radix(mode, 8).is_ok_and(|bits| bits & OWNER_MAY_EXECUTE == 0) {
+    if u32::from_str_radix(mode, 8).is_ok_and(|bits| bits & OWNER_EXECUTE == 0) {
         return true;
     }
 
