@@ -15,8 +15,9 @@ sha256() {
 digest() {
   cd "$source_folder"
   find Cargo.toml Cargo.lock src rules templates docs/checks -type f | LC_ALL=C sort | while IFS= read -r file; do
-    printf '%s\0' "$file"
-    cat "$file"
+    # A `cat` for each of hundreds of files is slow. `read` fails at the end of a file, having read it all.
+    IFS= read -r -d '' content <"$file" || true
+    printf '%s\0%s' "$file" "$content"
   done | sha256
 }
 
