@@ -131,6 +131,19 @@ impl Command {
         }
     }
 
+    /// Returns whether the command's main job is to run checks. Others load what they need later.
+    fn runs_checks(&self) -> bool {
+        matches!(
+            self,
+            Self::Check(_)
+                | Self::Hook(_)
+                | Self::Ci(_)
+                | Self::Promote(_)
+                | Self::Allow(_)
+                | Self::Grove(_)
+        )
+    }
+
     fn run(&self) -> Result<Verdict> {
         match self {
             Self::Check(args) => check::run(args),
@@ -165,8 +178,10 @@ pub fn run() -> ExitCode {
         return exit_code;
     }
 
-    engine::warm_up();
     let cli = Cli::parse_from(arguments);
+    if cli.command.runs_checks() {
+        engine::warm_up();
+    }
     logging::init(cli.verbose, print::to_stderr);
 
     let verdict = run_command(&cli).unwrap_or_else(|error| {

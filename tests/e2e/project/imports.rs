@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::sync::LazyLock;
 
 use syn::visit::{self, Visit};
 use syn::{ItemMod, ItemUse, UseTree, Visibility};
@@ -40,7 +41,12 @@ pub fn sources() -> BTreeMap<ItemPath, String> {
 }
 
 /// Returns every import outside unit tests. An import through a re-export leads to the definition.
-pub fn all() -> Vec<Import> {
+pub fn all() -> &'static [Import] {
+    static ALL: LazyLock<Vec<Import>> = LazyLock::new(read_all);
+    &ALL
+}
+
+fn read_all() -> Vec<Import> {
     let mut modules = BTreeMap::new();
     for (path, source) in sources() {
         let mut mentions = Mentions::default();

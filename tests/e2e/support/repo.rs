@@ -20,11 +20,14 @@ pub const BINARY: &str = env!("CARGO_BIN_EXE_steward");
 /// A hook that cannot start hangs a push to a local remote, so each command has a time limit.
 const TIMEOUT: Duration = Duration::from_mins(2);
 
-/// This is the user's git configuration. Housekeeping is off, as it would start a process after each command.
+/// This is the user's git configuration. Housekeeping is off, as it would start a process after
+/// each command, and nothing in a sandbox needs to reach the disk.
 const GIT_CONFIG: &str = "\
 [user]
 name = Tester
 email = tester@example.invalid
+[core]
+fsync = none
 [init]
 defaultBranch = master
 [maintenance]
