@@ -7,6 +7,7 @@ mod manual;
 mod output;
 mod pushing;
 mod repo;
+mod template;
 pub mod tokens;
 
 pub use content::{CONVENTIONAL, as_saved, rule, utf16};

@@ -5,7 +5,7 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::rc::Rc;
-use std::sync::mpsc;
+use std::sync::{LazyLock, mpsc};
 use std::time::Duration;
 use std::{env, fs, thread};
 
@@ -13,6 +13,7 @@ use tempfile::TempDir;
 use walkdir::WalkDir;
 
 use super::output::Output;
+use super::template::Template;
 
 /// This is the path of the binary under test.
 pub const BINARY: &str = env!("CARGO_BIN_EXE_steward");
@@ -52,13 +53,30 @@ pub type FileSnapshot = (PathBuf, u32, Vec<u8>);
 impl Repo {
     /// Makes a repository that has no `steward.toml`, but is otherwise as [`Repo::with`] makes it.
     pub fn new() -> Self {
-        Self::with("")
+        static TEMPLATE: LazyLock<Template> =
+            LazyLock::new(|| Template::of(&Repo::published("").sandbox));
+
+        // The install is not part of the template, as it records a hash of the remote's URL.
+        let repo = Self::from_template(&TEMPLATE);
+        repo.run("steward install");
+        repo
     }
 
     /// Makes a repository with the policy `config` and steward's hooks.
     ///
     /// Its `master` holds two commits, which add `a.txt` and `b.txt`, and is on `origin`.
     pub fn with(config: &str) -> Self {
+        if config.is_empty() {
+            return Self::new();
+        }
+
+        let repo = Self::published(config);
+        repo.run("steward install");
+        repo
+    }
+
+    /// Makes the repository of [`Repo::with`], without the hooks.
+    fn published(config: &str) -> Self {
         let repo = Self::empty();
         if !config.is_empty() {
             repo.write("steward.toml", config);
@@ -67,32 +85,45 @@ impl Repo {
         repo.run(
             "echo a > a.txt && git add -A && git commit -qm 'feat: a' &&
              echo b > b.txt && git add -A && git commit -qm 'feat: b' &&
-             git push -q -u origin master && steward install",
+             git push -q -u origin master",
         );
         repo
     }
 
     /// Makes a repository with no commits and no hooks, whose `origin` is empty too.
     pub fn empty() -> Self {
-        Self::empty_with("")
+        static TEMPLATE: LazyLock<Template> =
+            LazyLock::new(|| Template::of(&Repo::empty_with("").sandbox));
+        Self::from_template(&TEMPLATE)
     }
 
     /// Makes an empty repository and its `origin`, passing `init_flags` to `git init`.
     pub fn empty_with(init_flags: &str) -> Self {
-        let owner = Rc::new(tempfile::tempdir().unwrap());
-        let sandbox = owner.path().canonicalize().unwrap();
-        let top = Self {
-            path: sandbox.clone(),
-            sandbox,
-            owner,
-        };
-
+        let top = Self::blank_sandbox();
         top.write("home/.gitconfig", GIT_CONFIG);
         top.run(&format!(
             "git init -q --bare {init_flags} origin.git &&
              git init -q {init_flags} work &&
              git -C work remote add origin \"$PWD/origin.git\""
         ));
+        top.at("work")
+    }
+
+    /// Returns the top folder of a new sandbox that holds nothing.
+    fn blank_sandbox() -> Self {
+        let owner = Rc::new(tempfile::tempdir().unwrap());
+        let sandbox = owner.path().canonicalize().unwrap();
+        Self {
+            path: sandbox.clone(),
+            sandbox,
+            owner,
+        }
+    }
+
+    /// Returns the clone in a new copy of `template`.
+    fn from_template(template: &Template) -> Self {
+        let top = Self::blank_sandbox();
+        template.copy_to(&top.sandbox);
         top.at("work")
     }
 
