@@ -73,6 +73,7 @@ fn the_action_takes_a_release_only_of_its_own_source_and_with_the_right_checksum
 fn init_writes_no_workflow_unasked_for_a_bad_reference_or_in_a_dry_run() {
     let repo = Repo::empty();
     repo.commit_all("feat: start");
+    repo.backdate();
 
     repo.run("steward init");
     repo.sh("steward init --workflow 'a b'")
@@ -90,6 +91,7 @@ fn init_writes_no_workflow_unasked_for_a_bad_reference_or_in_a_dry_run() {
 fn init_writes_a_workflow_for_both_branches_and_never_replaces_one() {
     let repo = Repo::empty();
     repo.commit_all("feat: start");
+    repo.backdate();
 
     repo.sh("steward init --branch-policy --workflow team/steward@v1")
         .exits(0)

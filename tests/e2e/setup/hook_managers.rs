@@ -1,6 +1,5 @@
 //! These tests follow the recipes of `docs/hooks.md` with the real hook managers.
 
-use super::fixture::repo_without_hooks;
 use crate::support::{Repo, code_in, tokens};
 
 /// This is the command of a job that the project had before steward.
@@ -55,7 +54,7 @@ fn assert_runs_as_the_legacy_hook(manager: &str) {
         format!("steward install && {install_manager}"),
         format!("{install_manager} && steward install"),
     ] {
-        let repo = repo_without_hooks();
+        let repo = Repo::without_hooks();
         repo.write(".pre-commit-config.yaml", &settings);
         repo.settle();
 
@@ -93,7 +92,7 @@ fn prek_runs_steward_whichever_is_installed_first() {
 #[ignore = "needs husky; .ci/run runs it"]
 fn husky_runs_steward_whichever_is_installed_first() {
     for install_both in ["steward install && husky", "husky && steward install"] {
-        let repo = repo_without_hooks();
+        let repo = Repo::without_hooks();
         repo.write(".husky/pre-push", format!("{THEIR_JOB}\n"));
 
         // husky runs again at every `npm install`.
@@ -107,7 +106,7 @@ fn husky_runs_steward_whichever_is_installed_first() {
 #[test]
 #[ignore = "needs lefthook; .ci/run runs it"]
 fn lefthook_runs_steward_only_by_the_recipe() {
-    let repo = repo_without_hooks();
+    let repo = Repo::without_hooks();
     let their_job = format!("    - run: {THEIR_JOB}\n");
 
     // Without the recipe, lefthook displaces steward.
@@ -149,7 +148,7 @@ fn lefthook_runs_steward_only_by_the_recipe() {
 
 #[test]
 fn a_push_is_blocked_if_a_manager_withholds_the_refs() {
-    let repo = repo_without_hooks();
+    let repo = Repo::without_hooks();
     repo.commit("c.txt", "c\n", "feat: c");
     let set_hook = |body: &str| repo.script(".git/hooks/pre-push", &format!("#!/bin/sh\n{body}\n"));
 

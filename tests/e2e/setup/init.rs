@@ -7,9 +7,9 @@ use crate::support::{Repo, tokens};
 /// Makes a repository whose root commit is followed by `subjects`, and runs `init` in it.
 fn init_after(subjects: &[&str]) -> Repo {
     let repo = Repo::empty();
-    repo.commit_all("Initial commit");
-    for subject in subjects {
+    for subject in ["Initial commit"].iter().chain(subjects) {
         repo.commit_all(subject);
+        repo.backdate();
     }
 
     repo.run("steward init");
@@ -75,6 +75,7 @@ fn a_trailer_in_use_is_not_forbidden_and_bots_are_listed() {
     repo.run(
         "git commit -q --allow-empty --author='updater[bot] <bot@example.invalid>' -m 'Bump a'",
     );
+    repo.backdate();
 
     repo.sh("steward init")
         .exits(0)
@@ -91,6 +92,7 @@ fn a_trailer_in_use_is_not_forbidden_and_bots_are_listed() {
 fn the_python_build_finds_a_syntax_error_and_leaves_no_file() {
     let repo = Repo::empty();
     repo.commit("pyproject.toml", "", "feat: project");
+    repo.backdate();
     repo.run("steward init");
 
     repo.commit("shop/a b.py", "def broken(:\n", "feat: a");

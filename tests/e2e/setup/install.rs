@@ -1,6 +1,5 @@
 //! These tests install git's hooks beside whatever is there already.
 
-use super::fixture::repo_without_hooks;
 use crate::support::{BINARY, Repo, tokens};
 
 const PRE_PUSH: &str = ".git/hooks/pre-push";
@@ -94,7 +93,7 @@ fn set_up_husky(repo: &Repo) {
 
 #[test]
 fn a_fresh_install_checks_pushes_and_can_be_undone() {
-    let repo = repo_without_hooks();
+    let repo = Repo::without_hooks();
 
     install_reversibly(&repo);
 
@@ -105,7 +104,7 @@ fn a_fresh_install_checks_pushes_and_can_be_undone() {
 
 #[test]
 fn a_shell_hook_that_ends_with_exit_is_kept() {
-    let repo = repo_without_hooks();
+    let repo = Repo::without_hooks();
     repo.script(PRE_PUSH, &format!("#!/bin/sh\n{LOGGER}exit\n"));
 
     assert_existing_hook_is_kept(&repo);
@@ -113,7 +112,7 @@ fn a_shell_hook_that_ends_with_exit_is_kept() {
 
 #[test]
 fn a_strict_bash_hook_without_a_final_newline_is_kept() {
-    let repo = repo_without_hooks();
+    let repo = Repo::without_hooks();
     let hook = format!("#!/usr/bin/env bash\nset -euo pipefail\n{LOGGER}");
     repo.script(PRE_PUSH, hook.trim_end());
 
@@ -122,7 +121,7 @@ fn a_strict_bash_hook_without_a_final_newline_is_kept() {
 
 #[test]
 fn a_hook_without_a_shebang_is_kept() {
-    let repo = repo_without_hooks();
+    let repo = Repo::without_hooks();
     repo.script(PRE_PUSH, LOGGER);
 
     assert_existing_hook_is_kept(&repo);
@@ -130,7 +129,7 @@ fn a_hook_without_a_shebang_is_kept() {
 
 #[test]
 fn a_hook_that_is_a_link_is_kept() {
-    let repo = repo_without_hooks();
+    let repo = Repo::without_hooks();
     repo.script("tools/hook", &format!("#!/bin/sh\n{LOGGER}"));
     repo.run("ln -s ../../tools/hook .git/hooks/pre-push");
 
@@ -139,7 +138,7 @@ fn a_hook_that_is_a_link_is_kept() {
 
 #[test]
 fn a_hook_in_another_language_is_kept_and_still_finds_the_file_beside_it() {
-    let repo = repo_without_hooks();
+    let repo = Repo::without_hooks();
     // Under another name, the shell is an interpreter that steward does not know.
     repo.run("ln -s /bin/sh ../interpreter");
     let shebang = format!("#!{}/interpreter", repo.sandbox.display());
@@ -152,7 +151,7 @@ fn a_hook_in_another_language_is_kept_and_still_finds_the_file_beside_it() {
 
 #[test]
 fn a_hook_that_is_not_executable_still_does_not_run() {
-    let repo = repo_without_hooks();
+    let repo = Repo::without_hooks();
     repo.write(PRE_PUSH, "#!/bin/sh\nexit 1\n");
 
     install_reversibly(&repo);
@@ -163,7 +162,7 @@ fn a_hook_that_is_not_executable_still_does_not_run() {
 #[test]
 fn a_hooks_path_in_the_repository_is_used() {
     for folder in [".git/hooks", ".githooks"] {
-        let repo = repo_without_hooks();
+        let repo = Repo::without_hooks();
         repo.run(&format!(
             "mkdir -p {folder} && git config core.hooksPath {folder}"
         ));
@@ -178,7 +177,7 @@ fn a_hooks_path_in_the_repository_is_used() {
 #[test]
 fn a_hooks_path_outside_the_repository_is_never_written_to() {
     for scope in ["--global", "--local"] {
-        let repo = repo_without_hooks();
+        let repo = Repo::without_hooks();
         let home = repo.at("home");
         home.script("hooks/pre-push", "#!/bin/sh\n");
         repo.run(&format!("git config {scope} core.hooksPath '~/hooks'"));
@@ -199,7 +198,7 @@ fn a_hooks_path_outside_the_repository_is_never_written_to() {
 
 #[test]
 fn a_hooks_path_for_one_command_is_ignored() {
-    let repo = repo_without_hooks();
+    let repo = Repo::without_hooks();
 
     repo.run(
         "GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=core.hooksPath GIT_CONFIG_VALUE_0= steward install",
@@ -211,7 +210,7 @@ fn a_hooks_path_for_one_command_is_ignored() {
 
 #[test]
 fn a_committed_hook_names_no_local_path_and_only_hints_to_a_teammate() {
-    let repo = repo_without_hooks();
+    let repo = Repo::without_hooks();
     set_up_husky(&repo);
     repo.write(".husky/pre-push", "echo husky ran\n");
 
@@ -240,7 +239,7 @@ fn a_committed_hook_names_no_local_path_and_only_hints_to_a_teammate() {
 
 #[test]
 fn pushes_are_still_checked_if_husky_is_set_up_after_the_install() {
-    let repo = repo_without_hooks();
+    let repo = Repo::without_hooks();
     repo.write(".husky/pre-commit", "true\n");
     repo.run("steward install");
     assert_pushes_are_checked(&repo);
@@ -253,7 +252,7 @@ fn pushes_are_still_checked_if_husky_is_set_up_after_the_install() {
 
 #[test]
 fn the_hook_needs_no_path_and_blocks_when_the_binary_is_gone() {
-    let repo = repo_without_hooks();
+    let repo = Repo::without_hooks();
     let copy = r#""$HOME/it's here/steward""#;
     repo.run(&format!(
         r#"mkdir "$HOME/it's here" && cp {BINARY} {copy} && {copy} install"#

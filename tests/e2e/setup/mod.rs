@@ -2,7 +2,6 @@
 
 mod agents;
 mod doctor;
-mod fixture;
 mod gitleaks;
 mod hook_managers;
 mod init;

@@ -53,13 +53,17 @@ pub type FileSnapshot = (PathBuf, u32, Vec<u8>);
 impl Repo {
     /// Makes a repository that has no `steward.toml`, but is otherwise as [`Repo::with`] makes it.
     pub fn new() -> Self {
-        static TEMPLATE: LazyLock<Template> =
-            LazyLock::new(|| Template::of(&Repo::published("").sandbox));
-
-        // The install is not part of the template, as it records a hash of the remote's URL.
-        let repo = Self::from_template(&TEMPLATE);
+        // The install cannot be copied from a template, as it records a hash of the remote's URL.
+        let repo = Self::without_hooks();
         repo.run("steward install");
         repo
+    }
+
+    /// Makes a repository as [`Repo::new`] does, but does not install steward in it.
+    pub fn without_hooks() -> Self {
+        static TEMPLATE: LazyLock<Template> =
+            LazyLock::new(|| Template::of(&Repo::published("").sandbox));
+        Self::from_template(&TEMPLATE)
     }
 
     /// Makes a repository with the policy `config` and steward's hooks.
@@ -183,6 +187,12 @@ impl Repo {
              git -c core.hooksPath=/dev/null commit -q --allow-empty --cleanup=verbatim -F \"$HOME/../message\" &&
              git rev-parse HEAD",
         )
+    }
+
+    /// Gives the last commit an earlier date. `steward init` waits for the next second if a commit
+    /// was made in this one.
+    pub fn backdate(&self) {
+        self.run("git -c core.hooksPath=/dev/null commit -q --amend --no-edit --allow-empty --date='1 minute ago'");
     }
 
     /// Prepares a shell command that runs in this folder, with steward first on its PATH.

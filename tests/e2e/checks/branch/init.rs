@@ -5,9 +5,10 @@ use crate::support::Repo;
 /// Runs `setup` and then `steward init` in a new repository, and returns the policy that it writes.
 fn policy_from_init(setup: &str, flags: &str) -> String {
     let repo = Repo::empty();
+    repo.commit_all("feat: a");
+    repo.backdate();
     repo.run(&format!(
-        "git commit -q --allow-empty -m 'feat: a' && {setup} &&
-         steward init {flags} && steward check --only branch"
+        "{setup} && steward init {flags} && steward check --only branch"
     ));
     repo.read("steward.toml")
 }

@@ -68,6 +68,7 @@ fn init_declares_a_count_that_the_docs_state_and_it_then_blocks() {
     let repo = repo_with_six_skills();
     repo.write("README.md", "# Kit\n\n6 skills and 2 recipes.\n");
     repo.commit_all("docs: readme");
+    repo.backdate();
 
     repo.sh("steward init --host claude")
         .exits(0)
