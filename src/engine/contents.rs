@@ -95,7 +95,7 @@ impl<'a, 'r> Contents<'a, 'r> {
         }
 
         let read = text::count(cache.len(), "file version");
-        info!("read {read} in {:.1?}", started.elapsed());
+        info!("reading and scanning {read} took {:.1?}", started.elapsed());
         contents.cache = Mutex::new(cache);
         contents
     }
