@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Records a release's fixtures by running its binary: record.py BINARY FOLDER. See README.md."""
 
 import json
@@ -47,7 +46,7 @@ class Repo:
 
     def sh(self, script):
         return subprocess.run(
-            script, shell=True, cwd=self.path, env=self.env, stdin=subprocess.DEVNULL, capture_output=True, text=True
+            script, shell=True, cwd=self.path, env=self.env, stdin=subprocess.DEVNULL, check=False, capture_output=True, text=True
         )
 
     def run(self, script):
@@ -80,7 +79,7 @@ def invocations(repo, command):
     """Yields a command, each of its flags with each of its values, and the same for its subcommands."""
     yield command
     page = repo.run(f"steward {command} -h")
-    subcommands = re.search(r"^Commands:\n(.*?)\n\n", page, re.S | re.M)
+    subcommands = re.search(r"^Commands:\n(.*?)\n\n", page, re.DOTALL | re.MULTILINE)
 
     for entry in re.split(r"\n(?= {2,6}-{1,2}[a-zA-Z]|  [<\[])", page)[1:]:
         entry = " ".join(entry.split())
@@ -101,7 +100,7 @@ def invocations(repo, command):
                 for value in values or [SAMPLE_VALUES.get(name) or SAMPLE_VALUES.get(placeholder, "sample")]:
                     yield f"{command} {name} {value}"
 
-    for name in re.findall(r"^  (\S+)", subcommands[1] if subcommands else "", re.M):
+    for name in re.findall(r"^  (\S+)", subcommands[1] if subcommands else "", re.MULTILINE):
         if name != "help":
             yield from invocations(repo, f"{command} {name}")
 
@@ -129,7 +128,7 @@ def record_json():
     for scenario in sorted((RELEASE / "json").iterdir()):
         repo = Repo()
         lines = []
-        for command in re.findall(r"^\$ (.*)", scenario.read_text(), re.M):
+        for command in re.findall(r"^\$ (.*)", scenario.read_text(), re.MULTILINE):
             done = repo.sh(command)
             lines.append(f"$ {command}")
             if done.stdout.startswith("{"):
