@@ -71,10 +71,7 @@ pub fn mask_patterns(patterns: &[CustomPattern]) {
 /// Makes the log mask the secrets that a run has found, beside those of the environment.
 pub fn mask_values(values: impl IntoIterator<Item = Vec<u8>>) {
     if is_on() {
-        let values: Vec<_> = values
-            .into_iter()
-            .chain(Redactor::secrets_in_environment())
-            .collect();
+        let values = values.into_iter().chain(Redactor::secrets_in_environment());
         let mut redactor = REDACTOR.write().unwrap_or_else(PoisonError::into_inner);
         redactor.set_known_values(values);
     }

@@ -10,9 +10,7 @@ use crate::output::text::GREEN;
 use crate::promote;
 use crate::scope::approvals;
 use crate::secrets::Redactor;
-use crate::text::{printable, shorten};
-
-const MAX_SUBJECT_CHARS: usize = 60;
+use crate::text::printable;
 
 /// These are the arguments of `steward approve`.
 #[derive(clap::Args)]
@@ -100,8 +98,7 @@ impl ApprovalResult<'_> {
             Some(remote) => format!("pushed to {}", printable(remote)),
             None => "in this clone; --push shares it".to_owned(),
         };
-        let subject = Redactor::default().redact(self.commit.subject());
-        let subject = printable(&shorten(&subject, MAX_SUBJECT_CHARS));
+        let subject = printable(&Redactor::default().short_subject(self.commit.subject()));
 
         format!(
             "{}steward: {GREEN}{heading}{GREEN:#}: {} \"{subject}\" by {} ({location})\n",

@@ -207,7 +207,7 @@ fn run_command(cli: &Cli) -> Result<Verdict> {
     }
 
     if let Ok(directory) = std::env::current_dir() {
-        config::mask_patterns_in_log(&directory, checks::catalog);
+        config::mask_patterns_in_log(&directory, checks::catalog());
     }
 
     // Of several processes that write at once, one wins each round, and the others plan again.

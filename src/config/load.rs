@@ -12,7 +12,7 @@ use super::limits::MAX_FILE_BYTES;
 use super::parse::{parse, parse_leniently};
 use super::tables::Config;
 use crate::finding::Catalog;
-use crate::fs::path::RepoPath;
+use crate::fs::path::{RepoPath, working_tree_root};
 use crate::git::{Blob, Oid, Repo};
 use crate::secrets::CustomPattern;
 use crate::{logging, text};
@@ -155,7 +155,7 @@ impl PolicyFiles<'_> {
 /// This serves to redact text before any policy is loaded, or after loading has failed. So it opens
 /// no repository, and returns what it can read.
 pub fn custom_patterns_around(folder: &Path, catalog: &Catalog) -> Vec<CustomPattern> {
-    let Some(root) = folder.ancestors().find(|one| one.join(".git").exists()) else {
+    let Some(root) = working_tree_root(folder) else {
         return Vec::new();
     };
     let Ok(Some(path)) = find_on_disk(root, FILE) else {
@@ -174,10 +174,9 @@ pub fn custom_patterns_around(folder: &Path, catalog: &Catalog) -> Vec<CustomPat
 /// Makes the log mask what the patterns of the working tree at `folder` match.
 ///
 /// An entry point calls this first, as it logs names and commands before it loads a policy.
-/// `catalog` is a function, so that a hook with no log does not pay for building it.
-pub fn mask_patterns_in_log(folder: &Path, catalog: fn() -> &'static Catalog) {
+pub fn mask_patterns_in_log(folder: &Path, catalog: &Catalog) {
     if logging::is_on() {
-        logging::mask_patterns(&custom_patterns_around(folder, catalog()));
+        logging::mask_patterns(&custom_patterns_around(folder, catalog));
     }
 }
 

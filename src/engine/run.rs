@@ -171,8 +171,9 @@ impl<'a> Run<'a> {
             )
         });
 
-        self.redactor = redactor_for(self.scope, contents.secret_values());
-        logging::mask_values(contents.secret_values());
+        let secret_values = contents.secret_values();
+        logging::mask_values(secret_values.iter().cloned());
+        self.redactor = redactor_for(self.scope, secret_values);
 
         let every_update = vec![true; self.scope.updates.len()];
         self.findings = baseline::findings_in_files(&self.context(&every_update), &contents)?;

@@ -163,6 +163,13 @@ impl fmt::Display for RepoPath {
     }
 }
 
+/// A `PathKind` is needed to match a pattern, as one that ends in a slash matches only folders.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PathKind {
+    File,
+    Folder,
+}
+
 /// Returns `path` without `..`, and with links followed in those of its folders that exist.
 ///
 /// The last name is not followed, and need not exist.
@@ -180,6 +187,13 @@ pub fn resolve_folders(path: &Path) -> PathBuf {
         }
     }
     so_far
+}
+
+/// Returns the top of the working tree that holds `path`.
+///
+/// This opens no repository, which would cost more than the rest of most calls of the agent hook.
+pub fn working_tree_root(path: &Path) -> Option<&Path> {
+    path.ancestors().find(|folder| folder.join(".git").exists())
 }
 
 /// Returns the paths in `folder`, sorted. A folder that cannot be read has none.

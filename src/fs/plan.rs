@@ -14,7 +14,7 @@ use super::file_state::Durability;
 pub use super::file_state::FileState;
 use super::lock::{WriteLock, lock_root};
 pub use super::lock::{lock_folder, remove_stale_drafts};
-use super::path::{RepoPath, parent_folder};
+use super::path::{RepoPath, parent_folder, working_tree_root};
 pub use super::platform::{EXECUTABLE_MODE, OWNER_EXECUTE, PLAIN_MODE, mode_of, symlink};
 
 const WRITE_FAILURE_HINT: &str =
@@ -246,7 +246,7 @@ fn leaves_working_tree(link: &Path) -> bool {
     let Ok(folder) = dunce::canonicalize(parent_folder(link)) else {
         return false;
     };
-    let Some(root) = folder.ancestors().find(|root| root.join(".git").exists()) else {
+    let Some(root) = working_tree_root(&folder) else {
         return false;
     };
     // A link among git's own files is the user's, because no clone can put one there.

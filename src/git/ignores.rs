@@ -9,7 +9,7 @@ use gix::ignore::Search;
 
 use super::id::Oid;
 use super::repo::Repo;
-use crate::fs::path::RepoPath;
+use crate::fs::path::{PathKind, RepoPath};
 use crate::text;
 
 const IGNORE_FILE: &str = ".gitignore";
@@ -112,13 +112,6 @@ impl<'a> Ignores<'a> {
         self.folders.insert(folder.to_vec(), rules);
         Ok(())
     }
-}
-
-/// A `PathKind` is needed because a pattern that ends in a slash matches only folders.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum PathKind {
-    File,
-    Folder,
 }
 
 /// Returns `path` relative to `folder`, which is above it.

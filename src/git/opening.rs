@@ -9,6 +9,7 @@ use gix::ThreadSafeRepository;
 use gix::sec::Trust;
 
 use super::command::{GitCommand, error_summary};
+use crate::fs::path::working_tree_root;
 
 /// gix refuses an object of more bytes than this, and git streams it instead.
 pub(super) const MAX_OBJECT_SIZE: usize = 16 << 20;
@@ -72,7 +73,7 @@ fn discover(folder: &Path, trust: ConfigTrust) -> Result<ThreadSafeRepository> {
 }
 
 fn discovery_error(folder: &Path, cause: &dyn Display) -> Error {
-    let has_git_folder = folder.ancestors().any(|above| above.join(".git").exists());
+    let has_git_folder = working_tree_root(folder).is_some();
     let folder = folder.display();
 
     if has_git_folder {

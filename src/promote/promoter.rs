@@ -7,7 +7,7 @@ use super::remote::RemoteState;
 use crate::config::BranchRules;
 use crate::engine::{self, Options, Report, Verdict};
 use crate::fs::path::RepoPath;
-use crate::git::{Commit, Oid, PushRefusal, Ref, RefusedPush, Repo, UNSHALLOW_HINT};
+use crate::git::{BRANCHES, Commit, Oid, PushRefusal, Ref, RefusedPush, Repo, UNSHALLOW_HINT};
 use crate::scope::{RefLine, approvals};
 use crate::text::shell_quote;
 
@@ -25,7 +25,7 @@ pub fn promote(
         rules,
         request,
         remote: RemoteState::fetch(repo, rules, request)?,
-        local_release: repo.find_ref(&format!("refs/heads/{}", rules.release)),
+        local_release: repo.find_ref(&format!("{BRANCHES}{}", rules.release)),
         seal: None,
         notes: Vec::new(),
     };
@@ -114,7 +114,7 @@ impl Promoter<'_> {
     fn newest_work_tip(&mut self) -> Result<Oid> {
         let repo = self.repo;
         let work = shell_quote(&self.rules.work);
-        let local_tip = repo.find_ref(&format!("refs/heads/{}", self.rules.work));
+        let local_tip = repo.find_ref(&format!("{BRANCHES}{}", self.rules.work));
 
         match (local_tip, self.remote.work) {
             (None, None) => {
@@ -345,7 +345,7 @@ impl Promoter<'_> {
 
 fn branch_move(branch: &str, old: Option<Oid>, new: Oid) -> RefLine {
     RefLine {
-        destination: format!("refs/heads/{branch}"),
+        destination: format!("{BRANCHES}{branch}"),
         new: Some(new),
         old,
     }

@@ -17,6 +17,8 @@ use crate::text;
 /// This takes the place of each secret in redacted text.
 pub const MASK: &str = "[redacted]";
 
+const MAX_SUBJECT_CHARS: usize = 60;
+
 /// Masking a shorter known value would blank out ordinary words.
 const SHORTEST_KNOWN_VALUE: usize = 6;
 
@@ -97,6 +99,12 @@ impl Redactor {
     /// Returns `text` with each secret masked.
     pub fn redact(&self, text: &str) -> String {
         mask(text, &merged(text, self.secret_spans(text)))
+    }
+
+    /// Returns the start of a commit's subject, to quote in a message.
+    pub fn short_subject(&self, subject: &str) -> String {
+        // It is redacted before it is cut, because half a secret is not recognised.
+        text::shorten(&self.redact(subject), MAX_SUBJECT_CHARS)
     }
 
     /// Redacts a line of a file that is shown under a finding or an error, and moves its mark along.

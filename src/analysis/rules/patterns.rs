@@ -8,7 +8,7 @@ use super::format::RuleFormat;
 use super::glob_syntax;
 use super::glob_term::GlobTerm;
 use super::path_index::PathIndex;
-use crate::fs::path::RepoPath;
+use crate::fs::path::{PathKind, RepoPath};
 use crate::hosts::{GlobDialect, GlobSyntax};
 use crate::text::byte_size;
 
@@ -37,13 +37,6 @@ pub struct GlobFault {
     pub glob: String,
     /// The reason says why the glob cannot be used.
     pub reason: String,
-}
-
-/// `PathKind` says what a path is the path of.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum PathKind {
-    File,
-    Folder,
 }
 
 impl Patterns {

@@ -9,7 +9,7 @@ use crate::checks::commit::subject;
 use crate::checks::context::Context;
 use crate::config::BranchRules;
 use crate::finding::{Code, Finding};
-use crate::git::{Commit, Oid, short_id};
+use crate::git::{BRANCHES, Commit, Oid, short_id};
 use crate::text::{printable, shell_quote};
 
 const FETCH_APPROVALS: &str = "git fetch --no-prune origin 'refs/steward/*:refs/steward/*'";
@@ -180,7 +180,7 @@ impl FixAdvisor<'_, '_> {
 
     /// Returns the command that checks `branch` out, unless it already is.
     fn switch_command(self, branch: &str) -> Option<String> {
-        if self.context.repo.head_branch() == Some(format!("refs/heads/{branch}")) {
+        if self.context.repo.head_branch() == Some(format!("{BRANCHES}{branch}")) {
             return None;
         }
         Some(format!("git switch {}", shell_quote(branch)))
@@ -198,7 +198,7 @@ impl FixAdvisor<'_, '_> {
     }
 
     fn local_tip(self, branch: &str) -> Option<Oid> {
-        self.context.repo.find_ref(&format!("refs/heads/{branch}"))
+        self.context.repo.find_ref(&format!("{BRANCHES}{branch}"))
     }
 }
 

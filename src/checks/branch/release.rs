@@ -20,8 +20,6 @@ use crate::text;
 /// If no commit has a squash's exact tree, this many of the newest commits are tried as its origin.
 const MAX_SQUASH_CANDIDATES: usize = 20;
 
-const MAX_SUBJECT_CHARS: usize = 60;
-
 /// Returns the findings, oldest first, for a release branch that moves from `old_tips` to `new_tip`.
 ///
 /// `old_tips` must not be empty.
@@ -320,9 +318,11 @@ impl ReleaseWalk<'_, '_> {
 
     /// Adds a finding whose message is the subject of `commit`, followed by `problem`.
     fn report(&mut self, code: Code, commit: &Commit, problem: &str, advice: Advice) {
-        // The subject is redacted before it is cut, because half a secret is not recognized.
-        let subject = self.advisor.context.redactor.redact(commit.subject());
-        let subject = text::shorten(&subject, MAX_SUBJECT_CHARS);
+        let subject = self
+            .advisor
+            .context
+            .redactor
+            .short_subject(commit.subject());
         let message = format!("\"{subject}\" {problem}");
 
         // A rebase keeps both of these, so the fingerprint survives it.

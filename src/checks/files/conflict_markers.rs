@@ -3,11 +3,11 @@
 use bstr::ByteSlice;
 
 use super::codes::CONFLICT_MARKER;
+use crate::analysis::conventions::is_markdown;
 use crate::checks::context::Context;
 use crate::checks::reading::{ContentReader, FileContent, Hit};
 use crate::config::Config;
 use crate::finding::{Finding, Severity};
-use crate::fs::path::RepoPath;
 use crate::scope::{DiffStep, Reach};
 
 /// Git repeats the sign of a marker this many times.
@@ -49,11 +49,6 @@ impl ContentReader for ConflictMarkers {
     fn help(&self, _context: &Context<'_, '_>, _step: &DiffStep, _finding: &Finding) -> String {
         "keep the side you want, delete the marker lines, and commit".to_owned()
     }
-}
-
-fn is_markdown(path: &RepoPath) -> bool {
-    let extension = path.lower_extension();
-    matches!(extension.as_str(), "md" | "mdx" | "mdc" | "markdown")
 }
 
 fn is_fence(line: &[u8]) -> bool {
@@ -189,6 +184,7 @@ fn is_label_of_git(label: &[u8]) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::fs::path::RepoPath;
     use crate::text;
 
     /// Returns each hit as "LINE SEVERITY". In `sketch`, one sign stands for a whole marker.

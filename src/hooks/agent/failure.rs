@@ -9,6 +9,7 @@ use std::sync::OnceLock;
 
 use super::request::{Flags, HookRequest};
 use super::worktree;
+use crate::fs::path::working_tree_root;
 use crate::hosts::Host;
 use crate::secrets::Redactor;
 use crate::setup::doctor::failures::{self, HookFailure};
@@ -43,7 +44,7 @@ pub fn value_or_record<T>(
     match result {
         Ok(value) => Some(value),
         // Hosts call the hook in any folder. Outside a repository there is simply nothing to do.
-        Err(_) if worktree::root_of(&request.dir).is_none() => {
+        Err(_) if working_tree_root(&request.dir).is_none() => {
             tracing::info!("{} is not in a working tree", request.dir.display());
             None
         }
@@ -84,7 +85,7 @@ fn store(dir: &Path, host: Option<Host>, event: Option<&str>, problem: &str) {
     let failure = HookFailure::new(host, event, problem, &redactor);
     tracing::warn!("the hook failed: {}", failure.problem);
 
-    let Some(root) = worktree::root_of(dir) else {
+    let Some(root) = working_tree_root(dir) else {
         return;
     };
     let stored = worktree::state_dir(root).and_then(|state| failures::add(&state, failure));

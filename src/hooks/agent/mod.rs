@@ -50,7 +50,7 @@ fn read_and_answer(flags: &Flags, input: impl Read) -> Result<Reply, String> {
     let request = HookRequest::read(flags, input)
         .map_err(|error| format!("steward could not find its working directory: {error}"))?;
     let request = Arc::new(request);
-    config::mask_patterns_in_log(&request.dir, checks::catalog);
+    config::mask_patterns_in_log(&request.dir, checks::catalog());
     info!(
         "{} sent {}: {}",
         request.host.title(),

@@ -1,15 +1,10 @@
-//! Finds a working tree without opening its repository, which costs more than the rest of most calls.
+//! Finds steward's state folder without opening the repository, wherever the layout allows that.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use crate::git::Repo;
-
-/// Returns the top of the working tree that holds `path`.
-pub fn root_of(path: &Path) -> Option<&Path> {
-    path.ancestors().find(|folder| folder.join(".git").exists())
-}
 
 /// Returns [`Repo::state_dir`] for the working tree at `root`.
 pub fn state_dir(root: &Path) -> Result<PathBuf> {

@@ -6,7 +6,7 @@ use tracing::debug;
 use crate::checks::{self, policy};
 use crate::engine::{self, Options, Report};
 use crate::finding::Finding;
-use crate::git::Repo;
+use crate::git::{BRANCHES, Repo};
 use crate::hooks::agent::decision::Decision;
 use crate::output::brief;
 use crate::promote;
@@ -32,7 +32,7 @@ pub fn for_unpushed_work(repo: &mut Repo) -> Decision {
 /// Asks for consent if the work branch, which `steward promote` would push, loosens the policy.
 pub fn for_promotion(repo: &Repo) -> Decision {
     let scope = promote::load_branch_rules(repo).and_then(|rules| {
-        let work_branch = format!("refs/heads/{}", rules.work);
+        let work_branch = format!("{BRANCHES}{}", rules.work);
         local::revision(repo, checks::catalog(), &work_branch)
     });
     for_scope(repo, scope)

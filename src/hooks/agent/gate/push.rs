@@ -12,11 +12,11 @@ use super::{consent, deferral, dry_run, options};
 use crate::engine::{self, Options, Report, Verdict};
 use crate::finding::Severity;
 use crate::fs::lock;
+use crate::fs::path::working_tree_root;
 use crate::git::{HookCall, Repo};
 use crate::hooks::agent::deadline::Deadline;
 use crate::hooks::agent::decision::Decision;
 use crate::hooks::agent::request::HookRequest;
-use crate::hooks::agent::worktree;
 use crate::hooks::friction;
 use crate::hooks::git::parse_ref_lines;
 use crate::hooks::shell::{Call, GitCall};
@@ -82,7 +82,7 @@ impl PushCall<'_> {
         let dir = self.call.dir.as_deref().with_context(|| {
             format!("steward cannot tell which repository it is from. {PUSH_ALONE}")
         })?;
-        config::mask_patterns_in_log(dir, checks::catalog);
+        config::mask_patterns_in_log(dir, checks::catalog());
 
         let Some(git) = &self.call.git else {
             return Ok(self.check_promotion(&mut Repo::at(dir)?));
@@ -201,7 +201,7 @@ fn pushes_submodules(repo: &Repo, git: &GitCall) -> bool {
 
 /// Returns the shortest timeout among steward's entries that this host may be running.
 fn host_timeout(request: &HookRequest) -> Duration {
-    let root = worktree::root_of(&request.dir).unwrap_or(&request.dir);
+    let root = working_tree_root(&request.dir).unwrap_or(&request.dir);
     let default = request.host.facts().settings.default_timeout;
 
     iter::once(request.host)

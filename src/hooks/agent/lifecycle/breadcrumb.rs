@@ -19,7 +19,6 @@ use crate::{checks, scope};
 /// This many commits are named, and as many findings. The rest are only counted.
 const MAX_NAMED: usize = 3;
 const MAX_COUNTED_COMMITS: usize = 1000;
-const MAX_SUBJECT_CHARS: usize = 60;
 const MAX_FINDING_CHARS: usize = 90;
 
 /// Records when the session began, and at which commit. A resumed session keeps its first start.
@@ -79,10 +78,7 @@ fn sum_up_commits(context: &HookContext<'_>) -> Result<Breadcrumb> {
 
     let mut named = Vec::new();
     for commit in commits.iter().take(MAX_NAMED) {
-        let subject = shorten(
-            &context.redactor.redact(commit.subject()),
-            MAX_SUBJECT_CHARS,
-        );
+        let subject = context.redactor.short_subject(commit.subject());
         named.push(format!("{} {subject}", short_id(commit.id)));
     }
 

@@ -9,9 +9,9 @@ use std::path::Path;
 
 use anyhow::Result;
 
+use super::failure;
 use super::request::{Action, HookRequest};
-use super::{failure, worktree};
-use crate::fs::path::{self, RepoPath};
+use crate::fs::path::{self, RepoPath, working_tree_root};
 use crate::git::Repo;
 use crate::hooks::shell::Call;
 use crate::hosts;
@@ -64,7 +64,7 @@ fn at_session_start(
     here: &Path,
     bytes_used: usize,
 ) -> Result<Option<String>> {
-    let Some(root) = worktree::root_of(here) else {
+    let Some(root) = working_tree_root(here) else {
         return Ok(None);
     };
     let mut tree = RuleTree::new(request, root);
@@ -93,7 +93,7 @@ fn touched_trees(request: &HookRequest, calls: &[Call], here: &Path) -> Result<V
     let mut trees = Vec::new();
 
     if touches::may_edit_unnamed(request, calls)
-        && let Some(root) = worktree::root_of(here)
+        && let Some(root) = working_tree_root(here)
         && has_rules_near(root, here)
     {
         let mut tree = RuleTree::new(request, root);
@@ -125,7 +125,7 @@ fn add_to_its_tree(
     trees: &mut Vec<TouchedTree>,
 ) {
     let full_path = path::resolve_folders(&touch.path);
-    let Some(root) = worktree::root_of(&full_path).filter(|root| is_related(root, here)) else {
+    let Some(root) = working_tree_root(&full_path).filter(|root| is_related(root, here)) else {
         return;
     };
     let Some(path) = RepoPath::from_disk_path(root, &full_path).filter(|path| !path.is_root())
