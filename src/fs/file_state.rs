@@ -47,7 +47,11 @@ impl FileState {
 
     /// Reads what is at `path`, without following a link. A folder or a device is an error.
     pub fn read(path: &Path) -> Result<Self> {
-        Self::read_from_disk(path).with_context(|| format!("cannot read {}", path.display()))
+        match Self::read_from_disk(path) {
+            // Another writer may remove the file between any two steps of reading it.
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Self::Absent),
+            result => result.with_context(|| format!("cannot read {}", path.display())),
+        }
     }
 
     /// Makes `path` hold this state in one step, so that no reader sees half of it.
@@ -111,11 +115,7 @@ impl FileState {
     }
 
     fn read_from_disk(path: &Path) -> io::Result<Self> {
-        let metadata = match fs::symlink_metadata(path) {
-            Ok(metadata) => metadata,
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Self::Absent),
-            Err(error) => return Err(error),
-        };
+        let metadata = fs::symlink_metadata(path)?;
 
         if metadata.is_symlink() {
             return Ok(Self::Link(fs::read_link(path)?));
