@@ -4,4 +4,4 @@ mod file_state;
 pub mod lock;
 pub mod path;
 pub mod plan;
-mod platform;
+pub mod platform;

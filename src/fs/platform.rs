@@ -1,9 +1,9 @@
-//! Handles file modes and symbolic links, which differ between Unix and Windows.
+//! Handles file modes, file identities and symbolic links, which differ between Unix and Windows.
 
 #[cfg(unix)]
-pub use unix::{mode_of, set_mode, symlink};
+pub use unix::{change_stamp, is_same_file, make_private, mode_of, set_mode, symlink};
 #[cfg(windows)]
-pub use windows::{mode_of, set_mode, symlink};
+pub use windows::{change_stamp, is_same_file, make_private, mode_of, set_mode, symlink};
 
 /// This is the mode of an ordinary file.
 pub const PLAIN_MODE: u32 = 0o644;
@@ -16,13 +16,17 @@ pub const OWNER_EXECUTE: u32 = 0o100;
 
 #[cfg(unix)]
 mod unix {
-    use std::fs::{File, Metadata, Permissions};
+    use std::fs::{self, DirEntry, File, Metadata, Permissions};
+    use std::hash::Hash;
     use std::io;
-    use std::os::unix::fs::PermissionsExt;
     pub use std::os::unix::fs::symlink;
+    use std::os::unix::fs::{DirEntryExt, MetadataExt, PermissionsExt};
+    use std::path::Path;
 
     /// The other bits of a mode give the file's type.
     const PERMISSION_BITS: u32 = 0o7777;
+
+    const OWNER_BITS: u32 = 0o700;
 
     /// Returns a file's permissions.
     pub fn mode_of(metadata: &Metadata) -> u32 {
@@ -33,11 +37,29 @@ mod unix {
     pub fn set_mode(file: &File, mode: u32) -> io::Result<()> {
         file.set_permissions(Permissions::from_mode(mode))
     }
+
+    /// Takes every permission for `path` away from all but its owner.
+    pub fn make_private(path: &Path) -> io::Result<()> {
+        let mode = mode_of(&fs::metadata(path)?);
+        fs::set_permissions(path, Permissions::from_mode(mode & OWNER_BITS))
+    }
+
+    /// Returns a value that changes whenever the file does, even if its date is then set back.
+    pub fn change_stamp(metadata: &Metadata) -> impl Hash + use<> {
+        let changed = (metadata.ctime(), metadata.ctime_nsec());
+        (metadata.ino(), metadata.len(), changed)
+    }
+
+    /// Returns whether two entries on one file system are hard links to the same file.
+    pub fn is_same_file(one: &DirEntry, other: &DirEntry) -> bool {
+        one.ino() == other.ino()
+    }
 }
 
 #[cfg(windows)]
 mod windows {
-    use std::fs::{File, Metadata};
+    use std::fs::{DirEntry, File, Metadata};
+    use std::hash::Hash;
     use std::io;
     use std::os::windows::fs::{symlink_dir, symlink_file};
     use std::path::Path;
@@ -50,6 +72,21 @@ mod windows {
     /// Does nothing, because Windows has no modes.
     pub fn set_mode(_file: &File, _mode: u32) -> io::Result<()> {
         Ok(())
+    }
+
+    /// Does nothing, because a user's own folders are private already.
+    pub fn make_private(_path: &Path) -> io::Result<()> {
+        Ok(())
+    }
+
+    /// Returns a value that changes whenever the file is written.
+    pub fn change_stamp(metadata: &Metadata) -> impl Hash + use<> {
+        (metadata.len(), metadata.modified().ok())
+    }
+
+    /// Returns false, because a folder's entry does not tell.
+    pub fn is_same_file(_one: &DirEntry, _other: &DirEntry) -> bool {
+        false
     }
 
     /// Makes `link` point to `target`. Windows has one kind of link for folders and one for files.

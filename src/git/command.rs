@@ -8,7 +8,7 @@ use std::thread;
 use anyhow::{Context, Result, bail};
 
 use super::id::{Oid, parse_id};
-use crate::process::CommandLog;
+use crate::process::{self, CommandLog};
 
 /// These are what `git rev-parse --local-env-vars` lists, and what git adds for a hook.
 const REPOSITORY_VARIABLES: [&str; 18] = [
@@ -114,9 +114,8 @@ impl GitCommand for Command {
 
     fn start(&mut self) -> Result<(Child, CommandLog)> {
         let log = CommandLog::start(self);
-        let child = self
-            .spawn()
-            .context("cannot run git; install it, or put it on PATH")?;
+        let child =
+            process::spawn_helper(self).context("cannot run git; install it, or put it on PATH")?;
         Ok((child, log))
     }
 

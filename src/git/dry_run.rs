@@ -4,10 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use tempfile::TempDir;
 
 use super::command::{GitCommand, NO_HOOKS, error_summary, git_in};
-use super::scratch::scratch_folder;
+use super::scratch::ScratchFolder;
 use crate::fs::plan::{EXECUTABLE_MODE, FileState};
 
 /// This pre-push hook appends its two arguments and its input to a file, each followed by a NUL.
@@ -45,7 +44,7 @@ pub fn dry_run_push(
     options: &[String],
     arguments: &[&str],
 ) -> Result<Vec<HookCall>> {
-    let hooks = scratch_folder()?;
+    let hooks = ScratchFolder::new()?;
     FileState::file(RECORDING_HOOK, EXECUTABLE_MODE)
         .write_atomically(&hooks.path().join("pre-push"))?;
 
@@ -84,14 +83,14 @@ fn parse_calls(recording: &str) -> Vec<HookCall> {
 /// A `ScratchRepo` is a repository on `main` with an empty `origin`. It is removed when dropped.
 #[derive(Debug)]
 pub struct ScratchRepo {
-    folder: TempDir,
+    folder: ScratchFolder,
 }
 
 impl ScratchRepo {
     /// Makes a repository with `content` staged in the file `sample`.
     pub fn new(content: &str) -> Result<Self> {
         let repo = Self {
-            folder: scratch_folder()?,
+            folder: ScratchFolder::new()?,
         };
         let top = repo.folder.path();
         run_git(top, &["init", "-q", "--template=", "--bare", "origin.git"])?;

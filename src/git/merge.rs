@@ -4,13 +4,12 @@ use std::ffi::OsString;
 use std::process::Command;
 
 use anyhow::{Result, bail};
-use tempfile::TempDir;
 
 use super::command::{GitCommand, error_summary, nul_separated};
 use super::history::UNSHALLOW_HINT;
 use super::id::{Oid, parse_id_bytes, short_id};
 use super::repo::Repo;
-use super::scratch::{borrow_objects, scratch_folder};
+use super::scratch::{ScratchFolder, borrow_objects};
 use crate::fs::path::RepoPath;
 
 /// `git merge-tree` exits with this if the merge has conflicts.
@@ -31,7 +30,7 @@ pub struct Merge<'a> {
 struct MergeStore<'a> {
     repo: &'a Repo,
     /// A trial merge writes to this object store instead of the repository's.
-    scratch: Option<TempDir>,
+    scratch: Option<ScratchFolder>,
 }
 
 impl Repo {
@@ -48,7 +47,7 @@ impl Repo {
     ///
     /// The merged tree can be read only through the methods of the result.
     pub fn trial_merge(&self, ours: Oid, theirs: Oid) -> Result<Merge<'_>> {
-        let scratch = scratch_folder()?;
+        let scratch = ScratchFolder::new()?;
         borrow_objects(scratch.path(), &self.objects_dir()?)?;
 
         let store = MergeStore {

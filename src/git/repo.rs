@@ -6,13 +6,13 @@ use std::process::Command;
 use std::{env, fmt};
 
 use anyhow::{Context, Result};
-use tempfile::TempDir;
 use thread_local::ThreadLocal;
 use tracing::debug;
 
 use super::id::Oid;
 use super::opening;
 use super::promisor::Promisors;
+use super::scratch::ScratchFolder;
 
 /// Each thread caches this many bytes of objects, because a commit's trees are read a second time
 /// when its child is compared with it.
@@ -33,7 +33,7 @@ pub struct Repo {
     /// These are the remotes from which a partial clone fetches what it lacks.
     pub(super) promisors: Promisors,
     /// This folder holds a snapshot's index and objects, once a snapshot has been taken.
-    pub(super) snapshot_folder: Option<TempDir>,
+    pub(super) snapshot_folder: Option<ScratchFolder>,
 }
 
 impl Repo {

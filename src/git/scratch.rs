@@ -1,17 +1,40 @@
 //! Makes temporary object stores, so that git can write objects without changing the repository.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use anyhow::{Context, Result};
-use tempfile::TempDir;
 
-/// Makes a folder that is removed when the value is dropped.
-pub(super) fn scratch_folder() -> Result<TempDir> {
-    tempfile::Builder::new()
-        .prefix("steward")
-        .tempdir()
-        .context("cannot make a temporary folder; check TMPDIR")
+use crate::fs::platform::make_private;
+use crate::process::Cleanup;
+
+/// A `ScratchFolder` is a temporary folder, which outlives neither the value nor steward.
+#[derive(Debug)]
+pub(super) struct ScratchFolder {
+    path: PathBuf,
+    _cleanup: Cleanup,
+}
+
+impl ScratchFolder {
+    /// Makes an empty folder that only the user can read.
+    pub(super) fn new() -> Result<Self> {
+        let path = tempfile::Builder::new()
+            .prefix("steward")
+            .tempdir()
+            .context("cannot make a temporary folder; check TMPDIR")?
+            .keep();
+        make_private(&path)?;
+
+        Ok(Self {
+            _cleanup: Cleanup::new(vec![path.clone()], None),
+            path,
+        })
+    }
+
+    /// Returns where the folder is.
+    pub(super) fn path(&self) -> &Path {
+        &self.path
+    }
 }
 
 /// Makes `objects` an object store that has the store at `source` as its alternate.

@@ -15,7 +15,7 @@ use super::command::{GitCommand, NO_HOOKS, nul_separated};
 use super::id::Oid;
 use super::opening::MAX_OBJECT_SIZE;
 use super::repo::Repo;
-use super::scratch::{borrow_objects, scratch_folder};
+use super::scratch::{ScratchFolder, borrow_objects};
 use super::status::sees_every_file;
 
 /// A snapshot is thrown away, so these settings make git write it quickly and with no side effect.
@@ -77,7 +77,7 @@ impl Repo {
         );
         self.require_root()?;
 
-        let folder = scratch_folder()?;
+        let folder = ScratchFolder::new()?;
         let store = self.open_scratch_store(folder.path().join("objects"))?;
         let index = folder.path().join(INDEX_FILE);
         self.copy_index(&index)?;

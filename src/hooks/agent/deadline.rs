@@ -66,6 +66,7 @@ pub fn run(
     mut limit: Duration,
     work: impl FnOnce(&Deadline) -> Decision + Send + 'static,
 ) -> Result<Decision, Unfinished> {
+    process::contain_helpers();
     let (sender, messages) = mpsc::channel();
     spawn_worker(Deadline(sender), work);
 
@@ -85,6 +86,7 @@ pub fn run(
             Err(RecvTimeoutError::Timeout) => {
                 process::stop_now();
                 let _ = messages.recv_timeout(CLEANUP_TIME);
+                process::clean_up_now();
                 break Cause::TimedOut(limit);
             }
         }

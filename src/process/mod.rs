@@ -1,0 +1,164 @@
+//! Runs a user's command, such as a build, so that it can be stopped with all that it started.
+//!
+//! This module also logs each command that steward runs, and tidies up after a run that is cut short.
+
+mod cleanup;
+mod group;
+mod log;
+mod output_tail;
+mod stopping;
+
+use std::io::{self, PipeReader, Seek, Write};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
+use std::{fmt, thread};
+
+use anyhow::{Context, Result};
+
+pub use self::cleanup::{Cleanup, clean_up_now, remove_all};
+pub use self::log::CommandLog;
+use self::output_tail::OutputTail;
+use self::stopping::{SignalGuard, is_out_of_time};
+pub use self::stopping::{contain_helpers, spawn_helper, stop_now};
+
+/// A command gets this long to tidy up after it is asked to stop.
+const GRACE_PERIOD: Duration = Duration::from_secs(2);
+
+const MIN_POLL_INTERVAL: Duration = Duration::from_micros(500);
+const MAX_POLL_INTERVAL: Duration = Duration::from_millis(25);
+
+/// A `Termination` says how a command came to its end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Termination {
+    /// It ended by itself.
+    Exited(ExitStatus),
+    /// It was stopped because it ran past its timeout.
+    TimedOut,
+    /// It was stopped because steward got a signal, or because [`stop_now`] was called.
+    Interrupted,
+}
+
+impl fmt::Display for Termination {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Exited(status) => status.fmt(formatter),
+            Self::TimedOut => formatter.write_str("timed out"),
+            Self::Interrupted => formatter.write_str("interrupted"),
+        }
+    }
+}
+
+/// A `FinishedCommand` is what is left of a command that has ended.
+///
+/// It does not derive `Debug`, because the output may hold a secret.
+pub struct FinishedCommand {
+    /// This says how the command ended.
+    pub termination: Termination,
+    /// This is the end of what the command printed, from the start of a line.
+    pub output: Vec<u8>,
+}
+
+/// Returns a command that runs `script` in the shell.
+pub fn shell(script: &str) -> Command {
+    let program = if cfg!(unix) { "/bin/sh" } else { "sh" };
+    let mut command = Command::new(program);
+    command.arg("-c").arg(script);
+    command
+}
+
+/// Runs `command` with no input, and keeps its standard output and error, interleaved.
+///
+/// The command gets a process group of its own, which does not outlive the call.
+pub fn supervise(mut command: Command, timeout: Duration) -> Result<FinishedCommand> {
+    let (reader, writer) = io::pipe()?;
+    command
+        .stdin(Stdio::null())
+        .stdout(writer.try_clone()?)
+        .stderr(writer);
+    run_in_group(command, reader, timeout)
+}
+
+/// Works like [`supervise`], but gives the command `input` and keeps only its standard output.
+pub fn supervise_with_input(
+    mut command: Command,
+    input: &[u8],
+    timeout: Duration,
+) -> Result<FinishedCommand> {
+    // A pipe would fill up if the command did not read it, and a file cannot.
+    let mut input_file = tempfile::tempfile()?;
+    input_file.write_all(input)?;
+    input_file.rewind()?;
+
+    let (reader, writer) = io::pipe()?;
+    command
+        .stdin(input_file)
+        .stdout(writer)
+        .stderr(Stdio::null());
+    run_in_group(command, reader, timeout)
+}
+
+/// Runs `command`, whose output goes to the other end of `reader`.
+fn run_in_group(
+    mut command: Command,
+    reader: PipeReader,
+    timeout: Duration,
+) -> Result<FinishedCommand> {
+    let log = CommandLog::start(&command);
+
+    group::isolate(&mut command);
+    let signals = SignalGuard::new();
+    let child = command.spawn();
+    // The command holds the pipe's writing end, and the reader sees no end while that is open.
+    drop(command);
+
+    let watchdog = child.as_ref().ok().and_then(group::Watchdog::killing);
+    let tail = OutputTail::start(reader);
+    let termination = child.and_then(|child| wait_then_stop_group(child, timeout));
+    drop(watchdog);
+    drop(signals);
+
+    let output = tail.finish();
+    let termination = termination.context("cannot start the shell")?;
+    log.finish(termination);
+    Ok(FinishedCommand {
+        termination,
+        output,
+    })
+}
+
+/// Waits for `child`, and then ends whatever is left of its group, politely at first.
+fn wait_then_stop_group(mut child: Child, timeout: Duration) -> io::Result<Termination> {
+    let started = Instant::now();
+    let termination = wait(&mut child, started, timeout)?;
+
+    group::terminate(&child);
+    let terminated = Instant::now();
+    while child.try_wait()?.is_none() && terminated.elapsed() < GRACE_PERIOD && !is_out_of_time() {
+        pause(started);
+    }
+
+    group::kill(&child);
+    child.wait()?;
+    Ok(termination)
+}
+
+fn wait(child: &mut Child, started: Instant, timeout: Duration) -> io::Result<Termination> {
+    loop {
+        if stopping::is_interrupted() {
+            return Ok(Termination::Interrupted);
+        }
+        if let Some(status) = child.try_wait()? {
+            return Ok(Termination::Exited(status));
+        }
+        if started.elapsed() >= timeout {
+            return Ok(Termination::TimedOut);
+        }
+        pause(started);
+    }
+}
+
+/// Sleeps for a tenth of the time since `started`, so that a quick command is not kept waiting.
+fn pause(started: Instant) {
+    let interval = started.elapsed() / 10;
+    thread::sleep(interval.clamp(MIN_POLL_INTERVAL, MAX_POLL_INTERVAL));
+}
