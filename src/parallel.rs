@@ -1,6 +1,8 @@
 //! Spreads work over all cores, when there is enough of it. Results keep the order of their items.
 
-use std::{panic, thread};
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::{iter, panic, thread};
 
 use anyhow::Result;
 use rayon::prelude::*;
@@ -55,6 +57,25 @@ pub fn map_on_own_threads<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R 
     })
 }
 
+/// Works like [`map_on_own_threads`], but with at most `limit` items under way at once.
+pub fn map_on_limited_threads<T: Sync, R: Send>(
+    items: &[T],
+    limit: usize,
+    work: impl Fn(&T) -> R + Sync,
+) -> Vec<R> {
+    let next = AtomicUsize::new(0);
+    let take_turn = || {
+        let index = next.fetch_add(1, Ordering::SeqCst);
+        Some((index, work(items.get(index)?)))
+    };
+
+    let workers = vec![(); limit.min(items.len())];
+    let per_worker =
+        map_on_own_threads(&workers, |()| iter::from_fn(take_turn).collect::<Vec<_>>());
+    let in_order: BTreeMap<usize, R> = per_worker.into_iter().flatten().collect();
+    in_order.into_values().collect()
+}
+
 #[cfg(test)]
 mod tests {
     use anyhow::ensure;
@@ -68,6 +89,10 @@ mod tests {
             assert_eq!(map(&items, |&item| item), items);
         }
         assert_eq!(map_on_own_threads(&[1, 2, 3], |item| item * 2), [2, 4, 6]);
+        assert_eq!(
+            map_on_limited_threads(&[1, 2, 3], 2, |item| item * 2),
+            [2, 4, 6]
+        );
     }
 
     #[test]

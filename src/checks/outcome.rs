@@ -1,7 +1,7 @@
 //! An outcome is what a check hands back to the engine.
 
 use crate::config::{Allow, Evidence};
-use crate::finding::Finding;
+use crate::finding::{Finding, Unchecked, UncheckedKind};
 use crate::fs::path::RepoPath;
 use crate::scope::{DiffStep, Reach};
 use crate::text;
@@ -39,6 +39,8 @@ pub struct Outcome {
     pub findings: Vec<RawFinding>,
     /// Notes are remarks for the report that are not findings.
     pub notes: Vec<String>,
+    /// The check passed over these things.
+    pub unchecked: Vec<Unchecked>,
     /// A check sets this if it found nothing to do once it looked.
     pub skip: Option<Skip>,
 }
@@ -56,12 +58,22 @@ impl Outcome {
         }
     }
 
+    /// Records that the check left out some or all of the file at `path`.
+    pub fn pass_over(&mut self, path: &impl ToString, reason: impl Into<String>) {
+        let file = Unchecked::new(UncheckedKind::File, path, reason);
+        self.unchecked.push(file);
+    }
+
     /// Notes that `check` left out some or all of each of `paths`, because they exceed `limit`.
     ///
     /// This blocks nothing, since such a file is mostly data.
     pub fn note_limit(&mut self, check: &str, paths: &[&RepoPath], limit: &str) {
         if paths.is_empty() {
             return;
+        }
+
+        for path in paths {
+            self.pass_over(path, format!("it is over a limit of the {check} check"));
         }
 
         let names: Vec<String> = paths.iter().map(ToString::to_string).collect();

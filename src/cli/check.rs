@@ -49,7 +49,7 @@ pub struct Args {
     #[arg(long)]
     all: bool,
 
-    /// Check the index against HEAD, and never build
+    /// Check the index against HEAD, and run only the builds that are set for a commit
     #[arg(long, conflicts_with = "history")]
     staged: bool,
 
@@ -153,7 +153,15 @@ impl CheckRun {
             options = options.skipping_check(&build::codes::SPEC, "it runs after the fixes");
         }
 
-        let report = engine::check(&repo, &scope, &options)?;
+        let mut report = engine::check(&repo, &scope, &options)?;
+
+        // A report for others is about the change, and nobody pushes from a job of CI.
+        if !options.is_public
+            && let Some(update) = scope.updates.first()
+        {
+            let note = setup::note_on_missing_hooks(&repo, update.config());
+            report.notes.extend(note);
+        }
         Ok(Self {
             repo,
             scope,

@@ -151,6 +151,7 @@ pub fn uninstall(args: &HostArgs) -> Result<Verdict> {
         if !args.host.is_empty() && !plan.is_empty() {
             summary.note("git's hooks go too; `steward install` puts them back");
         }
+        setup::remove_checkouts(repo, args.write.dry_run, &mut summary);
     }
 
     let root = display_root(repo.as_ref(), site.as_ref());

@@ -29,6 +29,8 @@ pub struct Policy {
     pub gitleaks_ignore: GitleaksIgnore,
     /// This is true if `steward.toml` exists.
     pub has_file: bool,
+    /// This is true if the policy was written for a later tree, and is lent to a branch that has none.
+    pub is_borrowed: bool,
 }
 
 /// This says what happens when a policy file has a mistake.
@@ -86,20 +88,25 @@ impl Policy {
         ])
     }
 
-    /// Returns the policy for a ref that has none of its own: the defaults, with this policy's
-    /// branches, allowances and push settings.
+    /// Returns the policy for a branch that was cut before this one was written.
+    ///
+    /// It is all of this policy but the counts, which describe the files of a later tree.
+    pub fn for_older_branch(&self) -> Self {
+        let mut policy = self.clone();
+        policy.config.count.clear();
+        policy.has_file = false;
+        policy.is_borrowed = true;
+        policy
+    }
+
+    /// Returns the policy for any other ref that has none of its own, such as a tag or `gh-pages`.
+    ///
+    /// It is this policy without its rules for messages and its builds, which are the project's habits.
     pub fn for_other_refs(&self) -> Self {
-        let config = Config {
-            branch: self.config.branch.clone(),
-            allow: self.config.allow.clone(),
-            push: self.config.push.clone(),
-            ..Config::default()
-        };
-        Self {
-            config,
-            gitleaks_ignore: self.gitleaks_ignore.clone(),
-            has_file: false,
-        }
+        let mut policy = self.for_older_branch();
+        policy.config.commit = None;
+        policy.config.build.clear();
+        policy
     }
 }
 
@@ -138,6 +145,7 @@ impl PolicyFiles<'_> {
             config,
             gitleaks_ignore,
             has_file,
+            is_borrowed: false,
         })
     }
 

@@ -137,19 +137,33 @@ impl Loosenings {
             dir,
             paths,
             branches,
+            at,
+            isolate,
         } = old;
         let name = old.name();
 
-        if let Some(same) = builds.iter().find(|new| new.run == *run && new.dir == *dir) {
+        // One command may stand twice, as for a commit and for a push, so an equal build comes first.
+        let is_same = |new: &&Build| new.run == *run && new.dir == *dir;
+        let same = builds
+            .iter()
+            .filter(is_same)
+            .min_by_key(|new| new.at != *at);
+        if let Some(same) = same {
             if is_narrowed(paths.as_ref(), same.paths.as_ref()) {
                 self.add(format!("the build `{name}` runs for fewer paths"));
             } else if is_narrowed(branches.as_ref(), same.branches.as_ref()) {
                 self.add(format!("the build `{name}` runs on fewer branches"));
             }
-            return;
         }
 
-        if builds.iter().any(|new| only_adds_steps(old, new)) {
+        if let Some(new) = same.or_else(|| builds.iter().find(|new| only_adds_steps(old, new))) {
+            for moment in only_in(at, &new.at) {
+                let moment = moment.name();
+                self.add(format!("the build `{name}` no longer runs at a {moment}"));
+            }
+            if *isolate && !new.isolate {
+                self.add(format!("the build `{name}` is no longer isolated"));
+            }
             return;
         }
         if builds.iter().any(|new| new.name() == name) {
@@ -418,6 +432,16 @@ mod tests {
             build,
             &format!("{build}branches = ['a']"),
             "the build `tests` runs on fewer branches",
+        );
+        loosens(
+            &format!("{build}at = ['commit', 'push']"),
+            &format!("{build}at = ['commit']"),
+            "the build `tests` no longer runs at a push",
+        );
+        loosens(
+            &format!("{build}isolate = true"),
+            build,
+            "the build `tests` is no longer isolated",
         );
         let another = "the build `tests` runs another command";
         loosens(&with_run("make && lint"), build, another);

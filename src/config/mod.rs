@@ -24,7 +24,7 @@ mod values;
 
 pub use allow::{Allow, AllowIndex, Evidence};
 pub use branch::BranchRules;
-pub use build::Build;
+pub use build::{Build, Moment};
 pub use commit::{CommitRules, SubjectFormat, USUAL_TYPES};
 pub use count::Count;
 pub use edit::{append_tables, append_text, edit};

@@ -7,6 +7,7 @@ use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::Value;
 
+use super::build::Moment;
 use super::commit::SubjectFormat;
 use super::forest::Class;
 use super::globs::Globs;
@@ -66,6 +67,7 @@ written_as! {
     Size: { "type": "string", "examples": ["500 KB", "5 MB"] },
     Cutoff: { "type": "string", "examples": ["2026-12-25T12:00:00Z"] },
     Level: { "enum": (Level::ALL.map(Level::name)) },
+    Moment: { "enum": (Moment::ALL.map(Moment::name)) },
     SubjectFormat: { "enum": (SubjectFormat::ALL.map(SubjectFormat::name)) },
     Class: { "enum": (Class::ALL.map(|class| class.name().to_lowercase())) },
 }

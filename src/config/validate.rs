@@ -134,6 +134,13 @@ fn build(build: &Build, entry: &Item) -> Result<(), Mistake> {
         ));
     }
 
+    if build.at.is_empty() {
+        return Err(Mistake::at(
+            child(entry, "at").span(),
+            "`at` is empty, so the build would never run; list \"commit\", \"push\" or both",
+        ));
+    }
+
     let has_parent_step = build.dir.split(['/', '\\']).any(|name| name == "..");
     if has_parent_step || Path::new(&build.dir).has_root() {
         return Err(Mistake::at(

@@ -1,6 +1,7 @@
 //! The engine makes one pass over the contents of files, which all checks that read them share.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::io::Read;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Instant;
 
@@ -8,10 +9,12 @@ use anyhow::Result;
 use tracing::{debug, info};
 
 use super::file_scan::FileScan;
+use super::opaque;
 use super::selection::Participant;
 use crate::analysis::Analysis;
 use crate::analysis::rules::{Rule, RuleSet};
 use crate::checks::reading::{ContentReader, LocatedHit};
+use crate::finding::Unchecked;
 use crate::fs::path::RepoPath;
 use crate::git::{Blob, Oid, Repo};
 use crate::parallel;
@@ -29,6 +32,15 @@ pub struct Contents<'a, 'r> {
     /// A file that could not be read has no hits here, and is listed in `unread`.
     cache: Mutex<HashMap<FileKey, Arc<[LocatedHit]>>>,
     unread: BTreeSet<String>,
+    /// These are the changed files whose real content the readers cannot see.
+    opaque: Vec<Unchecked>,
+}
+
+/// A `ScannedFile` is what came of reading one version of a file.
+#[derive(Default)]
+struct ScannedFile {
+    hits: Arc<[LocatedHit]>,
+    opaque: Option<Unchecked>,
 }
 
 /// `ReadingSetup` says how the files of one update are read.
@@ -75,6 +87,7 @@ impl<'a, 'r> Contents<'a, 'r> {
             setups: reading_setups(scope, analysis, participants),
             cache: Mutex::default(),
             unread: BTreeSet::new(),
+            opaque: Vec::new(),
         };
 
         let files = contents.files_to_read(steps);
@@ -91,7 +104,10 @@ impl<'a, 'r> Contents<'a, 'r> {
                 let reason = contents.why_unread(&file.key, error);
                 contents.unread.insert(reason);
             }
-            cache.insert(file.key, result.unwrap_or_default());
+
+            let scanned = result.unwrap_or_default();
+            contents.opaque.extend(scanned.opaque);
+            cache.insert(file.key, scanned.hits);
         }
 
         let read = text::count(cache.len(), "file version");
@@ -109,12 +125,12 @@ impl<'a, 'r> Contents<'a, 'r> {
             return hits.clone();
         }
 
-        let hits = self.scan(update, &key).unwrap_or_else(|error| {
+        let scanned = self.scan(update, &key).unwrap_or_else(|error| {
             debug!("cannot read the old version {blob} of a file: {error:#}");
-            Arc::default()
+            ScannedFile::default()
         });
-        self.cache().insert(key, hits.clone());
-        hits
+        self.cache().insert(key, scanned.hits.clone());
+        scanned.hits
     }
 
     /// Returns what the readers find at `path` in `tree`, which need not have that path.
@@ -138,6 +154,11 @@ impl<'a, 'r> Contents<'a, 'r> {
     /// Returns why each changed file that could not be read was not.
     pub fn unread(&self) -> &BTreeSet<String> {
         &self.unread
+    }
+
+    /// Returns the changed files that are archives, or that only point to their content.
+    pub fn opaque(&self) -> &[Unchecked] {
+        &self.opaque
     }
 
     /// Returns the value of every secret that was seen, for the redactor.
@@ -170,10 +191,10 @@ impl<'a, 'r> Contents<'a, 'r> {
         files
     }
 
-    fn scan(&self, update: usize, key: &FileKey) -> Result<Arc<[LocatedHit]>> {
+    fn scan(&self, update: usize, key: &FileKey) -> Result<ScannedFile> {
         let readers = self.readers(update);
         if readers.is_empty() {
-            return Ok(Arc::default());
+            return Ok(ScannedFile::default());
         }
 
         let rules = match key.rules_digest {
@@ -193,9 +214,21 @@ impl<'a, 'r> Contents<'a, 'r> {
                 if self.scope.full_scan && self.scope.kind != ScopeKind::History {
                     self.analysis.cache_if_markdown(&key.path, key.blob, &bytes);
                 }
-                Ok(scan.read_whole(&bytes))
+                Ok(ScannedFile {
+                    hits: scan.read_whole(&bytes),
+                    opaque: opaque::recognize(&key.path, &bytes),
+                })
             }
-            Blob::Stream(stream) => Ok(scan.read_stream(stream)?),
+            Blob::Stream(mut stream) => {
+                let mut start = Vec::new();
+                let mut signature = stream.by_ref().take(opaque::SIGNATURE_BYTES);
+                signature.read_to_end(&mut start)?;
+
+                Ok(ScannedFile {
+                    hits: scan.read_stream(start.as_slice().chain(stream))?,
+                    opaque: opaque::recognize(&key.path, &start),
+                })
+            }
         }
     }
 

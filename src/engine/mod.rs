@@ -14,6 +14,8 @@ mod baseline;
 mod contents;
 mod file_scan;
 pub mod fixes;
+mod leaks;
+mod opaque;
 mod options;
 mod push;
 mod report;

@@ -5,7 +5,7 @@ use anyhow::{Result, anyhow};
 
 use crate::checks;
 use crate::checks::spec::CheckSpec;
-use crate::finding::{Code, check_of};
+use crate::finding::{Code, Unchecked, UncheckedKind, check_of};
 use crate::scope::Scope;
 use crate::secrets;
 
@@ -161,12 +161,12 @@ impl Options {
         is_chosen && !is_skipped
     }
 
-    /// Returns a note for each single code that is skipped. A skipped check has a status instead.
-    pub(super) fn notes_on_skipped_codes(&self) -> impl Iterator<Item = String> {
+    /// Returns each single code that is skipped. A skipped check has a status instead.
+    pub(super) fn skipped_codes(&self) -> impl Iterator<Item = Unchecked> {
         self.skipped
             .iter()
             .filter(|one| check_of(&one.name) != one.name)
-            .map(|one| format!("skipped {} ({})", one.name, one.source))
+            .map(|one| Unchecked::new(UncheckedKind::Check, &one.name, one.source))
     }
 
     /// Refuses a name that is no check or code, since a typo must not pass for a choice.
@@ -233,9 +233,11 @@ mod tests {
         assert!(options.wants(&links::codes::BROKEN));
         assert!(!options.wants(&links::codes::PATH));
         assert!(!options.wants(&grove::GAP));
+
+        let skipped = options.skipped_codes().map(|one| [one.name, one.reason]);
         assert_eq!(
-            options.notes_on_skipped_codes().collect::<Vec<_>>(),
-            ["skipped links/path (STEWARD_SKIP)"]
+            skipped.collect::<Vec<_>>(),
+            [["links/path", "STEWARD_SKIP"]]
         );
     }
 

@@ -2,11 +2,13 @@
 //!
 //! Steward skips the commits that the destination already has. It can learn which those are from
 //! three sources, each slower and more exact than the one before. Knowing too little only means
-//! checking too much, so a pass is final, and only a finding is a reason to try the next source.
+//! checking too much, so a pass is final, and a finding is a reason to try the next source. The only
+//! other reason is that a tracking ref alone vouches for one of the [`leaks`].
 
 use anyhow::{Context, Result};
 use tracing::info;
 
+use super::leaks;
 use super::options::Options;
 use super::report::Report;
 use super::run::Run;
@@ -27,10 +29,21 @@ pub fn check_push(
     let destination = PushDestination::new(repo, remote, url, lines);
     let push = Push::new(repo, checks::catalog(), &destination, lines)?;
     let scope_from = |lookup| -> Result<Option<Scope>> {
-        match destination.remote_commits(lookup)? {
-            Some(commits) => Ok(Some(push.scope(commits)?)),
-            None => Ok(None),
+        let Some(mut commits) = destination.remote_commits(lookup)? else {
+            return Ok(None);
+        };
+
+        let leaks = leaks::unconfirmed(repo, &push, &commits)?;
+        if !leaks.is_empty() {
+            info!(
+                "only tracking refs vouch for a commit that holds a secret, so the remote is asked"
+            );
+            if lookup != RemoteLookup::Remote {
+                return Ok(None);
+            }
+            destination.confirm(&mut commits, &leaks)?;
         }
+        push.scope(commits).map(Some)
     };
 
     if let Some(scope) = scope_from(RemoteLookup::OldTips)? {
@@ -41,8 +54,8 @@ pub fn check_push(
         info!("a finding may be in a commit that is already published, so steward checks again");
     }
 
-    if let Some(scope) = scope_from(RemoteLookup::TrackingRefs)?
-        && !push.must_ask_remote()
+    if !push.must_ask_remote()
+        && let Some(scope) = scope_from(RemoteLookup::TrackingRefs)?
     {
         let run = Run::start(repo, &scope, options)?;
         if !run.triage().findings.iter().any(blocks_a_commit) {

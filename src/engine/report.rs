@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use crate::checks::outcome::Skip;
-use crate::finding::Finding;
+use crate::finding::{Finding, Unchecked, UncheckedKind};
 use crate::fs::path::RepoPath;
 use crate::scope::ScopeKind;
 use crate::secrets::Redactor;
+use crate::text;
 
 /// A `Report` holds what one run found, after severities, allowances and redaction are applied.
 pub struct Report {
@@ -23,6 +24,8 @@ pub struct Report {
     pub pre_existing: Option<usize>,
     /// Notes are remarks that are not findings.
     pub notes: Vec<String>,
+    /// The run passed over these things. They are sorted by kind, and then by name.
+    pub unchecked: Vec<Unchecked>,
     /// This redacts whatever else is said about the run. It knows the secrets that the run saw.
     pub redactor: Redactor,
 }
@@ -34,6 +37,28 @@ impl Report {
             .iter()
             .flat_map(|check| check.status.gaps())
             .collect()
+    }
+
+    /// Names what was passed over, as in "not checked: submodule lib, 2 archives (a.zip and b.jar)".
+    ///
+    /// It leaves out the checks that were skipped or incomplete, as each has a status of its own.
+    pub fn describe_unchecked(&self) -> Option<String> {
+        let mut parts = Vec::new();
+        for alike in self.unchecked.chunk_by(|one, next| one.kind == next.kind) {
+            let kind = alike[0].kind;
+            let mut names: Vec<&str> = alike.iter().map(|one| one.name.as_str()).collect();
+            names.dedup();
+
+            match (kind, names.as_slice()) {
+                (UncheckedKind::Check, _) => {}
+                (_, [only]) => parts.push(format!("{} {only}", kind.noun())),
+                _ => {
+                    let counted = text::count(names.len(), kind.noun());
+                    parts.push(format!("{counted} ({})", text::join_with_and(&names)));
+                }
+            }
+        }
+        (!parts.is_empty()).then(|| format!("not checked: {}", parts.join(", ")))
     }
 
     /// Returns the worst verdict of any check.

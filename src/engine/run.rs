@@ -1,6 +1,7 @@
 //! This module runs the checks over a scope, from choosing the checks to making the report.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::thread;
 use std::time::Instant;
 
@@ -21,7 +22,7 @@ use crate::checks::check::Check;
 use crate::checks::context::Context;
 use crate::checks::outcome::{AllowanceUse, Outcome, RawFinding};
 use crate::checks::{self, CHECKS};
-use crate::finding::{Finding, Severity};
+use crate::finding::{Finding, Severity, Unchecked, UncheckedKind};
 use crate::git::Repo;
 use crate::logging;
 use crate::parallel;
@@ -43,6 +44,7 @@ pub struct Run<'a> {
     redactor: Redactor,
     findings: Vec<RawFinding>,
     notes: Vec<String>,
+    unchecked: Vec<Unchecked>,
 }
 
 /// A run makes these passes over its checks, in order.
@@ -75,6 +77,18 @@ impl<'a> Run<'a> {
         Suppression::new(self.scope).triage(self.options, &self.findings)
     }
 
+    /// Returns the id of each commit that has an error so far, even if another commit has the same.
+    pub fn commits_with_errors(&self) -> Vec<String> {
+        let suppression = Suppression::new(self.scope);
+        let is_error =
+            |raw: &&RawFinding| suppression.rule_on(raw) == Ruling::Stands(Severity::Error);
+
+        let errors = self.findings.iter().filter(is_error);
+        errors
+            .filter_map(|raw| raw.finding.commit.clone())
+            .collect()
+    }
+
     /// Runs the checks that run commands, and makes the report.
     pub fn finish(mut self) -> Report {
         self.run_pass(Pass::Commands, |check, context, outcome| {
@@ -87,7 +101,9 @@ impl<'a> Run<'a> {
         let is_complete = self.participants.iter().all(|one| one.gaps.is_empty());
 
         let mut notes = self.notes.clone();
-        notes.extend(self.options.notes_on_skipped_codes());
+        for code in self.options.skipped_codes() {
+            notes.push(format!("skipped {} ({})", code.name, code.reason));
+        }
 
         let redactor = &self.redactor;
         let checks = self.participants.iter().map(|one| CheckResult {
@@ -107,6 +123,7 @@ impl<'a> Run<'a> {
                 None
             },
             notes: notes.iter().map(|note| redactor.redact(note)).collect(),
+            unchecked: self.list_unchecked(),
             redactor: self.redactor,
         };
 
@@ -151,6 +168,7 @@ impl<'a> Run<'a> {
             redactor: Redactor::default(),
             findings: Vec::new(),
             notes: scope.notes.clone(),
+            unchecked: Vec::new(),
         })
     }
 
@@ -182,6 +200,13 @@ impl<'a> Run<'a> {
             if participant.runs() && participant.reads_files() {
                 participant.gaps.extend(contents.unread().iter().cloned());
             }
+        }
+        self.unchecked.extend_from_slice(contents.opaque());
+        for submodule in self.steps.iter().flat_map(|step| &step.submodules) {
+            let reason = "its files and commits are in another repository; run steward there";
+            let kind = UncheckedKind::Submodule;
+            self.unchecked
+                .push(Unchecked::new(kind, &submodule.path, reason));
         }
         Abandoned::find(self.repo, self.scope, &self.steps, &contents)
     }
@@ -250,7 +275,28 @@ impl<'a> Run<'a> {
             participant.skip = outcome.skip;
             self.findings.extend(outcome.findings);
             self.notes.extend(outcome.notes);
+            self.unchecked.extend(outcome.unchecked);
         }
+    }
+
+    /// Returns everything that the run passed over, redacted and sorted, with no repeats.
+    fn list_unchecked(&self) -> Vec<Unchecked> {
+        let mut all = self.unchecked.clone();
+        all.extend(self.options.skipped_codes());
+        for participant in &self.participants {
+            let skip = participant.skip.iter().filter(|skip| skip.is_notable);
+            for reason in skip.map(|skip| &skip.reason).chain(&participant.gaps) {
+                let name = participant.spec().name();
+                all.push(Unchecked::new(UncheckedKind::Check, &name, reason));
+            }
+        }
+
+        let redacted = all.iter().map(|one| Unchecked {
+            kind: one.kind,
+            name: self.redactor.redact(&one.name),
+            reason: self.redactor.redact(&one.reason),
+        });
+        Vec::from_iter(redacted.collect::<BTreeSet<_>>())
     }
 
     fn context<'s>(&'s self, active: &'s [bool]) -> Context<'s, 'a> {

@@ -121,7 +121,6 @@ fn why_unsupported(input: Input, kind: ScopeKind) -> Option<&'static str> {
         (ScopeKind::History, _) => Some("--history looks for secrets only"),
         (ScopeKind::Message, _) => Some("only the message is checked"),
         (ScopeKind::LastCommit, Input::Tree | Input::Checkout) => Some("it runs at the push"),
-        (ScopeKind::Staged, Input::Checkout) => Some("staged changes are never built"),
         (ScopeKind::Staged, Input::Messages | Input::RefMoves) => Some("there is no commit yet"),
         _ => None,
     }
@@ -149,7 +148,7 @@ mod tests {
             (ScopeKind::LastCommit, "secrets files debug commit branch"),
             (
                 ScopeKind::Staged,
-                "secrets files debug policy rules skills drift links",
+                "secrets files debug policy rules skills drift links build",
             ),
             (
                 ScopeKind::Push,

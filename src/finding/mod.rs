@@ -6,6 +6,7 @@ mod code;
 mod fix;
 mod severity;
 mod source_line;
+mod unchecked;
 
 pub use allow_comment::AllowComment;
 pub(crate) use catalog::codes;
@@ -14,6 +15,7 @@ pub use code::{Code, check_of};
 pub use fix::Fix;
 pub use severity::Severity;
 pub use source_line::SourceLine;
+pub use unchecked::{Unchecked, UncheckedKind};
 
 use crate::fs::path::RepoPath;
 use crate::text;

@@ -15,7 +15,7 @@ pub use super::file_state::FileState;
 use super::lock::{WriteLock, lock_root};
 pub use super::lock::{lock_folder, remove_stale_drafts};
 use super::path::{RepoPath, parent_folder, working_tree_root};
-pub use super::platform::{EXECUTABLE_MODE, OWNER_EXECUTE, PLAIN_MODE, mode_of, symlink};
+pub use super::platform::{EXECUTABLE_MODE, OWNER_EXECUTE, PLAIN_MODE, mode_of};
 
 const WRITE_FAILURE_HINT: &str =
     "check that the disk has room and that you may write there, then run the command again";
@@ -267,6 +267,7 @@ mod tests {
 
     use super::*;
     use crate::fs::path::list_folder;
+    use crate::fs::platform::symlink;
 
     /// Returns a folder that passes for a working tree.
     fn working_tree() -> TempDir {

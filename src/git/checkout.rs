@@ -1,4 +1,4 @@
-//! Puts a commit on disk for a build, away from the user's working tree.
+//! Puts a tree on disk for a build, away from the user's working tree.
 //!
 //! The checkout is a repository of its own that borrows the user's objects. So `git describe` works
 //! in a build, and nothing that a build does can reach the user's refs.
@@ -25,28 +25,95 @@ const PLAIN_CHECKOUT: [&str; 5] = [
     "submodule.recurse=false",
 ];
 
-impl Repo {
-    /// Makes `folder` a checkout of `commit`. Steward must own the folder, and hold its lock.
+/// `CheckoutContent` says what a checkout holds.
+#[derive(Clone, Copy, Debug)]
+pub struct CheckoutContent {
+    /// The index and the files are those of this tree, which may be a snapshot's.
+    pub tree: Oid,
+    /// `HEAD` is this commit. If that has another tree, the difference shows as staged.
+    pub head: Option<Oid>,
+}
+
+/// A `BuildTree` is a folder in which steward checks trees out. The caller holds its lock.
+#[derive(Clone, Copy, Debug)]
+pub struct BuildTree<'a>(pub &'a Path);
+
+impl BuildTree<'_> {
+    /// Makes the folder hold `content` of `repo`.
     ///
     /// Unchanged and ignored files stay as they are, so that a build can reuse its earlier work.
-    pub fn check_out(&self, commit: Oid, folder: &Path) -> Result<()> {
-        let checkout = BuildCheckout {
-            source_git_dir: self.common_dir(),
-            source_root: self.root(),
-            commit,
-            folder,
-        };
-        checkout.update()
+    pub fn check_out(self, repo: &Repo, content: CheckoutContent) -> Result<()> {
+        self.checkout_of(repo, &repo.objects_dir()?, content)
+            .update()
+    }
+
+    /// Undoes the changes to the files of `content`, and leaves every other file.
+    pub fn restore(self, repo: &Repo, content: CheckoutContent) -> Result<()> {
+        self.checkout_of(repo, &repo.objects_dir()?, content)
+            .write_files()
+    }
+
+    /// Returns the outermost ignored files and folders, which are what earlier builds left.
+    pub fn ignored(self) -> Result<Vec<RepoPath>> {
+        if !self.0.join(".git/index").is_file() {
+            return Ok(Vec::new());
+        }
+
+        // Unlike `git status`, this reads no object, and those of an earlier snapshot are gone.
+        let listing = own_git(self.0)
+            .args(["ls-files", "-z", "--others", "--ignored"])
+            .args(["--exclude-standard", "--directory"])
+            .read_bytes()?;
+
+        let mut paths: Vec<RepoPath> = Vec::new();
+        for path in nul_separated(&listing) {
+            let path = RepoPath::new(path.strip_suffix(b"/").unwrap_or(path));
+            // A folder is also listed if all that it holds is ignored, and its content follows it.
+            if paths.last().is_some_and(|folder| path.is_below(folder)) {
+                paths.pop();
+            }
+            paths.push(path);
+        }
+        Ok(paths)
+    }
+
+    /// Returns the files of `tree` that are gone from the folder, or have another content there.
+    pub fn altered_files(self, repo: &Repo, tree: Oid) -> Result<Vec<RepoPath>> {
+        let content = CheckoutContent { tree, head: None };
+        let listing = self
+            .checkout_of(repo, &repo.objects_dir()?, content)
+            .git_for_files()
+            .settings(&["diff.autoRefreshIndex=true"])
+            .args(["diff", "-z", "--name-only", "--no-renames"])
+            .args(["--ignore-submodules=untracked", &tree.to_string(), "--"])
+            .read_bytes()?;
+        Ok(nul_separated(&listing).map(RepoPath::new).collect())
+    }
+
+    fn checkout_of<'a>(
+        &'a self,
+        repo: &'a Repo,
+        objects: &'a Path,
+        content: CheckoutContent,
+    ) -> BuildCheckout<'a> {
+        BuildCheckout {
+            source_git_dir: repo.common_dir(),
+            source_objects: objects,
+            source_root: repo.root(),
+            content,
+            folder: self.0,
+        }
     }
 }
 
-/// A `BuildCheckout` is a commit of the user's repository or of a submodule, and where it goes.
+/// A `BuildCheckout` is a tree of the user's repository or of a submodule, and where it goes.
 #[derive(Debug)]
 struct BuildCheckout<'a> {
     source_git_dir: &'a Path,
+    source_objects: &'a Path,
     /// This is the user's working tree, in which submodules are looked for.
     source_root: Option<&'a Path>,
-    commit: Oid,
+    content: CheckoutContent,
     folder: &'a Path,
 }
 
@@ -55,6 +122,7 @@ impl BuildCheckout<'_> {
         self.init_repository()?;
         self.write_refs()?;
         self.write_files()?;
+        own_git(self.folder).args(["clean", "-ffdq"]).run()?;
 
         let index = git_without_hooks(self.folder)
             .args(["ls-files", "-z", "--stage"])
@@ -80,7 +148,7 @@ impl BuildCheckout<'_> {
             let _ = fs::remove_file(git_dir.join(name));
         }
 
-        let object_format = if self.commit.kind() == gix::hash::Kind::Sha1 {
+        let object_format = if self.content.tree.kind() == gix::hash::Kind::Sha1 {
             "sha1"
         } else {
             "sha256"
@@ -96,18 +164,18 @@ impl BuildCheckout<'_> {
                 object_format,
             ])
             .run()?;
-        borrow_objects(
-            &git_dir.join("objects"),
-            &self.source_git_dir.join("objects"),
-        )?;
+        borrow_objects(&git_dir.join("objects"), self.source_objects)?;
 
-        // Only a shallow clone has this file.
-        let _ = fs::remove_file(git_dir.join("shallow"));
-        let _ = fs::copy(self.source_git_dir.join("shallow"), git_dir.join("shallow"));
+        // A repository need not have either file.
+        fs::create_dir_all(git_dir.join("info"))?;
+        for name in ["shallow", "info/exclude"] {
+            let _ = fs::remove_file(git_dir.join(name));
+            let _ = fs::copy(self.source_git_dir.join(name), git_dir.join(name));
+        }
         Ok(())
     }
 
-    /// Copies the user's tags, and detaches `HEAD` at the commit.
+    /// Copies the user's tags, and detaches `HEAD`.
     fn write_refs(&self) -> Result<()> {
         let tags = self
             .source_git()
@@ -116,23 +184,18 @@ impl BuildCheckout<'_> {
             .read_bytes()?;
 
         fs::write(self.git_dir().join("packed-refs"), tags)?;
-        fs::write(self.git_dir().join("HEAD"), format!("{}\n", self.commit))?;
+        let head = match self.content.head {
+            Some(commit) => format!("{commit}\n"),
+            None => "ref: refs/heads/unborn\n".to_owned(),
+        };
+        fs::write(self.git_dir().join("HEAD"), head)?;
         Ok(())
     }
 
     fn write_files(&self) -> Result<()> {
-        // The files may need the user's filters, such as Git LFS, or a partial clone's remote. So
-        // it is the user's repository that writes them.
-        self.source_git()
-            .env("GIT_INDEX_FILE", self.git_dir().join("index"))
-            .arg("--work-tree")
-            .arg(self.folder)
-            .settings(&PLAIN_CHECKOUT)
-            .args(["read-tree", "--reset", "-u", &self.commit.to_string()])
-            .run()?;
-
-        git_without_hooks(self.folder)
-            .args(["--git-dir=.git", "--work-tree=.", "clean", "-ffdq"])
+        self.git_for_files()
+            .args(["read-tree", "--reset", "-u"])
+            .arg(self.content.tree.to_string())
             .run()
     }
 
@@ -158,10 +221,16 @@ impl BuildCheckout<'_> {
             "the submodule {path} lacks commit {commit}; run `git submodule foreach git fetch`"
         );
 
+        let git_dir = module_root.join(common_dir.trim_ascii_end().to_path_lossy());
         let module = BuildCheckout {
-            source_git_dir: &module_root.join(common_dir.trim_ascii_end().to_path_lossy()),
+            source_git_dir: &git_dir,
+            source_objects: &git_dir.join("objects"),
             source_root: Some(&module_root),
-            commit,
+            // Git takes a commit wherever it wants a tree.
+            content: CheckoutContent {
+                tree: commit,
+                head: Some(commit),
+            },
             folder: &self.folder.join(path.as_path()),
         };
         module.update()
@@ -175,8 +244,30 @@ impl BuildCheckout<'_> {
     fn source_git(&self) -> Command {
         let mut git = git_without_hooks(self.folder);
         git.arg("--git-dir").arg(self.source_git_dir);
+        git.env("GIT_OBJECT_DIRECTORY", self.source_objects);
         git
     }
+
+    /// Returns a `git` command that reads and writes the checkout's files and index.
+    ///
+    /// The files may need the user's filters, such as Git LFS, or a partial clone's remote. So it
+    /// is the user's repository that handles them.
+    fn git_for_files(&self) -> Command {
+        let mut git = self.source_git();
+        git.env("GIT_INDEX_FILE", self.git_dir().join("index"))
+            .arg("--work-tree")
+            .arg(self.folder)
+            .settings(&PLAIN_CHECKOUT);
+        git
+    }
+}
+
+/// Returns a `git` command for the checkout's own repository, and never for one around it.
+fn own_git(folder: &Path) -> Command {
+    let mut git = git_without_hooks(folder);
+    git.args(["--git-dir=.git", "--work-tree=."])
+        .settings(&PLAIN_CHECKOUT);
+    git
 }
 
 fn git_without_hooks(folder: &Path) -> Command {

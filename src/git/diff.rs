@@ -19,12 +19,32 @@ struct PendingFolder<Others> {
     others: Others,
 }
 
+/// A `Submodule` is an entry of a tree that names a commit of another repository.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Submodule {
+    pub path: RepoPath,
+    pub commit: Oid,
+}
+
+/// A `TreeDiff` holds what one tree has, and none of the trees that it was compared with.
+#[derive(Debug, Default)]
+pub struct TreeDiff {
+    /// These are sorted by path.
+    pub files: Vec<Change>,
+    pub submodules: Vec<Submodule>,
+}
+
 impl Repo {
     /// Returns the files of `tree` that none of `others` has with the same content, sorted by path.
     ///
     /// With no `others`, that is every file of the tree.
     pub fn changes(&self, tree: Oid, others: &[Oid]) -> Result<Vec<Change>> {
-        let mut changes = Vec::new();
+        Ok(self.diff(tree, others)?.files)
+    }
+
+    /// Works like [`Self::changes`], but lists the submodules that have moved too.
+    pub fn diff(&self, tree: Oid, others: &[Oid]) -> Result<TreeDiff> {
+        let mut diff = TreeDiff::default();
         let mut pending = vec![PendingFolder {
             path: RepoPath::default(),
             tree,
@@ -32,12 +52,13 @@ impl Repo {
         }];
         while let Some(folder) = pending.pop() {
             if !folder.others.contains(&folder.tree) {
-                self.compare_folder(&folder, &mut changes, &mut pending)?;
+                self.compare_folder(&folder, &mut diff, &mut pending)?;
             }
         }
 
-        changes.sort_unstable_by(|one, other| one.path.cmp(&other.path));
-        Ok(changes)
+        diff.files
+            .sort_unstable_by(|one, other| one.path.cmp(&other.path));
+        Ok(diff)
     }
 
     /// Returns the files of `old` at whose paths `new` has no file.
@@ -93,11 +114,11 @@ impl Repo {
         Ok(touched)
     }
 
-    /// Adds the changed files of one folder to `changes`, and its changed subfolders to `pending`.
+    /// Adds the changed files of one folder to `diff`, and its changed subfolders to `pending`.
     fn compare_folder(
         &self,
         folder: &PendingFolder<Vec<Oid>>,
-        changes: &mut Vec<Change>,
+        diff: &mut TreeDiff,
         pending: &mut Vec<PendingFolder<Vec<Oid>>>,
     ) -> Result<()> {
         let raw_tree = self.read_tree(folder.tree)?;
@@ -114,11 +135,6 @@ impl Repo {
         // Most entries are unchanged, so one buffer serves them all.
         let mut before = Vec::new();
         for entry in &raw_tree.parse()?.entries {
-            // A submodule's entry names a commit of another repository.
-            if entry.mode.is_commit() {
-                continue;
-            }
-
             let id = entry.oid.to_owned();
             before.clear();
             before.extend(cursors.iter_mut().filter_map(|other| other.seek(entry)));
@@ -135,8 +151,10 @@ impl Repo {
                     tree: id,
                     others: before.clone(),
                 });
+            } else if entry.mode.is_commit() {
+                diff.submodules.push(Submodule { path, commit: id });
             } else {
-                changes.push(Change {
+                diff.files.push(Change {
                     path,
                     blob: id,
                     is_link: entry.mode.is_link(),
@@ -187,7 +205,7 @@ impl<'a> TreeCursor<'a> {
         Self { tree, next: 0 }
     }
 
-    /// Returns the id under the name of `wanted`, if both are folders or both are files.
+    /// Returns the id under the name of `wanted`, if both are folders, submodules or files.
     fn seek(&mut self, wanted: &EntryRef<'_>) -> Option<Oid> {
         let entries = &self.tree.entries;
         let is_next = entries
@@ -199,10 +217,9 @@ impl<'a> TreeCursor<'a> {
 
         let found = &entries[self.next];
         self.next += 1;
-        if found.mode.is_commit() || found.mode.is_tree() != wanted.mode.is_tree() {
-            return None;
-        }
-        Some(found.oid.to_owned())
+        let is_same_kind = found.mode.is_commit() == wanted.mode.is_commit()
+            && found.mode.is_tree() == wanted.mode.is_tree();
+        is_same_kind.then(|| found.oid.to_owned())
     }
 }
 

@@ -6,6 +6,8 @@ use std::path::PathBuf;
 use std::{env, fs};
 
 use anyhow::{Context, Result};
+use gix::revision::walk::Sorting;
+use gix::traverse::commit::simple::CommitTimeOrder;
 
 use super::command::GitCommand;
 use super::commit::Commit;
@@ -58,6 +60,26 @@ impl Repo {
             parents_of.insert(info.id, info.parent_ids.to_vec());
         }
         Ok(sort_parents_first(tips, parents_of))
+    }
+
+    /// Returns the latest `limit` commits that `tips` reach and `hidden` do not, newest first.
+    pub fn latest_commits(&self, tips: &[Oid], hidden: &[Oid], limit: usize) -> Result<Vec<Oid>> {
+        let walk = self
+            .gix()
+            .rev_walk(tips.iter().copied())
+            .with_hidden(hidden.iter().copied())
+            .sorting(Sorting::ByCommitTime(CommitTimeOrder::NewestFirst));
+
+        let latest = walk.all().context(CANNOT_WALK)?.take(limit);
+        latest
+            .map(|info| Ok(info.context(CANNOT_WALK)?.id))
+            .collect()
+    }
+
+    /// Returns the latest commit that both `one` and `other` reach, if they share any history.
+    pub fn merge_base(&self, one: Oid, other: Oid) -> Result<Option<Oid>> {
+        let base = self.gix().merge_base(one, other).context(CANNOT_WALK)?;
+        Ok(base.map(gix::Id::detach))
     }
 
     /// Looks at the latest `limit` commits that `tips` reach, and returns those with one parent.

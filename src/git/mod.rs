@@ -14,6 +14,7 @@ mod history;
 mod id;
 mod ignores;
 mod lfs;
+mod local_clones;
 mod merge;
 mod objects;
 mod opening;
@@ -27,11 +28,14 @@ mod settings;
 mod snapshot;
 mod sparse;
 mod status;
+mod submodules;
 mod trees;
 mod writing;
 
+pub use checkout::{BuildTree, CheckoutContent};
 pub use command::{clear_repository_variables, query_git};
 pub use commit::Commit;
+pub use diff::Submodule;
 pub use dry_run::{HookCall, ScratchRepo, dry_run_push};
 pub use history::{CommitNode, UNSHALLOW_HINT};
 #[cfg(test)]
@@ -42,4 +46,5 @@ pub use objects::{Blob, PeeledTarget};
 pub use refs::{BRANCHES, Ref, TAGS, TRACKING_REFS};
 pub use remotes::{PushRefusal, RefusedPush, SecretSetting};
 pub use repo::Repo;
+pub use status::DiskStatus;
 pub use trees::{Change, TreeItem, TreeListing};

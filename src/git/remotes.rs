@@ -2,11 +2,16 @@
 //!
 //! Every connection is made by the user's git, so that their credentials and hooks apply.
 
-use anyhow::{Context, Result};
+use std::collections::HashSet;
 
-use super::command::GitCommand;
+use anyhow::{Context, Result};
+use bstr::ByteSlice;
+
+use super::command::{GitCommand, NO_HOOKS};
+use super::id::{Oid, parse_id_bytes};
 use super::refs::{Ref, parse_ref_listing};
 use super::repo::Repo;
+use super::scratch::{ScratchFolder, borrow_objects};
 
 /// This fetch updates no ref but those that its refspecs name as destinations.
 const EXACT_FETCH: [&str; 7] = [
@@ -75,6 +80,49 @@ impl Repo {
     pub fn list_remote_refs(&self, url: &str) -> Option<Vec<Ref>> {
         let listing = self.git().args(["ls-remote", "--", url]).read_text().ok()?;
         Some(parse_ref_listing(&listing))
+    }
+
+    /// Returns those of `commits` that none of the `branches` at `url` reaches, or `None` if that
+    /// cannot be told.
+    ///
+    /// The branches are fetched into a temporary store, so the repository does not change.
+    pub fn missing_from_remote(
+        &self,
+        url: &str,
+        branches: &[Ref],
+        commits: &[Oid],
+    ) -> Option<Vec<Oid>> {
+        let store = ScratchFolder::new().ok()?;
+        borrow_objects(store.path(), &self.objects_dir().ok()?).ok()?;
+        let git_in_store = || {
+            let mut git = self.git();
+            git.env("GIT_OBJECT_DIRECTORY", store.path());
+            git
+        };
+
+        let names = branches.iter().flat_map(|branch| [&branch.name, "\n"]);
+        git_in_store()
+            .settings(&["fetch.writeCommitGraph=false", NO_HOOKS])
+            .args(EXACT_FETCH)
+            .args(["--no-auto-gc", "--stdin", "--", url])
+            .run_with_input(names.collect::<String>().as_bytes())
+            .ok()?;
+
+        let wanted = commits.iter().map(|commit| format!("{commit}\n"));
+        let hidden = branches.iter().map(|branch| format!("^{}\n", branch.id));
+        let unreached = git_in_store()
+            .args(["rev-list", "--stdin"])
+            .run_with_input(wanted.chain(hidden).collect::<String>().as_bytes())
+            .ok()?;
+
+        let unreached: HashSet<Oid> = unreached.lines().filter_map(parse_id_bytes).collect();
+        Some(
+            commits
+                .iter()
+                .copied()
+                .filter(|commit| unreached.contains(commit))
+                .collect(),
+        )
     }
 
     /// Fetches `refspecs`, and updates only the refs that they name as destinations.

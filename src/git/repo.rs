@@ -34,6 +34,8 @@ pub struct Repo {
     pub(super) promisors: Promisors,
     /// This folder holds a snapshot's index and objects, once a snapshot has been taken.
     pub(super) snapshot_folder: Option<ScratchFolder>,
+    /// This says whether a snapshot leaves out the huge files that are not staged.
+    pub(super) skips_huge_edits: bool,
 }
 
 impl Repo {
@@ -59,6 +61,7 @@ impl Repo {
             promisors: Promisors::of(&local),
             per_thread: ThreadLocal::new(),
             snapshot_folder: None,
+            skips_huge_edits: false,
             shared,
         })
     }

@@ -10,13 +10,14 @@ use std::sync::Arc;
 use std::{env, iter, thread};
 
 use anyhow::{Context, Result};
+use bstr::ByteSlice;
 
 use super::command::{GitCommand, NO_HOOKS, nul_separated};
 use super::id::Oid;
 use super::opening::MAX_OBJECT_SIZE;
 use super::repo::Repo;
 use super::scratch::{ScratchFolder, borrow_objects};
-use super::status::sees_every_file;
+use super::status::list_index;
 
 /// A snapshot is thrown away, so these settings make git write it quickly and with no side effect.
 const SNAPSHOT_SETTINGS: [&str; 5] = [
@@ -31,6 +32,14 @@ const SNAPSHOT_SETTINGS: [&str; 5] = [
 const INDEX_FILE: &str = "index";
 
 impl Repo {
+    /// Makes [`Self::working_tree`] leave out the huge files that are not staged.
+    ///
+    /// A snapshot copies each changed file, which a hook that only advises cannot afford on every turn.
+    pub fn skipping_huge_edits(mut self) -> Self {
+        self.skips_huge_edits = true;
+        self
+    }
+
     /// Returns the tree that `git commit` would make now. A `Repo` takes only one snapshot.
     pub fn staged_tree(&mut self) -> Result<Oid> {
         let index = self.start_snapshot()?;
@@ -66,7 +75,7 @@ impl Repo {
             .settings(&["diff.autoRefreshIndex=true"])
             .args(["diff", "--name-only", "--ignore-submodules=untracked"])
             .read_bytes()?;
-        Ok(changed.is_empty() && sees_every_file(self.git_with_index(&index))?)
+        Ok(changed.is_empty() && list_index(self.git_with_index(&index))?.sees_every_file)
     }
 
     /// Switches to a temporary object store, and returns the path of a copy of the index.
@@ -156,12 +165,20 @@ impl Repo {
         let mut paths = Vec::with_capacity(listing.len());
         for path in nul_separated(&listing) {
             // A path that ends in a slash is another repository, which a push would not carry.
-            if !path.ends_with(b"/") {
+            if !path.ends_with(b"/") && !self.is_left_out_for_size(path) {
                 paths.extend(path);
                 paths.push(0);
             }
         }
         Ok(paths)
+    }
+
+    fn is_left_out_for_size(&self, path: &[u8]) -> bool {
+        let Some(root) = self.root().filter(|_| self.skips_huge_edits) else {
+            return false;
+        };
+        let metadata = fs::symlink_metadata(root.join(path.to_path_lossy()));
+        metadata.is_ok_and(|metadata| metadata.len() > MAX_OBJECT_SIZE as u64)
     }
 
     fn write_tree(&self, index: &Path) -> Result<Oid> {

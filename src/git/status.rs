@@ -7,7 +7,6 @@ use anyhow::Result;
 use bstr::ByteSlice;
 
 use super::command::{GitCommand, nul_separated};
-use super::id::Oid;
 use super::repo::Repo;
 use crate::fs::path::RepoPath;
 
@@ -21,38 +20,89 @@ const FILE_MODE_SETTING: &str = if cfg!(unix) {
     "core.fileMode=false"
 };
 
-impl Repo {
-    /// Returns whether `tree` is checked out, and the files on disk are exactly those of that tree.
-    ///
-    /// Ignored files do not count, nor do the untracked ones that `is_harmless` accepts.
-    pub fn disk_matches(&self, tree: Oid, is_harmless: impl Fn(&RepoPath) -> bool) -> Result<bool> {
-        if self.root().is_none() {
-            return Ok(false);
-        }
-        let Some(head) = self.head()? else {
-            return Ok(false);
-        };
-        if self.tree_of(head)? != tree {
-            return Ok(false);
-        }
+/// A `DiskStatus` says how the files on disk differ from `HEAD`.
+#[derive(Debug, Default)]
+pub struct DiskStatus {
+    /// These are git's records of the tracked files that differ, in the index or on disk.
+    changed: Vec<Vec<u8>>,
+    /// These are the outermost files and folders that are neither tracked nor ignored.
+    pub untracked: Vec<RepoPath>,
+    /// These are the outermost ignored files and folders.
+    pub ignored: Vec<RepoPath>,
+}
 
-        let status = self
+impl DiskStatus {
+    /// Returns whether the index or a tracked file differs from `HEAD`.
+    pub fn has_changes(&self) -> bool {
+        !self.changed.is_empty()
+    }
+
+    /// Returns whether the index lists exactly the files on disk that are not ignored.
+    pub fn is_every_file_listed(&self) -> bool {
+        // The second letter of a record compares the disk with the index.
+        let is_deleted = |record: &Vec<u8>| record.get(1) == Some(&b'D');
+        self.untracked.is_empty() && !self.changed.iter().any(is_deleted)
+    }
+
+    /// Returns whether `other` is the same, apart from its ignored files.
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.changed == other.changed && self.untracked == other.untracked
+    }
+}
+
+/// An `IndexListing` holds the files of an index, with those of its submodules.
+#[derive(Debug)]
+pub struct IndexListing {
+    pub files: Vec<RepoPath>,
+    /// Git does not look at a file that is marked assume-unchanged or skip-worktree, as those
+    /// outside a sparse checkout are. This is true if there is none.
+    pub sees_every_file: bool,
+}
+
+impl Repo {
+    /// Returns whether the index and the files on disk are exactly those of `HEAD`.
+    pub fn is_clean(&self) -> Result<bool> {
+        let status = self.disk_status()?;
+        if status.has_changes() || !status.untracked.is_empty() {
+            return Ok(false);
+        }
+        Ok(self.index_listing()?.sees_every_file)
+    }
+
+    /// Compares the index and the files on disk with `HEAD`.
+    pub fn disk_status(&self) -> Result<DiskStatus> {
+        let listing = self
             .git()
             .settings(&[FILE_MODE_SETTING])
             .args(STATUS)
-            .args(["--untracked-files=normal", "--ignore-submodules=none"])
+            .args(["--untracked-files=normal", "--ignored=matching"])
+            .arg("--ignore-submodules=none")
             .read_bytes()?;
-        for record in nul_separated(&status) {
-            match record.strip_prefix(b"?? ") {
-                Some(untracked) if is_harmless(&RepoPath::new(untracked)) => {}
-                _ => return Ok(false),
+        let path_of = |path: &[u8]| RepoPath::new(path.strip_suffix(b"/").unwrap_or(path));
+
+        let mut status = DiskStatus::default();
+        for record in nul_separated(&listing) {
+            match record {
+                [b'?', b'?', b' ', path @ ..] => status.untracked.push(path_of(path)),
+                [b'!', b'!', b' ', path @ ..] => status.ignored.push(path_of(path)),
+                _ => status.changed.push(record.to_vec()),
             }
         }
-        sees_every_file(self.git())
+        Ok(status)
+    }
+
+    /// Lists the files of the index.
+    pub fn index_listing(&self) -> Result<IndexListing> {
+        list_index(self.git())
     }
 
     /// Returns the top of each of the repository's other working trees.
     pub fn other_worktrees(&self) -> Result<Vec<PathBuf>> {
+        // Most repositories have none, and that needs no process to tell.
+        if !self.common_dir().join("worktrees").exists() {
+            return Ok(Vec::new());
+        }
+
         let listing = self
             .git()
             .args(["worktree", "list", "--porcelain", "-z"])
@@ -140,31 +190,18 @@ impl Repo {
             .map(|path| RepoPath::new(path.strip_prefix(b"./").unwrap_or(path)))
             .collect())
     }
-
-    /// Returns the outermost ignored files and folders of the working tree.
-    pub fn ignored(&self) -> Result<Vec<RepoPath>> {
-        let status = self
-            .git()
-            .args(STATUS)
-            .args(["--ignored=matching", "--untracked-files=normal"])
-            .read_bytes()?;
-
-        Ok(nul_separated(&status)
-            .filter_map(|record| record.strip_prefix(b"!! "))
-            .map(|path| RepoPath::new(path.strip_suffix(b"/").unwrap_or(path)))
-            .collect())
-    }
 }
 
-/// Returns whether `git` would notice a change to any file in its index.
-///
-/// It does not look at a file that is marked assume-unchanged or skip-worktree, as those outside a
-/// sparse checkout are.
-pub(super) fn sees_every_file(mut git: Command) -> Result<bool> {
+/// Lists the index that `git` reads.
+pub(super) fn list_index(mut git: Command) -> Result<IndexListing> {
     let listing = git
-        .args(["ls-files", "-z", "-v", "--sparse"])
+        .args(["ls-files", "-z", "-v", "--sparse", "--recurse-submodules"])
         .read_bytes()?;
 
     // `H` is the tag of an ordinary tracked file.
-    Ok(nul_separated(&listing).all(|record| record.starts_with(b"H ")))
+    let paths = nul_separated(&listing).filter_map(|record| record.get("H ".len()..));
+    Ok(IndexListing {
+        files: paths.map(RepoPath::new).collect(),
+        sees_every_file: nul_separated(&listing).all(|record| record.starts_with(b"H ")),
+    })
 }

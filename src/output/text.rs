@@ -31,14 +31,17 @@ pub fn render(report: &Report) -> String {
     let mut lines = finding_blocks(report);
     lines.extend(gap_lines(report));
 
-    // With nothing else to show, the remarks join the summary, so that a pass stays one line.
+    // The last line always says what was passed over, since it is all that many people read.
     let mut last_line = vec![summary(report)];
+    last_line.extend(skips(report));
+    last_line.extend(report.describe_unchecked().as_deref().map(printable));
+
+    // With nothing else to show, the notes join it too, so that a pass stays one line.
+    let notes = report.notes.iter().map(|note| printable(note));
     if lines.is_empty() {
-        last_line.extend(remarks(report));
+        last_line.extend(notes);
     } else {
-        for remark in remarks(report) {
-            lines.push(format!("{DIM}{remark}{DIM:#}"));
-        }
+        lines.extend(notes.map(|note| format!("{DIM}{note}{DIM:#}")));
     }
 
     if report.accepted > 0 {
@@ -142,8 +145,8 @@ fn gap_lines(report: &Report) -> Vec<String> {
     lines
 }
 
-/// Returns the notable skips, grouped by their reason, and then the run's notes.
-fn remarks(report: &Report) -> Vec<String> {
+/// Returns the notable skips, grouped by their reason.
+fn skips(report: &Report) -> Vec<String> {
     /// A `SkipGroup` holds the checks that were skipped for one reason.
     struct SkipGroup<'a> {
         reason: &'a str,
@@ -167,15 +170,11 @@ fn remarks(report: &Report) -> Vec<String> {
         }
     }
 
-    let mut remarks = Vec::new();
-    for SkipGroup { reason, checks } in groups {
-        remarks.push(printable(&format!(
-            "skipped {} ({reason})",
-            checks.join(", ")
-        )));
-    }
-    remarks.extend(report.notes.iter().map(|note| printable(note)));
-    remarks
+    let describe = |group: &SkipGroup<'_>| {
+        let checks = group.checks.join(", ");
+        printable(&format!("skipped {checks} ({})", group.reason))
+    };
+    groups.iter().map(describe).collect()
 }
 
 /// Returns the verdict and what it is about, such as "steward: push blocked: 1 error in 2 commits".
@@ -259,6 +258,7 @@ mod tests {
             accepted: 0,
             pre_existing: None,
             notes: Vec::new(),
+            unchecked: Vec::new(),
             redactor: Redactor::default(),
         }
     }

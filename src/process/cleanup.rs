@@ -77,7 +77,7 @@ pub fn remove_all(path: &Path) -> io::Result<()> {
 fn make_folders_writable(top: &Path) {
     for entry in WalkDir::new(top).into_iter().flatten() {
         if entry.file_type().is_dir()
-            && let Ok(metadata) = entry.metadata()
+            && let Ok(metadata) = fs::metadata(entry.path())
         {
             let mut permissions = metadata.permissions();
             permissions.set_readonly(false);

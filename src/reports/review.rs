@@ -40,6 +40,7 @@ pub fn summarize(repo: &Repo, scope: &Scope, options: &Options, report: &Report)
         ..ReviewSummary::default()
     };
     add_skipped_checks(&mut summary, options, report);
+    summary.notes.extend(report.describe_unchecked());
 
     if !summary.gaps.is_empty() || scope.kind == ScopeKind::History {
         return summary;

@@ -61,7 +61,7 @@ impl RuleList {
     pub fn read(repo: &Repo) -> Result<Self> {
         let rule_set = RuleSet::on_disk(Disk::new(repo.require_root()?));
         let files = repo.working_files()?;
-        let mut all = rule_set.all(files.iter().chain(&repo.ignored()?))?;
+        let mut all = rule_set.all(files.iter().chain(&repo.disk_status()?.ignored))?;
 
         let ignored = repo.ignored_among(all.iter().map(|rule| &rule.real))?;
         if Options::is_in_ci() {

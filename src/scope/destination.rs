@@ -10,10 +10,10 @@ use std::iter;
 use anyhow::Result;
 use tracing::{debug, info};
 
-use super::graph::{ids_of, peel_to_commits};
-use super::refs::{RefLine, tracking_tip};
+use super::graph::{ids_of, peel_to_commits, reached_among};
+use super::refs::{RefLine, tracking_refs, tracking_tip};
 use super::remote_record::{RemoteRecord, stale_mark};
-use crate::git::{BRANCHES, Oid, Ref, Repo, TRACKING_REFS};
+use crate::git::{BRANCHES, Oid, Ref, Repo};
 
 /// A straight line of up to this many commits is checked without listing any ref.
 const MAX_SMALL_PUSH: usize = 20;
@@ -23,6 +23,9 @@ const NO_ANSWER_NOTE: &str = "the remote did not say what it has (`git ls-remote
 
 const BEHIND_NOTE: &str = "the remote has commits that this clone lacks, so some of what it has \
                            may have been read too; `git fetch` it first";
+
+const UNCONFIRMED_NOTE: &str = "the remote has moved, and did not say whether it still has a \
+                                commit that holds a secret; `git fetch` it first";
 
 /// A `RemoteLookup` is a way to learn what the destination has. Each is slower than the one before.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,12 +52,25 @@ impl RemoteLookup {
 /// `RemoteCommits` holds the commits that the destination is taken to have.
 #[derive(Debug)]
 pub struct RemoteCommits {
-    /// The destination has these, and all that they reach.
-    pub tips: Vec<Oid>,
+    /// The destination has said that it has these, and all that they reach.
+    pub confirmed: Vec<Oid>,
+    /// Only tracking refs say that it has these.
+    pub presumed: Vec<Oid>,
+    /// These are the tips of tracking refs that have proved wrong.
+    pub refuted: Vec<Oid>,
+    /// These branches of the remote have moved to commits that this clone lacks.
+    moved: Vec<Ref>,
     /// This is how the tips were found.
     pub lookup: RemoteLookup,
     /// This is a remark for the report, if the destination may have more than this.
     pub note: Option<String>,
+}
+
+impl RemoteCommits {
+    /// Returns the commits that need no check, with all that they reach.
+    pub fn tips(&self) -> Vec<Oid> {
+        [&self.confirmed[..], &self.presumed].concat()
+    }
 }
 
 /// A `PushDestination` is the other end of a push.
@@ -88,6 +104,33 @@ impl<'a> PushDestination<'a> {
         }
     }
 
+    /// Finds out whether the remote still has `leaks`, which only tracking refs vouch for.
+    ///
+    /// `commits` must be the remote's own answer. It is changed so that any purged leak is checked.
+    pub fn confirm(&self, commits: &mut RemoteCommits, leaks: &[Oid]) -> Result<()> {
+        let purged = self
+            .repo
+            .missing_from_remote(self.url, &commits.moved, leaks);
+        let purged = purged.unwrap_or_else(|| {
+            commits.note = Some(UNCONFIRMED_NOTE.to_owned());
+            leaks.to_vec()
+        });
+
+        // What comes before a purged commit is still presumed to be there.
+        let mut candidates = std::mem::take(&mut commits.presumed);
+        for &leak in &purged {
+            candidates.extend(self.repo.commit(leak)?.parents);
+        }
+        for tip in peel_to_commits(self.repo, candidates) {
+            if reached_among(self.repo, &purged, &[tip])?.is_empty() {
+                commits.presumed.push(tip);
+            } else {
+                commits.refuted.push(tip);
+            }
+        }
+        Ok(())
+    }
+
     /// Returns the tip of a branch's tracking ref, to stand in for a tip that this clone lacks.
     pub(super) fn last_seen(&self, reference: &str) -> Option<Oid> {
         let branch = reference.strip_prefix(BRANCHES)?;
@@ -119,7 +162,7 @@ impl<'a> PushDestination<'a> {
             return Ok(None);
         };
 
-        let mut tracking_refs = self.tracking_refs(remote)?;
+        let mut tracking_refs = tracking_refs(self.repo, remote)?;
         if !record.stale.is_empty() {
             let stale: HashSet<String> = record.stale.into_iter().collect();
             tracking_refs.retain(|tracking| !stale.contains(&stale_mark(tracking)));
@@ -133,12 +176,10 @@ impl<'a> PushDestination<'a> {
             return Ok(None);
         }
 
-        let tips = tracking_refs.iter().map(|tracking| tracking.id).collect();
-        Ok(Some(self.with_old_tips(
-            RemoteLookup::TrackingRefs,
-            tips,
-            None,
-        )))
+        let tips = tracking_refs.iter().map(|tracking| tracking.id);
+        let mut commits = self.with_old_tips(RemoteLookup::TrackingRefs, Vec::new(), None);
+        commits.presumed = peel_to_commits(self.repo, tips);
+        Ok(Some(commits))
     }
 
     fn by_asking(&self) -> Result<RemoteCommits> {
@@ -147,12 +188,15 @@ impl<'a> PushDestination<'a> {
         };
 
         let mut tips = Vec::new();
+        let mut stand_ins = Vec::new();
+        let mut moved = Vec::new();
         let mut has_unknown_branch = false;
         for remote_ref in remote_refs {
             if self.repo.has(remote_ref.id) {
                 tips.push(remote_ref.id);
             } else if let Some(stand_in) = self.last_seen(&remote_ref.name) {
-                tips.push(stand_in);
+                stand_ins.push(stand_in);
+                moved.push(remote_ref);
             } else if remote_ref.name.starts_with(BRANCHES) {
                 has_unknown_branch = true;
             }
@@ -163,9 +207,13 @@ impl<'a> PushDestination<'a> {
             return Ok(self.with_old_tips(RemoteLookup::Remote, tips, Some(BEHIND_NOTE)));
         }
         if let Some(remote) = &self.remote {
-            self.record_stale_refs(remote, &tips)?;
+            self.record_stale_refs(remote, &[&tips[..], &stand_ins].concat())?;
         }
-        Ok(self.with_old_tips(RemoteLookup::Remote, tips, None))
+        Ok(RemoteCommits {
+            presumed: stand_ins,
+            moved,
+            ..self.with_old_tips(RemoteLookup::Remote, tips, None)
+        })
     }
 
     /// Returns the answer of a lookup: `tips`, and the old tips that git itself gave.
@@ -177,7 +225,10 @@ impl<'a> PushDestination<'a> {
     ) -> RemoteCommits {
         let old_tips = self.lines.iter().filter_map(|line| line.old);
         RemoteCommits {
-            tips: peel_to_commits(self.repo, old_tips.chain(tips)),
+            confirmed: peel_to_commits(self.repo, old_tips.chain(tips)),
+            presumed: Vec::new(),
+            refuted: Vec::new(),
+            moved: Vec::new(),
             lookup,
             note: note.map(str::to_owned),
         }
@@ -217,25 +268,6 @@ impl<'a> PushDestination<'a> {
         }
     }
 
-    /// Returns the tracking refs of `remote`, under the names that the remote gives them.
-    fn tracking_refs(&self, remote: &str) -> Result<Vec<Ref>> {
-        let folder = format!("{TRACKING_REFS}{remote}/");
-        let mut refs = self.repo.refs(&folder)?;
-
-        // The refs of a remote called `origin/mirror` are in the folder of `origin`.
-        for other in self.repo.remotes() {
-            if other.len() > remote.len() {
-                let nested_folder = format!("{TRACKING_REFS}{other}/");
-                refs.retain(|tracking| !tracking.name.starts_with(&nested_folder));
-            }
-        }
-
-        for tracking in &mut refs {
-            tracking.name = tracking.name.replacen(&folder, BRANCHES, 1);
-        }
-        Ok(refs)
-    }
-
     /// Returns a pushed ref whose old tip does not reach its tracking ref.
     fn find_contradiction(&self, tracking_refs: &[Ref]) -> Option<&str> {
         let tracked: HashMap<&str, Oid> = tracking_refs
@@ -259,7 +291,7 @@ impl<'a> PushDestination<'a> {
 
     /// Records which tracking refs hold a commit that `remote_tips` do not reach.
     fn record_stale_refs(&self, remote: &str, remote_tips: &[Oid]) -> Result<()> {
-        let tracking_refs = self.tracking_refs(remote)?;
+        let tracking_refs = tracking_refs(self.repo, remote)?;
         let tracked = peel_to_commits(self.repo, tracking_refs.iter().map(|tracking| tracking.id));
         let on_remote = peel_to_commits(self.repo, remote_tips.iter().copied());
         let missing = ids_of(&self.repo.walk(&tracked, &on_remote)?);

@@ -5,23 +5,55 @@ use std::rc::Rc;
 
 use anyhow::Result;
 
-use crate::git::{Commit, CommitNode, Oid, Repo, TRACKING_REFS};
+use super::refs::tracking_refs;
+use crate::git::{Commit, CommitNode, Oid, Repo};
 use crate::parallel;
 
 /// Most commits build on the same bases as their parent, so they share its set.
 type Bases = Rc<BTreeSet<Oid>>;
 
-/// Returns the commits at the tips of every remote's tracking refs.
+/// Returns the commits that count as pushed, as far as this clone's tracking refs tell.
 pub fn published_tips(repo: &Repo) -> Result<Vec<Oid>> {
-    let tracking_refs = repo.refs(TRACKING_REFS)?;
-    let ids = tracking_refs.iter().map(|tracking| tracking.id);
+    let mut remotes = repo.server_remotes();
+
+    // With no server, the other clones are all that there is to push to.
+    if remotes.is_empty() {
+        remotes = repo.remotes();
+    }
+    tips_published_on(repo, &remotes)
+}
+
+/// Returns the tips of the tracking refs of `remotes`, and what other clones know to be published.
+pub(super) fn tips_published_on(repo: &Repo, remotes: &[String]) -> Result<Vec<Oid>> {
+    let mut ids = repo.published_by_local_clones();
+    for remote in remotes {
+        ids.extend(
+            tracking_refs(repo, remote)?
+                .iter()
+                .map(|tracking| tracking.id),
+        );
+    }
     Ok(peel_to_commits(repo, ids))
 }
 
-/// Returns whether some tracking ref reaches `commit`.
+/// Returns whether `commit` counts as pushed.
 pub fn is_published(repo: &Repo, commit: Oid) -> Result<bool> {
     let unpublished = repo.walk(&[commit], &published_tips(repo)?)?;
     Ok(unpublished.is_empty())
+}
+
+/// Returns those of `commits` that `tips` reach.
+pub fn reached_among(repo: &Repo, commits: &[Oid], tips: &[Oid]) -> Result<Vec<Oid>> {
+    if tips.is_empty() {
+        return Ok(Vec::new());
+    }
+
+    let unreached = ids_of(&repo.walk(commits, tips)?);
+    Ok(commits
+        .iter()
+        .copied()
+        .filter(|commit| !unreached.contains(commit))
+        .collect())
 }
 
 /// Returns the commits that `ids` are or tag, without those that this clone lacks.

@@ -6,13 +6,14 @@ use anyhow::{Context, Result};
 
 use super::graph::{find_bases, published_tips, read_commits};
 use super::model::{Scope, ScopeKind};
-use super::policies::DiskPolicy;
 use super::range::add_range;
 use super::refs::{is_branch_or_tag, tracking_tip};
+use super::stand_in::StandIn;
 use super::update::Update;
 use crate::config::{FILE, Policy, Strictness};
 use crate::finding::Catalog;
 use crate::git::{Commit, Oid, PeeledTarget, Repo, UNSHALLOW_HINT, short_id};
+use crate::parallel;
 
 /// Returns the scope of the working tree, with the commits that no remote has.
 pub fn working_tree(repo: &mut Repo, catalog: &Catalog) -> Result<Scope> {
@@ -56,6 +57,7 @@ pub fn staged(repo: &mut Repo, catalog: &Catalog) -> Result<Scope> {
     let mut update = update_of_head(repo, catalog)?;
     let parents = repo.next_parents()?;
     update.tree = Some(repo.staged_tree()?);
+    update.is_staged = true;
     update.new = parents.first().copied();
     update.bases.clone_from(&parents);
     update.pending_on = Some(parents);
@@ -147,10 +149,19 @@ pub fn history(repo: &Repo, catalog: &Catalog) -> Result<Scope> {
     Ok(scope)
 }
 
+/// Returns the scope of these published `commits`, in which only secrets are looked for.
+pub fn published_commits(repo: &Repo, policy: &Arc<Policy>, commits: &[Oid]) -> Result<Scope> {
+    let mut update = Update::new(None, Arc::clone(policy));
+    update.commits = parallel::try_map(commits, |&id| repo.commit(id))?;
+
+    update.log_commits("those that only tracking refs vouch for, and that were not read before");
+    Ok(Scope::new(ScopeKind::History, vec![update]))
+}
+
 /// Returns an empty update of the checked-out branch, under the working tree's policy.
 fn update_of_head(repo: &Repo, catalog: &Catalog) -> Result<Update> {
     let policy = Policy::on_disk(repo, catalog, Strictness::Strict)?;
-    let update = Update::new(repo.head_branch(), Arc::new(policy));
+    let mut update = Update::new(repo.head_branch(), Arc::new(policy));
 
     let place = match repo.root() {
         Some(_) => "the working tree",
@@ -159,9 +170,7 @@ fn update_of_head(repo: &Repo, catalog: &Catalog) -> Result<Update> {
     if update.policy.has_file {
         update.log_policy(format_args!("{FILE} in {place}"));
     } else {
-        update.log_policy(format_args!(
-            "the default one, because {place} has no {FILE}"
-        ));
+        StandIn::read(repo, catalog)?.lend(repo, &mut update, repo.head()?)?;
     }
     Ok(update)
 }
@@ -187,7 +196,7 @@ fn update_of_revision(repo: &Repo, catalog: &Catalog, revision: &str) -> Result<
             "{FILE} in commit {commit}, which is {revision}"
         ));
     } else {
-        DiskPolicy::read(repo, catalog)?.apply_to(repo, &mut update)?;
+        StandIn::read(repo, catalog)?.apply_to(repo, &mut update)?;
     }
     Ok(update)
 }

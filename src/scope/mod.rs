@@ -15,11 +15,12 @@ mod push;
 mod range;
 mod refs;
 mod remote_record;
+mod stand_in;
 mod steps;
 mod update;
 
-pub use destination::{PushDestination, RemoteLookup};
-pub use graph::{is_published, published_tips};
+pub use destination::{PushDestination, RemoteCommits, RemoteLookup};
+pub use graph::{is_published, published_tips, reached_among};
 pub use model::{Scope, ScopeKind};
 pub use push::Push;
 pub use refs::{RefLine, short_name};

@@ -36,6 +36,11 @@ impl ScopeKind {
     pub fn is_personal(self) -> bool {
         matches!(self, Self::Push | Self::WorkingTree | Self::Staged)
     }
+
+    /// Returns whether the run answers an event of a forge.
+    pub fn is_ci(self) -> bool {
+        matches!(self, Self::PullRequest | Self::Landed)
+    }
 }
 
 /// A `Scope` is everything that one run looks at.

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use tracing::info;
 
 use super::destination::{PushDestination, RemoteCommits, RemoteLookup};
-use super::graph::{find_bases, ids_of, published_tips, read_commits};
+use super::graph::{find_bases, ids_of, read_commits, tips_published_on};
 use super::model::{Scope, ScopeKind};
 use super::policies::PolicyCache;
 use super::refs::RefLine;
@@ -76,9 +76,20 @@ impl<'a> Push<'a> {
     /// Returns the scope of the push, taking the destination to have `remote_commits`.
     pub fn scope(&self, remote_commits: RemoteCommits) -> Result<Scope> {
         let mut updates = self.updates.clone();
-        let elsewhere = self.tips_of_other_remotes(&remote_commits)?;
+        for update in &mut updates {
+            update
+                .known_old
+                .take_if(|old| remote_commits.refuted.contains(old));
+        }
+
+        let at_destination = remote_commits.tips();
+        let mut elsewhere = Vec::new();
+        // The point of this lookup is that it lists no refs, of which there may be many.
+        if remote_commits.lookup != RemoteLookup::OldTips {
+            elsewhere = self.tips_of_other_remotes(&at_destination)?;
+        }
         for group in group_by_policy(&mut updates) {
-            self.add_commits(group, &remote_commits.tips, &elsewhere)?;
+            self.add_commits(group, &at_destination, &elsewhere)?;
         }
 
         let source = remote_commits.lookup.source();
@@ -95,15 +106,47 @@ impl<'a> Push<'a> {
         Ok(scope)
     }
 
-    /// Returns the tips of the tracking refs that the destination is not known to have.
-    fn tips_of_other_remotes(&self, remote_commits: &RemoteCommits) -> Result<Vec<Oid>> {
-        // The point of this lookup is that it lists no refs, of which there may be many.
-        if remote_commits.lookup == RemoteLookup::OldTips {
+    /// Returns the published commits that this push builds on, if only tracking refs vouch for any.
+    pub fn presumed_bases(&self, remote_commits: &RemoteCommits) -> Result<Vec<Oid>> {
+        if remote_commits.presumed.is_empty() {
             return Ok(Vec::new());
         }
 
-        let at_destination: HashSet<&Oid> = remote_commits.tips.iter().collect();
-        let mut tips = published_tips(self.repo)?;
+        let tips: Vec<Oid> = self
+            .updates
+            .iter()
+            .filter_map(|update| update.new)
+            .collect();
+        let sent = self.repo.walk(&tips, &remote_commits.tips())?;
+        let bases = find_bases(&sent, &tips).concat();
+
+        let unconfirmed = self
+            .repo
+            .latest_commits(&bases, &remote_commits.confirmed, 1)?;
+        Ok(if unconfirmed.is_empty() {
+            Vec::new()
+        } else {
+            bases
+        })
+    }
+
+    /// Returns the policy of the ref that comes first, if the push has any ref with a tip.
+    pub fn leading_policy(&self) -> Option<&Arc<Policy>> {
+        let update = self.updates.iter().find(|update| update.new.is_some())?;
+        Some(&update.policy)
+    }
+
+    /// Returns the published tips that the destination is not known to have.
+    fn tips_of_other_remotes(&self, at_destination: &[Oid]) -> Result<Vec<Oid>> {
+        let mut servers = self.repo.server_remotes();
+
+        // After `git remote set-url`, the tracking refs are still those of the clone that this began as.
+        if self.repo.was_cloned_locally() {
+            servers.retain(|server| Some(server) != self.remote.as_ref());
+        }
+
+        let at_destination: HashSet<&Oid> = at_destination.iter().collect();
+        let mut tips = tips_published_on(self.repo, &servers)?;
         tips.retain(|tip| !at_destination.contains(tip));
         Ok(tips)
     }

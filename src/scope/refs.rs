@@ -1,6 +1,8 @@
 //! Describes the refs of a push, and reads ref names.
 
-use crate::git::{BRANCHES, Oid, Repo, TAGS, TRACKING_REFS};
+use anyhow::Result;
+
+use crate::git::{BRANCHES, Oid, Ref, Repo, TAGS, TRACKING_REFS};
 
 /// A `RefLine` is one ref of a push, as git describes it to the pre-push hook.
 #[derive(Debug)]
@@ -30,6 +32,25 @@ pub(super) fn is_branch_or_tag(reference: &str) -> bool {
 pub(super) fn tracking_tip(repo: &Repo, remote: &str, branch: &str) -> Option<Oid> {
     let id = repo.find_ref(&format!("{TRACKING_REFS}{remote}/{branch}"))?;
     repo.as_commit(id)
+}
+
+/// Returns the tracking refs of `remote`, under the names that the remote gives them.
+pub(super) fn tracking_refs(repo: &Repo, remote: &str) -> Result<Vec<Ref>> {
+    let folder = format!("{TRACKING_REFS}{remote}/");
+    let mut refs = repo.refs(&folder)?;
+
+    // The refs of a remote called `origin/mirror` are in the folder of `origin`.
+    for other in repo.remotes() {
+        if other.len() > remote.len() {
+            let nested_folder = format!("{TRACKING_REFS}{other}/");
+            refs.retain(|tracking| !tracking.name.starts_with(&nested_folder));
+        }
+    }
+
+    for tracking in &mut refs {
+        tracking.name = tracking.name.replacen(&folder, BRANCHES, 1);
+    }
+    Ok(refs)
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ use super::model::{Scope, ScopeKind};
 use super::refs::short_name;
 use super::update::Update;
 use crate::fs::path::RepoPath;
-use crate::git::{Change, Oid, Repo};
+use crate::git::{Change, Oid, Repo, Submodule};
 use crate::parallel;
 
 /// A `Reach` says what a step's tree is compared with.
@@ -41,6 +41,8 @@ pub struct DiffStep {
     pub old_tree: Option<Oid>,
     /// These are the files of `tree` that the comparison found to be new or changed.
     pub changes: Vec<Change>,
+    /// These are the submodules of `tree` that are new, or are at another commit.
+    pub submodules: Vec<Submodule>,
 }
 
 impl DiffStep {
@@ -74,9 +76,10 @@ impl Scope {
             .flat_map(|step| step.known_trees().chain([step.tree]));
         repo.prefetch(trees_to_read);
 
-        let changes = parallel::try_map(&steps, |step| repo.changes(step.tree, &step.against))?;
-        for (step, changes) in steps.iter_mut().zip(changes) {
-            step.changes.extend(changes);
+        let diffs = parallel::try_map(&steps, |step| repo.diff(step.tree, &step.against))?;
+        for (step, diff) in steps.iter_mut().zip(diffs) {
+            step.changes.extend(diff.files);
+            step.submodules = diff.submodules;
         }
         Ok(steps)
     }
@@ -195,6 +198,7 @@ impl StepBuilder<'_> {
             against: Vec::new(),
             old_tree: self.old_tree,
             changes: Vec::new(),
+            submodules: Vec::new(),
         }
     }
 }

@@ -35,6 +35,8 @@ pub struct Update {
     pub tree: Option<Oid>,
     /// If `tree` is not committed yet, these are the parents that its commit would have.
     pub pending_on: Option<Vec<Oid>>,
+    /// This says whether `tree` is what the index holds.
+    pub is_staged: bool,
     /// These are the commits to check, parents first. A shared one belongs to the first update that
     /// has it.
     pub commits: Vec<Commit>,
@@ -67,6 +69,7 @@ impl Update {
             is_deletion: false,
             tree: None,
             pending_on: None,
+            is_staged: false,
             commits: Vec::new(),
             published_elsewhere: HashSet::new(),
             tags: Vec::new(),

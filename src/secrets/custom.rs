@@ -31,6 +31,11 @@ pub struct CustomPattern {
 }
 
 impl CustomPattern {
+    /// Returns the regular expression as it is written.
+    pub fn regex(&self) -> &str {
+        self.regex.as_str()
+    }
+
     /// Returns an error message if the pattern cannot work as it is written.
     pub fn validate(&self) -> Result<(), &'static str> {
         let is_allowed = |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_' | b'.');

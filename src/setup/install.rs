@@ -10,18 +10,20 @@ use super::doctor::failures;
 use super::git_hooks::{self, GitHook, HookActivity};
 use super::markers;
 use super::summary::InstallSummary;
+use crate::config::{Config, Moment, Policy, Strictness};
 use crate::fs::path::{RepoPath, list_folder};
 use crate::fs::plan::{FileState, Plan};
 use crate::git::Repo;
 use crate::memory::Memory;
-use crate::{scope, text};
+use crate::{checks, scope, text};
 
 /// These folders in steward's state hold only what can be worked out again.
-const CACHE_FOLDERS: [&str; 4] = ["remotes", "builds", "told", "sessions"];
+const CACHE_FOLDERS: [&str; 5] = ["remotes", "leaks", "builds", "told", "sessions"];
 
 /// Plans to install steward in this clone, and returns whether git will then run its hooks.
 ///
-/// `optional_hooks` are added. An optional hook that is already installed is always refreshed.
+/// `optional_hooks` are added, as is any that a build needs. An optional hook that is already
+/// installed is always refreshed.
 pub fn install(
     repo: &Repo,
     optional_hooks: &[GitHook],
@@ -33,7 +35,34 @@ pub fn install(
 
     markers::mark_installed(repo, &binary, plan)?;
     scope::remember_remotes(repo, plan)?;
-    git_hooks::install(repo, &binary, optional_hooks, plan, summary)
+
+    let mut optional_hooks = optional_hooks.to_vec();
+    if builds_at_commit(repo) {
+        optional_hooks.push(GitHook::PreCommit);
+    }
+    git_hooks::install(repo, &binary, &optional_hooks, plan, summary)
+}
+
+/// Returns a remark for a report, if git would not run steward where the policy needs it to.
+pub fn note_on_missing_hooks(repo: &Repo, config: &Config) -> Option<String> {
+    let problem = if !git_hooks::calls_steward(repo, GitHook::PrePush) {
+        "no hook checks this clone's pushes"
+    } else if has_commit_build(config) && !git_hooks::calls_steward(repo, GitHook::PreCommit) {
+        "no hook runs the builds that are set for a commit"
+    } else {
+        return None;
+    };
+    Some(format!("{problem} (run `steward install`)"))
+}
+
+fn builds_at_commit(repo: &Repo) -> bool {
+    let policy = Policy::on_disk(repo, checks::catalog(), Strictness::Lenient);
+    policy.is_ok_and(|policy| has_commit_build(&policy.config))
+}
+
+fn has_commit_build(config: &Config) -> bool {
+    let mut builds = config.build.iter();
+    builds.any(|build| build.at.contains(&Moment::Commit))
 }
 
 /// Plans to remove steward's hooks, markers and caches from this clone. The memory stays.
@@ -60,6 +89,26 @@ pub fn uninstall(repo: &Repo, plan: &mut Plan, summary: &mut InstallSummary) -> 
     }
     plan.prune(state_dir);
     Ok(())
+}
+
+/// Removes the private checkouts of this clone and its worktrees, or in a dry run only names them.
+///
+/// They are caches of any size, so they are no part of a plan.
+pub fn remove_checkouts(repo: &Repo, is_dry_run: bool, summary: &mut InstallSummary) {
+    for home in checks::build::checkouts_of(repo) {
+        let shown = home.display();
+        if is_dry_run {
+            summary.note(format!("the private checkout in {shown} would go too"));
+            continue;
+        }
+
+        match checks::build::remove_checkout(&home) {
+            Ok(()) => summary.note(format!("removed the private checkout in {shown}")),
+            Err(error) => summary.warn(format!(
+                "the private checkout in {shown} stays ({error:#}); delete it yourself"
+            )),
+        }
+    }
 }
 
 /// Warns of the files in `plan` that are meant to be committed, but that git would ignore.

@@ -16,6 +16,6 @@ mod summary;
 pub use agents::{FORESTRY_STEPS, HookExtent, HostInstallOptions, InstallSite};
 pub use git_hooks::{GitHook, HookActivity, gate_files, hook_file, is_live, may_withhold_refs};
 pub use init::{BranchOptions, workflow, write_config};
-pub use install::{install, uninstall, warn_of_ignored};
+pub use install::{install, note_on_missing_hooks, remove_checkouts, uninstall, warn_of_ignored};
 pub use markers::{is_gate_only, is_installed, mark_gate_only, unmark_gate_only};
 pub use summary::InstallSummary;

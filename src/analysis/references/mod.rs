@@ -12,4 +12,6 @@ mod reference;
 
 pub use extract::extract;
 pub use graph::{ReferenceGraph, can_keep_files_in_use};
+pub use imports::find_imports;
 pub use index::PathIndex;
+pub use reference::Reference;

@@ -14,6 +14,12 @@ codes! {
 
     /// A build passed, but may have read files on disk.
     UNISOLATED = Code::warning("build/unisolated");
+
+    /// A build passed, but changed a tracked file.
+    REWROTE = Code::warning("build/rewrote");
+
+    /// A build had something that a fresh clone would not have.
+    UNCOMMITTED = Code::warning("build/uncommitted");
 }
 
 /// This is what the engine needs to know of the check.

@@ -1,35 +1,41 @@
 //! The `build` check runs the repository's own commands on the tree that is being checked.
 //!
-//! If that tree is not the working tree, the commands run in a private checkout. Most of this
-//! folder gives that checkout the project's dependencies, while keeping it from reading the
-//! project's own files on disk.
+//! A pass must mean that this tree builds. [`selection`] picks the jobs, and [`judge`] decides
+//! whether the working tree can stand in for the tree, or [`checkout`] must make a private copy.
+//! [`uncommitted`] finds what a build had that a fresh clone would lack.
 
+mod checkout;
 pub mod codes;
-mod command;
-mod dependencies;
-mod ignored_folders;
-mod linker;
+mod disk;
+mod ignored;
+mod judge;
 mod output;
 mod passes;
-mod path_map;
-mod private_checkout;
-mod python;
 mod recursion;
+mod runner;
+mod script;
 mod selection;
-mod workspace;
+mod target;
+mod uncommitted;
+mod watch;
+mod wording;
 
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use self::passes::{BuildKey, PassCache};
-use self::workspace::Workspace;
+pub use self::checkout::{checkouts_of, remove_checkout};
+use self::judge::{Judgement, judge};
+use self::passes::BuildKey;
+use self::runner::Ending;
+use self::target::Target;
 use crate::checks::check::{Check, usual_skip_reason};
 use crate::checks::context::Context;
 use crate::checks::outcome::{Outcome, Skip};
 use crate::checks::spec::CheckSpec;
-use crate::finding::Finding;
+use crate::config::FILE;
+use crate::finding::{Unchecked, UncheckedKind};
 use crate::scope::{ScopeKind, Update};
 
 /// Git connects before the hook runs, and a server may drop a connection that is idle for this long.
@@ -54,6 +60,11 @@ impl Check for BuildCheck {
         if update.config().build.is_empty() {
             return Some(Skip::routine("no [[build]] in steward.toml"));
         }
+        if selection::due_builds(update).next().is_none() {
+            return Some(Skip::routine(
+                "the `at` of each [[build]] leaves this run out",
+            ));
+        }
         None
     }
 
@@ -66,13 +77,25 @@ impl Check for BuildCheck {
         let started = Instant::now();
         let mut selected = HashSet::new();
         for (index, update) in context.updates() {
-            build_update(context, update, &mut selected, |finding| {
-                outcome.emit(index, finding.in_commit(update.tip_commit()));
-            })?;
+            for judgement in build_update(context, update, &mut selected)? {
+                if is_older_than_its_build(context, update, &judgement)? {
+                    let name = judgement.job.build.name();
+                    let reason = format!("this branch is older than {FILE}, and never passed it");
+                    let unchecked = Unchecked::new(UncheckedKind::Build, &name.trim(), reason);
+                    outcome.unchecked.push(unchecked);
+                    continue;
+                }
+
+                for finding in judgement.findings {
+                    outcome.emit(index, finding.in_commit(update.tip_commit()));
+                }
+            }
         }
 
         if selected.is_empty() {
             outcome.skip = Some(Skip::routine("no change selects a build"));
+        } else if outcome.unchecked.len() == selected.len() {
+            outcome.skip = Some(Skip::routine("no build fits this branch"));
         } else if context.scope.kind == ScopeKind::Push
             && started.elapsed() > IDLE_CONNECTION_TIMEOUT
             && outcome.findings.is_empty()
@@ -87,54 +110,46 @@ impl Check for BuildCheck {
     }
 }
 
-/// Runs the builds that `update` selects, and hands each finding to `emit`.
+/// Runs the builds that `update` selects.
 ///
 /// `selected` collects the builds of the whole run, so that two refs at one tree are built once.
-fn build_update(
+fn build_update<'a>(
+    context: &Context<'_, '_>,
+    update: &'a Update,
+    selected: &mut HashSet<BuildKey>,
+) -> Result<Vec<Judgement<'a>>> {
+    let Some(tip_tree) = update.tree else {
+        return Ok(Vec::new());
+    };
+    let target = Target::of_update(context.repo, update, tip_tree)?;
+
+    let mut jobs = selection::select_jobs(context.repo, update, tip_tree, target.tree)?;
+    jobs.retain(|job| selected.insert(BuildKey::new(target.tree, job)));
+    judge(context, update, &target, jobs)
+}
+
+/// Returns whether a job failed only because the branch was cut before its policy was written.
+///
+/// Such a branch may lack the scripts that came with the policy. Then its base fails the job too.
+fn is_older_than_its_build(
     context: &Context<'_, '_>,
     update: &Update,
-    selected: &mut HashSet<BuildKey>,
-    mut emit: impl FnMut(Finding),
-) -> Result<()> {
-    let repo = context.repo;
-    let Some(tip_tree) = update.tree else {
-        return Ok(());
-    };
-    let builds = selection::select_builds(repo, update, tip_tree)?;
-
-    // A pull request's own changes select the builds, but they run on the result of merging it.
-    let tree = match update.pr_context.merge {
-        Some(merge) => repo.tree_of(merge)?,
-        None => tip_tree,
-    };
-
-    let passes = PassCache::new(&repo.state_dir());
-    let mut workspace = None;
-    for build in builds {
-        let key = BuildKey::new(tree, build);
-        if !selected.insert(key.clone()) {
-            continue;
-        }
-        if passes.contains(&key) {
-            let name = context.redactor.redact(build.name());
-            tracing::info!("the build `{name}` has already passed on this tree");
-            continue;
-        }
-
-        let workspace = match &workspace {
-            Some(workspace) => workspace,
-            None => &*workspace.insert(Workspace::prepare(repo, update, tree)?),
-        };
-        // Preparing waits for any other run that has the checkout, which may have built this.
-        if passes.contains(&key) {
-            continue;
-        }
-
-        match command::run_build(context, workspace, build)? {
-            Some(finding) => emit(finding),
-            None if workspace.is_unchanged(repo, tree)? => passes.insert(&key),
-            None => tracing::info!("files changed during the build, so its pass is not kept"),
-        }
+    judgement: &Judgement<'_>,
+) -> Result<bool> {
+    if judgement.ending == Ending::Passed || !update.policy.is_borrowed {
+        return Ok(false);
     }
-    Ok(())
+    let Some(&base) = update.baselines().first() else {
+        return Ok(false);
+    };
+
+    let base = Target::of_commit(context.repo, update, base)?;
+    let Some(job) = judgement.job.clone().on_tree(context.repo, base.tree)? else {
+        return Ok(judgement.ending.lacks_its_tools());
+    };
+
+    let on_base = judge(context, update, &base, vec![job])?;
+    Ok(on_base
+        .iter()
+        .any(|judgement| judgement.ending != Ending::Passed))
 }

@@ -1,24 +1,48 @@
 //! This module remembers the builds that have passed, so that they are not run again.
+//!
+//! It also remembers the builds that write to tracked files, so that they are not tried in place.
 
 use std::cmp::Reverse;
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::selection::Job;
 use crate::config::Build;
+use crate::fs::path::RepoPath;
 use crate::git::Oid;
 use crate::text;
 
 const MAX_PASSES: usize = 500;
 
-/// A `BuildKey` identifies one command, run in one folder of one tree.
+/// This is part of each key. It changes when a pass comes to promise more than a stored one did.
+const KEY_VERSION: &str = "2";
+
+/// A `BuildKey` identifies one job, run on one tree.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct BuildKey(String);
 
 impl BuildKey {
-    /// Returns the key of running `build` on `tree`.
-    pub fn new(tree: Oid, build: &Build) -> Self {
-        Self(format!("{tree}-{}", text::digest([&build.run, &build.dir])))
+    /// Returns the key of running `job` on `tree`.
+    pub fn new(tree: Oid, job: &Job<'_>) -> Self {
+        let Job { build, files } = job;
+        let place = if build.isolate {
+            "isolated"
+        } else {
+            "anywhere"
+        };
+
+        let settings = [KEY_VERSION, &build.run, &build.dir, place].map(str::as_bytes);
+        let files = files.iter().map(RepoPath::bytes);
+        Self(format!(
+            "{tree}-{}",
+            text::digest(settings.into_iter().chain(files))
+        ))
+    }
+
+    /// Returns the key which says that `build` writes to tracked files.
+    fn of_writer(build: &Build) -> Self {
+        Self(format!("writes-{}", text::digest([&build.run, &build.dir])))
     }
 }
 
@@ -47,6 +71,22 @@ impl PassCache {
             tracing::debug!("the build's pass could not be stored: {error}");
         }
         self.remove_oldest();
+    }
+
+    /// Returns whether `build` wrote to a tracked file when it last ran in a checkout.
+    pub fn is_writer(&self, build: &Build) -> bool {
+        self.contains(&BuildKey::of_writer(build))
+    }
+
+    /// Records that `build` writes to tracked files.
+    pub fn mark_writer(&self, build: &Build) {
+        self.insert(&BuildKey::of_writer(build));
+    }
+
+    /// Records that `build` leaves tracked files alone.
+    pub fn unmark_writer(&self, build: &Build) {
+        // Usually there is no mark.
+        let _ = fs::remove_file(self.folder.join(BuildKey::of_writer(build).0));
     }
 
     fn write(&self, key: &BuildKey) -> io::Result<()> {
@@ -81,19 +121,24 @@ mod tests {
     use super::*;
     use crate::git::parse_id;
 
-    fn key(tree_digit: &str, build: &str) -> BuildKey {
-        let tree = parse_id(&tree_digit.repeat(40)).unwrap();
-        BuildKey::new(tree, &toml_edit::de::from_str(build).unwrap())
+    fn key(tree_digit: &str, build: &str, files: &[&str]) -> BuildKey {
+        let job = Job {
+            build: &toml_edit::de::from_str(build).unwrap(),
+            files: files.iter().map(RepoPath::new).collect(),
+        };
+        BuildKey::new(parse_id(&tree_digit.repeat(40)).unwrap(), &job)
     }
 
     #[test]
-    fn a_key_depends_on_the_tree_the_command_and_the_folder_only() {
-        let make = key("a", "run = 'make'");
+    fn a_key_depends_on_what_runs_where_and_not_on_the_name() {
+        let make = key("a", "run = 'make'", &[]);
 
-        assert_eq!(make, key("a", "run = 'make'\nname = 'other'"));
-        assert_ne!(make, key("b", "run = 'make'"));
-        assert_ne!(make, key("a", "run = 'make test'"));
-        assert_ne!(make, key("a", "run = 'make'\ndir = 'app'"));
+        assert_eq!(make, key("a", "run = 'make'\nname = 'other'", &[]));
+        assert_ne!(make, key("b", "run = 'make'", &[]));
+        assert_ne!(make, key("a", "run = 'make test'", &[]));
+        assert_ne!(make, key("a", "run = 'make'\ndir = 'app'", &[]));
+        assert_ne!(make, key("a", "run = 'make'\nisolate = true", &[]));
+        assert_ne!(make, key("a", "run = 'make'", &["a.c"]));
     }
 
     #[test]

@@ -11,6 +11,9 @@ codes! {
 
     /// An `[[allow]]` entry accepts nothing any more.
     UNUSED_ALLOW = Code::warning("policy/unused-allow");
+
+    /// A `paths`, `branches` or `deny` entry matches nothing.
+    NO_MATCH = Code::warning("policy/no-match");
 }
 
 /// This is what the engine needs to know of the check.

@@ -1,6 +1,9 @@
-//! The `policy` check reports changes that make the gate let more through, and stale allowances.
+//! The `policy` check reports changes that make the gate let more through, and settings that
+//! have no effect.
 
 pub mod codes;
+mod likely_forms;
+mod no_match;
 mod weakening;
 
 use anyhow::Result;
@@ -17,7 +20,7 @@ use crate::finding::{Finding, check_of};
 use crate::fs::path::RepoPath;
 use crate::scope::{ScopeKind, Update};
 
-/// The `policy` check reports changes that weaken the gate, and allowances that are no longer used.
+/// The `policy` check reports changes that weaken the gate, and settings that have no effect.
 #[derive(Debug)]
 pub struct PolicyCheck;
 
@@ -34,6 +37,13 @@ impl Check for PolicyCheck {
         None
     }
 
+    fn check(&self, context: &Context<'_, '_>, outcome: &mut Outcome) -> Result<()> {
+        for tip in context.tips() {
+            no_match::check(context, tip, outcome)?;
+        }
+        Ok(())
+    }
+
     fn review(
         &self,
         context: &Context<'_, '_>,
@@ -46,7 +56,7 @@ impl Check for PolicyCheck {
 
         // In CI an unused entry is rarely the change's doing, and a pull request may have deleted it.
         let kind = context.scope.kind;
-        if !matches!(kind, ScopeKind::PullRequest | ScopeKind::Landed) {
+        if !kind.is_ci() {
             for &UnusedAllow { update, allow } in &allowances.unused {
                 outcome.emit(update, unused_allow(allow, kind));
             }

@@ -140,6 +140,7 @@ fn find_triggered(
 fn note_invalid_rules(triggered: &BTreeMap<RepoPath, TriggeredRule>, outcome: &mut Outcome) {
     for (path, one) in triggered {
         if let Some(reason) = one.rule.why_not_enforced() {
+            outcome.pass_over(path, "the rule is invalid, so it was not enforced in full");
             outcome.note(format!(
                 "{path} is invalid, so it was not enforced in full: {reason}"
             ));

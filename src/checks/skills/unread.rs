@@ -20,6 +20,7 @@ pub fn note_invalid_json(tip: &Tip<'_>, outcome: &mut Outcome) -> Result<()> {
             && !conventions::holds_samples(&folder)
             && is_invalid_json(&tip.tree, path)?
         {
+            outcome.pass_over(path, "it is not valid JSON, or is too large");
             invalid.push(path.to_string());
         }
     }
@@ -41,6 +42,7 @@ pub fn note_wrong_case(tip: &Tip<'_>, outcome: &mut Outcome) -> Result<()> {
     let mut miscased = Vec::new();
     for path in tip.paths_to_check()?.iter() {
         if is_miscased(path) && tip.tree.has(path.bytes())? {
+            outcome.pass_over(path, "its path is not in lower case");
             miscased.push(path.to_string());
         }
     }

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::envelope::versioned;
 use crate::engine::{CheckResult, Report, Status, Verdict};
-use crate::finding::Finding;
+use crate::finding::{Finding, Unchecked};
 
 /// Renders a report, with what `--fix` did if it was given.
 pub fn render(report: &Report, fixed: Option<FixesJson>) -> String {
@@ -32,6 +32,7 @@ pub fn report_json(report: &Report) -> ReportJson<'_> {
         accepted: report.accepted,
         old_debt: report.pre_existing,
         notes: &report.notes,
+        unchecked: report.unchecked.iter().map(UncheckedJson::new).collect(),
         error: None,
     }
 }
@@ -46,6 +47,7 @@ pub struct ReportJson<'a> {
     /// This many pre-existing findings were counted and not listed.
     old_debt: Option<usize>,
     notes: &'a [String],
+    unchecked: Vec<UncheckedJson<'a>>,
     /// This says why the run could not start.
     error: Option<&'a str>,
 }
@@ -88,6 +90,23 @@ impl CheckJson {
             name: result.name,
             status,
             reason,
+        }
+    }
+}
+
+#[derive(Debug, Serialize)]
+struct UncheckedJson<'a> {
+    kind: &'static str,
+    name: &'a str,
+    reason: &'a str,
+}
+
+impl<'a> UncheckedJson<'a> {
+    fn new(unchecked: &'a Unchecked) -> Self {
+        Self {
+            kind: unchecked.kind.name(),
+            name: &unchecked.name,
+            reason: &unchecked.reason,
         }
     }
 }

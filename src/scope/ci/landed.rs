@@ -81,10 +81,8 @@ fn update_of_deletion(repo: &Repo, catalog: &Catalog, name: &str) -> Result<Upda
     let mut update = Update::new(Some(name.to_owned()), Arc::new(policy));
     update.is_deletion = true;
 
-    update.log_policy(
-        "the default one with the checkout's [branch], [push] and [[allow]], because the ref was \
-         deleted",
-    );
+    update
+        .log_policy("the checkout's, without its [commit] and builds, because the ref was deleted");
     Ok(update)
 }
 

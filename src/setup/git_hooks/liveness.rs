@@ -59,6 +59,27 @@ pub fn mentions_steward(script: &Path) -> bool {
         .any(|line| line.contains_str("steward") && line.contains_str(" hook "))
 }
 
+/// Returns whether git would run a `hook` that seems to call steward. `steward doctor` makes sure.
+pub fn calls_steward(repo: &Repo, hook: GitHook) -> bool {
+    let Some(file) = hook_file(repo, hook)
+        .ok()
+        .filter(|file| is_executable(file))
+    else {
+        return false;
+    };
+    let mut scripts = scripts_behind(&file);
+    scripts.extend(managers::lefthook_script(repo, hook, &file));
+
+    // A committed block does nothing until steward is installed in the clone.
+    let is_dormant = |path: &PathBuf| {
+        let content = fs::read(path).unwrap_or_default();
+        !markers::is_installed(repo) && matches!(script::find_block(&content, path), Ok(Some(_)))
+    };
+    scripts
+        .iter()
+        .any(|path| mentions_steward(path) && !is_dormant(path))
+}
+
 /// Returns whether `hook` is certain to run steward.
 ///
 /// Only an unchanged block is, and only if nothing comes before it that could exit.

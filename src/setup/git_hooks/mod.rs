@@ -16,7 +16,7 @@ mod uninstall;
 pub use hook::GitHook;
 pub use install::{HookActivity, install};
 pub use liveness::{
-    gate_files, hook_file, is_executable, is_live, may_withhold_refs, mentions_steward,
-    scripts_behind,
+    calls_steward, gate_files, hook_file, is_executable, is_live, may_withhold_refs,
+    mentions_steward, scripts_behind,
 };
 pub use uninstall::uninstall;

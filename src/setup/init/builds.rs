@@ -68,6 +68,8 @@ struct FoundBuild {
     /// The family is the kind of project, such as `cargo`.
     family: String,
     run: String,
+    /// This glob starts at `dir`.
+    paths: Option<String>,
     /// This is empty for the root.
     dir: String,
     /// This is the name of the file that showed the build.
@@ -81,6 +83,7 @@ impl FoundBuild {
         } = self;
 
         let mut table = String::from("[[build]]\n");
+        let mut glob = self.paths.clone();
         if dir.is_empty() {
             table += &toml::line("name", family);
             table += &toml::line("run", run);
@@ -88,7 +91,11 @@ impl FoundBuild {
             table += &toml::line("name", format!("{family} in {dir}"));
             table += &toml::line("run", run);
             table += &toml::line("dir", dir);
-            let glob = format!("{}/**", globset::escape(dir));
+            let inside = self.paths.as_deref().unwrap_or("**");
+            glob = Some(format!("{}/{inside}", globset::escape(dir)));
+        }
+
+        if let Some(glob) = glob {
             table += &toml::line("paths", toml::list([glob]));
         }
         table
@@ -100,7 +107,7 @@ impl FoundBuild {
 
         // Python's command is too long to show.
         if self.family == "python" {
-            format!("build: a syntax check of the Python files, from {source}")
+            format!("build: a syntax check of the changed Python files, from {source}")
         } else {
             format!("build: `{}`, from {source}", self.run)
         }
@@ -123,6 +130,7 @@ struct BuildRecipe {
     #[serde(default)]
     beside: Vec<String>,
     run: String,
+    paths: Option<String>,
     #[serde(default)]
     fallback: bool,
 }
@@ -165,6 +173,7 @@ impl BuildRecipes {
         Some(FoundBuild {
             family: recipe.family.clone(),
             run,
+            paths: recipe.paths.clone(),
             dir: dir.to_owned(),
             file: file.clone(),
         })

@@ -30,6 +30,9 @@ const HEADER: &str = "\
 # `steward explain` describes each check.
 ";
 
+/// An older steward would hand `{files}` to the command as it stands.
+const MIN_VERSION_FOR_FILES: &str = "min-version = \"0.2\"\n";
+
 /// Plans a `steward.toml` that fits the repository.
 ///
 /// One that already exists is kept, and gains a `[branch]` table only if `options` ask for it.
@@ -92,7 +95,11 @@ fn draft(
     if let Some(rules) = branch_rules {
         draft += &branches::draft(repo, rules, summary);
     }
-    draft += &builds::draft(root, &repo.ignored()?, summary);
+    let builds = builds::draft(root, &repo.disk_status()?.ignored, summary);
+    if builds.contains("{files}") {
+        draft.insert_str(HEADER.len(), MIN_VERSION_FOR_FILES);
+    }
+    draft += &builds;
     draft += &draft_counts(repo, summary)?;
     draft += &gitguard::import(root, summary)?;
     draft += &gitleaks::import(root, summary)?;

@@ -122,7 +122,7 @@ fn is_partial_clone(repo: &Repo) -> bool {
 
 /// Checks what is new in the working tree, and runs no build.
 fn check_working_tree(root: &Path) -> Result<Report> {
-    let mut snapshot = Repo::at(root)?;
+    let mut snapshot = Repo::at(root)?.skipping_huge_edits();
     let mut scope = scope::local::working_tree(&mut snapshot, checks::catalog())?;
     scope.full_scan = false;
     engine::check(&snapshot, &scope, &Options::default().skipping("build"))

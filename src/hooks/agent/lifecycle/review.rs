@@ -5,7 +5,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::context::HookContext;
 use crate::config::{BranchRules, Config, Policy, Strictness};
-use crate::git::{Oid, Repo, parse_id};
+use crate::git::{Oid, parse_id};
 use crate::hooks::agent::request::Subagent;
 use crate::hooks::agent::session::ReviewStart;
 use crate::memory::handoff::{StageBlock, StageField};
@@ -26,7 +26,7 @@ pub fn record_start(context: &HookContext<'_>, subagent: &Subagent) -> Result<()
     }
     let start = ReviewStart {
         commit: head.to_string(),
-        is_clean: is_clean(context.repo, head)?,
+        is_clean: context.repo.is_clean()?,
     };
 
     let mut session = context.session();
@@ -148,16 +148,11 @@ fn stayed_clean(context: &HookContext<'_>, subagent: &Subagent) -> Result<bool> 
         return Ok(false);
     }
 
-    let head = context.repo.head()?.context("there is no commit")?;
-    is_clean(context.repo, head)
+    context.repo.is_clean()
 }
 
 fn find_start(context: &HookContext<'_>, subagent: &Subagent) -> Result<Option<ReviewStart>> {
     let mut session = context.session();
     let starts = &session.notes()?.reviewed;
     Ok(subagent.ids.iter().find_map(|id| starts.get(id)).cloned())
-}
-
-fn is_clean(repo: &Repo, head: Oid) -> Result<bool> {
-    repo.disk_matches(repo.tree_of(head)?, |_| false)
 }

@@ -92,7 +92,7 @@ fn governed_edits<'a>(tree: &RuleTree, files: &'a [TouchedFile]) -> Result<Gover
 }
 
 fn run_check(tree: &RuleTree, calls: &[Call]) -> Result<Report> {
-    let mut repo = Repo::at(tree.disk.root())?;
+    let mut repo = Repo::at(tree.disk.root())?.skipping_huge_edits();
     let has_committed = calls.iter().any(Call::commits);
     let scope = local::latest_work(&mut repo, checks::catalog(), has_committed)?;
 

@@ -1,15 +1,15 @@
 //! This module deals with editable installs of the project in Python environments elsewhere.
 //!
-//! Such an install leads a build to the files on disk. An environment inside the working tree is
-//! rebuilt in the checkout, but steward may not edit one outside it.
+//! Such an install leads a build to the files on disk. The checkout gets its own mirror of a virtual
+//! environment, but not of conda's or of the user's own packages, and a build in place gets none.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::{env, fs};
 
-use super::ignored_folders::{SITE_PACKAGES, file_name};
 use super::path_map::PathMap;
+use crate::checks::build::ignored::{SITE_PACKAGES, file_name};
+use crate::checks::build::runner::Environment;
 use crate::fs::path::list_folder;
 use crate::text;
 
@@ -19,38 +19,41 @@ const PROJECT_FILES: [&str; 3] = ["pyproject.toml", "setup.py", "setup.cfg"];
 /// Each of these variables names the active environment of some tool.
 const ENVIRONMENT_VARIABLES: [&str; 3] = ["VIRTUAL_ENV", "CONDA_PREFIX", "UV_PROJECT_ENVIRONMENT"];
 
-/// Puts the build's own files on the `PYTHONPATH` of `command`, ahead of any editable install.
+/// Returns a `PYTHONPATH` that puts the build's own files ahead of any editable install.
 ///
-/// `own` maps the working tree to a private checkout, and `others` map the other worktrees. Returns
-/// a description of the first install found, because this precaution may not be enough.
-pub fn redirect_installs(
-    command: &mut Command,
-    script: &str,
-    own: Option<&PathMap>,
-    others: &[PathMap],
-) -> Option<String> {
+/// `own` maps the working tree to a private checkout, and `others` map the other worktrees. The
+/// first install is also described as a leak, because this precaution may not be enough.
+pub fn redirect_installs(script: &str, own: Option<&PathMap>, others: &[PathMap]) -> Environment {
     let worktrees: Vec<&PathMap> = own.into_iter().chain(others).collect();
     if worktrees.is_empty() {
-        return None;
+        return Environment::default();
     }
 
     let mut installs = Vec::new();
     for environment in find_environments(script) {
-        let is_rebuilt = own.is_some_and(|own| own.map_path(&environment) != environment);
-        if !is_rebuilt {
-            for file in pointer_files(&environment) {
-                installs.extend(read_installs(&file, &worktrees));
-            }
+        // A mirror of the environment has the working tree's own installs redirected already.
+        let used = own.map_or(environment.clone(), |own| own.map_path(&environment));
+        for file in pointer_files(&used) {
+            installs.extend(read_installs(&file, &worktrees));
         }
     }
-    let description = installs.first()?.description.clone();
+    let Some(leak) = installs.first().map(|first| first.description.clone()) else {
+        return Environment::default();
+    };
 
     let mut search_path: Vec<PathBuf> = installs.into_iter().map(|one| one.replacement).collect();
     search_path.extend(inherited_search_path(own));
-    if let Ok(search_path) = env::join_paths(search_path) {
-        command.env("PYTHONPATH", search_path);
+    let variable = env::join_paths(search_path).map(|value| ("PYTHONPATH".into(), value));
+    Environment {
+        variables: variable.into_iter().collect(),
+        leak: Some(leak),
     }
-    Some(description)
+}
+
+/// Returns whether `environment` has an editable install from the worktree of `path_map`.
+pub fn installs_from(environment: &Path, path_map: &PathMap) -> bool {
+    let mut files = pointer_files(environment).into_iter();
+    files.any(|file| !read_installs(&file, &[path_map]).is_empty())
 }
 
 /// An `EditableInstall` is one path into a worktree that an environment imports from.
@@ -62,7 +65,7 @@ struct EditableInstall {
 }
 
 /// Returns the folders that may be environments which `script` uses.
-fn find_environments(script: &str) -> BTreeSet<PathBuf> {
+pub fn find_environments(script: &str) -> BTreeSet<PathBuf> {
     // An environment keeps its programs one level down, in `bin`.
     let search_path = env::var_os("PATH").unwrap_or_default();
     let mut program_folders: Vec<PathBuf> = env::split_paths(&search_path).collect();
@@ -149,7 +152,7 @@ fn foreign_worktree_of<'a>(path: &Path, worktrees: &[&'a PathMap]) -> Option<&'a
         .filter(|worktree| path.starts_with(&worktree.disk))
         .max_by_key(|worktree| worktree.disk.as_os_str().len())?;
 
-    let PathMap { disk, checkout } = worktree;
+    let PathMap { disk, checkout, .. } = worktree;
     let is_builds_own = path.starts_with(checkout) && !disk.starts_with(checkout);
     if is_builds_own { None } else { Some(worktree) }
 }

@@ -1,0 +1,326 @@
+//! A mirror gives the checkout a folder of installed packages, without copying them.
+//!
+//! Every folder of a mirror is real, and each file of a package is a hard link. A build can therefore
+//! delete or reinstall packages with no effect on the user's, and Node resolves every import inside
+//! the checkout. Workspace links and editable installs are changed to lead to the checkout.
+//!
+//! A mirror stays between runs, and only what differs is replaced.
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::fs::{self, DirEntry, File};
+use std::io;
+use std::path::{Component, Path, PathBuf};
+
+use super::path_map::PathMap;
+use crate::checks::build::ignored::{self, NODE_MODULES, PYCACHE, SITE_PACKAGES, file_name};
+use crate::fs::platform::{is_same_file, symlink};
+use crate::parallel;
+use crate::process::remove_all;
+
+/// A larger file is not searched for paths.
+const MAX_TEXT_BYTES: u64 = 4 << 20;
+
+/// In this file, a Python package records the folder that it was installed from.
+const INSTALL_RECORD: &str = "direct_url.json";
+
+/// A `FolderRole` says what the files directly in a folder of packages are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum FolderRole {
+    /// They are a package's own, so they are shared.
+    Package,
+    /// They are launchers and indexes, which may name the project. Each text file is copied.
+    Index,
+    /// A tool generates them and all below them, and may do so again. Each text file is copied.
+    Generated,
+}
+
+/// Makes `to` a mirror of the packages in `from`.
+pub fn mirror(path_map: &PathMap, from: &Path, to: &Path) -> io::Result<()> {
+    Mirror { path_map }.sync_folder(from, to, FolderRole::Index)
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Mirror<'a> {
+    path_map: &'a PathMap,
+}
+
+impl Mirror<'_> {
+    fn sync_folder(self, from: &Path, to: &Path, role: FolderRole) -> io::Result<()> {
+        if !to
+            .symlink_metadata()
+            .is_ok_and(|metadata| metadata.is_dir())
+        {
+            remove_all(to)?;
+            fs::create_dir(to)?;
+        }
+        let wanted = entries_of(from, role)?;
+        let present = entries_of(to, role)?;
+
+        for (name, entry) in &present {
+            if !wanted.contains_key(name) {
+                remove_all(&entry.path())?;
+            }
+        }
+
+        let wanted = Vec::from_iter(wanted);
+        let results = parallel::map(&wanted, |(name, entry)| {
+            self.sync_entry(entry, &to.join(name), present.get(name), role)
+        });
+        results.into_iter().collect()
+    }
+
+    /// Makes `to` match `entry`. `present` is what is there already.
+    fn sync_entry(
+        self,
+        entry: &DirEntry,
+        to: &Path,
+        present: Option<&DirEntry>,
+        role: FolderRole,
+    ) -> io::Result<()> {
+        let from = entry.path();
+        let kind = entry.file_type()?;
+
+        if kind.is_dir() {
+            self.sync_folder(&from, to, role_of(&from, role))
+        } else if kind.is_symlink() {
+            self.sync_link(&from, to)
+        } else if !kind.is_file() || present.is_some_and(|present| is_same_file(entry, present)) {
+            Ok(())
+        } else if role != FolderRole::Package || from.ends_with(INSTALL_RECORD) {
+            self.sync_text(&from, to)
+        } else {
+            share_file(&from, to)
+        }
+    }
+
+    fn sync_link(self, from: &Path, to: &Path) -> io::Result<()> {
+        let target = link_target(self.path_map, from, to)?;
+        if fs::read_link(to).is_ok_and(|present| present == target) {
+            return Ok(());
+        }
+        remove_all(to)?;
+        symlink(target, to)
+    }
+
+    fn sync_text(self, from: &Path, to: &Path) -> io::Result<()> {
+        let Some(text) = read_text(from)? else {
+            return share_file(from, to);
+        };
+
+        let content = self.path_map.map_text(&text);
+        if !to.is_symlink() && fs::read(to).is_ok_and(|present| present == content) {
+            return Ok(());
+        }
+        remove_all(to)?;
+        fs::write(to, content)?;
+        fs::set_permissions(to, fs::metadata(from)?.permissions())
+    }
+}
+
+/// Lists `folder`, without the caches of an index. The user's were made from the files on disk.
+fn entries_of(folder: &Path, role: FolderRole) -> io::Result<HashMap<OsString, DirEntry>> {
+    let mut entries = HashMap::new();
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        let name = entry.file_name();
+
+        let is_cache = || name == PYCACHE || ignored::has_cache_name(Path::new(&name));
+        if role != FolderRole::Index || !is_cache() {
+            entries.insert(name, entry);
+        }
+    }
+    Ok(entries)
+}
+
+/// Returns the role of `folder`, which is directly in a folder with `outer_role`.
+fn role_of(folder: &Path, outer_role: FolderRole) -> FolderRole {
+    let name = file_name(folder);
+    let parent = folder.parent().unwrap_or(folder);
+
+    let is_index = match &*file_name(parent) {
+        NODE_MODULES if name.starts_with('.') => return FolderRole::Generated,
+        _ if name == NODE_MODULES || name == SITE_PACKAGES => true,
+        "vendor" => name == "composer" || name == "bin",
+        _ => matches!(&*name, "bin" | "Scripts") && ignored::is_python_environment(parent),
+    };
+    match (is_index, outer_role) {
+        (true, _) => FolderRole::Index,
+        (false, FolderRole::Generated) => FolderRole::Generated,
+        (false, _) => FolderRole::Package,
+    }
+}
+
+/// Returns the content of the file at `path`, unless it is binary or large.
+pub fn read_text(path: &Path) -> io::Result<Option<Vec<u8>>> {
+    if fs::metadata(path)?.len() > MAX_TEXT_BYTES {
+        return Ok(None);
+    }
+    let content = fs::read(path)?;
+    Ok((!content.contains(&0)).then_some(content))
+}
+
+/// Makes `to` a hard link to `from`, or else a copy, as it must be on another file system.
+fn share_file(from: &Path, to: &Path) -> io::Result<()> {
+    let original = fs::metadata(from)?;
+    let modified = original.modified()?;
+    if let Ok(copy) = to.symlink_metadata() {
+        if copy.is_file() && copy.len() == original.len() && copy.modified()? == modified {
+            return Ok(());
+        }
+        remove_all(to)?;
+    }
+
+    if fs::hard_link(from, to).is_err() {
+        let mut copy = File::create(to)?;
+        io::copy(&mut File::open(from)?, &mut copy)?;
+        copy.set_modified(modified)?;
+        copy.set_permissions(original.permissions())?;
+    }
+    Ok(())
+}
+
+/// Returns the target for a link at `to`, which stands in for the link at `from`.
+pub fn link_target(path_map: &PathMap, from: &Path, to: &Path) -> io::Result<PathBuf> {
+    let written = fs::read_link(from)?;
+    let target = lexical_target(from, &written);
+
+    // A link may leave the project and come back, as one that `npm link` made does.
+    if !path_map.covers(&target) {
+        let real = dunce::canonicalize(from)
+            .ok()
+            .filter(|real| path_map.covers(real));
+        return Ok(real.map_or(target, |real| path_map.map_path(&real)));
+    }
+
+    let mapped = path_map.map_path(&target);
+    if lexical_target(to, &written) == mapped {
+        return Ok(written);
+    }
+    Ok(mapped)
+}
+
+/// Returns the absolute path that a `link` with the text `written` names, following no other link.
+fn lexical_target(link: &Path, written: &Path) -> PathBuf {
+    let mut target = PathBuf::new();
+    for component in link.parent().unwrap_or(link).join(written).components() {
+        if component == Component::ParentDir {
+            target.pop();
+        } else {
+            target.push(component);
+        }
+    }
+    target
+}
+
+#[cfg(test)]
+#[cfg(unix)]
+mod tests {
+    use std::os::unix::fs::MetadataExt;
+
+    use super::*;
+
+    /// `Folders` are a worktree and a checkout, with no repository.
+    struct Folders {
+        map: PathMap,
+        _owner: tempfile::TempDir,
+    }
+
+    impl Folders {
+        fn new() -> Self {
+            let owner = tempfile::tempdir().unwrap();
+            let root = owner.path().canonicalize().unwrap();
+            let map = PathMap::new(&root.join("disk"), &root.join("checkout"));
+            fs::create_dir(&map.checkout).unwrap();
+            Self { map, _owner: owner }
+        }
+
+        fn write(&self, path: &str, content: &str) {
+            let path = self.map.disk.join(NODE_MODULES).join(path);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, content).unwrap();
+        }
+
+        /// Brings the mirror up to date, and returns where it is.
+        fn mirror(&self) -> PathBuf {
+            let to = self.map.checkout.join(NODE_MODULES);
+            mirror(&self.map, &self.map.disk.join(NODE_MODULES), &to).unwrap();
+            to
+        }
+    }
+
+    #[test]
+    fn a_package_is_shared_and_what_is_generated_is_copied_with_its_paths_mapped() {
+        let folders = Folders::new();
+        let disk = folders.map.disk.display().to_string();
+        let shared = ["tool/cli", ".pnpm/a@1/node_modules/a/index.js"];
+        let copied = [".bin/tool", ".prisma/client/index.js", ".modules.yaml"];
+        for path in shared.iter().chain(&copied) {
+            folders.write(path, &disk);
+        }
+
+        let mirror = folders.mirror();
+
+        for path in shared {
+            assert_eq!(mirror.join(path).metadata().unwrap().nlink(), 2, "{path}");
+        }
+        for path in copied {
+            let content = fs::read_to_string(mirror.join(path)).unwrap();
+            assert_eq!(Path::new(&content), folders.map.checkout, "{path}");
+        }
+    }
+
+    #[test]
+    fn a_link_into_the_project_leads_to_the_checkout_however_it_is_written() {
+        let folders = Folders::new();
+        let PathMap { disk, checkout, .. } = &folders.map;
+        folders.write("tool/cli", "");
+        fs::create_dir(disk.join("lib")).unwrap();
+        let global = disk.with_file_name("global");
+        symlink(disk.join("lib"), &global).unwrap();
+
+        let links = [
+            ("a", Path::new("../lib")),
+            ("b", &disk.join("lib")),
+            ("c", &global),
+        ];
+        for (name, target) in links {
+            symlink(target, disk.join(NODE_MODULES).join(name)).unwrap();
+        }
+        fs::create_dir(checkout.join("lib")).unwrap();
+        let mirror = folders.mirror();
+
+        for (name, _) in links {
+            assert_eq!(
+                mirror.join(name).canonicalize().unwrap(),
+                checkout.join("lib")
+            );
+        }
+    }
+
+    #[test]
+    fn a_mirror_follows_the_users_packages_and_keeps_its_own_cache() {
+        let folders = Folders::new();
+        for path in ["old/index.js", "kept/index.js", ".cache/users"] {
+            folders.write(path, "1");
+        }
+        let mirror = folders.mirror();
+        fs::create_dir(mirror.join(".cache")).unwrap();
+        fs::write(mirror.join("kept/added-by-a-build"), "").unwrap();
+
+        for package in ["old", "kept"] {
+            fs::remove_dir_all(folders.map.disk.join(NODE_MODULES).join(package)).unwrap();
+        }
+        folders.write("kept/index.js", "22");
+        folders.mirror();
+
+        assert_eq!(
+            fs::read_to_string(mirror.join("kept/index.js")).unwrap(),
+            "22"
+        );
+        assert!(mirror.join(".cache").exists());
+        for gone in ["old", "kept/added-by-a-build", ".cache/users"] {
+            assert!(!mirror.join(gone).exists(), "{gone}");
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! This module holds what the builds of one target know about the user's working tree.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::ignored::NODE_MODULES;
+use super::target::{Source, Target};
+use super::watch::Watch;
+use crate::config::FILE;
+use crate::fs::path::RepoPath;
+use crate::git::{DiskStatus, Oid, Repo};
+
+/// A `Disk` is the working tree as it was before any build ran.
+#[derive(Debug)]
+pub struct Disk<'r> {
+    repo: &'r Repo,
+    pub root: &'r Path,
+    pub status: DiskStatus,
+    pub other_worktrees: Vec<PathBuf>,
+    head: Option<Oid>,
+    /// This watches the target's files, if the working tree has exactly those.
+    watch: Option<Watch>,
+}
+
+impl<'r> Disk<'r> {
+    /// Looks at the working tree of `repo`, on behalf of `target`. A bare repository has none.
+    pub fn read(repo: &'r Repo, target: &Target) -> Result<Option<Self>> {
+        let Some(root) = repo.root() else {
+            return Ok(None);
+        };
+        let head = repo.head()?;
+
+        // The watch starts first, so that no edit can fall between it and the status.
+        let files = files_to_watch(repo, target, head)?;
+        let mut watch = files.map(|files| Watch::start(root, &files));
+        let status = repo.disk_status()?;
+
+        // Just after `init` the policy is not yet committed. No build reads it, so it may differ.
+        let is_clean = !status.has_changes() && status.untracked.iter().all(is_policy_file);
+        if target.source == Source::Commit && !is_clean {
+            watch = None;
+        }
+
+        Ok(Some(Self {
+            repo,
+            root,
+            status,
+            other_worktrees: repo.other_worktrees()?,
+            head,
+            watch,
+        }))
+    }
+
+    /// Returns whether the working tree has the target's files, and no others but ignored ones.
+    pub fn holds_target(&self) -> bool {
+        self.watch.is_some()
+    }
+
+    /// Returns whether the target's files, the index and `HEAD` are as they were, with no new file.
+    pub fn is_undisturbed(&self) -> Result<bool> {
+        Ok(self
+            .watch
+            .as_ref()
+            .is_some_and(|watch| !watch.saw_a_write())
+            && self.repo.head()? == self.head
+            && self.repo.disk_status()?.is_like(&self.status))
+    }
+
+    /// Returns the worktree around this one whose packages Node would use, since it searches upwards.
+    pub fn worktree_providing_packages(&self) -> Option<&Path> {
+        if !self.root.join("package.json").exists() || self.root.join(NODE_MODULES).exists() {
+            return None;
+        }
+
+        let mut worktrees = self.other_worktrees.iter().map(PathBuf::as_path);
+        worktrees.find(|outer| self.root.starts_with(outer) && outer.join(NODE_MODULES).is_dir())
+    }
+}
+
+/// Returns the files of `target`, or `None` if the working tree is known not to be the target.
+fn files_to_watch(
+    repo: &Repo,
+    target: &Target,
+    head: Option<Oid>,
+) -> Result<Option<Vec<RepoPath>>> {
+    match target.source {
+        Source::WorkingTree => {
+            // The tree adds the untracked files, and the index those of the submodules.
+            let mut files = repo.index_listing()?.files;
+            let added = repo.changes(target.tree, &Vec::from_iter(tree_of(repo, head)?))?;
+            files.extend(added.into_iter().map(|file| file.path));
+            Ok(Some(files))
+        }
+        Source::Commit if tree_of(repo, head)? == Some(target.tree) => {
+            let index = repo.index_listing()?;
+            Ok(index.sees_every_file.then_some(index.files))
+        }
+        Source::Commit | Source::Index => Ok(None),
+    }
+}
+
+fn tree_of(repo: &Repo, commit: Option<Oid>) -> Result<Option<Oid>> {
+    commit.map(|commit| repo.tree_of(commit)).transpose()
+}
+
+fn is_policy_file(path: &RepoPath) -> bool {
+    path.bytes().eq_ignore_ascii_case(FILE.as_bytes())
+}
