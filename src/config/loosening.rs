@@ -480,8 +480,12 @@ mod tests {
 
     #[test]
     fn moving_a_severity_from_a_check_to_its_codes_loosens_nothing() {
-        let by_code = "severity.'build/unisolated' = 'error'";
-        assert_eq!(found("severity.build = 'error'", by_code), [""; 0]);
+        let by_code = ["unisolated", "rewrote", "uncommitted"]
+            .map(|code| format!("severity.'build/{code}' = 'error'\n"));
+        assert_eq!(
+            found("severity.build = 'error'", &by_code.concat()),
+            [""; 0]
+        );
     }
 
     #[test]

@@ -61,7 +61,7 @@ fn a_push_follows_the_policy_of_the_pushed_commit() {
 }
 
 #[test]
-fn an_uncommitted_policy_gives_other_branches_only_its_allowances() {
+fn an_uncommitted_policy_applies_to_the_other_branches_too() {
     let repo = Repo::new();
     repo.run("git switch -qc other");
     repo.commit("fixtures/key.txt", tokens::github(), "Bad subject");
@@ -72,6 +72,10 @@ fn an_uncommitted_policy_gives_other_branches_only_its_allowances() {
     repo.write("steward.toml", format!("{CONVENTIONAL}{allowance}"));
 
     repo.blocks("origin master", "commit/format");
+    repo.blocks("origin other", "commit/format")
+        .says("1 accepted");
+
+    repo.run("git switch -q other && git commit -q --amend -m 'test: key' && git switch -q master");
     repo.passes("origin other").says("1 accepted");
 }
 

@@ -304,8 +304,15 @@ fn likely_path_form(entry: Entry<'_>, paths: &[&RepoPath]) -> Option<String> {
         .collect();
     forms.extend(recased);
 
-    // A leading slash says that only the root is meant.
-    forms.retain(|form| !entry.written.starts_with('/') || !form.starts_with("**/"));
+    // As in `.gitignore`, a slash at the start says that only the root is meant. In `deny`, which
+    // usually matches nothing, so does one in the middle.
+    let is_anchored = match entry.list {
+        List::Deny => entry.written.trim_end_matches('/').contains('/'),
+        List::Paths(_) | List::Branches(_) => entry.written.starts_with('/'),
+    };
+    if is_anchored && !entry.written.starts_with("**/") {
+        forms.retain(|form| !form.starts_with("**/"));
+    }
 
     let matching = forms.into_iter().find(|form| {
         let glob = compile(form);

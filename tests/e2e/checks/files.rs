@@ -49,7 +49,10 @@ fn a_private_file_blocks_and_its_shared_twin_does_not() {
         repo.write(path, "A=1\n");
     }
     repo.run("git add -Af && git commit -qm 'feat: shared'");
-    repo.passes("").lacks("warning");
+    repo.passes("")
+        .says_times("warning policy/no-match", 1)
+        .says("did you mean `**/*.internal`?")
+        .lacks("files/private");
 
     for path in private {
         repo.write(path, "A=1\n");

@@ -2,7 +2,6 @@
 
 pub mod branch;
 pub mod build;
-mod build_isolation;
 mod commit_format;
 pub mod deadwood;
 mod debug;
@@ -10,6 +9,7 @@ mod drift;
 mod files;
 mod grove;
 mod links;
+mod no_match;
 mod policy;
 mod rule_enforcement;
 mod skills;

@@ -1,3 +1,4 @@
 //! These tests cover what the engine does for every check.
 
 mod allowances;
+mod unchecked;

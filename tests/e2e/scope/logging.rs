@@ -30,7 +30,7 @@ fn the_log_of_a_push_explains_its_commits_its_policy_and_each_command() {
 fn the_log_of_a_check_says_where_a_policy_that_is_not_committed_comes_from() {
     let repo = Repo::new();
     repo.sh("steward -v check --staged")
-        .says("the policy is the default one, because the working tree has no steward.toml");
+        .says("the policy is the default one, because neither this ref nor the working tree has");
 
     repo.write("steward.toml", CONVENTIONAL);
     repo.sh("steward -v check master~1..master")

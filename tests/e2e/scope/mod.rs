@@ -1,6 +1,8 @@
 //! These tests cover which commits a push checks.
 
+mod local_clones;
 mod logging;
+mod older_branches;
 mod push;
 mod push_property;
 mod refs;

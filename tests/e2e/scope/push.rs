@@ -80,8 +80,9 @@ fn published_findings_are_not_reported_after_a_rebase_or_a_merge() {
 fn commits_from_another_remote_are_scanned_but_their_format_is_not_checked() {
     let repo = Repo::with(CONVENTIONAL);
     let upstream = repo.teammate("upstream");
-    repo.run("git remote add upstream ../upstream");
-    let sync = "git fetch -q upstream && git merge -q upstream/master";
+    repo.run("git init -q --bare ../upstream.git && git remote add upstream ../upstream.git");
+    let sync = "git -C ../upstream push -q ../upstream.git master &&
+                git fetch -q upstream && git merge -q upstream/master";
 
     upstream.commit("up.js", "debugger;\n", "Badly titled");
     repo.run(sync);

@@ -64,21 +64,55 @@ fn a_remote_can_be_named_by_path_or_url() {
 }
 
 #[test]
-fn a_branch_deleted_on_the_server_is_checked_again_only_under_its_own_name() {
+fn a_leak_that_was_deleted_on_the_server_is_not_sent_again_under_any_name() {
     let repo = with_published_secret("");
+    repo.passes(&format!("--dry-run {X_UNDER_A_NEW_NAME}"));
+
     delete_on_server(&repo);
 
-    // This is the known limit of trusting the tracking refs, which `ask-remote` removes.
-    repo.passes(&format!("--dry-run {X_UNDER_A_NEW_NAME}"));
+    repo.blocks(X_UNDER_A_NEW_NAME, GITHUB);
     repo.blocks("origin x", GITHUB);
 }
 
 #[test]
-fn with_ask_remote_a_stale_tracking_ref_hides_nothing() {
-    let repo = with_published_secret("[push]\nask-remote = true\n");
-    delete_on_server(&repo);
+fn a_leak_is_checked_again_if_the_server_rewrote_it_and_not_if_the_server_only_moved_on() {
+    let repo = with_published_secret("");
+    repo.commit("more.txt", "more\n", "feat: more");
+    let other = repo.teammate("other");
+    let objects = repo.run("git count-objects");
 
+    other.run("git switch -q x");
+    other.commit("theirs.txt", "theirs\n", "feat: theirs");
+    other.publish("origin x");
+    repo.passes(&format!("--dry-run {X_UNDER_A_NEW_NAME}"));
+
+    other.run("git reset -q --hard origin/master");
+    other.commit("x.txt", "purged\n", "feat: x");
+    other.publish("--force origin x");
     repo.blocks(X_UNDER_A_NEW_NAME, GITHUB);
+    repo.blocks("--force origin x", GITHUB);
+
+    assert_eq!(repo.run("git count-objects"), objects);
+}
+
+#[test]
+fn an_allowed_secret_costs_no_second_connection() {
+    let repo = with_published_secret(
+        "[[allow]]\ncode = 'secrets'\npaths = ['x.txt']\nreason = 'made up'\n",
+    );
+
+    repo.sh(&format!("STEWARD_LOG=info git push {X_UNDER_A_NEW_NAME}"))
+        .exits(0)
+        .lacks("ls-remote");
+}
+
+#[test]
+fn with_ask_remote_every_new_branch_costs_a_second_connection() {
+    let repo = with_published_secret("[push]\nask-remote = true\n");
+
+    repo.sh("STEWARD_LOG=info git push origin master:refs/heads/y")
+        .exits(0)
+        .says("ls-remote");
 }
 
 #[test]
@@ -89,12 +123,10 @@ fn a_usual_push_starts_no_git_and_opens_no_second_connection() {
     for content in ["a new branch", "one more commit"] {
         repo.commit("y.txt", content, "feat: y");
 
-        repo.sh("GIT_TRACE=1 git push origin y")
+        repo.sh("STEWARD_LOG=info git push origin y")
             .exits(0)
             .says("steward: ok")
-            .lacks("ls-remote")
-            .lacks("cat-file")
-            .lacks("rev-parse");
+            .lacks("ran `git");
     }
 }
 

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::fixture::remember;
+use crate::checks::build::assert_background_process_ends;
 use crate::support::agent::{assert_has_and_lacks, payload};
 use crate::support::{CONVENTIONAL, Repo, as_saved, tokens};
 
@@ -129,4 +130,34 @@ fn the_end_leaves_a_breadcrumb_for_the_next_start_and_builds_nothing() {
         assert_has_and_lacks(&repo.readiness(), &breadcrumb, &["before it"]);
         assert_eq!(repo.run("git status --short"), "?? e.txt");
     }
+}
+
+#[test]
+fn a_turns_hook_that_runs_out_of_time_leaves_no_process_and_no_folder() {
+    let repo = Repo::new();
+    repo.write(".gitattributes", "*.bin filter=slow\n");
+    repo.write("model.bin", "");
+    repo.write(
+        "../stop",
+        json!({ "hook_event_name": "Stop", "cwd": repo.path }).to_string(),
+    );
+    repo.run("mkdir ../tmp && git config filter.slow.clean 'echo $$ > $HOME/pid; exec sleep 600'");
+
+    repo.run("TMPDIR=$HOME/../tmp steward hook agent --host claude < ../stop");
+
+    assert_eq!(repo.run("ls ../tmp"), "");
+    assert_background_process_ends(&repo);
+}
+
+#[test]
+fn a_turns_hook_does_not_copy_a_huge_untracked_file() {
+    let repo = Repo::new();
+    repo.write(".gitattributes", "*.bin filter=log\n");
+    repo.write("small.bin", "");
+    repo.run("dd if=/dev/null of=huge.bin bs=1048576 seek=100");
+    repo.run("git config filter.log.clean 'echo %f >> $HOME/read; cat'");
+
+    repo.event("Stop", json!({}));
+
+    assert_eq!(repo.run("sort -u $HOME/read"), "small.bin");
 }

@@ -2,43 +2,7 @@
 
 use std::process::Stdio;
 
-use crate::support::Repo;
-
-/// This is how a failed build is reported.
-pub const FAILED: &str = "error build/failed";
-
-/// Returns a clone with hooks, whose one build runs `script`. `settings` are added to the policy.
-pub fn with_build(script: &str, settings: &str) -> Repo {
-    let repo = Repo::empty();
-    repo.write(
-        "steward.toml",
-        format!("[[build]]\nname = \"tests\"\nrun = '''{script}'''\n{settings}"),
-    );
-    repo.write("a.txt", "a\n");
-    repo.write("b.txt", "b\n");
-    repo.run("git add -A && git commit -qm 'feat: start' && git push -q -u origin master && steward install");
-    repo
-}
-
-/// Returns the lines that the builds so far have added to `$HOME/runs`.
-fn runs(repo: &Repo) -> Vec<String> {
-    let log = std::fs::read_to_string(repo.sandbox.join("home/runs")).unwrap_or_default();
-    log.lines().map(str::to_owned).collect()
-}
-
-/// Asserts that the process whose id is in `$HOME/pid` ends. A signal may take a moment to arrive.
-#[track_caller]
-fn assert_background_process_ends(repo: &Repo) {
-    // An orphan that has ended, and that nobody has reaped yet, is in the state Z.
-    repo.run(
-        "pid=$(cat $HOME/pid)
-         for try in $(seq 100); do
-             kill -0 $pid && ! grep -q ') Z' /proc/$pid/stat || exit 0
-             sleep 0.05
-         done
-         exit 1",
-    );
-}
+use super::{FAILED, assert_background_process_ends, runs, with_build};
 
 #[test]
 fn the_pushed_tree_is_built_and_the_working_tree_is_left_alone() {
@@ -136,20 +100,6 @@ fn a_pass_is_remembered_for_its_tree_and_a_failure_is_not() {
 
     repo.commit("c.txt", "cc\n", "feat: cc");
     repo.passes("");
-    assert_eq!(runs(&repo).len(), 3);
-}
-
-#[test]
-fn a_pass_is_not_remembered_if_the_files_changed_during_the_build() {
-    let repo = with_build("echo ran >> $HOME/runs; echo edit >> a.txt", "");
-    repo.commit("c.txt", "c\n", "feat: c");
-
-    repo.check("").exits(0);
-    repo.write("a.txt", "a\n");
-    repo.passes("--dry-run");
-    repo.write("a.txt", "a\n");
-    repo.passes("");
-
     assert_eq!(runs(&repo).len(), 3);
 }
 
@@ -284,4 +234,62 @@ fn a_build_that_runs_steward_does_not_start_itself() {
     repo.passes("");
 
     assert!(runs(&repo).concat().contains("inside the build"));
+}
+
+#[test]
+fn a_script_stops_at_its_first_failing_line() {
+    let repo = with_build(
+        "\ntest ! -e broken && echo checked\necho ran >> $HOME/runs\n",
+        "",
+    );
+
+    repo.commit("broken", "", "feat: break");
+    repo.blocks("", FAILED);
+    assert!(runs(&repo).is_empty());
+
+    repo.run("git mv broken mended");
+    repo.commit_all("fix: mend");
+    repo.passes("");
+    assert_eq!(runs(&repo).len(), 1);
+}
+
+#[test]
+fn builds_in_different_folders_run_side_by_side_and_keep_their_output_apart() {
+    // Each waits until the other has begun.
+    let meet = |own: &str, other: &str| {
+        format!(
+            "touch $HOME/{own}; until test -e $HOME/{other}; do sleep 0.02; done; echo from-{own}; test ! -e broken"
+        )
+    };
+    let second = format!(
+        "[[build]]\nrun = '{}'\nname = 'web'\ndir = 'web'\ntimeout = '30s'",
+        meet("web", "api")
+    );
+    let repo = with_build(
+        &meet("api", "web"),
+        &format!("dir = 'api'\ntimeout = '30s'\n{second}"),
+    );
+    repo.write("api/broken", "");
+    repo.commit("web/broken", "", "feat: both");
+
+    let findings = repo.check("").exits(1).findings();
+    let outputs: Vec<_> = findings.iter().map(|finding| &finding["output"]).collect();
+    assert_eq!(outputs, ["from-api", "from-web"]);
+
+    repo.run("rm $HOME/api $HOME/web && git mv api/broken api/a && git mv web/broken web/a");
+    repo.commit_all("fix: both");
+    repo.passes("");
+}
+
+#[test]
+fn a_build_may_need_what_an_earlier_one_in_an_outer_folder_makes() {
+    let inner = "[[build]]\nrun = 'touch $HOME/began; test -e ../made'\ndir = 'web'\n";
+    let repo = with_build(
+        "until test -e $HOME/began; do sleep 0.02; done; sleep 0.1; touch made",
+        inner,
+    );
+    repo.write(".gitignore", "made\n");
+    repo.commit("web/a", "", "feat: web");
+
+    repo.passes("");
 }

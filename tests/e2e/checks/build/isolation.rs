@@ -1,6 +1,6 @@
 //! These tests show that a private checkout has the project's dependencies, and not its files on disk.
 
-use crate::checks::build::{FAILED, with_build};
+use super::{FAILED, with_build};
 use crate::support::Repo;
 
 const UNISOLATED: &str = "warning build/unisolated";
