@@ -2,7 +2,8 @@
 //!
 //! What a server has is published. What another clone has may be anybody's unchecked work.
 
-use std::fs;
+use std::fs::File;
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
@@ -35,8 +36,11 @@ impl Repo {
 
     /// Returns whether this repository began as a clone of another clone, whatever its remotes are now.
     pub fn was_cloned_locally(&self) -> bool {
-        let log = fs::read(self.common_dir().join("logs/HEAD")).unwrap_or_default();
-        let first_entry = log.lines().next().unwrap_or_default();
+        let log = File::open(self.common_dir().join("logs/HEAD"));
+        let first_entry = log
+            .ok()
+            .and_then(|log| BufReader::new(log).split(b'\n').next()?.ok());
+        let first_entry = first_entry.unwrap_or_default();
         let Some((_, source)) = first_entry.split_once_str("\tclone: from ") else {
             return false;
         };

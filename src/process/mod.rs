@@ -18,8 +18,8 @@ use anyhow::{Context, Result};
 pub use self::cleanup::{Cleanup, clean_up_now, remove_all};
 pub use self::log::CommandLog;
 use self::output_tail::OutputTail;
+pub use self::stopping::{Containment, spawn_helper, stop_now};
 use self::stopping::{SignalGuard, is_out_of_time};
-pub use self::stopping::{contain_helpers, spawn_helper, stop_now};
 
 /// A command gets this long to tidy up after it is asked to stop.
 const GRACE_PERIOD: Duration = Duration::from_secs(2);

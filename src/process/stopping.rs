@@ -13,17 +13,32 @@ static SIGNALS: LazyLock<Signals> = LazyLock::new(Signals::register);
 /// [`stop_now`] sets this.
 static OUT_OF_TIME: AtomicBool = AtomicBool::new(false);
 
-/// [`contain_helpers`] sets this.
+/// [`Containment::start`] sets this.
 static CONTAINS_HELPERS: AtomicBool = AtomicBool::new(false);
 
 /// This leads the process group of the contained helpers, once there has been one.
 static HELPER_GROUP: Mutex<Option<Watchdog>> = Mutex::new(None);
 
-/// Makes each later helper end when steward does, or at [`stop_now`], with all that it started.
+/// While a `Containment` exists, each helper ends with all that it started if steward is killed, or
+/// at [`stop_now`].
 ///
 /// Such a helper cannot ask for a password at the terminal, so this is for runs that nobody watches.
-pub fn contain_helpers() {
-    CONTAINS_HELPERS.store(true, Ordering::SeqCst);
+#[derive(Debug)]
+pub struct Containment(());
+
+impl Containment {
+    /// Starts to contain the helpers.
+    pub fn start() -> Self {
+        CONTAINS_HELPERS.store(true, Ordering::SeqCst);
+        Self(())
+    }
+}
+
+impl Drop for Containment {
+    fn drop(&mut self) {
+        // In a container with no init process, nothing else would reap the leader.
+        lock(&HELPER_GROUP).take();
+    }
 }
 
 /// Starts a helper, which is a command that steward runs for itself, such as git.

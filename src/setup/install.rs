@@ -18,7 +18,7 @@ use crate::memory::Memory;
 use crate::{checks, scope, text};
 
 /// These folders in steward's state hold only what can be worked out again.
-const CACHE_FOLDERS: [&str; 5] = ["remotes", "leaks", "builds", "told", "sessions"];
+const CACHE_FOLDERS: [&str; 6] = ["remotes", "leaks", "builds", "outputs", "told", "sessions"];
 
 /// Plans to install steward in this clone, and returns whether git will then run its hooks.
 ///

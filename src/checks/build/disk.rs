@@ -1,10 +1,11 @@
 //! This module holds what the builds of one target know about the user's working tree.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::ignored::NODE_MODULES;
+use super::ignored::{NODE_MODULES, holds_packages};
 use super::target::{Source, Target};
 use super::watch::Watch;
 use crate::config::FILE;
@@ -57,24 +58,50 @@ impl<'r> Disk<'r> {
         self.watch.is_some()
     }
 
-    /// Returns whether the target's files, the index and `HEAD` are as they were, with no new file.
-    pub fn is_undisturbed(&self) -> Result<bool> {
-        Ok(self
+    /// Returns the ignored paths that are new, or `None` if anything else has changed: the target's
+    /// files, the index, `HEAD`, or which untracked files there are.
+    pub fn new_outputs_if_undisturbed(&self) -> Result<Option<Vec<RepoPath>>> {
+        let mut now = self.repo.disk_status()?;
+        let is_undisturbed = self
             .watch
             .as_ref()
             .is_some_and(|watch| !watch.saw_a_write())
             && self.repo.head()? == self.head
-            && self.repo.disk_status()?.is_like(&self.status))
+            && now.is_like(&self.status);
+
+        let before: HashSet<&RepoPath> = self.status.ignored.iter().collect();
+        now.ignored.retain(|path| !before.contains(path));
+        Ok(is_undisturbed.then_some(now.ignored))
     }
 
     /// Returns the worktree around this one whose packages Node would use, since it searches upwards.
-    pub fn worktree_providing_packages(&self) -> Option<&Path> {
+    pub fn outer_worktree_with_packages(&self) -> Option<&Path> {
         if !self.root.join("package.json").exists() || self.root.join(NODE_MODULES).exists() {
             return None;
         }
 
         let mut worktrees = self.other_worktrees.iter().map(PathBuf::as_path);
         worktrees.find(|outer| self.root.starts_with(outer) && outer.join(NODE_MODULES).is_dir())
+    }
+
+    /// Returns the other worktree whose packages this one uses. Their links lead to that one's files.
+    pub fn worktree_providing_packages(&self) -> Option<&Path> {
+        let is_linked_to = |worktree: &&PathBuf| {
+            self.status.ignored.iter().any(|path| {
+                let link = self.root.join(path.as_path());
+                let theirs = worktree.join(path.as_path());
+                link.is_symlink()
+                    && holds_packages(&link)
+                    && dunce::canonicalize(link).is_ok_and(|real| real == theirs)
+            })
+        };
+
+        let linked = self
+            .other_worktrees
+            .iter()
+            .find(is_linked_to)
+            .map(PathBuf::as_path);
+        linked.or_else(|| self.outer_worktree_with_packages())
     }
 }
 

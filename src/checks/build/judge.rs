@@ -10,6 +10,7 @@ use super::checkout::{self, Checkout};
 use super::disk::Disk;
 use super::passes::{BuildKey, PassCache};
 use super::runner::{Attempt, Ending, Runner};
+use super::seen_outputs;
 use super::selection::Job;
 use super::target::{Source, Target};
 use super::uncommitted::Uncommitted;
@@ -92,7 +93,7 @@ impl Judge<'_, '_> {
         } else if self.passes.is_writer(build) {
             "it writes to tracked files"
         } else if disk.worktree_providing_packages().is_some() {
-            "an outer worktree's packages would lead it to that worktree's files"
+            "another worktree's packages would lead it to that worktree's files"
         } else if !is_in_ci && checkout::shares_outputs(disk.root, build) {
             "other clones may share its outputs"
         } else if self.target.source == Source::WorkingTree
@@ -126,10 +127,11 @@ impl Judge<'_, '_> {
             environment_of: &|job| checkout::environment_in_place(disk, job.build),
         };
         let attempts = runner.run_all(jobs)?;
-        if !disk.is_undisturbed()? {
+        let Some(new_outputs) = disk.new_outputs_if_undisturbed()? else {
             info!("the working tree changed during the build, so the private checkout decides");
             return Ok(None);
-        }
+        };
+        seen_outputs::record(self.context.repo, &new_outputs);
 
         // A snapshot may hold files that are not on disk, or that git does not list yet.
         let was_whole_tree = self.target.source == Source::Commit

@@ -14,6 +14,7 @@ mod passes;
 mod recursion;
 mod runner;
 mod script;
+mod seen_outputs;
 mod selection;
 mod target;
 mod uncommitted;

@@ -8,7 +8,11 @@ use super::script;
 use crate::config::{Build, Moment};
 use crate::fs::path::RepoPath;
 use crate::git::{Oid, Repo};
+use crate::parallel;
 use crate::scope::Update;
+
+/// For more files than this, listing the tree once is quicker than looking up each.
+const MAX_SINGLE_LOOKUPS: usize = 200;
 
 /// A `Job` is one build that is to be run.
 #[derive(Clone, Debug)]
@@ -60,10 +64,17 @@ impl Job<'_> {
             return Ok(Some(self));
         }
 
-        // Listing a tree once is quicker than looking up each of a first push's files.
-        let files = repo.changes(tree, &[])?;
-        self.files
-            .retain(|path| files.binary_search_by(|file| file.path.cmp(path)).is_ok());
+        if self.files.len() <= MAX_SINGLE_LOOKUPS {
+            let blobs = parallel::try_map(&self.files, |path| repo.blob_at(tree, path))?;
+            let found = self.files.into_iter().zip(blobs);
+            self.files = found
+                .filter_map(|(path, blob)| blob.and(Some(path)))
+                .collect();
+        } else {
+            let files = repo.changes(tree, &[])?;
+            self.files
+                .retain(|path| files.binary_search_by(|file| file.path.cmp(path)).is_ok());
+        }
 
         // With no argument, a linter would read every file or wait for its input.
         Ok((!self.files.is_empty()).then_some(self))

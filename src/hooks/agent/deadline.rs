@@ -66,7 +66,7 @@ pub fn run(
     mut limit: Duration,
     work: impl FnOnce(&Deadline) -> Decision + Send + 'static,
 ) -> Result<Decision, Unfinished> {
-    process::contain_helpers();
+    let _containment = process::Containment::start();
     let (sender, messages) = mpsc::channel();
     spawn_worker(Deadline(sender), work);
 

@@ -121,12 +121,7 @@ impl CopyPlan {
                 ItemKind::LinkToProject => mirror::link_target(path_map, path, &copy)
                     .and_then(|target| symlink(target, &copy)),
             };
-
-            // The user goes on working meanwhile, and a build in place could not read such a file either.
-            match result.as_ref().map_err(io::Error::kind) {
-                Err(io::ErrorKind::NotFound | io::ErrorKind::PermissionDenied) => {}
-                _ => result?,
-            }
+            mirror::unless_unreadable(result)?;
         }
         Ok(())
     }

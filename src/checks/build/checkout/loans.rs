@@ -17,6 +17,7 @@ use super::siblings;
 use super::store::{self, CheckoutHome};
 use crate::checks::build::disk::Disk;
 use crate::checks::build::ignored::{self, NODE_MODULES};
+use crate::checks::build::seen_outputs;
 use crate::config::Build;
 use crate::fs::path::RepoPath;
 use crate::git::{Change, Repo};
@@ -82,9 +83,10 @@ impl<'d> Lender<'_, 'd> {
         let (mut mirrors, rest): (Vec<Loan>, Vec<Loan>) = self
             .ignored_loans()
             .partition(|loan| ignored::holds_packages(&loan.from));
+        let seen_outputs = seen_outputs::read(self.repo);
         let (outputs, mut wanted): (Vec<Loan>, Vec<Loan>) = rest
             .into_iter()
-            .partition(|loan| ignored::is_output(&loan.from));
+            .partition(|loan| ignored::is_output(&loan.from) || seen_outputs.contains(&loan.name));
         wanted.extend(self.sibling_loans()?);
         let Copies { planned, left_out } = self.plan_copies(wanted);
 
@@ -95,7 +97,10 @@ impl<'d> Lender<'_, 'd> {
             }
         }
         mirrors.append(&mut outside);
-        mirrors.extend(self.outer_packages(&mut path_map));
+        mirrors.extend(self.outer_packages());
+        if let Some(worktree) = self.disk.worktree_providing_packages() {
+            path_map.add(worktree, &self.home.root);
+        }
 
         self.make_mirrors(&mirrors, earlier_mirrors, &path_map)?;
         let copies = self.make_copies(&planned, &path_map)?;
@@ -155,10 +160,9 @@ impl<'d> Lender<'_, 'd> {
         python.folders.iter().map(loan_of).collect()
     }
 
-    /// Returns the loan of the outer worktree's packages, if Node would use those, and maps that worktree.
-    fn outer_packages(&self, path_map: &mut PathMap) -> Option<Loan> {
-        let outer = self.disk.worktree_providing_packages()?;
-        path_map.add(outer, &self.home.root);
+    /// Returns the loan of the outer worktree's packages, if Node would use those.
+    fn outer_packages(&self) -> Option<Loan> {
+        let outer = self.disk.outer_worktree_with_packages()?;
         Some(Loan {
             name: RepoPath::new(NODE_MODULES),
             from: outer.join(NODE_MODULES),

@@ -65,7 +65,7 @@ impl Mirror<'_> {
 
         let wanted = Vec::from_iter(wanted);
         let results = parallel::map(&wanted, |(name, entry)| {
-            self.sync_entry(entry, &to.join(name), present.get(name), role)
+            unless_unreadable(self.sync_entry(entry, &to.join(name), present.get(name), role))
         });
         results.into_iter().collect()
     }
@@ -115,6 +115,14 @@ impl Mirror<'_> {
         remove_all(to)?;
         fs::write(to, content)?;
         fs::set_permissions(to, fs::metadata(from)?.permissions())
+    }
+}
+
+/// Drops the error of a file that has gone or cannot be read, as a build in place could not read it either.
+pub fn unless_unreadable(result: io::Result<()>) -> io::Result<()> {
+    match result.as_ref().map_err(io::Error::kind) {
+        Err(io::ErrorKind::NotFound | io::ErrorKind::PermissionDenied) => Ok(()),
+        _ => result,
     }
 }
 

@@ -43,6 +43,22 @@ fn each_branch_has_its_own_outputs_and_all_share_a_cache() {
 }
 
 #[test]
+fn what_a_build_made_in_place_is_not_lent_to_another_branch_whatever_it_is_called() {
+    let repo = with_build("if test -e source; then touch site; fi; test -e site", "");
+    repo.write(".gitignore", "site\n");
+    repo.settle();
+    repo.run("git switch -qc other");
+    repo.commit("c.txt", "c\n", "feat: no source");
+
+    repo.run("git switch -q master");
+    repo.commit("source", "", "feat: source");
+    repo.passes("");
+    assert!(repo.has("site"));
+
+    repo.blocks("origin other", FAILED);
+}
+
+#[test]
 fn the_output_of_a_deleted_source_cannot_make_a_build_pass() {
     let repo = generating();
     repo.commit("c.txt", "c\n", "feat: c");

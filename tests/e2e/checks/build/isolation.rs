@@ -195,6 +195,24 @@ fn the_files_of_an_outer_worktree_cannot_make_a_build_pass() {
 }
 
 #[test]
+fn packages_that_are_linked_from_another_worktree_do_not_lead_to_its_files() {
+    let repo = with_build("grep -q good node_modules/lib/state", "");
+    repo.write(".gitignore", "node_modules\n");
+    repo.commit("lib/state", "good\n", "feat: lib");
+    repo.run(
+        "mkdir node_modules && ln -s \"$PWD/lib\" node_modules/lib && git worktree add -q -b x ../task &&
+         ln -s ../work/node_modules ../task/node_modules",
+    );
+    let task = repo.at("task");
+
+    task.commit("lib/state", "bad\n", "feat: break");
+    task.blocks("origin x", FAILED);
+
+    task.commit("lib/state", "good again\n", "fix: state");
+    task.passes("origin x").lacks("warning");
+}
+
+#[test]
 fn an_executable_bit_that_is_only_on_disk_cannot_make_a_build_pass() {
     let repo = with_build("./build.sh", "");
     repo.run("git config core.fileMode false");
