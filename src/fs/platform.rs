@@ -1,9 +1,9 @@
-//! Handles file modes, file identities and symbolic links, which differ between Unix and Windows.
+//! Handles file modes, change times and symbolic links, which differ between Unix and Windows.
 
 #[cfg(unix)]
-pub use unix::{change_stamp, is_same_file, make_private, mode_of, set_mode, symlink};
+pub use unix::{change_stamp, changed_at, make_private, mode_of, set_mode, symlink};
 #[cfg(windows)]
-pub use windows::{change_stamp, is_same_file, make_private, mode_of, set_mode, symlink};
+pub use windows::{change_stamp, changed_at, make_private, mode_of, set_mode, symlink};
 
 /// This is the mode of an ordinary file.
 pub const PLAIN_MODE: u32 = 0o644;
@@ -16,11 +16,11 @@ pub const OWNER_EXECUTE: u32 = 0o100;
 
 #[cfg(unix)]
 mod unix {
-    use std::fs::{self, DirEntry, File, Metadata, Permissions};
+    use std::fs::{self, File, Metadata, Permissions};
     use std::hash::Hash;
     use std::io;
     pub use std::os::unix::fs::symlink;
-    use std::os::unix::fs::{DirEntryExt, MetadataExt, PermissionsExt};
+    use std::os::unix::fs::{MetadataExt, PermissionsExt};
     use std::path::Path;
 
     /// The other bits of a mode give the file's type.
@@ -46,19 +46,18 @@ mod unix {
 
     /// Returns a value that changes whenever the file does, even if its date is then set back.
     pub fn change_stamp(metadata: &Metadata) -> impl Hash + use<> {
-        let changed = (metadata.ctime(), metadata.ctime_nsec());
-        (metadata.ino(), metadata.len(), changed)
+        (metadata.ino(), metadata.len(), changed_at(metadata))
     }
 
-    /// Returns whether two entries on one file system are hard links to the same file.
-    pub fn is_same_file(one: &DirEntry, other: &DirEntry) -> bool {
-        one.ino() == other.ino()
+    /// Returns a value that orders files by when they last changed, whatever date they were given.
+    pub fn changed_at(metadata: &Metadata) -> impl Ord + Hash + use<> {
+        (metadata.ctime(), metadata.ctime_nsec())
     }
 }
 
 #[cfg(windows)]
 mod windows {
-    use std::fs::{DirEntry, File, Metadata};
+    use std::fs::{File, Metadata};
     use std::hash::Hash;
     use std::io;
     use std::os::windows::fs::{symlink_dir, symlink_file};
@@ -84,9 +83,9 @@ mod windows {
         (metadata.len(), metadata.modified().ok())
     }
 
-    /// Returns false, because a folder's entry does not tell.
-    pub fn is_same_file(_one: &DirEntry, _other: &DirEntry) -> bool {
-        false
+    /// Returns a value that orders files by when they were made, whatever date they were given.
+    pub fn changed_at(metadata: &Metadata) -> impl Ord + Hash + use<> {
+        metadata.created().ok()
     }
 
     /// Makes `link` point to `target`. Windows has one kind of link for folders and one for files.

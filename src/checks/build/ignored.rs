@@ -21,6 +21,9 @@ pub const PYCACHE: &str = "__pycache__";
 /// This file marks the top of a Python virtual environment.
 pub const PYVENV_FILE: &str = "pyvenv.cfg";
 
+/// Each of these variables names the active Python environment of some tool.
+pub const PYTHON_VARIABLES: [&str; 3] = ["VIRTUAL_ENV", "CONDA_PREFIX", "UV_PROJECT_ENVIRONMENT"];
+
 /// These are the lists, which are read when the first build needs them.
 pub static LISTS: LazyLock<Lists> = LazyLock::new(|| {
     toml_edit::de::from_str(include_str!("../../../rules/ignored-folders.toml"))
@@ -57,7 +60,7 @@ pub struct PackageKind {
     folders: Vec<String>,
     pub is_python: bool,
     pub programs: Vec<String>,
-    pub unless: Option<String>,
+    pub unless: Vec<String>,
     locks: Vec<String>,
     pub manifests: BTreeMap<String, Vec<String>>,
 }

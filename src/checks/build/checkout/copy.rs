@@ -12,6 +12,7 @@ use super::{mirror, yarn};
 use crate::checks::build::ignored;
 use crate::fs::path::resolve_folders;
 use crate::fs::platform::{make_private, symlink};
+use crate::text;
 
 /// A stale copy is dated this long after 1970, which is in 1981.
 const STALE_DATE: Duration = Duration::from_hours(100_000);
@@ -154,7 +155,10 @@ fn kind_of(entry: &walkdir::DirEntry, worktree: &Path, excluded: &[PathBuf]) -> 
 /// Copies a file. In a text file, paths into the worktree become paths into the checkout.
 fn copy_file(from: &Path, to: &Path, path_map: &PathMap, style: CopyStyle) -> io::Result<()> {
     if let (true, Some(project), Some(copy)) = (yarn::is_map(from), from.parent(), to.parent()) {
-        fs::write(to, yarn::relocate(&fs::read(from)?, project, copy))?;
+        fs::write(
+            to,
+            yarn::relocate(&text::decode(&fs::read(from)?), project, copy),
+        )?;
     } else if let Some(text) = mirror::read_text(from)? {
         fs::write(to, path_map.map_text(&text))?;
     } else if style == CopyStyle::StaleText {

@@ -1,37 +1,39 @@
-//! A mirror gives the checkout a folder of installed packages, without copying them.
+//! A mirror is the checkout's own copy of a folder of installed packages.
 //!
-//! Every folder of a mirror is real, and each file of a package is a hard link. A build can therefore
-//! delete or reinstall packages with no effect on the user's, and Node resolves every import inside
-//! the checkout. Workspace links and editable installs are changed to lead to the checkout.
+//! A build can patch, delete or reinstall its packages with no effect on the user's, and Node resolves
+//! every import inside the checkout. Workspace links and editable installs are changed to lead there.
 //!
 //! A mirror stays between runs, and only what differs is replaced.
 
 use std::collections::HashMap;
 use std::ffi::OsString;
-use std::fs::{self, DirEntry, File};
+use std::fs::{self, DirEntry, File, Metadata};
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
 use super::path_map::PathMap;
 use crate::checks::build::ignored::{self, NODE_MODULES, PYCACHE, SITE_PACKAGES, file_name};
-use crate::fs::platform::{is_same_file, symlink};
+use crate::fs::platform::{changed_at, symlink};
 use crate::parallel;
 use crate::process::remove_all;
 
 /// A larger file is not searched for paths.
 const MAX_TEXT_BYTES: u64 = 4 << 20;
 
-/// In this file, a Python package records the folder that it was installed from.
-const INSTALL_RECORD: &str = "direct_url.json";
+/// A larger file, such as a native library, is shared through a hard link to save room.
+const MAX_COPIED_BYTES: u64 = 16 << 20;
+
+/// In these files, a Python package records where it came from, and what an uninstall must delete.
+const INSTALL_RECORDS: [&str; 2] = ["direct_url.json", "RECORD"];
 
 /// A `FolderRole` says what the files directly in a folder of packages are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum FolderRole {
-    /// They are a package's own, so they are shared.
+    /// They are a package's own, so they are copied as they are.
     Package,
-    /// They are launchers and indexes, which may name the project. Each text file is copied.
+    /// They are launchers and indexes, which may name the project.
     Index,
-    /// A tool generates them and all below them, and may do so again. Each text file is copied.
+    /// A tool generated them and all below them, so any may name the project.
     Generated,
 }
 
@@ -85,12 +87,15 @@ impl Mirror<'_> {
             self.sync_folder(&from, to, role_of(&from, role))
         } else if kind.is_symlink() {
             self.sync_link(&from, to)
-        } else if !kind.is_file() || present.is_some_and(|present| is_same_file(entry, present)) {
+        } else if !kind.is_file() {
             Ok(())
-        } else if role != FolderRole::Package || from.ends_with(INSTALL_RECORD) {
+        } else if role != FolderRole::Package
+            || INSTALL_RECORDS.iter().any(|name| from.ends_with(name))
+        {
             self.sync_text(&from, to)
         } else {
-            share_file(&from, to)
+            let copy = present.and_then(|present| present.metadata().ok());
+            sync_file(&from, &entry.metadata()?, to, copy.as_ref())
         }
     }
 
@@ -105,7 +110,12 @@ impl Mirror<'_> {
 
     fn sync_text(self, from: &Path, to: &Path) -> io::Result<()> {
         let Some(text) = read_text(from)? else {
-            return share_file(from, to);
+            return sync_file(
+                from,
+                &fs::metadata(from)?,
+                to,
+                to.symlink_metadata().ok().as_ref(),
+            );
         };
 
         let content = self.path_map.map_text(&text);
@@ -168,24 +178,34 @@ pub fn read_text(path: &Path) -> io::Result<Option<Vec<u8>>> {
     Ok((!content.contains(&0)).then_some(content))
 }
 
-/// Makes `to` a hard link to `from`, or else a copy, as it must be on another file system.
-fn share_file(from: &Path, to: &Path) -> io::Result<()> {
-    let original = fs::metadata(from)?;
+/// Makes `to` equal to the file `from`. `original` and `copy` describe the two as they are now.
+fn sync_file(
+    from: &Path,
+    original: &Metadata,
+    to: &Path,
+    copy: Option<&Metadata>,
+) -> io::Result<()> {
     let modified = original.modified()?;
-    if let Ok(copy) = to.symlink_metadata() {
-        if copy.is_file() && copy.len() == original.len() && copy.modified()? == modified {
+    if let Some(copy) = copy {
+        // Some installers give every file the same date, so the copy must also be the later of the two.
+        let looks_equal =
+            copy.is_file() && copy.len() == original.len() && copy.modified()? == modified;
+        if looks_equal && changed_at(copy) >= changed_at(original) {
             return Ok(());
         }
         remove_all(to)?;
     }
 
-    if fs::hard_link(from, to).is_err() {
-        let mut copy = File::create(to)?;
-        io::copy(&mut File::open(from)?, &mut copy)?;
-        copy.set_modified(modified)?;
-        copy.set_permissions(original.permissions())?;
+    // A hard link cannot reach another file system.
+    if original.len() > MAX_COPIED_BYTES && fs::hard_link(from, to).is_ok() {
+        return Ok(());
     }
-    Ok(())
+
+    let mut source = File::open(from)?;
+    let mut copy = File::create(to)?;
+    io::copy(&mut source, &mut copy)?;
+    copy.set_permissions(original.permissions())?;
+    copy.set_modified(modified)
 }
 
 /// Returns the target for a link at `to`, which stands in for the link at `from`.
@@ -224,8 +244,6 @@ fn lexical_target(link: &Path, written: &Path) -> PathBuf {
 #[cfg(test)]
 #[cfg(unix)]
 mod tests {
-    use std::os::unix::fs::MetadataExt;
-
     use super::*;
 
     /// `Folders` are a worktree and a checkout, with no repository.
@@ -258,21 +276,30 @@ mod tests {
     }
 
     #[test]
-    fn a_package_is_shared_and_what_is_generated_is_copied_with_its_paths_mapped() {
+    fn paths_are_mapped_in_what_a_tool_wrote_and_not_in_a_packages_own_files() {
         let folders = Folders::new();
         let disk = folders.map.disk.display().to_string();
-        let shared = ["tool/cli", ".pnpm/a@1/node_modules/a/index.js"];
-        let copied = [".bin/tool", ".prisma/client/index.js", ".modules.yaml"];
-        for path in shared.iter().chain(&copied) {
+        let own = ["tool/cli", ".pnpm/a@1/node_modules/a/index.js"];
+        let written = [
+            "a.dist-info/RECORD",
+            ".bin/tool",
+            ".prisma/client/index.js",
+            ".modules.yaml",
+        ];
+        for path in own.iter().chain(&written) {
             folders.write(path, &disk);
         }
 
         let mirror = folders.mirror();
 
-        for path in shared {
-            assert_eq!(mirror.join(path).metadata().unwrap().nlink(), 2, "{path}");
+        for path in own {
+            assert_eq!(
+                fs::read_to_string(mirror.join(path)).unwrap(),
+                disk,
+                "{path}"
+            );
         }
-        for path in copied {
+        for path in written {
             let content = fs::read_to_string(mirror.join(path)).unwrap();
             assert_eq!(Path::new(&content), folders.map.checkout, "{path}");
         }
@@ -309,12 +336,18 @@ mod tests {
     #[test]
     fn a_mirror_follows_the_users_packages_and_keeps_its_own_cache() {
         let folders = Folders::new();
-        for path in ["old/index.js", "kept/index.js", ".cache/users"] {
+        for path in [
+            "old/index.js",
+            "kept/index.js",
+            "patched/index.js",
+            ".cache/users",
+        ] {
             folders.write(path, "1");
         }
         let mirror = folders.mirror();
         fs::create_dir(mirror.join(".cache")).unwrap();
         fs::write(mirror.join("kept/added-by-a-build"), "").unwrap();
+        fs::write(mirror.join("patched/index.js"), "by a build").unwrap();
 
         for package in ["old", "kept"] {
             fs::remove_dir_all(folders.map.disk.join(NODE_MODULES).join(package)).unwrap();
@@ -325,6 +358,10 @@ mod tests {
         assert_eq!(
             fs::read_to_string(mirror.join("kept/index.js")).unwrap(),
             "22"
+        );
+        assert_eq!(
+            fs::read_to_string(mirror.join("patched/index.js")).unwrap(),
+            "1"
         );
         assert!(mirror.join(".cache").exists());
         for gone in ["old", "kept/added-by-a-build", ".cache/users"] {

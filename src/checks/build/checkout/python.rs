@@ -8,16 +8,13 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use super::path_map::PathMap;
-use crate::checks::build::ignored::{SITE_PACKAGES, file_name};
+use crate::checks::build::ignored::{PYTHON_VARIABLES, SITE_PACKAGES, file_name};
 use crate::checks::build::runner::Environment;
 use crate::fs::path::list_folder;
 use crate::text;
 
 /// A folder with one of these files is the root of a Python project.
-const PROJECT_FILES: [&str; 3] = ["pyproject.toml", "setup.py", "setup.cfg"];
-
-/// Each of these variables names the active environment of some tool.
-const ENVIRONMENT_VARIABLES: [&str; 3] = ["VIRTUAL_ENV", "CONDA_PREFIX", "UV_PROJECT_ENVIRONMENT"];
+pub const PROJECT_FILES: [&str; 3] = ["pyproject.toml", "setup.py", "setup.cfg"];
 
 /// Returns a `PYTHONPATH` that puts the build's own files ahead of any editable install.
 ///
@@ -79,7 +76,7 @@ pub fn find_environments(script: &str) -> BTreeSet<PathBuf> {
     for folder in &program_folders {
         environments.extend(folder.parent().map(Path::to_owned));
     }
-    for name in ENVIRONMENT_VARIABLES {
+    for name in PYTHON_VARIABLES {
         environments.extend(env::var_os(name).map(PathBuf::from));
     }
 

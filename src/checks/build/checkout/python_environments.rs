@@ -66,9 +66,17 @@ impl PythonEnvironments {
     /// Finds the environments of `builds`. The tree that is built has `files`.
     pub fn find(path_map: &PathMap, files: &[Change], builds: &[&Build]) -> Self {
         let mut found = Self::default();
-        found
-            .folders
-            .extend(env::var_os(UV_VARIABLE).map(PathBuf::from));
+
+        // A build may install the project into these, which must not leave the user's pointing at it.
+        if files
+            .iter()
+            .any(|file| python::PROJECT_FILES.contains(&&*file.path.name()))
+        {
+            let active = [ACTIVE_VARIABLE, UV_VARIABLE]
+                .into_iter()
+                .filter_map(env::var_os);
+            found.folders.extend(active.map(PathBuf::from));
+        }
 
         let mut answers = BTreeMap::new();
         for build in builds {

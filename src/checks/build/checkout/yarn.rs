@@ -3,15 +3,18 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use regex::bytes::{Captures, Regex};
+use regex::{Captures, Regex};
 
 /// Yarn writes the map into one of these files.
 const MAP_FILES: [&str; 2] = [".pnp.cjs", ".pnp.data.json"];
 
-/// A location starts by climbing, either with `../` or with the number in a virtual folder.
-static CLIMB: LazyLock<Regex> = LazyLock::new(|| {
+/// A location may start by climbing, either with `../` or with the number in a virtual folder.
+static LOCATION: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(
-        r#"(?<key>"packageLocation": ")(?:(?<steps>(?:\.\./)+)|(?<virtual>\./\.yarn/__virtual__/[^/"]+/)(?<count>\d+)/)"#,
+        r#"(?x)
+        "packageLocation":\ "
+        (?: (?<steps>(?:\.\./)+) | (?<virtual>\./\.yarn/__virtual__/[^/"]+/) (?<count>\d+)/ )
+        (?<rest>[^"]*)"#,
     )
     .expect("the pattern is valid")
 });
@@ -22,39 +25,59 @@ pub fn is_map(path: &Path) -> bool {
 }
 
 /// Returns the `content` of the map in `project` as it must be in `copy`, to reach the same cache.
-pub fn relocate(content: &[u8], project: &Path, copy: &Path) -> Vec<u8> {
-    // The copy climbs to the top of the file system, and goes down to where the original got to.
-    let steps_to_top = copy.ancestors().count() - 1;
-    let folder_after = |steps: usize| {
-        let folder = project.ancestors().nth(steps).unwrap_or(Path::new(""));
-        let names = folder
-            .iter()
-            .skip(1)
-            .map(|name| format!("{}/", name.display()));
-        names.collect::<String>()
-    };
+pub fn relocate(content: &str, project: &Path, copy: &Path) -> String {
+    let relocated = LOCATION.replace_all(content, |found: &Captures<'_>| {
+        let rest = &found["rest"];
+        let count = found
+            .name("count")
+            .and_then(|count| count.as_str().parse::<usize>().ok());
 
-    let relocated = CLIMB.replace_all(content, |found: &Captures<'_>| {
-        let text_of = |name| {
-            found
-                .name(name)
-                .map(|part| String::from_utf8_lossy(part.as_bytes()))
-        };
-        let count = text_of("count").and_then(|count| count.parse::<usize>().ok());
-
-        let climb = match (text_of("steps"), text_of("virtual"), count) {
-            (Some(steps), ..) => {
-                "../".repeat(steps_to_top) + &folder_after(steps.matches('/').count())
+        let location = match (found.name("steps"), count) {
+            (Some(steps), _) => {
+                let route = Route::between(copy, project, steps.len() / "../".len(), rest);
+                "../".repeat(route.steps_up) + &route.rest
             }
             // A virtual folder counts from `.yarn`, so up to one step stays inside the project.
-            (_, Some(folder), Some(count @ 2..)) => {
-                format!("{folder}{}/{}", steps_to_top + 1, folder_after(count - 1))
+            (None, Some(count @ 2..)) => {
+                let route = Route::between(copy, project, count - 1, rest);
+                format!("{}{}/{}", &found["virtual"], route.steps_up + 1, route.rest)
             }
-            _ => return found[0].to_vec(),
+            (None, _) => return found[0].to_owned(),
         };
-        [&found["key"], climb.as_bytes()].concat()
+        format!(r#""packageLocation": "{location}"#)
     });
     relocated.into_owned()
+}
+
+/// A `Route` is the shortest relative path to a package. Yarn compares these as text.
+struct Route {
+    steps_up: usize,
+    rest: String,
+}
+
+impl Route {
+    /// Returns the route from `copy` to what `project` reaches by `steps_up` and then `rest`.
+    fn between(copy: &Path, project: &Path, steps_up: usize, rest: &str) -> Self {
+        let target = project
+            .ancestors()
+            .nth(steps_up)
+            .unwrap_or(project)
+            .join(rest);
+        let shared = copy
+            .iter()
+            .zip(&target)
+            .take_while(|(one, other)| one == other)
+            .count();
+
+        let names = target
+            .iter()
+            .skip(shared)
+            .map(|name| format!("{}/", name.display()));
+        Self {
+            steps_up: copy.iter().count() - shared,
+            rest: names.collect(),
+        }
+    }
 }
 
 #[cfg(test)]
@@ -62,28 +85,27 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_a_location_outside_the_project_moves() {
+    fn a_location_outside_the_project_takes_the_shortest_way_from_the_copy() {
+        let project = Path::new("/users/src/app");
+        let copy = Path::new("/users/a/b/app");
+
         for (location, expected) in [
-            ("../../cache/a.zip/", "../../../../users/cache/a.zip/"),
+            ("../../cache/a.zip/", "../../../cache/a.zip/"),
+            ("../../../opt/a.zip/", "../../../../opt/a.zip/"),
+            ("../../a/c/", "../../c/"),
             ("./packages/a/", "./packages/a/"),
             (
                 "./.yarn/__virtual__/a-1/3/cache/a.zip/",
-                "./.yarn/__virtual__/a-1/5/users/cache/a.zip/",
+                "./.yarn/__virtual__/a-1/4/cache/a.zip/",
             ),
             (
                 "./.yarn/__virtual__/a-1/1/packages/a/",
                 "./.yarn/__virtual__/a-1/1/packages/a/",
             ),
         ] {
-            let line = |location| format!(r#""packageLocation": "{location}","#).into_bytes();
+            let line = |location| format!(r#""packageLocation": "{location}","#);
 
-            let moved = relocate(
-                &line(location),
-                Path::new("/users/src/app"),
-                Path::new("/a/b/c/app"),
-            );
-
-            assert_eq!(moved, line(expected), "{location}");
+            assert_eq!(relocate(&line(location), project, copy), line(expected));
         }
     }
 }

@@ -63,10 +63,11 @@ impl Uncommitted {
             .imports
             .iter()
             .filter(|import| !import.was_generated_in(root));
+        // One new dependency changes a manifest and a lock file, which may be in different projects.
         let packages = self
             .packages
             .iter()
-            .filter(|packages| packages.are_used_by(build));
+            .find(|packages| packages.are_used_by(build));
 
         let mut findings: Vec<Finding> = imports.map(IgnoredImport::finding).collect();
         findings.extend(packages.map(StalePackages::finding));

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::checks::build::codes::UNCOMMITTED;
 use crate::checks::build::disk::Disk;
-use crate::checks::build::ignored::{LISTS, PackageKind};
+use crate::checks::build::ignored::{LISTS, PYTHON_VARIABLES, PackageKind};
 use crate::config::Build;
 use crate::finding::Finding;
 use crate::fs::path::RepoPath;
@@ -18,9 +18,6 @@ use crate::text;
 
 /// With one of these in the tree, Python's packages are usually installed outside the repository.
 const MANAGED_PYTHON_FILES: [&str; 2] = ["poetry.lock", "Pipfile"];
-
-/// One of these is set while a Python environment is active.
-const ACTIVE_PYTHON_VARIABLES: [&str; 2] = ["VIRTUAL_ENV", "CONDA_PREFIX"];
 
 /// `StalePackages` are the packages of one project, whose manifests on disk are not the tree's.
 #[derive(Debug)]
@@ -65,13 +62,7 @@ impl StalePackages {
         let is_related = folder == self.project
             || folder.is_below(&self.project)
             || self.project.is_below(&folder);
-        if !is_related
-            || self
-                .kind
-                .unless
-                .as_ref()
-                .is_some_and(|words| build.names(words))
-        {
+        if !is_related || self.kind.unless.iter().any(|words| build.names(words)) {
             return false;
         }
 
@@ -113,7 +104,7 @@ fn installed_projects(kind: &PackageKind, disk: &Disk<'_>, files: &[Change]) -> 
             .filter(|file| MANAGED_PYTHON_FILES.contains(&&*file.path.name()));
         projects.extend(managed.map(|file| file.path.parent()));
 
-        if ACTIVE_PYTHON_VARIABLES
+        if PYTHON_VARIABLES
             .iter()
             .any(|name| env::var_os(name).is_some())
         {

@@ -14,13 +14,13 @@ fn users_files(repo: &Repo) -> String {
 #[test]
 fn a_build_can_read_but_not_change_the_files_that_it_is_lent() {
     let repo = with_build(
-        r#"
-        for file in public/video linked/set nested/file ../sibling/file $UPLOADS/photo node_modules/.prisma/client; do
+        r"
+        for file in public/video linked/set nested/file ../sibling/file $UPLOADS/photo node_modules/tool/cli; do
             test -s $file
             echo changed > $file
         done
         rm -r node_modules/tool/* public/*
-        "#,
+        ",
         "",
     );
     repo.write(
@@ -34,7 +34,6 @@ fn a_build_can_read_but_not_change_the_files_that_it_is_lent() {
         "nested/file",
         "uploads/photo",
         "node_modules/tool/cli",
-        "node_modules/.prisma/client",
     ] {
         repo.write(path, "mine\n");
     }

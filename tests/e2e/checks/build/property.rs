@@ -13,7 +13,7 @@ const FILES: [&str; 4] = ["main.src", "lib/a.src", "lib/b.src", "generator.src"]
 
 /// This needs `main.src` and a generated file, and fails on any bad source that it finds by `LIST`.
 /// Its first run lets the user act just before and just after it reads the tree.
-const BUILD: &str = r#"
+const BUILD: &str = r"
     meanwhile() { if test -e $HOME/$1; then (cd $HOME/../work; sh $HOME/$1) || true; rm $HOME/$1; fi; }
     meanwhile before
     result=pass
@@ -24,7 +24,7 @@ const BUILD: &str = r#"
     done
     meanwhile after
     test $result = pass
-"#;
+";
 
 const LISTERS: [&str; 2] = ["find . -name '*.src'", "git ls-files '*.src'"];
 
