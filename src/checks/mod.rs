@@ -24,6 +24,7 @@ mod debug;
 pub mod drift;
 mod files;
 pub mod grove;
+pub mod leak;
 pub mod links;
 pub mod policy;
 pub mod rules;

@@ -29,8 +29,6 @@ pub struct Policy {
     pub gitleaks_ignore: GitleaksIgnore,
     /// This is true if `steward.toml` exists.
     pub has_file: bool,
-    /// This is true if the policy was written for a later tree, and is lent to a branch that has none.
-    pub is_borrowed: bool,
 }
 
 /// This says what happens when a policy file has a mistake.
@@ -95,7 +93,6 @@ impl Policy {
         let mut policy = self.clone();
         policy.config.count.clear();
         policy.has_file = false;
-        policy.is_borrowed = true;
         policy
     }
 
@@ -145,7 +142,6 @@ impl PolicyFiles<'_> {
             config,
             gitleaks_ignore,
             has_file,
-            is_borrowed: false,
         })
     }
 

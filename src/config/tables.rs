@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::allow::Allow;
 use super::branch::BranchRules;
-use super::build::Build;
+use super::build::{Build, Moment};
 use super::commit::CommitRules;
 use super::count::Count;
 use super::forest::Forest;
@@ -53,6 +53,13 @@ pub struct Config {
 }
 
 impl Config {
+    /// Returns whether some build runs at a commit.
+    pub fn builds_at_commit(&self) -> bool {
+        self.build
+            .iter()
+            .any(|build| build.at.contains(&Moment::Commit))
+    }
+
     /// Returns what `[severity]` sets for a code: its own entry, or else its check's.
     pub fn level(&self, code: &str) -> Option<Level> {
         self.severity

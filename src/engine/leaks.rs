@@ -1,9 +1,11 @@
 //! This module finds the leaks that a push would take for published on a tracking ref's word.
 //!
-//! A leak is a commit that adds a secret. Its usual cure is to purge it from the server, after which
-//! a stale tracking ref would let it be sent again unchecked. So the history that a push builds on is
-//! read once, and its leaks are recorded. A push that builds on none needs no second connection.
+//! A leak is a commit that adds a secret, or a file such as `.env`. Its usual cure is to purge it from
+//! the server, after which a stale tracking ref would let it be sent again unchecked. So the history
+//! that a push builds on is read once, and its leaks are recorded. A push that builds on none needs no
+//! second connection.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -14,10 +16,12 @@ use tracing::{debug, info};
 
 use super::options::Options;
 use super::run::Run;
-use crate::config::{Allow, Policy};
+use crate::checks::leak;
+use crate::config::Policy;
 use crate::fs::plan::{FileState, PLAIN_MODE};
 use crate::git::{Oid, Repo, parse_id};
 use crate::scope::{Push, RemoteCommits, local, reached_among};
+use crate::secrets::CustomPattern;
 use crate::text;
 
 /// One push reads at most this many of the latest commits that it builds on.
@@ -37,10 +41,18 @@ pub fn unconfirmed(
         return Ok(Vec::new());
     };
 
-    let mut leaks = reached_among(repo, &known_leaks(repo, policy, &bases)?, &bases)?;
+    // Damage in published history is no fault of this push, which git could send all the same.
+    let known = known_leaks(repo, policy, &bases).unwrap_or_else(|error| {
+        info!("the published history cannot be read, so its tracking refs are trusted: {error:#}");
+        Vec::new()
+    });
+
+    let mut leaks = reached_among(repo, &known, &bases)?;
     let confirmed = reached_among(repo, &leaks, &remote_commits.confirmed)?;
     leaks.retain(|leak| !confirmed.contains(leak));
-    Ok(leaks)
+
+    // The policy may have come to allow some of them since they were recorded.
+    find_leaks(repo, policy, &leaks)
 }
 
 /// Returns every recorded leak, once the history behind `bases` has been read.
@@ -54,7 +66,8 @@ fn known_leaks(repo: &Repo, policy: &Arc<Policy>, bases: &[Oid]) -> Result<Vec<O
     let unread =
         repo.latest_commits(bases, &existing(repo, &record.read_tips), MAX_COMMITS_READ)?;
     if !unread.is_empty() {
-        record.leaks.extend(find_leaks(repo, policy, &unread)?);
+        let found = find_leaks(repo, policy, &unread)?;
+        record.leaks.extend(found.iter().map(Oid::to_string));
         record.leaks.sort();
         record.leaks.dedup();
 
@@ -80,22 +93,13 @@ struct LeakRecord {
     leaks: Vec<String>,
 }
 
-/// The file is named by what decides which commits are leaks.
+/// The file is named by what could make more commits leaks.
 fn record_path(repo: &Repo, policy: &Policy) -> PathBuf {
     let config = &policy.config;
-    let patterns = config
-        .secrets
-        .pattern
-        .iter()
-        .map(|pattern| pattern.regex().to_owned());
-    let allowances = config.allow.iter().map(Allow::describe);
-    let severities = config.severity.iter().map(|entry| format!("{entry:?}"));
+    let patterns = config.secrets.pattern.iter().map(CustomPattern::regex);
+    let denied = config.files.deny.written.iter().map(String::as_str);
 
-    let version = env!("CARGO_PKG_VERSION").to_owned();
-    let parts = patterns
-        .chain(allowances)
-        .chain(severities)
-        .chain([version]);
+    let parts = patterns.chain(denied).chain([env!("CARGO_PKG_VERSION")]);
     repo.state_dir().join("leaks").join(text::digest(parts))
 }
 
@@ -105,25 +109,30 @@ fn existing(repo: &Repo, ids: &[String]) -> Vec<Oid> {
         .collect()
 }
 
-/// Returns those of `commits` that would block a push.
-fn find_leaks(repo: &Repo, policy: &Arc<Policy>, commits: &[Oid]) -> Result<Vec<String>> {
-    // What a partial clone never fetched is not worth a download.
-    let offline;
-    let mut repo = repo;
-    if repo.is_partial() {
-        offline = Repo::at(repo.common_dir())?.offline();
-        repo = &offline;
+/// Returns those of `commits` that are leaks under `policy`.
+fn find_leaks(repo: &Repo, policy: &Arc<Policy>, commits: &[Oid]) -> Result<Vec<Oid>> {
+    if commits.is_empty() {
+        return Ok(Vec::new());
     }
 
+    // What a partial clone never fetched is not worth a download.
+    let offline = repo
+        .is_partial()
+        .then(|| Repo::at(repo.common_dir()))
+        .transpose()?
+        .map(Repo::offline);
+    let repo = offline.as_ref().unwrap_or(repo);
+
     let scope = local::published_commits(repo, policy, commits)?;
-    let options = Options::default();
-    match Run::start(repo, &scope, &options) {
-        Ok(run) => Ok(run.commits_with_errors()),
-        Err(error) => {
-            info!(
-                "the published history cannot be read, so its tracking refs are trusted: {error:#}"
-            );
-            Ok(Vec::new())
-        }
-    }
+    let options = Options::only_checks(&leak::CHECKS);
+    let run = Run::start(repo, &scope, &options)?;
+
+    let errors = run
+        .errors()
+        .into_iter()
+        .filter(|finding| leak::is_leak(finding, &policy.config));
+    let leaks: BTreeSet<Oid> = errors
+        .filter_map(|finding| parse_id(finding.commit.as_ref()?))
+        .collect();
+    Ok(Vec::from_iter(leaks))
 }

@@ -70,6 +70,14 @@ impl Options {
         Self::from_flags(&[code.to_string()], &[])
     }
 
+    /// Returns the options for an internal run of these checks, which no variable affects.
+    pub(super) fn only_checks(checks: &[&CheckSpec]) -> Self {
+        Self {
+            only: checks.iter().map(|check| check.name().to_owned()).collect(),
+            ..Self::default()
+        }
+    }
+
     /// Returns whether steward runs in CI, whose logs others read.
     pub fn is_in_ci() -> bool {
         std::env::var_os("CI").is_some()

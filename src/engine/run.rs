@@ -77,15 +77,15 @@ impl<'a> Run<'a> {
         Suppression::new(self.scope).triage(self.options, &self.findings)
     }
 
-    /// Returns the id of each commit that has an error so far, even if another commit has the same.
-    pub fn commits_with_errors(&self) -> Vec<String> {
+    /// Returns the errors so far. Unlike a report, it repeats one for each commit that has it.
+    pub fn errors(&self) -> Vec<&Finding> {
         let suppression = Suppression::new(self.scope);
         let is_error =
             |raw: &&RawFinding| suppression.rule_on(raw) == Ruling::Stands(Severity::Error);
-
-        let errors = self.findings.iter().filter(is_error);
-        errors
-            .filter_map(|raw| raw.finding.commit.clone())
+        self.findings
+            .iter()
+            .filter(is_error)
+            .map(|raw| &raw.finding)
             .collect()
     }
 

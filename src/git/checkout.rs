@@ -7,13 +7,15 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use bstr::ByteSlice;
 
 use super::command::{GitCommand, NO_HOOKS, git_in, nul_separated};
-use super::id::{Oid, parse_id_bytes};
+use super::diff::Submodule;
+use super::id::Oid;
 use super::repo::Repo;
 use super::scratch::borrow_objects;
+use super::submodules::{ignored_in_submodules, list_ignored, list_submodules};
 use crate::fs::path::RepoPath;
 
 /// These settings override any of the user's that would not give a plain, whole checkout.
@@ -59,21 +61,8 @@ impl BuildTree<'_> {
             return Ok(Vec::new());
         }
 
-        // Unlike `git status`, this reads no object, and those of an earlier snapshot are gone.
-        let listing = own_git(self.0)
-            .args(["ls-files", "-z", "--others", "--ignored"])
-            .args(["--exclude-standard", "--directory"])
-            .read_bytes()?;
-
-        let mut paths: Vec<RepoPath> = Vec::new();
-        for path in nul_separated(&listing) {
-            let path = RepoPath::new(path.strip_suffix(b"/").unwrap_or(path));
-            // A folder is also listed if all that it holds is ignored, and its content follows it.
-            if paths.last().is_some_and(|folder| path.is_below(folder)) {
-                paths.pop();
-            }
-            paths.push(path);
-        }
+        let mut paths = list_ignored(self.0)?;
+        paths.extend(ignored_in_submodules(self.0)?);
         Ok(paths)
     }
 
@@ -124,17 +113,8 @@ impl BuildCheckout<'_> {
         self.write_files()?;
         own_git(self.folder).args(["clean", "-ffdq"]).run()?;
 
-        let index = git_without_hooks(self.folder)
-            .args(["ls-files", "-z", "--stage"])
-            .read_bytes()?;
-        for record in nul_separated(&index) {
-            // Git lists a submodule as `160000 ID 0<tab>PATH`.
-            if let Some(id_and_path) = record.strip_prefix(b"160000 ")
-                && let Some((id, path)) = id_and_path.split_once_str(" 0\t")
-            {
-                let commit = parse_id_bytes(id).context("git listed a malformed id")?;
-                self.update_submodule(&RepoPath::new(path), commit)?;
-            }
+        for Submodule { path, commit } in list_submodules(self.folder)? {
+            self.update_submodule(&path, commit)?;
         }
         Ok(())
     }

@@ -149,13 +149,25 @@ pub fn history(repo: &Repo, catalog: &Catalog) -> Result<Scope> {
     Ok(scope)
 }
 
-/// Returns the scope of these published `commits`, in which only secrets are looked for.
+/// Returns the scope of these published `commits`, without those whose trees this clone cannot read.
 pub fn published_commits(repo: &Repo, policy: &Arc<Policy>, commits: &[Oid]) -> Result<Scope> {
     let mut update = Update::new(None, Arc::clone(policy));
     update.commits = parallel::try_map(commits, |&id| repo.commit(id))?;
 
-    update.log_commits("those that only tracking refs vouch for, and that were not read before");
-    Ok(Scope::new(ScopeKind::History, vec![update]))
+    if repo.is_partial() {
+        let is_readable = |commit: &Commit| {
+            let parents: Result<Vec<Oid>> = commit
+                .parents
+                .iter()
+                .map(|&parent| repo.tree_of(parent))
+                .collect();
+            parents.is_ok_and(|trees| repo.touched_from_all(commit.tree, &trees).is_ok())
+        };
+        update.commits.retain(is_readable);
+    }
+
+    update.log_commits("those that only tracking refs vouch for");
+    Ok(Scope::new(ScopeKind::Range, vec![update]))
 }
 
 /// Returns an empty update of the checked-out branch, under the working tree's policy.

@@ -103,7 +103,8 @@ impl StandIn {
             return Ok(());
         };
 
-        if lineage(repo, branch_tip, *commit)? == Lineage::Older {
+        if let Lineage::Older(fork_point) = lineage(repo, branch_tip, *commit)? {
+            update.cut_before_policy_at = Some(fork_point);
             update.policy = Arc::clone(&self.for_older_branch);
             update.log_policy(format_args!(
                 "{FILE} in {name}, because this branch was cut before there was one"
@@ -121,8 +122,8 @@ impl StandIn {
 /// A `Lineage` says how a commit with no policy is related to one that has a policy.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Lineage {
-    /// It was cut before the policy was written.
-    Older,
+    /// It was cut at this commit, before the policy was written.
+    Older(Oid),
     /// It had the policy, and removed it.
     DroppedIt,
     /// The two share no history, as `gh-pages` shares none with the project.
@@ -137,7 +138,7 @@ fn lineage(repo: &Repo, commit: Option<Oid>, with_policy: Option<Oid>) -> Result
     Ok(match repo.merge_base(commit, with_policy)? {
         None => Lineage::Unrelated,
         Some(base) if has_policy(repo, base) => Lineage::DroppedIt,
-        Some(_) => Lineage::Older,
+        Some(base) => Lineage::Older(base),
     })
 }
 

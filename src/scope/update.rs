@@ -52,6 +52,8 @@ pub struct Update {
     pub bases: Vec<Oid>,
     /// This is the policy that the update is checked under.
     pub policy: Arc<Policy>,
+    /// If `policy` is lent to a branch that is older than it, the branch was cut at this commit.
+    pub cut_before_policy_at: Option<Oid>,
     /// This is the policy at `known_old`, if it may differ from `policy`.
     pub old_policy: Option<Arc<Policy>>,
     /// This is what CI knows about the pull requests behind the update.
@@ -77,6 +79,7 @@ impl Update {
             bare_blob: None,
             bases: Vec::new(),
             policy,
+            cut_before_policy_at: None,
             old_policy: None,
             pr_context: PullRequestContext::default(),
         }

@@ -10,7 +10,7 @@ use super::doctor::failures;
 use super::git_hooks::{self, GitHook, HookActivity};
 use super::markers;
 use super::summary::InstallSummary;
-use crate::config::{Config, Moment, Policy, Strictness};
+use crate::config::Config;
 use crate::fs::path::{RepoPath, list_folder};
 use crate::fs::plan::{FileState, Plan};
 use crate::git::Repo;
@@ -35,34 +35,19 @@ pub fn install(
 
     markers::mark_installed(repo, &binary, plan)?;
     scope::remember_remotes(repo, plan)?;
-
-    let mut optional_hooks = optional_hooks.to_vec();
-    if builds_at_commit(repo) {
-        optional_hooks.push(GitHook::PreCommit);
-    }
-    git_hooks::install(repo, &binary, &optional_hooks, plan, summary)
+    git_hooks::install(repo, &binary, optional_hooks, plan, summary)
 }
 
 /// Returns a remark for a report, if git would not run steward where the policy needs it to.
 pub fn note_on_missing_hooks(repo: &Repo, config: &Config) -> Option<String> {
     let problem = if !git_hooks::calls_steward(repo, GitHook::PrePush) {
         "no hook checks this clone's pushes"
-    } else if has_commit_build(config) && !git_hooks::calls_steward(repo, GitHook::PreCommit) {
+    } else if config.builds_at_commit() && !git_hooks::calls_steward(repo, GitHook::PreCommit) {
         "no hook runs the builds that are set for a commit"
     } else {
         return None;
     };
     Some(format!("{problem} (run `steward install`)"))
-}
-
-fn builds_at_commit(repo: &Repo) -> bool {
-    let policy = Policy::on_disk(repo, checks::catalog(), Strictness::Lenient);
-    policy.is_ok_and(|policy| has_commit_build(&policy.config))
-}
-
-fn has_commit_build(config: &Config) -> bool {
-    let mut builds = config.build.iter();
-    builds.any(|build| build.at.contains(&Moment::Commit))
 }
 
 /// Plans to remove steward's hooks, markers and caches from this clone. The memory stays.

@@ -100,12 +100,7 @@ pub fn is_output(path: &Path) -> bool {
 
 /// Returns whether `path` is an output that its tool checks against the sources before each use.
 pub fn is_cache(path: &Path) -> bool {
-    has_cache_name(path) || path.join("CACHEDIR.TAG").is_file()
-}
-
-/// Works like [`is_cache`], but does not look into `path`.
-pub fn has_cache_name(path: &Path) -> bool {
-    is_listed(&LISTS.caches, &file_name(path))
+    is_listed(&LISTS.caches, &file_name(path)) || path.join("CACHEDIR.TAG").is_file()
 }
 
 /// Returns whether CMake has configured a build in `folder`.

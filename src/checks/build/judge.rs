@@ -131,7 +131,7 @@ impl Judge<'_, '_> {
             info!("the working tree changed during the build, so the private checkout decides");
             return Ok(None);
         };
-        seen_outputs::record(self.context.repo, &new_outputs);
+        seen_outputs::record(self.context.repo, disk.root, &new_outputs);
 
         // A snapshot may hold files that are not on disk, or that git does not list yet.
         let was_whole_tree = self.target.source == Source::Commit
@@ -213,7 +213,7 @@ impl Judge<'_, '_> {
                 .findings_for(checkout.root(), attempt.job.build);
             let place = Place::Checkout {
                 root: checkout.root(),
-                left_out: checkout.left_out(),
+                withheld: checkout.withheld(),
                 altered,
             };
             judgements.push(self.conclude(attempt, place, warnings));

@@ -8,7 +8,10 @@ mod checkout;
 pub mod codes;
 mod disk;
 mod ignored;
+mod inventory;
 mod judge;
+mod lanes;
+mod older_branch;
 mod output;
 mod passes;
 mod recursion;
@@ -29,7 +32,6 @@ use anyhow::Result;
 pub use self::checkout::{checkouts_of, remove_checkout};
 use self::judge::{Judgement, judge};
 use self::passes::BuildKey;
-use self::runner::Ending;
 use self::target::Target;
 use crate::checks::check::{Check, usual_skip_reason};
 use crate::checks::context::Context;
@@ -79,7 +81,7 @@ impl Check for BuildCheck {
         let mut selected = HashSet::new();
         for (index, update) in context.updates() {
             for judgement in build_update(context, update, &mut selected)? {
-                if is_older_than_its_build(context, update, &judgement)? {
+                if older_branch::never_passed(context, update, &judgement)? {
                     let name = judgement.job.build.name();
                     let reason = format!("this branch is older than {FILE}, and never passed it");
                     let unchecked = Unchecked::new(UncheckedKind::Build, &name.trim(), reason);
@@ -127,30 +129,4 @@ fn build_update<'a>(
     let mut jobs = selection::select_jobs(context.repo, update, tip_tree, target.tree)?;
     jobs.retain(|job| selected.insert(BuildKey::new(target.tree, job)));
     judge(context, update, &target, jobs)
-}
-
-/// Returns whether a job failed only because the branch was cut before its policy was written.
-///
-/// Such a branch may lack the scripts that came with the policy. Then its base fails the job too.
-fn is_older_than_its_build(
-    context: &Context<'_, '_>,
-    update: &Update,
-    judgement: &Judgement<'_>,
-) -> Result<bool> {
-    if judgement.ending == Ending::Passed || !update.policy.is_borrowed {
-        return Ok(false);
-    }
-    let Some(&base) = update.baselines().first() else {
-        return Ok(false);
-    };
-
-    let base = Target::of_commit(context.repo, update, base)?;
-    let Some(job) = judgement.job.clone().on_tree(context.repo, base.tree)? else {
-        return Ok(judgement.ending.lacks_its_tools());
-    };
-
-    let on_base = judge(context, update, &base, vec![job])?;
-    Ok(on_base
-        .iter()
-        .any(|judgement| judgement.ending != Ending::Passed))
 }

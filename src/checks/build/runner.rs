@@ -1,4 +1,4 @@
-//! This module runs jobs in a folder that is ready for them. Those of different folders run side by side.
+//! This module runs jobs in a folder that is ready for them. Each lane has a thread.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -13,9 +13,8 @@ use tempfile::NamedTempFile;
 
 use super::selection::Job;
 use super::target::Target;
-use super::{output, recursion, script};
+use super::{lanes, output, recursion, script};
 use crate::checks::context::Context;
-use crate::fs::path::RepoPath;
 use crate::process::{self, Termination};
 use crate::progress::Progress;
 use crate::{git, parallel, text};
@@ -61,6 +60,11 @@ pub enum Ending {
 }
 
 impl Ending {
+    /// Returns whether the job ran to its end and failed, or could not start.
+    pub fn is_failure(self) -> bool {
+        matches!(self, Self::Failed(_) | Self::NoFolder)
+    }
+
     /// Returns whether the job found no folder to run in, or no program to run.
     pub fn lacks_its_tools(self) -> bool {
         match self {
@@ -80,40 +84,24 @@ pub struct Runner<'a, 'r> {
 }
 
 impl Runner<'_, '_> {
-    /// Runs `jobs`, and returns their attempts in the same order. One folder's jobs take turns.
+    /// Runs `jobs`, and returns their attempts in the same order.
     pub fn run_all<'j>(&self, jobs: &[Job<'j>]) -> Result<Vec<Attempt<'j>>> {
         let names: Vec<String> = jobs.iter().map(|job| self.name_of(job)).collect();
         let _progress =
             Progress::start(&format!("building: {}", text::join_with_and(&names)), None);
 
-        let mut lanes: BTreeMap<RepoPath, Vec<usize>> = BTreeMap::new();
-        for (index, job) in jobs.iter().enumerate() {
-            lanes.entry(job.build.folder()).or_default().push(index);
-        }
-
+        let lanes = lanes::assign(self.context.repo, self.target.tree, jobs)?;
         let cores = thread::available_parallelism().map_or(1, NonZero::get);
-        let run_lane = |lane: &&Vec<usize>| -> Result<Vec<(usize, Attempt<'j>)>> {
+        let run_lane = |lane: &Vec<usize>| -> Result<Vec<(usize, Attempt<'j>)>> {
             lane.iter()
                 .map(|&index| Ok((index, self.run(&jobs[index])?)))
                 .collect()
         };
         let mut attempts = BTreeMap::new();
-        let all_lanes: Vec<&Vec<usize>> = lanes.values().collect();
-        for lane in parallel::map_on_limited_threads(&all_lanes, cores.max(MIN_LANES), run_lane) {
+        for lane in parallel::map_on_limited_threads(&lanes, cores.max(MIN_LANES), run_lane) {
             attempts.extend(lane?);
         }
-
-        // A build in an outer folder may prepare an inner one, or the reverse, or get in its way.
-        let mut attempts: Vec<Attempt<'j>> = attempts.into_values().collect();
-        for attempt in &mut attempts {
-            let folder = attempt.job.build.folder();
-            let had_company = lanes.keys().any(|other| is_nested(&folder, other));
-            if had_company && matches!(attempt.ending, Ending::Failed(_) | Ending::NoFolder) {
-                tracing::info!("the build shared its folder with another, so it runs again alone");
-                *attempt = self.run(&attempt.job)?;
-            }
-        }
-        Ok(attempts)
+        Ok(attempts.into_values().collect())
     }
 
     fn run<'j>(&self, job: &Job<'j>) -> Result<Attempt<'j>> {
@@ -189,9 +177,4 @@ impl Runner<'_, '_> {
     fn name_of(&self, job: &Job<'_>) -> String {
         self.context.redactor.redact(job.build.name())
     }
-}
-
-/// Returns whether one of two different folders is inside the other.
-fn is_nested(one: &RepoPath, other: &RepoPath) -> bool {
-    one != other && (one.is_root() || other.is_root() || one.is_below(other) || other.is_below(one))
 }

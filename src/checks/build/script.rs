@@ -31,10 +31,6 @@ const MAX_BATCH_BYTES: usize = if cfg!(windows) { 24_000 } else { 96_000 };
 /// Each file takes this many bytes of the script, besides its name.
 const BYTES_PER_FILE: usize = FILE_VARIABLE.len() + 10;
 
-/// Under `set -e` this ends the script if the command before it failed. `set -e` alone goes on after
-/// `a && b` and after `! a`.
-const STOP_IF_FAILED: &str = "(exit $?); ";
-
 /// A `Placeholder` is one `{files}` in a command.
 #[derive(Debug)]
 struct Placeholder {
@@ -120,7 +116,7 @@ fn with_files(script: &str, files: &[PathBuf]) -> Command {
     command
 }
 
-/// Returns each `{files}` that is a word of its own. Others, such as `${files}`, mean something else.
+/// Returns each `{files}` to fill in. `${files}` and a part of a quoted word mean something else.
 fn placeholders(script: &str) -> Vec<Placeholder> {
     let mut found = Vec::new();
     let mut open_quote = None;
@@ -130,7 +126,10 @@ fn placeholders(script: &str) -> Vec<Placeholder> {
         let (before, rest) = script.split_at(offset);
         let starts_word = before.is_empty() || before.ends_with(char::is_whitespace);
 
-        if starts_word && let Some(length) = placeholder_length(rest, open_quote) {
+        let ends_option_or_folder = open_quote.is_none() && before.ends_with(['=', '/']);
+        if (starts_word || ends_option_or_folder)
+            && let Some(length) = placeholder_length(rest, open_quote)
+        {
             found.push(Placeholder {
                 span: offset..offset + length,
                 is_in_double_quotes: open_quote == Some('"'),
@@ -174,8 +173,8 @@ fn stopping_at_first_failure(run: &str) -> String {
 
     let mut script = String::from("set -e; ");
     let mut unfinished = String::new();
-    let mut has_run_a_command = false;
-    for line in run.split_inclusive('\n') {
+    let mut last_command = None;
+    for (index, line) in run.split_inclusive('\n').enumerate() {
         let code = line.trim_start();
         let is_between_commands = unfinished.is_empty();
         if is_between_commands && (code.is_empty() || code.starts_with('#')) {
@@ -183,17 +182,25 @@ fn stopping_at_first_failure(run: &str) -> String {
             continue;
         }
 
-        if is_between_commands && has_run_a_command {
-            script += STOP_IF_FAILED;
+        if is_between_commands && let Some(line_number) = last_command {
+            script += &stop_if_failed(line_number);
         }
         script += line;
         unfinished += line;
         if is_complete(&unfinished) {
             unfinished.clear();
-            has_run_a_command = true;
+            last_command = Some(index + 1);
         }
     }
     script
+}
+
+/// Returns a command that, under `set -e`, ends the script if the command before it failed.
+///
+/// `set -e` alone goes on after `a && b` and after `! a`. Either may fail without a word.
+fn stop_if_failed(line_number: usize) -> String {
+    let complaint = format!("echo 'steward: line {line_number} of the command failed' >&2");
+    format!("(status=$?; case $status$- in 0*) ;; *e*) {complaint} ;; esac; exit $status); ")
 }
 
 /// Returns whether the shell would run `lines` without reading another.
@@ -289,7 +296,15 @@ mod tests {
     }
 
     #[test]
-    fn only_a_word_of_its_own_is_a_placeholder() {
+    fn a_placeholder_may_follow_a_folder_or_an_option() {
+        assert_eq!(
+            result_of("echo ./{files} x={files}", &["app/a"]),
+            "./a x=a\n"
+        );
+    }
+
+    #[test]
+    fn a_variable_or_a_part_of_a_word_is_no_placeholder() {
         for run in [
             "echo ${files}",
             "python -c 'f\"{files}\"'",

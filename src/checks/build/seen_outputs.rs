@@ -4,7 +4,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 
@@ -20,17 +20,19 @@ pub fn read(repo: &Repo) -> BTreeSet<RepoPath> {
 }
 
 /// Adds those of `made` that are not known by their names. If that fails, they are copied as before.
-pub fn record(repo: &Repo, made: &[RepoPath]) {
-    let mut unknown = made
-        .iter()
-        .filter(|path| !ignored::is_output(&path.as_path()))
-        .peekable();
-    if unknown.peek().is_none() {
+pub fn record(repo: &Repo, root: &Path, made: &[RepoPath]) {
+    // A build may seed a settings file such as `.env`, which the user then makes their own.
+    let is_settings_file =
+        |path: &RepoPath| path.name().starts_with('.') && root.join(path.as_path()).is_file();
+    let is_unknown =
+        |path: &&RepoPath| !ignored::is_output(&path.as_path()) && !is_settings_file(path);
+
+    let unknown: Vec<RepoPath> = made.iter().filter(is_unknown).cloned().collect();
+    if unknown.is_empty() {
         return;
     }
-
     let mut outputs = read(repo);
-    outputs.extend(unknown.cloned());
+    outputs.extend(unknown);
 
     let list = bstr::join("\0", outputs.iter().map(RepoPath::bytes));
     if let Err(error) = FileState::file(list, PLAIN_MODE).write_atomically(&list_path(repo)) {
@@ -38,6 +40,7 @@ pub fn record(repo: &Repo, made: &[RepoPath]) {
     }
 }
 
-fn list_path(repo: &Repo) -> PathBuf {
+/// Returns the file that holds the list.
+pub fn list_path(repo: &Repo) -> PathBuf {
     repo.state_dir().join("outputs/seen")
 }

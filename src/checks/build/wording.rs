@@ -3,9 +3,10 @@
 use std::path::Path;
 use std::process::ExitStatus;
 
+use super::checkout::{Withheld, has_dot_folder};
 use super::runner::{Attempt, Ending};
 use super::target::{Source, Target};
-use super::{codes, script};
+use super::{codes, script, seen_outputs};
 use crate::checks::context::Context;
 use crate::finding::{Code, Finding};
 use crate::fs::path::RepoPath;
@@ -20,8 +21,7 @@ pub enum Place<'a> {
     },
     Checkout {
         root: &'a Path,
-        /// These ignored files and folders were too large to copy there.
-        left_out: &'a [RepoPath],
+        withheld: Option<&'a Withheld>,
         /// The job changed these tracked files.
         altered: &'a [RepoPath],
     },
@@ -87,8 +87,8 @@ impl Wording<'_, '_> {
                 "passed, but rewrote {}, so it did not build this tree as it is",
                 list(altered)
             ),
-            "run the command yourself and commit what it changes, or use a form of it that only \
-             checks, such as `npm ci` or `--locked`"
+            "commit what the command changes, which may be in your working tree already, or use a \
+             form of it that only checks, such as `npm ci` or `--locked`"
                 .into(),
         );
         Some(finding.at(altered.first()?, None))
@@ -146,19 +146,35 @@ impl Wording<'_, '_> {
 
     /// Returns what to append to the help, if the build ran in the private checkout.
     fn location_note(&self) -> String {
-        let Place::Checkout { root, left_out, .. } = self.place else {
+        let Place::Checkout { root, withheld, .. } = self.place else {
             return String::new();
         };
         let mut note = format!(". It ran in {}", root.display());
 
         // Some tools, such as static file servers, ignore any path that has a dot folder in it.
-        if super::checkout::has_dot_folder(root) {
+        if has_dot_folder(root) {
             note += "; if a dot folder in that path upsets it, set XDG_CACHE_HOME to a plain one";
         }
-        if !left_out.is_empty() {
+
+        let Some(Withheld {
+            too_large,
+            seen_outputs,
+        }) = withheld
+        else {
+            return note;
+        };
+        if !too_large.is_empty() {
             note += &format!(
                 ". It did not get a copy of {}, for want of room; name in `run` what it needs",
-                list(left_out)
+                list(too_large)
+            );
+        }
+        if !seen_outputs.is_empty() {
+            note += &format!(
+                ". It did not get {}, which first appeared during a build; if that is no output, \
+                 delete {}",
+                list(seen_outputs),
+                seen_outputs::list_path(self.context.repo).display()
             );
         }
         note

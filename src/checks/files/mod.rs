@@ -1,6 +1,6 @@
 //! The `files` check finds private files, large files and unresolved merge conflicts.
 
-mod codes;
+pub mod codes;
 mod conflict_markers;
 mod large;
 mod private;
@@ -16,6 +16,7 @@ use crate::finding::Finding;
 use crate::parallel;
 use crate::scope::{DiffStep, Reach};
 use conflict_markers::ConflictMarkers;
+pub use private::is_confidential;
 
 /// `FilesCheck` is the `files` check.
 #[derive(Debug)]

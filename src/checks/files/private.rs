@@ -81,6 +81,11 @@ pub fn find(repo: &Repo, config: &Config, step: &DiffStep) -> Result<Vec<Finding
     Ok(findings)
 }
 
+/// Returns whether the file at `path` is private for what it holds, and not merely ignored.
+pub fn is_confidential(path: &RepoPath, config: &Config) -> bool {
+    config.files.deny.matches(path) || is_private_env_name(&path.lower_name())
+}
+
 fn is_addition(change: &Change) -> bool {
     change.before.is_empty()
 }

@@ -8,6 +8,9 @@ use crate::git::{BRANCHES, TRACKING_REFS};
 /// Projects give one branch either name of each pair.
 const BRANCH_SYNONYMS: [[&str; 2]; 2] = [["main", "master"], ["dev", "develop"]];
 
+/// A shorter name is never taken for a misspelling of another.
+const MIN_RESPELLED_LENGTH: usize = 4;
+
 /// Returns `glob` as it must be written, if its form alone keeps it from matching any path.
 pub fn corrected(glob: &str) -> Option<String> {
     // A backslash before a special character is an escape, and before any other it is Windows' slash.
@@ -78,6 +81,18 @@ pub fn in_case_of(glob: &str, path: &RepoPath) -> String {
             .unwrap_or(written)
     });
     recased.collect::<Vec<_>>().join("/")
+}
+
+/// Returns `written` with its first name replaced by that of `existing`, if the two differ by a slip.
+pub fn respelled(written: &str, existing: &str) -> Option<String> {
+    let typed = written.split('/').next()?;
+    let meant = existing.split('/').next()?;
+
+    // Short names and numbered ones, such as `v1` and `v2`, differ by one character on purpose.
+    let is_distinctive = typed.len() >= MIN_RESPELLED_LENGTH
+        && !typed.contains(|c: char| c.is_ascii_digit() || c == '*');
+    let is_slip = is_distinctive && strsim::damerau_levenshtein(typed, meant) == 1;
+    is_slip.then(|| written.replacen(typed, meant, 1))
 }
 
 /// Returns the longest run of plain characters in `glob`, in lower case.

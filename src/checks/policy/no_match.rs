@@ -222,7 +222,8 @@ impl Search<'_, '_> {
             .into_iter()
             .filter(|path| !entry.globs.matches(path))
             .collect();
-        let likely_form = likely_path_form(entry, &missed);
+        let likely_form =
+            likely_path_form(entry, &missed).or_else(|| respelled_path(entry, &all_paths));
         let is_build_off = matches!(entry.list, List::Paths(_))
             && !all_paths.iter().any(|path| entry.globs.matches(path));
         if likely_form.is_none() && !is_build_off {
@@ -269,6 +270,11 @@ impl Search<'_, '_> {
         let is_build_off = !matches_any(entry.globs) && !self.context.scope.kind.is_ci();
         if is_build_off {
             forms.extend(synonym.map(str::to_owned));
+            forms.extend(
+                branches
+                    .iter()
+                    .filter_map(|name| likely_forms::respelled(entry.written, name)),
+            );
         }
         let likely_form = forms.into_iter().find(|form| matches_any(&compile(form)));
 
@@ -319,6 +325,25 @@ fn likely_path_form(entry: Entry<'_>, paths: &[&RepoPath]) -> Option<String> {
         paths.iter().any(|path| glob.matches(path))
     });
     matching.or_else(|| likely_forms::corrected(entry.written))
+}
+
+/// Returns the entry of a build with the top folder that it misspells, if that would match more.
+fn respelled_path(entry: Entry<'_>, all_paths: &[RepoPath]) -> Option<String> {
+    // A denied folder is absent by design, whatever its neighbours are called.
+    if matches!(entry.list, List::Deny) {
+        return None;
+    }
+
+    let mut one_per_folder: Vec<&RepoPath> = all_paths.iter().collect();
+    one_per_folder.dedup_by_key(|path| path.folders().next());
+    one_per_folder.into_iter().find_map(|path| {
+        let form = likely_forms::respelled(entry.written, &path.text())?;
+        let glob = compile(&form);
+        all_paths
+            .iter()
+            .any(|path| glob.matches(path) && !entry.globs.matches(path))
+            .then_some(form)
+    })
 }
 
 /// Returns the names of the branches of this clone and of its remotes.

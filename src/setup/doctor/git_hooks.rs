@@ -9,7 +9,8 @@ use super::diagnosis::{Defect, Diagnosis, GateStatus};
 use super::trial::{Trial, Trials};
 use crate::git::{Repo, ScratchRepo};
 use crate::setup::git_hooks::{
-    GitHook, hook_file, is_executable, is_live, managers, mentions_steward, scripts_behind,
+    GitHook, hook_file, is_executable, is_live, is_needed_by_a_build, managers, mentions_steward,
+    scripts_behind,
 };
 use crate::setup::markers;
 use crate::text::shell_quote;
@@ -22,7 +23,8 @@ const INSTALL: &str = "run `steward install`";
 pub fn examine(repo: &Repo, diagnosis: &mut Diagnosis) -> Result<()> {
     for hook in GitHook::ALL {
         let found = HookOnDisk::find(repo, hook)?;
-        if hook.is_optional() && !found.calls_steward && !found.is_displaced {
+        let is_needed = is_needed_by_a_build(repo, hook);
+        if hook.is_optional() && !is_needed && !found.calls_steward && !found.is_displaced {
             tracing::info!("the optional {} hook is not installed", hook.name());
             continue;
         }

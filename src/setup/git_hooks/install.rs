@@ -8,11 +8,12 @@ use super::edit::{self, BlockPlacement, IfMissing};
 use super::folder::{HookFolder, HookLocations, default_folder};
 use super::hook::GitHook;
 use super::{managers, script};
+use crate::config::{Policy, Strictness};
 use crate::fs::path::list_folder;
 use crate::fs::plan::Plan;
 use crate::git::Repo;
 use crate::setup::summary::InstallSummary;
-use crate::text;
+use crate::{checks, text};
 
 /// A `HookActivity` says whether git will run the hooks that were installed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,6 +80,12 @@ pub fn install(
     Ok(activity)
 }
 
+/// Returns whether the working tree's policy has a build that only the optional `hook` would run.
+pub fn is_needed_by_a_build(repo: &Repo, hook: GitHook) -> bool {
+    let policy = || Policy::on_disk(repo, checks::catalog(), Strictness::Lenient);
+    hook == GitHook::PreCommit && policy().is_ok_and(|policy| policy.config.builds_at_commit())
+}
+
 struct HookInstaller<'a> {
     repo: &'a Repo,
     binary: &'a Path,
@@ -120,7 +127,9 @@ impl HookInstaller<'_> {
     }
 
     fn add_block(&mut self, folder: &HookFolder, hook: GitHook) -> Result<Option<BlockPlacement>> {
-        let if_missing = if hook.is_optional() && !self.optional_hooks.contains(&hook) {
+        let is_wanted =
+            self.optional_hooks.contains(&hook) || is_needed_by_a_build(self.repo, hook);
+        let if_missing = if hook.is_optional() && !is_wanted {
             IfMissing::Skip
         } else {
             IfMissing::Add

@@ -14,7 +14,7 @@ mod script;
 mod uninstall;
 
 pub use hook::GitHook;
-pub use install::{HookActivity, install};
+pub use install::{HookActivity, install, is_needed_by_a_build};
 pub use liveness::{
     calls_steward, gate_files, hook_file, is_executable, is_live, may_withhold_refs,
     mentions_steward, scripts_behind,

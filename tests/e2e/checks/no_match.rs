@@ -31,6 +31,8 @@ fn an_entry_that_matches_nothing_gets_its_likely_form() {
         (build(r"paths = ['server\src']"), "`server/src`?"),
         (build("paths = ['docs/**']"), "`Docs/**`?"),
         (build("paths = ['backend/**']"), "correct it or remove it"),
+        (build("paths = ['a.txt', 'sever/**']"), "`server/**`?"),
+        (build("branches = ['mastr', 'release/*']"), "`master`?"),
         (build("paths = []"), "remove the key"),
         (build("branches = ['main']"), "`master`?"),
         (build("branches = ['refs/heads/master']"), "`master`?"),

@@ -50,6 +50,24 @@ fn a_build_blocks_only_if_the_branch_once_passed_it() {
     repo.commit("broken", "", "feat: break");
     repo.blocks("origin old", "`test ! -e broken` failed")
         .lacks("`new` failed");
+
+    // One broken push does not excuse the next.
+    repo.publish("origin old");
+    repo.commit("d.txt", "d\n", "feat: d");
+    repo.blocks("origin old", "`test ! -e broken` failed");
+}
+
+#[test]
+fn a_linter_that_the_branch_lacks_is_not_held_against_its_new_files() {
+    let builds = "[[build]]\nname = 'new'\nrun = 'grep -f check.sh {files}'\n[[build]]\nrun = '! grep bad {files}'\n";
+    let repo = on_older_branch(builds);
+
+    repo.commit("c.txt", "c\n", "feat: c");
+    repo.passes("--dry-run origin old")
+        .says("not checked: build new");
+
+    repo.commit("d.txt", "bad\n", "feat: d");
+    repo.blocks("origin old", "build/failed");
 }
 
 #[test]

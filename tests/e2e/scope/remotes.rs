@@ -96,6 +96,20 @@ fn a_leak_is_checked_again_if_the_server_rewrote_it_and_not_if_the_server_only_m
 }
 
 #[test]
+fn a_private_file_that_was_deleted_on_the_server_is_not_sent_again() {
+    let repo = Repo::new();
+    repo.passes("origin master:refs/heads/compared");
+    repo.run("git switch -qc x");
+    repo.commit(".env", "A=1\n", "feat: settings");
+    repo.publish("origin x");
+    repo.passes(&format!("--dry-run {X_UNDER_A_NEW_NAME}"));
+
+    delete_on_server(&repo);
+
+    repo.blocks(X_UNDER_A_NEW_NAME, "files/private");
+}
+
+#[test]
 fn an_allowed_secret_costs_no_second_connection() {
     let repo = with_published_secret(
         "[[allow]]\ncode = 'secrets'\npaths = ['x.txt']\nreason = 'made up'\n",

@@ -3,6 +3,7 @@
 //! Installed packages are mirrored, and outputs are left out. Any other ignored file is copied for
 //! as long as the builds run, and so is a folder beside the repository that the project depends on.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -17,7 +18,7 @@ use super::siblings;
 use super::store::{self, CheckoutHome};
 use crate::checks::build::disk::Disk;
 use crate::checks::build::ignored::{self, NODE_MODULES};
-use crate::checks::build::seen_outputs;
+use crate::checks::build::inventory::{Inventory, is_tracked};
 use crate::config::Build;
 use crate::fs::path::RepoPath;
 use crate::git::{Change, Repo};
@@ -40,11 +41,18 @@ pub struct Loans<'a> {
     pub disk: &'a Disk<'a>,
     pub path_map: PathMap,
     pub python: PythonEnvironments,
-    /// These were too large to copy.
-    pub left_out: Vec<RepoPath>,
+    pub withheld: Withheld,
     /// This committed symbolic link leads back to the working tree.
     pub link_to_disk: Option<RepoPath>,
     _copies: Cleanup,
+}
+
+/// `Withheld` names the ignored files that the checkout lacks, and that the user might expect there.
+#[derive(Debug)]
+pub struct Withheld {
+    pub too_large: Vec<RepoPath>,
+    /// A build was seen to make these in the working tree.
+    pub seen_outputs: Vec<RepoPath>,
 }
 
 /// Removes any copies that a killed run left in the checkout, and returns the last run's mirrors.
@@ -80,13 +88,9 @@ impl<'d> Lender<'_, 'd> {
         let mut path_map = PathMap::new(self.disk.root, &self.home.root);
         let python = PythonEnvironments::find(&path_map, self.files, self.builds);
 
-        let (mut mirrors, rest): (Vec<Loan>, Vec<Loan>) = self
-            .ignored_loans()
-            .partition(|loan| ignored::holds_packages(&loan.from));
-        let seen_outputs = seen_outputs::read(self.repo);
-        let (outputs, mut wanted): (Vec<Loan>, Vec<Loan>) = rest
-            .into_iter()
-            .partition(|loan| ignored::is_output(&loan.from) || seen_outputs.contains(&loan.name));
+        let inventory = Inventory::take(self.repo, self.disk, self.files);
+        let mut mirrors = self.loans_of(&inventory.packages);
+        let mut wanted = self.loans_of(&inventory.others);
         wanted.extend(self.sibling_loans()?);
         let Copies { planned, left_out } = self.plan_copies(wanted);
 
@@ -104,7 +108,7 @@ impl<'d> Lender<'_, 'd> {
 
         self.make_mirrors(&mirrors, earlier_mirrors, &path_map)?;
         let copies = self.make_copies(&planned, &path_map)?;
-        for output in &outputs {
+        for output in &self.loans_of(&inventory.outputs) {
             self.seed_cmake_folder(output, &path_map)?;
         }
 
@@ -113,22 +117,21 @@ impl<'d> Lender<'_, 'd> {
             link_to_disk: self.link_to_disk(),
             path_map,
             python,
-            left_out,
+            withheld: Withheld {
+                too_large: left_out,
+                seen_outputs: Vec::from_iter(inventory.seen_outputs),
+            },
             _copies: copies,
         })
     }
 
-    /// Yields a loan for each ignored path of the working tree that the tree has nothing at.
-    fn ignored_loans(&self) -> impl Iterator<Item = Loan> {
-        let ignored = self.disk.status.ignored.iter();
-        let loans = ignored
-            .filter(|path| !is_tracked(self.files, path))
-            .map(|path| Loan {
-                name: path.clone(),
-                from: self.disk.root.join(path.as_path()),
-                to: self.home.root.join(path.as_path()),
-            });
-        loans.filter(|loan| !is_below_a_file(self.files, &loan.name))
+    fn loans_of(&self, ignored: &BTreeSet<RepoPath>) -> Vec<Loan> {
+        let loan_of = |path: &RepoPath| Loan {
+            name: path.clone(),
+            from: self.disk.root.join(path.as_path()),
+            to: self.home.root.join(path.as_path()),
+        };
+        ignored.iter().map(loan_of).collect()
     }
 
     fn sibling_loans(&self) -> Result<Vec<Loan>> {
@@ -267,7 +270,7 @@ impl<'d> Lender<'_, 'd> {
 
     /// Gives the checkout the configuration in `output`, if it is CMake's and a build relies on it.
     fn seed_cmake_folder(&self, output: &Loan, path_map: &PathMap) -> Result<()> {
-        let configures_itself = |build: &&Build| build.run.contains(" -B");
+        let configures_itself = |build: &&Build| build.names("cmake") && build.run.contains(" -B");
         if !ignored::is_cmake_folder(&output.from)
             || output.to.exists()
             || !self.is_named(&output.name)
@@ -308,26 +311,6 @@ fn is_sibling(loan: &Loan) -> bool {
     loan.name.bytes().starts_with(b"../")
 }
 
-/// Returns whether `path` is one of the sorted `files`, or a folder of them.
-fn is_tracked(files: &[Change], path: &RepoPath) -> bool {
-    let as_folder = path.join(b"");
-    let first_inside = files.partition_point(|file| file.path < as_folder);
-    is_file(files, path)
-        || files
-            .get(first_inside)
-            .is_some_and(|file| file.path.is_below(path))
-}
-
-/// Returns whether one of the sorted `files` is where `path` needs a folder.
-fn is_below_a_file(files: &[Change], path: &RepoPath) -> bool {
-    path.folders()
-        .any(|folder| is_file(files, &RepoPath::new(folder)))
-}
-
-fn is_file(files: &[Change], path: &RepoPath) -> bool {
-    files.binary_search_by(|file| file.path.cmp(path)).is_ok()
-}
-
 fn remove_if_own(path: &Path) -> Result<()> {
     if is_reached_directly(path) {
         remove_all(path)?;
@@ -349,25 +332,4 @@ fn write_list(home: &CheckoutHome, name: &str, paths: &[PathBuf]) -> Result<()> 
         .iter()
         .flat_map(|path| [path.as_os_str().as_encoded_bytes(), b"\0"]);
     Ok(fs::write(home.path.join(name), bstr::concat(records))?)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::git::sample_id;
-
-    #[test]
-    fn a_path_is_tracked_as_a_file_or_as_a_folder() {
-        let files = ["a.txt", "vendor.txt", "vendor/lib.go", "vendored"].map(|path| Change {
-            path: RepoPath::new(path),
-            blob: sample_id(1),
-            is_link: false,
-            before: Vec::new(),
-        });
-        let is_tracked = |path| is_tracked(&files, &RepoPath::new(path));
-
-        assert!(is_tracked("a.txt") && is_tracked("vendor"));
-        assert!(!is_tracked("vend") && !is_tracked("zoo"));
-        assert!(is_below_a_file(&files, &RepoPath::new("vendored/x")));
-    }
 }

@@ -23,6 +23,9 @@ const MAX_TEXT_BYTES: u64 = 4 << 20;
 /// A larger file, such as a native library, is shared through a hard link to save room.
 const MAX_COPIED_BYTES: u64 = 16 << 20;
 
+/// Beside the packages, these may hold what was compiled from the project's files.
+const CACHES: [&str; 5] = [PYCACHE, ".cache", ".vite", ".vite-temp", ".tmp"];
+
 /// In these files, a Python package records where it came from, and what an uninstall must delete.
 const INSTALL_RECORDS: [&str; 2] = ["direct_url.json", "RECORD"];
 
@@ -143,7 +146,7 @@ fn entries_of(folder: &Path, role: FolderRole) -> io::Result<HashMap<OsString, D
         let entry = entry?;
         let name = entry.file_name();
 
-        let is_cache = || name == PYCACHE || ignored::has_cache_name(Path::new(&name));
+        let is_cache = || CACHES.iter().any(|cache| name == *cache);
         if role != FolderRole::Index || !is_cache() {
             entries.insert(name, entry);
         }

@@ -28,6 +28,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use self::loans::Loans;
+pub use self::loans::Withheld;
 pub use self::output_variables::shares_outputs;
 use self::path_map::PathMap;
 use self::store::CheckoutHome;
@@ -107,9 +108,9 @@ impl<'a> Checkout<'a> {
         &self.home.root
     }
 
-    /// Returns the ignored files and folders that were too large to copy.
-    pub fn left_out(&self) -> &[RepoPath] {
-        self.loans.as_ref().map_or(&[], |loans| &loans.left_out)
+    /// Returns the ignored files that the checkout did not get. A bare repository has none.
+    pub fn withheld(&self) -> Option<&Withheld> {
+        Some(&self.loans.as_ref()?.withheld)
     }
 
     /// Starts to watch the tree's files.

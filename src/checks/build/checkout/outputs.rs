@@ -116,13 +116,23 @@ struct Outputs {
 impl Outputs {
     fn find(home: &CheckoutHome, packages: &[PathBuf]) -> Result<Self> {
         let ignored = BuildTree(&home.root).ignored()?;
-        let in_tree = ignored
+        let is_among_packages = |path: &PathBuf| {
+            packages
+                .iter()
+                .any(|folder| folder.starts_with(path) || path.starts_with(folder))
+        };
+
+        let mut paths: Vec<PathBuf> = ignored
             .iter()
             .map(|path| home.root.join(path.as_path()))
-            .filter(|path| !packages.iter().any(|folder| folder.starts_with(path)));
+            .collect();
+        paths.extend(list_folder(&home.variable_outputs()));
+        // A build may write beside the tree, as to `../out`.
+        paths.extend(home.root.parent().into_iter().flat_map(list_folder));
+        paths.retain(|path| *path != home.root && !is_among_packages(path));
 
         let mut outputs = Self::default();
-        for path in in_tree.chain(list_folder(&home.variable_outputs())) {
+        for path in paths {
             if path.ends_with(PYCACHE) {
                 // Python takes a source of the same size that is written in the same second for the same.
                 remove_all(&path)?;

@@ -44,7 +44,7 @@ impl Uncommitted {
         let published: Vec<Oid> = baselines.collect::<Result<_>>()?;
         let mut diff = repo.diff(target.tree, &published)?;
         diff.submodules
-            .retain(|submodule| repo.is_unpushed(submodule));
+            .retain(|submodule| !repo.pushes_submodules(None) && repo.is_unpushed(submodule));
 
         let mut found = Self {
             imports: imports::find(repo, disk, target.tree, &published, &diff.files)?,

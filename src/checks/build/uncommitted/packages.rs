@@ -10,6 +10,7 @@ use serde_json::Value;
 use crate::checks::build::codes::UNCOMMITTED;
 use crate::checks::build::disk::Disk;
 use crate::checks::build::ignored::{LISTS, PYTHON_VARIABLES, PackageKind};
+use crate::checks::build::inventory::Inventory;
 use crate::config::Build;
 use crate::finding::Finding;
 use crate::fs::path::RepoPath;
@@ -31,12 +32,16 @@ pub struct StalePackages {
 /// Returns the packages on `disk` that may not be those that `tree` asks for.
 pub fn find(repo: &Repo, disk: &Disk<'_>, tree: Oid) -> Result<Vec<StalePackages>> {
     let files = repo.changes(tree, &[])?;
+    let installed = Inventory::take(repo, disk, &files);
 
     let mut found = Vec::new();
     for kind in &LISTS.packages {
         let mut compared = BTreeSet::new();
         // The innermost projects come first, and take their own manifests.
-        for project in installed_projects(kind, disk, &files).into_iter().rev() {
+        for project in installed_projects(kind, disk, &installed, &files)
+            .into_iter()
+            .rev()
+        {
             let mut manifests = Vec::new();
             for path in manifests_of(kind, &project, &files) {
                 if compared.insert(path.clone()) && differs(repo, disk.root, tree, kind, &path)? {
@@ -89,9 +94,14 @@ impl StalePackages {
 }
 
 /// Returns the folders of the projects for which packages of this `kind` are installed.
-fn installed_projects(kind: &PackageKind, disk: &Disk<'_>, files: &[Change]) -> BTreeSet<RepoPath> {
+fn installed_projects(
+    kind: &PackageKind,
+    disk: &Disk<'_>,
+    installed: &Inventory,
+    files: &[Change],
+) -> BTreeSet<RepoPath> {
     let mut projects = BTreeSet::new();
-    for path in &disk.status.ignored {
+    for path in installed.packages.iter().chain(&installed.others) {
         let folder = disk.root.join(path.as_path());
         if let Some(project) = kind.project_of(&folder) {
             projects.insert(RepoPath::from_disk_path(disk.root, project).unwrap_or_default());

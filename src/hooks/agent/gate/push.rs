@@ -185,15 +185,7 @@ fn one_line(error: &anyhow::Error) -> String {
 }
 
 fn pushes_submodules(repo: &Repo, git: &GitCall) -> bool {
-    let mode = options::submodule_mode(git)
-        .map(str::to_owned)
-        .or_else(|| repo.setting("push.recurseSubmodules"));
-    let recurses = match mode {
-        Some(mode) => !matches!(mode.as_str(), "no" | "false" | "check"),
-        None => repo.setting("submodule.recurse").as_deref() == Some("true"),
-    };
-
-    recurses
+    repo.pushes_submodules(options::submodule_mode(git))
         && repo
             .root()
             .is_some_and(|root| root.join(".gitmodules").exists())

@@ -55,7 +55,55 @@ fn what_a_build_made_in_place_is_not_lent_to_another_branch_whatever_it_is_calle
     repo.passes("");
     assert!(repo.has("site"));
 
-    repo.blocks("origin other", FAILED);
+    repo.blocks("origin other", FAILED)
+        .says("did not get site, which first appeared");
+}
+
+#[test]
+fn no_output_of_another_branch_is_found_wherever_it_is_and_however_it_is_ignored() {
+    for (output, pattern) in [
+        ("dist/page", "dist/*"),
+        ("dist/page", "**/dist/**"),
+        (".tmp/page", ".tmp/"),
+        ("module/out/page", ""),
+        ("../beside/page", ""),
+    ] {
+        let script =
+            "if test -e source; then mkdir -p $(dirname $PAGE); touch $PAGE; fi; test -e $PAGE";
+        let repo = with_build(script, "isolate = true");
+        repo.commit(".gitignore", "out/\n", "chore: ignore");
+        repo.run("git -c protocol.file.allow=always submodule -q add \"$PWD\" module");
+        repo.write(".gitignore", pattern);
+        repo.settle();
+
+        // The user has built it too, where that is inside the working tree.
+        if !output.starts_with("..") {
+            repo.write(output, "");
+        }
+        let push = format!("PAGE={output} git push origin HEAD");
+        repo.commit("source", "", "feat: source");
+        repo.sh(&push).exits(0);
+
+        repo.run("git switch -qc other HEAD~");
+        repo.commit("c.txt", "c\n", "feat: no source");
+        repo.sh(&push).exits(1).says(FAILED);
+    }
+}
+
+#[test]
+fn a_settings_file_that_a_build_seeded_is_still_lent() {
+    let repo = with_build(
+        "test -e .env || echo seeded > .env; cat .env >> $HOME/runs",
+        "",
+    );
+    repo.commit(".gitignore", ".env\n", "chore: ignore");
+    repo.passes("");
+
+    repo.write(".env", "mine\n");
+    commit_and_dirty(&repo);
+    repo.passes("");
+
+    assert_eq!(runs(&repo), ["seeded", "mine"]);
 }
 
 #[test]

@@ -244,7 +244,7 @@ fn a_script_stops_at_its_first_failing_line() {
     );
 
     repo.commit("broken", "", "feat: break");
-    repo.blocks("", FAILED);
+    repo.blocks("", FAILED).says("line 1 of the command failed");
     assert!(runs(&repo).is_empty());
 
     repo.run("git mv broken mended");
@@ -282,14 +282,33 @@ fn builds_in_different_folders_run_side_by_side_and_keep_their_output_apart() {
 }
 
 #[test]
-fn a_build_may_need_what_an_earlier_one_in_an_outer_folder_makes() {
-    let inner = "[[build]]\nrun = 'touch $HOME/began; test -e ../made'\ndir = 'web'\n";
-    let repo = with_build(
-        "until test -e $HOME/began; do sleep 0.02; done; sleep 0.1; touch made",
-        inner,
-    );
-    repo.write(".gitignore", "made\n");
-    repo.commit("web/a", "", "feat: web");
+fn builds_keep_their_order_if_one_folder_refers_to_the_other() {
+    for (first, second, reference, text) in [
+        ("lib", "app", "app/src/main.js", "import '../../lib/dist'"),
+        (
+            "lib",
+            "app",
+            "app/package.json",
+            r#"{"dependencies": {"@shop/core": "*"}}"#,
+        ),
+        ("lib", "", "main.go", "//go:embed lib/dist"),
+        (
+            "",
+            "app",
+            "app/tsconfig.json",
+            r#"{"extends": "../tsconfig.json"}"#,
+        ),
+    ] {
+        let repo = with_build(
+            "sleep 0.2; echo first >> $HOME/runs",
+            &format!(
+                "dir = '{first}'\n[[build]]\nrun = 'echo second >> $HOME/runs'\ndir = '{second}'"
+            ),
+        );
+        repo.write("lib/package.json", r#"{"name": "@shop/core"}"#);
+        repo.commit(reference, text, "feat: refer");
 
-    repo.passes("");
+        repo.passes("");
+        assert_eq!(runs(&repo), ["first", "second"], "{reference}");
+    }
 }

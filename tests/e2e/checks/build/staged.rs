@@ -72,6 +72,7 @@ fn install_adds_the_hook_once_a_build_needs_it_and_check_says_so_until_then() {
     );
     repo.sh("steward check")
         .says("no hook runs the builds that are set for a commit");
+    repo.sh("steward doctor").exits(1).says("pre-commit");
 
     repo.run("steward install");
     assert!(repo.has(".git/hooks/pre-commit"));

@@ -30,6 +30,28 @@ fn packages_from_another_manifest_are_named_and_the_pass_is_not_remembered() {
 }
 
 #[test]
+fn packages_count_when_only_their_folders_contents_are_ignored() {
+    let repo = with_build("test -e env/lib/out/a.py -a -e node_modules/out/a.js", "");
+    repo.write(".gitignore", "node_modules/*\n");
+    repo.write("env/.gitignore", "*\n");
+    for path in [
+        "env/pyvenv.cfg",
+        "env/lib/out/a.py",
+        "node_modules/out/a.js",
+    ] {
+        repo.write(path, "");
+    }
+    repo.commit("requirements.txt", "six\n", "feat: requirements");
+
+    repo.write("requirements.txt", "six\nidna\n");
+    repo.passes("--dry-run")
+        .says(&format!("{UNCOMMITTED} requirements.txt"));
+
+    commit_and_dirty(&repo);
+    repo.passes("").lacks("warning");
+}
+
+#[test]
 fn a_build_with_other_tools_hears_nothing_of_those_packages() {
     let repo = with_packages(": cargo build");
     repo.write("package.json", r#"{"dependencies": {"ms": "2"}}"#);
