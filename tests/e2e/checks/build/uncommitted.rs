@@ -31,7 +31,10 @@ fn packages_from_another_manifest_are_named_and_the_pass_is_not_remembered() {
 
 #[test]
 fn packages_count_when_only_their_folders_contents_are_ignored() {
-    let repo = with_build("test -e env/lib/out/a.py -a -e node_modules/out/a.js", "");
+    let repo = with_build(
+        ": python; test -e env/lib/out/a.py -a -e node_modules/out/a.js",
+        "",
+    );
     repo.write(".gitignore", "node_modules/*\n");
     repo.write("env/.gitignore", "*\n");
     for path in [
