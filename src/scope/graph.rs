@@ -6,7 +6,7 @@ use std::rc::Rc;
 use anyhow::Result;
 
 use super::refs::tracking_refs;
-use crate::git::{Commit, CommitNode, Oid, Repo};
+use crate::git::{Commit, CommitNode, Oid, Repo, TRACKING_REFS};
 use crate::parallel;
 
 /// Most commits build on the same bases as their parent, so they share its set.
@@ -14,13 +14,17 @@ type Bases = Rc<BTreeSet<Oid>>;
 
 /// Returns the commits that count as pushed, as far as this clone's tracking refs tell.
 pub fn published_tips(repo: &Repo) -> Result<Vec<Oid>> {
-    let mut remotes = repo.server_remotes();
-
-    // With no server, the other clones are all that there is to push to.
-    if remotes.is_empty() {
-        remotes = repo.remotes();
+    let servers = repo.server_remotes();
+    if !servers.is_empty() {
+        return tips_published_on(repo, &servers);
     }
-    tips_published_on(repo, &remotes)
+
+    // With no server, whatever the tracking refs follow is all that there is to push to.
+    let tracking_refs = repo.refs(TRACKING_REFS)?;
+    Ok(peel_to_commits(
+        repo,
+        tracking_refs.iter().map(|tracking| tracking.id),
+    ))
 }
 
 /// Returns the tips of the tracking refs of `remotes`, and what other clones know to be published.

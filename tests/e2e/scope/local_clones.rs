@@ -71,8 +71,16 @@ fn a_clone_with_no_server_checks_only_what_it_would_push() {
     let (_repo, agent) = with_careless_clone();
     agent.run("git clone -q . ../inner");
 
-    agent
-        .at("inner")
+    let inner = agent.at("inner");
+
+    inner
+        .sh("steward check")
+        .exits(0)
+        .says("0 unpushed commits");
+
+    // Git's bridges to other systems keep tracking refs with no remote.
+    inner.run("git config --remove-section remote.origin");
+    inner
         .sh("steward check")
         .exits(0)
         .says("0 unpushed commits");
