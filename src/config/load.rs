@@ -20,6 +20,11 @@ use crate::{logging, text};
 /// This is the name of the policy file, which is at the repository's root.
 pub const FILE: &str = "steward.toml";
 
+/// Returns whether `path` is the policy file, in any letter case.
+pub fn is_policy_file(path: &RepoPath) -> bool {
+    path.bytes().eq_ignore_ascii_case(FILE.as_bytes())
+}
+
 /// A `Policy` is everything that a repository's own files say about how to check it.
 #[derive(Clone, Debug, Default)]
 pub struct Policy {

@@ -33,7 +33,8 @@ pub use forest::{Class, Forest, HealthCommand};
 pub use gitleaks_ignore::GitleaksIgnore;
 pub use globs::Globs;
 pub use load::{
-    FILE, Policy, Strictness, custom_patterns_around, find_on_disk, mask_patterns_in_log,
+    FILE, Policy, Strictness, custom_patterns_around, find_on_disk, is_policy_file,
+    mask_patterns_in_log,
 };
 pub use loosening::{Loosening, loosenings};
 pub use parse::parse;

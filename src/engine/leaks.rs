@@ -37,7 +37,10 @@ pub fn unconfirmed(
     remote_commits: &RemoteCommits,
 ) -> Result<Vec<Oid>> {
     let bases = push.presumed_bases(remote_commits)?;
-    let Some(policy) = push.leading_policy().filter(|_| !bases.is_empty()) else {
+    if bases.is_empty() {
+        return Ok(Vec::new());
+    }
+    let Some(policy) = push.leading_policy() else {
         return Ok(Vec::new());
     };
 
@@ -116,12 +119,13 @@ fn find_leaks(repo: &Repo, policy: &Arc<Policy>, commits: &[Oid]) -> Result<Vec<
     }
 
     // What a partial clone never fetched is not worth a download.
-    let offline = repo
-        .is_partial()
-        .then(|| Repo::at(repo.common_dir()))
-        .transpose()?
-        .map(Repo::offline);
-    let repo = offline.as_ref().unwrap_or(repo);
+    let offline;
+    let repo = if repo.is_partial() {
+        offline = Repo::at(repo.common_dir())?.offline();
+        &offline
+    } else {
+        repo
+    };
 
     let scope = local::published_commits(repo, policy, commits)?;
     let options = Options::only_checks(&leak::CHECKS);

@@ -174,9 +174,13 @@ impl Repo {
     }
 
     fn is_left_out_for_size(&self, path: &[u8]) -> bool {
-        let Some(root) = self.root().filter(|_| self.skips_huge_edits) else {
+        if !self.skips_huge_edits {
+            return false;
+        }
+        let Some(root) = self.root() else {
             return false;
         };
+
         let metadata = fs::symlink_metadata(root.join(path.to_path_lossy()));
         metadata.is_ok_and(|metadata| metadata.len() > MAX_OBJECT_SIZE as u64)
     }

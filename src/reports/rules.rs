@@ -124,10 +124,7 @@ pub fn for_change(repo: &Repo, scope: &Scope) -> Result<Vec<ApplyingRule>> {
         bail!("{}", scope.gaps.join("; "));
     };
 
-    let mut base_trees = Vec::new();
-    for base in update.baselines() {
-        base_trees.push(repo.tree_of(base)?);
-    }
+    let base_trees = update.baseline_trees(repo)?;
     let files = Vec::from_iter(repo.touched_from_all(tree, &base_trees)?);
 
     let analysis = Analysis::new(repo).with_private_rules();

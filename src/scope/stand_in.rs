@@ -84,8 +84,12 @@ impl StandIn {
             .name
             .as_ref()
             .is_some_and(|name| name.starts_with(TAGS));
-        let tip = update.new.filter(|_| update.holds_project() && !is_tag);
-        self.lend(repo, update, tip)
+        let branch_tip = if update.holds_project() && !is_tag {
+            update.new
+        } else {
+            None
+        };
+        self.lend(repo, update, branch_tip)
     }
 
     /// Sets the policy of an update whose `branch_tip` is given if it is a branch, or may be one.

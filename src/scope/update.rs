@@ -113,6 +113,12 @@ impl Update {
         baselines
     }
 
+    /// Returns the trees of the [baselines](Self::baselines).
+    pub fn baseline_trees(&self, repo: &Repo) -> Result<Vec<Oid>> {
+        let commits = self.baselines().into_iter();
+        commits.map(|commit| repo.tree_of(commit)).collect()
+    }
+
     /// Returns the trees whose rules are enforced.
     pub fn rule_trees(&self) -> &[Oid] {
         if self.tree.is_some() && !self.pr_context.rule_trees.is_empty() {

@@ -342,7 +342,7 @@ mod tests {
     }
 
     #[test]
-    fn the_subject_of_a_promotion_has_a_description_and_is_bot_nameh_branches() {
+    fn the_subject_of_a_promotion_has_a_description_and_names_both_branches() {
         assert!(is_promotion_of_dev("merge: basket dev->master"));
         assert!(is_promotion_of_dev("merge: [New basket] dev->master"));
 

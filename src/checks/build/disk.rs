@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::ignored::{NODE_MODULES, holds_packages};
 use super::target::{Source, Target};
 use super::watch::Watch;
-use crate::config::FILE;
+use crate::config::is_policy_file;
 use crate::fs::path::RepoPath;
 use crate::git::{DiskStatus, Oid, Repo};
 
@@ -129,8 +129,4 @@ fn files_to_watch(
 
 fn tree_of(repo: &Repo, commit: Option<Oid>) -> Result<Option<Oid>> {
     commit.map(|commit| repo.tree_of(commit)).transpose()
-}
-
-fn is_policy_file(path: &RepoPath) -> bool {
-    path.bytes().eq_ignore_ascii_case(FILE.as_bytes())
 }

@@ -237,12 +237,10 @@ impl Judge<'_, '_> {
         let mut findings = wording.findings();
         findings.extend(warnings);
 
-        let was_whole_tree = !matches!(
-            place,
-            Place::WorkingTree {
-                was_whole_tree: false
-            }
-        );
+        let was_whole_tree = match place {
+            Place::WorkingTree { was_whole_tree } => was_whole_tree,
+            Place::Checkout { .. } => true,
+        };
         if findings.is_empty() && was_whole_tree && !attempt.depends_on_git {
             self.passes
                 .insert(&BuildKey::new(self.target.tree, &attempt.job));

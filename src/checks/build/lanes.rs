@@ -10,10 +10,11 @@ use bstr::ByteSlice;
 use serde_json::Value;
 
 use super::selection::Job;
+use super::target::Target;
 use crate::analysis::conventions;
 use crate::config::FILE;
 use crate::fs::path::RepoPath;
-use crate::git::{Change, Oid, Repo};
+use crate::git::{Change, Repo};
 use crate::{parallel, text};
 
 /// A folder with more files than this is not searched, and is taken to refer to every other.
@@ -23,7 +24,7 @@ const MAX_SEARCHED_FILES: usize = 5000;
 const MAX_SEARCHED_BYTES: u64 = 256 << 10;
 
 /// Returns lists of indexes into `jobs`. The jobs of one list must run one after another.
-pub fn assign(repo: &Repo, tree: Oid, jobs: &[Job<'_>]) -> Result<Vec<Vec<usize>>> {
+pub fn assign(repo: &Repo, target: &Target, jobs: &[Job<'_>]) -> Result<Vec<Vec<usize>>> {
     let mut by_folder: BTreeMap<RepoPath, Vec<usize>> = BTreeMap::new();
     for (index, job) in jobs.iter().enumerate() {
         by_folder.entry(job.build.folder()).or_default().push(index);
@@ -34,7 +35,7 @@ pub fn assign(repo: &Repo, tree: Oid, jobs: &[Job<'_>]) -> Result<Vec<Vec<usize>
 
     let search = Search {
         repo,
-        files: repo.changes(tree, &[])?,
+        files: target.files(repo)?,
         jobs,
     };
     let folders: Vec<&RepoPath> = by_folder.keys().collect();
@@ -61,7 +62,7 @@ pub fn assign(repo: &Repo, tree: Oid, jobs: &[Job<'_>]) -> Result<Vec<Vec<usize>
 
 struct Search<'a> {
     repo: &'a Repo,
-    files: Vec<Change>,
+    files: &'a [Change],
     jobs: &'a [Job<'a>],
 }
 

@@ -66,8 +66,8 @@ fn lacks_its_script(
         .split([' ', '\n', '='])
         .filter(|word| word.contains(['.', '/']))
     {
-        let path = build.folder().join(word.as_bytes()).normalised();
-        if let Some(path) = path.filter(|_| !word.starts_with('/'))
+        if !word.starts_with('/')
+            && let Some(path) = build.folder().join(word.as_bytes()).normalised()
             && outputs.iter().any(|output| output.contains(&*path.name()))
             && !tree.has(path.bytes())?
         {

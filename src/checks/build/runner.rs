@@ -8,7 +8,7 @@ use std::process::{Command, ExitStatus};
 use std::thread;
 use std::time::Instant;
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Context as _, Result, bail};
 use tempfile::NamedTempFile;
 
 use super::selection::Job;
@@ -90,7 +90,7 @@ impl Runner<'_, '_> {
         let _progress =
             Progress::start(&format!("building: {}", text::join_with_and(&names)), None);
 
-        let lanes = lanes::assign(self.context.repo, self.target.tree, jobs)?;
+        let lanes = lanes::assign(self.context.repo, self.target, jobs)?;
         let cores = thread::available_parallelism().map_or(1, NonZero::get);
         let run_lane = |lane: &Vec<usize>| -> Result<Vec<(usize, Attempt<'j>)>> {
             lane.iter()
@@ -140,15 +140,14 @@ impl Runner<'_, '_> {
             let time_left = job.build.timeout().saturating_sub(started.elapsed());
             let finished = process::supervise(command, time_left)
                 .with_context(|| format!("cannot run `{name}`"))?;
-            ensure!(
-                finished.termination != Termination::Interrupted,
-                "`{name}` was interrupted; run again when you are ready"
-            );
 
             attempt.ending = match finished.termination {
                 Termination::Exited(status) if status.success() => continue,
                 Termination::Exited(status) => Ending::Failed(status),
-                Termination::TimedOut | Termination::Interrupted => Ending::TimedOut,
+                Termination::TimedOut => Ending::TimedOut,
+                Termination::Interrupted => {
+                    bail!("`{name}` was interrupted; run again when you are ready")
+                }
             };
             let folders = [self.root, &folder];
             attempt.output = output::excerpt(&finished.output, self.context.redactor, &folders);

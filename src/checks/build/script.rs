@@ -59,7 +59,6 @@ pub fn commands(run: &str, folder: &RepoPath, files: &[RepoPath]) -> Vec<Command
 fn argument(file: &RepoPath, folder: &RepoPath) -> PathBuf {
     let relative = match file.strip_folder(folder) {
         Some(inside) => inside,
-        None if folder.is_root() => file.clone(),
         None => RepoPath::new(file.relative_to(folder)),
     };
 
@@ -152,10 +151,15 @@ fn placeholders(script: &str) -> Vec<Placeholder> {
 
 /// Returns the length of the placeholder that `text` starts with, if it does.
 fn placeholder_length(text: &str, open_quote: Option<char>) -> Option<usize> {
-    let quoted = QUOTED_PLACEHOLDERS.iter().filter(|_| open_quote.is_none());
-    let written = quoted
-        .chain([&PLACEHOLDER])
-        .find(|form| text.starts_with(**form))?;
+    let written = if text.starts_with(PLACEHOLDER) {
+        PLACEHOLDER
+    } else if open_quote.is_none() {
+        QUOTED_PLACEHOLDERS
+            .into_iter()
+            .find(|form| text.starts_with(form))?
+    } else {
+        return None;
+    };
 
     let ends_word = text[written.len()..].chars().next().is_none_or(|next| {
         next.is_whitespace() || ";&|<>)`".contains(next) || Some(next) == open_quote

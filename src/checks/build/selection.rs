@@ -127,17 +127,15 @@ fn files_for(
     let folder = build.folder();
     let is_wanted = |path: &&RepoPath| match &build.paths {
         Some(paths) => paths.matches(path),
-        None => folder.is_root() || path.is_below(&folder),
+        None => path.is_below(&folder),
     };
     let mut files: Vec<RepoPath> = changed.iter().filter(is_wanted).cloned().collect();
 
     // What a merge or a rebase brings in is someone else's, and met this build when they pushed it.
     // That does not hold for a build that only some branches run.
-    let baselines = update.baselines();
     let has_own_work = !update.commits.is_empty() || update.pending_on.is_some();
-    if baselines.len() > 1 && has_own_work && build.branches.is_none() {
-        let trees = baselines.iter().map(|&commit| repo.tree_of(commit));
-        let own = repo.touched_from_all(tree, &trees.collect::<Result<Vec<Oid>>>()?)?;
+    if update.baselines().len() > 1 && has_own_work && build.branches.is_none() {
+        let own = repo.touched_from_all(tree, &update.baseline_trees(repo)?)?;
         files.retain(|path| own.contains(path));
     }
     Ok(files)

@@ -1,8 +1,10 @@
 //! A target is the tree that an update's builds judge, and what that tree is to the user.
 
+use std::sync::OnceLock;
+
 use anyhow::Result;
 
-use crate::git::{CheckoutContent, Oid, Repo};
+use crate::git::{Change, CheckoutContent, Oid, Repo};
 use crate::scope::Update;
 use crate::text;
 
@@ -19,6 +21,7 @@ pub struct Target {
     pub branch: String,
     /// This is a digest of all the commands in the policy, whether or not they are selected.
     pub commands: String,
+    files: OnceLock<Vec<Change>>,
 }
 
 /// A `Source` is where a target's tree comes from.
@@ -52,6 +55,7 @@ impl Target {
             source: Source::Commit,
             branch: commit.to_string(),
             commands: digest_of_commands(update),
+            files: OnceLock::new(),
         })
     }
 
@@ -68,7 +72,18 @@ impl Target {
             },
             branch: update.new.unwrap_or(tree).to_string(),
             commands: digest_of_commands(update),
+            files: OnceLock::new(),
         })
+    }
+
+    /// Returns the tree's files, sorted by path. They are listed on the first call.
+    pub fn files(&self, repo: &Repo) -> Result<&[Change]> {
+        if let Some(files) = self.files.get() {
+            return Ok(files);
+        }
+
+        let files = repo.changes(self.tree, &[])?;
+        Ok(self.files.get_or_init(|| files))
     }
 
     /// Returns what a checkout of this target holds.

@@ -188,7 +188,8 @@ impl Wording<'_, '_> {
     }
 }
 
-fn list(paths: &[RepoPath]) -> String {
+/// Names `paths` as a sentence would.
+pub fn list(paths: &[RepoPath]) -> String {
     let names: Vec<String> = paths.iter().map(RepoPath::to_string).collect();
     text::join_with_and(&names)
 }

@@ -49,16 +49,12 @@ struct Miss {
 
 /// Emits a finding for each entry of the tip's policy that matches nothing.
 pub fn check<'r>(context: &Context<'_, 'r>, tip: &Tip<'r>, outcome: &mut Outcome) -> Result<()> {
-    let config = tip.update.config();
-    let touched = tip.touched()?;
-    let edits_policy = touched
-        .iter()
-        .any(|path| path.bytes().eq_ignore_ascii_case(config::FILE.as_bytes()));
-    if !tip.update.policy.has_file || (!edits_policy && entries(config).is_empty()) {
+    if !tip.update.policy.has_file {
         return Ok(());
     }
 
-    // A pull request may be checked under another policy than the one that it proposes.
+    let touched = tip.touched()?;
+    let edits_policy = touched.iter().any(config::is_policy_file);
     let read = |tree| {
         Policy::in_tree(
             context.repo,
@@ -68,13 +64,19 @@ pub fn check<'r>(context: &Context<'_, 'r>, tip: &Tip<'r>, outcome: &mut Outcome
             "a tree",
         )
     };
-    let own = edits_policy.then(|| read(tip.tree.id)).transpose()?;
-    let config = own.as_ref().map_or(config, |policy| &policy.config);
 
+    let proposed;
+    let mut config = tip.update.config();
     let mut published = BTreeSet::new();
-    for base in tip.bases.iter().filter(|_| edits_policy) {
-        let policy = read(base.id).unwrap_or_default();
-        published.extend(entries(&policy.config).iter().map(Entry::identity));
+    if edits_policy {
+        // A pull request may be checked under another policy than the one that it proposes.
+        proposed = read(tip.tree.id)?;
+        config = &proposed.config;
+
+        for base in &tip.bases {
+            let policy = read(base.id).unwrap_or_default();
+            published.extend(entries(&policy.config).iter().map(Entry::identity));
+        }
     }
 
     let search = Search {

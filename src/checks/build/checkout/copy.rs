@@ -154,7 +154,10 @@ fn kind_of(entry: &walkdir::DirEntry, worktree: &Path, excluded: &[PathBuf]) -> 
 
 /// Copies a file. In a text file, paths into the worktree become paths into the checkout.
 fn copy_file(from: &Path, to: &Path, path_map: &PathMap, style: CopyStyle) -> io::Result<()> {
-    if let (true, Some(project), Some(copy)) = (yarn::is_map(from), from.parent(), to.parent()) {
+    if yarn::is_map(from)
+        && let Some(project) = from.parent()
+        && let Some(copy) = to.parent()
+    {
         fs::write(
             to,
             yarn::relocate(&text::decode(&fs::read(from)?), project, copy),

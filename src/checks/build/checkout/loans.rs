@@ -188,14 +188,12 @@ impl<'d> Lender<'_, 'd> {
         let mut optional = Vec::new();
         for loan in wanted {
             let is_named = self.is_named(&loan.name);
-            match survey(
-                &loan,
-                if is_named {
-                    Size::UNLIMITED
-                } else {
-                    ROOM_FOR_COPIES
-                },
-            ) {
+            let limit = if is_named {
+                Size::UNLIMITED
+            } else {
+                ROOM_FOR_COPIES
+            };
+            match survey(&loan, limit) {
                 Some(plan) if is_named => copies.planned.push((loan, plan)),
                 Some(plan) => optional.push((loan, plan)),
                 None => copies.left_out.push(loan.name),

@@ -22,7 +22,6 @@ mod siblings;
 mod store;
 mod yarn;
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -47,7 +46,7 @@ use crate::progress::Progress;
 pub struct Checkout<'a> {
     repo: &'a Repo,
     target: &'a Target,
-    files: Vec<Change>,
+    files: &'a [Change],
     /// A bare repository has nothing to lend. The loans are taken back before the lock is released.
     loans: Option<Loans<'a>>,
     home: CheckoutHome,
@@ -68,7 +67,7 @@ impl<'a> Checkout<'a> {
         let mut checkout = Self {
             repo,
             target,
-            files: repo.changes(target.tree, &[])?,
+            files: target.files(repo)?,
             loans: None,
             home: CheckoutHome::lock(repo)?,
         };
@@ -95,7 +94,7 @@ impl<'a> Checkout<'a> {
                 repo,
                 disk,
                 home: &self.home,
-                files: &self.files,
+                files: self.files,
                 builds,
             };
             self.loans = Some(lender.lend(&earlier_packages)?);
@@ -130,15 +129,14 @@ impl<'a> Checkout<'a> {
 
     /// Returns the variables that keep `build` and its outputs in the checkout.
     pub fn environment(&self, build: &Build) -> Environment {
-        let mut environment = Environment::default();
-        let mut mapped = Vec::new();
-        if let Some(loans) = &self.loans {
-            environment = self.environment_of_loans(loans, build);
-            mapped.extend(environment.variables.iter().map(|(name, _)| name.clone()));
-        }
+        let mut environment = match &self.loans {
+            Some(loans) => self.environment_of_loans(loans, build),
+            None => Environment::default(),
+        };
 
         for name in output_variables::leading_out(self.root(), build) {
-            if !mapped.contains(&OsString::from(name)) {
+            let is_mapped = environment.variables.iter().any(|(set, _)| set == name);
+            if !is_mapped {
                 let folder = self.home.variable_outputs().join(name);
                 environment.variables.push((name.into(), folder.into()));
             }

@@ -80,12 +80,11 @@ impl PythonEnvironments {
 
         let mut answers = BTreeMap::new();
         for build in builds {
-            let named = python::find_environments(&build.run).into_iter();
-            let mut named = named
-                .filter(|folder| is_virtual(folder))
-                .collect::<Vec<_>>();
-            named.retain(|folder| python::installs_from(folder, path_map));
-            found.folders.extend(named);
+            for folder in python::find_environments(&build.run) {
+                if is_virtual(&folder) && python::installs_from(&folder, path_map) {
+                    found.folders.push(folder);
+                }
+            }
 
             let managed = MANAGERS.iter().find_map(|manager| {
                 let project = manager.project_of(build, files)?;

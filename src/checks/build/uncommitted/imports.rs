@@ -10,12 +10,14 @@ use std::{fs, iter};
 
 use anyhow::Result;
 
+use crate::analysis::Memo;
 use crate::analysis::language::Language;
 use crate::analysis::limits::MAX_TEXT_BYTES;
 use crate::analysis::references::{Reference, extract, find_imports};
 use crate::checks::build::codes::UNCOMMITTED;
 use crate::checks::build::disk::Disk;
 use crate::checks::build::ignored::{self, LISTS};
+use crate::checks::build::target::Target;
 use crate::finding::Finding;
 use crate::fs::path::{RepoPath, list_folder};
 use crate::git::{Change, Oid, Repo};
@@ -69,15 +71,15 @@ impl IgnoredImport {
     }
 }
 
-/// Returns the ignored imports of `tree`, whose `changes` are against the `published` trees.
+/// Returns the ignored imports of `target`, whose `changes` are against the `published` trees.
 pub fn find(
     repo: &Repo,
     disk: &Disk<'_>,
-    tree: Oid,
+    target: &Target,
     published: &[Oid],
     changes: &[Change],
 ) -> Result<Vec<IgnoredImport>> {
-    let resolver = Resolver::new(repo, disk, tree);
+    let resolver = Resolver::new(repo, disk, target.tree);
     if resolver.ignored.is_empty() {
         return Ok(Vec::new());
     }
@@ -87,11 +89,14 @@ pub fn find(
     // A file that is no longer tracked may be imported from anywhere.
     let mut untracked = BTreeSet::new();
     for &old in published {
-        let removed = repo.removed(old, tree)?.into_iter().map(|file| file.path);
+        let removed = repo
+            .removed(old, target.tree)?
+            .into_iter()
+            .map(|file| file.path);
         untracked.extend(removed.filter(|path| resolver.is_ignored_source(path)));
     }
     if !untracked.is_empty() {
-        let everywhere = resolver.imports_in(&repo.changes(tree, &[])?)?;
+        let everywhere = resolver.imports_in(target.files(repo)?)?;
         found.extend(
             everywhere
                 .into_iter()
@@ -113,6 +118,8 @@ struct Resolver<'a> {
     ignored: BTreeSet<&'a [u8]>,
     /// These are the same paths with no extension, as an import names them.
     ignored_stems: BTreeSet<&'a [u8]>,
+    /// This holds the name of the Go module in each folder, if there is one.
+    go_modules: Memo<RepoPath, Option<String>>,
 }
 
 impl<'a> Resolver<'a> {
@@ -138,6 +145,7 @@ impl<'a> Resolver<'a> {
             tree,
             ignored_stems: ignored.iter().map(|path| without_extension(path)).collect(),
             ignored,
+            go_modules: Memo::default(),
         }
     }
 
@@ -216,12 +224,19 @@ impl<'a> Resolver<'a> {
 
     /// Returns the rest of the import path `written`, if it is of the Go module in `folder`.
     fn strip_go_module<'w>(&self, folder: &RepoPath, written: &'w str) -> Option<&'w str> {
+        let module = self
+            .go_modules
+            .get_or_init(folder, || self.read_go_module(folder))?;
+        written.strip_prefix(&module)?.strip_prefix('/')
+    }
+
+    fn read_go_module(&self, folder: &RepoPath) -> Option<String> {
         let manifest = fs::read(self.root.join(folder.as_path()).join("go.mod")).ok()?;
         let manifest = text::decode(&manifest);
         let module = manifest
             .lines()
             .find_map(|line| line.strip_prefix("module "))?;
-        written.strip_prefix(module.trim())?.strip_prefix('/')
+        Some(module.trim().to_owned())
     }
 
     /// Returns the files that `importer` would load for an import of `place`, if they existed.

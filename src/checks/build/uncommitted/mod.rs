@@ -14,7 +14,7 @@ use super::disk::Disk;
 use super::target::Target;
 use crate::config::Build;
 use crate::finding::Finding;
-use crate::git::{Oid, Repo, Submodule, short_id};
+use crate::git::{Repo, Submodule, short_id};
 use crate::scope::Update;
 
 /// `Uncommitted` holds everything of that kind for one target, as it was before any build ran.
@@ -37,22 +37,18 @@ impl Uncommitted {
         let Some(disk) = disk else {
             return Ok(Self::default());
         };
-        let baselines = update
-            .baselines()
-            .into_iter()
-            .map(|commit| repo.tree_of(commit));
-        let published: Vec<Oid> = baselines.collect::<Result<_>>()?;
+        let published = update.baseline_trees(repo)?;
         let mut diff = repo.diff(target.tree, &published)?;
         diff.submodules
             .retain(|submodule| !repo.pushes_submodules(None) && repo.is_unpushed(submodule));
 
         let mut found = Self {
-            imports: imports::find(repo, disk, target.tree, &published, &diff.files)?,
+            imports: imports::find(repo, disk, target, &published, &diff.files)?,
             packages: Vec::new(),
             submodules: diff.submodules,
         };
         if !disk.holds_target() {
-            found.packages = packages::find(repo, disk, target.tree)?;
+            found.packages = packages::find(repo, disk, target)?;
         }
         Ok(found)
     }

@@ -11,6 +11,8 @@ use crate::checks::build::codes::UNCOMMITTED;
 use crate::checks::build::disk::Disk;
 use crate::checks::build::ignored::{LISTS, PYTHON_VARIABLES, PackageKind};
 use crate::checks::build::inventory::Inventory;
+use crate::checks::build::target::Target;
+use crate::checks::build::wording;
 use crate::config::Build;
 use crate::finding::Finding;
 use crate::fs::path::RepoPath;
@@ -29,22 +31,24 @@ pub struct StalePackages {
     manifests: Vec<RepoPath>,
 }
 
-/// Returns the packages on `disk` that may not be those that `tree` asks for.
-pub fn find(repo: &Repo, disk: &Disk<'_>, tree: Oid) -> Result<Vec<StalePackages>> {
-    let files = repo.changes(tree, &[])?;
-    let installed = Inventory::take(repo, disk, &files);
+/// Returns the packages on `disk` that may not be those that `target` asks for.
+pub fn find(repo: &Repo, disk: &Disk<'_>, target: &Target) -> Result<Vec<StalePackages>> {
+    let files = target.files(repo)?;
+    let installed = Inventory::take(repo, disk, files);
 
     let mut found = Vec::new();
     for kind in &LISTS.packages {
         let mut compared = BTreeSet::new();
         // The innermost projects come first, and take their own manifests.
-        for project in installed_projects(kind, disk, &installed, &files)
+        for project in installed_projects(kind, disk, &installed, files)
             .into_iter()
             .rev()
         {
             let mut manifests = Vec::new();
-            for path in manifests_of(kind, &project, &files) {
-                if compared.insert(path.clone()) && differs(repo, disk.root, tree, kind, &path)? {
+            for path in manifests_of(kind, &project, files) {
+                if compared.insert(path.clone())
+                    && differs(repo, disk.root, target.tree, kind, &path)?
+                {
                     manifests.push(path);
                 }
             }
@@ -80,10 +84,9 @@ impl StalePackages {
 
     /// Returns the warning.
     pub fn finding(&self) -> Finding {
-        let names: Vec<String> = self.manifests.iter().map(RepoPath::to_string).collect();
         let message = format!(
             "the build had the packages that are installed here, and on disk they are declared differently in {}",
-            text::join_with_and(&names)
+            wording::list(&self.manifests)
         );
         let help = "commit that change if the code needs it. For another branch, check it out and \
                     install its packages";
