@@ -248,7 +248,7 @@ impl PlannedFixes {
 
         let mut plan = Plan::default();
         let wanted = findings.iter().flat_map(|finding| &finding.fixes);
-        let mut notes = fixes::add_to_plan(root, wanted, &mut plan)?;
+        let mut notes = fixes::add_to_plan(&run.repo, wanted, &mut plan)?;
 
         let changed: Vec<String> = plan
             .paths()

@@ -11,41 +11,127 @@ use anyhow::Result;
 use bstr::ByteSlice;
 use encoding_rs::{Encoding, UTF_8};
 
+use super::edited_copies::{self, CopyChange};
+use crate::analysis::rules::{Rule, RuleFormat, copies};
 use crate::finding::Fix;
 use crate::fs::path::RepoPath;
 use crate::fs::plan::{FileState, PLAIN_MODE, Plan};
+use crate::git::Repo;
 use crate::text;
 
 /// Adds `fixes` to `plan`, and returns a sentence about each file that had to be left alone.
+///
+/// The error is [`UncommittedEdits`](super::hand_edits::UncommittedEdits) if a fix would discard an
+/// edit to a rule's copy. Nothing is added to `plan` then.
 pub fn add_to_plan<'f>(
-    root: &Path,
+    repo: &Repo,
     fixes: impl IntoIterator<Item = &'f Fix>,
     plan: &mut Plan,
 ) -> Result<Vec<String>> {
+    let root = repo.require_root()?;
     let mut by_file: BTreeMap<&RepoPath, Vec<&Fix>> = BTreeMap::new();
     for fix in fixes {
         by_file.entry(fix.path()).or_default().push(fix);
     }
 
+    let mut changes = BTreeMap::new();
     let mut left_alone = Vec::new();
     for (path, fixes) in by_file {
-        // A write through a linked folder could leave the repository.
-        let mut folders = path.folders();
-        if folders.any(|folder| root.join(RepoPath::new(folder).as_path()).is_symlink()) {
+        if is_behind_link(root, path) {
             left_alone.push(format!("{path} is behind a link, so it was left alone"));
             continue;
         }
 
-        let file = root.join(path.as_path());
-        let before = FileState::read(&file)?;
-        match apply(&before, &fixes) {
-            Some(after) => plan.change(&file, before, after),
-            None => left_alone.push(format!(
+        let before = FileState::read(&root.join(path.as_path()))?;
+        let Some(after) = apply(&before, &fixes) else {
+            left_alone.push(format!(
                 "{path} on disk is not what was checked, so it was left alone"
-            )),
-        }
+            ));
+            continue;
+        };
+        changes.insert(path.clone(), FileChange { before, after });
+    }
+
+    carry_into_copies(root, &mut changes)?;
+    edited_copies::protect(repo, &copies_among(&changes), plan)?;
+
+    for (path, FileChange { before, after }) in changes {
+        plan.change(&root.join(path.as_path()), before, after);
     }
     Ok(left_alone)
+}
+
+/// A `FileChange` is what a path holds on disk, and what it is going to hold.
+struct FileChange {
+    before: FileState,
+    after: FileState,
+}
+
+/// A write through a linked folder could leave the repository.
+fn is_behind_link(root: &Path, path: &RepoPath) -> bool {
+    let mut folders = path.folders();
+    folders.any(|folder| root.join(RepoPath::new(folder).as_path()).is_symlink())
+}
+
+/// Returns the rule that `state` holds, if `path` is a rule's.
+fn as_rule(path: &RepoPath, state: &FileState) -> Option<Rule> {
+    let FileState::File { bytes, .. } = state else {
+        return None;
+    };
+    Rule::parse(path, path, text::decode(bytes).into())
+}
+
+/// Adds to `changes` the copies of each rule that they edit, which would otherwise go out of sync.
+fn carry_into_copies(root: &Path, changes: &mut BTreeMap<RepoPath, FileChange>) -> Result<()> {
+    let mut updates = Vec::new();
+    for (path, FileChange { before, after }) in &*changes {
+        let (Some(old), Some(new)) = (as_rule(path, before), as_rule(path, after)) else {
+            continue;
+        };
+        if new.copy_of.is_some() {
+            continue;
+        }
+
+        for format in RuleFormat::all().filter(|format| *format != new.format) {
+            if let Some(copy) = copies::copy_path(path, format)
+                && !is_behind_link(root, &copy)
+            {
+                updates.push((
+                    copy,
+                    copies::render(&old, format),
+                    copies::render(&new, format),
+                ));
+            }
+        }
+    }
+
+    for (path, old_text, new_text) in updates {
+        let (Some(old_text), Some(new_text)) = (old_text, new_text) else {
+            continue;
+        };
+        let before = FileState::read(&root.join(path.as_path()))?;
+        let planned = changes.get(&path).map_or(&before, |change| &change.after);
+
+        // Only a copy that matches the rule as it was is replaced.
+        if let Some(after) = replace_file(planned, Some(&old_text), Some(&new_text)) {
+            changes.insert(path, FileChange { before, after });
+        }
+    }
+    Ok(())
+}
+
+/// Returns those of `changes` that write or remove a rule's copy.
+fn copies_among(changes: &BTreeMap<RepoPath, FileChange>) -> Vec<CopyChange> {
+    let mut copies = Vec::new();
+    for (path, FileChange { before, after }) in changes {
+        let found = as_rule(path, before).filter(|rule| rule.copy_of.is_some());
+        let wanted = as_rule(path, after).filter(|rule| rule.copy_of.is_some());
+        if found.is_some() || wanted.is_some() {
+            let wanted = wanted.map(|copy| copy.text.to_string());
+            copies.push(CopyChange { found, wanted });
+        }
+    }
+    copies
 }
 
 /// Returns what one path holds after its fixes, or `None` if it does not hold what they expect.

@@ -12,8 +12,10 @@
 
 mod baseline;
 mod contents;
+pub mod edited_copies;
 mod file_scan;
 pub mod fixes;
+pub mod hand_edits;
 mod leaks;
 mod opaque;
 mod options;

@@ -208,7 +208,7 @@ pub fn list_folder(folder: &Path) -> Vec<PathBuf> {
 }
 
 /// Returns the folder that holds `path`.
-pub(super) fn parent_folder(path: &Path) -> &Path {
+pub fn parent_folder(path: &Path) -> &Path {
     path.parent().unwrap_or(Path::new("."))
 }
 

@@ -58,7 +58,17 @@ impl Plan {
                 path: path.to_owned(),
                 before,
                 after,
+                is_listed: true,
             });
+        }
+    }
+
+    /// Works like [`Self::change`], for a record of steward's own that no list or diff shows.
+    pub fn change_unlisted(&mut self, path: &Path, before: FileState, after: FileState) {
+        let planned = self.edits.len();
+        self.change(path, before, after);
+        for edit in &mut self.edits[planned..] {
+            edit.is_listed = false;
         }
     }
 
@@ -98,17 +108,17 @@ impl Plan {
 
     /// Returns whether the plan changes no file.
     pub fn is_empty(&self) -> bool {
-        self.edits.is_empty()
+        self.listed_edits().next().is_none()
     }
 
     /// Yields the files that the plan changes, in order.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.edits.iter().map(|edit| edit.path.as_path())
+        self.listed_edits().map(|edit| edit.path.as_path())
     }
 
     /// Returns the plan as a unified diff, with paths relative to `root`.
     pub fn diff(&self, root: &Path) -> String {
-        self.edits.iter().map(|edit| edit.diff(root)).collect()
+        self.listed_edits().map(|edit| edit.diff(root)).collect()
     }
 
     /// Makes the changes.
@@ -142,6 +152,10 @@ impl Plan {
         Ok(())
     }
 
+    fn listed_edits(&self) -> impl Iterator<Item = &FileEdit> {
+        self.edits.iter().filter(|edit| edit.is_listed)
+    }
+
     fn prune_folders_due(&self, edits_done: usize) {
         for pruning in &self.prunings {
             if pruning.edits_before == edits_done && find_escaping_link(&pruning.folder).is_none() {
@@ -165,6 +179,8 @@ struct FileEdit {
     path: PathBuf,
     before: FileState,
     after: FileState,
+    /// This says whether the user is told of the edit.
+    is_listed: bool,
 }
 
 impl FileEdit {

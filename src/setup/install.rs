@@ -11,14 +11,23 @@ use super::git_hooks::{self, GitHook, HookActivity};
 use super::markers;
 use super::summary::InstallSummary;
 use crate::config::Config;
+use crate::engine::edited_copies;
 use crate::fs::path::{RepoPath, list_folder};
 use crate::fs::plan::{FileState, Plan};
 use crate::git::Repo;
 use crate::memory::Memory;
 use crate::{checks, scope, text};
 
-/// These folders in steward's state hold only what can be worked out again.
-const CACHE_FOLDERS: [&str; 6] = ["remotes", "leaks", "builds", "outputs", "told", "sessions"];
+/// These folders in steward's state hold only what steward can do without.
+const CACHE_FOLDERS: [&str; 7] = [
+    "remotes",
+    "leaks",
+    "builds",
+    "outputs",
+    "told",
+    "sessions",
+    edited_copies::RECORD_FOLDER,
+];
 
 /// Plans to install steward in this clone, and returns whether git will then run its hooks.
 ///

@@ -71,7 +71,7 @@ pub fn sync(
             .note("the repository shows signs of no other host with rules; name one with --host");
     }
 
-    let refusals = fixes::add_to_plan(repo.require_root()?, &fixes, plan)?;
+    let refusals = fixes::add_to_plan(repo, &fixes, plan)?;
     summary.warnings.extend(refusals);
     Ok(())
 }
@@ -108,7 +108,7 @@ pub fn add(
 
     summary
         .warnings
-        .extend(fixes::add_to_plan(root, &fixes, plan)?);
+        .extend(fixes::add_to_plan(repo, &fixes, plan)?);
     Ok(())
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::activation::Trigger;
 use super::copy_mark;
-pub use super::copy_mark::has_mark;
+pub use super::copy_mark::{copy_path, has_mark};
 use super::format::RuleFormat;
 use super::patterns::Patterns;
 use super::rule::Rule;
@@ -103,7 +103,7 @@ impl CopyPlanner {
             .any(|fault| fault.severity == Severity::Error);
 
         for &target in targets.iter().filter(|target| **target != source.format) {
-            let Some(path) = copy_mark::copy_path(&source.path, target) else {
+            let Some(path) = copy_path(&source.path, target) else {
                 continue;
             };
             if is_invalid {
@@ -211,7 +211,7 @@ fn has_same_lines(one: &str, other: &str) -> bool {
 }
 
 /// Returns the text of the rule's copy, or `None` if `target` cannot say when to load it.
-fn render(rule: &Rule, target: RuleFormat) -> Option<String> {
+pub fn render(rule: &Rule, target: RuleFormat) -> Option<String> {
     let globs = globs_of_copy(rule, target);
     let scope = match globs.as_deref() {
         Some([]) => return None,

@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::streams::{to_stderr, to_stdout, unless_output_was_lost};
 use crate::config::ConfigError;
 use crate::engine::Verdict;
+use crate::engine::hand_edits::UncommittedEdits;
 use crate::output::json;
 use crate::output::text::RED;
 use crate::secrets::Redactor;
@@ -41,6 +42,9 @@ pub fn error(error: &anyhow::Error, format: OutputFormat) {
     ));
     if let Some(snippet) = error.downcast_ref().and_then(ConfigError::snippet) {
         to_stderr(&format!("{snippet}\n"));
+    }
+    if let Some(edits) = error.downcast_ref::<UncommittedEdits>() {
+        to_stderr(edits.diff());
     }
     if format == OutputFormat::Json {
         to_stdout(&json::render_error(&message));

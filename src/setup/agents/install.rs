@@ -10,7 +10,7 @@ use super::empties::{Empties, EmptyPlace};
 use super::extent::HookExtent;
 use super::instructions::{self, SharedFile};
 use super::site::InstallSite;
-use super::{commands, settings, skill, subagents};
+use super::{commands, edited_block, settings, skill, subagents};
 use crate::fs::path::list_folder;
 use crate::fs::plan::Plan;
 use crate::hosts::{Host, SHARED_INSTRUCTIONS};
@@ -144,6 +144,8 @@ impl<'a> SiteEdit<'a> {
         {
             let shared_file = site.effect_on_shared_file(host, &path);
             site.rewrite(&path, self.plan, |source| {
+                let name = site.display(&path);
+                edited_block::protect(&path, &name, source.unwrap_or_default(), self.summary)?;
                 instructions::add(source, shared_file).map(Some)
             })?;
         }
@@ -205,7 +207,9 @@ impl<'a> SiteEdit<'a> {
             && self.visited.insert(path.clone())
         {
             site.rewrite(&path, self.plan, |source| {
-                instructions::remove(source.unwrap_or_default())
+                let source = source.unwrap_or_default();
+                edited_block::protect(&path, &site.display(&path), source, self.summary)?;
+                instructions::remove(source)
             })?;
         }
 

@@ -9,6 +9,11 @@ use crate::text;
 
 const INSTRUCTIONS: &str = include_str!("../../../templates/instructions.md");
 
+/// Earlier releases wrote these instructions. A block with one of them is outdated, and not edited.
+const RELEASED_INSTRUCTIONS: [&str; 1] = [include_str!(
+    "../../../templates/released/instructions-0.1.0.md"
+)];
+
 /// `SharedFile` says what an instruction file does to the one that several hosts share.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SharedFile {
@@ -20,6 +25,22 @@ pub enum SharedFile {
 /// Returns whether `source` holds steward's block and nothing else.
 pub fn is_only_block(source: &str) -> bool {
     matches!(find_block(source), Ok(Some(block)) if source[block.clone()] == *source.trim())
+}
+
+/// Returns the block in `source`, with its markers, if it has exactly one.
+pub fn block_in(source: &str) -> Option<&str> {
+    let span = find_block(source).ok()??;
+    Some(&source[span])
+}
+
+/// Returns each block that this release or an earlier one writes.
+pub fn known_blocks() -> Vec<String> {
+    let mut blocks = Vec::new();
+    for instructions in [INSTRUCTIONS].into_iter().chain(RELEASED_INSTRUCTIONS) {
+        blocks.push(block_of(instructions, false));
+        blocks.push(block_of(instructions, true));
+    }
+    blocks
 }
 
 /// Returns `source` with a current block. `source` is `None` if there is no file yet.
@@ -86,12 +107,16 @@ fn import_line() -> String {
 }
 
 fn render_block(imports_shared_file: bool) -> String {
+    block_of(INSTRUCTIONS, imports_shared_file)
+}
+
+fn block_of(instructions: &str, imports_shared_file: bool) -> String {
     let mut block = format!("{BLOCK_START}\n");
     if imports_shared_file {
         block += &import_line();
         block += "\n\n";
     }
-    block + INSTRUCTIONS + BLOCK_END
+    block + instructions + BLOCK_END
 }
 
 /// Returns where the block is, with its markers.

@@ -5,6 +5,7 @@
 //! uninstall gives each file back as it was.
 
 mod commands;
+mod edited_block;
 mod empties;
 mod extent;
 mod groups;

@@ -8,8 +8,10 @@ use anyhow::{Result, bail};
 use super::folder::{FolderKind, HookFolder};
 use super::hook::GitHook;
 use super::script::{self, BlockOptions, HEADER};
+use crate::engine::hand_edits::{self, UncommittedEdits};
 use crate::fs::plan::{EXECUTABLE_MODE, FileState, OWNER_EXECUTE, Plan};
 use crate::setup::summary::InstallSummary;
+use crate::text;
 
 /// A hook manager renames the hook that it finds, by giving it one of these extensions.
 const RENAMED_EXTENSIONS: [&str; 2] = ["legacy", "old"];
@@ -50,6 +52,7 @@ pub fn add_block(
     };
 
     if let Some(slot) = find_slot(folder, &path, &current, if_missing)? {
+        protect_added_lines(&path, &slot.script[slot.span.clone()])?;
         let edited = slot.fill(&block_for(folder, hook, binary, placement));
         plan.change(&path, current, edited);
         return Ok(Some(placement));
@@ -199,6 +202,28 @@ fn block_for(
     script::block(hook, &options)
 }
 
+/// Fails if `block`, in the hook at `path`, has a line of the user's that is not committed.
+fn protect_added_lines(path: &Path, block: &[u8]) -> Result<()> {
+    let block = hand_edits::normalised(&text::decode(block));
+    let original = script::without_foreign_lines(&block);
+    if original == block {
+        return Ok(());
+    }
+
+    let committed = hand_edits::committed_text(path)?.unwrap_or_default();
+    if hand_edits::normalised(&committed).contains(&block) {
+        return Ok(());
+    }
+
+    let name = path.display().to_string();
+    let message = format!(
+        "nothing was written, as steward's block in {name} has an uncommitted edit; move your \
+         lines below the block, or delete them, then run the command again"
+    );
+    let diff = hand_edits::show(path, &name, &original, &block);
+    bail!(UncommittedEdits::new(message, diff))
+}
+
 /// Returns what is left of `current` without steward's lines, or `None` if it has no block.
 ///
 /// Nothing is left of a file that steward wrote and that nobody added to.
@@ -209,6 +234,8 @@ fn without_block(current: &FileState, path: &Path) -> Result<Option<FileState>> 
     let Some(span) = script::find_block(bytes, path)? else {
         return Ok(None);
     };
+
+    protect_added_lines(path, &bytes[span.clone()])?;
 
     let rest = splice(bytes, &span, "");
     Ok(Some(match rest.strip_prefix(HEADER.as_bytes()) {

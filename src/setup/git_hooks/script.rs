@@ -27,6 +27,9 @@ const NOTICE: &str = include_str!("../../../templates/git-hooks/notice.sh");
 const STOP_FOR_DOCTOR: &str =
     "[ -z \"${STEWARD_DOCTOR-}\" ] || exit 77 # on trial: the rest of this hook must not run\n";
 
+/// The lines of a block that start like this go on with a path, which differs from clone to clone.
+const LOCAL_LINE_STARTS: [&str; 2] = ["steward_bin=", "if [ -x \"${0%/*}\"/../"];
+
 /// These shells can run the block.
 const SHELLS: [&str; 6] = ["sh", "bash", "dash", "ash", "ksh", "zsh"];
 
@@ -66,6 +69,31 @@ pub fn block(hook: GitHook, options: &BlockOptions<'_>) -> String {
     }
 
     block + END + "\n"
+}
+
+/// Returns `found`, a block of some hook, without the lines that steward does not write.
+pub fn without_foreign_lines(found: &str) -> String {
+    let mut own = String::new();
+    for hook in GitHook::ALL {
+        let options = BlockOptions {
+            is_fallback: true,
+            ..BlockOptions::default()
+        };
+        own += &block(hook, &options);
+    }
+
+    let mut kept = String::new();
+    for line in found.lines() {
+        let code = line.trim();
+        let names_local_path = LOCAL_LINE_STARTS
+            .iter()
+            .any(|start| code.starts_with(start));
+        if code.is_empty() || names_local_path || own.lines().any(|own| own.trim() == code) {
+            kept += line;
+            kept.push('\n');
+        }
+    }
+    kept
 }
 
 /// Returns the line that a user adds by hand to a hook that steward must not write to.

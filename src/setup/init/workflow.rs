@@ -71,7 +71,7 @@ pub fn write(
     };
     summary
         .warnings
-        .extend(fixes::add_to_plan(root, &[fix], plan)?);
+        .extend(fixes::add_to_plan(repo, &[fix], plan)?);
     Ok(())
 }
 

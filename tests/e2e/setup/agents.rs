@@ -186,6 +186,7 @@ fn a_refresh_repairs_what_is_stewards_and_keeps_what_the_user_changed() {
     repo.write(SETTINGS, tuned.replacen("--host claude", "|| exit 0", 1));
     repo.run(&format!("echo Mine. >> {SKILL} && rm {reference}"));
 
+    repo.run("git add CLAUDE.md && git commit -m 'docs: instructions'");
     repo.sh("steward install")
         .exits(0)
         .says("SKILL.md has edits, so it was kept");

@@ -190,7 +190,7 @@ fn an_outdated_block_or_skill_and_a_host_with_no_gate_are_warned_of() {
          rm .claude/skills/using-steward/SKILL.md",
     );
     let old_block = "<!-- STEWARD_START -->\nOld.\n<!-- STEWARD_END -->\n";
-    repo.write("CLAUDE.md", old_block);
+    repo.commit("CLAUDE.md", old_block, "docs: instructions");
 
     repo.sh("steward doctor")
         .exits(0)

@@ -3,6 +3,7 @@
 mod agents;
 mod doctor;
 mod gitleaks;
+mod hand_edits;
 mod hook_managers;
 mod init;
 mod install;
