@@ -125,8 +125,11 @@ pub fn is_retired(path: &RepoPath) -> bool {
         .any(|name| WORDS.retired.has(&slug(name.trim_end_matches("skills"))))
 }
 
-/// Returns whether `text` has a date such as `2026-03`, `20260301` or `March 1, 2026`.
+/// Returns whether `text` has a date such as `2026-03`, `20260301`, `01MAR26` or `March 1, 2026`.
 pub fn has_date(text: &str) -> bool {
+    if split_words(text).any(is_compact_date) {
+        return true;
+    }
     if !text.contains("20") {
         return false;
     }
@@ -166,9 +169,11 @@ pub fn is_record(path: &RepoPath) -> bool {
 
 /// Returns whether a page's text shows it to be a record.
 ///
-/// Such a page has a status like "superseded" at its top, or is pasted from an agent's terminal.
+/// Such a page has a status like "superseded" or a title like "Handoff, March 2026" at its top, or is
+/// pasted from an agent's terminal.
 pub fn reads_as_record(text: &str) -> bool {
-    if text.lines().take(STATUS_LINES).any(is_outdated_status) {
+    let mut top = text.lines().take(STATUS_LINES);
+    if top.any(|line| is_outdated_status(line) || is_title_of_record(line)) {
         return true;
     }
     text.as_bytes().find_iter(TRANSCRIPT_MARK).nth(1).is_some()
@@ -188,12 +193,37 @@ fn starts_with_date(words: &[String]) -> bool {
     match words {
         [date, ..] if date.starts_with("20") && is_number(date, 8) => true,
         [year, month, ..] if is_year(year) && is_number(month, 2) => true,
+        [year, month, day, ..] if is_year(year) && is_number(month, 1) && is_day(day) => true,
         [month, year, ..] if is_month(month) && is_year(year) => true,
+        [year, quarter, ..] | [quarter, year, ..] if is_year(year) && is_quarter(quarter) => true,
         [first, second, year, ..] if is_year(year) => {
             is_month(first) || (is_number(first, 2) && is_number(second, 2))
         }
         _ => false,
     }
+}
+
+/// Returns true for `1MAR26` and `01Mar2026`.
+fn is_compact_date(word: &str) -> bool {
+    let Some(month_start) = word.bytes().position(|byte| !byte.is_ascii_digit()) else {
+        return false;
+    };
+    let (day, rest) = word.split_at(month_start);
+    if !is_day(day) {
+        return false;
+    }
+
+    let month = rest.trim_end_matches(|c: char| c.is_ascii_digit());
+    let year = &rest[month.len()..];
+    (is_number(year, 2) || is_year(year)) && is_month(&month.to_lowercase())
+}
+
+fn is_day(word: &str) -> bool {
+    is_number(word, 1) || is_number(word, 2)
+}
+
+fn is_quarter(word: &str) -> bool {
+    matches!(word, "q1" | "q2" | "q3" | "q4")
 }
 
 fn is_number(word: &str, digits: usize) -> bool {
@@ -218,6 +248,13 @@ fn is_version(word: &str) -> bool {
         .count();
     let has_prefix = digits.len() < word.len();
     numbers >= 3 || (has_prefix && numbers >= 1)
+}
+
+fn is_title_of_record(line: &str) -> bool {
+    line.starts_with("# ")
+        && WORDS.records.is_in(line)
+        && has_date(line)
+        && !WORDS.dating.updates.is_in(line)
 }
 
 fn is_outdated_status(line: &str) -> bool {
@@ -309,8 +346,11 @@ mod tests {
                 "Mar 2026",
                 "March 1, 2026",
                 "01-03-2026",
+                "17JUL26.md",
+                "2026-3-1",
+                "Q3 2026",
             ],
-            &["2026", "port 2048", "ma 2026", "1999-03"],
+            &["2026", "port 2048", "ma 2026", "1999-03", "3d20", "12march"],
         );
     }
 
@@ -332,8 +372,17 @@ mod tests {
     fn a_status_or_a_transcript_shows_a_record() {
         assert_texts(
             reads_as_record,
-            &["# A\n> Superseded by B.", "Status: archived", "⎿ a\n⎿ b"],
-            &["Archived files go here.", "⎿ once"],
+            &[
+                "# A\n> Superseded by B.",
+                "Status: archived",
+                "# Audit, May 2026",
+                "⎿ a\n⎿ b",
+            ],
+            &[
+                "Archived files go here.",
+                "⎿ once",
+                "# Plans (updated May 2026)",
+            ],
         );
     }
 }

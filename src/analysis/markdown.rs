@@ -143,6 +143,11 @@ impl MarkdownPage {
         self.line_starts.partition_point(|&start| start <= offset)
     }
 
+    /// Returns the offset of the line with this `number`, which is counted from 1.
+    pub fn line_start(&self, number: usize) -> Option<usize> {
+        self.line_starts.get(number.checked_sub(1)?).copied()
+    }
+
     /// Returns the span of the line that holds `offset`, without its line ending.
     pub fn line_span(&self, offset: usize) -> Range<usize> {
         let number = self.line_number(offset);

@@ -5,9 +5,11 @@
 
 mod cache;
 pub mod conventions;
+pub mod dated;
 pub mod disk;
 pub mod file_role;
 pub mod frontmatter;
+pub mod generated;
 pub mod history;
 pub mod hooks;
 pub mod inventory;

@@ -35,6 +35,8 @@ pub struct Words {
     pub common_names: WordList,
     pub made_up: WordList,
     pub counts: CountWords,
+    pub(super) dating: DatingWords,
+    pub(super) generated: GeneratedWords,
     pub indexes: IndexWords,
     pub forestry: ForestryWords,
     pub memory: MemoryWords,
@@ -56,6 +58,27 @@ pub struct CountWords {
     pub asides: WordList,
     pub hosts: WordList,
     pub paid: WordList,
+}
+
+/// `DatingWords` tell a record of some date from a page that is kept current.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct DatingWords {
+    pub updates: WordList,
+    pub releases: WordList,
+    pub fields: WordList,
+}
+
+/// `GeneratedWords` tell whether a file says that a program writes it.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct GeneratedWords {
+    pub wholes: WordList,
+    pub parts: WordList,
+    pub markers: WordList,
+    pub keys: WordList,
+    pub comment_keys: WordList,
+    pub script_extensions: WordList,
 }
 
 /// `IndexWords` tell whether a list in a page is meant to be complete.

@@ -9,6 +9,7 @@
 // The checks are built from these modules.
 pub mod check;
 pub mod context;
+mod hands_off;
 pub mod outcome;
 pub mod reading;
 mod rewrite;

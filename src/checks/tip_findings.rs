@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
+use super::hands_off::HandsOff;
 use super::outcome::{Origin, Outcome, RawFinding, Waiver};
 use crate::analysis::tip::Tip;
 use crate::analysis::tree::Tree;
@@ -17,6 +18,9 @@ use crate::text;
 
 /// When one cause has this many groups of instances, they are all reported as one finding.
 const MANY_GROUPS: usize = 6;
+
+/// The help of a group gives no more pieces of advice than this.
+const MAX_ADVICE: usize = 4;
 
 /// No group reaches this `min_group`, so each instance is a finding of its own.
 const NEVER_GROUPED: usize = usize::MAX;
@@ -38,6 +42,13 @@ impl Instance {
             cause: None,
         }
     }
+}
+
+/// A `Member` is a finding that may be merged with the others of its group.
+struct Member {
+    raw: RawFinding,
+    /// This says whether it is in generated or dated text, and so has advice of its own.
+    is_hands_off: bool,
 }
 
 impl Outcome {
@@ -107,9 +118,11 @@ impl Outcome {
         regroup_by_cause(&mut instances);
 
         let allowances = &tip.update.config().allow;
-        let mut groups: BTreeMap<_, Vec<RawFinding>> = BTreeMap::new();
+        let hands_off = HandsOff::new(&tip.tree);
+        let mut groups: BTreeMap<_, Vec<Member>> = BTreeMap::new();
         for (instance, origin) in instances {
-            let raw = raw_finding(tip, instance.finding, origin)?;
+            let mut raw = raw_finding(tip, instance.finding, origin)?;
+            let is_hands_off = hands_off.restrain(&mut raw.finding)?;
             let is_allowed = allowances
                 .iter()
                 .any(|allow| allow.accepts(&raw.finding, &raw.evidence));
@@ -120,13 +133,16 @@ impl Outcome {
                 continue;
             }
             let key = (origin, raw.finding.code.clone(), instance.group);
-            groups.entry(key).or_default().push(raw);
+            groups
+                .entry(key)
+                .or_default()
+                .push(Member { raw, is_hands_off });
         }
 
         let mut findings = Vec::new();
         for ((_, _, group), members) in groups {
             if members.len() < min_group {
-                findings.extend(members);
+                findings.extend(members.into_iter().map(|member| member.raw));
             } else {
                 findings.extend(merge_group(&group, members));
             }
@@ -206,17 +222,44 @@ fn line_in_tree(tree: &Tree<'_>, finding: &Finding) -> Result<String> {
     Ok(text[start..].lines().next().unwrap_or_default().to_owned())
 }
 
+/// Returns the help of the first ordinary member, and then each other advice with its first place.
+fn help_of_group(members: &[Member]) -> String {
+    let ordinary = members.iter().find(|member| !member.is_hands_off);
+    let Some(leader) = ordinary.or(members.first()) else {
+        return String::new();
+    };
+
+    let mut help = leader.raw.finding.help.clone();
+    let mut given = HashSet::from([&leader.raw.finding.help]);
+    for Member { raw, is_hands_off } in members {
+        if *is_hands_off
+            && given.len() < MAX_ADVICE
+            && given.insert(&raw.finding.help)
+            && let Some(place) = raw.finding.place()
+        {
+            help += &format!(". For {place}, {}", raw.finding.help);
+        }
+    }
+    help
+}
+
 /// Returns the first member, which now names the others' places and carries all their fixes.
-fn merge_group(group: &str, members: Vec<RawFinding>) -> Option<RawFinding> {
-    let mut members = members.into_iter();
+fn merge_group(group: &str, members: Vec<Member>) -> Option<RawFinding> {
+    let help = help_of_group(&members);
+    let mut members = members.into_iter().map(|member| member.raw);
     let mut merged = members.next()?;
     let first = &mut merged.finding;
+    first.help = help;
 
     for RawFinding { finding, .. } in members {
         if let Some(path) = finding.path {
             first.also.push((path, finding.line));
         }
         first.fixes.extend(finding.fixes);
+        first.commands.extend(finding.commands);
+    }
+    if first.commands.len() > 1 {
+        first.commands = vec![first.commands.join(" && ")];
     }
 
     let places: Vec<String> = first

@@ -5,6 +5,7 @@
 //!
 //! [`Repo`] is defined in `repo`. Most of the other files add the methods for one subject to it.
 
+mod attributes;
 mod checkout;
 mod command;
 mod commit;
@@ -32,6 +33,7 @@ mod submodules;
 mod trees;
 mod writing;
 
+pub use attributes::attribute_in;
 pub use checkout::{BuildTree, CheckoutContent};
 pub use command::{clear_repository_variables, query_git};
 pub use commit::Commit;

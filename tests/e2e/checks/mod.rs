@@ -8,6 +8,7 @@ mod debug;
 mod drift;
 mod files;
 mod grove;
+mod hands_off;
 mod links;
 mod no_match;
 mod policy;
