@@ -139,7 +139,7 @@ impl Repo {
     }
 }
 
-fn parse_raw(id: Oid, bytes: &[u8]) -> Result<CommitRef<'_>> {
+pub(super) fn parse_raw(id: Oid, bytes: &[u8]) -> Result<CommitRef<'_>> {
     CommitRef::from_bytes(bytes, id.kind())
         .with_context(|| format!("commit {} is malformed; run `git fsck`", short_id(id)))
 }
@@ -148,7 +148,7 @@ fn parse_raw(id: Oid, bytes: &[u8]) -> Result<CommitRef<'_>> {
 ///
 /// Git stores a message's bytes as they were given, whatever `i18n.commitEncoding` says. Decoding
 /// ASCII as, say, UTF-16 would hide it from every check.
-fn declared_encoding(raw: &CommitRef<'_>) -> &'static Encoding {
+pub(super) fn declared_encoding(raw: &CommitRef<'_>) -> &'static Encoding {
     match raw.encoding.and_then(|label| Encoding::for_label(label)) {
         Some(encoding) if encoding.is_ascii_compatible() => encoding,
         _ => UTF_8,

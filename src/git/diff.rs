@@ -1,6 +1,6 @@
 //! Compares trees. A subtree that both sides share is never read.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use gix::objs::TreeRef;
@@ -8,7 +8,7 @@ use gix::objs::tree::EntryRef;
 
 use super::id::Oid;
 use super::repo::Repo;
-use super::trees::{Change, RawTree};
+use super::trees::{Change, RawTree, TreeEntry};
 use crate::fs::path::RepoPath;
 
 /// A `PendingFolder` is a folder that has yet to be compared with other versions of itself.
@@ -33,6 +33,9 @@ pub struct TreeDiff {
     pub files: Vec<Change>,
     pub submodules: Vec<Submodule>,
 }
+
+/// `TreeEdits` give the new entry at each path that changes, or `None` if the path is removed.
+pub type TreeEdits = BTreeMap<RepoPath, Option<TreeEntry>>;
 
 impl Repo {
     /// Returns the files of `tree` that none of `others` has with the same content, sorted by path.
@@ -72,32 +75,41 @@ impl Repo {
     ///
     /// Unlike [`Self::changes`], this counts deletions, modes and submodules.
     pub fn touched(&self, old: Oid, new: Oid) -> Result<Vec<RepoPath>> {
-        let mut touched = Vec::new();
+        Ok(self.edits_between(old, new)?.into_keys().collect())
+    }
+
+    /// Returns the edits that turn the tree `old` into `new`.
+    pub fn edits_between(&self, old: Oid, new: Oid) -> Result<TreeEdits> {
+        let mut edits = TreeEdits::new();
         let mut pending = vec![PendingFolder {
             path: RepoPath::default(),
-            tree: old,
-            others: new,
+            tree: new,
+            others: old,
         }];
-        while let Some(folder) = pending.pop() {
-            let raw_tree = self.read_tree(folder.tree)?;
-            let raw_other = self.read_tree(folder.others)?;
+        let tree_id = |entry: Option<EntryRef<'_>>| match entry {
+            Some(entry) => entry.oid.to_owned(),
+            None => self.empty_tree(),
+        };
 
-            for (entry, counterpart) in differing_entries(&raw_tree.parse()?, &raw_other.parse()?) {
+        while let Some(folder) = pending.pop() {
+            let raw_old = self.read_tree(folder.others)?;
+            let raw_new = self.read_tree(folder.tree)?;
+
+            for (before, after) in differing_entries(&raw_old.parse()?, &raw_new.parse()?) {
+                let entry = after.or(before).expect("one of the trees has the entry");
                 let path = folder.path.join(entry.filename);
                 if entry.mode.is_tree() {
                     pending.push(PendingFolder {
                         path,
-                        tree: entry.oid.to_owned(),
-                        others: counterpart.unwrap_or(self.empty_tree()),
+                        tree: tree_id(after),
+                        others: tree_id(before),
                     });
                 } else {
-                    touched.push(path);
+                    edits.insert(path, after.as_ref().map(TreeEntry::of));
                 }
             }
         }
-
-        touched.sort_unstable();
-        Ok(touched)
+        Ok(edits)
     }
 
     /// Returns the paths at which `tree` differs from every one of `bases`.
@@ -166,27 +178,23 @@ impl Repo {
     }
 }
 
-/// Returns each entry that the two trees do not share, with the id of its counterpart if it has one.
-///
-/// An entry that is in both trees, in different forms, is listed once.
+/// Returns each entry that the two trees do not share, as it is in `old` and as it is in `new`.
 fn differing_entries<'a>(
-    one: &TreeRef<'a>,
-    other: &TreeRef<'a>,
-) -> Vec<(EntryRef<'a>, Option<Oid>)> {
+    old: &TreeRef<'a>,
+    new: &TreeRef<'a>,
+) -> Vec<(Option<EntryRef<'a>>, Option<EntryRef<'a>>)> {
     let mut differing = Vec::new();
-    for entry in &one.entries {
-        match other.bisect_entry(entry.filename, entry.mode.is_tree()) {
-            Some(counterpart) if counterpart.oid == entry.oid && counterpart.mode == entry.mode => {
-            }
-            Some(counterpart) => differing.push((*entry, Some(counterpart.oid.to_owned()))),
-            None => differing.push((*entry, None)),
+    for &before in &old.entries {
+        let after = new.bisect_entry(before.filename, before.mode.is_tree());
+        if after != Some(before) {
+            differing.push((Some(before), after));
         }
     }
 
-    for entry in &other.entries {
-        let counterpart = one.bisect_entry(entry.filename, entry.mode.is_tree());
-        if counterpart.is_none() {
-            differing.push((*entry, None));
+    for &after in &new.entries {
+        let before = old.bisect_entry(after.filename, after.mode.is_tree());
+        if before.is_none() {
+            differing.push((None, Some(after)));
         }
     }
     differing
@@ -282,7 +290,8 @@ mod tests {
 
         let differing = differing_entries(&one, &other);
 
-        let names: Vec<_> = differing.iter().map(|(entry, _)| entry.filename).collect();
+        let entries = differing.iter().filter_map(|(old, new)| old.or(*new));
+        let names: Vec<_> = entries.map(|entry| entry.filename).collect();
         assert_eq!(names, ["edited", "gone", "mode", "added"]);
     }
 }

@@ -21,6 +21,25 @@ pub fn short_id(id: Oid) -> String {
     id.to_hex_with_len(SHORT_LENGTH).to_string()
 }
 
+/// This module lets serde store an id as hex digits.
+pub mod as_hex {
+    use serde::de::Error;
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    use super::{Oid, parse_id};
+
+    /// Writes `id` in full.
+    pub fn serialize<S: Serializer>(id: &Oid, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(id)
+    }
+
+    /// Reads a full id.
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Oid, D::Error> {
+        let hex = String::deserialize(deserializer)?;
+        parse_id(&hex).ok_or_else(|| D::Error::custom("not an object id"))
+    }
+}
+
 /// Returns the id that is made of `byte` alone, for tests that need no repository.
 #[cfg(test)]
 pub fn sample_id(byte: u8) -> Oid {

@@ -43,6 +43,17 @@ impl Repo {
         store.merge(ours, theirs)
     }
 
+    /// Applies to the tree `onto` the change from the tree `from` to the tree `to`.
+    ///
+    /// The merged tree is written into the repository.
+    pub fn apply_change(&self, from: Oid, to: Oid, onto: Oid) -> Result<Merge<'_>> {
+        // Git 2.38 merges only commits, and finds their base by itself.
+        let base = self.make_trial_commit(from, &[])?;
+        let ours = self.make_trial_commit(onto, &[base])?;
+        let theirs = self.make_trial_commit(to, &[base])?;
+        self.merge(ours, theirs)
+    }
+
     /// Merges two commits, and leaves nothing in the repository.
     ///
     /// The merged tree can be read only through the methods of the result.

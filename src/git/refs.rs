@@ -24,7 +24,7 @@ const DIRECT_REFS_FORMAT: &str =
     "--format=%(if)%(symref)%(then)%(else)%(objectname)%09%(refname)%(end)";
 
 /// A `Ref` is a full ref name with the id that it holds.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Ref {
     /// This is the full name, such as `refs/heads/main`.
     pub name: String,

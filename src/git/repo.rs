@@ -87,6 +87,11 @@ impl Repo {
         self.common_dir.join("steward")
     }
 
+    /// Returns the folder of the private state that belongs to this worktree alone.
+    pub fn worktree_state_dir(&self) -> PathBuf {
+        self.git_dir.join("steward")
+    }
+
     /// Returns whether a rebase, or `git am`, is under way in this worktree.
     pub fn is_rebasing(&self) -> bool {
         ["rebase-merge", "rebase-apply"]

@@ -78,22 +78,27 @@ impl Repo {
         Ok(changed.is_empty() && list_index(self.git_with_index(&index))?.sees_every_file)
     }
 
-    /// Switches to a temporary object store, and returns the path of a copy of the index.
-    fn start_snapshot(&mut self) -> Result<PathBuf> {
+    /// Sends every object that is written from now on to a temporary store, as a dry run needs.
+    ///
+    /// The `Repo` can take no snapshot after this.
+    pub fn use_scratch_store(&mut self) -> Result<&Path> {
         debug_assert!(
             self.snapshot_folder.is_none(),
             "a snapshot was taken already"
         );
-        self.require_root()?;
 
         let folder = ScratchFolder::new()?;
         let store = self.open_scratch_store(folder.path().join("objects"))?;
-        let index = folder.path().join(INDEX_FILE);
-        self.copy_index(&index)?;
-
         self.shared.objects = Arc::new(store);
         self.per_thread.clear();
-        self.snapshot_folder = Some(folder);
+        Ok(self.snapshot_folder.insert(folder).path())
+    }
+
+    /// Switches to a temporary object store, and returns the path of a copy of the index.
+    fn start_snapshot(&mut self) -> Result<PathBuf> {
+        self.require_root()?;
+        let index = self.use_scratch_store()?.join(INDEX_FILE);
+        self.copy_index(&index)?;
         Ok(index)
     }
 

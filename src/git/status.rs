@@ -167,6 +167,15 @@ impl Repo {
         Ok(paths.map(RepoPath::new).collect())
     }
 
+    /// Returns the files whose staged version differs from that of `HEAD`.
+    pub(super) fn staged_files(&self) -> Result<Vec<RepoPath>> {
+        let listing = self
+            .git()
+            .args(["diff-index", "--cached", "--name-only", "-z", "HEAD", "--"])
+            .read_bytes()?;
+        Ok(nul_separated(&listing).map(RepoPath::new).collect())
+    }
+
     /// Returns those of `paths` that git ignores and does not track.
     pub fn ignored_among<'p>(
         &self,

@@ -1,7 +1,7 @@
 //! Reads trees, and finds files in them.
 
 use anyhow::{Context, Result};
-use gix::objs::tree::EntryRef;
+use gix::objs::tree::{EntryKind, EntryRef};
 use gix::objs::{Kind, TreeRef};
 
 use super::id::{Oid, short_id};
@@ -49,6 +49,48 @@ impl TreeItem {
     }
 }
 
+/// A `TreeEntry` is a file, a link or a submodule, with the mode that a tree gives it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TreeEntry {
+    pub(super) kind: EntryKind,
+    pub(super) id: Oid,
+}
+
+impl TreeEntry {
+    /// Returns the entry of a new file that is not executable.
+    pub fn plain_file(blob: Oid) -> Self {
+        Self {
+            kind: EntryKind::Blob,
+            id: blob,
+        }
+    }
+
+    /// Returns the blob of a file or a link. A submodule has none.
+    pub fn blob(self) -> Option<Oid> {
+        match self.kind {
+            EntryKind::Commit | EntryKind::Tree => None,
+            EntryKind::Blob | EntryKind::BlobExecutable | EntryKind::Link => Some(self.id),
+        }
+    }
+
+    /// Returns whether the entry is a symbolic link.
+    pub fn is_link(self) -> bool {
+        self.kind == EntryKind::Link
+    }
+
+    /// Returns the entry with other content, and the same mode.
+    pub fn with_blob(self, blob: Oid) -> Self {
+        Self { id: blob, ..self }
+    }
+
+    pub(super) fn of(entry: &EntryRef<'_>) -> Self {
+        Self {
+            kind: entry.mode.kind(),
+            id: entry.oid.to_owned(),
+        }
+    }
+}
+
 /// A `TreeListing` holds one tree's own entries, sorted by name.
 #[derive(Debug)]
 pub struct TreeListing(Vec<(Box<[u8]>, TreeItem)>);
@@ -85,17 +127,25 @@ impl Repo {
 
     /// Returns the blob at `path` in `tree`, if that is a file or a link.
     pub fn blob_at(&self, tree: Oid, path: &RepoPath) -> Result<Option<Oid>> {
-        let mut id = tree;
+        Ok(self.entry_at(tree, path)?.and_then(TreeEntry::blob))
+    }
+
+    /// Returns the entry at `path` in `tree`, unless that is a folder.
+    pub fn entry_at(&self, tree: Oid, path: &RepoPath) -> Result<Option<TreeEntry>> {
+        let mut found = TreeEntry {
+            kind: EntryKind::Tree,
+            id: tree,
+        };
         let mut names = path.bytes().split(|&byte| byte == b'/').peekable();
         while let Some(name) = names.next() {
             let is_folder = names.peek().is_some();
-            let raw = self.read_tree(id)?;
+            let raw = self.read_tree(found.id)?;
             match raw.parse()?.bisect_entry(name.into(), is_folder) {
-                Some(entry) if !entry.mode.is_commit() => id = entry.oid.to_owned(),
-                _ => return Ok(None),
+                Some(entry) => found = TreeEntry::of(&entry),
+                None => return Ok(None),
             }
         }
-        Ok(Some(id))
+        Ok(Some(found))
     }
 
     /// Returns the files at the top of `tree` that are called `name`, in any letter case.

@@ -2,8 +2,6 @@
 //!
 //! This goes through the user's git, so that their identity, signing key and hooks apply.
 
-use std::process::Command;
-
 use anyhow::{Context, Result};
 
 use super::command::GitCommand;
@@ -14,7 +12,10 @@ impl Repo {
     /// Makes a commit as the user, and moves no ref.
     pub fn make_commit(&self, tree: Oid, parents: &[Oid], message: &str) -> Result<Oid> {
         let mut git = self.git();
-        add_commit_tree(&mut git, tree, parents);
+        git.args(["commit-tree", &tree.to_string()]);
+        for parent in parents {
+            git.args(["-p", &parent.to_string()]);
+        }
 
         // Unlike `git commit`, `git commit-tree` does not read this setting.
         if self.is_enabled("commit.gpgSign") {
@@ -25,14 +26,6 @@ impl Repo {
             .run_with_input(message.as_bytes())
             .context("cannot make the commit")?;
         parse_id_bytes(printed.trim_ascii()).context("git did not print a commit id")
-    }
-
-    /// Makes a merge commit that is only for checking out, and so needs no identity or signature.
-    pub fn make_trial_commit(&self, tree: Oid, parents: [Oid; 2]) -> Result<Oid> {
-        let mut git = self.git();
-        git.settings(&["user.name=steward", "user.email=steward@localhost"]);
-        add_commit_tree(&mut git, tree, &parents);
-        git.args(["-m", "Trial merge"]).read_id()
     }
 
     /// Creates the ref `name`. It is an error if that ref exists.
@@ -62,12 +55,5 @@ impl Repo {
             .arg(format!("{commit}:refs/heads/{branch}"))
             .run()
             .is_ok()
-    }
-}
-
-fn add_commit_tree(git: &mut Command, tree: Oid, parents: &[Oid]) {
-    git.args(["commit-tree", &tree.to_string()]);
-    for parent in parents {
-        git.args(["-p", &parent.to_string()]);
     }
 }

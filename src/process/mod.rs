@@ -8,8 +8,9 @@ mod log;
 mod output_tail;
 mod stopping;
 
-use std::io::{self, PipeReader, Seek, Write};
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::fs::File;
+use std::io::{self, PipeReader, Read, Seek, Write};
+use std::process::{Child, Command, ExitStatus, Output, Stdio};
 use std::time::{Duration, Instant};
 use std::{fmt, thread};
 
@@ -84,17 +85,39 @@ pub fn supervise_with_input(
     input: &[u8],
     timeout: Duration,
 ) -> Result<FinishedCommand> {
-    // A pipe would fill up if the command did not read it, and a file cannot.
-    let mut input_file = tempfile::tempfile()?;
-    input_file.write_all(input)?;
-    input_file.rewind()?;
-
     let (reader, writer) = io::pipe()?;
     command
-        .stdin(input_file)
+        .stdin(file_holding(input)?)
         .stdout(writer)
         .stderr(Stdio::null());
     run_in_group(command, reader, timeout)
+}
+
+/// Runs `command` with `input`, in such a way that it carries on if steward is stopped or killed.
+pub fn run_to_the_end(mut command: Command, input: &[u8]) -> Result<Output> {
+    // Writing to a pipe would end the command once steward had gone.
+    let mut errors = tempfile::tempfile()?;
+    command
+        .stdin(file_holding(input)?)
+        .stdout(Stdio::null())
+        .stderr(errors.try_clone()?);
+
+    let log = CommandLog::start(&command);
+    group::isolate(&mut command);
+    let mut output = command.output().context("cannot start the shell")?;
+    log.finish(output.status);
+
+    errors.rewind()?;
+    errors.read_to_end(&mut output.stderr)?;
+    Ok(output)
+}
+
+/// Returns a temporary file to read `input` from. A pipe would fill up if nothing read it.
+fn file_holding(input: &[u8]) -> io::Result<File> {
+    let mut file = tempfile::tempfile()?;
+    file.write_all(input)?;
+    file.rewind()?;
+    Ok(file)
 }
 
 /// Runs `command`, whose output goes to the other end of `reader`.

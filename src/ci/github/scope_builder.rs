@@ -348,7 +348,7 @@ fn make_trial_merge(repo: &Repo, base: Oid, head: Oid) -> Result<TrialMerge> {
     }
     Ok(TrialMerge {
         base,
-        merge: repo.make_trial_commit(merge.tree, [base, head])?,
+        merge: repo.make_trial_commit(merge.tree, &[base, head])?,
     })
 }
 

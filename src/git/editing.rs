@@ -1,0 +1,53 @@
+//! Writes blobs and trees, without an index or a working tree.
+
+use anyhow::{Context, Result};
+use gix::objs::tree::Editor;
+
+use super::diff::TreeEdits;
+use super::id::Oid;
+use super::repo::Repo;
+
+/// This is the error for any object that cannot be stored.
+pub(super) const CANNOT_WRITE: &str =
+    "cannot write to the repository; check that the disk has room and that you may write there";
+
+impl Repo {
+    /// Stores `bytes` as a blob.
+    pub fn write_blob(&self, bytes: &[u8]) -> Result<Oid> {
+        Ok(self.gix().write_blob(bytes).context(CANNOT_WRITE)?.detach())
+    }
+
+    /// Stores the tree that `edits` make of `tree`. A folder that they leave empty is removed.
+    pub fn edit_tree(&self, tree: Oid, edits: &TreeEdits) -> Result<Oid> {
+        if edits.is_empty() {
+            return Ok(tree);
+        }
+
+        let gix = self.gix();
+        let root = self.read_tree(tree)?;
+        let mut editor = Editor::new(root.parse()?.into(), &gix.objects, tree.kind());
+
+        // Removals go first, because a file may take the place of a folder, or the reverse.
+        for (path, entry) in edits {
+            if entry.is_none() {
+                editor.remove(
+                    path.bytes()
+                        .split(|&byte| byte == b'/')
+                        .map(bstr::BStr::new),
+                )?;
+            }
+        }
+        for (path, entry) in edits {
+            if let Some(entry) = entry {
+                let names = path
+                    .bytes()
+                    .split(|&byte| byte == b'/')
+                    .map(bstr::BStr::new);
+                editor.upsert(names, entry.kind, entry.id)?;
+            }
+        }
+
+        let written = editor.write(|tree| gix.write_object(tree).map(gix::Id::detach));
+        written.context(CANNOT_WRITE)
+    }
+}
