@@ -10,6 +10,7 @@ mod checksums;
 mod connection_strings;
 mod credential_files;
 mod custom;
+mod erase;
 mod jwt;
 mod kinds;
 mod library;
@@ -33,6 +34,7 @@ mod vendor_tokens;
 
 pub use credential_files::holds_credentials;
 pub use custom::CustomPattern;
+pub use erase::{Eraser, PLACEHOLDER, is_only_placeholders};
 pub use kinds::{code, kinds};
 pub use pattern::Pattern;
 pub use redact::{MASK, Redactor};
