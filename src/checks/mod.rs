@@ -12,7 +12,6 @@ pub mod context;
 mod hands_off;
 pub mod outcome;
 pub mod reading;
-mod rewrite;
 pub mod spec;
 mod tip_findings;
 

@@ -41,8 +41,8 @@ pub trait ContentReader: Sync {
     /// Returns everything that the reader finds in `file`, whether new or not.
     fn read(&self, file: &FileContent<'_>, config: &Config) -> Vec<Hit>;
 
-    /// Returns the advice for a finding, which depends on the step that it turned out to be new in.
-    fn help(&self, context: &Context<'_, '_>, step: &DiffStep, finding: &Finding) -> String;
+    /// Adds the advice to a finding. That depends on the step that it turned out to be new in.
+    fn advise(&self, context: &Context<'_, '_>, step: &DiffStep, finding: &mut Finding);
 }
 
 /// A reader is given the text of a file in this form.

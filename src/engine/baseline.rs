@@ -182,7 +182,7 @@ impl BaselineComparison<'_, '_> {
     fn raw_finding(&self, hit: LocatedHit) -> RawFinding {
         let reader = self.contents.readers(self.step.update)[hit.reader];
         let mut finding = hit.finding;
-        finding.help = reader.help(self.context, self.step, &finding);
+        reader.advise(self.context, self.step, &mut finding);
 
         RawFinding {
             origin: Origin::of(self.step),

@@ -166,9 +166,7 @@ mod tests {
             file.text.find_iter("KEY").filter_map(hit).collect()
         }
 
-        fn help(&self, _: &Context<'_, '_>, _: &DiffStep, _: &Finding) -> String {
-            String::new()
-        }
+        fn advise(&self, _: &Context<'_, '_>, _: &DiffStep, _: &mut Finding) {}
     }
 
     fn lines_found(read: impl Fn(&FileScan<'_>) -> Arc<[LocatedHit]>) -> Vec<usize> {

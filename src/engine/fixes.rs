@@ -29,6 +29,27 @@ pub fn add_to_plan<'f>(
     plan: &mut Plan,
 ) -> Result<Vec<String>> {
     let root = repo.require_root()?;
+    let (changes, left_alone) = work_out(fixes, |path| {
+        if is_behind_link(root, path) {
+            return Ok(None);
+        }
+        FileState::read(&root.join(path.as_path())).map(Some)
+    })?;
+    edited_copies::protect(repo, &copies_among(&changes), plan)?;
+
+    for (path, FileChange { before, after }) in changes {
+        plan.change(&root.join(path.as_path()), before, after);
+    }
+    Ok(left_alone)
+}
+
+/// Returns the change that `fixes` make to each file, and a sentence about each that is left alone.
+///
+/// `read` returns what a path holds, or `None` if it is behind a link.
+pub fn work_out<'f>(
+    fixes: impl IntoIterator<Item = &'f Fix>,
+    read: impl Fn(&RepoPath) -> Result<Option<FileState>>,
+) -> Result<(BTreeMap<RepoPath, FileChange>, Vec<String>)> {
     let mut by_file: BTreeMap<&RepoPath, Vec<&Fix>> = BTreeMap::new();
     for fix in fixes {
         by_file.entry(fix.path()).or_default().push(fix);
@@ -37,12 +58,10 @@ pub fn add_to_plan<'f>(
     let mut changes = BTreeMap::new();
     let mut left_alone = Vec::new();
     for (path, fixes) in by_file {
-        if is_behind_link(root, path) {
+        let Some(before) = read(path)? else {
             left_alone.push(format!("{path} is behind a link, so it was left alone"));
             continue;
-        }
-
-        let before = FileState::read(&root.join(path.as_path()))?;
+        };
         let Some(after) = apply(&before, &fixes) else {
             left_alone.push(format!(
                 "{path} on disk is not what was checked, so it was left alone"
@@ -52,19 +71,15 @@ pub fn add_to_plan<'f>(
         changes.insert(path.clone(), FileChange { before, after });
     }
 
-    carry_into_copies(root, &mut changes)?;
-    edited_copies::protect(repo, &copies_among(&changes), plan)?;
-
-    for (path, FileChange { before, after }) in changes {
-        plan.change(&root.join(path.as_path()), before, after);
-    }
-    Ok(left_alone)
+    carry_into_copies(&mut changes, read)?;
+    Ok((changes, left_alone))
 }
 
-/// A `FileChange` is what a path holds on disk, and what it is going to hold.
-struct FileChange {
-    before: FileState,
-    after: FileState,
+/// A `FileChange` is what a path holds, and what it is going to hold.
+#[derive(Debug)]
+pub struct FileChange {
+    pub before: FileState,
+    pub after: FileState,
 }
 
 /// A write through a linked folder could leave the repository.
@@ -82,7 +97,10 @@ fn as_rule(path: &RepoPath, state: &FileState) -> Option<Rule> {
 }
 
 /// Adds to `changes` the copies of each rule that they edit, which would otherwise go out of sync.
-fn carry_into_copies(root: &Path, changes: &mut BTreeMap<RepoPath, FileChange>) -> Result<()> {
+fn carry_into_copies(
+    changes: &mut BTreeMap<RepoPath, FileChange>,
+    read: impl Fn(&RepoPath) -> Result<Option<FileState>>,
+) -> Result<()> {
     let mut updates = Vec::new();
     for (path, FileChange { before, after }) in &*changes {
         let (Some(old), Some(new)) = (as_rule(path, before), as_rule(path, after)) else {
@@ -93,9 +111,7 @@ fn carry_into_copies(root: &Path, changes: &mut BTreeMap<RepoPath, FileChange>) 
         }
 
         for format in RuleFormat::all().filter(|format| *format != new.format) {
-            if let Some(copy) = copies::copy_path(path, format)
-                && !is_behind_link(root, &copy)
-            {
+            if let Some(copy) = copies::copy_path(path, format) {
                 updates.push((
                     copy,
                     copies::render(&old, format),
@@ -109,7 +125,9 @@ fn carry_into_copies(root: &Path, changes: &mut BTreeMap<RepoPath, FileChange>) 
         let (Some(old_text), Some(new_text)) = (old_text, new_text) else {
             continue;
         };
-        let before = FileState::read(&root.join(path.as_path()))?;
+        let Some(before) = read(&path)? else {
+            continue;
+        };
         let planned = changes.get(&path).map_or(&before, |change| &change.after);
 
         // Only a copy that matches the rule as it was is replaced.

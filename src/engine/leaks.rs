@@ -18,6 +18,7 @@ use super::options::Options;
 use super::run::Run;
 use crate::checks::leak;
 use crate::config::Policy;
+use crate::finding::Severity;
 use crate::fs::plan::{FileState, PLAIN_MODE};
 use crate::git::{Oid, Repo, parse_id};
 use crate::scope::{Push, RemoteCommits, local, reached_among};
@@ -131,10 +132,10 @@ fn find_leaks(repo: &Repo, policy: &Arc<Policy>, commits: &[Oid]) -> Result<Vec<
     let options = Options::only_checks(&leak::CHECKS);
     let run = Run::start(repo, &scope, &options)?;
 
-    let errors = run
-        .errors()
-        .into_iter()
-        .filter(|finding| leak::is_leak(finding, &policy.config));
+    let standing = run.standing();
+    let errors = standing.iter().map(|raw| &raw.finding).filter(|finding| {
+        finding.severity == Severity::Error && leak::is_leak(finding, &policy.config)
+    });
     let leaks: BTreeSet<Oid> = errors
         .filter_map(|finding| parse_id(finding.commit.as_ref()?))
         .collect();

@@ -5,11 +5,13 @@
 //! 1. [`selection`] decides which checks take part.
 //! 2. [`contents`] reads each changed file once, and [`baseline`] keeps what is new in it.
 //! 3. [`run`] calls each check, and last those that run commands.
-//! 4. [`suppression`] applies severities and allowances.
-//! 5. The result is redacted, and becomes a [`Report`].
+//! 4. [`advice`] adds the commands that fix the findings.
+//! 5. [`suppression`] applies severities and allowances.
+//! 6. The result is redacted, and becomes a [`Report`].
 //!
 //! The engine knows no check by name. It acts on what each check declares in its `CheckSpec`.
 
+mod advice;
 mod baseline;
 mod contents;
 pub mod edited_copies;
@@ -34,6 +36,7 @@ pub use push::check_push;
 pub use report::{CheckResult, Report, Status, Verdict, redacted};
 
 use crate::checks::CHECKS;
+use crate::checks::outcome::RawFinding;
 use crate::checks::spec::Schedule;
 use crate::git::Repo;
 use crate::scope::{Scope, ScopeKind};
@@ -62,6 +65,13 @@ pub fn check(repo: &Repo, scope: &Scope, options: &Options) -> Result<Report> {
             .to_owned(),
     );
     Ok(Run::start(repo, &scope, options)?.finish())
+}
+
+/// Returns the new findings that stand under the policy, once for each commit that has them.
+///
+/// Nothing is redacted, so these are for making repairs, and never for showing.
+pub fn standing_findings(repo: &Repo, scope: &Scope, options: &Options) -> Result<Vec<RawFinding>> {
+    Ok(Run::start(repo, scope, options)?.standing())
 }
 
 /// Returns whether a full scan would download the files that a partial clone left out, only to count

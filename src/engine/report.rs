@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::checks::outcome::Skip;
-use crate::finding::{Finding, Unchecked, UncheckedKind};
+use crate::finding::{Finding, Severity, Unchecked, UncheckedKind};
 use crate::fs::path::RepoPath;
 use crate::scope::ScopeKind;
 use crate::secrets::Redactor;
@@ -59,6 +59,19 @@ impl Report {
             }
         }
         (!parts.is_empty()).then(|| format!("not checked: {}", parts.join(", ")))
+    }
+
+    /// Drops the findings for which `keeps` does not hold. A check that has no error left passes.
+    pub fn retain_findings(&mut self, keeps: impl Fn(&Finding) -> bool) {
+        self.findings.retain(keeps);
+
+        for check in &mut self.checks {
+            let is_own_error =
+                |one: &Finding| one.severity == Severity::Error && one.check() == check.name;
+            if matches!(check.status, Status::Failed) && !self.findings.iter().any(is_own_error) {
+                check.status = Status::Passed;
+            }
+        }
     }
 
     /// Returns the worst verdict of any check.
@@ -146,6 +159,7 @@ pub fn redacted(finding: &Finding, redactor: &Redactor) -> Finding {
     Finding {
         message: redact(&finding.message),
         help: redact(&finding.help),
+        alternative: finding.alternative.as_ref().map(redact),
         path: finding.path.as_ref().map(redact_path),
         source_line: source_line.map(|line| redactor.redact_source_line(line)),
         also,

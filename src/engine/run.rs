@@ -8,6 +8,7 @@ use std::time::Instant;
 use anyhow::Result;
 use tracing::{Level, debug, info};
 
+use super::advice;
 use super::baseline;
 use super::contents::Contents;
 use super::options::Options;
@@ -77,16 +78,24 @@ impl<'a> Run<'a> {
         Suppression::new(self.scope).triage(self.options, &self.findings)
     }
 
-    /// Returns the errors so far. Unlike a report, it repeats one for each commit that has it.
-    pub fn errors(&self) -> Vec<&Finding> {
+    /// Returns the new findings that stand so far, each with the severity that the policy gives it.
+    ///
+    /// Unlike a report, this repeats a finding for each commit that has it.
+    pub fn standing(&self) -> Vec<RawFinding> {
         let suppression = Suppression::new(self.scope);
-        let is_error =
-            |raw: &&RawFinding| suppression.rule_on(raw) == Ruling::Stands(Severity::Error);
-        self.findings
-            .iter()
-            .filter(is_error)
-            .map(|raw| &raw.finding)
-            .collect()
+
+        let mut standing = Vec::new();
+        for raw in &self.findings {
+            if raw.is_new()
+                && self.options.wants(&raw.finding.code)
+                && let Ruling::Stands(severity) = suppression.rule_on(raw)
+            {
+                let mut raw = raw.clone();
+                raw.finding.severity = severity;
+                standing.push(raw);
+            }
+        }
+        standing
     }
 
     /// Runs the checks that run commands, and makes the report.
@@ -95,6 +104,11 @@ impl<'a> Run<'a> {
             check.check(context, outcome)
         });
         self.log_skips_and_suppressions();
+
+        // The verdict does not depend on the advice.
+        if let Err(error) = advice::add_commands(self.repo, self.scope, &mut self.findings) {
+            info!("the findings' commands could not be worked out: {error:#}");
+        }
 
         let mut triage = self.triage();
         lower_what_cannot_block(self.scope, &mut triage.findings);

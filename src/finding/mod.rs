@@ -4,6 +4,7 @@ mod allow_comment;
 mod catalog;
 mod code;
 mod fix;
+mod repair;
 mod severity;
 mod source_line;
 mod unchecked;
@@ -13,6 +14,7 @@ pub(crate) use catalog::codes;
 pub use catalog::{Catalog, CheckCodes};
 pub use code::{Code, check_of};
 pub use fix::Fix;
+pub use repair::Repair;
 pub use severity::Severity;
 pub use source_line::SourceLine;
 pub use unchecked::{Unchecked, UncheckedKind};
@@ -31,6 +33,8 @@ pub struct Finding {
     pub message: String,
     /// The help says what to do about it.
     pub help: String,
+    /// This says how to accept the finding instead. People are shown it, and agents are not.
+    pub alternative: Option<String>,
     pub path: Option<RepoPath>,
     /// This is the line in `path`, counted from 1.
     pub line: Option<usize>,
@@ -49,6 +53,8 @@ pub struct Finding {
     pub commands: Vec<String>,
     /// `check --fix` would make these changes. No report shows these.
     pub fixes: Vec<Fix>,
+    /// `steward fix` would make this change to the commits. The engine adds the command for it.
+    pub repair: Option<Repair>,
     /// These are the last lines that a failed command printed.
     pub output: Option<String>,
     /// This says whether `HEAD` still has the problem. Only `--history` sets it.
@@ -67,6 +73,7 @@ impl Finding {
             code,
             message,
             help,
+            alternative: None,
             path: None,
             line: None,
             source_line: None,
@@ -75,6 +82,7 @@ impl Finding {
             reference: None,
             commands: Vec::new(),
             fixes: Vec::new(),
+            repair: None,
             output: None,
             in_head: None,
         }
@@ -106,6 +114,14 @@ impl Finding {
     pub fn in_commit(self, commit: Option<impl ToString>) -> Self {
         Self {
             commit: commit.map(|id| id.to_string()),
+            ..self
+        }
+    }
+
+    /// Sets the change to commits that makes the finding go.
+    pub fn repaired_by(self, repair: Repair) -> Self {
+        Self {
+            repair: Some(repair),
             ..self
         }
     }

@@ -112,6 +112,7 @@ pub static FACTS: HostFacts = HostFacts {
         also_runs_entries_of: None,
         also_loads_rules_of: None,
         shell_runs_git_hooks: true,
+        shell_variable: Some("CODEX_THREAD_ID"),
         follows_cd: false,
         takes_context_before_tool: true,
         loads_rules_on_edit: false,

@@ -126,6 +126,7 @@ pub static FACTS: HostFacts = HostFacts {
         also_runs_entries_of: Some(&claude::FACTS),
         also_loads_rules_of: Some(&claude::FACTS),
         shell_runs_git_hooks: true,
+        shell_variable: Some("COPILOT_CLI"),
         follows_cd: false,
         takes_context_before_tool: true,
         loads_rules_on_edit: false,

@@ -83,6 +83,8 @@ pub struct Behaviour {
     pub also_loads_rules_of: Option<&'static HostFacts>,
     /// This says whether git runs its hooks for a command in the host's shell.
     pub shell_runs_git_hooks: bool,
+    /// The host sets this variable for the commands that its agent runs.
+    pub shell_variable: Option<&'static str>,
     /// This says whether the working directory that the host reports after a command follows its
     /// `cd`.
     pub follows_cd: bool,

@@ -128,6 +128,7 @@ pub static FACTS: HostFacts = HostFacts {
         also_loads_rules_of: None,
         // Its shell sets `core.hooksPath` through the environment.
         shell_runs_git_hooks: false,
+        shell_variable: Some("GEMINI_CLI"),
         follows_cd: false,
         takes_context_before_tool: false,
         loads_rules_on_edit: false,

@@ -280,6 +280,16 @@ pub fn all() -> impl Iterator<Item = &'static HostFacts> + Clone {
     Host::ALL.into_iter().map(Host::facts)
 }
 
+/// Returns whether an agent, and not a person, started this process.
+pub fn is_agents_shell() -> bool {
+    /// Several hosts set this, including some that steward does not know.
+    const SHARED_VARIABLE: &str = "AI_AGENT";
+
+    let own_variables = all().filter_map(|host| host.behaviour.shell_variable);
+    let mut variables = own_variables.chain([SHARED_VARIABLE]);
+    variables.any(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()))
+}
+
 /// Returns the name of every folder in which some agent host keeps skills, agents or commands.
 pub fn folders() -> impl Iterator<Item = &'static str> {
     all()

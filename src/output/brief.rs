@@ -67,7 +67,8 @@ fn entry(finding: &Finding) -> String {
 
     entry += &format!("\n  fix: {}", one_line(&finding.help));
     if !finding.commands.is_empty() {
-        entry += &format!(": `{}`", one_line(&finding.commands.join(" && ")));
+        // A command that is cut short cannot be run.
+        entry += &format!(": `{}`", printable(&finding.commands.join(" && ")));
     }
     entry
 }

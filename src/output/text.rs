@@ -6,6 +6,7 @@ use anstyle::{AnsiColor, Style};
 use crate::checks::spec_of;
 use crate::engine::{Report, Status, Verdict};
 use crate::finding::{Finding, Severity};
+use crate::hosts;
 use crate::scope::{ScopeKind, short_name};
 use crate::snippet;
 use crate::text::{count, printable};
@@ -72,8 +73,21 @@ pub(super) fn full_location(finding: &Finding) -> String {
 }
 
 fn finding_blocks(report: &Report) -> Vec<String> {
-    let shown = report.findings.iter().take(MAX_FINDINGS);
-    let mut blocks: Vec<String> = shown.map(finding_block).collect();
+    // Whether to accept a finding is for a person to decide.
+    let is_for_person = !hosts::is_agents_shell();
+
+    let mut blocks = Vec::new();
+    for finding in report.findings.iter().take(MAX_FINDINGS) {
+        let mut details = finding_details(finding);
+        if is_for_person {
+            details.extend(ways_to_accept(finding));
+        }
+        blocks.push(format!(
+            "{}\n  {}\n",
+            heading(finding),
+            details.join("\n  ")
+        ));
+    }
 
     let hidden = report.findings.len().saturating_sub(MAX_FINDINGS);
     if hidden > 0 {
@@ -84,8 +98,8 @@ fn finding_blocks(report: &Report) -> Vec<String> {
     blocks
 }
 
-/// Renders one finding: a heading, the problem, the line that it is on, and the fix.
-fn finding_block(finding: &Finding) -> String {
+/// Returns the lines under a finding's heading: the problem, the line that it is on, and the fix.
+fn finding_details(finding: &Finding) -> Vec<String> {
     let mut details = vec![printable(&finding.message)];
 
     if let (Some(number), Some(line)) = (finding.line, &finding.source_line) {
@@ -102,14 +116,21 @@ fn finding_block(finding: &Finding) -> String {
     for command in &finding.commands {
         details.push(format!("  {}", printable(command)));
     }
+    details
+}
 
+/// Returns a line for each way to accept a finding in place of fixing it.
+fn ways_to_accept(finding: &Finding) -> Vec<String> {
+    let mut ways = Vec::from_iter(finding.alternative.as_deref().map(printable));
     if spec_of(&finding.code).suggests_allow {
-        details.push(format!(
-            "{DIM}or, if it is harmless: steward allow {} --reason \"...\"{DIM:#}",
+        ways.push(format!(
+            "if it is harmless: steward allow {} --reason \"...\"",
             finding.fingerprint
         ));
     }
-    format!("{}\n  {}\n", heading(finding), details.join("\n  "))
+    ways.iter()
+        .map(|way| format!("{DIM}or, {way}{DIM:#}"))
+        .collect()
 }
 
 fn heading(finding: &Finding) -> String {

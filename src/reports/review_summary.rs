@@ -133,10 +133,18 @@ pub struct ReviewItem {
 
 impl From<&Finding> for ReviewItem {
     fn from(finding: &Finding) -> Self {
+        // Commands follow the help directly, so nothing else may end it.
+        let mut help = finding.help.clone();
+        if let Some(alternative) = &finding.alternative
+            && finding.commands.is_empty()
+        {
+            help += &format!("; or, {alternative}");
+        }
+
         Self {
             code: finding.code.to_string(),
             message: finding.message.clone(),
-            help: finding.help.clone(),
+            help,
             path: finding.path.as_ref().map(ToString::to_string),
             line: finding.line,
             commit: finding.commit.clone(),

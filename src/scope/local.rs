@@ -21,7 +21,7 @@ pub fn working_tree(repo: &mut Repo, catalog: &Catalog) -> Result<Scope> {
     let parents = repo.next_parents()?;
     update.tree = Some(repo.working_tree()?);
     update.new = parents.first().copied();
-    add_unpublished(repo, catalog, &mut update, &parents)?;
+    add_unpublished(repo, catalog, &mut update, &parents, published_tips(repo)?)?;
     update.pending_on = Some(parents);
 
     let mut scope = Scope::new(ScopeKind::WorkingTree, vec![update]);
@@ -33,11 +33,31 @@ pub fn working_tree(repo: &mut Repo, catalog: &Catalog) -> Result<Scope> {
 pub fn revision(repo: &Repo, catalog: &Catalog, revision: &str) -> Result<Scope> {
     let mut update = update_of_revision(repo, catalog, revision)?;
     let tips = Vec::from_iter(update.new);
-    add_unpublished(repo, catalog, &mut update, &tips)?;
+    add_unpublished(repo, catalog, &mut update, &tips, published_tips(repo)?)?;
 
     let mut scope = Scope::new(ScopeKind::Revision, vec![update]);
     scope.full_scan = true;
     Ok(scope)
+}
+
+/// Returns the scope of what a push would send if the ref of `update` were at `tip`.
+///
+/// The remote is taken to have the commits that `published` reach, and to lack the annotated `tags`.
+pub fn unpushed(
+    repo: &Repo,
+    catalog: &Catalog,
+    update: &Update,
+    tip: Oid,
+    published: &[Oid],
+    tags: Vec<Oid>,
+) -> Result<Scope> {
+    let mut update = Update::new(update.name.clone(), Arc::clone(&update.policy));
+    update.new = Some(tip);
+    update.tree = Some(repo.tree_of(tip)?);
+    update.tags = tags;
+    add_unpublished(repo, catalog, &mut update, &[tip], published.to_vec())?;
+
+    Ok(Scope::new(ScopeKind::Unpushed, vec![update]))
 }
 
 /// Returns the scope of the commits that the revision `to` adds to the revision `from`.
@@ -188,7 +208,7 @@ fn update_of_head(repo: &Repo, catalog: &Catalog) -> Result<Update> {
 }
 
 /// Returns an update whose tip is `revision`, under the policy that a push of it would have.
-fn update_of_revision(repo: &Repo, catalog: &Catalog, revision: &str) -> Result<Update> {
+pub fn update_of_revision(repo: &Repo, catalog: &Catalog, revision: &str) -> Result<Update> {
     let peeled = repo.peel(repo.resolve(revision)?)?;
     let commit = repo.resolve_commit(revision)?;
     let tree = repo.tree_of(commit)?;
@@ -213,15 +233,15 @@ fn update_of_revision(repo: &Repo, catalog: &Catalog, revision: &str) -> Result<
     Ok(update)
 }
 
-/// Fills `update` with the commits that `tips` reach and no remote has.
+/// Fills `update` with the commits that `tips` reach and the `published` tips do not.
 fn add_unpublished(
     repo: &Repo,
     catalog: &Catalog,
     update: &mut Update,
     tips: &[Oid],
+    mut published: Vec<Oid>,
 ) -> Result<()> {
     // A shallow clone's boundary came from a remote, even where no ref says so.
-    let mut published = published_tips(repo)?;
     published.extend(repo.shallow_boundary());
 
     let nodes = repo.walk(tips, &published)?;
@@ -237,7 +257,7 @@ fn add_unpublished(
 }
 
 /// Returns the remote that a plain `git push` of `branch` would go to.
-fn push_remote(repo: &Repo, branch: &str) -> String {
+pub fn push_remote(repo: &Repo, branch: &str) -> String {
     repo.setting(&format!("branch.{branch}.pushRemote"))
         .or_else(|| repo.setting("remote.pushDefault"))
         .or_else(|| repo.setting(&format!("branch.{branch}.remote")))

@@ -15,6 +15,8 @@ pub enum ScopeKind {
     WorkingTree,
     /// The run checks a revision's unpushed commits and its tree.
     Revision,
+    /// The run checks what a push of one branch would send, in order to repair it.
+    Unpushed,
     /// The run checks the commits that one revision adds to another.
     Range,
     /// The run checks the changes in the index.
@@ -34,7 +36,10 @@ pub enum ScopeKind {
 impl ScopeKind {
     /// Returns whether the run is about one person's own work, on their own machine.
     pub fn is_personal(self) -> bool {
-        matches!(self, Self::Push | Self::WorkingTree | Self::Staged)
+        matches!(
+            self,
+            Self::Push | Self::Unpushed | Self::WorkingTree | Self::Staged
+        )
     }
 
     /// Returns whether the run answers an event of a forge.
@@ -95,7 +100,7 @@ impl Scope {
             }
             ScopeKind::WorkingTree => format!("{unpushed} and the working tree"),
             ScopeKind::Revision if count == 0 => "the whole tree".to_owned(),
-            ScopeKind::Revision => unpushed,
+            ScopeKind::Revision | ScopeKind::Unpushed => unpushed,
             ScopeKind::Range | ScopeKind::History => text::count(count, "commit"),
             ScopeKind::Staged => "the staged changes".to_owned(),
             ScopeKind::LastCommit => "the new commit".to_owned(),

@@ -8,17 +8,21 @@ use super::{codes, sources};
 use crate::checks::commit::subject;
 use crate::checks::context::Context;
 use crate::config::BranchRules;
-use crate::finding::{Code, Finding};
+use crate::finding::{Code, Finding, Repair};
 use crate::git::{BRANCHES, Commit, Oid, short_id};
+use crate::scope;
 use crate::text::{printable, shell_quote};
 
 const FETCH_APPROVALS: &str = "git fetch --no-prune origin 'refs/steward/*:refs/steward/*'";
 const MAX_DESCRIPTION_CHARS: usize = 50;
 
-/// `Advice` tells the user how to fix a finding.
+/// `Advice` tells the user how to fix a finding. Its fields are those of [`Finding`].
+#[derive(Default)]
 pub struct Advice {
     help: String,
+    alternative: Option<String>,
     commands: Vec<String>,
+    repair: Option<Repair>,
 }
 
 impl Advice {
@@ -33,13 +37,16 @@ impl Advice {
                 "steward approve {} --by REVIEWER",
                 short_id(commit)
             )],
+            ..Self::default()
         }
     }
 
     /// Makes a finding that carries this advice. `identity` is hashed into its fingerprint.
     pub fn into_finding(self, code: Code, identity: &str, message: String) -> Finding {
         let mut finding = Finding::new(code, identity.as_bytes(), message, self.help);
+        finding.alternative = self.alternative;
         finding.commands = self.commands;
+        finding.repair = self.repair;
         finding
     }
 }
@@ -57,41 +64,29 @@ impl FixAdvisor<'_, '_> {
     /// Returns the advice for a change that reached the release branch directly.
     pub fn for_direct_change(self, old: Oid, new: Oid) -> Result<Advice> {
         let work = &self.rules.work;
-        Ok(Advice {
+        let mut advice = Advice {
             help: format!("move it to {work}, and `steward promote` it from there"),
-            commands: self.move_to_work_branch(old, new)?,
-        })
+            ..Advice::default()
+        };
+
+        if self.is_unpushed_on_release_branch(new)? {
+            advice.repair = Some(Repair::MoveToWorkBranch);
+        } else {
+            advice.commands = self.move_to_work_branch(old, new)?;
+        }
+        Ok(advice)
     }
 
     /// Returns the advice for a `merge` of the branch `source` whose subject has the wrong form.
-    pub fn for_merge_message(
-        self,
-        merge: &Commit,
-        source: &str,
-        old: Oid,
-        new: Oid,
-    ) -> Result<Advice> {
-        // Only the tip can be amended.
-        let release = &self.rules.release;
-        if self.local_tip(release) != Some(merge.id) {
-            return Ok(Advice {
-                help: format!("reset {release}, and make the merge again with `steward promote`"),
-                commands: self.move_to_work_branch(old, new)?,
-            });
-        }
-
+    pub fn for_merge_message(self, merge: &Commit, source: &str) -> Result<Advice> {
         let merged = self.context.repo.commit(merge.parents[1])?;
         let description = describe_work(&self.context.redactor.redact(merged.subject()));
-        let subject = self.rules.promotion_subject(&description, source);
+        let suggestion = Some(self.rules.promotion_subject(&description, source));
 
-        let mut commands = Vec::from_iter(self.switch_command(release));
-        commands.push(format!(
-            "git commit --amend --only -m {} -m \"$(git log -1 --format=%b)\"",
-            shell_quote(&subject)
-        ));
         Ok(Advice {
             help: "reword the merge".into(),
-            commands,
+            repair: Some(Repair::Reword { suggestion }),
+            ..Advice::default()
         })
     }
 
@@ -99,7 +94,7 @@ impl FixAdvisor<'_, '_> {
     pub fn for_rewrite(self, branch: &str, old: Oid, new: Oid) -> Result<Advice> {
         let mut commands = Vec::from_iter(self.fetch_command(old));
 
-        let mut help = if branch == self.rules.release {
+        let help = if branch == self.rules.release {
             commands.extend(self.move_to_work_branch(old, new)?);
             let work = &self.rules.work;
             format!("keep your commits on {work}, and put {branch} back")
@@ -109,22 +104,24 @@ impl FixAdvisor<'_, '_> {
         };
 
         // Someone who has the old tip may have dropped it on purpose.
+        let mut alternative = None;
         if self.context.repo.has(old) {
-            help = format!(
-                "a published commit is undone with `git revert`, or rewritten on purpose with {}. \
-                 Otherwise {help}",
+            alternative = Some(format!(
+                "undo a published commit with `git revert`, or rewrite it on purpose with {}",
                 skip_variable()
-            );
+            ));
         }
-        Ok(Advice { help, commands })
+        Ok(Advice {
+            help,
+            alternative,
+            commands,
+            repair: None,
+        })
     }
 
     /// Returns the advice for a push that deletes `branch`.
     pub fn for_deletion(self, branch: &str, old: Oid) -> Advice {
-        let mut help = format!(
-            "leave {branch} out of the push, or delete it on purpose with {}",
-            skip_variable()
-        );
+        let mut help = format!("leave {branch} out of the push");
         let mut commands = Vec::new();
 
         if self.local_tip(branch).is_none() {
@@ -136,7 +133,25 @@ impl FixAdvisor<'_, '_> {
                 short_id(old)
             ));
         }
-        Advice { help, commands }
+        Advice {
+            help,
+            alternative: Some(format!("delete it on purpose with {}", skip_variable())),
+            commands,
+            repair: None,
+        }
+    }
+
+    /// Returns whether the local release branch has `commit`, and no remote does.
+    fn is_unpushed_on_release_branch(self, commit: Oid) -> Result<bool> {
+        let repo = self.context.repo;
+        let Some(local) = self.local_tip(&self.rules.release) else {
+            return Ok(false);
+        };
+        // With no tracking ref, there is no telling how far back the branch should go.
+        if sources::branch_tips(repo, &self.rules.release).len() == 1 {
+            return Ok(false);
+        }
+        Ok(repo.is_ancestor(commit, local)? && !scope::is_published(repo, commit)?)
     }
 
     /// Returns the commands that put `new` on the work branch, and reset the release branch to `old`.

@@ -309,9 +309,7 @@ impl ReleaseWalk<'_, '_> {
     fn report_merge_message(&mut self, merge: &Commit, source: &str) -> Result<()> {
         let expected = self.rules.promotion_subject("DESCRIPTION", source);
         let problem = format!("is not `{expected}`");
-        let advice = self
-            .advisor
-            .for_merge_message(merge, source, self.old_tip, self.new_tip)?;
+        let advice = self.advisor.for_merge_message(merge, source)?;
         self.report(codes::MERGE_MESSAGE, merge, &problem, advice);
         Ok(())
     }

@@ -1,11 +1,14 @@
 //! This module checks the message of one commit.
 
+use anyhow::Result;
+
+use super::autosquash::FoldKind;
 use super::codes::{FORMAT, LENGTH, TRAILER, UNFINISHED};
-use super::{subject, suggestion};
-use crate::checks::rewrite;
+use super::trailer::has_trailer;
+use super::{autosquash, subject, suggestion};
 use crate::config::CommitRules;
-use crate::finding::{Code, Finding, Severity};
-use crate::git::{Commit, Repo, short_id};
+use crate::finding::{Code, Finding, Repair, Severity};
+use crate::git::{Commit, Repo};
 use crate::secrets::Redactor;
 use crate::text;
 
@@ -27,18 +30,20 @@ pub struct MessageCheck<'a> {
     pub redactor: &'a Redactor,
     pub rules: &'a CommitRules,
     pub branch_role: BranchRole,
+    /// A fixup can be folded into one of these. It is `None` if the run does not look that far.
+    pub earlier_commits: Option<&'a [Commit]>,
 }
 
 impl MessageCheck<'_> {
     /// Returns what is wrong with the subject of `commit`.
-    pub fn subject(&self, commit: &Commit) -> Vec<Finding> {
+    pub fn subject(&self, commit: &Commit) -> Result<Vec<Finding>> {
         // GitHub appends the pull request's number when it squashes, and the author cannot help that.
         let written = text::strip_pr_number(commit.subject());
         if commit.is_merge() || subject::is_revert(written) {
-            return Vec::new();
+            return Ok(Vec::new());
         }
         if subject::is_unfinished(written) {
-            return vec![self.unfinished(commit)];
+            return Ok(vec![self.unfinished(commit)?]);
         }
 
         let mut findings = Vec::new();
@@ -50,7 +55,7 @@ impl MessageCheck<'_> {
         if length > self.rules.max_subject {
             findings.push(self.too_long(commit, length));
         }
-        findings
+        Ok(findings)
     }
 
     /// Returns a finding for each forbidden trailer in the message of `commit`.
@@ -60,30 +65,37 @@ impl MessageCheck<'_> {
             let key = typed.trim().trim_end_matches(':');
             if has_trailer(&commit.message, key) {
                 let message = format!("the message has a {key} line, which is forbidden here");
-                let help = self.how_to_reword(commit, "delete that line");
-                findings.push(finding(TRAILER, commit, key, message, help));
+                let found = finding(TRAILER, commit, key, message, "delete that line".to_owned());
+                findings.push(found.repaired_by(Repair::DropTrailer(key.to_owned())));
             }
         }
         findings
     }
 
     /// Returns the finding for a `fixup!`, `squash!` or `amend!` commit.
-    pub fn unfinished(&self, commit: &Commit) -> Finding {
-        let quoted = text::shorten(&self.redacted_subject(commit), QUOTED_LENGTH);
+    pub fn unfinished(&self, commit: &Commit) -> Result<Finding> {
+        let redacted = self.redacted_subject(commit);
+        let quoted = text::shorten(&redacted, QUOTED_LENGTH);
         let message = format!("\"{quoted}\" is meant to be folded into another commit");
 
-        let id = commit.stored_id().map_or_else(|| "it".to_owned(), short_id);
-        let fold = format!(
-            "fold {id} in with `git rebase -i --autosquash BASE`, where BASE is the commit before the one it fixes"
-        );
-
-        match self.branch_role {
-            BranchRole::Protected => finding(UNFINISHED, commit, "", message, fold),
-            BranchRole::Topic => {
-                let help = format!("before it is merged, {fold}");
-                finding(UNFINISHED, commit, "", message, help).with_severity(Severity::Warning)
-            }
+        let mut help = "fold it in".to_owned();
+        let mut repair = Repair::Fold;
+        if let Some(earlier) = self.earlier_commits
+            && autosquash::find_target(self.repo, commit, earlier)?.is_none()
+        {
+            let (_, named) = autosquash::parse(&redacted).unwrap_or((FoldKind::Fixup, ""));
+            help = "give it a subject of its own, as no unpushed commit has that one".into();
+            repair = Repair::Reword {
+                suggestion: self.nearest_subject(named),
+            };
         }
+
+        let mut found = finding(UNFINISHED, commit, "", message, help).repaired_by(repair);
+        if self.branch_role == BranchRole::Topic {
+            found.help = format!("before it is merged, {}", found.help);
+            found = found.with_severity(Severity::Warning);
+        }
+        Ok(found)
     }
 
     fn wrong_format(&self, commit: &Commit) -> Finding {
@@ -94,34 +106,38 @@ impl MessageCheck<'_> {
             subject::expected(self.rules)
         );
 
-        let change = match suggestion::suggest(self.rules, &redacted, &self.repo.project_name()) {
+        let suggestion = self.nearest_subject(&redacted);
+        let help = match &suggestion {
             Some(better) => format!("write, say, \"{better}\""),
             None => "reword the subject".to_owned(),
         };
-        let help = self.how_to_reword(commit, &change);
-        finding(FORMAT, commit, "", message, help)
+        finding(FORMAT, commit, "", message, help).repaired_by(Repair::Reword { suggestion })
     }
 
     fn too_long(&self, commit: &Commit, length: usize) -> Finding {
         let limit = self.rules.max_subject;
         let message = format!("the subject has {length} characters; the limit is {limit}");
 
-        let shorter = subject::cut(&self.redacted_subject(commit), limit);
-        let change = format!("move the detail to the body, leaving, say, \"{shorter}\"");
-        let help = self.how_to_reword(commit, &change);
-        finding(LENGTH, commit, "", message, help)
+        let suggestion = self.nearest_subject(&self.redacted_subject(commit));
+        let mut help = "move the detail to the body".to_owned();
+        if let Some(shorter) = &suggestion {
+            help += &format!(", leaving, say, \"{shorter}\"");
+        }
+        finding(LENGTH, commit, "", message, help).repaired_by(Repair::Reword { suggestion })
+    }
+
+    /// Returns a subject that has the right form and length, and is as like `written` as can be.
+    fn nearest_subject(&self, written: &str) -> Option<String> {
+        let shortened = subject::cut(written, self.rules.max_subject);
+        if subject::fits(self.rules, &shortened) {
+            return Some(shortened);
+        }
+        suggestion::suggest(self.rules, written, &self.repo.project_name())
     }
 
     /// Cutting or rewording a subject would hide a secret from the engine, so it is redacted first.
     fn redacted_subject(&self, commit: &Commit) -> String {
         self.redactor.redact(commit.subject())
-    }
-
-    fn how_to_reword(&self, commit: &Commit, change: &str) -> String {
-        match commit.stored_id() {
-            Some(id) => rewrite::message(self.repo, id, change),
-            None => change.to_owned(),
-        }
     }
 }
 
@@ -129,36 +145,4 @@ impl MessageCheck<'_> {
 fn finding(code: Code, commit: &Commit, detail: &str, message: String, help: String) -> Finding {
     let identity = format!("{}\0{detail}", commit.subject());
     Finding::new(code, identity.as_bytes(), message, help).in_commit(commit.stored_id())
-}
-
-/// A squash moves a trailer into the middle of a message, so any line counts.
-fn has_trailer(message: &str, key: &str) -> bool {
-    let mut pairs = message.lines().filter_map(|line| line.split_once(':'));
-    pairs.any(|(found, _value)| found.trim().eq_ignore_ascii_case(key))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_trailer_is_found_in_any_case_place_and_line_ending() {
-        for message in [
-            "fix: a\r\n\r\nCo-authored-by: A <a@example.invalid>\r\n",
-            "fix: a\n\nCO-AUTHORED-BY: A <a@example.invalid>\n",
-            "fix: a\n\nCo-Authored-By: A <a@example.invalid>\nand more prose\n",
-        ] {
-            assert!(has_trailer(message, "Co-Authored-By"), "{message}");
-        }
-    }
-
-    #[test]
-    fn another_trailer_or_a_mention_is_not_it() {
-        for message in [
-            "fix: a\r\n\r\nSigned-off-by: A\r\n",
-            "fix: a\n\nWe ban Co-Authored-By: lines.\n",
-        ] {
-            assert!(!has_trailer(message, "Co-Authored-By"), "{message}");
-        }
-    }
 }

@@ -1,9 +1,11 @@
 //! The `commit` check holds commit messages to the rules under `[commit]`.
 
-mod codes;
+pub mod autosquash;
+pub mod codes;
 mod message;
 pub mod subject;
 mod suggestion;
+pub mod trailer;
 
 use anyhow::Result;
 
@@ -60,6 +62,10 @@ fn check_update(
         redactor: context.redactor,
         rules,
         branch_role: branch_role(context.scope.kind, update),
+        earlier_commits: match context.scope.kind {
+            ScopeKind::Message | ScopeKind::LastCommit => None,
+            _ => Some(&update.commits),
+        },
     };
     let mut findings = Vec::new();
 
@@ -68,13 +74,13 @@ fn check_update(
             continue;
         }
         if !has_generated_subject(commit, update.config()) {
-            findings.extend(check.subject(commit));
+            findings.extend(check.subject(commit)?);
         }
         findings.extend(check.trailers(commit));
     }
 
     if let Some(squash) = title_as_commit(context.repo, update) {
-        for finding in check.subject(&squash) {
+        for finding in check.subject(&squash)? {
             findings.push(reworded_for_title(finding, squash.subject()));
         }
     }
@@ -82,7 +88,7 @@ fn check_update(
     if check.branch_role == BranchRole::Protected {
         for commit in gained_from_topics(context.repo, update)? {
             if subject::is_unfinished(commit.subject()) && !predates_rules(&commit, rules) {
-                findings.push(check.unfinished(&commit));
+                findings.push(check.unfinished(&commit)?);
             }
         }
     }
@@ -150,6 +156,7 @@ fn reworded_for_title(finding: Finding, title: &str) -> Finding {
         message,
         help: format!("a squash makes the title a commit's subject; {change}"),
         fingerprint: text::digest([&finding.fingerprint, "title"]),
+        repair: None,
         ..finding
     }
 }

@@ -1,5 +1,6 @@
 //! This module parses the forms that a commit's subject can take.
 
+use super::autosquash;
 use crate::config::{CommitRules, SubjectFormat};
 
 /// A `ParsedSubject` is a subject that is split into its label and its text.
@@ -57,9 +58,7 @@ pub fn is_revert(subject: &str) -> bool {
 
 /// Returns whether `git rebase --autosquash` would fold the commit into another.
 pub fn is_unfinished(subject: &str) -> bool {
-    ["fixup! ", "squash! ", "amend! "]
-        .iter()
-        .any(|prefix| subject.starts_with(prefix))
+    autosquash::parse(subject).is_some()
 }
 
 /// Returns `kind` as the rules spell it, or `None` if they do not list it.
@@ -197,14 +196,6 @@ mod tests {
         assert!(is_revert("Reapply \"feat: x\""));
         assert!(!is_revert("Revert whatever"));
         assert!(!is_revert("Revert \"\""));
-    }
-
-    #[test]
-    fn each_prefix_of_autosquash_is_unfinished() {
-        for subject in ["fixup! a", "fixup! fixup! a", "amend! a", "squash! a"] {
-            assert!(is_unfinished(subject), "{subject}");
-        }
-        assert!(!is_unfinished("fix!: a"));
     }
 
     #[test]

@@ -57,8 +57,9 @@ impl ContentReader for DebugCheck {
         }
     }
 
-    fn help(&self, _context: &Context<'_, '_>, _step: &DiffStep, _finding: &Finding) -> String {
-        "remove it, or end the line with a `keep` comment if it is meant".to_owned()
+    fn advise(&self, _: &Context<'_, '_>, _: &DiffStep, finding: &mut Finding) {
+        finding.help = "remove the statement".into();
+        finding.alternative = Some("if it is meant, end the line with a `keep` comment".into());
     }
 }
 

@@ -46,8 +46,8 @@ impl ContentReader for ConflictMarkers {
         scan.hits
     }
 
-    fn help(&self, _context: &Context<'_, '_>, _step: &DiffStep, _finding: &Finding) -> String {
-        "keep the side you want, delete the marker lines, and commit".to_owned()
+    fn advise(&self, _: &Context<'_, '_>, _: &DiffStep, finding: &mut Finding) {
+        finding.help = "keep the side you want, delete the marker lines, and commit".into();
     }
 }
 

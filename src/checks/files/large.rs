@@ -12,7 +12,9 @@ use crate::git::{Change, Oid, Repo};
 use crate::parallel;
 use crate::scope::DiffStep;
 
-const HELP: &str = "every clone will carry it for good; keep it in Git LFS or outside the repository, or raise `[files] max-size`";
+const HELP: &str =
+    "every clone will carry it for good; keep it in Git LFS or outside the repository";
+const ALTERNATIVE: &str = "if it belongs here, raise `[files] max-size`";
 
 /// Returns a finding for each file that `step` makes too large. One that already was is left alone.
 pub fn find(repo: &Repo, config: &Config, step: &DiffStep) -> Result<Vec<Finding>> {
@@ -41,7 +43,8 @@ pub fn find(repo: &Repo, config: &Config, step: &DiffStep) -> Result<Vec<Finding
             ByteSize(size).display().si(),
             ByteSize(limit).display().si()
         );
-        let finding = Finding::new(LARGE, change.path.bytes(), message, HELP.to_owned());
+        let mut finding = Finding::new(LARGE, change.path.bytes(), message, HELP.to_owned());
+        finding.alternative = Some(ALTERNATIVE.to_owned());
         findings.push(finding.at(&change.path, None).in_commit(step.commit));
     }
     Ok(findings)

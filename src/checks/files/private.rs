@@ -6,13 +6,12 @@ use std::fmt;
 use anyhow::Result;
 
 use super::codes::PRIVATE;
-use crate::checks::rewrite;
 use crate::config::{Config, Evidence};
-use crate::finding::Finding;
+use crate::finding::{Finding, Repair};
 use crate::fs::path::RepoPath;
 use crate::git::{Change, Ignores, Oid, Repo, short_id};
 use crate::hosts;
-use crate::scope::DiffStep;
+use crate::scope::{DiffStep, Update};
 use crate::text;
 
 /// A `.env` file with one of these words in its name is an example, ciphertext or code.
@@ -53,13 +52,15 @@ impl fmt::Display for Reason {
 }
 
 /// Returns a finding for each private file that `step` adds.
-pub fn find(repo: &Repo, config: &Config, step: &DiffStep) -> Result<Vec<Finding>> {
+pub fn find(repo: &Repo, update: &Update, step: &DiffStep) -> Result<Vec<Finding>> {
+    let config = update.config();
     let mut ignores = Ignores::of(repo, step.tree);
     let mut added = Vec::new();
     for change in &step.changes {
         if is_addition(change)
             && let Some(reason) = why_private(change, config, &mut ignores)?
             && !is_published(repo, step, &change.path)?
+            && !is_let_in_later(repo, update, &change.path, &reason)?
         {
             added.push((change, reason));
         }
@@ -74,8 +75,7 @@ pub fn find(repo: &Repo, config: &Config, step: &DiffStep) -> Result<Vec<Finding
     let mut findings = Vec::new();
     for (change, reason) in added {
         if !moved.contains(&change.blob) {
-            let help = help(repo, step, &change.path, &reason);
-            findings.push(finding(&change.path, &reason, help).in_commit(step.commit));
+            findings.push(finding_with_advice(update, step, &change.path, &reason));
         }
     }
     Ok(findings)
@@ -96,6 +96,18 @@ fn is_published(repo: &Repo, step: &DiffStep, path: &RepoPath) -> Result<bool> {
         return Ok(false);
     };
     Ok(repo.blob_at(old_tree, path)?.is_some())
+}
+
+/// Returns whether a file was ignored when it was added, but the tip has it and no longer ignores it.
+fn is_let_in_later(repo: &Repo, update: &Update, path: &RepoPath, reason: &Reason) -> Result<bool> {
+    let (Reason::Ignored { .. }, Some(tip), None) = (reason, update.tree, &update.pending_on)
+    else {
+        return Ok(false);
+    };
+    if repo.blob_at(tip, path)?.is_none() {
+        return Ok(false);
+    }
+    Ok(Ignores::of(repo, tip).excluding_pattern(path)?.is_none())
 }
 
 fn why_private(
@@ -167,34 +179,59 @@ fn already_private(
 }
 
 fn is_allowed_by_path(config: &Config, path: &RepoPath, reason: &Reason) -> bool {
-    let finding = finding(path, reason, String::new());
+    let finding = finding(path, reason);
     let mut allowances = config.allow.iter();
     allowances.any(|allow| allow.is_by_path() && allow.accepts(&finding, &Evidence::default()))
 }
 
-fn finding(path: &RepoPath, reason: &Reason, help: String) -> Finding {
-    Finding::new(PRIVATE, path.bytes(), reason.to_string(), help).at(path, None)
+fn finding(path: &RepoPath, reason: &Reason) -> Finding {
+    Finding::new(PRIVATE, path.bytes(), reason.to_string(), String::new()).at(path, None)
 }
 
-fn help(repo: &Repo, step: &DiffStep, path: &RepoPath, reason: &Reason) -> String {
-    let file = text::shell_quote(&path.to_string());
-    let untrack = format!("run `git rm --cached {file}`");
+fn finding_with_advice(
+    update: &Update,
+    step: &DiffStep,
+    path: &RepoPath,
+    reason: &Reason,
+) -> Finding {
+    let mut finding = finding(path, reason).in_commit(step.commit);
+    let is_ignored = matches!(reason, Reason::Ignored { .. });
+    if is_ignored {
+        finding.alternative = Some("if it is meant to be shared, make .gitignore let it in".into());
+    }
 
     if let Some(commit) = step.commit {
-        return format!(
-            "commit {} adds it, so deleting it in a new commit is not enough. Rewrite the history: {}",
-            short_id(commit),
-            rewrite::files(repo, commit, &untrack)
+        finding.help = format!(
+            "take it out of commit {} and any later one, since a new commit is not enough",
+            short_id(commit)
         );
+        return finding.repaired_by(Repair::RemoveFile);
     }
 
-    if matches!(reason, Reason::Ignored { .. }) {
-        format!(
-            "if it is tracked, {untrack}; or, if it is meant to be shared, make .gitignore let it in"
-        )
-    } else {
-        format!("keep it out of git: list it in .gitignore and, if it is tracked, {untrack}")
+    finding.help = "keep it out of git, which leaves it on disk".into();
+    if !is_ignored && !update.is_staged {
+        finding.commands.push(ignore_command(path));
     }
+    // The prefix makes the path mean the same in any folder, and keeps it from being a glob.
+    let pathspec = text::shell_quote(&format!(":(top,literal){path}"));
+    let untrack = format!("git rm --cached --force --ignore-unmatch -- {pathspec}");
+    finding.commands.push(untrack);
+    finding
+}
+
+/// Returns the command that adds exactly `path` to the `.gitignore` at the top of the working tree.
+fn ignore_command(path: &RepoPath) -> String {
+    let mut pattern = "/".to_owned();
+    for character in path.text().chars() {
+        if matches!(character, '*' | '?' | '[' | '\\' | ' ') {
+            pattern.push('\\');
+        }
+        pattern.push(character);
+    }
+
+    // The file's last line may have no line ending.
+    let pattern = text::shell_quote(&pattern);
+    format!(r#"printf '\n%s\n' {pattern} >> "$(git rev-parse --show-toplevel)/.gitignore""#)
 }
 
 #[cfg(test)]

@@ -33,11 +33,12 @@ impl ContentReader for ForbiddenLines {
             .collect()
     }
 
-    fn help(&self, _: &Context<'_, '_>, _: &DiffStep, _: &Finding) -> String {
+    fn advise(&self, _: &Context<'_, '_>, _: &DiffStep, finding: &mut Finding) {
         let marker = AllowComment::Steward.marker();
-        format!(
-            "change the line as the rule asks; for a true exception, end it with a `{marker}` comment"
-        )
+        finding.help = "change the line as the rule asks".into();
+        finding.alternative = Some(format!(
+            "for a true exception, end the line with a `{marker}` comment"
+        ));
     }
 }
 

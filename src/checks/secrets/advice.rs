@@ -1,73 +1,99 @@
 //! This module says what to do about a secret, which depends on how far it has got.
 
-use crate::checks::context::Context;
-use crate::checks::rewrite;
-use crate::fs::path::RepoPath;
-use crate::git::{Commit, short_id};
-use crate::scope::{DiffStep, Reach, ScopeKind, short_name};
-use crate::text;
+use crate::finding::{Finding, Repair};
+use crate::git::{Commit, Oid, short_id};
+use crate::scope::{DiffStep, Reach, ScopeKind};
 
 /// Rewriting history does not help with a secret that others may have fetched.
 const PUBLISHED: &str = "revoke it with its issuer, as anyone with a clone can read it; then read it from the environment";
 
-/// Returns the advice for a secret that `step` adds to the file at `path`.
-pub fn for_file(context: &Context<'_, '_>, step: &DiffStep, path: Option<&RepoPath>) -> String {
-    let kind = context.scope.kind;
+/// `Advice` tells the user how to be rid of a secret.
+pub struct Advice {
+    help: String,
+    repair: Option<Repair>,
+}
+
+impl Advice {
+    /// Returns advice that the user must follow by hand.
+    pub fn by_hand(help: &str) -> Self {
+        Self {
+            help: help.to_owned(),
+            repair: None,
+        }
+    }
+
+    /// Puts the advice into `finding`.
+    pub fn add_to(self, finding: &mut Finding) {
+        finding.help = self.help;
+        finding.repair = self.repair;
+    }
+}
+
+/// Returns the advice for a secret that `step` adds to a file.
+pub fn for_file(kind: ScopeKind, step: &DiffStep) -> Advice {
     if step.reach == Reach::FullScan || is_published(kind) {
-        return PUBLISHED.to_owned();
+        return Advice::by_hand(PUBLISHED);
     }
 
-    let Some(commit) = step.commit else {
+    match step.commit {
+        Some(commit) => for_rewriting(kind, commit, Repair::RemoveSecret),
         // A pushed ref may point straight at a tree or a blob.
-        let advice = if kind == ScopeKind::Push {
-            "point the ref at something without it, or do not push the ref"
-        } else {
-            "take it out before you commit, and read it from the environment or an ignored file"
-        };
-        return advice.to_owned();
-    };
+        None if kind == ScopeKind::Push => {
+            Advice::by_hand("point the ref at something without it, or do not push the ref")
+        }
+        None => Advice::by_hand(
+            "take it out before you commit, and read it from the environment or an ignored file",
+        ),
+    }
+}
 
-    let file = path
-        .map(|path| text::shell_quote(&path.to_string()))
-        .unwrap_or_default();
-    let change = format!("take it out and `git add {file}`");
-    let rewrite = format!(
-        "commit {} holds it, so deleting it in a new commit is not enough. Rewrite the history: {}",
-        short_id(commit),
-        rewrite::files(context.repo, commit, &change)
+/// Returns the advice for a secret in the name of a file that `step` adds.
+pub fn for_file_name(kind: ScopeKind, step: &DiffStep) -> Advice {
+    if step.reach == Reach::FullScan || is_published(kind) {
+        return Advice::by_hand(PUBLISHED);
+    }
+
+    match step.commit {
+        Some(commit) => for_rewriting(kind, commit, Repair::RemoveFile),
+        None => Advice::by_hand("rename the file"),
+    }
+}
+
+/// Returns the advice for a secret in a commit's message or header.
+pub fn for_commit(kind: ScopeKind, commit: &Commit) -> Advice {
+    if is_published(kind) {
+        return Advice::by_hand(PUBLISHED);
+    }
+
+    match commit.stored_id() {
+        Some(id) => for_rewriting(kind, id, Repair::RemoveSecret),
+        None => Advice::by_hand("take it out of the message"),
+    }
+}
+
+/// Returns the advice for a secret in the message of a tag.
+pub fn for_tag(kind: ScopeKind) -> Advice {
+    if is_published(kind) {
+        return Advice::by_hand(PUBLISHED);
+    }
+    Advice {
+        help: "take it out of the tag".to_owned(),
+        repair: Some(Repair::RemoveSecret),
+    }
+}
+
+fn for_rewriting(kind: ScopeKind, commit: Oid, repair: Repair) -> Advice {
+    let mut help = format!(
+        "take it out of commit {} and any later one, since a new commit is not enough",
+        short_id(commit)
     );
-
     if kind == ScopeKind::PullRequest {
-        format!("revoke it with its issuer, as it has been pushed; {rewrite}")
-    } else {
-        rewrite
+        help = format!("revoke it with its issuer, as it has been pushed; then {help}");
     }
-}
-
-/// Returns the advice for a secret in a commit's message or header. `change` says what to edit.
-pub fn for_commit(context: &Context<'_, '_>, commit: &Commit, change: &str) -> String {
-    if is_published(context.scope.kind) {
-        return PUBLISHED.to_owned();
+    Advice {
+        help,
+        repair: Some(repair),
     }
-    let Some(id) = commit.stored_id() else {
-        return "take it out of the message".to_owned();
-    };
-
-    format!(
-        "a new commit cannot take it out of {}: {}",
-        short_id(id),
-        rewrite::message(context.repo, id, change)
-    )
-}
-
-/// Returns the advice for a secret in the message of the tag `name`.
-pub fn for_tag(context: &Context<'_, '_>, name: &str) -> String {
-    if context.scope.kind == ScopeKind::History {
-        return PUBLISHED.to_owned();
-    }
-
-    let tag = text::shell_quote(short_name(name));
-    format!("make the tag again without it: `git tag -f -a {tag} {tag}^{{}}`")
 }
 
 fn is_published(kind: ScopeKind) -> bool {

@@ -53,8 +53,8 @@ impl ContentReader for SecretsReader {
         hits
     }
 
-    fn help(&self, context: &Context<'_, '_>, step: &DiffStep, finding: &Finding) -> String {
-        advice::for_file(context, step, finding.path.as_ref())
+    fn advise(&self, context: &Context<'_, '_>, step: &DiffStep, finding: &mut Finding) {
+        advice::for_file(context.scope.kind, step).add_to(finding);
     }
 }
 

@@ -3,7 +3,7 @@
 
 use anyhow::Result;
 
-use super::advice;
+use super::advice::{self, Advice};
 use super::contents::SecretsReader;
 use crate::checks::context::Context;
 use crate::checks::outcome::{Origin, RawFinding};
@@ -48,7 +48,7 @@ impl<'a, 'r> MetadataScan<'a, 'r> {
             && let Some(title) = &pull_request.title
         {
             findings.extend(self.scan_text(title, "the pull request's title", || {
-                "revoke it with its issuer, and edit the title".to_owned()
+                Advice::by_hand("revoke it with its issuer, and edit the title")
             }));
         }
 
@@ -56,18 +56,19 @@ impl<'a, 'r> MetadataScan<'a, 'r> {
         if let Some(name) = &update.name
             && update.old.is_none()
         {
-            findings.extend(self.scan_text(name, "the ref's name", || "rename the ref".to_owned()));
+            let advice = || Advice::by_hand("rename the ref");
+            findings.extend(self.scan_text(name, "the ref's name", advice));
         }
         Ok(())
     }
 
     /// Returns the secrets in the names of the files that `step` adds.
     pub fn scan_file_names(&self, step: &DiffStep) -> Vec<RawFinding> {
-        let help = || "rename the file, in the commit that added it".to_owned();
+        let advice = || advice::for_file_name(self.context.scope.kind, step);
 
         let mut findings = Vec::new();
         for added in step.changes.iter().filter(|one| one.before.is_empty()) {
-            for raw in self.scan_text(&added.path.to_string(), "the file's name", help) {
+            for raw in self.scan_text(&added.path.to_string(), "the file's name", advice) {
                 findings.push(RawFinding {
                     finding: raw.finding.at(&added.path, None).in_commit(step.commit),
                     origin: Origin::of(step),
@@ -79,13 +80,9 @@ impl<'a, 'r> MetadataScan<'a, 'r> {
     }
 
     fn scan_commit(&self, commit: &Commit) -> Vec<RawFinding> {
-        let in_message = self.scan_text(&commit.message, "the commit message", || {
-            advice::for_commit(self.context, commit, "take it out")
-        });
-        let in_header = self.scan_text(&commit.header, "the commit's header", || {
-            let change = "add `--reset-author` once `user.name` and `user.email` are right";
-            advice::for_commit(self.context, commit, change)
-        });
+        let advice = || advice::for_commit(self.context.scope.kind, commit);
+        let in_message = self.scan_text(&commit.message, "the commit message", advice);
+        let in_header = self.scan_text(&commit.header, "the commit's header", advice);
 
         let mut findings = Vec::new();
         for raw in in_message.into_iter().chain(in_header) {
@@ -108,11 +105,11 @@ impl<'a, 'r> MetadataScan<'a, 'r> {
             .unwrap_or_default();
 
         let place = format!("the message of tag {name}");
-        Ok(self.scan_text(&text, &place, || advice::for_tag(self.context, name)))
+        Ok(self.scan_text(&text, &place, || advice::for_tag(self.context.scope.kind)))
     }
 
     /// Returns the secrets in `text`. `place` says what the text is, such as "the commit message".
-    fn scan_text(&self, text: &str, place: &str, help: impl Fn() -> String) -> Vec<RawFinding> {
+    fn scan_text(&self, text: &str, place: &str, advice: impl Fn() -> Advice) -> Vec<RawFinding> {
         let file = FileContent {
             path: None,
             text: text.as_bytes(),
@@ -125,7 +122,7 @@ impl<'a, 'r> MetadataScan<'a, 'r> {
         for located in reading::locate(&file, 0, hits, 1) {
             let mut finding = located.finding;
             finding.message += &format!(" in {place}");
-            finding.help = help();
+            advice().add_to(&mut finding);
 
             findings.push(RawFinding {
                 waiver: located.waiver,

@@ -6,8 +6,7 @@ use crate::hooks::agent::decision::Decision;
 pub const PUSH_ALONE: &str = "Run the other commands first, then a plain `git push` in a call of its own, from the repository";
 
 /// This tells the agent what to do in place of bypassing the gate.
-pub const WAY_OUT: &str = "If a finding is wrong, tell the person, who can consent to \
-                           `steward allow` or to STEWARD_SKIP.";
+pub const WAY_OUT: &str = "If a finding is wrong, tell the person.";
 
 /// Returns the denial of `what`, which is a way around the gate.
 pub fn refuse_bypass(what: &str) -> Decision {
