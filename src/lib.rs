@@ -13,6 +13,7 @@ mod cli;
 mod config;
 mod engine;
 mod finding;
+mod fix;
 mod forest;
 mod fs;
 mod git;

@@ -8,6 +8,7 @@ mod check;
 mod ci;
 mod doctor;
 mod explain;
+mod fix;
 mod forest;
 mod generate;
 mod hook;
@@ -63,6 +64,8 @@ struct Cli {
 enum Command {
     /// Run the checks on unpushed commits and the working tree, or on what is named
     Check(check::Args),
+    /// Repair the unpushed commits so that the push passes, with no editor
+    Fix(fix::Args),
     /// Write a steward.toml that fits this repository, then install the hooks
     Init(setup::InitArgs),
     /// Add or refresh git's hooks and the hooks of agent hosts
@@ -110,6 +113,7 @@ impl Command {
     fn format(&self) -> OutputFormat {
         match self {
             Self::Check(args) => args.format(),
+            Self::Fix(args) => args.write.format,
             Self::Ci(args) => args.format,
             Self::Memory(args) => args.format,
             Self::Provider(command) => command.format(),
@@ -136,6 +140,7 @@ impl Command {
         matches!(
             self,
             Self::Check(_)
+                | Self::Fix(_)
                 | Self::Hook(_)
                 | Self::Ci(_)
                 | Self::Promote(_)
@@ -147,6 +152,7 @@ impl Command {
     fn run(&self) -> Result<Verdict> {
         match self {
             Self::Check(args) => check::run(args),
+            Self::Fix(args) => fix::run(args),
             Self::Ci(args) => ci::run(args),
             Self::Memory(args) => memory::run(args),
             Self::Provider(command) => provider::run(command),

@@ -10,6 +10,7 @@ pub mod deadwood;
 pub mod doctor;
 mod envelope;
 pub mod explain;
+pub mod fix;
 pub mod forest;
 pub mod grove;
 pub mod install;
