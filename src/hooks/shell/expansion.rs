@@ -219,11 +219,22 @@ impl Walker {
             ("pwd", []) => Some(call.dir.as_ref()?.to_str()?.to_owned()),
             ("echo", ["-n" | "-e", ..]) => None,
             ("echo", words) => Some(words.join(" ")),
+            ("cat", []) if call.writes.is_empty() => self.literal_text(call.input.as_deref()?),
             ("git", query) if self.may_ask_git && is_harmless_git_query(query) => {
                 git::query_git(call.dir.as_ref()?, query)
             }
             _ => None,
         }
+    }
+
+    /// Returns what a substitution makes of the here-document `input`, if it has no unknown value.
+    fn literal_text(&self, input: &str) -> Option<String> {
+        let text = match self.heredoc_bodies.get(input) {
+            Some(body) => body,
+            None if input.contains(['$', '`']) => return None,
+            None => input,
+        };
+        Some(text.trim_end_matches('\n').to_owned())
     }
 }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use tracing::debug;
 
 use super::call::Call;
-use super::search::{Heredocs, unquoted, without_heredocs};
+use super::search::{Heredocs, Stripped, unquoted, without_heredocs};
 use super::state::ShellState;
 use super::walker::{Walk, Walker};
 
@@ -17,7 +17,7 @@ pub fn calls(command: &str, dir: &Path) -> Option<Vec<Call>> {
     // The parser trips over some text in here-documents, and above all over a commit message in
     // `$(cat <<'EOF' …)`. Others are kept if they can be, since they say what is written to a file.
     for selection in [Heredocs::InCatSubstitution, Heredocs::All] {
-        match follow(&without_heredocs(command, selection), dir) {
+        match follow(without_heredocs(command, selection), dir) {
             Ok(calls) => return Some(calls),
             Err(reason) => debug!(?reason, "cannot follow the shell command"),
         }
@@ -25,14 +25,17 @@ pub fn calls(command: &str, dir: &Path) -> Option<Vec<Call>> {
     None
 }
 
-fn follow(script: &str, dir: &Path) -> Walk<Vec<Call>> {
+fn follow(command: Stripped, dir: &Path) -> Walk<Vec<Call>> {
+    let Stripped { script, bodies } = command;
+
     // Asking git for a value costs a process, so it is kept for commands that the gate may stop.
-    let plain = unquoted(script);
+    let plain = unquoted(&script);
     let mut walker = Walker::default();
     walker.may_ask_git = plain.contains("push") || plain.contains("hook");
+    walker.heredoc_bodies = bodies;
 
     let mut state = ShellState::new(Some(dir.to_owned()), BTreeMap::new());
-    walker.follow_script(script, &mut state)?;
+    walker.follow_script(&script, &mut state)?;
     Ok(walker.calls)
 }
 

@@ -1,5 +1,7 @@
 //! Treats a command as plain text, before it is parsed or when it cannot be.
 
+use std::collections::HashMap;
+
 use super::programs::PROGRAMS;
 
 /// Each search for a delimiter that is missing reads all the rest, so only this many are made.
@@ -15,7 +17,7 @@ pub fn unquoted(command: &str) -> String {
 
 /// Returns `command` as [`unquoted`] does, and without the here-documents that are only text.
 pub fn searchable(command: &str) -> String {
-    unquoted(&without_heredocs(command, Heredocs::All))
+    unquoted(&without_heredocs(command, Heredocs::All).script)
 }
 
 /// Returns whether some line of `command` has the word `git`, and later the word `push`.
@@ -36,9 +38,17 @@ pub(super) enum Heredocs {
     All,
 }
 
+/// A `Stripped` command has had some here-documents taken out.
+pub(super) struct Stripped {
+    pub script: String,
+    /// These are the bodies that the script still refers to, by the line that stands in for each.
+    pub bodies: HashMap<String, String>,
+}
+
 /// Empties the selected here-documents. One that is expanded or fed to a shell can run commands,
 /// so it always stays.
-pub(super) fn without_heredocs(command: &str, selection: Heredocs) -> String {
+pub(super) fn without_heredocs(command: &str, selection: Heredocs) -> Stripped {
+    let mut bodies = HashMap::new();
     let mut kept = String::with_capacity(command.len());
     let mut unclosed = 0;
 
@@ -55,15 +65,24 @@ pub(super) fn without_heredocs(command: &str, selection: Heredocs) -> String {
         }
 
         let mut rest = lines.clone();
-        match rest.find(|line| line.trim() == delimiter) {
-            Some(closing) => {
-                kept += closing;
-                lines = rest;
-            }
-            None => unclosed += 1,
+        let Some(closing) = rest.find(|line| line.trim() == delimiter) else {
+            unclosed += 1;
+            continue;
+        };
+
+        if selection == Heredocs::InCatSubstitution {
+            let body = lines.take_while(|line| line.trim() != delimiter).collect();
+            let stand_in = format!("here-document-{}\n", bodies.len());
+            kept += &stand_in;
+            bodies.insert(stand_in, body);
         }
+        kept += closing;
+        lines = rest;
     }
-    kept
+    Stripped {
+        script: kept,
+        bodies,
+    }
 }
 
 /// Returns the delimiter of the here-document that `line` opens, if it is in quotes.

@@ -1,5 +1,7 @@
 //! Defines the `Walker`, which collects a command's calls within a budget.
 
+use std::collections::HashMap;
+
 use std::collections::BTreeMap;
 
 use super::call::Call;
@@ -33,6 +35,8 @@ pub struct Walker {
     pub calls: Vec<Call>,
     /// This is true if git may be run to learn a value such as `$(git branch --show-current)`.
     pub may_ask_git: bool,
+    /// These here-documents were hidden from the parser. Each is under the line that stands in for it.
+    pub heredoc_bodies: HashMap<String, String>,
     /// These are the git aliases that the command itself has configured so far.
     pub aliases: BTreeMap<String, String>,
     depth: usize,

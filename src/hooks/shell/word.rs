@@ -48,7 +48,7 @@ impl Word {
     }
 
     /// Makes a word of `text`, which is a part of this one and so is known only if this one is.
-    pub(super) fn part(&self, text: &str) -> Self {
+    pub fn part(&self, text: &str) -> Self {
         Self {
             text: text.to_owned(),
             is_known: self.is_known,

@@ -1,8 +1,10 @@
-//! This module is the agent gate. It checks a push before it runs, and refuses ways around git's
-//! own hook.
+//! This module is the agent gate. It checks a push or a commit's message before the command runs,
+//! and refuses ways around git's own hook.
 
 mod bypass;
 mod changed_files;
+mod commit;
+mod commit_options;
 mod consent;
 mod deferral;
 mod dry_run;
@@ -56,6 +58,11 @@ pub fn check_command(
     let on_bypasses = on_bypasses.unwrap_or(Decision::Silent);
     if on_bypasses.is_denial() {
         return on_bypasses;
+    }
+
+    let on_commits = commit::check_all(calls);
+    if on_commits.is_denial() {
+        return on_commits;
     }
 
     match (on_bypasses, push::check_all(request, calls, deadline)) {

@@ -1,6 +1,7 @@
 //! These tests cover what the agent gate answers, and in which form.
 
 mod bypasses;
+mod commits;
 mod failures;
 mod pushes;
 mod replies;
