@@ -1,7 +1,7 @@
 //! This module keeps a command from overwriting what a person typed into a text of steward's.
 //!
 //! Steward rewrites a rule's copies and its own blocks. An edit to one of those that is committed
-//! can be had back from git. Any other edit stops the command, which shows it.
+//! can be had back from git. Any other edit is kept, and shown.
 
 use std::collections::HashSet;
 use std::fmt;

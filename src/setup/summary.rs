@@ -6,6 +6,8 @@ pub struct InstallSummary {
     pub notes: Vec<String>,
     /// These are the things that the user must attend to.
     pub warnings: Vec<String>,
+    /// This shows the edits for whose sake a file was left alone. It is redacted and printable.
+    pub kept_edits: String,
 }
 
 impl InstallSummary {

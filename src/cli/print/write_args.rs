@@ -67,7 +67,9 @@ impl WriteArgs {
         };
 
         match self.format {
-            OutputFormat::Text => to_stdout(&render_text(&changes, heading)),
+            OutputFormat::Text => {
+                to_stdout(&(render_text(&changes, heading) + &summary.kept_edits))
+            }
             OutputFormat::Json => to_stdout(&json::versioned(changes)),
         }
         unless_output_was_lost(Verdict::Pass)

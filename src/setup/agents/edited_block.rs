@@ -2,23 +2,27 @@
 
 use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 use super::instructions;
-use crate::engine::hand_edits::{self, UncommittedEdits};
-use crate::hosts::{BLOCK_END, BLOCK_START};
+use crate::engine::hand_edits;
 use crate::setup::summary::InstallSummary;
 
-/// Fails if the block in `source` has an uncommitted edit, and warns of a committed one.
+/// Returns whether the block in `source` must stay as it is, because it has an uncommitted edit.
 ///
-/// `source` is the text of `file`, which messages call `name`.
-pub fn protect(file: &Path, name: &str, source: &str, summary: &mut InstallSummary) -> Result<()> {
+/// `source` is the text of `file`, which messages call `name`. Any edit gets a warning.
+pub fn must_stay(
+    file: &Path,
+    name: &str,
+    source: &str,
+    summary: &mut InstallSummary,
+) -> Result<bool> {
     let Some(block) = instructions::block_in(source) else {
-        return Ok(());
+        return Ok(false);
     };
     let mut originals = instructions::known_blocks();
     if originals.iter().any(|known| has_same_words(known, block)) {
-        return Ok(());
+        return Ok(false);
     }
 
     let committed = hand_edits::committed_text(file)?.unwrap_or_default();
@@ -28,18 +32,18 @@ pub fn protect(file: &Path, name: &str, source: &str, summary: &mut InstallSumma
                 "steward's block in {name} has a committed edit, which steward does not keep; \
                  put your own text outside the markers"
             ));
-            return Ok(());
+            return Ok(false);
         }
         originals.push(committed.to_owned());
     }
 
+    summary.warn(format!(
+        "steward's block in {name} has an uncommitted edit, so it was left alone; move your text \
+         outside the markers, or delete the whole block, then run the command again"
+    ));
     let original = hand_edits::nearest(&originals, block).unwrap_or_default();
-    let message = format!(
-        "steward's block has an uncommitted edit; move your text out from between {BLOCK_START} \
-         and {BLOCK_END}, or delete the whole block, then run the command again"
-    );
-    let diff = hand_edits::show(file, name, original, block);
-    bail!(UncommittedEdits::new(message, diff))
+    summary.kept_edits += &hand_edits::show(file, name, original, block);
+    Ok(true)
 }
 
 /// A formatter may wrap the lines anew, and that is nobody's edit.

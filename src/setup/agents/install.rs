@@ -144,8 +144,11 @@ impl<'a> SiteEdit<'a> {
         {
             let shared_file = site.effect_on_shared_file(host, &path);
             site.rewrite(&path, self.plan, |source| {
-                let name = site.display(&path);
-                edited_block::protect(&path, &name, source.unwrap_or_default(), self.summary)?;
+                if let Some(source) = source
+                    && edited_block::must_stay(&path, &site.display(&path), source, self.summary)?
+                {
+                    return Ok(Some(source.to_owned()));
+                }
                 instructions::add(source, shared_file).map(Some)
             })?;
         }
@@ -208,7 +211,9 @@ impl<'a> SiteEdit<'a> {
         {
             site.rewrite(&path, self.plan, |source| {
                 let source = source.unwrap_or_default();
-                edited_block::protect(&path, &site.display(&path), source, self.summary)?;
+                if edited_block::must_stay(&path, &site.display(&path), source, self.summary)? {
+                    return Ok(Some(source.to_owned()));
+                }
                 instructions::remove(source)
             })?;
         }

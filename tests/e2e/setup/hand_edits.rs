@@ -153,9 +153,13 @@ fn an_edit_inside_the_block_is_shown_and_kept_until_it_is_committed() {
         .replace(BLOCK_END, &format!("Rest on Friday.\n{BLOCK_END}"));
     repo.write("CLAUDE.md", &edited);
 
-    let commands = ["steward install", "steward init", "steward uninstall"];
-    assert_stops(&repo, &commands, "+Rest on Friday.");
-    assert_eq!(repo.read("CLAUDE.md"), edited);
+    for command in ["steward install", "steward init", "steward uninstall"] {
+        repo.sh(command)
+            .exits(0)
+            .says("has an uncommitted edit, so it was left alone")
+            .says("\n+Rest on Friday.\n");
+        assert_eq!(repo.read("CLAUDE.md"), edited);
+    }
 
     repo.commit_all("docs: instructions");
     repo.sh("steward install").exits(0).says("a committed edit");
