@@ -205,6 +205,33 @@ impl<'r> RemovalHistory<'r> {
         Ok(None)
     }
 
+    /// Returns whether history leaves no doubt of the [successor](Self::successor) of `path`.
+    ///
+    /// It does leave some if a file was copied to two places, or only resembles one that moved.
+    pub fn is_sure_of_successor(&self, path: &RepoPath) -> Result<bool> {
+        let mut path = path.clone();
+        for _ in 0..MAX_RENAMES {
+            // A folder has no removal of its own. Most of its files agree on where it went.
+            let Some(removal) = self.removals.get(&path) else {
+                break;
+            };
+            let Some(next) = self
+                .renames
+                .get(&path, || self.find_rename(&path, removal))?
+            else {
+                break;
+            };
+            if self.has_rival(&path, removal, &next)? {
+                return Ok(false);
+            }
+            if self.tip.has(next.bytes())? {
+                break;
+            }
+            path = next;
+        }
+        Ok(true)
+    }
+
     /// Returns where a removed file is at the tip, through a chain of renames.
     pub fn follow(&self, file: &RepoPath) -> Result<Option<RepoPath>> {
         let mut path = file.clone();
@@ -271,13 +298,46 @@ impl<'r> RemovalHistory<'r> {
         start.into_iter().chain(committed.map(|change| change.new))
     }
 
+    fn added_by(&self, change: TreeChange) -> Result<Arc<[Change]>> {
+        self.additions.get(&change, || {
+            // What a change adds is what its reverse removes.
+            Ok(self.tip.repo().removed(change.new, change.old)?.into())
+        })
+    }
+
+    /// Returns whether another pair of files explains the rename of `old` to `new` as well.
+    fn has_rival(&self, old: &RepoPath, removal: &Removal, new: &RepoPath) -> Result<bool> {
+        let added = self.added_by(removal.by)?;
+        let Some(chosen) = added.iter().find(|file| file.path == *new) else {
+            return Ok(false);
+        };
+
+        let is_exact = chosen.blob == removal.blob;
+        let is_anothers = |other: &Removal| other.by == removal.by && other.blob == chosen.blob;
+        if !is_exact && self.removals.values().any(is_anothers) {
+            return Ok(true);
+        }
+
+        let mut others = added.iter().filter(|file| {
+            file.path != *new && shared_names(&file.path, old) >= shared_names(new, old)
+        });
+        if is_exact {
+            return Ok(others.any(|file| file.blob == removal.blob));
+        }
+
+        let old_text = self.text(removal.blob).unwrap_or_default();
+        let score = self.similarity_to(&old_text, chosen.blob)?;
+        for file in others.take(MAX_CANDIDATES) {
+            if self.similarity_to(&old_text, file.blob)? >= score {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     /// Returns the path that the change that removed `path` moved it to.
     fn find_rename(&self, path: &RepoPath, removal: &Removal) -> Result<Option<RepoPath>> {
-        let added = self.additions.get(&removal.by, || {
-            // What a change adds is what its reverse removes.
-            let added = self.tip.repo().removed(removal.by.new, removal.by.old)?;
-            Ok(added.into())
-        })?;
+        let added = self.added_by(removal.by)?;
         if added.is_empty() {
             return Ok(None);
         }
@@ -369,6 +429,12 @@ fn distinct_lines(text: &str) -> HashSet<&str> {
 
 fn components(path: &RepoPath) -> impl DoubleEndedIterator<Item = &[u8]> {
     path.bytes().split(|&byte| byte == b'/')
+}
+
+/// Returns how many of the components of `old` are anywhere in `new`.
+fn shared_names(new: &RepoPath, old: &RepoPath) -> usize {
+    let is_in_new = |name: &&[u8]| components(new).any(|other| other == *name);
+    components(old).filter(is_in_new).count()
 }
 
 /// Returns how many components two paths have in common at their ends.

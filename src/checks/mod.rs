@@ -12,6 +12,7 @@ pub mod context;
 mod hands_off;
 pub mod outcome;
 pub mod reading;
+mod renaming;
 pub mod spec;
 mod tip_findings;
 

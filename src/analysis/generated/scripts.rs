@@ -43,7 +43,13 @@ const WRITES: [&str; 10] = [
 ];
 
 /// Code with one of these makes a symbolic link.
-const LINKS: [&str; 3] = ["symlink", "Symlink", "ln -s"];
+const LINKS: [&str; 5] = [
+    "symlink(",
+    "symlink_to(",
+    "symlinkSync(",
+    "Symlink(",
+    "ln -s",
+];
 
 /// `Scripts` are the scripts near the root of a tree.
 pub struct Scripts(Vec<Script>);

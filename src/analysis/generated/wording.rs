@@ -76,12 +76,10 @@ pub fn of_comment(text: &str) -> Option<Extent> {
         return None;
     }
 
-    let is_about_part = WORDS.generated.parts.is_in(&text) && !text.contains("this file");
-    Some(if is_about_part {
-        Extent::Part
-    } else {
-        Extent::Unstated
-    })
+    if points_at_part(&text) {
+        return Some(Extent::Part);
+    }
+    Some(Extent::Unstated)
 }
 
 /// Works like [`of_comment`] for a line that the reader sees, which may be mere prose.
@@ -164,6 +162,15 @@ pub fn known_tool(text: &str) -> Option<&'static str> {
         ["toc"] => Some("markdown-toc"),
         _ => None,
     }
+}
+
+/// Returns true for "do not edit this table", but not for "generated from the table of users".
+fn points_at_part(text: &str) -> bool {
+    let words: Vec<String> = words(text).collect();
+    words.windows(2).any(|pair| {
+        let is_pointer = ["this", "following", "generated", "edit"].contains(&pair[0].as_str());
+        is_pointer && WORDS.generated.parts.has(&pair[1])
+    })
 }
 
 fn about_itself(text: &str) -> Option<Extent> {

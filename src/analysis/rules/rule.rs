@@ -127,6 +127,19 @@ impl Rule {
         Some(rule)
     }
 
+    /// Returns the path that the rule needs, if its host skips it for the lack of a suffix.
+    pub fn path_with_suffix(&self) -> Option<RepoPath> {
+        if self.is_loaded {
+            return None;
+        }
+        let name = format!(
+            "{}{}",
+            RepoPath::new(&self.name).name(),
+            self.format.suffix()
+        );
+        Some(self.path.parent().join(name.as_bytes()))
+    }
+
     /// Returns the text after the frontmatter, without the blank lines around it.
     pub fn body(&self) -> &str {
         self.text[self.body_start..]

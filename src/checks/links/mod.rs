@@ -19,6 +19,7 @@ pub mod codes;
 mod destination;
 mod hooks;
 mod limits;
+mod naming;
 mod pages;
 mod path_history;
 mod paths;

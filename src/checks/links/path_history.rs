@@ -19,6 +19,8 @@ pub struct PathHistory {
     pub removed_by: Option<TreeChange>,
     /// This is where the file is now, if it was renamed.
     pub successor: Option<RepoPath>,
+    /// This says whether no other file could be the successor.
+    is_sure: bool,
 }
 
 impl PathHistory {
@@ -28,7 +30,16 @@ impl PathHistory {
         Ok(Self {
             removed_by: history.removal(gone).map(|removal| removal.by),
             successor: history.successor(gone)?,
+            is_sure: history.is_sure_of_successor(gone)?,
         })
+    }
+
+    /// Returns the successor, if it is certain enough for a fix to write it.
+    pub fn sure_successor(&self) -> Option<&RepoPath> {
+        if !self.is_sure {
+            return None;
+        }
+        self.successor.as_ref()
     }
 
     /// Works like [`Self::of`] if `tree` is the tip's. A base's findings are only compared by

@@ -59,12 +59,12 @@ fn check_link(tip: &Tip<'_>, tree: &Tree<'_>, link: &TreeFile) -> Result<Option<
 }
 
 fn finding(link: &RepoPath, written: &str, history: &PathHistory) -> Finding {
-    let successor = history.successor.as_ref();
+    let successor = history.sure_successor();
     let replacement = successor.map(|path| path.relative_to(&link.parent()));
 
     let message = format!("a symbolic link to `{written}`, which {history}");
     let help = match &replacement {
-        Some(target) => format!("point it at `{target}`; `steward check --fix` does that"),
+        Some(target) => format!("point it at `{target}`"),
         None => "point it at what is meant, or remove it".into(),
     };
 

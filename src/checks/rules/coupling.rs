@@ -273,10 +273,7 @@ fn unmet_coupling(TriggeredRule { rule, paths }: &TriggeredRule) -> Option<Findi
         others => format!("{first} and {others} more"),
     };
     let message = format!("{changed} changed, and {partners} did not ({})", rule.path);
-    let help = format!(
-        "update {partners}. If it needs no change, end a commit's message with the line `{}`",
-        waiver::example(rule)
-    );
+    let help = format!("update {partners}");
 
     let identity = [rule.path.bytes(), b"\0", first.bytes()].concat();
     let finding = Finding::new(codes::COUPLING, &identity, message, help);

@@ -12,6 +12,7 @@ use crate::analysis::tip::Tip;
 use crate::analysis::tree::Tree;
 use crate::checks::context::Context;
 use crate::checks::outcome::Outcome;
+use crate::checks::renaming;
 use crate::finding::{Finding, Fix};
 use crate::fs::path::RepoPath;
 
@@ -71,7 +72,15 @@ fn check_tree<'r>(
     let touched = tip.touched()?;
     let glob_checker = GlobChecker::new(tip, tree)?;
     for rule in rules.iter().filter(|rule| rule.copy_of.is_none()) {
-        findings.extend(find_invalid(rule));
+        let mut invalid = find_invalid(rule);
+        if let Some(path) = rule.path_with_suffix()
+            && let Some(misnamed) = invalid.first_mut()
+        {
+            misnamed
+                .commands
+                .extend(renaming::command(tip, &rule.path, &path)?);
+        }
+        findings.extend(invalid);
 
         let is_edited = touched.binary_search(&rule.real).is_ok();
         if tip.is_full_scan || is_edited || lost.iter().any(|path| is_about(rule, path)) {
@@ -147,10 +156,11 @@ fn out_of_sync(difference: Difference) -> Finding {
             format!("this copy's source, {source}, is gone or no longer calls for it")
         }
     };
-    let mut help = "run `steward rules sync`, and commit what it changes".to_owned();
-    if before.is_none() {
-        help += "; if a file of your own is in the way, rename it";
-    }
+    let help = match (&before, &wanted) {
+        (None, _) => "write the copy; if a file of your own is in the way, rename that first",
+        (Some(_), Some(_)) => "write the copy afresh; any edit to it belongs in the source",
+        (Some(_), None) => "remove the copy",
+    };
 
     // Another edit to either side is a new finding, so a pre-existing one does not hide it.
     let identity = [
@@ -160,7 +170,7 @@ fn out_of_sync(difference: Difference) -> Finding {
     ];
     let place = if before.is_some() { &path } else { &source };
     let mut finding =
-        Finding::new(codes::OUT_OF_SYNC, &identity.join(&0), message, help).at(place, None);
+        Finding::new(codes::OUT_OF_SYNC, &identity.join(&0), message, help.into()).at(place, None);
     finding.fixes.push(Fix::File {
         path,
         before,

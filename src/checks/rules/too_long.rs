@@ -72,7 +72,7 @@ fn find_too_long(tree: &Tree<'_>, paths: &[&RepoPath], budget: usize) -> Result<
 fn finding(path: &RepoPath, size: &str, budget: usize) -> Finding {
     let message = format!("{size}, past the budget of {budget} lines, and a host loads all of it");
     let help = format!(
-        "move what concerns only some paths into rules in {}, or increase `[rules] max-lines`",
+        "move what concerns only some paths into rules in {}",
         RuleFormat::primary().folder()
     );
     Finding::new(codes::TOO_LONG, path.bytes(), message, help).at(path, None)

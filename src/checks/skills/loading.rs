@@ -5,20 +5,34 @@ use anyhow::Result;
 use super::codes;
 use crate::analysis::frontmatter::Flaw;
 use crate::analysis::inventory::{Component, Inventory, InventoryKind};
+use crate::analysis::tip::Tip;
 use crate::analysis::tree::Tree;
+use crate::checks::renaming;
 use crate::checks::tip_findings::Instance;
 use crate::finding::Finding;
+use crate::fs::path::RepoPath;
 use crate::hosts::{AgentLoading, Host, SkillLoading, YamlReader};
 use crate::text;
 
 /// Returns a finding for each skill and agent that some host would drop.
-pub fn find_dropped(inventory: &Inventory, tree: &Tree<'_>) -> Result<Vec<Instance>> {
+pub fn find_dropped(
+    tip: &Tip<'_>,
+    inventory: &Inventory,
+    tree: &Tree<'_>,
+) -> Result<Vec<Instance>> {
     let hosts_in_use = find_hosts_in_use(tree)?;
 
     let mut instances = Vec::new();
     for skill in inventory.of(InventoryKind::Skill) {
         if let Some(fault) = find_skill_fault(skill, &hosts_in_use) {
-            instances.push(fault.into_instance(skill));
+            let mut command = None;
+            if let Some(Move { from, to }) = &fault.remedy {
+                command = renaming::command(tip, from, to)?;
+            }
+
+            let mut instance = fault.into_instance(skill);
+            instance.finding.commands.extend(command);
+            instances.push(instance);
         }
     }
     for agent in inventory.of(InventoryKind::Agent) {
@@ -37,6 +51,14 @@ struct LoadFault {
     reason: String,
     help: String,
     line: Option<usize>,
+    /// This move puts it right, if any does.
+    remedy: Option<Move>,
+}
+
+/// A `Move` is a file or folder, with the path at which it belongs.
+struct Move {
+    from: RepoPath,
+    to: RepoPath,
 }
 
 impl LoadFault {
@@ -114,8 +136,12 @@ fn misnamed_file(skill: &Component) -> Option<LoadFault> {
         id: "file",
         hosts: hosts_that(|_, _| true)?,
         reason: "its file is not named SKILL.md".into(),
-        help: format!("rename it: `git mv {} {right_path}`", skill.path),
+        help: "rename it to SKILL.md".into(),
         line: None,
+        remedy: Some(Move {
+            from: skill.path.clone(),
+            to: right_path,
+        }),
     })
 }
 
@@ -131,6 +157,7 @@ fn invalid_yaml(skill: &Component) -> Option<LoadFault> {
             reason: format!("its `{key}:` is not valid YAML"),
             help: "put the value in double quotes, with a `\\` only before `\"` and `\\`".into(),
             line: Some(*line),
+            remedy: None,
         }),
     }
 }
@@ -142,6 +169,7 @@ fn broken_frontmatter(hosts: Vec<Host>, reason: &str, line: usize) -> LoadFault 
         reason: format!("its frontmatter cannot be read ({reason})"),
         help: "fix the YAML between the `---` lines".into(),
         line: Some(line),
+        remedy: None,
     }
 }
 
@@ -155,6 +183,7 @@ fn missing_description(skill: &Component) -> Option<LoadFault> {
         reason: "it has no description".into(),
         help: "add a `description:` to its frontmatter, which says when to use it".into(),
         line: Some(1),
+        remedy: None,
     })
 }
 
@@ -177,6 +206,7 @@ fn missing_name(skill: &Component, hosts_in_use: &[Host]) -> Option<LoadFault> {
         reason: "it has no name".into(),
         help: "add a `name:`, the same as its folder's".into(),
         line: Some(1),
+        remedy: None,
     })
 }
 
@@ -188,6 +218,7 @@ fn long_name(skill: &Component) -> Option<LoadFault> {
         reason: format!("its name is over {} characters", excess.limit),
         help: "shorten it".into(),
         line: skill.line_of("name"),
+        remedy: None,
     })
 }
 
@@ -203,6 +234,7 @@ fn long_description(skill: &Component) -> Option<LoadFault> {
         reason: format!("its description is over {} characters", excess.limit),
         help: "shorten it, and move the detail into the body".into(),
         line: skill.line_of("description"),
+        remedy: None,
     })
 }
 
@@ -230,14 +262,22 @@ fn grouped_folder(skill: &Component) -> Option<LoadFault> {
     if group.name() == "skills" || !group.text().contains("skills/") {
         return None;
     }
+
+    let folder = skill.path.parent();
+    let mut above = group.folders().map(RepoPath::new);
+    let skills = above.find(|above| above.name().ends_with("skills"))?;
     Some(LoadFault {
         id: "grouped",
         hosts: hosts_that(|_, loading| {
             !loading.finds_grouped && loading.folders.contains(&host_folder)
         })?,
         reason: "its folder is not directly in `skills`".into(),
-        help: "move it up, or link to it from there".into(),
+        help: format!("move it up into {skills}"),
         line: None,
+        remedy: Some(Move {
+            to: skills.join(folder.name().as_bytes()),
+            from: folder,
+        }),
     })
 }
 
@@ -257,6 +297,7 @@ fn find_agent_fault(agent: &Component) -> Option<LoadFault> {
             reason: "it has no description".into(),
             help: "add a `description:`".into(),
             line: Some(1),
+            remedy: None,
         });
     }
     if !has_valid_name(agent, loading) {
@@ -266,6 +307,7 @@ fn find_agent_fault(agent: &Component) -> Option<LoadFault> {
             reason: "it has no valid name".into(),
             help: "give it a `name:` of a-z, 0-9 and `-`".into(),
             line: agent.line_of("name"),
+            remedy: None,
         });
     }
     None
@@ -293,7 +335,6 @@ fn has_valid_name(agent: &Component, loading: &AgentLoading) -> bool {
 mod tests {
     use super::*;
     use crate::analysis::test_files::{component, skill};
-    use crate::fs::path::RepoPath;
 
     const PATH: &str = "skills/a/SKILL.md";
 

@@ -56,7 +56,7 @@ fn check_inventory(context: &Context<'_, '_>, tip: &Tip<'_>, outcome: &mut Outco
 
     outcome.emit_new_grouped(tip, MIN_FAULT_GROUP, |tree| {
         let inventory = context.analysis.inventory(tree.id)?;
-        loading::find_dropped(&inventory, tree)
+        loading::find_dropped(tip, &inventory, tree)
     })?;
 
     let owners = &tip.update.config().skills.owners;

@@ -295,3 +295,119 @@ fn a_hook_is_followed_into_the_project_and_what_it_only_prints_is_not_run() {
     repo.write("tools/lint", "true\n");
     links(&repo, "").finds(&[]);
 }
+
+/// Publishes `files` and the page `docs/page.md`, runs `change`, and returns the page after `--fix`.
+fn page_after(files: &[&str], page: &str, change: &str) -> String {
+    let repo = Repo::new();
+    for (index, path) in files.iter().enumerate() {
+        repo.write(path, format!("File {index}.\n"));
+    }
+    repo.write("docs/page.md", page);
+    repo.settle();
+    repo.run(change);
+
+    let output = links(&repo, "--fix");
+    let after = repo.read("docs/page.md");
+    assert_eq!(output.findings().is_empty(), after != page, "{after}");
+    after
+}
+
+#[test]
+fn a_renamed_path_is_written_so_that_it_means_one_file() {
+    let into_skill = "mkdir kit/story && git mv kit/story.md kit/story/SKILL.md";
+    for (page, change, expected) in [
+        ("`story.md`", into_skill, "`kit/story/SKILL.md`"),
+        (
+            "[story.md](../kit/story.md)",
+            into_skill,
+            "[kit/story/SKILL.md](../kit/story/SKILL.md)",
+        ),
+        ("`story.md`", "git mv kit/story.md kit/tale.md", "`tale.md`"),
+        (
+            "`story.md`",
+            "git mv kit/story.md kit/run.sh",
+            "`kit/run.sh`",
+        ),
+        (
+            "`./bin/run.sh`",
+            "git mv docs/bin/run.sh kit/go.sh",
+            "`../kit/go.sh`",
+        ),
+        (
+            "[story.md](../kit/story.md)",
+            "git mv kit/story.md .",
+            "[story.md](../story.md)",
+        ),
+    ] {
+        let after = page_after(&["kit/story.md", "docs/bin/run.sh"], page, change);
+
+        assert_eq!(after, expected, "{change}");
+    }
+}
+
+#[test]
+fn a_path_that_is_in_doubt_is_reported_and_left() {
+    let files = ["kit/run.sh", "docs/lib/run.sh", "docs/logo.svg", "LICENSE"];
+    for (page, change) in [
+        ("`kit/run.sh`", "git mv kit lib"),
+        ("`kit/run.sh`", "git mv kit/run.sh ."),
+        ("`sh kit/run.sh`", "git mv kit '$(touch ran)'"),
+        ("`kit/run.sh` → `bin/run.sh`", "git mv kit bin"),
+        ("```sh\ncd docs\nsh kit/run.sh\n```", "git mv kit bin"),
+        ("[it](../kit/run.sh)", "cp -r kit one && git mv kit two"),
+        (
+            "![it](logo.svg)",
+            "mkdir docs/public && git mv docs/logo.svg docs/public/",
+        ),
+    ] {
+        assert_eq!(page_after(&files, page, change), page, "{change}");
+    }
+}
+
+#[test]
+fn a_link_to_a_missing_licence_is_not_pointed_at_another() {
+    let repo = Repo::new();
+    repo.write("LICENSE", "Terms.\n");
+    repo.write("pkg/README.md", "[Terms](./LICENSE)\n");
+
+    links(&repo, "--fix")
+        .finds(&["warning links/broken pkg/README.md:1"])
+        .says("may mean LICENSE");
+}
+
+#[test]
+fn a_path_inside_a_skill_that_the_line_names_stays_true_when_the_skill_moves() {
+    let repo = Repo::new();
+    repo.write("wiki/guides/flow.md", "Steps.\n");
+    repo.write(
+        "wiki/README.md",
+        "Follow `guides/flow.md` in the notes skill.\n",
+    );
+    repo.settle();
+
+    repo.run("mkdir -p wiki/skills/notes && git mv wiki/guides wiki/skills/notes/");
+
+    links(&repo, "").finds(&[]);
+}
+
+#[test]
+fn a_hook_is_fixed_only_where_it_names_the_whole_path() {
+    let repo = Repo::new();
+    let others = ["sh ~/hooks/a.sh", "sh own/hooks/a.sh", "cat hooks/a.sh.txt"];
+    let settings = |commands: [&str; 2]| stop_hooks(&[&commands[..], &others].concat());
+    repo.write("hooks/a.sh", "true\n");
+    repo.write("own/hooks/a.sh", "false\n");
+    repo.write(
+        ".claude/settings.json",
+        settings(["sh hooks/a.sh", "./hooks/a.sh"]),
+    );
+    repo.settle();
+    repo.run("git mv hooks/a.sh b.sh");
+
+    links(&repo, "--fix").finds(&[]);
+
+    assert_eq!(
+        repo.read(".claude/settings.json"),
+        settings(["sh ./b.sh", "./b.sh"])
+    );
+}

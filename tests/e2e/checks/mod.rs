@@ -12,5 +12,6 @@ mod hands_off;
 mod links;
 mod no_match;
 mod policy;
+mod renaming;
 mod rule_enforcement;
 mod skills;

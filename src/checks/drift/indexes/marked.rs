@@ -143,7 +143,7 @@ impl MarkedIndex<'_> {
 
         let identity = written.concat() + &wanted.concat();
         let message = format!("this index of {} is out of date", kind.plural());
-        let mut finding = self.finding(&identity, &message, "run `steward check --fix`");
+        let mut finding = self.finding(&identity, &message, "write the index afresh");
         finding.fixes.push(Fix::Text {
             path: self.path.clone(),
             line: self.line_number + 1,

@@ -9,6 +9,7 @@ use anyhow::Result;
 
 use super::codes;
 use super::limits::{self, MAX_DEAD_PER_FILE};
+use super::naming;
 use super::path_history::PathHistory;
 use crate::analysis::markdown::MarkdownPage;
 use crate::analysis::tip::Tip;
@@ -18,7 +19,7 @@ use crate::checks::outcome::Outcome;
 use crate::checks::tip_findings::Instance;
 use crate::finding::{Finding, Fix};
 use crate::fs::path::RepoPath;
-use crate::text::{MAX_LINE_LENGTH, path_like_words};
+use crate::text::MAX_LINE_LENGTH;
 
 /// This many settings files that run one missing script are reported as one finding.
 const MIN_GROUP: usize = 2;
@@ -154,15 +155,18 @@ impl<'a, 'r> HookSettingsFile<'a, 'r> {
         script: &RepoPath,
     ) -> Result<Instance> {
         let history = PathHistory::if_at_tip(tip, self.tree, script)?;
-        let successor = history.successor.as_ref();
-        let replacement = successor
-            .map(|path| path.relative_to(&self.home))
-            .filter(|path| needs_no_quotes(path));
+        // A plugin is installed without what is outside its folder.
+        let replacement = history
+            .sure_successor()
+            .and_then(|path| path.strip_folder(&self.home))
+            .map(|path| path.to_string())
+            .filter(|path| naming::needs_no_quotes(path));
 
         let identity = [self.path.bytes(), script.bytes()].join(&0);
         let message = format!("the {event} hook runs {script}, which {history}");
         let help = match &replacement {
-            Some(path) => format!("run `{path}`; `steward check --fix` does that"),
+            Some(path) => format!("point the hook at `{path}`"),
+            None if history.successor.is_some() => "point the hook at its script".into(),
             None => "restore the script, or remove the hook".into(),
         };
 
@@ -181,12 +185,22 @@ impl<'a, 'r> HookSettingsFile<'a, 'r> {
         })
     }
 
-    /// Returns a fix for each place where the file has `written`.
+    /// Returns a fix for each place where the file has `written` as a whole path.
     fn fixes(&self, written: &str, replacement: &str) -> Vec<Fix> {
-        let prefix = if written.starts_with("./") { "./" } else { "" };
+        let written = written.trim_start_matches("./");
+        let text = &self.content.text;
 
         let mut fixes = Vec::new();
         for offset in self.offsets_of(written).take(MAX_DEAD_PER_FILE) {
+            let before = &text[..offset];
+            if !scripts::is_whole_path(before, &text[offset + written.len()..]) {
+                continue;
+            }
+
+            // A shell would look for a bare name on its `PATH`.
+            let is_bare = !replacement.contains('/') && !before.ends_with('/');
+            let prefix = if is_bare { "./" } else { "" };
+
             let line = self.content.line_number(offset);
             let span = self.content.line_span(offset);
             fixes.push(Fix::Text {
@@ -199,9 +213,4 @@ impl<'a, 'r> HookSettingsFile<'a, 'r> {
         }
         fixes
     }
-}
-
-/// Returns whether `path` can go into a shell command in JSON as it is.
-fn needs_no_quotes(path: &str) -> bool {
-    path_like_words(path).any(|(_, run)| run == path)
 }

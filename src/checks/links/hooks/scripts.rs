@@ -31,6 +31,22 @@ pub fn find(command: &str) -> Vec<&str> {
         .collect()
 }
 
+/// Returns whether the path between `before` and `after`, in a settings file, starts at the top of
+/// the project or plugin, and is no part of a longer one.
+pub fn is_whole_path(before: &str, after: &str) -> bool {
+    let is_in_name = |c: char| c.is_alphanumeric() || "._-/".contains(c);
+    if after.starts_with(is_in_name) {
+        return false;
+    }
+
+    let before = before.strip_suffix("./").unwrap_or(before);
+    let Some(folder) = before.strip_suffix('/') else {
+        return !before.ends_with(is_in_name);
+    };
+    let folder = folder.trim_end_matches(['"', '\'', '\\', '}', ')']);
+    ends_with_home(folder) || folder.ends_with(":-.")
+}
+
 /// Returns `command` without a leading `cd "$PROJECT_DIR" &&`, which changes nothing.
 fn without_cd_to_home(command: &str) -> &str {
     let Some((first, rest)) = command.split_once("&&") else {

@@ -7,6 +7,7 @@
 mod absence;
 mod mentions;
 mod removed;
+mod rewrite;
 mod untracked;
 
 use anyhow::Result;
@@ -21,6 +22,7 @@ use crate::checks::tip_findings::Instance;
 use crate::fs::path::RepoPath;
 use crate::hosts::Host;
 use removed::RemovedPath;
+use rewrite::Rename;
 
 /// Returns the paths that `source` names, and that lead nowhere from any folder above it.
 pub fn unresolved(source: &SourcePage<'_, '_>) -> Result<Vec<Unresolved>> {
@@ -123,11 +125,24 @@ fn diagnose_removed(
     }
 
     let history = PathHistory::of(tip, &removed.path)?;
-    let replacement = match &history.successor {
-        Some(successor) => Some(removed.rewrite(&mention.written, successor)),
-        None if tells_of_removal(source, &removed.path) => return Ok(None),
-        None => None,
-    };
+    let mut replacement = None;
+    if let Some(successor) = &history.successor {
+        let rename = Rename {
+            source,
+            mention,
+            removed,
+            successor,
+        };
+        if rename.is_still_true() {
+            return Ok(None);
+        }
+        if history.sure_successor().is_some() {
+            replacement = rename.replacement()?;
+        }
+    } else if tells_of_removal(source, &removed.path) {
+        return Ok(None);
+    }
+
     Ok(Some(diagnose(
         mention,
         &removed.path,
@@ -151,7 +166,7 @@ fn diagnose(
     replacement: Option<String>,
 ) -> DeadReference {
     let help = match &replacement {
-        Some(path) => format!("write `{path}`; `steward check --fix` does that"),
+        Some(path) => format!("write `{path}`"),
         None => "correct the path, or remove what is said of it".into(),
     };
     DeadReference {

@@ -24,29 +24,9 @@ pub struct RemovedPath {
     /// This is the path that the repository once had.
     pub path: RepoPath,
     /// This is the folder that the mention starts from, or `None` if it gives only the file's name.
-    written_from: Option<RepoPath>,
-}
-
-impl RemovedPath {
-    /// Returns the mention of `successor` in the style of the one that is `written`.
-    pub fn rewrite(&self, written: &str, successor: &RepoPath) -> String {
-        let mut path = match &self.written_from {
-            None => successor.name().into_owned(),
-            Some(folder) if written.starts_with("../") => successor.relative_to(folder),
-            Some(folder) => match successor.strip_folder(folder) {
-                Some(inside) => inside.to_string(),
-                None => successor.to_string(),
-            },
-        };
-
-        if written.starts_with("./") {
-            path.insert_str(0, "./");
-        }
-        if written.ends_with('/') {
-            path.push('/');
-        }
-        path
-    }
+    pub written_from: Option<RepoPath>,
+    /// This says whether no other removed file had the name that the mention gives.
+    pub is_only_candidate: bool,
 }
 
 /// Returns the removed path that `mention` meant, if the evidence is good enough.
@@ -132,6 +112,7 @@ impl RemovalSearch<'_, '_, '_> {
                 candidates.push(RemovedPath {
                     path,
                     written_from: Some(parent.path.clone()),
+                    is_only_candidate: true,
                 });
             }
         }
@@ -140,6 +121,7 @@ impl RemovalSearch<'_, '_, '_> {
             candidates.push(RemovedPath {
                 path,
                 written_from: None,
+                is_only_candidate: self.history.removed_named(self.written.0).len() == 1,
             });
         }
         candidates
@@ -247,27 +229,6 @@ fn is_among_samples(path: &RepoPath) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_rewritten_mention_keeps_its_style() {
-        for (written, from, successor, expected) in [
-            ("old.md", None, "docs/a/new.md", "new.md"),
-            ("a/old.md", Some("docs"), "docs/a/new.md", "a/new.md"),
-            ("a/old.md", Some("docs"), "lib/new.md", "lib/new.md"),
-            ("../old.md", Some("docs"), "lib/new.md", "../lib/new.md"),
-            ("./old/", Some(""), "new", "./new/"),
-        ] {
-            let removed = RemovedPath {
-                path: RepoPath::default(),
-                written_from: from.map(RepoPath::new),
-            };
-
-            assert_eq!(
-                removed.rewrite(written, &RepoPath::new(successor)),
-                expected
-            );
-        }
-    }
 
     #[test]
     fn a_name_that_any_project_may_have_is_common() {

@@ -5,8 +5,18 @@ use percent_encoding::percent_decode_str;
 
 use crate::analysis::conventions::WORDS;
 use crate::analysis::tip::Tip;
+use crate::checks::links::naming;
 use crate::checks::links::source::SourcePage;
 use crate::fs::path::RepoPath;
+
+/// A `Guess` is the file that a link may mean.
+#[derive(Debug)]
+pub struct Guess {
+    /// The file is at this path.
+    pub file: RepoPath,
+    /// This says whether the link can mean no other, so that a fix may write it.
+    pub is_sure: bool,
+}
 
 /// Returns the file that the link `written` means, although it leads to the missing `target`.
 pub fn meant_file(
@@ -14,14 +24,35 @@ pub fn meant_file(
     source: &SourcePage<'_, '_>,
     written: &str,
     target: &RepoPath,
-) -> Result<Option<RepoPath>> {
-    if let Some(file) = from_former_folder(tip, source, written)? {
-        return Ok(Some(file));
+) -> Result<Option<Guess>> {
+    if let Some(guess) = from_former_folder(tip, source, written)? {
+        return Ok(Some(guess));
     }
     if let Some(file) = source.tree.find_in_other_case(target)? {
-        return Ok(Some(file));
+        return Ok(Some(Guess {
+            file,
+            is_sure: true,
+        }));
     }
-    from_another_folder(source, written, target)
+
+    let Some(file) = from_another_folder(source, written, target)? else {
+        return Ok(None);
+    };
+    let is_sure = is_only_reading(source, written, &file)?;
+    Ok(Some(Guess { file, is_sure }))
+}
+
+/// Returns whether the link `written` could only mean `file`, which is in another folder.
+///
+/// A link to `./LICENSE` more likely lacks its file than means the licence of the whole repository.
+fn is_only_reading(source: &SourcePage<'_, '_>, written: &str, file: &RepoPath) -> Result<bool> {
+    if without_leading_dots(written).contains('/') {
+        return Ok(true);
+    }
+    if written.starts_with("../") {
+        return Ok(source.tree.paths_ending_with(&file.name())?.len() <= 1);
+    }
+    Ok(!naming::is_project_file(file) && naming::has_telling_name(source.tree, file)?)
 }
 
 /// Follows the link from where its page used to be, since the page may be what moved.
@@ -29,7 +60,7 @@ fn from_former_folder(
     tip: &Tip<'_>,
     source: &SourcePage<'_, '_>,
     written: &str,
-) -> Result<Option<RepoPath>> {
+) -> Result<Option<Guess>> {
     let history = tip.removal_history()?;
     let Some(former) = history.former_path(&source.path)? else {
         return Ok(None);
@@ -39,9 +70,16 @@ fn from_former_folder(
     };
 
     if source.tree.has(file.bytes())? {
-        return Ok(Some(file));
+        return Ok(Some(Guess {
+            file,
+            is_sure: true,
+        }));
     }
-    history.successor(&file)
+
+    let is_sure = history.is_sure_of_successor(&file)?;
+    Ok(history
+        .successor(&file)?
+        .map(|file| Guess { file, is_sure }))
 }
 
 /// Returns the only file that the link would name if it started from the right folder.

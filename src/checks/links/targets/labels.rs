@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use crate::analysis::conventions::slug;
+use crate::checks::links::naming;
 use crate::checks::links::source::{SourcePage, Unresolved};
 use crate::finding::Fix;
 use crate::fs::path::RepoPath;
@@ -20,12 +21,24 @@ pub fn fix(
         return Ok(None);
     };
 
+    // A label that is only the file's name stays as it is, if the file keeps that name.
+    if label.text == new.name() {
+        return Ok(None);
+    }
+
     // Each pair is one way to name the target, before the move and after it.
     let mut names: Vec<(String, String)> = vec![
+        (old.name().into(), new.name().into()),
         (old.to_string(), new.to_string()),
         (link.written.clone(), new.relative_to(&source.path.parent())),
-        (old.name().into(), new.name().into()),
     ];
+    if !naming::has_telling_name(source.tree, new)? {
+        for (_, after) in &mut names {
+            if !after.contains('/') {
+                *after = new.to_string();
+            }
+        }
+    }
 
     // A skill that moved to another folder may still go by its old name.
     let new_skill = skill_folder(new);
@@ -36,7 +49,7 @@ pub fn fix(
     }
 
     for (before, after) in names {
-        let would_break_markup = after.contains(['[', ']', '`']);
+        let would_break_markup = after.contains(['[', ']', '`', '|', '<']);
         if before == label.text && before != after && !would_break_markup {
             return Ok(Some(Fix::Text {
                 path: source.path.clone(),

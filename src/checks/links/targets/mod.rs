@@ -12,7 +12,7 @@ use bstr::ByteSlice;
 use super::destination::{LinkDestination, linked_path};
 use super::path_history::PathHistory;
 use super::source::{DeadReference, ReferenceKind, SourcePage, Unresolved};
-use super::{anchors, codes};
+use super::{anchors, codes, naming};
 use crate::analysis::conventions;
 use crate::analysis::markdown::Link;
 use crate::analysis::tip::Tip;
@@ -33,16 +33,6 @@ const WEB_EXTENSIONS: [&str; 5] = ["html", "com", "org", "io", "net"];
 
 /// A line with one of these links to a page that is yet to be written.
 const PROMISES: [&str; 3] = ["(planned", "coming soon", "(future"];
-
-/// Any project may have a file with one of these stems.
-const PROJECT_FILES: [&str; 6] = [
-    "contributing",
-    "license",
-    "changelog",
-    "code_of_conduct",
-    "security",
-    "readme",
-];
 
 /// Returns the links of `source` whose file or heading is missing.
 pub fn unresolved(source: &SourcePage<'_, '_>) -> Result<Vec<Unresolved>> {
@@ -75,14 +65,24 @@ pub fn check(
 
     let history = PathHistory::of(tip, &target)?;
     let mut meant = history.successor.clone();
+    let mut is_sure = history.sure_successor().is_some();
     if history.removed_by.is_none() {
-        meant = guess::meant_file(tip, source, &link.written, &target)?;
+        if let Some(guess) = guess::meant_file(tip, source, &link.written, &target)? {
+            meant = Some(guess.file);
+            is_sure = guess.is_sure;
+        }
         if !is_meant_to_exist(source, link, &target, meant.as_ref())? {
             return Ok(None);
         }
     }
 
-    let dead = diagnose(source, link, &target, &history, meant.as_ref())?;
+    let mut dead = diagnose(source, link, &target, &history, meant.as_ref())?;
+    if let Some(meant) = &meant
+        && (!is_sure || naming::moved_into_served_folder(&source.path, &target, meant))
+    {
+        dead.replacement = None;
+        dead.help = format!("correct the link, which may mean {meant}, or remove it");
+    }
     let mut instance = source.report(link, dead);
 
     let fixes = &mut instance.finding.fixes;
@@ -210,9 +210,7 @@ fn is_readers_file(source: &SourcePage<'_, '_>, target: &RepoPath) -> Result<boo
         return Ok(false);
     }
 
-    let name = target.lower_name();
-    let stem = name.split('.').next().unwrap_or_default();
-    Ok(PROJECT_FILES.contains(&stem)
+    Ok(naming::is_project_file(target)
         || !conventions::is_markdown(target)
         || !source.tree.has(target.parent().bytes())?)
 }
@@ -227,7 +225,7 @@ fn diagnose(
     let written = &link.written;
     let replacement = meant.map(|meant| rewrite(written, &source.path, meant));
     let help = match &replacement {
-        Some(path) => format!("link to `{path}`; `steward check --fix` does that"),
+        Some(path) => format!("link to `{path}`"),
         None => "correct the link, or remove it".into(),
     };
 
