@@ -54,8 +54,6 @@ fn is_dated_heading(text: &str) -> bool {
         return false;
     }
 
-    let is_release =
-        conventions::has_version(text) && (text.contains('.') || WORDS.dating.releases.is_in(text));
     let slug = slug(text);
     let is_changelog = [
         "changelog",
@@ -64,7 +62,21 @@ fn is_dated_heading(text: &str) -> bool {
         "version-history",
     ]
     .contains(&slug.as_str());
-    is_release || is_changelog || conventions::has_date(text)
+    names_release(text) || is_changelog || conventions::has_date(text)
+}
+
+/// Returns true for "v1.2", "Kit 1.4.0" and "Release v2", but not for the section "1.4.2 Colours".
+fn names_release(text: &str) -> bool {
+    if !conventions::has_version(text) {
+        return false;
+    }
+    if WORDS.dating.releases.is_in(text) {
+        return true;
+    }
+
+    let is_numbered_section =
+        text.starts_with(|c: char| c.is_ascii_digit()) && text.contains(char::is_alphabetic);
+    text.contains('.') && !is_numbered_section
 }
 
 /// Returns whether the frontmatter or the first lines give the page a date, and no later update.
@@ -137,6 +149,7 @@ mod tests {
             ("## Changelog\nhere", true),
             ("- **2026-03-01**: here", true),
             ("| 1.4.0 | here |", true),
+            ("## 1.4.2 Colours\nhere", false),
             ("## March 2026\n## Use\nhere", false),
             ("Last updated 2026-03-01: here", false),
             ("- [v1.2](a.md): here", false),

@@ -8,6 +8,7 @@ use anyhow::Result;
 use tracing::debug;
 
 use super::cache::Analysis;
+use super::generated::Generators;
 use super::inventory::{places, plugins};
 use super::memo::Memo;
 use super::removal_history::{RemovalHistory, TreeChange};
@@ -36,6 +37,8 @@ pub struct Tip<'a> {
     pub bases: Vec<Arc<Tree<'a>>>,
     /// This says whether all of the tree is checked, and not only what has changed.
     pub is_full_scan: bool,
+    /// This knows which text of the tree is generated.
+    pub generators: Generators<'a>,
     touched: Memo<(), Arc<[RepoPath]>>,
     removal_history: Memo<(), Arc<RemovalHistory<'a>>>,
     edited_pages: Memo<(), Arc<[FileEdit]>>,
@@ -72,6 +75,7 @@ impl<'a> Tip<'a> {
             tips.push(Self {
                 index,
                 update,
+                generators: Generators::new(tree.clone()),
                 tree,
                 bases,
                 is_full_scan: scope.full_scan,

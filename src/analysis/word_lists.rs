@@ -78,6 +78,7 @@ pub struct GeneratedWords {
     pub markers: WordList,
     pub keys: WordList,
     pub comment_keys: WordList,
+    pub non_generators: WordList,
     pub script_extensions: WordList,
 }
 

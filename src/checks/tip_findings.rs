@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::hands_off::HandsOff;
+use super::hands_off;
 use super::outcome::{Origin, Outcome, RawFinding, Waiver};
 use crate::analysis::tip::Tip;
 use crate::analysis::tree::Tree;
@@ -118,11 +118,10 @@ impl Outcome {
         regroup_by_cause(&mut instances);
 
         let allowances = &tip.update.config().allow;
-        let hands_off = HandsOff::new(&tip.tree);
         let mut groups: BTreeMap<_, Vec<Member>> = BTreeMap::new();
         for (instance, origin) in instances {
             let mut raw = raw_finding(tip, instance.finding, origin)?;
-            let is_hands_off = hands_off.restrain(&mut raw.finding)?;
+            let is_hands_off = hands_off::restrain(tip, &mut raw.finding)?;
             let is_allowed = allowances
                 .iter()
                 .any(|allow| allow.accepts(&raw.finding, &raw.evidence));

@@ -19,6 +19,9 @@ const FOOTER_LINES: usize = 3;
 /// The marker that opens a region is looked for among this many comments before its end.
 const MAX_OPEN_COMMENTS: usize = 100;
 
+/// No more marks of one file are read, because each may cost a search of the scripts.
+const MAX_MARKS: usize = 1000;
+
 const STARTS: [&str; 3] = ["begin", "beginning", "start"];
 const ENDS: [&str; 2] = ["end", "stop"];
 
@@ -52,13 +55,16 @@ pub fn find(path: &RepoPath, page: &MarkdownPage) -> Vec<Mark> {
 
     let mut marks = Vec::new();
     let mut is_in_pair = vec![false; comments.len()];
-    for pair in find_pairs(page, &comments) {
+    for pair in find_pairs(page, &comments).into_iter().take(MAX_MARKS) {
         marks.push(mark_of_pair(&comments, &pair));
         is_in_pair[pair.first..=pair.closing].fill(true);
     }
 
     for (comment, is_in_pair) in comments.iter().zip(is_in_pair) {
-        if !is_in_pair && let Some(extent) = wording::of_comment(comment.text) {
+        if !is_in_pair
+            && marks.len() < MAX_MARKS
+            && let Some(extent) = wording::of_comment(comment.text)
+        {
             let region = layout.reach(page, &comment.span, extent);
             marks.push(Mark::notice(comment.text, region));
         }
@@ -276,6 +282,9 @@ fn is_stewards_own(marker: &str) -> bool {
 fn add_prose_notices(page: &MarkdownPage, layout: &Layout, marks: &mut Vec<Mark>) {
     let body_start = frontmatter::header(&page.text).len();
     for (start, line) in page.lines() {
+        if marks.len() >= MAX_MARKS {
+            return;
+        }
         let is_prose = start >= body_start
             && line.len() < MAX_LINE_LENGTH
             && !line.contains("<!--")

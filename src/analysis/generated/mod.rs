@@ -44,8 +44,8 @@ pub enum Search {
 }
 
 /// `Generators` answers for the files of one tree, and reads each of them once.
-pub struct Generators<'a, 'r> {
-    tree: &'a Tree<'r>,
+pub struct Generators<'r> {
+    tree: Arc<Tree<'r>>,
     scripts: Memo<(), Arc<Scripts>>,
     parts: Memo<(RepoPath, Search), Arc<[GeneratedPart]>>,
 }
@@ -56,9 +56,9 @@ struct GeneratedPart {
     generated: Generated,
 }
 
-impl<'a, 'r> Generators<'a, 'r> {
+impl<'r> Generators<'r> {
     /// Prepares to answer for `tree`. Nothing is read yet.
-    pub fn new(tree: &'a Tree<'r>) -> Self {
+    pub fn new(tree: Arc<Tree<'r>>) -> Self {
         Self {
             tree,
             scripts: Memo::default(),
@@ -218,6 +218,6 @@ impl<'a, 'r> Generators<'a, 'r> {
 
     fn scripts(&self) -> Result<Arc<Scripts>> {
         self.scripts
-            .get(&(), || Scripts::read(self.tree).map(Arc::new))
+            .get(&(), || Scripts::read(&self.tree).map(Arc::new))
     }
 }

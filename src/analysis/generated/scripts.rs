@@ -7,9 +7,10 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::wording;
+use crate::analysis::conventions::{self, WORDS};
+use crate::analysis::frontmatter;
 use crate::analysis::markdown::MarkdownPage;
 use crate::analysis::tree::Tree;
-use crate::analysis::{conventions, frontmatter};
 use crate::fs::path::RepoPath;
 use crate::text::{self, path_like_words};
 
@@ -114,7 +115,7 @@ impl Scripts {
 
 impl Script {
     fn writes_files(&self) -> bool {
-        has_any(&self.text, &WRITES) || self.is_shell() && self.text.contains('>')
+        has_any(&self.text, &WRITES) || (self.is_shell() && self.text.contains(" > "))
     }
 
     fn is_shell(&self) -> bool {
@@ -152,7 +153,7 @@ impl Script {
 
     /// Returns whether it names the page or its folder, and holds one of its first lines.
     fn has_template_of(&self, path: &RepoPath, page: &MarkdownPage) -> bool {
-        if !conventions::is_markdown(path) {
+        if !conventions::is_markdown(path) || !wording::is_script(&self.path) {
             return false;
         }
         let names_file = self.text.contains(&*path.name());
@@ -201,7 +202,7 @@ fn may_be_generator(path: &RepoPath) -> bool {
     path.folders().nth(MAX_DEPTH).is_none()
         && (wording::is_script(path) || TASK_FILES.contains(&path.lower_name().as_str()))
         && !conventions::holds_samples(&path.parent())
-        && !conventions::words(&path.name()).any(|word| word == "test" || word == "spec")
+        && !WORDS.generated.non_generators.is_in(&path.name())
 }
 
 fn has_any(text: &str, parts: &[&str]) -> bool {

@@ -68,7 +68,7 @@ impl WriteArgs {
 
         match self.format {
             OutputFormat::Text => {
-                to_stdout(&(render_text(&changes, heading) + &summary.kept_edits))
+                to_stdout(&(render_text(&changes, heading) + &summary.kept_edits));
             }
             OutputFormat::Json => to_stdout(&json::versioned(changes)),
         }
