@@ -57,7 +57,7 @@ impl Repo {
             folder.to_string()
         };
         bail!(
-            "{path} is outside this sparse checkout; run `git sparse-checkout add {}`",
+            "{path} is outside this sparse checkout; run `git sparse-checkout add -- {}`",
             text::shell_quote(&pattern)
         )
     }

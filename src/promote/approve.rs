@@ -7,7 +7,7 @@ use crate::config::BranchRules;
 use crate::git::{BRANCHES, Commit, Oid, Repo, short_id};
 use crate::scope::approvals;
 use crate::secrets::Redactor;
-use crate::text::printable;
+use crate::text::{printable, shell_quote};
 
 /// Returns `name` without the space around it, if it is fit to be a reviewer's name.
 ///
@@ -39,6 +39,7 @@ pub fn commit_to_approve(
         repo.resolve_commit("HEAD")?
     } else {
         *tips.first().with_context(|| {
+            let work = shell_quote(work);
             format!("there is no branch {work}; start it with `git switch -c {work}`")
         })?
     };

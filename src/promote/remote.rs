@@ -6,6 +6,7 @@ use super::promotion::PromotionRequest;
 use crate::config::BranchRules;
 use crate::git::{Oid, Ref, Repo};
 use crate::scope::{RefLine, approvals};
+use crate::text::shell_quote;
 
 /// Returns the remote that the user named, or else the one that the two branches follow.
 pub fn choose_remote(repo: &Repo, rules: &BranchRules, named: Option<&str>) -> Result<String> {
@@ -50,9 +51,10 @@ impl<'a> RemoteState<'a> {
     /// Lists the remote's refs, and fetches its release and work branches.
     pub fn fetch(repo: &Repo, rules: &BranchRules, request: PromotionRequest<'a>) -> Result<Self> {
         let name = request.remote;
-        let refs = repo
-            .list_remote_refs(name)
-            .with_context(|| format!("cannot reach {name}; see what `git fetch {name}` says"))?;
+        let refs = repo.list_remote_refs(name).with_context(|| {
+            let name = shell_quote(name);
+            format!("cannot reach {name}; see what `git fetch {name}` says")
+        })?;
 
         let state = Self {
             release: find_tip(&refs, &format!("refs/heads/{}", rules.release)),

@@ -276,6 +276,10 @@ fn unmet_coupling(TriggeredRule { rule, paths }: &TriggeredRule) -> Option<Findi
     let help = format!("update {partners}");
 
     let identity = [rule.path.bytes(), b"\0", first.bytes()].concat();
-    let finding = Finding::new(codes::COUPLING, &identity, message, help);
+    let mut finding = Finding::new(codes::COUPLING, &identity, message, help);
+    finding.alternative = Some(format!(
+        "if it needs no change, end a commit's message with the line `{}`",
+        waiver::example(rule)
+    ));
     Some(finding.with_severity(severity).at(first, None))
 }

@@ -75,7 +75,10 @@ fn finding(path: &RepoPath, size: &str, budget: usize) -> Finding {
         "move what concerns only some paths into rules in {}",
         RuleFormat::primary().folder()
     );
-    Finding::new(codes::TOO_LONG, path.bytes(), message, help).at(path, None)
+
+    let mut finding = Finding::new(codes::TOO_LONG, path.bytes(), message, help);
+    finding.alternative = Some("if it needs the room, increase `[rules] max-lines`".to_owned());
+    finding.at(path, None)
 }
 
 #[cfg(test)]

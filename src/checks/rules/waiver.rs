@@ -4,6 +4,11 @@ use crate::analysis::rules::Rule;
 
 const TRAILER: &str = "Steward-Waive";
 
+/// Returns the line that would waive `rule`, with a placeholder for the reason.
+pub fn example(rule: &Rule) -> String {
+    format!("{TRAILER}: {}: REASON", short_name(rule))
+}
+
 /// Returns the longest reason that a commit message gives for waiving `rule`. It may be empty.
 ///
 /// Any line counts, and not only the last paragraph, because a squash merge moves trailers.

@@ -71,9 +71,10 @@ fn a_private_file_that_a_later_commit_removes_is_still_sent() {
     let added = repo.commit(".env", "A=1\n", "feat: env");
     repo.run("git rm -q .env && git commit -qm 'fix: remove'");
 
-    repo.blocks("", "error files/private")
-        .says(&added[..10])
-        .says("git rm --cached .env");
+    repo.blocks("", "error files/private").says(&added[..10]);
+
+    repo.run("steward fix");
+    repo.passes("");
 }
 
 #[test]

@@ -185,7 +185,7 @@ fn a_trailer_with_a_reason_waives_a_coupling_and_is_shown() {
         "feat: a\n\nSteward-Waive: library: some other rule\nSteward-Waive: lib\n",
     );
     repo.blocks("origin master", "gives no reason")
-        .says("fix: update docs/lib.md");
+        .says("`Steward-Waive: lib: REASON`");
 
     repo.commit_all("chore: waive\r\n\r\nsteward-waive: lib: only a comment moved\r\n");
     repo.check("").exits(0).says("only a comment moved");

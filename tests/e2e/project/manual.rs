@@ -54,6 +54,7 @@ fn the_readmes_comment_is_real() {
     repo.settle();
     repo.skill("skills/release");
     repo.commit("main.py", "print(1)\n", "feat: release");
+    repo.publish("origin HEAD:refs/heads/topic");
 
     let output = repo.sh("steward check origin/master..HEAD --format markdown");
     let comment = normalized(&output.exits(1).stdout);

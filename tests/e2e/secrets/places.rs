@@ -156,19 +156,10 @@ fn a_token_that_a_later_commit_deletes_still_blocks_and_the_help_takes_it_out() 
     let output = repo
         .blocks("", GITHUB)
         .says_times(GITHUB, 1)
-        .says(&format!("commit {} holds it", &added[..10]))
+        .says(&format!("out of commit {}", &added[..10]))
         .says("is not enough");
 
-    // Follow the help, whose commands are in backticks.
-    let help = output.stderr.lines().find(|line| line.contains("fix:"));
-    let quoted: Vec<_> = help.unwrap().split('`').skip(1).step_by(2).collect();
-    let [rebase, "edit", add, amend, resume] = quoted[..] else {
-        panic!("the help has other steps: {quoted:?}");
-    };
-    repo.run(&format!(
-        "GIT_SEQUENCE_EDITOR=\"sed -i.old '/feat: add/s/^pick/edit/'\" {rebase} &&
-         echo clean > x.txt && {add} && {amend} && {resume}"
-    ));
+    repo.run(&output.commands());
 
     repo.passes("");
 }

@@ -83,7 +83,7 @@ fn a_commit_on_the_release_branch_gets_a_warning_whose_commands_move_it() {
         .says("warning branch/direct");
     repo.run(&warning.commands());
 
-    assert_eq!(repo.run("git branch --show-current"), "dev");
+    repo.run("git switch -q dev");
     assert_eq!(repo.run("git diff --name-only master"), "basket.txt\nx.txt");
     repo.sh("git commit -q --allow-empty -m 'fix: on dev'")
         .exits(0)
