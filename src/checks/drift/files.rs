@@ -70,7 +70,8 @@ pub fn blob_stored_at(tree: &Tree<'_>, path: &RepoPath) -> Result<Option<Oid>> {
     Ok(file.map(|file| file.blob))
 }
 
-fn is_manifest(path: &RepoPath) -> bool {
+/// Returns whether `path` is the manifest of a package, a plugin or a marketplace.
+pub fn is_manifest(path: &RepoPath) -> bool {
     plugins::root_of(path).is_some() || PACKAGE_FILES.iter().any(|name| path.ends_with(name))
 }
 

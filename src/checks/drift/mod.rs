@@ -10,6 +10,7 @@
 //! 3. [`claims`] looks at the file around the phrase. It decides whether the phrase is a claim,
 //!    what it is about, and how strong it is. [`asides`] rules out quotations and release notes.
 //! 4. [`counts`] counts the skills, and reports the claim if it is wrong and was meant as a total.
+//!    It adds a fix only if it is sure of the number, and the text around it stays true.
 //!
 //! # How an index is checked
 //!

@@ -122,7 +122,7 @@ fn draft_counts(repo: &Repo, summary: &mut InstallSummary) -> Result<String> {
     let mut tables = String::new();
     for SuggestedCount { name, glob } in drift::suggest_counts(&Analysis::new(&snapshot), tree)? {
         tables += &format!("\n[[count]] # a wrong number of {name} in the docs is an error\n");
-        tables += &toml::line("name", name);
+        tables += &toml::line("name", name.as_str());
         tables += &toml::line("paths", toml::list([&glob]));
         summary.note(format!("count: {name}, from {glob}, as the docs state it"));
     }

@@ -45,6 +45,11 @@ pub struct Claim {
     pub subject: Subject,
     /// This says how little evidence it takes to report it.
     pub strength: Strength,
+    /// These words of its own heading or its line's label may name a category, as "writing" does in
+    /// `### Writing (4 skills)`.
+    pub category: Vec<String>,
+    /// These words of the headings above it say what its section is about. "Overview" says nothing.
+    pub topic: Vec<String>,
 }
 
 impl Claim {
@@ -69,6 +74,8 @@ impl Claim {
             line: page.text[line].to_owned(),
             subject: Subject::Surroundings,
             strength,
+            category: Vec::new(),
+            topic: Vec::new(),
         }
     }
 
@@ -85,5 +92,21 @@ impl Claim {
     /// Returns the part of the line that stands before the number.
     pub fn text_before_number(&self) -> &str {
         &self.line[..self.phrase.digits.start]
+    }
+
+    /// Returns the part of the line that stands after the number.
+    pub fn text_after_number(&self) -> &str {
+        &self.line[self.phrase.digits.end..]
+    }
+
+    /// Returns whether the number is just after a marker, such as `<!-- SKILL_COUNT -->`.
+    pub fn is_marked(&self) -> bool {
+        self.text_before_number().ends_with("-->")
+    }
+
+    /// Returns whether the number is in a badge's URL.
+    pub fn is_in_badge(&self) -> bool {
+        let url = self.text_before_number().rsplit(['(', '"']).next();
+        url.is_some_and(|url| url.contains("/badge/") || url.ends_with("message="))
     }
 }

@@ -99,7 +99,7 @@ impl PageReader<'_> {
         if code.is_some_and(|code| code.len() > digit_count + "``".len()) {
             return false;
         }
-        if is_badge_or_marker(before) {
+        if claim.is_in_badge() || claim.is_marked() {
             return true;
         }
 
@@ -178,10 +178,4 @@ impl PageReader<'_> {
         let weighed = weighing::weigh(claim, self.page, position, self.finder.layout);
         self.claims.push(weighed);
     }
-}
-
-/// Returns whether the number that follows `before` is in a badge's URL or just after a marker.
-fn is_badge_or_marker(before: &str) -> bool {
-    let url = before.rsplit(['(', '"']).next().unwrap_or_default();
-    before.ends_with("-->") || url.contains("/badge/") || url.ends_with("message=")
 }

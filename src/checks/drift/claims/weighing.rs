@@ -10,6 +10,9 @@ use crate::checks::drift::files;
 /// A number this many bytes into a paragraph is a detail, even at the top of a README.
 const HEADLINE_REACH: usize = 250;
 
+/// With more words than this, what stands before a colon is a clause, and not a label.
+const MAX_LABEL_WORDS: usize = 3;
+
 /// A `Position` says how prominent a claim's place in its page is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Position {
@@ -41,7 +44,13 @@ pub fn weigh(
     let strength = context.strength(place_above.as_deref());
     let place = place_above.or_else(|| place_in_modifiers(&claim, layout));
 
+    let category = context.category();
+    let titles = context.headings.iter().map(|heading| &heading.text);
+    let topic = titles.flat_map(|title| own_words(title)).collect();
+
     claim.strength = strength;
+    claim.category = category;
+    claim.topic = topic;
     claim.subject = place.map_or(Subject::Surroundings, Subject::Named);
     claim
 }
@@ -116,6 +125,32 @@ impl ClaimContext<'_> {
         self.is_in_category_heading() || self.is_in_category_entry() || self.is_for_one_host()
     }
 
+    /// Returns the words that may name the claim's category, in its heading or its line's label.
+    fn category(&self) -> Vec<String> {
+        if self.is_in_category_heading() {
+            return own_words(&self.headings[0].text).collect();
+        }
+
+        if self.is_in_category_entry() || self.has_label_before_count() {
+            return own_words(self.line_label()).collect();
+        }
+        Vec::new()
+    }
+
+    /// Returns true for "Editing: 2 skills", but not for "Note: it has 2 skills".
+    fn has_label_before_count(&self) -> bool {
+        let Some((label, rest)) = self.claim.line.split_once(':') else {
+            return false;
+        };
+        let opens_with_number = rest
+            .trim_start_matches([' ', '*'])
+            .starts_with(|c: char| c.is_ascii_digit());
+
+        opens_with_number
+            && label.len() < self.claim.phrase.digits.start
+            && words(label).count() <= MAX_LABEL_WORDS
+    }
+
     /// Returns true for `### Writing (4 skills)`, but not for `## All skills (12)`.
     fn is_in_category_heading(&self) -> bool {
         self.headings.first().is_some_and(|heading| {
@@ -166,12 +201,17 @@ fn place_in_modifiers(claim: &Claim, layout: &dyn Layout) -> Option<String> {
 /// Returns true for a title with a word of its own, such as "Writing", but not for "Available
 /// skills (12)".
 fn names_category(title: &str) -> bool {
-    words(title).any(|word| {
-        !WORDS.indexes.fillers.has(&word)
-            && !WORDS.counts.fillers.has(&word)
-            && !WORDS.counts.summaries.has(&word)
+    own_words(title).next().is_some()
+}
+
+/// Returns the words of `title` that a title over all the skills would not have.
+fn own_words(title: &str) -> impl Iterator<Item = String> {
+    words(title).filter(|word| {
+        !WORDS.indexes.fillers.has(word)
+            && !WORDS.counts.fillers.has(word)
+            && !WORDS.counts.summaries.has(word)
             && word.parse::<u32>().is_err()
-            && InventoryKind::named(&word).is_none()
+            && InventoryKind::named(word).is_none()
     })
 }
 

@@ -28,6 +28,12 @@ pub fn best_match<'c>(declared: &'c [Count], phrase: &Phrase) -> Option<&'c Coun
         .max_by_key(|count| count.labels().len())
 }
 
+/// Returns the `[[count]]` of all that `noun` names.
+pub fn without_labels<'c>(declared: &'c [Count], noun: &str) -> Option<&'c Count> {
+    let mut declared = declared.iter();
+    declared.rfind(|count| count.noun() == noun && count.labels().is_empty())
+}
+
 /// Returns the number that `count` comes to in `tree`.
 pub fn total(tree: &Tree<'_>, inventory: &Inventory, count: &Count) -> Result<usize> {
     let Some(file) = &count.json else {

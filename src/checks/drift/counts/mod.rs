@@ -1,14 +1,22 @@
 //! Reports `drift/count`: a stated number that the repository does not bear out.
 //!
 //! [`tally`] works out the numbers that would make a claim true. [`verdict`] decides whether a claim
-//! that matches none of them was meant as a total, and [`report`] words the finding.
+//! that matches none of them was meant as a total, with the help of [`past`] and [`subtotals`].
+//! [`certainty`] and [`repair`] decide whether it gets a fix, and [`report`] words the finding.
 
+mod certainty;
 mod declared;
+mod past;
+mod repair;
 mod report;
+mod review;
+mod subtotals;
 mod suggestions;
 mod tally;
 mod tree_counts;
 mod verdict;
+
+use std::collections::HashSet;
 
 use anyhow::Result;
 
@@ -20,6 +28,9 @@ use crate::analysis::tip::Tip;
 use crate::checks::outcome::Outcome;
 use crate::fs::path::RepoPath;
 use crate::parallel;
+use past::Past;
+use repair::LinkedAnchors;
+use review::{ComparedFile, Reviewer};
 use tree_counts::{Mismatch, TreeCounts};
 use verdict::Assessor;
 
@@ -35,21 +46,28 @@ pub fn check<'r>(
 ) -> Result<()> {
     let counts = TreeCounts::new(analysis, tip.tree.id, &tip.update.config().count);
     let claims = read_claims(&counts, paths, outcome)?;
-    let mismatches = find_mismatches(&counts, claims)?;
-    if mismatches.is_empty() {
+    let by_file: Vec<&[Claim]> = claims.chunk_by(|one, next| one.path == next.path).collect();
+    let mut files = parallel::try_map(&by_file, |claims| compare(&counts, claims))?;
+    files.retain(|file| !file.mismatches.is_empty());
+    if files.is_empty() {
         return Ok(());
     }
     tracing::debug!(
-        claims = mismatches.len(),
+        files = files.len(),
         "drift weighs the claims that match no count"
     );
 
-    let inventory = analysis.inventory(tip.tree.id)?;
-    let assessor = Assessor::new(&counts, tip, &mismatches, paid_tier)?;
-    for mismatch in &mismatches {
-        if let Some(actual) = assessor.correction(mismatch)? {
-            let finding = report::finding(mismatch, actual, &inventory);
-            outcome.emit_at_tip(tip, finding, assessor.origin(mismatch))?;
+    let past = Past::new(&counts, tip)?;
+    let reviewer = Reviewer {
+        tip,
+        past: &past,
+        assessor: Assessor::new(tip, &past, paid_tier)?,
+        anchors: LinkedAnchors::new(&tip.tree),
+        inventory: analysis.inventory(tip.tree.id)?,
+    };
+    for file in &files {
+        for (finding, origin) in reviewer.findings(file)? {
+            outcome.emit_at_tip(tip, finding, origin)?;
         }
     }
     Ok(())
@@ -74,18 +92,24 @@ fn read_claims(
     Ok(claims)
 }
 
-/// Returns the claims that no way of counting bears out.
-fn find_mismatches(counts: &TreeCounts<'_, '_>, claims: Vec<Claim>) -> Result<Vec<Mismatch>> {
-    let keys = tree_counts::keys(&claims);
-    let tallies = parallel::try_map(&claims, |claim| counts.tally(claim))?;
+/// Compares each of the `claims` of one file with what it counts.
+fn compare<'c>(counts: &TreeCounts<'_, '_>, claims: &'c [Claim]) -> Result<ComparedFile<'c>> {
+    let mut file = ComparedFile {
+        claims,
+        right: HashSet::new(),
+        mismatches: Vec::new(),
+    };
 
-    let mut mismatches = Vec::new();
-    for ((claim, key), tally) in claims.into_iter().zip(keys).zip(tallies) {
-        if let Some(tally) = tally
-            && !tally.bears_out(&claim.phrase)
-        {
-            mismatches.push(Mismatch { key, claim, tally });
+    for (claim, key) in claims.iter().zip(tree_counts::keys(claims)) {
+        let Some(tally) = counts.tally(claim)? else {
+            continue;
+        };
+        if tally.bears_out(&claim.phrase) {
+            file.right.insert(claim.offset());
+        } else {
+            let claim = claim.clone();
+            file.mismatches.push(Mismatch { key, claim, tally });
         }
     }
-    Ok(mismatches)
+    Ok(file)
 }

@@ -1,5 +1,8 @@
 //! Words the finding for a wrong count, and makes its fix.
 
+use std::ops::Range;
+
+use super::repair::Repair;
 use super::tree_counts::Mismatch;
 use crate::analysis::inventory::Inventory;
 use crate::checks::drift::claims::Claim;
@@ -8,7 +11,12 @@ use crate::config::FILE;
 use crate::finding::{Finding, Fix, Severity};
 
 /// Returns the finding for `mismatch`, whose number should be `actual`.
-pub fn finding(mismatch: &Mismatch, actual: usize, inventory: &Inventory) -> Finding {
+pub fn finding(
+    mismatch: &Mismatch,
+    actual: usize,
+    repair: &Repair,
+    inventory: &Inventory,
+) -> Finding {
     let Mismatch { claim, tally, .. } = mismatch;
     let stated = stated_count(claim);
 
@@ -34,12 +42,33 @@ pub fn finding(mismatch: &Mismatch, actual: usize, inventory: &Inventory) -> Fin
         message += &format!(", and {deprecated} deprecated");
     }
 
-    if claim.phrase.is_spelled {
-        return finding_with(mismatch, message, "correct the number".into());
+    let mut finding = finding_with(mismatch, message, help(actual, repair));
+    if let Repair::Rewrite(spans) = repair {
+        let fixes = spans.iter().map(|span| fix(claim, span, actual));
+        finding.fixes.extend(fixes);
     }
-    let mut finding = finding_with(mismatch, message, "run `steward check --fix`".into());
-    finding.fixes.push(fix(claim, actual));
     finding
+}
+
+/// Returns what to write, and what else must change with it.
+fn help(actual: usize, repair: &Repair) -> String {
+    let rest = match repair {
+        Repair::Rewrite(_) => String::new(),
+        Repair::Unsure => ", if it is meant to count them all".into(),
+        Repair::Wording => ", and make the wording agree".into(),
+        Repair::Names => ", and correct the list of names that follows it".into(),
+        Repair::Anchor => ", and correct the links to this heading".into(),
+        Repair::Repeated => ", wherever this line states it".into(),
+        Repair::Sum {
+            first_line,
+            last_line,
+        } if first_line == last_line => ", and make the sum on this line add up".into(),
+        Repair::Sum {
+            first_line,
+            last_line,
+        } => format!(", and make the sum on lines {first_line} to {last_line} add up"),
+    };
+    format!("change the number to {actual}{rest}")
 }
 
 fn finding_with(mismatch: &Mismatch, message: String, help: String) -> Finding {
@@ -67,9 +96,9 @@ fn stated_count(claim: &Claim) -> String {
     }
 }
 
-/// Returns the fix that replaces the digits, with a thousands separator if they have one.
-fn fix(claim: &Claim, actual: usize) -> Fix {
-    let before = claim.written_number();
+/// Returns the fix that replaces `digits` in the claim's line, and keeps a thousands separator.
+fn fix(claim: &Claim, digits: &Range<usize>, actual: usize) -> Fix {
+    let before = &claim.line[digits.clone()];
     let after = if before.contains(',') && actual >= 1000 {
         format!("{},{:03}", actual / 1000, actual % 1000)
     } else {
@@ -79,7 +108,7 @@ fn fix(claim: &Claim, actual: usize) -> Fix {
     Fix::Text {
         path: claim.path.clone(),
         line: claim.line_number,
-        lead: claim.text_before_number().into(),
+        lead: claim.line[..digits.start].into(),
         before: before.into(),
         after,
     }
@@ -112,7 +141,9 @@ mod tests {
             ("1,200 skills", 999, "999"),
             ("1200 skills", 1005, "1005"),
         ] {
-            let fix = fix(&claim(text), actual);
+            let claim = claim(text);
+
+            let fix = fix(&claim, &claim.phrase.digits, actual);
 
             assert!(matches!(fix, Fix::Text { after, .. } if after == expected));
         }

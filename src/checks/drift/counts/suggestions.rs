@@ -8,14 +8,15 @@ use crate::analysis::Analysis;
 use crate::analysis::inventory::InventoryKind;
 use crate::checks::drift::claims::{Claim, Strength};
 use crate::checks::drift::files;
+use crate::checks::drift::phrases::FREE;
 use crate::config::Count;
 use crate::git::Oid;
 
 /// A `SuggestedCount` is a `[[count]]` that `init` may declare.
 #[derive(Debug)]
 pub struct SuggestedCount {
-    /// This is the plural noun, such as "skills".
-    pub name: &'static str,
+    /// This is the plural noun with any label, such as "skills" or "free skills".
+    pub name: String,
     /// This matches the files to count.
     pub glob: String,
 }
@@ -51,16 +52,34 @@ pub fn suggest_counts(analysis: &Analysis<'_>, tree: Oid) -> Result<Vec<Suggeste
         };
 
         let total = components.len();
-        let count = Count::of_paths(kind.plural(), &glob)?;
-        let is_stated = claims.iter().any(|claim| states_total(claim, kind, total));
-        if is_stated && declared::total(&tree, &inventory, &count)? == total {
-            suggestions.push(SuggestedCount {
-                name: kind.plural(),
-                glob,
-            });
+        let Some(name) = stated_name(&claims, kind, total) else {
+            continue;
+        };
+        if declared::total(&tree, &inventory, &Count::of_paths(&name, &glob)?)? == total {
+            suggestions.push(SuggestedCount { name, glob });
         }
     }
     Ok(suggestions)
+}
+
+/// Returns the name under which `claims` state `total`, if they state it.
+///
+/// Where they call these the free ones and sell others, the plain noun stands for a larger number.
+fn stated_name(claims: &[Claim], kind: InventoryKind, total: usize) -> Option<String> {
+    let stating: Vec<&Claim> = claims
+        .iter()
+        .filter(|claim| states_total(claim, kind, total))
+        .collect();
+    if stating.is_empty() {
+        return None;
+    }
+
+    let are_called_free = stating.iter().any(|claim| claim.phrase.has_free_label());
+    let counts_paid = |claim: &Claim| claim.phrase.counts(kind) && claim.phrase.has_paid_label();
+    if are_called_free && claims.iter().any(counts_paid) {
+        return Some(format!("{FREE} {}", kind.plural()));
+    }
+    Some(kind.plural().to_owned())
 }
 
 fn states_total(claim: &Claim, kind: InventoryKind, total: usize) -> bool {

@@ -8,6 +8,7 @@ use foldhash::HashSet;
 
 use super::declared;
 use crate::analysis::Memo;
+use crate::analysis::conventions::{WORDS, words};
 use crate::analysis::inventory::{Component, Inventory, InventoryKind};
 use crate::analysis::tree::Tree;
 use crate::checks::drift::claims::{Claim, Subject};
@@ -28,9 +29,13 @@ pub enum Basis {
     Inventory,
     /// It is the `[[count]]` of the claim's noun.
     Declared,
-    /// It is a `[[count]]` whose labels the claim has too, so the wording need not be weighed.
+    /// It is a `[[count]]` whose labels the claim has too.
     DeclaredWithLabels,
 }
+
+/// `Ways` are the indexes of some ways of counting, of which the most usual comes first.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Ways(Vec<usize>);
 
 /// A `Tally` holds the numbers that would make one claim true.
 #[derive(Debug)]
@@ -41,6 +46,10 @@ pub struct Tally {
     ways: Vec<Option<usize>>,
     /// These numbers are accepted too, but are never offered as the correction.
     also_accepted: Vec<usize>,
+    /// These are the numbers of the whole repository, if the claim may be about that instead.
+    of_repository: Vec<usize>,
+    /// These are the labels of the `[[count]]`, such as "free".
+    pub labels: Vec<String>,
     /// This is the folder that was counted, unless that is the whole repository.
     pub folder: Option<RepoPath>,
     /// This says what was counted.
@@ -53,6 +62,8 @@ impl Tally {
         Self {
             ways,
             also_accepted: Vec::new(),
+            of_repository: Vec::new(),
+            labels: Vec::new(),
             folder: None,
             basis,
         }
@@ -65,20 +76,32 @@ impl Tally {
 
     /// Returns whether any of the numbers makes `phrase` true.
     pub fn bears_out(&self, phrase: &Phrase) -> bool {
-        let mut numbers = self.numbers().chain(self.also_accepted.iter().copied());
-        numbers.any(|actual| {
+        let others = self.also_accepted.iter().chain(&self.of_repository);
+        self.numbers().chain(others.copied()).any(|actual| {
             actual == phrase.number || (phrase.is_lower_bound && actual > phrase.number)
         })
     }
 
-    /// Returns the index of the first way of counting that gives `number`.
-    pub fn way_that_gives(&self, number: usize) -> Option<usize> {
-        self.ways.iter().position(|way| *way == Some(number))
+    /// Returns the ways of counting that give `number`, if any does.
+    pub fn ways_that_give(&self, number: usize) -> Option<Ways> {
+        let indexes = (0..self.ways.len()).filter(|index| self.ways[*index] == Some(number));
+        let indexes: Vec<usize> = indexes.collect();
+        (!indexes.is_empty()).then_some(Ways(indexes))
     }
 
-    /// Returns what the way of counting at `index` gives, if it applies.
-    pub fn number_by_way(&self, index: usize) -> Option<usize> {
-        *self.ways.get(index)?
+    /// Returns what the most usual of `ways` gives, if it applies.
+    pub fn number_by_first(&self, ways: &Ways) -> Option<usize> {
+        *self.ways.get(*ways.0.first()?)?
+    }
+
+    /// Returns the number that all of `ways` give, if they agree.
+    pub fn number_by_all(&self, ways: &Ways) -> Option<usize> {
+        agreed(ways.0.iter().filter_map(|index| *self.ways.get(*index)?))
+    }
+
+    /// Returns the number that is right however one counts, if there is one.
+    pub fn only_number(&self) -> Option<usize> {
+        agreed(self.numbers().chain(self.also_accepted.iter().copied()))
     }
 
     /// Returns the number that is nearest to `stated`. It is zero only if every way gives zero.
@@ -89,7 +112,8 @@ impl Tally {
             .unwrap_or(0)
     }
 
-    fn numbers(&self) -> impl Iterator<Item = usize> {
+    /// Returns what each way of counting gives.
+    pub fn numbers(&self) -> impl Iterator<Item = usize> {
         self.ways.iter().flatten().copied()
     }
 }
@@ -114,7 +138,7 @@ impl Counter<'_, '_> {
         if let Some(count) = declaration
             && !count.labels().is_empty()
         {
-            return self.of_declared(count, Basis::DeclaredWithLabels).map(Some);
+            return self.of_labelled(count, claim).map(Some);
         }
 
         // The inventory cannot tell how many are "additional" or "Pro".
@@ -147,6 +171,21 @@ impl Counter<'_, '_> {
             declared::total(self.tree, self.inventory, count)
         })?;
         Ok(Tally::new(vec![Some(total)], basis))
+    }
+
+    fn of_labelled(&self, count: &Count, claim: &Claim) -> Result<Tally> {
+        let mut tally = self.of_declared(count, Basis::DeclaredWithLabels)?;
+        tally.labels = count.labels();
+
+        // A paid plan has the free skills too, so "| Pro | 16 skills |" may give the total.
+        if is_labelled_as_paid_plan(claim)
+            && let Some(total) = declared::without_labels(self.declared, &claim.phrase.noun)
+        {
+            tally
+                .ways
+                .extend(self.of_declared(total, Basis::Declared)?.ways);
+        }
+        Ok(tally)
     }
 
     fn of_inventory(&self, kind: InventoryKind, claim: &Claim) -> Option<Tally> {
@@ -238,10 +277,9 @@ impl Counter<'_, '_> {
         }
 
         Tally {
-            ways: vec![Some(inside.len()), own],
             also_accepted,
             folder: Some(folder.clone()),
-            basis: Basis::Inventory,
+            ..Tally::new(vec![Some(inside.len()), own], Basis::Inventory)
         }
     }
 
@@ -259,7 +297,7 @@ impl Counter<'_, '_> {
     fn in_folder_or_repository(&self, kind: InventoryKind, folder: &RepoPath) -> Tally {
         let mut tally = self.in_folder(kind, folder);
         let whole = self.in_repository(kind);
-        tally.also_accepted.extend(whole.numbers());
+        tally.of_repository.extend(whole.numbers());
         tally
     }
 
@@ -316,6 +354,16 @@ impl Counter<'_, '_> {
     }
 }
 
+/// Returns true for "Pro: 16 skills", but not for "4 Pro skills" or "Pro: 12 free + 4 Pro".
+fn is_labelled_as_paid_plan(claim: &Claim) -> bool {
+    let paid = &WORDS.counts.paid;
+    let next_word = words(claim.text_after_number()).next().unwrap_or_default();
+    paid.is_in(claim.text_before_number())
+        && !claim.phrase.is_narrowed()
+        && !paid.has(&next_word)
+        && claim.phrase.has_paid_label()
+}
+
 fn is_offered(component: &Component) -> bool {
     component.host_folder().is_none()
 }
@@ -323,6 +371,13 @@ fn is_offered(component: &Component) -> bool {
 fn is_in_inner_plugin(component: &Component, folder: &RepoPath) -> bool {
     let plugin = component.plugin.as_ref();
     plugin.is_some_and(|plugin| plugin.is_below(folder))
+}
+
+/// Returns the number that all of `numbers` are, apart from any zeros.
+fn agreed(numbers: impl Iterator<Item = usize>) -> Option<usize> {
+    let mut numbers = numbers.filter(|number| *number > 0);
+    let first = numbers.next()?;
+    numbers.all(|number| number == first).then_some(first)
 }
 
 /// Returns `None` for zero, because a way of counting that finds nothing does not apply.
@@ -366,8 +421,19 @@ mod tests {
 
     #[test]
     fn a_way_keeps_its_index_when_another_does_not_apply() {
-        assert_eq!(tally().way_that_gives(9), Some(2));
-        assert_eq!(tally().number_by_way(2), Some(9));
-        assert_eq!(tally().number_by_way(1), None);
+        assert_eq!(tally().ways_that_give(9), Some(Ways(vec![2])));
+        assert_eq!(tally().number_by_first(&Ways(vec![2])), Some(9));
+        assert_eq!(tally().number_by_first(&Ways(vec![1])), None);
+    }
+
+    #[test]
+    fn a_number_is_sure_only_if_the_ways_agree_and_it_is_not_zero() {
+        let agreeing = Tally::new(vec![Some(9), None, Some(9)], Basis::Inventory);
+
+        assert_eq!(agreeing.only_number(), Some(9));
+        assert_eq!(tally().only_number(), None);
+        assert_eq!(tally().number_by_all(&Ways(vec![0, 1])), Some(12));
+        assert_eq!(tally().number_by_all(&Ways(vec![0, 2])), None);
+        assert_eq!(tally().number_by_all(&Ways(vec![3])), None);
     }
 }

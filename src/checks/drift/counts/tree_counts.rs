@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
-use super::tally::{Counter, Tally};
+use super::tally::{Counter, Tally, Ways};
 use crate::analysis::{Analysis, Memo};
 use crate::checks::drift::claims::{self, Claim, FileClaims};
 use crate::checks::drift::phrases::Nouns;
@@ -72,12 +72,12 @@ impl<'a, 'r> TreeCounts<'a, 'r> {
         counter.tally(claim)
     }
 
-    /// Returns the index of the way of counting by which `claim` is exactly right here.
+    /// Returns the ways of counting by which `claim` is exactly right here.
     ///
     /// An earlier tree may lack the file that a `[[count]]` reads, so a failure confirms nothing.
-    pub fn confirming_way(&self, claim: &Claim) -> Option<usize> {
+    pub fn confirming_ways(&self, claim: &Claim) -> Option<Ways> {
         let tally = self.tally(claim).ok()??;
-        tally.way_that_gives(claim.phrase.number)
+        tally.ways_that_give(claim.phrase.number)
     }
 
     /// Returns whether `claim` is wrong here. A failure to count refutes nothing.
@@ -94,18 +94,23 @@ impl<'a, 'r> TreeCounts<'a, 'r> {
 /// Equal claims in one file are numbered. The key is hashed into the fingerprint, so its form must
 /// not change.
 pub fn keys(claims: &[Claim]) -> Vec<String> {
-    let mut times_seen: HashMap<String, usize> = HashMap::new();
-    let mut keys = Vec::with_capacity(claims.len());
-
-    for Claim { path, phrase, .. } in claims {
+    numbered(claims.iter().map(|Claim { path, phrase, .. }| {
         let modifiers = phrase.narrowed_by.join(" ");
-        let key = format!("{path}\0{}\0{modifiers}\0{}", phrase.noun, phrase.number);
+        format!("{path}\0{}\0{modifiers}\0{}", phrase.noun, phrase.number)
+    }))
+}
 
-        let ordinal = times_seen.entry(key.clone()).or_default();
+/// Makes `names` distinct, by adding to each how many times it has occurred so far.
+pub fn numbered(names: impl Iterator<Item = String>) -> Vec<String> {
+    let mut times_seen: HashMap<String, usize> = HashMap::new();
+    let mut numbered = Vec::new();
+
+    for name in names {
+        let ordinal = times_seen.entry(name.clone()).or_default();
         *ordinal += 1;
-        keys.push(format!("{key}\0{ordinal}"));
+        numbered.push(format!("{name}\0{ordinal}"));
     }
-    keys
+    numbered
 }
 
 #[cfg(test)]

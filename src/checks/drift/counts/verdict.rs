@@ -3,22 +3,21 @@
 //! Either of two kinds of evidence is enough: its wording plainly makes it a total, or it was
 //! exactly right in an earlier tree.
 
-use std::collections::HashSet;
-
 use anyhow::Result;
 
+use super::declared;
+use super::past::Past;
+use super::subtotals::is_worded_as_part;
 use super::tally::{Basis, Tally};
-use super::tree_counts::{self, Mismatch, TreeCounts};
-use crate::analysis::conventions;
+use super::tree_counts::Mismatch;
+use crate::analysis::conventions::{self, WORDS};
 use crate::analysis::inventory::InventoryKind;
 use crate::analysis::tip::Tip;
 use crate::checks::drift::claims::{Claim, Strength};
 use crate::checks::drift::files;
 use crate::checks::drift::paid_tier::PaidTier;
-use crate::checks::drift::phrases::Wording;
-use crate::checks::outcome::Origin;
+use crate::checks::drift::phrases::{FREE, Wording};
 use crate::config::Count;
-use crate::fs::path::RepoPath;
 
 /// A smaller number than this often equals a total by chance.
 const MIN_DISTINCTIVE_NUMBER: usize = 5;
@@ -31,52 +30,24 @@ const NEAR_PERCENT: usize = 40;
 
 /// An `Assessor` weighs the mismatches of one tip.
 pub struct Assessor<'a, 'r> {
-    counts: &'a TreeCounts<'a, 'r>,
     tip: &'a Tip<'r>,
-    bases: Vec<Base<'a, 'r>>,
+    past: &'a Past<'a, 'r>,
     /// This says whether totals of skills take in paid ones, of which steward knows nothing.
     has_uncounted_paid_skills: bool,
 }
 
-/// A `Base` is a published tree, with the keys of the claims that it makes.
-struct Base<'a, 'r> {
-    counts: TreeCounts<'a, 'r>,
-    claim_keys: HashSet<String>,
-}
-
 impl<'a, 'r> Assessor<'a, 'r> {
-    /// Reads what the bases of `tip` claim in the files that have `mismatches`.
+    /// Prepares to weigh the mismatches of `tip`.
     pub fn new(
-        counts: &'a TreeCounts<'a, 'r>,
         tip: &'a Tip<'r>,
-        mismatches: &[Mismatch],
+        past: &'a Past<'a, 'r>,
         paid_tier: &PaidTier<'_, '_>,
     ) -> Result<Self> {
         let has_uncounted_paid_skills =
             paid_tier.exists()? && !declares_total_of_all_tiers(&tip.update.config().count);
-
-        let mut paths: Vec<RepoPath> = mismatches
-            .iter()
-            .map(|mismatch| mismatch.claim.path.clone())
-            .collect();
-        paths.dedup();
-
-        let mut bases = Vec::new();
-        if !tip.is_unchanged() {
-            for base in &tip.bases {
-                let counts = counts.in_tree(base.id);
-                let keys = tree_counts::keys(&counts.claims(&paths)?);
-                bases.push(Base {
-                    counts,
-                    claim_keys: keys.into_iter().collect(),
-                });
-            }
-        }
-
         Ok(Self {
-            counts,
             tip,
-            bases,
+            past,
             has_uncounted_paid_skills,
         })
     }
@@ -87,35 +58,18 @@ impl<'a, 'r> Assessor<'a, 'r> {
         let nearest = tally.nearest_to(claim.phrase.number);
         let is_plain_total = self.is_plain_total(claim, tally, nearest);
 
-        let mut way = self
-            .bases_that_state(mismatch)
-            .find_map(|base| base.confirming_way(claim));
-        if way.is_none() && !is_plain_total && self.is_worth_tracing(claim, nearest) {
-            way = self.way_when_written(claim)?;
+        let mut ways = self.past.ways_in_base(mismatch)?;
+        if ways.is_none() && !is_plain_total && self.is_worth_tracing(claim, nearest) {
+            ways = self.past.ways_when_written(claim)?;
         }
 
-        let was_once_right = way.is_some() && !self.may_have_matched_by_chance(claim, tally);
+        let was_once_right = ways.is_some() && !self.may_have_matched_by_chance(claim, tally);
         if !is_plain_total && !was_once_right {
             return Ok(None);
         }
 
-        let by_same_way = way.and_then(|way| tally.number_by_way(way));
+        let by_same_way = ways.and_then(|ways| tally.number_by_first(&ways));
         Ok(Some(by_same_way.unwrap_or(nearest)))
-    }
-
-    /// Returns `PreExisting` if a base makes the same claim, and it is wrong there too.
-    pub fn origin(&self, mismatch: &Mismatch) -> Origin {
-        let mut bases = self.bases_that_state(mismatch);
-        Origin::pre_existing_if(
-            self.tip.is_unchanged() || bases.any(|base| base.refutes(&mismatch.claim)),
-        )
-    }
-
-    fn bases_that_state(&self, mismatch: &Mismatch) -> impl Iterator<Item = &TreeCounts<'a, 'r>> {
-        self.bases
-            .iter()
-            .filter(|base| base.claim_keys.contains(&mismatch.key))
-            .map(|base| &base.counts)
     }
 
     fn is_plain_total(&self, claim: &Claim, tally: &Tally, actual: usize) -> bool {
@@ -134,24 +88,14 @@ impl<'a, 'r> Assessor<'a, 'r> {
     /// and only for a number in the top README that could be an old total.
     fn is_worth_tracing(&self, claim: &Claim, actual: usize) -> bool {
         let stated = claim.phrase.number;
-        let is_within_factor_of_two = stated * 2 >= actual && stated <= actual * 2;
         let is_in_top_readme = claim.path.parent().is_root() && files::is_readme(&claim.path);
 
         self.tip.is_full_scan
             && is_in_top_readme
             && stated >= MIN_DISTINCTIVE_NUMBER
-            && is_within_factor_of_two
+            && is_within_factor_of_two(stated, actual)
             && !claim.phrase.is_lower_bound
             && !self.is_affected_by_paid_tier(claim)
-    }
-
-    /// Returns the way of counting that made `claim` right when its line was written, if any did.
-    fn way_when_written(&self, claim: &Claim) -> Result<Option<usize>> {
-        let history = self.tip.removal_history()?;
-        let Some(tree) = history.first_tree_with(&claim.path, claim.line.trim())? else {
-            return Ok(None);
-        };
-        Ok(self.counts.in_tree(tree).confirming_way(claim))
     }
 
     /// Returns true for "2 review agents" in a repository that happened to have two agents.
@@ -166,19 +110,25 @@ impl<'a, 'r> Assessor<'a, 'r> {
 
 /// Returns whether a `[[count]]` gives the total of skills, with the paid ones.
 ///
-/// A lone count of files does not, since `init` writes one and the paid skills are not files here.
+/// A count of files does so only if a tier is counted by files too. Otherwise the paid skills are
+/// not files here, and it counts the free ones.
 fn declares_total_of_all_tiers(declared: &[Count]) -> bool {
-    declared.iter().any(|count| {
-        count.noun() == InventoryKind::Skill.singular()
-            && count.labels().is_empty()
-            && (count.json.is_some() || declared.len() > 1)
-    })
+    let skill = InventoryKind::Skill.singular();
+    let Some(total) = declared::without_labels(declared, skill) else {
+        return false;
+    };
+
+    let is_tier = |label: &String| label == FREE || WORDS.counts.paid.has(label);
+    let counts_files_of_tier = |count: &Count| {
+        count.noun() == skill && count.json.is_none() && count.labels().iter().any(is_tier)
+    };
+    total.json.is_some() || declared.iter().any(counts_files_of_tier)
 }
 
 /// Returns whether the wording alone makes `claim` a statement of the total `actual`.
 fn is_worded_as_total(claim: &Claim, tally: &Tally, actual: usize) -> bool {
     match tally.basis {
-        Basis::DeclaredWithLabels => return true,
+        Basis::DeclaredWithLabels => return is_labelled_total(claim, tally, actual),
         Basis::Guess => return false,
         Basis::Declared => {}
         Basis::Inventory => {
@@ -199,7 +149,35 @@ fn is_worded_as_total(claim: &Claim, tally: &Tally, actual: usize) -> bool {
     }
 }
 
-fn is_near(stated: usize, actual: usize) -> bool {
+/// Returns whether `claim`, which has the labels of a `[[count]]`, is about all that it counts.
+fn is_labelled_total(claim: &Claim, tally: &Tally, actual: usize) -> bool {
+    if is_worded_as_part(claim, tally) {
+        return false;
+    }
+    claim.strength == Strength::Strong
+        || speaks_for_repository(claim)
+        || is_within_factor_of_two(claim.phrase.number, actual)
+        || actual == 0
+}
+
+/// Returns whether neither the page of `claim` nor its section has a subject of its own.
+pub fn speaks_for_repository(claim: &Claim) -> bool {
+    let noun = &claim.phrase.noun;
+    let is_general = |word: &String| word.trim_end_matches('s') == noun;
+    !is_inner_page(claim) && claim.topic.iter().all(is_general)
+}
+
+fn is_inner_page(claim: &Claim) -> bool {
+    conventions::is_markdown(&claim.path) && !files::is_front_page(&claim.path)
+}
+
+/// Returns whether `stated` is at least half of `actual`, and at most twice as much.
+pub fn is_within_factor_of_two(stated: usize, actual: usize) -> bool {
+    stated * 2 >= actual && stated <= actual * 2
+}
+
+/// Returns whether `stated` is near enough to `actual` to be an old or careless count of the same.
+pub fn is_near(stated: usize, actual: usize) -> bool {
     let tolerance = (actual * NEAR_PERCENT / 100).max(1);
     stated.abs_diff(actual) <= tolerance
 }
@@ -209,8 +187,7 @@ fn stands_out(claim: &Claim, tally: &Tally, actual: usize) -> bool {
     let is_main_noun = claim.phrase.counts(InventoryKind::Skill) || tally.is_declared();
     let is_prominent = claim.phrase.wording >= Wording::Prominent;
 
-    let is_inner_page = conventions::is_markdown(&claim.path) && !files::is_front_page(&claim.path);
-    if is_inner_page {
+    if is_inner_page(claim) {
         actual >= MIN_TOTAL_ON_INNER_PAGE || (is_main_noun && is_prominent)
     } else {
         actual >= MIN_DISTINCTIVE_NUMBER || is_main_noun || is_prominent
@@ -221,6 +198,7 @@ fn stands_out(claim: &Claim, tally: &Tally, actual: usize) -> bool {
 mod tests {
     use super::*;
     use crate::checks::drift::claims::{Subject, read_sample};
+    use crate::fs::path::RepoPath;
 
     /// Each of these states a total of skills in a README. The last `N` stands for the number.
     const README_TOTALS: [&str; 16] = [
@@ -330,12 +308,34 @@ mod tests {
     }
 
     #[test]
-    fn a_labelled_count_needs_no_wording_and_a_guess_is_never_enough() {
-        let weak = "5 marketing skills.";
-
-        assert!(is_total("a.md", weak, 6, Basis::DeclaredWithLabels));
-        assert!(!is_total("a.md", weak, 6, Basis::Declared));
+    fn a_weak_claim_or_a_guess_is_never_enough() {
+        assert!(!is_total("a.md", "5 marketing skills.", 6, Basis::Declared));
         assert!(!is_total("README.md", "It has 5 skills.", 6, Basis::Guess));
+    }
+
+    #[test]
+    fn a_labelled_count_is_compared_only_with_claims_about_all_of_it() {
+        let mut pro = Tally::new(vec![Some(6)], Basis::DeclaredWithLabels);
+        pro.labels = vec!["pro".into()];
+
+        for (text, expected) in [
+            ("## Price\n\nGet the 5 Pro-exclusive skills.", true),
+            ("## Price\n\nPro: 5 additional skills.", true),
+            ("## Pro skills (5)", true),
+            ("2 Pro skills.", true),
+            ("## Price\n\n2 Pro skills.", false),
+            ("5 Pro writing skills.", false),
+            ("5 new Pro skills.", false),
+            ("5 of the Pro skills.", false),
+            ("5 copies of the Pro skills.", false),
+            ("## Core (5 Pro skills)", false),
+            ("- Core: 5 Pro skills", false),
+            ("Core: 5 Pro skills", false),
+        ] {
+            let claims = read_sample("README.md", text).unwrap();
+
+            assert_eq!(is_worded_as_total(&claims[0], &pro, 6), expected, "{text}");
+        }
     }
 
     #[test]
@@ -343,6 +343,10 @@ mod tests {
         let count = |name| Count::of_paths(name, "*").unwrap();
 
         assert!(!declares_total_of_all_tiers(&[count("skills")]));
+        assert!(!declares_total_of_all_tiers(&[
+            count("skills"),
+            count("agents")
+        ]));
         assert!(declares_total_of_all_tiers(&[
             count("skills"),
             count("free skills")

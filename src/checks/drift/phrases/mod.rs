@@ -14,7 +14,8 @@ mod tokens;
 use prose::ProseLine;
 
 pub use nouns::{CandidateLine, Nouns};
-pub use phrase::{Phrase, Wording};
+pub use phrase::{FREE, Phrase, Tier, Wording};
+pub use tokens::parse_number;
 
 /// Returns the phrases of `line` from left to right.
 ///

@@ -21,6 +21,15 @@ pub enum Wording {
     Explicit,
 }
 
+/// A `Tier` is one of the two halves of a project that sells some of its skills.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Tier {
+    /// Anyone may have these.
+    Free,
+    /// These are sold.
+    Paid,
+}
+
 /// A `Phrase` is a number in a line, with what the line says that it counts.
 #[derive(Clone)]
 pub struct Phrase {
@@ -89,6 +98,14 @@ impl Phrase {
     /// Returns whether it counts the free ones.
     pub fn has_free_label(&self) -> bool {
         self.labels.iter().any(|label| label == FREE)
+    }
+
+    /// Returns the tier that its labels name, if they name one.
+    pub fn tier(&self) -> Option<Tier> {
+        if self.has_free_label() {
+            return Some(Tier::Free);
+        }
+        self.has_paid_label().then_some(Tier::Paid)
     }
 
     /// Returns whether it counts the paid ones, as "44 Pro skills" does.

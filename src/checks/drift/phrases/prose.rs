@@ -296,12 +296,13 @@ impl<'a> ProseLine<'a> {
 
     /// Reads each number of `130 total (86 free + 44 Pro)`, where the noun goes without saying.
     fn tier(&self, number: Number) -> Option<Phrase> {
-        let label = self.line.word(number.index + 1);
+        let (label, end) = self.tier_label(number);
         let names_tier = label == FREE || label == "total" || WORDS.counts.paid.has(label);
 
         // In "3 free trials", the noun is another one.
-        let next = self.line.word(number.index + 2);
-        let has_own_noun = next.starts_with(char::is_alphanumeric) && next != "and";
+        let next = self.line.word(end);
+        let has_own_noun =
+            next.starts_with(char::is_alphanumeric) && !["and", "plus"].contains(&next);
         if !names_tier || has_own_noun || !self.is_sum_of_tiers() {
             return None;
         }
@@ -309,6 +310,16 @@ impl<'a> ProseLine<'a> {
         let mut phrase = self.phrase(number, InventoryKind::Skill.singular(), Wording::Prominent);
         phrase.labels.push(label.to_owned());
         Some(phrase)
+    }
+
+    /// Returns the word that says which tier `number` counts, and the index of what follows it.
+    fn tier_label(&self, number: Number) -> (&str, usize) {
+        let next = number.index + 1;
+        match (self.line.word(next), self.line.word(next + 1)) {
+            ("in", "all" | "total") => ("total", next + 2),
+            ("" | "." | ")", _) if self.line.word_before(number.index, 1) == "=" => ("total", next),
+            (label, _) => (label, next + 1),
+        }
     }
 
     /// Returns whether the line counts both free and paid ones.

@@ -41,6 +41,19 @@ pub fn parse_spelled_number(word: &[u8]) -> Option<usize> {
     Some(FIRST_SPELLED_NUMBER + index)
 }
 
+/// Returns the count that `word` writes. `1,200` and `six` are counts; `1,2` and `007` are not.
+pub fn parse_number(word: &str) -> Option<usize> {
+    if !word.starts_with(|c: char| c.is_ascii_digit()) {
+        return parse_spelled_number(word.as_bytes());
+    }
+
+    let is_grouped_in_threes = word.split(',').skip(1).all(|group| group.len() == 3);
+    if !is_grouped_in_threes || word.len() > MAX_NUMBER_LENGTH || word.starts_with('0') {
+        return None;
+    }
+    word.replace(',', "").parse().ok()
+}
+
 /// A `Token` is a word, or one character of punctuation.
 pub struct Token {
     /// This is the token in lower case.
@@ -55,20 +68,9 @@ impl Token {
         self.text.starts_with(char::is_alphanumeric)
     }
 
-    /// Returns the count that it writes. `1,200` and `six` are counts; `1,2` and `007` are not.
+    /// Returns the count that it writes.
     pub fn number(&self) -> Option<usize> {
-        if !self.text.starts_with(|c: char| c.is_ascii_digit()) {
-            return parse_spelled_number(self.text.as_bytes());
-        }
-
-        let is_grouped_in_threes = self.text.split(',').skip(1).all(|group| group.len() == 3);
-        if !is_grouped_in_threes
-            || self.text.len() > MAX_NUMBER_LENGTH
-            || self.text.starts_with('0')
-        {
-            return None;
-        }
-        self.text.replace(',', "").parse().ok()
+        parse_number(&self.text)
     }
 }
 

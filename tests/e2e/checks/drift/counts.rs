@@ -236,21 +236,21 @@ fn encoded_readmes(number: &str) -> Vec<(String, Vec<u8>)> {
 #[test]
 fn a_fix_changes_the_digits_and_no_other_byte() {
     let repo = repo_with_six_skills();
-    for (path, bytes) in encoded_readmes("5") {
+    for (path, bytes) in encoded_readmes("6") {
         repo.write(&path, bytes);
     }
     repo.settle();
+    repo.skill("skills/eta");
+    repo.commit_all("feat: eta");
 
-    // Neither a dry run nor a run without `--all` touches what is published.
-    drift(&repo, "--fix").finds(&[]);
-    let mut preview = repo.sh("steward check --only drift --all --fix --dry-run");
-    for (path, _) in encoded_readmes("5") {
+    let mut preview = repo.sh("steward check --only drift --fix --dry-run");
+    for (path, _) in encoded_readmes("6") {
         preview = preview.says(&format!("+++ b/{path}"));
     }
     assert_eq!(repo.run("git status --short"), "");
 
-    drift(&repo, "--all --fix").finds(&[]);
-    for (path, expected) in encoded_readmes("6") {
+    drift(&repo, "--fix").finds(&[]);
+    for (path, expected) in encoded_readmes("7") {
         assert_eq!(fs::read(repo.path.join(&path)).unwrap(), expected, "{path}");
     }
 }

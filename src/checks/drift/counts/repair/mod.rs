@@ -1,0 +1,196 @@
+//! Decides which of a file's wrong numbers can be rewritten without making its text false.
+//!
+//! A number is left if [`grammar`] says that its sentence must change too, if [`anchors`] finds a
+//! link to its heading, or if one of its [`sums`] or [`repeats`] would be untrue afterwards. No term
+//! of a sum is ever worked out from the others: one more free skill may be one less that is paid.
+
+mod anchors;
+mod figures;
+mod grammar;
+mod repeats;
+mod sums;
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+
+use anyhow::Result;
+
+use crate::analysis::markdown::MarkdownPage;
+use crate::checks::drift::claims::Claim;
+use crate::checks::drift::files;
+use figures::Figures;
+use sums::{Rewrites, Sum, passages, series};
+
+pub use anchors::LinkedAnchors;
+
+/// A `Repair` says what becomes of one wrong number.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Repair {
+    /// The digits at these spans of its line are rewritten. The first are its own.
+    Rewrite(Vec<Range<usize>>),
+    /// It is left, because it may not count what steward counted.
+    Unsure,
+    /// It is left, because words must change with it.
+    Wording,
+    /// It is left, because its sentence names each of the things that it counts.
+    Names,
+    /// It is left, because a link names its heading.
+    Anchor,
+    /// It is left, because its line repeats it where it cannot be rewritten.
+    Repeated,
+    /// It is left, because it is a term of a sum that stands on these lines.
+    Sum { first_line: usize, last_line: usize },
+}
+
+/// A `Proposal` is a wrong claim, with the number that it should surely state.
+#[derive(Clone, Copy)]
+pub struct Proposal<'c> {
+    /// This is the claim that is wrong.
+    pub claim: &'c Claim,
+    /// This is the number to write.
+    pub actual: usize,
+}
+
+/// A `CountedFile` is one file with all that it claims.
+pub struct CountedFile<'a> {
+    /// This is the file's text, with its structure if it is Markdown.
+    pub page: &'a MarkdownPage,
+    /// These are all of its claims.
+    pub claims: &'a [Claim],
+    /// These are the offsets of those that are known to be right.
+    pub right: &'a HashSet<usize>,
+}
+
+/// Returns the repair of each of `proposals`, by the offset of its claim.
+///
+/// `is_link_target` says whether a link leads to the heading that a claim is in.
+pub fn plan(
+    file: &CountedFile<'_>,
+    proposals: &[Proposal<'_>],
+    is_link_target: impl Fn(&Claim) -> Result<bool>,
+) -> Result<HashMap<usize, Repair>> {
+    let figures = Figures::read(file.page, file.claims);
+    let mut repairs = HashMap::new();
+    let mut rewrites = Rewrites::new();
+
+    for &Proposal { claim, actual } in proposals {
+        let repair = if is_link_target(claim)? {
+            Repair::Anchor
+        } else {
+            repair_alone(file.page, &figures, claim, actual)
+        };
+        if let Repair::Rewrite(spans) = &repair {
+            rewrites.extend(
+                spans
+                    .iter()
+                    .map(|span| (claim.line_start + span.start, actual)),
+            );
+        }
+        repairs.insert(claim.offset(), repair);
+    }
+
+    let sums = find_sums(file, &figures, proposals, &rewrites);
+    withdraw_from_broken_sums(&sums, rewrites, &mut repairs);
+    Ok(repairs)
+}
+
+/// Returns the repair that `claim` would get if no other number depended on it.
+fn repair_alone(page: &MarkdownPage, figures: &Figures, claim: &Claim, actual: usize) -> Repair {
+    if grammar::needs_other_words(claim, actual) {
+        return Repair::Wording;
+    }
+    if grammar::names_each_one(claim, actual) {
+        return Repair::Names;
+    }
+    if repeats::is_in_unread_image(claim, figures) {
+        return Repair::Repeated;
+    }
+
+    let figure = figures.at(claim.offset());
+    if figure.is_some_and(|figure| passages::is_product(page, figures, figure)) {
+        return Repair::Sum {
+            first_line: claim.line_number,
+            last_line: claim.line_number,
+        };
+    }
+
+    let mut spans = vec![claim.phrase.digits.clone()];
+    for repeat in repeats::in_alt_text(claim, figures) {
+        spans.push(repeat.span.start - claim.line_start..repeat.span.end - claim.line_start);
+    }
+    Repair::Rewrite(spans)
+}
+
+/// Returns the sums and the repeats that have a term among `proposals`.
+fn find_sums<'f>(
+    file: &CountedFile<'_>,
+    figures: &'f Figures,
+    proposals: &[Proposal<'_>],
+    rewrites: &Rewrites,
+) -> Vec<Sum<'f>> {
+    let mut sums = series::find(file.page, figures, rewrites);
+    for Proposal { claim, .. } in proposals {
+        let Some(figure) = figures.at(claim.offset()) else {
+            continue;
+        };
+        let wraps = files::is_page(&claim.path);
+        sums.extend(passages::find(file.page, figures, figure, wraps, rewrites));
+
+        let mut repeats = repeats::on_line(claim, figures);
+        repeats.extend(repeats::in_alt_text(claim, figures));
+        for repeat in repeats {
+            // In "Web has 3 skills, and Data has 3 skills", each number has a count of its own.
+            if !file.right.contains(&repeat.span.start) {
+                sums.push(Sum {
+                    total: repeat,
+                    parts: vec![figure],
+                });
+            }
+        }
+    }
+    sums
+}
+
+/// Leaves every term of each sum that would be false. That can break another sum in turn.
+fn withdraw_from_broken_sums(
+    sums: &[Sum<'_>],
+    mut rewrites: Rewrites,
+    repairs: &mut HashMap<usize, Repair>,
+) {
+    let mut sums_by_term: HashMap<usize, Vec<&Sum<'_>>> = HashMap::new();
+    for sum in sums {
+        for term in sum.terms() {
+            sums_by_term.entry(term.span.start).or_default().push(sum);
+        }
+    }
+
+    let mut to_check: Vec<&Sum<'_>> = sums.iter().collect();
+    while let Some(sum) = to_check.pop() {
+        if !sum.is_broken_by(&rewrites) {
+            continue;
+        }
+
+        let reason = reason_to_leave(sum);
+        for offset in sum.terms().map(|term| term.span.start) {
+            if rewrites.remove(&offset).is_some() {
+                repairs.insert(offset, reason.clone());
+                to_check.extend(sums_by_term.remove(&offset).unwrap_or_default());
+            }
+        }
+    }
+}
+
+fn reason_to_leave(sum: &Sum<'_>) -> Repair {
+    if sum.parts.len() == 1 {
+        return Repair::Repeated;
+    }
+
+    let lines = || sum.terms().map(|term| term.line);
+    Repair::Sum {
+        first_line: lines().min().unwrap_or_default(),
+        last_line: lines().max().unwrap_or_default(),
+    }
+}
+
+#[cfg(test)]
+mod tests;

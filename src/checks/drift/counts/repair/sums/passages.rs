@@ -1,0 +1,230 @@
+//! Finds the sums in running text, such as `16 skills (12 free + 4 Pro)`.
+
+use std::ops::Range;
+
+use super::{Rewrites, Sum};
+use crate::analysis::conventions::words;
+use crate::analysis::markdown::MarkdownPage;
+use crate::checks::drift::counts::repair::figures::{Figure, Figures};
+use crate::checks::drift::counts::verdict::is_near;
+use crate::checks::drift::phrases::Tier;
+
+/// The terms of a sum are looked for this many numbers before and after a rewritten one.
+const MAX_FIGURES_EACH_WAY: usize = 16;
+
+/// They are looked for this many bytes before and after it.
+const MAX_BYTES_EACH_WAY: usize = 600;
+
+/// One of these beside a number says that it adds up those before it.
+const TOTAL_WORDS: [&str; 3] = ["total", "all", "altogether"];
+
+/// Such a word may end this many bytes after the number, as in "16 skills altogether".
+const TOTAL_WORD_REACH: usize = 24;
+
+/// Returns the sums that `figure` is a term of, in its paragraph if `wraps`, or else on its line.
+pub fn find<'f>(
+    page: &MarkdownPage,
+    figures: &'f Figures,
+    figure: &'f Figure,
+    wraps: bool,
+    rewrites: &Rewrites,
+) -> Vec<Sum<'f>> {
+    let nearby = nearest(figures.within(&span_around(page, figure, wraps)), figure);
+    let passage = Passage {
+        text: &page.text,
+        runs: runs(nearby),
+        rewrites,
+    };
+
+    let mut sums = Vec::new();
+    for total in nearby {
+        sums.extend(passage.sums_to(total));
+    }
+    sums.extend(sums_of_tiers(nearby));
+
+    // The two tiers and a claim of their total are a sum even if each has a paragraph of its own.
+    if wraps {
+        let in_reach = nearest(figures.within(&reach_of(figure)), figure);
+        let scattered = sums_of_tiers(in_reach).into_iter();
+        sums.extend(scattered.filter(|sum| sum.total.noun.is_some()));
+    }
+
+    sums.retain(|sum| sum.terms().any(|term| term.span == figure.span));
+    sums
+}
+
+/// Returns whether `figure` is the product of two neighbours on its line: "12 skills (3 packs of 4)".
+pub fn is_product(page: &MarkdownPage, figures: &Figures, figure: &Figure) -> bool {
+    let nearby = nearest(figures.within(&span_around(page, figure, false)), figure);
+    let is_factor = |other: &Figure| other.value > 1 && other.may_be_part_of(figure);
+    nearby.windows(2).any(|pair| {
+        pair.iter().all(is_factor) && pair[0].value.saturating_mul(pair[1].value) == figure.value
+    })
+}
+
+/// Returns those of `figures` that are nearest to `figure`, which is among them.
+fn nearest<'f>(figures: &'f [Figure], figure: &Figure) -> &'f [Figure] {
+    let index = figures.partition_point(|other| other.span.start < figure.span.start);
+    let end = figures.len().min(index + MAX_FIGURES_EACH_WAY + 1);
+    &figures[index.saturating_sub(MAX_FIGURES_EACH_WAY)..end]
+}
+
+fn reach_of(figure: &Figure) -> Range<usize> {
+    let offset = figure.span.start;
+    offset.saturating_sub(MAX_BYTES_EACH_WAY)..offset + MAX_BYTES_EACH_WAY
+}
+
+/// Returns the span in which the other terms of `figure`'s sums may stand.
+fn span_around(page: &MarkdownPage, figure: &Figure, wraps: bool) -> Range<usize> {
+    let offset = figure.span.start;
+    let reach = reach_of(figure);
+    let mut span = page.line_span(offset);
+
+    if wraps && is_running_text(page.line(offset)) {
+        while span.start > reach.start && is_running_text(page.line(span.start - 1)) {
+            span.start = page.line_span(span.start - 1).start;
+        }
+        let rest = offset..reach.end;
+        let below = page.lines_in(&rest);
+        for (start, line) in below.take_while(|(_, line)| is_running_text(line)) {
+            span.end = start + line.len();
+        }
+    }
+    span.start.max(reach.start)..span.end.min(reach.end)
+}
+
+/// Returns false for a blank line, a heading and a table's row, each of which ends a paragraph.
+fn is_running_text(line: &str) -> bool {
+    let line = line.trim_start();
+    !line.is_empty() && !line.starts_with(['#', '|'])
+}
+
+/// Returns each run of two or more figures that follow one another.
+///
+/// A run passes over inner brackets, so the 6 follows the 4 in `4 A (3 old, 1 new) / 6 B`.
+fn runs(figures: &[Figure]) -> Vec<Vec<&Figure>> {
+    let mut runs = Vec::new();
+    for (index, first) in figures.iter().enumerate() {
+        let later = figures[index + 1..].iter();
+        let in_same_brackets = later
+            .take_while(|figure| figure.depth >= first.depth)
+            .filter(|figure| figure.depth == first.depth);
+
+        let mut run = vec![first];
+        for figure in in_same_brackets {
+            run.push(figure);
+            runs.push(run.clone());
+        }
+    }
+    runs
+}
+
+/// A `Passage` is the text around one rewritten number.
+struct Passage<'a, 'f> {
+    text: &'a str,
+    runs: Vec<Vec<&'f Figure>>,
+    rewrites: &'a Rewrites,
+}
+
+impl<'f> Passage<'_, 'f> {
+    /// Returns the runs that are meant to add up to `total`.
+    fn sums_to(&self, total: &'f Figure) -> Vec<Sum<'f>> {
+        let outside = self.runs.iter().filter(|run| !covers(run, total));
+        let candidates = outside
+            .map(|run| Sum {
+                total,
+                parts: run.clone(),
+            })
+            .filter(Sum::is_plausible);
+        let (mut sums, others): (Vec<_>, Vec<_>) =
+            candidates.partition(|sum| sum.holds_after(self.rewrites));
+        let (mut true_as_written, mut untrue): (Vec<_>, Vec<_>) =
+            others.into_iter().partition(Sum::holds_as_written);
+
+        // In "10 skills (5 A, 5 B, 1 C)", a part has been added, and the 5 and 5 are no sum now.
+        true_as_written.retain(|old| !sums.iter().any(|new| share_part(old, new)));
+        sums.extend(true_as_written);
+        if !sums.is_empty() {
+            return sums;
+        }
+
+        // Numbers that do not add up are a sum only if they are written as one.
+        untrue.retain(|sum| self.is_list(&sum.parts) && self.is_written_as_sum(sum));
+        untrue
+    }
+
+    /// Returns whether `parts` are in one sentence, with a comma or the like between each two.
+    fn is_list(&self, parts: &[&Figure]) -> bool {
+        parts.windows(2).all(|pair| {
+            let between = self.between(pair[0], pair[1]);
+            let has_separator = between.contains(['+', ',', '/', '&', '|', ';', '·', '•', '\n'])
+                || words(between).any(|word| word == "and" || word == "plus");
+            has_separator && !between.contains(". ")
+        })
+    }
+
+    fn between(&self, first: &Figure, second: &Figure) -> &str {
+        let span = first.span.end..second.span.start;
+        self.text.get(span).unwrap_or_default()
+    }
+
+    /// Returns true for `5 + 4 = 16`, `5 A, 9 B, 16 in all` and `16 skills (5 A, 9 B)`.
+    ///
+    /// The parts in `66 skills: 12 for A, 10 for B, and more` are too few to be meant as all.
+    fn is_written_as_sum(&self, sum: &Sum<'_>) -> bool {
+        let total = &sum.total.span;
+        let first = sum.parts[0];
+        let last = sum.parts[sum.parts.len() - 1];
+        let is_close = is_near(sum.parts_as_written(), sum.total.value);
+
+        if total.start < first.span.start {
+            let between = self.between(sum.total, first);
+            let opens_breakdown = between.contains(['(', ':', '—', '–', '='])
+                && !between.contains('\n')
+                && !between.contains(". ");
+            let has_plus = self.between(first, last).contains(" + ");
+            return opens_breakdown && (is_close || (has_plus && !between.contains(',')));
+        }
+
+        let between = self.between(last, sum.total);
+        let reach = self.text.floor_char_boundary(total.end + TOTAL_WORD_REACH);
+        let after = self.text[total.end..reach]
+            .split(['\n', ',', '.', '('])
+            .next();
+        let mut beside = words(between).chain(words(after.unwrap_or_default()));
+        let says_total = beside.any(|word| TOTAL_WORDS.contains(&word.as_str()));
+        between.trim_end_matches([' ', '*']).ends_with('=') || (says_total && is_close)
+    }
+}
+
+/// Returns whether `figure` is among the parts of `run`, or between them.
+fn covers(run: &[&Figure], figure: &Figure) -> bool {
+    let span = run[0].span.start..run[run.len() - 1].span.end;
+    span.contains(&figure.span.start)
+}
+
+fn share_part(one: &Sum<'_>, other: &Sum<'_>) -> bool {
+    one.parts.iter().any(|part| covers(&other.parts, part))
+}
+
+/// Returns the free and paid counts that add up to a third number, wherever each of them stands.
+///
+/// An example is "12 skills are free. A key unlocks all 16, with the 4 Pro skills."
+fn sums_of_tiers(figures: &[Figure]) -> Vec<Sum<'_>> {
+    let of_tier = |tier| figures.iter().filter(move |one| one.tier == Some(tier));
+
+    let mut sums = Vec::new();
+    for free in of_tier(Tier::Free) {
+        for paid in of_tier(Tier::Paid) {
+            let totals = figures
+                .iter()
+                .filter(|total| total.value == free.value + paid.value);
+            sums.extend(totals.map(|total| Sum {
+                total,
+                parts: vec![free, paid],
+            }));
+        }
+    }
+    sums.retain(Sum::is_plausible);
+    sums
+}
