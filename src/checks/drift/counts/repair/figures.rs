@@ -164,7 +164,7 @@ fn value_of(word: &str) -> Option<usize> {
     phrases::parse_number(word)
 }
 
-/// Returns false for `#3`, `$3`, `3%`, `Step 3` and the `3.` that numbers an item.
+/// Returns false for `#3`, `$3`, `3%`, `3+`, `Step 3` and the `3.` that numbers an item.
 fn is_quantity(before: &str, previous_word: &str, after: &str) -> bool {
     let numbers_item = previous_word.is_empty() && after.starts_with(". ");
     let follows_word = before.trim_end().ends_with(previous_word);
@@ -172,7 +172,10 @@ fn is_quantity(before: &str, previous_word: &str, after: &str) -> bool {
     let is_ordinal =
         follows_word && numbered_things.any(|thing| previous_word.eq_ignore_ascii_case(thing));
 
-    !numbers_item && !is_ordinal && !before.ends_with(['#', '$']) && !after.starts_with('%')
+    let is_bound = after.starts_with("+ ") && !after["+ ".len()..].starts_with(char::is_numeric);
+    let is_other_unit = before.ends_with(['#', '$']) || after.starts_with('%');
+
+    !numbers_item && !is_bound && !is_ordinal && !is_other_unit
 }
 
 #[cfg(test)]
@@ -195,7 +198,7 @@ mod tests {
         for line in [
             "## 1. Install",
             "Step 2: v3, 3.5, 2026-03-01, 2-6",
-            "#7 costs $5, or 10%",
+            "#7 costs $5, or 10% of 40+ models",
             "[a](b/4) https://example.invalid/5",
         ] {
             assert!(values(line).is_empty(), "{line}");

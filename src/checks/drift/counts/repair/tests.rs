@@ -124,6 +124,8 @@ fn terms_are_rewritten_if_the_sum_is_true_afterwards() {
         "{10>11} skills (5 A, 5 B, 1 C)",
         "## Skills ({10>11})\n\n- Plan: 5\n- Write: 6\n",
         "| Plugin | Skills |\n|---|---|\n| web | {3>4} |\n| b | 2 |\n| Total | {5>6} |\n",
+        "| Plugin | Skills | Files |\n|---|---|---|\n| web | {3>4} | 9 |\n| b | 2 | 8 |\n\
+        | Total | {5>6} | 17 |\n",
     ] {
         assert_rewritten(template);
     }
@@ -153,6 +155,7 @@ fn a_term_is_left_if_its_table_list_or_sections_would_not_add_up() {
         "## Skills ({10>11})\n\n| Kind | Size |\n|---|---|\n| A | 4 |\n| B | 6 |\n",
         "## Skills ({10>12})\n\n### Plan (5)\n\nText.\n\n### Write (6)\n",
         "# Kit\n\n{10>11} skills.\n\n## Edit\n\n4 skills.\n\n## Write\n\n6 skills.\n",
+        "## Skills ({10>11})\n\n| | |\n|---|---|\n| A (1) | B (2) |\n| C (3) | D (4) |\n",
         "It has {10>11} skills:\n\n- Plan: 4\n- Write: 6\n",
         "- Plan: 4\n- Write: 6\n\nThere are {10>11} skills.\n",
         "- {10>11} skills\n  - 4 to plan\n  - 6 to write\n",

@@ -42,11 +42,13 @@ pub fn find<'f>(
     }
     sums.extend(sums_of_tiers(nearby));
 
-    // The two tiers and a claim of their total are a sum even if each has a paragraph of its own.
+    // Each tier and their total may have a paragraph of its own. Where the text states any of them
+    // again, nothing says which statements belong together.
     if wraps {
-        let in_reach = nearest(figures.within(&reach_of(figure)), figure);
-        let scattered = sums_of_tiers(in_reach).into_iter();
-        sums.extend(scattered.filter(|sum| sum.total.noun.is_some()));
+        let mut scattered = sums_of_tiers(nearest(figures.within(&reach_of(figure)), figure));
+        if scattered.len() == 1 && scattered[0].total.noun.is_some() {
+            sums.append(&mut scattered);
+        }
     }
 
     sums.retain(|sum| sum.terms().any(|term| term.span == figure.span));

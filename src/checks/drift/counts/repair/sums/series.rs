@@ -91,6 +91,8 @@ enum Column<'f> {
     Place { cell: usize, position: usize },
     /// It is the entry's first claim with this noun.
     Noun(&'f str),
+    /// It is every number of the entry's first line, as in a table that is laid out as a grid.
+    Every,
 }
 
 /// Returns each set of numbers that stand in the same place in their entries.
@@ -118,6 +120,9 @@ fn columns<'f>(
                 in_entry.entry(Column::Noun(noun)).or_insert(figure);
             }
         }
+        for figure in figures.within(&(entry.start..cell_start)) {
+            columns.entry(Column::Every).or_default().push(figure);
+        }
         for (column, figure) in in_entry {
             columns.entry(column).or_default().push(figure);
         }
@@ -137,6 +142,9 @@ fn sums_of_column<'f>(
         parts: parts.to_vec(),
     };
 
+    // A total row sums each of its columns, and never the whole of a grid.
+    let has_one_per_line = column.windows(2).all(|pair| pair[0].line != pair[1].line);
+
     let mut sums = Vec::new();
     let mut parts = column;
     for (total, others) in [column.split_last(), column.split_first()]
@@ -144,7 +152,7 @@ fn sums_of_column<'f>(
         .flatten()
     {
         let sum = sum_of(total, others);
-        if is_in_total_row(page, total) || adds_up(&sum, rewrites) {
+        if (is_in_total_row(page, total) && has_one_per_line) || adds_up(&sum, rewrites) {
             sums.push(sum);
             parts = others;
             break;
