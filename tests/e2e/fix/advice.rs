@@ -79,7 +79,8 @@ const CASES: [Case; 19] = [
     }),
     ("rules/out-of-sync", |repo| {
         repo.write(".claude/rules/a.md", rule("paths: ['*.txt']", "Be kind."));
-        repo.run("mkdir -p .cursor/rules && steward rules sync");
+        repo.write(".cursor/rules/.keep", "");
+        repo.run("steward rules sync");
         publish(repo);
         repo.commit(
             ".claude/rules/a.md",
@@ -88,8 +89,8 @@ const CASES: [Case; 19] = [
         );
     }),
     ("rules/invalid", |repo| {
-        let path = format!(".cursor/rules/{HOSTILE}.md");
-        repo.commit(&path, rule("globs: '*.txt'", "Be kind."), "docs: rule");
+        let path = format!(".github/instructions/{HOSTILE}.md");
+        repo.commit(&path, rule("applyTo: '*.txt'", "Be kind."), "docs: rule");
     }),
     ("skills/frontmatter", |repo| {
         let skill = rule("name: a\ndescription: Does a.", "How to a.");
@@ -144,6 +145,7 @@ fn commands_of(finding: &Value) -> String {
 #[test]
 fn each_codes_command_makes_its_finding_go() {
     for (code, make_finding) in CASES {
+        println!("the case of {code}");
         let check = code.split('/').next().unwrap();
         let repo = Repo::with(&format!(
             "{POLICY}[branch]\n[severity]\n{check} = 'error'\n"
