@@ -39,10 +39,6 @@ impl<'f> Sum<'f> {
             .any(|term| rewrites.contains_key(&term.span.start))
     }
 
-    fn holds_as_written(&self) -> bool {
-        self.parts_as_written() == self.total.value
-    }
-
     fn holds_after(&self, rewrites: &Rewrites) -> bool {
         let parts = self.parts.iter().map(|part| value_after(part, rewrites));
         parts.sum::<usize>() == value_after(self.total, rewrites)

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Rewrites, Sum};
+use super::{Rewrites, Sum, value_after};
 use crate::analysis::conventions::words;
 use crate::analysis::markdown::MarkdownPage;
 use crate::checks::drift::counts::repair::figures::{Figure, Figures};
@@ -32,7 +32,8 @@ pub fn find<'f>(
     let nearby = nearest(figures.within(&span_around(page, figure, wraps)), figure);
     let passage = Passage {
         text: &page.text,
-        runs: runs(nearby),
+        figure,
+        runs: runs(&page.text, nearby, rewrites),
         rewrites,
     };
 
@@ -101,10 +102,20 @@ fn is_running_text(line: &str) -> bool {
     !line.is_empty() && !line.starts_with(['#', '|'])
 }
 
-/// Returns each run of two or more figures that follow one another.
+/// A `Run` is two or more figures that follow one another, and so could be the parts of a sum.
+#[derive(Clone, Debug)]
+struct Run<'f> {
+    parts: Vec<&'f Figure>,
+    sum_as_written: usize,
+    sum_afterwards: usize,
+    /// This says whether they are in one sentence, with a comma or the like between each two.
+    is_list: bool,
+}
+
+/// Returns all the runs of `figures`.
 ///
 /// A run passes over inner brackets, so the 6 follows the 4 in `4 A (3 old, 1 new) / 6 B`.
-fn runs(figures: &[Figure]) -> Vec<Vec<&Figure>> {
+fn runs<'f>(text: &str, figures: &'f [Figure], rewrites: &Rewrites) -> Vec<Run<'f>> {
     let mut runs = Vec::new();
     for (index, first) in figures.iter().enumerate() {
         let later = figures[index + 1..].iter();
@@ -112,36 +123,50 @@ fn runs(figures: &[Figure]) -> Vec<Vec<&Figure>> {
             .take_while(|figure| figure.depth >= first.depth)
             .filter(|figure| figure.depth == first.depth);
 
-        let mut run = vec![first];
+        let mut previous = first;
+        let mut run = Run {
+            parts: vec![first],
+            sum_as_written: first.value,
+            sum_afterwards: value_after(first, rewrites),
+            is_list: true,
+        };
         for figure in in_same_brackets {
-            run.push(figure);
+            run.parts.push(figure);
+            run.sum_as_written += figure.value;
+            run.sum_afterwards += value_after(figure, rewrites);
+            run.is_list = run.is_list && separates_items(between(text, previous, figure));
             runs.push(run.clone());
+            previous = figure;
         }
     }
     runs
 }
 
+fn separates_items(text: &str) -> bool {
+    let has_separator = text.contains(['+', ',', '/', '&', '|', ';', '·', '•', '\n'])
+        || words(text).any(|word| word == "and" || word == "plus");
+    has_separator && !text.contains(". ")
+}
+
+fn between<'t>(text: &'t str, first: &Figure, second: &Figure) -> &'t str {
+    let span = first.span.end..second.span.start;
+    text.get(span).unwrap_or_default()
+}
+
 /// A `Passage` is the text around one rewritten number.
 struct Passage<'a, 'f> {
     text: &'a str,
-    runs: Vec<Vec<&'f Figure>>,
+    figure: &'f Figure,
+    runs: Vec<Run<'f>>,
     rewrites: &'a Rewrites,
 }
 
 impl<'f> Passage<'_, 'f> {
     /// Returns the runs that are meant to add up to `total`.
     fn sums_to(&self, total: &'f Figure) -> Vec<Sum<'f>> {
-        let outside = self.runs.iter().filter(|run| !covers(run, total));
-        let candidates = outside
-            .map(|run| Sum {
-                total,
-                parts: run.clone(),
-            })
-            .filter(Sum::is_plausible);
-        let (mut sums, others): (Vec<_>, Vec<_>) =
-            candidates.partition(|sum| sum.holds_after(self.rewrites));
-        let (mut true_as_written, mut untrue): (Vec<_>, Vec<_>) =
-            others.into_iter().partition(Sum::holds_as_written);
+        let new_total = value_after(total, self.rewrites);
+        let mut sums = self.sums_where(total, |run| run.sum_afterwards == new_total);
+        let mut true_as_written = self.sums_where(total, |run| run.sum_as_written == total.value);
 
         // In "10 skills (5 A, 5 B, 1 C)", a part has been added, and the 5 and 5 are no sum now.
         true_as_written.retain(|old| !sums.iter().any(|new| share_part(old, new)));
@@ -151,23 +176,24 @@ impl<'f> Passage<'_, 'f> {
         }
 
         // Numbers that do not add up are a sum only if they are written as one.
-        untrue.retain(|sum| self.is_list(&sum.parts) && self.is_written_as_sum(sum));
+        let is_own_total = total.span == self.figure.span;
+        let mut untrue = self.sums_where(total, |run| {
+            run.is_list && (is_own_total || covers(&run.parts, self.figure))
+        });
+        untrue.retain(|sum| self.is_written_as_sum(sum));
         untrue
     }
 
-    /// Returns whether `parts` are in one sentence, with a comma or the like between each two.
-    fn is_list(&self, parts: &[&Figure]) -> bool {
-        parts.windows(2).all(|pair| {
-            let between = self.between(pair[0], pair[1]);
-            let has_separator = between.contains(['+', ',', '/', '&', '|', ';', '·', '•', '\n'])
-                || words(between).any(|word| word == "and" || word == "plus");
-            has_separator && !between.contains(". ")
-        })
-    }
-
-    fn between(&self, first: &Figure, second: &Figure) -> &str {
-        let span = first.span.end..second.span.start;
-        self.text.get(span).unwrap_or_default()
+    /// Returns the plausible sums of `total` with each run that `is_wanted` accepts.
+    fn sums_where(&self, total: &'f Figure, is_wanted: impl Fn(&Run<'f>) -> bool) -> Vec<Sum<'f>> {
+        let runs = self.runs.iter();
+        runs.filter(|run| is_wanted(run) && !covers(&run.parts, total))
+            .map(|run| Sum {
+                total,
+                parts: run.parts.clone(),
+            })
+            .filter(Sum::is_plausible)
+            .collect()
     }
 
     /// Returns true for `5 + 4 = 16`, `5 A, 9 B, 16 in all` and `16 skills (5 A, 9 B)`.
@@ -180,22 +206,22 @@ impl<'f> Passage<'_, 'f> {
         let is_close = is_near(sum.parts_as_written(), sum.total.value);
 
         if total.start < first.span.start {
-            let between = self.between(sum.total, first);
-            let opens_breakdown = between.contains(['(', ':', '—', '–', '='])
-                && !between.contains('\n')
-                && !between.contains(". ");
-            let has_plus = self.between(first, last).contains(" + ");
-            return opens_breakdown && (is_close || (has_plus && !between.contains(',')));
+            let gap = between(self.text, sum.total, first);
+            let opens_breakdown = gap.contains(['(', ':', '—', '–', '='])
+                && !gap.contains('\n')
+                && !gap.contains(". ");
+            let has_plus = between(self.text, first, last).contains(" + ");
+            return opens_breakdown && (is_close || (has_plus && !gap.contains(',')));
         }
 
-        let between = self.between(last, sum.total);
+        let gap = between(self.text, last, sum.total);
         let reach = self.text.floor_char_boundary(total.end + TOTAL_WORD_REACH);
         let after = self.text[total.end..reach]
             .split(['\n', ',', '.', '('])
             .next();
-        let mut beside = words(between).chain(words(after.unwrap_or_default()));
+        let mut beside = words(gap).chain(words(after.unwrap_or_default()));
         let says_total = beside.any(|word| TOTAL_WORDS.contains(&word.as_str()));
-        between.trim_end_matches([' ', '*']).ends_with('=') || (says_total && is_close)
+        gap.trim_end_matches([' ', '*']).ends_with('=') || (says_total && is_close)
     }
 }
 
