@@ -179,11 +179,7 @@ fn raw_finding(tip: &Tip<'_>, mut finding: Finding, origin: Origin) -> Result<Ra
 
     match origin {
         Origin::New => finding = finding.in_commit(tip.update.tip_commit()),
-        Origin::PreExisting => {
-            finding.commit = None;
-            // Without `--all`, `--fix` leaves pre-existing findings alone.
-            finding.help = finding.help.replace("check --fix", "check --all --fix");
-        }
+        Origin::PreExisting => finding.commit = None,
     }
 
     let mut raw = RawFinding::new(tip.index, finding);

@@ -48,15 +48,15 @@ impl Check for FilesCheck {
 }
 
 fn check_step(context: &Context<'_, '_>, step: &DiffStep) -> Result<Vec<Finding>> {
-    let update = &context.scope.updates[step.update];
+    let config = context.scope.updates[step.update].config();
     let mut findings = Vec::new();
 
     // A private file is published by any commit that holds it, even if a later one deletes it.
     if step.reach != Reach::Tip {
-        findings.extend(private::find(context.repo, update, step)?);
+        findings.extend(private::find(context, step)?);
     }
     if step.reach != Reach::Commit {
-        findings.extend(large::find(context.repo, update.config(), step)?);
+        findings.extend(large::find(context.repo, config, step)?);
     }
     Ok(findings)
 }

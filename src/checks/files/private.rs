@@ -6,12 +6,13 @@ use std::fmt;
 use anyhow::Result;
 
 use super::codes::PRIVATE;
+use crate::checks::context::Context;
 use crate::config::{Config, Evidence};
 use crate::finding::{Finding, Repair};
 use crate::fs::path::RepoPath;
 use crate::git::{Change, Ignores, Oid, Repo, short_id};
 use crate::hosts;
-use crate::scope::{DiffStep, Update};
+use crate::scope::{DiffStep, ScopeKind, Update};
 use crate::text;
 
 /// A `.env` file with one of these words in its name is an example, ciphertext or code.
@@ -52,7 +53,9 @@ impl fmt::Display for Reason {
 }
 
 /// Returns a finding for each private file that `step` adds.
-pub fn find(repo: &Repo, update: &Update, step: &DiffStep) -> Result<Vec<Finding>> {
+pub fn find(context: &Context<'_, '_>, step: &DiffStep) -> Result<Vec<Finding>> {
+    let repo = context.repo;
+    let update = &context.scope.updates[step.update];
     let config = update.config();
     let mut ignores = Ignores::of(repo, step.tree);
     let mut added = Vec::new();
@@ -75,7 +78,12 @@ pub fn find(repo: &Repo, update: &Update, step: &DiffStep) -> Result<Vec<Finding
     let mut findings = Vec::new();
     for (change, reason) in added {
         if !moved.contains(&change.blob) {
-            findings.push(finding_with_advice(update, step, &change.path, &reason));
+            findings.push(finding_with_advice(
+                context.scope.kind,
+                step,
+                &change.path,
+                &reason,
+            ));
         }
     }
     Ok(findings)
@@ -189,7 +197,7 @@ fn finding(path: &RepoPath, reason: &Reason) -> Finding {
 }
 
 fn finding_with_advice(
-    update: &Update,
+    kind: ScopeKind,
     step: &DiffStep,
     path: &RepoPath,
     reason: &Reason,
@@ -200,7 +208,9 @@ fn finding_with_advice(
         finding.alternative = Some("if it is meant to be shared, make .gitignore let it in".into());
     }
 
-    if let Some(commit) = step.commit {
+    if let Some(commit) = step.commit
+        && kind != ScopeKind::Landed
+    {
         finding.help = format!(
             "take it out of commit {} and any later one, since a new commit is not enough",
             short_id(commit)
@@ -209,7 +219,13 @@ fn finding_with_advice(
     }
 
     finding.help = "keep it out of git, which leaves it on disk".into();
-    if !is_ignored && !update.is_staged {
+    if kind == ScopeKind::Landed {
+        finding.help = format!(
+            "it is published, so revoke any secret in it; then {}",
+            finding.help
+        );
+    }
+    if !is_ignored && kind != ScopeKind::Staged {
         finding.commands.push(ignore_command(path));
     }
     // The prefix makes the path mean the same in any folder, and keeps it from being a glob.
