@@ -111,10 +111,10 @@ const CASES: [Case; 19] = [
         repo.commit("README.md", page, "docs: index");
     }),
     ("links/broken", |repo| {
-        rename(repo, "README.md", "[Run](tools/old.sh)\n")
+        rename(repo, "README.md", "[Run](tools/old.sh)\n");
     }),
     ("links/path", |repo| {
-        rename(repo, "README.md", "See `tools/old.sh`.\n")
+        rename(repo, "README.md", "See `tools/old.sh`.\n");
     }),
     ("links/hook", |repo| {
         let hook = r#"{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "sh tools/old.sh"}]}]}}"#;

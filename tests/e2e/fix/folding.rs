@@ -7,7 +7,7 @@ use crate::support::Repo;
 fn lines(edits: &[(usize, &str)]) -> String {
     let mut lines: Vec<String> = (0..10).map(|number| number.to_string()).collect();
     for &(number, text) in edits {
-        lines[number] = text.to_owned();
+        lines[number] = text.into();
     }
     lines.join("\n") + "\n"
 }
