@@ -9,7 +9,6 @@ use ::base64::engine::general_purpose::{STANDARD_NO_PAD, URL_SAFE_NO_PAD};
 use aho_corasick::{AhoCorasick, MatchKind};
 use anyhow::Result;
 use bstr::ByteSlice;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use regex::bytes::Regex;
 
 use super::custom::CustomPattern;
@@ -17,20 +16,14 @@ use super::kinds;
 use super::scanner::scan;
 use super::secret::Secret;
 use super::state::ScanSource;
+use super::unescaped::Unescaped;
 use crate::fs::path::RepoPath;
 
 /// This takes the place of each secret. It needs no quoting or escaping in any format.
 pub const PLACEHOLDER: &str = "REMOVED_SECRET";
 
-/// A shorter value is erased only where the scanner recognises it, as it may be an ordinary word.
-const SHORTEST_SEARCHED_VALUE: usize = 10;
-
-/// A URL escapes every character but letters, digits and these four.
-const ESCAPED_IN_URLS: &AsciiSet = &NON_ALPHANUMERIC
-    .remove(b'-')
-    .remove(b'.')
-    .remove(b'_')
-    .remove(b'~');
+/// Nothing shorter is searched for, as it may be an ordinary word. The scanner still finds it.
+const SHORTEST_SPELLING: usize = 10;
 
 /// The scanner reports the `d` of a JSON Web Key, but each of these gives the key away too.
 static OTHER_PRIVATE_MEMBERS: LazyLock<Regex> = LazyLock::new(|| {
@@ -73,7 +66,7 @@ impl<'a> Eraser<'a> {
         let mut patterns = Vec::new();
         let mut spellings = Vec::new();
         for (index, value) in values.iter().enumerate() {
-            if value.len() < SHORTEST_SEARCHED_VALUE {
+            if value.len() < SHORTEST_SPELLING {
                 continue;
             }
             for encoded in encodings(value) {
@@ -108,6 +101,15 @@ impl<'a> Eraser<'a> {
         !self.occurrences(text, path).is_empty()
     }
 
+    /// Returns each of the values that `text` holds.
+    pub fn values_in(&self, text: &[u8], path: Option<&RepoPath>) -> BTreeSet<&'a [u8]> {
+        let occurrences = self.occurrences(text, path);
+        occurrences
+            .iter()
+            .map(|one| self.values[one.spelling.value])
+            .collect()
+    }
+
     /// Returns the message `text` without the values, or `None` if it holds none.
     pub fn erase_message(&self, text: &[u8]) -> Option<Vec<u8>> {
         replace(text, self.occurrences(text, None))
@@ -117,11 +119,10 @@ impl<'a> Eraser<'a> {
     ///
     /// A value that the file's `published` version holds too is left, as it is too late for that.
     pub fn erase_file(&self, text: &[u8], path: &RepoPath, published: &[u8]) -> Option<Vec<u8>> {
-        let old = self.occurrences(published, Some(path));
-        let old: BTreeSet<usize> = old.iter().map(|one| one.spelling.value).collect();
+        let old = self.values_in(published, Some(path));
 
         let mut occurrences = self.occurrences(text, Some(path));
-        occurrences.retain(|one| !old.contains(&one.spelling.value));
+        occurrences.retain(|one| !old.contains(self.values[one.spelling.value]));
         replace(text, occurrences)
     }
 
@@ -138,7 +139,15 @@ impl<'a> Eraser<'a> {
             });
         }
 
-        // Only the scanner can see a value that is wrapped over several lines.
+        let unescaped = Unescaped::of(text);
+        for found in self.finder.find_iter(&unescaped.bytes) {
+            occurrences.push(Occurrence {
+                span: unescaped.original_span(&found.range()),
+                spelling: self.spellings[found.pattern()],
+            });
+        }
+
+        // The scanner knows where a key or a base64 value starts and ends, so all of it goes.
         let source = ScanSource {
             path,
             custom: self.custom,
@@ -180,19 +189,35 @@ fn add_scanned(occurrences: &mut Vec<Occurrence>, text: &[u8], secret: Secret, v
 
 /// Returns `value` as it is, and as the usual encodings write it.
 fn encodings(value: &[u8]) -> BTreeSet<Vec<u8>> {
-    let mut encodings = BTreeSet::from([value.to_vec()]);
-    encodings.insert(percent_encode(value, ESCAPED_IN_URLS).to_string().into());
-    // Some writers of JSON escape each slash.
-    encodings.insert(value.replace("/", r"\/"));
+    // A password that was found in a URL is still escaped.
+    let plain = BTreeSet::from([value.to_vec(), Unescaped::of(value).bytes]);
 
-    let hex = value
-        .iter()
-        .fold(String::new(), |hex, byte| hex + &format!("{byte:02x}"));
-    encodings.insert(hex.to_uppercase().into());
-    encodings.insert(hex.into());
+    let mut encodings = plain.clone();
+    for value in &plain {
+        let hex = value
+            .iter()
+            .fold(String::new(), |hex, byte| hex + &format!("{byte:02x}"));
+        encodings.insert(hex.to_uppercase().into());
+        encodings.insert(hex.into());
+
+        // PowerShell encodes UTF-16, and a Kubernetes secret may hold a file that has base64 in it.
+        encodings.extend(in_base64(&widened(value)));
+        for once in in_base64(value) {
+            encodings.extend(in_base64(&once));
+            encodings.insert(once);
+        }
+    }
+
+    encodings.retain(|encoded| encoded.len() >= SHORTEST_SPELLING);
+    encodings
+}
+
+/// Returns what base64 may make of `value`, less the ends that it mixes with the text around it.
+fn in_base64(value: &[u8]) -> BTreeSet<Vec<u8>> {
+    let mut encodings = BTreeSet::new();
 
     // Base64 works on groups of three bytes, and the value may start anywhere in one.
-    for skipped in 0..3 {
+    for skipped in 0..value.len().min(3) {
         let aligned = &value[skipped..];
         let whole_groups = &aligned[..aligned.len() / 3 * 3];
         for alphabet in [STANDARD_NO_PAD, URL_SAFE_NO_PAD] {
@@ -312,6 +337,44 @@ mod tests {
             "postgres://app:REMOVED_SECRET@db.internal.corp/app REMOVED_SECRET REMOVED_SECRET";
         assert_eq!(after.to_str_lossy(), expected);
         assert!(scan(&after, ScanSource::default()).is_empty());
+    }
+
+    #[test]
+    fn a_value_goes_however_it_is_escaped_or_wrapped() {
+        let token = samples::github();
+        let every_byte = token
+            .bytes()
+            .fold(String::new(), |all, byte| all + &format!("%{byte:02x}"));
+        let (start, end) = token.split_at(20);
+
+        for spelled in [
+            token.replace('_', "%5F"),
+            token.replace('_', r"\u005f"),
+            token.replace('_', r"\_"),
+            every_byte,
+            format!("{start}\r\n    {end}"),
+        ] {
+            let text = format!("a\n{spelled}\nb");
+            assert_eq!(erased(&token, text.as_bytes()), b"a\nREMOVED_SECRET\nb");
+        }
+    }
+
+    #[test]
+    fn an_escaped_password_goes_in_its_plain_form_and_from_layers_of_base64() {
+        let plain = samples::make("{an:9}@{an:9}!x");
+        let url = format!(
+            "postgres://app:{}@db.internal.corp/app",
+            plain.replace('@', "%40")
+        );
+        assert_eq!(erased(&url, plain.as_bytes()), b"REMOVED_SECRET");
+
+        for encoded in [
+            samples::base64(utf16(&plain, u16::to_le_bytes)),
+            samples::base64(samples::base64(&plain)),
+            samples::wrapped(&samples::base64(format!("{:50}{plain}", "")), 76, "\n"),
+        ] {
+            assert!(erased(&url, encoded.as_bytes()).contains_str(PLACEHOLDER));
+        }
     }
 
     #[test]

@@ -29,6 +29,7 @@ mod state;
 mod suspects;
 #[cfg(test)]
 mod testing;
+mod unescaped;
 mod utf16;
 mod vendor_tokens;
 
