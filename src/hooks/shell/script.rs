@@ -191,6 +191,9 @@ impl Walker {
                         call.words.push(word);
                     } else if let Some((name, value)) = word.assignment() {
                         assigned.insert(name, value);
+                    } else if let Some((name, _)) = word.text.split_once(['+', '[']) {
+                        // After `NAME+=…` or `NAME[0]=…`, the value that was known is out of date.
+                        assigned.insert(name.to_owned(), Word::unknown(format!("${name}")));
                     }
                 }
                 CommandItem::IoRedirect(redirect) => self.apply_redirect(redirect, call, state)?,

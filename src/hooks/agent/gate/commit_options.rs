@@ -63,7 +63,7 @@ impl PlannedMessage {
 
         message.has_subject =
             !git_writes_subject && paragraphs.first().is_some_and(starts_with_known_line);
-        let mut parts: Vec<String> = paragraphs.into_iter().map(|word| word.text).collect();
+        let mut parts: Vec<String> = paragraphs.into_iter().map(likely_text).collect();
         parts.extend(trailers);
         if parts.is_empty() {
             return None;
@@ -123,6 +123,14 @@ fn as_piped(input: &str) -> Word {
         return Word::unknown(input);
     }
     Word::known(input)
+}
+
+/// Where a word is not known, a `\n` in it is from `$'…'` or `printf`, and so ends a line.
+fn likely_text(paragraph: Word) -> String {
+    if paragraph.is_known {
+        return paragraph.text;
+    }
+    paragraph.text.replace(r"\n", "\n")
 }
 
 /// Git takes both `KEY: VALUE` and `KEY=VALUE`, and writes the first.

@@ -81,7 +81,7 @@ fn is_unknown_url(repo: &Repo, destination: &str) -> bool {
     let remotes = repo.remotes();
     let mut urls = remotes
         .iter()
-        .flat_map(|remote| repo.remote_urls(remote, "url"));
+        .flat_map(|remote| repo.remote_values(remote, "url"));
     !urls.any(|url| url == destination)
 }
 

@@ -19,6 +19,8 @@ fn a_forbidden_trailer_is_refused_and_the_same_commit_without_it_is_not() {
         &[
             &with_heredoc("feat: it's `$5` :)\n\nCo-Authored-By: A <a@example.invalid>"),
             "git commit -am 'feat: a' -m 'co-authored-by: A' && git push",
+            r"git commit -m $'feat: a\n\nCo-Authored-By: A'",
+            r#"git commit -m "$(printf 'feat: a\n\nCo-Authored-By: A')""#,
             "git commit -m \"$SUBJECT\" --trailer 'Co-Authored-By=A'",
             "cd .. && git -C work commit -F - <<'EOF'\nfeat: a\n\nCo-Authored-By: A\nEOF",
         ],
@@ -63,6 +65,7 @@ fn a_subject_that_is_unknown_or_exempt_is_let_through() {
         "",
         &[
             "git commit -m \"$(cat message.txt)\"",
+            "M=feat; M+=': a'; git commit -m \"$M\"",
             "git commit -m 'fixup! feat: a'",
             "git commit --squash HEAD -m 'More detail'",
             "git merge --no-commit topic && git commit -m 'Merge topic'",
