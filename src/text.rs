@@ -119,6 +119,11 @@ pub fn shell_quote(text: &str) -> String {
         .unwrap_or_default()
 }
 
+/// Quotes `path` as an argument of git that means the same in any folder, and is never a glob.
+pub fn top_pathspec(path: &str) -> String {
+    shell_quote(&format!(":(top,literal){path}"))
+}
+
 /// Returns a number with its noun, as in "1 commit" or "2 commits".
 pub fn count(number: usize, noun: &str) -> String {
     let suffix = if number == 1 { "" } else { "s" };

@@ -9,7 +9,7 @@ use anyhow::Result;
 
 use crate::checks::outcome::RawFinding;
 use crate::finding::{Finding, Repair, Severity};
-use crate::git::{BRANCHES, Oid, Repo, parse_id, short_id};
+use crate::git::{BRANCHES, Oid, Repo, short_id};
 use crate::scope::{self, Scope, ScopeKind, Update, short_name};
 use crate::text::shell_quote;
 
@@ -18,6 +18,8 @@ const MAX_SUBJECTS_IN_COMMAND: usize = 5;
 
 /// This stands in a command for a subject that steward cannot suggest.
 const SUBJECT_PLACEHOLDER: &str = "SUBJECT";
+
+const REVOKE: &str = "revoke it with its issuer, as it has been pushed";
 
 /// A rebase is not suggested, because it would write a committed `.env` over the one on disk.
 const FOR_PUSHED_COMMIT: &str = "The commit is already pushed, so `steward fix` leaves it. To \
@@ -91,7 +93,7 @@ impl<'a> Advisor<'a> {
             if let Some(Repair::Reword {
                 suggestion: Some(subject),
             }) = &finding.repair
-                && let Some(commit) = commit_of(finding)
+                && let Some(commit) = finding.commit_id()
                 && advisor.unpushed.contains(&commit)
                 && advisor.is_error(finding)
                 && seen.insert(commit)
@@ -108,21 +110,25 @@ impl<'a> Advisor<'a> {
             return;
         }
 
-        let commit = commit_of(finding);
-        let is_pushed = commit.is_some_and(|commit| !self.unpushed.contains(&commit));
-        let is_doubtful_content =
-            repair.removes_content() && finding.path.is_some() && !self.is_error(finding);
+        let commit = finding.commit_id();
+        if commit.is_some_and(|commit| !self.unpushed.contains(&commit)) {
+            if *repair == Repair::RemoveSecret {
+                finding.help = format!("{REVOKE}; then {}", finding.help);
+            }
+            finding.help += &format!(". {FOR_PUSHED_COMMIT}");
+            return;
+        }
+        if repair.removes_content() && finding.path.is_some() && !self.is_error(finding) {
+            finding.help += &format!(". {FOR_WARNING}");
+            return;
+        }
 
-        let obstacle = match &self.fix_command {
-            _ if is_pushed => FOR_PUSHED_COMMIT,
-            _ if is_doubtful_content => FOR_WARNING,
-            None => FOR_COMMIT_ON_NO_BRANCH,
+        match &self.fix_command {
             Some(command) => {
                 finding.commands = vec![command.clone() + &self.subject_flags(commit, repair)];
-                return;
             }
-        };
-        finding.help += &format!(". {obstacle}");
+            None => finding.help += &format!(". {FOR_COMMIT_ON_NO_BRANCH}"),
+        }
     }
 
     /// Returns the `--subject` flags of the command for a `repair` of `commit`.
@@ -169,10 +175,6 @@ impl<'a> Advisor<'a> {
         let config = self.update.config();
         config.severity_of(&finding.code, finding.severity) == Some(Severity::Error)
     }
-}
-
-fn commit_of(finding: &Finding) -> Option<Oid> {
-    parse_id(finding.commit.as_ref()?)
 }
 
 /// Returns `steward fix` for the local branch that has `tip`, or `None` if there is no such branch.

@@ -18,7 +18,7 @@ use super::options::Options;
 use super::run::Run;
 use crate::checks::leak;
 use crate::config::Policy;
-use crate::finding::Severity;
+use crate::finding::{Finding, Severity};
 use crate::fs::plan::{FileState, PLAIN_MODE};
 use crate::git::{Oid, Repo, parse_id};
 use crate::scope::{Push, RemoteCommits, local, reached_among};
@@ -136,8 +136,6 @@ fn find_leaks(repo: &Repo, policy: &Arc<Policy>, commits: &[Oid]) -> Result<Vec<
     let errors = standing.iter().map(|raw| &raw.finding).filter(|finding| {
         finding.severity == Severity::Error && leak::is_leak(finding, &policy.config)
     });
-    let leaks: BTreeSet<Oid> = errors
-        .filter_map(|finding| parse_id(finding.commit.as_ref()?))
-        .collect();
+    let leaks: BTreeSet<Oid> = errors.filter_map(Finding::commit_id).collect();
     Ok(Vec::from_iter(leaks))
 }

@@ -20,6 +20,7 @@ pub use source_line::SourceLine;
 pub use unchecked::{Unchecked, UncheckedKind};
 
 use crate::fs::path::RepoPath;
+use crate::git::{Oid, parse_id};
 use crate::text;
 
 /// A `Finding` is one thing that a check reports.
@@ -124,6 +125,11 @@ impl Finding {
             repair: Some(repair),
             ..self
         }
+    }
+
+    /// Returns the id of the commit that has the problem.
+    pub fn commit_id(&self) -> Option<Oid> {
+        parse_id(self.commit.as_ref()?)
     }
 
     /// Returns the file and line, as `path:line`, or `None` if the finding is in no file.

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::fold::{self, Folds};
 use super::history::History;
 use super::message;
-use super::pages::{self, FixedTree};
+use super::pages;
 use super::removals::Removals;
 use super::rewrite::Rewrite;
 use super::scrub::Scrubber;
@@ -15,9 +15,9 @@ use crate::checks::commit::codes::UNFINISHED;
 use crate::checks::outcome::RawFinding;
 use crate::engine::{self, Options};
 use crate::finding::Repair;
-use crate::git::{Repo, Signing, parse_id};
+use crate::git::{Repo, Signing};
 use crate::scope::Update;
-use crate::secrets::Eraser;
+use crate::secrets::{Eraser, Redactor};
 use crate::text;
 
 /// A `CommitRepair` holds what a push of the branch would send, and what is wrong with that.
@@ -30,44 +30,60 @@ pub struct CommitRepair<'a> {
     pub options: &'a Options,
 }
 
-/// `Scrubbed` is a history that holds no secret or private file which steward can take out.
-pub struct Scrubbed {
-    pub history: History,
+/// `Repaired` is the history once everything that steward can do has been done to it.
+pub struct Repaired {
+    /// This is the history as it was before its secrets and private files were taken out.
+    pub folded: History,
+    pub scrubbed: History,
     pub removals: Removals,
+    /// This shows the fixes to pages as a unified diff.
+    pub diff: String,
     /// These findings are left.
     pub findings: Vec<RawFinding>,
 }
 
 impl CommitRepair<'_> {
-    /// Edits the messages, folds the fixups and fixes the pages. Returns the diff of the pages.
-    pub fn edit(&self, history: &mut History) -> Result<String> {
+    /// Makes every repair to `history`.
+    pub fn repair(&self, mut history: History) -> Result<Repaired> {
         // A squashed body is added to another message, so its trailers go first.
-        self.drop_trailers(history);
+        self.drop_trailers(&mut history);
         let folds = self.find_folds()?;
-        folds.fold_messages(history);
-        self.subjects.apply(history);
+        folds.fold_messages(&mut history);
+        self.subjects.apply(&mut history);
 
         let Some(tip) = self.update.commits.last() else {
-            return Ok(String::new());
+            return self.scrub(history);
         };
-        let FixedTree { tree, paths, diff } =
-            pages::fix_tree(self.repo, tip.tree, self.findings_about_pages())?;
-        folds.fold_trees(self.repo, history, tip, tree)?;
+        let redactor = Redactor::new(self.update.config().secrets.pattern.clone(), []);
+        let fold_onto = |final_tree| -> Result<History> {
+            let mut folded = history.clone();
+            folds.fold_trees(self.repo, &mut folded, tip, final_tree, &redactor)?;
+            Ok(folded)
+        };
+        let repaired = self.scrub(fold_onto(tip.tree)?)?;
 
-        if !paths.is_empty()
-            && let Some(last) = history.get_mut(fold::last_kept(history, tip.id))
-        {
-            last.changes
-                .push(format!("fixed {}", text::join_with_and(&paths)));
+        // What a page should say depends on the files that are left, so its fixes are known only now.
+        let fixed = pages::fix_tree(self.repo, tip.tree, &repaired.findings)?;
+        if fixed.paths.is_empty() || self.is_promotion() {
+            return Ok(repaired);
         }
-        Ok(diff)
+
+        let mut folded = fold_onto(fixed.tree)?;
+        if let Some(last) = folded.get_mut(fold::last_kept(&history, tip.id)) {
+            last.changes
+                .push(format!("fixed {}", text::join_with_and(&fixed.paths)));
+        }
+        Ok(Repaired {
+            diff: fixed.diff,
+            ..self.scrub(folded)?
+        })
     }
 
-    /// Takes the secrets and private files out of `history`.
+    /// Takes the secrets and private files out of `folded`.
     ///
     /// Taking one out can bring another to light, such as the new name of a private file. So the
     /// result is checked, and scrubbed again until nothing new is found.
-    pub fn scrub(&self, history: &History) -> Result<Scrubbed> {
+    fn scrub(&self, folded: History) -> Result<Repaired> {
         let repo = self.repo;
         let mut removals = Removals::default();
         removals.add(repo, self.update, self.findings)?;
@@ -79,7 +95,7 @@ impl CommitRepair<'_> {
                 removals: &removals,
                 eraser: &eraser,
             };
-            let scrubbed = scrubber.scrub(history)?;
+            let scrubbed = scrubber.scrub(&folded)?;
 
             let trial = Rewrite::write(repo, scrubbed.clone(), Signing::Skip)?;
             let mut tags = Vec::new();
@@ -93,9 +109,11 @@ impl CommitRepair<'_> {
 
             if !removals.add(repo, &scope.updates[0], &findings)? {
                 self.subjects.require_accepted(&trial, &findings)?;
-                return Ok(Scrubbed {
-                    history: scrubbed,
+                return Ok(Repaired {
+                    folded,
+                    scrubbed,
                     removals,
+                    diff: String::new(),
                     findings,
                 });
             }
@@ -111,7 +129,7 @@ impl CommitRepair<'_> {
     fn drop_trailers(&self, history: &mut History) {
         for finding in self.findings.iter().map(|raw| &raw.finding) {
             if let Some(Repair::DropTrailer(key)) = &finding.repair
-                && let Some(commit) = finding.commit.as_deref().and_then(parse_id)
+                && let Some(commit) = finding.commit_id()
                 && let Some(draft) = history.get_mut(commit)
                 && let Some(message) = message::without_trailer(&draft.text.message, key)
             {
@@ -134,14 +152,11 @@ impl CommitRepair<'_> {
         Folds::find(self.repo, &self.update.commits, |id| self.subjects.has(id))
     }
 
-    /// Returns the findings whose fixes go into the last commit.
-    fn findings_about_pages(&self) -> &[RawFinding] {
-        // A promotion must hold nothing that the work branch lacks.
+    /// Returns whether the commits stay on the release branch, where they may hold nothing that
+    /// the work branch lacks.
+    fn is_promotion(&self) -> bool {
         let rules = self.update.config().branch.as_ref();
         let is_release = rules.is_some_and(|rules| self.update.branch() == Some(&rules.release));
-        if is_release && !self.must_move() {
-            return &[];
-        }
-        self.findings
+        is_release && !self.must_move()
     }
 }

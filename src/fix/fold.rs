@@ -12,7 +12,8 @@ use super::message;
 use crate::checks::commit::autosquash::{self, FoldKind};
 use crate::fs::path::RepoPath;
 use crate::git::{Commit, Oid, Repo, short_id};
-use crate::text;
+use crate::secrets::Redactor;
+use crate::text::{self, shell_quote};
 
 /// `Folds` lists the fixups that go into each commit, oldest first.
 #[derive(Default)]
@@ -84,6 +85,7 @@ impl Folds {
         history: &mut History,
         tip: &Commit,
         final_tree: Oid,
+        redactor: &Redactor,
     ) -> Result<()> {
         let last_kept = last_kept(history, tip.id);
 
@@ -109,10 +111,10 @@ impl Folds {
                     history.drafts[position].tree = final_tree;
                 }
                 Applied::Tree(tree) => {
-                    return self.refuse(repo, commit, &repo.touched(tip.tree, tree)?);
+                    return self.refuse(repo, commit, &repo.touched(tip.tree, tree)?, redactor);
                 }
                 Applied::Conflicts(paths) if draft.is_own => {
-                    return self.refuse(repo, commit, &paths);
+                    return self.refuse(repo, commit, &paths, redactor);
                 }
                 Applied::Conflicts(_) => history.drafts[position].state = DraftState::LeftBehind,
             }
@@ -145,31 +147,44 @@ impl Folds {
     }
 
     /// Fails with the fixups that cannot be folded, because they conflict with `commit` in `paths`.
-    fn refuse(&self, repo: &Repo, commit: &Commit, paths: &[RepoPath]) -> Result<()> {
-        let mut all = Vec::new();
-        let mut in_paths = Vec::new();
-        for fixup in self.0.values().flatten() {
-            all.push(short_id(fixup.id));
+    fn refuse(
+        &self,
+        repo: &Repo,
+        commit: &Commit,
+        paths: &[RepoPath],
+        redactor: &Redactor,
+    ) -> Result<()> {
+        let mut all: Vec<&Commit> = self.0.values().flatten().collect();
+        all.sort_by_key(|fixup| (fixup.committed, fixup.id));
 
+        let mut suspects = Vec::new();
+        for &fixup in &all {
             let touched = repo.touched(repo.tree_of(fixup.parents[0])?, fixup.tree)?;
             if paths.iter().any(|path| touched.contains(path)) {
-                in_paths.push(short_id(fixup.id));
+                suspects.push(fixup);
             }
         }
-
         // After a rename, no fixup has the path under that name.
-        let mut suspects = if in_paths.is_empty() { all } else { in_paths };
-        suspects.sort();
+        if suspects.is_empty() {
+            suspects = all;
+        }
 
-        let flags = suspects.iter().map(|id| format!(" --subject {id} SUBJECT"));
+        let mut ids = Vec::new();
+        let mut command = "steward fix".to_owned();
+        for fixup in suspects {
+            let id = short_id(fixup.id);
+            let named = autosquash::parse(fixup.subject()).map_or("", |(_, named)| named);
+            command += &format!(" --subject {id} {}", shell_quote(&redactor.redact(named)));
+            ids.push(id);
+        }
+
         let paths: Vec<String> = paths.iter().map(RepoPath::to_string).collect();
         bail!(
             "folding {} conflicts with commit {} in {}, so nothing was changed. To keep a fixup as \
-             a commit of its own, give it a subject: `steward fix{}`",
-            text::join_with_and(&suspects),
+             a commit of its own, give it a subject, as in `{command}`",
+            text::join_with_and(&ids),
             short_id(commit.id),
             text::join_with_and(&paths),
-            flags.collect::<String>()
         )
     }
 }

@@ -106,7 +106,7 @@ impl Followers<'_> {
         let target = self.target;
 
         let mut moves = Vec::new();
-        for tag in &target.tags {
+        for tag in &target.published.unpushed_tags {
             if self.is_left_behind(tag.id) {
                 notes.push(stays(&tag.name, CONFLICTS));
                 continue;
@@ -117,7 +117,7 @@ impl Followers<'_> {
             }
 
             // No tracking ref records that a tag was pushed.
-            if target.silent_remotes.contains(&target.remote) {
+            if target.published.silent_remotes.contains(&target.remote) {
                 bail!(
                     "{} did not say whether it has the tag {}, so nothing was changed; try again \
                      when it can be reached",

@@ -51,9 +51,9 @@ impl History {
         }
 
         let branches = repo.refs(BRANCHES)?;
-        let refs = branches.iter().chain(&target.tags);
+        let refs = branches.iter().chain(&target.published.unpushed_tags);
         let tips: Vec<Oid> = refs.filter_map(|one| repo.as_commit(one.id)).collect();
-        let hidden = [&target.published[..], &[target.tip]].concat();
+        let hidden = [&target.published.tips[..], &[target.tip]].concat();
 
         for node in repo.walk(&tips, &hidden)? {
             if node.parents.iter().any(|&id| history.get(id).is_some()) {

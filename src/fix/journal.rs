@@ -28,6 +28,8 @@ pub struct Journal {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct JournalEntry {
     pub transaction: Transaction,
+    /// The repaired branch is pushed to this remote.
+    pub remote: String,
     /// This gives the full id of each commit's copy, by the id of the commit.
     pub copies: BTreeMap<String, String>,
     /// The run wrote or moved these commits. Once one of them is pushed, the run stays.

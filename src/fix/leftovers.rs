@@ -5,9 +5,10 @@ use std::fs;
 use anyhow::Result;
 
 use super::target::Target;
+use crate::fs::path::RepoPath;
 use crate::git::{Ignores, Oid, Repo, short_id};
 use crate::secrets::{Eraser, PLACEHOLDER};
-use crate::text::join_with_and;
+use crate::text::{join_with_and, top_pathspec};
 
 /// Returns a sentence for each kind of difference between the tip's trees `before` and `after` scrubbing.
 pub fn describe(
@@ -59,7 +60,7 @@ pub fn describe(
     }
     if !untracked.is_empty() {
         notes.push(format!(
-            "still on disk, and no longer tracked: {}; list that in .gitignore, so that it is not \
+            "still on disk, and in no commit: {}; list that in .gitignore, so that it is not \
              added again",
             join_with_and(&untracked)
         ));
@@ -73,4 +74,16 @@ pub fn describe(
         ));
     }
     Ok(notes)
+}
+
+/// Returns a sentence about each file whose staged version could not take the repair.
+pub fn describe_staged(paths: &[RepoPath]) -> Vec<String> {
+    let describe = |path: &RepoPath| {
+        format!(
+            "your staged version of {path} stays as it is, and may bring back what was repaired; \
+             `git restore --staged -- {}` unstages it",
+            top_pathspec(&path.text())
+        )
+    };
+    paths.iter().map(describe).collect()
 }

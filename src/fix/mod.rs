@@ -17,6 +17,7 @@ mod leftovers;
 mod message;
 mod outcome;
 mod pages;
+mod published;
 mod release;
 mod removals;
 mod report;

@@ -151,8 +151,8 @@ impl BranchMove<'_> {
         } else {
             let next = if is_work_in_use { release } else { work };
             notes.push(format!(
-                "no branch has the files that are on disk, so HEAD is detached; go on with \
-                 `git switch {}`",
+                "no free branch has the files that are on disk, so HEAD is detached; once no \
+                 uncommitted edit is in the way, go on with `git switch {}`",
                 shell_quote(next)
             ));
             Head::Detached(self.tip)

@@ -7,7 +7,7 @@ use anyhow::Result;
 use crate::checks::outcome::RawFinding;
 use crate::finding::{Repair, Severity};
 use crate::fs::path::RepoPath;
-use crate::git::{Blob, Change, Oid, Repo, parse_id};
+use crate::git::{Blob, Oid, Repo};
 use crate::scope::Update;
 use crate::secrets::Eraser;
 
@@ -29,8 +29,8 @@ impl Removals {
     pub fn add(&mut self, repo: &Repo, update: &Update, findings: &[RawFinding]) -> Result<bool> {
         let before = self.clone();
         let tip = update.tree.expect("a branch has a tree");
-        let changed_in_tip = repo.changes(tip, &update.baseline_trees(repo)?)?;
 
+        let mut doubtful = Vec::new();
         for raw in findings {
             let finding = &raw.finding;
             let is_error = finding.severity == Severity::Error;
@@ -42,48 +42,68 @@ impl Removals {
                 self.files.insert(path.clone());
             }
 
-            if finding.repair == Some(Repair::RemoveSecret)
-                && (is_error || !may_hold_secret(repo, update, &changed_in_tip, raw)?)
-            {
-                self.secrets.insert(raw.evidence.value.clone());
-                self.blobs.extend(blob_of(repo, raw)?);
+            if finding.repair == Some(Repair::RemoveSecret) {
+                if is_error {
+                    self.add_secret(repo, raw)?;
+                } else {
+                    doubtful.push(raw);
+                }
             }
         }
+
+        for raw in gone_from_tip(repo, update, doubtful)? {
+            self.add_secret(repo, raw)?;
+        }
         Ok(*self != before)
+    }
+
+    fn add_secret(&mut self, repo: &Repo, raw: &RawFinding) -> Result<()> {
+        self.secrets.insert(raw.evidence.value.clone());
+        self.blobs.extend(blob_of(repo, raw)?);
+        Ok(())
     }
 }
 
 /// Returns the blob that a finding is in, unless it is in a message.
 fn blob_of(repo: &Repo, raw: &RawFinding) -> Result<Option<Oid>> {
-    let commit = raw.finding.commit.as_deref().and_then(parse_id);
-    let (Some(commit), Some(path)) = (commit, &raw.finding.path) else {
+    let (Some(commit), Some(path)) = (raw.finding.commit_id(), &raw.finding.path) else {
         return Ok(None);
     };
     repo.blob_at(repo.tree_of(commit)?, path)
 }
 
-/// Returns whether one of `changes` may hold the secret of a finding.
-fn may_hold_secret(
+/// Returns those of `findings` whose secret is surely in no file that the update leaves changed.
+fn gone_from_tip<'f>(
     repo: &Repo,
     update: &Update,
-    changes: &[Change],
-    raw: &RawFinding,
-) -> Result<bool> {
-    let found_in = blob_of(repo, raw)?;
-    if changes.iter().any(|change| Some(change.blob) == found_in) {
-        return Ok(true);
+    findings: Vec<&'f RawFinding>,
+) -> Result<Vec<&'f RawFinding>> {
+    if findings.is_empty() {
+        return Ok(findings);
+    }
+    let values = findings
+        .iter()
+        .map(|raw| raw.evidence.value.clone())
+        .collect();
+    let eraser = Eraser::new(&values, &update.config().secrets.pattern)?;
+
+    let tip = update.tree.expect("a branch has a tree");
+    let mut blobs_in_tip = HashSet::new();
+    let mut values_in_tip = HashSet::new();
+    for change in repo.changes(tip, &update.baseline_trees(repo)?)? {
+        let Blob::Whole(bytes) = repo.open_blob(change.blob)? else {
+            return Ok(Vec::new());
+        };
+        blobs_in_tip.insert(change.blob);
+        values_in_tip.extend(eraser.values_in(&bytes, Some(&change.path)));
     }
 
-    let value = BTreeSet::from([raw.evidence.value.clone()]);
-    let eraser = Eraser::new(&value, &update.config().secrets.pattern)?;
-    for change in changes {
-        let may_hold_it = match repo.open_blob(change.blob)? {
-            Blob::Whole(bytes) => eraser.finds_any(&bytes, Some(&change.path)),
-            Blob::Stream(_) => true,
-        };
-        if may_hold_it {
-            return Ok(true);
+    let mut gone = Vec::new();
+    for raw in findings {
+        let has_same_file = blob_of(repo, raw)?.is_some_and(|blob| blobs_in_tip.contains(&blob));
+        if !has_same_file && !values_in_tip.contains(raw.evidence.value.as_slice()) {
+            gone.push(raw);
         }
     }
-    Ok(false)
+    Ok(gone)
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
-use super::commits::{CommitRepair, Scrubbed};
+use super::commits::{CommitRepair, Repaired};
 use super::followers::Followers;
 use super::history::History;
 use super::journal::{Journal, JournalEntry};
@@ -61,6 +61,10 @@ pub fn fix(mut repo: Repo, request: FixRequest<'_>) -> Result<FixOutcome> {
     let mut planned = planner.plan(&journal)?;
     let prepared = repo.prepare(&planned.outcome.transaction, "steward fix")?;
     planned.describe_disk(&on_disk);
+    planned
+        .outcome
+        .notes
+        .extend(leftovers::describe_staged(&prepared.still_staged));
 
     if request.is_dry_run {
         planned.outcome.report = Some(planner.report_what_would_be_left(&planned.findings)?);
@@ -110,9 +114,14 @@ impl Planner<'_> {
         let Self { repo, target, .. } = *self;
         let update = self.update();
 
-        let mut folded = History::read(repo, target, &update.commits)?;
-        let subjects =
-            Subjects::resolve(repo, self.request.subjects, &folded, journal, target.name())?;
+        let history = History::read(repo, target, &update.commits)?;
+        let subjects = Subjects::resolve(
+            repo,
+            self.request.subjects,
+            &history,
+            journal,
+            target.name(),
+        )?;
         let repair = CommitRepair {
             repo,
             target,
@@ -121,16 +130,17 @@ impl Planner<'_> {
             subjects: &subjects,
             options: self.options,
         };
-        let diff = repair.edit(&mut folded)?;
-        let Scrubbed {
-            history,
+        let Repaired {
+            folded,
+            scrubbed,
             removals,
+            diff,
             findings,
-        } = repair.scrub(&folded)?;
+        } = repair.repair(history)?;
 
         let patterns = &update.config().secrets.pattern;
         let eraser = Eraser::new(&removals.secrets, patterns)?;
-        let rewrite = Rewrite::write(repo, history, self.signing())?;
+        let rewrite = Rewrite::write(repo, scrubbed, self.signing())?;
         let tip = rewrite.new_id(target.tip);
 
         let unscrubbed_tree = folded.tree_of(repo, target.tip)?;
@@ -153,10 +163,10 @@ impl Planner<'_> {
             }
         }
 
-        if !transaction.is_empty() && !target.silent_remotes.is_empty() {
+        if !transaction.is_empty() && !target.published.silent_remotes.is_empty() {
             notes.push(format!(
                 "{} did not answer, so only remote-tracking branches showed what is pushed",
-                text::join_with_and(&target.silent_remotes)
+                text::join_with_and(&target.published.silent_remotes)
             ));
         }
 
@@ -255,18 +265,25 @@ impl PlannedFix {
         outcome.notes.extend_from_slice(&on_disk.notes);
 
         // The fixes on disk are usually those of the commit, which need not be shown twice.
-        if outcome.diff.is_empty() && !outcome.changed_files.is_empty() {
-            outcome.diff = on_disk.diff();
+        let diff = on_disk.diff();
+        if diff.is_empty() || diff == outcome.diff {
+            return;
+        }
+
+        if outcome.diff.is_empty() {
             let files = text::join_with_and(&outcome.changed_files);
             outcome.notes.push(format!(
                 "the fixes to {files} are on disk only; commit them"
             ));
+            outcome.diff = diff;
+        } else {
+            outcome.diff = format!("In the last commit:\n{}On disk:\n{diff}", outcome.diff);
         }
     }
 
     fn journal_entry(&self, repo: &Repo, target: &Target) -> Result<JournalEntry> {
         let transaction = self.outcome.transaction.clone();
-        let mut old_tips = target.published.clone();
+        let mut old_tips = target.published.tips.clone();
         let mut new_tips = vec![self.tip];
         for moved in &transaction.refs {
             old_tips.extend(repo.as_commit(moved.old));
@@ -283,6 +300,7 @@ impl PlannedFix {
         let copies = self.rewrite.copies.iter();
         Ok(JournalEntry {
             transaction,
+            remote: target.remote.clone(),
             copies: copies
                 .map(|(old, new)| (old.to_string(), new.to_string()))
                 .collect(),

@@ -1,13 +1,11 @@
 //! This module works out which commits may be rewritten, and which refs are on them.
 
-use std::collections::HashSet;
-
 use anyhow::{Context, Result, bail};
-use tracing::info;
 
+use super::published::Published;
 use crate::checks;
-use crate::git::{BRANCHES, Oid, PeeledTarget, Ref, Repo, TAGS};
-use crate::scope::{self, Scope, Update, local, short_name};
+use crate::git::{BRANCHES, Oid, PeeledTarget, Repo};
+use crate::scope::{Scope, Update, local, short_name};
 
 /// A `Target` is the branch to repair, with what is known of the remotes.
 pub struct Target {
@@ -18,12 +16,7 @@ pub struct Target {
     pub remote: String,
     /// This is the working tree that has the branch checked out, if one does.
     pub worktree: Option<Repo>,
-    /// Nothing that these commits reach may be rewritten.
-    pub published: Vec<Oid>,
-    /// No remote is known to have these tags.
-    pub tags: Vec<Ref>,
-    /// These remotes did not say what they have.
-    pub silent_remotes: Vec<String>,
+    pub published: Published,
     /// This has the branch's name and policy, and no commits.
     template: Update,
 }
@@ -60,20 +53,16 @@ impl Target {
         };
         let tip = tip.context("there is no commit yet, so there is nothing to fix")?;
         let revision = branch.as_deref().unwrap_or("HEAD");
+        let remote = local::push_remote(repo, short_name(revision));
 
-        let mut target = Self {
+        Ok(Self {
             template: local::update_of_revision(repo, checks::catalog(), revision)?,
-            remote: local::push_remote(repo, short_name(revision)),
+            published: Published::ask(repo, &remote, tip)?,
+            remote,
             branch,
             tip,
             worktree,
-            published: scope::published_tips(repo)?,
-            tags: repo.refs(TAGS)?,
-            silent_remotes: Vec::new(),
-        };
-        target.published.extend(repo.shallow_boundary());
-        target.ask_remotes(repo);
-        Ok(target)
+        })
     }
 
     /// Makes [`Self::scope`] describe a push to `branch`, under the same policy.
@@ -89,13 +78,20 @@ impl Target {
     /// Returns the scope of a push of the branch if it were at `tip`, along with these `tags`.
     pub fn scope(&self, repo: &Repo, tip: Oid, tags: Vec<Oid>) -> Result<Scope> {
         let catalog = checks::catalog();
-        local::unpushed(repo, catalog, &self.template, tip, &self.published, tags)
+        local::unpushed(
+            repo,
+            catalog,
+            &self.template,
+            tip,
+            &self.published.tips,
+            tags,
+        )
     }
 
     /// Returns the annotated tags that no remote has, and that name a commit of the branch.
     pub fn own_tag_objects(&self, repo: &Repo) -> Result<Vec<Oid>> {
         let mut objects = Vec::new();
-        for tag in &self.tags {
+        for tag in &self.published.unpushed_tags {
             let peeled = repo.peel(tag.id)?;
             if let PeeledTarget::Commit(commit) = peeled.target
                 && !peeled.tags.is_empty()
@@ -105,35 +101,5 @@ impl Target {
             }
         }
         Ok(objects)
-    }
-
-    /// Learns what tracking refs cannot tell: what was pushed as a tag, to a URL, or from a clone
-    /// that tracks only one branch.
-    fn ask_remotes(&mut self, repo: &Repo) {
-        let mut remotes = repo.server_remotes();
-        if remotes.is_empty() {
-            remotes = repo.remotes();
-        }
-        remotes.sort_by_key(|remote| *remote != self.remote);
-
-        for remote in remotes {
-            // Each remote costs a connection, and the others matter only for their tags.
-            if remote != self.remote && self.tags.is_empty() {
-                break;
-            }
-
-            let url = repo.push_url(&remote).ok();
-            let Some(refs) = url.and_then(|url| repo.list_remote_refs(&url)) else {
-                info!("{remote} did not say what it has");
-                self.silent_remotes.push(remote);
-                continue;
-            };
-
-            let ids: HashSet<Oid> = refs.iter().map(|theirs| theirs.id).collect();
-            let refs: HashSet<Ref> = refs.into_iter().collect();
-            self.tags.retain(|tag| !refs.contains(tag));
-            self.published
-                .extend(ids.into_iter().filter_map(|id| repo.as_commit(id)));
-        }
     }
 }

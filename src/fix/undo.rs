@@ -4,6 +4,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::journal::{Journal, JournalEntry};
 use super::outcome::FixOutcome;
+use super::published::Published;
 use crate::git::{Head, Oid, Repo, Transaction, parse_id, short_id};
 use crate::scope::{self, short_name};
 
@@ -37,8 +38,12 @@ pub fn undo(mut repo: Repo, is_dry_run: bool) -> Result<FixOutcome> {
 fn require_unpushed(repo: &Repo, run: &JournalEntry) -> Result<()> {
     let ids = run.unpushed.iter().filter_map(|id| parse_id(id));
     let commits: Vec<Oid> = ids.filter(|&id| repo.has(id)).collect();
+    let Some(&latest) = commits.last() else {
+        return Ok(());
+    };
 
-    let pushed = scope::reached_among(repo, &commits, &scope::published_tips(repo)?)?;
+    let published = Published::ask(repo, &run.remote, latest)?;
+    let pushed = scope::reached_among(repo, &commits, &published.tips)?;
     if let Some(&commit) = pushed.last() {
         bail!(
             "commit {} has been pushed since the fix, so the fix stays; `git reflog` lists the old \

@@ -60,8 +60,8 @@ impl Repo {
         names.iter().map(ToString::to_string).collect()
     }
 
-    /// Returns a remote's values for `key`, which is `url` or `pushurl`, as they are configured.
-    pub fn remote_urls(&self, remote: &str, key: &str) -> Vec<String> {
+    /// Returns a remote's values for `key`, which is `url`, `pushurl` or `fetch`, as they are configured.
+    pub fn remote_values(&self, remote: &str, key: &str) -> Vec<String> {
         let config = self.gix().config_snapshot();
         let urls = config.plumbing().strings_by("remote", remote, key);
         urls.iter().flatten().map(ToString::to_string).collect()

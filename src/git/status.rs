@@ -3,11 +3,13 @@
 use std::path::PathBuf;
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use bstr::ByteSlice;
 
 use super::command::{GitCommand, nul_separated};
+use super::diff::TreeEdits;
 use super::repo::Repo;
+use super::trees::TreeEntry;
 use crate::fs::path::RepoPath;
 
 /// This prints `XY PATH` for each file, where `XY` is its status.
@@ -167,13 +169,24 @@ impl Repo {
         Ok(paths.map(RepoPath::new).collect())
     }
 
-    /// Returns the files whose staged version differs from that of `HEAD`.
-    pub(super) fn staged_files(&self) -> Result<Vec<RepoPath>> {
+    /// Returns the staged version of each file in which the index differs from `HEAD`.
+    pub(super) fn staged_edits(&self) -> Result<TreeEdits> {
         let listing = self
             .git()
-            .args(["diff-index", "--cached", "--name-only", "-z", "HEAD", "--"])
+            .args(["diff-index", "--cached", "-z", "HEAD", "--"])
             .read_bytes()?;
-        Ok(nul_separated(&listing).map(RepoPath::new).collect())
+        let records: Vec<&[u8]> = nul_separated(&listing).collect();
+
+        // Each path comes after `:OLD-MODE NEW-MODE OLD-ID NEW-ID STATUS`.
+        let mut edits = TreeEdits::new();
+        for [change, path] in records.as_chunks().0 {
+            let fields: Vec<&[u8]> = change.fields().collect();
+            let [_, mode, _, id, _] = fields[..] else {
+                bail!("git listed the staged changes in a form that steward does not know");
+            };
+            edits.insert(RepoPath::new(path), TreeEntry::parse(mode, id));
+        }
+        Ok(edits)
     }
 
     /// Returns those of `paths` that git ignores and does not track.

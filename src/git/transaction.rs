@@ -1,24 +1,21 @@
 //! Moves several refs at once, and keeps the working trees that have them checked out in step.
 //!
-//! A branch that moves under a working tree would leave its index behind, and the next commit there
-//! would undo the move. So each move says how such a working tree follows.
-//!
 //! Git needs one command for the refs, and more for each working tree. They all run in one shell
 //! that outlives steward, so a kill leaves either the old state or the new.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::command::{GitCommand, clear_repository_variables, error_summary};
+use super::command::{clear_repository_variables, error_summary};
+use super::following::{Following, TreeStep, quote_path, reverse_steps};
 use super::id::{Oid, as_hex};
 use super::repo::Repo;
 use super::worktrees::Head;
 use crate::fs::path::RepoPath;
 use crate::process;
-use crate::text::{self, shell_quote};
+use crate::text::shell_quote;
 
 /// The script exits with this if git would not move the refs, so that nothing has changed.
 const EXIT_REFS_REFUSED: i32 = 3;
@@ -54,41 +51,6 @@ pub struct HeadMove {
     pub steps: Vec<TreeStep>,
 }
 
-/// A `TreeStep` takes a working tree from one tree to another. Staged changes stay as they are.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct TreeStep {
-    #[serde(with = "as_hex")]
-    from: Oid,
-    #[serde(with = "as_hex")]
-    to: Oid,
-    writes_files: bool,
-}
-
-impl TreeStep {
-    /// Returns a step of the index alone, after which the difference is an uncommitted edit.
-    pub fn index_only(from: Oid, to: Oid) -> Self {
-        Self {
-            from,
-            to,
-            writes_files: false,
-        }
-    }
-
-    /// Returns a step that also updates the files, as a fast-forward does.
-    pub fn with_files(from: Oid, to: Oid) -> Self {
-        Self {
-            from,
-            to,
-            writes_files: true,
-        }
-    }
-
-    /// Returns whether the step changes any file on disk.
-    pub fn changes_files(&self) -> bool {
-        self.writes_files && self.from != self.to
-    }
-}
-
 impl Transaction {
     /// Returns whether nothing moves.
     pub fn is_empty(&self) -> bool {
@@ -109,13 +71,6 @@ impl Transaction {
     }
 }
 
-fn reverse_steps(steps: &mut [TreeStep]) {
-    steps.reverse();
-    for step in steps {
-        std::mem::swap(&mut step.from, &mut step.to);
-    }
-}
-
 /// A `PreparedTransaction` has been checked against the working trees, and can be committed.
 #[derive(Debug)]
 pub struct PreparedTransaction {
@@ -123,6 +78,8 @@ pub struct PreparedTransaction {
     ref_updates: String,
     move_refs: String,
     update_worktrees: Vec<String>,
+    /// The staged version of each of these files conflicts with the move, so it stays as it is.
+    pub still_staged: Vec<RepoPath>,
 }
 
 impl Repo {
@@ -132,14 +89,14 @@ impl Repo {
     pub fn prepare(&self, transaction: &Transaction, reason: &str) -> Result<PreparedTransaction> {
         let reason = shell_quote(reason);
 
-        let mut update_worktrees = Vec::new();
+        let mut following = Following::default();
         for worktree in self.worktrees()? {
             let git = worktree.git_in_shell();
             let mut own_head = transaction.head.iter();
             let mut moved_refs = transaction.refs.iter();
 
             if let Some(moved) = own_head.find(|moved| worktree.root() == Some(&moved.root)) {
-                update_worktrees.push(match &moved.new {
+                following.commands.push(match &moved.new {
                     Head::Branch(name) => {
                         format!("{git} symbolic-ref -m {reason} HEAD {}", shell_quote(name))
                     }
@@ -147,7 +104,7 @@ impl Repo {
                         format!("{git} update-ref -m {reason} --no-deref HEAD {id}")
                     }
                 });
-                update_worktrees.extend(self.commands_to_follow(&worktree, &moved.steps)?);
+                self.follow(&worktree, &moved.steps, &mut following)?;
             } else if let Some(moved) = moved_refs.find(|moved| worktree.holds_branch(&moved.name))
             {
                 ensure!(
@@ -155,7 +112,7 @@ impl Repo {
                     "{} would be deleted while it is checked out; switch to another branch first",
                     moved.name
                 );
-                update_worktrees.extend(self.commands_to_follow(&worktree, &moved.steps)?);
+                self.follow(&worktree, &moved.steps, &mut following)?;
             }
         }
 
@@ -166,126 +123,10 @@ impl Repo {
         Ok(PreparedTransaction {
             ref_updates,
             move_refs: format!("{} update-ref -m {reason} --stdin", self.git_in_shell()),
-            update_worktrees,
+            update_worktrees: following.commands,
+            still_staged: following.still_staged,
         })
     }
-
-    /// Returns the commands that take `worktree` through `steps`.
-    fn commands_to_follow(&self, worktree: &Self, steps: &[TreeStep]) -> Result<Vec<String>> {
-        worktree.require_idle()?;
-        if steps.iter().all(|step| step.from == step.to) {
-            return Ok(Vec::new());
-        }
-        worktree.require_writable_index()?;
-        if steps.iter().any(TreeStep::changes_files) {
-            self.require_nothing_in_the_way(worktree, steps)?;
-        }
-
-        let git = worktree.git_in_shell();
-        let staged = worktree.staged_files()?;
-        let mut commands = Vec::new();
-        for step in steps.iter().filter(|step| step.from != step.to) {
-            let TreeStep { from, to, .. } = *step;
-
-            if step.writes_files {
-                // Git takes a file whose time has changed for an edited one, until it has looked.
-                commands.push(format!("{{ {git} update-index -q --refresh || true; }}"));
-                commands.push(format!(
-                    "{git} read-tree -m -u --no-recurse-submodules {from} {to}"
-                ));
-            } else {
-                let mut edits = self.edits_between(from, to)?;
-                for path in &staged {
-                    edits.remove(path);
-                }
-                let to = self.edit_tree(from, &edits)?;
-                commands.push(format!("{git} read-tree -m -i {from} {to}"));
-            }
-        }
-        Ok(commands)
-    }
-
-    /// Fails if `steps` would write over anything in `worktree` that is not committed.
-    fn require_nothing_in_the_way(&self, worktree: &Self, steps: &[TreeStep]) -> Result<()> {
-        let root = worktree.require_root()?;
-        let mut uncommitted: HashSet<RepoPath> = worktree.changed_files()?.into_iter().collect();
-
-        let mut in_the_way = Vec::new();
-        for step in steps {
-            let touched = self.touched(step.from, step.to)?;
-            if !step.writes_files {
-                uncommitted.extend(touched);
-                continue;
-            }
-
-            // Git would write over an ignored file without a word.
-            for added in self.removed(step.to, step.from)? {
-                if is_occupied(root, &added.path) && !is_replaced(&added.path, &touched) {
-                    uncommitted.insert(added.path);
-                }
-            }
-            in_the_way.extend(
-                touched
-                    .into_iter()
-                    .filter(|path| uncommitted.contains(path)),
-            );
-        }
-
-        let names: Vec<String> = in_the_way.iter().map(RepoPath::to_string).collect();
-        ensure!(
-            names.is_empty(),
-            "{} has its own uncommitted version of {}, so nothing was changed; commit that or move \
-             it aside, and try again",
-            root.display(),
-            text::join_with_and(&names)
-        );
-        Ok(())
-    }
-
-    fn require_writable_index(&self) -> Result<()> {
-        let lock = self.git_dir.join("index.lock");
-        ensure!(
-            !lock.exists(),
-            "another git command holds {}, so nothing was changed; try again when it has ended",
-            lock.display()
-        );
-
-        let conflicts = self.git().args(["ls-files", "--unmerged"]).read_bytes()?;
-        ensure!(
-            conflicts.is_empty(),
-            "{} has unresolved conflicts, so nothing was changed; resolve them, and try again",
-            self.require_root()?.display()
-        );
-        Ok(())
-    }
-
-    /// Returns the start of a shell command that runs git in this working tree.
-    fn git_in_shell(&self) -> String {
-        let git_dir = quote_path(&self.git_dir);
-        match self.root().map(quote_path) {
-            Some(root) => format!("git -C {root} --git-dir {git_dir} --work-tree {root}"),
-            None => format!("git --git-dir {git_dir}"),
-        }
-    }
-}
-
-/// Returns whether something on disk is at `path`, or is a file where `path` needs a folder.
-fn is_occupied(root: &Path, path: &RepoPath) -> bool {
-    match root.join(path.as_path()).symlink_metadata() {
-        Ok(_) => true,
-        Err(error) => error.kind() == std::io::ErrorKind::NotADirectory,
-    }
-}
-
-/// Returns whether `added` takes the place of a tracked folder or file among the `touched` paths.
-fn is_replaced(added: &RepoPath, touched: &[RepoPath]) -> bool {
-    touched
-        .iter()
-        .any(|other| other.is_below(added) || added.is_below(other))
-}
-
-fn quote_path(path: &Path) -> String {
-    shell_quote(&path.to_string_lossy())
 }
 
 impl PreparedTransaction {

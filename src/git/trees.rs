@@ -1,10 +1,10 @@
 //! Reads trees, and finds files in them.
 
 use anyhow::{Context, Result};
-use gix::objs::tree::{EntryKind, EntryRef};
+use gix::objs::tree::{EntryKind, EntryMode, EntryRef};
 use gix::objs::{Kind, TreeRef};
 
-use super::id::{Oid, short_id};
+use super::id::{Oid, parse_id_bytes, short_id};
 use super::repo::Repo;
 use crate::fs::path::RepoPath;
 
@@ -81,6 +81,13 @@ impl TreeEntry {
     /// Returns the entry with other content, and the same mode.
     pub fn with_blob(self, blob: Oid) -> Self {
         Self { id: blob, ..self }
+    }
+
+    /// Parses a mode and an id as git prints them. An id of all zeros stands for no entry.
+    pub(super) fn parse(mode: &[u8], id: &[u8]) -> Option<Self> {
+        let id = parse_id_bytes(id).filter(|id| !id.is_null())?;
+        let kind = EntryMode::from_bytes(mode)?.kind();
+        Some(Self { kind, id })
     }
 
     pub(super) fn of(entry: &EntryRef<'_>) -> Self {

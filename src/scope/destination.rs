@@ -251,12 +251,12 @@ impl<'a> PushDestination<'a> {
     /// Returns the remote, if its tracking refs come from the place that this push goes to.
     fn tracked_remote(&self) -> Option<&str> {
         let remote = self.remote.as_deref()?;
-        let fetch_urls = self.repo.remote_urls(remote, "url");
+        let fetch_urls = self.repo.remote_values(remote, "url");
         let [fetch_url] = fetch_urls.as_slice() else {
             return None;
         };
 
-        let push_urls = self.repo.remote_urls(remote, "pushurl");
+        let push_urls = self.repo.remote_values(remote, "pushurl");
         if push_urls.iter().any(|url| url != fetch_url) {
             return None;
         }
@@ -320,7 +320,7 @@ fn find_remote(repo: &Repo, name: &str, url: &str) -> Option<String> {
     }
 
     remotes.into_iter().find(|remote| {
-        let urls = repo.remote_urls(remote, "url");
+        let urls = repo.remote_values(remote, "url");
         urls.first().is_some_and(|first| first == url)
     })
 }

@@ -7,6 +7,9 @@ use crate::git::{Commit, Oid, Repo};
 /// Git takes at least this many hex digits for the start of an id.
 const SHORTEST_ID: usize = 4;
 
+/// This many of the latest commits are searched for a published one that a fixup names.
+const MAX_COMMITS_SEARCHED: usize = 1000;
+
 /// A `FoldKind` says what becomes of the message of a commit that is folded into another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FoldKind {
@@ -51,19 +54,34 @@ pub fn find_target(repo: &Repo, fixup: &Commit, candidates: &[Commit]) -> Result
         return Ok(None);
     }
 
-    let tests: [&dyn Fn(&Commit) -> bool; 3] = [
-        &|commit| commit.subject() == named,
-        &|commit| named.len() >= SHORTEST_ID && commit.id.to_string().starts_with(named),
-        &|commit| commit.subject().starts_with(named),
-    ];
-    for is_named in tests {
+    let first_ancestor = |is_named: &dyn Fn(&Commit) -> bool| -> Result<Option<Oid>> {
         for candidate in candidates.iter().take_while(|one| one.id != fixup.id) {
             if is_named(candidate) && repo.is_ancestor(candidate.id, fixup.id)? {
                 return Ok(Some(candidate.id));
             }
         }
+        Ok(None)
+    };
+
+    if let Some(target) = first_ancestor(&|commit| commit.subject() == named)? {
+        return Ok(Some(target));
     }
-    Ok(None)
+    if named.len() >= SHORTEST_ID
+        && let Some(target) = first_ancestor(&|commit| commit.id.to_string().starts_with(named))?
+    {
+        return Ok(Some(target));
+    }
+    let Some(target) = first_ancestor(&|commit| commit.subject().starts_with(named))? else {
+        return Ok(None);
+    };
+
+    // A published commit that has the whole subject is the one that was meant.
+    for id in repo.latest_commits(&[fixup.id], &[], MAX_COMMITS_SEARCHED)? {
+        if repo.commit(id)?.subject() == named {
+            return Ok(None);
+        }
+    }
+    Ok(Some(target))
 }
 
 #[cfg(test)]

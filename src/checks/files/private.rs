@@ -228,8 +228,7 @@ fn finding_with_advice(
     if !is_ignored && kind != ScopeKind::Staged {
         finding.commands.push(ignore_command(path));
     }
-    // The prefix makes the path mean the same in any folder, and keeps it from being a glob.
-    let pathspec = text::shell_quote(&format!(":(top,literal){path}"));
+    let pathspec = text::top_pathspec(&path.text());
     let untrack = format!("git rm --cached --force --ignore-unmatch -- {pathspec}");
     finding.commands.push(untrack);
     finding

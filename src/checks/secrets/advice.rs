@@ -36,7 +36,7 @@ pub fn for_file(kind: ScopeKind, step: &DiffStep) -> Advice {
     }
 
     match step.commit {
-        Some(commit) => for_rewriting(kind, commit, Repair::RemoveSecret),
+        Some(commit) => for_rewriting(commit, Repair::RemoveSecret),
         // A pushed ref may point straight at a tree or a blob.
         None if kind == ScopeKind::Push => {
             Advice::by_hand("point the ref at something without it, or do not push the ref")
@@ -54,7 +54,7 @@ pub fn for_file_name(kind: ScopeKind, step: &DiffStep) -> Advice {
     }
 
     match step.commit {
-        Some(commit) => for_rewriting(kind, commit, Repair::RemoveFile),
+        Some(commit) => for_rewriting(commit, Repair::RemoveFile),
         None => Advice::by_hand("rename the file"),
     }
 }
@@ -66,7 +66,7 @@ pub fn for_commit(kind: ScopeKind, commit: &Commit) -> Advice {
     }
 
     match commit.stored_id() {
-        Some(id) => for_rewriting(kind, id, Repair::RemoveSecret),
+        Some(id) => for_rewriting(id, Repair::RemoveSecret),
         None => Advice::by_hand("take it out of the message"),
     }
 }
@@ -82,14 +82,11 @@ pub fn for_tag(kind: ScopeKind) -> Advice {
     }
 }
 
-fn for_rewriting(kind: ScopeKind, commit: Oid, repair: Repair) -> Advice {
-    let mut help = format!(
+fn for_rewriting(commit: Oid, repair: Repair) -> Advice {
+    let help = format!(
         "take it out of commit {} and any later one, since a new commit is not enough",
         short_id(commit)
     );
-    if kind == ScopeKind::PullRequest {
-        help = format!("revoke it with its issuer, as it has been pushed; then {help}");
-    }
     Advice {
         help,
         repair: Some(repair),

@@ -54,7 +54,7 @@ impl<'a> Checkout<'a> {
     /// Returns the web address of `origin`, if it is on the workflow's server.
     pub fn origin_web_url(&self) -> Option<String> {
         let server = self.event.server_url.as_ref()?;
-        let url = self.repo.remote_urls("origin", "url").pop()?;
+        let url = self.repo.remote_values("origin", "url").pop()?;
         web_url(server, &url)
     }
 

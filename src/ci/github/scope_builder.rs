@@ -304,7 +304,7 @@ fn is_origin_head_repository(repo: &Repo, pull: &Pull) -> bool {
     let Some(repository) = pull.head.repository() else {
         return false;
     };
-    let urls = repo.remote_urls("origin", "url");
+    let urls = repo.remote_values("origin", "url");
     urls.iter()
         .any(|url| url.trim_end_matches(".git").ends_with(repository))
 }

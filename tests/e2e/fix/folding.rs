@@ -79,7 +79,7 @@ fn a_fold_that_conflicts_is_refused_and_the_fixup_can_keep_its_place() {
     repo.commit("file", "two\n", "feat: two");
     let fixup = repo.commit("file", "three\n", "fixup! feat: one");
 
-    let advice = format!("`steward fix --subject {} SUBJECT`", &fixup[..10]);
+    let advice = format!("`steward fix --subject {} 'feat: one'`", &fixup[..10]);
     repo.refuses_fix("", "conflicts with commit").says(&advice);
 
     repo.fixes(&format!("--subject {fixup} 'fix: three'"));
@@ -94,12 +94,13 @@ fn a_fold_that_conflicts_is_refused_and_the_fixup_can_keep_its_place() {
 fn a_fixup_of_a_published_commit_needs_a_subject() {
     let repo = Repo::with(POLICY);
     let published = repo.id("HEAD");
+    repo.commit("c.txt", "c\n", "feat: b again");
     repo.commit("b.txt", "better\n", "fixup! feat: b");
 
     let command = repo.sh("steward fix").exits(1).commands();
     repo.run(&command);
 
-    assert_eq!(repo.id("HEAD^"), published);
+    assert_eq!(repo.id("HEAD~2"), published);
     repo.passes("origin master");
 }
 

@@ -24,6 +24,7 @@ fn a_page_is_fixed_in_the_last_commit_and_on_disk() {
     let command = repo.blocks("origin master", "links/broken").commands();
     repo.sh(&command)
         .exits(0)
+        .says("On disk:")
         .says("+See [the guide](manual.md).");
 
     assert_eq!(repo.unpushed_subjects(), ["docs: rename the guide"]);
@@ -79,4 +80,20 @@ fn with_no_unpushed_commit_only_the_disk_is_fixed() {
 
     assert_eq!(repo.id("HEAD"), repo.id("origin/master"));
     assert_eq!(repo.read("README.md"), "See [the guide](manual.md).\n");
+}
+
+#[test]
+fn a_count_is_not_raised_for_a_skill_that_is_left_out() {
+    let repo = Repo::with("[files]\ndeny = ['skills/internal/**']\n");
+    for name in ["a", "b", "c"] {
+        repo.skill(&format!("skills/{name}"));
+    }
+    repo.write("README.md", "# Kit\n\nThis repository has 3 skills.\n");
+    repo.settle();
+    repo.skill("skills/internal");
+    repo.commit("c.txt", "c\n", "feat: more");
+
+    repo.fixes("").lacks("drift/count");
+
+    repo.sh("git show HEAD:README.md").says("3 skills");
 }

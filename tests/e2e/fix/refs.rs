@@ -44,6 +44,20 @@ fn a_published_commit_is_never_rewritten_however_it_was_pushed() {
 }
 
 #[test]
+fn a_commit_is_published_if_an_unfetched_branch_builds_on_it() {
+    let (repo, middle) = three_commits(WITH_TRAILER);
+    repo.publish("origin HEAD^:refs/heads/topic");
+    let teammate = repo.teammate("teammate");
+    teammate.run("git merge -q --no-ff --no-edit origin/topic && git push -q");
+    repo.publish("origin :topic");
+    repo.commit("four.txt", "4\n", WITH_TRAILER);
+
+    repo.fixes("").says("dropped");
+
+    assert_eq!(repo.id("HEAD~2"), middle);
+}
+
+#[test]
 fn with_no_answer_from_the_remote_commits_are_fixed_but_a_tag_stops_the_run() {
     let (repo, _) = three_commits(WITH_TRAILER);
     repo.run("git tag v1 && git config protocol.file.allow never");

@@ -54,7 +54,7 @@ fn undo_loses_no_later_commit_and_takes_back_no_push() {
     repo.refuses_fix("--undo", "master has moved since the fix");
 
     repo.run("git reset -q --hard HEAD^");
-    repo.passes("origin HEAD^:master");
+    repo.passes("origin HEAD^:refs/tags/v1");
     repo.refuses_fix("--undo", "has been pushed");
 }
 

@@ -88,7 +88,7 @@ fn a_file_that_cannot_take_a_placeholder_is_left_out() {
     repo.write(&format!("{secret}.txt"), "text\n");
     repo.commit("kept.txt", "text\n", "feat: add");
 
-    repo.fixes("").says("no longer tracked").lacks(&secret);
+    repo.fixes("").says("in no commit").lacks(&secret);
 
     assert_eq!(repo.run("git ls-files"), "a.txt\nb.txt\nkept.txt");
     assert!(repo.has("data.db") && repo.has("store.p12") && repo.has("id_rsa"));
@@ -209,4 +209,26 @@ fn the_first_commit_of_a_repository_is_repaired_too() {
 
         repo.passes("origin master");
     }
+}
+
+#[test]
+fn a_staged_change_stays_the_same_change_or_is_named() {
+    let repo = Repo::new();
+    let secret = tokens::github();
+    let code = client(&secret) + "\nrun()\n";
+    repo.write(".env", "A=1\n");
+    repo.commit("client.py", &code, "feat: add");
+    repo.write("client.py", code + "stop()\n");
+    repo.run("echo B=2 >> .env && git add -A");
+    let before = repo.git_state();
+
+    repo.fixes("").says("your staged version of .env stays");
+
+    repo.sh("git diff --cached client.py")
+        .says("+stop()")
+        .lacks(&secret);
+    assert_eq!(repo.run("git show :.env"), "A=1\nB=2");
+
+    repo.fixes("--undo");
+    assert_eq!(repo.git_state(), before);
 }
