@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::repair::Repair;
+use super::repair::Treatment;
 use super::tree_counts::Mismatch;
 use crate::analysis::inventory::Inventory;
 use crate::checks::drift::claims::Claim;
@@ -14,7 +14,7 @@ use crate::finding::{Finding, Fix, Severity};
 pub fn finding(
     mismatch: &Mismatch,
     actual: usize,
-    repair: &Repair,
+    treatment: &Treatment,
     inventory: &Inventory,
 ) -> Finding {
     let Mismatch { claim, tally, .. } = mismatch;
@@ -42,8 +42,8 @@ pub fn finding(
         message += &format!(", and {deprecated} deprecated");
     }
 
-    let mut finding = finding_with(mismatch, message, help(actual, repair));
-    if let Repair::Rewrite(spans) = repair {
+    let mut finding = finding_with(mismatch, message, help(actual, treatment));
+    if let Treatment::Rewrite(spans) = treatment {
         let fixes = spans.iter().map(|span| fix(claim, span, actual));
         finding.fixes.extend(fixes);
     }
@@ -51,19 +51,19 @@ pub fn finding(
 }
 
 /// Returns what to write, and what else must change with it.
-fn help(actual: usize, repair: &Repair) -> String {
-    let rest = match repair {
-        Repair::Rewrite(_) => String::new(),
-        Repair::Unsure => ", if it is meant to count them all".into(),
-        Repair::Wording => ", and make the wording agree".into(),
-        Repair::Names => ", and correct the list of names that follows it".into(),
-        Repair::Anchor => ", and correct the links to this heading".into(),
-        Repair::Repeated => ", wherever this line states it".into(),
-        Repair::Sum {
+fn help(actual: usize, treatment: &Treatment) -> String {
+    let rest = match treatment {
+        Treatment::Rewrite(_) => String::new(),
+        Treatment::Unsure => ", if it is meant to count them all".into(),
+        Treatment::Wording => ", and make the wording agree".into(),
+        Treatment::Names => ", and correct the list of names that follows it".into(),
+        Treatment::Anchor => ", and correct the links to this heading".into(),
+        Treatment::Repeated => ", wherever this line states it".into(),
+        Treatment::Sum {
             first_line,
             last_line,
         } if first_line == last_line => ", and make the sum on this line add up".into(),
-        Repair::Sum {
+        Treatment::Sum {
             first_line,
             last_line,
         } => format!(", and make the sum on lines {first_line} to {last_line} add up"),

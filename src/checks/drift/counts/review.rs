@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::past::Past;
-use super::repair::{self, CountedFile, LinkedAnchors, Proposal, Repair};
+use super::repair::{self, CountedFile, LinkedAnchors, Proposal, Treatment};
 use super::tree_counts::Mismatch;
 use super::verdict::Assessor;
 use super::{certainty, report, subtotals};
@@ -57,12 +57,12 @@ impl Reviewer<'_, '_> {
     /// Returns the findings of `file`, each with its origin.
     pub fn findings(&self, file: &ComparedFile<'_>) -> Result<Vec<(Finding, Origin)>> {
         let wrong_counts = self.wrong_counts(file)?;
-        let repairs = self.repairs(file, &wrong_counts)?;
+        let treatments = self.treatments(file, &wrong_counts)?;
 
         let mut findings = Vec::new();
         for wrong in &wrong_counts {
-            let repair = repairs.get(&wrong.mismatch.claim.offset());
-            let finding = self.finding(wrong, repair.unwrap_or(&Repair::Unsure));
+            let treatment = treatments.get(&wrong.mismatch.claim.offset());
+            let finding = self.finding(wrong, treatment.unwrap_or(&Treatment::Unsure));
             findings.push((finding, wrong.origin));
         }
         Ok(findings)
@@ -99,12 +99,12 @@ impl Reviewer<'_, '_> {
         Ok(wrong_counts)
     }
 
-    /// Returns the repair of each count that steward is sure of, by the offset of its claim.
-    fn repairs(
+    /// Returns the treatment of each count that steward is sure of, by the offset of its claim.
+    fn treatments(
         &self,
         file: &ComparedFile<'_>,
         wrong_counts: &[WrongCount<'_>],
-    ) -> Result<HashMap<usize, Repair>> {
+    ) -> Result<HashMap<usize, Treatment>> {
         let proposals: Vec<Proposal<'_>> = wrong_counts
             .iter()
             .filter(|wrong| wrong.is_sure && !self.is_accepted(wrong))
@@ -135,7 +135,7 @@ impl Reviewer<'_, '_> {
             return true;
         }
 
-        let finding = self.finding(wrong, &Repair::Unsure);
+        let finding = self.finding(wrong, &Treatment::Unsure);
         let evidence = Evidence {
             line: line.clone().into_bytes(),
             ..Evidence::default()
@@ -144,8 +144,8 @@ impl Reviewer<'_, '_> {
         allowances.any(|allow| allow.accepts(&finding, &evidence))
     }
 
-    fn finding(&self, wrong: &WrongCount<'_>, repair: &Repair) -> Finding {
-        report::finding(wrong.mismatch, wrong.actual, repair, &self.inventory)
+    fn finding(&self, wrong: &WrongCount<'_>, treatment: &Treatment) -> Finding {
+        report::finding(wrong.mismatch, wrong.actual, treatment, &self.inventory)
     }
 
     fn page_at(&self, path: &RepoPath) -> Result<Arc<MarkdownPage>> {

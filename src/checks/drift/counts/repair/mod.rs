@@ -23,9 +23,9 @@ use sums::{Rewrites, Sum, passages, series};
 
 pub use anchors::LinkedAnchors;
 
-/// A `Repair` says what becomes of one wrong number.
+/// A `Treatment` says what becomes of one wrong number.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Repair {
+pub enum Treatment {
     /// The digits at these spans of its line are rewritten. The first are its own.
     Rewrite(Vec<Range<usize>>),
     /// It is left, because it may not count what steward counted.
@@ -61,54 +61,59 @@ pub struct CountedFile<'a> {
     pub right: &'a HashSet<usize>,
 }
 
-/// Returns the repair of each of `proposals`, by the offset of its claim.
+/// Returns the treatment of each of `proposals`, by the offset of its claim.
 ///
 /// `is_link_target` says whether a link leads to the heading that a claim is in.
 pub fn plan(
     file: &CountedFile<'_>,
     proposals: &[Proposal<'_>],
     is_link_target: impl Fn(&Claim) -> Result<bool>,
-) -> Result<HashMap<usize, Repair>> {
+) -> Result<HashMap<usize, Treatment>> {
     let figures = Figures::read(file.page, file.claims);
-    let mut repairs = HashMap::new();
+    let mut treatments = HashMap::new();
     let mut rewrites = Rewrites::new();
 
     for &Proposal { claim, actual } in proposals {
-        let repair = if is_link_target(claim)? {
-            Repair::Anchor
+        let treatment = if is_link_target(claim)? {
+            Treatment::Anchor
         } else {
-            repair_alone(file.page, &figures, claim, actual)
+            treatment_alone(file.page, &figures, claim, actual)
         };
-        if let Repair::Rewrite(spans) = &repair {
+        if let Treatment::Rewrite(spans) = &treatment {
             rewrites.extend(
                 spans
                     .iter()
                     .map(|span| (claim.line_start + span.start, actual)),
             );
         }
-        repairs.insert(claim.offset(), repair);
+        treatments.insert(claim.offset(), treatment);
     }
 
     let sums = find_sums(file, &figures, proposals, &rewrites);
-    withdraw_from_broken_sums(&sums, rewrites, &mut repairs);
-    Ok(repairs)
+    withdraw_from_broken_sums(&sums, rewrites, &mut treatments);
+    Ok(treatments)
 }
 
-/// Returns the repair that `claim` would get if no other number depended on it.
-fn repair_alone(page: &MarkdownPage, figures: &Figures, claim: &Claim, actual: usize) -> Repair {
+/// Returns the treatment that `claim` would get if no other number depended on it.
+fn treatment_alone(
+    page: &MarkdownPage,
+    figures: &Figures,
+    claim: &Claim,
+    actual: usize,
+) -> Treatment {
     if grammar::needs_other_words(claim, actual) {
-        return Repair::Wording;
+        return Treatment::Wording;
     }
     if grammar::names_each_one(claim, actual) {
-        return Repair::Names;
+        return Treatment::Names;
     }
     if repeats::is_in_unread_image(claim, figures) {
-        return Repair::Repeated;
+        return Treatment::Repeated;
     }
 
     let figure = figures.at(claim.offset());
     if figure.is_some_and(|figure| passages::is_product(page, figures, figure)) {
-        return Repair::Sum {
+        return Treatment::Sum {
             first_line: claim.line_number,
             last_line: claim.line_number,
         };
@@ -118,7 +123,7 @@ fn repair_alone(page: &MarkdownPage, figures: &Figures, claim: &Claim, actual: u
     for repeat in repeats::in_alt_text(claim, figures) {
         spans.push(repeat.span.start - claim.line_start..repeat.span.end - claim.line_start);
     }
-    Repair::Rewrite(spans)
+    Treatment::Rewrite(spans)
 }
 
 /// Returns the sums and the repeats that have a term among `proposals`.
@@ -155,7 +160,7 @@ fn find_sums<'f>(
 fn withdraw_from_broken_sums(
     sums: &[Sum<'_>],
     mut rewrites: Rewrites,
-    repairs: &mut HashMap<usize, Repair>,
+    treatments: &mut HashMap<usize, Treatment>,
 ) {
     let mut sums_by_term: HashMap<usize, Vec<&Sum<'_>>> = HashMap::new();
     for sum in sums {
@@ -173,20 +178,20 @@ fn withdraw_from_broken_sums(
         let reason = reason_to_leave(sum);
         for offset in sum.terms().map(|term| term.span.start) {
             if rewrites.remove(&offset).is_some() {
-                repairs.insert(offset, reason.clone());
+                treatments.insert(offset, reason.clone());
                 to_check.extend(sums_by_term.remove(&offset).unwrap_or_default());
             }
         }
     }
 }
 
-fn reason_to_leave(sum: &Sum<'_>) -> Repair {
+fn reason_to_leave(sum: &Sum<'_>) -> Treatment {
     if sum.parts.len() == 1 {
-        return Repair::Repeated;
+        return Treatment::Repeated;
     }
 
     let lines = || sum.terms().map(|term| term.line);
-    Repair::Sum {
+    Treatment::Sum {
         first_line: lines().min().unwrap_or_default(),
         last_line: lines().max().unwrap_or_default(),
     }

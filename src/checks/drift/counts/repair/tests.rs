@@ -5,8 +5,8 @@ use crate::checks::drift::claims::read_sample;
 
 /// Plans the repair of a README in which `{6>7}` is a claim of 6 that should be 7.
 ///
-/// Returns the page as the rewrites leave it, and the repair of each of those claims.
-fn repair(template: &str) -> (String, Vec<Repair>) {
+/// Returns the page as the rewrites leave it, and the treatment of each of those claims.
+fn repair(template: &str) -> (String, Vec<Treatment>) {
     let (mut text, wanted) = read_template(template);
     let claims = read_sample("README.md", &text).unwrap();
     let proposal = |(offset, actual): &(usize, usize)| {
@@ -25,11 +25,11 @@ fn repair(template: &str) -> (String, Vec<Repair>) {
     };
     let planned = plan(&file, &proposals, |_| Ok(false)).unwrap();
 
-    let mut repairs = Vec::new();
+    let mut treatments = Vec::new();
     let mut edits = Vec::new();
     for Proposal { claim, actual } in proposals {
-        let repair = &planned[&claim.offset()];
-        if let Repair::Rewrite(spans) = repair {
+        let treatment = &planned[&claim.offset()];
+        if let Treatment::Rewrite(spans) = treatment {
             let start = claim.line_start;
             edits.extend(
                 spans
@@ -37,7 +37,7 @@ fn repair(template: &str) -> (String, Vec<Repair>) {
                     .map(|span| (start + span.start, span.len(), actual)),
             );
         }
-        repairs.push(repair.clone());
+        treatments.push(treatment.clone());
     }
 
     edits.sort_unstable();
@@ -45,7 +45,7 @@ fn repair(template: &str) -> (String, Vec<Repair>) {
     for (start, length, actual) in edits.into_iter().rev() {
         text.replace_range(start..start + length, &actual.to_string());
     }
-    (text, repairs)
+    (text, treatments)
 }
 
 /// Returns the text with its old numbers, and the offset and the new value of each.
@@ -65,16 +65,19 @@ fn read_template(template: &str) -> (String, Vec<(usize, usize)>) {
 
 #[track_caller]
 fn assert_left_for_sum(template: &str) {
-    let (_, repairs) = repair(template);
-    let is_sum = |repair: &Repair| matches!(repair, Repair::Sum { .. });
-    assert!(repairs.iter().all(is_sum), "{template}: {repairs:?}");
+    let (_, treatments) = repair(template);
+    let is_sum = |treatment: &Treatment| matches!(treatment, Treatment::Sum { .. });
+    assert!(treatments.iter().all(is_sum), "{template}: {treatments:?}");
 }
 
 #[track_caller]
 fn assert_rewritten(template: &str) {
-    let (_, repairs) = repair(template);
-    let is_rewrite = |repair: &Repair| matches!(repair, Repair::Rewrite(_));
-    assert!(repairs.iter().all(is_rewrite), "{template}: {repairs:?}");
+    let (_, treatments) = repair(template);
+    let is_rewrite = |treatment: &Treatment| matches!(treatment, Treatment::Rewrite(_));
+    assert!(
+        treatments.iter().all(is_rewrite),
+        "{template}: {treatments:?}"
+    );
 }
 
 #[test]
@@ -189,6 +192,6 @@ fn a_number_is_left_if_its_line_would_keep_a_copy() {
         "All {6>7} skills pass (6/6).",
         "It has {6>7} skills, so check that it lists exactly 6 skills.",
     ] {
-        assert_eq!(repair(template).1, [Repair::Repeated], "{template}");
+        assert_eq!(repair(template).1, [Treatment::Repeated], "{template}");
     }
 }
