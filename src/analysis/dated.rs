@@ -19,14 +19,12 @@ pub fn is_dated_page(path: &RepoPath, page: &MarkdownPage) -> bool {
     }
 
     // These speak of the present, whichever release or date they show.
-    let name = path.lower_name();
-    let stem = name.split('.').next().unwrap_or_default();
-    if WORDS.front_pages.has(stem) || places::may_be_listed(path) {
+    if WORDS.front_pages.has(&path.lower_stem()) || places::may_be_listed(path) {
         return false;
     }
 
     let title = page.headings.first().filter(|heading| heading.level == 1);
-    conventions::is_history(&RepoPath::new(name))
+    conventions::is_history(&RepoPath::new(path.lower_name()))
         || title.is_some_and(|title| is_dated_heading(&title.text))
         || has_dating_field(&page.text)
 }

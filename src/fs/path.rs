@@ -143,6 +143,16 @@ impl RepoPath {
         self.name().to_ascii_lowercase()
     }
 
+    /// Returns what comes before the name's first dot, so `a.test.js` gives `a`.
+    pub fn stem(&self) -> String {
+        self.name().split('.').next().unwrap_or_default().to_owned()
+    }
+
+    /// Returns the [stem](Self::stem) in lower case.
+    pub fn lower_stem(&self) -> String {
+        self.stem().to_ascii_lowercase()
+    }
+
     /// Returns what follows the name's last dot, in lower case. It is empty if there is no dot.
     pub fn lower_extension(&self) -> String {
         match self.name().rsplit_once('.') {
@@ -306,6 +316,7 @@ mod tests {
     fn the_extension_comes_from_the_last_name() {
         assert_eq!(path("A/B.tar.GZ").lower_name(), "b.tar.gz");
         assert_eq!(path("A/B.tar.GZ").lower_extension(), "gz");
+        assert_eq!(path("A.d/B.tar.GZ").lower_stem(), "b");
         assert_eq!(path(".env").lower_extension(), "env");
         assert_eq!(path("a.d/Makefile").lower_extension(), "");
     }

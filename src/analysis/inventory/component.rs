@@ -211,11 +211,10 @@ impl Keys {
 }
 
 fn stem_of(path: &RepoPath) -> String {
-    let name = path.name();
-    if GENERIC_FILE_NAMES.contains(&name.to_lowercase().as_str()) {
+    if GENERIC_FILE_NAMES.contains(&path.lower_name().as_str()) {
         return path.parent().name().into_owned();
     }
-    name.split('.').next().unwrap_or_default().to_owned()
+    path.stem()
 }
 
 /// Returns whether the frontmatter lacks what a file in its place needs to be a component.

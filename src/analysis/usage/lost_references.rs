@@ -95,7 +95,7 @@ fn referring_name(path: &RepoPath) -> String {
         // Go imports a folder.
         Some(Language::Go) => path.parent().name().into_owned(),
         // Any other import leaves out the extension.
-        Some(_) => path.name().split('.').next().unwrap_or_default().to_owned(),
+        Some(_) => path.stem(),
         None => path.name().into_owned(),
     }
 }

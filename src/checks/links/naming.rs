@@ -22,12 +22,12 @@ const PROJECT_FILES: [&str; 6] = [
 
 /// Returns true for a file such as `LICENSE`, of which each project or package has its own.
 pub fn is_project_file(path: &RepoPath) -> bool {
-    PROJECT_FILES.contains(&stem(path).as_str())
+    PROJECT_FILES.contains(&path.lower_stem().as_str())
 }
 
 /// Returns whether the name of `path` is enough to tell which file it is. `SKILL.md` never is.
 pub fn has_telling_name(tree: &Tree<'_>, path: &RepoPath) -> Result<bool> {
-    if WORDS.common_names.has(&stem(path)) {
+    if WORDS.common_names.has(&path.lower_stem()) {
         return Ok(false);
     }
     Ok(tree.paths_ending_with(&path.name())?.len() <= 1)
@@ -52,11 +52,6 @@ pub fn moved_into_served_folder(page: &RepoPath, old: &RepoPath, new: &RepoPath)
             && page.is_below(&folder.parent())
             && !old.is_below(&folder)
     })
-}
-
-fn stem(path: &RepoPath) -> String {
-    let name = path.lower_name();
-    name.split('.').next().unwrap_or_default().to_owned()
 }
 
 #[cfg(test)]
