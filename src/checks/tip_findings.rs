@@ -175,7 +175,9 @@ fn regroup_by_cause(instances: &mut [(Instance, Origin)]) {
 fn raw_finding(tip: &Tip<'_>, mut finding: Finding, origin: Origin) -> Result<RawFinding> {
     let line = line_in_tree(&tip.tree, &finding)?;
 
-    finding.source_line = SourceLine::new(&line, fixed_range(&finding));
+    if finding.source_line.is_none() {
+        finding.source_line = SourceLine::new(&line, fixed_range(&finding));
+    }
 
     match origin {
         Origin::New => finding = finding.in_commit(tip.update.tip_commit()),

@@ -8,7 +8,7 @@ use crate::analysis::inventory::Inventory;
 use crate::checks::drift::claims::Claim;
 use crate::checks::drift::codes;
 use crate::config::FILE;
-use crate::finding::{Finding, Fix, Severity};
+use crate::finding::{Finding, Fix, Severity, SourceLine};
 
 /// Returns the finding for `mismatch`, whose number should be `actual`.
 pub fn finding(
@@ -77,9 +77,15 @@ fn finding_with(mismatch: &Mismatch, message: String, help: String) -> Finding {
     } else {
         Severity::Warning
     };
-    Finding::new(codes::COUNT, mismatch.key.as_bytes(), message, help)
+    let claim = &mismatch.claim;
+    let mut finding = Finding::new(codes::COUNT, mismatch.key.as_bytes(), message, help)
         .with_severity(severity)
-        .at(&mismatch.claim.path, Some(mismatch.claim.line_number))
+        .at(&claim.path, Some(claim.line_number));
+
+    // A claim that wraps holds the next line too.
+    let line = claim.line.lines().next().unwrap_or_default();
+    finding.source_line = SourceLine::new(line, Some(claim.phrase.digits.clone()));
+    finding
 }
 
 /// Returns what `claim` says, such as "1 skill" or "10 or more skills".
