@@ -133,8 +133,46 @@ pub fn has_date(text: &str) -> bool {
     if !text.contains("20") {
         return false;
     }
+    words_before_date(text).is_some()
+}
+
+/// Returns the words of `text` that come before its first date, or `None` if it has no date.
+pub fn words_before_date(text: &str) -> Option<Vec<String>> {
+    let mut words: Vec<String> = words(text).collect();
+    let start = (0..words.len()).find(|&start| starts_with_date(&words[start..]))?;
+    words.truncate(start);
+
+    // The date may have begun earlier, as in "Friday, 17 July 2026".
+    let is_of_date =
+        |word: &mut String| word.ends_with("day") || word.starts_with(char::is_numeric);
+    while words.pop_if(is_of_date).is_some() {}
+    Some(words)
+}
+
+/// Returns whether the first date of `text` is given as that of its latest update.
+///
+/// "Last updated: July 2026" does so, but "Status update, July 2026" does not.
+pub fn tells_last_update(text: &str) -> bool {
+    let Some(mut lead) = words_before_date(text) else {
+        return false;
+    };
+    lead.retain(|word| !["on", "at", "in", "as", "of", "date"].contains(&word.as_str()));
+
+    let is_update = |word: &String| WORDS.dating.updates.has(word);
+    lead.last().is_some_and(is_update)
+        || lead.windows(2).any(|pair| {
+            let is_last = pair[0] == "last" && (pair[1] == "update" || is_update(&pair[1]));
+            is_last || (is_update(&pair[0]) && pair[1] == "by")
+        })
+}
+
+/// Returns whether `text` has a day without a year, such as `July 17` or `jul-17`.
+pub fn has_day_of_month(text: &str) -> bool {
     let words: Vec<String> = words(text).collect();
-    (0..words.len()).any(|start| starts_with_date(&words[start..]))
+    let is_day = |word: &str| is_day(word.trim_end_matches(['s', 't', 'n', 'r', 'd', 'h']));
+    words
+        .windows(2)
+        .any(|pair| is_month(&pair[0]) && is_day(&pair[1]))
 }
 
 /// Returns whether `text` has a version such as `v2` or `1.4.0`.
@@ -191,13 +229,21 @@ fn is_real_skill_folder(names: &[&str]) -> bool {
 
 fn starts_with_date(words: &[String]) -> bool {
     match words {
+        [date, ..] if is_compact_date(date) => true,
+        [date, ..]
+            if date
+                .split_once(['w', 'q', '年'])
+                .is_some_and(is_part_of_year) =>
+        {
+            true
+        }
         [date, ..] if date.starts_with("20") && is_number(date, 8) => true,
         [year, month, ..] if is_year(year) && is_number(month, 2) => true,
         [year, month, day, ..] if is_year(year) && is_number(month, 1) && is_day(day) => true,
         [month, year, ..] if is_month(month) && is_year(year) => true,
-        [year, quarter, ..] | [quarter, year, ..] if is_year(year) && is_quarter(quarter) => true,
+        [year, period, ..] | [period, year, ..] if is_year(year) && is_period(period) => true,
         [first, second, year, ..] if is_year(year) => {
-            is_month(first) || (is_number(first, 2) && is_number(second, 2))
+            is_month(first) || ((is_day(first) || first == "week") && is_day(second))
         }
         _ => false,
     }
@@ -222,8 +268,14 @@ fn is_day(word: &str) -> bool {
     is_number(word, 1) || is_number(word, 2)
 }
 
-fn is_quarter(word: &str) -> bool {
-    matches!(word, "q1" | "q2" | "q3" | "q4")
+/// Returns true for the quarter `q3` and the week `w29`.
+fn is_period(word: &str) -> bool {
+    matches!(word, "q1" | "q2" | "q3" | "q4") || word.strip_prefix('w').is_some_and(is_day)
+}
+
+/// Returns true for the two halves of `2026w29`.
+fn is_part_of_year((year, part): (&str, &str)) -> bool {
+    is_year(year) && part.starts_with(|c: char| c.is_ascii_digit())
 }
 
 fn is_number(word: &str, digits: usize) -> bool {
@@ -254,7 +306,7 @@ fn is_title_of_record(line: &str) -> bool {
     line.starts_with("# ")
         && WORDS.records.is_in(line)
         && has_date(line)
-        && !WORDS.dating.updates.is_in(line)
+        && !tells_last_update(line)
 }
 
 fn is_outdated_status(line: &str) -> bool {
@@ -349,6 +401,9 @@ mod tests {
                 "17JUL26.md",
                 "2026-3-1",
                 "Q3 2026",
+                "7/17/2026",
+                "week-2026-W29.md",
+                "2026W29",
             ],
             &["2026", "port 2048", "ma 2026", "1999-03", "3d20", "12march"],
         );

@@ -20,6 +20,7 @@ mod memo;
 pub mod near_duplicates;
 pub mod record_files;
 pub mod references;
+pub mod releases;
 pub mod removal_history;
 pub mod rules;
 #[cfg(test)]

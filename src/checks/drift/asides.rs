@@ -5,6 +5,7 @@
 
 use crate::analysis::conventions::{self, WORDS, slug, words};
 use crate::analysis::markdown::MarkdownPage;
+use crate::analysis::releases;
 
 /// The label of a list is looked for this many lines above an entry.
 const MAX_LINES_TO_LABEL: usize = 60;
@@ -44,7 +45,7 @@ pub fn is_remark(before: &str) -> bool {
 /// Returns true for "Roadmap", "v1.1 highlights", "March 2026" and "What's new".
 fn announces_aside(title: &str) -> bool {
     WORDS.aside_headings.is_in(title)
-        || conventions::has_version(title)
+        || releases::may_have_own_version(title)
         || conventions::has_date(title)
         || slug(title).contains("what-s-new")
 }
