@@ -59,6 +59,8 @@ fn help(actual: usize, treatment: &Treatment) -> String {
         Treatment::Names => ", and correct the list of names that follows it".into(),
         Treatment::Anchor => ", and correct the links to this heading".into(),
         Treatment::Repeated => ", wherever this line states it".into(),
+        Treatment::Dependents => ", and check the figures beside it that may depend on it".into(),
+        Treatment::Total { line } => format!(", and correct the total on line {line}"),
         Treatment::Sum {
             first_line,
             last_line,

@@ -113,7 +113,15 @@ fn a_new_line_does_not_inherit_the_history_of_an_equal_number() {
 }
 
 /// Each page is right about six skills, and has the help that it gets when a seventh is added.
-const LEFT_WITH_HELP: [(&str, &str); 7] = [
+const LEFT_WITH_HELP: [(&str, &str); 9] = [
+    (
+        "It has 6 skills; 3 (50%) are tested.\n",
+        "and check the figures beside it that may depend on it",
+    ),
+    (
+        "It has 6 skills.\n\n## Kinds\n\nTotal: 6\n",
+        "and correct the total on line 5",
+    ),
     (
         "6 free skills + 4 Pro = 10 total.\n",
         "and make the sum on this line add up",
@@ -156,6 +164,25 @@ fn a_number_that_cannot_change_alone_is_left_and_reported() {
         );
         assert_eq!(repo.read("README.md"), readme);
     }
+}
+
+#[test]
+fn a_count_under_another_projects_version_is_rewritten() {
+    let readme = "# Kit\n\n## Setup with Python 3.12.1\n\nThis kit has N skills.\n";
+    let repo = published_with(&[("README.md", &readme.replace('N', "6"))]);
+    repo.skill("skills/eta");
+
+    drift(&repo, "--fix").finds(&[]);
+
+    assert_eq!(repo.read("README.md"), readme.replace('N', "7"));
+}
+
+#[test]
+fn a_number_that_is_left_is_pointed_at() {
+    let repo = published_with(&[("README.md", "It has six skills.\n")]);
+    repo.skill("skills/eta");
+
+    repo.sh("steward check --only drift").says(" ^^^\n");
 }
 
 #[test]

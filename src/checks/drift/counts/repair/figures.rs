@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use super::roles::{self, Role};
 use crate::analysis::markdown::MarkdownPage;
 use crate::checks::drift::claims::Claim;
 use crate::checks::drift::phrases::{self, Tier};
@@ -27,19 +28,27 @@ pub struct Figure {
     pub noun: Option<String>,
     /// This is the tier that it counts, if it is a claim about one.
     pub tier: Option<Tier>,
+    /// This is what the words beside it make of it.
+    pub role: Role,
 }
 
 impl Figure {
     /// Returns false if both are claims, of different things. Skills do not add up to agents, nor
-    /// paid skills to free ones.
+    /// paid skills to free ones. Nor is the 4 of "in 4 categories" a part of anything.
     pub fn may_be_part_of(&self, total: &Figure) -> bool {
         if total.tier == Some(Tier::Free) && self.tier == Some(Tier::Paid) {
             return false;
         }
         match (&self.noun, &total.noun) {
             (Some(own), Some(of_total)) => own == of_total,
-            _ => true,
+            (Some(_), None) => true,
+            (None, _) => self.role != Role::Scope,
         }
+    }
+
+    /// Returns whether it is a claim, or else has no noun and so may count what a claim counts.
+    pub fn may_be_subtotal(&self) -> bool {
+        self.noun.is_some() || self.role == Role::Bare
     }
 }
 
@@ -65,11 +74,17 @@ impl Figures {
                 depth: 0,
                 noun: None,
                 tier: None,
+                role: Role::Count,
             });
             figure.noun = Some(claim.phrase.noun.clone());
             figure.tier = claim.phrase.tier();
         }
         Self(by_offset.into_values().collect())
+    }
+
+    /// Returns all the figures.
+    pub fn all(&self) -> &[Figure] {
+        &self.0
     }
 
     /// Returns the figures that start in `span`.
@@ -120,6 +135,7 @@ fn figures_in(line: &str, line_start: usize, line_number: usize) -> Vec<Figure> 
                 depth,
                 noun: None,
                 tier: None,
+                role: roles::of(value, before, after),
             });
         }
         previous_word = word;
@@ -145,7 +161,12 @@ fn word_length(rest: &str) -> usize {
     for (at, c) in rest.char_indices() {
         let precedes_digit = rest[at + c.len_utf8()..].starts_with(|c: char| c.is_ascii_digit());
         let joins_digits = ",.-–".contains(c) && follows_digit && precedes_digit;
-        if !c.is_alphanumeric() && !joins_digits {
+
+        // Chinese and Japanese put no space between a number and a word.
+        let changes_script = at > 0
+            && c.is_ascii_digit() != follows_digit
+            && !(c.is_ascii() && rest.as_bytes()[at - 1].is_ascii());
+        if (!c.is_alphanumeric() || changes_script) && !joins_digits {
             return at;
         }
         follows_digit = c.is_ascii_digit();
@@ -190,6 +211,7 @@ mod tests {
     #[test]
     fn a_figure_is_in_digits_or_in_words() {
         assert_eq!(values("1,200 (4 A/6 B), 45+37"), [1200, 4, 6, 45, 37]);
+        assert_eq!(values("共10个+14个"), [10, 14]);
         assert_eq!(values("One, twelve and 0"), [1, 12, 0]);
     }
 

@@ -1,13 +1,16 @@
 //! Decides which of a file's wrong numbers can be rewritten without making its text false.
 //!
 //! A number is left if [`grammar`] says that its sentence must change too, if [`anchors`] finds a
-//! link to its heading, or if one of its [`sums`] or [`repeats`] would be untrue afterwards. No term
-//! of a sum is ever worked out from the others: one more free skill may be one less that is paid.
+//! link to its heading, if one of its [`sums`] or [`repeats`] would be untrue afterwards, or if
+//! [`sentences`] finds anything else that may depend on it. No term of a sum is ever worked out from
+//! the others: one more free skill may be one less that is paid.
 
 mod anchors;
 mod figures;
 mod grammar;
 mod repeats;
+mod roles;
+mod sentences;
 mod sums;
 
 use std::collections::{HashMap, HashSet};
@@ -19,6 +22,8 @@ use crate::analysis::markdown::MarkdownPage;
 use crate::checks::drift::claims::Claim;
 use crate::checks::drift::files;
 use figures::Figures;
+use sentences::Sentence;
+use sums::distant::Restatements;
 use sums::{Rewrites, Sum, passages, series};
 
 pub use anchors::LinkedAnchors;
@@ -38,6 +43,10 @@ pub enum Treatment {
     Anchor,
     /// It is left, because its line repeats it where it cannot be rewritten.
     Repeated,
+    /// It is left, because a share or another number beside it may depend on it.
+    Dependents,
+    /// It is left, because this line states it as a total that cannot be rewritten.
+    Total { line: usize },
     /// It is left, because it is a term of a sum that stands on these lines.
     Sum { first_line: usize, last_line: usize },
 }
@@ -77,7 +86,7 @@ pub fn plan(
         let treatment = if is_link_target(claim)? {
             Treatment::Anchor
         } else {
-            treatment_alone(file.page, &figures, claim, actual)
+            treatment_alone(&figures, claim, actual)
         };
         if let Treatment::Rewrite(spans) = &treatment {
             rewrites.extend(
@@ -90,17 +99,19 @@ pub fn plan(
     }
 
     let sums = find_sums(file, &figures, proposals, &rewrites);
-    withdraw_from_broken_sums(&sums, rewrites, &mut treatments);
+    withdraw_from_broken_sums(&sums, &mut rewrites, &mut treatments);
+
+    // A sum gives the better advice, so it comes first. What is left now can break one too.
+    for offset in with_dependents(file, &figures, proposals, &sums, &rewrites) {
+        rewrites.remove(&offset);
+        treatments.insert(offset, Treatment::Dependents);
+    }
+    withdraw_from_broken_sums(&sums, &mut rewrites, &mut treatments);
     Ok(treatments)
 }
 
 /// Returns the treatment that `claim` would get if no other number depended on it.
-fn treatment_alone(
-    page: &MarkdownPage,
-    figures: &Figures,
-    claim: &Claim,
-    actual: usize,
-) -> Treatment {
+fn treatment_alone(figures: &Figures, claim: &Claim, actual: usize) -> Treatment {
     if grammar::needs_other_words(claim, actual) {
         return Treatment::Wording;
     }
@@ -109,14 +120,6 @@ fn treatment_alone(
     }
     if repeats::is_in_unread_image(claim, figures) {
         return Treatment::Repeated;
-    }
-
-    let figure = figures.at(claim.offset());
-    if figure.is_some_and(|figure| passages::is_product(page, figures, figure)) {
-        return Treatment::Sum {
-            first_line: claim.line_number,
-            last_line: claim.line_number,
-        };
     }
 
     let mut spans = vec![claim.phrase.digits.clone()];
@@ -134,12 +137,20 @@ fn find_sums<'f>(
     rewrites: &Rewrites,
 ) -> Vec<Sum<'f>> {
     let mut sums = series::find(file.page, figures, rewrites);
+    let restatements = Restatements::read(file.page, figures, file.right);
+
     for Proposal { claim, .. } in proposals {
         let Some(figure) = figures.at(claim.offset()) else {
             continue;
         };
         let wraps = files::is_page(&claim.path);
         sums.extend(passages::find(file.page, figures, figure, wraps, rewrites));
+
+        // A badge or a marker asks to be kept current, whatever the rest of its page says.
+        if wraps && !claim.is_marked() && !repeats::is_in_image(claim) {
+            sums.extend(passages::find_below(file.page, figures, figure, rewrites));
+            sums.extend(restatements.of(figure));
+        }
 
         let mut repeats = repeats::on_line(claim, figures);
         repeats.extend(repeats::in_alt_text(claim, figures));
@@ -156,10 +167,44 @@ fn find_sums<'f>(
     sums
 }
 
+/// Returns the offsets of those `rewrites` on which something else in their sentence may depend.
+fn with_dependents(
+    file: &CountedFile<'_>,
+    figures: &Figures,
+    proposals: &[Proposal<'_>],
+    sums: &[Sum<'_>],
+    rewrites: &Rewrites,
+) -> Vec<usize> {
+    let mut settled = file.right.clone();
+    settled.extend(rewrites.keys());
+    for sum in sums {
+        if sum.is_touched_by(rewrites) && sum.holds_after(rewrites) {
+            settled.extend(sum.terms().map(|term| term.span.start));
+        }
+    }
+
+    let mut offsets = Vec::new();
+    for Proposal { claim, .. } in proposals {
+        let offset = claim.offset();
+        if !rewrites.contains_key(&offset) || repeats::is_in_image(claim) {
+            continue;
+        }
+        let Some(figure) = figures.at(offset) else {
+            continue;
+        };
+
+        let sentence = Sentence::around(file.page, figures, figure, files::is_page(&claim.path));
+        if sentence.has_dependents(|other| settled.contains(&other.span.start)) {
+            offsets.push(offset);
+        }
+    }
+    offsets
+}
+
 /// Leaves every term of each sum that would be false. That can break another sum in turn.
 fn withdraw_from_broken_sums(
     sums: &[Sum<'_>],
-    mut rewrites: Rewrites,
+    rewrites: &mut Rewrites,
     treatments: &mut HashMap<usize, Treatment>,
 ) {
     let mut sums_by_term: HashMap<usize, Vec<&Sum<'_>>> = HashMap::new();
@@ -171,7 +216,7 @@ fn withdraw_from_broken_sums(
 
     let mut to_check: Vec<&Sum<'_>> = sums.iter().collect();
     while let Some(sum) = to_check.pop() {
-        if !sum.is_broken_by(&rewrites) {
+        if !sum.is_broken_by(rewrites) {
             continue;
         }
 
@@ -186,8 +231,13 @@ fn withdraw_from_broken_sums(
 }
 
 fn reason_to_leave(sum: &Sum<'_>) -> Treatment {
-    if sum.parts.len() == 1 {
-        return Treatment::Repeated;
+    if let [only] = sum.parts[..] {
+        if only.line == sum.total.line {
+            return Treatment::Repeated;
+        }
+        return Treatment::Total {
+            line: sum.total.line,
+        };
     }
 
     let lines = || sum.terms().map(|term| term.line);

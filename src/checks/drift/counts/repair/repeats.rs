@@ -6,6 +6,13 @@ use super::figures::{Figure, Figures};
 use super::grammar;
 use crate::checks::drift::claims::Claim;
 
+/// Returns whether `claim` is in a badge or another image, and so in no sentence.
+pub fn is_in_image(claim: &Claim) -> bool {
+    let word = claim.text_before_number().rsplit([' ', ')', '>']).next();
+    let is_in_address = word.is_some_and(|word| word.contains("://"));
+    is_in_address || claim.is_in_badge() || image_around(claim).is_some()
+}
+
 /// Returns the numbers in the alt text of the image whose address has `claim`, if they repeat it.
 pub fn in_alt_text<'f>(claim: &Claim, figures: &'f Figures) -> Vec<&'f Figure> {
     let Some(image) = image_around(claim) else {

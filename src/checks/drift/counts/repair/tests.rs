@@ -94,7 +94,6 @@ fn a_term_is_left_if_its_sentence_would_not_add_up() {
         "{10>11} skills (4 A (3 old, 2 new) / 6 B)",
         "{10>11} skills, of which 4 plan\nand 6 write.",
         "{12>13} skills. 9 are stable. 3 are not.",
-        "{12>13} skills (3 packs of 4)",
         "{12>13} free skills.\n\n4 Pro skills.\n\n16 skills in total.",
         "20 parts: {12>13} skills and 8 agents",
         "{12>13} skills are free. A key unlocks all 16, with the 4 Pro skills.",
@@ -141,6 +140,20 @@ fn numbers_that_are_no_sum_hold_nothing_back() {
         "{12>13} skills in 3 groups for 8 tools",
         "{12>13} skills across 12 categories",
         "{66>67} skills: 12 for languages, 10 for servers, and more",
+        "9 agents (8 local + 1 external), {24>25} skills",
+        "<img src=\"https://example.invalid/api?desc={24>25}%20Skills%20for%20all\">",
+        "{24>25} skills in 4 categories for 6 hosts",
+        "{10>11} skills in 4 categories for 6 hosts",
+        "{24>25} skills + 6 agents, 5 MCP servers and 1 hook",
+        "{24>25} skills, each with its own tests. Pick one.",
+        "{24>25} skills, 100% free. It needs Node 20 and 4 GB of memory.",
+        "{24>25} skills. The server listens on port 8080.",
+        "{24>25} skills, listed [here](a%20b.md) and by `ls -n 5`.",
+        "- {24>25} skills\n- Coverage: 80%\n",
+        "<img width=\"80%\" height=\"20\" src=\"a.png\">\nIt has {24>25} skills.",
+        "{6>7} skills.\n\n## Use\n\n| Step | Do |\n|-|-|\n| 1 | a |\n| 2 | b |\n| 3 | c |\n",
+        "{24>25} skills.\n\n## Kinds\n\n- Web: 10\n- Data: 15\n- Total: 25\n",
+        "![a](https://example.invalid/badge/skills-{24>25}-blue) 80%\n\n## Kinds\n\nTotal: 24\n",
         "{6>7} skills.\n\n## Step 1\n\n## Step 2\n\n## Step 3\n",
         "{6>7} skills.\n\n1. Clone\n2. Build\n3. Run\n",
         "{6>7} skills.\n\n- 4 agents\n- 2 commands\n",
@@ -161,11 +174,48 @@ fn a_term_is_left_if_its_table_list_or_sections_would_not_add_up() {
         "## Skills ({10>11})\n\n| | |\n|---|---|\n| A (1) | B (2) |\n| C (3) | D (4) |\n",
         "It has {10>11} skills:\n\n- Plan: 4\n- Write: 6\n",
         "- Plan: 4\n- Write: 6\n\nThere are {10>11} skills.\n",
+        "{10>11} skills.\n\nWeb has 4 and data has 6.",
+        "{10>11} skills.\n\nWeb has 4.\n\nData has 6.",
+        "{10>11} skills and 6 agents.\n\nThat makes 16 components.",
+        "{10>11} skills.\n\n| Web | Data |\n|-|-|\n| 4 | 6 |\n",
+        "{10>11} skills.\n\n## Layout\n\n```\nweb/ (4)\ndata/ (6)\n```\n",
+        "{10>11} skills.\n\n## Kinds\n\n<summary>Web (4)</summary>\n\n<summary>Data (6)</summary>\n",
+        "{10>11} skills.\n\n## Use\n\nRun it.\n\n## Kinds\n\n- Web: 4\n- Data: 6\n",
         "- {10>11} skills\n  - 4 to plan\n  - 6 to write\n",
         "## Skills (5)\r\n\r\n### Web ({3>4} skills)\r\n\r\n### Other (2 skills)\r\n",
     ] {
         assert_left_for_sum(template);
     }
+}
+
+#[test]
+fn a_number_is_left_if_anything_beside_it_may_depend_on_it() {
+    for template in [
+        "{24>25} skills × 3 hosts = 72 test runs",
+        "{5>6} skills x 3 hosts = 15 copies.",
+        "{5>6} skills on 3 hosts make 15 copies.",
+        "{24>25} skills: 20 are stable and the rest (4) are beta",
+        "{24>25} skills (23 + the router)",
+        "{24>25} skills: a router and 23 workers.",
+        "{24>25} skills: 12 each for web and data",
+        "{24>25} skills: a dozen for web and a dozen for data.",
+        "{24>25} skills; 18 (75%) are tested",
+        "{24>25} skills, and\n75% are tested",
+        "{24>25} skills. Half of them (12) need a key.",
+        "{24>25} skills ($48, or $2 each).",
+        "{5>6} skills, 20 tests each, 100 tests in all.",
+        "We benchmarked all {24>25} skills and 22 passed",
+        "{12>13} skills (3 packs of 4)",
+    ] {
+        assert_eq!(repair(template).1, [Treatment::Dependents], "{template}");
+    }
+}
+
+#[test]
+fn a_number_is_left_if_its_page_would_keep_it_as_a_total() {
+    let template = "{24>25} skills.\n\n## Kinds\n\n| Kind | Size |\n|-|-|\n| **Total** | 24 |\n";
+
+    assert_eq!(repair(template).1, [Treatment::Total { line: 7 }]);
 }
 
 #[test]

@@ -2,8 +2,10 @@
 //!
 //! Numbers are known for a sum mainly because they add up, so their words and their order hardly
 //! matter. [`passages`] reads sums in running text, and [`series`] those down a table, a list or a
-//! row of headings. A sum that is found by chance costs a fix, and never makes a wrong one.
+//! row of headings. [`distant`] looks for a number's subtotals and total in the rest of its page. A
+//! sum that is found by chance costs a fix, and never makes a wrong one.
 
+pub mod distant;
 pub mod passages;
 pub mod series;
 
@@ -34,12 +36,14 @@ impl<'f> Sum<'f> {
         self.is_touched_by(rewrites) && !self.holds_after(rewrites)
     }
 
-    fn is_touched_by(&self, rewrites: &Rewrites) -> bool {
+    /// Returns whether `rewrites` change a term.
+    pub fn is_touched_by(&self, rewrites: &Rewrites) -> bool {
         self.terms()
             .any(|term| rewrites.contains_key(&term.span.start))
     }
 
-    fn holds_after(&self, rewrites: &Rewrites) -> bool {
+    /// Returns whether the sum is true once `rewrites` are made.
+    pub fn holds_after(&self, rewrites: &Rewrites) -> bool {
         let parts = self.parts.iter().map(|part| value_after(part, rewrites));
         parts.sum::<usize>() == value_after(self.total, rewrites)
     }
@@ -53,6 +57,18 @@ impl<'f> Sum<'f> {
         let mut parts = self.parts.iter();
         self.parts.len() > 1 && parts.all(|part| part.may_be_part_of(self.total))
     }
+}
+
+/// Returns whether `parts` read as subtotals, as they must if they are far from their total.
+///
+/// They are in digits, have no noun of another kind, and do not merely number some rows.
+fn are_subtotals(text: &str, parts: &[&Figure]) -> bool {
+    let is_in_digits = |part: &Figure| text.as_bytes()[part.span.start].is_ascii_digit();
+    let numbers_rows = parts.iter().map(|part| part.value).eq(1..=parts.len());
+    !numbers_rows
+        && parts
+            .iter()
+            .all(|part| part.may_be_subtotal() && is_in_digits(part))
 }
 
 fn value_after(figure: &Figure, rewrites: &Rewrites) -> usize {

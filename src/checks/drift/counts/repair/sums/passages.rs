@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Rewrites, Sum, value_after};
+use super::{Rewrites, Sum, are_subtotals, value_after};
 use crate::analysis::conventions::words;
 use crate::analysis::markdown::MarkdownPage;
 use crate::checks::drift::counts::repair::figures::{Figure, Figures};
@@ -56,13 +56,42 @@ pub fn find<'f>(
     sums
 }
 
-/// Returns whether `figure` is the product of two neighbours on its line: "12 skills (3 packs of 4)".
-pub fn is_product(page: &MarkdownPage, figures: &Figures, figure: &Figure) -> bool {
-    let nearby = nearest(figures.within(&span_around(page, figure, false)), figure);
-    let is_factor = |other: &Figure| other.value > 1 && other.may_be_part_of(figure);
-    nearby.windows(2).any(|pair| {
-        pair.iter().all(is_factor) && pair[0].value.saturating_mul(pair[1].value) == figure.value
-    })
+/// Returns the sums of `figure` that are true as written, and end in a later block of its section.
+pub fn find_below<'f>(
+    page: &MarkdownPage,
+    figures: &'f Figures,
+    figure: &'f Figure,
+    rewrites: &Rewrites,
+) -> Vec<Sum<'f>> {
+    let paragraph = span_around(page, figure, true);
+    let headings = &page.headings;
+    let next = headings.partition_point(|heading| heading.span.start <= figure.span.start);
+    let section_end = headings.get(next).map_or(usize::MAX, |one| one.span.start);
+
+    let span = paragraph.start..section_end.min(reach_of(figure).end);
+    let nearby = nearest(figures.within(&span), figure);
+    let passage = Passage {
+        text: &page.text,
+        figure,
+        runs: runs(&page.text, nearby, rewrites),
+        rewrites,
+    };
+
+    // The number is either the total of what follows, or a part of a total that follows.
+    let mut sums = passage.exact_sums_to(figure);
+    let is_below = |term: &Figure| term.span.start >= paragraph.end;
+    for total in nearby.iter().filter(|total| is_below(total)) {
+        let mut of_paragraph = passage.exact_sums_to(total);
+        of_paragraph.retain(|sum| !sum.parts.iter().any(|part| is_below(part)));
+        sums.append(&mut of_paragraph);
+    }
+
+    sums.retain(|sum| {
+        sum.terms().any(is_below)
+            && sum.terms().any(|term| term.span == figure.span)
+            && are_subtotals(&page.text, &sum.parts)
+    });
+    sums
 }
 
 /// Returns those of `figures` that are nearest to `figure`, which is among them.
@@ -78,7 +107,7 @@ fn reach_of(figure: &Figure) -> Range<usize> {
 }
 
 /// Returns the span in which the other terms of `figure`'s sums may stand.
-fn span_around(page: &MarkdownPage, figure: &Figure, wraps: bool) -> Range<usize> {
+pub fn span_around(page: &MarkdownPage, figure: &Figure, wraps: bool) -> Range<usize> {
     let offset = figure.span.start;
     let reach = reach_of(figure);
     let mut span = page.line_span(offset);
@@ -93,7 +122,9 @@ fn span_around(page: &MarkdownPage, figure: &Figure, wraps: bool) -> Range<usize
             span.end = start + line.len();
         }
     }
-    span.start.max(reach.start)..span.end.min(reach.end)
+
+    let start = page.text.floor_char_boundary(span.start.max(reach.start));
+    start..page.text.floor_char_boundary(span.end.min(reach.end))
 }
 
 /// Returns false for a blank line, a heading and a table's row, each of which ends a paragraph.
@@ -164,13 +195,7 @@ struct Passage<'a, 'f> {
 impl<'f> Passage<'_, 'f> {
     /// Returns the runs that are meant to add up to `total`.
     fn sums_to(&self, total: &'f Figure) -> Vec<Sum<'f>> {
-        let new_total = value_after(total, self.rewrites);
-        let mut sums = self.sums_where(total, |run| run.sum_afterwards == new_total);
-        let mut true_as_written = self.sums_where(total, |run| run.sum_as_written == total.value);
-
-        // In "10 skills (5 A, 5 B, 1 C)", a part has been added, and the 5 and 5 are no sum now.
-        true_as_written.retain(|old| !sums.iter().any(|new| share_part(old, new)));
-        sums.extend(true_as_written);
+        let sums = self.exact_sums_to(total);
         if !sums.is_empty() {
             return sums;
         }
@@ -182,6 +207,18 @@ impl<'f> Passage<'_, 'f> {
         });
         untrue.retain(|sum| self.is_written_as_sum(sum));
         untrue
+    }
+
+    /// Returns the runs that add up to `total`, either as they are written or afterwards.
+    fn exact_sums_to(&self, total: &'f Figure) -> Vec<Sum<'f>> {
+        let new_total = value_after(total, self.rewrites);
+        let mut sums = self.sums_where(total, |run| run.sum_afterwards == new_total);
+        let mut true_as_written = self.sums_where(total, |run| run.sum_as_written == total.value);
+
+        // In "10 skills (5 A, 5 B, 1 C)", a part has been added, and the 5 and 5 are no sum now.
+        true_as_written.retain(|old| !sums.iter().any(|new| share_part(old, new)));
+        sums.extend(true_as_written);
+        sums
     }
 
     /// Returns the plausible sums of `total` with each run that `is_wanted` accepts.

@@ -11,6 +11,9 @@ use crate::checks::drift::counts::repair::figures::{Figure, Figures};
 /// A total is looked for among this many numbers of one stretch of text above or below its parts.
 const MAX_TOTALS: usize = 16;
 
+/// A line that opens with one of these labels what follows it.
+const LABEL_OPENINGS: [&str; 6] = ["<summary", "<h", "<li", "<tr", "<td", "**"];
+
 /// Returns the sums down the tables, lists and headings of `page` that `rewrites` touch.
 pub fn find<'f>(page: &MarkdownPage, figures: &'f Figures, rewrites: &Rewrites) -> Vec<Sum<'f>> {
     let mut sums = Vec::new();
@@ -25,6 +28,43 @@ pub fn find<'f>(page: &MarkdownPage, figures: &'f Figures, rewrites: &Rewrites) 
         }
     }
     sums
+}
+
+/// Returns each set of numbers that stand one below the other in `page`, wherever that is.
+pub fn all_columns<'f>(page: &MarkdownPage, figures: &'f Figures) -> Vec<Vec<&'f Figure>> {
+    let series = listings(page).into_iter().chain(sibling_sections(page));
+    let mut sets: Vec<_> = series.map(|series| series.entries).collect();
+    sets.extend(
+        page.fences
+            .iter()
+            .map(|fence| line_spans(page, &fence.span, |_| true)),
+    );
+
+    // Labels of one style stand for headings, as `<summary>Web (10)</summary>` does.
+    for opening in LABEL_OPENINGS {
+        let is_label = |line: &str| {
+            line.trim_start()
+                .trim_start_matches("<details>")
+                .starts_with(opening)
+        };
+        sets.push(line_spans(page, &(0..page.text.len()), is_label));
+    }
+
+    sets.iter()
+        .flat_map(|entries| columns(page, figures, entries))
+        .collect()
+}
+
+/// Returns the spans of the lines in `span` that `is_wanted` accepts.
+fn line_spans(
+    page: &MarkdownPage,
+    span: &Range<usize>,
+    is_wanted: impl Fn(&str) -> bool,
+) -> Vec<Range<usize>> {
+    let lines = page.lines_in(span).filter(|(_, line)| is_wanted(line));
+    lines
+        .map(|(start, line)| start..start + line.len())
+        .collect()
 }
 
 /// A `Series` is the rows of a table, the items of a list, or the sections under one heading.
