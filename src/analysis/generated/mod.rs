@@ -4,7 +4,7 @@
 //! |---|---|
 //! | A header, a footer, a key or a pair of markers in the file itself | [`marks`] |
 //! | A script of the repository that writes the file, or holds its markers | [`scripts`] |
-//! | `linguist-generated` in `.gitattributes`, or a folder called `generated` | This one |
+//! | `linguist-generated` in `.gitattributes`, a folder called `generated`, or a template beside the file | This one |
 
 mod marks;
 mod notices;
@@ -24,6 +24,11 @@ use crate::fs::path::RepoPath;
 use crate::git::attribute_in;
 use marks::Mark;
 use scripts::Scripts;
+
+/// A file with one of these extensions is rendered into its namesake.
+const TEMPLATE_EXTENSIONS: [&str; 9] = [
+    "j2", "jinja", "tpl", "tmpl", "gotmpl", "hbs", "in", "Rmd", "qmd",
+];
 
 /// A `Generated` says that a program writes some text, and which program if that is known.
 #[derive(Clone, Debug)]
@@ -163,7 +168,8 @@ impl<'r> Generators<'r> {
         header: Option<&Mark>,
         search: Search,
     ) -> Result<Option<Generated>> {
-        let is_marked = header.is_some() || self.is_generated_path(path)?;
+        let is_marked =
+            header.is_some() || self.is_generated_path(path)? || self.has_template(path, page)?;
         if !is_marked && search == Search::Quick {
             return Ok(None);
         }
@@ -195,6 +201,29 @@ impl<'r> Generators<'r> {
             }
         }
         Ok(wording::generator_in(&mark.words))
+    }
+
+    /// Returns whether a template such as `README.md.j2` is beside `page`, and has its first line.
+    fn has_template(&self, path: &RepoPath, page: &MarkdownPage) -> Result<bool> {
+        if !conventions::is_markdown(path) {
+            return Ok(false);
+        }
+        let Some(first_line) = scripts::opening_lines(page).next() else {
+            return Ok(false);
+        };
+
+        for name in [path.name().into_owned(), path.stem()] {
+            for extension in TEMPLATE_EXTENSIONS {
+                let template = path.parent().join(format!("{name}.{extension}").as_bytes());
+                if template != *path
+                    && let Some(text) = self.tree.text_at(&template)?
+                    && text.contains(first_line)
+                {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
     }
 
     fn is_generated_path(&self, path: &RepoPath) -> Result<bool> {

@@ -2,9 +2,10 @@
 //!
 //! Many generated files carry no notice. But their generator names them, and holds their fixed text.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use anyhow::Result;
+use regex::Regex;
 
 use super::wording;
 use crate::analysis::conventions::{self, WORDS};
@@ -52,6 +53,17 @@ const LINKS: [&str; 5] = [
     "ln -s",
 ];
 
+/// This matches a command or a call that changes the folder, up to the end of that command.
+static CHANGE_OF_FOLDER: LazyLock<Regex> =
+    LazyLock::new(|| wording::pattern(r"(?-u:\b)(?:cd |pushd |popd|chdir\(|Set-Location )[^;&|]*"));
+
+/// This matches a change of folder that leads to the script's own repository, or back to it.
+static WAYS_BACK: LazyLock<Regex> = LazyLock::new(|| {
+    wording::pattern(
+        r#"(?i-u)dirname|__file__|rev-parse|root|repo|script_?dir|\$\{0|popd|^cd "?(?:-|\.\.)"#,
+    )
+});
+
 /// `Scripts` are the scripts near the root of a tree.
 pub struct Scripts(Vec<Script>);
 
@@ -83,7 +95,9 @@ impl Scripts {
     /// Returns the script that writes all of `page`, the file at `path`.
     pub fn writer_of(&self, path: &RepoPath, page: &MarkdownPage) -> Option<String> {
         self.find(path, |script| {
-            script.overwrites(path) || script.has_template_of(path, page)
+            script.overwrites(path, page)
+                || script.has_rule_for(path)
+                || script.has_template_of(path, page)
         })
     }
 
@@ -124,7 +138,7 @@ impl Script {
 
     /// Returns whether it writes `path` by name, and names it nowhere else. A script that only
     /// updates a part of the file has to read it first.
-    fn overwrites(&self, path: &RepoPath) -> bool {
+    fn overwrites(&self, path: &RepoPath, page: &MarkdownPage) -> bool {
         let name = path.name();
         let mut is_written = false;
 
@@ -146,9 +160,55 @@ impl Script {
 
             // After `join(folder, ` the name may be that of a file in any folder.
             let is_whole_path = word.trim_start_matches("./") == path.text();
-            is_written |= is_whole_path && (is_redirected || before.ends_with('('));
+            is_written |= is_whole_path
+                && (is_redirected || before.ends_with('('))
+                && !self.writes_other_text(line, page);
         }
-        is_written
+        is_written && !self.leaves_repository_before(&name)
+    }
+
+    /// Returns whether `line` writes text that the script holds, and `page` does not open with it.
+    fn writes_other_text(&self, line: &str, page: &MarkdownPage) -> bool {
+        let mut words = conventions::words(line);
+        let is_literal =
+            line.contains("<<") || words.any(|word| word == "echo" || word == "printf");
+        let is_piped = line.contains(" | ") || line.contains("$(");
+
+        is_literal && !is_piped && !opening_lines(page).any(|line| self.text.contains(line))
+    }
+
+    /// Returns whether it goes into a folder that may not be the root before it last names `name`.
+    fn leaves_repository_before(&self, name: &str) -> bool {
+        let before = &self.text[..self.text.rfind(name).unwrap_or_default()];
+
+        // Each line of a task file starts at the root again.
+        let reach = if wording::is_script(&self.path) {
+            usize::MAX
+        } else {
+            1
+        };
+        let lines = before.lines().rev().take(reach);
+        let mut code = lines.filter(|line| !line.trim_start().starts_with('#'));
+
+        let Some(change) = code.find_map(|line| CHANGE_OF_FOLDER.find_iter(line).last()) else {
+            return false;
+        };
+        !WAYS_BACK.is_match(change.as_str())
+    }
+
+    /// Returns whether it is a makefile with a rule that writes `path` as its target.
+    fn has_rule_for(&self, path: &RepoPath) -> bool {
+        if self.path.lower_text() != "makefile" {
+            return false;
+        }
+
+        let target = format!("{path}:");
+        let rule = self
+            .text
+            .lines()
+            .skip_while(|line| !line.starts_with(&target));
+        let mut recipe = rule.skip(1).take_while(|line| line.starts_with('\t'));
+        recipe.any(|line| line.contains("$@"))
     }
 
     /// Returns whether it names the page or its folder, and holds one of its first lines.
@@ -158,9 +218,7 @@ impl Script {
         }
         let names_file = self.text.contains(&*path.name());
 
-        let body = &page.text[frontmatter::header(&page.text).len()..];
-        let lines = body.lines().map(str::trim).filter(|line| !line.is_empty());
-        let has_line = lines.take(OPENING_LINES).any(|line| {
+        let has_line = opening_lines(page).any(|line| {
             let is_title = names_file && line.starts_with("# ") && self.has_as_string(line);
             is_title || (line.len() >= MIN_TELLING_LENGTH && self.text.contains(line))
         });
@@ -191,6 +249,13 @@ impl Script {
             is_in_repository && after_outer.is_some_and(|rest| rest.contains(inner))
         })
     }
+}
+
+/// Returns the first few lines of the body of `page` that are not blank.
+pub fn opening_lines(page: &MarkdownPage) -> impl Iterator<Item = &str> {
+    let body = &page.text[frontmatter::header(&page.text).len()..];
+    let lines = body.lines().map(str::trim).filter(|line| !line.is_empty());
+    lines.take(OPENING_LINES)
 }
 
 /// Returns the path of a script as one shell word.
@@ -232,6 +297,10 @@ mod tests {
                 "a.py",
                 "OUT = root / 'LIST.md'\nOUT.write_text('# Catalog\\n' + rows)",
             ),
+            ("a.sh", "cd \"$(dirname \"$0\")/..\"\nlist > LIST.md"),
+            ("a.sh", "cat > LIST.md <<END\n# Catalog\n$rows\nEND"),
+            ("Makefile", "LIST.md: rows\n\tlist > $@\n"),
+            ("Makefile", "a:\n\tcd web && make\nb:\n\tlist > LIST.md\n"),
             ("Makefile", "docs:\n\tlist > ./LIST.md\n"),
         ] {
             assert!(is_writer(script, code), "{code}");
@@ -251,6 +320,11 @@ mod tests {
                 "a.py",
                 "# Catalog\nOUT = 'LIST.md'\nlog.write('# Catalog of')",
             ),
+            ("a.sh", "cd \"$1\"; list > LIST.md"),
+            ("a.sh", "pushd $target\nlist > LIST.md"),
+            ("a.py", "os.chdir(sys.argv[1])\nopen('LIST.md', 'w')"),
+            ("a.sh", "echo \"# $1\" > LIST.md"),
+            ("a.sh", "cat > LIST.md <<END\n# New project\nEND"),
             ("a.sh", "echo more >> LIST.md"),
             ("a.sh", "list > other/LIST.md"),
         ] {

@@ -150,3 +150,17 @@ fn a_dated_page_or_section_is_left_and_a_living_page_is_fixed() {
     assert_eq!(repo.read("living.md"), living(FIXED));
     output.says("steward does not change a dated page");
 }
+
+#[test]
+fn a_page_with_a_template_is_left_and_one_that_a_script_only_scaffolds_is_fixed() {
+    let page = format!("# Kit\n\n## Setup with Python 3.12.1\n\n{LINK}\n");
+
+    let (repo, _) = fix_after_rename(&[
+        ("GUIDE.md", page.as_bytes()),
+        ("GUIDE.md.j2", b"# Kit\n\n{{ body }}\n"),
+        ("README.md", page.as_bytes()),
+        ("scripts/new.sh", b"cd \"$1\"; echo \"# $1\" > README.md\n"),
+    ]);
+
+    assert_eq!(changed_files(&repo), "README.md");
+}
