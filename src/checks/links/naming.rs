@@ -39,6 +39,11 @@ pub fn needs_no_quotes(path: &str) -> bool {
     !path.starts_with('-') && path_like_words(&as_path).any(|(_, run)| run == as_path)
 }
 
+/// Returns whether `new` is another kind of file than `old`, so that what ran one may not run the other.
+pub fn changes_extension(old: &RepoPath, new: &RepoPath) -> bool {
+    old.lower_extension() != new.lower_extension()
+}
+
 /// Returns whether the move from `old` to `new` put a file where the site that has `page` serves it
 /// under another path. Only the site's generator knows that path.
 pub fn moved_into_served_folder(page: &RepoPath, old: &RepoPath, new: &RepoPath) -> bool {

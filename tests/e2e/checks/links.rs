@@ -353,6 +353,16 @@ fn a_path_that_is_in_doubt_is_reported_and_left() {
         ("`kit/run.sh`", "git mv kit/run.sh ."),
         ("`sh kit/run.sh`", "git mv kit '$(touch ran)'"),
         ("`kit/run.sh` → `bin/run.sh`", "git mv kit bin"),
+        (
+            "- Before: `kit/run.sh`\n- After: `bin/run.sh`",
+            "git mv kit bin",
+        ),
+        ("Move `kit/run.sh` to\n`bin/run.sh`.", "git mv kit bin"),
+        ("`bash kit/run.sh`", "git mv kit/run.sh kit/run.py"),
+        (
+            "```sh\nbash kit/run.sh\n```",
+            "git mv kit/run.sh kit/run.py",
+        ),
         ("```sh\ncd docs\nsh kit/run.sh\n```", "git mv kit bin"),
         ("[it](../kit/run.sh)", "cp -r kit one && git mv kit two"),
         (

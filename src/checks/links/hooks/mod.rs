@@ -158,6 +158,7 @@ impl<'a, 'r> HookSettingsFile<'a, 'r> {
         // A plugin is installed without what is outside its folder.
         let replacement = history
             .sure_successor()
+            .filter(|path| !naming::changes_extension(script, path))
             .and_then(|path| path.strip_folder(&self.home))
             .map(|path| path.to_string())
             .filter(|path| naming::needs_no_quotes(path));

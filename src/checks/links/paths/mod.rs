@@ -6,6 +6,7 @@
 
 mod absence;
 mod mentions;
+mod passage;
 mod removed;
 mod rewrite;
 mod untracked;

@@ -5,12 +5,13 @@
 
 use anyhow::Result;
 
-use super::mentions;
+use super::passage;
 use super::removed::RemovedPath;
 use crate::analysis::conventions::{has_phrase, slug};
 use crate::checks::links::naming;
 use crate::checks::links::source::{SourcePage, Unresolved};
 use crate::fs::path::RepoPath;
+use crate::text::path_like_words;
 
 /// A `Rename` is a mention of a path, together with what became of that path.
 pub struct Rename<'a, 'r> {
@@ -53,6 +54,10 @@ impl Rename<'_, '_> {
             return Ok(None);
         }
 
+        if naming::changes_extension(&self.removed.path, self.successor) && self.is_in_command() {
+            return Ok(None);
+        }
+
         for mut path in self.spellings() {
             if !naming::needs_no_quotes(&path) || !self.is_unmistakable(&path)? {
                 continue;
@@ -60,7 +65,7 @@ impl Rename<'_, '_> {
             if self.mention.written.ends_with('/') {
                 path.push('/');
             }
-            if self.line_names(&path) {
+            if self.passage_names(&path) {
                 return Ok(None);
             }
             return Ok(Some(path));
@@ -119,10 +124,25 @@ impl Rename<'_, '_> {
         Ok(!path.contains('/'))
     }
 
-    /// Returns whether the line has the new path already, as "`a.py` → `b.py`" does.
-    fn line_names(&self, path: &str) -> bool {
-        let mut others = mentions::find(self.source.line_of(self.mention));
-        others.any(|(_, other)| other == path || other == self.successor.text())
+    /// Returns whether the text around the mention has the new path already, and so may compare the
+    /// two, as "`a.py` → `b.py`" does.
+    fn passage_names(&self, path: &str) -> bool {
+        let page = self.source.page();
+        let passage = passage::around(page, self.mention.offset);
+
+        let mut others = path_like_words(&page.text[passage]).map(|(_, other)| bare(other));
+        others.any(|other| other == bare(path) || other == self.successor.text())
+    }
+
+    /// Returns whether the mention shares its code with other words, such as an interpreter's name.
+    fn is_in_command(&self) -> bool {
+        let page = self.source.page();
+        let Some(code) = page.code_at(self.mention.offset) else {
+            return true;
+        };
+        page.text[code.clone()]
+            .trim_matches(['`', ' '])
+            .contains(' ')
     }
 
     /// Returns whether the mention is in code that first goes into another folder of the repository.
@@ -151,4 +171,9 @@ impl Rename<'_, '_> {
         }
         Ok(false)
     }
+}
+
+/// Returns `path` without a leading `./` or a trailing slash.
+fn bare(path: &str) -> &str {
+    path.trim_start_matches("./").trim_end_matches('/')
 }
