@@ -63,7 +63,6 @@ pub fn protect(repo: &Repo, changes: &[CopyChange], plan: &mut Plan) -> Result<(
 /// Returns the uncommitted edit to `copy`, ready to show, if writing `wanted` would undo it.
 fn find_lost_edit(repo: &Repo, copy: &Rule, wanted: Option<&str>) -> Result<Option<String>> {
     let file = repo.require_root()?.join(copy.path.as_path());
-    let wanted = wanted.unwrap_or_default();
 
     let mut originals = Vec::from_iter(hand_edits::committed_text(&file)?);
     let found = hand_edits::normalised(&copy.text);
@@ -76,12 +75,14 @@ fn find_lost_edit(repo: &Repo, copy: &Rule, wanted: Option<&str>) -> Result<Opti
 
     originals.extend(earlier_copies(repo, copy)?);
     let original = hand_edits::nearest(&originals, &found).unwrap_or_default();
-    if !hand_edits::is_undone(original, &found, wanted) {
+
+    // A copy that is removed loses all of its edit. Its source may live on under another name.
+    if !hand_edits::is_undone(original, &found, wanted.unwrap_or(original)) {
         return Ok(None);
     }
 
     // The copy may have been made from the source as it is on disk, which git has never seen.
-    originals.push(wanted.to_owned());
+    originals.extend(wanted.map(str::to_owned));
     let original = hand_edits::nearest(&originals, &found).unwrap_or_default();
     let name = copy.path.text();
     Ok(Some(hand_edits::show(&file, &name, original, &found)))

@@ -3,7 +3,8 @@
 //! Steward rewrites a rule's copies and its own blocks. An edit to one of those that is committed
 //! can be had back from git. Any other edit is kept, and shown.
 
-use std::collections::HashSet;
+use std::cmp::Ordering;
+use std::collections::HashMap;
 use std::fmt;
 use std::path::Path;
 
@@ -86,24 +87,46 @@ pub fn nearest<'t>(originals: &'t [String], edited: &str) -> Option<&'t str> {
 
 /// Returns whether writing `replacement` would undo any of the edit from `original` to `edited`.
 ///
-/// It would not if it has each line that the edit adds, and none that the edit removes.
+/// It would not if it has each line that the edit adds as often as `edited` does, and each line that
+/// the edit removes no more often.
 pub fn is_undone(original: &str, edited: &str, replacement: &str) -> bool {
     let original = normalised(original);
     let edited = normalised(edited);
-    let kept: HashSet<&str> = replacement.lines().map(str::trim_end).collect();
+    let replacement = normalised(replacement);
+    if replacement == edited {
+        return false;
+    }
 
+    let counts = [&original, &edited, &replacement].map(|text| count_lines(text));
     for change in TextDiff::from_lines(&original, &edited).iter_all_changes() {
         let line = change.value().trim_end();
-        let is_undone = match change.tag() {
-            ChangeTag::Equal => false,
-            ChangeTag::Insert => !kept.contains(line),
-            ChangeTag::Delete => kept.contains(line),
+        if change.tag() == ChangeTag::Equal || line.is_empty() {
+            continue;
+        }
+
+        let [before, now, afterwards] = counts
+            .each_ref()
+            .map(|of| of.get(line).copied().unwrap_or(0));
+        let is_undone = match now.cmp(&before) {
+            Ordering::Greater => afterwards < now,
+            Ordering::Less => afterwards > now,
+            // The line was moved, and no count shows whether the replacement moves it too.
+            Ordering::Equal => true,
         };
-        if is_undone && !line.is_empty() {
+        if is_undone {
             return true;
         }
     }
     false
+}
+
+/// Returns how often `text` has each line.
+fn count_lines(text: &str) -> HashMap<&str, usize> {
+    let mut counts = HashMap::new();
+    for line in text.lines() {
+        *counts.entry(line).or_default() += 1;
+    }
+    counts
 }
 
 /// Returns the edit from `original` to `edited` in `file`, which is called `name`, for a terminal.
@@ -163,6 +186,8 @@ mod tests {
         for (edited, replacement, expected) in [
             ("a\nb\nmine\n", "a\nb\n", true),
             ("a\nb\nmine\n", "a\nmine\nnew\n", false),
+            ("a\nb\na\n", "a\nb\nnew\n", true),
+            ("a\nb\na\n", "a\nb\na\nnew\n", false),
             ("a\n", "a\nb\n", true),
             ("a\n", "a\nnew\n", false),
             ("b\na\n", "a\nb\n", true),

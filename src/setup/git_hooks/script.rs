@@ -3,6 +3,7 @@
 //! Users commit these blocks, and [`runs_first`] recognises them by their code. So the text of a
 //! block is a released format.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::path::Path;
 
@@ -27,8 +28,8 @@ const NOTICE: &str = include_str!("../../../templates/git-hooks/notice.sh");
 const STOP_FOR_DOCTOR: &str =
     "[ -z \"${STEWARD_DOCTOR-}\" ] || exit 77 # on trial: the rest of this hook must not run\n";
 
-/// The lines of a block that start like this go on with a path, which differs from clone to clone.
-const LOCAL_LINE_STARTS: [&str; 2] = ["steward_bin=", "if [ -x \"${0%/*}\"/../"];
+/// In a hook, this leads to the folder that holds the hooks folder.
+const HOOKS_PARENT: &str = "\"${0%/*}\"/../";
 
 /// These shells can run the block.
 const SHELLS: [&str; 6] = ["sh", "bash", "dash", "ash", "ksh", "zsh"];
@@ -64,8 +65,9 @@ pub fn block(hook: GitHook, options: &BlockOptions<'_>) -> String {
     }
 
     if let Some(folder) = &options.aside_folder {
-        let path = format!("\"${{0%/*}}\"/../{}/{name}", shell_quote(folder));
-        block += &format!("if [ -x {path} ]; then {path} \"$@\" || exit; fi\n");
+        let path = format!("{HOOKS_PARENT}{}/{name}", shell_quote(folder));
+        block += &run_if_executable(&path);
+        block.push('\n');
     }
 
     block + END + "\n"
@@ -73,27 +75,58 @@ pub fn block(hook: GitHook, options: &BlockOptions<'_>) -> String {
 
 /// Returns `found`, a block of some hook, without the lines that steward does not write.
 pub fn without_foreign_lines(found: &str) -> String {
-    let mut own = String::new();
-    for hook in GitHook::ALL {
-        let options = BlockOptions {
-            is_fallback: true,
-            ..BlockOptions::default()
-        };
-        own += &block(hook, &options);
-    }
+    let options = BlockOptions {
+        is_fallback: true,
+        ..BlockOptions::default()
+    };
+    let blocks = GitHook::ALL.map(|hook| block(hook, &options));
 
     let mut kept = String::new();
+    let mut seen: HashMap<&str, usize> = HashMap::new();
     for line in found.lines() {
         let code = line.trim();
-        let names_local_path = LOCAL_LINE_STARTS
-            .iter()
-            .any(|start| code.starts_with(start));
-        if code.is_empty() || names_local_path || own.lines().any(|own| own.trim() == code) {
+        let earlier = seen.entry(code).or_default();
+
+        // A second `exit 2` is the user's, though steward writes one too.
+        let is_own = blocks.iter().any(|own| {
+            let mut equal_lines = own.lines().filter(|own| own.trim() == code);
+            equal_lines.nth(*earlier).is_some()
+        });
+        *earlier += 1;
+
+        if code.is_empty() || is_own || only_names_local_path(code) {
             kept += line;
             kept.push('\n');
         }
     }
     kept
+}
+
+/// Returns whether `code` is one of the two lines whose path differs from clone to clone.
+fn only_names_local_path(code: &str) -> bool {
+    if let Some(value) = code.strip_prefix("steward_bin=") {
+        return is_one_quoted_word(value);
+    }
+
+    let test = code.strip_prefix("if [ -x ");
+    let Some((path, _)) = test.and_then(|rest| rest.split_once(" ]; then ")) else {
+        return false;
+    };
+    path.starts_with(HOOKS_PARENT) && code == run_if_executable(path)
+}
+
+/// Returns whether a shell takes all of `text` for one word, and runs nothing to work it out.
+fn is_one_quoted_word(text: &str) -> bool {
+    let words = shlex::split(text).unwrap_or_default();
+    let [word] = &words[..] else {
+        return false;
+    };
+    let is_plain = !text.contains([' ', '\t', ';', '&', '|', '$', '`', '<', '>', '(']);
+    is_plain || text == shell_quote(word) || text == format!("'{word}'")
+}
+
+fn run_if_executable(path: &str) -> String {
+    format!("if [ -x {path} ]; then {path} \"$@\" || exit; fi")
 }
 
 /// Returns the line that a user adds by hand to a hook that steward must not write to.
@@ -287,6 +320,25 @@ mod tests {
 
         assert_eq!(span, Some(2..2 + block.len()));
         assert_eq!(find("#!/bin/sh\n").unwrap(), None);
+    }
+
+    #[test]
+    fn whatever_is_added_to_a_block_is_foreign() {
+        let options = BlockOptions {
+            binary: Some(Path::new("/opt/Ann's tools/steward")),
+            aside_folder: Some("old hooks".into()),
+            is_fallback: true,
+        };
+        let own = block(GitHook::PrePush, &options);
+        assert_eq!(without_foreign_lines(&own), own);
+
+        for line in own.lines() {
+            for addition in ["; lint", ";lint", " && lint", " # ours", "\nexit 2"] {
+                let edited = own.replacen(line, &format!("{line}{addition}"), 1);
+
+                assert_ne!(without_foreign_lines(&edited), edited, "{line}{addition}");
+            }
+        }
     }
 
     #[test]

@@ -69,6 +69,20 @@ fn a_removed_line_is_an_edit_and_so_is_a_line_in_a_copy_whose_source_is_gone() {
 }
 
 #[test]
+fn a_repeated_line_is_an_edit_and_so_is_a_removal_in_a_copy_whose_source_is_renamed() {
+    let repo = with_copy();
+    repo.settle();
+    let copy = repo.read(COPY);
+
+    append(&repo, COPY, "Be kind.");
+    assert_stops(&repo, &SYNCING_COMMANDS, "+Be kind.");
+
+    repo.write(COPY, copy.replace("Be brief.\n", ""));
+    repo.run(&format!("git mv {SOURCE} .claude/rules/b.md"));
+    assert_stops(&repo, &SYNCING_COMMANDS, "-Be brief.");
+}
+
+#[test]
 fn the_edit_is_redacted_and_the_next_step_works() {
     let repo = with_copy();
     repo.settle();
@@ -191,5 +205,19 @@ fn a_line_inside_the_block_of_a_git_hook_is_shown_and_kept() {
         &["steward install", "steward uninstall"],
         "+make lint",
     );
+    assert_eq!(repo.read(hook), edited);
+}
+
+#[test]
+fn a_command_after_the_path_of_the_binary_is_kept() {
+    let repo = Repo::new();
+    let hook = ".git/hooks/pre-push";
+    let edited = repo
+        .read(hook)
+        .replacen("\nif [ -z", "; make lint\nif [ -z", 1);
+    repo.script(hook, &edited);
+
+    repo.sh("steward install").exits(2).says("; make lint\n");
+
     assert_eq!(repo.read(hook), edited);
 }
