@@ -212,13 +212,7 @@ impl<'r> RemovalHistory<'r> {
         let mut path = path.clone();
         for _ in 0..MAX_RENAMES {
             // A folder has no removal of its own. Most of its files agree on where it went.
-            let Some(removal) = self.removals.get(&path) else {
-                break;
-            };
-            let Some(next) = self
-                .renames
-                .get(&path, || self.find_rename(&path, removal))?
-            else {
+            let Some((removal, next)) = self.rename_of(&path)? else {
                 break;
             };
             if self.has_rival(&path, removal, &next)? {
@@ -232,17 +226,20 @@ impl<'r> RemovalHistory<'r> {
         Ok(true)
     }
 
+    /// Returns the removal of `path` and the path that it then got, if that removal was a rename.
+    fn rename_of(&self, path: &RepoPath) -> Result<Option<(&Removal, RepoPath)>> {
+        let Some(removal) = self.removals.get(path) else {
+            return Ok(None);
+        };
+        let next = self.renames.get(path, || self.find_rename(path, removal))?;
+        Ok(next.map(|next| (removal, next)))
+    }
+
     /// Returns where a removed file is at the tip, through a chain of renames.
     pub fn follow(&self, file: &RepoPath) -> Result<Option<RepoPath>> {
         let mut path = file.clone();
         for _ in 0..MAX_RENAMES {
-            let Some(removal) = self.removals.get(&path) else {
-                break;
-            };
-            let Some(next) = self
-                .renames
-                .get(&path, || self.find_rename(&path, removal))?
-            else {
+            let Some((_, next)) = self.rename_of(&path)? else {
                 break;
             };
             if self.tip.has(next.bytes())? {
