@@ -126,7 +126,7 @@ fn build_update<'a>(
     };
     let target = Target::of_update(context.repo, update, tip_tree)?;
 
-    let mut jobs = selection::select_jobs(context.repo, update, tip_tree, target.tree)?;
+    let mut jobs = selection::select_jobs(context.repo, update, tip_tree, &target)?;
     jobs.retain(|job| selected.insert(BuildKey::new(target.tree, job)));
     judge(context, update, &target, jobs)
 }

@@ -28,7 +28,7 @@ pub fn never_passed(
     let mut has_failed_before = false;
     for commit in earlier {
         let target = Target::of_commit(context.repo, update, commit)?;
-        let Some(job) = judgement.job.clone().on_tree(context.repo, target.tree)? else {
+        let Some(job) = judgement.job.clone().on_target(context.repo, &target)? else {
             continue;
         };
 

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use super::script;
+use super::target::Target;
 use crate::config::{Build, Moment};
 use crate::fs::path::RepoPath;
 use crate::git::{Oid, Repo};
@@ -34,12 +35,12 @@ pub fn due_builds(update: &Update) -> impl Iterator<Item = &Build> {
     builds.filter(move |build| build.at.contains(&moment))
 }
 
-/// Returns the jobs that must pass for `update`, whose tip has `tip_tree`. They run on `built_tree`.
+/// Returns the jobs that must pass for `update`, whose tip has `tip_tree`. They run on `target`.
 pub fn select_jobs<'a>(
     repo: &Repo,
     update: &'a Update,
     tip_tree: Oid,
-    built_tree: Oid,
+    target: &Target,
 ) -> Result<Vec<Job<'a>>> {
     let changed = changed_paths(repo, update, tip_tree)?;
 
@@ -52,26 +53,26 @@ pub fn select_jobs<'a>(
         if script::takes_files(&build.run) {
             job.files = files_for(repo, update, build, tip_tree, &changed)?;
         }
-        jobs.extend(job.on_tree(repo, built_tree)?);
+        jobs.extend(job.on_target(repo, target)?);
     }
     Ok(jobs)
 }
 
 impl Job<'_> {
-    /// Returns the job with only the files that `tree` has, or `None` if it then has nothing to do.
-    pub fn on_tree(mut self, repo: &Repo, tree: Oid) -> Result<Option<Self>> {
+    /// Returns the job with only the files that `target` has, or `None` if it then has nothing to do.
+    pub fn on_target(mut self, repo: &Repo, target: &Target) -> Result<Option<Self>> {
         if !script::takes_files(&self.build.run) {
             return Ok(Some(self));
         }
 
         if self.files.len() <= MAX_SINGLE_LOOKUPS {
-            let blobs = parallel::try_map(&self.files, |path| repo.blob_at(tree, path))?;
+            let blobs = parallel::try_map(&self.files, |path| repo.blob_at(target.tree, path))?;
             let found = self.files.into_iter().zip(blobs);
             self.files = found
                 .filter_map(|(path, blob)| blob.and(Some(path)))
                 .collect();
         } else {
-            let files = repo.changes(tree, &[])?;
+            let files = target.files(repo)?;
             self.files
                 .retain(|path| files.binary_search_by(|file| file.path.cmp(path)).is_ok());
         }

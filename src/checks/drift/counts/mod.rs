@@ -57,7 +57,7 @@ pub fn check<'r>(
         "drift weighs the claims that match no count"
     );
 
-    let past = Past::new(&counts, tip)?;
+    let past = Past::new(&counts, tip);
     let reviewer = Reviewer {
         tip,
         past: &past,

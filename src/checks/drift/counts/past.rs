@@ -28,7 +28,7 @@ pub struct Past<'a, 'r> {
 
 impl<'a, 'r> Past<'a, 'r> {
     /// Prepares to look before `tip`, whose tree `counts` are about.
-    pub fn new(counts: &TreeCounts<'a, 'r>, tip: &'a Tip<'r>) -> Result<Self> {
+    pub fn new(counts: &TreeCounts<'a, 'r>, tip: &'a Tip<'r>) -> Self {
         let version = |tree| Version {
             counts: counts.in_tree(tree),
             files: Memo::default(),
@@ -39,16 +39,16 @@ impl<'a, 'r> Past<'a, 'r> {
         if !tip.is_unchanged() {
             bases.extend(tip.bases.iter().map(|base| version(base.id)));
             for commit in tip.update.commits.iter().rev().take(MAX_COMMITS_OF_CHANGE) {
-                steps.push(version(tip.tree.repo().tree_of(commit.id)?));
+                steps.push(version(commit.tree));
             }
         }
 
-        Ok(Self {
+        Self {
             tip,
             now: version(tip.tree.id),
             bases,
             steps,
-        })
+        }
     }
 
     /// Returns `PreExisting` if a base makes the same claim, and it is wrong there too.
