@@ -1,7 +1,7 @@
 //! Turns bytes into text, finds things in text, and makes text safe to show.
 
 use std::borrow::Cow;
-use std::fmt::Write;
+use std::fmt::{Display, Write};
 use std::iter;
 use std::ops::Range;
 
@@ -145,11 +145,11 @@ pub fn byte_size(bytes: u64) -> String {
 }
 
 /// Joins `items` as in "a, b and c". A long list ends with how many more there are.
-pub fn join_with_and<T: AsRef<str>>(items: &[T]) -> String {
-    let named: Vec<&str> = items
+pub fn join_with_and(items: &[impl Display]) -> String {
+    let named: Vec<String> = items
         .iter()
         .take(MAX_LISTED_ITEMS)
-        .map(AsRef::as_ref)
+        .map(ToString::to_string)
         .collect();
 
     let unnamed = items.len() - named.len();
@@ -158,7 +158,7 @@ pub fn join_with_and<T: AsRef<str>>(items: &[T]) -> String {
     }
     match named.as_slice() {
         [] => String::new(),
-        [only] => (*only).to_owned(),
+        [only] => only.clone(),
         [rest @ .., last] => format!("{} and {last}", rest.join(", ")),
     }
 }
@@ -182,9 +182,13 @@ pub fn digest<T: AsRef<[u8]>>(parts: impl IntoIterator<Item = T>) -> String {
         hasher.update(part);
         hasher.update([0]);
     }
+    hex(&hasher.finalize()[..DIGEST_BYTES])
+}
 
-    let mut hex = String::with_capacity(2 * DIGEST_BYTES);
-    for byte in &hasher.finalize()[..DIGEST_BYTES] {
+/// Returns two lower-case hex digits for each of `bytes`.
+pub fn hex(bytes: &[u8]) -> String {
+    let mut hex = String::with_capacity(2 * bytes.len());
+    for byte in bytes {
         // Writing to a string cannot fail.
         let _ = write!(hex, "{byte:02x}");
     }

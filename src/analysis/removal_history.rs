@@ -99,7 +99,7 @@ impl<'r> RemovalHistory<'r> {
         }
         let names = removals
             .keys()
-            .flat_map(components)
+            .flat_map(RepoPath::components)
             .map(Box::from)
             .collect();
 
@@ -424,19 +424,15 @@ fn distinct_lines(text: &str) -> HashSet<&str> {
         .collect()
 }
 
-fn components(path: &RepoPath) -> impl DoubleEndedIterator<Item = &[u8]> {
-    path.bytes().split(|&byte| byte == b'/')
-}
-
 /// Returns how many of the components of `old` are anywhere in `new`.
 fn shared_names(new: &RepoPath, old: &RepoPath) -> usize {
-    let is_in_new = |name: &&[u8]| components(new).any(|other| other == *name);
-    components(old).filter(is_in_new).count()
+    let is_in_new = |name: &&[u8]| new.components().any(|other| other == *name);
+    old.components().filter(is_in_new).count()
 }
 
 /// Returns how many components two paths have in common at their ends.
 fn shared_tail(one: &RepoPath, other: &RepoPath) -> usize {
-    let pairs = components(one).rev().zip(components(other).rev());
+    let pairs = one.components().rev().zip(other.components().rev());
     pairs.take_while(|(one, other)| one == other).count()
 }
 

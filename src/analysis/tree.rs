@@ -199,7 +199,7 @@ impl<'r> Tree<'r> {
     /// Returns the path that differs from `path` only in letter case, if the tree has one.
     pub fn find_in_other_case(&self, path: &RepoPath) -> Result<Option<RepoPath>> {
         let mut found = RepoPath::default();
-        for wanted in path.bytes().split(|&byte| byte == b'/') {
+        for wanted in path.components() {
             let Resolution::Found(_, TreeItem::Folder(id)) = self.resolve(found.bytes())? else {
                 return Ok(None);
             };

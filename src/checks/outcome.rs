@@ -76,8 +76,7 @@ impl Outcome {
             self.pass_over(path, format!("it is over a limit of the {check} check"));
         }
 
-        let names: Vec<String> = paths.iter().map(ToString::to_string).collect();
-        let names = text::join_with_and(&names);
+        let names = text::join_with_and(paths);
         self.note(format!(
             "{check} did not check all of {names}: the limit for a file is {limit}. Split it"
         ));

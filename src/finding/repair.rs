@@ -1,5 +1,7 @@
 //! This module describes the changes to commits that `steward fix` makes.
 
+use crate::git::{Oid, short_id};
+
 /// A `Repair` is a change to unpushed commits that makes a finding go.
 ///
 /// It does not derive `Debug`, because a subject may quote a secret.
@@ -20,6 +22,14 @@ pub enum Repair {
 }
 
 impl Repair {
+    /// Returns the help for a secret or a file that must come out of `commit`.
+    pub fn removal_help(commit: Oid) -> String {
+        format!(
+            "take it out of commit {} and any later one, since a new commit is not enough",
+            short_id(commit)
+        )
+    }
+
     /// Returns whether the repair takes something out of the files of commits.
     pub fn removes_content(&self) -> bool {
         matches!(self, Self::RemoveSecret | Self::RemoveFile)

@@ -178,13 +178,12 @@ impl Folds {
             ids.push(id);
         }
 
-        let paths: Vec<String> = paths.iter().map(RepoPath::to_string).collect();
         bail!(
             "folding {} conflicts with commit {} in {}, so nothing was changed. To keep a fixup as \
              a commit of its own, give it a subject, as in `{command}`",
             text::join_with_and(&ids),
             short_id(commit.id),
-            text::join_with_and(&paths),
+            text::join_with_and(paths),
         )
     }
 }

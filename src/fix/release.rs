@@ -33,10 +33,14 @@ impl BranchMove<'_> {
         let release = self.take_move(transaction, &self.rules.release);
 
         let work_tip = self.merge_into_work(work.new)?;
+        let on_work = repo.worktree_holding(&work.name)?;
         if let Some(worktree) = &self.target.worktree {
-            transaction.head = Some(self.leave_release(worktree, &work.name, work_tip, notes)?);
+            let is_work_in_use = on_work.is_some();
+            transaction.head =
+                Some(self.leave_release(worktree, is_work_in_use, work_tip, notes)?);
         }
-        if let Some(root) = self.root_of_worktree_on(&work.name)? {
+        if let Some(worktree) = on_work {
+            let root = worktree.require_root()?.display();
             notes.push(format!(
                 "{} is checked out in {root}, whose files follow it as they would a fast-forward",
                 self.rules.work
@@ -120,12 +124,11 @@ impl BranchMove<'_> {
     }
 
     fn refuse(&self, conflicts: &[RepoPath]) -> Result<Oid> {
-        let paths: Vec<String> = conflicts.iter().map(RepoPath::to_string).collect();
         let BranchRules { work, release, .. } = self.rules;
         bail!(
             "the commits on {release} conflict with {work} in {}, so nothing was changed. On \
              {work}, run `git merge {}` and resolve that; then run `git branch -f {} {}`",
-            text::join_with_and(&paths),
+            text::join_with_and(conflicts),
             short_id(self.target.tip),
             shell_quote(release),
             short_id(self.published)
@@ -136,7 +139,7 @@ impl BranchMove<'_> {
     fn leave_release(
         &self,
         worktree: &Repo,
-        work_branch: &str,
+        is_work_in_use: bool,
         work_tip: Oid,
         notes: &mut Vec<String>,
     ) -> Result<HeadMove> {
@@ -144,10 +147,9 @@ impl BranchMove<'_> {
         let BranchRules { work, release, .. } = self.rules;
         let tree = repo.tree_of(self.tip)?;
 
-        let is_work_in_use = self.root_of_worktree_on(work_branch)?.is_some();
         let new = if !is_work_in_use && repo.tree_of(work_tip)? == tree {
             notes.push(format!("the working tree is now on {work}"));
-            Head::Branch(work_branch.to_owned())
+            Head::Branch(format!("{BRANCHES}{work}"))
         } else {
             let next = if is_work_in_use { release } else { work };
             notes.push(format!(
@@ -164,14 +166,5 @@ impl BranchMove<'_> {
             new,
             steps: vec![TreeStep::index_only(repo.tree_of(self.target.tip)?, tree)],
         })
-    }
-
-    fn root_of_worktree_on(&self, branch: &str) -> Result<Option<String>> {
-        for worktree in self.repo.worktrees()? {
-            if worktree.holds_branch(branch) {
-                return Ok(Some(worktree.require_root()?.display().to_string()));
-            }
-        }
-        Ok(None)
     }
 }

@@ -29,8 +29,7 @@ impl Target {
             if repo.find_ref(&branch).is_none() {
                 bail!("there is no local branch `{name}`; `git branch` lists them");
             }
-            let mut worktrees = repo.worktrees()?.into_iter();
-            let worktree = worktrees.find(|worktree| worktree.holds_branch(&branch));
+            let worktree = repo.worktree_holding(&branch)?;
             (Some(branch), worktree)
         } else {
             repo.require_root()?;

@@ -51,6 +51,11 @@ impl RepoPath {
         Self::new(self.folders().last().unwrap_or_default())
     }
 
+    /// Yields the names between the slashes, outermost first.
+    pub fn components(&self) -> impl DoubleEndedIterator<Item = &[u8]> {
+        self.0.split(|&byte| byte == b'/')
+    }
+
     /// Yields the folders above this path, outermost first, without the root.
     pub fn folders(&self) -> impl Iterator<Item = &[u8]> {
         memchr::memchr_iter(b'/', &self.0).map(|slash| &self.0[..slash])
@@ -72,7 +77,7 @@ impl RepoPath {
     /// Returns this path without `.`, `..` and empty names, or `None` if it leaves the repository.
     pub fn normalised(&self) -> Option<Self> {
         let mut names = Vec::new();
-        for name in self.0.split(|&byte| byte == b'/') {
+        for name in self.components() {
             match name {
                 b"" | b"." => {}
                 b".." => {

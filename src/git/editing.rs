@@ -1,6 +1,7 @@
 //! Writes blobs and trees, without an index or a working tree.
 
 use anyhow::{Context, Result};
+use bstr::BStr;
 use gix::objs::tree::Editor;
 
 use super::diff::TreeEdits;
@@ -30,20 +31,12 @@ impl Repo {
         // Removals go first, because a file may take the place of a folder, or the reverse.
         for (path, entry) in edits {
             if entry.is_none() {
-                editor.remove(
-                    path.bytes()
-                        .split(|&byte| byte == b'/')
-                        .map(bstr::BStr::new),
-                )?;
+                editor.remove(path.components().map(BStr::new))?;
             }
         }
         for (path, entry) in edits {
             if let Some(entry) = entry {
-                let names = path
-                    .bytes()
-                    .split(|&byte| byte == b'/')
-                    .map(bstr::BStr::new);
-                editor.upsert(names, entry.kind, entry.id)?;
+                editor.upsert(path.components().map(BStr::new), entry.kind, entry.id)?;
             }
         }
 

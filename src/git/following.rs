@@ -166,13 +166,12 @@ impl Repo {
             );
         }
 
-        let names: Vec<String> = in_the_way.iter().map(RepoPath::to_string).collect();
         ensure!(
-            names.is_empty(),
+            in_the_way.is_empty(),
             "{} has its own uncommitted version of {}, so nothing was changed; commit that or move \
              it aside, and try again",
             root.display(),
-            text::join_with_and(&names)
+            text::join_with_and(&in_the_way)
         );
         Ok(())
     }

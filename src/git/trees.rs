@@ -143,7 +143,7 @@ impl Repo {
             kind: EntryKind::Tree,
             id: tree,
         };
-        let mut names = path.bytes().split(|&byte| byte == b'/').peekable();
+        let mut names = path.components().peekable();
         while let Some(name) = names.next() {
             let is_folder = names.peek().is_some();
             let raw = self.read_tree(found.id)?;

@@ -53,6 +53,12 @@ impl Repo {
         Ok(worktrees)
     }
 
+    /// Opens the working tree that [holds](Self::holds_branch) `branch`, if one does.
+    pub fn worktree_holding(&self, branch: &str) -> Result<Option<Self>> {
+        let mut worktrees = self.worktrees()?.into_iter();
+        Ok(worktrees.find(|worktree| worktree.holds_branch(branch)))
+    }
+
     /// Returns whether this working tree has `branch` checked out, or is rebasing it.
     pub fn holds_branch(&self, branch: &str) -> bool {
         let names_branch = |file: &&str| {

@@ -18,6 +18,7 @@ use super::secret::Secret;
 use super::state::ScanSource;
 use super::unescaped::Unescaped;
 use crate::fs::path::RepoPath;
+use crate::text;
 
 /// This takes the place of each secret. It needs no quoting or escaping in any format.
 pub const PLACEHOLDER: &str = "REMOVED_SECRET";
@@ -194,9 +195,7 @@ fn encodings(value: &[u8]) -> BTreeSet<Vec<u8>> {
 
     let mut encodings = plain.clone();
     for value in &plain {
-        let hex = value
-            .iter()
-            .fold(String::new(), |hex, byte| hex + &format!("{byte:02x}"));
+        let hex = text::hex(value);
         encodings.insert(hex.to_uppercase().into());
         encodings.insert(hex.into());
 

@@ -76,8 +76,7 @@ pub struct ComponentLayout<'a> {
 
 /// Returns the name of the host's folder that `path` is in.
 pub fn host_folder(path: &RepoPath) -> Option<&'static str> {
-    path.bytes()
-        .split(|byte| *byte == b'/')
+    path.components()
         .filter(|name| name.starts_with(b"."))
         .find_map(|name| hosts::folders().find(|folder| folder.as_bytes() == name))
 }

@@ -85,7 +85,7 @@ impl Wording<'_, '_> {
             codes::REWROTE,
             &format!(
                 "passed, but rewrote {}, so it did not build this tree as it is",
-                list(altered)
+                text::join_with_and(altered)
             ),
             "commit what the command changes, which may be in your working tree already, or use a \
              form of it that only checks, such as `npm ci` or `--locked`"
@@ -166,14 +166,14 @@ impl Wording<'_, '_> {
         if !too_large.is_empty() {
             note += &format!(
                 ". It did not get a copy of {}, for want of room; name in `run` what it needs",
-                list(too_large)
+                text::join_with_and(too_large)
             );
         }
         if !seen_outputs.is_empty() {
             note += &format!(
                 ". It did not get {}, which first appeared during a build; if that is no output, \
                  delete {}",
-                list(seen_outputs),
+                text::join_with_and(seen_outputs),
                 seen_outputs::list_path(self.context.repo).display()
             );
         }
@@ -186,10 +186,4 @@ impl Wording<'_, '_> {
         let message = format!("`{}` {problem}", self.context.redactor.redact(name.trim()));
         Finding::new(code, name.as_bytes(), message, help)
     }
-}
-
-/// Names `paths` as a sentence would.
-pub fn list(paths: &[RepoPath]) -> String {
-    let names: Vec<String> = paths.iter().map(RepoPath::to_string).collect();
-    text::join_with_and(&names)
 }

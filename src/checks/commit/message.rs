@@ -2,7 +2,6 @@
 
 use anyhow::Result;
 
-use super::autosquash::FoldKind;
 use super::codes::{FORMAT, LENGTH, TRAILER, UNFINISHED};
 use super::trailer::has_trailer;
 use super::{autosquash, subject, suggestion};
@@ -83,7 +82,7 @@ impl MessageCheck<'_> {
         if let Some(earlier) = self.earlier_commits
             && autosquash::find_target(self.repo, commit, earlier)?.is_none()
         {
-            let (_, named) = autosquash::parse(&redacted).unwrap_or((FoldKind::Fixup, ""));
+            let named = autosquash::parse(&redacted).map_or("", |(_, named)| named);
             help = "give it a subject of its own, as no unpushed commit has that one".into();
             repair = Repair::Reword {
                 suggestion: self.nearest_subject(named),

@@ -48,6 +48,7 @@ use crate::fs::path::RepoPath;
 use paid_tier::PaidTier;
 
 pub use counts::{SuggestedCount, suggest_counts};
+pub use indexes::marked::OPENING as INDEX_OPENING;
 
 /// This check compares stated counts and indexes with the inventory.
 #[derive(Debug)]

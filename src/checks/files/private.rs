@@ -10,7 +10,7 @@ use crate::checks::context::Context;
 use crate::config::{Config, Evidence};
 use crate::finding::{Finding, Repair};
 use crate::fs::path::RepoPath;
-use crate::git::{Change, Ignores, Oid, Repo, short_id};
+use crate::git::{Change, Ignores, Oid, Repo};
 use crate::hosts;
 use crate::scope::{DiffStep, ScopeKind, Update};
 use crate::text;
@@ -211,10 +211,7 @@ fn finding_with_advice(
     if let Some(commit) = step.commit
         && kind != ScopeKind::Landed
     {
-        finding.help = format!(
-            "take it out of commit {} and any later one, since a new commit is not enough",
-            short_id(commit)
-        );
+        finding.help = Repair::removal_help(commit);
         return finding.repaired_by(Repair::RemoveFile);
     }
 

@@ -54,9 +54,8 @@ fn globs_in(exclusion: &str) -> Globs {
 /// Returns one finding for all of `paths`, or `None` if there are none.
 fn report(paths: &[&RepoPath], what: &str) -> Option<Finding> {
     let first = paths.first()?;
-    let names: Vec<String> = paths.iter().map(ToString::to_string).collect();
 
-    let message = format!("the change touches {what}: {}", join_with_and(&names));
+    let message = format!("the change touches {what}: {}", join_with_and(paths));
     let help = "leave that for another change, or record a new prescription";
     Some(finding(PRESCRIPTION, first, message, help))
 }

@@ -1,7 +1,7 @@
 //! This module says what to do about a secret, which depends on how far it has got.
 
 use crate::finding::{Finding, Repair};
-use crate::git::{Commit, Oid, short_id};
+use crate::git::{Commit, Oid};
 use crate::scope::{DiffStep, Reach, ScopeKind};
 
 /// Rewriting history does not help with a secret that others may have fetched.
@@ -83,12 +83,8 @@ pub fn for_tag(kind: ScopeKind) -> Advice {
 }
 
 fn for_rewriting(commit: Oid, repair: Repair) -> Advice {
-    let help = format!(
-        "take it out of commit {} and any later one, since a new commit is not enough",
-        short_id(commit)
-    );
     Advice {
-        help,
+        help: Repair::removal_help(commit),
         repair: Some(repair),
     }
 }

@@ -1,8 +1,6 @@
 //! Defines the `Walker`, which collects a command's calls within a budget.
 
-use std::collections::HashMap;
-
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::call::Call;
 use super::limits::MAX_DEPTH;

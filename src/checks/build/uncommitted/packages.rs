@@ -12,7 +12,6 @@ use crate::checks::build::disk::Disk;
 use crate::checks::build::ignored::{LISTS, PYTHON_VARIABLES, PackageKind};
 use crate::checks::build::inventory::Inventory;
 use crate::checks::build::target::Target;
-use crate::checks::build::wording;
 use crate::config::Build;
 use crate::finding::Finding;
 use crate::fs::path::RepoPath;
@@ -86,7 +85,7 @@ impl StalePackages {
     pub fn finding(&self) -> Finding {
         let message = format!(
             "the build had the packages that are installed here, and on disk they are declared differently in {}",
-            wording::list(&self.manifests)
+            text::join_with_and(&self.manifests)
         );
         let help = "commit that change if the code needs it. For another branch, check it out and \
                     install its packages";
