@@ -33,6 +33,8 @@ pub fn loosenings(old: &Config, new: &Config, catalog: &Catalog) -> Vec<Loosenin
     let Config {
         // It only decides which versions of steward refuse to run.
         min_version: _,
+        // What the extended files say is merged into the other keys.
+        extends: _,
         // These two steer advice, and no gate depends on them.
         skills: _,
         forest: _,
@@ -45,6 +47,7 @@ pub fn loosenings(old: &Config, new: &Config, catalog: &Catalog) -> Vec<Loosenin
         files,
         secrets,
         push,
+        install,
         rules,
         count,
         allow,
@@ -57,6 +60,9 @@ pub fn loosenings(old: &Config, new: &Config, catalog: &Catalog) -> Vec<Loosenin
     found.compare_files(&old.files, files);
     found.compare_rule_limits(&old.rules, rules);
     found.compare_push(&old.push, push);
+    for what in install.loosenings(&old.install) {
+        found.add(what);
+    }
     found.compare_secrets(&old.secrets, secrets);
     for old_build in &old.build {
         found.compare_build(old_build, build);

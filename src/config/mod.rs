@@ -13,6 +13,7 @@ mod error;
 mod forest;
 mod gitleaks_ignore;
 mod globs;
+mod install;
 mod limits;
 mod load;
 mod loosening;

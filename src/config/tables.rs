@@ -12,6 +12,7 @@ use super::commit::CommitRules;
 use super::count::Count;
 use super::forest::Forest;
 use super::globs::Globs;
+use super::install::InstallRules;
 use super::values::{Level, Size};
 use crate::finding::{Code, Severity, check_of};
 use crate::git::{BRANCHES, Commit};
@@ -24,6 +25,8 @@ use crate::secrets::CustomPattern;
 pub struct Config {
     /// Names the oldest version of steward that may read this file, such as "0.1".
     pub(super) min_version: Option<String>,
+    /// Lists the policy files that this one builds on. A later file overrides an earlier one.
+    pub extends: Vec<String>,
     /// Lists the authors, by name or email, who are exempt from subject rules and `changes-with` rules.
     pub bots: Vec<String>,
     /// Sets the rules for commit messages.
@@ -38,6 +41,8 @@ pub struct Config {
     pub secrets: SecretRules,
     /// Says how a push learns which commits the remote has.
     pub push: PushRules,
+    /// Says what `steward install` gives every clone.
+    pub install: InstallRules,
     /// Limits the size of instruction files.
     pub rules: RuleLimits,
     /// Settles conflicts between skills.
