@@ -1,4 +1,4 @@
-//! Defines `[branch]`, the policy for a work branch and a release branch.
+//! Defines `[branch]`, which names the branches that hold finished work and says how they move.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -6,22 +6,115 @@ use serde::Deserialize;
 use super::globs::Globs;
 use crate::text::strip_pr_number;
 
-/// The `[branch]` table names a work branch, and a release branch that moves only by promotion.
+/// A `BranchPolicy` is what `[branch]` says. It has a trunk, promotions, or both.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(try_from = "BranchTable")]
+#[schemars(with = "BranchTable")]
+pub struct BranchPolicy {
+    /// This branch takes any commit, but is never rewritten or deleted.
+    pub trunk: Option<String>,
+    /// These rules are `None` for a team that works on its trunk.
+    pub promotion: Option<BranchRules>,
+}
+
+/// The `[branch]` table names a trunk, or a work branch and a release branch.
+#[derive(Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-pub struct BranchRules {
-    /// Names the branch that work is committed to.
-    pub work: String,
-    /// Names the branch that work is promoted to.
-    pub release: String,
+struct BranchTable {
+    /// Names the branch that work is committed to. The default is "dev".
+    work: Option<String>,
+    /// Names the branch that work is promoted to. The default is "master".
+    release: Option<String>,
     /// If true, a promotion needs an approval.
-    pub review: bool,
+    review: Option<bool>,
     /// Names the subagent whose READY status counts as an approval.
-    pub review_agent: Option<String>,
+    review_agent: Option<String>,
     /// If true, a promotion may be squashed.
-    pub squash: bool,
+    squash: Option<bool>,
     /// Lists other branches that may be merged into the release branch.
+    hotfix: Option<Globs>,
+    /// If false, the merge that makes a promotion may have any subject.
+    merge_message: Option<bool>,
+    /// Names a branch that takes any commit, but is never rewritten or deleted. If it is the only
+    /// key, there is no work branch and no release branch.
+    trunk: Option<String>,
+}
+
+impl TryFrom<BranchTable> for BranchPolicy {
+    type Error = &'static str;
+
+    fn try_from(mut table: BranchTable) -> Result<Self, Self::Error> {
+        let trunk = table.trunk.take();
+        if trunk.is_some() && table.work.is_none() && table.release.is_none() {
+            if table != BranchTable::default() {
+                return Err(
+                    "a `trunk` has no promotions; remove the other keys of [branch], \
+                            or name a `work` and a `release` branch",
+                );
+            }
+            return Ok(Self {
+                trunk,
+                promotion: None,
+            });
+        }
+
+        let default = BranchRules::default();
+        let promotion = Some(BranchRules {
+            work: table.work.unwrap_or(default.work),
+            release: table.release.unwrap_or(default.release),
+            review: table.review.unwrap_or(default.review),
+            review_agent: table.review_agent,
+            squash: table.squash.unwrap_or(default.squash),
+            hotfix: table.hotfix.unwrap_or(default.hotfix),
+            merge_message: table.merge_message.unwrap_or(default.merge_message),
+        });
+        Ok(Self { trunk, promotion })
+    }
+}
+
+impl BranchPolicy {
+    /// Returns the branches that are never rewritten or deleted, in the order that work reaches them.
+    pub fn guarded(&self) -> Vec<&str> {
+        let mut names = Vec::new();
+        if let Some(rules) = &self.promotion {
+            names.extend([rules.work.as_str(), rules.release.as_str()]);
+        }
+        if let Some(trunk) = self.trunk.as_deref()
+            && !names.contains(&trunk)
+        {
+            names.push(trunk);
+        }
+        names
+    }
+
+    /// Returns an error message unless each name is a branch's, and the promotion's two differ.
+    pub(super) fn validate(&self) -> Result<(), &'static str> {
+        if self.trunk.as_deref().is_some_and(|name| !is_branch(name)) {
+            return Err("`trunk` names a branch, like \"main\"");
+        }
+        self.promotion
+            .as_ref()
+            .map_or(Ok(()), BranchRules::validate)
+    }
+}
+
+/// `BranchRules` describe a work branch, and a release branch that moves only by promotion.
+#[derive(Clone, Debug, PartialEq)]
+pub struct BranchRules {
+    /// Work is committed to this branch.
+    pub work: String,
+    /// Work is promoted to this branch.
+    pub release: String,
+    /// This says whether a promotion needs an approval.
+    pub review: bool,
+    /// The READY status of this subagent counts as an approval.
+    pub review_agent: Option<String>,
+    /// This says whether a promotion may be squashed.
+    pub squash: bool,
+    /// These other branches may be merged into the release branch.
     pub hotfix: Globs,
+    /// This says whether a promotion's merge must have the subject that steward would give it.
+    pub merge_message: bool,
 }
 
 impl Default for BranchRules {
@@ -33,6 +126,7 @@ impl Default for BranchRules {
             review_agent: None,
             squash: false,
             hotfix: Globs::default(),
+            merge_message: true,
         }
     }
 }
@@ -58,8 +152,7 @@ impl BranchRules {
         Some(source)
     }
 
-    /// Returns an error message unless the table names two different branches.
-    pub(super) fn validate(&self) -> Result<(), &'static str> {
+    fn validate(&self) -> Result<(), &'static str> {
         if self.work == self.release || !is_branch(&self.work) || !is_branch(&self.release) {
             return Err(
                 "`work` and `release` name two different branches, like \"dev\" and \"master\"",
@@ -80,6 +173,22 @@ fn is_branch(name: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn policy(text: &str) -> Result<BranchPolicy, toml_edit::de::Error> {
+        toml_edit::de::from_str(text)
+    }
+
+    #[test]
+    fn a_trunk_by_itself_has_no_promotions() {
+        assert_eq!(policy("trunk = 'main'").unwrap().guarded(), ["main"]);
+        assert_eq!(policy("").unwrap().guarded(), ["dev", "master"]);
+
+        let both = policy("trunk = 'main'\nrelease = 'stable'").unwrap();
+        assert_eq!(both.guarded(), ["dev", "stable", "main"]);
+
+        let error = policy("trunk = 'main'\nreview = true").unwrap_err();
+        assert!(error.message().contains("has no promotions"));
+    }
 
     #[test]
     fn a_promotion_subject_names_its_source() {

@@ -9,8 +9,8 @@
 use std::collections::BTreeSet;
 
 use super::{
-    Allow, AllowIndex, BranchRules, Build, CommitRules, Config, FileRules, Globs, Level, PushRules,
-    RuleLimits, SecretRules,
+    Allow, AllowIndex, BranchPolicy, BranchRules, Build, CommitRules, Config, FileRules, Globs,
+    Level, PushRules, RuleLimits, SecretRules,
 };
 use crate::finding::{Catalog, Code, Severity};
 use crate::secrets;
@@ -54,7 +54,7 @@ pub fn loosenings(old: &Config, new: &Config, catalog: &Catalog) -> Vec<Loosenin
     } = new;
 
     let mut found = Loosenings::default();
-    for bot in only_in(bots, &old.bots) {
+    for bot in only_in(&bots.written, &old.bots.written) {
         found.add(format!("`{bot}` is now an exempt bot"));
     }
     found.compare_files(&old.files, files);
@@ -221,43 +221,102 @@ impl Loosenings {
             return;
         };
         let CommitRules {
-            // It is compared through `CommitRules::formats`, which knows its default.
+            // These are compared through methods of the same name, which know their defaults.
             formats: _,
+            max_subject: _,
+            max_body_line: _,
             types,
             project,
             pattern,
             forbid_trailers,
-            max_subject,
             since,
+            applies_to,
+            scopes,
+            require_scope,
+            type_case,
+            scope_case,
+            subject_case,
+            forbid_full_stop,
+            require_blank_line,
+            require_trailers,
         } = new;
 
-        for trailer in &old.forbid_trailers {
-            let mut kept = forbid_trailers.iter();
-            if !kept.any(|kept| kept.eq_ignore_ascii_case(trailer)) {
-                self.add(format!("the trailer {trailer} is no longer forbidden"));
-            }
+        for trailer in dropped_trailers(&old.forbid_trailers, forbid_trailers) {
+            self.add(format!("the trailer {trailer} is no longer forbidden"));
+        }
+        for trailer in dropped_trailers(&old.require_trailers, require_trailers) {
+            self.add(format!("the trailer {trailer} is no longer required"));
         }
 
         let accepts_more = new.accepts_any_subject()
             || has_more(new.formats(), old.formats())
-            || has_more(types, &old.types)
+            || (has_more(types, &old.types) && !old.accepts_any_type())
             || (pattern.is_some() && *pattern != old.pattern)
             || (old.project.is_some() && *project != old.project);
         if accepts_more && !old.accepts_any_subject() {
             self.add("[commit] accepts more subjects");
         }
+        if !old.scopes.is_empty() && (scopes.is_empty() || has_more(scopes, &old.scopes)) {
+            self.add("[commit] accepts more scopes");
+        }
 
-        if *max_subject > old.max_subject {
+        for (key, was_on, is_on) in [
+            ("require-scope", old.require_scope, require_scope),
+            ("forbid-full-stop", old.forbid_full_stop, forbid_full_stop),
+            (
+                "require-blank-line",
+                old.require_blank_line,
+                require_blank_line,
+            ),
+        ] {
+            if was_on && !is_on {
+                self.add(format!("`{key}` is turned off"));
+            }
+        }
+        for (key, before, after) in [
+            ("type-case", old.type_case, type_case),
+            ("scope-case", old.scope_case, scope_case),
+            ("subject-case", old.subject_case, subject_case),
+        ] {
+            if before.is_some() && before != *after {
+                self.add(format!("`{key}` is changed or removed"));
+            }
+        }
+
+        if is_raised(old.max_subject(), new.max_subject()) {
             self.add("`max-subject` is raised");
+        }
+        if is_raised(old.max_body_line(), new.max_body_line()) {
+            self.add("`max-body-line` is raised");
         }
         if *since > old.since {
             self.add("`since` exempts later commits");
         }
+        for what in only_in(&old.applies_to, applies_to) {
+            self.add(format!("[commit] no longer applies to the {}", what.name()));
+        }
     }
 
-    fn compare_branch(&mut self, old: &BranchRules, new: Option<&BranchRules>) {
+    fn compare_branch(&mut self, old: &BranchPolicy, new: Option<&BranchPolicy>) {
         let Some(new) = new else {
             self.add("[branch] is removed");
+            return;
+        };
+        let BranchPolicy { trunk, promotion } = old;
+
+        if let Some(trunk) = trunk
+            && !new.guarded().contains(&trunk.as_str())
+        {
+            self.add(format!("the branch {trunk} is no longer guarded"));
+        }
+        if let Some(promotion) = promotion {
+            self.compare_promotion(promotion, new.promotion.as_ref());
+        }
+    }
+
+    fn compare_promotion(&mut self, old: &BranchRules, new: Option<&BranchRules>) {
+        let Some(new) = new else {
+            self.add("there is no longer a release branch");
             return;
         };
         let BranchRules {
@@ -267,6 +326,7 @@ impl Loosenings {
             review_agent,
             squash,
             hotfix,
+            merge_message,
         } = new;
 
         if *work != old.work {
@@ -286,6 +346,9 @@ impl Loosenings {
         }
         if has_more(&hotfix.written, &old.hotfix.written) {
             self.add("more hotfix branches are accepted");
+        }
+        if old.merge_message && !merge_message {
+            self.add("a promotion may have any subject");
         }
     }
 
@@ -328,6 +391,17 @@ fn only_adds_steps(old: &Build, new: &Build) -> bool {
     new.dir == old.dir
         && new.run.starts_with(&format!("{} && ", old.run))
         && !new.run.contains(['|', ';'])
+}
+
+/// Returns the trailers of `old` that `new` lacks in any letter case.
+fn dropped_trailers<'a>(old: &'a [String], new: &'a [String]) -> impl Iterator<Item = &'a String> {
+    old.iter()
+        .filter(|trailer| !new.iter().any(|kept| kept.eq_ignore_ascii_case(trailer)))
+}
+
+/// Returns whether a limit has grown or gone.
+fn is_raised(old: Option<usize>, new: Option<usize>) -> bool {
+    old.is_some_and(|old| new.is_none_or(|new| new > old))
 }
 
 /// Returns whether a filter lost a glob. No filter at all matches everything.
@@ -393,6 +467,62 @@ mod tests {
             "the trailer Co-Authored-By is no longer forbidden",
         );
         loosens("", "bots = ['b']", "`b` is now an exempt bot");
+    }
+
+    #[test]
+    fn dropping_an_option_of_the_commit_rules_is_reported() {
+        for (option, what) in [
+            ("scopes = ['api']", "[commit] accepts more scopes"),
+            ("require-scope = true", "`require-scope` is turned off"),
+            (
+                "forbid-full-stop = true",
+                "`forbid-full-stop` is turned off",
+            ),
+            (
+                "require-blank-line = true",
+                "`require-blank-line` is turned off",
+            ),
+            ("type-case = 'lower'", "`type-case` is changed or removed"),
+            ("scope-case = 'lower'", "`scope-case` is changed or removed"),
+            (
+                "subject-case = 'lower'",
+                "`subject-case` is changed or removed",
+            ),
+            ("max-body-line = 72", "`max-body-line` is raised"),
+            (
+                "require-trailers = ['Refs']",
+                "the trailer Refs is no longer required",
+            ),
+        ] {
+            loosens(&format!("commit.{option}"), "[commit]", what);
+        }
+
+        for (option, what) in [
+            ("max-subject = 0", "`max-subject` is raised"),
+            ("types = ['*']", "[commit] accepts more subjects"),
+            (
+                "applies-to = ['title']",
+                "[commit] no longer applies to the commits",
+            ),
+        ] {
+            loosens("[commit]", &format!("commit.{option}"), what);
+        }
+    }
+
+    #[test]
+    fn a_trunk_is_looser_than_a_release_branch() {
+        let trunk = "branch.trunk = 'master'";
+
+        loosens("[branch]", trunk, "there is no longer a release branch");
+        loosens(
+            "[branch]",
+            "branch.merge-message = false",
+            "a promotion may have any subject",
+        );
+        assert_eq!(
+            found(trunk, "branch.trunk = 'other'"),
+            ["the branch master is no longer guarded"]
+        );
     }
 
     #[test]

@@ -4,6 +4,7 @@
 //! The doc comments of the tables' fields are also the descriptions in the JSON Schema.
 
 mod allow;
+mod bots;
 mod branch;
 mod build;
 mod commit;
@@ -11,6 +12,7 @@ mod count;
 mod edit;
 mod error;
 mod forest;
+pub mod gitleaks;
 mod gitleaks_ignore;
 mod globs;
 mod install;
@@ -20,13 +22,15 @@ mod loosening;
 mod parse;
 mod schema;
 mod tables;
+pub mod toml;
 mod validate;
 mod values;
 
 pub use allow::{Allow, AllowIndex, Evidence};
-pub use branch::BranchRules;
+pub use bots::{Bots, is_app, is_by_app};
+pub use branch::{BranchPolicy, BranchRules};
 pub use build::{Build, Moment};
-pub use commit::{CommitRules, SubjectFormat, USUAL_TYPES};
+pub use commit::{ANY_TYPE, Case, CommitRules, Judged, SubjectFormat, USUAL_TYPES, trailer_keys};
 pub use count::Count;
 pub use edit::{append_tables, append_text, edit};
 pub use error::{ConfigError, reword};
@@ -40,5 +44,5 @@ pub use load::{
 pub use loosening::{Loosening, loosenings};
 pub use parse::parse;
 pub use schema::schema;
-pub use tables::{Config, FileRules, PushRules, RuleLimits, SecretRules};
+pub use tables::{Config, FileRules, PushRules, RuleLimits, SecretRules, USUAL_TRUNKS};
 pub use values::Level;

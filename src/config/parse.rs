@@ -186,7 +186,7 @@ mod tests {
 
         let config = parse_leniently(source, catalog());
 
-        assert!(config.bots.is_empty());
+        assert!(config.bots.written.is_empty());
         assert_eq!(config.rules.max_lines, 7);
     }
 }

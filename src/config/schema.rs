@@ -7,8 +7,9 @@ use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::Value;
 
+use super::bots::Bots;
 use super::build::Moment;
-use super::commit::SubjectFormat;
+use super::commit::{Case, Judged, SubjectFormat};
 use super::forest::Class;
 use super::globs::Globs;
 use super::tables::Config;
@@ -63,11 +64,14 @@ written_as! {
         "type": "string",
         "description": "This is a regular expression, in the syntax of Rust's regex crate."
     },
+    Bots: { "type": "array", "items": { "type": "string" } },
     Timeout: { "type": "string", "examples": ["90s", "10m"] },
     Size: { "type": "string", "examples": ["500 KB", "5 MB"] },
     Cutoff: { "type": "string", "examples": ["2026-12-25T12:00:00Z"] },
     Level: { "enum": (Level::ALL.map(Level::name)) },
     Moment: { "enum": (Moment::ALL.map(Moment::name)) },
+    Judged: { "enum": (Judged::ALL.map(Judged::name)) },
+    Case: { "enum": (Case::ALL.map(Case::name)) },
     SubjectFormat: { "enum": (SubjectFormat::ALL.map(SubjectFormat::name)) },
     Class: { "enum": (Class::ALL.map(|class| class.name().to_lowercase())) },
 }

@@ -6,7 +6,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::allow::Allow;
-use super::branch::BranchRules;
+use super::bots::Bots;
+use super::branch::{BranchPolicy, BranchRules};
 use super::build::{Build, Moment};
 use super::commit::CommitRules;
 use super::count::Count;
@@ -15,8 +16,11 @@ use super::globs::Globs;
 use super::install::InstallRules;
 use super::values::{Level, Size};
 use crate::finding::{Code, Severity, check_of};
-use crate::git::{BRANCHES, Commit};
+use crate::git::BRANCHES;
 use crate::secrets::CustomPattern;
+
+/// Without a `[branch]` table, these branches are taken to hold finished work.
+pub const USUAL_TRUNKS: [&str; 2] = ["main", "master"];
 
 /// This file holds a repository's policy. Every key is optional.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -27,12 +31,13 @@ pub struct Config {
     pub(super) min_version: Option<String>,
     /// Lists the policy files that this one builds on. A later file overrides an earlier one.
     pub extends: Vec<String>,
-    /// Lists the authors, by name or email, who are exempt from subject rules and `changes-with` rules.
-    pub bots: Vec<String>,
+    /// Lists the authors that are programs, by name, email or glob. Rules for subjects,
+    /// `changes-with` rules and `branch/direct` do not apply to their commits.
+    pub bots: Bots,
     /// Sets the rules for commit messages.
     pub commit: Option<CommitRules>,
-    /// Names a work branch, and a release branch that moves only by promotion.
-    pub branch: Option<BranchRules>,
+    /// Names the branches that hold finished work, and says how they may move.
+    pub branch: Option<BranchPolicy>,
     /// Lists the commands that must pass on the pushed tree.
     pub build: Vec<Build>,
     /// Says which files are private or too large.
@@ -92,14 +97,9 @@ impl Config {
             .all(|(_, level)| *level == Level::OFF)
     }
 
-    /// Returns whether `bots` lists the author of `commit`, by name or by email.
-    pub fn is_bot(&self, commit: &Commit) -> bool {
-        self.is_bot_name(&commit.author) || self.is_bot_name(&commit.email)
-    }
-
-    /// Returns whether `bots` lists `name`, in any letter case.
-    pub fn is_bot_name(&self, name: &str) -> bool {
-        self.bots.iter().any(|bot| bot.eq_ignore_ascii_case(name))
+    /// Returns the rules for promotions, if `[branch]` has a work branch and a release branch.
+    pub fn promotion(&self) -> Option<&BranchRules> {
+        self.branch.as_ref()?.promotion.as_ref()
     }
 
     /// Returns whether `reference`, a full name such as `refs/heads/main`, is a protected branch.
@@ -109,10 +109,10 @@ impl Config {
     }
 
     /// Returns the names of the branches that hold finished work.
-    pub fn protected_branches(&self) -> [&str; 2] {
+    pub fn protected_branches(&self) -> Vec<&str> {
         match &self.branch {
-            Some(branch) => [&branch.work, &branch.release],
-            None => ["main", "master"],
+            Some(policy) => policy.guarded(),
+            None => USUAL_TRUNKS.to_vec(),
         }
     }
 }

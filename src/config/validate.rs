@@ -69,6 +69,9 @@ pub(super) fn tables(config: &Config, document: &Table, catalog: &Catalog) -> Re
     for (index, entry) in config.build.iter().enumerate() {
         build(entry, &document["build"][index])?;
     }
+    if let Some(commit) = &config.commit {
+        located(commit.validate(), &document["commit"])?;
+    }
     if let Some(branch) = &config.branch {
         located(branch.validate(), &document["branch"])?;
     }

@@ -71,7 +71,7 @@ impl Options {
     }
 
     /// Returns the options for an internal run of these checks, which no variable affects.
-    pub(super) fn only_checks(checks: &[&CheckSpec]) -> Self {
+    pub fn only_checks(checks: &[&CheckSpec]) -> Self {
         Self {
             only: checks.iter().map(|check| check.name().to_owned()).collect(),
             ..Self::default()

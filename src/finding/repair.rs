@@ -9,6 +9,10 @@ use crate::git::{Oid, short_id};
 pub enum Repair {
     /// The lines that start with this key are dropped from the commit's message.
     DropTrailer(String),
+    /// The author's `Signed-off-by` line is added to the commit's message.
+    SignOff,
+    /// The body of the commit's message is set apart from the subject, and its lines are wrapped.
+    Reflow,
     /// The commit is folded into the one that its subject names.
     Fold,
     /// The commit gets a subject, which only the user can choose.

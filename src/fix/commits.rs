@@ -12,6 +12,7 @@ use super::scrub::Scrubber;
 use super::subjects::Subjects;
 use super::target::Target;
 use crate::checks::commit::codes::UNFINISHED;
+use crate::checks::commit::trailer::SIGN_OFF;
 use crate::checks::outcome::RawFinding;
 use crate::engine::{self, Options};
 use crate::finding::Repair;
@@ -50,6 +51,7 @@ impl CommitRepair<'_> {
         let folds = self.find_folds()?;
         folds.fold_messages(&mut history);
         self.subjects.apply(&mut history);
+        self.complete_messages(&mut history);
 
         let Some(tip) = self.update.commits.last() else {
             return self.scrub(history);
@@ -139,6 +141,40 @@ impl CommitRepair<'_> {
         }
     }
 
+    /// Signs off and wraps the messages that need it. A long body may also come of a fold.
+    fn complete_messages(&self, history: &mut History) {
+        let Some(rules) = &self.update.config().commit else {
+            return;
+        };
+
+        for commit in &self.update.commits {
+            let Some(draft) = history.get_mut(commit.id) else {
+                continue;
+            };
+            let needs = |repair: Repair| {
+                let mut findings = self.findings.iter().map(|raw| &raw.finding);
+                findings.any(|found| {
+                    found.repair.as_ref() == Some(&repair) && found.commit_id() == Some(commit.id)
+                })
+            };
+
+            let is_edited = !draft.changes.is_empty();
+            if needs(Repair::Reflow) || (is_edited && rules.max_body_line().is_some()) {
+                let reflowed = message::reflowed(&draft.text.message, rules.max_body_line());
+                if reflowed != draft.text.message {
+                    draft.text.message = reflowed;
+                    draft.changes.push("laid the body out anew".to_owned());
+                }
+            }
+
+            if needs(Repair::SignOff) {
+                let line = format!("{SIGN_OFF}: {} <{}>", commit.author, commit.email);
+                draft.text.message = message::with_body_added(&draft.text.message, line.as_bytes());
+                draft.changes.push(format!("added the {SIGN_OFF} line"));
+            }
+        }
+    }
+
     fn find_folds(&self) -> Result<Folds> {
         let config = self.update.config();
         if config
@@ -155,7 +191,7 @@ impl CommitRepair<'_> {
     /// Returns whether the commits stay on the release branch, where they may hold nothing that
     /// the work branch lacks.
     fn is_promotion(&self) -> bool {
-        let rules = self.update.config().branch.as_ref();
+        let rules = self.update.config().promotion();
         let is_release = rules.is_some_and(|rules| self.update.branch() == Some(&rules.release));
         is_release && !self.must_move()
     }

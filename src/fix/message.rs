@@ -2,6 +2,7 @@
 
 use bstr::ByteSlice;
 
+use crate::checks::commit::body::{is_too_long, wrap};
 use crate::checks::commit::trailer::is_trailer;
 
 /// Returns `message` without the trailers that have `key`, or `None` if nothing else would be left.
@@ -72,6 +73,26 @@ pub fn with_body_added(message: &[u8], body: &[u8]) -> Vec<u8> {
     let mut paragraphs = vec![prose, more_prose, &all_trailers];
     paragraphs.retain(|paragraph| !paragraph.is_empty());
     [bstr::join("\n\n", paragraphs).as_slice(), b"\n"].concat()
+}
+
+/// Returns `message` with a blank line below its subject, and no line of its body over `limit`.
+pub fn reflowed(message: &[u8], limit: Option<usize>) -> Vec<u8> {
+    let (subject, _) = split_subject(message);
+    let body = body(message);
+    if body.is_empty() {
+        return message.to_vec();
+    }
+
+    let mut edited = [subject, b"\n\n"].concat();
+    for line in body.lines_with_terminator() {
+        match (line.trim_end().to_str(), limit) {
+            (Ok(text), Some(limit)) if is_too_long(text, limit) => {
+                edited.extend(wrap(text, limit).bytes().chain([b'\n']));
+            }
+            _ => edited.extend(line),
+        }
+    }
+    edited
 }
 
 /// Returns what follows the subject and the blank lines after it.

@@ -241,8 +241,8 @@ impl Planner<'_> {
     fn branch_rules(&self) -> Option<&BranchRules> {
         let update = self.update();
         let old_policy = update.old_policy.as_ref();
-        let old_rules = old_policy.and_then(|policy| policy.config.branch.as_ref());
-        old_rules.or(update.config().branch.as_ref())
+        let old_rules = old_policy.and_then(|policy| policy.config.promotion());
+        old_rules.or(update.config().promotion())
     }
 
     fn update(&self) -> &Update {

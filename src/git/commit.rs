@@ -23,6 +23,8 @@ pub struct Commit {
     pub author: String,
     /// This is the author's address.
     pub email: String,
+    /// This is the committer's address.
+    pub committer_email: String,
     /// This is the author date, in seconds since 1970.
     pub authored: i64,
     /// This is the committer date, in seconds since 1970.
@@ -57,6 +59,7 @@ impl Commit {
             parents: Vec::new(),
             author: String::new(),
             email: String::new(),
+            committer_email: String::new(),
             authored: now,
             committed: now,
             message,
@@ -66,9 +69,18 @@ impl Commit {
 
     /// Returns the first line of the message that is not blank.
     pub fn subject(&self) -> &str {
+        self.lines_from_subject().next().unwrap_or_default()
+    }
+
+    /// Yields the lines below the subject.
+    pub fn body_lines(&self) -> impl Iterator<Item = &str> {
+        self.lines_from_subject().skip(1)
+    }
+
+    fn lines_from_subject(&self) -> impl Iterator<Item = &str> {
         let message = self.message.trim_start_matches('\u{feff}');
-        let mut lines = message.lines().map(str::trim_end);
-        lines.find(|line| !line.is_empty()).unwrap_or_default()
+        let lines = message.lines().map(str::trim_end);
+        lines.skip_while(|line| line.is_empty())
     }
 
     /// Returns whether the commit has more than one parent.
@@ -89,6 +101,7 @@ impl Commit {
         let encoding = declared_encoding(&raw);
         let decode = |bytes: &[u8]| encoding.decode(bytes).0.into_owned();
         let author = raw.author().unwrap_or_default().trim();
+        let committer = raw.committer().unwrap_or_default().trim();
 
         Ok(Self {
             id,
@@ -96,8 +109,9 @@ impl Commit {
             parents: raw.parents().collect(),
             author: decode(author.name),
             email: decode(author.email),
+            committer_email: decode(committer.email),
             authored: author.seconds(),
-            committed: raw.committer().unwrap_or_default().seconds(),
+            committed: committer.seconds(),
             message: decode(raw.message),
             header: decode(&header_text(&raw)),
         })

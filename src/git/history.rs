@@ -1,7 +1,7 @@
 //! Walks the commit graph, and knows where a shallow clone cuts it short.
 
 use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashMap};
+use std::collections::{BinaryHeap, HashMap, HashSet};
 use std::path::PathBuf;
 use std::{env, fs};
 
@@ -113,19 +113,54 @@ impl Repo {
         Ok(edits)
     }
 
-    /// Returns the latest `limit` commits of `HEAD` that are not merges, newest first.
-    pub fn recent_commits(&self, limit: usize) -> Result<Vec<Commit>> {
-        let Some(head) = self.head()? else {
-            return Ok(Vec::new());
-        };
-
+    /// Returns the latest `limit` commits of `tip` that are not merges, newest first.
+    pub fn recent_commits(&self, tip: Oid, limit: usize) -> Result<Vec<Commit>> {
         let listing = self
             .git()
             .args(["rev-list", "--no-merges", &format!("-{limit}")])
-            .arg(head.to_string())
+            .arg(tip.to_string())
             .read_text()?;
         let ids = listing.lines().filter_map(parse_id);
         ids.map(|id| self.commit(id)).collect()
+    }
+
+    /// Returns `tip`, its first parent, that one's first parent, and so on, up to `limit` commits.
+    pub fn first_parents(&self, tip: Oid, limit: usize) -> Result<Vec<Commit>> {
+        let mut line = Vec::new();
+        let mut next = Some(tip);
+        while let Some(id) = next
+            && line.len() < limit
+        {
+            let commit = self.commit(id)?;
+            next = commit.parents.first().copied();
+            line.push(commit);
+
+            if self.shallow.contains(&id) {
+                break;
+            }
+        }
+        Ok(line)
+    }
+
+    /// Returns the commits that, by its reflog, were made while the branch `name` was checked out.
+    pub fn commits_made_on(&self, name: &str) -> HashSet<Oid> {
+        let arguments = [
+            "log",
+            "--walk-reflogs",
+            "--no-show-signature",
+            "--format=%H %gs",
+            name,
+            "--",
+        ];
+        let reflog = self.git().args(arguments).read_text().unwrap_or_default();
+
+        let entries = reflog.lines().filter_map(|line| line.split_once(' '));
+        entries
+            .filter(|(_, reason)| {
+                reason.starts_with("commit") || reason.contains(": Merge made by")
+            })
+            .filter_map(|(id, _)| parse_id(id))
+            .collect()
     }
 
     /// Returns whether `descendant` reaches `ancestor`. A commit counts as its own ancestor.

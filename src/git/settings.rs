@@ -18,6 +18,12 @@ pub struct HooksSetting {
 }
 
 impl Repo {
+    /// Returns the address that git would record for the committer of a new commit.
+    pub fn committer_email(&self) -> Option<String> {
+        let committer = self.gix().committer()?.ok()?;
+        Some(committer.email.to_string())
+    }
+
     /// Returns the value of a git setting, such as `core.commentChar`.
     pub fn setting(&self, key: &str) -> Option<String> {
         // gix does not read the settings that `git -c` hands to a hook.

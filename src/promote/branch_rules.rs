@@ -15,10 +15,14 @@ const USUAL_WORK_BRANCHES: [&str; 2] = ["dev", "develop"];
 /// A branch that is older than the policy has none, so the work branch's table is used instead.
 pub fn load_branch_rules(repo: &Repo) -> Result<BranchRules> {
     let policy = Policy::on_disk(repo, checks::catalog(), Strictness::Strict)?;
-    let rules = policy.config.branch.or_else(|| rules_on_work_branch(repo));
+    let rules = policy
+        .config
+        .promotion()
+        .cloned()
+        .or_else(|| rules_on_work_branch(repo));
 
     rules.with_context(|| {
-        format!("there is no [branch] in {FILE}; add one with `steward init --branch-policy`")
+        format!("there is no [branch] in {FILE} that has a release branch; add one with `steward init --branch-policy`")
     })
 }
 
@@ -32,5 +36,5 @@ fn rules_on_work_branch(repo: &Repo) -> Option<BranchRules> {
 fn rules_in_commit(repo: &Repo, commit: Oid) -> Option<BranchRules> {
     let tree = repo.tree_of(commit).ok()?;
     let policy = Policy::in_tree(repo, checks::catalog(), tree, Strictness::Lenient, "").ok()?;
-    policy.config.branch
+    policy.config.promotion().cloned()
 }

@@ -186,8 +186,16 @@ pub fn published_commits(repo: &Repo, policy: &Arc<Policy>, commits: &[Oid]) -> 
         update.commits.retain(is_readable);
     }
 
-    update.log_commits("those that only tracking refs vouch for");
+    update.log_commits("those that are taken to be published");
     Ok(Scope::new(ScopeKind::Range, vec![update]))
+}
+
+/// Returns the scope of every file in `tree`, as if a first commit were about to add them.
+pub fn whole_tree(policy: &Arc<Policy>, tree: Oid) -> Scope {
+    let mut update = Update::new(None, Arc::clone(policy));
+    update.tree = Some(tree);
+    update.pending_on = Some(Vec::new());
+    Scope::new(ScopeKind::Revision, vec![update])
 }
 
 /// Returns an empty update of the checked-out branch, under the working tree's policy.

@@ -57,31 +57,35 @@ impl Advice {
 #[derive(Clone, Copy)]
 pub struct FixAdvisor<'a, 'r> {
     pub context: &'a Context<'a, 'r>,
-    pub rules: &'a BranchRules,
 }
 
 impl FixAdvisor<'_, '_> {
     /// Returns the advice for a change that reached the release branch directly.
-    pub fn for_direct_change(self, old: Oid, new: Oid) -> Result<Advice> {
-        let work = &self.rules.work;
+    pub fn for_direct_change(self, rules: &BranchRules, old: Oid, new: Oid) -> Result<Advice> {
+        let work = &rules.work;
         let mut advice = Advice {
             help: format!("move it to {work}, and `steward promote` it from there"),
             ..Advice::default()
         };
 
-        if self.is_unpushed_on_release_branch(new)? {
+        if self.is_unpushed_on_release_branch(rules, new)? {
             advice.repair = Some(Repair::MoveToWorkBranch);
         } else {
-            advice.commands = self.move_to_work_branch(old, new)?;
+            advice.commands = self.move_to_work_branch(rules, old, new)?;
         }
         Ok(advice)
     }
 
     /// Returns the advice for a `merge` of the branch `source` whose subject has the wrong form.
-    pub fn for_merge_message(self, merge: &Commit, source: &str) -> Result<Advice> {
+    pub fn for_merge_message(
+        self,
+        rules: &BranchRules,
+        merge: &Commit,
+        source: &str,
+    ) -> Result<Advice> {
         let merged = self.context.repo.commit(merge.parents[1])?;
         let description = describe_work(&self.context.redactor.redact(merged.subject()));
-        let suggestion = Some(self.rules.promotion_subject(&description, source));
+        let suggestion = Some(rules.promotion_subject(&description, source));
 
         Ok(Advice {
             help: "reword the merge".into(),
@@ -91,12 +95,20 @@ impl FixAdvisor<'_, '_> {
     }
 
     /// Returns the advice for a push that drops `old` from `branch`.
-    pub fn for_rewrite(self, branch: &str, old: Oid, new: Oid) -> Result<Advice> {
+    ///
+    /// `release_rules` are given if it is the release branch.
+    pub fn for_rewrite(
+        self,
+        branch: &str,
+        release_rules: Option<&BranchRules>,
+        old: Oid,
+        new: Oid,
+    ) -> Result<Advice> {
         let mut commands = Vec::from_iter(self.fetch_command(old));
 
-        let help = if branch == self.rules.release {
-            commands.extend(self.move_to_work_branch(old, new)?);
-            let work = &self.rules.work;
+        let help = if let Some(rules) = release_rules {
+            commands.extend(self.move_to_work_branch(rules, old, new)?);
+            let work = &rules.work;
             format!("keep your commits on {work}, and put {branch} back")
         } else {
             commands.push(self.rebase_command(branch, old, new));
@@ -142,13 +154,13 @@ impl FixAdvisor<'_, '_> {
     }
 
     /// Returns whether the local release branch has `commit`, and no remote does.
-    fn is_unpushed_on_release_branch(self, commit: Oid) -> Result<bool> {
+    fn is_unpushed_on_release_branch(self, rules: &BranchRules, commit: Oid) -> Result<bool> {
         let repo = self.context.repo;
-        let Some(local) = self.local_tip(&self.rules.release) else {
+        let Some(local) = self.local_tip(&rules.release) else {
             return Ok(false);
         };
         // With no tracking ref, there is no telling how far back the branch should go.
-        if sources::branch_tips(repo, &self.rules.release).len() == 1 {
+        if sources::branch_tips(repo, &rules.release).len() == 1 {
             return Ok(false);
         }
         Ok(repo.is_ancestor(commit, local)? && !scope::is_published(repo, commit)?)
@@ -158,9 +170,9 @@ impl FixAdvisor<'_, '_> {
     ///
     /// They merge, because that carries both direct commits and the extra changes of an evil merge.
     /// The reset comes last, once the work branch has everything.
-    fn move_to_work_branch(self, old: Oid, new: Oid) -> Result<Vec<String>> {
+    fn move_to_work_branch(self, rules: &BranchRules, old: Oid, new: Oid) -> Result<Vec<String>> {
         let repo = self.context.repo;
-        let BranchRules { work, release, .. } = self.rules;
+        let BranchRules { work, release, .. } = rules;
 
         // The local release branch may have more commits on top, which the reset must not lose.
         let local_release = match self.local_tip(release) {
@@ -171,7 +183,7 @@ impl FixAdvisor<'_, '_> {
 
         let mut commands = Vec::new();
         let remote = self.context.scope.remote.as_deref();
-        if sources::work_tips(repo, self.rules, remote).is_empty() {
+        if sources::work_tips(repo, rules, remote).is_empty() {
             commands.push(format!("git switch -c {} {tip}", shell_quote(work)));
         } else {
             commands.extend(self.switch_command(work));

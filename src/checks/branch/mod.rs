@@ -1,6 +1,6 @@
 //! The `branch` check lets the release branch move only to work that came from the work branch.
 //!
-//! It also keeps both branches from being rewritten or deleted.
+//! It also keeps both branches, and a trunk, from being rewritten or deleted.
 
 pub mod codes;
 mod evil_merge;
@@ -18,7 +18,7 @@ use crate::checks::check::{Check, usual_skip_reason};
 use crate::checks::context::Context;
 use crate::checks::outcome::{Outcome, RawFinding, Skip};
 use crate::checks::spec::CheckSpec;
-use crate::config::{BranchRules, Config, Evidence};
+use crate::config::{Bots, BranchPolicy, Config, Evidence};
 use crate::finding::Finding;
 use crate::git::Oid;
 use crate::scope::{ScopeKind, Update};
@@ -52,20 +52,22 @@ impl Check for BranchCheck {
 
     fn check(&self, context: &Context<'_, '_>, outcome: &mut Outcome) -> Result<()> {
         for (index, update) in context.updates() {
-            let rules = update.config().branch.as_ref();
-            let findings = match rules {
-                Some(rules) => check_update(context, update, rules)?,
+            let config = update.config();
+            let findings = match &config.branch {
+                Some(policy) => check_update(context, update, policy, &config.bots)?,
                 None => Vec::new(),
             };
 
             // The old tip's policy applies too, so that one commit cannot both break and drop it.
             if let Some(old) = &update.old_policy
-                && let Some(old_rules) = &old.config.branch
+                && let Some(old_policy) = &old.config.branch
             {
-                let old_findings = if rules == Some(old_rules) {
+                let is_same = config.branch.as_ref() == Some(old_policy)
+                    && config.bots.written == old.config.bots.written;
+                let old_findings = if is_same {
                     findings.clone()
                 } else {
-                    check_update(context, update, old_rules)?
+                    check_update(context, update, old_policy, &old.config.bots)?
                 };
                 emit_under_old_policy(outcome, index, &old.config, old_findings);
             }
@@ -103,39 +105,45 @@ fn emit_under_old_policy(
     }
 }
 
-/// Returns the ways in which `update` breaks `rules`.
+/// Returns the ways in which `update` breaks `policy`.
 fn check_update(
     context: &Context<'_, '_>,
     update: &Update,
-    rules: &BranchRules,
+    policy: &BranchPolicy,
+    bots: &Bots,
 ) -> Result<Vec<Finding>> {
     let Some(branch) = update.branch() else {
         return Ok(Vec::new());
     };
-    let is_release = branch == rules.release;
-    if !is_release && branch != rules.work {
+    if !policy.guarded().contains(&branch) {
         return Ok(Vec::new());
     }
+
+    let advisor = FixAdvisor { context };
+    let release_rules = policy
+        .promotion
+        .as_ref()
+        .filter(|rules| rules.release == branch);
+    if let Some(finding) = protection::check(advisor, update, branch, release_rules)? {
+        return Ok(vec![finding]);
+    }
+    let Some(rules) = release_rules else {
+        return Ok(Vec::new());
+    };
 
     if context.scope.kind == ScopeKind::PullRequest {
-        if is_release && let Some(open) = &update.pr_context.pull_request {
-            let finding =
-                pull_request::check(update.config(), rules, open, PullRequestState::Open)?;
-            return Ok(Vec::from_iter(finding));
-        }
-        return Ok(Vec::new());
-    }
-
-    let advisor = FixAdvisor { context, rules };
-    if let Some(finding) = protection::check(advisor, update, branch)? {
-        return Ok(vec![finding]);
+        let Some(open) = &update.pr_context.pull_request else {
+            return Ok(Vec::new());
+        };
+        let finding = pull_request::check(bots, rules, open, PullRequestState::Open)?;
+        return Ok(Vec::from_iter(finding));
     }
 
     // With no earlier tip, this update creates the release branch, which may start anywhere.
     let old_tips = old_tips(context.scope.kind, update);
     match update.new {
-        Some(new) if is_release && !old_tips.is_empty() => {
-            release::check(advisor, update, new, &old_tips)
+        Some(new) if !old_tips.is_empty() => {
+            release::check(advisor, rules, bots, update, new, &old_tips)
         }
         _ => Ok(Vec::new()),
     }

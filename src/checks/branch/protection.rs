@@ -1,18 +1,22 @@
-//! This module finds pushes that delete or rewrite the work branch or the release branch.
+//! This module finds pushes that delete or rewrite a guarded branch.
 
 use anyhow::Result;
 
 use super::codes;
 use super::fixes::FixAdvisor;
+use crate::config::BranchRules;
 use crate::finding::Finding;
 use crate::git::short_id;
 use crate::scope::{ScopeKind, Update};
 
 /// Returns a finding if `update` is a push that deletes `branch` or drops commits from it.
+///
+/// `release_rules` are given if it is the release branch.
 pub fn check(
     advisor: FixAdvisor<'_, '_>,
     update: &Update,
     branch: &str,
+    release_rules: Option<&BranchRules>,
 ) -> Result<Option<Finding>> {
     let repo = advisor.context.repo;
     let kind = advisor.context.scope.kind;
@@ -42,7 +46,7 @@ pub fn check(
             "the remote's {branch} is at {dropped}, which you have not fetched; this push would drop it"
         )
     };
-    let advice = advisor.for_rewrite(branch, old, new)?;
+    let advice = advisor.for_rewrite(branch, release_rules, old, new)?;
     let finding = advice.into_finding(codes::REWRITE, &identity, message);
     Ok(Some(finding.in_commit(Some(new))))
 }

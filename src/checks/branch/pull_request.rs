@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 
 use super::{codes, sources};
-use crate::config::{BranchRules, Config};
+use crate::config::{Bots, BranchRules};
 use crate::finding::{Code, Finding};
 use crate::git::short_id;
 use crate::scope::pull_request::{PullRequest, ReviewState};
@@ -19,12 +19,12 @@ pub enum PullRequestState {
 ///
 /// It fails if a review is required and the reviews could not be read.
 pub fn check(
-    config: &Config,
+    bots: &Bots,
     rules: &BranchRules,
     pull_request: &PullRequest,
     state: PullRequestState,
 ) -> Result<Option<Finding>> {
-    if !has_allowed_source(rules, pull_request) && !config.is_bot_name(&pull_request.author) {
+    if !has_allowed_source(rules, pull_request) && !bots.lists(&pull_request.author) {
         return Ok(Some(wrong_source(rules, pull_request, state)));
     }
     if !rules.review {
@@ -103,6 +103,7 @@ fn name(pull_request: &PullRequest, state: PullRequestState) -> String {
 mod tests {
     use super::PullRequestState::{Merged, Open};
     use super::*;
+    use crate::config::Config;
     use crate::git::parse_id;
 
     fn pull_request_from(source: &str) -> PullRequest {
@@ -124,8 +125,8 @@ mod tests {
         let config: Config = toml_edit::de::from_str(policy).unwrap();
 
         match check(
-            &config,
-            config.branch.as_ref().unwrap(),
+            &config.bots,
+            config.promotion().unwrap(),
             pull_request,
             state,
         ) {

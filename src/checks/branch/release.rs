@@ -1,7 +1,7 @@
 //! This module checks the commits that the release branch gains.
 //!
 //! It follows first parents down from the new tip. Each commit on that line must be on a source
-//! branch, or be a merge or a squash of one, or come from a merged pull request.
+//! branch, or be a merge or a squash of one, or come from a merged pull request or a bot.
 
 use std::collections::HashSet;
 
@@ -10,7 +10,9 @@ use anyhow::{Result, bail};
 use super::fixes::{Advice, FixAdvisor};
 use super::pull_request::{self, PullRequestState};
 use super::{codes, evil_merge, sources};
-use crate::config::BranchRules;
+use crate::checks::commit::merge_subject;
+use crate::checks::context::Context;
+use crate::config::{Bots, BranchRules};
 use crate::finding::{Code, Finding};
 use crate::git::{Commit, Oid, Ref, Repo, short_id};
 use crate::scope::pull_request::PullRequest;
@@ -25,19 +27,22 @@ const MAX_SQUASH_CANDIDATES: usize = 20;
 /// `old_tips` must not be empty.
 pub fn check(
     advisor: FixAdvisor<'_, '_>,
+    rules: &BranchRules,
+    bots: &Bots,
     update: &Update,
     new_tip: Oid,
     old_tips: &[Oid],
 ) -> Result<Vec<Finding>> {
     let repo = advisor.context.repo;
-    let sources = find_sources(advisor)?;
+    let sources = find_sources(advisor.context, rules)?;
 
     let mut known_tips: Vec<Oid> = sources.iter().map(|source| source.id).collect();
     known_tips.extend(old_tips);
 
     let mut walk = ReleaseWalk {
         repo,
-        rules: advisor.rules,
+        rules,
+        bots,
         advisor,
         update,
         old_tip: old_tips[0],
@@ -56,7 +61,7 @@ pub fn check(
     {
         bail!(
             "{} gained a commit that needs a pull request behind it, and {reason}",
-            advisor.rules.release
+            rules.release
         );
     }
 
@@ -65,8 +70,7 @@ pub fn check(
 }
 
 /// Returns the tips of all source branches under their short names, the work branch's first.
-fn find_sources(advisor: FixAdvisor<'_, '_>) -> Result<Vec<Ref>> {
-    let FixAdvisor { context, rules } = advisor;
+fn find_sources(context: &Context<'_, '_>, rules: &BranchRules) -> Result<Vec<Ref>> {
     let named = |name: &str, id| Ref {
         name: name.to_owned(),
         id,
@@ -103,6 +107,7 @@ fn commits_beyond(repo: &Repo, tip: Oid, hidden: &[Oid]) -> Result<HashSet<Oid>>
 struct ReleaseWalk<'a, 'r> {
     repo: &'a Repo,
     rules: &'a BranchRules,
+    bots: &'a Bots,
     advisor: FixAdvisor<'a, 'r>,
     update: &'a Update,
     old_tip: Oid,
@@ -146,14 +151,20 @@ impl ReleaseWalk<'_, '_> {
 
         // A promotion that was merged back is on the work branch too. Unless it has a review of its
         // own, it is checked as a merge, because its review is of the commit that it merged.
-        let is_promotion =
-            commit.is_merge() && self.rules.promoted_from(commit.subject()).is_some();
+        let is_promotion = commit.is_merge() && self.has_promotions_subject(commit);
         Ok(!is_promotion || self.is_reviewed(commit.id)?)
     }
 
+    fn has_promotions_subject(&self, merge: &Commit) -> bool {
+        if self.rules.promoted_from(merge.subject()).is_some() {
+            return true;
+        }
+        self.named_source(merge)
+            .is_some_and(|name| sources::is_source(self.rules, name))
+    }
+
     fn check_merged_pull_request(&mut self, commit: &Commit, merged: &PullRequest) -> Result<()> {
-        let config = self.update.config();
-        let finding = pull_request::check(config, self.rules, merged, PullRequestState::Merged)?;
+        let finding = pull_request::check(self.bots, self.rules, merged, PullRequestState::Merged)?;
         if let Some(finding) = finding {
             self.findings.push(finding.in_commit(Some(self.new_tip)));
         }
@@ -176,6 +187,8 @@ impl ReleaseWalk<'_, '_> {
 
         match commit.parents[..] {
             [ours, theirs] => self.check_merge(commit, ours, theirs),
+            // A release bot commits the new version and the changelog where it releases from.
+            [_parent] if self.bots.lists_author_of(commit) => Ok(()),
             [parent] if self.rules.squash => self.check_squash(commit, parent),
             _ => self.report_direct(
                 commit,
@@ -186,7 +199,7 @@ impl ReleaseWalk<'_, '_> {
 
     fn check_merge(&mut self, commit: &Commit, ours: Oid, theirs: Oid) -> Result<()> {
         let BranchRules { work, release, .. } = self.rules;
-        let named_source = self.rules.promoted_from(commit.subject());
+        let named_source = self.named_source(commit);
         let holders = self.sources_containing(theirs, named_source)?;
 
         if !self.gained.contains(&theirs) {
@@ -199,14 +212,23 @@ impl ReleaseWalk<'_, '_> {
             return self.report_direct(commit, &problem);
         };
 
-        if !holders
+        let names_a_holder = holders
             .iter()
-            .any(|name| Some(name.as_str()) == named_source)
-        {
+            .any(|name| Some(name.as_str()) == named_source);
+        if self.rules.merge_message && !names_a_holder {
             self.report_merge_message(commit, source)?;
         }
         self.check_extra_changes(commit, ours, theirs)?;
         self.require_review(&[theirs])
+    }
+
+    /// Returns the branch that the subject of `merge` names, in a wording that the rules accept.
+    fn named_source<'c>(&self, merge: &'c Commit) -> Option<&'c str> {
+        let promoted = self.rules.promoted_from(merge.subject());
+        if promoted.is_some() || self.rules.merge_message {
+            return promoted;
+        }
+        merge_subject::merged_branch(merge.subject())
     }
 
     /// Returns the names of the source branches that contain `commit`.
@@ -301,7 +323,9 @@ impl ReleaseWalk<'_, '_> {
     }
 
     fn report_direct(&mut self, commit: &Commit, problem: &str) -> Result<()> {
-        let advice = self.advisor.for_direct_change(self.old_tip, self.new_tip)?;
+        let advice = self
+            .advisor
+            .for_direct_change(self.rules, self.old_tip, self.new_tip)?;
         self.report(codes::DIRECT, commit, problem, advice);
         Ok(())
     }
@@ -309,7 +333,7 @@ impl ReleaseWalk<'_, '_> {
     fn report_merge_message(&mut self, merge: &Commit, source: &str) -> Result<()> {
         let expected = self.rules.promotion_subject("DESCRIPTION", source);
         let problem = format!("is not `{expected}`");
-        let advice = self.advisor.for_merge_message(merge, source)?;
+        let advice = self.advisor.for_merge_message(self.rules, merge, source)?;
         self.report(codes::MERGE_MESSAGE, merge, &problem, advice);
         Ok(())
     }

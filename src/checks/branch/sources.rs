@@ -85,7 +85,10 @@ mod tests {
 
     #[test]
     fn the_release_branch_is_no_source_even_if_a_pattern_matches_it() {
-        let rules: BranchRules = toml_edit::de::from_str("hotfix = [\"ma*\"]").unwrap();
+        let rules = BranchRules {
+            hotfix: vec!["ma*".to_owned()].try_into().unwrap(),
+            ..BranchRules::default()
+        };
 
         assert!(is_source(&rules, "dev"));
         assert!(is_source(&rules, "maintenance"));

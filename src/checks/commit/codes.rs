@@ -6,13 +6,13 @@ use crate::finding::{Code, Severity, codes};
 codes! {
     check = "commit";
 
-    /// The subject has none of the allowed forms.
+    /// The subject or the body does not have an allowed form.
     FORMAT = Code::error("commit/format").about_a_message();
 
-    /// The subject is longer than `max-subject`.
+    /// The subject or a line of the body is too long.
     LENGTH = Code::error("commit/length").about_a_message();
 
-    /// The message has a forbidden trailer.
+    /// The message has a forbidden trailer, or lacks a required one.
     TRAILER = Code::error("commit/trailer").about_a_message();
 
     /// The commit is meant to be folded into another. It is a warning on a topic branch.

@@ -1,11 +1,17 @@
 //! The `commit` check holds commit messages to the rules under `[commit]`.
 
 pub mod autosquash;
+pub mod body;
 pub mod codes;
+pub mod generated;
+pub mod merge_subject;
 mod message;
+mod style;
 pub mod subject;
 mod suggestion;
 pub mod trailer;
+
+use std::collections::HashSet;
 
 use anyhow::Result;
 
@@ -13,10 +19,11 @@ use super::check::{Check, usual_skip_reason};
 use super::context::Context;
 use super::outcome::{Outcome, Skip};
 use super::spec::CheckSpec;
-use crate::config::{CommitRules, Config};
+use crate::config::{self, CommitRules, Config, Judged};
 use crate::finding::Finding;
-use crate::git::{Commit, Repo};
+use crate::git::{Commit, Oid, Repo};
 use crate::scope::{ScopeKind, Update};
+use crate::secrets::Redactor;
 use crate::text;
 use message::{BranchRole, MessageCheck};
 
@@ -52,6 +59,25 @@ impl Check for CommitCheck {
     }
 }
 
+/// Returns what a push straight to a protected branch would find in the message of `commit`.
+pub fn check_alone(repo: &Repo, config: &Config, commit: &Commit) -> Result<Vec<Finding>> {
+    let Some(rules) = &config.commit else {
+        return Ok(Vec::new());
+    };
+    let check = MessageCheck {
+        repo,
+        redactor: &Redactor::default(),
+        config,
+        rules,
+        branch_role: BranchRole::Protected,
+        earlier_commits: None,
+    };
+
+    let mut findings = check.wording(commit)?;
+    findings.extend(check.trailers(commit));
+    Ok(findings)
+}
+
 fn check_update(
     context: &Context<'_, '_>,
     update: &Update,
@@ -60,6 +86,7 @@ fn check_update(
     let check = MessageCheck {
         repo: context.repo,
         redactor: context.redactor,
+        config: update.config(),
         rules,
         branch_role: branch_role(context.scope.kind, update),
         earlier_commits: match context.scope.kind {
@@ -67,29 +94,41 @@ fn check_update(
             _ => Some(&update.commits),
         },
     };
+    let gained = if check.branch_role == BranchRole::Protected {
+        gained_from_topics(context.repo, update)?
+    } else {
+        Vec::new()
+    };
+    let lasting = lasting_commits(context.scope.kind, update, &gained);
     let mut findings = Vec::new();
 
     for commit in &update.commits {
         if update.published_elsewhere.contains(&commit.id) || predates_rules(commit, rules) {
             continue;
         }
-        if !has_generated_subject(commit, update.config()) {
-            findings.extend(check.subject(commit)?);
+        if rules.judges(Judged::Commits) || lasting.contains(&commit.id) {
+            findings.extend(check.wording(commit)?);
         }
+        // A squash keeps the trailers of its commits, so these are always checked.
         findings.extend(check.trailers(commit));
     }
 
-    if let Some(squash) = title_as_commit(context.repo, update) {
-        for finding in check.subject(&squash)? {
+    if rules.judges(Judged::Title)
+        && let Some(squash) = title_as_commit(context.repo, update)
+    {
+        for finding in check.wording(&squash)? {
             findings.push(reworded_for_title(finding, squash.subject()));
         }
     }
 
-    if check.branch_role == BranchRole::Protected {
-        for commit in gained_from_topics(context.repo, update)? {
-            if subject::is_unfinished(commit.subject()) && !predates_rules(&commit, rules) {
-                findings.push(check.unfinished(&commit)?);
+    for commit in gained.iter().filter(|one| !predates_rules(one, rules)) {
+        if rules.judges(Judged::Commits) {
+            if subject::is_unfinished(commit.subject()) {
+                findings.push(check.unfinished(commit)?);
             }
+        } else if lasting.contains(&commit.id) {
+            // Its wording passed on the topic branch only because a squash was to replace it.
+            findings.extend(check.wording(commit)?);
         }
     }
     Ok(findings)
@@ -111,13 +150,27 @@ fn predates_rules(commit: &Commit, rules: &CommitRules) -> bool {
     rules.since.is_some_and(|since| commit.authored <= since.0)
 }
 
-/// Returns whether a bot or a squashed promotion wrote the subject, so that nobody chose its form.
-fn has_generated_subject(commit: &Commit, config: &Config) -> bool {
-    let is_squashed_promotion = config
-        .branch
-        .as_ref()
-        .is_some_and(|branch| branch.squash && branch.promoted_from(commit.subject()).is_some());
-    is_squashed_promotion || config.is_bot(commit)
+/// Returns the commits that go straight onto a protected branch, and so will never be squashed.
+///
+/// They are the first parents among the update's own commits and those `gained` from topic branches.
+fn lasting_commits(kind: ScopeKind, update: &Update, gained: &[Commit]) -> HashSet<Oid> {
+    let name = update.name.as_deref();
+    let is_protected = name.is_some_and(|name| update.config().is_protected(name));
+    if !is_protected || kind == ScopeKind::PullRequest {
+        return HashSet::new();
+    }
+
+    // Children come last, so one pass from the end follows the first parents.
+    let mut lasting = HashSet::new();
+    let newest_first = update.commits.iter().rev().chain(gained.iter().rev());
+    let mut next = newest_first.clone().next().map(|tip| tip.id);
+    for commit in newest_first {
+        if Some(commit.id) == next {
+            lasting.insert(commit.id);
+            next = commit.parents.first().copied();
+        }
+    }
+    lasting
 }
 
 /// Returns the commit that squashing the pull request would make, unless its subject is exempt.
@@ -125,11 +178,11 @@ fn title_as_commit(repo: &Repo, update: &Update) -> Option<Commit> {
     let config = update.config();
     let pull_request = update.pr_context.pull_request.as_ref()?;
     let title = pull_request.title.as_ref()?;
-    if config.is_bot_name(&pull_request.author) {
+    if config::is_app(&pull_request.author) || config.bots.lists(&pull_request.author) {
         return None;
     }
 
-    if let Some(rules) = &config.branch
+    if let Some(rules) = config.promotion()
         && pull_request.is_promotion(rules, update.branch())
     {
         let is_never_squashed = !rules.squash;

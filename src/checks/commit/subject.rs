@@ -8,6 +8,8 @@ use crate::config::{CommitRules, SubjectFormat};
 pub struct ParsedSubject<'a> {
     /// This is the type of a conventional subject, or the project of a bracketed one.
     pub label: &'a str,
+    /// Only a conventional subject can have a scope.
+    pub scope: Option<&'a str>,
     pub text: &'a str,
 }
 
@@ -17,11 +19,13 @@ pub fn conventional(subject: &str) -> Option<ParsedSubject<'_>> {
     let prefix = prefix.strip_suffix('!').unwrap_or(prefix);
 
     let mut kind = prefix;
+    let mut scope = None;
     if let Some((before_scope, rest)) = prefix.split_once('(') {
-        let scope = rest.strip_suffix(')')?;
-        if is_blank(scope) || scope.contains(['(', ')']) {
+        let inside = rest.strip_suffix(')')?;
+        if is_blank(inside) || inside.contains(['(', ')']) {
             return None;
         }
+        scope = Some(inside);
         kind = before_scope;
     }
 
@@ -29,7 +33,11 @@ pub fn conventional(subject: &str) -> Option<ParsedSubject<'_>> {
     if !is_word || is_blank(text) {
         return None;
     }
-    Some(ParsedSubject { label: kind, text })
+    Some(ParsedSubject {
+        label: kind,
+        scope,
+        text,
+    })
 }
 
 /// Parses a subject of the form `[Project] text`.
@@ -40,6 +48,7 @@ pub fn bracketed(subject: &str) -> Option<ParsedSubject<'_>> {
     }
     Some(ParsedSubject {
         label: project,
+        scope: None,
         text,
     })
 }
@@ -64,7 +73,10 @@ pub fn is_unfinished(subject: &str) -> bool {
 /// Returns `kind` as the rules spell it, or `None` if they do not list it.
 ///
 /// The Conventional Commits specification compares types without regard to case.
-pub fn known_type<'a>(rules: &'a CommitRules, kind: &str) -> Option<&'a str> {
+pub fn known_type<'a>(rules: &'a CommitRules, kind: &'a str) -> Option<&'a str> {
+    if rules.accepts_any_type() {
+        return Some(kind);
+    }
     let mut types = rules.types.iter().map(String::as_str);
     types.find(|known| known.eq_ignore_ascii_case(kind))
 }
@@ -101,6 +113,9 @@ pub fn expected(rules: &CommitRules) -> String {
     let mut forms = Vec::new();
     for format in rules.formats() {
         forms.push(match format {
+            SubjectFormat::Conventional if rules.accepts_any_type() => {
+                "`type(scope): text`".to_owned()
+            }
             SubjectFormat::Conventional => {
                 let types = rules.types.join(", ");
                 format!("`type(scope): text` with a type from {types}")
@@ -116,6 +131,11 @@ pub fn expected(rules: &CommitRules) -> String {
         forms.push(format!("a match of `{}`", pattern.as_str()));
     }
     forms.join(", or ")
+}
+
+/// Returns as much of the subject as the rules have room for.
+pub fn cut_to_limit(rules: &CommitRules, subject: &str) -> String {
+    cut(subject, rules.max_subject().unwrap_or(usize::MAX))
 }
 
 /// Returns at most `limit` characters of the subject, ending with a whole word where it can.
@@ -187,6 +207,7 @@ mod tests {
             &["SHOP-12 Add it"],
             &["feat: x"],
         );
+        assert_accepts_only("types = ['*']", &["anything: x"], &["Add it"]);
         assert_accepts_only("formats = []", &["Anything"], &[]);
     }
 

@@ -1,7 +1,7 @@
 //! This module suggests a subject that the rules accept, in place of one that they do not.
 
-use super::subject::{cut, fits, known_type};
-use crate::config::{CommitRules, SubjectFormat};
+use super::subject::{cut_to_limit, fits, known_type};
+use crate::config::{ANY_TYPE, CommitRules, SubjectFormat};
 use crate::text;
 
 /// Each conventional type comes with the beginnings of the words that suggest it.
@@ -44,7 +44,7 @@ pub fn suggest(rules: &CommitRules, subject: &str, project: &str) -> Option<Stri
         return None;
     };
 
-    let suggestion = cut(&suggestion, rules.max_subject);
+    let suggestion = cut_to_limit(rules, &suggestion);
     fits(rules, &suggestion).then_some(suggestion)
 }
 
@@ -123,8 +123,12 @@ fn is_meant_as_prefix(text: &str) -> bool {
 }
 
 /// Returns the type that `typed` misspells or spells out, as `feature` does `feat`.
-fn similar_type<'a>(rules: &'a CommitRules, typed: &str) -> Option<&'a str> {
-    let nearest = text::closest_match(typed, rules.types.iter().map(String::as_str))?;
+fn similar_type<'a>(rules: &'a CommitRules, typed: &'a str) -> Option<&'a str> {
+    if rules.accepts_any_type() && !typed.is_empty() {
+        return Some(typed);
+    }
+    let listed = rules.types.iter().filter(|kind| *kind != ANY_TYPE);
+    let nearest = text::closest_match(typed, listed.map(String::as_str))?;
 
     let typed = typed.to_lowercase();
     let is_similar =

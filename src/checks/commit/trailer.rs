@@ -1,5 +1,10 @@
 //! This module recognises the trailers of a commit's message.
 
+use crate::git::Commit;
+
+/// `git commit --signoff` writes this trailer.
+pub const SIGN_OFF: &str = "Signed-off-by";
+
 /// Returns whether `line` is a trailer with `key`, in any letter case.
 pub fn is_trailer(line: &str, key: &str) -> bool {
     line.split_once(':')
@@ -7,8 +12,15 @@ pub fn is_trailer(line: &str, key: &str) -> bool {
 }
 
 /// Returns whether any line is such a trailer, as a squash moves them into the middle of a message.
-pub(super) fn has_trailer(message: &str, key: &str) -> bool {
+pub fn has_trailer(message: &str, key: &str) -> bool {
     message.lines().any(|line| is_trailer(line, key))
+}
+
+/// Returns whether some line below the subject of `commit` is such a trailer, and has a value.
+pub(super) fn has_filled_trailer(commit: &Commit, key: &str) -> bool {
+    commit
+        .body_lines()
+        .any(|line| is_trailer(line, key) && !line.ends_with(':'))
 }
 
 #[cfg(test)]

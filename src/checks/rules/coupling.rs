@@ -179,10 +179,12 @@ fn topic_boundary(context: &Context<'_, '_>, tip: &Tip<'_>) -> Vec<Oid> {
 
 /// Returns the tips of the work, release and default branches on every remote.
 fn published_trunks(repo: &Repo, update: &Update) -> Vec<Oid> {
-    let [work, release] = update.config().protected_branches();
+    let mut branches = update.config().protected_branches();
+    branches.push("HEAD");
+
     let mut tips = Vec::new();
     for remote in &repo.remotes() {
-        for branch in [work, release, "HEAD"] {
+        for branch in &branches {
             if let Some(id) = repo.find_ref(&format!("refs/remotes/{remote}/{branch}")) {
                 tips.extend(repo.as_commit(id));
             }
@@ -198,7 +200,7 @@ fn touched_by_people(tip: &Tip<'_>, commits: &[Commit]) -> Result<HashSet<RepoPa
     let repo = tip.tree.repo();
     let mut touched = HashSet::new();
     for commit in commits {
-        if tip.update.config().is_bot(commit) || commit.is_merge() {
+        if tip.update.config().bots.lists_author_of(commit) || commit.is_merge() {
             continue;
         }
         // A shallow clone lacks the parents of the commits at which it is cut off.

@@ -291,7 +291,7 @@ fn required_commit(field: &str, hex: &str) -> Result<Oid> {
 /// Returns whether the new or the old policy makes `branch` a release branch that needs reviews.
 fn needs_approvals(update: &Update, branch: &str) -> bool {
     let requires_review = |config: &Config| {
-        let rules = config.branch.as_ref();
+        let rules = config.promotion();
         rules.is_some_and(|rules| rules.release == branch && rules.review)
     };
 

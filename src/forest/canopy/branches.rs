@@ -21,7 +21,11 @@ pub struct Branches {
 impl Branches {
     /// Compares the branches of `repo`.
     pub(super) fn compare(repo: &Repo, config: &Config) -> Result<Self> {
-        let [work_name, release_name] = config.protected_branches();
+        let (work_name, release_name) = match config.protected_branches()[..] {
+            [work, release, ..] => (work, release),
+            [trunk] => (trunk, trunk),
+            [] => return Ok(Self::default()),
+        };
         let work = find_branch(repo, work_name);
         let Some(release) = find_branch(repo, release_name).or_else(|| work.clone()) else {
             return Ok(Self::default());

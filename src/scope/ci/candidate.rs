@@ -93,7 +93,7 @@ fn drop_checked_commits(
 
     // Anyone can push to the branches of their own fork.
     if candidate.trusts_origin
-        && let Some(rules) = &policy.config.branch
+        && let Some(rules) = policy.config.promotion()
     {
         for branch in [&rules.work, &rules.release] {
             if branch != candidate.target
@@ -164,7 +164,7 @@ impl CandidatePolicies {
         };
 
         let mut policies = self.of_base.iter().chain([&self.proposed]);
-        let rules = policies.find_map(|policy| policy.config.branch.as_ref());
+        let rules = policies.find_map(|policy| policy.config.promotion());
         rules.is_some_and(|rules| pull_request.is_promotion(rules, Some(candidate.target)))
     }
 

@@ -121,7 +121,7 @@ fn add_new_commits(
 /// A commit is checked on the work branch, or else on the release branch, or else on any other ref.
 /// A later one of those never hides a commit from an earlier one.
 fn earlier_branches<'a>(update: &'a Update, default_branch: Option<&'a str>) -> Vec<&'a str> {
-    let mut branches = match &update.config().branch {
+    let mut branches = match update.config().promotion() {
         Some(rules) => vec![rules.work.as_str(), rules.release.as_str()],
         None => Vec::from_iter(default_branch),
     };

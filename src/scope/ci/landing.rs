@@ -34,7 +34,7 @@ pub fn add_landing(
         update.label()
     );
 
-    let rules = update.config().branch.as_ref();
+    let rules = update.config().promotion();
     if rules.is_some_and(|rules| pull_request.is_promotion(rules, update.branch())) {
         info!(
             "pull request {number} is a promotion, whose changes were checked on the work branch"

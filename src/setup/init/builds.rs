@@ -9,8 +9,7 @@ use regex::Regex;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::toml;
-use crate::config::FILE;
+use crate::config::{FILE, toml};
 use crate::fs::path::{RepoPath, list_folder};
 use crate::setup::summary::InstallSummary;
 use crate::text;

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::{root_file, toml};
+use super::root_file;
 use crate::checks;
-use crate::config::{self, Globs};
+use crate::config::{self, Globs, toml};
 use crate::setup::summary::InstallSummary;
 use crate::text::byte_size;
 
@@ -60,7 +60,7 @@ fn convert(source: &str, summary: &mut InstallSummary) -> String {
 }
 
 fn skip(summary: &mut InstallSummary, what: &str) {
-    summary.warn(format!("not carried over from {DENY_FILE}: {what}"));
+    root_file::warn_of_skipped(summary, DENY_FILE, what);
 }
 
 fn to_table(globs: &[String]) -> String {

@@ -3,39 +3,53 @@
 //! Each module here drafts some of its tables. They are drafted as text, so that they can carry
 //! comments for the user.
 
+mod bots;
 mod branches;
 mod builds;
-mod commit_style;
 mod commits;
 mod gitguard;
-mod gitleaks;
+mod main_line;
+mod replay;
 mod root_file;
-mod toml;
+mod sample;
 pub mod workflow;
+
+use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
 pub use branches::BranchOptions;
 
+use self::branches::Workflow;
+use self::replay::Replay;
+use self::sample::Sample;
 use super::summary::InstallSummary;
 use crate::analysis::Analysis;
 use crate::checks;
 use crate::checks::drift::{self, SuggestedCount};
-use crate::config::{self, BranchRules, Config, FILE, Policy, Strictness};
+use crate::config::{self, Config, FILE, Policy, Strictness, gitleaks, toml};
 use crate::fs::plan::{FileState, PLAIN_MODE, Plan};
-use crate::git::Repo;
+use crate::git::{Oid, Repo};
+use crate::text;
 
 const HEADER: &str = "\
 # What steward checks before a push. Secrets, private files and conflict markers need no setting.
 # `steward explain` describes each check.
 ";
 
-/// An older steward would hand `{files}` to the command as it stands.
-const MIN_VERSION_FOR_FILES: &str = "min-version = \"0.2\"\n";
+/// An older steward would refuse some of the keys that this one writes.
+const MIN_VERSION: &str = concat!(
+    env!("CARGO_PKG_VERSION_MAJOR"),
+    ".",
+    env!("CARGO_PKG_VERSION_MINOR")
+);
+
+const MORE: &str = "to turn on more, edit steward.toml; `steward explain` lists each check";
 
 /// Plans a `steward.toml` that fits the repository.
 ///
-/// One that already exists is kept, and gains a `[branch]` table only if `options` ask for it.
+/// One that already exists is kept, and gains promotions only if `options` ask for them.
 pub fn write_config(
     repo: &Repo,
     options: &BranchOptions,
@@ -44,83 +58,117 @@ pub fn write_config(
 ) -> Result<()> {
     let root = repo.require_root()?;
     let existing = Policy::on_disk(repo, checks::catalog(), Strictness::Strict)?;
-    let branch_rules = branches::choose(repo, options)?;
 
-    if !existing.has_file {
-        let draft = draft(repo, branch_rules.as_ref(), summary)?;
-        return plan.set(&root.join(FILE), FileState::file(draft, PLAIN_MODE));
+    if existing.has_file {
+        return keep_existing(repo, &existing.config, options, plan, summary);
     }
 
-    match branch_rules {
-        Some(rules) if options.is_requested() => {
-            add_branch_table(repo, &existing.config, &rules, plan, summary)
-        }
-        _ => {
-            summary.note(format!("kept the {FILE} that is there"));
-            Ok(())
-        }
+    let workflow = Workflow::detect(repo, options)?;
+    let sample = Sample::read(repo, workflow.work_branch())?;
+    let draft = draft(repo, &workflow, &sample, summary)?;
+
+    let config = config::parse(&draft, checks::catalog()).with_context(|| {
+        format!(
+            "the {FILE} that steward drafted is not valid, which is a bug; \
+             write one by hand and run `steward install`"
+        )
+    })?;
+    let replay = Replay {
+        repo: &Repo::at(root)?.offline(),
+        policy: Arc::new(Policy { config, ..existing }),
+    };
+    let direct = workflow.direct_commits().collect();
+
+    // The replay only informs, so damage in old commits is no reason to go without a policy.
+    if let Err(error) = replay.report(sample.latest(), &direct, summary) {
+        summary.warn(format!("recent commits could not be replayed: {error:#}"));
     }
+    summary.note(MORE);
+
+    plan.set(&root.join(FILE), FileState::file(draft, PLAIN_MODE))
 }
 
-fn add_branch_table(
+fn keep_existing(
     repo: &Repo,
     existing: &Config,
-    rules: &BranchRules,
+    options: &BranchOptions,
     plan: &mut Plan,
     summary: &mut InstallSummary,
 ) -> Result<()> {
-    if existing.branch.is_some() {
-        summary.note(format!("kept the {FILE} that is there"));
+    let kept = format!("kept the {FILE} that is there");
+    if !options.is_requested() {
+        summary.note(kept);
+        return Ok(());
+    }
+
+    let workflow = Workflow::detect(repo, options)?;
+    if existing.promotion().is_some() {
+        summary.note(kept);
         summary.warn(format!("{FILE} has a [branch] already; edit it there"));
         return Ok(());
     }
 
-    summary.note(format!("kept the {FILE} that is there, and added [branch]"));
-    let table = branches::draft(repo, rules, summary);
+    summary.note(format!("{kept}, and added a release branch to [branch]"));
     config::edit(repo.require_root()?, checks::catalog(), plan, |bytes| {
-        Ok(config::append_text(bytes, table.trim_start()))
+        branches::add_to_existing(repo, &workflow, bytes, summary)
     })
 }
 
 /// Returns the text of a whole new `steward.toml`.
 fn draft(
     repo: &Repo,
-    branch_rules: Option<&BranchRules>,
+    workflow: &Workflow,
+    sample: &Sample,
     summary: &mut InstallSummary,
 ) -> Result<String> {
     let root = repo.require_root()?;
 
-    let mut draft = HEADER.to_owned();
-    draft += &commits::draft(repo, summary)?;
-    if let Some(rules) = branch_rules {
-        draft += &branches::draft(repo, rules, summary);
-    }
-    let builds = builds::draft(root, &repo.disk_status()?.ignored, summary);
-    if builds.contains("{files}") {
-        draft.insert_str(HEADER.len(), MIN_VERSION_FOR_FILES);
-    }
-    draft += &builds;
-    draft += &draft_counts(repo, summary)?;
-    draft += &gitguard::import(root, summary)?;
-    draft += &gitleaks::import(root, summary)?;
+    // Reading the working tree changes the `Repo` that holds the snapshot, so this opens another.
+    let mut snapshot = Repo::at(root)?;
+    let tree = snapshot.working_tree()?;
+    let analysis = Analysis::new(&snapshot);
 
-    config::parse(&draft, checks::catalog()).with_context(|| {
-        format!(
-            "the {FILE} that steward drafted is not valid, which is a bug; \
-             write one by hand and run `steward install`"
-        )
-    })?;
+    let mut draft = format!("{HEADER}\n");
+    draft += &toml::line("min-version", MIN_VERSION);
+    draft += &bots::draft(&sample.commits, workflow.release_bots());
+    draft += &commits::draft(repo, &analysis, tree, sample, summary)?;
+    draft += &branches::draft(repo, workflow, summary);
+    draft += &builds::draft(root, &repo.disk_status()?.ignored, summary);
+    draft += &draft_counts(&analysis, tree, summary)?;
+    draft += &gitguard::import(root, summary)?;
+    draft += &import_gitleaks(root, summary)?;
     Ok(draft)
 }
 
-/// Returns a `[[count]]` table for each number that the docs state and the files bear out.
-fn draft_counts(repo: &Repo, summary: &mut InstallSummary) -> Result<String> {
-    // Reading the working tree changes the `Repo` that holds the snapshot, so this opens another.
-    let mut snapshot = Repo::at(repo.require_root()?)?;
-    let tree = snapshot.working_tree()?;
+/// Returns the tables for the repository's `.gitleaks.toml`, or nothing if there is no such file.
+fn import_gitleaks(root: &Path, summary: &mut InstallSummary) -> Result<String> {
+    let Some(source) = root_file::read(root, gitleaks::FILE)? else {
+        return Ok(String::new());
+    };
 
+    let conversion = gitleaks::convert(&source, checks::catalog());
+    for what in &conversion.skipped {
+        root_file::warn_of_skipped(summary, gitleaks::FILE, what);
+    }
+    if !conversion.tables.is_empty() {
+        summary.note(format!(
+            "secrets: {} and {} from {}",
+            text::count(conversion.custom_kinds.len(), "pattern"),
+            text::count(conversion.allow_count, "allowance"),
+            gitleaks::FILE
+        ));
+    }
+    Ok(conversion.tables)
+}
+
+/// Returns a `[[count]]` table for each number that the docs state and the files bear out.
+fn draft_counts(
+    analysis: &Analysis<'_>,
+    tree: Oid,
+    summary: &mut InstallSummary,
+) -> Result<String> {
     let mut tables = String::new();
-    for SuggestedCount { name, glob } in drift::suggest_counts(&Analysis::new(&snapshot), tree)? {
+    for SuggestedCount { name, glob } in drift::suggest_counts(analysis, tree)? {
         tables += &format!("\n[[count]] # a wrong number of {name} in the docs is an error\n");
         tables += &toml::line("name", name.as_str());
         tables += &toml::line("paths", toml::list([&glob]));

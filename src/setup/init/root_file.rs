@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
+use crate::setup::summary::InstallSummary;
 use crate::{config, text};
 
 /// Returns the text of the file `name`, in any letter case and encoding, or `None` if there is none.
@@ -15,4 +16,9 @@ pub fn read(root: &Path, name: &str) -> Result<Option<String>> {
 
     let bytes = fs::read(path).with_context(|| format!("cannot read {name}"))?;
     Ok(Some(text::decode(&bytes).into_owned()))
+}
+
+/// Warns that `what` is not carried over from the file `name`.
+pub fn warn_of_skipped(summary: &mut InstallSummary, name: &str, what: &str) {
+    summary.warn(format!("not carried over from {name}: {what}"));
 }

@@ -86,7 +86,7 @@ fn planned_config(repo: &Repo, plan: &Plan) -> Result<Config> {
 /// Returns the branches whose pushes the workflow checks.
 fn watched_branches(repo: &Repo, config: &Config) -> Vec<String> {
     if let Some(rules) = &config.branch {
-        return vec![rules.work.clone(), rules.release.clone()];
+        return rules.guarded().into_iter().map(str::to_owned).collect();
     }
 
     let protected: Vec<String> = config

@@ -3,6 +3,7 @@
 pub mod branch;
 pub mod build;
 mod commit_format;
+mod commit_options;
 pub mod deadwood;
 mod debug;
 mod drift;

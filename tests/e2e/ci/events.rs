@@ -144,6 +144,21 @@ fn the_title_is_checked_as_it_is_now() {
 }
 
 #[test]
+fn applies_to_chooses_between_the_title_and_the_commits() {
+    for (judged, other) in [("title", "subject"), ("commits", "title")] {
+        let github = MockGitHub::on_topic(&format!("[commit]\napplies-to = [\"{judged}\"]\n"));
+        github.repo.commit("c.txt", "c\n", "wip");
+        github.open_pull_request("master");
+        github.api().pull["title"] = "Some changes".into();
+
+        github.ci("").exits(1).lacks(&format!("the {other} \""));
+
+        github.api().pull["title"] = "fix: some changes".into();
+        github.rerun_ci("").exits(i32::from(judged == "commits"));
+    }
+}
+
+#[test]
 fn no_build_runs_for_pull_request_target() {
     let github = pull_request_with_failing_build();
     github.check_out(MASTER);

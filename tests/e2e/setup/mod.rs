@@ -6,5 +6,6 @@ mod gitleaks;
 mod hand_edits;
 mod hook_managers;
 mod init;
+mod init_commits;
 mod install;
 mod rule_sync;

@@ -57,7 +57,13 @@ fn errors_in_message(call: &Call, earlier: &[Call]) -> Result<Option<String>> {
     let report = check_message(&Repo::at(dir)?, call, &message)?;
     let is_certain = |finding: &Finding| {
         let is_about_subject = matches!(finding.repair, Some(Repair::Reword { .. }));
-        finding.severity == Severity::Error && (message.has_subject || !is_about_subject)
+        // Git's settings and hooks may still add a trailer that the command does not.
+        let lacks_trailer = matches!(finding.repair, None | Some(Repair::SignOff))
+            && finding.code == checks::commit::codes::TRAILER;
+
+        finding.severity == Severity::Error
+            && !lacks_trailer
+            && (message.has_subject || !is_about_subject)
     };
 
     if !report.findings.iter().any(is_certain) {

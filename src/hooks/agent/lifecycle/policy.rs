@@ -3,7 +3,7 @@
 use super::block::ContextBlock;
 use super::context::HookContext;
 use crate::checks::commit::subject;
-use crate::config::{BranchRules, CommitRules};
+use crate::config::{BranchRules, CommitRules, Judged};
 use crate::text::join_with_and;
 
 /// Adds the lines about the branch and the policy to `block`.
@@ -23,7 +23,7 @@ pub fn add(context: &HookContext<'_>, block: &mut ContextBlock<'_>) {
         return;
     };
 
-    if let Some(rules) = &config.branch {
+    if let Some(rules) = config.promotion() {
         block.line(
             "Branch policy",
             &describe_branches(rules, branch.as_deref()),
@@ -62,9 +62,23 @@ fn describe_commits(rules: &CommitRules) -> String {
         subject::expected(rules)
     };
 
-    text += &format!("; at most {} characters", rules.max_subject);
+    if !rules.scopes.is_empty() {
+        text += &format!("; a scope from {}", rules.scopes.join(", "));
+    }
+    if let Some(limit) = rules.max_subject() {
+        text += &format!("; at most {limit} characters");
+    }
+    if let Some(limit) = rules.max_body_line() {
+        text += &format!("; body lines of at most {limit} characters");
+    }
+    if !rules.require_trailers.is_empty() {
+        text += &format!("; a {} trailer", rules.require_trailers.join(" and a "));
+    }
     if !rules.forbid_trailers.is_empty() {
         text += &format!("; no {} trailer", rules.forbid_trailers.join(" or "));
+    }
+    if !rules.judges(Judged::Commits) {
+        text += ". Pull requests are squashed, so on a topic branch only the title needs this form";
     }
     text
 }

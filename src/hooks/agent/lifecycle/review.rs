@@ -112,7 +112,7 @@ pub fn withdraw(
 ///
 /// The host says which agent it is. What the agent calls itself in its block counts for nothing.
 fn rules_naming<'a>(config: Option<&'a Config>, subagent: &Subagent) -> Option<&'a BranchRules> {
-    let rules = config?.branch.as_ref()?;
+    let rules = config?.promotion()?;
     (rules.review_agent.as_ref() == Some(&subagent.kind)).then_some(rules)
 }
 

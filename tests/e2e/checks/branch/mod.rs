@@ -8,3 +8,4 @@ mod protection;
 mod review;
 
 pub use fixture::with_policy;
+mod workflows;

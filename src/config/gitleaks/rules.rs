@@ -1,8 +1,8 @@
 //! This module converts a gitleaks rule into a `[[secrets.pattern]]` table, and its id into a kind.
 
 use super::settings::{self, GitleaksRule};
+use crate::config::toml;
 use crate::secrets::{self, Pattern};
-use crate::setup::init::toml;
 
 /// Each pair is the start of some of gitleaks' ids, and steward's kind for the same secrets.
 const RENAMED_KINDS: [(&str, &str); 2] =

@@ -6,9 +6,9 @@
 use std::ops::RangeInclusive;
 
 use super::settings::{self, Allowlist};
+use crate::config::toml;
 use crate::finding::Finding;
 use crate::secrets::{self, ScanSource, Secret};
-use crate::setup::init::toml;
 
 /// A commit's id has this many digits, from an abbreviated SHA-1 to a whole SHA-256.
 const COMMIT_ID_DIGITS: RangeInclusive<usize> = 7..=64;

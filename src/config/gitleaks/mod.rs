@@ -1,75 +1,56 @@
 //! This module converts `.gitleaks.toml` into `[[secrets.pattern]]` and `[[allow]]` tables.
 //!
-//! Whatever steward cannot state is left out, and a warning names it.
+//! Whatever steward cannot state is left out, and listed.
 
 mod allowlists;
 mod rules;
 mod settings;
 
-use std::path::Path;
 use std::slice;
 
-use anyhow::Result;
-
 use self::settings::{Allowlist, GitleaksRule, GitleaksSettings};
-use super::{root_file, toml};
-use crate::setup::summary::InstallSummary;
-use crate::{checks, config, text};
+use super::parse::parse;
+use super::toml;
+use crate::finding::Catalog;
 
-const SETTINGS_FILE: &str = ".gitleaks.toml";
+/// This is the name of gitleaks's settings, which are at the repository's root.
+pub const FILE: &str = ".gitleaks.toml";
 
 /// These keys do not change what gitleaks finds, so they are dropped without a warning.
 const DESCRIPTIVE_KEYS: [&str; 3] = ["title", "description", "minversion"];
 
-/// Returns the tables for the repository's `.gitleaks.toml`, or nothing if there is no such file.
-pub fn import(root: &Path, summary: &mut InstallSummary) -> Result<String> {
-    let Some(source) = root_file::read(root, SETTINGS_FILE)? else {
-        return Ok(String::new());
-    };
-    Ok(convert(&source, summary))
-}
-
-fn convert(source: &str, summary: &mut InstallSummary) -> String {
+/// Converts the settings in `source`. The `catalog` says which codes exist.
+pub fn convert(source: &str, catalog: &Catalog) -> Conversion {
     let settings = match GitleaksSettings::parse(source) {
         Ok(settings) => settings,
         Err(reason) => {
-            let what = format!("any of it, as it cannot be read: {reason}");
-            skip(summary, &what);
-            return String::new();
+            return Conversion {
+                skipped: vec![format!("any of it, as it cannot be read: {reason}")],
+                ..Conversion::default()
+            };
         }
     };
 
-    let conversion = Conversion::of(&settings);
-    for what in &conversion.skipped {
-        skip(summary, what);
-    }
-    if let Err(error) = config::parse(&conversion.tables, checks::catalog()) {
+    let mut conversion = Conversion::of(&settings);
+    if let Err(error) = parse(&conversion.tables, catalog) {
         let what = format!("any of it, as steward.toml cannot hold it ({error})");
-        skip(summary, &what);
-        return String::new();
+        conversion.skipped.push(what);
+        conversion.tables.clear();
     }
-
-    summary.note(format!(
-        "secrets: {} and {} from {SETTINGS_FILE}",
-        text::count(conversion.custom_kinds.len(), "pattern"),
-        text::count(conversion.allow_count, "allowance")
-    ));
-    conversion.tables
-}
-
-fn skip(summary: &mut InstallSummary, what: &str) {
-    summary.warn(format!("not carried over from {SETTINGS_FILE}: {what}"));
+    conversion
 }
 
 /// A `Conversion` collects the tables, and what had to be left out of them.
 #[derive(Default)]
-struct Conversion {
-    tables: String,
+pub struct Conversion {
+    /// This is the text of the tables.
+    pub tables: String,
     /// This has the kind of each rule that was converted.
-    custom_kinds: Vec<String>,
-    allow_count: usize,
+    pub custom_kinds: Vec<String>,
+    /// This is the number of `[[allow]]` tables.
+    pub allow_count: usize,
     /// Each of these says what is not carried over, and why.
-    skipped: Vec<String>,
+    pub skipped: Vec<String>,
 }
 
 impl Conversion {
@@ -122,8 +103,8 @@ impl Conversion {
         let codes = self.codes_for(rule_ids);
         let entries = allowlists::to_entries(allowlist, &mut self.skipped);
         let reason = match allowlist.description.trim() {
-            "" => format!("from {SETTINGS_FILE}"),
-            description => format!("{description} (from {SETTINGS_FILE})"),
+            "" => format!("from {FILE}"),
+            description => format!("{description} (from {FILE})"),
         };
 
         for code in &codes {
@@ -161,15 +142,17 @@ impl Conversion {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::checks::catalog;
 
     #[test]
     fn keys_are_read_in_any_letter_case_and_unknown_ones_are_named() {
         let source = "Title = 'Ours'\ncolour = 1\n[Extend]\nuseDefault = true\npath = 'a'\n\
                       [[AllowLists]]\ndescription = 'Docs'\nPaths = ['a']\n\
                       targetRules = ['github-pat', 'nobody']";
-        let mut summary = InstallSummary::default();
 
-        let tables = convert(source, &mut summary);
+        let Conversion {
+            tables, skipped, ..
+        } = convert(source, catalog());
 
         insta::assert_snapshot!(tables.trim(), @r#"
         [[allow]]
@@ -177,22 +160,20 @@ mod tests {
         path-regex = "a"
         reason = "Docs (from .gitleaks.toml)"
         "#);
-        insta::assert_snapshot!(summary.warnings.join("\n"), @r#"
-        not carried over from .gitleaks.toml: the key `colour`
-        not carried over from .gitleaks.toml: [extend] path = "a"
-        not carried over from .gitleaks.toml: the allowlist of `nobody`, as steward has no such kind
+        insta::assert_snapshot!(skipped.join("\n"), @r#"
+        the key `colour`
+        [extend] path = "a"
+        the allowlist of `nobody`, as steward has no such kind
         "#);
     }
 
     #[test]
     fn settings_that_cannot_be_read_give_only_a_warning() {
         for source in ["[[rules]\n", "rules = 1", &"#".repeat(1 << 20)] {
-            let mut summary = InstallSummary::default();
+            let conversion = convert(source, catalog());
 
-            assert_eq!(convert(source, &mut summary), "");
-            assert!(
-                summary.warnings[0].contains(".gitleaks.toml: any of it, as it cannot be read")
-            );
+            assert_eq!(conversion.tables, "");
+            assert!(conversion.skipped[0].starts_with("any of it, as it cannot be read"));
         }
     }
 }

@@ -1,0 +1,220 @@
+//! This module reads the value that a JavaScript or TypeScript file exports, without running it.
+
+use std::collections::HashMap;
+use std::thread;
+
+use oxc_allocator::Allocator;
+use oxc_ast::ast::{
+    ArrayExpression, ArrayExpressionElement, BindingPattern, Expression, ObjectExpression,
+    ObjectPropertyKind, Statement, VariableDeclaration,
+};
+use oxc_parser::Parser;
+use oxc_span::{GetSpan, SourceType};
+use serde_json::{Map, Value};
+
+/// The parser recurses once for each bracket, and a file may be nothing but brackets.
+const STACK_PER_BYTE: usize = 16 << 10;
+const MIN_STACK: usize = 8 << 20;
+
+/// One value is built from at most this many parts, however often constants repeat each other.
+const MAX_PARTS: usize = 100_000;
+
+/// An object has this key if a part of it, such as `...others`, has no name that can be read.
+pub const UNREAD_KEY: &str = "...";
+
+/// Returns the default export of `source`, with `null` for each part that only running it would give.
+pub fn exported_value(source: &str) -> Option<Value> {
+    let stack = MIN_STACK + source.len() * STACK_PER_BYTE;
+
+    thread::scope(|scope| {
+        let reader = thread::Builder::new().stack_size(stack);
+        reader
+            .spawn_scoped(scope, || read(source))
+            .ok()?
+            .join()
+            .ok()?
+    })
+}
+
+fn read(source: &str) -> Option<Value> {
+    let allocator = Allocator::default();
+    let parsed = Parser::new(&allocator, source, SourceType::ts()).parse();
+    if parsed.panicked {
+        return None;
+    }
+
+    let mut reader = Reader {
+        constants: HashMap::new(),
+        parts_left: MAX_PARTS,
+    };
+    let mut exported = None;
+    for statement in &parsed.program.body {
+        match statement {
+            Statement::VariableDeclaration(declaration) => reader.declare(declaration),
+            Statement::ExportDefaultDeclaration(export) => {
+                exported = export.declaration.as_expression();
+            }
+            Statement::TSExportAssignment(export) => exported = Some(&export.expression),
+            Statement::ExpressionStatement(statement) => {
+                if let Expression::AssignmentExpression(assignment) = &statement.expression
+                    && assignment.left.span().source_text(source) == "module.exports"
+                {
+                    exported = Some(&assignment.right);
+                }
+            }
+            _ => {}
+        }
+    }
+    Some(reader.value(exported?))
+}
+
+/// A `Reader` turns literals into JSON values.
+struct Reader<'a> {
+    /// This has what each variable at the top of the file was set to.
+    constants: HashMap<&'a str, &'a Expression<'a>>,
+    parts_left: usize,
+}
+
+impl<'a> Reader<'a> {
+    fn declare(&mut self, declaration: &'a VariableDeclaration<'a>) {
+        for declarator in &declaration.declarations {
+            if let BindingPattern::BindingIdentifier(variable) = &declarator.id
+                && let Some(value) = &declarator.init
+            {
+                self.constants.insert(variable.name.as_str(), value);
+            }
+        }
+    }
+
+    fn value(&mut self, expression: &'a Expression<'a>) -> Value {
+        let Some(parts_left) = self.parts_left.checked_sub(1) else {
+            return Value::Null;
+        };
+        self.parts_left = parts_left;
+
+        // This looks through parentheses, and through TypeScript's `as` and `satisfies`.
+        match expression.get_inner_expression() {
+            Expression::StringLiteral(text) => text.value.as_str().into(),
+            Expression::TemplateLiteral(text) => {
+                text.single_quasi().map(|text| text.as_str()).into()
+            }
+            Expression::BooleanLiteral(flag) => flag.value.into(),
+            Expression::NumericLiteral(number) => {
+                number.value.to_string().parse().unwrap_or_default()
+            }
+            Expression::ArrayExpression(array) => self.array(array),
+            Expression::ObjectExpression(object) => self.object(object),
+            Expression::Identifier(variable) => self.variable(variable.name.as_str()),
+            Expression::StaticMemberExpression(member) => {
+                severity(member.property.name.as_str()).into()
+            }
+            // `defineConfig({…})` only gives its argument a type.
+            Expression::CallExpression(call) if call.callee_name() == Some("defineConfig") => {
+                let argument = call
+                    .arguments
+                    .first()
+                    .and_then(|first| first.as_expression());
+                argument.map_or(Value::Null, |argument| self.value(argument))
+            }
+            _ => Value::Null,
+        }
+    }
+
+    fn variable(&mut self, name: &'a str) -> Value {
+        if name == "Infinity" {
+            return u64::MAX.into();
+        }
+
+        // It is out of the table while it is read, so that one which names itself comes to an end.
+        let Some(expression) = self.constants.remove(name) else {
+            return Value::Null;
+        };
+        let value = self.value(expression);
+        self.constants.insert(name, expression);
+        value
+    }
+
+    fn array(&mut self, array: &'a ArrayExpression<'a>) -> Value {
+        let mut items = Vec::new();
+        for element in &array.elements {
+            match element {
+                ArrayExpressionElement::SpreadElement(spread) => match self.value(&spread.argument)
+                {
+                    Value::Array(more) => items.extend(more),
+                    _ => items.push(Value::Null),
+                },
+                _ => items.push(
+                    element
+                        .as_expression()
+                        .map_or(Value::Null, |item| self.value(item)),
+                ),
+            }
+        }
+        items.into()
+    }
+
+    fn object(&mut self, object: &'a ObjectExpression<'a>) -> Value {
+        let mut entries = Map::new();
+        for property in &object.properties {
+            match property {
+                ObjectPropertyKind::ObjectProperty(property) => {
+                    let key = property.key.static_name().unwrap_or(UNREAD_KEY.into());
+                    entries.insert(key.into_owned(), self.value(&property.value));
+                }
+                ObjectPropertyKind::SpreadProperty(spread) => match self.value(&spread.argument) {
+                    Value::Object(more) => entries.extend(more),
+                    _ => entries.extend([(UNREAD_KEY.to_owned(), Value::Null)]),
+                },
+            }
+        }
+        entries.into()
+    }
+}
+
+/// Returns the number of a member of commitlint's `RuleConfigSeverity`.
+fn severity(member: &str) -> Option<usize> {
+    ["Disabled", "Warning", "Error"]
+        .iter()
+        .position(|name| *name == member)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn each_way_to_export_a_literal_is_read() {
+        for source in [
+            "module.exports = { rules: { 'a': [2, `b`,] } } // the end",
+            "export default { rules: { a: [2, \"b\"] } };",
+            "const b = ['b'] as const;\nconst config: Config = { rules: { a: [Severity.Error, ...b] } };\n\
+             export default config;",
+            "const rules = { a: [2, 'b'] };\nexport default defineConfig({ rules } satisfies Config);",
+        ] {
+            let expected = json!({ "rules": { "a": [2, "b"] } });
+            assert_eq!(exported_value(source), Some(expected), "{source}");
+        }
+    }
+
+    #[test]
+    fn what_needs_running_is_null_and_the_rest_is_still_read() {
+        let source = "module.exports = { a: [(m) => /[}']/.test(m)], ...base(), b: list(), c: 1 }";
+
+        assert_eq!(
+            exported_value(source),
+            Some(json!({ "a": [null], "...": null, "b": null, "c": 1 }))
+        );
+    }
+
+    #[test]
+    fn a_file_with_no_export_or_no_end_has_no_value() {
+        assert_eq!(exported_value("const a = {}"), None);
+        assert_eq!(exported_value(&"[".repeat(20_000)), None);
+        assert_eq!(
+            exported_value("const a = [a]; export default a"),
+            Some(json!([null]))
+        );
+    }
+}
