@@ -609,7 +609,7 @@ mod tests {
             let what = format!("{name} is lowered to warning");
             loosens(&format!("severity.'{name}' = 'error'"), "", &what);
         }
-        for name in ["branch", "files/private", "secrets/key-store"] {
+        for name in ["branch", "secrets/key-store"] {
             assert_eq!(found(&format!("severity.'{name}' = 'error'"), ""), [""; 0]);
         }
     }

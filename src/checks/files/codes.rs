@@ -6,8 +6,8 @@ use crate::finding::{Code, Severity, codes};
 codes! {
     check = "files";
 
-    /// A commit adds a file that should stay on one machine.
-    PRIVATE = Code::error("files/private");
+    /// A commit adds a file that should stay on one machine. One that may be shared is a warning.
+    PRIVATE = Code::error("files/private").sometimes(Severity::Warning);
 
     /// A file has the markers of an unresolved merge. A lone or quoted marker is a warning.
     CONFLICT_MARKER = Code::error("files/conflict-marker").sometimes(Severity::Warning);

@@ -16,6 +16,7 @@ use crate::finding::Finding;
 use crate::parallel;
 use crate::scope::{DiffStep, Reach};
 use conflict_markers::ConflictMarkers;
+use private::PrivateFiles;
 pub use private::is_confidential;
 
 /// `FilesCheck` is the `files` check.
@@ -33,7 +34,9 @@ impl Check for FilesCheck {
 
     fn check(&self, context: &Context<'_, '_>, outcome: &mut Outcome) -> Result<()> {
         let steps: Vec<&DiffStep> = context.steps().collect();
-        let findings_by_step = parallel::try_map(&steps, |step| check_step(context, step))?;
+        let private = PrivateFiles::new(context);
+        let findings_by_step =
+            parallel::try_map(&steps, |step| check_step(context, &private, step))?;
 
         for (step, findings) in steps.iter().zip(findings_by_step) {
             for finding in findings {
@@ -47,13 +50,17 @@ impl Check for FilesCheck {
     }
 }
 
-fn check_step(context: &Context<'_, '_>, step: &DiffStep) -> Result<Vec<Finding>> {
+fn check_step(
+    context: &Context<'_, '_>,
+    private: &PrivateFiles<'_, '_>,
+    step: &DiffStep,
+) -> Result<Vec<Finding>> {
     let config = context.scope.updates[step.update].config();
     let mut findings = Vec::new();
 
     // A private file is published by any commit that holds it, even if a later one deletes it.
     if step.reach != Reach::Tip {
-        findings.extend(private::find(context, step)?);
+        findings.extend(private.find(step)?);
     }
     if step.reach != Reach::Commit {
         findings.extend(large::find(context.repo, config, step)?);

@@ -1,6 +1,6 @@
 //! These tests cover private files, conflict markers and large files.
 
-use crate::support::{Repo, as_saved};
+use crate::support::{Repo, as_saved, tokens};
 
 /// Returns a file with a merge conflict on its second line.
 fn conflict(ours: &str) -> String {
@@ -94,6 +94,143 @@ fn a_published_private_file_can_be_edited_moved_and_deleted() {
 
     repo.run("git mv a.txt .env && git commit -qm 'chore: rename'");
     repo.blocks("", "error files/private");
+}
+
+/// This is a password that the `secrets` check takes for an ordinary word.
+const PASSWORD: &str = "DB_PASSWORD=marmalade\n";
+
+/// Returns a line as dotenvx encrypts it.
+fn encrypted_line() -> String {
+    let ciphertext = tokens::base64(tokens::bytes(120));
+    format!("API_TOKEN=\"encrypted:{ciphertext}\"\n")
+}
+
+#[test]
+fn the_defaults_of_a_mode_warn_and_fix_leaves_them() {
+    let repo = Repo::new();
+    repo.write(".env.development", "DB_PASSWORD=postgres\n");
+    repo.write("web/.env.production", "TITLE=Shop\n");
+    repo.write(".env.development.local", "TITLE=Mine\n");
+    repo.commit_all("feat: settings");
+    repo.blocks("", "error files/private .env.development.local");
+
+    repo.sh("steward fix").exits(0);
+
+    let tracked = repo.run("git ls-files '*.env*'");
+    assert_eq!(tracked.trim(), ".env.development\nweb/.env.production");
+    repo.passes("").says_times("warning files/private", 2);
+}
+
+#[test]
+fn defaults_with_a_password_block_however_they_are_saved() {
+    let repo = Repo::new();
+    for (index, (_, bytes)) in as_saved(&format!("A=1\n{PASSWORD}")).iter().enumerate() {
+        repo.write(&format!(".env.stage{index}"), bytes);
+    }
+    repo.commit_all("feat: settings");
+
+    repo.blocks("", "error files/private")
+        .says_times("with a secret on line 2", 5)
+        .lacks("marmalade");
+
+    repo.run("steward fix");
+    repo.passes("").lacks("files/private");
+    assert!(repo.has(".env.stage0"));
+}
+
+#[test]
+fn a_later_commit_cannot_make_a_warned_file_private() {
+    for change in [
+        "echo DB_PASSWORD=marmalade >> .env.test",
+        "git mv .env.test .env",
+    ] {
+        let repo = Repo::new();
+        repo.commit(".env.test", "A=1\n", "feat: defaults");
+        repo.run(&format!("{change} && git commit -qam 'chore: change'"));
+
+        repo.blocks("", "error files/private");
+        repo.run("steward fix");
+        repo.passes("");
+    }
+}
+
+#[test]
+fn a_published_file_that_stops_being_fit_to_share_blocks_and_is_not_deleted() {
+    for (path, shared) in [(".env", encrypted_line()), (".env.test", "A=1\n".into())] {
+        let repo = Repo::new();
+        repo.commit(path, &shared, "feat: settings");
+        repo.passes("");
+
+        let commit = repo.commit(path, PASSWORD, "chore: change");
+        repo.blocks("", "error files/private").says("amend");
+        repo.sh("steward fix").exits(1);
+        assert_eq!(repo.run("git rev-parse HEAD").trim(), commit);
+
+        repo.write(path, shared + "B=2\n");
+        repo.run("git commit -qa --amend --no-edit");
+        repo.passes("").lacks("files/private");
+    }
+}
+
+#[test]
+fn an_encrypted_file_passes_by_its_content_unless_it_is_denied() {
+    let repo = Repo::with("[files]\ndeny = [\"vault/**\"]\n");
+    let [data, iv, tag] = [24, 32, 16].map(|length| tokens::base64(tokens::bytes(length)));
+    let sops = format!("DB_PASSWORD=ENC[AES256_GCM,data:{data},iv:{iv},tag:{tag},type:str]\n");
+    repo.write(".env", encrypted_line() + "PORT=80\n");
+    repo.write(".env.production", &sops);
+    repo.write(".env.local", b"\0GITCRYPT\0\xff\xfe");
+    repo.commit_all("feat: settings");
+    repo.passes("").lacks("files/private").lacks("secrets/");
+
+    repo.write("half/.env", encrypted_line() + PASSWORD);
+    repo.write(".env.enc", PASSWORD);
+    repo.write("vault/.env", &sops);
+    repo.commit_all("feat: more settings");
+    repo.blocks("", "error files/private")
+        .says_times("error files/private", 3);
+}
+
+#[test]
+fn an_ignored_file_warns_only_where_its_like_is_published() {
+    let repo = Repo::new();
+    repo.write(".gitignore", "dist/\nout/*\nlogs/\nnew/\n*.png\n");
+    for path in ["dist/a.js", "out/a/a.js", "logs/.gitkeep", "docs/a.png"] {
+        repo.write(path, "old\n");
+    }
+    repo.run("git add -Af && git commit -qm 'chore: keep'");
+    repo.publish("");
+
+    repo.write("new/a.js", "first\n");
+    repo.run("git add -Af && git commit -qm 'chore: start'");
+    for path in [
+        "dist/b/b.js",
+        "dist/site.local",
+        "docs/b.png",
+        "logs/a.log",
+        "new/b.js",
+        "other/b.png",
+        "out/b/b.js",
+    ] {
+        repo.write(path, path);
+    }
+    repo.write("dist/key.js", tokens::github());
+    repo.run("git add -Af && git commit -qm 'chore: add'");
+
+    repo.check("--only files").finds(&[
+        "error files/private new/a.js",
+        "error files/private dist/key.js",
+        "error files/private dist/site.local",
+        "error files/private logs/a.log",
+        "error files/private new/b.js",
+        "error files/private other/b.png",
+        "warning files/private dist/b/b.js",
+        "warning files/private docs/b.png",
+        "warning files/private out/b/b.js",
+    ]);
+
+    repo.run("steward fix");
+    repo.passes("").says_times("warning files/private", 3);
 }
 
 #[test]

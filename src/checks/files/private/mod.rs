@@ -1,0 +1,192 @@
+//! This module finds the files that should stay on one machine.
+
+mod advice;
+mod content;
+mod names;
+mod published;
+mod reason;
+mod verdict;
+
+use std::collections::{HashMap, HashSet};
+
+use anyhow::Result;
+
+use crate::checks::context::Context;
+use crate::config::{Config, Evidence};
+use crate::finding::{Finding, Severity};
+use crate::fs::path::RepoPath;
+use crate::git::{Change, Ignores, Oid, Repo};
+use crate::scope::{DiffStep, Reach, Update};
+use published::Published;
+use reason::Reason;
+use verdict::{Judge, Verdict};
+
+/// `PrivateFiles` finds the private files in the steps of one run.
+pub struct PrivateFiles<'a, 'r> {
+    context: &'a Context<'a, 'r>,
+    /// Some commit of the run adds each of these paths.
+    added: HashSet<&'a RepoPath>,
+}
+
+impl<'a, 'r> PrivateFiles<'a, 'r> {
+    /// Prepares to search the steps of `context`.
+    pub fn new(context: &'a Context<'a, 'r>) -> Self {
+        let commits = context.steps().filter(|step| step.reach == Reach::Commit);
+        let changes = commits.flat_map(|step| &step.changes);
+        let additions = changes.filter(|change| is_addition(change));
+        Self {
+            context,
+            added: additions.map(|change| &change.path).collect(),
+        }
+    }
+
+    /// Returns a finding for each private file that `step` adds, or makes unfit to share.
+    pub fn find(&self, step: &DiffStep) -> Result<Vec<Finding>> {
+        let mut changes = step
+            .changes
+            .iter()
+            .filter(|it| self.may_matter(it))
+            .peekable();
+        if changes.peek().is_none() {
+            return Ok(Vec::new());
+        }
+
+        let repo = self.context.repo;
+        let update = &self.context.scope.updates[step.update];
+        let mut judge = self.judge(step, step.tree)?;
+        let mut reported = Vec::new();
+        for change in changes {
+            if let Some(verdict) = judge.verdict(change, change.blob)?
+                && is_news(&mut judge, step, change, &verdict)?
+                && !is_let_in_later(repo, update, &change.path, &verdict.reason)?
+            {
+                reported.push((change, verdict));
+            }
+        }
+        if reported.is_empty() {
+            return Ok(Vec::new());
+        }
+
+        let blobs = reported.iter().map(|(change, _)| change.blob).collect();
+        let moved = self.moved_from_private_paths(step, &blobs)?;
+        let kind = self.context.scope.kind;
+
+        let mut findings = Vec::new();
+        for (change, verdict) in reported {
+            let path = &change.path;
+            if moved.get(&change.blob) >= Some(&verdict.severity) {
+                continue;
+            }
+            if is_addition(change) || !judge.published.has(path)? {
+                findings.push(advice::for_new_file(kind, step, path, &verdict));
+            } else if names::is_env_file(&path.lower_name()) {
+                findings.push(advice::for_published_file(kind, step, path, &verdict));
+            }
+        }
+        Ok(findings)
+    }
+
+    /// An edit matters too, because it can put a secret into a file that was let in without one.
+    fn may_matter(&self, change: &Change) -> bool {
+        is_addition(change)
+            || self.added.contains(&change.path)
+            || names::is_env_file(&change.path.lower_name())
+    }
+
+    fn judge(&self, step: &DiffStep, tree: Oid) -> Result<Judge<'a>> {
+        let context = self.context;
+        Ok(Judge {
+            repo: context.repo,
+            config: context.scope.updates[step.update].config(),
+            ignores: Ignores::of(context.repo, tree),
+            published: Published::before(context, step)?,
+        })
+    }
+
+    /// Returns those of `blobs` that `step` moves from a private path, with the severity dealt with.
+    ///
+    /// Such a file was reported where it was. That does not hold if an allowance accepted its old path.
+    fn moved_from_private_paths(
+        &self,
+        step: &DiffStep,
+        blobs: &HashSet<Oid>,
+    ) -> Result<HashMap<Oid, Severity>> {
+        let mut moved = HashMap::new();
+        for &parent in &step.against {
+            let mut judge = self.judge(step, parent)?;
+
+            // Comparing backwards makes each deleted file an addition.
+            for deleted in self.context.repo.changes(parent, &[step.tree])? {
+                if is_addition(&deleted)
+                    && blobs.contains(&deleted.blob)
+                    && let Some(verdict) = judge.verdict(&deleted, deleted.blob)?
+                    && !is_allowed_by_path(judge.config, &verdict.finding(&deleted.path))
+                {
+                    // No new name can give away more of a file that is published.
+                    let is_published = judge.published.has(&deleted.path)?;
+                    let severity = if is_published {
+                        Severity::Error
+                    } else {
+                        verdict.severity
+                    };
+                    moved.insert(deleted.blob, severity);
+                }
+            }
+        }
+        Ok(moved)
+    }
+}
+
+/// Returns whether the file at `path` is private for what it holds, and not merely ignored.
+pub fn is_confidential(path: &RepoPath, config: &Config) -> bool {
+    config.files.deny.matches(path) || names::is_env_file(&path.lower_name())
+}
+
+fn is_addition(change: &Change) -> bool {
+    change.before.is_empty()
+}
+
+/// Returns whether the file is new, or its `verdict` is an error that no earlier version had.
+fn is_news(
+    judge: &mut Judge<'_>,
+    step: &DiffStep,
+    change: &Change,
+    verdict: &Verdict,
+) -> Result<bool> {
+    // After a rebase, the ref's old tip may have the file although no parent does.
+    let mut earlier = change.before.clone();
+    if is_addition(change)
+        && let Some(old_tree) = step.old_tree
+    {
+        earlier.extend(judge.repo.blob_at(old_tree, &change.path)?);
+    }
+    if verdict.severity != Severity::Error {
+        return Ok(earlier.is_empty());
+    }
+
+    for blob in earlier {
+        let before = judge.verdict(change, blob)?;
+        if before.is_some_and(|before| before.severity == Severity::Error) {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+/// Returns whether a file was ignored when it was added, but the tip has it and no longer ignores it.
+fn is_let_in_later(repo: &Repo, update: &Update, path: &RepoPath, reason: &Reason) -> Result<bool> {
+    let (Reason::Ignored { .. }, Some(tip), None) = (reason, update.tree, &update.pending_on)
+    else {
+        return Ok(false);
+    };
+    // An environment file is reported even where nothing ignores it.
+    if names::is_env_file(&path.lower_name()) || repo.blob_at(tip, path)?.is_none() {
+        return Ok(false);
+    }
+    Ok(Ignores::of(repo, tip).excluding_pattern(path)?.is_none())
+}
+
+fn is_allowed_by_path(config: &Config, finding: &Finding) -> bool {
+    let mut allowances = config.allow.iter();
+    allowances.any(|allow| allow.is_by_path() && allow.accepts(finding, &Evidence::default()))
+}
