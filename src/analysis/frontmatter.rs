@@ -10,6 +10,7 @@ use std::fmt;
 use serde::de::{self, DeserializeOwned, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
+use super::weight::Weight;
 use crate::{config, text};
 
 /// No more frontmatter than this is parsed, as the parser's time is quadratic in the nesting.
@@ -18,6 +19,13 @@ const TOO_LARGE: &str = "it is over the limit of 8 KiB";
 
 /// No larger settings file is parsed, for the same reason.
 const MAX_FILE_BYTES: usize = 4 * MAX_BYTES;
+
+/// A file that is read whole, such as a workflow, may have this many bytes and opening brackets.
+const MAX_WHOLE_FILE_BYTES: usize = 256 << 10;
+const MAX_BRACKETS: usize = 4000;
+
+/// Its aliases may expand it to this many bytes.
+const MAX_WEIGHT: usize = 16 << 20;
 
 /// A `Document` is a text that has been split into its frontmatter, if any, and its body.
 #[derive(Default)]
@@ -273,6 +281,21 @@ pub fn parse_yaml_file<T: DeserializeOwned>(source: &str) -> Option<T> {
         return None;
     }
     serde_yaml::from_str(source).ok()
+}
+
+/// Parses a whole YAML file, with its aliases and merge keys. Returns `None` if it is broken or huge.
+pub fn yaml_to_json(source: &str) -> Option<serde_json::Value> {
+    if source.len() > MAX_WHOLE_FILE_BYTES || source.matches(['[', '{']).count() > MAX_BRACKETS {
+        return None;
+    }
+    let Weight(weight) = serde_yaml::from_str(source).ok()?;
+    if weight > MAX_WEIGHT {
+        return None;
+    }
+
+    let mut value: serde_yaml::Value = serde_yaml::from_str(source).ok()?;
+    value.apply_merge().ok()?;
+    serde_json::to_value(value).ok()
 }
 
 /// A `StringList` is a value that hosts accept either as one string or as a list of strings.
@@ -571,6 +594,16 @@ mod tests {
         );
 
         assert!(parse_yaml_file::<Keys>(&yaml).is_none());
+    }
+
+    #[test]
+    fn a_whole_file_is_read_with_its_merges_unless_aliases_make_it_huge() {
+        let value = yaml_to_json("a: &a {on: 1}\nb: {<<: *a, 2: !tag [c]}").unwrap();
+        assert_eq!(value["b"]["on"], 1);
+
+        let huge = format!("a: &a {}\nb: [{}]", "a".repeat(99_000), "*a, ".repeat(999));
+        assert_eq!(yaml_to_json(&huge), None);
+        assert_eq!(yaml_to_json("a: ["), None);
     }
 
     #[test]

@@ -29,6 +29,7 @@ pub mod tip;
 pub mod tree;
 pub mod triggers;
 pub mod usage;
+mod weight;
 mod word_lists;
 
 pub use cache::Analysis;

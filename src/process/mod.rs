@@ -6,6 +6,7 @@ mod cleanup;
 mod group;
 mod log;
 mod output_tail;
+pub mod script_limits;
 mod stopping;
 
 use std::fs::File;

@@ -22,7 +22,6 @@ mod expansion;
 mod files;
 mod git;
 mod git_call;
-mod limits;
 mod parse;
 mod programs;
 mod script;

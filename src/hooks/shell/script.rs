@@ -11,10 +11,10 @@ use brush_parser::ast::{
 use brush_parser::{Parser, ParserOptions};
 
 use super::call::Call;
-use super::limits::is_safe_to_parse;
 use super::state::ShellState;
 use super::walker::{Unfollowable, Walk, Walker};
 use super::word::Word;
+use crate::process::script_limits::is_safe_to_parse;
 
 /// `Piped` is the text that flows through a pipe, if it is known. A shell at the far end runs it.
 type Piped = Option<String>;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::call::Call;
-use super::limits::MAX_DEPTH;
+use crate::process::script_limits::MAX_DEPTH;
 
 /// Loops and functions multiply the commands that are followed.
 const MAX_COMMANDS: usize = 5000;

@@ -133,7 +133,7 @@ fn draft(
     draft += &bots::draft(&sample.commits, workflow.release_bots());
     draft += &commits::draft(repo, &analysis, tree, sample, summary)?;
     draft += &branches::draft(repo, workflow, summary);
-    draft += &builds::draft(root, &repo.disk_status()?.ignored, summary);
+    draft += &builds::draft(repo, summary)?;
     draft += &draft_counts(&analysis, tree, summary)?;
     draft += &gitguard::import(root, summary)?;
     draft += &import_gitleaks(root, summary)?;

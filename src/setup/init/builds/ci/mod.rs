@@ -1,0 +1,109 @@
+//! This module lists the commands that a project's own CI runs for a push or a pull request.
+
+mod github;
+mod gitlab;
+mod job;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::effects::Effects;
+use super::files::is_within;
+use super::recipes::Role;
+use super::shell::{self, Call, OnError};
+use super::sources::Sources;
+use crate::fs::path::RepoPath;
+use crate::parallel;
+use job::{Job, Step};
+
+/// No more different commands than this are followed.
+const MAX_COMMANDS: usize = 1000;
+
+/// A `CiCommand` is one command of a job.
+#[derive(Debug)]
+pub struct CiCommand {
+    pub run: String,
+    pub dir: RepoPath,
+    /// This file defines the job.
+    pub file: RepoPath,
+    pub effects: Effects,
+    /// This says whether the command runs for any change, and its failure fails CI.
+    pub is_gate: bool,
+    /// This says what the command has in CI and would lack at a push, after the word "It".
+    pub doubt: Option<&'static str>,
+}
+
+/// Returns the commands of CI, and adds each of its files that is not valid to `unread`.
+pub fn commands(sources: &Sources, unread: &mut Vec<RepoPath>) -> Vec<CiCommand> {
+    let mut jobs = github::jobs(&sources.files, unread);
+    jobs.extend(gitlab::jobs(&sources.files, unread));
+    let calls_by_job = parallel::map(&jobs, calls_of);
+
+    // Most jobs share their first commands, which are followed once.
+    let calls = calls_by_job.iter().flatten();
+    let distinct: BTreeSet<_> = calls.filter_map(|(_, call)| key_of(call)).collect();
+    let distinct: Vec<_> = distinct.into_iter().take(MAX_COMMANDS).collect();
+    let followed = parallel::map(&distinct, |(run, dir)| Effects::of(sources, run, dir));
+    let effects_by_key: BTreeMap<_, _> = distinct.iter().copied().zip(followed).collect();
+
+    let mut commands = Vec::new();
+    for (job, calls) in jobs.iter().zip(&calls_by_job) {
+        let job_start = commands.len();
+        for (step, call) in calls {
+            let found = key_of(call).and_then(|key| effects_by_key.get_key_value(&key));
+            let Some((&(run, dir), effects)) = found else {
+                continue;
+            };
+            commands.push(CiCommand {
+                run: run.to_owned(),
+                dir: dir.clone(),
+                file: job.file.clone(),
+                effects: effects.clone(),
+                is_gate: step.is_gate && call.can_fail && !call.is_conditional,
+                doubt: doubt_about(effects, step, dir, &commands[job_start..]),
+            });
+        }
+    }
+    commands
+}
+
+fn calls_of(job: &Job) -> Vec<(&Step, Call)> {
+    let mut calls = Vec::new();
+    for step in &job.steps {
+        let found = shell::calls(&step.script, &step.dir, OnError::Stop);
+        calls.extend(found.into_iter().flatten().map(|call| (step, call)));
+    }
+    calls
+}
+
+fn key_of(call: &Call) -> Option<(&str, &RepoPath)> {
+    Some((&call.text, call.dir.as_ref()?))
+}
+
+/// Returns what a command in `dir` may owe to its `step`, or to the `earlier` commands of its job.
+fn doubt_about(
+    effects: &Effects,
+    step: &Step,
+    dir: &RepoPath,
+    earlier: &[CiCommand],
+) -> Option<&'static str> {
+    // A compiler makes what it needs, and takes little from the environment.
+    let is_compiled = |family| matches!(family, Some("cargo" | "go" | "maven" | "gradle"));
+    if effects.checks().all(|work| is_compiled(work.family)) {
+        return None;
+    }
+
+    if step.has_provisions && effects.has_role(Role::Build) {
+        return Some("has services or variables in CI that it may need");
+    }
+
+    let is_preparation = |command: &CiCommand| {
+        let tasks = &command.effects.tasks;
+        let generates = tasks.iter().any(|(_, name)| name.contains("gen"));
+        let builds = command.effects.has_role(Role::Build) || command.run.contains(" generate");
+        let is_near = is_within(dir, &command.dir) || is_within(&command.dir, dir);
+        let is_repeated = !tasks.is_empty() && tasks.is_subset(&effects.tasks);
+        (builds || generates) && is_near && !is_repeated
+    };
+    let is_prepared = earlier.iter().any(is_preparation);
+    is_prepared.then_some("comes after a build in CI, whose output it may need")
+}

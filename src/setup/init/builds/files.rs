@@ -1,0 +1,89 @@
+//! This module lists and reads the files that git tracks or would add.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::fs::path::RepoPath;
+use crate::text;
+
+/// No larger manifest or script is read.
+const MAX_BYTES: u64 = 1 << 20;
+
+/// `Files` are the files of a working tree that are not ignored.
+#[derive(Debug)]
+pub struct Files {
+    root: PathBuf,
+    /// These are sorted.
+    paths: Vec<RepoPath>,
+}
+
+impl Files {
+    /// Wraps `paths`, which are below `root`.
+    pub fn new(root: &Path, mut paths: Vec<RepoPath>) -> Self {
+        paths.sort();
+        let root = root.to_owned();
+        Self { root, paths }
+    }
+
+    /// Returns the paths below `folder`, in order.
+    pub fn below(&self, folder: &RepoPath) -> &[RepoPath] {
+        if folder.is_root() {
+            return &self.paths;
+        }
+        let prefix = [folder.bytes(), b"/"].concat();
+        let start = self
+            .paths
+            .partition_point(|path| path.bytes() < &prefix[..]);
+        let rest = &self.paths[start..];
+        &rest[..rest.partition_point(|path| path.bytes().starts_with(&prefix))]
+    }
+
+    /// Returns whether there is a file at `path`.
+    pub fn has(&self, path: &RepoPath) -> bool {
+        self.paths.binary_search(path).is_ok()
+    }
+
+    /// Returns the first of the files called `names` that `folder` has.
+    pub fn first_of(&self, folder: &RepoPath, names: &[&str]) -> Option<RepoPath> {
+        let mut paths = names.iter().map(|name| folder.join(name.as_bytes()));
+        paths.find(|path| self.has(path))
+    }
+
+    /// Returns where `path` is on disk. It may be ignored, or not be there.
+    pub fn on_disk(&self, path: &RepoPath) -> PathBuf {
+        self.root.join(path.as_path())
+    }
+
+    /// Returns the text of a file, with plain line endings. A link or a huge file has none.
+    pub fn text(&self, path: &RepoPath) -> Option<String> {
+        if !self.has(path) {
+            return None;
+        }
+        let on_disk = self.on_disk(path);
+        let metadata = on_disk.symlink_metadata().ok()?;
+        if !metadata.is_file() || metadata.len() > MAX_BYTES {
+            return None;
+        }
+        Some(text::decode(&fs::read(on_disk).ok()?).replace("\r\n", "\n"))
+    }
+}
+
+/// Returns the path that `relative` names from `folder`, unless that is unknown or outside the tree.
+pub fn resolve(folder: &RepoPath, relative: &str) -> Option<RepoPath> {
+    if relative.starts_with(['/', '~']) || relative.contains(['$', '`']) {
+        return None;
+    }
+    folder.join(relative.as_bytes()).normalised()
+}
+
+/// Yields `folder` and each folder above it, the root last.
+pub fn ancestors(folder: &RepoPath) -> impl Iterator<Item = RepoPath> + use<> {
+    std::iter::successors(Some(folder.clone()), |folder| {
+        (!folder.is_root()).then(|| folder.parent())
+    })
+}
+
+/// Returns whether `path` is `folder`, or is below it.
+pub fn is_within(path: &RepoPath, folder: &RepoPath) -> bool {
+    folder.is_root() || path == folder || path.is_below(folder)
+}

@@ -1,0 +1,83 @@
+//! This module finds how a repository's projects are checked, and drafts the `[[build]]` tables.
+//!
+//! It finds the `projects`, and the commands of their `ci` and their manifests. It follows each command
+//! to its `effects`, weighs the `evidence`, and makes a `choice`. It runs none of the project's code.
+//! What it knows of tools is listed in `rules/builds.toml`.
+
+mod candidate;
+mod choice;
+mod ci;
+mod defaults;
+mod effects;
+mod evidence;
+mod files;
+mod machine;
+mod packages;
+mod paths;
+mod projects;
+mod recipes;
+mod shell;
+mod sources;
+mod table;
+mod tasks;
+
+use anyhow::Result;
+
+use crate::config::FILE;
+use crate::git::Repo;
+use crate::setup::summary::InstallSummary;
+use crate::text;
+use evidence::Evidence;
+use files::Files;
+use packages::Packages;
+use recipes::RECIPES;
+use sources::Sources;
+use table::Table;
+
+const EXAMPLE_TABLE: &str = r#"
+# A push is blocked unless each of these commands passes on the pushed tree.
+# [[build]]
+# run = "make test"
+"#;
+
+/// Returns a table for each build that is chosen, a comment for each that is suggested, or an example.
+pub fn draft(repo: &Repo, summary: &mut InstallSummary) -> Result<String> {
+    let files = Files::new(repo.require_root()?, repo.working_files()?);
+    let packages = Packages::read(&files);
+    for (path, error) in &packages.broken {
+        if !RECIPES.is_aside(path) {
+            summary.warn(format!(
+                "{path} is not valid JSON ({error}), so its scripts were not read"
+            ));
+        }
+    }
+    let sources = Sources { files, packages };
+
+    let mut unread = Vec::new();
+    let ci = ci::commands(&sources, &mut unread);
+    if !unread.is_empty() {
+        let files = text::join_with_and(&unread);
+        summary.note(format!("build: {files} could not be read as YAML"));
+    }
+
+    let projects = projects::find(&sources);
+    let candidates = Evidence::new(&sources, &projects, &ci).candidates();
+    let choice = choice::choose(&sources, &projects, &candidates);
+    if choice.tables.is_empty() {
+        summary.note(format!(
+            "build: none found; add a [[build]] to {FILE} to have one run"
+        ));
+        return Ok(EXAMPLE_TABLE.to_owned());
+    }
+
+    for table in &choice.tables {
+        summary.note(table.describe());
+    }
+    if choice.left_out > 0 {
+        let others = text::count(choice.left_out, "more project");
+        summary.note(format!(
+            "build: none for {others}; add any that matter to {FILE}"
+        ));
+    }
+    Ok(choice.tables.iter().map(Table::to_toml).collect())
+}

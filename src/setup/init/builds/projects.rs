@@ -1,0 +1,124 @@
+//! This module finds the projects of a repository, by their manifests.
+
+use std::collections::BTreeMap;
+
+use super::files::{Files, ancestors, is_within};
+use super::packages::MANIFEST;
+use super::recipes::{Family, RECIPES};
+use super::sources::Sources;
+use crate::fs::path::RepoPath;
+
+/// A `Project` is a folder that one family of tools builds.
+#[derive(Debug)]
+pub struct Project {
+    pub family: &'static Family,
+    pub dir: RepoPath,
+    pub manifest: RepoPath,
+    /// This is the text of the manifest.
+    pub text: String,
+    /// These are the manifests of the projects below it that it builds too.
+    pub absorbed: Vec<RepoPath>,
+}
+
+impl Project {
+    /// Returns whether the project is of the family that is called `name`.
+    pub fn is_of(&self, name: &str) -> bool {
+        self.family.name == name
+    }
+
+    /// Returns whether the project builds `other` too, whose manifest is in or below its folder.
+    fn absorbs(&self, other: &RepoPath) -> bool {
+        let Some(pattern) = &self.family.absorbs else {
+            return false;
+        };
+        if self.manifest.name() == "go.work" {
+            let folder = other.parent().relative_to(&self.dir);
+            let mut modules = self.go_modules();
+            return modules.any(|module| module.trim_start_matches("./") == folder);
+        }
+        pattern.0.is_match(&self.text)
+    }
+
+    /// Yields the folders that a `go.work` uses, as it writes them.
+    pub fn go_modules(&self) -> impl Iterator<Item = &str> {
+        let lines = self.text.lines().filter(|line| !line.contains("=>"));
+        let code = lines.filter_map(|line| line.split("//").next());
+        let words = code.flat_map(str::split_whitespace);
+        let words = words.map(|word| word.trim_matches('"').trim_end_matches('/'));
+        words.filter(|word| *word == "." || word.starts_with("./"))
+    }
+}
+
+/// Returns the projects among `sources`, the outermost first.
+pub fn find(sources: &Sources) -> Vec<Project> {
+    let mut projects: Vec<Project> = Vec::new();
+    let mut positions: BTreeMap<(RepoPath, &str), usize> = BTreeMap::new();
+    for (family, manifest) in manifests(&sources.files) {
+        let dir = manifest.parent();
+        let key = (dir.clone(), family.name.as_str());
+        let is_broken = manifest.name() == MANIFEST && sources.packages.at(&dir).is_none();
+        if positions.contains_key(&key) || is_broken {
+            continue;
+        }
+
+        let mut above = ancestors(&dir).filter_map(|it| positions.get(&(it, key.1)).copied());
+        if let Some(outer) = above.find(|&outer| projects[outer].absorbs(&manifest)) {
+            projects[outer].absorbed.push(manifest);
+        } else if let Some(text) = sources.files.text(&manifest) {
+            positions.insert(key, projects.len());
+            projects.push(Project {
+                family,
+                dir,
+                manifest,
+                text,
+                absorbed: Vec::new(),
+            });
+        }
+    }
+    projects
+}
+
+/// Returns the position of the innermost project of `family` that holds all of `dirs`.
+pub fn owner(projects: &[Project], family: Option<&str>, dirs: &[&RepoPath]) -> Option<usize> {
+    let holders = projects.iter().enumerate().filter(|(_, project)| {
+        family.is_none_or(|family| project.is_of(family))
+            && dirs.iter().all(|dir| is_within(dir, &project.dir))
+    });
+
+    // Among projects that share a folder, the first one wins.
+    let innermost = holders.rev().max_by_key(|(_, it)| it.dir.bytes().len());
+    innermost.map(|(position, _)| position)
+}
+
+/// Returns the manifests that are not asides, ordered by depth, folder, family and preference.
+fn manifests(files: &Files) -> Vec<(&'static Family, RepoPath)> {
+    let mut known = Vec::new();
+    for family in &RECIPES.family {
+        known.extend(family.manifests.iter().map(|pattern| (family, pattern)));
+    }
+
+    let mut found = Vec::new();
+    for path in files.below(&RepoPath::default()) {
+        let name = path.name();
+        let rank = known.iter().position(|(_, pattern)| {
+            let ending = pattern.strip_prefix('*');
+            ending.map_or(name == **pattern, |ending| name.ends_with(ending))
+        });
+
+        // Deep in a tree, this file lists what one script needs.
+        let depth = path.folders().count();
+        let is_for_a_script = name == "requirements.txt" && depth > 1;
+        if let Some(rank) = rank
+            && !is_for_a_script
+            && !RECIPES.is_aside(path)
+        {
+            found.push((depth, path.parent(), rank, path.clone()));
+        }
+    }
+
+    found.sort();
+    let found = found.into_iter();
+    found
+        .map(|(.., rank, path)| (known[rank].0, path))
+        .collect()
+}
