@@ -6,6 +6,7 @@ mod gitleaks;
 mod hand_edits;
 mod hook_managers;
 mod init;
+mod init_builds;
 mod init_commits;
 mod install;
 mod rule_sync;

@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 
+use tracing::info;
+
 use super::effects::Effects;
 use super::recipes::{RECIPES, Role};
 use crate::fs::path::RepoPath;
@@ -37,7 +39,14 @@ impl Candidate {
     /// Returns the candidate with any doubt that its effects raise, or `None` if it is not fit.
     pub fn vetted(mut self) -> Option<Self> {
         let effects = &self.effects;
-        if effects.hazard.is_some() || effects.checks().next().is_none() {
+        if effects.checks().next().is_none() {
+            return None;
+        }
+        if let Some(hazard) = effects.hazard {
+            info!(
+                "`{}` of {} is no build, because it {hazard}",
+                self.run, self.file
+            );
             return None;
         }
         if !secrets::scan(self.run.as_bytes(), ScanSource::default()).is_empty() {

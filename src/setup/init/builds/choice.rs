@@ -5,6 +5,7 @@ use super::files::is_within;
 use super::machine::Machine;
 use super::paths;
 use super::projects::Project;
+use super::recipes::Role;
 use super::sources::Sources;
 use super::table::{Obstacle, Table};
 
@@ -12,7 +13,7 @@ use super::table::{Obstacle, Table};
 const MAX_BUILDS: usize = 8;
 
 /// A repository gets at most this many suggestions.
-const MAX_SUGGESTIONS: usize = 6;
+const MAX_SUGGESTIONS: usize = 5;
 
 /// A `Choice` is what `init` writes about builds.
 #[derive(Debug, Default)]
@@ -85,7 +86,9 @@ fn best_of(mut options: Vec<Pick<'_>>) -> Vec<Pick<'_>> {
     };
 
     let chosen = options.remove(position);
-    if chosen.candidate.origin != Origin::Syntax {
+    if chosen.candidate.origin == Origin::Syntax {
+        options.retain(|pick| !pick.candidate.effects.has_role(Role::Tests));
+    } else {
         options.truncate(position);
     }
     options.truncate(1);
@@ -100,18 +103,31 @@ fn is_covered(
     project: Option<&Project>,
     candidate: &Candidate,
 ) -> bool {
-    let mut sound = picks.iter().filter(|pick| pick.candidate.doubt.is_none());
+    // A doubtful command stands in the way only of other doubtful ones.
+    let is_as_sound =
+        |pick: &&Pick<'_>| pick.candidate.doubt.is_none() || candidate.doubt.is_some();
+    let mut rivals = picks.iter().filter(is_as_sound);
+
     let Some(project) = project else {
-        // A Makefile is the last resort.
-        return candidate.origin != Origin::Ci && sound.next().is_some();
+        // A Makefile is the last resort for the root.
+        return rivals
+            .any(|pick| pick.candidate.origin != Origin::Syntax && pick.candidate.dir.is_root());
     };
 
     let package = sources.packages.at(&project.dir);
     let workspace = package.and_then(|package| package.workspace.as_ref());
-    sound.any(|pick| {
+    rivals.any(|pick| {
         if pick.candidate.origin == Origin::Syntax {
             return candidate.origin == Origin::Syntax
                 && is_within(&project.dir, &pick.candidate.dir);
+        }
+
+        // A command that cannot be followed may well do the work of every member.
+        if pick.candidate.doubt.is_some()
+            && pick.project.map(|it| &it.dir) == workspace
+            && workspace.is_some()
+        {
+            return true;
         }
 
         let mut checks = pick.candidate.effects.checks();
@@ -126,9 +142,9 @@ fn is_covered(
 impl Pick<'_> {
     fn into_table(self, sources: &Sources, projects: &[Project]) -> Table {
         let Self { candidate, .. } = self;
-        let program = candidate.run.split(' ').next().unwrap_or_default();
+
         let (name, paths) = match self.project {
-            None => (program.to_owned(), Vec::new()),
+            None => (candidate.run.clone(), Vec::new()),
             Some(project) => {
                 let mut name = project.family.name.clone();
                 if !project.dir.is_root() {

@@ -31,6 +31,13 @@ pub fn of_project(sources: &Sources, project: &Project) -> Vec<Candidate> {
         return Vec::new();
     };
     if project.is_of("python") {
+        // A project in any language may list the Python tools that it uses.
+        let mut files = sources.files.below(&project.dir).iter();
+        if project.manifest.name() == "requirements.txt"
+            && !files.any(|it| it.bytes().ends_with(b".py"))
+        {
+            return Vec::new();
+        }
         return vec![syntax_check(project, &default.run)];
     }
 

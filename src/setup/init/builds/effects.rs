@@ -199,6 +199,9 @@ impl Follower<'_> {
         if task.file.name() == MANIFEST {
             inner.provider = Provider::NodeModules;
         }
+        for needed in task.needs {
+            self.task(needed, &inner);
+        }
         for script in &task.scripts {
             self.script(script, task.on_error, &inner);
         }
@@ -253,7 +256,10 @@ impl Follower<'_> {
         if let Some(concern) = RECIPES.concern_of_name(name) {
             self.raise(concern);
         }
-        RECIPES.role_of_name(name)
+        let is_for_tests = name.split([':', '-', '_']).any(|word| word == "test");
+        RECIPES
+            .role_of_name(name)
+            .or(is_for_tests.then_some(Role::Tests))
     }
 
     fn require(&mut self, program: &str, place: &Place) {

@@ -42,6 +42,13 @@ impl<'a> Evidence<'a> {
             }
         }
 
+        // Work in a member shows what CI does with the workspace as a whole.
+        let packages = places
+            .iter()
+            .filter_map(|&(_, dir)| sources.packages.at(dir));
+        let workspaces: Vec<_> = packages.filter_map(|it| it.workspace.as_ref()).collect();
+        places.extend(workspaces.into_iter().map(|dir| ("node", dir)));
+
         let owner = |(family, dir)| projects::owner(projects, Some(family), &[dir]);
         Self {
             sources,
@@ -63,9 +70,7 @@ impl<'a> Evidence<'a> {
         let all = self.ci.iter().filter_map(from_ci).chain(offered);
         for mut candidate in all.filter_map(Candidate::vetted) {
             let owner = self.owner(&candidate);
-            // Only a Makefile or the like makes a project of a folder that has no manifest.
-            let is_at_root = candidate.effects.checks().all(|work| work.dir.is_root());
-            if owner.is_none() && !(is_at_root && candidate.effects.entry.is_some()) {
+            if owner.is_none() && !is_task_of_root(&candidate) {
                 continue;
             }
 
@@ -88,11 +93,11 @@ impl<'a> Evidence<'a> {
             return None;
         }
 
-        let of_family = projects::owner(self.projects, family, &dirs);
-        if of_family.is_none() && candidate.origin != Origin::Ci {
-            return projects::owner(self.projects, None, &dirs);
+        // A program that is no known tool says nothing of which project at the root it is for.
+        if family.is_none() && dirs.iter().any(|dir| dir.is_root()) {
+            return None;
         }
-        of_family
+        projects::owner(self.projects, family, &dirs)
     }
 
     fn doubt(&self, candidate: &Candidate, owner: Option<usize>) -> Option<&'static str> {
@@ -151,6 +156,14 @@ impl<'a> Evidence<'a> {
             !candidate.effects.tasks.contains(&build) && member.exports_output(files)
         })
     }
+}
+
+/// Returns whether `candidate` runs a target or a script of the root, which needs no manifest.
+fn is_task_of_root(candidate: &Candidate) -> bool {
+    let effects = &candidate.effects;
+    let is_own =
+        |(file, name): &(RepoPath, String)| file.parent().is_root() || file.stem() == *name;
+    effects.tasks.iter().any(is_own) && effects.checks().all(|work| work.dir.is_root())
 }
 
 fn from_ci(command: &CiCommand) -> Option<Candidate> {

@@ -1,6 +1,6 @@
 //! This module reads each `package.json`, and says which workspace a package is a member of.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use globset::{GlobBuilder, GlobMatcher};
 use serde_json::Value;
@@ -137,8 +137,8 @@ impl Packages {
     /// Returns the members of its workspace that `package` names as dependencies.
     pub fn needed_by(&self, package: &Package) -> Vec<&Package> {
         let mut members = self.members_around(package);
-        let names: Vec<&str> = package.dependencies().collect();
-        members.retain(|member| names.contains(&member.name()));
+        let names: HashSet<&str> = package.dependencies().collect();
+        members.retain(|member| names.contains(member.name()));
         members
     }
 

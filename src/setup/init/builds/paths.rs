@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::candidate::{Candidate, Origin};
-use super::files::{ancestors, is_within, resolve};
+use super::files::{Files, ancestors, is_within, resolve};
 use super::projects::Project;
 use super::sources::Sources;
 use crate::config::Globs;
@@ -27,17 +27,23 @@ pub fn of(
         return vec![glob_below(&project.dir, "**/*.py")];
     }
     if project.dir.is_root() {
-        return of_root(sources, projects, project, candidate);
+        return source_globs(sources, projects, project, candidate).unwrap_or_default();
     }
 
     let mut inputs = inputs(sources, projects, project);
+    inputs.extend(outward_paths(
+        &sources.files,
+        &candidate.dir,
+        &candidate.run,
+    ));
     let tasks = candidate.effects.tasks.iter();
     inputs.extend(tasks.map(|(file, _)| file.clone()));
     if inputs.contains(&RepoPath::default()) {
         return Vec::new();
     }
 
-    let mut globs = vec![glob_below(&project.dir, "**")];
+    let own = source_globs(sources, projects, project, candidate);
+    let mut globs = own.unwrap_or_else(|| vec![glob_below(&project.dir, "**")]);
     for input in &inputs {
         let is_covered = ancestors(input).skip(1).any(|it| inputs.contains(&it));
         if is_covered || *input == project.dir {
@@ -52,28 +58,35 @@ pub fn of(
     globs
 }
 
-/// A project at the root is all of the repository, unless it shares that with another family.
-fn of_root(
+/// Returns globs of the project's own kinds of file, if its folder holds other kinds of project too.
+fn source_globs(
     sources: &Sources,
     projects: &[Project],
     project: &Project,
     candidate: &Candidate,
-) -> Vec<String> {
+) -> Option<Vec<String>> {
     let name = project.family.name.as_str();
-    let is_alone = projects.iter().all(|other| other.is_of(name));
+    let mut inside = projects
+        .iter()
+        .filter(|it| is_within(&it.dir, &project.dir));
     let mut checks = candidate.effects.checks();
-    if is_alone || checks.any(|work| work.family != Some(name)) {
-        return Vec::new();
+    if inside.all(|it| it.is_of(name)) || checks.any(|work| work.family != Some(name)) {
+        return None;
     }
 
     // A glob that matches nothing would be reported as a mistake.
-    let all_files = sources.files.below(&project.dir);
-    let mut globs = project.family.sources.clone();
-    globs.retain(|glob| {
+    let files = sources.files.below(&project.dir);
+    let matches_a_file = |glob: &String| {
         let compiled = Globs::try_from(vec![glob.clone()]);
-        compiled.is_ok_and(|glob| all_files.iter().any(|file| glob.matches(file)))
-    });
-    globs
+        compiled.is_ok_and(|glob| files.iter().any(|file| glob.matches(file)))
+    };
+    let globs = project.family.sources.iter();
+    let globs = globs.map(|glob| glob_below(&project.dir, glob));
+    let globs: Vec<String> = globs.filter(matches_a_file).collect();
+
+    // Without its sources, only a change of the manifest would run the build.
+    let has_sources = globs.iter().any(|glob| glob.contains("*."));
+    has_sources.then_some(globs)
 }
 
 /// Returns the folders and files that `project` depends on, through any number of other projects.
@@ -123,14 +136,7 @@ fn direct_inputs(
     let mut inputs = Vec::new();
     for manifest in manifests {
         let text = files.text(&manifest).unwrap_or_default();
-        for found in OUTWARD_PATH.find_iter(&text) {
-            let path = resolve(&manifest.parent(), &found.as_str().replace('\\', "/"));
-            match path {
-                // A project file of .NET stands for its folder.
-                Some(path) if path.name().ends_with("proj") => inputs.push(path.parent()),
-                path => inputs.extend(path),
-            }
-        }
+        inputs.extend(outward_paths(files, &manifest.parent(), &text));
 
         // Cargo and uv let a member name others through the workspace, so all of that counts.
         if text.contains("workspace = true") {
@@ -145,8 +151,21 @@ fn direct_inputs(
         let members = packages.needed_by(package).into_iter();
         inputs.extend(members.map(|member| member.dir.clone()));
     }
-    inputs.retain(|path| files.has(path) || !files.below(path).is_empty());
     inputs
+}
+
+/// Returns the files and folders that `text` names from `dir`, by a path that starts with `..`.
+fn outward_paths(files: &Files, dir: &RepoPath, text: &str) -> Vec<RepoPath> {
+    let mut paths = Vec::new();
+    for found in OUTWARD_PATH.find_iter(text) {
+        match resolve(dir, &found.as_str().replace('\\', "/")) {
+            // A project file of .NET stands for its folder.
+            Some(path) if path.name().ends_with("proj") => paths.push(path.parent()),
+            path => paths.extend(path),
+        }
+    }
+    paths.retain(|path| files.has(path) || !files.below(path).is_empty());
+    paths
 }
 
 fn glob_below(folder: &RepoPath, inside: &str) -> String {

@@ -1,7 +1,7 @@
 //! This module writes one `[[build]]` table, and the line that tells the user of it.
 
 use super::candidate::{Candidate, Origin};
-use crate::setup::init::toml;
+use crate::config::toml;
 use crate::text::printable;
 
 /// An `Obstacle` is why a build is only suggested.

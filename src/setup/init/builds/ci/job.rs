@@ -4,10 +4,13 @@ use serde_json::Value;
 
 use crate::fs::path::RepoPath;
 
-/// A variable with one of these in its name sets up CI's own tools, and not the project.
+/// A variable with one of these in its name tells a project about its surroundings.
 #[rustfmt::skip]
-const TOOLING_WORDS: &[&str] = &[
-    "COLOR", "CACHE", "VERSION", "TELEMETRY", "CARGO", "RUST", "TURBO", "NX_", "NODE_", "NPM_", "HUSKY", "GITHUB_", "GH_", "CODECOV",
+const SETTING_WORDS: &[&str] = &["URL", "URI", "HOST", "KEY", "SECRET", "TOKEN", "PASSWORD", "PUBLIC", "VALIDATION"];
+
+/// A variable with one of these in its name is for CI's own tools all the same.
+const TOOLING_WORDS: [&str; 8] = [
+    "CACHE", "TURBO", "NX_", "NODE_", "NPM_", "GITHUB_", "GH_", "CODECOV",
 ];
 
 /// A `Job` is a list of steps that run on one machine, for a push or a pull request.
@@ -31,9 +34,13 @@ pub struct Step {
 
 /// Returns whether `part` of a job has services, or sets variables for the project under `key`.
 pub fn has_provisions(part: &Value, key: &str) -> bool {
-    let is_tooling = |name: &str| name == "CI" || TOOLING_WORDS.iter().any(|it| name.contains(it));
+    let is_setting = |(name, value): (&String, &Value)| {
+        let has_any = |words: &[&str]| words.iter().any(|word| name.contains(word));
+        let is_secret = value.as_str().is_some_and(|it| it.contains("secrets."));
+        (is_secret || has_any(SETTING_WORDS)) && !has_any(&TOOLING_WORDS) && value != ""
+    };
     let mut variables = part[key].as_object().into_iter().flatten();
-    !part["services"].is_null() || variables.any(|(name, _)| !is_tooling(name))
+    !part["services"].is_null() || variables.any(is_setting)
 }
 
 /// Returns the strings in `value`, which may be one string or lists of them.

@@ -6,7 +6,7 @@ mod job;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::effects::Effects;
+use super::effects::{Effects, Work};
 use super::files::is_within;
 use super::recipes::Role;
 use super::shell::{self, Call, OnError};
@@ -96,10 +96,15 @@ fn doubt_about(
         return Some("has services or variables in CI that it may need");
     }
 
+    let is_of_same_family = |other: &Work| {
+        other.family.is_none() || effects.checks().any(|work| work.family == other.family)
+    };
     let is_preparation = |command: &CiCommand| {
         let tasks = &command.effects.tasks;
-        let generates = tasks.iter().any(|(_, name)| name.contains("gen"));
-        let builds = command.effects.has_role(Role::Build) || command.run.contains(" generate");
+        let generates =
+            command.run.contains(" generate") || tasks.iter().any(|(_, name)| name.contains("gen"));
+        let mut work = command.effects.work.iter();
+        let builds = work.any(|work| work.role == Role::Build && is_of_same_family(work));
         let is_near = is_within(dir, &command.dir) || is_within(&command.dir, dir);
         let is_repeated = !tasks.is_empty() && tasks.is_subset(&effects.tasks);
         (builds || generates) && is_near && !is_repeated

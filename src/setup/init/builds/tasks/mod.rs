@@ -3,10 +3,11 @@
 mod arguments;
 mod make;
 mod node;
+mod rules;
 mod task;
 
 pub use arguments::Arguments;
-pub use make::Runner;
+pub use rules::Runner;
 pub use task::{Meaning, Provider, Task};
 
 use super::files::{Files, resolve};
@@ -33,8 +34,8 @@ pub fn meaning(sources: &Sources, program: &str, words: &[String], dir: &RepoPat
         ("run-s" | "run-p" | "npm-run-all", _) => node::of_script_runner(sources, rest, dir),
         ("turbo", _) | ("lerna", "run") => node::of_workspace_runner(sources, rest, dir),
         ("concurrently", _) => Some(node::of_concurrently(rest, dir)),
-        ("make", _) => Runner::Make.meaning(files, rest, dir),
-        ("just", _) => Runner::Just.meaning(files, rest, dir),
+        ("make", _) => make::meaning(Runner::Make, files, rest, dir),
+        ("just", _) => make::meaning(Runner::Just, files, rest, dir),
 
         ("npx" | "bunx", _) => wrapped(rest, dir, Some(Provider::NodeModules)),
         ("uv" | "poetry" | "pdm" | "pipenv" | "rye", "run") => {
@@ -82,6 +83,7 @@ fn of_shell(files: &Files, words: &[String], dir: &RepoPath) -> Option<Meaning> 
         file: RepoPath::new(operand),
         name: String::new(),
         dir: dir.clone(),
+        needs: Vec::new(),
         scripts: vec![operand.to_owned()],
         on_error: OnError::GoOn,
     }]))
@@ -116,6 +118,7 @@ fn script_file(files: &Files, file: &RepoPath, dir: &RepoPath) -> Option<Meaning
         file: file.clone(),
         name: file.stem(),
         dir: dir.clone(),
+        needs: Vec::new(),
         scripts: vec![text],
         on_error,
     }]))

@@ -223,6 +223,7 @@ fn scripts(packages: &[&Package], name: &str, passed_on: &[&String]) -> Vec<Task
             file: package.dir.join(MANIFEST.as_bytes()),
             name: name.to_owned(),
             dir: package.dir.clone(),
+            needs: Vec::new(),
             scripts: scripts.into_iter().flatten().collect(),
             on_error: OnError::GoOn,
         });

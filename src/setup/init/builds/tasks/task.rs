@@ -10,6 +10,8 @@ pub struct Task {
     pub file: RepoPath,
     pub name: String,
     pub dir: RepoPath,
+    /// These tasks run first.
+    pub needs: Vec<Task>,
     /// These run in turn, until one fails.
     pub scripts: Vec<String>,
     pub on_error: OnError,
