@@ -1,5 +1,6 @@
 //! Recognises encrypted files and encrypted values, by their content.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use bstr::ByteSlice;
@@ -58,6 +59,14 @@ impl Encryption {
 pub fn is_encrypted_value(value: &[u8]) -> bool {
     let openings = ["ENC[", "encrypted:", "!vault"];
     openings.iter().any(|it| value.starts_with_str(it))
+}
+
+/// Returns whether `span` of `text` is the ciphertext in a value of sops, which can look like any key.
+pub fn is_sops_ciphertext(text: &[u8], span: &Range<usize>) -> bool {
+    text[..span.start].ends_with(b"ENC[AES256_GCM,data:")
+        && text[span.end..]
+            .trim_start_with(|c| c == '=')
+            .starts_with(b",iv:")
 }
 
 fn is_armored(text: &str) -> bool {

@@ -6,8 +6,8 @@ use super::library::AnchorFinder;
 use super::secret::Secret;
 use super::state::{ScanSource, ScanState};
 use super::{
-    assignments, base64, connection_strings, credential_files, markers, private_keys, runs, utf16,
-    vendor_tokens,
+    assignments, base64, connection_strings, credential_files, encryption, markers, private_keys,
+    runs, utf16, vendor_tokens,
 };
 
 /// Loads the patterns, which the first scan would otherwise wait for.
@@ -32,6 +32,7 @@ pub fn scan(text: &[u8], mut source: ScanSource<'_>) -> Vec<Secret> {
         }
     }
 
+    secrets.retain(|secret| !encryption::is_sops_ciphertext(text, &secret.span));
     secrets.sort_by_key(|secret| secret.span.start);
     secrets
 }

@@ -175,8 +175,9 @@ fn a_published_file_that_stops_being_fit_to_share_blocks_and_is_not_deleted() {
 #[test]
 fn an_encrypted_file_passes_by_its_content_unless_it_is_denied() {
     let repo = Repo::with("[files]\ndeny = [\"vault/**\"]\n");
-    let [data, iv, tag] = [24, 32, 16].map(|length| tokens::base64(tokens::bytes(length)));
-    let sops = format!("DB_PASSWORD=ENC[AES256_GCM,data:{data},iv:{iv},tag:{tag},type:str]\n");
+    let [data, iv, tag] = [30, 32, 16].map(|length| tokens::base64(tokens::bytes(length)));
+    let sops =
+        format!("AWS_SECRET_ACCESS_KEY=ENC[AES256_GCM,data:{data},iv:{iv},tag:{tag},type:str]\n");
     repo.write(".env", encrypted_line() + "PORT=80\n");
     repo.write(".env.production", &sops);
     repo.write(".env.local", b"\0GITCRYPT\0\xff\xfe");

@@ -126,6 +126,7 @@ fn only_a_step_that_every_change_must_pass_is_evidence() {
     for other in [
         workflow(&["run: npm run typecheck, continue-on-error: true"]),
         workflow(&["run: npm run typecheck || true"]),
+        workflow(&["run: npm run typecheck, working-directory: made-by-ci"]),
         workflow(&["run: npm run typecheck, if: \"startsWith(github.ref, 'refs/tags')\""]),
         typecheck.replace("[pull_request]", "{push: {tags: [v*]}}"),
         typecheck.replace("pull_request", "schedule, workflow_call"),
@@ -202,6 +203,17 @@ fn a_build_whose_program_is_missing_is_only_suggested() {
         .says("because it needs `no-such-compiler` to be installed");
 
     assert_eq!(builds_in(&repo.read("steward.toml")), [""; 0]);
+}
+
+#[test]
+fn the_syntax_check_is_off_where_python_is_older_than_a_project_needs() {
+    for (required, expected) in [("3.0", 1), ("3.99", 0)] {
+        let manifest = format!("[project]\nrequires-python = \">={required}\"\n");
+
+        let found = builds(&[("pyproject.toml", ""), ("api/pyproject.toml", &manifest)]);
+
+        assert_eq!(found.len(), expected, "{found:?}");
+    }
 }
 
 #[test]

@@ -39,7 +39,8 @@ impl Candidate {
     /// Returns the candidate with any doubt that its effects raise, or `None` if it is not fit.
     pub fn vetted(mut self) -> Option<Self> {
         let effects = &self.effects;
-        if effects.checks().next().is_none() {
+        let can_fail = effects.checks().next().is_some();
+        if !can_fail {
             return None;
         }
         if let Some(hazard) = effects.hazard {

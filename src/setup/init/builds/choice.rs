@@ -110,8 +110,11 @@ fn is_covered(
 
     let Some(project) = project else {
         // A Makefile is the last resort for the root.
-        return rivals
-            .any(|pick| pick.candidate.origin != Origin::Syntax && pick.candidate.dir.is_root());
+        return rivals.any(|pick| {
+            let is_for_root =
+                pick.candidate.origin != Origin::Syntax && pick.candidate.dir.is_root();
+            is_for_root || candidate.doubt.is_some()
+        });
     };
 
     let package = sources.packages.at(&project.dir);

@@ -69,6 +69,10 @@ impl<'a> Evidence<'a> {
         let mut candidates = Vec::new();
         let all = self.ci.iter().filter_map(from_ci).chain(offered);
         for mut candidate in all.filter_map(Candidate::vetted) {
+            if !self.has_folders_of(&candidate) {
+                continue;
+            }
+
             let owner = self.owner(&candidate);
             if owner.is_none() && !is_task_of_root(&candidate) {
                 continue;
@@ -79,6 +83,13 @@ impl<'a> Evidence<'a> {
         }
         candidates.sort_by_cached_key(|(_, candidate)| candidate.rank());
         candidates
+    }
+
+    /// CI may work in a folder that it has made, or has checked out from elsewhere.
+    fn has_folders_of(&self, candidate: &Candidate) -> bool {
+        let dirs = candidate.effects.checks().map(|work| &work.dir);
+        let mut dirs = dirs.chain([&candidate.dir]);
+        dirs.all(|dir| !self.sources.files.below(dir).is_empty())
     }
 
     /// Returns the position of the project that `candidate` checks.

@@ -8,6 +8,7 @@ use std::process::{Command, Stdio};
 use super::candidate::{Candidate, Origin};
 use super::effects::Program;
 use super::files::{ancestors, resolve};
+use super::recipes::RECIPES;
 use super::sources::Sources;
 use super::tasks::Provider;
 use crate::fs::path::RepoPath;
@@ -37,7 +38,7 @@ impl Machine {
     /// Returns what would have to be installed before `candidate` could pass.
     pub fn lacks(&self, sources: &Sources, candidate: &Candidate) -> Option<String> {
         if candidate.origin == Origin::Syntax {
-            return self.lacks_python(sources, &candidate.file);
+            return self.lacks_python(sources, &candidate.dir);
         }
 
         let mut programs = Vec::from_iter(&candidate.effects.programs);
@@ -72,15 +73,25 @@ impl Machine {
             Provider::VirtualEnvironment => is_in(".venv/bin") || is_in(".venv/Scripts"),
             Provider::Wrapper => true,
         };
+        // Every machine has a Python, which shows nothing of the project's environment.
+        if program.provider == Provider::VirtualEnvironment && name.starts_with("python") {
+            return is_provided || env::var_os("VIRTUAL_ENV").is_some();
+        }
         is_provided || self.find(name).is_some()
     }
 
     /// An older Python takes newer syntax for an error, so it must be one that the project supports.
-    fn lacks_python(&self, sources: &Sources, manifest: &RepoPath) -> Option<String> {
+    fn lacks_python(&self, sources: &Sources, dir: &RepoPath) -> Option<String> {
         let Some(python) = self.find("python3") else {
             return Some("`python3`".to_owned());
         };
-        let required = required_python(&sources.files.text(manifest)?)?;
+
+        // The check covers the projects below `dir` too.
+        let manifests = sources.files.below(dir).iter().filter(|file| {
+            matches!(&*file.name(), "pyproject.toml" | "setup.py") && !RECIPES.is_aside(file)
+        });
+        let texts = manifests.filter_map(|file| sources.files.text(file));
+        let required = texts.filter_map(|text| required_python(&text)).max()?;
 
         // One that is in the repository is the project's own, and `init` runs nothing from there.
         if python.starts_with(sources.files.on_disk(&RepoPath::default())) {

@@ -22,6 +22,7 @@ mod table;
 mod tasks;
 
 use anyhow::Result;
+use tracing::debug;
 
 use crate::config::FILE;
 use crate::git::Repo;
@@ -42,6 +43,7 @@ const EXAMPLE_TABLE: &str = r#"
 
 /// Returns a table for each build that is chosen, a comment for each that is suggested, or an example.
 pub fn draft(repo: &Repo, summary: &mut InstallSummary) -> Result<String> {
+    debug!("looking for builds");
     let files = Files::new(repo.require_root()?, repo.working_files()?);
     let packages = Packages::read(&files);
     for (path, error) in &packages.broken {
@@ -63,6 +65,12 @@ pub fn draft(repo: &Repo, summary: &mut InstallSummary) -> Result<String> {
     let projects = projects::find(&sources);
     let candidates = Evidence::new(&sources, &projects, &ci).candidates();
     let choice = choice::choose(&sources, &projects, &candidates);
+    debug!(
+        "found {} projects, {} commands of CI and {} candidates for a build",
+        projects.len(),
+        ci.len(),
+        candidates.len()
+    );
     if choice.tables.is_empty() {
         summary.note(format!(
             "build: none found; add a [[build]] to {FILE} to have one run"

@@ -120,6 +120,9 @@ impl Recipes {
         let is_hidden = |name: &str| name.starts_with(['.', '_']) || name == "node_modules";
         folder.split('/').any(is_hidden)
             || folder.contains("{{")
+            // No glob could name such a folder.
+            || folder.starts_with('!')
+            || folder.contains('\\')
             || words(&folder).any(|word| contains(&self.side_folders, word))
     }
 

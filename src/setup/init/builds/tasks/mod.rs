@@ -30,8 +30,9 @@ pub fn meaning(sources: &Sources, program: &str, words: &[String], dir: &RepoPat
 
     let meaning = match (program, subcommand) {
         ("npm" | "pnpm" | "yarn" | "bun", _) => node::of_manager(sources, program, rest, dir),
-        ("node", "--run") => node::of_script_runner(sources, rest, dir),
-        ("run-s" | "run-p" | "npm-run-all", _) => node::of_script_runner(sources, rest, dir),
+        ("run-s" | "run-p" | "npm-run-all", _) | ("node", "--run") => {
+            node::of_script_runner(sources, rest, dir)
+        }
         ("turbo", _) | ("lerna", "run") => node::of_workspace_runner(sources, rest, dir),
         ("concurrently", _) => Some(node::of_concurrently(rest, dir)),
         ("make", _) => make::meaning(Runner::Make, files, rest, dir),
