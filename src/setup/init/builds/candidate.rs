@@ -1,6 +1,7 @@
 //! This module defines a command that could be a project's build, and ranks it among others.
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 use tracing::info;
 
@@ -30,7 +31,7 @@ pub struct Candidate {
     pub origin: Origin,
     /// This file showed the command.
     pub file: RepoPath,
-    pub effects: Effects,
+    pub effects: Arc<Effects>,
     /// This says why the command may block a sound push. It completes the sentence "It ...".
     pub doubt: Option<&'static str>,
 }

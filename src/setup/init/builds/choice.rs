@@ -4,7 +4,7 @@ use super::candidate::{Candidate, Origin};
 use super::files::is_within;
 use super::machine::Machine;
 use super::paths;
-use super::projects::Project;
+use super::projects::{Project, Projects};
 use super::recipes::Role;
 use super::sources::Sources;
 use super::table::{Obstacle, Table};
@@ -34,16 +34,16 @@ struct Pick<'a> {
 /// Chooses among `candidates`, which are ranked, and each of which has its project's position.
 pub fn choose(
     sources: &Sources,
-    projects: &[Project],
+    projects: &Projects,
     candidates: &[(Option<usize>, Candidate)],
 ) -> Choice {
     let machine = Machine::current();
-    let mut owners: Vec<Option<usize>> = (0..projects.len()).map(Some).collect();
+    let mut owners: Vec<Option<usize>> = (0..projects.all.len()).map(Some).collect();
     owners.push(None);
 
     let mut picks: Vec<Pick<'_>> = Vec::new();
     for owner in owners {
-        let project = owner.map(|position| &projects[position]);
+        let project = owner.map(|position| &projects.all[position]);
         let own = candidates.iter().filter(|(it, _)| *it == owner);
         let own = own.map(|(_, candidate)| candidate);
         let own = own.filter(|candidate| !is_covered(sources, &picks, project, candidate));
@@ -143,7 +143,7 @@ fn is_covered(
 }
 
 impl Pick<'_> {
-    fn into_table(self, sources: &Sources, projects: &[Project]) -> Table {
+    fn into_table(self, sources: &Sources, projects: &Projects) -> Table {
         let Self { candidate, .. } = self;
 
         let (name, paths) = match self.project {

@@ -1,5 +1,7 @@
 //! This module lists the commands that a project's own files offer, whatever its CI runs.
 
+use std::sync::Arc;
+
 use super::candidate::{Candidate, Origin};
 use super::effects::{Effects, Work};
 use super::packages::Package;
@@ -71,7 +73,7 @@ pub fn of_targets(sources: &Sources) -> Vec<Candidate> {
 fn offered(sources: &Sources, run: String, file: &RepoPath, origin: Origin) -> Candidate {
     let dir = file.parent();
     Candidate {
-        effects: Effects::of(sources, &run, &dir),
+        effects: Arc::new(Effects::of(sources, &run, &dir)),
         run,
         dir,
         origin,
@@ -137,7 +139,7 @@ fn syntax_check(project: &Project, run: &str) -> Candidate {
         dir: project.dir.clone(),
         origin: Origin::Syntax,
         file: project.manifest.clone(),
-        effects,
+        effects: Arc::new(effects),
         doubt: None,
     }
 }

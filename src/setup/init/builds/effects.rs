@@ -24,7 +24,7 @@ const UNFOLLOWED: &str = "runs something that steward cannot follow";
 const MANIFEST_OPTIONS: [&str; 1] = ["--manifest-path"];
 
 /// `Effects` are what a command would do.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub struct Effects {
     pub work: Vec<Work>,
     /// This says why the command must not run at a push. It completes the sentence "It ...".

@@ -1,12 +1,13 @@
 //! This module gathers the candidates, and doubts each that the project's CI does not bear out.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use super::candidate::{Candidate, Origin};
 use super::ci::CiCommand;
 use super::defaults;
 use super::packages::MANIFEST;
-use super::projects::{self, Project};
+use super::projects::Projects;
 use super::recipes::{RECIPES, Role};
 use super::sources::Sources;
 use crate::fs::path::RepoPath;
@@ -18,7 +19,7 @@ const MAX_PROJECTS: usize = 200;
 #[derive(Debug)]
 pub struct Evidence<'a> {
     sources: &'a Sources,
-    projects: &'a [Project],
+    projects: &'a Projects,
     ci: &'a [CiCommand],
     /// CI does some work in the projects at these positions.
     visited: BTreeSet<usize>,
@@ -28,7 +29,7 @@ pub struct Evidence<'a> {
 
 impl<'a> Evidence<'a> {
     /// Works out which projects and tasks the commands of `ci` reach.
-    pub fn new(sources: &'a Sources, projects: &'a [Project], ci: &'a [CiCommand]) -> Self {
+    pub fn new(sources: &'a Sources, projects: &'a Projects, ci: &'a [CiCommand]) -> Self {
         let mut places = BTreeSet::new();
         let mut proven = BTreeSet::new();
         for command in ci {
@@ -49,7 +50,7 @@ impl<'a> Evidence<'a> {
         let workspaces: Vec<_> = packages.filter_map(|it| it.workspace.as_ref()).collect();
         places.extend(workspaces.into_iter().map(|dir| ("node", dir)));
 
-        let owner = |(family, dir)| projects::owner(projects, Some(family), &[dir]);
+        let owner = |(family, dir)| projects.owner(Some(family), &[dir]);
         Self {
             sources,
             projects,
@@ -62,7 +63,7 @@ impl<'a> Evidence<'a> {
     /// Returns each candidate with the position of its project, if it has one. The best comes first.
     pub fn candidates(&self) -> Vec<(Option<usize>, Candidate)> {
         let mut offered = defaults::of_targets(self.sources);
-        for project in self.projects.iter().take(MAX_PROJECTS) {
+        for project in self.projects.all.iter().take(MAX_PROJECTS) {
             offered.extend(defaults::of_project(self.sources, project));
         }
 
@@ -108,7 +109,7 @@ impl<'a> Evidence<'a> {
         if family.is_none() && dirs.iter().any(|dir| dir.is_root()) {
             return None;
         }
-        projects::owner(self.projects, family, &dirs)
+        self.projects.owner(family, &dirs)
     }
 
     fn doubt(&self, candidate: &Candidate, owner: Option<usize>) -> Option<&'static str> {
@@ -126,7 +127,7 @@ impl<'a> Evidence<'a> {
 
         // A compiler passes wherever CI's tests do, but a script that CI leaves out may have rotted.
         let is_visited = owner.is_some_and(|owner| self.visited.contains(&owner));
-        let is_at_root = owner.is_none_or(|owner| self.projects[owner].dir.is_root());
+        let is_at_root = owner.is_none_or(|owner| self.projects.all[owner].dir.is_root());
         let is_left_out = if is_visited {
             !tasks.is_empty()
         } else {
@@ -187,7 +188,7 @@ fn from_ci(command: &CiCommand) -> Option<Candidate> {
         dir: command.dir.clone(),
         origin: Origin::Ci,
         file: command.file.clone(),
-        effects: command.effects.clone(),
+        effects: Arc::clone(&command.effects),
         doubt: command.doubt,
     })
 }

@@ -31,6 +31,7 @@ use crate::text;
 use evidence::Evidence;
 use files::Files;
 use packages::Packages;
+use projects::Projects;
 use recipes::RECIPES;
 use sources::Sources;
 use table::Table;
@@ -62,12 +63,12 @@ pub fn draft(repo: &Repo, summary: &mut InstallSummary) -> Result<String> {
         summary.note(format!("build: {files} could not be read as YAML"));
     }
 
-    let projects = projects::find(&sources);
+    let projects = Projects::find(&sources);
     let candidates = Evidence::new(&sources, &projects, &ci).candidates();
     let choice = choice::choose(&sources, &projects, &candidates);
     debug!(
         "found {} projects, {} commands of CI and {} candidates for a build",
-        projects.len(),
+        projects.all.len(),
         ci.len(),
         candidates.len()
     );

@@ -1,6 +1,6 @@
 //! This module reads each `package.json`, and says which workspace a package is a member of.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use globset::{GlobBuilder, GlobMatcher};
 use serde_json::Value;
@@ -88,6 +88,8 @@ impl Package {
 #[derive(Debug)]
 pub struct Packages {
     by_dir: BTreeMap<RepoPath, Package>,
+    /// This is the folder of each member, by its workspace's folder and its name.
+    by_name: BTreeMap<(RepoPath, String), RepoPath>,
     /// These manifests are not valid JSON, each for this reason.
     pub broken: Vec<(RepoPath, String)>,
 }
@@ -103,6 +105,7 @@ impl Packages {
 
         let mut packages = Self {
             by_dir: BTreeMap::new(),
+            by_name: BTreeMap::new(),
             broken: Vec::new(),
         };
         for (path, result) in manifests.into_iter().zip(parsed) {
@@ -136,10 +139,16 @@ impl Packages {
 
     /// Returns the members of its workspace that `package` names as dependencies.
     pub fn needed_by(&self, package: &Package) -> Vec<&Package> {
-        let mut members = self.members_around(package);
-        let names: HashSet<&str> = package.dependencies().collect();
-        members.retain(|member| names.contains(member.name()));
-        members
+        let names = package.dependencies();
+        names
+            .filter_map(|name| self.member_named(package, name))
+            .collect()
+    }
+
+    /// Returns the member called `name` of the workspace that `package` is, or is in.
+    pub fn member_named(&self, package: &Package, name: &str) -> Option<&Package> {
+        let root = package.workspace.as_ref().unwrap_or(&package.dir);
+        self.at(self.by_name.get(&(root.clone(), name.to_owned()))?)
     }
 
     /// Returns the package manager that the nearest manifest or lock file names.
@@ -179,6 +188,10 @@ impl Packages {
                 let selection = workspaces.get(root);
                 selection.is_some_and(|it| it.matches(&[&package.dir.relative_to(root)]))
             });
+            if let Some(root) = &package.workspace {
+                let key = (root.clone(), package.name().to_owned());
+                self.by_name.insert(key, package.dir.clone());
+            }
         }
     }
 }

@@ -7,7 +7,7 @@ use regex::Regex;
 
 use super::candidate::{Candidate, Origin};
 use super::files::{Files, ancestors, is_within, resolve};
-use super::projects::Project;
+use super::projects::{Project, Projects};
 use super::sources::Sources;
 use crate::config::Globs;
 use crate::fs::path::RepoPath;
@@ -19,7 +19,7 @@ static OUTWARD_PATH: LazyLock<Regex> =
 /// Returns the globs of the files that `candidate` checks. There are none if any file may matter.
 pub fn of(
     sources: &Sources,
-    projects: &[Project],
+    projects: &Projects,
     project: &Project,
     candidate: &Candidate,
 ) -> Vec<String> {
@@ -61,12 +61,13 @@ pub fn of(
 /// Returns globs of the project's own kinds of file, if its folder holds other kinds of project too.
 fn source_globs(
     sources: &Sources,
-    projects: &[Project],
+    projects: &Projects,
     project: &Project,
     candidate: &Candidate,
 ) -> Option<Vec<String>> {
     let name = project.family.name.as_str();
     let mut inside = projects
+        .all
         .iter()
         .filter(|it| is_within(&it.dir, &project.dir));
     let mut checks = candidate.effects.checks();
@@ -90,7 +91,7 @@ fn source_globs(
 }
 
 /// Returns the folders and files that `project` depends on, through any number of other projects.
-fn inputs(sources: &Sources, projects: &[Project], project: &Project) -> BTreeSet<RepoPath> {
+fn inputs(sources: &Sources, projects: &Projects, project: &Project) -> BTreeSet<RepoPath> {
     let mut inputs = BTreeSet::from([project.dir.clone()]);
     let mut pending = vec![project.dir.clone()];
     while let Some(dir) = pending.pop() {
@@ -117,18 +118,21 @@ fn inputs(sources: &Sources, projects: &[Project], project: &Project) -> BTreeSe
 /// Returns what the manifests in `dir` name outside it, for the family of `project`.
 fn direct_inputs(
     sources: &Sources,
-    projects: &[Project],
+    projects: &Projects,
     project: &Project,
     dir: &RepoPath,
 ) -> Vec<RepoPath> {
     let Sources { files, packages } = sources;
     let family = project.family;
-    let of_family = || projects.iter().filter(|it| it.is_of(&family.name));
+    let around = projects.around(Some(&family.name), dir).into_iter();
+    let (here, above): (Vec<&Project>, Vec<&Project>) = around
+        .map(|it| &projects.all[it])
+        .partition(|it| it.dir == *dir);
 
     let names = family.manifests.iter().map(String::as_str);
     let names = names.chain(["tsconfig.json"]);
     let mut manifests: Vec<RepoPath> = names.map(|name| dir.join(name.as_bytes())).collect();
-    for owner in of_family().filter(|it| it.dir == *dir) {
+    for owner in here {
         manifests.push(owner.manifest.clone());
         manifests.extend(owner.absorbed.iter().cloned());
     }
@@ -140,8 +144,7 @@ fn direct_inputs(
 
         // Cargo and uv let a member name others through the workspace, so all of that counts.
         if text.contains("workspace = true") {
-            let mut outer = of_family().filter(|it| it.dir != *dir && is_within(dir, &it.dir));
-            inputs.extend(outer.next_back().map(|it| it.dir.clone()));
+            inputs.extend(above.first().map(|it| it.dir.clone()));
         }
     }
 

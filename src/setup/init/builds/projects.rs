@@ -49,45 +49,58 @@ impl Project {
     }
 }
 
-/// Returns the projects among `sources`, the outermost first.
-pub fn find(sources: &Sources) -> Vec<Project> {
-    let mut projects: Vec<Project> = Vec::new();
-    let mut positions: BTreeMap<(RepoPath, &str), usize> = BTreeMap::new();
-    for (family, manifest) in manifests(&sources.files) {
-        let dir = manifest.parent();
-        let key = (dir.clone(), family.name.as_str());
-        let is_broken = manifest.name() == MANIFEST && sources.packages.at(&dir).is_none();
-        if positions.contains_key(&key) || is_broken {
-            continue;
-        }
-
-        let mut above = ancestors(&dir).filter_map(|it| positions.get(&(it, key.1)).copied());
-        if let Some(outer) = above.find(|&outer| projects[outer].absorbs(&manifest)) {
-            projects[outer].absorbed.push(manifest);
-        } else if let Some(text) = sources.files.text(&manifest) {
-            positions.insert(key, projects.len());
-            projects.push(Project {
-                family,
-                dir,
-                manifest,
-                text,
-                absorbed: Vec::new(),
-            });
-        }
-    }
-    projects
+/// `Projects` are all the projects of a repository.
+#[derive(Debug, Default)]
+pub struct Projects {
+    /// The outermost come first.
+    pub all: Vec<Project>,
+    /// These are the positions in `all` of each folder's projects.
+    by_dir: BTreeMap<RepoPath, Vec<usize>>,
 }
 
-/// Returns the position of the innermost project of `family` that holds all of `dirs`.
-pub fn owner(projects: &[Project], family: Option<&str>, dirs: &[&RepoPath]) -> Option<usize> {
-    let holders = projects.iter().enumerate().filter(|(_, project)| {
-        family.is_none_or(|family| project.is_of(family))
-            && dirs.iter().all(|dir| is_within(dir, &project.dir))
-    });
+impl Projects {
+    /// Finds the projects among `sources`.
+    pub fn find(sources: &Sources) -> Self {
+        let mut projects = Self::default();
+        for (family, manifest) in manifests(&sources.files) {
+            let dir = manifest.parent();
+            let around = projects.around(Some(&family.name), &dir);
+            let is_known = around.iter().any(|&it| projects.all[it].dir == dir);
+            let is_broken = manifest.name() == MANIFEST && sources.packages.at(&dir).is_none();
+            if is_known || is_broken {
+                continue;
+            }
 
-    // Among projects that share a folder, the first one wins.
-    let innermost = holders.rev().max_by_key(|(_, it)| it.dir.bytes().len());
-    innermost.map(|(position, _)| position)
+            let mut around = around.into_iter();
+            if let Some(outer) = around.find(|&it| projects.all[it].absorbs(&manifest)) {
+                projects.all[outer].absorbed.push(manifest);
+            } else if let Some(text) = sources.files.text(&manifest) {
+                let positions = projects.by_dir.entry(dir.clone()).or_default();
+                positions.push(projects.all.len());
+                projects.all.push(Project {
+                    family,
+                    dir,
+                    manifest,
+                    text,
+                    absorbed: Vec::new(),
+                });
+            }
+        }
+        projects
+    }
+
+    /// Returns the position of the innermost project of `family` that holds all of `dirs`.
+    pub fn owner(&self, family: Option<&str>, dirs: &[&RepoPath]) -> Option<usize> {
+        let mut around = self.around(family, dirs.first()?).into_iter();
+        around.find(|&it| dirs.iter().all(|dir| is_within(dir, &self.all[it].dir)))
+    }
+
+    /// Returns the positions of the projects of `family` that hold `dir`, the innermost first.
+    pub fn around(&self, family: Option<&str>, dir: &RepoPath) -> Vec<usize> {
+        let positions = ancestors(dir).filter_map(|folder| self.by_dir.get(&folder));
+        let is_wanted = |&it: &usize| family.is_none_or(|family| self.all[it].is_of(family));
+        positions.flatten().copied().filter(is_wanted).collect()
+    }
 }
 
 /// Returns the manifests that are not asides, ordered by depth, folder, family and preference.

@@ -1,5 +1,6 @@
 //! This module reads the jobs of GitHub Actions that run for a push or a pull request.
 
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
@@ -51,13 +52,17 @@ pub fn jobs(files: &Files, unread: &mut Vec<RepoPath>) -> Vec<Job> {
         called.extend(uses.filter_map(|path| resolve(&RepoPath::default(), path)));
     }
 
+    let all_files = files.below(&RepoPath::default()).iter();
+    let folder_names = all_files.flat_map(|it| it.components().rev().skip(1));
+    let folder_names: HashSet<&[u8]> = folder_names.collect();
+
     let mut jobs = Vec::new();
     for (path, workflow) in &workflows {
         if !runs_for_changes(workflow) && !called.contains(path) {
             continue;
         }
         for job in jobs_of(workflow) {
-            for variable in matrix_folders(files, job) {
+            for variable in matrix_folders(&folder_names, job) {
                 let reader = JobReader {
                     files,
                     workflow,
@@ -94,11 +99,13 @@ fn runs_for_changes(workflow: &Value) -> bool {
 }
 
 /// Returns each value of a variable of the matrix that names folders, or else one empty entry.
-fn matrix_folders<'a>(files: &Files, job: &'a Value) -> Vec<Option<(String, &'a str)>> {
-    let is_in_a_path = |value: &&str| {
-        let mut paths = files.below(&RepoPath::default()).iter();
+fn matrix_folders<'a>(
+    folder_names: &HashSet<&[u8]>,
+    job: &'a Value,
+) -> Vec<Option<(String, &'a str)>> {
+    let names_a_folder = |value: &&str| {
         let name = value.trim_end_matches('/').rsplit('/').next();
-        paths.any(|path| path.parent().components().next_back() == name.map(str::as_bytes))
+        name.is_some_and(|name| folder_names.contains(name.as_bytes()))
     };
 
     let text = job.to_string();
@@ -108,7 +115,7 @@ fn matrix_folders<'a>(files: &Files, job: &'a Value) -> Vec<Option<(String, &'a 
         values.truncate(MAX_MATRIX_VALUES);
 
         let is_platform = job["runs-on"].to_string().contains(&variable);
-        if !is_platform && text.contains(&variable) && values.first().is_some_and(is_in_a_path) {
+        if !is_platform && text.contains(&variable) && values.first().is_some_and(names_a_folder) {
             let entries = values.into_iter().map(|it| Some((variable.clone(), it)));
             return entries.collect();
         }

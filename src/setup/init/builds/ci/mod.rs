@@ -5,6 +5,7 @@ mod gitlab;
 mod job;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use super::effects::{Effects, Work};
 use super::files::is_within;
@@ -25,7 +26,7 @@ pub struct CiCommand {
     pub dir: RepoPath,
     /// This file defines the job.
     pub file: RepoPath,
-    pub effects: Effects,
+    pub effects: Arc<Effects>,
     /// This says whether the command runs for any change, and its failure fails CI.
     pub is_gate: bool,
     /// This says what the command has in CI and would lack at a push, after the word "It".
@@ -42,7 +43,9 @@ pub fn commands(sources: &Sources, unread: &mut Vec<RepoPath>) -> Vec<CiCommand>
     let calls = calls_by_job.iter().flatten();
     let distinct: BTreeSet<_> = calls.filter_map(|(_, call)| key_of(call)).collect();
     let distinct: Vec<_> = distinct.into_iter().take(MAX_COMMANDS).collect();
-    let followed = parallel::map(&distinct, |(run, dir)| Effects::of(sources, run, dir));
+    let followed = parallel::map(&distinct, |(run, dir)| {
+        Arc::new(Effects::of(sources, run, dir))
+    });
     let effects_by_key: BTreeMap<_, _> = distinct.iter().copied().zip(followed).collect();
 
     let mut commands = Vec::new();
@@ -57,12 +60,15 @@ pub fn commands(sources: &Sources, unread: &mut Vec<RepoPath>) -> Vec<CiCommand>
                 run: run.to_owned(),
                 dir: dir.clone(),
                 file: job.file.clone(),
-                effects: effects.clone(),
+                effects: Arc::clone(effects),
                 is_gate: step.is_gate && call.can_fail && !call.is_conditional,
                 doubt: doubt_about(effects, step, dir, &commands[job_start..]),
             });
         }
     }
+
+    let mut seen = BTreeSet::new();
+    commands.retain(|it| seen.insert((it.run.clone(), it.dir.clone(), it.is_gate, it.doubt)));
     commands
 }
 

@@ -178,6 +178,12 @@ fn select_members<'a>(
     package: &'a Package,
     filters: &[&str],
 ) -> Option<Vec<&'a Package>> {
+    if let [name] = filters
+        && let Some(member) = sources.packages.member_named(package, name)
+    {
+        return Some(vec![member]);
+    }
+
     let mut members = sources.packages.members_around(package);
     if filters.is_empty() {
         // Turborepo also works in a repository of one package.
