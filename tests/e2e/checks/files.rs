@@ -122,6 +122,18 @@ fn the_defaults_of_a_mode_warn_and_fix_leaves_them() {
 }
 
 #[test]
+fn defaults_that_gitignore_excludes_block_until_it_lets_them_in() {
+    let repo = Repo::new();
+    repo.write(".gitignore", ".env*\n");
+    repo.write(".env.test", "A=1\n");
+    repo.run("git add -Af && git commit -qm 'feat: defaults'");
+    repo.blocks("", "error files/private");
+
+    repo.commit(".gitignore", ".env*\n!.env.test\n", "chore: share them");
+    repo.passes("").says("warning files/private .env.test");
+}
+
+#[test]
 fn defaults_with_a_password_block_however_they_are_saved() {
     let repo = Repo::new();
     for (index, (_, bytes)) in as_saved(&format!("A=1\n{PASSWORD}")).iter().enumerate() {

@@ -56,9 +56,19 @@ impl<'a, 'r> PrivateFiles<'a, 'r> {
         let mut judge = self.judge(step, step.tree)?;
         let mut reported = Vec::new();
         for change in changes {
-            if let Some(verdict) = judge.verdict(change, change.blob)?
+            let mut verdict = judge.verdict(change, change.blob)?;
+            if let Some(Verdict {
+                reason: Reason::Ignored { .. },
+                ..
+            }) = verdict
+                && let Some(tip) = tip_that_lets_in(repo, update, &change.path)?
+            {
+                // An environment file is still reported, as one that nothing ignores.
+                verdict = self.judge(step, tip)?.verdict(change, change.blob)?;
+            }
+
+            if let Some(verdict) = verdict
                 && is_news(&mut judge, step, change, &verdict)?
-                && !is_let_in_later(repo, update, &change.path, &verdict.reason)?
             {
                 reported.push((change, verdict));
             }
@@ -173,17 +183,16 @@ fn is_news(
     Ok(true)
 }
 
-/// Returns whether a file was ignored when it was added, but the tip has it and no longer ignores it.
-fn is_let_in_later(repo: &Repo, update: &Update, path: &RepoPath, reason: &Reason) -> Result<bool> {
-    let (Reason::Ignored { .. }, Some(tip), None) = (reason, update.tree, &update.pending_on)
-    else {
-        return Ok(false);
+/// Returns the tree of the update's tip, if that has the file at `path` and does not ignore it.
+fn tip_that_lets_in(repo: &Repo, update: &Update, path: &RepoPath) -> Result<Option<Oid>> {
+    let (Some(tip), None) = (update.tree, &update.pending_on) else {
+        return Ok(None);
     };
-    // An environment file is reported even where nothing ignores it.
-    if names::is_env_file(&path.lower_name()) || repo.blob_at(tip, path)?.is_none() {
-        return Ok(false);
+    if repo.blob_at(tip, path)?.is_none() {
+        return Ok(None);
     }
-    Ok(Ignores::of(repo, tip).excluding_pattern(path)?.is_none())
+    let is_ignored = Ignores::of(repo, tip).excluding_pattern(path)?.is_some();
+    Ok((!is_ignored).then_some(tip))
 }
 
 fn is_allowed_by_path(config: &Config, finding: &Finding) -> bool {
