@@ -6,6 +6,7 @@ mod allow;
 mod approve;
 mod check;
 mod ci;
+mod config;
 mod doctor;
 mod explain;
 mod fix;
@@ -28,9 +29,10 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, anyhow};
 use clap::{ArgAction, CommandFactory, Parser, Subcommand};
 
+use crate::config::mask_patterns_in_log;
 use crate::engine::{self, Verdict};
 use crate::fs::plan::ConcurrentModification;
-use crate::{checks, config, logging};
+use crate::{checks, logging};
 use hook::HookCommand;
 use print::OutputFormat;
 
@@ -74,6 +76,8 @@ enum Command {
     Uninstall(setup::HostArgs),
     /// Say what is installed, and prove that each gate fires
     Doctor(doctor::Args),
+    /// Show the policy merged with what it extends, and where each value is from
+    Config(config::Args),
     /// Record an accepted finding in steward.toml
     Allow(allow::Args),
     /// Say why a code exists and how to fix it, or list the codes
@@ -121,6 +125,7 @@ impl Command {
             Self::Install(args) => args.hosts.write.format,
             Self::Uninstall(args) => args.write.format,
             Self::Doctor(args) => args.format,
+            Self::Config(args) => args.format,
             Self::Allow(args) => args.write.format,
             Self::Explain(args) => args.format,
             Self::Approve(args) => args.write.format,
@@ -160,6 +165,7 @@ impl Command {
             Self::Install(args) => setup::install(args),
             Self::Uninstall(args) => setup::uninstall(args),
             Self::Doctor(args) => doctor::run(args),
+            Self::Config(args) => config::run(args),
             Self::Allow(args) => allow::run(args),
             Self::Explain(args) => explain::run(args),
             Self::Approve(args) => approve::run(args),
@@ -213,7 +219,7 @@ fn run_command(cli: &Cli) -> Result<Verdict> {
     }
 
     if let Ok(directory) = std::env::current_dir() {
-        config::mask_patterns_in_log(&directory, checks::catalog());
+        mask_patterns_in_log(&directory, checks::catalog());
     }
 
     // Of several processes that write at once, one wins each round, and the others plan again.

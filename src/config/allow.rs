@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::globs::Globs;
+use super::policy_file::Place;
 use crate::finding::{Finding, check_of};
 use crate::secrets::Pattern;
 
@@ -37,9 +38,9 @@ pub struct Allow {
     pub in_history: bool,
     /// Tells a reviewer why the finding is harmless.
     pub reason: String,
-    /// The entry starts on this line of `steward.toml`.
+    /// The entry starts here.
     #[serde(skip)]
-    pub line: usize,
+    pub place: Place,
 }
 
 /// `Evidence` is the text behind a finding. An allowance may match it, but no output may show it.

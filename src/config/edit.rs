@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use toml_edit::{DocumentMut, Item, Table};
 
-use super::load::{FILE, find_on_disk};
-use super::parse::parse;
+use super::load::{Policy, find_on_disk};
+use super::parse::Strictness;
+use super::policy_file::FILE;
 use crate::finding::Catalog;
 use crate::fs::path::RepoPath;
 use crate::fs::plan::{FileState, PLAIN_MODE, Plan};
@@ -30,7 +31,7 @@ pub fn edit(
     };
 
     let edited = change(bytes)?;
-    parse(&text::decode(&edited), catalog)
+    Policy::planned(root, &edited, catalog, Strictness::Strict)
         .with_context(|| format!("the change would break {FILE}, so it was not made"))?;
 
     plan.change(&path, before, FileState::file(edited, mode));

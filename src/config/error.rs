@@ -3,6 +3,8 @@
 use std::fmt;
 use std::ops::Range;
 
+use toml_edit::Item;
+
 use crate::finding::SourceLine;
 use crate::secrets::Redactor;
 use crate::{snippet, text};
@@ -29,11 +31,36 @@ impl Mistake {
         Self::at(None, message)
     }
 
+    /// Returns the offset at which the mistake starts, if it is known.
+    pub fn start(&self) -> Option<usize> {
+        self.span.as_ref().map(|span| span.start)
+    }
+
+    /// Returns the same mistake in the text that is left after its first `offset` bytes.
+    pub fn counted_from(&self, offset: usize) -> Self {
+        let moved = |at: usize| at.saturating_sub(offset);
+        let span = self.span.as_ref().map(|it| moved(it.start)..moved(it.end));
+        Self::at(span, &self.message)
+    }
+
+    /// Returns what is wrong, without its place.
+    pub fn into_message(self) -> String {
+        self.message
+    }
+
     /// Returns the number of the line of `source` on which the mistake starts.
     pub fn line(&self, source: &str) -> usize {
-        let start = self.span.as_ref().map_or(0, |span| span.start);
-        text::line_number_at(source.as_bytes(), start)
+        text::line_number_at(source.as_bytes(), self.start().unwrap_or(0))
     }
+}
+
+/// Returns the span of `item`. A table that has none of its own gets that of its first value.
+pub(super) fn span_of(item: &Item) -> Option<Range<usize>> {
+    if let Some(span) = item.span() {
+        return Some(span);
+    }
+    let mut values = item.as_table_like()?.iter();
+    values.find_map(|(_, value)| span_of(value))
 }
 
 /// A `ConfigError` says why `steward.toml` cannot be used.
@@ -89,6 +116,22 @@ fn render_line(source: &str, number: usize, span: &Range<usize>) -> Option<Strin
         marked: Some(in_line(start)..in_line(span.end)),
     });
     Some(snippet::render(number, &redacted.text, redacted.marked))
+}
+
+/// Adds to a `message` about an unknown key or value that a later release may know it.
+pub(super) fn or_upgrade(message: &str) -> String {
+    let stop = if message.ends_with('?') { "" } else { "." };
+    format!("{message}{stop} If it is from a newer version, upgrade steward")
+}
+
+/// Turns an error from reading the policy's keys and values into a mistake.
+pub(super) fn mistake_of(error: &toml_edit::de::Error) -> Mistake {
+    let original = error.message();
+    let mut message = reword(original);
+    if original.starts_with("unknown field") || original.starts_with("unknown variant") {
+        message = or_upgrade(&message);
+    }
+    Mistake::at(error.span(), message)
 }
 
 /// Rewords one of serde's messages for someone who edits a TOML file.

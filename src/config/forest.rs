@@ -5,6 +5,7 @@ use serde::Deserialize;
 
 use super::globs::Globs;
 use super::values::{Timeout, choose};
+use crate::fs::path::RepoPath;
 
 /// The `[forest]` table describes the repository to the deadwood and grove reports.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -18,6 +19,9 @@ pub struct Forest {
     pub verdict: Vec<ClassOverride>,
     /// Lists the commands that `steward forest canopy` runs.
     pub health: Vec<HealthCommand>,
+    /// The policy extends these files, which puts them in use.
+    #[serde(skip)]
+    pub extended: Vec<RepoPath>,
 }
 
 /// A `[[forest.verdict]]` table sets the class of some files.

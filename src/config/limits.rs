@@ -7,8 +7,11 @@ use super::error::Mistake;
 use super::globs::has_wildcard;
 use crate::text::byte_size;
 
-/// This is the size of the largest policy file, in bytes.
+/// This is the size of the largest policy, with all that it extends, in bytes.
 pub(super) const MAX_FILE_BYTES: usize = 4 << 20;
+
+/// A policy may extend this many files, directly or through others.
+pub(super) const MAX_EXTENDED_FILES: usize = 32;
 
 /// Each of these may start a value or a table, which takes hundreds of times the room of its text.
 const PUNCTUATION: &[u8] = b"=,.[{";
@@ -18,38 +21,53 @@ const MAX_PUNCTUATION: usize = 200_000;
 const MAX_PATTERNS: usize = 5000;
 const MAX_PATTERN_BYTES: usize = 256 << 10;
 
-/// Checks the limits that must hold before `source` is parsed.
-pub(super) fn check_text(source: &str) -> Result<(), Mistake> {
-    if source.len() > MAX_FILE_BYTES {
+/// Checks the limits that must hold before `sources`, the texts of a policy's files, are parsed.
+pub(super) fn check_text(sources: &[&str]) -> Result<(), Mistake> {
+    let subject = subject(sources.len());
+
+    if sources.iter().map(|source| source.len()).sum::<usize>() > MAX_FILE_BYTES {
         return Err(Mistake::in_file(&format!(
-            "the file is over the limit of {}; accept findings by `paths`, not one by one",
+            "{subject} is over the limit of {}; accept findings by `paths`, not one by one",
             byte_size(MAX_FILE_BYTES as u64)
         )));
     }
 
-    let punctuation = source.bytes().filter(|byte| PUNCTUATION.contains(byte));
+    let bytes = sources.iter().flat_map(|source| source.bytes());
+    let punctuation = bytes.filter(|byte| PUNCTUATION.contains(byte));
     if punctuation.count() > MAX_PUNCTUATION {
-        return Err(Mistake::in_file(
-            "the file is over the limit of 200,000 of `=,.[{`; \
+        return Err(Mistake::in_file(&format!(
+            "{subject} is over the limit of 200,000 of `=,.[{{`; \
              accept findings by `paths`, not one by one",
-        ));
+        )));
     }
     Ok(())
 }
 
-/// Checks the limits that must hold before the patterns in `document` are compiled.
-pub(super) fn check_patterns(document: &Table) -> Result<(), Mistake> {
+/// Checks the limits that must hold before the patterns in `documents` are compiled.
+pub(super) fn check_patterns(documents: &[Table]) -> Result<(), Mistake> {
     let mut counter = PatternCounter::default();
-    counter.visit_table(document);
+    for document in documents {
+        counter.visit_table(document);
+    }
 
     if counter.patterns > MAX_PATTERNS || counter.bytes > MAX_PATTERN_BYTES {
         return Err(Mistake::in_file(&format!(
-            "the file is over the limit of 5,000 globs and patterns, or {} of them; \
+            "{} is over the limit of 5,000 globs and patterns, or {} of them; \
              use fewer and wider ones",
+            subject(documents.len()),
             byte_size(MAX_PATTERN_BYTES as u64)
         )));
     }
     Ok(())
+}
+
+/// Names what is over a limit, which all of a policy's files share.
+fn subject(files: usize) -> &'static str {
+    if files == 1 {
+        "the file"
+    } else {
+        "the policy as a whole"
+    }
 }
 
 /// A `PatternCounter` adds up the strings that look like globs or regular expressions.
@@ -87,7 +105,7 @@ mod tests {
 
     fn accepts_strings(key: &str, string: &str, count: usize) -> bool {
         let source = format!("{key} = [{}]", format!("'{string}',").repeat(count));
-        check_patterns(&source.parse::<DocumentMut>().unwrap()).is_ok()
+        check_patterns(&[source.parse::<DocumentMut>().unwrap().into_table()]).is_ok()
     }
 
     #[test]

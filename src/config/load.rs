@@ -1,48 +1,41 @@
 //! Loads the policy of a commit, or of the working tree.
 
 use std::fs;
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use tracing::debug;
 
+use super::extends::{Chain, NotFetched};
 use super::gitleaks_ignore::GitleaksIgnore;
-use super::limits::MAX_FILE_BYTES;
-use super::parse::{parse, parse_leniently};
+use super::origins::Origins;
+use super::parse::{self, Strictness, describe, parse_leniently, strict_error};
+use super::policy_file::{FILE, PolicyFile};
+use super::source::{self, Source, read_bounded};
 use super::tables::Config;
 use crate::finding::Catalog;
 use crate::fs::path::{RepoPath, working_tree_root};
-use crate::git::{Blob, Oid, Repo};
+use crate::git::{Oid, Repo};
 use crate::secrets::CustomPattern;
 use crate::{logging, text};
-
-/// This is the name of the policy file, which is at the repository's root.
-pub const FILE: &str = "steward.toml";
-
-/// Returns whether `path` is the policy file, in any letter case.
-pub fn is_policy_file(path: &RepoPath) -> bool {
-    path.bytes().eq_ignore_ascii_case(FILE.as_bytes())
-}
 
 /// A `Policy` is everything that a repository's own files say about how to check it.
 #[derive(Clone, Debug, Default)]
 pub struct Policy {
-    /// This holds `steward.toml`, or the defaults if there is none.
+    /// This holds `steward.toml` merged with what it extends, or the defaults if there is none.
     pub config: Config,
     /// This holds `.gitleaksignore`, or nothing if there is none.
     pub gitleaks_ignore: GitleaksIgnore,
     /// This is true if `steward.toml` exists.
     pub has_file: bool,
+    chain: Chain,
 }
 
-/// This says what happens when a policy file has a mistake.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Strictness {
-    /// A mistake is an error.
-    Strict,
-    /// A mistake is skipped. This suits published history, which can no longer be fixed.
-    Lenient,
+/// A `PolicyId` is equal for two trees only if they have the same policy.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct PolicyId {
+    chain: Chain,
+    gitleaks_ignore: Option<Oid>,
 }
 
 impl Policy {
@@ -59,6 +52,7 @@ impl Policy {
         let files = PolicyFiles {
             config: read_from_disk(repo, root, FILE)?,
             gitleaks_ignore: read_from_disk(repo, root, GitleaksIgnore::FILE)?,
+            source: Source::Disk(root),
             place: None,
         };
         files.parse(catalog, strictness)
@@ -76,19 +70,103 @@ impl Policy {
         let files = PolicyFiles {
             config: read_blob(repo, config)?,
             gitleaks_ignore: read_blob(repo, gitleaks_ignore)?,
+            source: Source::Tree(repo, tree),
             place: Some(place),
         };
         files.parse(catalog, strictness)
     }
 
-    /// Returns the blobs of `steward.toml` and `.gitleaksignore`, in that order.
+    /// Loads the policy that the working tree at `root` would have if `steward.toml` held `bytes`.
     ///
-    /// Two trees with the same blobs have the same policy.
-    pub fn blobs(repo: &Repo, tree: Oid) -> Result<[Option<Oid>; 2]> {
+    /// It lacks `.gitleaksignore`.
+    pub fn planned(
+        root: &Path,
+        bytes: &[u8],
+        catalog: &Catalog,
+        strictness: Strictness,
+    ) -> Result<Self> {
+        let files = PolicyFiles {
+            config: Some(bytes.to_vec()),
+            gitleaks_ignore: None,
+            source: Source::Disk(root),
+            place: None,
+        };
+        files.parse(catalog, strictness)
+    }
+
+    /// Returns whether `tree` has a `steward.toml`.
+    pub fn is_in(repo: &Repo, tree: Oid) -> Result<bool> {
+        Ok(find_in_tree(repo, tree, FILE)?.is_some())
+    }
+
+    /// Returns the identity of the policy of `tree`, or `None` if that has no `steward.toml`.
+    pub fn id(repo: &Repo, tree: Oid) -> Result<Option<PolicyId>> {
+        let [Some(config), gitleaks_ignore] = Self::blobs(repo, tree)? else {
+            return Ok(None);
+        };
+        let chain = chain_in(repo, tree, config)?;
+        Ok(Some(PolicyId {
+            chain,
+            gitleaks_ignore,
+        }))
+    }
+
+    /// Returns whether two trees have the very same policy files, or both have none.
+    pub fn is_same_in(repo: &Repo, one: Oid, other: Oid) -> Result<bool> {
+        let blobs = Self::blobs(repo, one)?;
+        if blobs != Self::blobs(repo, other)? {
+            return Ok(false);
+        }
+        let [Some(config), _] = blobs else {
+            return Ok(true);
+        };
+
+        let chain = chain_in(repo, one, config)?;
+        let extends_nothing = !chain.files.iter().any(PolicyFile::may_extend);
+        Ok(extends_nothing || chain == chain_in(repo, other, config)?)
+    }
+
+    /// Returns the blobs of `steward.toml` and `.gitleaksignore`, in that order.
+    fn blobs(repo: &Repo, tree: Oid) -> Result<[Option<Oid>; 2]> {
         Ok([
             find_in_tree(repo, tree, FILE)?,
             find_in_tree(repo, tree, GitleaksIgnore::FILE)?,
         ])
+    }
+
+    /// Returns what `steward.toml` extends, in the order in which it applies, and then that file.
+    pub fn files(&self) -> &[PolicyFile] {
+        &self.chain.files
+    }
+
+    /// Returns the files that a lenient reading went without, because this clone lacks them.
+    pub fn not_fetched(&self) -> &[NotFetched] {
+        &self.chain.not_fetched
+    }
+
+    /// Fails if a lenient reading went without a file, which a gate may not. `place` names the tree.
+    pub fn require_fetched(self, place: &str) -> Result<Self> {
+        match self.not_fetched().first() {
+            Some(gap) => Err(gap.clone()).context(describe(FILE, Some(place))),
+            None => Ok(self),
+        }
+    }
+
+    /// Returns the merged policy as it is written, with the place of each value.
+    pub fn origins(&self) -> Result<Origins> {
+        Origins::of(self.files())
+    }
+
+    /// Returns what this policy would say if its file at `path` were as `other` has it, or were empty
+    /// if `other` has none. The list of files stays as it is.
+    pub fn with_file_from(&self, other: &Self, path: &RepoPath, catalog: &Catalog) -> Config {
+        let theirs = other.files().iter().find(|file| file.path == *path);
+
+        let mut files = self.files().to_vec();
+        for file in files.iter_mut().filter(|file| file.path == *path) {
+            file.text = theirs.map(|it| it.text.clone()).unwrap_or_default();
+        }
+        parse_leniently(&mut files, catalog)
     }
 
     /// Returns the policy for a branch that was cut before this one was written.
@@ -116,6 +194,8 @@ impl Policy {
 struct PolicyFiles<'a> {
     config: Option<Vec<u8>>,
     gitleaks_ignore: Option<Vec<u8>>,
+    /// The files that `config` extends are here.
+    source: Source<'a>,
     /// This names the tree that the files are from. It is `None` for the working tree.
     place: Option<&'a str>,
 }
@@ -136,34 +216,58 @@ impl PolicyFiles<'_> {
             Strictness::Lenient => parsed.unwrap_or_default(),
         };
 
-        let source = text::decode(self.config.as_deref().unwrap_or_default());
-        let config = match strictness {
-            Strictness::Strict => parse(&source, catalog).with_context(|| self.describe(FILE))?,
-            Strictness::Lenient => parse_leniently(&source, catalog),
-        };
+        let mut chain = Chain::default();
+        let mut config = Config::default();
+        if let Some(bytes) = &self.config {
+            let root = PolicyFile::root(&text::decode(bytes));
+            chain = Chain::follow(root, self.source, strictness, self.place)?;
+            config = match strictness {
+                Strictness::Strict => parse::read(&chain.files, catalog)
+                    .map_err(|fault| strict_error(&chain.files, &fault, self.place))?,
+                Strictness::Lenient => parse_leniently(&mut chain.files, catalog),
+            };
+        }
+
         logging::mask_patterns(&config.secrets.pattern);
+        for path in &config.forest.extended {
+            debug!("{FILE} extends {path}");
+        }
 
         Ok(Policy {
             config,
             gitleaks_ignore,
             has_file,
+            chain,
         })
     }
 
-    /// Names one of the files for a message, as in "steward.toml in HEAD".
     fn describe(&self, file: &str) -> String {
-        match self.place {
-            Some(place) => format!("{file} in {place}"),
-            None => file.to_owned(),
-        }
+        describe(file, self.place)
     }
+}
+
+/// Lists what can be read of the files of the policy of `tree`, whose `steward.toml` is `config`.
+fn chain_in(repo: &Repo, tree: Oid, config: Oid) -> Result<Chain> {
+    let root = PolicyFile::root(&text::decode(&source::read_blob(repo, config)?));
+    Chain::follow(root, Source::Tree(repo, tree), Strictness::Lenient, None)
 }
 
 /// Returns the `[[secrets.pattern]]` tables of the working tree that holds `folder`.
 ///
-/// This serves to redact text before any policy is loaded, or after loading has failed. So it opens
-/// no repository, and returns what it can read.
+/// This serves to redact text before any policy is loaded, or after loading has failed. So it returns
+/// what it can read.
 pub fn custom_patterns_around(folder: &Path, catalog: &Catalog) -> Vec<CustomPattern> {
+    let mut files = policy_files_around(folder);
+    if files.is_empty() {
+        return Vec::new();
+    }
+    parse_leniently(&mut files, catalog).secrets.pattern
+}
+
+/// Returns what can be read of the policy files of the working tree that holds `folder`.
+///
+/// This opens no repository, unless an extended file is in a submodule or is not on disk.
+pub fn policy_files_around(folder: &Path) -> Vec<PolicyFile> {
     let Some(root) = working_tree_root(folder) else {
         return Vec::new();
     };
@@ -176,8 +280,11 @@ pub fn custom_patterns_around(folder: &Path, catalog: &Catalog) -> Vec<CustomPat
     }
 
     let bytes = fs::File::open(path).and_then(read_bounded);
-    let config = parse_leniently(&text::decode(&bytes.unwrap_or_default()), catalog);
-    config.secrets.pattern
+    let own = PolicyFile::root(&text::decode(&bytes.unwrap_or_default()));
+    match Chain::follow(own.clone(), Source::Disk(root), Strictness::Lenient, None) {
+        Ok(chain) => chain.files,
+        Err(_) => vec![own],
+    }
 }
 
 /// Makes the log mask what the patterns of the working tree at `folder` match.
@@ -205,21 +312,7 @@ fn read_from_disk(repo: &Repo, root: &Path, name: &str) -> Result<Option<Vec<u8>
 }
 
 fn read_blob(repo: &Repo, blob: Option<Oid>) -> Result<Option<Vec<u8>>> {
-    let Some(blob) = blob else {
-        return Ok(None);
-    };
-    match repo.open_blob(blob)? {
-        Blob::Whole(bytes) => Ok(Some(bytes)),
-        Blob::Stream(stream) => Ok(Some(read_bounded(stream)?)),
-    }
-}
-
-/// Reads a file, but only as much of a huge one as shows that it is too large, even in UTF-16.
-fn read_bounded(file: impl Read) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    file.take(3 * MAX_FILE_BYTES as u64)
-        .read_to_end(&mut bytes)?;
-    Ok(bytes)
+    blob.map(|blob| source::read_blob(repo, blob)).transpose()
 }
 
 /// Returns the path of the file in `folder` that has `name` in any letter case.

@@ -1,6 +1,7 @@
 //! Reads `steward.toml`, and resolves it once: checks get compiled globs and patterns, not strings.
 //!
-//! [`Config`] is the whole file, and [`Policy`] loads it from a commit or from the working tree.
+//! [`Config`] is the whole file, merged with those that it extends. [`Policy`] loads it from a commit
+//! or from the working tree.
 //! The doc comments of the tables' fields are also the descriptions in the JSON Schema.
 
 mod allow;
@@ -11,16 +12,22 @@ mod commit;
 mod count;
 mod edit;
 mod error;
+mod extends;
 mod forest;
 pub mod gitleaks;
 mod gitleaks_ignore;
 mod globs;
 mod install;
+mod layers;
 mod limits;
 mod load;
 mod loosening;
+mod merge;
+mod origins;
 mod parse;
+mod policy_file;
 mod schema;
+mod source;
 mod tables;
 pub mod toml;
 mod validate;
@@ -34,15 +41,18 @@ pub use commit::{ANY_TYPE, Case, CommitRules, Judged, SubjectFormat, USUAL_TYPES
 pub use count::Count;
 pub use edit::{append_tables, append_text, edit};
 pub use error::{ConfigError, reword};
+pub use extends::NotFetched;
 pub use forest::{Class, Forest, HealthCommand};
 pub use gitleaks_ignore::GitleaksIgnore;
 pub use globs::Globs;
 pub use load::{
-    FILE, Policy, Strictness, custom_patterns_around, find_on_disk, is_policy_file,
-    mask_patterns_in_log,
+    Policy, PolicyId, custom_patterns_around, find_on_disk, mask_patterns_in_log,
+    policy_files_around,
 };
 pub use loosening::{Loosening, loosenings};
-pub use parse::parse;
+pub use origins::{Origins, Setting};
+pub use parse::{Strictness, parse};
+pub use policy_file::{FILE, Place, is_policy_file};
 pub use schema::schema;
 pub use tables::{Config, FileRules, PushRules, RuleLimits, SecretRules, USUAL_TRUNKS};
 pub use values::Level;

@@ -1,14 +1,17 @@
-//! Turns the text of `steward.toml` into a [`Config`].
+//! Turns the text of `steward.toml`, and of the files that it extends, into a [`Config`].
 
 use std::mem;
 
 use serde::Deserialize;
 use toml_edit::de::Deserializer;
-use toml_edit::{Document, Item, Table};
+use toml_edit::{DocumentMut, Table};
 use tracing::debug;
 
-use super::error::{ConfigError, Mistake, reword};
+use super::error::{ConfigError, Mistake, mistake_of};
+use super::layers::{Fault, Layers};
 use super::limits::{self, MAX_FILE_BYTES};
+use super::merge::merge;
+use super::policy_file::PolicyFile;
 use super::tables::Config;
 use super::validate;
 use crate::finding::Catalog;
@@ -16,80 +19,131 @@ use crate::finding::Catalog;
 /// A lenient reading gives up after it has dropped this many mistakes.
 const MAX_MISTAKES: usize = 100;
 
-/// Parses `source`, or returns its first mistake. The `catalog` says which codes exist.
-pub fn parse(source: &str, catalog: &Catalog) -> Result<Config, ConfigError> {
-    read(source, catalog).map_err(|mistake| ConfigError::new(&mistake, source))
+/// This says what happens when a policy file has a mistake.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Strictness {
+    /// A mistake is an error.
+    Strict,
+    /// A mistake is skipped. This suits published history, which can no longer be fixed.
+    Lenient,
 }
 
-/// Parses as much of `source` as it can, by dropping each line or table that has a mistake.
+/// Parses `source` alone, or returns its first mistake. The `catalog` says which codes exist.
 ///
-/// This is for a file in published history, which nobody can fix any more.
-pub(super) fn parse_leniently(source: &str, catalog: &Catalog) -> Config {
-    // Each attempt parses the whole text again, so a large file gets fewer.
-    let attempts = (MAX_FILE_BYTES / source.len().max(1)).min(MAX_MISTAKES);
+/// This does not follow `extends`, as a [`Policy`](super::Policy) does.
+pub fn parse(source: &str, catalog: &Catalog) -> Result<Config, ConfigError> {
+    let files = [PolicyFile::root(source)];
+    read(&files, catalog).map_err(|fault| ConfigError::new(&fault.mistake, source))
+}
 
-    let mut lines: Vec<&str> = source.lines().collect();
-    for _ in 0..attempts {
-        let remaining = lines.join("\n");
-        match read(&remaining, catalog) {
-            Ok(config) => return config,
-            Err(mistake) => {
-                debug!("ignoring a part of steward.toml that has a mistake");
-                drop_line_or_table(&mut lines, mistake.line(&remaining) - 1);
-            }
-        }
+/// Parses as much of `files` as it can, and leaves them without their mistakes.
+///
+/// This is for files in published history, which nobody can fix any more.
+pub(super) fn parse_leniently(files: &mut [PolicyFile], catalog: &Catalog) -> Config {
+    if let Some(config) = drop_mistakes(files, |files| read(files, catalog)) {
+        return config;
     }
 
-    debug!("steward.toml is too large or has too many mistakes, so the defaults apply");
+    debug!("the policy is too large or has too many mistakes, so the defaults apply");
+    for file in files {
+        file.text = "".into();
+    }
     Config::default()
 }
 
-/// Removes the line at `index`. If that is the header of a table, the table's keys go with it.
-fn drop_line_or_table(lines: &mut Vec<&str>, index: usize) {
-    let Some(last) = lines.len().checked_sub(1) else {
-        return;
-    };
+/// Blanks each line or table of `files` that has a mistake, until `attempt` succeeds.
+pub(super) fn drop_mistakes<T>(
+    files: &mut [PolicyFile],
+    attempt: impl Fn(&[PolicyFile]) -> Result<T, Fault>,
+) -> Option<T> {
+    // Each attempt parses every text again, so a large policy gets fewer.
+    let size: usize = files.iter().map(|file| file.text.len()).sum();
+    let attempts = (MAX_FILE_BYTES / size.max(1)).min(MAX_MISTAKES);
+
+    for _ in 0..attempts {
+        match attempt(files) {
+            Ok(result) => return Some(result),
+            Err(Fault { file, mistake }) => {
+                let file = &mut files[file];
+                debug!("ignoring a part of {} that has a mistake", file.path);
+                file.text = without_line_or_table(&file.text, mistake.line(&file.text)).into();
+            }
+        }
+    }
+    None
+}
+
+/// Blanks the line `number`. If that is the header of a table, the table's keys go with it.
+fn without_line_or_table(source: &str, number: usize) -> String {
+    let mut lines: Vec<&str> = source.lines().collect();
     let is_header = |line: &str| line.starts_with('[');
 
-    let start = index.min(last);
+    // A value that is never closed has its mistake at the end of the text, after any blank lines.
+    let has_text = |&index: &usize| !lines[index].trim().is_empty();
+    let at = (number - 1).min(lines.len());
+    let Some(start) = (at..lines.len()).chain((0..at).rev()).find(has_text) else {
+        return String::new();
+    };
+
     let mut end = start + 1;
     if is_header(lines[start]) {
-        while end <= last && !is_header(lines[end]) {
+        while end < lines.len() && !is_header(lines[end]) {
             end += 1;
         }
     }
-    lines.drain(start..end);
+    lines[start..end].fill("");
+    lines.join("\n")
 }
 
-fn read(source: &str, catalog: &Catalog) -> Result<Config, Mistake> {
-    limits::check_text(source)?;
-    let document = parse_toml(source)?;
+/// Returns the error for a `fault` in `files`, which are from the tree that is called `place`.
+pub(super) fn strict_error(
+    files: &[PolicyFile],
+    fault: &Fault,
+    place: Option<&str>,
+) -> anyhow::Error {
+    let file = &files[fault.file];
+    let error = ConfigError::new(&fault.mistake, &file.text);
+    anyhow::Error::new(error).context(describe(&file.path.text(), place))
+}
 
-    // The version comes first, because a newer steward may know keys that this one would refuse.
-    validate::min_version(&document)?;
-    limits::check_patterns(&document)?;
+/// Names a file for a message, as in "steward.toml in HEAD". The working tree has no `place`.
+pub(super) fn describe(file: &str, place: Option<&str>) -> String {
+    match place {
+        Some(place) => format!("{file} in {place}"),
+        None => file.to_owned(),
+    }
+}
 
-    let mut config = Config::deserialize(Deserializer::from(document.clone()))
-        .map_err(|error| Mistake::at(error.span(), reword(error.message())))?;
+/// Parses and merges `files`, of which each overrides those before it, and the last is the root.
+pub(super) fn read(files: &[PolicyFile], catalog: &Catalog) -> Result<Config, Fault> {
+    let layers = Layers::new(files);
+    let to_fault = |mistake| layers.fault(&mistake);
+
+    let tables = layers.parse()?;
+    limits::check_patterns(&tables).map_err(to_fault)?;
+
+    // Merging would hide a value of the wrong type behind the one that overrides it.
+    if tables.len() > 1 {
+        for (index, table) in tables.iter().enumerate() {
+            deserialize(table).map_err(|mistake| layers.fault_in(index, &mistake))?;
+        }
+    }
+
+    let document = merge(tables);
+    let mut config = deserialize(&document).map_err(to_fault)?;
     lowercase_names(&mut config);
-    record_allow_lines(&mut config, &document, source);
+    record_allow_places(&mut config, &document, &layers);
+    if let Some((_root, extended)) = files.split_last() {
+        config.forest.extended = extended.iter().map(|file| file.path.clone()).collect();
+    }
 
-    validate::tables(&config, &document, catalog)?;
+    validate::tables(&config, &document, catalog).map_err(to_fault)?;
     Ok(config)
 }
 
-fn parse_toml(source: &str) -> Result<Document<&str>, Mistake> {
-    if let Some(at) = source.find('\0') {
-        return Err(Mistake::at(
-            Some(at..at),
-            "it holds NUL bytes, as UTF-16 with no byte order mark does; save it as UTF-8",
-        ));
-    }
-
-    Document::parse(source).map_err(|error| {
-        let message = format!("this is not valid TOML: {}", error.message());
-        Mistake::at(error.span(), message)
-    })
+fn deserialize(table: &Table) -> Result<Config, Mistake> {
+    let document = DocumentMut::from(table.clone());
+    Config::deserialize(Deserializer::from(document)).map_err(|error| mistake_of(&error))
 }
 
 /// Puts codes and ids in lower case, so that they may be written in any.
@@ -102,20 +156,16 @@ fn lowercase_names(config: &mut Config) {
     }
 }
 
-/// Tells each `[[allow]]` the line that it starts on.
-fn record_allow_lines(config: &mut Config, document: &Table, source: &str) {
-    // There may be thousands of entries, so the count goes on from the previous one.
-    let mut line = 1;
-    let mut counted = 0;
+/// Tells each `[[allow]]` where it starts.
+fn record_allow_places(config: &mut Config, document: &Table, layers: &Layers<'_>) {
+    if config.allow.is_empty() {
+        return;
+    }
 
+    let lines = layers.line_index();
     for (index, allow) in config.allow.iter_mut().enumerate() {
-        if let Some(span) = document["allow"].get(index).and_then(Item::span)
-            && span.start > counted
-        {
-            line += source[counted..span.start].matches('\n').count();
-            counted = span.start;
-        }
-        allow.line = line;
+        let entry = document["allow"].get(index);
+        allow.place = entry.and_then(|it| lines.place_of(it)).unwrap_or_default();
     }
 }
 
@@ -175,7 +225,7 @@ mod tests {
 
         let config = parse(&format!("\n{entry}\n{entry}"), catalog()).unwrap();
 
-        let lines: Vec<_> = config.allow.iter().map(|allow| allow.line).collect();
+        let lines: Vec<_> = config.allow.iter().map(|allow| allow.place.line).collect();
         assert_eq!(lines, [2, 6]);
         assert_eq!(config.allow[0].code.as_deref(), Some("debug"));
     }
@@ -184,9 +234,53 @@ mod tests {
     fn a_lenient_reading_drops_only_the_line_or_table_at_fault() {
         let source = "[comit]\nbots = ['a']\n[rules]\ntypo = 1\nmax-lines = 7\n";
 
-        let config = parse_leniently(source, catalog());
+        let config = parse_leniently(&mut [PolicyFile::root(source)], catalog());
 
         assert!(config.bots.written.is_empty());
         assert_eq!(config.rules.max_lines, 7);
+    }
+
+    #[test]
+    fn a_lenient_reading_keeps_the_numbers_of_lines_and_survives_an_open_list() {
+        let source = "typo = 1\n[[allow]]\ncode = 'debug'\nreason = 'r'\n[files]\ndeny = [\n\n";
+
+        let config = parse_leniently(&mut [PolicyFile::root(source)], catalog());
+
+        assert_eq!(config.allow[0].place.line, 2);
+    }
+
+    /// Returns the index of the file, and the line, of the first mistake in `sources`.
+    fn fault_in(sources: &[&str]) -> Option<(usize, usize)> {
+        let files: Vec<_> = sources.iter().copied().map(PolicyFile::root).collect();
+        let Fault { file, mistake } = read(&files, catalog()).err()?;
+        Some((file, mistake.line(sources[file])))
+    }
+
+    #[test]
+    fn a_mistake_is_put_down_to_the_file_that_has_it() {
+        let sound = "bots = ['a']\n[commit]\nmax-subject = 9\n[[build]]\nrun = 'a'\n\
+                     [severity]\nlinks = 'off'\n[[allow]]\ncode = 'debug'\nreason = 'r'\n";
+
+        for source in MISTAKES {
+            let (_, line) = fault_in(&[source]).unwrap();
+
+            assert_eq!(fault_in(&[source, sound]), Some((0, line)), "{source}");
+            assert_eq!(fault_in(&[sound, source]), Some((1, line)), "{source}");
+        }
+    }
+
+    #[test]
+    fn what_depends_on_another_file_is_judged_after_merging() {
+        let pattern = "[[secrets.pattern]]\nkind = 'shop'\nregex = 'shop_[0-9]+'";
+
+        assert_eq!(
+            fault_in(&[pattern, "severity.'secrets/shop' = 'note'"]),
+            None
+        );
+        assert_eq!(
+            fault_in(&["branch.release = 'main'", "branch.work = 'master'"]),
+            None
+        );
+        assert!(fault_in(&["branch.release = 'main'", "branch.work = 'main'"]).is_some());
     }
 }

@@ -8,7 +8,7 @@ use toml_edit::{Item, Table};
 
 use super::allow::Allow;
 use super::build::Build;
-use super::error::Mistake;
+use super::error::{Mistake, or_upgrade, span_of};
 use super::tables::Config;
 use crate::finding::{Catalog, Code};
 use crate::secrets;
@@ -91,7 +91,7 @@ fn nth(list: &Item, index: usize) -> &Item {
 
 /// Turns an error message into a mistake at `item`.
 fn located(result: Result<(), impl Into<String>>, item: &Item) -> Result<(), Mistake> {
-    result.map_err(|message| Mistake::at(item.span(), message))
+    result.map_err(|message| Mistake::at(span_of(item), message))
 }
 
 fn severities(document: &Table, catalog: &Catalog, custom_codes: &[Code]) -> Result<(), Mistake> {
@@ -102,7 +102,7 @@ fn severities(document: &Table, catalog: &Catalog, custom_codes: &[Code]) -> Res
     for (name, level) in table.iter() {
         if let Err(message) = catalog.validate(&name.to_lowercase(), custom_codes) {
             let key_span = table.key(name).and_then(toml_edit::Key::span);
-            return Err(Mistake::at(key_span.or(level.span()), message));
+            return Err(Mistake::at(key_span.or(level.span()), or_upgrade(&message)));
         }
     }
     Ok(())
@@ -122,7 +122,8 @@ fn allowances(
         if let Some(code) = &allow.code
             && seen.insert(code)
         {
-            located(catalog.validate(code, custom_codes), child(entry, "code"))?;
+            let known = catalog.validate(code, custom_codes);
+            located(known.map_err(|it| or_upgrade(&it)), child(entry, "code"))?;
         }
         located(allow.validate(), entry)?;
     }

@@ -8,6 +8,7 @@ use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 use serde::Deserialize;
 
+use super::error::or_upgrade;
 use crate::finding::Severity;
 use crate::text;
 
@@ -23,10 +24,10 @@ pub(super) fn choose<T: Copy>(typed: &str, choices: &[(&str, T)]) -> Result<T, S
     let nearest = text::closest_match(typed, &names)
         .copied()
         .unwrap_or_default();
-    Err(format!(
+    Err(or_upgrade(&format!(
         "`{typed}` is not one of {}; did you mean `{nearest}`?",
         names.join(", ")
-    ))
+    )))
 }
 
 /// A `Level` is a setting in `[severity]`. It holds a severity, or `None` for `off`.

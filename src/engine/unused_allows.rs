@@ -155,7 +155,9 @@ impl AllowanceAudit<'_> {
 }
 
 /// Returns the allowances of an update that are meant for its tip, and not for its history.
+///
+/// One from a submodule is left out too, because another repository may be using it.
 fn for_the_tip(update: &Update) -> impl Iterator<Item = &Allow> {
     let allowances = update.config().allow.iter();
-    allowances.filter(|allow| !allow.in_history)
+    allowances.filter(|allow| !allow.in_history && !allow.place.is_in_submodule)
 }

@@ -22,6 +22,7 @@ mod merge;
 mod objects;
 mod opening;
 mod partial;
+mod pinned;
 mod promisor;
 mod refs;
 mod remotes;

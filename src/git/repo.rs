@@ -66,6 +66,26 @@ impl Repo {
         })
     }
 
+    /// Returns a handle that reads the objects of `store` in place of this repository's own.
+    pub(super) fn with_store(&self, store: gix::odb::Store) -> Self {
+        let mut shared = self.shared.clone();
+        shared.objects = store.into();
+        let mut promisors = Promisors::default();
+        promisors.go_offline();
+
+        Self {
+            shared,
+            per_thread: ThreadLocal::new(),
+            root: None,
+            git_dir: self.git_dir.clone(),
+            common_dir: self.common_dir.clone(),
+            shallow: HashSet::new(),
+            promisors,
+            snapshot_folder: None,
+            skips_huge_edits: false,
+        }
+    }
+
     /// Returns the top of the working tree. A bare repository has none.
     pub fn root(&self) -> Option<&Path> {
         self.root.as_deref()

@@ -105,7 +105,11 @@ impl Repo {
     /// Makes an object store at `objects` that can also read the repository's.
     fn open_scratch_store(&self, objects: PathBuf) -> Result<gix::odb::Store> {
         borrow_objects(&objects, &self.objects_dir()?)?;
+        self.open_store(objects)
+    }
 
+    /// Opens the object store in the folder `objects`.
+    pub(super) fn open_store(&self, objects: PathBuf) -> Result<gix::odb::Store> {
         let options = gix::odb::store::init::Options {
             alloc_limit_bytes: Some(MAX_OBJECT_SIZE),
             ..Default::default()

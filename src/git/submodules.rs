@@ -63,10 +63,13 @@ impl Repo {
 
 /// Returns the submodules in the index of the working tree at `root`.
 pub(super) fn list_submodules(root: &Path) -> Result<Vec<Submodule>> {
-    let index = ls_files(root).arg("--stage").read_bytes()?;
+    parse_submodules(&ls_files(root).arg("--stage").read_bytes()?)
+}
 
+/// Returns the submodules in what `git ls-files -z --stage` prints.
+pub(super) fn parse_submodules(index: &[u8]) -> Result<Vec<Submodule>> {
     let mut submodules = Vec::new();
-    for record in nul_separated(&index) {
+    for record in nul_separated(index) {
         // Git lists a submodule as `160000 ID 0<tab>PATH`.
         if let Some(id_and_path) = record.strip_prefix(b"160000 ")
             && let Some((id, path)) = id_and_path.split_once_str(" 0\t")

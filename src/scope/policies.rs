@@ -10,7 +10,7 @@ use anyhow::Result;
 use super::graph::is_published;
 use super::stand_in::StandIn;
 use super::update::Update;
-use crate::config::{FILE, Policy, Strictness};
+use crate::config::{FILE, Policy, PolicyId, Strictness};
 use crate::finding::Catalog;
 use crate::git::{Oid, Repo, short_id};
 
@@ -22,10 +22,10 @@ pub(super) struct PolicyCache<'a> {
     stand_in: Option<StandIn>,
 }
 
-/// A `PolicyKey` identifies a committed policy by the blobs of its files, and by how it was read.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+/// A `PolicyKey` identifies a committed policy by its files, and by how it was read.
+#[derive(Clone, PartialEq, Eq, Hash)]
 struct PolicyKey {
-    blobs: [Option<Oid>; 2],
+    id: PolicyId,
     strictness: Strictness,
 }
 
@@ -61,16 +61,16 @@ impl<'a> PolicyCache<'a> {
         let (Some(commit), Some(tree)) = (update.new, update.tree) else {
             return Ok(None);
         };
-        let blobs @ [Some(_), _] = Policy::blobs(self.repo, tree)? else {
+        let Some(id) = Policy::id(self.repo, tree)? else {
             return Ok(None);
         };
 
         let place = format!("commit {}", short_id(commit));
         let mut key = PolicyKey {
-            blobs,
+            id,
             strictness: Strictness::Strict,
         };
-        let error = match self.read(key, tree, &place) {
+        let error = match self.read(key.clone(), tree, &place) {
             Ok(policy) => {
                 update.log_policy(format_args!("{FILE} in {place}, which is the pushed tip"));
                 return Ok(Some(policy));
@@ -95,7 +95,7 @@ impl<'a> PolicyCache<'a> {
         }
 
         let policy = Policy::in_tree(self.repo, self.catalog, tree, key.strictness, place)?;
-        let policy = Arc::new(policy);
+        let policy = Arc::new(policy.require_fetched(place)?);
         self.committed.insert(key, Arc::clone(&policy));
         Ok(policy)
     }

@@ -51,13 +51,8 @@ impl StandIn {
         {
             // The branch that is being checked cannot fix a mistake in another's policy.
             let tree = repo.tree_of(commit)?;
-            lent = Arc::new(Policy::in_tree(
-                repo,
-                catalog,
-                tree,
-                Strictness::Lenient,
-                &main.name,
-            )?);
+            let policy = Policy::in_tree(repo, catalog, tree, Strictness::Lenient, &main.name)?;
+            lent = Arc::new(policy.require_fetched(&main.name)?);
             source = Some(main);
         }
 
@@ -162,8 +157,7 @@ fn main_branch_with_policy(repo: &Repo) -> Option<Source> {
 }
 
 fn has_policy(repo: &Repo, commit: Oid) -> bool {
-    let blobs = repo
-        .tree_of(commit)
-        .and_then(|tree| Policy::blobs(repo, tree));
-    matches!(blobs, Ok([Some(_), _]))
+    repo.tree_of(commit)
+        .and_then(|tree| Policy::is_in(repo, tree))
+        .unwrap_or(false)
 }

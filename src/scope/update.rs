@@ -135,16 +135,14 @@ impl Update {
         self.new
     }
 
-    /// Sets `old_policy`, if this is a branch whose old tip has a different `steward.toml`.
+    /// Sets `old_policy`, if this is a branch whose old tip has a different policy.
     pub(super) fn read_old_policy(&mut self, repo: &Repo, catalog: &Catalog) -> Result<()> {
         let (Some(old_tip), Some(_)) = (self.known_old, self.branch()) else {
             return Ok(());
         };
         let old_tree = repo.tree_of(old_tip)?;
-        let Some(old_file) = policy_file(repo, old_tree) else {
-            return Ok(());
-        };
-        if Some(old_file) == self.tree.and_then(|tree| policy_file(repo, tree)) {
+        let is_same = |tree| Policy::is_same_in(repo, tree, old_tree).unwrap_or(false);
+        if !Policy::is_in(repo, old_tree).unwrap_or(false) || self.tree.is_some_and(is_same) {
             return Ok(());
         }
 
@@ -202,12 +200,6 @@ impl Update {
             ),
         }
     }
-}
-
-/// Returns the blob of the `steward.toml` in `tree`, if it has one that can be found.
-fn policy_file(repo: &Repo, tree: Oid) -> Option<Oid> {
-    let [file, _gitleaks_ignore] = Policy::blobs(repo, tree).ok()?;
-    file
 }
 
 #[cfg(test)]

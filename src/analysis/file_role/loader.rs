@@ -42,6 +42,8 @@ const CARGO_FOLDERS: [&str; 3] = ["bin", "benches", "fuzz"];
 pub enum Loader {
     /// `[forest] roots` lists it.
     DeclaredRoot,
+    /// `steward.toml` extends it.
+    Policy,
     /// It is a skill, a rule or another component of an agent's host.
     Host,
     /// It is hidden, or in a hidden folder, as tools' settings are.
@@ -77,6 +79,7 @@ impl Loader {
     pub fn evidence(self) -> &'static str {
         match self {
             Self::DeclaredRoot => "steward.toml declares it a root",
+            Self::Policy => "steward.toml extends it",
             Self::Host => "a host loads it",
             Self::HiddenPath => "a tool loads it by its place",
             Self::TestRunner => "a test runner finds it",

@@ -25,13 +25,13 @@ pub struct ReferenceGraph {
 }
 
 impl ReferenceGraph {
-    /// Reads the references of every file in `tree`.
-    pub fn read(tree: &Tree<'_>) -> Result<Self> {
+    /// Reads the references of every file in `tree`, but for those that the policy extends.
+    pub fn read(tree: &Tree<'_>, extended: &[RepoPath]) -> Result<Self> {
         let files = tree.files()?;
         let index = PathIndex::new(tree.paths()?);
 
         let targets = parallel::try_map(&files, |file| {
-            if !can_keep_files_in_use(&file.path) {
+            if !can_keep_files_in_use(&file.path) || extended.contains(&file.path) {
                 return Ok(Vec::new());
             }
             let text = tree.text(file.blob)?.unwrap_or_default();

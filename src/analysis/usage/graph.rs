@@ -39,13 +39,16 @@ impl<'a> UsageGraph<'a> {
             if settings.roots.matches(&file.path) {
                 return Ok(FileRole::Loaded(Loader::DeclaredRoot));
             }
+            if settings.extended.contains(&file.path) {
+                return Ok(FileRole::Loaded(Loader::Policy));
+            }
             FileRole::detect(tree, &inventory, file)
         })?;
         let paths = files.iter().map(|file| file.path.clone());
 
         tracing::debug!("reading the references of {} files", files.len());
         Ok(Self {
-            references: ReferenceGraph::read(tree)?,
+            references: ReferenceGraph::read(tree, &settings.extended)?,
             roles: paths.zip(roles).collect(),
             settings,
         })

@@ -2,6 +2,7 @@
 //! have no effect.
 
 pub mod codes;
+mod culprits;
 mod likely_forms;
 mod no_match;
 mod weakening;
@@ -15,9 +16,8 @@ use crate::checks::context::Context;
 use crate::checks::outcome::{AllowanceUse, Outcome, Skip, UnusedAllow};
 use crate::checks::secrets;
 use crate::checks::spec::CheckSpec;
-use crate::config::{self, Allow};
+use crate::config::Allow;
 use crate::finding::{Finding, check_of};
-use crate::fs::path::RepoPath;
 use crate::scope::{ScopeKind, Update};
 
 /// The `policy` check reports changes that weaken the gate, and settings that have no effect.
@@ -86,5 +86,5 @@ fn unused_allow(allow: &Allow, kind: ScopeKind) -> Finding {
         message,
         help.to_owned(),
     )
-    .at(&RepoPath::new(config::FILE), Some(allow.line))
+    .at(&allow.place.path, Some(allow.place.line))
 }

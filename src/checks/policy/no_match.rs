@@ -16,12 +16,11 @@ use crate::analysis::Memo;
 use crate::analysis::tip::Tip;
 use crate::checks::context::Context;
 use crate::checks::outcome::{Origin, Outcome, RawFinding};
-use crate::config::{self, Build, Config, Globs, Policy, Strictness};
+use crate::config::{self, Build, Config, Globs, Origins, Place, Policy, Strictness};
 use crate::finding::Finding;
 use crate::fs::path::RepoPath;
 use crate::git::{BRANCHES, Oid, Repo, TRACKING_REFS};
 use crate::scope::short_name;
-use crate::text;
 
 /// An `Entry` is one glob of a list in the policy.
 #[derive(Clone, Copy)]
@@ -30,6 +29,8 @@ struct Entry<'a> {
     /// These are all the globs of the list.
     globs: &'a Globs,
     written: &'a str,
+    /// This is the index of the build that has the list, if a build has it.
+    build: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -54,7 +55,10 @@ pub fn check<'r>(context: &Context<'_, 'r>, tip: &Tip<'r>, outcome: &mut Outcome
     }
 
     let touched = tip.touched()?;
-    let edits_policy = touched.iter().any(config::is_policy_file);
+    let files = tip.update.policy.files();
+    let edits_policy = touched.iter().any(|path| {
+        config::is_policy_file(path) || files.iter().any(|file| file.tracked_path() == path)
+    });
     let read = |tree| {
         Policy::in_tree(
             context.repo,
@@ -66,12 +70,12 @@ pub fn check<'r>(context: &Context<'_, 'r>, tip: &Tip<'r>, outcome: &mut Outcome
     };
 
     let proposed;
-    let mut config = tip.update.config();
+    let mut policy = &*tip.update.policy;
     let mut published = BTreeSet::new();
     if edits_policy {
         // A pull request may be checked under another policy than the one that it proposes.
         proposed = read(tip.tree.id)?;
-        config = &proposed.config;
+        policy = &proposed;
 
         for base in &tip.bases {
             let policy = read(base.id).unwrap_or_default();
@@ -85,7 +89,8 @@ pub fn check<'r>(context: &Context<'_, 'r>, tip: &Tip<'r>, outcome: &mut Outcome
         touched,
         all_paths: Memo::default(),
     };
-    for entry in entries(config) {
+    let mut origins = None;
+    for entry in entries(&policy.config) {
         let is_added = edits_policy && !published.contains(&entry.identity());
         let must_look = is_added || tip.is_full_scan;
         let miss = match entry.list {
@@ -93,46 +98,56 @@ pub fn check<'r>(context: &Context<'_, 'r>, tip: &Tip<'r>, outcome: &mut Outcome
             List::Paths(_) | List::Deny => search.miss_of_path(entry, must_look)?,
         };
 
-        if let Some(miss) = miss {
-            let is_new = is_added || miss.affects_change;
-            if is_new || tip.is_full_scan {
-                outcome.findings.push(RawFinding {
-                    origin: Origin::pre_existing_if(!is_new),
-                    ..RawFinding::new(tip.index, entry.finding(tip, &miss)?)
-                });
-            }
+        let Some(miss) = miss else {
+            continue;
+        };
+        let is_new = is_added || miss.affects_change;
+        if !is_new && !tip.is_full_scan {
+            continue;
         }
+
+        let origins = match &origins {
+            Some(origins) => origins,
+            None => origins.insert(policy.origins()?),
+        };
+        let place = entry.written_at(origins);
+        // A submodule's policy serves other repositories too, where the entry may well match.
+        if place.as_ref().is_some_and(|place| place.is_in_submodule) {
+            continue;
+        }
+        outcome.findings.push(RawFinding {
+            origin: Origin::pre_existing_if(!is_new),
+            ..RawFinding::new(tip.index, entry.finding(tip, &miss, place))
+        });
     }
     Ok(())
 }
 
 fn entries(config: &Config) -> Vec<Entry<'_>> {
-    let mut lists = vec![(List::Deny, &config.files.deny)];
-    for build in &config.build {
-        lists.extend(build.paths.iter().map(|globs| (List::Paths(build), globs)));
-        lists.extend(
-            build
-                .branches
-                .iter()
-                .map(|globs| (List::Branches(build), globs)),
-        );
+    let mut lists = vec![(List::Deny, &config.files.deny, 0)];
+    for (index, build) in config.build.iter().enumerate() {
+        if let Some(globs) = &build.paths {
+            lists.push((List::Paths(build), globs, index));
+        }
+        if let Some(globs) = &build.branches {
+            lists.push((List::Branches(build), globs, index));
+        }
     }
 
     let mut entries = Vec::new();
-    for (list, globs) in lists {
-        // An empty list turns its build off, and is reported as one entry with no text.
-        if globs.written.is_empty() && !matches!(list, List::Deny) {
-            entries.push(Entry {
-                list,
-                globs,
-                written: "",
-            });
-        }
-        entries.extend(globs.written.iter().map(|written| Entry {
+    for (list, globs, build) in lists {
+        let entry = |written| Entry {
             list,
             globs,
             written,
-        }));
+            build,
+        };
+
+        // An empty list turns its build off, and is reported as one entry with no text.
+        if globs.written.is_empty() && !matches!(list, List::Deny) {
+            entries.push(entry(""));
+        }
+        entries.extend(globs.written.iter().map(|written| entry(written)));
     }
     entries
 }
@@ -152,7 +167,22 @@ impl Entry<'_> {
         format!("{}\0{}", self.place(), self.written)
     }
 
-    fn finding(&self, tip: &Tip<'_>, miss: &Miss) -> Result<Finding> {
+    /// Returns the file and the line of the entry.
+    fn written_at(&self, origins: &Origins) -> Option<Place> {
+        let build = self.build.to_string();
+        let mut steps = match self.list {
+            List::Paths(_) => vec!["build", &build, "paths"],
+            List::Branches(_) => vec!["build", &build, "branches"],
+            List::Deny => vec!["files", "deny"],
+        };
+
+        let position = self.globs.written.iter().position(|it| it == self.written);
+        let position = position.map(|index| index.to_string());
+        steps.extend(position.as_deref());
+        origins.place_of(&steps)
+    }
+
+    fn finding(&self, tip: &Tip<'_>, miss: &Miss, place: Option<Place>) -> Finding {
         let thing = match self.list {
             List::Branches(_) => "branch",
             List::Paths(_) | List::Deny => "file",
@@ -173,15 +203,12 @@ impl Entry<'_> {
             (None, _) => format!("correct it or remove it, unless that {thing} is yet to come"),
         };
 
-        let path = RepoPath::new(config::FILE);
-        let source = tip.tree.text_at(&path)?.unwrap_or_default();
-        let quoted =
-            ['"', '\''].map(|quote| source.find(&format!("{quote}{}{quote}", self.written)));
-        let line = quoted.into_iter().flatten().min();
-        let line = line.map(|offset| text::line_number_at(source.as_bytes(), offset));
-
         let finding = Finding::new(NO_MATCH, self.identity().as_bytes(), message, help);
-        Ok(finding.at(&path, line).in_commit(tip.update.tip_commit()))
+        let finding = match place {
+            Some(place) => finding.at(&place.path, Some(place.line)),
+            None => finding.at(&RepoPath::new(config::FILE), None),
+        };
+        finding.in_commit(tip.update.tip_commit())
     }
 }
 

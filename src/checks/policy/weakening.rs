@@ -1,16 +1,17 @@
 //! This module reports each way in which a change weakens the policy.
 //!
-//! A change can loosen `steward.toml`, loosen an enforced rule, or hide a finding behind a new allow
-//! comment or `.gitleaksignore` entry.
+//! A change can loosen `steward.toml` or a file that it extends, loosen an enforced rule, or hide a
+//! finding behind a new allow comment or `.gitleaksignore` entry.
 
 use anyhow::Result;
 
 use super::codes::WEAKENED;
+use super::culprits::Culprits;
 use crate::analysis::tip::Tip;
 use crate::checks::context::Context;
 use crate::checks::outcome::{Outcome, RawFinding, Waiver};
 use crate::checks::rules::weakening::{self, RuleLoosening};
-use crate::config::{self, Evidence, Loosening, Policy, Strictness};
+use crate::config::{self, Evidence, Loosening, NotFetched, Policy, Strictness};
 use crate::finding::{Finding, Severity};
 use crate::fs::path::RepoPath;
 use crate::git::{Oid, Repo};
@@ -29,7 +30,7 @@ pub fn check(
 
     // This is the usual case, and it saves parsing any policy again.
     let bases = base_trees(context.repo, tip);
-    let is_published = is_policy_in_any(context.repo, tip.tree.id, &bases)?;
+    let is_published = is_policy_in_any(context.repo, tip.tree.id, &bases);
     if is_published && waived.is_empty() && loosened_rules.is_empty() {
         return Ok(());
     }
@@ -37,14 +38,19 @@ pub fn check(
     let change = PolicyChange::read(context, tip.tree.id, &bases)?;
     let commit = tip.update.tip_commit();
     let mut findings = Vec::new();
-    for loosening in change.loosenings(context) {
+    let loosenings = change.loosenings(context);
+    let culprits = Culprits::find(&change.old[0], &change.new, &loosenings, context.catalog);
+    for loosening in loosenings {
         let mut message = loosening.what.clone();
         if loosening.is_partial {
             message += " for some findings";
         }
-        let finding =
-            weakened(&loosening.what, message).at(&RepoPath::new(config::FILE), loosening.line);
+        let (path, line) = culprits.place_of(&loosening);
+        let finding = weakened(&loosening.what, message).at(&path, line);
         findings.push(finding.in_commit(commit));
+    }
+    for gap in change.old.iter().flat_map(Policy::not_fetched) {
+        findings.push(not_compared(gap).in_commit(commit));
     }
     for RuleLoosening { rule, message } in &loosened_rules {
         let finding = weakened(message, message.clone()).at(rule, None);
@@ -76,10 +82,9 @@ fn base_trees(repo: &Repo, tip: &Tip<'_>) -> Vec<Oid> {
 }
 
 /// Returns whether one of `bases` has the very same policy files as `tree`.
-fn is_policy_in_any(repo: &Repo, tree: Oid, bases: &[Oid]) -> Result<bool> {
-    let own = Policy::blobs(repo, tree)?;
-    let is_same = |&base: &Oid| Policy::blobs(repo, base).is_ok_and(|theirs| theirs == own);
-    Ok(bases.iter().any(is_same))
+fn is_policy_in_any(repo: &Repo, tree: Oid, bases: &[Oid]) -> bool {
+    let is_same = |&base: &Oid| Policy::is_same_in(repo, tree, base).unwrap_or(false);
+    bases.iter().any(is_same)
 }
 
 /// A `PolicyChange` holds the policy of a tip, and those of the published trees that it builds on.
@@ -100,7 +105,7 @@ impl PolicyChange {
                 place,
             )
         };
-        let new = read(tree, "the new tip")?;
+        let new = read(tree, "the new tip")?.require_fetched("the new tip")?;
         let old = bases
             .iter()
             .map(|&base| read(base, "a base").unwrap_or_default())
@@ -161,6 +166,22 @@ impl PolicyChange {
 fn weakened(identity: &str, message: String) -> Finding {
     let help = "if this is meant, have a person review it; otherwise undo it";
     Finding::new(WEAKENED, identity.as_bytes(), message, help.to_owned())
+}
+
+/// Returns the finding that the published policy has a part which cannot be read here.
+///
+/// It is no error, because the commit may be gone for good, and then no push could move on from it.
+fn not_compared(gap: &NotFetched) -> Finding {
+    let message = format!(
+        "the policy may be weaker, as this clone lacks the {} that it extended before",
+        gap.path
+    );
+    let mut finding = weakened(&message, message.clone());
+    finding.help = format!(
+        "to compare them, {}; or have a person review it",
+        gap.next_step()
+    );
+    finding.at(&RepoPath::new(config::FILE), None)
 }
 
 /// Says whether a pull request's weakening is in effect, and makes it a note once it is approved.

@@ -5,6 +5,8 @@ use anyhow::Result;
 use super::output_args::OutputArgs;
 use crate::analysis::Analysis;
 use crate::analysis::references::ReferenceGraph;
+use crate::checks;
+use crate::config::{Policy, Strictness};
 use crate::engine::Verdict;
 use crate::forest::coppice::{CoppiceDecisions, CoppiceReview};
 use crate::forest::records::RecordAccess;
@@ -36,7 +38,9 @@ pub struct Args {
 /// Promotes and retires the named suspects, and reviews the others.
 pub fn run(repo: &mut Repo, args: &Args, output: &OutputArgs) -> Result<Verdict> {
     let tree_id = repo.working_tree()?;
-    let references = ReferenceGraph::read(&Analysis::new(repo).tree(tree_id))?;
+    let policy = Policy::on_disk(repo, checks::catalog(), Strictness::Lenient)?;
+    let extended = &policy.config.forest.extended;
+    let references = ReferenceGraph::read(&Analysis::new(repo).tree(tree_id), extended)?;
 
     let is_recording = args.record || !args.promote.is_empty() || !args.retire.is_empty();
     let mut records = output.open(repo, RecordAccess::write_if(is_recording))?;

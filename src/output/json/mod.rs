@@ -6,6 +6,7 @@
 pub mod allow;
 pub mod approve;
 pub mod changes;
+pub mod config;
 pub mod deadwood;
 pub mod doctor;
 mod envelope;

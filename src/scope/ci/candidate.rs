@@ -8,7 +8,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::checkout::published_tip;
-use crate::config::{FILE, Policy, Strictness};
+use crate::config::{FILE, NotFetched, Policy, Strictness};
 use crate::finding::Catalog;
 use crate::git::{BRANCHES, Oid, Repo, short_id};
 use crate::scope::graph::ids_of;
@@ -134,7 +134,15 @@ impl CandidatePolicies {
         let read = |tree, place| Policy::in_tree(repo, catalog, tree, Strictness::Strict, place);
         let base_tree = repo.tree_of(candidate.base)?;
         let merged_tree = repo.tree_of(candidate.merge)?;
-        let of_base = read(base_tree, candidate.target).ok();
+        let pull_request = candidate.pull_request.as_ref();
+        let is_approved = pull_request
+            .and_then(PullRequest::approval_reason)
+            .is_some();
+        let of_base = match read(base_tree, candidate.target) {
+            // Otherwise a pull request could bring its own policy by moving or removing a submodule.
+            Err(error) if error.is::<NotFetched>() && !is_approved => return Err(error),
+            result => result.ok(),
+        };
 
         let (proposed, proposed_in) = match read(merged_tree, "this pull request") {
             Ok(policy) => (policy, candidate.merge),

@@ -77,7 +77,8 @@ fn update_of_move(repo: &Repo, catalog: &Catalog, name: &str, after: Oid) -> Res
 }
 
 fn update_of_deletion(repo: &Repo, catalog: &Catalog, name: &str) -> Result<Update> {
-    let policy = Policy::on_disk(repo, catalog, Strictness::Lenient)?.for_other_refs();
+    let policy = Policy::on_disk(repo, catalog, Strictness::Lenient)?;
+    let policy = policy.require_fetched("the checkout")?.for_other_refs();
     let mut update = Update::new(Some(name.to_owned()), Arc::new(policy));
     update.is_deletion = true;
 

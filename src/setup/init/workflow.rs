@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::toml;
 use crate::checks;
-use crate::config::{self, Config, FILE, Policy, Strictness};
+use crate::config::{Config, FILE, Policy, Strictness};
 use crate::engine::fixes;
 use crate::finding::Fix;
 use crate::fs::path::RepoPath;
@@ -19,6 +19,10 @@ pub const ACTION_PLACEHOLDER: &str = "OWNER/steward@REF";
 const BRANCHES_PLACEHOLDER: &str = "[main]";
 const TEMPLATE: &str = include_str!("../../../templates/workflows/steward.yml");
 const PATH: &str = ".github/workflows/steward.yml";
+
+/// The action's own checkout leaves submodules out, so this step goes first if the policy needs one.
+const SUBMODULE_CHECKOUT: &str = include_str!("../../../templates/submodule-checkout.txt");
+const STEPS: &str = "    steps:\n";
 
 /// Parses an action's address. It accepts only characters that need no quoting in YAML.
 pub fn parse_action(typed: &str) -> Result<String, String> {
@@ -49,10 +53,14 @@ pub fn write(
     }
 
     // A TOML array of strings is also a YAML list.
-    let branches = toml::list(watched_branches(repo, &planned_config(repo, plan)?));
-    let workflow = TEMPLATE
+    let policy = planned_policy(repo, plan)?;
+    let branches = toml::list(watched_branches(repo, &policy.config));
+    let mut workflow = TEMPLATE
         .replace(BRANCHES_PLACEHOLDER, &branches.to_string())
         .replace(ACTION_PLACEHOLDER, action);
+    if policy.files().iter().any(|file| file.submodule.is_some()) {
+        workflow = workflow.replace(STEPS, &format!("{STEPS}{SUBMODULE_CHECKOUT}"));
+    }
 
     summary.note(format!(
         "{PATH} checks pull requests; make its `steward` job a required check"
@@ -75,12 +83,13 @@ pub fn write(
     Ok(())
 }
 
-/// Returns the configuration as it will be once `plan` is applied.
-fn planned_config(repo: &Repo, plan: &Plan) -> Result<Config> {
-    if let Some(text) = plan.planned_text(&repo.require_root()?.join(FILE)) {
-        return Ok(config::parse(&text, checks::catalog())?);
+/// Returns the policy as it will be once `plan` is applied.
+fn planned_policy(repo: &Repo, plan: &Plan) -> Result<Policy> {
+    let root = repo.require_root()?;
+    if let Some(text) = plan.planned_text(&root.join(FILE)) {
+        return Policy::planned(root, text.as_bytes(), checks::catalog(), Strictness::Strict);
     }
-    Ok(Policy::on_disk(repo, checks::catalog(), Strictness::Strict)?.config)
+    Policy::on_disk(repo, checks::catalog(), Strictness::Strict)
 }
 
 /// Returns the branches whose pushes the workflow checks.
@@ -124,8 +133,9 @@ mod tests {
     }
 
     #[test]
-    fn the_template_has_both_placeholders() {
+    fn the_template_has_each_placeholder() {
         assert!(TEMPLATE.contains(ACTION_PLACEHOLDER));
         assert!(TEMPLATE.contains(BRANCHES_PLACEHOLDER));
+        assert!(TEMPLATE.contains(STEPS));
     }
 }
