@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 
 use super::{
     Allow, AllowIndex, BranchPolicy, BranchRules, Build, CommitRules, Config, FileRules, Globs,
-    Level, PushRules, RuleLimits, SecretRules,
+    Level, Place, PushRules, RuleLimits, SecretRules,
 };
 use crate::finding::{Catalog, Code, Severity};
 use crate::secrets;
@@ -24,8 +24,8 @@ pub struct Loosening {
     pub what: String,
     /// This is true if it concerns only some of the findings that `what` names.
     pub is_partial: bool,
-    /// This is the line of the new `steward.toml`, if it is known.
-    pub line: Option<usize>,
+    /// This is the line of the new policy, if it is known.
+    pub line: Option<Place>,
 }
 
 /// Returns each way in which `new` is looser than `old`.
@@ -359,7 +359,7 @@ impl Loosenings {
                 self.0.push(Loosening {
                     is_partial: false,
                     what: format!("a new allowance accepts {}", allow.describe()),
-                    line: Some(allow.line),
+                    line: Some(allow.place.clone()),
                 });
             }
         }
