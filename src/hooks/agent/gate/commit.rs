@@ -49,7 +49,10 @@ fn errors_in_message(call: &Call, earlier: &[Call]) -> Result<Option<String>> {
     let Some(message) = PlannedMessage::of(call, git) else {
         return Ok(None);
     };
-    if git.git_dir.is_some() || earlier.iter().any(may_change_the_rules) {
+    if git.git_dir.is_some()
+        || earlier.iter().any(may_change_the_rules)
+        || deferral::edits_extended_policy(earlier, dir)
+    {
         info!("the policy for the commit is not known yet, so its message is not checked");
         return Ok(None);
     }

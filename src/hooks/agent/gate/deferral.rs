@@ -1,10 +1,13 @@
 //! Decides whether a push that cannot be checked yet may be left to git's own hook.
 
+use std::path::Path;
+
 use tracing::info;
 
 use super::{bypass, changed_files};
 use crate::config::{self, GitleaksIgnore};
 use crate::finding::AllowComment;
+use crate::fs::path::working_tree_root;
 use crate::git::Repo;
 use crate::hooks::shell::{Call, PROGRAMS};
 use crate::hosts::{self, Host};
@@ -36,6 +39,34 @@ pub fn is_git_hook_certain(host: Host, repo: &Repo, calls: &[Call]) -> bool {
 /// A push after such a call cannot be left to git's hook, which only warns of a loosened policy.
 /// Nor can steward ask for consent, as what the call will write cannot be read yet.
 pub fn edits_policy(call: &Call) -> bool {
+    edits(call, names_policy)
+}
+
+/// Returns whether one of `calls` may change a file that the policy at `dir` extends, or move the
+/// submodule that holds one.
+pub fn edits_extended_policy(calls: &[Call], dir: &Path) -> bool {
+    let mut files = config::policy_files_around(dir);
+    files.retain(|file| !config::is_policy_file(&file.path));
+    let root = working_tree_root(dir).unwrap_or(dir);
+
+    files.iter().any(|file| {
+        let name = file.path.lower_name();
+        calls.iter().any(|call| match &file.submodule {
+            Some(submodule) => may_move_submodule(call, &root.join(submodule.as_path())),
+            None => edits(call, |text| text.to_lowercase().contains(&name)),
+        })
+    })
+}
+
+fn may_move_submodule(call: &Call, folder: &Path) -> bool {
+    let Some(git) = &call.git else {
+        return false;
+    };
+    let is_inside = call.dir.as_ref().is_some_and(|dir| dir.starts_with(folder));
+    is_inside || matches!(git.command.as_str(), "submodule" | "update-index")
+}
+
+fn edits(call: &Call, names_policy: impl Fn(&str) -> bool) -> bool {
     if changed_files::of(call)
         .iter()
         .any(|file| names_policy(file))

@@ -73,7 +73,7 @@ pub fn check_all(request: &HookRequest, calls: &[Call], deadline: &Deadline) -> 
 impl PushCall<'_> {
     fn check(&self) -> Result<Decision> {
         let refs_may_move = self.refs_may_move();
-        if refs_may_move && self.calls_so_far.iter().any(deferral::edits_policy) {
+        if refs_may_move && self.follows_a_policy_edit() {
             return Ok(Decision::Deny(format!(
                 "this command changes steward's policy and pushes in one go. {PUSH_ALONE}."
             )));
@@ -112,6 +112,13 @@ impl PushCall<'_> {
         self.calls_so_far
             .iter()
             .any(|other| !ptr::eq(other, self.call) && other.may_move_refs())
+    }
+
+    fn follows_a_policy_edit(&self) -> bool {
+        let calls = self.calls_so_far;
+        let dir = self.call.dir.as_deref();
+        calls.iter().any(deferral::edits_policy)
+            || dir.is_some_and(|dir| deferral::edits_extended_policy(calls, dir))
     }
 
     /// `steward promote` checks its own push, so only the question of consent is left.
