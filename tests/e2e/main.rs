@@ -7,6 +7,7 @@ mod ci;
 mod cli;
 mod config;
 mod engine;
+mod extends;
 mod fix;
 mod forest;
 mod git;

@@ -1,0 +1,4 @@
+//! These tests cover a policy that extends other files.
+
+mod same_tree;
+mod submodules;
