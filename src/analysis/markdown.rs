@@ -1,6 +1,6 @@
 //! This module parses the structure of a Markdown page into byte offsets in its text.
 //!
-//! This is the only module that names pulldown-cmark.
+//! Only this module and `formatting` name pulldown-cmark.
 
 use std::collections::HashSet;
 use std::iter;

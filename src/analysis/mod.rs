@@ -8,6 +8,7 @@ pub mod conventions;
 pub mod dated;
 pub mod disk;
 pub mod file_role;
+pub mod formatting;
 pub mod frontmatter;
 pub mod generated;
 pub mod history;

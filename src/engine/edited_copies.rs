@@ -1,8 +1,8 @@
 //! This module tells a rule's copy that is only stale from one that a person has edited.
 //!
-//! A copy carries no digest of itself, because every release must write the same text. So it counts
+//! A copy carries no digest of itself, because every release must write the same words. So it counts
 //! as unedited if it is committed, if some version of its source gives it, or if this clone's
-//! record says that steward wrote it.
+//! record says that steward wrote it. What a formatter does to it is no edit.
 
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -10,6 +10,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 
 use super::hand_edits::{self, UncommittedEdits};
+use crate::analysis::formatting::digest_of_meaning;
 use crate::analysis::rules::{Rule, copies};
 use crate::fs::path::RepoPath;
 use crate::fs::plan::{FileState, PLAIN_MODE, Plan};
@@ -66,14 +67,16 @@ fn find_lost_edit(repo: &Repo, copy: &Rule, wanted: Option<&str>) -> Result<Opti
 
     let mut originals = Vec::from_iter(hand_edits::committed_text(&file)?);
     let found = hand_edits::normalised(&copy.text);
-    if originals
-        .iter()
-        .any(|text| hand_edits::normalised(text) == found)
-    {
+    let meaning = digest_of_meaning(&copy.text);
+    let is_unedited = |original: &String| digest_of_meaning(original) == meaning;
+    if originals.iter().any(is_unedited) {
         return Ok(None);
     }
 
     originals.extend(earlier_copies(repo, copy)?);
+    if originals.iter().any(is_unedited) {
+        return Ok(None);
+    }
     let original = hand_edits::nearest(&originals, &found).unwrap_or_default();
 
     // A copy that is removed loses all of its edit. Its source may live on under another name.
@@ -164,18 +167,14 @@ impl CopyRecord {
     }
 
     fn has(&self, copy: &str) -> bool {
-        self.digests.contains(&digest(copy))
+        self.digests.contains(&digest_of_meaning(copy))
     }
 
     fn add<'t>(mut self, copies: impl Iterator<Item = &'t str>, plan: &mut Plan) {
-        self.digests.extend(copies.map(digest));
+        self.digests.extend(copies.map(digest_of_meaning));
         let latest = &self.digests[self.digests.len().saturating_sub(MAX_RECORDED)..];
 
         let updated = FileState::file(latest.join("\n"), PLAIN_MODE);
         plan.change_unlisted(&self.file, self.on_disk, updated);
     }
-}
-
-fn digest(copy: &str) -> String {
-    text::digest([hand_edits::normalised(copy)])
 }

@@ -9,6 +9,7 @@ use super::agents::InstallSite;
 use super::summary::InstallSummary;
 use crate::analysis::Analysis;
 use crate::analysis::disk::Disk;
+use crate::analysis::formatting::has_same_meaning;
 use crate::analysis::rules::copies::{self, Difference};
 use crate::analysis::rules::{Rule, RuleFormat, RuleSet};
 use crate::engine::fixes;
@@ -190,7 +191,7 @@ fn is_already_written(root: &Path, path: &RepoPath, starter: &str) -> Result<boo
         return Ok(false);
     };
     ensure!(
-        existing.lines().eq(starter.lines()),
+        has_same_meaning(&existing, starter),
         "{path} is there already, so nothing was written; move it aside first"
     );
     Ok(true)

@@ -6,10 +6,12 @@ use std::sync::Arc;
 
 use super::activation::Trigger;
 use super::copy_mark;
-pub use super::copy_mark::{copy_path, has_mark};
+pub use super::copy_mark::{copy_path, has_mark, without_gap_above_mark};
 use super::format::RuleFormat;
 use super::patterns::Patterns;
 use super::rule::Rule;
+use crate::analysis::formatting::markdown::with_tidy_frontmatter;
+use crate::analysis::formatting::{digest_of_meaning, has_same_meaning};
 use crate::analysis::frontmatter::quoted;
 use crate::finding::Severity;
 use crate::fs::path::RepoPath;
@@ -35,6 +37,8 @@ pub struct Difference {
     pub found: Option<Arc<Rule>>,
     /// This is the text that the copy should have, or `None` if it should be removed.
     pub wanted: Option<String>,
+    /// This is that text before it is laid out, which identifies the difference. It may be empty.
+    pub draft: String,
 }
 
 /// Returns the formats in which any of `rules` is a copy.
@@ -57,6 +61,11 @@ pub fn compare(rules: &[Arc<Rule>], targets: &[RuleFormat]) -> CopyComparison {
         .collect();
     sources.sort_by_key(|rule| rule.format);
 
+    // With no target there is nothing to plan, and so no body to parse.
+    if targets.is_empty() {
+        sources.clear();
+    }
+
     let mut planner = CopyPlanner::new(rules, &sources);
     for source in sources {
         planner.plan_copies(source, targets);
@@ -72,7 +81,9 @@ struct CopyPlanner {
     // Paths are compared in lower case, because a file system may ignore letter case.
     hand_written_paths: HashSet<String>,
     planned_paths: HashSet<String>,
-    /// For each format and each content hash that its host gets, this holds the format of the
+    /// This holds the digest of what the body of each source means.
+    meanings: HashMap<RepoPath, String>,
+    /// For each format and each such digest that its host gets, this holds the format of the
     /// source.
     origins: HashMap<(RuleFormat, String), RuleFormat>,
     comparison: CopyComparison,
@@ -89,9 +100,13 @@ impl CopyPlanner {
             }
         }
         for source in sources {
+            let meaning = digest_of_meaning(source.body());
+            planner
+                .meanings
+                .insert(source.path.clone(), meaning.clone());
             planner
                 .origins
-                .insert((source.format, source.content_hash()), source.format);
+                .insert((source.format, meaning), source.format);
         }
         planner
     }
@@ -122,7 +137,7 @@ impl CopyPlanner {
 
     fn plan_copy(&mut self, source: &Rule, target: RuleFormat, path: RepoPath) {
         // A host that gets the same words from a rule in another format needs no second copy.
-        let content = (target, source.content_hash());
+        let content = (target, self.meanings[&source.path].clone());
         if self
             .origins
             .get(&content)
@@ -132,7 +147,7 @@ impl CopyPlanner {
         }
 
         let host = target.host().title();
-        let Some(wanted) = render(source, target) else {
+        let Some(draft) = draft(source, target) else {
             self.remark(
                 source,
                 &format!("was not copied for {host}, which cannot load it as it asks"),
@@ -154,16 +169,18 @@ impl CopyPlanner {
         }
         self.origins.insert(content, source.format);
 
+        let wanted = tidy(&draft);
         let found = self.unclaimed.remove(&path);
         let is_current = found
             .as_ref()
-            .is_some_and(|copy| has_same_lines(&copy.text, &wanted));
+            .is_some_and(|copy| has_same_meaning(&copy.text, &wanted));
         if !is_current {
             self.comparison.differences.push(Difference {
                 path,
                 source: source.path.clone(),
                 found,
                 wanted: Some(wanted),
+                draft,
             });
         }
     }
@@ -194,6 +211,7 @@ impl CopyPlanner {
                     source,
                     found: Some(copy),
                     wanted: None,
+                    draft: String::new(),
                 });
             }
         }
@@ -206,12 +224,17 @@ fn loses_negation(source: &Rule, target: RuleFormat) -> bool {
         && source.patterns.as_ref().is_some_and(Patterns::has_negation)
 }
 
-fn has_same_lines(one: &str, other: &str) -> bool {
-    one.trim_end().lines().eq(other.trim_end().lines())
-}
-
 /// Returns the text of the rule's copy, or `None` if `target` cannot say when to load it.
 pub fn render(rule: &Rule, target: RuleFormat) -> Option<String> {
+    Some(tidy(&draft(rule, target)?))
+}
+
+fn tidy(draft: &str) -> String {
+    format!("{}\n", with_tidy_frontmatter(draft).trim_end())
+}
+
+/// Returns the rule's copy before it is laid out. Fingerprints are made from it, so it never changes.
+fn draft(rule: &Rule, target: RuleFormat) -> Option<String> {
     let globs = globs_of_copy(rule, target);
     let scope = match globs.as_deref() {
         Some([]) => return None,

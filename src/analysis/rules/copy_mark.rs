@@ -17,6 +17,12 @@ pub fn has_mark(text: &str) -> bool {
     text.contains(MARK_START)
 }
 
+/// Returns `text` without the blank line that a formatter puts between frontmatter and the mark.
+pub fn without_gap_above_mark(text: &str) -> String {
+    let with_gap = format!("---\n\n{MARK_START}");
+    text.replacen(&with_gap, &format!("---\n{MARK_START}"), 1)
+}
+
 /// Returns the path of the copy, in the format `target`, of the rule at `source`.
 pub fn copy_path(source: &RepoPath, target: RuleFormat) -> Option<RepoPath> {
     let location = RuleFormat::locate(source)?;

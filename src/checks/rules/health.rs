@@ -146,6 +146,7 @@ fn out_of_sync(difference: Difference) -> Finding {
         source,
         found,
         wanted,
+        draft,
     } = difference;
     let before = found.map(|copy| copy.text.replace("\r\n", "\n"));
 
@@ -163,11 +164,8 @@ fn out_of_sync(difference: Difference) -> Finding {
     };
 
     // Another edit to either side is a new finding, so a pre-existing one does not hide it.
-    let identity = [
-        path.bytes(),
-        before.as_deref().unwrap_or_default().as_bytes(),
-        wanted.as_deref().unwrap_or_default().as_bytes(),
-    ];
+    let found = copies::without_gap_above_mark(before.as_deref().unwrap_or_default());
+    let identity = [path.bytes(), found.as_bytes(), draft.as_bytes()];
     let place = if before.is_some() { &path } else { &source };
     let mut finding =
         Finding::new(codes::OUT_OF_SYNC, &identity.join(&0), message, help.into()).at(place, None);

@@ -4,12 +4,11 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use anyhow::Result;
-use serde::Serialize;
-use serde_json::ser::{PrettyFormatter, Serializer};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 use similar::{Algorithm, DiffTag};
 
+use crate::analysis::formatting::json::JsonLayout;
 use crate::text;
 
 const DEFAULT_INDENT: &str = "  ";
@@ -27,10 +26,14 @@ pub fn update_object(source: &str, fields: &Map<String, Value>) -> Result<String
 
     let mut replacements = Vec::new();
     let mut new_members = Vec::new();
-    for (key, value) in fields {
+    for (index, (key, value)) in fields.iter().enumerate() {
+        let layout = JsonLayout {
+            unit: indent,
+            depth: 1,
+            is_last: index + 1 == fields.len(),
+        };
         let Some(raw) = written.get(key).map(|raw| raw.get()) else {
-            let key = Value::from(key.as_str());
-            new_members.push(format!("\n{indent}{key}: {}", render(value, indent)?));
+            new_members.push(layout.render_line(Some(key), value));
             continue;
         };
 
@@ -39,7 +42,7 @@ pub fn update_object(source: &str, fields: &Map<String, Value>) -> Result<String
             let start = raw.as_ptr().addr() - source.as_ptr().addr();
             replacements.push(Replacement {
                 span: start..start + raw.len(),
-                text: render(value, indent)?,
+                text: layout.render(Some(key), value),
             });
         }
     }
@@ -69,15 +72,6 @@ fn indent_of(source: &str) -> &str {
         }
     }
     DEFAULT_INDENT
-}
-
-/// Renders the value of one of the object's own keys.
-fn render(value: &Value, indent: &str) -> Result<String> {
-    let mut bytes = Vec::new();
-    let formatter = PrettyFormatter::with_indent(indent.as_bytes());
-    value.serialize(&mut Serializer::with_formatter(&mut bytes, formatter))?;
-
-    Ok(String::from_utf8(bytes)?.replace('\n', &format!("\n{indent}")))
 }
 
 fn apply(source: &str, mut replacements: Vec<Replacement>) -> String {
@@ -138,7 +132,7 @@ mod tests {
     fn a_new_key_goes_last_with_the_indentation_of_the_file() {
         assert_eq!(
             updated("{\n\t\"z\": 1\n}\n", r#"{"a": [1], "z": 2}"#),
-            "{\n\t\"z\": 2,\n\t\"a\": [\n\t\t1\n\t]\n}\n"
+            "{\n\t\"z\": 2,\n\t\"a\": [1]\n}\n"
         );
     }
 

@@ -90,8 +90,9 @@ pub fn add(
 /// Plans to remove the commands that the user has not edited.
 pub fn remove(site: &InstallSite, hosts: &[Host], plan: &mut Plan) -> Result<()> {
     for (_, folder) in folders(hosts) {
-        for step in FORESTRY_STEPS {
-            stamped_file::remove(site, &format!("{folder}/{step}.md"), plan)?;
+        for (step, description) in FORESTRY_STEPS.into_iter().zip(DESCRIPTIONS) {
+            let relative = format!("{folder}/{step}.md");
+            stamped_file::remove(site, &relative, &content(step, description), plan)?;
         }
     }
     Ok(())
@@ -107,7 +108,7 @@ fn folders(hosts: &[Host]) -> impl Iterator<Item = (Host, &'static str)> {
 fn content(step: &str, description: &str) -> String {
     let section = section_of(step).unwrap_or_default().trim();
     format!(
-        "---\ndescription: {description}\n---\n{section}\n\n\
+        "---\ndescription: {description}\n---\n\n{section}\n\n\
          Delete nothing without the person's consent.\n"
     )
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::instructions;
+use super::instructions::{self, is_same_block};
 use crate::engine::hand_edits;
 use crate::setup::summary::InstallSummary;
 
@@ -21,13 +21,13 @@ pub fn must_stay(
         return Ok(false);
     };
     let mut originals = instructions::known_blocks();
-    if originals.iter().any(|known| has_same_words(known, block)) {
+    if originals.iter().any(|known| is_same_block(known, block)) {
         return Ok(false);
     }
 
     let committed = hand_edits::committed_text(file)?.unwrap_or_default();
     if let Some(committed) = instructions::block_in(&committed) {
-        if has_same_words(committed, block) {
+        if is_same_block(committed, block) {
             summary.warn(format!(
                 "steward's block in {name} has a committed edit, which steward does not keep; \
                  put your own text outside the markers"
@@ -44,9 +44,4 @@ pub fn must_stay(
     let original = hand_edits::nearest(&originals, block).unwrap_or_default();
     summary.kept_edits += &hand_edits::show(file, name, original, block);
     Ok(true)
-}
-
-/// A formatter may wrap the lines anew, and that is nobody's edit.
-fn has_same_words(one: &str, other: &str) -> bool {
-    one.split_whitespace().eq(other.split_whitespace())
 }

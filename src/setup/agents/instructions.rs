@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use anyhow::{Result, bail};
 
+use crate::analysis::formatting::has_same_meaning;
 use crate::hosts::{BLOCK_END, BLOCK_START, SHARED_INSTRUCTIONS};
 use crate::text;
 
@@ -33,6 +34,13 @@ pub fn block_in(source: &str) -> Option<&str> {
     Some(&source[span])
 }
 
+/// Returns whether two blocks differ only in what a formatter changes.
+pub fn is_same_block(one: &str, other: &str) -> bool {
+    // A formatter may join a marker to the paragraph beside it, so they are left out.
+    let inside = |block: &str| block.replace(BLOCK_START, "").replace(BLOCK_END, "");
+    has_same_meaning(&inside(one), &inside(other))
+}
+
 /// Returns each block that this release or an earlier one writes.
 pub fn known_blocks() -> Vec<String> {
     let mut blocks = Vec::new();
@@ -55,6 +63,9 @@ pub fn add(source: Option<&str>, shared_file: SharedFile) -> Result<String> {
         let had_import = source[old.clone()].contains(&import_line());
         let needs_import = had_import || (is_hidden && is_only_block(source));
         let block = render_block(needs_import).replace('\n', newline);
+        if is_same_block(&source[old.clone()], &block) {
+            return Ok(source.to_owned());
+        }
         return Ok([&source[..old.start], &block, &source[old.end..]].concat());
     }
 
@@ -111,12 +122,12 @@ fn render_block(imports_shared_file: bool) -> String {
 }
 
 fn block_of(instructions: &str, imports_shared_file: bool) -> String {
-    let mut block = format!("{BLOCK_START}\n");
+    let mut block = format!("{BLOCK_START}\n\n");
     if imports_shared_file {
         block += &import_line();
         block += "\n\n";
     }
-    block + instructions + BLOCK_END
+    block + instructions + "\n" + BLOCK_END
 }
 
 /// Returns where the block is, with its markers.
@@ -183,6 +194,16 @@ mod tests {
 
         assert!(imports(None));
         assert!(!imports(Some("Ours.\n")));
+    }
+
+    #[test]
+    fn a_block_in_another_layout_stays_and_one_with_other_words_does_not() {
+        let current = add(None, SharedFile::Unaffected).unwrap();
+        let formatted = current.replace(".\n", ". ").replace(". \n<!--", ". <!--");
+
+        assert_ne!(formatted, current);
+        assert_eq!(add_to(&formatted).unwrap(), formatted);
+        assert_eq!(add_to(&current.replace("Never", "Do")).unwrap(), current);
     }
 
     #[test]

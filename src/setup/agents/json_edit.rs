@@ -7,10 +7,9 @@ use std::ops::Range;
 use anyhow::{Context, Result};
 use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ParseOptions, ast};
-use serde::Serialize;
-use serde_json::ser::PrettyFormatter;
-use serde_json::{Serializer, Value};
+use serde_json::Value;
 
+use crate::analysis::formatting::json::JsonLayout;
 use crate::text;
 
 /// A `JsonEditor` holds the text of a JSON file. Settings may hold secrets, so it has no `Debug`.
@@ -70,12 +69,12 @@ impl JsonEditor {
 
     /// Adds `key` at the end of the object at `path`.
     pub fn insert(&mut self, path: &[&str], key: &str, value: &Value) -> Result<()> {
-        self.append(path, &format!("{}: ", Value::from(key)), value)
+        self.append(path, Some(key), value)
     }
 
     /// Adds `value` at the end of the list at `path`.
     pub fn push(&mut self, path: &[&str], value: &Value) -> Result<()> {
-        self.append(path, "", value)
+        self.append(path, None, value)
     }
 
     /// Removes the member at `path`, with the comma and the white space that adding it would add.
@@ -96,12 +95,75 @@ impl JsonEditor {
         Ok(())
     }
 
-    /// Writes `label` and `value` after the last member, indented as the rest of the file is.
-    fn append(&mut self, path: &[&str], label: &str, value: &Value) -> Result<()> {
-        let unit = self.indent_unit();
-        let closing_line = text::detect_newline(&self.source).to_owned() + &unit.repeat(path.len());
-        let member_line = closing_line.clone() + unit;
-        let member = format!("\n{label}{}", pretty(value, unit)?).replace('\n', &member_line);
+    /// Gives each member at `path` a line of its own, if they share one as Prettier writes it.
+    /// Returns whether it did.
+    ///
+    /// Prettier would do the same once a member of several lines is added.
+    pub fn spread(&mut self, path: &[&str]) -> Result<bool> {
+        let container = self.container(path)?;
+        let forms = self.forms_of(&container, path.len());
+        Ok(forms.is_some_and(|[joined, spread]| self.swap(container.inside, &joined, &spread)))
+    }
+
+    /// Undoes [`Self::spread`], unless the container is gone or has been laid out otherwise since.
+    pub fn join(&mut self, path: &[&str]) -> Result<()> {
+        let value = self.get(path)?;
+        if !value.is_object() && !value.is_array() {
+            return Ok(());
+        }
+
+        let container = self.container(path)?;
+        if let Some([joined, spread]) = self.forms_of(&container, path.len()) {
+            self.swap(container.inside, &spread, &joined);
+        }
+        Ok(())
+    }
+
+    /// Returns the inside of `container` on one line, and with a line for each member. There are no
+    /// such forms if it is empty, or has a member of several lines.
+    fn forms_of(&self, container: &Container, depth: usize) -> Option<[String; 2]> {
+        let spans = container.members.iter();
+        let members: Vec<&str> = spans.map(|span| &self.source[span.clone()]).collect();
+        if members.is_empty() || members.iter().any(|member| member.contains('\n')) {
+            return None;
+        }
+
+        let padding = if container.keys.is_empty() { "" } else { " " };
+        let member_line = self.line_start(depth + 1);
+        Some([
+            format!("{padding}{}{padding}", members.join(", ")),
+            format!(
+                "{member_line}{}{}",
+                members.join(&format!(",{member_line}")),
+                self.line_start(depth)
+            ),
+        ])
+    }
+
+    /// Puts `new` at `span` if `old` is there, and returns whether it was.
+    fn swap(&mut self, span: Range<usize>, old: &str, new: &str) -> bool {
+        let is_there = self.source[span.clone()] == *old;
+        if is_there {
+            self.source.replace_range(span, new);
+        }
+        is_there
+    }
+
+    /// Returns a newline, and `depth` levels of indentation.
+    fn line_start(&self, depth: usize) -> String {
+        text::detect_newline(&self.source).to_owned() + &self.indent_unit().repeat(depth)
+    }
+
+    /// Writes `value`, with any `key`, after the last member. It is indented as the file is.
+    fn append(&mut self, path: &[&str], key: Option<&str>, value: &Value) -> Result<()> {
+        let layout = JsonLayout {
+            unit: self.indent_unit(),
+            depth: path.len() + 1,
+            is_last: true,
+        };
+        let newline = text::detect_newline(&self.source);
+        let member = layout.render_line(key, value).replace('\n', newline);
+        let closing_line = self.line_start(path.len());
 
         let container = self.container(path)?;
         if let Some(last) = container.members.last() {
@@ -190,13 +252,6 @@ fn child<'v, 's>(value: &'v ast::Value<'s>, step: &str) -> Option<&'v ast::Value
     }
 }
 
-fn pretty(value: &Value, indent: &str) -> Result<String> {
-    let mut bytes = Vec::new();
-    let formatter = PrettyFormatter::with_indent(indent.as_bytes());
-    value.serialize(&mut Serializer::with_formatter(&mut bytes, formatter))?;
-    Ok(String::from_utf8(bytes)?)
-}
-
 #[cfg(test)]
 mod tests {
     use serde_json::json;
@@ -207,10 +262,27 @@ mod tests {
     fn a_new_member_is_laid_out_as_the_file_is() {
         let mut json = JsonEditor::new("{\r\n\t\"a\": 1.50\r\n}");
 
-        json.insert(&[], "b", &json!([2])).unwrap();
+        json.insert(&[], "b", &json!({"c": [2]})).unwrap();
 
-        let expected = "{\r\n\t\"a\": 1.50,\r\n\t\"b\": [\r\n\t\t2\r\n\t]\r\n}";
+        let expected = "{\r\n\t\"a\": 1.50,\r\n\t\"b\": {\r\n\t\t\"c\": [2]\r\n\t}\r\n}";
         assert_eq!(json.finish(), expected);
+    }
+
+    #[test]
+    fn only_a_line_in_prettiers_form_is_spread_and_it_can_be_joined_again() {
+        let source = r#"{ "a": [1, 2], "b": {"c": 3} }"#;
+        let mut json = JsonEditor::new(source);
+
+        assert!(json.spread(&[]).unwrap() && json.spread(&["a"]).unwrap());
+        assert!(!json.spread(&["b"]).unwrap());
+        assert_eq!(
+            json.source,
+            "{\n  \"a\": [\n    1,\n    2\n  ],\n  \"b\": {\"c\": 3}\n}"
+        );
+
+        json.join(&["a"]).unwrap();
+        json.join(&[]).unwrap();
+        assert_eq!(json.finish(), source);
     }
 
     #[test]

@@ -71,7 +71,7 @@ fn rewrite_unedited(
         }
 
         site.rewrite(&path, plan, |existing| {
-            if existing.is_none_or(stamp::is_unedited) {
+            if existing.is_none_or(|file| stamp::is_unedited(file, content)) {
                 return Ok(replacement(content, existing));
             }
 

@@ -36,7 +36,7 @@ pub fn add(
 
     let mut outcome = AddOutcome::Written;
     site.rewrite(&path, plan, |existing| {
-        if existing.is_none_or(stamp::is_unedited) {
+        if existing.is_none_or(|file| stamp::is_unedited(file, content)) {
             return Ok(Some(stamp::refreshed(content, existing)));
         }
         outcome = AddOutcome::UsersOwn;
@@ -47,19 +47,20 @@ pub fn add(
 
 /// Plans to write `content` to the file `relative`, if steward has written that file before.
 pub fn refresh(site: &InstallSite, relative: &str, content: &str, plan: &mut Plan) -> Result<()> {
-    replace_unedited(site, relative, plan, |existing| {
+    replace_unedited(site, relative, content, plan, |existing| {
         Some(stamp::refreshed(content, Some(existing)))
     })
 }
 
-/// Plans to remove the file `relative`, if steward wrote it.
-pub fn remove(site: &InstallSite, relative: &str, plan: &mut Plan) -> Result<()> {
-    replace_unedited(site, relative, plan, |_| None)
+/// Plans to remove the file `relative`, if steward wrote it with `content` or an earlier form of that.
+pub fn remove(site: &InstallSite, relative: &str, content: &str, plan: &mut Plan) -> Result<()> {
+    replace_unedited(site, relative, content, plan, |_| None)
 }
 
 fn replace_unedited(
     site: &InstallSite,
     relative: &str,
+    content: &str,
     plan: &mut Plan,
     replacement: impl FnOnce(&str) -> Option<String>,
 ) -> Result<()> {
@@ -68,7 +69,7 @@ fn replace_unedited(
     };
 
     site.rewrite(&path, plan, |existing| match existing {
-        Some(existing) if stamp::is_unedited(existing) => Ok(replacement(existing)),
+        Some(existing) if stamp::is_unedited(existing, content) => Ok(replacement(existing)),
         _ => Ok(existing.map(str::to_owned)),
     })
 }

@@ -73,7 +73,7 @@ pub fn refresh(site: &InstallSite, hosts: &[Host], plan: &mut Plan) -> Result<()
 /// Plans to remove the subagents that the user has not edited.
 pub fn remove(site: &InstallSite, hosts: &[Host], plan: &mut Plan) -> Result<()> {
     for file in files_for(hosts) {
-        stamped_file::remove(site, &file.path, plan)?;
+        stamped_file::remove(site, &file.path, &file.content, plan)?;
     }
     Ok(())
 }

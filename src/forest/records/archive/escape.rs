@@ -1,31 +1,48 @@
 //! Keeps names and users' words from being read as Markdown in the archive.
 
+use crate::analysis::formatting::markdown::is_inside_word;
 use crate::text::printable;
 
-/// These start an escape, a tag, a link and emphasis. The backslash has to be escaped first.
-const MARKUP: [char; 4] = ['\\', '<', '[', '*'];
+/// These start an escape, a tag, a link and emphasis.
+const MARKUP: [char; 5] = ['\\', '<', '[', '*', '_'];
 
 /// Returns `value` as one line with no tag, link or emphasis.
 pub fn escape(value: &str) -> String {
-    let mut escaped = printable(value);
-    for mark in MARKUP {
-        escaped = escaped.replace(mark, &format!("\\{mark}"));
+    let words: Vec<&str> = value.split(' ').filter(|word| !word.is_empty()).collect();
+    let line = printable(&words.join(" "));
+
+    let mut escaped = String::new();
+    for (at, letter) in line.char_indices() {
+        if is_markup(&line, at) {
+            escaped.push('\\');
+        }
+        escaped.push(letter);
     }
     escaped
 }
 
-/// Takes out the backslashes that [`escape`] adds.
+/// Takes out the backslashes that [`escape`] adds, and those that a formatter may.
 pub fn unescape(value: &str) -> String {
-    let mut plain = value.to_owned();
-    for mark in MARKUP.into_iter().rev() {
-        plain = plain.replace(&format!("\\{mark}"), &mark.to_string());
+    let mut plain = String::new();
+    let mut letters = value.chars().peekable();
+    while let Some(letter) = letters.next() {
+        let escaped =
+            letters.next_if(|next| letter == '\\' && (MARKUP.contains(next) || *next == ']'));
+        plain.push(escaped.unwrap_or(letter));
     }
     plain
 }
 
 /// Returns whether Markdown would take part of `name` for markup in a heading.
 pub fn has_heading_markup(name: &str) -> bool {
-    name.contains(MARKUP) || name.contains(['~', '#']) || name.contains("__")
+    name.contains(['~', '#'])
+        || name.contains("  ")
+        || name.char_indices().any(|(at, _)| is_markup(name, at))
+}
+
+fn is_markup(text: &str, at: usize) -> bool {
+    let is_plain_underscore = text[at..].starts_with('_') && is_inside_word(text, at);
+    text[at..].starts_with(MARKUP) && !is_plain_underscore
 }
 
 #[cfg(test)]
@@ -34,9 +51,9 @@ mod tests {
 
     #[test]
     fn markup_survives_a_round_trip() {
-        let value = r"<b> [a](b) *.py a\b";
+        let value = r"<b> [a](b) *.py a\b __c__ d_e";
 
-        assert_eq!(escape(value), r"\<b> \[a](b) \*.py a\\b");
+        assert_eq!(escape(value), r"\<b> \[a](b) \*.py a\\b \_\_c\_\_ d_e");
         assert_eq!(unescape(&escape(value)), value);
     }
 }

@@ -141,7 +141,7 @@ impl Archive {
 }
 
 fn render_entry(entry: &NewEntry) -> String {
-    let mut text = format!("\n\n## {}", render_title(&storable(&entry.name)));
+    let mut text = format!("\n\n## {}\n", render_title(&storable(&entry.name)));
     text += &render_field("Was connected to", &storable(&entry.connected_to));
     text += &render_field("Why SUSPECT not DEAD", &storable(&entry.evidence));
     text += &render_field("Revival conditions", &storable(&entry.conditions));
@@ -151,7 +151,7 @@ fn render_entry(entry: &NewEntry) -> String {
 }
 
 fn render_review(review: &LoggedReview<'_>) -> String {
-    let mut text = format!("\n\n### Review: {} (steward coppice)", today());
+    let mut text = format!("\n\n### Review: {} (steward coppice)\n", today());
     text += &render_field("Evaluated", &count(review.evaluated, "item"));
     text += &render_field("Promoted", &count_and_name(review.promoted));
     text += &render_field("Retired", &count_and_name(review.retired));
@@ -162,7 +162,8 @@ fn render_review(review: &LoggedReview<'_>) -> String {
 }
 
 fn render_field(label: &str, value: &str) -> String {
-    format!("\n- **{label}**: {}", escape(value))
+    let field = format!("\n- **{label}**: {}", escape(value));
+    field.trim_end().to_owned()
 }
 
 /// Writes `name` as code if it would be taken for markup, or for one of the file's own headings.

@@ -132,7 +132,7 @@ impl Outline {
 
         let retired_name = struck_through(&heading.title);
         Some(ArchiveEntry {
-            name: without_backticks(retired_name.unwrap_or(&heading.title)).to_owned(),
+            name: name_in(retired_name.unwrap_or(&heading.title)),
             is_retired: retired_name.is_some(),
             conditions: conditions.unwrap_or_default(),
             archived: self.field(span.clone(), "archived").unwrap_or_default(),
@@ -209,6 +209,14 @@ fn value_after_label<'l>(line: &'l str, label: &str) -> Option<&'l str> {
         return None;
     }
     Some(value.trim_start_matches('*'))
+}
+
+/// Returns the name that `title` spells. A formatter may have escaped one that is not written as code.
+fn name_in(title: &str) -> String {
+    if title.contains('`') {
+        return without_backticks(title).to_owned();
+    }
+    unescape(title)
 }
 
 /// Returns the name in a title such as `~~name~~ → RETIRED`.
