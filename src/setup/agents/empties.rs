@@ -33,6 +33,8 @@ pub enum EmptyPlace<'a> {
     MissingVersion(Host),
     /// The host's settings held `version` and nothing else.
     LoneVersion(Host),
+    /// The object or list at this path in the host's settings was on one line.
+    OneLine(Host, &'a [&'a str]),
 }
 
 impl EmptyPlace<'_> {
@@ -44,6 +46,7 @@ impl EmptyPlace<'_> {
             Self::Container(host, path) => format!("{}:/{}", host.name(), path.join("/")),
             Self::MissingVersion(host) => format!("{}:/version", host.name()),
             Self::LoneVersion(host) => format!("{}:/all but version", host.name()),
+            Self::OneLine(host, path) => format!("{}:one line:/{}", host.name(), path.join("/")),
         }
     }
 }

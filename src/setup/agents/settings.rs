@@ -64,6 +64,12 @@ pub fn remove(host: Host, source: &str, empties: &mut Empties) -> Result<Option<
     }
 
     file.remove_added_version(is_hooks_gone)?;
+    let lists = groups::list_paths(&settings);
+    for path in lists.iter().map(Vec::as_slice).chain([&["hooks"], ROOT]) {
+        if file.empties.take(EmptyPlace::OneLine(host, path)).is_some() {
+            file.json.join(path)?;
+        }
+    }
     file.close_after_removal()
 }
 
@@ -115,7 +121,7 @@ impl<'a> SettingsFile<'a> {
         let host = self.host;
         let had_json = source.is_some_and(|source| !source.trim().is_empty());
         if had_json {
-            self.remember_if_empty(ROOT)?;
+            self.prepare_container(ROOT)?;
         } else if let Some(blank) = source {
             self.empties.remember(EmptyPlace::SettingsFile(host), blank);
         }
@@ -151,7 +157,7 @@ impl<'a> SettingsFile<'a> {
             } else {
                 ensure!(found.is_object(), "its `{name}` is not an object; {RETRY}");
             }
-            self.remember_if_empty(path)?;
+            self.prepare_container(path)?;
         }
         Ok(())
     }
@@ -205,10 +211,14 @@ impl<'a> SettingsFile<'a> {
         Ok(members(&present).iter().any(groups::has_stewards_entry))
     }
 
-    fn remember_if_empty(&mut self, path: &[&str]) -> Result<()> {
+    /// Records how the container at `path` is written, and makes room in it for a new member.
+    fn prepare_container(&mut self, path: &[&str]) -> Result<()> {
         if let Some(blank) = self.json.blank_text(path)? {
             let place = EmptyPlace::Container(self.host, path);
             self.empties.remember(place, &blank);
+        } else if !self.json.get(path)?.to_string().contains(COMMAND) && self.json.spread(path)? {
+            self.empties
+                .remember(EmptyPlace::OneLine(self.host, path), "");
         }
         Ok(())
     }
