@@ -10,6 +10,7 @@ use bstr::ByteSlice;
 
 use super::sections::INDEXED_KINDS;
 use crate::analysis::Analysis;
+use crate::analysis::formatting::{has_same_meaning, markdown};
 use crate::analysis::inventory::{Component, Inventory, InventoryKind};
 use crate::analysis::markdown::MarkdownPage;
 use crate::analysis::tip::Tip;
@@ -129,15 +130,21 @@ impl MarkedIndex<'_> {
             return Some(self.of_empty_folder(&query));
         }
 
-        let table = render_table(query.kind, components, self.path);
-        self.compare(query.kind, content, table)
+        self.compare(
+            query.kind,
+            content,
+            &rows_of(query.kind, components, self.path),
+        )
     }
 
-    /// Returns a finding with a fix, unless `content` already says what `table` does.
-    fn compare(&self, kind: InventoryKind, content: &str, table: String) -> Option<Finding> {
+    /// Returns a finding with a fix, unless `content` already says what `rows` do.
+    fn compare(&self, kind: InventoryKind, content: &str, rows: &[[String; 2]]) -> Option<Finding> {
+        let tidy = |row: &[String; 2]| row.each_ref().map(|cell| markdown::inline(cell));
+        let table = markdown::table(&rows.iter().map(tidy).collect::<Vec<_>>());
+
         let written = unpadded_rows(content);
-        let wanted = unpadded_rows(&table);
-        if written == wanted {
+        let wanted = unpadded_rows(&markdown::table(rows));
+        if written == wanted || has_same_meaning(content, &table) {
             return None;
         }
 
@@ -149,7 +156,7 @@ impl MarkedIndex<'_> {
             line: self.line_number + 1,
             lead: String::new(),
             before: content.into(),
-            after: table,
+            after: format!("\n{table}\n"),
         });
         Some(finding)
     }
@@ -210,21 +217,25 @@ impl IndexQuery {
     }
 }
 
-/// Returns the table of `components` for the page at `page`, with a blank line on either side.
-fn render_table(kind: InventoryKind, mut components: Vec<&Component>, page: &RepoPath) -> String {
+/// Returns the headings, and then a row for each of `components`, for the page at `page`.
+fn rows_of(
+    kind: InventoryKind,
+    mut components: Vec<&Component>,
+    page: &RepoPath,
+) -> Vec<[String; 2]> {
     components.sort_by_key(|component| (component.name.to_lowercase(), &component.path));
 
     let (initial, rest) = kind.singular().split_at(1);
     let title = initial.to_uppercase() + rest;
-    let mut table = format!("\n| {title} | Description |\n|---|---|\n");
+    let mut rows = vec![[title, "Description".to_owned()]];
 
     for component in components {
         let name = escape_cell(&component.name);
         let target = text::encode_link_target(&component.path.relative_to(&page.parent()));
         let summary = escape_cell(&summary(&component.description));
-        table += &format!("| [{name}]({target}) | {summary} |\n");
+        rows.push([format!("[{name}]({target})"), summary]);
     }
-    table + "\n"
+    rows
 }
 
 /// Returns the first sentence of `description`, shortened if it is long.
