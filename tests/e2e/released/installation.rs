@@ -116,3 +116,18 @@ fn an_old_provider_still_runs() {
         assert!(readiness.contains("Restock the shelves"), "{readiness}");
     }
 }
+
+#[test]
+fn old_files_are_still_stewards_after_a_formatter_has_been_over_them() {
+    for release in RELEASES {
+        let repo = release.project("reviewed");
+        let paths = release.restore("installation", &repo);
+        for path in paths.iter().filter(|path| path.ends_with(".md")) {
+            repo.write(path, repo.read(path).replace("\n\n", "\n\n\n"));
+        }
+
+        repo.sh("steward uninstall").exits(0).lacks("warning");
+
+        assert_eq!(repo.run("git status --porcelain --untracked-files=all"), "");
+    }
+}

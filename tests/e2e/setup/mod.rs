@@ -2,6 +2,7 @@
 
 mod agents;
 mod doctor;
+mod formatters;
 mod gitleaks;
 mod hand_edits;
 mod hook_managers;
