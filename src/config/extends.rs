@@ -1,7 +1,6 @@
 //! Follows `extends`, to list the files that make up a policy.
 
-use std::path::Path;
-use std::{fmt, slice};
+use std::slice;
 
 use anyhow::Result;
 use toml_edit::{Item, Value};
@@ -9,49 +8,11 @@ use toml_edit::{Item, Value};
 use super::error::Mistake;
 use super::layers::{Fault, Layers};
 use super::limits::{self, MAX_EXTENDED_FILES};
+use super::not_fetched::NotFetched;
 use super::parse::{Strictness, describe, drop_mistakes, strict_error};
 use super::policy_file::{FILE, PolicyFile, is_policy_file};
 use super::source::{Lookup, Source};
 use crate::fs::path::RepoPath;
-use crate::git::Submodule;
-use crate::text;
-
-/// `NotFetched` is the error that a policy extends a file which this clone does not have.
-///
-/// Unlike a mistake, it says nothing about the policy, which may be as strict as any.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct NotFetched {
-    /// This is the file that could not be read.
-    pub path: RepoPath,
-    submodule: RepoPath,
-    commit: String,
-    is_checked_out: bool,
-}
-
-impl NotFetched {
-    /// Returns what to do about it.
-    pub fn next_step(&self) -> String {
-        let folder = text::shell_quote(&self.submodule.text());
-        if self.is_checked_out {
-            return format!("run `git -C {folder} fetch origin {}`", self.commit);
-        }
-        format!("run `git submodule update --init --recursive -- {folder}`")
-    }
-}
-
-impl fmt::Display for NotFetched {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "it extends {}, and this clone lacks the commit at which the submodule {} is pinned; {}",
-            self.path,
-            self.submodule,
-            self.next_step()
-        )
-    }
-}
-
-impl std::error::Error for NotFetched {}
 
 /// A `Chain` holds the files of a policy. Each comes after those that it extends, and only once.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -166,8 +127,8 @@ impl Walk<'_> {
 
         Ok(match self.source.look_up(&path)? {
             Lookup::File(file) => self.check_size(file),
-            Lookup::NotFetched(submodule) => {
-                self.go_without(from, path, submodule)?;
+            Lookup::NotFetched(not_fetched) => {
+                self.go_without(from, not_fetched)?;
                 Ok(None)
             }
             Lookup::Missing => Err(self.describe_missing(&path, entry)),
@@ -211,25 +172,8 @@ impl Walk<'_> {
         format!("there is no {path}; {verb} that file, or correct the path")
     }
 
-    /// Deals with the file at `path`, which is in a commit of `submodule` that is not here.
-    fn go_without(
-        &mut self,
-        from: &PolicyFile,
-        path: RepoPath,
-        submodule: Submodule,
-    ) -> Result<()> {
-        let root = match self.source {
-            Source::Tree(repo, _) => repo.root(),
-            Source::Disk(root) => Some(root),
-        };
-        let has_checkout = |root: &Path| root.join(submodule.path.as_path()).join(".git").exists();
-        let not_fetched = NotFetched {
-            path,
-            is_checked_out: root.is_some_and(has_checkout),
-            commit: submodule.commit.to_string(),
-            submodule: submodule.path,
-        };
-
+    /// Fails for want of a file that `from` extends, unless the reading is lenient.
+    fn go_without(&mut self, from: &PolicyFile, not_fetched: NotFetched) -> Result<()> {
         if self.strictness == Strictness::Strict {
             let name = describe(&from.path.text(), self.place);
             return Err(anyhow::Error::new(not_fetched).context(name));

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use tracing::debug;
 
-use super::extends::{Chain, NotFetched};
+use super::extends::Chain;
 use super::gitleaks_ignore::GitleaksIgnore;
+use super::not_fetched::NotFetched;
 use super::origins::Origins;
 use super::parse::{self, Strictness, describe, parse_leniently, strict_error};
 use super::policy_file::{FILE, PolicyFile};

@@ -23,6 +23,7 @@ mod limits;
 mod load;
 mod loosening;
 mod merge;
+mod not_fetched;
 mod origins;
 mod parse;
 mod policy_file;
@@ -41,7 +42,6 @@ pub use commit::{ANY_TYPE, Case, CommitRules, Judged, SubjectFormat, USUAL_TYPES
 pub use count::Count;
 pub use edit::{append_tables, append_text, edit};
 pub use error::{ConfigError, reword};
-pub use extends::NotFetched;
 pub use forest::{Class, Forest, HealthCommand};
 pub use gitleaks_ignore::GitleaksIgnore;
 pub use globs::Globs;
@@ -50,6 +50,7 @@ pub use load::{
     policy_files_around,
 };
 pub use loosening::{Loosening, loosenings};
+pub use not_fetched::NotFetched;
 pub use origins::{Origins, Setting};
 pub use parse::{Strictness, parse};
 pub use policy_file::{FILE, Place, is_policy_file};

@@ -10,6 +10,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::limits::MAX_FILE_BYTES;
+use super::not_fetched::NotFetched;
 use super::policy_file::PolicyFile;
 use crate::fs::path::RepoPath;
 use crate::git::{Blob, Oid, Repo, Submodule, TreeItem};
@@ -35,8 +36,8 @@ pub(super) enum Lookup {
     NotAFile,
     /// This is a symbolic link, which is the path or a folder on the way to it.
     Link(RepoPath),
-    /// The path is in this submodule, whose commit this clone lacks in whole or in part.
-    NotFetched(Submodule),
+    /// The path is in a submodule whose commit this clone lacks, in whole or in part.
+    NotFetched(NotFetched),
 }
 
 impl Source<'_> {
@@ -102,7 +103,7 @@ impl<'a> TreeWalk<'a> {
 
     fn enter(mut self, submodule: Submodule) -> Result<Lookup> {
         let Some(objects) = self.repo.objects_of(&submodule)? else {
-            return Ok(Lookup::NotFetched(submodule));
+            return Ok(self.not_fetched(&submodule));
         };
         let tree = objects.tree_of(submodule.commit)?;
         let folder = submodule.path.clone();
@@ -135,7 +136,13 @@ impl<'a> TreeWalk<'a> {
         if objects.has(id) {
             return None;
         }
-        Some(Lookup::NotFetched(submodule.clone()))
+        Some(self.not_fetched(submodule))
+    }
+
+    fn not_fetched(&self, submodule: &Submodule) -> Lookup {
+        let outermost = self.entered.first().map_or(submodule, |(first, _)| first);
+        let root = self.repo.root();
+        Lookup::NotFetched(NotFetched::new(self.path, submodule, &outermost.path, root))
     }
 }
 

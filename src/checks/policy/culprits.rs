@@ -18,7 +18,7 @@ struct Suspect {
 impl Culprits {
     /// Undoes each edit between `old` and `new` in turn, to see which of the `found` go with it.
     pub fn find(old: &Policy, new: &Policy, found: &[Loosening], catalog: &Catalog) -> Self {
-        let mut edited = Vec::from_iter(new.files().iter().rev());
+        let mut edited: Vec<_> = new.files().iter().rev().collect();
         edited.retain(|file| !old.files().contains(file));
         let is_in_doubt = edited.len() > 1 && found.iter().any(|one| one.line.is_none());
 

@@ -179,7 +179,7 @@ fn not_compared(gap: &NotFetched) -> Finding {
     let mut finding = weakened(&message, message.clone());
     finding.help = format!(
         "to compare them, {}; or have a person review it",
-        gap.next_step()
+        gap.next_step
     );
     finding.at(&RepoPath::new(config::FILE), None)
 }

@@ -115,6 +115,26 @@ fn dropping_a_policy_that_cannot_be_read_is_not_silent() {
 }
 
 #[test]
+fn a_submodule_of_a_submodule_is_read_once_the_next_step_is_taken() {
+    let repo = Repo::new();
+    let org = share(&repo, "");
+    repo.run("git init -q ../inner");
+    let inner = repo.at("inner");
+    inner.commit("base.toml", CONVENTIONAL, "feat: policy");
+    org.run(&format!("{SUBMODULE} add {} inner", inner.path.display()));
+    org.commit("org.toml", "extends = ['inner/base.toml']\n", "feat: nest");
+    repo.run(&format!("{SUBMODULE} update --remote"));
+    repo.commit_all("Bad subject");
+
+    let step = "update --init --recursive -- policy";
+    repo.blocks("", "submodule policy/inner")
+        .says(&format!("{step}`"));
+
+    repo.run(&format!("{SUBMODULE} {step}"));
+    repo.blocks("", "commit/format");
+}
+
+#[test]
 fn another_worktree_reads_the_submodule_of_the_first() {
     let repo = Repo::new();
     share(&repo, CONVENTIONAL);
@@ -159,7 +179,11 @@ fn a_pull_request_cannot_escape_the_targets_policy_by_removing_the_submodule() {
     github.repo.commit("steward.toml", "", "Bad subject");
     github.open_pull_request("master");
 
-    github.ci("").exits(2).says(NOT_FETCHED);
+    github
+        .ci("")
+        .exits(2)
+        .says(NOT_FETCHED)
+        .says("git fetch URL");
 
     github.check_out(MERGE_REF);
     github
