@@ -5,12 +5,10 @@ use std::collections::BTreeMap;
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 use serde_json::Value;
 
+use super::samples::meaning_of_code;
 use crate::analysis::frontmatter::{self, Document};
 use crate::analysis::markdown::has_too_much_markup;
 use crate::text;
-
-/// A longer sample of YAML is compared as text, as parsing it may be slow.
-const MAX_YAML_SAMPLE_BYTES: usize = 2 << 10;
 
 /// Chinese and Japanese start here. They have no spaces, so a formatter may break a line anywhere.
 const FIRST_UNSPACED_LETTER: char = '\u{2e80}';
@@ -186,23 +184,6 @@ impl Reader {
             self.parts.push(words);
         }
     }
-}
-
-/// Returns a sample of JSON or YAML as its value. In other code, any character may matter.
-fn meaning_of_code(language: &str, code: &str) -> String {
-    // Parsing would lose a comment.
-    let is_plain_yaml = code.len() <= MAX_YAML_SAMPLE_BYTES && !code.contains('#');
-    let value: Option<Value> = match language {
-        "json" => serde_json::from_str(code).ok(),
-        "yaml" | "yml" if is_plain_yaml => frontmatter::parse_yaml_file(code),
-        _ => None,
-    };
-    if let Some(value) = value {
-        return value.to_string();
-    }
-
-    let lines: Vec<&str> = code.trim_end().lines().map(str::trim_end).collect();
-    lines.join("\n")
 }
 
 /// Returns `words` with one space between each two, wherever their lines were broken.

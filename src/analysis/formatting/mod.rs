@@ -5,6 +5,7 @@
 pub mod json;
 pub mod markdown;
 mod meaning;
+mod samples;
 
 pub use meaning::{digest_of_meaning, has_same_meaning};
 

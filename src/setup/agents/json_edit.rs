@@ -101,52 +101,55 @@ impl JsonEditor {
     /// Prettier would do the same once a member of several lines is added.
     pub fn spread(&mut self, path: &[&str]) -> Result<bool> {
         let container = self.container(path)?;
-        let forms = self.forms_of(&container, path.len());
-        Ok(forms.is_some_and(|[joined, spread]| self.swap(container.inside, &joined, &spread)))
+        if self.on_one_line(&container).as_deref() != Some(&self.source[container.inside.clone()]) {
+            return Ok(false);
+        }
+        // A file that is all on one line is not Prettier's, whatever one of its lists looks like.
+        if let Some((_, parent)) = path.split_last()
+            && !self.source[self.container(parent)?.inside].starts_with(['\r', '\n'])
+        {
+            return Ok(false);
+        }
+
+        let member_line = self.line_start(path.len() + 1);
+        let members = self.texts_of(&container).join(&format!(",{member_line}"));
+        let inside = format!("{member_line}{members}{}", self.line_start(path.len()));
+        self.source.replace_range(container.inside, &inside);
+        Ok(true)
     }
 
-    /// Undoes [`Self::spread`], unless the container is gone or has been laid out otherwise since.
+    /// Undoes [`Self::spread`], unless the container is gone or no longer fits on one line.
     pub fn join(&mut self, path: &[&str]) -> Result<()> {
         let value = self.get(path)?;
         if !value.is_object() && !value.is_array() {
             return Ok(());
         }
-
         let container = self.container(path)?;
-        if let Some([joined, spread]) = self.forms_of(&container, path.len()) {
-            self.swap(container.inside, &spread, &joined);
+        let Some(joined) = self.on_one_line(&container) else {
+            return Ok(());
+        };
+
+        // Anything else between the members is a comment, which must not be lost.
+        let inside = &self.source[container.inside.clone()];
+        if joined.split_whitespace().eq(inside.split_whitespace()) {
+            self.source.replace_range(container.inside, &joined);
         }
         Ok(())
     }
 
-    /// Returns the inside of `container` on one line, and with a line for each member. There are no
-    /// such forms if it is empty, or has a member of several lines.
-    fn forms_of(&self, container: &Container, depth: usize) -> Option<[String; 2]> {
-        let spans = container.members.iter();
-        let members: Vec<&str> = spans.map(|span| &self.source[span.clone()]).collect();
+    /// Returns the inside of `container` on one line, unless it is empty or has a longer member.
+    fn on_one_line(&self, container: &Container) -> Option<String> {
+        let members = self.texts_of(container);
         if members.is_empty() || members.iter().any(|member| member.contains('\n')) {
             return None;
         }
-
         let padding = if container.keys.is_empty() { "" } else { " " };
-        let member_line = self.line_start(depth + 1);
-        Some([
-            format!("{padding}{}{padding}", members.join(", ")),
-            format!(
-                "{member_line}{}{}",
-                members.join(&format!(",{member_line}")),
-                self.line_start(depth)
-            ),
-        ])
+        Some(format!("{padding}{}{padding}", members.join(", ")))
     }
 
-    /// Puts `new` at `span` if `old` is there, and returns whether it was.
-    fn swap(&mut self, span: Range<usize>, old: &str, new: &str) -> bool {
-        let is_there = self.source[span.clone()] == *old;
-        if is_there {
-            self.source.replace_range(span, new);
-        }
-        is_there
+    fn texts_of(&self, container: &Container) -> Vec<&str> {
+        let spans = container.members.iter();
+        spans.map(|span| &self.source[span.clone()]).collect()
     }
 
     /// Returns a newline, and `depth` levels of indentation.

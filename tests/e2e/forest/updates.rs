@@ -95,9 +95,7 @@ fn an_update_changes_only_its_own_values() {
 
     let new_end = r#",
     "growth_since_deadwood": 3,
-    "recent_sessions": [
-        "growth"
-    ],
+    "recent_sessions": ["growth"],
     "current_season": "growth",
     "last_updated": "NOW"
 }"#;

@@ -7,7 +7,7 @@ const COPY: &str = ".github/instructions/style.instructions.md";
 const SKILL: &str = ".claude/skills/using-steward/SKILL.md";
 const BODY: &str = "# Style\n* Keep *each* function short, and give it a name that says what it \
     returns, so that `a reader` need not open it.\n    * Even __here__.\n\n\
-    Kind|Limit\n-|-\nfile|300\n\n```json\n{\"a\":[1,2]}\n```\n";
+    Kind|Limit\n-|-\nfile|300\n\n```json\n{\"a\":[1,2]}\n```\n\n```ts\nf('a', x => x)\n```\n";
 
 /// Returns a repository with a rule, and with everything that steward can write.
 fn with_everything() -> Repo {

@@ -311,16 +311,16 @@ mod tests {
         };
         let agents = [agent("B", "Pipes | and\n<tags>. More."), agent("a", "[x]")];
 
-        let table = render_table(
+        let rows = rows_of(
             InventoryKind::Agent,
             agents.iter().collect(),
             &RepoPath::new("docs/i.md"),
         );
 
-        insta::assert_snapshot!(table.trim(), @r"
-        | Agent | Description |
-        |---|---|
-        | [a](../a.md) | \[x\] |
+        insta::assert_snapshot!(markdown::table(&rows).trim(), @r"
+        | Agent        | Description             |
+        | ------------ | ----------------------- |
+        | [a](../a.md) | \[x\]                   |
         | [B](../B.md) | Pipes \| and &lt;tags>. |
         ");
     }

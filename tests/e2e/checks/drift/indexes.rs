@@ -59,7 +59,7 @@ fn a_marked_index_is_regenerated_unless_its_markers_are_wrong() {
 
     drift(&repo, "--fix").finds(&[]);
     let page = repo.read("docs/index.md");
-    let row = "| [eta](../skills/eta/SKILL.md) | Pipes \\| and &lt;tags>. |\r\n";
+    let row = "| [eta](../skills/eta/SKILL.md)         | Pipes \\| and &lt;tags>. |\r\n";
     assert!(page.contains(row), "{page}");
     assert!(page.ends_with("-->\r\nAfter.\r\n"), "{page}");
 
