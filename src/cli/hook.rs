@@ -8,9 +8,12 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::print;
+use crate::config::GitHook;
 use crate::engine::{Report, Verdict};
 use crate::git::Repo;
-use crate::hooks::{friction, git};
+use crate::hooks::call::GitHookCall;
+use crate::hooks::upgrade::{self, Lookup};
+use crate::hooks::{friction, git, once};
 use crate::output;
 use crate::setup;
 use crate::text;
@@ -18,6 +21,9 @@ use crate::text;
 const MISSING_REF_LIST: &str = "`steward hook pre-push` was not given git's list of refs; a hook \
                                 manager must pass its input on (for lefthook, use a `script` job \
                                 with `use_stdin: true`). To check by hand, run `steward check`";
+
+/// A well-formed call of the agent hook is answered before clap parses the command line.
+const MISPLACED_AGENT_HOOK: &str = "write `steward hook agent` with nothing but -C before it";
 
 /// A `HookCommand` names the hook that is calling, with its arguments.
 ///
@@ -64,18 +70,67 @@ pub enum HookCommand {
 /// Runs one of git's hooks, and prints its report.
 pub fn run(hook: &HookCommand) -> Result<Verdict> {
     let mut repo = Repo::discover()?;
+    let call = read_call(&repo, hook)?;
+    if let Some(verdict) = once::take_earlier_verdict(&repo, &call) {
+        return Ok(verdict);
+    }
+
+    let result = answer_or_hand_over(&mut repo, hook, &call);
+    let verdict = *result.as_ref().unwrap_or(&Verdict::Incomplete);
+    once::leave_verdict(&repo, &call, verdict);
+    result
+}
+
+fn read_call(repo: &Repo, hook: &HookCommand) -> Result<GitHookCall> {
+    let mut arguments = Vec::new();
+    let mut input = Vec::new();
+
+    let hook = match hook {
+        HookCommand::PrePush { remote, url } => {
+            arguments.push(remote.into());
+            arguments.extend(url.iter().map(Into::into));
+            input = read_ref_list(repo)?;
+            GitHook::PrePush
+        }
+        HookCommand::PostCommit => GitHook::PostCommit,
+        HookCommand::PreCommit => GitHook::PreCommit,
+        HookCommand::CommitMsg { file } => {
+            arguments.push(file.into());
+            GitHook::CommitMsg
+        }
+        HookCommand::Agent { .. } => bail!(MISPLACED_AGENT_HOOK),
+    };
+    Ok(GitHookCall {
+        hook,
+        arguments,
+        input,
+    })
+}
+
+fn answer_or_hand_over(repo: &mut Repo, hook: &HookCommand, call: &GitHookCall) -> Result<Verdict> {
+    if let Some(newer) = upgrade::find_newer(repo, Lookup::Remembered) {
+        return upgrade::hand_over(&newer, call);
+    }
+
+    // The error may be that the policy needs a newer steward, so it is worth another look.
+    answer(repo, hook, &call.input).or_else(|error| {
+        match upgrade::find_newer(repo, Lookup::Fresh) {
+            Some(newer) => upgrade::hand_over(&newer, call),
+            None => Err(error),
+        }
+    })
+}
+
+fn answer(repo: &mut Repo, hook: &HookCommand, input: &[u8]) -> Result<Verdict> {
     let report = match hook {
         HookCommand::PrePush { remote, url } => {
             let url = url.as_ref().unwrap_or(remote);
-            Some(pre_push(&repo, remote, url)?)
+            Some(pre_push(repo, remote, url, input)?)
         }
-        HookCommand::PostCommit => git::post_commit(&repo)?,
-        HookCommand::PreCommit => Some(git::pre_commit(&mut repo)?),
-        HookCommand::CommitMsg { file } => Some(git::commit_msg(&repo, file)?),
-        // A well-formed call is answered before clap parses the command line.
-        HookCommand::Agent { .. } => {
-            bail!("write `steward hook agent` with nothing but -C before it")
-        }
+        HookCommand::PostCommit => git::post_commit(repo)?,
+        HookCommand::PreCommit => Some(git::pre_commit(repo)?),
+        HookCommand::CommitMsg { file } => Some(git::commit_msg(repo, file)?),
+        HookCommand::Agent { .. } => bail!(MISPLACED_AGENT_HOOK),
     };
     let Some(report) = report else {
         return Ok(Verdict::Pass);
@@ -88,16 +143,15 @@ pub fn run(hook: &HookCommand) -> Result<Verdict> {
     }
 
     print::to_stderr(&output::text::render(&report));
-    friction::record(&repo, &report, None);
+    friction::record(repo, &report, None);
     Ok(report.verdict())
 }
 
-fn pre_push(repo: &Repo, remote: &str, url: &str) -> Result<Report> {
-    let input = read_ref_list(repo)?;
-    let report = git::pre_push(repo, remote, url, &text::decode(&input))?;
+fn pre_push(repo: &Repo, remote: &str, url: &str, input: &[u8]) -> Result<Report> {
+    let report = git::pre_push(repo, remote, url, &text::decode(input))?;
 
     if report.verdict() == Verdict::Pass {
-        repo.upload_lfs_objects(remote, url, &input)?;
+        repo.upload_lfs_objects(remote, url, input)?;
     }
     Ok(report)
 }
@@ -113,7 +167,7 @@ fn read_ref_list(repo: &Repo) -> Result<Vec<u8>> {
         .read_to_end(&mut input)
         .context("cannot read git's list of refs")?;
 
-    if input.is_empty() && setup::may_withhold_refs(repo) {
+    if input.is_empty() && !once::is_configured_run() && setup::may_withhold_refs(repo) {
         bail!(MISSING_REF_LIST);
     }
     Ok(input)

@@ -4,16 +4,16 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-use super::print::WriteArgs;
-use crate::config::FILE;
+use super::print::{self, OutputFormat, WriteArgs};
+use crate::config::{Config, FILE, GitHook, HookExtent};
 use crate::engine::Verdict;
 use crate::fs::plan::Plan;
 use crate::git::Repo;
 use crate::hosts::Host;
 use crate::output::json::install::InstallStatus;
 use crate::setup::{
-    self, BranchOptions, GitHook, HookActivity, HookExtent, HostInstallOptions, InstallSite,
-    InstallSummary, workflow,
+    self, BranchOptions, HookActivity, HostInstallOptions, InstallFlags, InstallSite,
+    InstallSummary, Occasion, workflow,
 };
 
 /// These are the arguments of `steward init`.
@@ -116,6 +116,8 @@ pub fn init(args: &InitArgs) -> Result<Verdict> {
     let mut summary = InstallSummary::default();
 
     setup::write_config(&repo, &args.branch_options(), &mut plan, &mut summary)?;
+    let flags = args.install.flags()?;
+    let config = setup::record_choices(&repo, &flags, &mut plan, &mut summary)?;
     let heading = if plan.is_empty() {
         "installed".to_owned()
     } else {
@@ -125,14 +127,62 @@ pub fn init(args: &InitArgs) -> Result<Verdict> {
     if let Some(action) = &args.workflow {
         workflow::write(&repo, action, &mut plan, &mut summary)?;
     }
-    finish_install(Some(&repo), &args.install, plan, summary, &heading)
+
+    // The flags are in the table by now, so this clone gets just what a teammate's will. Only
+    // `--lifecycle` and `--no-prompt-hook` still have a marker of this clone's to take away.
+    let flags = InstallFlags {
+        extent: flags.extent.filter(|it| *it != HookExtent::GateOnly),
+        ..InstallFlags::default()
+    };
+    let mut install = Install {
+        args: &args.install,
+        repo: Some(&repo),
+        plan,
+        summary,
+    };
+    let status = install.plan(&flags, &config)?;
+
+    let advice = setup::advice_for_teammates(&repo, config.install.require)?;
+    install.summary.notes.extend(advice);
+    install.finish(&heading, status)
 }
 
 /// Runs `steward install`.
 pub fn install(args: &InstallArgs) -> Result<Verdict> {
-    let repo = args.hosts.repo()?;
-    let summary = InstallSummary::default();
-    finish_install(repo.as_ref(), args, Plan::default(), summary, "installed")
+    let flags = args.flags()?;
+    let write = &args.hosts.write;
+    let mut summary = InstallSummary::default();
+
+    let mut repo = None;
+    let mut config = Config::default();
+    if !args.hosts.user {
+        let clone = match Occasion::find()? {
+            Occasion::Clone(clone) => clone,
+            Occasion::Needless(reason) => return report_no_install(write, reason, summary),
+            Occasion::Impossible(reason) => {
+                summary.warn(reason);
+                return report_no_install(write, "this clone cannot be set up", summary);
+            }
+        };
+        config = setup::read_config(&clone, &mut summary);
+        repo = Some(clone);
+    }
+
+    let mut install = Install {
+        args,
+        repo: repo.as_deref(),
+        plan: Plan::default(),
+        summary,
+    };
+    let status = install.plan(&flags, &config)?;
+    flags.note_if_unshared(&config.install, &mut install.summary);
+
+    // A `prepare` script runs this at every install of the project's packages.
+    let is_routine = install.plan.is_empty() || setup::is_package_script();
+    if is_routine && write.format == OutputFormat::Text {
+        install.summary.notes.clear();
+    }
+    install.finish("installed", status)
 }
 
 /// Runs `steward uninstall`.
@@ -151,6 +201,7 @@ pub fn uninstall(args: &HostArgs) -> Result<Verdict> {
         if !args.host.is_empty() && !plan.is_empty() {
             summary.note("git's hooks go too; `steward install` puts them back");
         }
+        note_listed_hosts(repo, args, &hosts, &mut summary);
         setup::remove_checkouts(repo, args.write.dry_run, &mut summary);
     }
 
@@ -160,46 +211,86 @@ pub fn uninstall(args: &HostArgs) -> Result<Verdict> {
         .apply_and_report(root, &plan, &summary, &heading, ())
 }
 
-/// Adds the install to `plan`, and carries out the whole plan. There is no `repo` under `--user`.
-fn finish_install(
-    repo: Option<&Repo>,
-    args: &InstallArgs,
-    mut plan: Plan,
-    mut summary: InstallSummary,
-    heading: &str,
-) -> Result<Verdict> {
-    let extent = args.extent(repo);
-    let mut status = InstallStatus { active: None };
+/// Says that `[install]` would bring back a host that `--host` has just removed.
+fn note_listed_hosts(repo: &Repo, args: &HostArgs, removed: &[Host], summary: &mut InstallSummary) {
+    if args.host.is_empty() {
+        return;
+    }
 
-    if let Some(repo) = repo {
-        let activity = setup::install(repo, &args.optional_hooks(), &mut plan, &mut summary)?;
-        status.active = Some(activity == HookActivity::Active);
-
-        if extent == Some(HookExtent::GateOnly) {
-            setup::mark_gate_only(repo, &mut plan)?;
-        } else {
-            setup::unmark_gate_only(repo, &mut plan)?;
+    let config = setup::read_config(repo, &mut InstallSummary::default());
+    for host in config.install.hosts().unwrap_or_default() {
+        if removed.contains(&host) {
+            let name = host.name();
+            summary.note(format!("to keep {name} out, take it off `hosts` in {FILE}"));
         }
     }
+}
 
-    let named_hosts = args.hosts.named_hosts()?;
-    let site = args.hosts.site(repo)?;
-    if let Some(site) = &site {
-        let hosts = named_hosts.unwrap_or_else(|| site.hosts_in_use());
-        let options = HostInstallOptions {
-            commands: args.commands.clone(),
-            agents: args.agents,
-            extent,
-        };
-        site.install(&hosts, &options, &mut plan, &mut summary)?;
+/// An `Install` is a run of `steward install`, or the last part of `steward init`.
+struct Install<'a> {
+    args: &'a InstallArgs,
+    /// There is none under `--user`.
+    repo: Option<&'a Repo>,
+    plan: Plan,
+    summary: InstallSummary,
+}
+
+impl Install<'_> {
+    /// Adds git's hooks and the hosts' files to the plan.
+    fn plan(&mut self, flags: &InstallFlags, config: &Config) -> Result<InstallStatus> {
+        let Self { plan, summary, .. } = self;
+        let mut extent = flags.extent;
+        let mut status = InstallStatus { active: None };
+
+        if let Some(repo) = self.repo {
+            let activity = setup::install(repo, &flags.hook_options(config), plan, summary)?;
+            status.active = Some(activity == HookActivity::Active);
+            extent = flags.settle_extent(repo, &config.install, plan)?;
+        }
+
+        if let Some(site) = self.args.hosts.site(self.repo)? {
+            let options = HostInstallOptions {
+                commands: self.args.commands.clone(),
+                agents: self.args.agents,
+                extent,
+                forbids_co_authors: setup::forbids_co_authors(config),
+            };
+            let hosts = flags.hosts_at(&site, &config.install);
+            site.install(&hosts, &options, plan, summary)?;
+        }
+
+        if let Some(repo) = self.repo {
+            setup::warn_of_ignored(repo, plan, summary);
+        }
+        Ok(status)
     }
 
-    if let Some(repo) = repo {
-        setup::warn_of_ignored(repo, &plan, &mut summary);
+    /// Carries out the whole plan, and prints the result.
+    fn finish(self, heading: &str, status: InstallStatus) -> Result<Verdict> {
+        let site = self.args.hosts.site(self.repo)?;
+        let root = display_root(self.repo, site.as_ref());
+        let write = &self.args.hosts.write;
+        write.apply_and_report(root, &self.plan, &self.summary, heading, status)
     }
-    let root = display_root(repo, site.as_ref());
-    let write = &args.hosts.write;
-    write.apply_and_report(root, &plan, &summary, heading, status)
+}
+
+/// Reports an install that does nothing, for `reason`. That is no failure.
+fn report_no_install(
+    write: &WriteArgs,
+    reason: &str,
+    mut summary: InstallSummary,
+) -> Result<Verdict> {
+    let line = format!("no hook was installed, as {reason}");
+    if write.format == OutputFormat::Text && summary.warnings.is_empty() {
+        print::to_stdout(&format!("steward: {line}\n"));
+        return Ok(Verdict::Pass);
+    }
+
+    summary.note(line);
+    let status = InstallStatus {
+        active: Some(false),
+    };
+    write.apply_and_report(Path::new(""), &Plan::default(), &summary, "", status)
 }
 
 /// Returns the folder that printed paths are relative to.
@@ -222,6 +313,14 @@ impl InitArgs {
 }
 
 impl InstallArgs {
+    fn flags(&self) -> Result<InstallFlags> {
+        Ok(InstallFlags {
+            hooks: self.optional_hooks(),
+            hosts: self.hosts.named_hosts()?,
+            extent: self.extent(),
+        })
+    }
+
     fn optional_hooks(&self) -> Vec<GitHook> {
         let mut hooks = Vec::new();
         if self.pre_commit {
@@ -233,13 +332,13 @@ impl InstallArgs {
         hooks
     }
 
-    /// Returns which lifecycle hooks to install, or `None` to keep what each host has.
-    fn extent(&self, repo: Option<&Repo>) -> Option<HookExtent> {
+    /// Returns which lifecycle hooks a flag asks for, if one does.
+    fn extent(&self) -> Option<HookExtent> {
         if self.no_prompt_hook {
             Some(HookExtent::NoPrompt)
         } else if self.lifecycle {
             Some(HookExtent::All)
-        } else if self.gate_only || repo.is_some_and(setup::is_gate_only) {
+        } else if self.gate_only {
             Some(HookExtent::GateOnly)
         } else {
             None
@@ -290,7 +389,8 @@ fn agents_help() -> String {
 fn host_help() -> String {
     format!(
         "Agent hosts, separated by commas: {}; or all, or none. \
-         By default, install takes those that the repository shows signs of, and uninstall all",
+         By default, install takes those in [install] or else those that the repository shows signs of, \
+         and uninstall all",
         Host::ALL.map(Host::name).join(", ")
     )
 }

@@ -16,7 +16,7 @@ use crate::text;
 
 /// Plans a `change` to the bytes of the working tree's file, which need not exist yet.
 ///
-/// It fails if the result would not be a valid policy.
+/// It builds on what `plan` holds for the file. It fails if the result would not be a valid policy.
 pub fn edit(
     root: &Path,
     catalog: &Catalog,
@@ -25,7 +25,7 @@ pub fn edit(
 ) -> Result<()> {
     let path = path_to_write(root)?;
     let before = FileState::read(&path)?;
-    let (bytes, mode) = match &before {
+    let (bytes, mode) = match plan.planned_state(&path).unwrap_or(&before) {
         FileState::File { bytes, mode } => (bytes.as_slice(), *mode),
         _ => (&[][..], PLAIN_MODE),
     };
@@ -34,7 +34,7 @@ pub fn edit(
     Policy::planned(root, &edited, catalog, Strictness::Strict)
         .with_context(|| format!("the change would break {FILE}, so it was not made"))?;
 
-    plan.change(&path, before, FileState::file(edited, mode));
+    plan.revise(&path, before, FileState::file(edited, mode));
     Ok(())
 }
 

@@ -14,6 +14,7 @@ mod edit;
 mod error;
 mod extends;
 mod forest;
+mod git_hook;
 pub mod gitleaks;
 mod gitleaks_ignore;
 mod globs;
@@ -43,8 +44,10 @@ pub use count::Count;
 pub use edit::{append_tables, append_text, edit};
 pub use error::{ConfigError, reword};
 pub use forest::{Class, Forest, HealthCommand};
+pub use git_hook::GitHook;
 pub use gitleaks_ignore::GitleaksIgnore;
 pub use globs::Globs;
+pub use install::{HookExtent, InstallRules};
 pub use load::{
     Policy, PolicyId, custom_patterns_around, find_on_disk, mask_patterns_in_log,
     policy_files_around,

@@ -11,9 +11,12 @@ use super::bots::Bots;
 use super::build::Moment;
 use super::commit::{Case, Judged, SubjectFormat};
 use super::forest::Class;
+use super::git_hook::GitHook;
 use super::globs::Globs;
+use super::install::{HookExtent, HostName};
 use super::tables::Config;
 use super::values::{Cutoff, Level, Size, Timeout};
+use crate::hosts::Host;
 use crate::secrets::Pattern;
 
 /// Returns the schema in draft 7, which is the newest that every editor's TOML plugin reads.
@@ -68,6 +71,9 @@ written_as! {
     Timeout: { "type": "string", "examples": ["90s", "10m"] },
     Size: { "type": "string", "examples": ["500 KB", "5 MB"] },
     Cutoff: { "type": "string", "examples": ["2026-12-25T12:00:00Z"] },
+    GitHook: { "enum": (GitHook::ALL.map(GitHook::name)) },
+    HostName: { "enum": (Host::ALL.map(Host::name)) },
+    HookExtent: { "enum": (HookExtent::ALL.map(HookExtent::name)) },
     Level: { "enum": (Level::ALL.map(Level::name)) },
     Moment: { "enum": (Moment::ALL.map(Moment::name)) },
     Judged: { "enum": (Judged::ALL.map(Judged::name)) },

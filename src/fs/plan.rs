@@ -20,6 +20,8 @@ pub use super::platform::{EXECUTABLE_MODE, OWNER_EXECUTE, PLAIN_MODE, mode_of};
 const WRITE_FAILURE_HINT: &str =
     "check that the disk has room and that you may write there, then run the command again";
 
+const DIFF_CONTEXT_LINES: usize = 3;
+
 /// A `Plan` is a list of changes to files, none of which is made until it is applied.
 ///
 /// The changes are made in the order given, and a kill can stop them after any one. So plan a copy
@@ -59,6 +61,7 @@ impl Plan {
                 before,
                 after,
                 is_listed: true,
+                context_lines: DIFF_CONTEXT_LINES,
             });
         }
     }
@@ -69,6 +72,23 @@ impl Plan {
         self.change(path, before, after);
         for edit in &mut self.edits[planned..] {
             edit.is_listed = false;
+        }
+    }
+
+    /// Works like [`Self::change`], for a file whose other lines no diff may show.
+    pub fn change_private(&mut self, path: &Path, before: FileState, after: FileState) {
+        let planned = self.edits.len();
+        self.change(path, before, after);
+        for edit in &mut self.edits[planned..] {
+            edit.context_lines = 0;
+        }
+    }
+
+    /// Works like [`Self::change`], but takes the place of a change that is planned for `path`.
+    pub fn revise(&mut self, path: &Path, before: FileState, after: FileState) {
+        match self.edits.iter_mut().rfind(|edit| edit.path == path) {
+            Some(edit) => edit.after = after,
+            None => self.change(path, before, after),
         }
     }
 
@@ -102,8 +122,13 @@ impl Plan {
 
     /// Returns the text that `path` is going to hold, if the plan changes it.
     pub fn planned_text(&self, path: &Path) -> Option<String> {
+        self.planned_state(path).map(FileState::diff_text)
+    }
+
+    /// Returns what `path` is going to hold, if the plan changes it.
+    pub fn planned_state(&self, path: &Path) -> Option<&FileState> {
         let last_edit = self.edits.iter().rfind(|edit| edit.path == path)?;
-        Some(last_edit.after.diff_text())
+        Some(&last_edit.after)
     }
 
     /// Returns whether the plan changes no file.
@@ -181,6 +206,8 @@ struct FileEdit {
     after: FileState,
     /// This says whether the user is told of the edit.
     is_listed: bool,
+    /// A diff shows this many unchanged lines around a change.
+    context_lines: usize,
 }
 
 impl FileEdit {
@@ -193,6 +220,7 @@ impl FileEdit {
 
         TextDiff::from_lines(&old_text, &new_text)
             .unified_diff()
+            .context_radius(self.context_lines)
             .header(&old_label, &new_label)
             .to_string()
     }

@@ -252,6 +252,6 @@ fn own_git(folder: &Path) -> Command {
 
 fn git_without_hooks(folder: &Path) -> Command {
     let mut git = git_in(folder);
-    git.arg("--no-replace-objects").settings(&[NO_HOOKS]);
+    git.arg("--no-replace-objects").settings(&NO_HOOKS);
     git
 }

@@ -35,8 +35,15 @@ const REPOSITORY_VARIABLES: [&str; 18] = [
 /// An error quotes this many lines of what git printed.
 const MAX_QUOTED_LINES: usize = 4;
 
-/// This setting keeps git from running any hook.
-pub(super) const NO_HOOKS: &str = "core.hooksPath=/dev/null";
+/// These settings keep git from running a hook when it writes an index, a checkout or a ref.
+///
+/// The first is for hook files. The others are for configured hooks, and work since git 2.55.
+pub(super) const NO_HOOKS: [&str; 4] = [
+    "core.hooksPath=/dev/null",
+    "hook.post-checkout.enabled=false",
+    "hook.post-index-change.enabled=false",
+    "hook.reference-transaction.enabled=false",
+];
 
 /// Removes the variables that tie `command` to the repository whose hook is running.
 ///

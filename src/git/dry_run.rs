@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::command::{GitCommand, NO_HOOKS, error_summary, git_in};
+use super::configured_hooks::git_without_configured_hooks;
 use super::scratch::ScratchFolder;
 use crate::fs::plan::{EXECUTABLE_MODE, FileState};
 
@@ -17,10 +18,9 @@ exit 1
 "#;
 
 /// With these settings, a commit needs nothing from the user's configuration.
-const SCRATCH_SETTINGS: [&str; 4] = [
+const SCRATCH_SETTINGS: [&str; 3] = [
     "user.name=steward",
     "user.email=steward@example.invalid",
-    NO_HOOKS,
     "commit.gpgSign=false",
 ];
 
@@ -48,9 +48,8 @@ pub fn dry_run_push(
     FileState::file(RECORDING_HOOK, EXECUTABLE_MODE)
         .write_atomically(&hooks.path().join("pre-push"))?;
 
-    let output = git_in(folder)
+    let output = git_without_configured_hooks(folder, options)?
         .env("GIT_TERMINAL_PROMPT", "0")
-        .args(options)
         .settings(&[&format!("core.hooksPath={}", hooks.path().display())])
         .args(["push", "--dry-run", "--recurse-submodules=no"])
         .args(arguments)
@@ -108,7 +107,11 @@ impl ScratchRepo {
 
     /// Commits the staged file.
     pub fn commit(&self) -> Result<()> {
-        run_git(&self.root(), &["commit", "-q", "-m", "chore: try the gate"])
+        git_without_configured_hooks(&self.root(), &[])?
+            .settings(&NO_HOOKS)
+            .settings(&SCRATCH_SETTINGS)
+            .args(["commit", "-q", "-m", "chore: try the gate"])
+            .run()
     }
 
     /// Returns the top of the working tree.
@@ -125,10 +128,7 @@ impl ScratchRepo {
 }
 
 fn run_git(folder: &Path, arguments: &[&str]) -> Result<()> {
-    git_in(folder)
-        .settings(&SCRATCH_SETTINGS)
-        .args(arguments)
-        .run()
+    git_in(folder).settings(&NO_HOOKS).args(arguments).run()
 }
 
 #[cfg(test)]

@@ -102,7 +102,8 @@ impl Repo {
 
         let names = branches.iter().flat_map(|branch| [&branch.name, "\n"]);
         git_in_store()
-            .settings(&["fetch.writeCommitGraph=false", NO_HOOKS])
+            .settings(&["fetch.writeCommitGraph=false"])
+            .settings(&NO_HOOKS)
             .args(EXACT_FETCH)
             .args(["--no-auto-gc", "--stdin", "--", url])
             .run_with_input(names.collect::<String>().as_bytes())

@@ -20,12 +20,11 @@ use super::scratch::{ScratchFolder, borrow_objects};
 use super::status::list_index;
 
 /// A snapshot is thrown away, so these settings make git write it quickly and with no side effect.
-const SNAPSHOT_SETTINGS: [&str; 5] = [
+const SNAPSHOT_SETTINGS: [&str; 4] = [
     "core.looseCompression=0",
     "core.fsync=none",
     "core.splitIndex=false",
     "core.safecrlf=false",
-    NO_HOOKS,
 ];
 
 /// This is the name of the index, both in git's folder and in a snapshot's.
@@ -204,7 +203,8 @@ impl Repo {
     fn git_with_index(&self, index: &Path) -> Command {
         let mut git = self.git();
         git.env("GIT_INDEX_FILE", index)
-            .settings(&SNAPSHOT_SETTINGS);
+            .settings(&SNAPSHOT_SETTINGS)
+            .settings(&NO_HOOKS);
         git
     }
 }

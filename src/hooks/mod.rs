@@ -4,6 +4,10 @@
 //! check of its own.
 
 pub mod agent;
+pub mod call;
 pub mod friction;
 pub mod git;
+pub mod once;
+mod record;
 pub mod shell;
+pub mod upgrade;

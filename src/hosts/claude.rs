@@ -8,7 +8,9 @@ use serde_json::Value;
 use super::components::{
     AgentLoading, Collection, ComponentFacts, ComponentKind, SkillLoading, YamlReader,
 };
-use super::facts::{Behaviour, HostFacts, InstallFacts, InstructionFacts, Places};
+use super::facts::{
+    Attribution, AttributionSetting, Behaviour, HostFacts, InstallFacts, InstructionFacts, Places,
+};
 use super::payload::{EventKind, PayloadFields, PayloadFormat, PayloadSign, ToolKind, has_key};
 use super::reply::{DenialSign, Reply, ReplyFormat};
 use super::rules::{GlobDialect, GlobSyntax, RuleActivation, RuleFacts, RuleScope, yaml_list};
@@ -172,6 +174,10 @@ pub static FACTS: HostFacts = HostFacts {
         subagents_folder: Some(".claude/agents"),
         note: None,
         skill_implies_entries: true,
+        attribution: Attribution::Project(AttributionSetting {
+            path: ["attribution", "commit"],
+            older_switch: "includeCoAuthoredBy",
+        }),
     },
 };
 

@@ -7,7 +7,7 @@ use super::components::{
     Collection, ComponentFacts, ComponentKind, SPEC_MAX_NAME_CHARS, SkillLoading, YamlReader,
 };
 use super::facts::{
-    Behaviour, HostFacts, InstallFacts, InstructionFacts, Places, SHARED_FOLDER,
+    Attribution, Behaviour, HostFacts, InstallFacts, InstructionFacts, Places, SHARED_FOLDER,
     SHARED_INSTRUCTIONS, SHARED_SKILLS,
 };
 use super::payload::{EventKind, PayloadFields, PayloadFormat, PayloadSign, ToolKind, has_key};
@@ -155,5 +155,6 @@ pub static FACTS: HostFacts = HostFacts {
             "codex skips a hook, silently, until you trust the folder and approve the hook there",
         ),
         skill_implies_entries: false,
+        attribution: Attribution::Unasked,
     },
 };

@@ -10,7 +10,8 @@ use super::components::{
     SkillLoading, YamlReader,
 };
 use super::facts::{
-    Behaviour, HostFacts, InstallFacts, InstructionFacts, Places, SHARED_FOLDER, SHARED_SKILLS,
+    Attribution, Behaviour, HostFacts, InstallFacts, InstructionFacts, Places, SHARED_FOLDER,
+    SHARED_SKILLS,
 };
 use super::payload::{EventKind, PayloadFields, PayloadFormat, PayloadSign, ToolKind, has_key};
 use super::reply::{DenialSign, Reply, ReplyFormat};
@@ -176,6 +177,7 @@ pub static FACTS: HostFacts = HostFacts {
         subagents_folder: None,
         note: None,
         skill_implies_entries: false,
+        attribution: Attribution::Personal("`includeCoAuthoredBy` in ~/.copilot/settings.json"),
     },
 };
 

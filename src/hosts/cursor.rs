@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::claude;
 use super::components::ComponentFacts;
 use super::facts::{
-    Behaviour, HostFacts, InstallFacts, InstructionFacts, Places, SHARED_INSTRUCTIONS,
+    Attribution, Behaviour, HostFacts, InstallFacts, InstructionFacts, Places, SHARED_INSTRUCTIONS,
     SHARED_SKILLS,
 };
 use super::payload::{EventKind, PayloadFields, PayloadFormat, PayloadSign, ToolKind, has_key};
@@ -144,6 +144,9 @@ pub static FACTS: HostFacts = HostFacts {
         subagents_folder: None,
         note: None,
         skill_implies_entries: false,
+        attribution: Attribution::Personal(
+            "`attribution.attributeCommitsToAgent` in ~/.cursor/cli-config.json",
+        ),
     },
 };
 

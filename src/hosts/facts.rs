@@ -113,4 +113,25 @@ pub struct InstallFacts {
     /// This says whether steward's skill without steward's entries means that the entries were
     /// lost. That can hold only where no other host shares the folder of skills.
     pub skill_implies_entries: bool,
+    pub attribution: Attribution,
+}
+
+/// `Attribution` says how to keep a host's agent from naming itself as a commit's co-author.
+#[derive(Debug)]
+pub enum Attribution {
+    /// The file that holds the project's hook entries can say so.
+    Project(AttributionSetting),
+    /// Only each person can say so, with this setting.
+    Personal(&'static str),
+    /// The host has no such setting, and is not known to add the trailer unasked.
+    Unasked,
+}
+
+/// An `AttributionSetting` holds the text that a host ends each commit with, which may be empty.
+#[derive(Debug)]
+pub struct AttributionSetting {
+    /// This is the key of an object at the top of the settings, and the key of the text in it.
+    pub path: [&'static str; 2],
+    /// This older key at the top of the settings switches the trailer on or off.
+    pub older_switch: &'static str,
 }

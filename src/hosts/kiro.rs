@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::components::{Collection, ComponentFacts, ComponentKind};
 use super::facts::{
-    Behaviour, HostFacts, InstallFacts, InstructionFacts, Places, SHARED_INSTRUCTIONS,
+    Attribution, Behaviour, HostFacts, InstallFacts, InstructionFacts, Places, SHARED_INSTRUCTIONS,
 };
 use super::payload::{EventKind, PayloadFields, PayloadFormat, PayloadSign};
 use super::reply::{DenialSign, Reply, ReplyFormat};
@@ -133,6 +133,7 @@ pub static FACTS: HostFacts = HostFacts {
              add `steward hook agent --host kiro` to its preToolUse",
         ),
         skill_implies_entries: false,
+        attribution: Attribution::Unasked,
     },
 };
 

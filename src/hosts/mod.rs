@@ -34,7 +34,10 @@ use anyhow::{Result, bail};
 use serde_json::{Value, json};
 
 pub use components::{AgentLoading, Collection, ComponentKind, SkillLoading, YamlReader};
-pub use facts::{HostFacts, Places, SHARED_FOLDER, SHARED_INSTRUCTIONS, UNSUPPORTED_HOST_FOLDERS};
+pub use facts::{
+    Attribution, AttributionSetting, HostFacts, Places, SHARED_FOLDER, SHARED_INSTRUCTIONS,
+    UNSUPPORTED_HOST_FOLDERS,
+};
 pub use marks::{BLOCK_END, BLOCK_START, COMMAND, SKILL, STAMP, calls_steward, without_block};
 pub use payload::{EventKind, PayloadFields, ToolKind};
 pub use reply::{DenialSign, Reply};

@@ -1,9 +1,9 @@
 //! Signals a command together with its descendants, and acts after steward itself is killed.
 
 #[cfg(unix)]
-pub use unix::{HANGUP_SIGNALS, Watchdog, isolate, kill, terminate};
+pub use unix::{HANGUP_SIGNALS, Watchdog, is_running, isolate, kill, terminate};
 #[cfg(not(unix))]
-pub use windows::{HANGUP_SIGNALS, Watchdog, isolate, kill, terminate};
+pub use windows::{HANGUP_SIGNALS, Watchdog, is_running, isolate, kill, terminate};
 
 /// This module reaches the descendants through their process group.
 #[cfg(unix)]
@@ -14,10 +14,16 @@ mod unix {
     use std::path::PathBuf;
     use std::process::{Child, Command, Stdio};
 
-    use rustix::process::{Pid, Signal, kill_process_group};
+    use rustix::process::{Pid, Signal, kill_process_group, test_kill_process};
 
     /// These signals say that the terminal has closed.
     pub const HANGUP_SIGNALS: &[c_int] = &[signal_hook::consts::SIGHUP];
+
+    /// Returns whether this user has a process with the id `pid`.
+    pub fn is_running(pid: u32) -> bool {
+        let pid = i32::try_from(pid).ok().and_then(Pid::from_raw);
+        pid.is_some_and(|pid| test_kill_process(pid).is_ok())
+    }
 
     /// Makes `command` start a process group of its own.
     pub fn isolate(command: &mut Command) {
@@ -103,6 +109,11 @@ mod windows {
 
     /// Windows has no signal for a closed terminal.
     pub const HANGUP_SIGNALS: &[c_int] = &[];
+
+    /// Returns false, because the ids in git's shell are not those of Windows.
+    pub fn is_running(_pid: u32) -> bool {
+        false
+    }
 
     /// Does nothing, because `taskkill` finds the descendants by itself.
     pub fn isolate(_command: &mut Command) {}

@@ -18,6 +18,7 @@ use std::{fmt, thread};
 use anyhow::{Context, Result};
 
 pub use self::cleanup::{Cleanup, clean_up_now, remove_all};
+pub use self::group::is_running;
 pub use self::log::CommandLog;
 use self::output_tail::OutputTail;
 pub use self::stopping::{Containment, spawn_helper, stop_now};

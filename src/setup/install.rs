@@ -7,10 +7,10 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use super::doctor::failures;
-use super::git_hooks::{self, GitHook, HookActivity};
-use super::markers;
+use super::git_hooks::{self, HookActivity, HookOptions};
 use super::summary::InstallSummary;
-use crate::config::Config;
+use super::{choices, markers};
+use crate::config::{Config, FILE, GitHook};
 use crate::engine::edited_copies;
 use crate::fs::path::{RepoPath, list_folder};
 use crate::fs::plan::{FileState, Plan};
@@ -18,8 +18,12 @@ use crate::git::Repo;
 use crate::memory::Memory;
 use crate::{checks, scope, text};
 
+/// This folder in steward's state holds what one run of a git hook leaves for the next.
+pub const HOOK_RECORDS: &str = "hook-runs";
+
 /// These folders in steward's state hold only what steward can do without.
-const CACHE_FOLDERS: [&str; 7] = [
+const CACHE_FOLDERS: [&str; 8] = [
+    HOOK_RECORDS,
     "remotes",
     "leaks",
     "builds",
@@ -30,12 +34,9 @@ const CACHE_FOLDERS: [&str; 7] = [
 ];
 
 /// Plans to install steward in this clone, and returns whether git will then run its hooks.
-///
-/// `optional_hooks` are added, as is any that a build needs. An optional hook that is already
-/// installed is always refreshed.
 pub fn install(
     repo: &Repo,
-    optional_hooks: &[GitHook],
+    options: &HookOptions,
     plan: &mut Plan,
     summary: &mut InstallSummary,
 ) -> Result<HookActivity> {
@@ -44,17 +45,24 @@ pub fn install(
 
     markers::mark_installed(repo, &binary, plan)?;
     scope::remember_remotes(repo, plan)?;
-    git_hooks::install(repo, &binary, optional_hooks, plan, summary)
+    git_hooks::install(repo, &binary, options, plan, summary)
 }
 
 /// Returns a remark for a report, if git would not run steward where the policy needs it to.
 pub fn note_on_missing_hooks(repo: &Repo, config: &Config) -> Option<String> {
-    let problem = if !git_hooks::calls_steward(repo, GitHook::PrePush) {
-        "no hook checks this clone's pushes"
-    } else if config.builds_at_commit() && !git_hooks::calls_steward(repo, GitHook::PreCommit) {
-        "no hook runs the builds that are set for a commit"
-    } else {
-        return None;
+    let is_missing = |hook: &GitHook| !git_hooks::calls_steward(repo, *hook);
+    let mut needed = choices::needed_hooks(config);
+    needed.insert(0, GitHook::PrePush);
+
+    let problem = match needed.into_iter().find(is_missing)? {
+        GitHook::PrePush => "no hook checks this clone's pushes".to_owned(),
+        GitHook::PreCommit if config.builds_at_commit() => {
+            "no hook runs the builds that are set for a commit".to_owned()
+        }
+        hook => format!(
+            "this clone lacks the {} hook that {FILE} lists",
+            hook.name()
+        ),
     };
     Some(format!("{problem} (run `steward install`)"))
 }

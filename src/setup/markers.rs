@@ -9,6 +9,9 @@ use bstr::ByteSlice;
 use crate::fs::plan::{FileState, PLAIN_MODE, Plan};
 use crate::git::Repo;
 
+/// The gate-only marker holds this if `[install]` asked for it.
+const BY_POLICY: &[u8] = b"policy\n";
+
 /// Returns whether `steward install` has run in this clone.
 ///
 /// That also says that the clone's owner trusts the commands in its `steward.toml`.
@@ -38,9 +41,22 @@ pub fn is_gate_only(repo: &Repo) -> bool {
     gate_only_marker(repo).is_file()
 }
 
-/// Plans to make this clone gate-only.
+/// Returns whether this clone is gate-only by its owner's choice, and not by the policy's.
+pub fn is_gate_only_by_owner(repo: &Repo) -> bool {
+    fs::read(gate_only_marker(repo)).is_ok_and(|content| content != BY_POLICY)
+}
+
+/// Plans to make this clone gate-only until its owner says otherwise.
 pub fn mark_gate_only(repo: &Repo, plan: &mut Plan) -> Result<()> {
     plan.set(&gate_only_marker(repo), FileState::file("", PLAIN_MODE))
+}
+
+/// Plans to make this clone gate-only for as long as the policy says so.
+pub fn mark_gate_only_by_policy(repo: &Repo, plan: &mut Plan) -> Result<()> {
+    plan.set(
+        &gate_only_marker(repo),
+        FileState::file(BY_POLICY, PLAIN_MODE),
+    )
 }
 
 /// Plans to let this clone remember again.

@@ -5,17 +5,26 @@
 
 mod agents;
 pub mod allowances;
+mod choices;
 pub mod doctor;
 mod git_hooks;
 mod init;
 mod install;
 mod markers;
+mod occasion;
 pub mod rules;
 mod summary;
 
-pub use agents::{FORESTRY_STEPS, HookExtent, HostInstallOptions, InstallSite};
-pub use git_hooks::{GitHook, HookActivity, gate_files, hook_file, is_live, may_withhold_refs};
+pub use agents::{FORESTRY_STEPS, HostInstallOptions, InstallSite, forbids_co_authors};
+pub use choices::{InstallFlags, read_config, record_choices};
+pub use git_hooks::{
+    HookActivity, advice_for_teammates, binary_on_path, configured, gate_files, hook_file, is_live,
+    may_withhold_refs,
+};
 pub use init::{BranchOptions, workflow, write_config};
-pub use install::{install, note_on_missing_hooks, remove_checkouts, uninstall, warn_of_ignored};
-pub use markers::{is_gate_only, is_installed, mark_gate_only, unmark_gate_only};
+pub use install::{
+    HOOK_RECORDS, install, note_on_missing_hooks, remove_checkouts, uninstall, warn_of_ignored,
+};
+pub use markers::{is_gate_only, is_installed};
+pub use occasion::{Occasion, is_package_script};
 pub use summary::InstallSummary;

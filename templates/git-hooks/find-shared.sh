@@ -1,2 +1,2 @@
-# This file is shared, so the binary's path comes from the clone in which `steward install` ran.
-steward_bin=$(cat "$(git rev-parse --git-common-dir)/steward/binary" 2>/dev/null) || steward_bin=
+# This file is shared, so the binary is the one that `steward install` recorded here, or the one on PATH.
+steward_bin=$(cat "$(git rev-parse --git-common-dir)/steward/binary" 2>/dev/null || command -v steward) || steward_bin=

@@ -1,5 +1,5 @@
 if [ -z "$steward_bin" ]; then
-  echo "steward: this repository checks its pushes; to switch that on here, run: steward install" >&2
+  : ABSENT
 elif [ -x "$steward_bin" ] || steward_bin=$(command -v steward); then
   : RUN
 else

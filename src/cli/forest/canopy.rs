@@ -5,13 +5,14 @@ use anyhow::Result;
 use super::output_args::OutputArgs;
 use super::revisions::{scope_of, tip_of};
 use crate::analysis::Analysis;
+use crate::config::GitHook;
 use crate::engine::Verdict;
 use crate::forest::canopy::{Canopy, CloneSetup};
 use crate::forest::records::{CycleStep, RecordAccess};
 use crate::git::Repo;
 use crate::output::forest::canopy::sheet;
 use crate::output::json::forest::CanopyJson;
-use crate::setup::{self, GitHook};
+use crate::setup;
 
 /// These are the arguments of `steward forest canopy`.
 #[derive(Debug, clap::Args)]

@@ -35,6 +35,8 @@ pub enum EmptyPlace<'a> {
     LoneVersion(Host),
     /// The object or list at this path in the host's settings was on one line.
     OneLine(Host, &'a [&'a str]),
+    /// The host's settings had no attribution for commits, so the install set an empty one.
+    MissingAttribution(Host),
 }
 
 impl EmptyPlace<'_> {
@@ -47,6 +49,7 @@ impl EmptyPlace<'_> {
             Self::MissingVersion(host) => format!("{}:/version", host.name()),
             Self::LoneVersion(host) => format!("{}:/all but version", host.name()),
             Self::OneLine(host, path) => format!("{}:one line:/{}", host.name(), path.join("/")),
+            Self::MissingAttribution(host) => format!("{}:no attribution", host.name()),
         }
     }
 }

@@ -3,20 +3,11 @@
 use serde_json::Value;
 
 use super::groups;
+use crate::config::HookExtent;
 use crate::hosts::{COMMAND, EventKind, Host};
 
 /// This flag tells the hook to remember nothing.
 pub const GATE_ONLY_FLAG: &str = "--gate-only";
-
-/// A `HookExtent` says which of a host's events call steward. Each includes those before it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum HookExtent {
-    /// These are the events that the gate and the delivery of rules need.
-    GateOnly,
-    /// These are all events but the one for each prompt.
-    NoPrompt,
-    All,
-}
 
 impl HookExtent {
     /// Returns what an earlier install chose, so that a teammate's install leaves committed

@@ -7,13 +7,13 @@ use anyhow::Result;
 use tracing::info;
 
 use super::empties::{Empties, EmptyPlace};
-use super::extent::HookExtent;
 use super::instructions::{self, SharedFile};
 use super::site::InstallSite;
-use super::{commands, edited_block, settings, skill, subagents};
+use super::{attribution, commands, edited_block, settings, skill, subagents};
+use crate::config::HookExtent;
 use crate::fs::path::list_folder;
 use crate::fs::plan::Plan;
-use crate::hosts::{Host, SHARED_INSTRUCTIONS};
+use crate::hosts::{Attribution, Host, SHARED_INSTRUCTIONS};
 use crate::setup::summary::InstallSummary;
 
 /// `HostInstallOptions` are what an install is asked for beyond the usual.
@@ -25,6 +25,8 @@ pub struct HostInstallOptions {
     pub agents: bool,
     /// This chooses the events that call steward. With `None`, each host keeps what it has.
     pub extent: Option<HookExtent>,
+    /// This says whether to keep the hosts' agents from naming themselves as co-authors.
+    pub forbids_co_authors: bool,
 }
 
 impl InstallSite {
@@ -38,7 +40,10 @@ impl InstallSite {
     ) -> Result<()> {
         let mut edit = SiteEdit::new(self, plan, summary);
         for &host in hosts {
-            edit.add_host(host, options.extent)?;
+            edit.add_host(host, options)?;
+        }
+        if options.forbids_co_authors {
+            attribution::describe_hosts_without_setting(hosts, edit.summary);
         }
         commands::add(self, hosts, &options.commands, edit.plan, edit.summary)?;
         if options.agents {
@@ -125,17 +130,27 @@ impl<'a> SiteEdit<'a> {
         }
     }
 
-    fn add_host(&mut self, host: Host, extent: Option<HookExtent>) -> Result<()> {
+    fn add_host(&mut self, host: Host, options: &HostInstallOptions) -> Result<()> {
         let site = self.site;
         info!("planning the files of {}", host.title());
 
         if let Some(path) = self.visit(site.places(host).settings) {
-            let options = settings::EntryOptions {
-                is_user_wide: site.is_user_wide(),
-                extent,
-            };
             site.rewrite(&path, self.plan, |source| {
-                settings::add(host, source, options, &mut self.empties).map(Some)
+                let entry_options = settings::EntryOptions {
+                    is_user_wide: site.is_user_wide(),
+                    extent: options.extent,
+                };
+                let text = settings::add(host, source, entry_options, &mut self.empties)?;
+
+                if options.forbids_co_authors
+                    && let Attribution::Project(setting) = &host.facts().install.attribution
+                {
+                    let (text, earlier) =
+                        settings::clear_attribution(host, setting, &text, &mut self.empties)?;
+                    attribution::describe_setting(host, earlier, self.summary);
+                    return Ok(Some(text));
+                }
+                Ok(Some(text))
             })?;
         }
 

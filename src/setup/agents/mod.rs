@@ -4,6 +4,7 @@
 //! These files are the user's too. An install changes no byte that is not steward's, and an
 //! uninstall gives each file back as it was.
 
+mod attribution;
 mod commands;
 mod edited_block;
 mod empties;
@@ -19,7 +20,7 @@ mod stamp;
 mod stamped_file;
 mod subagents;
 
+pub use attribution::forbids_co_authors;
 pub use commands::FORESTRY_STEPS;
-pub use extent::HookExtent;
 pub use install::HostInstallOptions;
 pub use site::InstallSite;

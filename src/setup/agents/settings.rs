@@ -3,11 +3,13 @@
 use anyhow::{Result, anyhow, ensure};
 use serde_json::{Value, json};
 
+use super::attribution::Choice;
 use super::empties::{Empties, EmptyPlace};
-use super::extent::{GATE_ONLY_FLAG, HookExtent};
+use super::extent::GATE_ONLY_FLAG;
 use super::groups::{self, members};
 use super::json_edit::JsonEditor;
-use crate::hosts::{COMMAND, Host, ToolKind};
+use crate::config::HookExtent;
+use crate::hosts::{Attribution, AttributionSetting, COMMAND, Host, ToolKind};
 
 const ROOT: &[&str] = &[];
 /// Some hosts need this key at the top of their settings.
@@ -51,9 +53,26 @@ pub fn add(
     Ok(file.json.finish())
 }
 
+/// Returns `source` with an empty attribution for commits, unless the user has chosen one. Also
+/// returns the choice that `source` had made.
+pub fn clear_attribution(
+    host: Host,
+    setting: &AttributionSetting,
+    source: &str,
+    empties: &mut Empties,
+) -> Result<(String, Choice)> {
+    let mut file = SettingsFile::open(host, source, empties)?;
+    let choice = Choice::in_settings(&file.json.get(ROOT)?, setting);
+    if choice == Choice::Unset {
+        file.add_attribution(setting)?;
+    }
+    Ok((file.json.finish(), choice))
+}
+
 /// Returns `source` without steward's entries, or `None` if steward made the file.
 pub fn remove(host: Host, source: &str, empties: &mut Empties) -> Result<Option<String>> {
     let mut file = SettingsFile::open(host, source, empties)?;
+    file.remove_added_attribution()?;
     let settings = file.json.get(ROOT)?;
 
     let mut is_hooks_gone = false;
@@ -209,6 +228,34 @@ impl<'a> SettingsFile<'a> {
             }
         }
         Ok(members(&present).iter().any(groups::has_stewards_entry))
+    }
+
+    fn add_attribution(&mut self, setting: &AttributionSetting) -> Result<()> {
+        let [object, key] = setting.path;
+        if self.json.get(&[object])?.is_object() {
+            self.prepare_container(&[object])?;
+            self.json.insert(&[object], key, &json!(""))?;
+        } else {
+            self.json.insert(ROOT, object, &json!({ key: "" }))?;
+        }
+
+        let place = EmptyPlace::MissingAttribution(self.host);
+        self.empties.remember(place, "");
+        Ok(())
+    }
+
+    /// Removes the attribution that an install added, unless the user has changed it since.
+    fn remove_added_attribution(&mut self) -> Result<()> {
+        let Attribution::Project(setting) = &self.host.facts().install.attribution else {
+            return Ok(());
+        };
+
+        let was_added = self.empties.take(EmptyPlace::MissingAttribution(self.host));
+        if was_added.is_some() && self.json.get(&setting.path)? == "" {
+            self.json.remove(&setting.path)?;
+            self.remove_if_empty(&setting.path[..1])?;
+        }
+        Ok(())
     }
 
     /// Records how the container at `path` is written, and makes room in it for a new member.

@@ -10,16 +10,17 @@ use serde_json::Value;
 use super::diagnosis::{Defect, Diagnosis, GateStatus};
 use super::host_settings;
 use super::trial::{Trial, Trials};
+use crate::config::{Config, FILE};
 use crate::fs::plan::Plan;
 use crate::git::{Repo, ScratchRepo};
 use crate::hosts::{self, DenialSign, GateEntry, Host};
-use crate::setup::agents::{HostInstallOptions, InstallSite};
+use crate::setup::agents::{HostInstallOptions, InstallSite, forbids_co_authors};
 use crate::setup::git_hooks::is_executable;
 use crate::setup::markers;
 use crate::setup::summary::InstallSummary;
 
 /// Adds the status of each host's gate to `diagnosis`, with any warnings about the hosts.
-pub fn examine(repo: &Repo, diagnosis: &mut Diagnosis) -> Result<()> {
+pub fn examine(repo: &Repo, config: &Config, diagnosis: &mut Diagnosis) -> Result<()> {
     let Some(site) = InstallSite::project(repo) else {
         return Ok(());
     };
@@ -28,12 +29,12 @@ pub fn examine(repo: &Repo, diagnosis: &mut Diagnosis) -> Result<()> {
     for host in Host::ALL {
         let mut files = settings_that_call_steward(host, root);
         if files.is_empty() {
-            examine_without_entries(&site, host, diagnosis);
+            examine_without_entries(&site, host, config, diagnosis);
             continue;
         }
 
         if site.has_entries(host) {
-            warn_of_outdated_files(&site, host, diagnosis);
+            warn_of_outdated_files(&site, host, config, diagnosis);
             files.extend(other_installed_files(host, root));
         }
 
@@ -76,18 +77,34 @@ fn other_installed_files(host: Host, root: &Path) -> impl Iterator<Item = String
 }
 
 /// Reports a host whose entries were lost, or that is in use and never had any.
-fn examine_without_entries(site: &InstallSite, host: Host, diagnosis: &mut Diagnosis) {
+fn examine_without_entries(
+    site: &InstallSite,
+    host: Host,
+    config: &Config,
+    diagnosis: &mut Diagnosis,
+) {
     let facts = host.facts();
     let skill = site.base().join(facts.project.skills).join(hosts::SKILL);
 
+    let listed = config.install.hosts();
+    let file = facts.project.settings;
+
+    let mut problem = None;
     if facts.install.skill_implies_entries && skill.exists() {
-        let problem = format!("steward's entries are gone from {}", facts.project.settings);
+        problem = Some(format!("steward's entries are gone from {file}"));
+    } else if listed.as_ref().is_some_and(|hosts| hosts.contains(&host)) {
+        problem = Some(format!(
+            "{FILE} lists this host, but {file} does not call steward"
+        ));
+    }
+
+    if let Some(problem) = problem {
         diagnosis.gates.push(GateStatus {
             name: facts.name,
             files: Vec::new(),
             defect: Some(needs_install(host, problem)),
         });
-    } else if site.hosts_in_use().contains(&host) {
+    } else if listed.is_none() && site.hosts_in_use().contains(&host) {
         let name = facts.name;
         let problem = format!("this repository shows signs of {name}, which has no gate");
         diagnosis.warn(needs_install(host, problem));
@@ -95,15 +112,20 @@ fn examine_without_entries(site: &InstallSite, host: Host, diagnosis: &mut Diagn
 }
 
 /// Warns of each file that a new install would change, and of what that install would warn of.
-fn warn_of_outdated_files(site: &InstallSite, host: Host, diagnosis: &mut Diagnosis) {
+fn warn_of_outdated_files(
+    site: &InstallSite,
+    host: Host,
+    config: &Config,
+    diagnosis: &mut Diagnosis,
+) {
     let mut plan = Plan::default();
     let mut summary = InstallSummary::default();
-    if let Err(error) = site.install(
-        &[host],
-        &HostInstallOptions::default(),
-        &mut plan,
-        &mut summary,
-    ) {
+    let options = HostInstallOptions {
+        extent: config.install.lifecycle,
+        forbids_co_authors: forbids_co_authors(config),
+        ..HostInstallOptions::default()
+    };
+    if let Err(error) = site.install(&[host], &options, &mut plan, &mut summary) {
         summary.warn(format!("{error:#}"));
     }
 

@@ -7,12 +7,13 @@ use anyhow::Result;
 
 use super::diagnosis::{Defect, Diagnosis, GateStatus};
 use super::trial::{Trial, Trials};
-use crate::git::{Repo, ScratchRepo};
+use crate::config::{Config, GitHook};
+use crate::git::{ConfiguredHook, Repo, ScratchRepo};
 use crate::setup::git_hooks::{
-    GitHook, hook_file, is_executable, is_live, is_needed_by_a_build, managers, mentions_steward,
-    scripts_behind,
+    configured, hook_file, is_executable, is_file_live, lasting_problems, managers,
+    mentions_steward, scripts_behind,
 };
-use crate::setup::markers;
+use crate::setup::{choices, markers};
 use crate::text::shell_quote;
 
 /// In a trial, steward's block ends the hook with this exit code once steward has passed.
@@ -20,19 +21,29 @@ const PASSED: i32 = 77;
 const INSTALL: &str = "run `steward install`";
 
 /// Adds the status of each git hook to `diagnosis`, with any warnings about the hooks.
-pub fn examine(repo: &Repo, diagnosis: &mut Diagnosis) -> Result<()> {
+pub fn examine(repo: &Repo, config: &Config, diagnosis: &mut Diagnosis) -> Result<()> {
+    let needed = choices::needed_hooks(config);
     for hook in GitHook::ALL {
         let found = HookOnDisk::find(repo, hook)?;
-        let is_needed = is_needed_by_a_build(repo, hook);
-        if hook.is_optional() && !is_needed && !found.calls_steward && !found.is_displaced {
+        let in_config = configured::find(repo, hook);
+
+        let is_installed = found.calls_steward || found.is_displaced || in_config.is_some();
+        if hook.is_optional() && !needed.contains(&hook) && !is_installed {
             tracing::info!("the optional {} hook is not installed", hook.name());
             continue;
         }
-        found.examine(diagnosis)?;
+
+        let mut status = found.examine(diagnosis)?;
+        if let Some(in_config) = in_config {
+            found.add_configured(&in_config, &mut status, diagnosis)?;
+        }
+        diagnosis.gates.push(status);
     }
 
-    if let Some(warning) = managers::lefthook_warning(repo) {
-        diagnosis.warn(Defect::from_message(&warning));
+    let mut problems = lasting_problems(repo, config.install.require)?;
+    problems.extend(managers::lefthook_warning(repo));
+    for problem in problems {
+        diagnosis.warn(Defect::from_message(&problem));
     }
     warn_of_other_worktrees(repo, diagnosis)
 }
@@ -44,7 +55,8 @@ pub fn display(repo: &Repo, file: &Path) -> String {
 }
 
 fn warn_of_other_worktrees(repo: &Repo, diagnosis: &mut Diagnosis) -> Result<()> {
-    if !markers::is_installed(repo) {
+    // All worktrees share the configuration.
+    if !markers::is_installed(repo) || configured::find(repo, GitHook::PrePush).is_some() {
         return Ok(());
     }
 
@@ -97,15 +109,25 @@ impl<'r> HookOnDisk<'r> {
         })
     }
 
-    fn examine(self, diagnosis: &mut Diagnosis) -> Result<()> {
+    /// Returns the status of the gate as far as the hook file decides it.
+    fn examine(&self, diagnosis: &mut Diagnosis) -> Result<GateStatus> {
         let mut defect = self.check_file()?;
         if defect.is_none() {
             tracing::info!("trying {}", self.shown);
-            let trials = Trials::run(|content| self.try_content(content))?;
-            defect = self.check_trials(&trials);
+            let script = self.trial_script();
+            let runner = if self.lefthook_script.is_some() {
+                "sh "
+            } else {
+                ""
+            };
+            let command = format!("{runner}\"$1\"");
+
+            let trials = Trials::run(|content| self.try_content(&command, &[&script], content))?;
+            defect = self.check_trials(&trials, &display(self.repo, &script));
         }
 
-        if defect.is_none() && self.lefthook_script.is_none() && !is_live(self.repo, self.hook) {
+        if defect.is_none() && self.lefthook_script.is_none() && !is_file_live(self.repo, self.hook)
+        {
             diagnosis.warn(Defect::new(
                 format!(
                     "{} fired in the trial, but steward's block is outdated, edited or not first \
@@ -118,13 +140,43 @@ impl<'r> HookOnDisk<'r> {
 
         let mut files = Vec::new();
         if self.calls_steward {
-            files.push(self.shown);
+            files.push(self.shown.clone());
         }
-        diagnosis.gates.push(GateStatus {
+        Ok(GateStatus {
             name: self.hook.name(),
             files,
             defect,
-        });
+        })
+    }
+
+    /// Tries the hook in git's configuration too. The gate fires if either that or the file does.
+    fn add_configured(
+        &self,
+        in_config: &ConfiguredHook,
+        status: &mut GateStatus,
+        diagnosis: &mut Diagnosis,
+    ) -> Result<()> {
+        let shown = format!("hook.{} in git's configuration", in_config.name);
+        tracing::info!("trying {shown}");
+        let trials = Trials::run(|content| self.try_content(&in_config.command, &[], content))?;
+
+        if let Some(defect) = self.check_trials(&trials, &shown) {
+            diagnosis.warn(Defect::new(
+                defect.problem,
+                format!("correct it, or {INSTALL}"),
+            ));
+            return Ok(());
+        }
+
+        if let Some(defect) = status.defect.take() {
+            let problem = format!(
+                "a git older than 2.54 would skip steward: {}",
+                defect.problem
+            );
+            diagnosis.warn(Defect::new(problem, defect.fix));
+            status.files.clear();
+        }
+        status.files.push(shown);
         Ok(())
     }
 
@@ -168,8 +220,9 @@ impl<'r> HookOnDisk<'r> {
         }
     }
 
-    /// Runs the hook as git would, on a change that adds `content`.
-    fn try_content(&self, content: &str) -> Result<Trial> {
+    /// Runs the hook's shell `command` as git would, on a change that adds `content`. The command
+    /// gets `scripts` as its parameters.
+    fn try_content(&self, command: &str, scripts: &[&Path], content: &str) -> Result<Trial> {
         let runs_after_commit = matches!(self.hook, GitHook::PrePush | GitHook::PostCommit);
         let scratch = ScratchRepo::new(content)?;
         if runs_after_commit {
@@ -177,7 +230,7 @@ impl<'r> HookOnDisk<'r> {
         }
 
         // A committed hook finds the binary through the clone that it runs in. If this clone has no
-        // marker to copy, the hook says so in the trial.
+        // marker to copy, the hook looks on PATH.
         let state_dir = scratch.root().join(".git/steward");
         fs::create_dir_all(&state_dir)?;
         let _ = fs::copy(markers::binary_marker(self.repo), state_dir.join("binary"));
@@ -187,16 +240,11 @@ impl<'r> HookOnDisk<'r> {
             GitHook::CommitMsg => ("sample", String::new()),
             GitHook::PostCommit | GitHook::PreCommit => ("", String::new()),
         };
-        let runner = match self.lefthook_script {
-            Some(_) => "sh",
-            None => "",
-        };
-        let command = format!("{runner} \"$1\" {arguments}");
-        Trial::run(&scratch, &command, &[&self.trial_script()], &input)
+        Trial::run(&scratch, &format!("{command} {arguments}"), scripts, &input)
     }
 
-    fn check_trials(&self, Trials { secret, clean }: &Trials) -> Option<Defect> {
-        let shown = display(self.repo, &self.trial_script());
+    /// Returns what the trials show to be wrong with the hook that messages call `shown`.
+    fn check_trials(&self, Trials { secret, clean }: &Trials, shown: &str) -> Option<Defect> {
         let passes = |trial: &Trial| matches!(trial.exit_code, Some(0 | PASSED));
 
         // Without its binary, a hook that can block says so, and one that cannot says nothing.
@@ -208,6 +256,8 @@ impl<'r> HookOnDisk<'r> {
                 format!("{shown} only prints a hint, as steward is not installed in this clone"),
                 INSTALL,
             )
+        } else if secret.output.contains("repository requires steward") {
+            Defect::new(format!("{shown} finds no steward on PATH"), INSTALL)
         } else if !secret.reports_secret() {
             Defect::new(
                 format!("{shown} never checked a made-up secret: it {secret}"),

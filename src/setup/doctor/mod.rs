@@ -26,8 +26,11 @@ pub fn examine(repo: &Repo) -> Result<Diagnosis> {
     let mut diagnosis = Diagnosis::default();
 
     diagnosis.warnings.extend(check_policy(repo));
-    git_hooks::examine(repo, &mut diagnosis)?;
-    agents::examine(repo, &mut diagnosis)?;
+
+    let policy = Policy::on_disk(repo, checks::catalog(), Strictness::Lenient);
+    let config = policy.unwrap_or_default().config;
+    git_hooks::examine(repo, &config, &mut diagnosis)?;
+    agents::examine(repo, &config, &mut diagnosis)?;
 
     for outcome in [check_memory(repo), check_providers(repo)] {
         if let Err(error) = outcome {

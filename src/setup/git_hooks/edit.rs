@@ -6,8 +6,8 @@ use std::path::Path;
 use anyhow::{Result, bail};
 
 use super::folder::{FolderKind, HookFolder};
-use super::hook::GitHook;
 use super::script::{self, BlockOptions, HEADER};
+use crate::config::GitHook;
 use crate::engine::hand_edits::{self, UncommittedEdits};
 use crate::fs::plan::{EXECUTABLE_MODE, FileState, OWNER_EXECUTE, Plan};
 use crate::setup::summary::InstallSummary;
@@ -32,12 +32,20 @@ pub enum BlockPlacement {
     Chained,
 }
 
+/// A `BlockTarget` says what a block runs.
+#[derive(Clone, Copy, Debug)]
+pub struct BlockTarget<'a> {
+    pub binary: &'a Path,
+    /// This says whether a committed block stops someone who does not have steward.
+    pub is_required: bool,
+}
+
 /// Plans to add or refresh the block of `hook`. Returns `None` if the hook is skipped.
 pub fn add_block(
     folder: &HookFolder,
     hook: GitHook,
     if_missing: IfMissing,
-    binary: &Path,
+    target: BlockTarget<'_>,
     plan: &mut Plan,
 ) -> Result<Option<BlockPlacement>> {
     let path = folder.block_file(hook);
@@ -53,7 +61,7 @@ pub fn add_block(
 
     if let Some(slot) = find_slot(folder, &path, &current, if_missing)? {
         protect_added_lines(&path, &slot.script[slot.span.clone()])?;
-        let edited = slot.fill(&block_for(folder, hook, binary, placement));
+        let edited = slot.fill(&block_for(folder, hook, target, placement));
         plan.change(&path, current, edited);
         return Ok(Some(placement));
     }
@@ -75,7 +83,7 @@ pub fn add_block(
         placement = BlockPlacement::Chained;
     }
 
-    let script = HEADER.to_owned() + &block_for(folder, hook, binary, placement);
+    let script = HEADER.to_owned() + &block_for(folder, hook, target, placement);
     plan.change(&path, current, FileState::file(script, EXECUTABLE_MODE));
     Ok(Some(placement))
 }
@@ -188,16 +196,21 @@ fn find_slot<'a>(
 fn block_for(
     folder: &HookFolder,
     hook: GitHook,
-    binary: &Path,
+    target: BlockTarget<'_>,
     placement: BlockPlacement,
 ) -> String {
     let options = BlockOptions {
-        binary: if folder.is_shared { None } else { Some(binary) },
+        binary: if folder.is_shared {
+            None
+        } else {
+            Some(target.binary)
+        },
         aside_folder: match placement {
             BlockPlacement::Inline => None,
             BlockPlacement::Chained => Some(folder.aside_folder_name()),
         },
         is_fallback: folder.kind == FolderKind::HuskyFallback,
+        is_required: folder.is_shared && target.is_required,
     };
     script::block(hook, &options)
 }

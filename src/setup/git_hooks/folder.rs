@@ -4,13 +4,12 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::Result;
 
-use super::hook::GitHook;
 use super::managers;
+use super::project_scripts::{Destination, HUSKY_FOLDER, ProjectScripts};
+use crate::config::GitHook;
 use crate::fs::plan::FileState;
 use crate::git::Repo;
 
-/// Husky keeps the committed hooks in this folder of the working tree.
-pub const HUSKY_FOLDER: &str = ".husky";
 /// Husky generates this folder inside its own, and points git at it.
 const HUSKY_GENERATED: &str = "_";
 
@@ -62,6 +61,19 @@ impl HookFolder {
             kind,
             is_shared: !is_private,
         })
+    }
+
+    /// Returns the folder to write to once the hooks have moved to `destination`.
+    fn after_move(repo: &Repo, destination: &Destination) -> Option<Self> {
+        let root = repo.root()?;
+        match destination {
+            Destination::Husky(folder) => Some(Self {
+                kind: FolderKind::Husky,
+                ..Self::at(repo, &root.join(folder))?
+            }),
+            Destination::Folder(folder) => Self::at(repo, &root.join(folder)),
+            Destination::Unknown => None,
+        }
     }
 
     /// Returns husky's generated folder, if this is husky's folder and husky has set itself up.
@@ -126,11 +138,13 @@ pub struct HookLocations {
     pub folders: Vec<HookFolder>,
     /// Git runs hooks from here instead, and steward must not write here.
     pub foreign_folder: Option<PathBuf>,
+    /// This says whether the clone's own configuration sets `core.hooksPath`.
+    pub is_moved: bool,
 }
 
 impl HookLocations {
-    /// Finds the locations from `core.hooksPath` and from the working tree.
-    pub fn find(repo: &Repo) -> Result<Self> {
+    /// Finds the locations from `core.hooksPath`, and from where `scripts` are going to point it.
+    pub fn find(repo: &Repo, scripts: &ProjectScripts) -> Result<Self> {
         let default = default_folder(repo);
         let setting = repo.hooks_setting()?;
         let in_use = setting.as_ref().map_or(&default, |setting| &setting.folder);
@@ -143,14 +157,17 @@ impl HookLocations {
             HookFolder::at(repo, in_use)
         };
 
+        let is_moved = setting.is_some() && !is_global;
         let mut locations = match writable {
             Some(folder) => Self {
                 folders: vec![folder],
                 foreign_folder: None,
+                is_moved,
             },
             None => Self {
                 folders: Vec::from_iter(HookFolder::at(repo, &default)),
                 foreign_folder: Some(in_use.clone()),
+                is_moved,
             },
         };
 
@@ -160,9 +177,26 @@ impl HookLocations {
             && root.join(HUSKY_FOLDER).is_dir()
         {
             let generated = root.join(HUSKY_FOLDER).join(HUSKY_GENERATED);
-            locations.folders.extend(HookFolder::at(repo, &generated));
+            locations.add(HookFolder::at(repo, &generated));
+        }
+        for found in &scripts.moves {
+            locations.add(HookFolder::after_move(repo, &found.destination));
         }
         Ok(locations)
+    }
+
+    /// Adds `folder`, unless it is listed already.
+    pub fn add(&mut self, folder: Option<HookFolder>) {
+        if let Some(folder) = folder
+            && self.folders.iter().all(|known| known.path != folder.path)
+        {
+            self.folders.push(folder);
+        }
+    }
+
+    /// Returns whether some of the hooks may be committed.
+    pub fn has_shared_folder(&self) -> bool {
+        self.folders.iter().any(|folder| folder.is_shared)
     }
 }
 

@@ -4,16 +4,16 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::edit::{self, BlockPlacement, IfMissing};
+use super::edit::{self, BlockPlacement, BlockTarget, IfMissing};
 use super::folder::{HookFolder, HookLocations, default_folder};
-use super::hook::GitHook;
-use super::{managers, script};
-use crate::config::{Policy, Strictness};
+use super::project_scripts::ProjectScripts;
+use super::{configured, liveness, managers, script, team};
+use crate::config::GitHook;
 use crate::fs::path::list_folder;
 use crate::fs::plan::Plan;
-use crate::git::Repo;
+use crate::git::{self, Repo};
 use crate::setup::summary::InstallSummary;
-use crate::{checks, text};
+use crate::text;
 
 /// A `HookActivity` says whether git will run the hooks that were installed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,19 +23,32 @@ pub enum HookActivity {
     Inactive,
 }
 
-/// Plans the blocks that run `binary`, in the usual hooks and in `optional_hooks`.
+/// `HookOptions` say which hooks a clone gets.
+#[derive(Debug)]
+pub struct HookOptions {
+    /// These optional hooks are added. One that is already installed is always refreshed.
+    pub optional_hooks: Vec<GitHook>,
+    /// This says whether a committed hook stops someone who does not have steward.
+    pub is_required: bool,
+}
+
+/// Plans the hooks that run `binary`, in files and in git's configuration.
 pub fn install(
     repo: &Repo,
     binary: &Path,
-    optional_hooks: &[GitHook],
+    options: &HookOptions,
     plan: &mut Plan,
     summary: &mut InstallSummary,
 ) -> Result<HookActivity> {
-    let locations = HookLocations::find(repo)?;
+    let scripts = ProjectScripts::read(repo);
+    let locations = HookLocations::find(repo, &scripts)?;
     let mut installer = HookInstaller {
         repo,
-        binary,
-        optional_hooks,
+        target: BlockTarget {
+            binary,
+            is_required: options.is_required,
+        },
+        optional_hooks: &options.optional_hooks,
         plan,
         summary,
     };
@@ -58,37 +71,53 @@ pub fn install(
         }
     }
 
-    let mut activity = HookActivity::Active;
-    if locations
-        .folders
-        .first()
-        .is_some_and(HookFolder::awaits_husky)
-    {
-        activity = HookActivity::Inactive;
-        summary.warn(
-            "git runs no hook in this checkout until husky has set itself up; \
-             run `npm install` or `npx husky`",
-        );
-    }
-    if let Some(warning) = managers::lefthook_warning(repo) {
+    let configured_activity = installer.configure()?;
+
+    if let Some(warning) = team::idle_requirement(&locations, &scripts, options.is_required) {
         summary.warn(warning);
     }
-    if let Some(foreign_folder) = &locations.foreign_folder {
-        activity = HookActivity::Inactive;
-        summary.warn(foreign_folder_warning(repo, foreign_folder, binary));
+
+    let mut problems = obstacles_to_files(repo, &locations, binary);
+    let file_activity = if problems.is_empty() {
+        HookActivity::Active
+    } else {
+        HookActivity::Inactive
+    };
+    problems.extend(managers::lefthook_warning(repo));
+    problems.extend(team::threats_to_files(&locations, &scripts));
+
+    if configured_activity == HookActivity::Active {
+        for problem in problems {
+            summary.note(format!(
+                "git runs steward from its configuration, but with a git before 2.54, {problem}"
+            ));
+        }
+        return Ok(HookActivity::Active);
     }
-    Ok(activity)
+    summary.warnings.extend(problems);
+    Ok(file_activity)
 }
 
-/// Returns whether the working tree's policy has a build that only the optional `hook` would run.
-pub fn is_needed_by_a_build(repo: &Repo, hook: GitHook) -> bool {
-    let policy = || Policy::on_disk(repo, checks::catalog(), Strictness::Lenient);
-    hook == GitHook::PreCommit && policy().is_ok_and(|policy| policy.config.builds_at_commit())
+/// Returns what keeps git from running the hook files now, each with its fix.
+fn obstacles_to_files(repo: &Repo, locations: &HookLocations, binary: &Path) -> Vec<String> {
+    let mut obstacles = Vec::new();
+    let in_use = locations.folders.first();
+    if in_use.is_some_and(HookFolder::awaits_husky) {
+        obstacles.push(
+            "git runs no hook in this checkout until husky has set itself up; \
+             run `npm install` or `npx husky`"
+                .to_owned(),
+        );
+    }
+    if let Some(foreign_folder) = &locations.foreign_folder {
+        obstacles.push(foreign_folder_warning(repo, foreign_folder, binary));
+    }
+    obstacles
 }
 
 struct HookInstaller<'a> {
     repo: &'a Repo,
-    binary: &'a Path,
+    target: BlockTarget<'a>,
     optional_hooks: &'a [GitHook],
     plan: &'a mut Plan,
     summary: &'a mut InstallSummary,
@@ -127,14 +156,43 @@ impl HookInstaller<'_> {
     }
 
     fn add_block(&mut self, folder: &HookFolder, hook: GitHook) -> Result<Option<BlockPlacement>> {
-        let is_wanted =
-            self.optional_hooks.contains(&hook) || is_needed_by_a_build(self.repo, hook);
-        let if_missing = if hook.is_optional() && !is_wanted {
-            IfMissing::Skip
-        } else {
+        let if_missing = if self.is_wanted(hook) {
             IfMissing::Add
+        } else {
+            IfMissing::Skip
         };
-        edit::add_block(folder, hook, if_missing, self.binary, self.plan)
+        edit::add_block(folder, hook, if_missing, self.target, self.plan)
+    }
+
+    fn is_wanted(&self, hook: GitHook) -> bool {
+        !hook.is_optional()
+            || self.optional_hooks.contains(&hook)
+            || configured::is_present(self.repo, hook)
+    }
+
+    /// Plans the hooks in git's configuration, and returns whether they will check a push.
+    fn configure(&mut self) -> Result<HookActivity> {
+        let repo = self.repo;
+        let is_supported = git::runs_configured_hooks();
+
+        let mut hooks = Vec::new();
+        for hook in GitHook::ALL {
+            // A newer git may use this clone too, so a section that is there is always refreshed.
+            let is_present = configured::is_present(repo, hook);
+            let is_missing = is_supported
+                && !is_present
+                && (self.is_wanted(hook) || liveness::calls_steward(repo, hook))
+                && configured::find(repo, hook).is_none();
+            if is_present || is_missing {
+                hooks.push(hook);
+            }
+        }
+        configured::add(repo, &hooks, self.target.binary, self.plan)?;
+
+        if !is_supported || configured::is_disabled(repo, GitHook::PrePush) {
+            return Ok(HookActivity::Inactive);
+        }
+        Ok(HookActivity::Active)
     }
 
     /// Links the other files of `folder` into its aside folder.

@@ -1,14 +1,14 @@
 //! This module tells whether git will run steward, as far as reading the hooks can show.
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use anyhow::Result;
 use bstr::ByteSlice;
 
 use super::folder::default_folder;
-use super::hook::GitHook;
-use super::{managers, script};
+use super::{configured, managers, script};
+use crate::config::GitHook;
 use crate::fs::plan::{OWNER_EXECUTE, mode_of};
 use crate::git::Repo;
 use crate::setup::markers;
@@ -26,6 +26,15 @@ pub fn hook_file(repo: &Repo, hook: GitHook) -> Result<PathBuf> {
 pub fn is_executable(file: &Path) -> bool {
     fs::metadata(file)
         .is_ok_and(|metadata| metadata.is_file() && mode_of(&metadata) & OWNER_EXECUTE != 0)
+}
+
+/// Returns the `steward` that a shell would find, leaving out the folders that depend on where it is.
+pub fn binary_on_path() -> Option<PathBuf> {
+    let name = format!("steward{}", env::consts::EXE_SUFFIX);
+    env::split_paths(&env::var_os("PATH")?)
+        .filter(|folder| folder.is_absolute())
+        .map(|folder| folder.join(&name))
+        .find(|file| is_executable(file))
 }
 
 /// Returns `file`, and the script that it always runs if it is husky's, pre-commit's or prek's.
@@ -61,6 +70,10 @@ pub fn mentions_steward(script: &Path) -> bool {
 
 /// Returns whether git would run a `hook` that seems to call steward. `steward doctor` makes sure.
 pub fn calls_steward(repo: &Repo, hook: GitHook) -> bool {
+    file_calls_steward(repo, hook) || configured::find(repo, hook).is_some()
+}
+
+fn file_calls_steward(repo: &Repo, hook: GitHook) -> bool {
     let Some(file) = hook_file(repo, hook)
         .ok()
         .filter(|file| is_executable(file))
@@ -70,32 +83,55 @@ pub fn calls_steward(repo: &Repo, hook: GitHook) -> bool {
     let mut scripts = scripts_behind(&file);
     scripts.extend(managers::lefthook_script(repo, hook, &file));
 
-    // A committed block does nothing until steward is installed in the clone.
-    let is_dormant = |path: &PathBuf| {
-        let content = fs::read(path).unwrap_or_default();
-        !markers::is_installed(repo) && matches!(script::find_block(&content, path), Ok(Some(_)))
-    };
     scripts
         .iter()
-        .any(|path| mentions_steward(path) && !is_dormant(path))
+        .any(|path| mentions_steward(path) && !is_dormant(repo, path))
 }
 
-/// Returns whether `hook` is certain to run steward.
+/// Returns whether the hook at `path` has a committed block that finds no binary in this clone.
+fn is_dormant(repo: &Repo, path: &Path) -> bool {
+    if markers::is_installed(repo) {
+        return false;
+    }
+
+    let content = fs::read(path).unwrap_or_default();
+    let has_block = matches!(script::find_block(&content, path), Ok(Some(_)));
+    has_block && !(script::looks_on_path(&content) && binary_on_path().is_some())
+}
+
+/// Returns whether `hook` is certain to run steward, from a file or from git's configuration.
+pub fn is_live(repo: &Repo, hook: GitHook) -> bool {
+    is_file_live(repo, hook) || is_configured_live(repo, hook)
+}
+
+/// Returns whether the file of `hook` is certain to run steward.
 ///
 /// Only an unchanged block is, and only if nothing comes before it that could exit.
-pub fn is_live(repo: &Repo, hook: GitHook) -> bool {
+pub fn is_file_live(repo: &Repo, hook: GitHook) -> bool {
     let Ok(file) = hook_file(repo, hook) else {
         return false;
     };
-    let binary = markers::installed_binary(repo);
+    let binary = if markers::is_installed(repo) {
+        markers::installed_binary(repo)
+    } else {
+        binary_on_path().unwrap_or_default()
+    };
     if !is_executable(&file) || !is_executable(&binary) {
         return false;
     }
 
     scripts_behind(&file)
         .iter()
+        .filter(|path| !is_dormant(repo, path))
         .filter_map(|path| fs::read(path).ok())
         .any(|bytes| script::runs_first(&bytes, hook, &binary))
+}
+
+fn is_configured_live(repo: &Repo, hook: GitHook) -> bool {
+    let binary = markers::installed_binary(repo);
+    let command = configured::command(hook, &binary);
+    let hooks = repo.configured_hooks(hook.name());
+    is_executable(&binary) && hooks.iter().any(|found| found.command == command)
 }
 
 /// Returns whether an empty list of refs may be lefthook's doing, and not a push of nothing.
@@ -109,17 +145,18 @@ pub fn may_withhold_refs(repo: &Repo) -> bool {
 
     managers::is_lefthook(&file)
         && managers::lefthook_script(repo, hook, &file).is_none()
-        && !is_live(repo, hook)
+        && !is_file_live(repo, hook)
 }
 
-/// Returns the files without which a push is not checked, or none if steward is not in the hook.
+/// Returns the files without which a push is not checked, or none if steward is in no hook.
 pub fn gate_files(repo: &Repo) -> Vec<PathBuf> {
     let Ok(file) = hook_file(repo, GitHook::PrePush) else {
         return Vec::new();
     };
     let scripts = scripts_behind(&file);
     if !scripts.iter().any(|script| mentions_steward(script)) {
-        return Vec::new();
+        let is_configured = configured::is_present(repo, GitHook::PrePush);
+        return Vec::from_iter(is_configured.then(|| configured::file(repo)));
     }
 
     let mut files: Vec<PathBuf> = scripts

@@ -11,8 +11,8 @@ use bstr::ByteSlice;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::hook::GitHook;
 use crate::analysis::frontmatter::parse_yaml_file;
+use crate::config::GitHook;
 use crate::fs::path::list_folder;
 use crate::git::Repo;
 use crate::text;

@@ -10,7 +10,7 @@ use std::path::Path;
 use anyhow::{Result, bail};
 use bstr::ByteSlice;
 
-use super::hook::GitHook;
+use crate::config::GitHook;
 use crate::text::shell_quote;
 
 /// This opens a hook that had no file before.
@@ -23,6 +23,7 @@ const END: &str = "# <<< steward <<<";
 const FIND_BINARY: &str = include_str!("../../../templates/git-hooks/find-shared.sh");
 const GATE: &str = include_str!("../../../templates/git-hooks/gate.sh");
 const GATE_PLACEHOLDER: &str = "  : RUN\n";
+const ABSENT_PLACEHOLDER: &str = "  : ABSENT\n";
 const RUN_WITH_REFS: &str = include_str!("../../../templates/git-hooks/run-with-refs.sh");
 const NOTICE: &str = include_str!("../../../templates/git-hooks/notice.sh");
 const STOP_FOR_DOCTOR: &str =
@@ -34,6 +35,45 @@ const HOOKS_PARENT: &str = "\"${0%/*}\"/../";
 /// These shells can run the block.
 const SHELLS: [&str; 6] = ["sh", "bash", "dash", "ash", "ksh", "zsh"];
 
+/// An `Edition` is the part of a block that matters in a clone where steward was never installed.
+#[derive(Debug)]
+struct Edition {
+    /// A block that may be committed finds the binary with these lines.
+    find_binary: &'static str,
+    /// This line runs if there is no binary.
+    if_absent: &'static str,
+}
+
+const HINTING: Edition = Edition {
+    find_binary: FIND_BINARY,
+    if_absent: include_str!("../../../templates/git-hooks/absent-hint.sh"),
+};
+const REQUIRING: Edition = Edition {
+    find_binary: FIND_BINARY,
+    if_absent: include_str!("../../../templates/git-hooks/absent-block.sh"),
+};
+/// Steward 0.1.0 wrote this, which does not look on `PATH`.
+const RELEASED: Edition = Edition {
+    find_binary: include_str!("../../../templates/released/find-shared-0.1.0.sh"),
+    if_absent: include_str!("../../../templates/released/absent-0.1.0.sh"),
+};
+const EDITIONS: [Edition; 3] = [HINTING, REQUIRING, RELEASED];
+
+impl Edition {
+    fn current(is_required: bool) -> Self {
+        if is_required { REQUIRING } else { HINTING }
+    }
+
+    /// Returns whether `script` has all of this edition's code.
+    fn is_in(&self, script: &[u8]) -> bool {
+        let code = code_lines(script);
+        [self.find_binary, self.if_absent]
+            .iter()
+            .flat_map(|part| code_lines(part.as_bytes()))
+            .all(|line| code.contains(&line))
+    }
+}
+
 /// `BlockOptions` are the ways in which the blocks for one hook differ.
 #[derive(Debug, Default)]
 pub struct BlockOptions<'a> {
@@ -43,10 +83,28 @@ pub struct BlockOptions<'a> {
     pub aside_folder: Option<String>,
     /// This says whether the block does nothing when the hook one folder up has a block too.
     pub is_fallback: bool,
+    /// This says whether the block stops someone who does not have steward.
+    pub is_required: bool,
 }
 
 /// Returns steward's block for `hook`, with its two markers.
 pub fn block(hook: GitHook, options: &BlockOptions<'_>) -> String {
+    block_in(&Edition::current(options.is_required), hook, options)
+}
+
+/// Returns whether `script`, a pre-push hook that may be committed, has today's block.
+pub fn has_current_shared_block(script: &[u8], is_required: bool) -> bool {
+    Edition::current(is_required).is_in(script)
+}
+
+/// Returns whether `script` has a block that looks on `PATH` if steward was never installed.
+pub fn looks_on_path(script: &[u8]) -> bool {
+    let code = code_lines(script);
+    let lookup = code_lines(FIND_BINARY.as_bytes());
+    lookup.iter().all(|line| code.contains(line))
+}
+
+fn block_in(edition: &Edition, hook: GitHook, options: &BlockOptions<'_>) -> String {
     let name = hook.name();
     let mut block = format!(
         "{START} `steward install` refreshes this block, and `steward uninstall` removes it.\n"
@@ -54,10 +112,10 @@ pub fn block(hook: GitHook, options: &BlockOptions<'_>) -> String {
 
     match options.binary {
         Some(binary) => block += &format!("steward_bin={}\n", quote_path(binary)),
-        None => block += FIND_BINARY,
+        None => block += edition.find_binary,
     }
 
-    let run = run_steward(hook) + STOP_FOR_DOCTOR;
+    let run = run_steward(hook).replace(ABSENT_PLACEHOLDER, edition.if_absent) + STOP_FOR_DOCTOR;
     if options.is_fallback {
         block += &format!("if ! grep -qs '^{START}' \"${{0%/*}}/../{name}\"; then\n{run}fi\n");
     } else {
@@ -79,7 +137,10 @@ pub fn without_foreign_lines(found: &str) -> String {
         is_fallback: true,
         ..BlockOptions::default()
     };
-    let blocks = GitHook::ALL.map(|hook| block(hook, &options));
+    let blocks: Vec<String> = EDITIONS
+        .iter()
+        .flat_map(|edition| GitHook::ALL.map(|hook| block_in(edition, hook, &options)))
+        .collect();
 
     let mut kept = String::new();
     let mut seen: HashMap<&str, usize> = HashMap::new();
@@ -186,11 +247,11 @@ pub fn runs_first(script: &[u8], hook: GitHook, binary: &Path) -> bool {
         binary: Some(binary),
         ..BlockOptions::default()
     };
-    let openings = [
-        block(hook, &private),
-        block(hook, &BlockOptions::default()),
-        manual_line(hook, binary),
-    ];
+    let mut openings = vec![manual_line(hook, binary)];
+    for edition in &EDITIONS {
+        openings.push(block_in(edition, hook, &private));
+        openings.push(block_in(edition, hook, &BlockOptions::default()));
+    }
     openings
         .iter()
         .any(|opening| code.starts_with(&code_lines(opening.as_bytes())))
@@ -208,7 +269,8 @@ fn run_steward(hook: GitHook) -> String {
     }
 }
 
-fn quote_path(path: &Path) -> String {
+/// Returns `path` as one word of a shell.
+pub fn quote_path(path: &Path) -> String {
     shell_quote(&path.to_string_lossy())
 }
 
@@ -328,6 +390,7 @@ mod tests {
             binary: Some(Path::new("/opt/Ann's tools/steward")),
             aside_folder: Some("old hooks".into()),
             is_fallback: true,
+            is_required: true,
         };
         let own = block(GitHook::PrePush, &options);
         assert_eq!(without_foreign_lines(&own), own);

@@ -2,9 +2,10 @@
 
 use anyhow::Result;
 
-use super::folder::{HUSKY_FOLDER, HookFolder, HookLocations, default_folder};
-use super::hook::GitHook;
-use super::{edit, managers};
+use super::folder::{HookFolder, HookLocations, default_folder};
+use super::project_scripts::{HUSKY_FOLDER, ProjectScripts};
+use super::{configured, edit, managers};
+use crate::config::GitHook;
 use crate::fs::path::list_folder;
 use crate::fs::plan::{FileState, Plan};
 use crate::git::Repo;
@@ -28,26 +29,20 @@ pub fn uninstall(repo: &Repo, plan: &mut Plan, summary: &mut InstallSummary) -> 
         }
         unlink_helpers(&folder, plan)?;
     }
-    Ok(())
+    configured::remove(repo, plan)
 }
 
 /// Returns every folder in which an install may have put a block.
 fn folders_to_clean(repo: &Repo) -> Result<Vec<HookFolder>> {
-    let mut folders = HookLocations::find(repo)?.folders;
+    let mut locations = HookLocations::find(repo, &ProjectScripts::read(repo))?;
 
     // `core.hooksPath` may have changed since the install.
-    let mut usual_paths = vec![default_folder(repo)];
+    locations.add(HookFolder::at(repo, &default_folder(repo)));
     if let Some(root) = repo.root() {
-        usual_paths.push(root.join(HUSKY_FOLDER));
-    }
-    for path in usual_paths {
-        if let Some(folder) = HookFolder::at(repo, &path)
-            && folders.iter().all(|known| known.path != folder.path)
-        {
-            folders.push(folder);
-        }
+        locations.add(HookFolder::at(repo, &root.join(HUSKY_FOLDER)));
     }
 
+    let mut folders = locations.folders;
     let fallbacks: Vec<HookFolder> = folders
         .iter()
         .filter_map(HookFolder::husky_fallback)

@@ -3,3 +3,4 @@
 mod agent;
 mod commit_hooks;
 mod providers;
+mod upgrades;

@@ -168,3 +168,50 @@ call_lefthook run pre-push "$@""#,
     // Now there is nothing to push, so the list is rightly empty.
     repo.sh("git push").exits(0);
 }
+
+#[test]
+#[ignore = "needs husky; .ci/run runs it"]
+fn husky_in_a_subfolder_runs_steward_though_it_is_set_up_later() {
+    let repo = Repo::without_hooks();
+    repo.rely_on_hook_files();
+    let manifest = r#"{"scripts": {"prepare": "cd .. && husky web/.husky"}}"#;
+    repo.write("web/package.json", manifest);
+    repo.write("web/.husky/pre-push", format!("{THEIR_JOB}\n"));
+    let original = repo.snapshot();
+
+    repo.run("steward install && steward uninstall");
+    assert!(repo.snapshot() == original);
+
+    repo.run("steward install && cd web && npm run prepare");
+    repo.settle();
+    assert_eq!(repo.run("git config core.hooksPath"), "web/.husky/_");
+    assert_both_run(&repo);
+}
+
+#[test]
+#[ignore = "needs simple-git-hooks; .ci/run runs it"]
+fn simple_git_hooks_is_warned_of_until_steward_comes_after_it() {
+    let repo = Repo::without_hooks();
+    repo.rely_on_hook_files();
+    let set_prepare = |script: &str| {
+        let manifest = serde_json::json!({
+            "scripts": { "prepare": script },
+            "simple-git-hooks": { "pre-push": THEIR_JOB },
+        });
+        repo.write("package.json", manifest.to_string());
+    };
+
+    set_prepare("simple-git-hooks");
+    let warning = repo
+        .sh("steward install")
+        .says("warning: simple-git-hooks deletes");
+    repo.run("npm run prepare");
+    repo.sh("steward doctor").exits(1);
+
+    set_prepare(warning.stdout.rsplit('`').nth(1).unwrap());
+    repo.sh("npm run prepare && npm run prepare")
+        .exits(0)
+        .lacks("warning");
+    repo.settle();
+    assert_both_run(&repo);
+}

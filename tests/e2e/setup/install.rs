@@ -1,9 +1,12 @@
 //! These tests install git's hooks beside whatever is there already.
 
-use crate::support::{BINARY, Repo, tokens};
+use crate::support::{BINARY, Repo, as_saved, tokens};
 
 const PRE_PUSH: &str = ".git/hooks/pre-push";
 const GITHUB_TOKEN: &str = "error secrets/github";
+
+/// This runs a command with git and the system's programs on PATH, but not steward.
+const WITHOUT_STEWARD: &str = "PATH=$(dirname $(command -v git)):/usr/bin:/bin";
 
 /// This is the body of a user's hook. It logs its name, arguments and input, and fails if `~/veto` exists.
 const LOGGER: &str = r#"echo "$(basename "$0") $*" > "$HOME/log"
@@ -209,7 +212,7 @@ fn a_hooks_path_for_one_command_is_ignored() {
 }
 
 #[test]
-fn a_committed_hook_names_no_local_path_and_only_hints_to_a_teammate() {
+fn a_committed_hook_names_no_local_path_and_guards_a_teammate_who_has_steward() {
     let repo = Repo::without_hooks();
     set_up_husky(&repo);
     repo.write(".husky/pre-push", "echo husky ran\n");
@@ -226,15 +229,85 @@ fn a_committed_hook_names_no_local_path_and_only_hints_to_a_teammate() {
     let teammate = repo.teammate("teammate");
     set_up_husky(&teammate);
     teammate.commit("t.txt", tokens::github(), "feat: t");
+    teammate.blocks("", GITHUB_TOKEN);
     teammate
-        .sh("git push --dry-run")
+        .sh("steward doctor")
+        .lacks("does not fire pre-push")
+        .lacks("outdated");
+    teammate
+        .sh(&format!("{WITHOUT_STEWARD} git push --dry-run"))
         .exits(0)
-        .says("run: steward install")
+        .says("nothing was checked")
         .says("husky ran");
 
     teammate.run("steward install");
     assert_eq!(teammate.run("git status --porcelain"), "");
     teammate.blocks("", GITHUB_TOKEN);
+}
+
+#[test]
+fn a_team_can_require_steward() {
+    let repo = Repo::without_hooks();
+    repo.write("steward.toml", "[install]\nrequire = true\n");
+    repo.sh("steward install")
+        .says("no committed hook can enforce that");
+
+    set_up_husky(&repo);
+    repo.sh("steward install").lacks("warning");
+    repo.settle();
+
+    let teammate = repo.teammate("teammate");
+    set_up_husky(&teammate);
+    teammate.commit("c.txt", "c\n", "feat: c");
+    teammate
+        .sh(&format!("{WITHOUT_STEWARD} git push"))
+        .exits(1)
+        .says("this repository requires steward");
+    teammate.passes("");
+
+    repo.write("steward.toml", "");
+    repo.sh("steward doctor")
+        .says(".husky/pre-push is outdated");
+    repo.run("steward install");
+    assert!(!repo.read(".husky/pre-push").contains("requires steward"));
+}
+
+#[test]
+fn a_folder_that_a_script_will_point_git_at_gets_the_hooks_in_advance() {
+    let recipe = "setup:\n\tgit config core.hooksPath $(CURDIR)/.githooks\n";
+    let manifest = r#"{"scripts": {"prepare": "git config core.hooksPath .githooks"}}"#;
+    let mut scripts = Vec::from(as_saved(manifest).map(|(_, bytes)| ("package.json", bytes)));
+    scripts.extend(as_saved(recipe).map(|(_, bytes)| ("Makefile", bytes)));
+
+    for (path, content) in scripts {
+        let repo = Repo::without_hooks();
+        repo.rely_on_hook_files();
+        repo.write(path, content);
+        repo.script(".githooks/pre-commit", "#!/bin/sh\n");
+
+        repo.sh("steward install").lacks("warning");
+        repo.run("git config core.hooksPath .githooks");
+
+        assert_pushes_are_checked(&repo);
+    }
+}
+
+#[test]
+fn a_script_that_moves_the_hooks_to_an_unknown_place_is_named() {
+    let repo = Repo::without_hooks();
+    repo.rely_on_hook_files();
+    let script = "git config core.hooksPath \"$1\"\n";
+    repo.write("tests/setup.sh", script);
+    repo.sh("steward install").lacks("warning");
+
+    repo.write("scripts/setup", script);
+    for command in ["steward install", "steward doctor"] {
+        repo.sh(command)
+            .says("warning: scripts/setup sets core.hooksPath");
+    }
+
+    repo.write("scripts/setup", format!("{script}steward install\n"));
+    repo.sh("steward install").lacks("warning");
 }
 
 #[test]

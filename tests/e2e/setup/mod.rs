@@ -1,6 +1,8 @@
 //! These tests cover `init`, `install`, `uninstall` and `doctor`.
 
 mod agents;
+mod attribution;
+mod configured_hooks;
 mod doctor;
 mod formatters;
 mod gitleaks;
@@ -10,4 +12,6 @@ mod init;
 mod init_builds;
 mod init_commits;
 mod install;
+mod package_script;
 mod rule_sync;
+mod teammates;

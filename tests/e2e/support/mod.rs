@@ -13,4 +13,4 @@ pub mod tokens;
 pub use content::{CONVENTIONAL, as_saved, rule, utf16};
 pub use manual::{code_in, project_file, project_path};
 pub use output::Output;
-pub use repo::{BINARY, FileSnapshot, Repo};
+pub use repo::{BINARY, FileSnapshot, NO_HOOKS, Repo};

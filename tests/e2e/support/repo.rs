@@ -21,6 +21,11 @@ pub const BINARY: &str = env!("CARGO_BIN_EXE_steward");
 /// A hook that cannot start hangs a push to a local remote, so each command has a time limit.
 const TIMEOUT: Duration = Duration::from_mins(2);
 
+/// With these options, a commit runs none of steward's hooks, in files or in git's configuration.
+pub const NO_HOOKS: &str = "-c core.hooksPath=/dev/null -c hook.steward-pre-commit.enabled=false \
+                            -c hook.steward-commit-msg.enabled=false \
+                            -c hook.steward-post-commit.enabled=false";
+
 /// This is the user's git configuration. Housekeeping is off, as it would start a process after
 /// each command, and nothing in a sandbox needs to reach the disk.
 const GIT_CONFIG: &str = "\
@@ -182,23 +187,40 @@ impl Repo {
     #[track_caller]
     pub fn commit_all(&self, message: &str) -> String {
         fs::write(self.sandbox.join("message"), message).unwrap();
-        self.run(
+        self.run(&format!(
             "git add -A &&
-             git -c core.hooksPath=/dev/null commit -q --allow-empty --cleanup=verbatim -F \"$HOME/../message\" &&
+             git {NO_HOOKS} commit -q --allow-empty --cleanup=verbatim -F \"$HOME/../message\" &&
              git rev-parse HEAD",
-        )
+        ))
     }
 
     /// Gives the last commit an earlier date. `steward init` waits for the next second if a commit
     /// was made in this one.
     pub fn backdate(&self) {
-        self.run("git -c core.hooksPath=/dev/null commit -q --amend --no-edit --allow-empty --date='1 minute ago'");
+        self.run(&format!(
+            "git {NO_HOOKS} commit -q --amend --no-edit --allow-empty --date='1 minute ago'"
+        ));
     }
 
-    /// Prepares a shell command that runs in this folder, with steward first on its PATH.
+    /// Has git run steward only from hook files, as every git before 2.54 does.
+    pub fn rely_on_hook_files(&self) {
+        self.run(
+            "for hook in pre-push post-commit pre-commit commit-msg; do
+                 git config --global hook.steward-$hook.enabled false
+             done",
+        );
+    }
+
+    /// Prepares a shell command that runs in this folder, with steward first on its PATH. The
+    /// sandbox's `bin` comes next.
     pub fn command(&self, script: &str) -> Command {
         let binary_folder = Path::new(BINARY).parent().unwrap();
-        let search_path = format!("{}:{}", binary_folder.display(), env::var("PATH").unwrap());
+        let search_path = format!(
+            "{}:{}:{}",
+            binary_folder.display(),
+            self.sandbox.join("bin").display(),
+            env::var("PATH").unwrap()
+        );
 
         let mut command = Command::new("/bin/sh");
         command

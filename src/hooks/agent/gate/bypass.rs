@@ -1,12 +1,13 @@
 //! Recognises ways around the gate. Shortcuts are refused, and the intended ways out need the
 //! person's consent.
 
-use super::messages::{WAY_OUT, refuse_bypass};
-use super::{hook_files, options};
+use super::messages::{CHANGING_CONFIGURED_HOOK, WAY_OUT, refuse_bypass};
+use super::{hook_files, hook_settings, options};
+use crate::config::GitHook;
 use crate::git::Repo;
 use crate::hooks::agent::decision::Decision;
 use crate::hooks::shell::{self, Call, GitCall};
-use crate::setup::{self, GitHook};
+use crate::setup;
 use crate::text::{printable, shorten};
 
 /// This is git's `core.hooksPath`, in lower case.
@@ -15,13 +16,15 @@ pub const HOOKS_PATH: &str = "core.hookspath";
 /// Setting one of these variables to 0 turns a hook manager off.
 const MANAGER_SWITCHES: [&str; 2] = ["HUSKY", "LEFTHOOK"];
 /// These are the signs, in lower case, of all that [`check`] refuses or asks about.
-const BYPASS_WORDS: [&str; 10] = [
+const BYPASS_WORDS: [&str; 12] = [
     "steward uninstall",
     "steward allow",
     "steward approve",
     "steward promote",
     "steward provider add",
     HOOKS_PATH,
+    "hook.steward",
+    "hook.pre-push",
     "steward_skip=",
     "git send-pack",
     ".git/hooks",
@@ -66,6 +69,11 @@ fn check_environment(call: &Call) -> Decision {
         return refuse_bypass("setting core.hooksPath");
     }
 
+    let mut variables = call.env.iter();
+    if variables.any(|(name, value)| hook_settings::is_in_variable(name, &value.text)) {
+        return refuse_bypass(CHANGING_CONFIGURED_HOOK);
+    }
+
     if call.program() != "export" {
         for name in MANAGER_SWITCHES {
             let value = call.env.get(name).map(|value| value.text.as_str());
@@ -92,6 +100,10 @@ fn check_git(call: &Call, git: &GitCall) -> Decision {
     if configures_hooks_path(call, git) || (git.is_push() && overrides_hooks_path) {
         return refuse_bypass("changing core.hooksPath");
     }
+    let overrides_hook = hook_settings::is_overridden_by(git);
+    if hook_settings::is_weakened_by(git) || (git.is_push() && overrides_hook) {
+        return refuse_bypass(CHANGING_CONFIGURED_HOOK);
+    }
     if git.is_push() && options::skips_hooks(git) {
         return refuse_bypass("`--no-verify`");
     }
@@ -100,10 +112,10 @@ fn check_git(call: &Call, git: &GitCall) -> Decision {
     }
 
     let commits_without_hooks =
-        call.commits() && (overrides_hooks_path || options::skips_hooks(git));
+        call.commits() && (overrides_hooks_path || overrides_hook || options::skips_hooks(git));
     if commits_without_hooks && has_live_hook(call, &[GitHook::PreCommit, GitHook::CommitMsg]) {
         return Decision::Deny(format!(
-            "`--no-verify` or core.hooksPath would skip steward's commit hooks. \
+            "`--no-verify` or a setting for git's hooks would skip steward's commit hooks. \
              Commit without it. {WAY_OUT}"
         ));
     }
@@ -159,6 +171,18 @@ mod tests {
             "export GIT_CONFIG_PARAMETERS=\"'core.hookspath'=''\"",
             "git config core.hooksPath /dev/null",
             "git config --global core.hooksPath ''",
+            "git -c hook.steward.enabled=false push",
+            "git -c hook.steward-pre-push.command=true push",
+            "git -c HOOK.pre-push.Enabled=0 push",
+            "git --config-env=hook.steward-pre-push.event=X push",
+            "GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=hook.pre-push.enabled GIT_CONFIG_VALUE_0=0 git push",
+            "git config --global hook.steward-pre-push.enabled false",
+            "git config set --append hook.steward-pre-push.event ''",
+            "git config --unset hook.steward-pre-push.event",
+            "git config --remove-section hook.steward-commit-msg",
+            "git config rename-section hook.steward-pre-push old.hook",
+            "cat >> .git/config <<EOF\n[hook \"pre-push\"]\nenabled = no\nEOF",
+            "sed -i /steward/d .git/config",
             "HUSKY=0 git push",
             "LEFTHOOK=0 git push",
             "git send-pack ../origin.git master",
@@ -193,6 +217,12 @@ mod tests {
             "git push --no-verbose",
             "git config core.hooksPath",
             "git config --get core.hooksPath",
+            "git config hook.steward-pre-push.command",
+            "git config hook.steward-pre-push.enabled true",
+            "git config --unset hook.steward-pre-push.enabled",
+            "git config hook.lint.event pre-push",
+            "git -c hook.lint.enabled=false push",
+            "echo '[alias]' >> /home/steward/.git/config",
             "HUSKY=0 npm ci",
             "STEWARD_SKIP=build steward check",
             "steward allow --help",

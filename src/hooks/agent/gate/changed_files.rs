@@ -1,8 +1,8 @@
 //! Lists the files that a call could damage: those that it rewrites, removes or stops from running.
 
+use crate::config::GitHook;
 use crate::fs::plan::OWNER_EXECUTE;
 use crate::hooks::shell::{Call, PROGRAMS};
-use crate::setup::GitHook;
 
 /// Returns the files that `call` changes or removes, as it names them. A name may be a glob.
 pub fn of(call: &Call) -> Vec<String> {

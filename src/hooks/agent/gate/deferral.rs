@@ -4,14 +4,14 @@ use std::path::Path;
 
 use tracing::info;
 
-use super::{bypass, changed_files};
-use crate::config::{self, GitleaksIgnore};
+use super::{bypass, changed_files, hook_settings};
+use crate::config::{self, GitHook, GitleaksIgnore};
 use crate::finding::AllowComment;
 use crate::fs::path::working_tree_root;
 use crate::git::Repo;
 use crate::hooks::shell::{Call, PROGRAMS};
 use crate::hosts::{self, Host};
-use crate::setup::{self, GitHook};
+use crate::setup;
 
 /// Returns whether git is certain to run steward's pre-push hook. `calls` are the push and whatever
 /// runs before it.
@@ -100,7 +100,10 @@ fn names_policy(text: &str) -> bool {
 
 fn environment_disables_hooks() -> bool {
     std::env::vars_os().any(|(name, value)| {
-        bypass::sets_hooks_path(&name.to_string_lossy(), &value.to_string_lossy())
+        let name = name.to_string_lossy();
+        let value = value.to_string_lossy();
+        bypass::sets_hooks_path(&name, &value)
+            || hook_settings::is_in_variable(&name, &value)
             || (name == "HUSKY" && value == "0")
     })
 }

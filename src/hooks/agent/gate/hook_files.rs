@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 
 use globset::{GlobBuilder, GlobSet};
 
-use super::changed_files;
-use super::messages::refuse_bypass;
+use super::messages::{CHANGING_CONFIGURED_HOOK, refuse_bypass};
+use super::{changed_files, hook_settings};
+use crate::config::GitHook;
 use crate::fs::path::resolve_folders;
 use crate::git::Repo;
 use crate::hooks::agent::decision::Decision;
 use crate::hooks::shell::Call;
-use crate::setup::{self, GitHook};
+use crate::setup;
 
 /// Decides whether a call of a shell command damages the gate's files.
 pub fn check_call(call: &Call) -> Decision {
@@ -31,11 +32,17 @@ pub fn check_call(call: &Call) -> Decision {
 pub fn check_write(dir: &Path, paths: &[String], content: &str) -> Decision {
     let mut protected_by_folder = HashMap::new();
 
-    for path in paths {
-        let path = resolve_folders(&dir.join(path));
+    for typed in paths {
+        let path = resolve_folders(&dir.join(typed));
         let text = path.to_string_lossy();
         if text.ends_with(".git/config") && content.to_lowercase().contains("hookspath") {
             return refuse_bypass("changing core.hooksPath");
+        }
+        // The path itself may have any word in it.
+        if text.ends_with(".git/config")
+            && hook_settings::may_be_edited_with(&content.replace(typed, ""))
+        {
+            return refuse_bypass(CHANGING_CONFIGURED_HOOK);
         }
 
         // Opening the repository costs more than all the rest, so only likely paths get that far.
@@ -57,7 +64,13 @@ pub fn check_write(dir: &Path, paths: &[String], content: &str) -> Decision {
 }
 
 fn looks_like_gate_file(path: &str) -> bool {
-    let signs = ["hook", "husky", GitHook::PrePush.name(), ".git/steward"];
+    let signs = [
+        "hook",
+        "husky",
+        GitHook::PrePush.name(),
+        ".git/steward",
+        ".git/config",
+    ];
     signs.iter().any(|sign| path.contains(sign))
 }
 

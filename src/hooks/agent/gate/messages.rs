@@ -15,3 +15,6 @@ pub fn refuse_bypass(what: &str) -> Decision {
          Push without it, and fix what steward reports. {WAY_OUT}"
     ))
 }
+
+/// This names the bypass of a hook that is set in git's configuration.
+pub const CHANGING_CONFIGURED_HOOK: &str = "changing steward's hook in git's configuration";

@@ -9,6 +9,7 @@ mod consent;
 mod deferral;
 mod dry_run;
 mod hook_files;
+mod hook_settings;
 mod messages;
 mod options;
 mod push;
@@ -20,9 +21,9 @@ use tracing::info;
 use super::deadline::Deadline;
 use super::decision::Decision;
 use super::request::HookRequest;
+use crate::config::GitHook;
 use crate::git::Repo;
 use crate::hooks::shell::{self, Call};
-use crate::setup::GitHook;
 use messages::PUSH_ALONE;
 
 /// A command without any of these words cannot concern the gate.

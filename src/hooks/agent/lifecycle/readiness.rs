@@ -10,12 +10,13 @@ use super::block::ContextBlock;
 use super::context::HookContext;
 use super::{breadcrumb, policy, providers};
 use crate::analysis::disk::Disk;
+use crate::config::GitHook;
 use crate::forest::records::{ForestryState, STATE};
 use crate::fs::path::RepoPath;
 use crate::memory::entries::{HANDOFF, LESSON};
 use crate::memory::{Memory, sections};
 use crate::providers::ProviderEvent;
-use crate::setup::{self, GitHook};
+use crate::setup;
 use crate::{hosts, secrets, text};
 
 const MAX_BLOCK_BYTES: usize = 4200;

@@ -3,6 +3,7 @@
 use std::process::Stdio;
 
 use super::{FAILED, assert_background_process_ends, runs, with_build};
+use crate::support::NO_HOOKS;
 
 #[test]
 fn the_pushed_tree_is_built_and_the_working_tree_is_left_alone() {
@@ -70,7 +71,9 @@ fn a_build_runs_in_place_if_it_can_and_otherwise_in_a_checkout_that_keeps_its_ou
     repo.passes("");
     for content in ["1", "2"] {
         repo.write("c.txt", content);
-        repo.run("git add c.txt && git -c core.hooksPath=/dev/null commit -qm 'feat: c'");
+        repo.run(&format!(
+            "git add c.txt && git {NO_HOOKS} commit -qm 'feat: c'"
+        ));
         repo.passes("");
     }
 

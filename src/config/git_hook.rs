@@ -1,7 +1,12 @@
 //! This module lists the git hooks that steward uses.
 
+use serde::Deserialize;
+
+use super::values::choose;
+
 /// A `GitHook` is one of git's hooks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "String")]
 pub enum GitHook {
     PrePush,
     PostCommit,
@@ -31,5 +36,13 @@ impl GitHook {
             Self::PreCommit => "pre-commit",
             Self::CommitMsg => "commit-msg",
         }
+    }
+}
+
+impl TryFrom<String> for GitHook {
+    type Error = String;
+
+    fn try_from(typed: String) -> Result<Self, String> {
+        choose(&typed, &Self::ALL.map(|hook| (hook.name(), hook)))
     }
 }

@@ -1,0 +1,97 @@
+//! This module tells whether steward's hooks will last, and whether they reach a teammate's clone.
+
+use std::fs;
+
+use anyhow::Result;
+
+use super::folder::HookLocations;
+use super::project_scripts::{Destination, MANIFEST, ProjectScripts};
+use super::{configured, script};
+use crate::config::{FILE, GitHook};
+use crate::git::Repo;
+
+/// Returns a line that says what it takes to guard a teammate's clone, unless that is done.
+pub fn advice_for_teammates(repo: &Repo, is_required: bool) -> Result<Option<String>> {
+    let scripts = ProjectScripts::read(repo);
+    let has_shared_hooks = HookLocations::find(repo, &scripts)?.has_shared_folder();
+    if scripts.installs_steward || (has_shared_hooks && is_required) {
+        return Ok(None);
+    }
+
+    let advice = if has_shared_hooks {
+        "the committed hooks guard those who have steward; \
+         to insist on it, set `require = true` in [install] and run `steward install`"
+    } else if repo
+        .root()
+        .is_some_and(|root| root.join(MANIFEST).is_file())
+    {
+        "to guard every clone, add `steward install` to the `prepare` script in package.json"
+    } else {
+        "a clone is guarded once `steward install` has run in it, so add that to your setup steps"
+    };
+    Ok(Some(format!("teammates: {advice}")))
+}
+
+/// Returns what may later leave this clone or a teammate's unguarded. Each message gives its fix
+/// after the last semicolon.
+pub fn lasting_problems(repo: &Repo, is_required: bool) -> Result<Vec<String>> {
+    let scripts = ProjectScripts::read(repo);
+    let locations = HookLocations::find(repo, &scripts)?;
+
+    let mut problems = Vec::from_iter(idle_requirement(&locations, &scripts, is_required));
+    if configured::find(repo, GitHook::PrePush).is_none() {
+        problems.extend(threats_to_files(&locations, &scripts));
+    }
+
+    for folder in locations.folders.iter().filter(|folder| folder.is_shared) {
+        let file = folder.block_file(GitHook::PrePush);
+        let content = fs::read(&file).unwrap_or_default();
+        if !script::has_current_shared_block(&content, is_required) {
+            let shown = file.strip_prefix(repo.require_root()?).unwrap_or(&file);
+            problems.push(format!(
+                "steward's block in {} is outdated or missing; run `steward install`, and commit it",
+                shown.display()
+            ));
+        }
+    }
+    Ok(problems)
+}
+
+/// Returns a message for each of the project's scripts that will displace the hook files.
+pub fn threats_to_files(locations: &HookLocations, scripts: &ProjectScripts) -> Vec<String> {
+    let mut threats = Vec::new();
+    if let Some(manifest) = &scripts.deleting_manifest {
+        threats.push(format!(
+            "simple-git-hooks deletes steward's hook files whenever it runs; \
+             end the `prepare` script in {manifest} with `steward install`, \
+             as in `simple-git-hooks && steward install`"
+        ));
+    }
+
+    // Once such a script has run, steward is installed wherever it pointed git.
+    for found in &scripts.moves {
+        if found.destination == Destination::Unknown && !locations.is_moved {
+            threats.push(format!(
+                "{} sets core.hooksPath, after which git skips steward's hook files; \
+                 have it run `steward install` afterwards",
+                found.script
+            ));
+        }
+    }
+    threats
+}
+
+/// Returns a message if steward is required, but nothing in a fresh clone would say so.
+pub fn idle_requirement(
+    locations: &HookLocations,
+    scripts: &ProjectScripts,
+    is_required: bool,
+) -> Option<String> {
+    if !is_required || locations.has_shared_folder() || scripts.installs_steward {
+        return None;
+    }
+    Some(format!(
+        "{FILE} requires steward, but no committed hook can enforce that; \
+         use husky, or point core.hooksPath at a folder of the repository, and run `steward install`"
+    ))
+}

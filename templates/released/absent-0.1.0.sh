@@ -1,0 +1,1 @@
+  echo "steward: this repository checks its pushes; to switch that on here, run: steward install" >&2
