@@ -40,9 +40,7 @@ pub fn examine(repo: &Repo, config: &Config, diagnosis: &mut Diagnosis) -> Resul
         diagnosis.gates.push(status);
     }
 
-    let mut problems = lasting_problems(repo, config.install.require)?;
-    problems.extend(managers::lefthook_warning(repo));
-    for problem in problems {
+    for problem in lasting_problems(repo, config.install.require)? {
         diagnosis.warn(Defect::from_message(&problem));
     }
     warn_of_other_worktrees(repo, diagnosis)

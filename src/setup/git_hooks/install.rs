@@ -83,8 +83,7 @@ pub fn install(
     } else {
         HookActivity::Inactive
     };
-    problems.extend(managers::lefthook_warning(repo));
-    problems.extend(team::threats_to_files(&locations, &scripts));
+    problems.extend(team::threats_to_files(repo, &locations, &scripts));
 
     if configured_activity == HookActivity::Active {
         for problem in problems {

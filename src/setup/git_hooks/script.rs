@@ -405,6 +405,16 @@ mod tests {
     }
 
     #[test]
+    fn a_committed_block_of_0_1_0_is_stewards_own_but_outdated() {
+        let old = block_in(&RELEASED, GitHook::PrePush, &BlockOptions::default());
+
+        assert_eq!(without_foreign_lines(&old), old);
+        assert!(runs(&old));
+        assert!(!looks_on_path(old.as_bytes()));
+        assert!(!has_current_shared_block(old.as_bytes(), false));
+    }
+
+    #[test]
     fn markers_that_do_not_pair_up_are_an_error() {
         for script in [
             format!("{START}\n"),

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::folder::HookLocations;
 use super::project_scripts::{Destination, MANIFEST, ProjectScripts};
-use super::{configured, script};
+use super::{configured, managers, script};
 use crate::config::{FILE, GitHook};
 use crate::git::Repo;
 
@@ -40,7 +40,7 @@ pub fn lasting_problems(repo: &Repo, is_required: bool) -> Result<Vec<String>> {
 
     let mut problems = Vec::from_iter(idle_requirement(&locations, &scripts, is_required));
     if configured::find(repo, GitHook::PrePush).is_none() {
-        problems.extend(threats_to_files(&locations, &scripts));
+        problems.extend(threats_to_files(repo, &locations, &scripts));
     }
 
     for folder in locations.folders.iter().filter(|folder| folder.is_shared) {
@@ -57,9 +57,13 @@ pub fn lasting_problems(repo: &Repo, is_required: bool) -> Result<Vec<String>> {
     Ok(problems)
 }
 
-/// Returns a message for each of the project's scripts that will displace the hook files.
-pub fn threats_to_files(locations: &HookLocations, scripts: &ProjectScripts) -> Vec<String> {
-    let mut threats = Vec::new();
+/// Returns a message for each of the project's tools and scripts that will displace the hook files.
+pub fn threats_to_files(
+    repo: &Repo,
+    locations: &HookLocations,
+    scripts: &ProjectScripts,
+) -> Vec<String> {
+    let mut threats = Vec::from_iter(managers::lefthook_warning(repo));
     if let Some(manifest) = &scripts.deleting_manifest {
         threats.push(format!(
             "simple-git-hooks deletes steward's hook files whenever it runs; \

@@ -39,6 +39,7 @@ fn the_variable_reaches_a_hook_whose_log_explains_the_run() {
         reason = "r"
     "#;
     let repo = Repo::with(policy);
+    repo.rely_on_hook_files();
     repo.commit("a.js", "debugger;\n", "feat: a");
 
     let output = repo

@@ -97,6 +97,7 @@ fn check_says_when_no_hook_guards_the_clone() {
         "git config core.hooksPath elsewhere",
     ] {
         let repo = Repo::new();
+        repo.rely_on_hook_files();
         repo.sh("steward check").exits(0).lacks(NOTE);
 
         repo.run(damage);

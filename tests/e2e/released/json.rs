@@ -46,6 +46,7 @@ fn describe(value: &Value, path: &str, facts: &mut BTreeSet<String>) {
 fn replay(scenario: &str) {
     for release in RELEASES {
         let repo = Repo::empty();
+        repo.rely_on_hook_files();
         let transcript = format!("\n{}", release.read(&format!("json/{scenario}.txt")));
 
         // SARIF names the version of the tool, which is the one value that must change.

@@ -74,6 +74,7 @@ fn it_proves_every_gate_and_changes_nothing() {
 #[test]
 fn a_broken_git_hook_is_caught_with_a_fix_that_works() {
     let repo = Repo::new();
+    repo.rely_on_hook_files();
 
     let sound_hook = repo.read(PRE_PUSH);
     prepend_to_hook(&repo, "exit 0");
@@ -123,6 +124,7 @@ fn a_broken_entry_is_caught_with_a_fix_that_works() {
 #[test]
 fn settings_that_make_a_host_skip_its_hooks_are_caught() {
     let repo = Repo::new();
+    repo.rely_on_hook_files();
     repo.run("steward install --host claude,codex,gemini");
 
     let commented = repo.read(SETTINGS).replacen('\n', " // ours\n", 1);
@@ -162,6 +164,7 @@ fn a_missing_binary_is_caught_for_git_and_for_a_host() {
 #[test]
 fn a_worktree_without_hooks_fails_there() {
     let repo = Repo::new();
+    repo.rely_on_hook_files();
     repo.run(
         "steward uninstall && git config core.hooksPath .local-hooks && steward install &&
          git worktree add -q ../linked",

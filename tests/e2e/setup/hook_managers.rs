@@ -65,7 +65,9 @@ fn assert_runs_as_the_legacy_hook(manager: &str) {
 
         repo.run("steward uninstall");
         assert!(!repo.has(".git/hooks/pre-push.legacy"));
-        assert!(!repo.read(".git/hooks/pre-push").contains("steward"));
+        // With a recent git, prek is in the configuration and has no hook file.
+        repo.sh("cat .git/config .git/hooks/pre-push")
+            .lacks("steward");
     }
 }
 
@@ -107,6 +109,7 @@ fn husky_runs_steward_whichever_is_installed_first() {
 #[ignore = "needs lefthook; .ci/run runs it"]
 fn lefthook_runs_steward_only_by_the_recipe() {
     let repo = Repo::without_hooks();
+    repo.rely_on_hook_files();
     let their_job = format!("    - run: {THEIR_JOB}\n");
 
     // Without the recipe, lefthook displaces steward.

@@ -181,6 +181,7 @@ fn a_hooks_path_in_the_repository_is_used() {
 fn a_hooks_path_outside_the_repository_is_never_written_to() {
     for scope in ["--global", "--local"] {
         let repo = Repo::without_hooks();
+        repo.rely_on_hook_files();
         let home = repo.at("home");
         home.script("hooks/pre-push", "#!/bin/sh\n");
         repo.run(&format!("git config {scope} core.hooksPath '~/hooks'"));

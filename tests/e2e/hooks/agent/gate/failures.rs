@@ -26,6 +26,7 @@ fn bad_input_gets_the_empty_reply() {
 #[test]
 fn doctor_tells_a_broken_hook_from_an_idle_one() {
     let repo = Repo::new();
+    repo.rely_on_hook_files();
     let token = tokens::github();
 
     repo.decides("pass", "", &["ls"]);

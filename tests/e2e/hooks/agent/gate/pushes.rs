@@ -50,6 +50,7 @@ fn a_push_is_not_left_to_a_hook_that_the_command_or_the_host_may_get_around() {
 #[test]
 fn a_push_is_not_left_to_a_hook_that_is_broken() {
     let repo = Repo::new();
+    repo.rely_on_hook_files();
     repo.run("cp -p .git/hooks/pre-push ../pre-push");
 
     for breakage in [

@@ -13,6 +13,7 @@ const STATE_FILE: &str = ".claude/context/session-state.md";
 fn a_start_gets_the_readiness_block_on_every_host() {
     let policy = format!("{CONVENTIONAL}forbid-trailers = [\"Signed\"]\n[branch]\nreview = true\n");
     let repo = Repo::with(&policy);
+    repo.rely_on_hook_files();
     repo.run(
         "steward forest prescribe 'Ship the parser' --done-when 'it parses' &&
          steward install --host all &&
