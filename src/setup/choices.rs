@@ -120,9 +120,7 @@ pub fn read_config(repo: &Repo, summary: &mut InstallSummary) -> Config {
         Err(error) => {
             let reason = format!("{error:#}");
             let reason = reason.lines().next().unwrap_or_default();
-            summary.warn(format!(
-                "the install followed what it could read of {reason}"
-            ));
+            summary.warn(format!("the install skipped a part of {reason}"));
             read(Strictness::Lenient).unwrap_or_default().config
         }
     }

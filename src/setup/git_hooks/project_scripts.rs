@@ -28,7 +28,8 @@ const MAX_SCRIPT_DEPTH: usize = 2;
 
 const TASK_FILES: [&str; 5] = ["makefile", "gnumakefile", "justfile", "taskfile", "mise"];
 const SCRIPT_EXTENSIONS: [&str; 5] = ["sh", "bash", "mk", "ps1", "bat"];
-/// A script in one of these folders needs no extension.
+/// A file with one of these extensions is a script if it is in one of the [`SCRIPT_FOLDERS`].
+const PROGRAM_EXTENSIONS: [&str; 7] = ["", "js", "cjs", "mjs", "ts", "py", "rb"];
 const SCRIPT_FOLDERS: [&str; 4] = ["bin", "script", "scripts", "tools"];
 /// What is in these folders acts on some other repository.
 const SAMPLE_FOLDERS: [&str; 9] = [
@@ -43,11 +44,16 @@ const SAMPLE_FOLDERS: [&str; 9] = [
     "templates",
 ];
 
-/// This matches a command that sets this repository's `core.hooksPath`, and captures the value.
+/// This matches a command that sets this repository's `core.hooksPath`, and captures the value. The
+/// command is a line of a shell, or a program's list of arguments.
 static SETS_HOOKS_PATH: LazyLock<Regex> = LazyLock::new(|| {
-    let command = r"(?i)\bconfig\s+(?:(?:set|--local|--add|--replace-all)\s+)*core\.hookspath\s+";
-    let value = r#"("[^"]*"|'[^']*'|(?:\$\([^)]*\)|\{\{[^}]*\}\}|[^\s;&|()<>"'`#])+)"#;
-    Regex::new(&format!("{command}{value}")).expect("the pattern is valid")
+    let option = "(?:set|--local|--add|--replace-all)";
+    let comma = r#"["']\s*,\s*["']"#;
+    let in_shell = format!(r"\bconfig\s+(?:{option}\s+)*core\.hookspath\s+");
+    let in_list = format!(r#"\bconfig{comma}(?:{option}{comma})*core\.hookspath["']\s*,\s*"#);
+
+    let value = r#"("[^"]*"|'[^']*'|(?:\$\([^)]*\)|\{\{[^}]*\}\}|[^\s;&|()<>"'`#\]])+)"#;
+    Regex::new(&format!("(?i)(?:{in_shell}|{in_list}){value}")).expect("the pattern is valid")
 });
 
 /// `ProjectScripts` are what the scripts in a working tree do to git's hooks.
@@ -158,7 +164,7 @@ fn is_script(path: &RepoPath) -> bool {
     let is_in_script_folder = SCRIPT_FOLDERS.contains(&path.parent().lower_name().as_str());
     TASK_FILES.contains(&path.lower_stem().as_str())
         || SCRIPT_EXTENSIONS.contains(&extension.as_str())
-        || (extension.is_empty() && is_in_script_folder)
+        || (is_in_script_folder && PROGRAM_EXTENSIONS.contains(&extension.as_str()))
 }
 
 fn is_sample(path: &RepoPath) -> bool {
@@ -265,6 +271,8 @@ mod tests {
             "git config --local core.hookspath '.githooks/' || true",
             "git -C \"$ROOT\" config set core.hooksPath \"$ROOT/.githooks\"",
             "git config core.hooksPath $(git rev-parse --show-toplevel)/.githooks # ours",
+            "execSync('git config core.hooksPath .githooks', options);",
+            "run(['git', 'config', '--local', 'core.hooksPath', '.githooks'])",
             "(git config core.hooksPath {{ justfile_directory() }}/.githooks)",
         ] {
             let folder = hooks_path_in(line).map(without_leading_variable);
@@ -281,6 +289,8 @@ mod tests {
             "git -c core.hooksPath=none commit",
             "old=$(git config core.hooksPath 2>/dev/null)",
             "git config core.hooksPath || true",
+            "old = execSync('git config core.hooksPath', options);",
+            "old = run(['git', 'config', 'core.hooksPath'], options)",
             "git config core.hooksPath .git/hooks",
         ] {
             assert_eq!(hooks_path_in(line), None, "{line}");
