@@ -332,7 +332,7 @@ pub fn find_on_disk(folder: &Path, name: &str) -> Result<Option<PathBuf>> {
 }
 
 /// Returns the blob of the file at the root of `tree` that has `name` in any letter case.
-fn find_in_tree(repo: &Repo, tree: Oid, name: &str) -> Result<Option<Oid>> {
+pub(super) fn find_in_tree(repo: &Repo, tree: Oid, name: &str) -> Result<Option<Oid>> {
     let found = repo.root_files(tree, name)?;
     let Some(file) = at_most_one(name, found, |file| file.path.to_string())? else {
         return Ok(None);

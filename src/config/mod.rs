@@ -4,6 +4,7 @@
 //! or from the working tree.
 //! The doc comments of the tables' fields are also the descriptions in the JSON Schema.
 
+mod adoption;
 mod allow;
 mod bots;
 mod branch;

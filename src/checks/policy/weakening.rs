@@ -106,10 +106,19 @@ impl PolicyChange {
             )
         };
         let new = read(tree, "the new tip")?.require_fetched("the new tip")?;
-        let old = bases
-            .iter()
-            .map(|&base| read(base, "a base").unwrap_or_default())
-            .collect();
+
+        let mut old = Vec::new();
+        for &base in bases {
+            // A first push has no earlier tree, so its own settings for other tools stand in.
+            let is_first_push = base == context.repo.empty_tree();
+            let earlier = if is_first_push { tree } else { base };
+
+            old.push(match read(base, "a base") {
+                Ok(policy) if policy.has_file => policy,
+                Ok(none) => none.before_adopting(&new, context.repo, context.catalog, earlier),
+                Err(_) => Policy::default(),
+            });
+        }
         Ok(Self { new, old })
     }
 

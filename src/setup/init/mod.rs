@@ -67,15 +67,23 @@ pub fn write_config(
     let sample = Sample::read(repo, workflow.work_branch())?;
     let draft = draft(repo, &workflow, &sample, summary)?;
 
-    let config = config::parse(&draft, checks::catalog()).with_context(|| {
+    let parsed = Policy::planned(
+        root,
+        draft.as_bytes(),
+        checks::catalog(),
+        Strictness::Strict,
+    );
+    let mut policy = parsed.with_context(|| {
         format!(
             "the {FILE} that steward drafted is not valid, which is a bug; \
              write one by hand and run `steward install`"
         )
     })?;
+    policy.gitleaks_ignore = existing.gitleaks_ignore;
+
     let replay = Replay {
         repo: &Repo::at(root)?.offline(),
-        policy: Arc::new(Policy { config, ..existing }),
+        policy: Arc::new(policy),
     };
     let direct = workflow.direct_commits().collect();
 

@@ -148,7 +148,7 @@ fn a_formatted_copy_that_was_never_committed_is_refreshed_when_its_source_change
 }
 
 #[test]
-#[ignore = "needs prettier"]
+#[ignore = "needs prettier; .ci/run runs it"]
 fn prettier_finds_nothing_in_what_steward_writes() {
     let repo = with_everything();
     repo.run("prettier --write .");
@@ -163,7 +163,7 @@ fn prettier_finds_nothing_in_what_steward_writes() {
 }
 
 #[test]
-#[ignore = "needs prettier"]
+#[ignore = "needs prettier; .ci/run runs it"]
 fn steward_finds_nothing_in_what_prettier_rewrites() {
     for options in [
         "",

@@ -4,6 +4,7 @@ mod agents;
 mod attribution;
 mod configured_hooks;
 mod doctor;
+mod first_policy;
 mod formatters;
 mod gitleaks;
 mod hand_edits;
