@@ -182,6 +182,11 @@ pub fn install(args: &InstallArgs) -> Result<Verdict> {
     if is_routine && write.format == OutputFormat::Text {
         install.summary.notes.clear();
     }
+    if !setup::is_package_script()
+        && let Some(site) = args.hosts.site(install.repo)?
+    {
+        flags.note_unlisted_hosts(&site, &config.install, &mut install.summary);
+    }
     install.finish("installed", status)
 }
 

@@ -84,6 +84,28 @@ impl InstallFlags {
         }
     }
 
+    /// Names the hosts that are in use at `site` and get no gate, because `rules` do not list them.
+    pub fn note_unlisted_hosts(
+        &self,
+        site: &InstallSite,
+        rules: &InstallRules,
+        summary: &mut InstallSummary,
+    ) {
+        let (None, Some(listed)) = (&self.hosts, rules.hosts()) else {
+            return;
+        };
+
+        for host in site.hosts_in_use() {
+            if !listed.contains(&host) && !site.has_entries(host) {
+                let name = host.name();
+                summary.note(format!(
+                    "there are signs of {name}, which [install] does not list; \
+                     to give it a gate, run `steward init --host {name}`"
+                ));
+            }
+        }
+    }
+
     /// Returns `rules` with these choices. Hooks and hosts add to those listed, but `none` clears.
     fn added_to(&self, rules: &InstallRules) -> InstallRules {
         let mut rules = rules.clone();

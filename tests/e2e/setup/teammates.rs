@@ -67,6 +67,22 @@ fn a_clone_is_told_of_a_listed_hook_or_host_that_it_lacks() {
 }
 
 #[test]
+fn a_host_that_the_team_takes_up_later_is_named_until_it_is_listed() {
+    let repo = Repo::without_hooks();
+    repo.run("steward init");
+    repo.commit("CLAUDE.md", "# Notes\n", "docs: add notes");
+
+    repo.sh("steward install")
+        .exits(0)
+        .says("run `steward init --host claude`");
+    assert_eq!(repo.run(STATUS), "");
+
+    repo.run("steward init --host claude");
+    repo.sh("steward install").exits(0).lacks("signs of");
+    assert!(gates(&repo).contains("fires claude"));
+}
+
+#[test]
 fn the_flags_of_install_are_for_one_clone_and_those_of_init_for_all() {
     let repo = adopt("--host claude");
 
