@@ -60,7 +60,11 @@ fn discover(folder: &Path, trust: ConfigTrust) -> Result<ThreadSafeRepository> {
 
     ThreadSafeRepository::discover_with_environment_overrides_opts(
         folder,
-        gix::discover::upwards::Options::default(),
+        gix::discover::upwards::Options {
+            // Git ignores an entry of `GIT_CEILING_DIRECTORIES` that is not above the folder.
+            match_ceiling_dir_or_error: false,
+            ..Default::default()
+        },
         |options, _| {
             let options = options.config_overrides(overrides.clone());
             match trust {

@@ -198,3 +198,15 @@ fn a_shallow_clone_promotes_only_what_it_can_see() {
         "b.txt\nc.txt\nsteward.toml"
     );
 }
+
+#[test]
+fn a_ceiling_that_is_not_above_the_repository_is_ignored() {
+    let repo = Repo::new();
+    let push = "GIT_CEILING_DIRECTORIES=$HOME git push";
+
+    repo.commit("c.txt", "c\n", "feat: c");
+    repo.sh(push).exits(0).says("steward: ok");
+
+    repo.commit(".env", "A=1\n", "feat: d");
+    repo.sh(push).exits(1).says("files/private");
+}
