@@ -1,5 +1,8 @@
 //! This module reduces a sample of code to what it says, as Prettier formats samples too.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use serde_json::Value;
 
 use crate::analysis::frontmatter;
@@ -26,6 +29,13 @@ const FREE_FORM_LANGUAGES: [&str; 15] = [
     "typescript",
 ];
 
+/// This matches a string on one line, a word with any apostrophes inside it, or a single mark.
+static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+    let string = r#""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'"#;
+    let word = r"[0-9A-Za-z_]+(?:'(?:s|t|d|m|ll|re|ve)(?-u:\b))?";
+    Regex::new(&format!(r"{string}|{word}|[^ \t\r\n]")).expect("the tests compile it")
+});
+
 /// Returns a text that is equal for samples which differ only in what a formatter changes.
 ///
 /// `info` is what follows the opening fence. In an unknown language, any character may matter.
@@ -43,29 +53,51 @@ pub(super) fn meaning_of_code(info: &str, code: &str) -> String {
         return value.to_string();
     }
     if FREE_FORM_LANGUAGES.contains(&language) {
-        return without_optional_marks(&tokens(code)).join(" ");
+        let is_style_sheet = matches!(language, "css" | "less" | "scss");
+        let tokens = tokens(code, is_style_sheet);
+        let tokens: Vec<&str> = tokens.iter().map(String::as_str).collect();
+        return without_optional_marks(&tokens).join(" ");
     }
 
     let lines: Vec<&str> = code.trim_end().lines().map(str::trim_end).collect();
     lines.join("\n")
 }
 
-/// Splits `code` into words and single marks. A sample is often a fragment, which no parser takes.
-fn tokens(code: &str) -> Vec<&str> {
-    let is_mark = |letter: char| !letter.is_alphanumeric() && letter != '_';
+/// Splits `code` into strings, words and marks. A sample is often a fragment, which no parser takes.
+fn tokens(code: &str, is_style_sheet: bool) -> Vec<String> {
+    let is_word = |letter: char| letter.is_alphanumeric() || letter == '_';
 
     let mut tokens = Vec::new();
-    let mut start = 0;
-    for (at, mark) in code.match_indices(is_mark) {
-        tokens.extend([&code[start..at], mark]);
-        start = at + mark.len();
+    for found in TOKEN.find_iter(code) {
+        let token = found.as_str();
+        let before = &code[..found.start()];
+
+        // The selectors `.a .b` and `.a.b` differ.
+        let follows_gap = before.ends_with(char::is_whitespace);
+        if is_style_sheet
+            && matches!(token, "." | "#")
+            && follows_gap
+            && before.trim_end().ends_with(is_word)
+        {
+            tokens.push(String::new());
+        }
+
+        // A formatter may change a string's quotes, and with them what it must escape.
+        let is_string = token.len() > 1 && token.starts_with(['"', '\'']);
+        if is_string {
+            let inside = &token[1..token.len() - 1];
+            tokens.push(format!(
+                "\"{}\"",
+                inside.replace("\\\"", "\"").replace("\\'", "'")
+            ));
+        } else {
+            tokens.push(token.to_owned());
+        }
     }
-    tokens.push(&code[start..]);
-    tokens.retain(|token| !token.trim().is_empty());
     tokens
 }
 
-/// Leaves out semicolons, a list's last comma and the brackets of `(x) =>`, and makes quotes alike.
+/// Leaves out semicolons, a list's last comma and the brackets of `(x) =>`.
 fn without_optional_marks<'c>(tokens: &[&'c str]) -> Vec<&'c str> {
     let mut kept = Vec::new();
     for &token in tokens {
@@ -80,7 +112,7 @@ fn without_optional_marks<'c>(tokens: &[&'c str]) -> Vec<&'c str> {
             }
             _ => {}
         }
-        kept.push(if token == "'" { "\"" } else { token });
+        kept.push(token);
     }
     kept
 }
@@ -111,8 +143,15 @@ mod tests {
             ("let a", "leta"),
             ("f(a, b)", "f(a b)"),
             ("a // Good.", "a // Bad."),
+            ("a.split(' ')", "a.split(';')"),
         ] {
             assert!(!is_same("js", one, other), "{one}");
         }
+    }
+
+    #[test]
+    fn a_space_in_a_selector_has_a_meaning() {
+        assert!(is_same("css", ".a>.b{top:0}", ".a > .b {\n  top: 0;\n}"));
+        assert!(!is_same("css", ".a .b {}", ".a.b {}"));
     }
 }
