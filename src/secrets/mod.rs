@@ -41,7 +41,7 @@ pub use encryption::Encryption;
 pub use erase::{Eraser, PLACEHOLDER, is_only_placeholders};
 pub use kinds::{code, kinds};
 pub use pattern::Pattern;
-pub use plain_passwords::plain_passwords;
+pub use plain_passwords::{Secrecy, plain_passwords};
 pub use redact::{MASK, Redactor};
 pub use scanner::{scan, warm_up};
 pub use secret::Secret;

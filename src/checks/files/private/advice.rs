@@ -1,7 +1,7 @@
 //! This module says what to do about a private file.
 
 use super::reason::Reason;
-use super::verdict::Verdict;
+use super::ruling::Ruling;
 use crate::finding::{Finding, Repair, Severity};
 use crate::fs::path::RepoPath;
 use crate::scope::{DiffStep, ScopeKind};
@@ -10,15 +10,10 @@ use crate::text;
 const REVOKE: &str = "it is published, so revoke any secret in it; then ";
 
 /// Returns the finding for a file that is not published, and so can be left out of git.
-pub fn for_new_file(
-    kind: ScopeKind,
-    step: &DiffStep,
-    path: &RepoPath,
-    verdict: &Verdict,
-) -> Finding {
-    let mut finding = verdict.finding(path).in_commit(step.commit);
-    let is_ignored = matches!(verdict.reason, Reason::Ignored { .. });
-    let is_warning = verdict.severity == Severity::Warning;
+pub fn for_new_file(kind: ScopeKind, step: &DiffStep, path: &RepoPath, ruling: &Ruling) -> Finding {
+    let mut finding = ruling.finding(path).in_commit(step.commit);
+    let is_ignored = matches!(ruling.reason, Reason::Ignored { .. });
+    let is_warning = ruling.severity == Severity::Warning;
     if is_ignored {
         finding.alternative = Some("if it is meant to be shared, make .gitignore let it in".into());
     }
@@ -53,9 +48,9 @@ pub fn for_published_file(
     kind: ScopeKind,
     step: &DiffStep,
     path: &RepoPath,
-    verdict: &Verdict,
+    ruling: &Ruling,
 ) -> Finding {
-    let mut finding = verdict.finding(path).in_commit(step.commit);
+    let mut finding = ruling.finding(path).in_commit(step.commit);
     if kind == ScopeKind::Landed {
         finding.help += REVOKE;
     }

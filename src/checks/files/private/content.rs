@@ -1,5 +1,7 @@
 //! This module reads a file that may be private, to see whether it is encrypted or holds a secret.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 use bstr::ByteSlice;
 
@@ -7,7 +9,7 @@ use crate::config::Config;
 use crate::finding::AllowComment;
 use crate::fs::path::RepoPath;
 use crate::git::{Oid, Repo};
-use crate::secrets::{self, Encryption, ScanSource};
+use crate::secrets::{self, Encryption, ScanSource, Secrecy};
 use crate::text;
 
 /// No larger file is read here.
@@ -58,15 +60,20 @@ impl Content {
         // Even binary ciphertext is searched, because `>>` adds plain lines to any file.
         let text = text::decode(bytes);
         let is_settings = secrets::holds_credentials(path, text.as_bytes());
-        let mut offsets = scanned_secrets(&text, path, config);
-        if is_settings || encryption.is_some() {
-            offsets.extend(secrets::plain_passwords(&text));
-        }
 
-        let is_allowed = |offset| AllowComment::find(line_at(&text, offset)).is_some();
-        offsets.sort_unstable();
-        if let Some(offset) = offsets.into_iter().find(|&offset| !is_allowed(offset)) {
-            let line = text::line_number_at(text.as_bytes(), offset);
+        // The `policy` check reports a new allow comment only where it hides a finding of the
+        // scanner's. So no other counts here, or a password could be let in unseen.
+        let (allowed, mut offsets): (Vec<usize>, Vec<usize>) = scanned_secrets(&text, path, config)
+            .into_iter()
+            .partition(|&offset| AllowComment::find(line_at(&text, offset)).is_some());
+        if is_settings || encryption.is_some() {
+            let secrecy = encryption.map_or(Secrecy::Plain, |_| Secrecy::Encrypted);
+            let allowed: HashSet<&[u8]> = allowed.iter().map(|&it| line_at(&text, it)).collect();
+            let passwords = secrets::plain_passwords(&text, secrecy).into_iter();
+            offsets.extend(passwords.filter(|&it| !allowed.contains(line_at(&text, it))));
+        }
+        if let Some(&first) = offsets.iter().min() {
+            let line = text::line_number_at(text.as_bytes(), first);
             return Self::Secret { line };
         }
 
@@ -123,9 +130,13 @@ mod tests {
     }
 
     #[test]
-    fn a_comment_accepts_the_secret_on_its_line() {
+    fn a_comment_accepts_only_what_the_scanner_finds() {
+        let generated = secrets::samples::make("ghp_{an:36}");
+        let text = format!("API_KEY={generated} # steward:allow\n");
+        assert_eq!(content(&text), Content::Plain);
+
         let text = "DB_PASSWORD=marmalade # steward:allow\n";
-        assert_eq!(content(text), Content::Plain);
+        assert_eq!(content(text), Content::Secret { line: 1 });
     }
 
     #[test]

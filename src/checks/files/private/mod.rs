@@ -5,7 +5,7 @@ mod content;
 mod names;
 mod published;
 mod reason;
-mod verdict;
+mod ruling;
 
 use std::collections::{HashMap, HashSet};
 
@@ -19,7 +19,7 @@ use crate::git::{Change, Ignores, Oid, Repo};
 use crate::scope::{DiffStep, Reach, Update};
 use published::Published;
 use reason::Reason;
-use verdict::{Judge, Verdict};
+use ruling::{Judge, Ruling};
 
 /// `PrivateFiles` finds the private files in the steps of one run.
 pub struct PrivateFiles<'a, 'r> {
@@ -56,21 +56,21 @@ impl<'a, 'r> PrivateFiles<'a, 'r> {
         let mut judge = self.judge(step, step.tree)?;
         let mut reported = Vec::new();
         for change in changes {
-            let mut verdict = judge.verdict(change, change.blob)?;
-            if let Some(Verdict {
+            let mut ruling = judge.ruling(change, change.blob)?;
+            if let Some(Ruling {
                 reason: Reason::Ignored { .. },
                 ..
-            }) = verdict
+            }) = ruling
                 && let Some(tip) = tip_that_lets_in(repo, update, &change.path)?
             {
                 // An environment file is still reported, as one that nothing ignores.
-                verdict = self.judge(step, tip)?.verdict(change, change.blob)?;
+                ruling = self.judge(step, tip)?.ruling(change, change.blob)?;
             }
 
-            if let Some(verdict) = verdict
-                && is_news(&mut judge, step, change, &verdict)?
+            if let Some(ruling) = ruling
+                && is_news(&mut judge, step, change, &ruling)?
             {
-                reported.push((change, verdict));
+                reported.push((change, ruling));
             }
         }
         if reported.is_empty() {
@@ -82,15 +82,15 @@ impl<'a, 'r> PrivateFiles<'a, 'r> {
         let kind = self.context.scope.kind;
 
         let mut findings = Vec::new();
-        for (change, verdict) in reported {
+        for (change, ruling) in reported {
             let path = &change.path;
-            if moved.get(&change.blob) >= Some(&verdict.severity) {
+            if moved.get(&change.blob) >= Some(&ruling.severity) {
                 continue;
             }
             if is_addition(change) || !judge.published.has(path)? {
-                findings.push(advice::for_new_file(kind, step, path, &verdict));
+                findings.push(advice::for_new_file(kind, step, path, &ruling));
             } else if names::is_env_file(&path.lower_name()) {
-                findings.push(advice::for_published_file(kind, step, path, &verdict));
+                findings.push(advice::for_published_file(kind, step, path, &ruling));
             }
         }
         Ok(findings)
@@ -129,15 +129,15 @@ impl<'a, 'r> PrivateFiles<'a, 'r> {
             for deleted in self.context.repo.changes(parent, &[step.tree])? {
                 if is_addition(&deleted)
                     && blobs.contains(&deleted.blob)
-                    && let Some(verdict) = judge.verdict(&deleted, deleted.blob)?
-                    && !is_allowed_by_path(judge.config, &verdict.finding(&deleted.path))
+                    && let Some(ruling) = judge.ruling(&deleted, deleted.blob)?
+                    && !is_allowed_by_path(judge.config, &ruling.finding(&deleted.path))
                 {
                     // No new name can give away more of a file that is published.
                     let is_published = judge.published.has(&deleted.path)?;
                     let severity = if is_published {
                         Severity::Error
                     } else {
-                        verdict.severity
+                        ruling.severity
                     };
                     moved.insert(deleted.blob, severity);
                 }
@@ -156,12 +156,12 @@ fn is_addition(change: &Change) -> bool {
     change.before.is_empty()
 }
 
-/// Returns whether the file is new, or its `verdict` is an error that no earlier version had.
+/// Returns whether the file is new, or its `ruling` is an error that no earlier version had.
 fn is_news(
     judge: &mut Judge<'_>,
     step: &DiffStep,
     change: &Change,
-    verdict: &Verdict,
+    ruling: &Ruling,
 ) -> Result<bool> {
     // After a rebase, the ref's old tip may have the file although no parent does.
     let mut earlier = change.before.clone();
@@ -170,12 +170,12 @@ fn is_news(
     {
         earlier.extend(judge.repo.blob_at(old_tree, &change.path)?);
     }
-    if verdict.severity != Severity::Error {
+    if ruling.severity != Severity::Error {
         return Ok(earlier.is_empty());
     }
 
     for blob in earlier {
-        let before = judge.verdict(change, blob)?;
+        let before = judge.ruling(change, blob)?;
         if before.is_some_and(|before| before.severity == Severity::Error) {
             return Ok(false);
         }

@@ -12,15 +12,15 @@ use crate::finding::{Finding, Severity};
 use crate::fs::path::RepoPath;
 use crate::git::{Change, Ignores, Oid, Repo};
 
-/// A `Verdict` is why one version of a file is reported, and how severely.
+/// A `Ruling` is why one version of a file is reported, and how severely.
 #[derive(Debug)]
-pub struct Verdict {
+pub struct Ruling {
     pub reason: Reason,
     pub severity: Severity,
     message: String,
 }
 
-impl Verdict {
+impl Ruling {
     /// Returns the finding for the file at `path`, which has no advice yet.
     pub fn finding(&self, path: &RepoPath) -> Finding {
         Finding::new(PRIVATE, path.bytes(), self.message.clone(), String::new())
@@ -29,7 +29,7 @@ impl Verdict {
     }
 }
 
-/// A `Judge` gives verdicts under the `.gitignore` files of one tree.
+/// A `Judge` gives rulings under the `.gitignore` files of one tree.
 pub struct Judge<'a> {
     pub repo: &'a Repo,
     pub config: &'a Config,
@@ -38,20 +38,20 @@ pub struct Judge<'a> {
 }
 
 impl Judge<'_> {
-    /// Returns the verdict on `blob` at the path of `change`, or `None` if it may be shared.
-    pub fn verdict(&mut self, change: &Change, blob: Oid) -> Result<Option<Verdict>> {
+    /// Returns the ruling on `blob` at the path of `change`, or `None` if it may be shared.
+    pub fn ruling(&mut self, change: &Change, blob: Oid) -> Result<Option<Ruling>> {
         let Some(reason) = Reason::of(change, self.config, &mut self.ignores)? else {
             return Ok(None);
         };
-        let verdict = |severity, detail: &str| {
-            Ok(Some(Verdict {
+        let ruling = |severity, detail: &str| {
+            Ok(Some(Ruling {
                 message: format!("{reason}{detail}"),
                 reason: reason.clone(),
                 severity,
             }))
         };
         if reason == Reason::Denied {
-            return verdict(Severity::Error, "");
+            return ruling(Severity::Error, "");
         }
 
         let path = &change.path;
@@ -61,22 +61,22 @@ impl Judge<'_> {
 
         match content {
             Content::Encrypted => Ok(None),
-            _ if !may_be_shared => verdict(Severity::Error, ""),
+            _ if !may_be_shared => ruling(Severity::Error, ""),
             Content::Secret { line } => {
-                verdict(Severity::Error, &format!(", with a secret on line {line}"))
+                ruling(Severity::Error, &format!(", with a secret on line {line}"))
             }
-            Content::Plain | Content::Unreadable if claims_cipher => verdict(
+            Content::Plain | Content::Unreadable if claims_cipher => ruling(
                 Severity::Warning,
                 ", which is not encrypted in any way that steward knows",
             ),
             Content::Unreadable => {
-                verdict(Severity::Error, ", and it cannot be searched for secrets")
+                ruling(Severity::Error, ", and it cannot be searched for secrets")
             }
-            Content::Plain if reason == Reason::SharedEnvFile => verdict(
+            Content::Plain if reason == Reason::SharedEnvFile => ruling(
                 Severity::Warning,
                 ", which should hold only shared defaults",
             ),
-            Content::Plain => verdict(Severity::Warning, ", though others like it are published"),
+            Content::Plain => ruling(Severity::Warning, ", though others like it are published"),
         }
     }
 
