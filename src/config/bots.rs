@@ -10,6 +10,9 @@ use crate::git::Commit;
 /// GitHub ends the name of every app's account with this, which no person's login can contain.
 const APP_SUFFIX: &str = "[bot]";
 
+/// Copilot's coding agent is an app, but GitHub shows it without the suffix.
+const COPILOT_EMAIL: &str = "198982749+Copilot@users.noreply.github.com";
+
 /// `Bots` match authors' names, emails and logins, in any letter case.
 ///
 /// Only `*` and `?` are wildcards, since square brackets are part of most bots' names.
@@ -43,7 +46,7 @@ pub fn is_app(name: &str) -> bool {
 /// Returns whether a GitHub app is the author of `commit`.
 pub fn is_by_app(commit: &Commit) -> bool {
     let (mailbox, _host) = commit.email.split_once('@').unwrap_or_default();
-    is_app(&commit.author) || is_app(mailbox)
+    is_app(&commit.author) || is_app(mailbox) || commit.email == COPILOT_EMAIL
 }
 
 impl TryFrom<Vec<String>> for Bots {

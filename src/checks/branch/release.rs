@@ -10,7 +10,7 @@ use anyhow::{Result, bail};
 use super::fixes::{Advice, FixAdvisor};
 use super::pull_request::{self, PullRequestState};
 use super::{codes, evil_merge, sources};
-use crate::checks::commit::merge_subject;
+use crate::checks::commit::{generated, merge_subject};
 use crate::checks::context::Context;
 use crate::config::{Bots, BranchRules};
 use crate::finding::{Code, Finding};
@@ -187,14 +187,22 @@ impl ReleaseWalk<'_, '_> {
 
         match commit.parents[..] {
             [ours, theirs] => self.check_merge(commit, ours, theirs),
-            // A release bot commits the new version and the changelog where it releases from.
-            [_parent] if self.bots.lists_author_of(commit) => Ok(()),
+            [_parent] if self.bots.lists_author_of(commit) => self.check_bots_commit(commit),
             [parent] if self.rules.squash => self.check_squash(commit, parent),
             _ => self.report_direct(
                 commit,
                 &format!("was made on {release}, and is not on {work}"),
             ),
         }
+    }
+
+    /// A release bot commits the new version and the changelog where it releases from, and nobody can
+    /// approve that in advance. A bot's other commits need a review like anyone's.
+    fn check_bots_commit(&mut self, commit: &Commit) -> Result<()> {
+        if generated::is_release(text::strip_pr_number(commit.subject())) {
+            return Ok(());
+        }
+        self.require_review(&[commit.id])
     }
 
     fn check_merge(&mut self, commit: &Commit, ours: Oid, theirs: Oid) -> Result<()> {

@@ -11,25 +11,38 @@ pub const CO_AUTHOR: &str = "Co-Authored-By";
 /// GitHub is the committer of whatever is committed on its site.
 const GITHUB_EMAIL: &str = "noreply@github.com";
 
-/// A review's buttons start a subject with these. Nobody types them, so they count after a rebase.
-const REVIEW_SUBJECTS: [&str; 7] = [
+/// GitHub's buttons write these subjects. Nobody types them, so they count after a rebase too.
+const BUTTON_SUBJECTS: [&str; 4] = [
     "Apply suggestions from code review",
-    "Apply suggestion from @",
-    "Apply suggestions from @",
     "Apply batched suggestions from code review",
-    "Potential fix for code scanning alert",
     "Potential fix for pull request finding",
     "Add files via upload",
+];
+
+/// A reviewer's login follows one of these.
+const SUGGESTION_STARTS: [&str; 2] = ["Apply suggestion from @", "Apply suggestions from @"];
+
+/// What an automatic fix is for follows one of these.
+const AUTOFIX_STARTS: [&str; 2] = [
+    "Potential fix for code scanning alert no. ",
+    "Potential fix for pull request finding '",
 ];
 
 /// GitHub's editor follows one of these with a path.
 const EDITOR_VERBS: [&str; 3] = ["Create", "Update", "Delete"];
 
 /// Release tools write these subjects, which name no version.
-const RELEASE_SUBJECTS: [&str; 3] = ["Publish", "Version Packages", "Version packages"];
+const RELEASE_SUBJECTS: [&str; 4] = [
+    "Publish",
+    "Version Packages",
+    "Version packages",
+    "chore: Release",
+];
 
 /// Release tools start a subject with these, to sign it.
-const RELEASE_SIGNATURES: [&str; 3] = [
+const RELEASE_SIGNATURES: [&str; 5] = [
+    "RELEASING: Releasing ",
+    "Version Packages (",
     "[maven-release-plugin] ",
     "[Gradle Release Plugin] ",
     "(cargo-release) ",
@@ -63,10 +76,7 @@ pub fn is_made_on_github(commit: &Commit) -> bool {
 /// Returns whether GitHub wrote the whole message of `commit`.
 pub fn is_worded_by_github(commit: &Commit) -> bool {
     let subject = commit.subject();
-    if REVIEW_SUBJECTS
-        .iter()
-        .any(|start| subject.starts_with(start))
-    {
+    if is_buttons_subject(subject) {
         return true;
     }
     is_made_on_github(commit) && (is_editors_subject(subject) || is_flattened_merge(subject))
@@ -78,11 +88,24 @@ pub fn is_githubs_trailer(commit: &Commit, key: &str) -> bool {
         && (is_made_on_github(commit) || is_worded_by_github(commit))
 }
 
+fn is_buttons_subject(subject: &str) -> bool {
+    let mut logins = SUGGESTION_STARTS
+        .iter()
+        .filter_map(|start| subject.strip_prefix(start));
+
+    BUTTON_SUBJECTS.contains(&subject)
+        || logins.any(|login| !login.contains(' '))
+        || AUTOFIX_STARTS
+            .iter()
+            .any(|start| subject.starts_with(start))
+}
+
 /// A squash ends with the number of its pull request, so it never has one of these forms.
 fn is_editors_subject(subject: &str) -> bool {
     let words: Vec<&str> = subject.split(' ').collect();
     match words[..] {
         ["Initial", "commit"]
+        | ["Update", "issue", "templates"]
         | ["Delete", _, "directory"]
         | ["Rename", _, "to", _]
         | ["Update", "and", "rename", _, "to", _] => true,
@@ -102,7 +125,7 @@ fn is_subtree_squash(subject: &str) -> bool {
 }
 
 /// Returns whether `subject` announces a version, as `v1.2.3` or `Release shop 1.2: faster carts` do.
-fn is_release(subject: &str) -> bool {
+pub fn is_release(subject: &str) -> bool {
     let is_signed = RELEASE_SIGNATURES
         .iter()
         .any(|tool| subject.starts_with(tool));
@@ -110,10 +133,14 @@ fn is_release(subject: &str) -> bool {
         return true;
     }
 
-    let headline = subject
-        .split_once(": ")
-        .map_or(subject, |(before, _summary)| before);
-    names_only_a_release(subject) || names_only_a_release(headline)
+    let headline = subject.split_once(": ").map(|(before, _summary)| before);
+    names_only_a_release(subject) || headline.is_some_and(is_headline_of_release)
+}
+
+/// Any text may follow a headline, so a lone word such as `1.5x` or `docs/1.2` is too little.
+fn is_headline_of_release(headline: &str) -> bool {
+    let is_explicit = headline.contains(' ') || headline.matches('.').count() >= 2;
+    is_explicit && names_only_a_release(headline)
 }
 
 fn names_only_a_release(text: &str) -> bool {
@@ -175,6 +202,8 @@ mod tests {
             "[maven-release-plugin] prepare release v1.2",
             "[maven-release-plugin] prepare release shop-1.2",
             "Version Packages",
+            "Version Packages (beta)",
+            "RELEASING: Releasing 2 package(s)",
         ] {
             assert!(is_release(subject), "{subject}");
         }
@@ -190,8 +219,21 @@ mod tests {
             "Release",
             "v2",
             "Publish the docs",
+            "1.5x: a faster parser",
+            "docs/1.2: a new page",
         ] {
             assert!(!is_release(subject), "{subject}");
+        }
+    }
+
+    #[test]
+    fn a_buttons_subject_counts_only_as_it_is_written() {
+        for subject in [
+            "Apply suggestions from code review",
+            "Apply suggestion from @ci",
+        ] {
+            assert!(is_buttons_subject(subject), "{subject}");
+            assert!(!is_buttons_subject(&format!("{subject} and more")));
         }
     }
 

@@ -3,6 +3,7 @@
 pub mod autosquash;
 pub mod body;
 pub mod codes;
+mod copies;
 pub mod generated;
 pub mod merge_subject;
 mod message;
@@ -11,6 +12,7 @@ pub mod subject;
 mod suggestion;
 pub mod trailer;
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 
 use anyhow::Result;
@@ -100,17 +102,35 @@ fn check_update(
         Vec::new()
     };
     let lasting = lasting_commits(context.scope.kind, update, &gained);
-    let mut findings = Vec::new();
+    // A pull request may still be squashed, but what a push brings to such a branch stays.
+    let is_final =
+        check.branch_role == BranchRole::Protected && context.scope.kind != ScopeKind::PullRequest;
+    let check_commit = |commit: &Commit| -> Result<Vec<Finding>> {
+        let mut findings = Vec::new();
+        if rules.judges(Judged::Commits) || lasting.contains(&commit.id) {
+            findings.extend(check.wording(commit)?);
+        } else if is_final && subject::is_unfinished(commit.subject()) {
+            findings.push(check.unfinished(commit)?);
+        }
+        // A squash keeps the trailers of its commits, so these are always checked.
+        findings.extend(check.trailers(commit));
+        Ok(findings)
+    };
 
+    let mut findings = Vec::new();
+    let replaced = LazyCell::new(|| copies::replaced_by(context.repo, update).unwrap_or_default());
     for commit in &update.commits {
         if update.published_elsewhere.contains(&commit.id) || predates_rules(commit, rules) {
             continue;
         }
-        if rules.judges(Judged::Commits) || lasting.contains(&commit.id) {
-            findings.extend(check.wording(commit)?);
+
+        let mut found = check_commit(commit)?;
+        if !found.is_empty()
+            && let Some(original) = copies::as_first_made(context.repo, commit, &replaced)
+        {
+            found = check_commit(&original)?;
         }
-        // A squash keeps the trailers of its commits, so these are always checked.
-        findings.extend(check.trailers(commit));
+        findings.extend(found);
     }
 
     if rules.judges(Judged::Title)
@@ -122,16 +142,25 @@ fn check_update(
     }
 
     for commit in gained.iter().filter(|one| !predates_rules(one, rules)) {
-        if rules.judges(Judged::Commits) {
-            if subject::is_unfinished(commit.subject()) {
-                findings.push(check.unfinished(commit)?);
-            }
-        } else if lasting.contains(&commit.id) {
-            // Its wording passed on the topic branch only because a squash was to replace it.
-            findings.extend(check.wording(commit)?);
+        let is_judged = rules.judges(Judged::Commits);
+        if !is_judged && lasting.contains(&commit.id) {
+            findings.extend(check.wording(commit)?.into_iter().map(to_be_squashed));
+        } else if (is_judged || is_final) && subject::is_unfinished(commit.subject()) {
+            findings.push(check.unfinished(commit)?);
         }
     }
     Ok(findings)
+}
+
+/// Advises a squash for a finding about a commit that is published on a topic branch.
+fn to_be_squashed(finding: Finding) -> Finding {
+    let help = "it passed on its topic branch because it was to be squashed; \
+                bring that branch in with `git merge --squash`, or through a pull request";
+    Finding {
+        help: help.to_owned(),
+        repair: None,
+        ..finding
+    }
 }
 
 fn branch_role(kind: ScopeKind, update: &Update) -> BranchRole {

@@ -122,7 +122,10 @@ fn prefix_flaws<'a>(rules: &'a CommitRules, parsed: &ParsedSubject<'_>) -> Vec<F
 
 fn is_accepted_scope(listed: &[String], scope: &str) -> bool {
     let is_listed = |scope: &str| listed.iter().any(|known| known == scope.trim());
-    listed.is_empty() || is_listed(scope) || scope.split(SCOPE_SEPARATORS).all(is_listed)
+
+    // A listed scope may have a slash of its own.
+    let is_accepted = |part: &str| is_listed(part) || part.split(SCOPE_SEPARATORS).all(is_listed);
+    listed.is_empty() || is_listed(scope) || scope.split(',').all(is_accepted)
 }
 
 fn corrected_prefix(

@@ -18,9 +18,14 @@ pub fn has_trailer(message: &str, key: &str) -> bool {
 
 /// Returns whether some line below the subject of `commit` is such a trailer, and has a value.
 pub(super) fn has_filled_trailer(commit: &Commit, key: &str) -> bool {
-    commit
-        .body_lines()
-        .any(|line| is_trailer(line, key) && !line.ends_with(':'))
+    // Conventional Commits also allows the form `Refs #12`.
+    let is_reference = |line: &str| {
+        let parts = line.split_once(" #");
+        parts.is_some_and(|(found, _number)| found.eq_ignore_ascii_case(key))
+    };
+
+    let mut lines = commit.body_lines();
+    lines.any(|line| (is_trailer(line, key) && !line.ends_with(':')) || is_reference(line))
 }
 
 #[cfg(test)]

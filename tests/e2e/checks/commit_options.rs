@@ -18,7 +18,9 @@ fn a_team_that_squashes_is_free_on_a_topic_but_not_on_master() {
     repo.commit_all("fixup! wip");
     repo.passes("origin topic").lacks("warning");
 
-    repo.blocks("origin topic:master", "error commit/format");
+    repo.blocks("origin topic:master", "error commit/format")
+        .says("git merge --squash")
+        .lacks("--force");
 
     repo.run("git switch -q master");
     repo.commit_all("More work");
@@ -26,6 +28,25 @@ fn a_team_that_squashes_is_free_on_a_topic_but_not_on_master() {
 
     repo.run("git commit -q --amend --allow-empty -m 'fix: a'");
     repo.passes("origin master");
+}
+
+#[test]
+fn a_fixup_that_is_merged_and_not_squashed_is_still_unfinished() {
+    for is_topic_published in [false, true] {
+        let repo = with_options("applies-to = [\"title\"]\n");
+        repo.run("git switch -qc topic");
+        repo.commit_all("wip");
+        repo.commit_all("fixup! wip");
+        if is_topic_published {
+            repo.passes("origin topic");
+        }
+
+        repo.run("git switch -q master && git merge -q --no-ff --no-edit topic");
+        repo.blocks("origin master", "error commit/unfinished");
+
+        repo.run("git reset -q --hard HEAD^ && git merge -q --no-ff --no-edit topic^");
+        repo.passes("origin master");
+    }
 }
 
 #[test]
@@ -169,4 +190,38 @@ fn rules_that_no_message_could_meet_are_a_mistake() {
     repo.sh("steward check")
         .exits(2)
         .says("both required and forbidden");
+}
+
+#[test]
+fn a_copy_of_githubs_commit_passes_and_the_same_message_by_a_person_does_not() {
+    let repo = with_options("forbid-trailers = [\"Co-Authored-By\"]\n");
+    let commit = "git commit -qam 'Update a.txt' -m 'Co-authored-by: A <a@example.invalid>'";
+    repo.run(&format!(
+        "git switch -qc topic && echo x >> a.txt && {ON_GITHUB} {commit}"
+    ));
+    repo.passes("-u origin topic");
+
+    repo.run("git switch -qc backport master && git cherry-pick -x topic");
+    repo.passes("origin backport");
+
+    repo.run("git switch -q master");
+    repo.commit("c.txt", "c\n", "feat: c");
+    repo.run("git rebase -q master topic");
+    repo.check("--only commit").finds(&[]);
+    repo.passes("--force origin topic");
+
+    repo.run(&format!("echo y >> a.txt && {commit}"));
+    repo.blocks("origin topic", "error commit/format")
+        .says("error commit/trailer");
+}
+
+#[test]
+fn several_scopes_may_have_slashes_and_a_reference_is_a_trailer() {
+    let repo = with_options("scopes = [\"api\", \"ui/web\"]\nrequire-trailers = [\"Refs\"]\n");
+    repo.commit_all("feat(api, ui/web): a\n\nRefs #1");
+    repo.passes("");
+
+    repo.commit_all("feat(api, ui): b\n\nSee #1");
+    repo.blocks("", "error commit/format")
+        .says("error commit/trailer");
 }

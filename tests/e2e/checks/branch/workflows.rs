@@ -58,6 +58,21 @@ fn gits_own_subject_needs_merge_message_to_be_off() {
 }
 
 #[test]
+fn where_reviews_are_required_a_bot_needs_one_for_anything_but_a_release() {
+    let repo = on_master("review = true\n");
+    let listed = format!("bots = [\"*[bot]\"]\n{}", repo.read("steward.toml"));
+    repo.commit("steward.toml", listed, "chore: list the bots");
+    repo.publish("origin master");
+    let by_bot = "git commit -q --allow-empty --author 'shipper[bot] <bot@example.invalid>' -m";
+
+    repo.run(&format!("{by_bot} 'chore(release): 1.0.1 [skip ci]'"));
+    repo.passes("origin master");
+
+    repo.run(&format!("{by_bot} 'feat: new billing'"));
+    repo.blocks("origin master", "branch/unreviewed");
+}
+
+#[test]
 fn a_listed_bot_may_commit_to_the_release_branch_but_cannot_list_itself() {
     let repo = on_master("");
     let by_bot =
