@@ -18,13 +18,13 @@ use super::record;
 use crate::engine::Verdict;
 use crate::git::Repo;
 use crate::setup::configured::GIT_PID_VARIABLE;
-use crate::{process, setup, text};
+use crate::{checks, process, setup, text};
 
 /// This record describes a file on `PATH` that was found to be no newer.
 const RECORD: &str = "not-newer";
 /// A version manager's shim can run another version without changing, so the record expires.
 const RECORD_LIFE: Duration = Duration::from_hours(24);
-const VERSION_TIMEOUT: Duration = Duration::from_secs(5);
+const QUESTION_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// A `Lookup` says whether an earlier answer about the same file will do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,7 +54,7 @@ pub fn find_newer(repo: &Repo, lookup: Lookup) -> Option<PathBuf> {
         return None;
     }
 
-    if version_of(&candidate).is_some_and(|theirs| theirs > ours) {
+    if version_of(&candidate).is_some_and(|theirs| theirs > ours) && is_steward(&candidate) {
         return Some(candidate);
     }
     record::write(&path, identity);
@@ -81,12 +81,22 @@ pub fn hand_over(binary: &Path, call: &GitHookCall) -> Result<Verdict> {
     Ok(verdict_of(child.wait()?.code()))
 }
 
-fn version_of(binary: &Path) -> Option<Version> {
-    let mut command = Command::new(binary);
-    command.arg("--version");
+/// Another program may have the same name, and would pass every push without checking it.
+fn is_steward(binary: &Path) -> bool {
+    let code = checks::policy::WEAKENED;
+    output_of(binary, "explain").is_some_and(|codes| codes.contains(code.as_str()))
+}
 
-    let finished = process::supervise(command, VERSION_TIMEOUT).ok()?;
-    let output = text::decode(&finished.output);
+fn output_of(binary: &Path, argument: &str) -> Option<String> {
+    let mut command = Command::new(binary);
+    command.arg(argument);
+
+    let finished = process::supervise(command, QUESTION_TIMEOUT).ok()?;
+    Some(text::decode(&finished.output).into_owned())
+}
+
+fn version_of(binary: &Path) -> Option<Version> {
+    let output = output_of(binary, "--version")?;
     let version = output
         .lines()
         .find_map(|line| line.strip_prefix("steward "))?;

@@ -1,6 +1,24 @@
 //! A git hook picks up a newer steward than the one that installed it.
 
-use crate::support::Repo;
+use crate::support::{Repo, tokens};
+
+/// With this line, a script lists the codes as the real binary does.
+const EXPLAINS: &str = concat!(
+    "if [ $1 = explain ]; then exec '",
+    env!("CARGO_BIN_EXE_steward"),
+    "' explain; fi"
+);
+
+#[test]
+fn another_program_of_the_same_name_does_not_take_over() {
+    let repo = Repo::new();
+    repo.script("../home/other/steward", "#!/bin/sh\necho steward 999.0.0\n");
+    repo.commit("client.py", tokens::github(), "feat: client");
+
+    repo.sh("PATH=$HOME/other:$PATH git push")
+        .exits(1)
+        .says("secrets/github");
+}
 
 #[test]
 fn a_hook_hands_over_to_a_newer_steward_on_path_but_not_to_an_older_one() {
@@ -12,6 +30,7 @@ fn a_hook_hands_over_to_a_newer_steward_on_path_but_not_to_an_older_one() {
         let answer = format!(
             "#!/bin/sh\n\
              if [ $1 = --version ]; then echo >> $HOME/asked; echo steward {version}; exit; fi\n\
+             {EXPLAINS}\n\
              echo \"the other got $2 $3 $(cat)\"; exit 1\n"
         );
         repo.script("../home/other/steward", &answer);
@@ -33,8 +52,9 @@ fn a_hook_hands_over_to_a_newer_steward_on_path_but_not_to_an_older_one() {
 fn a_policy_that_needs_a_newer_steward_finds_one_behind_an_unchanged_shim() {
     let repo = Repo::new();
     let push = "PATH=$HOME/shims:$PATH git push";
-    let shim = "#!/bin/sh\nif [ $1 = --version ]; then cat $HOME/version; else echo upgraded; fi\n";
-    repo.script("../home/shims/steward", shim);
+    let answer = "if [ $1 = --version ]; then cat $HOME/version; else echo upgraded; fi";
+    let shim = format!("#!/bin/sh\n{EXPLAINS}\n{answer}\n");
+    repo.script("../home/shims/steward", &shim);
     repo.commit(
         "steward.toml",
         "min-version = \"999.0\"\n",
