@@ -19,7 +19,6 @@ pub const ANY_TYPE: &str = "*";
 /// The `[commit]` table sets the rules for commit messages.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-#[expect(clippy::struct_excessive_bools, reason = "each is a key")]
 pub struct CommitRules {
     /// Lists the formats that a subject may have. An empty list accepts any subject.
     pub(super) formats: Option<Vec<SubjectFormat>>,

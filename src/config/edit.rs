@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use toml_edit::{DocumentMut, Item, Table};
+use toml_edit::{DocumentMut, Item, Table, TableLike, Value};
 
 use super::load::{Policy, find_on_disk};
 use super::parse::Strictness;
@@ -13,6 +13,13 @@ use crate::finding::Catalog;
 use crate::fs::path::RepoPath;
 use crate::fs::plan::{FileState, PLAIN_MODE, Plan};
 use crate::text;
+
+/// An older steward would refuse some of the keys that this one writes.
+pub const MIN_VERSION: &str = concat!(
+    env!("CARGO_PKG_VERSION_MAJOR"),
+    ".",
+    env!("CARGO_PKG_VERSION_MINOR")
+);
 
 /// Plans a `change` to the bytes of the working tree's file, which need not exist yet.
 ///
@@ -54,6 +61,42 @@ fn path_to_write(root: &Path) -> Result<PathBuf> {
     Ok(path)
 }
 
+/// Parses the bytes of a policy file, to edit it.
+pub fn open(bytes: &[u8]) -> Result<DocumentMut> {
+    text::decode(bytes).parse().context(FILE)
+}
+
+/// Returns the bytes of `document`, in the encoding and with the line endings of `original`.
+pub fn save_like(original: &[u8], document: &DocumentMut) -> Vec<u8> {
+    let newline = text::detect_newline(&text::decode(original));
+    let source = document.to_string().replace("\r\n", "\n");
+    text::encode_like(original, &source.replace('\n', newline))
+}
+
+/// Sets `key` of `table`, and keeps the comments around a value that it replaces.
+pub fn set_key(table: &mut dyn TableLike, key: &str, mut value: Value) {
+    if let Some(old) = table.get_mut(key).and_then(Item::as_value_mut) {
+        *value.decor_mut() = old.decor().clone();
+        *old = value;
+    } else {
+        table.insert(key, value.into());
+    }
+}
+
+/// Returns `original` with a `min-version` of this release, for a file that has gained a new key.
+///
+/// An older steward then asks to be upgraded, where it would otherwise not know the key.
+pub fn require_this_version(original: &[u8]) -> Result<Vec<u8>> {
+    let mut document = open(original)?;
+    let required = document.get("min-version").and_then(Item::as_str);
+    if required.is_some_and(|version| version.starts_with(MIN_VERSION)) {
+        return Ok(original.to_vec());
+    }
+
+    set_key(document.as_table_mut(), "min-version", MIN_VERSION.into());
+    Ok(save_like(original, &document))
+}
+
 /// Returns `original` byte for byte, then a blank line and `tables` in the same encoding and with
 /// the same line endings.
 pub fn append_text(original: &[u8], tables: &str) -> Vec<u8> {
@@ -77,8 +120,7 @@ pub fn append_text(original: &[u8], tables: &str) -> Vec<u8> {
 ///
 /// An entry that is already there is left out, because another run may just have added it.
 pub fn append_tables(original: &[u8], key: &str, mut entries: Vec<Table>) -> Result<Vec<u8>> {
-    let source = text::decode(original);
-    let mut document: DocumentMut = source.parse().context(FILE)?;
+    let mut document = open(original)?;
 
     let existing = existing_entries(&document, key);
     entries.retain(|entry| !existing.contains(&keys_and_values(entry)));
@@ -89,10 +131,7 @@ pub fn append_tables(original: &[u8], key: &str, mut entries: Vec<Table>) -> Res
     // TOML does not let `[[key]]` extend a list that is written as `key = [...]`.
     if let Some(inline_list) = document.get_mut(key).and_then(Item::as_array_mut) {
         inline_list.extend(entries.into_iter().map(Table::into_inline_table));
-
-        let rewritten = document.to_string().replace("\r\n", "\n");
-        let rewritten = rewritten.replace('\n', text::detect_newline(&source));
-        return Ok(text::encode_like(original, &rewritten));
+        return Ok(save_like(original, &document));
     }
 
     let mut addition = DocumentMut::new();

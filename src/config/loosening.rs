@@ -24,8 +24,8 @@ pub struct Loosening {
     pub what: String,
     /// This is true if it concerns only some of the findings that `what` names.
     pub is_partial: bool,
-    /// This is the line of the new policy, if it is known.
-    pub line: Option<Place>,
+    /// This is the file and line in the new policy, if it is known.
+    pub place: Option<Place>,
 }
 
 /// Returns each way in which `new` is looser than `old`.
@@ -90,7 +90,7 @@ impl Loosenings {
         self.0.push(Loosening {
             what: what.into(),
             is_partial: false,
-            line: None,
+            place: None,
         });
     }
 
@@ -209,7 +209,7 @@ impl Loosenings {
                 self.0.push(Loosening {
                     what: format!("{name} is lowered to {level}"),
                     is_partial: new.level(name).is_none() && lowered.len() < defaults.len(),
-                    line: None,
+                    place: None,
                 });
             }
         }
@@ -359,7 +359,7 @@ impl Loosenings {
                 self.0.push(Loosening {
                     is_partial: false,
                     what: format!("a new allowance accepts {}", allow.describe()),
-                    line: Some(allow.place.clone()),
+                    place: Some(allow.place.clone()),
                 });
             }
         }

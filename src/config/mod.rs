@@ -42,7 +42,9 @@ pub use branch::{BranchPolicy, BranchRules};
 pub use build::{Build, Moment};
 pub use commit::{ANY_TYPE, Case, CommitRules, Judged, SubjectFormat, USUAL_TYPES, trailer_keys};
 pub use count::Count;
-pub use edit::{append_tables, append_text, edit};
+pub use edit::{
+    MIN_VERSION, append_tables, append_text, edit, open, require_this_version, save_like, set_key,
+};
 pub use error::{ConfigError, reword};
 pub use forest::{Class, Forest, HealthCommand};
 pub use git_hook::GitHook;

@@ -20,7 +20,7 @@ impl Culprits {
     pub fn find(old: &Policy, new: &Policy, found: &[Loosening], catalog: &Catalog) -> Self {
         let mut edited: Vec<_> = new.files().iter().rev().collect();
         edited.retain(|file| !old.files().contains(file));
-        let is_in_doubt = edited.len() > 1 && found.iter().any(|one| one.line.is_none());
+        let is_in_doubt = edited.len() > 1 && found.iter().any(|one| one.place.is_none());
 
         let mut suspects = Vec::new();
         for file in edited {
@@ -38,7 +38,7 @@ impl Culprits {
 
     /// Returns the file of `loosening`, and its line if that is known.
     pub fn place_of(&self, loosening: &Loosening) -> (RepoPath, Option<usize>) {
-        if let Some(place) = &loosening.line {
+        if let Some(place) = &loosening.place {
             return (place.path.clone(), Some(place.line));
         }
 

@@ -25,7 +25,7 @@ pub fn convert(source: &str, catalog: &Catalog) -> Conversion {
         Ok(settings) => settings,
         Err(reason) => {
             return Conversion {
-                skipped: vec![format!("any of it, as it cannot be read: {reason}")],
+                skipped: vec![format!("all of it, as it cannot be read: {reason}")],
                 ..Conversion::default()
             };
         }
@@ -33,7 +33,7 @@ pub fn convert(source: &str, catalog: &Catalog) -> Conversion {
 
     let mut conversion = Conversion::of(&settings);
     if let Err(error) = parse(&conversion.tables, catalog) {
-        let what = format!("any of it, as steward.toml cannot hold it ({error})");
+        let what = format!("all of it, as steward.toml cannot hold it ({error})");
         conversion.skipped.push(what);
         conversion.tables.clear();
     }
@@ -173,7 +173,7 @@ mod tests {
             let conversion = convert(source, catalog());
 
             assert_eq!(conversion.tables, "");
-            assert!(conversion.skipped[0].starts_with("any of it, as it cannot be read"));
+            assert!(conversion.skipped[0].starts_with("all of it, as it cannot be read"));
         }
     }
 }

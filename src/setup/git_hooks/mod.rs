@@ -23,5 +23,5 @@ pub use liveness::{
     binary_on_path, calls_steward, gate_files, hook_file, is_executable, is_file_live, is_live,
     may_withhold_refs, mentions_steward, scripts_behind,
 };
-pub use team::{advice_for_teammates, lasting_problems};
+pub use team::{advice_for_teammates, lasting_problems, requires_steward};
 pub use uninstall::uninstall;

@@ -9,6 +9,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 
+use crate::analysis::conventions;
 use crate::fs::path::RepoPath;
 use crate::git::Repo;
 use crate::text;
@@ -31,18 +32,9 @@ const SCRIPT_EXTENSIONS: [&str; 5] = ["sh", "bash", "mk", "ps1", "bat"];
 /// A file with one of these extensions is a script if it is in one of the [`SCRIPT_FOLDERS`].
 const PROGRAM_EXTENSIONS: [&str; 7] = ["", "js", "cjs", "mjs", "ts", "py", "rb"];
 const SCRIPT_FOLDERS: [&str; 4] = ["bin", "script", "scripts", "tools"];
-/// What is in these folders acts on some other repository.
-const SAMPLE_FOLDERS: [&str; 9] = [
-    "node_modules",
-    "vendor",
-    "test",
-    "tests",
-    "fixtures",
-    "example",
-    "examples",
-    "template",
-    "templates",
-];
+
+/// A line that starts with one of these is a comment, or only prints a command.
+const IDLE_STARTS: [&str; 7] = ["#", "//", "*", "echo ", "printf ", "print(", "console."];
 
 /// This matches a command that sets this repository's `core.hooksPath`, and captures the value. The
 /// command is a line of a shell, or a program's list of arguments.
@@ -56,6 +48,14 @@ static SETS_HOOKS_PATH: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!("(?i)(?:{in_shell}|{in_list}){value}")).expect("the pattern is valid")
 });
 
+/// This matches a command that puts its own pre-push hook, or a whole folder of hooks, into git's.
+static COPIES_HOOKS: LazyLock<Regex> = LazyLock::new(|| {
+    let by_name = r"\.git/hooks/pre-push\b";
+    let into_folder = r#"(\*|/\.?|pre-push)["']?\s+\S*\.git/hooks/?["']?(\s|$)"#;
+    let pattern = format!(r"\b(cp|ln|install|rsync)\s[^&;|]*({by_name}|{into_folder})");
+    Regex::new(&pattern).expect("the pattern is valid")
+});
+
 /// `ProjectScripts` are what the scripts in a working tree do to git's hooks.
 #[derive(Debug, Default)]
 pub struct ProjectScripts {
@@ -63,6 +63,8 @@ pub struct ProjectScripts {
     pub moves: Vec<HooksMove>,
     /// This manifest has simple-git-hooks delete the pre-push hook, and nothing puts it back.
     pub deleting_manifest: Option<RepoPath>,
+    /// This script copies or links other hooks over steward's, and does not run `steward install`.
+    pub copying_script: Option<RepoPath>,
     /// This says whether installing the project's packages runs `steward install`.
     pub installs_steward: bool,
 }
@@ -93,7 +95,8 @@ impl ProjectScripts {
 
         for path in repo.working_files().unwrap_or_default() {
             let is_manifest = path.name() == MANIFEST;
-            if !(is_manifest || is_script(&path)) || is_sample(&path) {
+            // A sample's scripts act on some other repository.
+            if !(is_manifest || is_script(&path)) || conventions::holds_samples(&path.parent()) {
                 continue;
             }
             let Some(source) = read_text(&root.join(path.as_path())) else {
@@ -134,6 +137,10 @@ impl ProjectScripts {
     }
 
     fn read_commands(&mut self, root: &Path, path: &RepoPath, source: &str) {
+        if source.lines().any(copies_hooks) && !source.contains(STEWARD_INSTALL) {
+            self.copying_script.get_or_insert_with(|| path.clone());
+        }
+
         for value in source.lines().filter_map(hooks_path_in) {
             let folder = without_leading_variable(value);
             if is_relative_folder(folder) && root.join(folder).is_dir() {
@@ -167,12 +174,6 @@ fn is_script(path: &RepoPath) -> bool {
         || (is_in_script_folder && PROGRAM_EXTENSIONS.contains(&extension.as_str()))
 }
 
-fn is_sample(path: &RepoPath) -> bool {
-    path.parent()
-        .components()
-        .any(|folder| SAMPLE_FOLDERS.iter().any(|name| name.as_bytes() == folder))
-}
-
 fn read_text(file: &Path) -> Option<String> {
     let metadata = fs::symlink_metadata(file).ok()?;
     if !metadata.is_file() || metadata.len() > MAX_SCRIPT_BYTES {
@@ -186,16 +187,42 @@ fn read_text(file: &Path) -> Option<String> {
 /// A value that only switches hooks off, or that names git's usual folder, does not count.
 fn hooks_path_in(line: &str) -> Option<&str> {
     // Most projects have no such line, and need not compile the pattern.
-    if line.trim_start().starts_with('#') || !line.to_lowercase().contains("hookspath") {
+    if !line.to_lowercase().contains("hookspath") {
         return None;
     }
 
-    let value = SETS_HOOKS_PATH.captures(line)?.get(1)?.as_str();
+    let found = SETS_HOOKS_PATH.captures(line)?;
+    if is_only_mentioned(&line[..found.get_match().start()]) {
+        return None;
+    }
+    let value = found.get(1)?.as_str();
     let value = value.trim_matches(['"', '\'']).trim_end_matches('/');
 
     // The `2` is that of `2>/dev/null`, after a command that only reads the setting.
     let moves_nothing = matches!(value, "" | "2" | "/dev/null") || value.ends_with(".git/hooks");
     if moves_nothing { None } else { Some(value) }
+}
+
+fn copies_hooks(line: &str) -> bool {
+    if !line.contains(".git/hooks") {
+        return false;
+    }
+    let found = COPIES_HOOKS.find(line);
+    found.is_some_and(|command| !is_only_mentioned(&line[..command.start()]))
+}
+
+/// Returns whether a command is in a comment or a message, given what is `before` it on its line.
+fn is_only_mentioned(before: &str) -> bool {
+    let is_idle = |command: &str| {
+        let command = command.trim_start().trim_start_matches('@');
+        IDLE_STARTS.iter().any(|start| command.starts_with(start))
+    };
+
+    // In `echo "Setting up" && git config …`, the message is over.
+    let is_in_quotes = before.matches(['"', '\'']).count() % 2 == 1;
+    let last_command = before.rsplit(['&', ';']).next().unwrap_or_default();
+    let is_comment = before.trim_start().starts_with(['#', '/']);
+    is_idle(last_command) || (is_idle(before) && (is_in_quotes || is_comment))
 }
 
 /// Returns `path` without a first part such as `$ROOT/`, which stands for the working tree's top.
@@ -227,6 +254,7 @@ fn husky_folder(script: &str) -> Option<String> {
 
         let folder = match words.find(|word| *word != "install") {
             Some("add" | "set" | "init" | "uninstall") => continue,
+            Some(option) if option.starts_with('-') => continue,
             Some(word) if !word.contains('>') => word,
             _ => HUSKY_FOLDER,
         };
@@ -271,6 +299,7 @@ mod tests {
             "git config --local core.hookspath '.githooks/' || true",
             "git -C \"$ROOT\" config set core.hooksPath \"$ROOT/.githooks\"",
             "git config core.hooksPath $(git rev-parse --show-toplevel)/.githooks # ours",
+            "echo 'Setting up' && git config core.hooksPath .githooks",
             "execSync('git config core.hooksPath .githooks', options);",
             "run(['git', 'config', '--local', 'core.hooksPath', '.githooks'])",
             "(git config core.hooksPath {{ justfile_directory() }}/.githooks)",
@@ -284,6 +313,9 @@ mod tests {
     fn a_command_that_leaves_this_repositorys_hooks_where_they_are_is_no_move() {
         for line in [
             "# git config core.hooksPath .githooks",
+            "// Run this; git config core.hooksPath .githooks",
+            "\t@echo \"First run: make && git config core.hooksPath .githooks\"",
+            "console.log('git config core.hooksPath .githooks');",
             "git config --global core.hooksPath ~/hooks",
             "git config --unset core.hooksPath",
             "git -c core.hooksPath=none commit",
@@ -298,6 +330,19 @@ mod tests {
     }
 
     #[test]
+    fn a_copy_counts_only_if_it_may_replace_the_pre_push_hook() {
+        for (line, is_threat) in [
+            ("cp .githooks/* .git/hooks/", true),
+            ("\tln -sf ../../hooks/pre-push .git/hooks/pre-push", true),
+            ("cp hooks/pre-commit .git/hooks/", false),
+            ("# cp .githooks/* .git/hooks/", false),
+            ("chmod +x .git/hooks/pre-push", false),
+        ] {
+            assert_eq!(copies_hooks(line), is_threat, "{line}");
+        }
+    }
+
+    #[test]
     fn huskys_folder_is_its_argument_or_the_usual_one() {
         for (script, folder) in [
             ("husky", Some(".husky")),
@@ -306,6 +351,7 @@ mod tests {
             ("husky install .config/hooks", Some(".config/hooks")),
             ("husky ../outside", None),
             ("husky uninstall", None),
+            ("husky --version", None),
             ("echo husky", None),
         ] {
             assert_eq!(husky_folder(script).as_deref(), folder, "{script}");

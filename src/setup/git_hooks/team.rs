@@ -32,6 +32,19 @@ pub fn advice_for_teammates(repo: &Repo, is_required: bool) -> Result<Option<Str
     Ok(Some(format!("teammates: {advice}")))
 }
 
+/// Returns whether a committed hook stops someone who does not have steward.
+pub fn requires_steward(repo: &Repo) -> bool {
+    let Ok(locations) = HookLocations::find(repo, &ProjectScripts::read(repo)) else {
+        return false;
+    };
+
+    let mut shared = locations.folders.iter().filter(|folder| folder.is_shared);
+    shared.any(|folder| {
+        let content = fs::read(folder.block_file(GitHook::PrePush)).unwrap_or_default();
+        script::has_current_shared_block(&content, true)
+    })
+}
+
 /// Returns what may later leave this clone or a teammate's unguarded. Each message gives its fix
 /// after the last semicolon.
 pub fn lasting_problems(repo: &Repo, is_required: bool) -> Result<Vec<String>> {
@@ -69,6 +82,13 @@ pub fn threats_to_files(
             "simple-git-hooks deletes steward's hook files whenever it runs; \
              end the `prepare` script in {manifest} with `steward install`, \
              as in `simple-git-hooks && steward install`"
+        ));
+    }
+
+    if let Some(script) = &scripts.copying_script {
+        threats.push(format!(
+            "{script} puts other hooks in place of steward's hook files; \
+             have it run `steward install` afterwards"
         ));
     }
 

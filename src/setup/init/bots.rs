@@ -4,9 +4,14 @@ use std::collections::BTreeSet;
 
 use crate::config::{self, toml};
 use crate::git::Commit;
+use crate::setup::summary::InstallSummary;
+use crate::text;
 
-/// A name that has one of these words, as `github-actions` and `Renovate Bot` do, is a program's.
-const PROGRAM_WORDS: [&str; 5] = ["bot", "robot", "action", "actions", "automation"];
+/// A name that ends with one of these words, as `Renovate Bot` does, is a program's.
+const LAST_WORDS: [&str; 3] = ["bot", "robot", "automation"];
+
+/// Workflows commit under these names, whatever joins their words.
+const WORKFLOW_NAMES: [&str; 3] = ["github action", "github actions", "actions user"];
 
 /// Returns whether a program is the author of `commit`.
 pub fn is_program(commit: &Commit) -> bool {
@@ -15,13 +20,19 @@ pub fn is_program(commit: &Commit) -> bool {
 
 fn is_programs_name(name: &str) -> bool {
     let name = name.to_lowercase();
-    let mut words = name.split(|letter: char| !letter.is_alphanumeric());
+    let mut words: Vec<&str> = name.split(|it: char| !it.is_alphanumeric()).collect();
+    words.retain(|word| !word.is_empty());
 
-    words.any(|word| PROGRAM_WORDS.contains(&word))
+    words.last().is_some_and(|word| LAST_WORDS.contains(word))
+        || WORKFLOW_NAMES.contains(&words.join(" ").as_str())
 }
 
 /// Returns the `bots` key for the programs that wrote `commits`, and for `others`.
-pub fn draft<'a>(commits: &'a [Commit], others: impl Iterator<Item = &'a String>) -> String {
+pub fn draft<'a>(
+    commits: &'a [Commit],
+    others: impl Iterator<Item = &'a String>,
+    summary: &mut InstallSummary,
+) -> String {
     let by_programs = commits.iter().filter(|commit| is_program(commit));
     let mut names: BTreeSet<&String> = by_programs.map(|commit| &commit.author).collect();
     names.extend(others);
@@ -31,8 +42,11 @@ pub fn draft<'a>(commits: &'a [Commit], others: impl Iterator<Item = &'a String>
     if names.is_empty() {
         return String::new();
     }
+
+    let shown: Vec<String> = names.iter().map(|name| text::printable(name)).collect();
+    summary.note(format!("bots: {}", text::join_with_and(&shown)));
     format!(
-        "bots = {} # their subjects are not judged, but what they commit is scanned\n",
+        "bots = {} # they may use any subject, and commit to a release branch\n",
         toml::list(names)
     )
 }
@@ -46,7 +60,7 @@ mod tests {
         for name in ["github-actions", "Renovate Bot", "semantic-release-bot"] {
             assert!(is_programs_name(name), "{name}");
         }
-        for name in ["Talbot", "botanist", "Dev"] {
+        for name in ["Talbot", "botanist", "Action Items", "Bot Keeper"] {
             assert!(!is_programs_name(name), "{name}");
         }
     }

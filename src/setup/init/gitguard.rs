@@ -27,7 +27,7 @@ fn convert(source: &str, summary: &mut InstallSummary) -> String {
         skip(
             summary,
             &format!(
-                "any of it, as it is over the limit of {}; write wider globs in [files] deny",
+                "all of it, as it is over the limit of {}; write wider globs in [files] deny",
                 byte_size(MAX_FILE_BYTES as u64)
             ),
         );
@@ -50,7 +50,7 @@ fn convert(source: &str, summary: &mut InstallSummary) -> String {
 
     let table = to_table(&globs);
     if let Err(error) = config::parse(&table, checks::catalog()) {
-        let what = format!("any of it, as steward.toml cannot hold it ({error})");
+        let what = format!("all of it, as steward.toml cannot hold it ({error})");
         skip(summary, &what);
         return String::new();
     }

@@ -38,13 +38,6 @@ const HEADER: &str = "\
 # `steward explain` describes each check.
 ";
 
-/// An older steward would refuse some of the keys that this one writes.
-const MIN_VERSION: &str = concat!(
-    env!("CARGO_PKG_VERSION_MAJOR"),
-    ".",
-    env!("CARGO_PKG_VERSION_MINOR")
-);
-
 const MORE: &str = "to turn on more, edit steward.toml; `steward explain` lists each check";
 
 /// Plans a `steward.toml` that fits the repository.
@@ -137,8 +130,8 @@ fn draft(
     let analysis = Analysis::new(&snapshot);
 
     let mut draft = format!("{HEADER}\n");
-    draft += &toml::line("min-version", MIN_VERSION);
-    draft += &bots::draft(&sample.commits, workflow.release_bots());
+    draft += &toml::line("min-version", config::MIN_VERSION);
+    draft += &bots::draft(&sample.commits, workflow.release_bots(), summary);
     draft += &commits::draft(repo, &analysis, tree, sample, summary)?;
     draft += &branches::draft(repo, workflow, summary);
     draft += &builds::draft(repo, summary)?;

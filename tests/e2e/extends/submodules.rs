@@ -86,6 +86,23 @@ fn a_clone_without_the_submodule_is_blocked_until_it_takes_the_next_step() {
 }
 
 #[test]
+fn an_install_without_the_submodule_leaves_the_teams_files_as_they_are() {
+    let lead = Repo::without_hooks();
+    lead.write("CLAUDE.md", "# Notes\n");
+    lead.write("setup.sh", "git config core.hooksPath .githooks\n");
+    lead.script(".githooks/pre-commit", "#!/bin/sh\n");
+    share(&lead, "[install]\nhosts = []\nrequire = true\n");
+    lead.run("sh setup.sh && steward install");
+    assert!(lead.read(".githooks/pre-push").contains("requires steward"));
+    lead.settle();
+
+    let teammate = lead.teammate("teammate");
+    teammate.sh("steward install").exits(0).says(NOT_FETCHED);
+
+    assert_eq!(teammate.run("git status --porcelain"), "");
+}
+
+#[test]
 fn a_pin_that_is_not_fetched_is_an_error_and_nothing_is_downloaded() {
     let repo = Repo::new();
     let org = share(&repo, CONVENTIONAL);

@@ -127,7 +127,7 @@ fn settings_that_cannot_be_read_are_named_and_do_not_stop_init() {
 
     repo.sh("steward init")
         .exits(0)
-        .says("not carried over from .gitleaks.toml: any of it");
+        .says("not carried over from .gitleaks.toml: all of it");
 }
 
 #[test]

@@ -150,7 +150,7 @@ fn settings_that_the_team_does_not_keep_are_not_imported() {
     let repo = with_history(&[(".commitlintrc.yml", settings)], &PLAIN);
 
     repo.sh("steward init")
-        .says("not carried over from .commitlintrc.yml: any of it, as it would block 6 of 6");
+        .says("not carried over from .commitlintrc.yml: all of it, as it would block 6 of 6");
 
     repo.commit_all("Adopt steward.");
     repo.passes("");
@@ -173,6 +173,30 @@ fn co_authors_are_forbidden_only_where_the_instructions_do_and_history_agrees() 
     repo.sh("steward init").says("Co-Authored-By: allowed");
     repo.commit_all(&co_authored);
     repo.passes("");
+}
+
+#[test]
+fn a_ban_for_agents_counts_unless_people_credit_each_other() {
+    let ban = [("AGENTS.md", "Do not add Claude as a co-author.\n")];
+    let mut history = vec![format!("Add g{CO_AUTHOR}")];
+    history.extend(["Add more"; 12].map(String::from));
+
+    let alone = with_history(&ban, &history[1..]);
+    alone.sh("steward init").says("Co-Authored-By: forbidden");
+
+    let pairing = with_history(&ban, &history);
+    pairing.sh("steward init").says("only for agents");
+    pairing.commit_all(&history[0]);
+    pairing.passes("");
+}
+
+#[test]
+fn commitlint_with_no_rule_for_the_format_asks_for_none() {
+    let settings = r#"{"rules": {"header-max-length": [2, "always", 20]}}"#;
+    let repo = with_history(&[(".commitlintrc.json", settings)], &[""; 0]);
+    repo.run("steward init");
+
+    assert_enforced(&repo, &"Long ".repeat(5), "commit/length", "Adopt steward");
 }
 
 #[test]

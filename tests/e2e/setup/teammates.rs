@@ -116,6 +116,20 @@ fn a_clone_stays_gate_only_for_its_owner_but_follows_the_team_otherwise() {
 }
 
 #[test]
+fn a_flag_of_init_records_none_of_a_clones_own_choices() {
+    let repo = Repo::with(&format!("min-version = \"0.1\" # Ours.\n{CONVENTIONAL}"));
+    repo.run("steward install --gate-only --commit-msg");
+
+    repo.run("steward init --pre-commit");
+
+    assert_has_and_lacks(
+        &repo.read("steward.toml"),
+        &["hooks = [\"pre-commit\"]", " # Ours."],
+        &["lifecycle", "hosts", "\"0.1\""],
+    );
+}
+
+#[test]
 fn init_changes_an_existing_policy_only_for_a_flag_and_keeps_its_bytes() {
     for (saved_as, original) in as_saved(CONVENTIONAL) {
         let repo = Repo::without_hooks();
@@ -126,7 +140,12 @@ fn init_changes_an_existing_policy_only_for_a_flag_and_keeps_its_bytes() {
         assert_eq!(policy(), original, "{saved_as}");
 
         repo.run("steward init --commit-msg --work dev && steward init --pre-commit");
-        assert!(policy().starts_with(&original), "{saved_as}");
+        repo.sh("steward config").says("min-version");
+        let (edited, tables) = (policy(), &original[original.len().min(4)..]);
+        assert!(
+            edited.windows(tables.len()).any(|part| part == tables),
+            "{saved_as}"
+        );
         repo.run("steward uninstall && steward install");
         assert!(repo.has(".git/hooks/commit-msg") && repo.has(".git/hooks/pre-commit"));
     }

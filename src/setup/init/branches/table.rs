@@ -1,14 +1,13 @@
 //! This module writes a workflow as the `[branch]` table, and tells the user what it means.
 
-use anyhow::{Context, Result};
-use toml_edit::DocumentMut;
+use anyhow::Result;
 
 use super::Workflow;
 use crate::config::{self, BranchRules, FILE, toml};
 use crate::git::Repo;
 use crate::setup::init::main_line;
 use crate::setup::summary::InstallSummary;
-use crate::text::{self, shell_quote};
+use crate::text::shell_quote;
 
 /// Returns the `[branch]` table for `workflow`.
 pub fn draft(repo: &Repo, workflow: &Workflow, summary: &mut InstallSummary) -> String {
@@ -41,8 +40,25 @@ pub fn add_to_existing(
     original: &[u8],
     summary: &mut InstallSummary,
 ) -> Result<Vec<u8>> {
-    let source = text::decode(original);
-    let mut document: DocumentMut = source.parse().context(FILE)?;
+    let edited = add_promotion(repo, workflow, original, summary)?;
+
+    let document = config::open(&edited)?;
+    let has_new_key = ["trunk", "merge-message"]
+        .iter()
+        .any(|key| document["branch"].get(key).is_some());
+    if has_new_key {
+        return config::require_this_version(&edited);
+    }
+    Ok(edited)
+}
+
+fn add_promotion(
+    repo: &Repo,
+    workflow: &Workflow,
+    original: &[u8],
+    summary: &mut InstallSummary,
+) -> Result<Vec<u8>> {
+    let mut document = config::open(original)?;
 
     let existing = document
         .get_mut("branch")
@@ -61,10 +77,7 @@ pub fn add_to_existing(
     for (key, value) in promotion_values(rules) {
         table.insert(key, value.into());
     }
-
-    let edited = document.to_string().replace("\r\n", "\n");
-    let edited = edited.replace('\n', text::detect_newline(&source));
-    Ok(text::encode_like(original, &edited))
+    Ok(config::save_like(original, &document))
 }
 
 fn promotion_keys(rules: &BranchRules) -> String {

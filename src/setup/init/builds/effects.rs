@@ -237,14 +237,10 @@ impl Follower<'_> {
     /// Returns the role of a program that is no known tool, such as `node scripts/check.js`.
     fn role_of_unknown(&mut self, words: &[String], place: &Place) -> Role {
         for word in words.iter().take(2) {
-            if let Some(file) = resolve(&place.dir, word)
-                && self.sources.files.has(&file)
+            // The word is a script's path or a subcommand, as in `node e2e/run.js` and `tool deploy`.
+            if !word.starts_with('-')
+                && let Some(concern) = RECIPES.concern_of_name(word)
             {
-                self.read_name(&file.stem());
-            } else if let Some(concern) = RECIPES.concern_of_name(word)
-                && word.chars().all(char::is_alphanumeric)
-            {
-                // This is a subcommand, as in `tool deploy`.
                 self.raise(concern);
             }
         }

@@ -38,7 +38,7 @@ impl Form {
     fn pattern(self) -> Option<&'static str> {
         match self {
             Self::Conventional | Self::Bracketed => None,
-            Self::Area => Some(r"^[\w./{}, *()@!-]+: \S"),
+            Self::Area => Some(r"^(\[[^\]]+\] )?[\w./{}, *()@!+#-]+: \S"),
             Self::Ticket => Some(r"^[A-Z][A-Z0-9]+-\d+\b"),
             Self::Emoji => Some(r"^(:\w+:|\p{Extended_Pictographic})"),
         }

@@ -3,12 +3,12 @@
 //! Prose is easy to misread, so each rule that is found here must still be borne out by history.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use anyhow::Result;
-use regex::Regex;
 
 use super::formats::Form;
+use super::wording;
 use crate::analysis::Analysis;
 use crate::analysis::markdown::MarkdownPage;
 use crate::fs::path::RepoPath;
@@ -29,39 +29,16 @@ const GUIDELINE_NAMES: [&str; 7] = [
     "commit",
 ];
 
-/// A ban of co-authors puts one of the first words before the name, or one of the last after it.
-static BAN: LazyLock<Regex> = LazyLock::new(|| {
-    let before =
-        r"\b(no|not|never|don't|without|omit|avoid|strip|remove)\b(\W+\w+){0,8}?\W+co-?author";
-    let after =
-        r"co-?author(\w*\W+){1,6}?(forbidden|banned|prohibited|not (allowed|permitted|accepted))";
-    Regex::new(&format!("{before}|{after}")).expect("the tests compile the pattern")
-});
-
-/// These say to keep the trailer, although they sound like a ban.
-static DOUBLE_NEGATIVE: LazyLock<Regex> = LazyLock::new(|| {
-    let verbs = r"\b(no|not|never|don't)\W+(\w+\W+){0,2}?(forget|omit|remove|drop|strip|delete|skip|lose|leave|need|required?)\b";
-    let without = r"\b(no|not|never|don't|reject\w*)\b.*\bwithout\b";
-    Regex::new(&format!("{verbs}|{without}")).expect("the tests compile the pattern")
-});
-
-/// A negation does not reach past one of these.
-static CLAUSE_BREAK: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"\), |\b(but|plus|instead|always|then)\b").expect("the tests compile the pattern")
-});
-
-/// This matches a template such as `[ProjectName] description`.
-static BRACKETED_TEMPLATE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"\[<?(project|component|module|area|scope)[\w -]*>?\] ")
-        .expect("the tests compile the pattern")
-});
-
 /// `Guidelines` are the rules for messages that a repository states in prose.
 #[derive(Debug, Default)]
 pub struct Guidelines {
     pub forms: BTreeSet<Form>,
     /// This is the place, as `path:line`, that forbids co-author trailers.
     pub co_author_ban: Option<String>,
+    /// This says whether some ban is for everyone, and not only for coding agents.
+    pub bans_people_too: bool,
+    /// This says whether people are spoken of as co-authors, other than in a ban.
+    pub has_human_co_authors: bool,
     /// This is the place that asks for a sign-off.
     pub sign_off: Option<String>,
 }
@@ -94,14 +71,17 @@ impl Guidelines {
             }
             let place = || format!("{path}:{}", page.line_number(offset));
 
-            if self.co_author_ban.is_none() && bans_co_authors(&sentence) {
-                self.co_author_ban = Some(place());
+            if wording::bans_co_authors(&sentence) {
+                self.co_author_ban.get_or_insert_with(place);
+                self.bans_people_too |= !wording::names_an_agent(&sentence);
+            } else if wording::mentions_human_co_authors(&sentence) {
+                self.has_human_co_authors = true;
             }
-            if self.sign_off.is_none() && mentions_sign_off(&sentence) {
+            if self.sign_off.is_none() && wording::asks_for_sign_off(&sentence) {
                 self.sign_off = Some(place());
             }
             if sentence.contains("commit") || headings.contains("commit") {
-                self.forms.extend(forms_in(&sentence));
+                self.forms.extend(wording::forms_in(&sentence));
             }
         }
     }
@@ -137,7 +117,7 @@ fn pages(analysis: &Analysis<'_>, tree: Oid) -> Result<Vec<RepoPath>> {
 /// An item of a list is read together with what leads into the list, such as "Never:".
 fn sentences(page: &MarkdownPage) -> Vec<(usize, String)> {
     let mut blocks: Vec<(usize, String)> = Vec::new();
-    let mut lead_in = String::new();
+    let mut lead_in = "";
     let mut is_open = false;
 
     for (offset, line) in page.lines() {
@@ -154,7 +134,7 @@ fn sentences(page: &MarkdownPage) -> Vec<(usize, String)> {
         }
 
         if !is_item && !line.is_empty() {
-            lead_in = negative_lead_in(&line).to_owned();
+            lead_in = negative_lead_in(&line);
         }
         is_open = !line.is_empty() && !line.starts_with('#');
     }
@@ -186,38 +166,6 @@ fn negative_lead_in(line: &str) -> &'static str {
         return "never";
     }
     ""
-}
-
-fn bans_co_authors(sentence: &str) -> bool {
-    let mut clauses = CLAUSE_BREAK.split(sentence);
-    clauses.any(|clause| BAN.is_match(clause) && !DOUBLE_NEGATIVE.is_match(clause))
-}
-
-fn mentions_sign_off(sentence: &str) -> bool {
-    [
-        "signed-off-by",
-        "--signoff",
-        "commit -s",
-        "certificate of origin",
-    ]
-    .iter()
-    .any(|words| sentence.contains(words))
-}
-
-fn forms_in(sentence: &str) -> Vec<Form> {
-    let bare = sentence.replace(['<', '>'], "");
-
-    let mut forms = Vec::new();
-    if ["conventional commit", "conventionalcommits", "type(scope)"]
-        .iter()
-        .any(|words| bare.contains(words))
-    {
-        forms.push(Form::Conventional);
-    }
-    if BRACKETED_TEMPLATE.is_match(sentence) {
-        forms.push(Form::Bracketed);
-    }
-    forms
 }
 
 #[cfg(test)]

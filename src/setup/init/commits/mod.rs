@@ -8,6 +8,7 @@ mod formats;
 mod guidelines;
 mod since;
 mod trial;
+mod wording;
 
 use anyhow::Result;
 
@@ -18,9 +19,9 @@ use super::root_file;
 use super::sample::Sample;
 use crate::analysis::Analysis;
 use crate::checks::commit::generated::{self, CO_AUTHOR};
-use crate::checks::commit::trailer::SIGN_OFF;
+use crate::checks::commit::trailer::{SIGN_OFF, is_trailer};
 use crate::config::{Judged, toml};
-use crate::git::{Oid, Repo};
+use crate::git::{Commit, Oid, Repo};
 use crate::setup::summary::InstallSummary;
 use crate::text;
 
@@ -50,8 +51,9 @@ pub fn draft(
     };
 
     if let Some(import) = commitlint::import(repo.require_root()?, draft.summary)? {
-        // Whatever else its settings say, commitlint is there to check conventional subjects.
-        guidelines.forms.insert(Form::Conventional);
+        if import.may_ask_for_format {
+            guidelines.forms.insert(Form::Conventional);
+        }
         draft.add_commitlint(import)?;
     }
     if !draft.has("formats") {
@@ -99,7 +101,7 @@ impl Draft<'_> {
     fn add_commitlint(&mut self, import: commitlint::Import) -> Result<()> {
         let mut carried = Vec::new();
         for rule in import.rules {
-            let is_format = rule.keys.iter().any(|key| key.name == "formats");
+            let is_format = rule.is_format();
             let Some(record) = self.try_keys(rule.keys, Basis::Stated)? else {
                 carried.push(rule.name);
                 continue;
@@ -107,7 +109,7 @@ impl Draft<'_> {
 
             // A team that does not keep the format does not run commitlint.
             if is_format {
-                let what = format!("any of it, as {record} by {}", rule.name);
+                let what = format!("all of it, as {record} by {}", rule.name);
                 root_file::warn_of_skipped(self.summary, &import.file, &what);
                 return Ok(());
             }
@@ -165,11 +167,7 @@ impl Draft<'_> {
 
     fn add_trailers(&mut self, guidelines: &Guidelines) -> Result<()> {
         if let Some(place) = &guidelines.co_author_ban {
-            let key = Key::new("forbid-trailers", toml::list([CO_AUTHOR]));
-            let note = match self.try_keys(vec![key], Basis::Stated)? {
-                None => format!("{CO_AUTHOR}: forbidden, as {place} says"),
-                Some(record) => format!("{CO_AUTHOR}: allowed; {place} forbids it, but {record}"),
-            };
+            let note = self.try_co_author_ban(guidelines, place)?;
             self.summary.note(note);
         }
 
@@ -186,6 +184,23 @@ impl Draft<'_> {
         Ok(())
     }
 
+    /// Forbids the trailer if the team keeps the ban at `place`, and returns what to tell the user.
+    fn try_co_author_ban(&mut self, guidelines: &Guidelines, place: &str) -> Result<String> {
+        let credits_people = guidelines.has_human_co_authors
+            || self.trial.commits.iter().any(|one| credits_a_person(one));
+        if credits_people && !guidelines.bans_people_too {
+            return Ok(format!(
+                "{CO_AUTHOR}: allowed; {place} forbids it only for agents, and people use it"
+            ));
+        }
+
+        let key = Key::new("forbid-trailers", toml::list([CO_AUTHOR]));
+        Ok(match self.try_keys(vec![key], Basis::Stated)? {
+            None => format!("{CO_AUTHOR}: forbidden, as {place} says"),
+            Some(record) => format!("{CO_AUTHOR}: allowed; {place} forbids it, but {record}"),
+        })
+    }
+
     fn add_squashing(&mut self) {
         let key = Key::new("applies-to", toml::list([Judged::Title.name()]));
         self.keys
@@ -193,4 +208,11 @@ impl Draft<'_> {
         self.summary
             .note("pull requests: squashed, so the title is judged and their commits are not");
     }
+}
+
+/// Returns whether the author of `commit` names a person as a co-author.
+fn credits_a_person(commit: &Commit) -> bool {
+    let names_a_person =
+        |line: &str| is_trailer(line, CO_AUTHOR) && !wording::names_an_agent(&line.to_lowercase());
+    !generated::is_githubs_trailer(commit, CO_AUTHOR) && commit.body_lines().any(names_a_person)
 }

@@ -33,6 +33,9 @@ pub struct Import {
     /// This is the name of the file that they come from.
     pub file: String,
     pub rules: Vec<Rule>,
+    /// This says whether the settings ask for conventional subjects, or have a part that is unread
+    /// and most likely does.
+    pub may_ask_for_format: bool,
 }
 
 /// Converts the settings at `root`, if there are any.
@@ -40,10 +43,11 @@ pub fn import(root: &Path, summary: &mut InstallSummary) -> Result<Option<Import
     let Some((file, settings)) = find_settings(root)? else {
         return Ok(None);
     };
+    let is_unread = settings.is_err();
     let settings = match settings {
         Ok(settings) => settings,
         Err(reason) => {
-            root_file::warn_of_skipped(summary, &file, &format!("any of it, as {reason}"));
+            root_file::warn_of_skipped(summary, &file, &format!("all of it, as {reason}"));
             Map::new()
         }
     };
@@ -53,7 +57,14 @@ pub fn import(root: &Path, summary: &mut InstallSummary) -> Result<Option<Import
     if !skipped.is_empty() {
         root_file::warn_of_skipped(summary, &file, &skipped.join("; "));
     }
-    Ok(Some(Import { file, rules }))
+
+    let may_ask_for_format =
+        is_unread || settings.contains_key("extends") || rules.iter().any(Rule::is_format);
+    Ok(Some(Import {
+        file,
+        rules,
+        may_ask_for_format,
+    }))
 }
 
 /// `Settings` are the top-level keys of a file, or else the reason why it cannot be read.
@@ -121,7 +132,7 @@ fn merged_rules(settings: &Map<String, Value>, skipped: &mut Vec<String>) -> Map
         match name.as_str().map(|name| (name, presets::rules_of(name))) {
             Some((_, Some(preset))) => rules.extend(preset),
             Some((name, None)) => {
-                skipped.push(format!("the preset {name}, which steward does not know"))
+                skipped.push(format!("the preset {name}, which steward does not know"));
             }
             None => skipped.push("a preset whose name is computed".to_owned()),
         }

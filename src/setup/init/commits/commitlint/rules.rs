@@ -25,6 +25,13 @@ pub struct Rule {
     pub keys: Vec<Key>,
 }
 
+impl Rule {
+    /// Returns whether this is the rule that asks for a conventional subject.
+    pub fn is_format(&self) -> bool {
+        self.keys.iter().any(|key| key.name == "formats")
+    }
+}
+
 /// A `Setting` is a rule that makes commitlint refuse a message.
 struct Setting<'a> {
     /// This is false if the rule says "never".
@@ -51,7 +58,11 @@ pub fn convert(rules: &Map<String, Value>, skipped: &mut Vec<String>) -> Vec<Rul
             None => unmatched.push(name),
         }
     }
-    skip_all(skipped, &unmatched, "steward has no such rule");
+    skip_all(
+        skipped,
+        &unmatched,
+        "steward has no rule that means the same",
+    );
 
     converted.extend(line_limit);
     converted.extend(trailers);
@@ -71,14 +82,16 @@ fn read_errors<'a>(rules: &'a Map<String, Value>, skipped: &mut Vec<String>) -> 
             .iter()
             .any(|end| name.ends_with(end));
         let value = &rule[2];
-        let has_gap = value
-            .as_array()
-            .is_some_and(|items| items.contains(&Value::Null));
+        let is_unread = match value {
+            Value::Null => needs_value,
+            Value::Array(items) => items.contains(&Value::Null),
+            _ => false,
+        };
 
         match rule[0].as_u64() {
             Some(0) => {}
             Some(1) => warnings.push(name.as_str()),
-            Some(2) if !has_gap && !(needs_value && value.is_null()) => {
+            Some(2) if !is_unread => {
                 let is_always = rule[1] != "never";
                 errors.push((name.as_str(), Setting { is_always, value }));
             }
@@ -287,7 +300,7 @@ mod tests {
         require-trailers = ["Signed-off-by", "Refs"]
         type-enum, references-empty, as only running the file would give the value
         body-leading-blank, as commitlint only warns
-        scope-case, body-max-line-length, as steward has no such rule
+        scope-case, body-max-line-length, as steward has no rule that means the same
         "#);
     }
 }

@@ -16,8 +16,12 @@ use serde_json::{Map, Value};
 const STACK_PER_BYTE: usize = 16 << 10;
 const MIN_STACK: usize = 8 << 20;
 
-/// One value is built from at most this many parts, however often constants repeat each other.
-const MAX_PARTS: usize = 100_000;
+/// At most this many bytes of source go into one value, however often constants repeat each other.
+///
+/// A part counts once for each bracket around it.
+const MAX_BYTES_READ: usize = 1 << 20;
+
+const COMMONJS_EXPORT: &str = "module.exports";
 
 /// An object has this key if a part of it, such as `...others`, has no name that can be read.
 pub const UNREAD_KEY: &str = "...";
@@ -45,34 +49,53 @@ fn read(source: &str) -> Option<Value> {
 
     let mut reader = Reader {
         constants: HashMap::new(),
-        parts_left: MAX_PARTS,
+        bytes_left: MAX_BYTES_READ,
     };
     let mut exported = None;
+    let mut other_code = String::new();
     for statement in &parsed.program.body {
-        match statement {
-            Statement::VariableDeclaration(declaration) => reader.declare(declaration),
-            Statement::ExportDefaultDeclaration(export) => {
-                exported = export.declaration.as_expression();
-            }
-            Statement::TSExportAssignment(export) => exported = Some(&export.expression),
-            Statement::ExpressionStatement(statement) => {
-                if let Expression::AssignmentExpression(assignment) = &statement.expression
-                    && assignment.left.span().source_text(source) == "module.exports"
-                {
-                    exported = Some(&assignment.right);
-                }
-            }
-            _ => {}
+        if let Statement::VariableDeclaration(declaration) = statement {
+            reader.declare(declaration);
+        } else if let Some(expression) = export_in(statement, source) {
+            exported = Some(expression);
+        } else if !matches!(statement, Statement::ImportDeclaration(_)) {
+            other_code += statement.span().source_text(source);
+            other_code.push('\n');
         }
     }
+
+    // Code such as `scopes.push("ui")` may change whatever it names.
+    let is_in_name = |letter: char| letter.is_alphanumeric() || matches!(letter, '_' | '$');
+    for name in other_code.split(|letter| !is_in_name(letter)) {
+        reader.constants.remove(name);
+    }
+    if other_code.contains(COMMONJS_EXPORT) {
+        return None;
+    }
     Some(reader.value(exported?))
+}
+
+/// Returns what `statement` makes the file's default export, if it does that.
+fn export_in<'a>(statement: &'a Statement<'a>, source: &str) -> Option<&'a Expression<'a>> {
+    match statement {
+        Statement::ExportDefaultDeclaration(export) => export.declaration.as_expression(),
+        Statement::TSExportAssignment(export) => Some(&export.expression),
+        Statement::ExpressionStatement(statement) => {
+            let Expression::AssignmentExpression(assignment) = &statement.expression else {
+                return None;
+            };
+            let target = assignment.left.span().source_text(source);
+            (target == COMMONJS_EXPORT).then_some(&assignment.right)
+        }
+        _ => None,
+    }
 }
 
 /// A `Reader` turns literals into JSON values.
 struct Reader<'a> {
     /// This has what each variable at the top of the file was set to.
     constants: HashMap<&'a str, &'a Expression<'a>>,
-    parts_left: usize,
+    bytes_left: usize,
 }
 
 impl<'a> Reader<'a> {
@@ -87,10 +110,11 @@ impl<'a> Reader<'a> {
     }
 
     fn value(&mut self, expression: &'a Expression<'a>) -> Value {
-        let Some(parts_left) = self.parts_left.checked_sub(1) else {
+        let size = expression.span().size() as usize;
+        let Some(bytes_left) = self.bytes_left.checked_sub(size) else {
             return Value::Null;
         };
-        self.parts_left = parts_left;
+        self.bytes_left = bytes_left;
 
         // This looks through parentheses, and through TypeScript's `as` and `satisfies`.
         match expression.get_inner_expression() {
@@ -183,6 +207,18 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+
+    #[test]
+    fn a_value_that_other_code_may_change_is_not_read() {
+        let pushed = "const a = ['api']; a.push('ui'); export default { a, b: ['c'] }";
+        assert_eq!(
+            exported_value(pushed),
+            Some(json!({ "a": null, "b": ["c"] }))
+        );
+
+        let assigned = "module.exports = { a: 1 }; module.exports.a = 2";
+        assert_eq!(exported_value(assigned), None);
+    }
 
     #[test]
     fn each_way_to_export_a_literal_is_read() {
