@@ -370,3 +370,16 @@ fn a_broken_manifest_is_named_and_the_makefile_stands_in() {
 
     assert_eq!(builds_in(&repo.read("steward.toml")), [".: make all []"]);
 }
+
+#[test]
+fn a_plugin_of_cargo_that_is_not_installed_gives_way_to_cargo_itself() {
+    let chosen = |command: &str| {
+        builds(&[
+            ("Cargo.toml", "[package]\nname = 'shop'\n"),
+            (WORKFLOW, &workflow(&[&format!("run: {command}")])),
+        ])
+    };
+
+    assert_eq!(chosen("cargo check --all"), [".: cargo check --all []"]);
+    assert_eq!(chosen("cargo shop-matrix check"), [".: cargo build []"]);
+}

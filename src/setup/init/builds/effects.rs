@@ -151,6 +151,9 @@ impl Follower<'_> {
             self.raise(concern);
         }
         self.require(written, place);
+        if let Some(plugin) = RECIPES.plugin(program, arguments) {
+            self.require(&plugin, place);
+        }
 
         match tasks::meaning(self.sources, program, words, &place.dir) {
             Meaning::Itself => self.work(program, words, place),

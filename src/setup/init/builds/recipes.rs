@@ -33,6 +33,7 @@ pub struct Recipes {
     idle_commands: Commands,
     idle_flags: Vec<String>,
     pub builtins: Vec<String>,
+    cargo_commands: Vec<String>,
     names: BTreeMap<Role, Vec<String>>,
     pub family: Vec<Family>,
     tool: Vec<Tool>,
@@ -140,6 +141,13 @@ impl Recipes {
     /// Returns whether a call proves nothing.
     pub fn is_idle(&self, program: &str, arguments: &[String]) -> bool {
         self.idle_commands.matches(program, arguments) || has_any(arguments, &self.idle_flags)
+    }
+
+    /// Returns the program that a call runs as a plugin, as `cargo hack` runs `cargo-hack`.
+    pub fn plugin(&self, program: &str, arguments: &[String]) -> Option<String> {
+        let subcommand = arguments.iter().find(|it| !it.starts_with(['-', '+']))?;
+        let is_plugin = program == "cargo" && !contains(&self.cargo_commands, subcommand);
+        is_plugin.then(|| format!("cargo-{subcommand}"))
     }
 
     /// Returns the family and the role of a call of a known tool.
