@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt::{Display, Write};
 use std::iter;
 use std::ops::Range;
+use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode};
@@ -117,6 +118,11 @@ pub fn shell_quote(text: &str) -> String {
     shlex::try_quote(&quotable)
         .map(Cow::into_owned)
         .unwrap_or_default()
+}
+
+/// Quotes `path` as one shell word.
+pub fn quote_path(path: &Path) -> String {
+    shell_quote(&path.to_string_lossy())
 }
 
 /// Quotes `path` as an argument of git that means the same in any folder, and is never a glob.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
-use std::{fmt, fs};
+use std::{env, fmt, fs};
 
 use bstr::ByteSlice;
 
@@ -220,6 +220,14 @@ pub fn list_folder(folder: &Path) -> Vec<PathBuf> {
     let mut paths: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).collect();
     paths.sort();
     paths
+}
+
+/// Returns the folders of `PATH`, without those that depend on the current folder.
+pub fn absolute_search_path() -> Vec<PathBuf> {
+    let search_path = env::var_os("PATH").unwrap_or_default();
+    env::split_paths(&search_path)
+        .filter(|folder| folder.is_absolute())
+        .collect()
 }
 
 /// Returns the folder that holds `path`.

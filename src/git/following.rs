@@ -14,7 +14,7 @@ use super::diff::TreeEdits;
 use super::id::{Oid, as_hex};
 use super::repo::Repo;
 use crate::fs::path::RepoPath;
-use crate::text::{self, shell_quote};
+use crate::text::{self, quote_path};
 
 /// A `TreeStep` takes a working tree from one tree to another. Staged changes stay as they are.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -216,9 +216,4 @@ fn is_replaced(added: &RepoPath, touched: &[RepoPath]) -> bool {
     touched
         .iter()
         .any(|other| other.is_below(added) || added.is_below(other))
-}
-
-/// Quotes `path` as one shell word.
-pub(super) fn quote_path(path: &Path) -> String {
-    shell_quote(&path.to_string_lossy())
 }

@@ -60,6 +60,19 @@ impl Repo {
         names.iter().map(ToString::to_string).collect()
     }
 
+    /// Returns the commits at which `branches` were last seen on each remote that has them.
+    pub fn tracking_tips(&self, branches: &[&str]) -> Vec<Oid> {
+        let mut tips = Vec::new();
+        for remote in self.remotes() {
+            for branch in branches {
+                if let Some(id) = self.find_ref(&format!("refs/remotes/{remote}/{branch}")) {
+                    tips.extend(self.as_commit(id));
+                }
+            }
+        }
+        tips
+    }
+
     /// Returns a remote's values for `key`, which is `url`, `pushurl` or `fetch`, as they are configured.
     pub fn remote_values(&self, remote: &str, key: &str) -> Vec<String> {
         let config = self.gix().config_snapshot();

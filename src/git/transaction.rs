@@ -9,13 +9,13 @@ use anyhow::{Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::command::{clear_repository_variables, error_summary};
-use super::following::{Following, TreeStep, quote_path, reverse_steps};
+use super::following::{Following, TreeStep, reverse_steps};
 use super::id::{Oid, as_hex};
 use super::repo::Repo;
 use super::worktrees::Head;
 use crate::fs::path::RepoPath;
 use crate::process;
-use crate::text::shell_quote;
+use crate::text::{quote_path, shell_quote};
 
 /// The script exits with this if git would not move the refs, so that nothing has changed.
 const EXIT_REFS_REFUSED: i32 = 3;

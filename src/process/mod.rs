@@ -7,6 +7,7 @@ mod group;
 mod log;
 mod output_tail;
 pub mod script_limits;
+mod script_syntax;
 mod stopping;
 
 use std::fs::File;
@@ -21,6 +22,7 @@ pub use self::cleanup::{Cleanup, clean_up_now, remove_all};
 pub use self::group::is_running;
 pub use self::log::CommandLog;
 use self::output_tail::OutputTail;
+pub use self::script_syntax::parse_script;
 pub use self::stopping::{Containment, spawn_helper, stop_now};
 use self::stopping::{SignalGuard, is_out_of_time};
 

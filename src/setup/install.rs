@@ -12,7 +12,7 @@ use super::summary::InstallSummary;
 use super::{choices, markers};
 use crate::config::{Config, FILE, GitHook};
 use crate::engine::edited_copies;
-use crate::fs::path::{RepoPath, list_folder};
+use crate::fs::path::{RepoPath, absolute_search_path, list_folder};
 use crate::fs::plan::{FileState, Plan};
 use crate::git::Repo;
 use crate::memory::Memory;
@@ -145,8 +145,7 @@ fn find_binary() -> Result<PathBuf> {
         .and_then(dunce::canonicalize)
         .context("cannot tell where the steward binary is")?;
 
-    let search_path = env::var_os("PATH").unwrap_or_default();
-    for folder in env::split_paths(&search_path).filter(|folder| folder.is_absolute()) {
+    for folder in absolute_search_path() {
         let candidate = folder.join("steward");
         if dunce::canonicalize(&candidate).is_ok_and(|real| real == running) {
             return Ok(candidate);

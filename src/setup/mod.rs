@@ -12,6 +12,7 @@ mod init;
 mod install;
 mod markers;
 mod occasion;
+mod project_files;
 pub mod rules;
 mod summary;
 

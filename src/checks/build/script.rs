@@ -5,11 +5,8 @@
 //! character in it can mean anything to the shell.
 
 use std::ops::Range;
-use std::panic;
 use std::path::PathBuf;
 use std::process::Command;
-
-use brush_parser::{Parser, ParserOptions};
 
 use crate::fs::path::RepoPath;
 use crate::{process, text};
@@ -213,12 +210,7 @@ fn is_complete(lines: &str) -> bool {
         return false;
     }
 
-    // The parser panics on some broken here-documents, which the shell then reports itself.
-    let parsed = panic::catch_unwind(|| {
-        let mut parser = Parser::new(lines.as_bytes(), &ParserOptions::default());
-        parser.parse_program().is_ok()
-    });
-    parsed.unwrap_or(false)
+    process::parse_script(lines).is_some()
 }
 
 #[cfg(test)]

@@ -21,10 +21,7 @@ pub fn replaced_by(repo: &Repo, update: &Update) -> Result<Vec<Commit>> {
     };
 
     let mut published = Vec::from_iter(update.known_old);
-    for remote in repo.remotes() {
-        let tracked = repo.find_ref(&format!("refs/remotes/{remote}/{branch}"));
-        published.extend(tracked.and_then(|id| repo.as_commit(id)));
-    }
+    published.extend(repo.tracking_tips(&[branch]));
 
     let mut replaced = Vec::new();
     for id in repo.latest_commits(&published, &[tip.id], MAX_REPLACED)? {

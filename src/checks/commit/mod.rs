@@ -255,13 +255,7 @@ fn gained_from_topics(repo: &Repo, update: &Update) -> Result<Vec<Commit>> {
     }
 
     let mut landed = vec![old];
-    for remote in repo.remotes() {
-        for branch in update.config().protected_branches() {
-            if let Some(tip) = repo.find_ref(&format!("refs/remotes/{remote}/{branch}")) {
-                landed.extend(repo.as_commit(tip));
-            }
-        }
-    }
+    landed.extend(repo.tracking_tips(&update.config().protected_branches()));
 
     let gained = repo.walk(&update.bases, &landed)?;
     gained.iter().map(|node| repo.commit(node.id)).collect()

@@ -181,16 +181,7 @@ fn topic_boundary(context: &Context<'_, '_>, tip: &Tip<'_>) -> Vec<Oid> {
 fn published_trunks(repo: &Repo, update: &Update) -> Vec<Oid> {
     let mut branches = update.config().protected_branches();
     branches.push("HEAD");
-
-    let mut tips = Vec::new();
-    for remote in &repo.remotes() {
-        for branch in &branches {
-            if let Some(id) = repo.find_ref(&format!("refs/remotes/{remote}/{branch}")) {
-                tips.extend(repo.as_commit(id));
-            }
-        }
-    }
-    tips
+    repo.tracking_tips(&branches)
 }
 
 /// Returns the paths that people's own commits touch, the pending commit included.

@@ -2,12 +2,11 @@
 
 use serde_json::Value;
 
+use crate::checks::commit::generated::CO_AUTHOR;
 use crate::config::Config;
 use crate::hosts::{Attribution, AttributionSetting, Host};
 use crate::setup::summary::InstallSummary;
 use crate::text;
-
-const TRAILER: &str = "Co-Authored-By";
 
 /// A `Choice` is what a host's settings say about the trailer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,7 +32,9 @@ impl Choice {
         match chosen {
             None => Self::Unset,
             Some(Value::Bool(true)) => Self::WithTrailer,
-            Some(Value::String(text)) if text.to_lowercase().contains(&TRAILER.to_lowercase()) => {
+            Some(Value::String(text))
+                if text.to_lowercase().contains(&CO_AUTHOR.to_lowercase()) =>
+            {
                 Self::WithTrailer
             }
             Some(_) => Self::WithoutTrailer,
@@ -44,7 +45,7 @@ impl Choice {
 /// Returns whether `config` forbids the trailer that hosts add.
 pub fn forbids_co_authors(config: &Config) -> bool {
     let mut keys = config.commit.iter().flat_map(|it| &it.forbid_trailers);
-    keys.any(|key| key.trim_matches([' ', ':']).eq_ignore_ascii_case(TRAILER))
+    keys.any(|key| key.trim_matches([' ', ':']).eq_ignore_ascii_case(CO_AUTHOR))
 }
 
 /// Says what became of the trailer in the settings of `host`, which had made the `earlier` choice.
@@ -52,9 +53,9 @@ pub fn describe_setting(host: Host, earlier: Choice, summary: &mut InstallSummar
     let name = host.name();
     let file = host.facts().project.settings;
     match earlier {
-        Choice::Unset => summary.note(format!("{name}: {file} now turns {TRAILER} off")),
+        Choice::Unset => summary.note(format!("{name}: {file} now turns {CO_AUTHOR} off")),
         Choice::WithTrailer => summary.warn(format!(
-            "{file} asks {name} for the {TRAILER} trailer, which the policy forbids; \
+            "{file} asks {name} for the {CO_AUTHOR} trailer, which the policy forbids; \
              take that setting out, and run `steward install`"
         )),
         Choice::WithoutTrailer => {}
@@ -68,7 +69,7 @@ pub fn describe_hosts_without_setting(hosts: &[Host], summary: &mut InstallSumma
         match host.facts().install.attribution {
             Attribution::Project(_) => {}
             Attribution::Personal(setting) => summary.note(format!(
-                "{}: no project setting turns {TRAILER} off; each person can set {setting} to false",
+                "{}: no project setting turns {CO_AUTHOR} off; each person can set {setting} to false",
                 host.name()
             )),
             Attribution::Unasked => others.push(host.name()),
@@ -77,7 +78,7 @@ pub fn describe_hosts_without_setting(hosts: &[Host], summary: &mut InstallSumma
 
     if !others.is_empty() {
         summary.note(format!(
-            "{}: no project setting turns {TRAILER} off; the gate refuses a commit that has it",
+            "{}: no project setting turns {CO_AUTHOR} off; the gate refuses a commit that has it",
             text::join_with_and(&others)
         ));
     }

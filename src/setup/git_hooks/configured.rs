@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use bstr::ByteSlice;
 
-use super::script::quote_path;
 use crate::config::GitHook;
 use crate::fs::plan::{FileState, Plan};
 use crate::git::{ConfiguredHook, Repo};
+use crate::text::quote_path;
 
 /// The name of each of steward's configured hooks starts with this.
 pub const NAME_PREFIX: &str = "steward";

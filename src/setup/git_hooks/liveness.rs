@@ -9,6 +9,7 @@ use bstr::ByteSlice;
 use super::folder::default_folder;
 use super::{configured, managers, script};
 use crate::config::GitHook;
+use crate::fs::path::absolute_search_path;
 use crate::fs::plan::{OWNER_EXECUTE, mode_of};
 use crate::git::Repo;
 use crate::setup::markers;
@@ -31,8 +32,8 @@ pub fn is_executable(file: &Path) -> bool {
 /// Returns the `steward` that a shell would find, leaving out the folders that depend on where it is.
 pub fn binary_on_path() -> Option<PathBuf> {
     let name = format!("steward{}", env::consts::EXE_SUFFIX);
-    env::split_paths(&env::var_os("PATH")?)
-        .filter(|folder| folder.is_absolute())
+    absolute_search_path()
+        .into_iter()
         .map(|folder| folder.join(&name))
         .find(|file| is_executable(file))
 }

@@ -2,7 +2,6 @@
 //!
 //! Such a script may run long after `steward install`, and would then displace steward's hook files.
 
-use std::fs;
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -12,18 +11,14 @@ use serde_json::Value;
 use crate::analysis::conventions;
 use crate::fs::path::RepoPath;
 use crate::git::Repo;
-use crate::text;
+use crate::setup::project_files::{MANIFEST, read_text};
 
-/// This is the name of a JavaScript package's manifest.
-pub const MANIFEST: &str = "package.json";
 /// Husky keeps the committed hooks in this folder, unless it is given another.
 pub const HUSKY_FOLDER: &str = ".husky";
 
 const SIMPLE_GIT_HOOKS: &str = "simple-git-hooks";
 const STEWARD_INSTALL: &str = "steward install";
 
-/// A larger file is no script that somebody wrote to set a clone up.
-const MAX_SCRIPT_BYTES: u64 = 1 << 20;
 /// A script that sets a clone up is at most this many folders deep.
 const MAX_SCRIPT_DEPTH: usize = 2;
 
@@ -172,14 +167,6 @@ fn is_script(path: &RepoPath) -> bool {
     TASK_FILES.contains(&path.lower_stem().as_str())
         || SCRIPT_EXTENSIONS.contains(&extension.as_str())
         || (is_in_script_folder && PROGRAM_EXTENSIONS.contains(&extension.as_str()))
-}
-
-fn read_text(file: &Path) -> Option<String> {
-    let metadata = fs::symlink_metadata(file).ok()?;
-    if !metadata.is_file() || metadata.len() > MAX_SCRIPT_BYTES {
-        return None;
-    }
-    Some(text::decode(&fs::read(file).ok()?).into_owned())
 }
 
 /// Returns the value, without quotes, that `line` gives `core.hooksPath`.

@@ -11,7 +11,7 @@ use anyhow::{Result, bail};
 use bstr::ByteSlice;
 
 use crate::config::GitHook;
-use crate::text::shell_quote;
+use crate::text::{quote_path, shell_quote};
 
 /// This opens a hook that had no file before.
 pub const HEADER: &str =
@@ -66,11 +66,7 @@ impl Edition {
 
     /// Returns whether `script` has all of this edition's code.
     fn is_in(&self, script: &[u8]) -> bool {
-        let code = code_lines(script);
-        [self.find_binary, self.if_absent]
-            .iter()
-            .flat_map(|part| code_lines(part.as_bytes()))
-            .all(|line| code.contains(&line))
+        has_code_of(script, &[self.find_binary, self.if_absent])
     }
 }
 
@@ -99,9 +95,16 @@ pub fn has_current_shared_block(script: &[u8], is_required: bool) -> bool {
 
 /// Returns whether `script` has a block that looks on `PATH` if steward was never installed.
 pub fn looks_on_path(script: &[u8]) -> bool {
+    has_code_of(script, &[FIND_BINARY])
+}
+
+/// Returns whether `script` has each line of code that `parts` have.
+fn has_code_of(script: &[u8], parts: &[&str]) -> bool {
     let code = code_lines(script);
-    let lookup = code_lines(FIND_BINARY.as_bytes());
-    lookup.iter().all(|line| code.contains(line))
+    parts
+        .iter()
+        .flat_map(|part| code_lines(part.as_bytes()))
+        .all(|line| code.contains(&line))
 }
 
 fn block_in(edition: &Edition, hook: GitHook, options: &BlockOptions<'_>) -> String {
@@ -267,11 +270,6 @@ fn run_steward(hook: GitHook) -> String {
             GATE.replace(GATE_PLACEHOLDER, &run)
         }
     }
-}
-
-/// Returns `path` as one word of a shell.
-pub fn quote_path(path: &Path) -> String {
-    shell_quote(&path.to_string_lossy())
 }
 
 /// Returns whether `line` names a shell, and ends so that a block can follow it.

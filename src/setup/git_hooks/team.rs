@@ -5,10 +5,11 @@ use std::fs;
 use anyhow::Result;
 
 use super::folder::HookLocations;
-use super::project_scripts::{Destination, MANIFEST, ProjectScripts};
+use super::project_scripts::{Destination, ProjectScripts};
 use super::{configured, managers, script};
 use crate::config::{FILE, GitHook};
 use crate::git::Repo;
+use crate::setup::project_files::MANIFEST;
 
 /// Returns a line that says what it takes to guard a teammate's clone, unless that is done.
 pub fn advice_for_teammates(repo: &Repo, is_required: bool) -> Result<Option<String>> {

@@ -5,12 +5,12 @@
 use std::collections::BTreeSet;
 
 use super::files::resolve;
-use super::packages::MANIFEST;
 use super::recipes::{Concern, RECIPES, Role};
 use super::shell::{self, Call, OnError};
 use super::sources::Sources;
 use super::tasks::{self, Arguments, Meaning, Provider, Task};
 use crate::fs::path::RepoPath;
+use crate::setup::project_files::MANIFEST;
 
 /// Scripts and wrappers are followed this deep.
 const MAX_DEPTH: usize = 16;

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use super::candidate::{Candidate, Origin};
 use super::ci::CiCommand;
 use super::defaults;
-use super::packages::MANIFEST;
 use super::projects::Projects;
 use super::recipes::{RECIPES, Role};
 use super::sources::Sources;
 use crate::fs::path::RepoPath;
+use crate::setup::project_files::MANIFEST;
 
 /// No more projects than this have their scripts followed.
 const MAX_PROJECTS: usize = 200;

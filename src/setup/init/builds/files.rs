@@ -1,13 +1,9 @@
 //! This module lists and reads the files that git tracks or would add.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::fs::path::RepoPath;
-use crate::text;
-
-/// No larger manifest or script is read.
-const MAX_BYTES: u64 = 1 << 20;
+use crate::setup::project_files::read_text;
 
 /// `Files` are the files of a working tree that are not ignored.
 #[derive(Debug)]
@@ -59,12 +55,7 @@ impl Files {
         if !self.has(path) {
             return None;
         }
-        let on_disk = self.on_disk(path);
-        let metadata = on_disk.symlink_metadata().ok()?;
-        if !metadata.is_file() || metadata.len() > MAX_BYTES {
-            return None;
-        }
-        Some(text::decode(&fs::read(on_disk).ok()?).replace("\r\n", "\n"))
+        Some(read_text(&self.on_disk(path))?.replace("\r\n", "\n"))
     }
 }
 
@@ -85,5 +76,5 @@ pub fn ancestors(folder: &RepoPath) -> impl Iterator<Item = RepoPath> + use<> {
 
 /// Returns whether `path` is `folder`, or is below it.
 pub fn is_within(path: &RepoPath, folder: &RepoPath) -> bool {
-    folder.is_root() || path == folder || path.is_below(folder)
+    path == folder || path.is_below(folder)
 }

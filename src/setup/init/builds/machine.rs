@@ -11,7 +11,7 @@ use super::files::{ancestors, resolve};
 use super::recipes::RECIPES;
 use super::sources::Sources;
 use super::tasks::Provider;
-use crate::fs::path::RepoPath;
+use crate::fs::path::{RepoPath, absolute_search_path};
 
 /// Yarn's Plug'n'Play writes this file in place of `node_modules`.
 const PNP: &str = ".pnp.cjs";
@@ -27,10 +27,8 @@ pub struct Machine {
 impl Machine {
     /// Describes the machine by its `PATH`.
     pub fn current() -> Self {
-        let search_path = env::var_os("PATH").unwrap_or_default();
-        let folders = env::split_paths(&search_path).filter(|folder| folder.is_absolute());
         Self {
-            search_path: folders.collect(),
+            search_path: absolute_search_path(),
             python: OnceCell::new(),
         }
     }

@@ -9,9 +9,7 @@ use super::files::{Files, ancestors, resolve};
 use crate::analysis::frontmatter::yaml_to_json;
 use crate::fs::path::RepoPath;
 use crate::parallel;
-
-/// This is the name of a package's manifest.
-pub const MANIFEST: &str = "package.json";
+use crate::setup::project_files::MANIFEST;
 
 /// Each of these package managers is known by its files.
 pub const MANAGERS: [(&str, &[&str]); 4] = [

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::files::{Files, ancestors, is_within};
-use super::packages::MANIFEST;
 use super::recipes::{Family, RECIPES};
 use super::sources::Sources;
 use crate::fs::path::RepoPath;
+use crate::setup::project_files::MANIFEST;
 
 /// A `Project` is a folder that one family of tools builds.
 #[derive(Debug)]

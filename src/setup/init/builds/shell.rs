@@ -1,15 +1,13 @@
 //! This module lists the calls of a shell script, and says which of them can make it fail.
 
-use std::panic;
-
 use brush_parser::ast::{
     AndOr, AndOrList, Command, CommandPrefixOrSuffixItem as Item, CompoundCommand, CompoundList,
     CompoundListItem, Pipeline, SeparatorOperator, SimpleCommand,
 };
-use brush_parser::{Parser, ParserOptions};
 
 use super::files::resolve;
 use crate::fs::path::RepoPath;
+use crate::process::parse_script;
 use crate::process::script_limits::is_safe_to_parse;
 
 /// This stands in a script for a value that only its runner knows.
@@ -43,10 +41,7 @@ pub fn calls(script: &str, dir: &RepoPath, on_error: OnError) -> Option<Vec<Call
     if script.contains("<<") || !is_safe_to_parse(script) {
         return None;
     }
-    let parsed = panic::catch_unwind(|| {
-        Parser::new(script.as_bytes(), &ParserOptions::default()).parse_program()
-    });
-    let lists = parsed.ok()?.ok()?.complete_commands;
+    let lists = parse_script(script)?.complete_commands;
 
     let mut walker = Walker {
         calls: Vec::new(),

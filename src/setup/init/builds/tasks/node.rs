@@ -6,9 +6,10 @@ use super::arguments::Arguments;
 use super::task::{Meaning, Provider, Task};
 use crate::fs::path::RepoPath;
 use crate::setup::init::builds::files::resolve;
-use crate::setup::init::builds::packages::{MANIFEST, Package, Selection};
+use crate::setup::init::builds::packages::{Package, Selection};
 use crate::setup::init::builds::shell::OnError;
 use crate::setup::init::builds::sources::Sources;
+use crate::setup::project_files::MANIFEST;
 use crate::text::shell_quote;
 
 const FOLDER_OPTIONS: [&str; 4] = ["--prefix", "-C", "--dir", "--cwd"];
