@@ -1,0 +1,190 @@
+//! Numbers the files of one tree, so that a graph of them holds no paths.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use foldhash::HashMap;
+
+use super::tree::{Tree, TreeFile};
+use crate::fs::path::RepoPath;
+
+/// A `FileId` is a file's position in its [`FileSet`]. Ids sort as their paths do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FileId(usize);
+
+impl FileId {
+    /// Returns the position, for a list that has one item for each file.
+    pub fn index(self) -> usize {
+        self.0
+    }
+}
+
+/// A `FileSet` holds the files and symbolic links of a tree, and finds them by path or by name.
+pub struct FileSet<'r> {
+    source: Source<'r>,
+    files: Arc<[TreeFile]>,
+    by_name: HashMap<String, Vec<FileId>>,
+}
+
+/// A `Source` is where the texts come from.
+enum Source<'r> {
+    Tree(Arc<Tree<'r>>),
+    #[cfg(test)]
+    Sample(Vec<Arc<str>>),
+}
+
+impl<'r> FileSet<'r> {
+    /// Lists the files of `tree`.
+    pub fn read(tree: Arc<Tree<'r>>) -> Result<Self> {
+        let files = tree.files()?;
+        Ok(Self::new(Source::Tree(tree), files))
+    }
+
+    fn new(source: Source<'r>, files: Arc<[TreeFile]>) -> Self {
+        let mut by_name: HashMap<String, Vec<FileId>> = HashMap::default();
+        for (index, file) in files.iter().enumerate() {
+            let name = file.path.name().into_owned();
+            by_name.entry(name).or_default().push(FileId(index));
+        }
+
+        Self {
+            source,
+            files,
+            by_name,
+        }
+    }
+
+    /// Returns the number of files.
+    pub fn count(&self) -> usize {
+        self.files.len()
+    }
+
+    /// Returns every file, in the order of their paths.
+    pub fn ids(&self) -> impl Iterator<Item = FileId> + use<> {
+        (0..self.files.len()).map(FileId)
+    }
+
+    /// Returns a file as the tree stores it.
+    pub fn file(&self, id: FileId) -> &TreeFile {
+        &self.files[id.0]
+    }
+
+    /// Returns a file's path.
+    pub fn path(&self, id: FileId) -> &RepoPath {
+        &self.files[id.0].path
+    }
+
+    /// Returns a file's text, unless it is too large or this clone lacks it.
+    ///
+    /// The text of a symbolic link is its target.
+    pub fn text(&self, id: FileId) -> Result<Option<Arc<str>>> {
+        match &self.source {
+            Source::Tree(tree) => tree.text_if_fetched(self.file(id).blob),
+            #[cfg(test)]
+            Source::Sample(texts) => Ok(Some(texts[id.0].clone())),
+        }
+    }
+
+    /// Returns the file at exactly this path.
+    pub fn find(&self, path: &RepoPath) -> Option<FileId> {
+        let found = self.files.binary_search_by(|file| file.path.cmp(path));
+        found.ok().map(FileId)
+    }
+
+    /// Returns the file that `relative` leads to from `folder`. It may hold `.` and `..`.
+    pub fn find_in(&self, folder: &RepoPath, relative: &str) -> Option<FileId> {
+        self.find(&folder.join(relative.as_bytes()).normalised()?)
+    }
+
+    /// Returns the files that have this name, in any folder.
+    pub fn named(&self, name: &str) -> &[FileId] {
+        self.by_name.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// Returns the files below `folder`, at any depth.
+    pub fn below(&self, folder: &RepoPath) -> impl ExactSizeIterator<Item = FileId> + use<> {
+        if folder.is_root() {
+            return (0..self.files.len()).map(FileId);
+        }
+
+        let prefix = folder.join(b"");
+        let start = self.files.partition_point(|file| file.path < prefix);
+        let count = self.files[start..].partition_point(|file| file.path.is_below(folder));
+        (start..start + count).map(FileId)
+    }
+
+    /// Returns whether any file is below `folder`.
+    pub fn has_folder(&self, folder: &RepoPath) -> bool {
+        self.below(folder).len() > 0
+    }
+
+    /// Returns the file called `name` that is beside `id`, or else in the nearest folder above it.
+    pub fn nearest(&self, id: FileId, name: &str) -> Option<FileId> {
+        let mut folder = self.path(id).parent();
+        loop {
+            if let Some(found) = self.find(&folder.join(name.as_bytes())) {
+                return Some(found);
+            }
+            if folder.is_root() {
+                return None;
+            }
+            folder = folder.parent();
+        }
+    }
+}
+
+#[cfg(test)]
+impl FileSet<'_> {
+    /// Makes a set of `files`, each of which is a path and its text.
+    pub fn sample(files: &[(&str, &str)]) -> Self {
+        let mut files = files.to_vec();
+        files.sort_unstable();
+
+        let stored = files.iter().enumerate().map(|(index, (path, _))| TreeFile {
+            path: RepoPath::new(path),
+            blob: format!("{index:040x}").parse().expect("40 hex digits"),
+            is_link: false,
+        });
+        let texts = files.iter().map(|(_, text)| Arc::from(*text));
+        Self::new(Source::Sample(texts.collect()), stored.collect())
+    }
+
+    /// Returns the file at `path`, which must be in the set.
+    pub fn id(&self, path: &str) -> FileId {
+        self.find(&RepoPath::new(path)).expect("the set has it")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn files() -> FileSet<'static> {
+        let paths = ["go.mod", "kit-old/a.go", "kit/deep/a.go", "kit/go.mod"];
+        FileSet::sample(&paths.map(|path| (path, "")))
+    }
+
+    #[test]
+    fn a_folder_holds_no_file_of_a_folder_with_a_longer_name() {
+        let files = files();
+
+        let below: Vec<_> = files.below(&RepoPath::new("kit")).collect();
+
+        assert_eq!(below, [files.id("kit/deep/a.go"), files.id("kit/go.mod")]);
+        assert_eq!(files.below(&RepoPath::default()).len(), 4);
+        assert!(!files.has_folder(&RepoPath::new("ki")));
+    }
+
+    #[test]
+    fn the_nearest_file_of_a_name_is_found_above() {
+        let files = files();
+        let nearest = |path, name| files.nearest(files.id(path), name);
+
+        assert_eq!(
+            nearest("kit/deep/a.go", "go.mod"),
+            Some(files.id("kit/go.mod"))
+        );
+        assert_eq!(nearest("kit-old/a.go", "go.mod"), Some(files.id("go.mod")));
+        assert_eq!(nearest("kit/deep/a.go", "go.work"), None);
+    }
+}

@@ -1,0 +1,39 @@
+//! A link is one file's reference to another.
+
+use super::file_set::FileId;
+
+/// A `Link` says that one file refers to another, and how.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Link {
+    /// This file holds the reference.
+    pub from: FileId,
+    /// The reference leads to this file.
+    pub to: FileId,
+    /// This says what sort of reference it is.
+    pub kind: LinkKind,
+    /// The name or path starts at this byte of the text of `from`, if it is written there.
+    pub offset: Option<usize>,
+}
+
+/// A `LinkKind` says how one file refers to another. The surest kind comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum LinkKind {
+    /// Code imports or embeds the file, and fails without it.
+    Import,
+    /// A manifest makes the file an entry point, an export or a target of its package.
+    Entry,
+    /// The file comes with something that is imported: it matches a glob, or is part of a package.
+    Pattern,
+    /// The file's path or name is written, outside any comment.
+    Path,
+    /// A library ships the file, so that other projects can import it, but does not declare it.
+    Shipped,
+    /// Code loads a name that it works out as it runs, which may be this file's.
+    Computed,
+    /// A folder that holds the file is named.
+    Folder,
+    /// The file's name is written without its extension, or in another spelling.
+    Name,
+    /// A comment names the file.
+    Comment,
+}
