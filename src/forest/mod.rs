@@ -9,4 +9,5 @@ mod file_names;
 pub mod greenwood;
 pub mod records;
 pub mod revival;
+pub mod set_aside;
 pub mod undergrowth;

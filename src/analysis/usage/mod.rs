@@ -11,9 +11,11 @@ mod full_scan;
 mod graph;
 mod lost_references;
 mod names;
+mod set_aside;
 mod successors;
 
 pub use change::{ChangeUsage, cleared, orphaned};
 pub use component::{UsageComponent, outermost};
 pub use full_scan::full_scan;
 pub use graph::UsageGraph;
+pub use set_aside::{SetAside, Standing};

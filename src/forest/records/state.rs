@@ -138,6 +138,13 @@ impl ForestryState {
         Ok(state)
     }
 
+    /// Returns what can be read of a state that may be damaged. A key of the wrong type reads as null.
+    pub fn salvage(text: &str) -> Self {
+        Self {
+            fields: serde_json::from_str(text).unwrap_or_default(),
+        }
+    }
+
     /// Returns the state as text. `source` is the text that it was parsed from.
     pub(super) fn render(&self, source: &str) -> Result<String> {
         splice::update_object(source, &self.fields)
