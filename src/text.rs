@@ -289,7 +289,8 @@ pub fn path_like_words(text: &str) -> impl Iterator<Item = (usize, &str)> {
     })
 }
 
-fn is_path_byte(byte: u8) -> bool {
+/// Returns whether `byte` can be part of a path that is written with no quotes or escapes.
+pub fn is_path_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'/' | b'-' | b'_') || !byte.is_ascii()
 }
 

@@ -7,6 +7,9 @@ use anyhow::Result;
 
 use super::conventions;
 use super::disk::Disk;
+use super::file_set::FileSet;
+use super::imports::ImportReader;
+use super::references::ReferenceGraph;
 use super::inventory::{ComponentCache, Inventory};
 use super::memo::Memo;
 use super::rules::RuleSet;
@@ -21,6 +24,8 @@ pub struct Analysis<'r> {
     rule_sets: Memo<Oid, Arc<RuleSet<'r>>>,
     inventories: Memo<Oid, Arc<Inventory>>,
     components: ComponentCache,
+    imports: ImportReader,
+    references: Memo<Oid, Arc<ReferenceGraph<'r>>>,
     has_private_rules: bool,
 }
 
@@ -33,6 +38,8 @@ impl<'r> Analysis<'r> {
             rule_sets: Memo::default(),
             inventories: Memo::default(),
             components: Memo::default(),
+            imports: ImportReader::default(),
+            references: Memo::default(),
             has_private_rules: false,
         }
     }
@@ -63,6 +70,14 @@ impl<'r> Analysis<'r> {
         self.inventories.get(&id, || {
             let inventory = Inventory::read(&self.tree(id), &self.rules(id), &self.components)?;
             Ok(Arc::new(inventory))
+        })
+    }
+
+    /// Returns the references between the files of the tree with this id. This reads every file.
+    pub fn references(&self, id: Oid) -> Result<Arc<ReferenceGraph<'r>>> {
+        self.references.get(&id, || {
+            let files = FileSet::read(self.tree(id))?;
+            Ok(Arc::new(ReferenceGraph::read(files, &self.imports)?))
         })
     }
 

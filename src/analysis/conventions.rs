@@ -75,6 +75,11 @@ pub fn is_markdown(path: &RepoPath) -> bool {
     })
 }
 
+/// Returns whether `path` is a README, in any language or markup.
+pub fn is_readme(path: &RepoPath) -> bool {
+    path.lower_name().starts_with("readme")
+}
+
 /// Returns whether a folder of this name holds samples or another project's files.
 pub fn is_sample_name(name: &str) -> bool {
     if WORDS.foreign_folders.has(name) || name.ends_with("fixtures") {
@@ -223,7 +228,7 @@ pub fn reads_as_record(text: &str) -> bool {
 
 fn is_named_with(path: &RepoPath, list: &WordList) -> bool {
     // Above a README, a name such as `code-review` is the subject of a plugin or a skill.
-    let is_readme = path.lower_name().starts_with("readme");
+    let is_readme = is_readme(path);
     path.text()
         .split('/')
         .filter(|name| !is_readme || split_words(name).count() == 1)

@@ -1,10 +1,12 @@
 //! Numbers the files of one tree, so that a graph of them holds no paths.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use anyhow::Result;
 use foldhash::HashMap;
 
+use super::language;
 use super::tree::{Tree, TreeFile};
 use crate::fs::path::RepoPath;
 
@@ -24,6 +26,7 @@ pub struct FileSet<'r> {
     source: Source<'r>,
     files: Arc<[TreeFile]>,
     by_name: HashMap<String, Vec<FileId>>,
+    folders: Vec<RepoPath>,
 }
 
 /// A `Source` is where the texts come from.
@@ -37,6 +40,9 @@ impl<'r> FileSet<'r> {
     /// Lists the files of `tree`.
     pub fn read(tree: Arc<Tree<'r>>) -> Result<Self> {
         let files = tree.files()?;
+
+        let texts = files.iter().filter(|file| !language::is_media(&file.path));
+        tree.repo().prefetch(texts.map(|file| file.blob));
         Ok(Self::new(Source::Tree(tree), files))
     }
 
@@ -46,11 +52,14 @@ impl<'r> FileSet<'r> {
             let name = file.path.name().into_owned();
             by_name.entry(name).or_default().push(FileId(index));
         }
+        let folders: BTreeSet<&[u8]> = files.iter().flat_map(|file| file.path.folders()).collect();
+        let folders = folders.into_iter().map(RepoPath::new).collect();
 
         Self {
             source,
             files,
             by_name,
+            folders,
         }
     }
 
@@ -64,6 +73,11 @@ impl<'r> FileSet<'r> {
         (0..self.files.len()).map(FileId)
     }
 
+    /// Returns every folder but the root, sorted.
+    pub fn folders(&self) -> &[RepoPath] {
+        &self.folders
+    }
+
     /// Returns a file as the tree stores it.
     pub fn file(&self, id: FileId) -> &TreeFile {
         &self.files[id.0]
@@ -74,14 +88,34 @@ impl<'r> FileSet<'r> {
         &self.files[id.0].path
     }
 
-    /// Returns a file's text, unless it is too large or this clone lacks it.
+    /// Returns a file's text, unless it is too large or [lost](Self::is_lost).
     ///
     /// The text of a symbolic link is its target.
     pub fn text(&self, id: FileId) -> Result<Option<Arc<str>>> {
         match &self.source {
-            Source::Tree(tree) => tree.text_if_fetched(self.file(id).blob),
+            Source::Tree(tree) => match tree.text(self.file(id).blob) {
+                Err(_) if self.is_lost(id) => Ok(None),
+                text => text,
+            },
             #[cfg(test)]
             Source::Sample(texts) => Ok(Some(texts[id.0].clone())),
+        }
+    }
+
+    /// Returns whether this clone lacks the file's content, and has nowhere to fetch it from.
+    pub fn is_lost(&self, id: FileId) -> bool {
+        match &self.source {
+            Source::Tree(tree) => !tree.repo().is_partial() && !tree.repo().has(self.file(id).blob),
+            #[cfg(test)]
+            Source::Sample(_) => false,
+        }
+    }
+
+    /// Returns the file at `path`, or else the files below it.
+    pub fn at_or_below(&self, path: &RepoPath) -> Vec<FileId> {
+        match self.find(path) {
+            Some(id) => vec![id],
+            None => self.below(path).collect(),
         }
     }
 

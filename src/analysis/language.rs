@@ -1,15 +1,21 @@
 //! Tells a file's language, or that it is media, from its extension.
 
+use super::conventions;
 use crate::fs::path::RepoPath;
 
 const MEDIA_EXTENSIONS: [&str; 12] = [
     "png", "jpg", "jpeg", "gif", "svg", "webp", "ico", "pdf", "mp3", "mp4", "wav", "zip",
 ];
+const SHELL_EXTENSIONS: [&str; 7] = ["sh", "bash", "zsh", "bats", "ps1", "bat", "cmd"];
+const OTHER_PAGE_EXTENSIONS: [&str; 2] = ["rst", "adoc"];
+
+/// A source file with one of these stems is imported by the name of its folder.
+const FOLDER_MODULE_STEMS: [&str; 3] = ["index", "mod", "__init__"];
 
 /// `Language` is a language whose imports steward can read.
 ///
 /// A source file in any other language is never called unused for lack of an import.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Language {
     /// Rust declares its modules with `mod`.
     Rust,
@@ -42,6 +48,21 @@ impl Language {
 /// Returns whether `path` is a source file in one of the [`Language`]s.
 pub fn is_source(path: &RepoPath) -> bool {
     Language::detect(path).is_some()
+}
+
+/// Returns whether `path` is a source file, or by its extension a shell script.
+pub fn is_code(path: &RepoPath) -> bool {
+    is_source(path) || SHELL_EXTENSIONS.contains(&path.lower_extension().as_str())
+}
+
+/// Returns whether `path` is a source file that is imported by the name of its folder.
+pub fn stands_for_folder(path: &RepoPath) -> bool {
+    FOLDER_MODULE_STEMS.contains(&path.stem().as_str()) && is_source(path)
+}
+
+/// Returns whether `path` is a page of prose, in Markdown or a like markup.
+pub fn is_page(path: &RepoPath) -> bool {
+    conventions::is_markdown(path) || OTHER_PAGE_EXTENSIONS.contains(&path.lower_extension().as_str())
 }
 
 /// Returns whether `path` is a picture, a recording or a similar asset, whose text is never read.

@@ -12,6 +12,7 @@ pub mod drawings;
 pub mod file_role;
 pub mod file_set;
 pub mod formatting;
+pub mod frameworks;
 pub mod frontmatter;
 pub mod generated;
 pub mod history;
@@ -33,6 +34,7 @@ pub mod references;
 pub mod releases;
 pub mod removal_history;
 pub mod rules;
+pub mod site;
 pub mod staleness;
 pub mod task_files;
 #[cfg(test)]

@@ -104,9 +104,9 @@ pub struct ForestryWords {
     pub one_off_pages: WordList,
     pub outputs: WordList,
     pub output_suffixes: WordList,
-    pub output_folders: WordList,
-    pub loaded_folders: WordList,
-    pub loaded_names: WordList,
+    pub script_folders: WordList,
+    pub collections: WordList,
+    pub test_support: WordList,
     pub vague: WordList,
 }
 

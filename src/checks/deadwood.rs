@@ -10,7 +10,9 @@ use crate::checks::check::Check;
 use crate::checks::context::Context;
 use crate::checks::outcome::{Origin, Outcome};
 use crate::checks::spec::{CheckSpec, Identity, Input, Refs, Schedule};
+use crate::checks::tip_findings::Instance;
 use crate::config::Class;
+use crate::forest::set_aside;
 use crate::finding::{Code, Finding, codes};
 
 codes! {
@@ -36,6 +38,11 @@ static SPEC: CheckSpec = CheckSpec {
     suggests_allow: false,
 };
 
+/// A file that stands alone keeps the fingerprint of its own path.
+const MIN_CLUSTER: usize = 2;
+
+const REMOVE_HELP: &str = "remove it, or give it a [[forest.verdict]] if it has a use";
+const ARCHIVED_HELP: &str = "`steward forest coppice` says whether it should come back or go";
 const MISPLACED_HELP: &str = "move it, or widen `[forest] topology` in steward.toml";
 const UNUSED_HELP: &str = "remove it if it is done with; otherwise refer to it, archive it with \
                            `steward deadwood --archive`, or give it a [[forest.verdict]]";
@@ -57,16 +64,14 @@ impl Check for DeadwoodCheck {
     }
 }
 
-fn check_tip(analysis: &Analysis<'_>, tip: &Tip<'_>, outcome: &mut Outcome) -> Result<()> {
+fn check_tip<'a>(analysis: &Analysis<'a>, tip: &Tip<'a>, outcome: &mut Outcome) -> Result<()> {
     let change = ChangeUsage::read(analysis, tip)?;
     let orphans = if change.before.is_empty() {
         Vec::new()
     } else {
-        usage::orphaned(tip, &change)?
+        usage::orphaned(&change)
     };
-    for orphan in &orphans {
-        outcome.emit_at_tip(tip, finding(orphan), Origin::New)?;
-    }
+    emit_clusters(outcome, tip, &orphans, Origin::New, finding)?;
 
     // Where nothing is published, the change is the whole tree.
     let origin = if tip.bases.is_empty() {
@@ -78,21 +83,46 @@ fn check_tip(analysis: &Analysis<'_>, tip: &Tip<'_>, outcome: &mut Outcome) -> R
     };
 
     let history = History::read(&tip.tree, &tip.heads())?;
-    for component in usage::full_scan(analysis, &tip.tree, &change.after, &history)? {
+    let set_aside = set_aside::read(&tip.tree)?;
+    let mut older = usage::full_scan(analysis, &tip.tree, &change.after, &history, &set_aside)?;
+    older.retain(|one| orphans.binary_search_by(|new| new.path.cmp(&one.path)).is_err());
+    emit_clusters(outcome, tip, &older, origin, finding)
+}
+
+/// Emits one finding for each cluster of flagged `components`. `describe` words a file's finding.
+pub(super) fn emit_clusters(
+    outcome: &mut Outcome,
+    tip: &Tip<'_>,
+    components: &[UsageComponent],
+    origin: Origin,
+    describe: fn(&UsageComponent) -> Finding,
+) -> Result<()> {
+    let mut instances = Vec::new();
+    for component in components {
         if component.class < Class::Divergent || component.is_folder() {
             continue;
         }
-        if !orphans.iter().any(|orphan| orphan.path == component.path) {
-            outcome.emit_at_tip(tip, finding(&component), origin)?;
-        }
+
+        let head = component.cluster.as_ref().unwrap_or(&component.path);
+        let instance = Instance {
+            finding: describe(component),
+            group: head.to_string(),
+            cause: None,
+        };
+        instances.push((*head != component.path, instance));
     }
-    Ok(())
+
+    // A group is reported at its first instance, which should be the head.
+    instances.sort_by_key(|(follows_head, _)| *follows_head);
+    let instances = instances.into_iter().map(|(_, one)| (one, origin));
+    outcome.emit_classified(tip, MIN_CLUSTER, instances.collect())
 }
 
 fn finding(component: &UsageComponent) -> Finding {
     let (code, help) = match component.class {
         Class::Divergent => (DIVERGENT, MISPLACED_HELP),
-        Class::Deadwood => (DEADWOOD, UNUSED_HELP),
+        Class::Deadwood => (DEADWOOD, REMOVE_HELP),
+        _ if component.is_set_aside => (SUSPECT, ARCHIVED_HELP),
         _ => (SUSPECT, UNUSED_HELP),
     };
 

@@ -24,6 +24,13 @@ pub struct Forest {
     pub extended: Vec<RepoPath>,
 }
 
+impl Forest {
+    /// Returns the verdict that holds for `path`, which is the last one that matches it.
+    pub fn verdict_for(&self, path: &RepoPath) -> Option<&ClassOverride> {
+        self.verdict.iter().rfind(|one| one.paths.matches(path))
+    }
+}
+
 /// A `[[forest.verdict]]` table sets the class of some files.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -62,15 +69,17 @@ pub struct HealthCommand {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(try_from = "String")]
 pub enum Class {
-    /// The file is in use, or nothing suggests otherwise.
+    /// The file is an entry point, or is reached from one.
     Active,
-    /// The file is referenced, and has not changed for a long time.
+    /// The file is reached, and has not changed for a long time.
     Nurse,
+    /// Steward cannot tell whether the file is in use.
+    Unknown,
     /// The file is deprecated, or has a successor next to it.
     Pioneer,
     /// The file is outside the declared topology.
     Divergent,
-    /// Nothing in use refers to the file, and a second signal agrees.
+    /// Nothing in use reaches the file, and nothing shows how else it could be used.
     Suspect,
     /// The file is a leftover, or an old suspect with several signals.
     Deadwood,
@@ -78,9 +87,10 @@ pub enum Class {
 
 impl Class {
     /// These are all the classes, in rising order of concern.
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 7] = [
         Self::Active,
         Self::Nurse,
+        Self::Unknown,
         Self::Pioneer,
         Self::Divergent,
         Self::Suspect,
@@ -92,6 +102,7 @@ impl Class {
         match self {
             Self::Active => "ACTIVE",
             Self::Nurse => "NURSE",
+            Self::Unknown => "UNKNOWN",
             Self::Pioneer => "PIONEER",
             Self::Divergent => "DIVERGENT",
             Self::Suspect => "SUSPECT",

@@ -116,7 +116,7 @@ impl CoppiceReview {
     /// Tests the conditions of every suspect against the working tree at `root`.
     pub fn new(
         root: &Path,
-        references: &ReferenceGraph,
+        references: &ReferenceGraph<'_>,
         state: &ForestryState,
         archive: &Archive,
     ) -> Self {

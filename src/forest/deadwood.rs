@@ -1,12 +1,15 @@
 //! The deadwood step classes the files of a tree, and can archive the suspects among them.
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::records::{
     ARCHIVE, ArchiveEntry, ForestryState, NameList, NewEntry, Records, SuspectIndex, storable,
 };
 use super::revival::REFERENCED_AGAIN;
+use super::set_aside;
 use crate::analysis::Analysis;
+use crate::analysis::file_set::FileId;
+use crate::analysis::language;
 use crate::analysis::history::History;
 use crate::analysis::tip::Tip;
 use crate::analysis::usage::{self, ChangeUsage, UsageComponent, UsageGraph};
@@ -53,25 +56,47 @@ impl ArchiveRequest<'_> {
 
 impl<'a> DeadwoodScan<'a> {
     /// Classes every file of the tip's tree.
-    pub fn of_tree(analysis: &Analysis<'_>, tip: &Tip<'a>) -> Result<Self> {
+    pub fn of_tree(analysis: &Analysis<'a>, tip: &Tip<'a>) -> Result<Self> {
         let usage = UsageGraph::read(analysis, &tip.tree, &tip.update.config().forest)?;
         let history = History::read(&tip.tree, &tip.heads())?;
-        let components = usage::full_scan(analysis, &tip.tree, &usage, &history)?;
+        let set_aside = set_aside::read(&tip.tree)?;
+        let components = usage::full_scan(analysis, &tip.tree, &usage, &history, &set_aside)?;
         Ok(Self { usage, components })
     }
 
     /// Classes only the files that the tip's change orphans or misplaces.
-    pub fn of_change(analysis: &Analysis<'_>, tip: &Tip<'a>) -> Result<Self> {
+    pub fn of_change(analysis: &Analysis<'a>, tip: &Tip<'a>) -> Result<Self> {
         let change = ChangeUsage::read(analysis, tip)?;
         let components = if tip.is_unchanged() {
             Vec::new()
         } else {
-            usage::orphaned(tip, &change)?
+            usage::orphaned(&change)
         };
         Ok(Self {
             usage: change.after,
             components,
         })
+    }
+
+    /// Returns the component at the `typed` path, and each step of the chain that reaches it.
+    pub fn explain(&self, typed: &str) -> Result<(&UsageComponent, Vec<String>)> {
+        let path = RepoPath::new(typed).normalised().unwrap_or_default();
+        let component = self.components.iter().find(|one| one.path == path);
+        let (Some(component), Some(id)) = (component, self.usage.files().find(&path)) else {
+            bail!("there is no file {typed}; give a file's path from the repository's root");
+        };
+        Ok((component, usage::explain_chain(&self.usage, id)?))
+    }
+
+    /// Returns the files whose references are not known, because they could not be read or parsed.
+    pub fn unread(&self) -> Vec<&RepoPath> {
+        let references = &self.usage.references;
+        let is_unread = |&id: &FileId| {
+            let is_lost = !language::is_media(self.usage.path(id)) && references.files.is_lost(id);
+            is_lost || references.unparsed.contains(&id)
+        };
+        let unread = references.files.ids().filter(is_unread);
+        unread.map(|id| self.usage.path(id)).collect()
     }
 
     /// Records the scan as a deadwood pass, and proposes its deadwood for removal.
@@ -129,12 +154,12 @@ impl<'a> DeadwoodScan<'a> {
     /// Returns the name under which the records list a typed path. A folder's ends with `/`.
     fn name_in_records(&self, typed: &str, state: &ForestryState) -> Result<String> {
         let path = RepoPath::new(typed).normalised().unwrap_or_default();
-        let index = &self.usage.references.index;
-        let is_folder = !path.is_root() && !index.files_below(&path).is_empty();
+        let files = self.usage.files();
+        let is_folder = !path.is_root() && files.has_folder(&path);
 
         // A suspect whose files are gone may still lack its entry.
         let is_known =
-            is_folder || index.has_file(&path) || state.suspects().iter().any(|name| name == typed);
+            is_folder || files.find(&path).is_some() || state.suspects().iter().any(|name| name == typed);
         ensure!(
             is_known,
             "there is no {typed} to archive; give a path from the repository's root"
@@ -148,13 +173,10 @@ impl<'a> DeadwoodScan<'a> {
 
     fn new_entry(&self, name: &str, request: &ArchiveRequest<'_>) -> NewEntry {
         let path = RepoPath::new(name);
-        let references = &self.usage.references;
-
-        let connected = references
-            .referrers(&path)
-            .iter()
-            .chain(references.targets(&path));
-        let connected: Vec<String> = connected.map(ToString::to_string).collect();
+        let usage = &self.usage;
+        let file = usage.files().find(&path).into_iter();
+        let connected = file.flat_map(|id| [usage.users(id), usage.used_by(id)].concat());
+        let connected: Vec<String> = connected.map(|id| usage.path(id).to_string()).collect();
         let connected_to = if connected.is_empty() {
             "nothing that is still here".to_owned()
         } else {

@@ -8,6 +8,7 @@ use std::path::Path;
 use foldhash::HashSet;
 
 use super::records::{ArchiveEntry, ForestryState, NameList, today};
+use crate::analysis::file_set::FileId;
 use crate::analysis::references::ReferenceGraph;
 use crate::fs::path::RepoPath;
 
@@ -66,19 +67,18 @@ impl Revival {
 }
 
 /// A `RevivalTester` tests conditions against the working tree.
-#[derive(Debug)]
 pub struct RevivalTester<'a> {
     root: &'a Path,
-    references: &'a ReferenceGraph,
+    references: &'a ReferenceGraph<'a>,
     /// The records list these files as dead or dormant, so a reference from one revives nothing.
-    unused: HashSet<&'a RepoPath>,
+    unused: HashSet<FileId>,
 }
 
 impl<'a> RevivalTester<'a> {
     /// Makes a tester for the working tree at `root`, whose records are `state` and `entries`.
     pub fn new(
         root: &'a Path,
-        references: &'a ReferenceGraph,
+        references: &'a ReferenceGraph<'a>,
         state: &ForestryState,
         entries: &[ArchiveEntry],
     ) -> Self {
@@ -124,7 +124,7 @@ impl<'a> RevivalTester<'a> {
     }
 
     /// Returns the files that `entry` names, or that are in the folders that it names.
-    pub fn files_of(&self, entry: &ArchiveEntry) -> Vec<&'a RepoPath> {
+    pub fn files_of(&self, entry: &ArchiveEntry) -> Vec<FileId> {
         entry
             .paths()
             .flat_map(|name| files_named(name, self.references))
@@ -150,7 +150,7 @@ impl<'a> RevivalTester<'a> {
         self.files_of(entry)
             .into_iter()
             .flat_map(|file| self.references.referrers(file))
-            .any(|referrer| !self.unused.contains(referrer))
+            .any(|referrer| !self.unused.contains(&referrer))
     }
 
     /// Returns `None` for a glob, a URL or a path outside the repository.
@@ -210,10 +210,10 @@ fn has_passed(date: &str) -> Option<bool> {
 }
 
 /// Returns the file that a record calls `name`, or the files below that folder.
-fn files_named<'g>(name: &str, references: &'g ReferenceGraph) -> &'g [RepoPath] {
+fn files_named(name: &str, references: &ReferenceGraph<'_>) -> Vec<FileId> {
     match RepoPath::new(name).normalised() {
-        Some(path) if !path.is_root() => references.index.files_at(&path),
-        _ => &[],
+        Some(path) if !path.is_root() => references.files.at_or_below(&path),
+        _ => Vec::new(),
     }
 }
 

@@ -3,85 +3,91 @@
 
 mod disuse_words;
 mod leftover;
-mod loader;
+mod start;
+mod test_names;
 
 use anyhow::Result;
+use foldhash::HashSet;
 
 pub use disuse_words::{disuse_folder, disuse_word, stem_words};
 pub use leftover::Leftover;
-pub use loader::Loader;
+pub use start::{Start, Starts};
+pub use test_names::{is_test, is_test_support, subject_of};
 
-use crate::analysis::conventions;
-use crate::analysis::inventory::Inventory;
-use crate::analysis::language::{self, Language};
-use crate::analysis::tree::{Tree, TreeFile};
+use crate::analysis::conventions::{self, WORDS};
+use crate::analysis::file_set::{FileId, FileSet};
+use crate::analysis::language;
 use crate::fs::path::RepoPath;
 
-/// Source that holds one of these can be run as a program.
-const MAIN_MARKERS: [&str; 5] = [
-    "__name__ == \"__main__\"",
-    "__name__ == '__main__'",
-    "require.main === module",
-    "__FILE__ == $",
-    "import.meta.main",
-];
-const SCRIPT_FOLDERS: [&str; 5] = ["scripts", "script", "tools", "hack", "hooks"];
-const SHELL_EXTENSIONS: [&str; 4] = ["sh", "bash", "ps1", "bat"];
-const PLAIN_JAVASCRIPT_EXTENSIONS: [&str; 3] = ["js", "mjs", "cjs"];
-
-/// `FileRole` says what a file is for. This decides how much it means when nothing refers to the
+/// `FileRole` says what a file is for. This decides how much it means when nothing reaches the
 /// file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileRole {
-    /// An editor, a merge or a mistyped command left it behind.
+    /// An editor, a tool or a mistyped command left it behind.
     Leftover(Leftover),
-    /// A tool or a convention loads it, with no reference.
-    Loaded(Loader),
+    /// Something runs or loads it, with no reference.
+    Start(Start),
+    /// A test runner finds it.
+    Test,
+    /// The tool of this name loads it if something asks for it.
+    OnDemand(&'static str),
+    /// It is among examples, templates, fixtures or another project's files.
+    Sample,
     /// It is source that only an import can reach.
     Module,
     /// It is a picture or a similar asset.
     Media,
     /// Someone may run it by hand.
     Script,
-    /// It is Markdown, which someone may read.
+    /// It is a page, which someone may read.
     Page,
-    /// Some tool may load it, for all that steward knows.
-    Unknown,
+    /// It is data, or source whose imports steward cannot follow.
+    Other,
 }
 
 impl FileRole {
-    /// Returns the role of `file` in `tree`. It reads the text of source files only.
-    pub fn detect(tree: &Tree<'_>, inventory: &Inventory, file: &TreeFile) -> Result<Self> {
-        let path = &file.path;
-
-        // A test's fixture may look like a leftover on purpose.
-        if let Some(leftover) = Leftover::detect(path)
-            && !conventions::holds_samples(&path.parent())
-        {
+    /// Returns the role of the file `id`. `programs` are the source files that can be run.
+    pub fn detect(
+        files: &FileSet<'_>,
+        id: FileId,
+        starts: &Starts<'_>,
+        programs: &HashSet<FileId>,
+    ) -> Result<Self> {
+        let path = files.path(id);
+        if let Some(start) = starts.declared(path) {
+            return Ok(Self::Start(start));
+        }
+        if let Some(leftover) = Leftover::detect(files, id)? {
             return Ok(Self::Leftover(leftover));
         }
-        if let Some(loader) = Loader::detect(tree, inventory, path)? {
-            return Ok(Self::Loaded(loader));
-        }
-        if file.is_link {
-            return Ok(Self::Unknown);
-        }
 
-        let Some(language) = Language::detect(path) else {
-            return Ok(non_source_role(path));
+        let role = if is_test(path) {
+            Self::Test
+        } else if let Some(start) = starts.by_convention(id, path) {
+            Self::Start(start)
+        } else if let Some(tool) = starts.on_demand(id) {
+            Self::OnDemand(tool)
+        } else if conventions::holds_samples(&path.parent()) {
+            Self::Sample
+        } else if files.file(id).is_link {
+            Self::Other
+        } else if language::is_media(path) {
+            Self::Media
+        } else if language::is_page(path) {
+            Self::Page
+        } else if programs.contains(&id) || is_script(files, id)? {
+            Self::Script
+        } else if language::is_source(path) {
+            Self::Module
+        } else {
+            Self::Other
         };
-        let text = tree.text(file.blob)?.unwrap_or_default();
-        Ok(source_role(path, language, &text))
+        Ok(role)
     }
 
     /// Returns whether nothing but a reference can put the file to use.
     pub fn needs_reference(self) -> bool {
-        matches!(self, Self::Module | Self::Media)
-    }
-
-    /// Returns whether something usually refers to such a file, even if it need not.
-    pub fn expects_reference(self) -> bool {
-        self.needs_reference() || self == Self::Script
+        matches!(self, Self::Module | Self::Media | Self::Leftover(_))
     }
 
     /// Returns whether the file is a module or a script.
@@ -89,51 +95,35 @@ impl FileRole {
         matches!(self, Self::Module | Self::Script)
     }
 
-    /// Returns whether a tool or a convention loads the file.
+    /// Returns whether a tool runs or loads the file of its own accord.
     pub fn is_loaded(self) -> bool {
-        matches!(self, Self::Loaded(_))
+        matches!(self, Self::Start(_) | Self::Test)
     }
 }
 
-fn source_role(path: &RepoPath, language: Language, text: &str) -> FileRole {
-    match language {
-        Language::Go if text.contains("package main") || path.parent().is_root() => {
-            FileRole::Loaded(Loader::EntryPoint)
-        }
-        // Other Go modules may import a package, unless it is internal.
-        Language::Go if !path.text().contains("internal/") => FileRole::Unknown,
-        Language::Rust if text.contains("fn main(") => FileRole::Loaded(Loader::EntryPoint),
-        _ if is_script(path, text) => FileRole::Script,
-        _ => FileRole::Module,
+/// Returns whether the file's first line, its extension or its place shows that it is to be run.
+fn is_script(files: &FileSet<'_>, id: FileId) -> Result<bool> {
+    let path = files.path(id);
+    if language::is_source(path) {
+        return Ok(is_among_scripts(path));
     }
+    if language::is_code(path) {
+        return Ok(true);
+    }
+
+    let text = files.text(id)?.unwrap_or_default();
+    Ok(text.starts_with("#!"))
 }
 
-/// Returns whether a source file is there to be run rather than imported.
-fn is_script(path: &RepoPath, text: &str) -> bool {
-    if text.starts_with("#!") || MAIN_MARKERS.iter().any(|marker| text.contains(marker)) {
-        return true;
-    }
+/// Returns whether `path` is directly in a folder in which people keep what they run by hand.
+fn is_among_scripts(path: &RepoPath) -> bool {
+    let folder = path.parent();
+    let is_hidden = folder.components().any(|name| name.starts_with(b"."));
 
-    let folder = path.parent().lower_text();
-    if folder.is_empty() || folder.split('/').any(|name| SCRIPT_FOLDERS.contains(&name)) {
-        return true;
-    }
-
-    // Plain JavaScript that exports nothing can only be run.
-    PLAIN_JAVASCRIPT_EXTENSIONS.contains(&path.lower_extension().as_str())
-        && !text.contains("export")
-}
-
-fn non_source_role(path: &RepoPath) -> FileRole {
-    if SHELL_EXTENSIONS.contains(&path.lower_extension().as_str()) {
-        FileRole::Script
-    } else if conventions::is_markdown(path) {
-        FileRole::Page
-    } else if language::is_media(path) {
-        FileRole::Media
-    } else {
-        FileRole::Unknown
-    }
+    // Below `src`, a folder such as `tools` or `hooks` holds modules.
+    let is_in_sources = folder.components().any(|name| name == b"src");
+    let is_script_folder = WORDS.forestry.script_folders.has(&folder.lower_name());
+    folder.is_root() || is_hidden || (is_script_folder && !is_in_sources)
 }
 
 #[cfg(test)]
@@ -141,41 +131,21 @@ mod tests {
     use super::*;
 
     #[test]
-    fn source_is_a_module_unless_it_can_be_run() {
-        let entry_point = FileRole::Loaded(Loader::EntryPoint);
+    fn a_script_is_known_by_its_place_its_extension_or_its_first_line() {
         let cases = [
-            ("src/feed.py", "", FileRole::Module),
-            ("src/job.py", "if __name__ == '__main__':", FileRole::Script),
-            ("src/job.rb", "#!/usr/bin/env ruby", FileRole::Script),
-            ("job.py", "", FileRole::Script),
-            ("kit/Tools/job.py", "", FileRole::Script),
-            ("extra/by_hand.js", "run();", FileRole::Script),
-            ("extra/kit.js", "exports.one = 1;", FileRole::Module),
-            ("extra/kit.ts", "run();", FileRole::Module),
-            ("src/run.rs", "fn main() {}", entry_point),
-            ("tool/run.go", "package main", entry_point),
-            ("kit.go", "package kit", entry_point),
-            ("kit/kit.go", "package kit", FileRole::Unknown),
-            ("internal/kit/kit.go", "package kit", FileRole::Module),
+            ("job.py", "", true),
+            ("kit/Scripts/job.py", "", true),
+            (".github/checks/job.js", "", true),
+            ("ops/deploy.sh", "", true),
+            ("ops/deploy", "#!/bin/sh", true),
+            ("src/scripts/feed.ts", "", false),
+            ("src/feed.py", "", false),
+            ("ops/deploy", "some words", false),
         ];
         for (path, text, expected) in cases {
-            let path = RepoPath::new(path);
-            let language = Language::detect(&path).unwrap();
+            let files = FileSet::sample(&[(path, text)]);
 
-            assert_eq!(source_role(&path, language, text), expected, "{path}");
-        }
-    }
-
-    #[test]
-    fn any_other_file_is_known_by_its_extension() {
-        let cases = [
-            ("ops/deploy.sh", FileRole::Script),
-            ("docs/essay.md", FileRole::Page),
-            ("art/logo.svg", FileRole::Media),
-            ("src/main.c", FileRole::Unknown),
-        ];
-        for (path, expected) in cases {
-            assert_eq!(non_source_role(&RepoPath::new(path)), expected, "{path}");
+            assert_eq!(is_script(&files, files.id(path)).unwrap(), expected, "{path}");
         }
     }
 }

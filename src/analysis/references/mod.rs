@@ -1,17 +1,22 @@
-//! Finds which files refer to which, by import, by path or by name.
+//! Finds which files refer to which: by import, by path, or by name alone.
 //!
-//! [`extract()`] takes the possible references out of one file's text. A [`PathIndex`] resolves
-//! each to the files that it may mean, and a [`ReferenceGraph`] holds the result for a whole tree.
-//! Each step errs towards finding a reference, because a missed one makes a live file look dead.
+//! `imports` reads source files and manifests. This module adds what any text can say: `paths`
+//! finds the paths that are written out, and `spellings` the names in every other form. A
+//! [`ReferenceGraph`] holds all of these links for one tree. It does not judge what they mean.
 
+mod context;
 mod extract;
 mod graph;
 mod imports;
-mod index;
+mod lines;
+mod lookup;
+mod paths;
 mod reference;
+mod spellings;
 
+pub use context::{Referrer, line_at};
 pub use extract::extract;
-pub use graph::{ReferenceGraph, can_keep_files_in_use};
+pub use graph::{ReferenceGraph, is_listing};
 pub use imports::find_imports;
-pub use index::PathIndex;
+pub use lines::LineResolver;
 pub use reference::Reference;

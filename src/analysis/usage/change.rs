@@ -1,17 +1,20 @@
-//! Finds what a change does to the use of files: what it orphans, and what it clears.
+//! Finds what a change does to the use of files: what it orphans, adds unused, and clears.
 
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use foldhash::HashSet;
 
+use super::clusters;
 use super::component::{Assessment, UsageComponent, UsageKind};
-use super::flagging::flag_unused;
-use super::graph::{UsageGraph, list_files};
+use super::evidence::{describe_referrers, list_files};
+use super::flagging::{MAX_ROUNDS, Sources, assess_leftover, flag_unused};
+use super::graph::{DeadFiles, UsageGraph};
+use super::hold::Hold;
 use super::lost_references::is_working_note;
-use super::successors::find_successors;
+use super::reach::Reach;
 use crate::analysis::cache::Analysis;
 use crate::analysis::file_role::FileRole;
+use crate::analysis::file_set::FileId;
 use crate::analysis::history::History;
 use crate::analysis::tip::Tip;
 use crate::config::Class;
@@ -27,7 +30,7 @@ pub struct ChangeUsage<'a> {
 
 impl<'a> ChangeUsage<'a> {
     /// Reads the tip's tree and each of its bases, all under the tip's settings.
-    pub fn read(analysis: &Analysis<'_>, tip: &Tip<'a>) -> Result<Self> {
+    pub fn read(analysis: &Analysis<'a>, tip: &Tip<'a>) -> Result<Self> {
         let settings = &tip.update.config().forest;
         let after = UsageGraph::read(analysis, &tip.tree, settings)?;
 
@@ -40,134 +43,186 @@ impl<'a> ChangeUsage<'a> {
         Ok(Self { after, before })
     }
 
-    /// Returns whether the change adds the file at `path`.
-    pub fn adds(&self, path: &RepoPath) -> bool {
-        self.after.has_file(path) && !self.before.iter().any(|base| base.has_file(path))
+    /// Returns whether the change adds the file `id` of the tip.
+    fn adds(&self, id: FileId) -> bool {
+        let path = self.after.path(id);
+        self.before.iter().all(|base| base.files().find(path).is_none())
     }
 
-    /// Returns the files that the change leaves unreferenced, and then those that only they used.
-    fn find_orphans(&self) -> Vec<UsageComponent> {
-        let bases = self.before.iter();
-        let known: HashSet<&RepoPath> = bases.flat_map(UsageGraph::unreferenced).collect();
+    /// Returns the files that the change leaves unreached, and then those that only they used.
+    fn find_orphans(&self) -> Vec<(FileId, Assessment)> {
+        let traced = |base| (base, Reach::trace(base, &DeadFiles::default()));
+        let before: Vec<_> = self.before.iter().map(traced).collect();
 
         let mut orphans = Vec::new();
-        let mut dead = HashSet::default();
-        loop {
-            let found: Vec<UsageComponent> = self
+        let mut dead = DeadFiles::default();
+        for _ in 0..MAX_ROUNDS {
+            let reach = Reach::trace(&self.after, &dead);
+            let found: Vec<_> = self
                 .after
-                .unreferenced_without(&dead)
-                .into_iter()
-                .filter(|path| !known.contains(path))
-                .filter_map(|path| self.as_orphan(path))
+                .files()
+                .ids()
+                .filter(|id| reach.is_unreached(*id) && !dead.contains(id))
+                .filter_map(|id| Some((id, self.assess_orphan(id, &before)?)))
                 .collect();
             if found.is_empty() {
-                return orphans;
+                break;
             }
 
-            dead.extend(found.iter().map(|orphan| orphan.path.clone()));
+            dead.extend(found.iter().map(|(id, _)| *id));
             orphans.extend(found);
         }
+        orphans
     }
 
-    /// Returns a newly unreferenced file as a component, if it is a suspect or worse.
-    fn as_orphan(&self, path: &RepoPath) -> Option<UsageComponent> {
-        let assessment = match self.after.roles[path] {
-            FileRole::Leftover(leftover) => self.after.assess_leftover(path, leftover),
+    /// Assesses an unreached file, or returns `None` if the change is not the cause.
+    fn assess_orphan(
+        &self,
+        id: FileId,
+        before: &[(&UsageGraph<'_>, Reach)],
+    ) -> Option<Assessment> {
+        let path = self.after.path(id);
+        match self.after.role(id) {
+            FileRole::Leftover(_) if self.adds(id) => return assess_leftover(&self.after, id),
+            FileRole::OnDemand(_) | FileRole::Sample => return None,
             // Tools look for their settings at the root, whatever names them.
-            FileRole::Unknown if path.parent().is_root() => return None,
-            _ => self.assess_lost_references(path)?,
-        };
-
-        let assessment = self.after.apply_settings(path, assessment);
-        if assessment.class < Class::Suspect {
-            return None;
+            FileRole::Other if path.parent().is_root() => return None,
+            _ => {}
         }
-        Some(UsageComponent::new(
-            path.clone(),
-            UsageKind::File,
-            assessment,
-        ))
-    }
 
-    /// Assesses a file by what referred to it before, or returns `None` if only notes did.
-    fn assess_lost_references(&self, path: &RepoPath) -> Option<Assessment> {
-        let referrers = self
-            .before
-            .iter()
-            .map(|base| base.references.referrers(path))
-            .find(|referrers| !referrers.is_empty())?;
-        if referrers.iter().all(is_working_note) {
+        let mut users = Vec::new();
+        for (base, reach) in before {
+            let Some(old) = base.files().find(path) else {
+                continue;
+            };
+            if reach.is_unreached(old) {
+                return None;
+            }
+            if users.is_empty() {
+                users = former_users(base, old);
+            }
+        }
+        if users.iter().all(|user| is_working_note(user)) {
             return None;
         }
 
-        let referrers = list_files(referrers);
         let evidence = [
-            format!("before this change it was referred to by {referrers}"),
-            self.after.describe_unreferenced(path),
+            format!("before this change it was referred to by {}", list_files(&users)),
+            describe_referrers(&self.after, id),
         ];
         Some(Assessment::new(Class::Suspect, evidence))
     }
+
+    /// Returns the components of `assessed`, sorted, with their clusters.
+    fn components(&self, assessed: Vec<(FileId, Assessment)>) -> Vec<UsageComponent> {
+        let mut components = Vec::new();
+        for (id, assessment) in assessed {
+            let path = self.after.path(id).clone();
+            components.push(UsageComponent::new(path, UsageKind::File, assessment));
+        }
+
+        components.sort_by(|a, b| a.path.cmp(&b.path));
+        clusters::assign(&self.after, &mut components);
+        components
+    }
+}
+
+/// Returns the files that surely referred to the file `id` of `base`.
+fn former_users<'u>(base: &'u UsageGraph<'_>, id: FileId) -> Vec<&'u RepoPath> {
+    let firm = base.holds_on(id).filter(|(_, hold)| *hold == Hold::Firm);
+    let mut users: Vec<&RepoPath> = firm.map(|(link, _)| base.path(link.from)).collect();
+    users.dedup();
+    users
 }
 
 /// Returns the files that a change orphans, and the leftovers and misplaced files that it adds.
-pub fn orphaned(tip: &Tip<'_>, usage: &ChangeUsage<'_>) -> Result<Vec<UsageComponent>> {
-    let mut components = usage.find_orphans();
-    let orphans: HashSet<RepoPath> = components.iter().map(|one| one.path.clone()).collect();
-
-    for path in tip.touched()?.iter() {
-        if !usage.adds(path) || orphans.contains(path) {
-            continue;
-        }
-
-        let active = Assessment::new(Class::Active, []);
-        let assessment = usage.after.apply_settings(path, active);
-        if assessment.class == Class::Divergent {
-            components.push(UsageComponent::new(
-                path.clone(),
-                UsageKind::File,
-                assessment,
-            ));
-        }
+pub fn orphaned(change: &ChangeUsage<'_>) -> Vec<UsageComponent> {
+    let after = &change.after;
+    let mut assessed: BTreeMap<FileId, Assessment> = change.find_orphans().into_iter().collect();
+    for id in after.files().ids().filter(|&id| change.adds(id) && !after.has_verdict(id)) {
+        assessed.entry(id).or_insert(Assessment::new(Class::Active, []));
     }
 
-    components.sort_by(|a, b| a.path.cmp(&b.path));
-    Ok(components)
+    let settled = assessed.into_iter().map(|(id, one)| (id, after.apply_settings(id, one)));
+    change.components(settled.filter(|(_, one)| one.class >= Class::Divergent).collect())
+}
+
+/// Returns the modules, scripts and pictures that a change adds, and that nothing in use reaches.
+pub fn unconnected(tip: &Tip<'_>, change: &ChangeUsage<'_>) -> Result<Vec<UsageComponent>> {
+    let after = &change.after;
+    let reach = Reach::trace(after, &DeadFiles::default());
+
+    // A file that only moved was as unused before.
+    let mut moved = Vec::new();
+    if !change.before.is_empty() {
+        for lost in tip.lost_paths()? {
+            moved.extend(tip.removal_history()?.follow(&lost)?);
+        }
+    }
+    moved.sort_unstable();
+
+    let mut assessed = Vec::new();
+    for id in after.files().ids() {
+        let is_unused = match after.role(id) {
+            FileRole::Module => !reach.lacks_entry(id),
+            FileRole::Media => true,
+            // A script needs no caller, but someone has to be told of it.
+            FileRole::Script => after.references.links_to(id).is_empty(),
+            _ => false,
+        };
+        let is_new = || change.adds(id) && moved.binary_search(after.path(id)).is_err();
+
+        if is_unused && reach.is_unreached(id) && is_new() && !after.has_verdict(id) {
+            let evidence = [describe_referrers(after, id)];
+            assessed.push((id, Assessment::new(Class::Suspect, evidence)));
+        }
+    }
+    Ok(change.components(assessed))
 }
 
 /// Returns the files that were suspects before a change and no longer are, each with the reason.
-pub fn cleared(analysis: &Analysis<'_>, tip: &Tip<'_>) -> Result<BTreeMap<RepoPath, &'static str>> {
-    let usage = ChangeUsage::read(analysis, tip)?;
+pub fn cleared<'a>(
+    analysis: &Analysis<'a>,
+    tip: &Tip<'a>,
+) -> Result<BTreeMap<RepoPath, &'static str>> {
+    let change = ChangeUsage::read(analysis, tip)?;
     let mut cleared = BTreeMap::new();
-    let Some(before) = usage.before.first() else {
+    let Some(before) = change.before.first() else {
         return Ok(cleared);
     };
 
+    let reach_after = Reach::trace(&change.after, &DeadFiles::default());
+    let is_unreached_after = |path: &RepoPath| {
+        let id = change.after.files().find(path);
+        id.is_some_and(|id| reach_after.is_unreached(id))
+    };
+
     // Reading the history is slow, and most changes clear nothing.
-    let unreferenced: HashSet<&RepoPath> = usage.after.unreferenced().into_iter().collect();
-    let unreferenced_before = before.unreferenced();
-    if unreferenced_before
-        .iter()
-        .all(|path| unreferenced.contains(path))
-    {
+    let reach_before = Reach::trace(before, &DeadFiles::default());
+    let mut unreached = before.files().ids().filter(|&id| reach_before.is_unreached(id));
+    if unreached.all(|id| is_unreached_after(before.path(id))) {
         return Ok(cleared);
     }
 
     let base = &tip.bases[0];
-    let successors = find_successors(before.references.index.paths());
-    let history = History::read(base, &tip.update.baselines()[..1])?;
-    for path in flag_unused(base, before, &history, &successors)?.into_keys() {
-        if unreferenced.contains(&path) || !before.stays_suspect(&path) {
-            continue;
-        }
-        if usage.after.has_file(&path) {
-            cleared.insert(path, "it is in use again");
+    let sources = Sources {
+        tree: base,
+        inventory: &*analysis.inventory(base.id)?,
+        history: &History::read(base, &tip.update.baselines()[..1])?,
+    };
+    for id in flag_unused(before, sources, DeadFiles::default())?.files.into_keys() {
+        let path = before.path(id);
+        if let Some(kept) = change.after.files().find(path) {
+            if reach_after.is_firm(kept) && !reach_before.is_firm(id) {
+                cleared.insert(path.clone(), "it is in use again");
+            }
             continue;
         }
 
         // Moving an unused file clears nothing.
-        let moved_to = tip.removal_history()?.follow(&path)?;
-        if !moved_to.is_some_and(|new_path| unreferenced.contains(&new_path)) {
-            cleared.insert(path, "it is removed");
+        let moved_to = tip.removal_history()?.follow(path)?;
+        if !moved_to.is_some_and(|new_path| is_unreached_after(&new_path)) {
+            cleared.insert(path.clone(), "it is removed");
         }
     }
     Ok(cleared)

@@ -15,6 +15,12 @@ pub struct UsageComponent {
     pub class: Class,
     /// Each of these is a reason for the class.
     pub evidence: Vec<String>,
+    /// If it is surely in use and is no start, this file comes before it on the way from a start.
+    pub reached_from: Option<RepoPath>,
+    /// If it is flagged along with other files, this file or folder stands for them all.
+    pub cluster: Option<RepoPath>,
+    /// This says whether its class comes from the forestry records.
+    pub is_set_aside: bool,
 }
 
 impl UsageComponent {
@@ -25,6 +31,9 @@ impl UsageComponent {
             kind,
             class: assessment.class,
             evidence: assessment.evidence,
+            reached_from: None,
+            cluster: None,
+            is_set_aside: false,
         }
     }
 

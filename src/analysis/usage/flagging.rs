@@ -1,105 +1,162 @@
-//! Flags the unreferenced files that show a second signal of disuse.
+//! Flags the files that nothing in use reaches.
+//!
+//! A module can be used only through an import, so it is flagged for that alone. A script, a page
+//! or data can be used by hand, so it takes a second signal.
 
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 
 use super::component::Assessment;
-use super::graph::UsageGraph;
+use super::evidence::describe_referrers;
+use super::graph::{DeadFiles, UsageGraph};
+use super::islands::find_islands;
 use super::lost_references::{LostReference, find_lost_references};
 use super::names;
-use super::successors::Successors;
+use super::reach::Reach;
+use super::successors::{Successors, find_successors};
 use crate::analysis::conventions;
 use crate::analysis::file_role::FileRole;
+use crate::analysis::file_set::FileId;
 use crate::analysis::history::{Age, History};
+use crate::analysis::inventory::Inventory;
 use crate::analysis::near_duplicates::{self, NEAR_DUPLICATE_SIMILARITY};
 use crate::analysis::tree::Tree;
 use crate::config::Class;
-use crate::fs::path::RepoPath;
 use crate::git::{self, Ignores};
 use crate::text::count;
 
-/// Flagging follows the references of flagged files for this many steps.
-const MAX_ROUNDS: usize = 4;
+/// Flagging one script can leave another with no reference. This is followed for so many steps.
+pub(super) const MAX_ROUNDS: usize = 8;
 /// With this many signals, an old file is deadwood rather than a suspect.
 const MIN_DEADWOOD_SIGNALS: usize = 2;
 
-/// Returns the files of `tree` that seem unused, before `steward.toml`'s verdicts apply to them.
+/// `Flagged` holds the files that seem unused, and what is reached without them.
+#[derive(Debug)]
+pub struct Flagged {
+    /// This holds each such file, before the records and `steward.toml` have their say.
+    pub files: HashMap<FileId, Assessment>,
+    /// This says what is reached once those files are gone.
+    pub reach: Reach,
+}
+
+/// `Sources` holds what flagging reads, besides the graph.
+#[derive(Clone, Copy)]
+pub struct Sources<'a> {
+    pub tree: &'a Tree<'a>,
+    pub inventory: &'a Inventory,
+    pub history: &'a History,
+}
+
+/// Flags the files of `usage` that seem unused. The `dead` files keep nothing in use.
 pub fn flag_unused(
-    tree: &Tree<'_>,
     usage: &UsageGraph<'_>,
-    history: &History,
-    successors: &Successors<'_>,
-) -> Result<HashMap<RepoPath, Assessment>> {
-    let orphans = usage.unreferenced();
-    let mut traceable = orphans.clone();
-    traceable.retain(|path| usage.roles[*path].expects_reference());
-    let index = &usage.references.index;
+    sources: Sources<'_>,
+    mut dead: DeadFiles,
+) -> Result<Flagged> {
+    let mut reach = Reach::trace(usage, &dead);
+    let signals = Signals::gather(usage, sources, &reach)?;
 
-    let signals = UsageSignals {
-        usage,
-        history,
-        successors,
-        lost_references: find_lost_references(tree.repo(), index, history, &traceable)?,
-        copies: find_copies(tree, usage, &orphans)?,
-        ignored: find_ignored(tree, usage)?,
+    let mut files = HashMap::default();
+    for _ in 0..MAX_ROUNDS {
+        let mut found = signals.flag_unreached(&reach, &dead);
+        found.extend(signals.flag_islands(&reach, &dead));
+        if found.is_empty() {
+            break;
+        }
+
+        for (id, assessment) in found {
+            dead.insert(id);
+            files.entry(id).or_insert(assessment);
+        }
+        reach = Reach::trace(usage, &dead);
+    }
+    Ok(Flagged { files, reach })
+}
+
+/// Assesses a leftover that nothing in use needs, which takes no other signal.
+pub(super) fn assess_leftover(usage: &UsageGraph<'_>, id: FileId) -> Option<Assessment> {
+    let FileRole::Leftover(leftover) = usage.role(id) else {
+        return None;
     };
-    Ok(signals.flag(&orphans))
+    let evidence = [leftover.evidence.to_owned(), describe_referrers(usage, id)];
+    Some(Assessment::new(Class::Deadwood, evidence))
 }
 
-/// `UsageSignals` holds all that is known against the files of one tree.
-struct UsageSignals<'a> {
+/// `Signals` holds all that is known against the files of one tree.
+struct Signals<'a> {
     usage: &'a UsageGraph<'a>,
-    history: &'a History,
-    successors: &'a Successors<'a>,
-    lost_references: HashMap<RepoPath, LostReference>,
+    sources: Sources<'a>,
+    successors: Successors,
+    lost_references: HashMap<FileId, LostReference>,
     /// This holds the evidence for each file that is a near copy of one in use.
-    copies: HashMap<RepoPath, String>,
+    copies: HashMap<FileId, String>,
     /// These are the files that a `.gitignore` excludes.
-    ignored: HashSet<&'a RepoPath>,
+    ignored: HashSet<FileId>,
 }
 
-impl UsageSignals<'_> {
-    fn flag(&self, orphans: &[&RepoPath]) -> HashMap<RepoPath, Assessment> {
-        let mut flagged = HashMap::default();
-        self.flag_each(orphans, &mut flagged);
+impl<'a> Signals<'a> {
+    fn gather(usage: &'a UsageGraph<'a>, sources: Sources<'a>, reach: &Reach) -> Result<Self> {
+        let files = usage.files();
+        let is_traceable = |role: FileRole| role.is_code() || role == FileRole::Media;
+        let orphans: Vec<FileId> = files
+            .ids()
+            .filter(|&id| reach.is_unreached(id) && is_traceable(usage.role(id)))
+            .collect();
 
-        // What only flagged files refer to goes with them, if it has a signal of its own.
-        for _ in 0..MAX_ROUNDS {
-            let dead: HashSet<RepoPath> = flagged
-                .keys()
-                .filter(|path| self.usage.stays_suspect(path))
-                .cloned()
-                .collect();
-
-            let count_before = flagged.len();
-            self.flag_each(&self.usage.unreferenced_without(&dead), &mut flagged);
-            if flagged.len() == count_before {
-                break;
-            }
-        }
-        flagged
+        Ok(Self {
+            usage,
+            sources,
+            successors: find_successors(files),
+            lost_references: find_lost_references(sources.tree, files, sources.history, &orphans)?,
+            copies: find_copies(sources.tree, usage, reach)?,
+            ignored: find_ignored(sources.tree, usage, reach)?,
+        })
     }
 
-    fn flag_each(&self, paths: &[&RepoPath], flagged: &mut HashMap<RepoPath, Assessment>) {
-        for &path in paths {
-            if !flagged.contains_key(path)
-                && let Some(assessment) = self.assess(path)
-            {
-                flagged.insert(path.clone(), assessment);
-            }
-        }
+    fn flag_unreached(&self, reach: &Reach, dead: &DeadFiles) -> Vec<(FileId, Assessment)> {
+        let ids = self.usage.files().ids();
+        ids.filter(|id| reach.is_unreached(*id) && !dead.contains(id))
+            .filter_map(|id| Some((id, self.assess(id, reach)?)))
+            .collect()
     }
 
-    /// Assesses an unreferenced file, or returns `None` if nothing else speaks against it.
-    fn assess(&self, path: &RepoPath) -> Option<Assessment> {
-        let role = self.usage.roles[path];
-        if let FileRole::Leftover(leftover) = role {
-            return Some(self.usage.assess_leftover(path, leftover));
+    fn flag_islands(&self, reach: &Reach, dead: &DeadFiles) -> Vec<(FileId, Assessment)> {
+        let usage = self.usage;
+        let mut found = Vec::new();
+
+        for folder in find_islands(usage, reach, dead, self.sources.inventory) {
+            // A program is in use for as long as the work on it goes on.
+            let is_being_worked_on = usage.files().below(&folder).any(|id| {
+                usage.role(id) == FileRole::Script && !self.age(id).is_settled()
+            });
+            if is_being_worked_on {
+                continue;
+            }
+
+            let evidence = format!("nothing in use outside {folder}/ refers to anything in it");
+            for id in usage.files().below(&folder).filter(|id| !dead.contains(id)) {
+                found.push((id, Assessment::new(Class::Suspect, [evidence.clone()])));
+            }
+        }
+        found
+    }
+
+    /// Assesses an unreached file, or returns `None` if it may be in use all the same.
+    fn assess(&self, id: FileId, reach: &Reach) -> Option<Assessment> {
+        if let Some(leftover) = assess_leftover(self.usage, id) {
+            return Some(leftover);
         }
 
-        let age = self.history.age(path);
-        let signals = self.signals_against(path, role, age);
-        if signals.is_empty() && !is_age_a_signal(path, role, age) {
+        let role = self.usage.role(id);
+        let age = self.age(id);
+        let needs_signal = match role {
+            FileRole::Module => reach.lacks_entry(id),
+            FileRole::Media => !age.is_settled(),
+            FileRole::Script | FileRole::Page | FileRole::Other => true,
+            _ => return None,
+        };
+        let signals = self.signals_against(id, role, age);
+        if needs_signal && signals.is_empty() {
             return None;
         }
 
@@ -108,7 +165,7 @@ impl UsageSignals<'_> {
         } else {
             Class::Suspect
         };
-        let mut evidence = vec![self.usage.describe_unreferenced(path)];
+        let mut evidence = vec![describe_referrers(self.usage, id)];
         evidence.extend(signals);
         if age.is_settled() {
             evidence.push(describe_age(age));
@@ -117,34 +174,38 @@ impl UsageSignals<'_> {
     }
 
     /// Returns the evidence of each signal other than age.
-    fn signals_against(&self, path: &RepoPath, role: FileRole, age: Age) -> Vec<String> {
+    fn signals_against(&self, id: FileId, role: FileRole, age: Age) -> Vec<String> {
         let mut signals = Vec::new();
 
-        if let Some(lost) = self.lost_references.get(path)
-            && is_loss_a_signal(lost, path, role, age)
+        if let Some(lost) = self.lost_references.get(&id)
+            && self.is_loss_a_signal(lost, id, age)
         {
             let commit = git::short_id(lost.commit);
             let from = &lost.from;
-            signals.push(format!(
-                "{commit} removed the last reference to it, from {from}"
-            ));
+            let reference = if self.usage.references.links_to(id).is_empty() {
+                "the last reference"
+            } else {
+                "a reference"
+            };
+            signals.push(format!("{commit} removed {reference} to it, from {from}"));
         }
 
         // Pages and data are often alike by design, so for them the name has to agree.
-        let name_signal = self.name_signal(path, role, age);
-        if name_signal.is_some() || !matches!(role, FileRole::Unknown | FileRole::Page) {
-            signals.extend(self.copies.get(path).cloned());
+        let name_signal = self.name_signal(id, role, age);
+        if name_signal.is_some() || !matches!(role, FileRole::Other | FileRole::Page) {
+            signals.extend(self.copies.get(&id).cloned());
         }
         signals.extend(name_signal);
 
-        if self.ignored.contains(path) {
+        if self.ignored.contains(&id) {
             signals.push("it is tracked, though a .gitignore excludes it".to_owned());
         }
         signals
     }
 
-    fn name_signal(&self, path: &RepoPath, role: FileRole, age: Age) -> Option<String> {
-        let successor = self.successors.get(path).copied();
+    fn name_signal(&self, id: FileId, role: FileRole, age: Age) -> Option<String> {
+        let path = self.usage.path(id);
+        let successor = self.successors.get(&id).map(|&id| self.usage.path(id));
         if let Some(evidence) = names::marked_as_disused(path, role, successor) {
             return Some(evidence);
         }
@@ -153,34 +214,28 @@ impl UsageSignals<'_> {
         if !age.is_settled() {
             return None;
         }
-        names::second_try(path, &self.usage.references.index).or_else(|| names::one_off(path, role))
-    }
-}
-
-/// Returns whether losing its last reference speaks against the file at `path`.
-fn is_loss_a_signal(lost: &LostReference, path: &RepoPath, role: FileRole, age: Age) -> bool {
-    // A file that was edited since is plainly still wanted.
-    if age.commits < lost.commits_ago {
-        return false;
+        names::second_try(path, self.usage.files()).or_else(|| names::one_off(path, role))
     }
 
-    // Pages are rewritten for many reasons. A script needs no page in order to be run, and one at
-    // the root needs no reference at all.
-    let was_in_page = conventions::is_markdown(&lost.from);
-    match role {
-        FileRole::Script => !was_in_page && !path.parent().is_root(),
-        FileRole::Module => !was_in_page || age.is_old,
-        _ => true,
-    }
-}
+    /// Returns whether losing a reference speaks against the file `id`.
+    fn is_loss_a_signal(&self, lost: &LostReference, id: FileId, age: Age) -> bool {
+        // A file that was edited since was plainly still wanted then.
+        if age.commits < lost.commits_ago {
+            return false;
+        }
 
-/// Returns whether its age alone makes an unreferenced file a suspect.
-fn is_age_a_signal(path: &RepoPath, role: FileRole, age: Age) -> bool {
-    let is_stray_media = role == FileRole::Media && path.parent().is_root();
-    if is_stray_media {
-        age.is_settled()
-    } else {
-        age.is_old && role.needs_reference()
+        // Pages are rewritten for many reasons. A script needs no page in order to be run, and one
+        // at the root needs no reference at all.
+        let was_in_page = conventions::is_markdown(&lost.from);
+        match self.usage.role(id) {
+            FileRole::Script => !was_in_page && !self.usage.path(id).parent().is_root(),
+            FileRole::Module => !was_in_page,
+            _ => true,
+        }
+    }
+
+    fn age(&self, id: FileId) -> Age {
+        self.sources.history.age(self.usage.path(id))
     }
 }
 
@@ -196,40 +251,44 @@ fn describe_age(age: Age) -> String {
     evidence
 }
 
-/// Returns the evidence for each file that is a near copy of a file that is not among `orphans`.
+/// Returns the evidence for each file that is a near copy of a file that is surely in use.
 fn find_copies(
     tree: &Tree<'_>,
     usage: &UsageGraph<'_>,
-    orphans: &[&RepoPath],
-) -> Result<HashMap<RepoPath, String>> {
-    let orphans: HashSet<&RepoPath> = orphans.iter().copied().collect();
+    reach: &Reach,
+) -> Result<HashMap<FileId, String>> {
     let mut copies = HashMap::default();
 
     // The most similar pair comes first, and is the one to report.
     for pair in near_duplicates::find(tree, NEAR_DUPLICATE_SIMILARITY)? {
-        let [first, second] = &pair.paths;
+        let [Some(first), Some(second)] = pair.paths.each_ref().map(|path| usage.files().find(path))
+        else {
+            continue;
+        };
+
         for (copy, original) in [(first, second), (second, first)] {
             // One name in two folders is a mirror or a translation more often than a leftover.
-            let is_mirror = copy.name() == original.name() && usage.roles[copy] != FileRole::Module;
-            if is_mirror || orphans.contains(original) || copies.contains_key(copy) {
+            let is_namesake = usage.path(copy).name() == usage.path(original).name();
+            let is_mirror = is_namesake && usage.role(copy) != FileRole::Module;
+            if is_mirror || !reach.is_firm(original) {
                 continue;
             }
 
-            let percent = pair.percent();
+            let (percent, original) = (pair.percent(), usage.path(original));
             let evidence = format!("it is {percent:.0}% the same as {original}, which is in use");
-            copies.insert(copy.clone(), evidence);
+            copies.entry(copy).or_insert(evidence);
         }
     }
     Ok(copies)
 }
 
-/// Returns the files that the tree's own `.gitignore` files exclude, and that nothing loads.
-fn find_ignored<'u>(tree: &Tree<'_>, usage: &'u UsageGraph<'_>) -> Result<HashSet<&'u RepoPath>> {
+/// Returns the files that the tree's own `.gitignore` files exclude, and that may be unused.
+fn find_ignored(tree: &Tree<'_>, usage: &UsageGraph<'_>, reach: &Reach) -> Result<HashSet<FileId>> {
     let mut ignores = Ignores::of(tree.repo(), tree.id);
     let mut ignored = HashSet::default();
-    for (path, role) in &usage.roles {
-        if !role.is_loaded() && ignores.excluding_pattern(path)?.is_some() {
-            ignored.insert(path);
+    for id in usage.files().ids() {
+        if !reach.is_firm(id) && ignores.excluding_pattern(usage.path(id))?.is_some() {
+            ignored.insert(id);
         }
     }
     Ok(ignored)
@@ -238,74 +297,6 @@ fn find_ignored<'u>(tree: &Tree<'_>, usage: &'u UsageGraph<'_>) -> Result<HashSe
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::config::Forest;
-
-    /// Flags `files` by their names and ages alone, and returns each as `CLASS PATH`.
-    fn flagged(files: &[(&str, FileRole, &str)], history: &History) -> Vec<String> {
-        let settings = Forest::default();
-        let usage = UsageGraph::sample(&settings, files);
-        let signals = UsageSignals {
-            usage: &usage,
-            history,
-            successors: &Successors::default(),
-            lost_references: HashMap::default(),
-            copies: HashMap::default(),
-            ignored: HashSet::default(),
-        };
-
-        let mut lines: Vec<_> = signals
-            .flag(&usage.unreferenced())
-            .iter()
-            .map(|(path, assessment)| format!("{} {path}", assessment.class.name()))
-            .collect();
-        lines.sort();
-        lines
-    }
-
-    #[test]
-    fn age_alone_flags_modules_and_media_only() {
-        let files = [
-            ("src/a.py", FileRole::Module, ""),
-            ("art/b.png", FileRole::Media, ""),
-            ("ops/c.sh", FileRole::Script, ""),
-            ("docs/d.md", FileRole::Page, ""),
-            ("data/e.csv", FileRole::Unknown, ""),
-        ];
-
-        assert!(flagged(&files, &History::sample(9, 0, &[])).is_empty());
-        assert_eq!(
-            flagged(&files, &History::sample(10, 0, &[])),
-            ["SUSPECT art/b.png", "SUSPECT src/a.py"]
-        );
-    }
-
-    #[test]
-    fn a_picture_at_the_root_needs_only_thirty_quiet_commits() {
-        let files = [
-            ("README.md", FileRole::Page, "![](logo.png)"),
-            ("logo.png", FileRole::Media, ""),
-            ("shot.png", FileRole::Media, ""),
-            ("docs/shot2.png", FileRole::Media, ""),
-        ];
-        let history = |age| History::sample(71, 0, &files.map(|(path, ..)| (path, age)));
-
-        assert!(flagged(&files, &history(29)).is_empty());
-        assert_eq!(flagged(&files, &history(30)), ["SUSPECT shot.png"]);
-    }
-
-    #[test]
-    fn what_a_flagged_file_refers_to_needs_a_signal_of_its_own() {
-        let files = [
-            ("src/a_old.py", FileRole::Module, "import b_old, c"),
-            ("src/b_old.py", FileRole::Module, ""),
-            ("src/c.py", FileRole::Module, ""),
-        ];
-
-        assert_eq!(
-            flagged(&files, &History::sample(1, 0, &[])),
-            ["SUSPECT src/a_old.py", "SUSPECT src/b_old.py"]
-        );
-    }
 
     #[test]
     fn an_age_is_never_negative() {

@@ -1,128 +1,112 @@
-//! The usage graph joins each file's role with the references between files.
+//! The usage graph joins each file's role with the links that can put it to use.
 
-use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use anyhow::Result;
 use foldhash::HashSet;
 
 use super::component::Assessment;
+use super::hold::{Hold, holding_links};
 use crate::analysis::cache::Analysis;
-use crate::analysis::file_role::{FileRole, Leftover, Loader};
+use crate::analysis::file_role::{FileRole, Starts};
+use crate::analysis::file_set::{FileId, FileSet};
+use crate::analysis::link::Link;
 use crate::analysis::references::ReferenceGraph;
 use crate::analysis::tree::Tree;
 use crate::config::{Class, Forest};
 use crate::fs::path::RepoPath;
 use crate::parallel;
-use crate::text::join_with_and;
 
-/// Evidence names this many files, and counts the rest.
-const MAX_NAMED_FILES: usize = 3;
+/// A `DeadFiles` holds the files that count as removed, so that they keep nothing in use.
+pub type DeadFiles = HashSet<FileId>;
 
 /// `UsageGraph` holds all that is known of how one tree's files are used, short of history.
 ///
 /// It does not derive `Debug`, because the settings hold command lines.
 pub struct UsageGraph<'a> {
     /// This says which files refer to which.
-    pub references: ReferenceGraph,
-    /// This gives the role of each file in the tree.
-    pub roles: BTreeMap<RepoPath, FileRole>,
+    pub references: Arc<ReferenceGraph<'a>>,
+    roles: Vec<FileRole>,
+    /// For each file, this holds those of its links that can put a file to use.
+    holds: Vec<Vec<(Link, Hold)>>,
     settings: &'a Forest,
 }
 
 impl<'a> UsageGraph<'a> {
     /// Reads the roles and the references of every file in `tree`.
-    pub fn read(analysis: &Analysis<'_>, tree: &Tree<'_>, settings: &'a Forest) -> Result<Self> {
-        let files = tree.files()?;
+    pub fn read(analysis: &Analysis<'a>, tree: &Tree<'_>, settings: &'a Forest) -> Result<Self> {
+        let references = analysis.references(tree.id)?;
+        let files = &references.files;
+        let ids: Vec<FileId> = files.ids().collect();
+
         let inventory = analysis.inventory(tree.id)?;
-
-        let roles = parallel::try_map(&files, |file| {
-            if settings.roots.matches(&file.path) {
-                return Ok(FileRole::Loaded(Loader::DeclaredRoot));
-            }
-            if settings.extended.contains(&file.path) {
-                return Ok(FileRole::Loaded(Loader::Policy));
-            }
-            FileRole::detect(tree, &inventory, file)
+        let starts = Starts::read(tree, files, &inventory, settings)?;
+        let roles = parallel::try_map(&ids, |&id| {
+            FileRole::detect(files, id, &starts, &references.programs)
         })?;
-        let paths = files.iter().map(|file| file.path.clone());
+        let holds = parallel::try_map(&ids, |&id| holding_links(&references, &roles, id))?;
 
-        tracing::debug!("reading the references of {} files", files.len());
         Ok(Self {
-            references: ReferenceGraph::read(tree, &settings.extended)?,
-            roles: paths.zip(roles).collect(),
+            references,
+            roles,
+            holds,
             settings,
         })
     }
 
-    /// Returns whether the tree has a file at `path`.
-    pub fn has_file(&self, path: &RepoPath) -> bool {
-        self.roles.contains_key(path)
+    /// Returns the tree's files.
+    pub fn files(&self) -> &FileSet<'a> {
+        &self.references.files
     }
 
-    /// Returns the files that nothing loads, and that nothing but each other refers to.
-    pub fn unreferenced(&self) -> Vec<&RepoPath> {
-        self.unreferenced_without(&HashSet::default())
+    /// Returns the path of the file `id`.
+    pub fn path(&self, id: FileId) -> &RepoPath {
+        self.files().path(id)
     }
 
-    /// Returns the files that would be [unreferenced](Self::unreferenced) if `dead` were removed.
-    pub(super) fn unreferenced_without(&self, dead: &HashSet<RepoPath>) -> Vec<&RepoPath> {
-        let alive = || self.roles.iter().filter(|(path, _)| !dead.contains(*path));
-
-        // A file that nothing refers to may still be in use, so what it refers to counts as
-        // reached. Only a circle of modules that refer to each other has no start.
-        let mut pending = Vec::new();
-        for (path, role) in alive() {
-            let referrers = self.references.referrers(path);
-            if !role.needs_reference() || referrers.iter().all(|one| dead.contains(one)) {
-                pending.push(path);
-            }
-        }
-
-        let mut reached = HashSet::default();
-        while let Some(path) = pending.pop() {
-            for target in self.references.targets(path) {
-                if !dead.contains(target) && reached.insert(target) {
-                    pending.push(target);
-                }
-            }
-        }
-
-        alive()
-            .filter(|(path, role)| !reached.contains(path) && !role.is_loaded())
-            .map(|(path, _)| path)
-            .collect()
+    /// Returns what the file `id` is for.
+    pub fn role(&self, id: FileId) -> FileRole {
+        self.roles[id.index()]
     }
 
-    /// Returns the evidence that nothing in use refers to `path`.
-    pub(super) fn describe_unreferenced(&self, path: &RepoPath) -> String {
-        match self.references.referrers(path) {
-            [] => "nothing refers to it".to_owned(),
-            referrers => format!(
-                "nothing in use refers to it, only {}",
-                list_files(referrers)
-            ),
-        }
+    /// Returns the files that would put the file `id` to use if they were in use, each once.
+    pub fn users(&self, id: FileId) -> Vec<FileId> {
+        let mut users: Vec<FileId> = self.holds_on(id).map(|(link, _)| link.from).collect();
+        users.dedup();
+        users
     }
 
-    /// Assesses a leftover that nothing in use refers to, which needs no other signal.
-    pub(super) fn assess_leftover(&self, path: &RepoPath, leftover: Leftover) -> Assessment {
-        let evidence = [
-            leftover.evidence().to_owned(),
-            self.describe_unreferenced(path),
-        ];
-        Assessment::new(Class::Deadwood, evidence)
+    /// Returns the files that the file `id` surely puts to use if it is in use, each once.
+    pub fn used_by(&self, id: FileId) -> Vec<FileId> {
+        let firm = self.holds(id).iter().filter(|(_, hold)| *hold == Hold::Firm);
+        let mut used: Vec<FileId> = firm.map(|(link, _)| link.to).collect();
+        used.dedup();
+        used
+    }
+
+    /// Returns the links from the file `id` that can put a file to use.
+    pub(super) fn holds(&self, id: FileId) -> &[(Link, Hold)] {
+        &self.holds[id.index()]
+    }
+
+    /// Returns the links to the file `id` that can put it to use.
+    pub fn holds_on(&self, id: FileId) -> impl Iterator<Item = (Link, Hold)> {
+        self.references.links_to(id).iter().filter_map(|link| {
+            let holds = self.holds(link.from);
+            let found = holds.binary_search_by(|(holding, _)| holding.cmp(link));
+            found.ok().map(|index| holds[index])
+        })
     }
 
     /// Returns `assessment` as the verdicts and the topology in `steward.toml` change it.
-    pub(super) fn apply_settings(&self, path: &RepoPath, mut assessment: Assessment) -> Assessment {
-        // A person's verdict outranks all else, and the last one that matches holds.
-        let mut verdicts = self.settings.verdict.iter();
-        if let Some(verdict) = verdicts.rfind(|verdict| verdict.paths.matches(path)) {
+    pub(super) fn apply_settings(&self, id: FileId, mut assessment: Assessment) -> Assessment {
+        // A person's verdict outranks all else.
+        if let Some(verdict) = self.settings.verdict_for(self.path(id)) {
             let evidence = format!("a verdict in steward.toml: {}", verdict.reason);
             return Assessment::new(verdict.class, [evidence]);
         }
 
-        if self.is_outside_topology(path) {
+        if self.is_outside_topology(id) {
             let evidence = "it is outside the topology that steward.toml declares";
             assessment.evidence.push(evidence.to_owned());
             assessment.class = assessment.class.max(Class::Divergent);
@@ -130,13 +114,13 @@ impl<'a> UsageGraph<'a> {
         assessment
     }
 
-    /// Returns whether a flagged file is still a suspect, or worse, once the settings apply.
-    pub(super) fn stays_suspect(&self, path: &RepoPath) -> bool {
-        let flagged = Assessment::new(Class::Suspect, []);
-        self.apply_settings(path, flagged).class >= Class::Suspect
+    /// Returns whether a verdict in `steward.toml` gives the file `id` its class.
+    pub(super) fn has_verdict(&self, id: FileId) -> bool {
+        self.settings.verdict_for(self.path(id)).is_some()
     }
 
-    fn is_outside_topology(&self, path: &RepoPath) -> bool {
+    fn is_outside_topology(&self, id: FileId) -> bool {
+        let path = self.path(id);
         let Some(topology) = &self.settings.topology else {
             return false;
         };
@@ -145,84 +129,10 @@ impl<'a> UsageGraph<'a> {
         }
 
         // Tools dictate where their settings go, so no topology has to list those.
-        let may_be_settings = matches!(self.roles[path], FileRole::Loaded(_) | FileRole::Unknown);
+        let role = self.role(id);
+        let may_be_settings = role.is_loaded() || role == FileRole::Other;
         let is_tooling =
             path.text().starts_with('.') || (may_be_settings && path.parent().is_root());
         !is_tooling
-    }
-}
-
-/// Lists the first few of `paths` in words, and counts the rest.
-pub(super) fn list_files(paths: &[RepoPath]) -> String {
-    let named = paths.iter().take(MAX_NAMED_FILES);
-    let mut items: Vec<String> = named.map(ToString::to_string).collect();
-    if paths.len() > MAX_NAMED_FILES {
-        items.push(format!("{} more", paths.len() - MAX_NAMED_FILES));
-    }
-    join_with_and(&items)
-}
-
-#[cfg(test)]
-impl<'a> UsageGraph<'a> {
-    /// Makes the graph of `files`, each of which is a path, its role and its text.
-    pub fn sample(settings: &'a Forest, files: &[(&str, FileRole, &str)]) -> Self {
-        let texts: Vec<_> = files.iter().map(|&(path, _, text)| (path, text)).collect();
-        let roles = files
-            .iter()
-            .map(|&(path, role, _)| (RepoPath::new(path), role));
-        Self {
-            references: ReferenceGraph::sample(&texts),
-            roles: roles.collect(),
-            settings,
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    const ENTRY_POINT: FileRole = FileRole::Loaded(Loader::EntryPoint);
-
-    fn names(paths: &[&RepoPath]) -> Vec<String> {
-        paths.iter().map(ToString::to_string).collect()
-    }
-
-    #[test]
-    fn modules_that_only_refer_to_each_other_are_unreferenced() {
-        let settings = Forest::default();
-        let files = [
-            ("main.py", ENTRY_POINT, "import used"),
-            ("used.py", FileRole::Module, ""),
-            ("ping.py", FileRole::Module, "import pong"),
-            ("pong.py", FileRole::Module, "import ping"),
-        ];
-
-        let usage = UsageGraph::sample(&settings, &files);
-
-        assert_eq!(names(&usage.unreferenced()), ["ping.py", "pong.py"]);
-    }
-
-    #[test]
-    fn an_unreferenced_file_keeps_others_in_use_until_it_is_dead() {
-        let settings = Forest::default();
-        let files = [
-            ("lone.py", FileRole::Module, "import helper"),
-            ("helper.py", FileRole::Module, ""),
-        ];
-        let dead = HashSet::from_iter([RepoPath::new("lone.py")]);
-
-        let usage = UsageGraph::sample(&settings, &files);
-
-        assert_eq!(names(&usage.unreferenced()), ["lone.py"]);
-        assert_eq!(names(&usage.unreferenced_without(&dead)), ["helper.py"]);
-    }
-
-    #[test]
-    fn a_long_list_of_files_is_cut_short() {
-        let paths = ["a", "b", "c", "d", "e"].map(RepoPath::new);
-
-        assert_eq!(list_files(&paths[..3]), "a, b and c");
-        assert_eq!(list_files(&paths), "a, b, c and 2 more");
     }
 }

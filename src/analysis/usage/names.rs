@@ -2,7 +2,7 @@
 
 use crate::analysis::conventions::{self, WORDS, WordList};
 use crate::analysis::file_role::{FileRole, disuse_folder, disuse_word, stem_words};
-use crate::analysis::references::PathIndex;
+use crate::analysis::file_set::FileSet;
 use crate::fs::path::RepoPath;
 
 /// With no original beside the file, such a word is as likely to be what the file is about.
@@ -41,7 +41,7 @@ pub fn marked_as_disused(
 }
 
 /// Recognises a second try at a file that is still beside it, such as `feed_fixed.py`.
-pub fn second_try(path: &RepoPath, index: &PathIndex) -> Option<String> {
+pub fn second_try(path: &RepoPath, files: &FileSet<'_>) -> Option<String> {
     let name = path.name();
     let (stem, extension) = name.rsplit_once('.')?;
     let (first_stem, word) = stem.rsplit_once(['_', '-', '.', ' '])?;
@@ -51,9 +51,7 @@ pub fn second_try(path: &RepoPath, index: &PathIndex) -> Option<String> {
 
     let first_name = format!("{first_stem}.{extension}");
     let first_try = path.parent().join(first_name.as_bytes());
-    if !index.has_file(&first_try) {
-        return None;
-    }
+    files.find(&first_try)?;
     Some(format!(
         "its name says `{word}`, and {first_try} is beside it"
     ))
@@ -62,7 +60,7 @@ pub fn second_try(path: &RepoPath, index: &PathIndex) -> Option<String> {
 /// Recognises a name given for one piece of work: a run's output, or a note on how the work went.
 pub fn one_off(path: &RepoPath, role: FileRole) -> Option<String> {
     match role {
-        FileRole::Unknown => {
+        FileRole::Other => {
             let word = output_word(path)?;
             Some(format!(
                 "its name says `{word}`, like the output of one run"
@@ -158,8 +156,8 @@ mod tests {
 
     #[test]
     fn a_second_try_needs_the_first_beside_it() {
-        let index = PathIndex::new(vec![RepoPath::new("ops/deploy.sh")]);
-        let evidence = |path: &str| second_try(&RepoPath::new(path), &index);
+        let files = FileSet::sample(&[("ops/deploy.sh", "")]);
+        let evidence = |path: &str| second_try(&RepoPath::new(path), &files);
 
         assert_eq!(
             evidence("ops/deploy_fixed.sh").unwrap(),
@@ -172,10 +170,10 @@ mod tests {
     #[test]
     fn outputs_and_notes_are_one_offs_only_where_they_do_not_belong() {
         let cases = [
-            ("ops/run.log", FileRole::Unknown, true),
-            ("lint-report.txt", FileRole::Unknown, true),
-            ("ops/lint-report.txt", FileRole::Unknown, false),
-            ("report.txt", FileRole::Unknown, false),
+            ("ops/run.log", FileRole::Other, true),
+            ("lint-report.txt", FileRole::Other, true),
+            ("ops/lint-report.txt", FileRole::Other, false),
+            ("report.txt", FileRole::Other, false),
             ("AUTH_FIX_SUMMARY.md", FileRole::Page, true),
             ("docs/login-progress.md", FileRole::Page, true),
             ("docs/progress-bars.md", FileRole::Page, false),

@@ -1,5 +1,7 @@
 //! Describes what the forestry records say of a file or a folder.
 
+use super::component::Assessment;
+use crate::config::Class;
 use crate::fs::path::RepoPath;
 
 /// `SetAside` is a file or a folder that the records list as out of use.
@@ -13,13 +15,25 @@ pub struct SetAside {
     pub record: RepoPath,
 }
 
-/// `Standing` says how far a file or a folder is on its way out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+impl SetAside {
+    /// Returns the class that the record gives, with the record as the evidence.
+    pub(super) fn assessment(&self) -> Assessment {
+        let (class, says) = match self.standing {
+            Standing::Proposed => (Class::Deadwood, "proposes to remove it"),
+            Standing::Archived => (Class::Suspect, "has it archived as a suspect"),
+            Standing::Retired => (Class::Deadwood, "has it retired"),
+        };
+        Assessment::new(class, [format!("{} {says}", self.record)])
+    }
+}
+
+/// `Standing` says how far a file or a folder is on its way out. A greater one has the last word.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Standing {
+    /// A recorded pass proposed to remove it.
+    Proposed,
     /// It is a suspect, which may come back.
     Archived,
     /// It will not come back.
     Retired,
-    /// A recorded pass proposed to remove it.
-    Proposed,
 }

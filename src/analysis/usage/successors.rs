@@ -4,10 +4,11 @@ use foldhash::HashMap;
 
 use crate::analysis::conventions::{WORDS, words};
 use crate::analysis::file_role::disuse_word;
+use crate::analysis::file_set::{FileId, FileSet};
 use crate::fs::path::RepoPath;
 
 /// `Successors` is a map from each file that has a successor to that successor.
-pub type Successors<'p> = HashMap<&'p RepoPath, &'p RepoPath>;
+pub type Successors = HashMap<FileId, FileId>;
 
 /// `Family` holds what the versions of one file have in common.
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -19,22 +20,23 @@ struct Family {
 
 /// `Member` is one file of a family. The greatest is the newest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Member<'p> {
+struct Member {
     version: u32,
-    path: &'p RepoPath,
+    id: FileId,
 }
 
-/// Finds the successors among `paths`: `feed.py` follows `feed_old.py`, and `feed_v2.py` both.
-pub fn find_successors(paths: &[RepoPath]) -> Successors<'_> {
-    let mut families: HashMap<Family, Vec<Member<'_>>> = HashMap::default();
-    for path in paths {
+/// Finds the successors among `files`: `feed.py` follows `feed_old.py`, and `feed_v2.py` both.
+pub fn find_successors(files: &FileSet<'_>) -> Successors {
+    let mut families: HashMap<Family, Vec<Member>> = HashMap::default();
+    for id in files.ids() {
+        let path = files.path(id);
         let mut words: Vec<String> = words(&path.name()).collect();
         let version = version_of(path, &words);
         words.retain(|word| !WORDS.forestry.worn.has(word) && parse_version(word).is_none());
 
         let folder = path.parent();
         let members = families.entry(Family { folder, words }).or_default();
-        members.push(Member { version, path });
+        members.push(Member { version, id });
     }
 
     let mut successors = HashMap::default();
@@ -44,7 +46,7 @@ pub fn find_successors(paths: &[RepoPath]) -> Successors<'_> {
         };
         for member in members {
             if member.version < newest.version {
-                successors.insert(member.path, newest.path);
+                successors.insert(member.id, newest.id);
             }
         }
     }
@@ -72,10 +74,11 @@ mod tests {
     use super::*;
 
     fn successors(paths: &[&str]) -> Vec<String> {
-        let paths: Vec<_> = paths.iter().map(RepoPath::new).collect();
-        let mut found: Vec<_> = find_successors(&paths)
+        let files: Vec<_> = paths.iter().map(|&path| (path, "")).collect();
+        let files = FileSet::sample(&files);
+        let mut found: Vec<_> = find_successors(&files)
             .iter()
-            .map(|(old, new)| format!("{old} > {new}"))
+            .map(|(&old, &new)| format!("{} > {}", files.path(old), files.path(new)))
             .collect();
         found.sort();
         found

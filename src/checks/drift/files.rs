@@ -56,11 +56,6 @@ pub fn is_front_page(path: &RepoPath) -> bool {
     WORDS.front_pages.is_in(&path.name())
 }
 
-/// Returns whether `path` is a README, in any language.
-pub fn is_readme(path: &RepoPath) -> bool {
-    path.lower_name().starts_with("readme")
-}
-
 /// Returns whether `path` is a shell or batch script.
 pub fn is_script(path: &RepoPath) -> bool {
     SCRIPT_EXTENSIONS.contains(&path.lower_extension().as_str())

@@ -4,6 +4,7 @@
 mod codes;
 mod connections;
 mod docs;
+mod gaps;
 mod prescription;
 mod records;
 
@@ -12,7 +13,6 @@ use anyhow::Result;
 pub use codes::{CODES, DOCS, GAP, ORPHAN, PRESCRIPTION, RECORDS, UNCONNECTED};
 pub use records::recorded_prescription;
 
-use crate::analysis::Analysis;
 use crate::analysis::tip::Tip;
 use crate::analysis::usage::ChangeUsage;
 use crate::checks::check::Check;
@@ -44,7 +44,9 @@ impl Check for GroveCheck {
         for tip in context.tips() {
             let mut findings = records::check(tip)?;
             if !tip.is_unchanged() {
-                findings.extend(check_change(context.analysis, tip)?);
+                let change = ChangeUsage::read(context.analysis, tip)?;
+                connections::check(tip, &change, outcome)?;
+                findings.extend(check_change(tip, &change)?);
             }
 
             for finding in findings {
@@ -55,12 +57,8 @@ impl Check for GroveCheck {
     }
 }
 
-fn check_change(analysis: &Analysis<'_>, tip: &Tip<'_>) -> Result<Vec<Finding>> {
-    let change = ChangeUsage::read(analysis, tip)?;
-
-    let mut findings = connections::unconnected(tip, &change);
-    findings.extend(connections::gaps(tip, &change)?);
-    findings.extend(connections::orphans(tip, &change)?);
+fn check_change(tip: &Tip<'_>, change: &ChangeUsage<'_>) -> Result<Vec<Finding>> {
+    let mut findings = gaps::check(tip, change)?;
     findings.extend(docs::check(tip)?);
     if let Some(recorded) = recorded_prescription(tip)? {
         findings.extend(prescription::check(&recorded, &tip.touched()?));

@@ -33,7 +33,6 @@ mod path_history;
 mod paths;
 mod routes;
 mod selection;
-mod site;
 mod source;
 mod suspects;
 mod symlinks;

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::destination::linked_path;
-use super::site::Site;
+use crate::analysis::site::Site;
 use super::source::SourcePage;
 use crate::analysis::conventions;
 use crate::analysis::tree::TreeFile;

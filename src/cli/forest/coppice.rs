@@ -4,7 +4,6 @@ use anyhow::Result;
 
 use super::output_args::OutputArgs;
 use crate::analysis::Analysis;
-use crate::analysis::references::ReferenceGraph;
 use crate::checks;
 use crate::config::{Policy, Strictness};
 use crate::engine::Verdict;
@@ -40,7 +39,7 @@ pub fn run(repo: &mut Repo, args: &Args, output: &OutputArgs) -> Result<Verdict>
     let tree_id = repo.working_tree()?;
     let policy = Policy::on_disk(repo, checks::catalog(), Strictness::Lenient)?;
     let extended = &policy.config.forest.extended;
-    let references = ReferenceGraph::read(&Analysis::new(repo).tree(tree_id), extended)?;
+    let references = Analysis::new(repo).references(tree_id)?;
 
     let is_recording = args.record || !args.promote.is_empty() || !args.retire.is_empty();
     let mut records = output.open(repo, RecordAccess::write_if(is_recording))?;

@@ -1,5 +1,7 @@
 //! Parses and runs `steward deadwood`.
 
+use std::slice;
+
 use anyhow::Result;
 
 use super::output_args::OutputArgs;
@@ -20,6 +22,10 @@ pub struct Args {
     /// A revision in place of the working tree, or a range, for what it orphaned
     #[arg(value_name = "REV | A..B")]
     revision: Option<String>,
+
+    /// Explain one file's class, with each step by which it is reached
+    #[arg(long, value_name = "PATH", conflicts_with_all = ["record", "archive"])]
+    why: Option<String>,
 
     /// Record this pass in forestry-state.json, which ends a fire season
     #[arg(long)]
@@ -48,17 +54,23 @@ pub fn run(args: &Args) -> Result<Verdict> {
     let analysis = Analysis::new(&repo);
     let tip = tip_of(&analysis, &scope)?;
 
-    let scan = if scope.kind == ScopeKind::Range {
+    let scan = if scope.kind == ScopeKind::Range && args.why.is_none() {
         DeadwoodScan::of_change(&analysis, &tip)?
     } else {
         DeadwoodScan::of_tree(&analysis, &tip)?
     };
     let changes = update_records(&repo, args, &scan)?;
 
-    let mut sheet = deadwood::sheet(&scan.components);
-    if repo.shallow_boundary().next().is_some() {
-        deadwood::add_shallow_note(&mut sheet);
+    if let Some(typed) = &args.why {
+        let (component, steps) = scan.explain(typed)?;
+        let json = DeadwoodJson::new(slice::from_ref(component));
+        let sheet = deadwood::explanation(component, steps);
+        return args.output.print(sheet, json, &changes);
     }
+
+    let mut sheet = deadwood::sheet(&scan.components);
+    let is_shallow = repo.shallow_boundary().next().is_some();
+    deadwood::add_unread(&mut sheet, &scan.unread(), is_shallow);
     if !args.archive {
         deadwood::add_next_step(&mut sheet, &scan.components);
     }

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use crate::analysis::file_set::FileId;
+use crate::analysis::link::LinkKind;
 use crate::analysis::history::History;
 use crate::analysis::language;
 use crate::analysis::usage::UsageGraph;
@@ -24,20 +26,21 @@ pub struct RankedFile {
 pub fn most_changed(usage: &UsageGraph<'_>, history: &History) -> Vec<RankedFile> {
     let mut counts = BTreeMap::new();
     for commit in history.commits.iter().take(RECENT_COMMITS) {
-        for path in commit.written.iter().filter(|path| usage.has_file(path)) {
+        for path in commit.written.iter().filter(|path| usage.files().find(path).is_some()) {
             *counts.entry(path.to_string()).or_default() += 1;
         }
     }
     rank(counts)
 }
 
-/// Ranks the source files by the number of source files that refer to them.
+/// Ranks the source files by the number of files that import them.
 pub fn most_referenced(usage: &UsageGraph<'_>) -> Vec<RankedFile> {
     let mut counts = BTreeMap::new();
-    for path in usage.roles.keys().filter(|path| language::is_source(path)) {
-        let referrers = usage.references.referrers(path).iter();
-        let importers = referrers.filter(|referrer| language::is_source(referrer));
-        counts.insert(path.to_string(), importers.count());
+    let is_source = |&id: &FileId| language::is_source(usage.path(id));
+    for id in usage.files().ids().filter(is_source) {
+        let links = usage.references.links_to(id).iter();
+        let imports = links.filter(|link| link.kind == LinkKind::Import);
+        counts.insert(usage.path(id).to_string(), imports.count());
     }
     rank(counts)
 }

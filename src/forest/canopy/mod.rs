@@ -11,6 +11,7 @@ pub use health::HealthResult;
 pub use hot_spots::{MAX_LISTED_FILES, RECENT_COMMITS, RankedFile};
 
 use crate::analysis::Analysis;
+use super::set_aside;
 use crate::analysis::history::History;
 use crate::analysis::tip::Tip;
 use crate::analysis::usage::{self, UsageGraph};
@@ -52,9 +53,9 @@ pub struct Canopy {
 impl Canopy {
     /// Measures the working tree, which is `tip`, and runs its health commands.
     pub fn measure(
-        analysis: &Analysis<'_>,
+        analysis: &Analysis<'a>,
         scope: &Scope,
-        tip: &Tip<'_>,
+        tip: &Tip<'a>,
         setup: CloneSetup,
     ) -> Result<Self> {
         let repo = tip.tree.repo();
@@ -63,7 +64,8 @@ impl Canopy {
 
         let usage = UsageGraph::read(analysis, &tip.tree, &config.forest)?;
         let history = History::read(&tip.tree, &tip.heads())?;
-        let suspects = usage::full_scan(analysis, &tip.tree, &usage, &history)?
+        let set_aside = set_aside::read(&tip.tree)?;
+        let suspects = usage::full_scan(analysis, &tip.tree, &usage, &history, &set_aside)?
             .iter()
             .filter(|one| one.class >= Class::Suspect && !one.is_folder())
             .map(|one| one.path.to_string())

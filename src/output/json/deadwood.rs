@@ -16,6 +16,9 @@ struct ClassedPathJson<'a> {
     kind: &'static str,
     class: &'static str,
     evidence: &'a [String],
+    reached_from: Option<String>,
+    cluster: Option<String>,
+    set_aside: bool,
 }
 
 impl<'a> DeadwoodJson<'a> {
@@ -26,6 +29,9 @@ impl<'a> DeadwoodJson<'a> {
             kind: component.kind.name(),
             class: component.class.name(),
             evidence: &component.evidence,
+            reached_from: component.reached_from.as_ref().map(ToString::to_string),
+            cluster: component.cluster.as_ref().map(ToString::to_string),
+            set_aside: component.is_set_aside,
         });
         Self {
             components: components.collect(),

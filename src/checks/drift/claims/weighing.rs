@@ -2,7 +2,7 @@
 
 use super::claim::{Claim, Strength, Subject};
 use super::layout::Layout;
-use crate::analysis::conventions::{WORDS, slug, words};
+use crate::analysis::conventions::{WORDS, is_readme, slug, words};
 use crate::analysis::inventory::InventoryKind;
 use crate::analysis::markdown::{Heading, MarkdownPage};
 use crate::checks::drift::files;
@@ -104,7 +104,7 @@ impl ClaimContext<'_> {
 
     /// Returns whether the claim is at the top of a README, where a project states its totals.
     fn is_headline(&self) -> bool {
-        self.position == Position::Introduction && files::is_readme(&self.claim.path)
+        self.position == Position::Introduction && is_readme(&self.claim.path)
     }
 
     /// Returns true for "12 curated skills for writers", but not for "12 writing skills" or "twelve

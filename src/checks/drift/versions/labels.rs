@@ -5,7 +5,6 @@ use std::ops::Range;
 use super::mentions::Mention;
 use crate::analysis::conventions::{self, slug, words};
 use crate::analysis::versions::{Declaration, RULES};
-use crate::checks::drift::files;
 
 /// A `Label` is what a line says of its version.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -70,7 +69,7 @@ fn label_at(mention: &Mention, span: &Range<usize>, source: &Declaration) -> Opt
     match &lead_words[..] {
         [now, noun] if RULES.nows.has(now) && RULES.nouns.has(noun) => Some(Label::Current),
         // On any other page, this may be the version of the page.
-        [noun] if noun == "version" && files::is_readme(&mention.path) => Some(Label::Own),
+        [noun] if noun == "version" && conventions::is_readme(&mention.path) => Some(Label::Own),
         _ => None,
     }
 }

@@ -10,7 +10,7 @@ use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::analysis::markdown::MarkdownPage;
-use crate::checks::links::site::Generator;
+use crate::analysis::site::Generator;
 
 /// One of the groups of this pattern holds an id that a page gives to a heading or a block.
 static EXPLICIT_ID: LazyLock<Regex> = LazyLock::new(|| {

@@ -14,7 +14,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::destination::decode_anchor;
-use super::site::Site;
+use crate::analysis::site::Site;
 use super::source::SourcePage;
 use crate::analysis::tip::Tip;
 use crate::analysis::tree::{Tree, TreeFile};

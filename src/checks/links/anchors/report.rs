@@ -11,7 +11,7 @@ use crate::analysis::timeline::Proof;
 use crate::analysis::tip::Tip;
 use crate::analysis::tree::Tree;
 use crate::checks::links::destination::{LinkDestination, decode_anchor};
-use crate::checks::links::site::Site;
+use crate::analysis::site::Site;
 use crate::checks::links::source::{DeadReference, SourcePage, Unresolved};
 use crate::checks::links::{codes, routes};
 use crate::checks::tip_findings::Instance;

@@ -15,7 +15,7 @@ use bstr::ByteSlice;
 use super::anchors::AnchorLookup;
 use super::destination::{LinkDestination, linked_path};
 use super::path_history::PathHistory;
-use super::site::Site;
+use crate::analysis::site::Site;
 use super::source::{DeadReference, ReferenceKind, SourcePage, Unresolved};
 use super::{codes, naming, routes};
 use crate::analysis::conventions;

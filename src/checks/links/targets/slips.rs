@@ -8,7 +8,7 @@ use crate::analysis::conventions::{self, slug};
 use crate::analysis::tree::{Resolution, TreeFile};
 use crate::checks::links::anchors::has_anchor;
 use crate::checks::links::codes;
-use crate::checks::links::site::Site;
+use crate::analysis::site::Site;
 use crate::checks::links::source::{DeadReference, SourcePage};
 use crate::fs::path::RepoPath;
 use crate::git::TreeItem;

@@ -11,7 +11,7 @@ use crate::fs::path::RepoPath;
 use crate::git::TreeItem;
 
 static SITES: LazyLock<Sites> = LazyLock::new(|| {
-    toml_edit::de::from_str(include_str!("../../../rules/sites.toml"))
+    toml_edit::de::from_str(include_str!("../../rules/sites.toml"))
         .expect("the tests load the generators")
 });
 

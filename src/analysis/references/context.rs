@@ -1,0 +1,106 @@
+//! Reads what stands around a word, and never further than a line that a person would write.
+
+use crate::analysis::file_set::FileId;
+use crate::analysis::language;
+use crate::analysis::link::{Link, LinkKind};
+use crate::fs::path::RepoPath;
+
+/// No more than this many bytes of a line are read on either side of a word.
+const REACH_BYTES: usize = 200;
+
+/// A line that starts with one of these is a comment in most languages.
+const COMMENT_STARTS: [&str; 6] = ["//", "/*", "* ", "# ", "<!--", "-- "];
+/// One of these starts a comment after some code.
+const TRAILING_COMMENT_STARTS: [&str; 2] = [" // ", "  # "];
+
+const QUOTES: [char; 3] = ['"', '\'', '`'];
+
+/// A `Referrer` is a file whose text is being searched for references.
+///
+/// It has no `Debug`, because it holds file content.
+pub struct Referrer<'t> {
+    pub id: FileId,
+    pub path: &'t RepoPath,
+    pub text: &'t str,
+    pub is_page: bool,
+    pub is_source: bool,
+}
+
+impl<'t> Referrer<'t> {
+    /// Describes the file `id`, which is at `path` and holds `text`.
+    pub fn new(id: FileId, path: &'t RepoPath, text: &'t str) -> Self {
+        Self {
+            id,
+            path,
+            text,
+            is_page: language::is_page(path),
+            is_source: language::is_source(path),
+        }
+    }
+
+    /// Returns a link for the word at `offset`. In a comment, any kind becomes a comment.
+    pub fn link(&self, to: FileId, kind: LinkKind, offset: usize) -> Link {
+        let kind = if self.is_in_comment(offset) {
+            LinkKind::Comment
+        } else {
+            kind
+        };
+        Link {
+            from: self.id,
+            to,
+            kind,
+            offset: Some(offset),
+        }
+    }
+
+    /// Returns whether the text from `start` to `end` is all that a pair of quotes holds.
+    pub fn is_quoted(&self, start: usize, end: usize) -> bool {
+        self.text[..start].ends_with(QUOTES) && self.text[end..].starts_with(QUOTES)
+    }
+
+    /// Returns whether a quote opens before `offset` on its line.
+    pub fn follows_quote(&self, offset: usize) -> bool {
+        line_before(self.text, offset).contains(QUOTES)
+    }
+
+    /// Returns whether the word at `offset` is in a comment, going by its own line.
+    pub fn is_in_comment(&self, offset: usize) -> bool {
+        if self.is_page {
+            return false;
+        }
+
+        let before = line_before(self.text, offset);
+        let code = before.trim_start();
+        COMMENT_STARTS.iter().any(|start| code.starts_with(start))
+            || TRAILING_COMMENT_STARTS.iter().any(|mark| code.contains(mark))
+    }
+}
+
+/// Returns the line of `text` that holds `offset`, or the nearest part of a very long one.
+pub fn line_at(text: &str, offset: usize) -> &str {
+    let offset = text.floor_char_boundary(offset);
+    let start = offset - line_before(text, offset).len();
+
+    let after = &text[offset..text.floor_char_boundary(offset + REACH_BYTES)];
+    let end = offset + after.find('\n').unwrap_or(after.len());
+    text[start..end].trim_end()
+}
+
+fn line_before(text: &str, offset: usize) -> &str {
+    let before = &text[text.floor_char_boundary(offset.saturating_sub(REACH_BYTES))..offset];
+    before.rsplit('\n').next().unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_near_part_of_a_long_line_is_read() {
+        let text = format!("one\r\n{}\ntwo", "é".repeat(1000));
+
+        assert_eq!(line_at(&text, 1), "one");
+        assert_eq!(line_at(&text, 1000).len(), 2 * REACH_BYTES);
+        assert_eq!(line_at(&text, text.len()), "two");
+    }
+}

@@ -1,0 +1,97 @@
+//! Resolves a few lines of an old version of a file, which is too costly to parse whole.
+
+use super::lookup::{Found, Lookup};
+use super::paths::without_extension;
+use crate::analysis::file_set::{FileId, FileSet};
+use crate::analysis::language::{self, Language};
+use crate::fs::path::RepoPath;
+use crate::text::is_path_byte;
+
+/// A line with one of these words at its start imports what it names.
+const IMPORT_WORDS: [&str; 7] = ["import", "from", "export", "}", "mod", "pub", "require_relative"];
+
+/// A `LineResolver` finds the files of today's tree that a line surely names.
+pub struct LineResolver<'f> {
+    set: &'f FileSet<'f>,
+    files: Lookup<FileId>,
+    modules: Lookup<FileId>,
+}
+
+impl<'f> LineResolver<'f> {
+    /// Indexes the paths of `set`.
+    pub fn new(set: &'f FileSet<'f>) -> Self {
+        let sources = set.ids().filter(|&id| language::is_source(set.path(id)));
+        Self {
+            set,
+            files: set.ids().map(|id| (set.path(id).clone(), id)).collect(),
+            modules: sources.map(|id| (without_extension(set.path(id)), id)).collect(),
+        }
+    }
+
+    /// Returns the files that `lines`, which were in the file at `from`, name or import.
+    pub fn targets(&self, from: &RepoPath, lines: &str) -> Vec<FileId> {
+        let language = Language::detect(from);
+        let mut targets = Vec::new();
+
+        for line in lines.lines() {
+            let words = line.split(|c| u8::try_from(c).is_ok_and(|byte| !is_path_byte(byte)));
+            for word in words.map(|word| word.trim_end_matches('.')) {
+                targets.extend(only_match(&self.files, from, word));
+            }
+            if let Some(language) = language {
+                targets.extend(self.imported_by(from, language, line));
+            }
+        }
+        targets
+    }
+
+    fn imported_by(&self, from: &RepoPath, language: Language, line: &str) -> Option<FileId> {
+        let mut words = line.split_whitespace();
+        let is_import = IMPORT_WORDS.contains(&words.next()?) || line.contains("require(");
+        if !is_import {
+            return None;
+        }
+
+        let written = match language {
+            Language::Python => words.next()?.trim_matches(['.', ',']).replace('.', "/"),
+            Language::Rust => line.split_once("mod ")?.1.strip_suffix(';')?.to_owned(),
+            _ => {
+                let specifier = line.split(['"', '\'']).nth(1)?;
+                let path = specifier.trim_start_matches(['@', '~', '#']);
+                // A bare name is that of a package.
+                path.contains('/').then(|| path.trim_end_matches(".js").to_owned())?
+            }
+        };
+
+        let module = only_match(&self.modules, from, &written)?;
+        (Language::detect(self.set.path(module)) == Some(language)).then_some(module)
+    }
+}
+
+fn only_match(lookup: &Lookup<FileId>, from: &RepoPath, written: &str) -> Option<FileId> {
+    match lookup.find(from, written.trim_start_matches('/')) {
+        Found::Near(found) | Found::ByEnd(found) if found.len() == 1 => Some(found[0]),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_names_a_file_by_its_path_or_imports_it_in_its_own_language() {
+        let files = FileSet::sample(&[("kit/feed.py", ""), ("web/feed.ts", ""), ("ops/go.sh", "")]);
+        let resolver = LineResolver::new(&files);
+        let targets = |from: &str, line| resolver.targets(&RepoPath::new(from), line);
+
+        let python = targets("main.py", "from kit.feed import read");
+        assert_eq!(python, [files.id("kit/feed.py")]);
+        let typescript = targets("web/a.ts", "import { read } from './feed.js';");
+        assert_eq!(typescript, [files.id("web/feed.ts")]);
+        assert_eq!(targets("Makefile", "\tsh ops/go.sh"), [files.id("ops/go.sh")]);
+
+        assert_eq!(targets("web/a.ts", "import feed from 'feed';"), []);
+        assert_eq!(targets("main.py", "feed = 1"), []);
+    }
+}

@@ -1,0 +1,256 @@
+//! Finds the paths that a text writes out, and the files and folders that they lead to.
+
+use foldhash::HashSet;
+
+use super::context::{Referrer, line_at};
+use super::lookup::{Found, Lookup, last_name};
+use crate::analysis::file_set::{FileId, FileSet};
+use crate::analysis::language;
+use crate::analysis::link::{Link, LinkKind};
+use crate::fs::path::RepoPath;
+use crate::text::path_like_words;
+
+/// A run of path characters that is this long is data, not a name.
+const MAX_PATH_LENGTH: usize = 300;
+/// A path with the wrong folders may still mean a file, if no more than this many have its name.
+const MAX_MISPLACED_NAMESAKES: usize = 3;
+
+/// TypeScript is run by the name that it is compiled to, from a folder such as these.
+const COMPILED_SUFFIXES: [&str; 3] = [".js", ".mjs", ".cjs"];
+const BUILD_FOLDERS: [&str; 4] = ["dist", "build", "out", "lib"];
+
+/// After a path, one of these starts a part that a program or a shell fills in.
+const PLACEHOLDER_STARTS: [char; 4] = ['$', '{', '%', '*'];
+
+/// A line has one of these if it works with a folder, and does not merely use a word that names one.
+const FOLDER_WORK: [&str; 7] = ["dir", "path", "join", "resolve", "glob", "folder", "__file__"];
+
+/// A `FolderMention` is a place at which a file names a folder.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct FolderMention {
+    /// This is the folder's position in [`FileSet::folders`].
+    pub folder: usize,
+    /// This says whether code seems to list the folder, as it would to load the modules in it.
+    pub is_listed: bool,
+    pub from: FileId,
+    pub offset: usize,
+}
+
+/// `Mentions` holds what one text refers to.
+#[derive(Debug, Default)]
+pub struct Mentions {
+    pub links: Vec<Link>,
+    pub folders: Vec<FolderMention>,
+}
+
+/// A `PathFinder` resolves written paths to the files and folders of one tree.
+pub struct PathFinder<'f> {
+    set: &'f FileSet<'f>,
+    files: Lookup<FileId>,
+    /// These are the source files, by their paths without an extension.
+    modules: Lookup<FileId>,
+    folders: Lookup<usize>,
+}
+
+impl<'f> PathFinder<'f> {
+    /// Indexes the paths of `set`.
+    pub fn new(set: &'f FileSet<'f>) -> Self {
+        let sources = set.ids().filter(|&id| language::is_source(set.path(id)));
+        let modules = sources.map(|id| (without_extension(set.path(id)), id));
+
+        Self {
+            set,
+            files: set.ids().map(|id| (set.path(id).clone(), id)).collect(),
+            modules: modules.collect(),
+            folders: set.folders().iter().cloned().zip(0..).collect(),
+        }
+    }
+
+    /// Adds what the paths in `from` lead to. A path at one of the sorted `imports` is left alone.
+    pub fn search(&self, from: &Referrer<'_>, imports: &[usize], found: &mut Mentions) {
+        let mut seen = HashSet::default();
+
+        for (start, run) in path_like_words(from.text) {
+            if run.len() > MAX_PATH_LENGTH || is_import(imports, start, run) {
+                continue;
+            }
+            let is_known = self.files.knows_name(run) || run.contains('/');
+            if !is_known && !is_compiled(run) {
+                continue;
+            }
+
+            if seen.insert((run, from.is_in_comment(start))) {
+                self.resolve(from, start, run, found);
+            }
+        }
+    }
+
+    /// Adds the folder that the single quoted `word` at `start` names, if there is one nearby.
+    pub fn add_quoted_folder(
+        &self,
+        from: &Referrer<'_>,
+        start: usize,
+        word: &str,
+        found: &mut Mentions,
+    ) {
+        if self.folders.knows_name(word)
+            && let Some(folders) = self.folders.find_near(from.path, word)
+        {
+            self.add_folders(from, start, word, folders, found);
+        }
+    }
+
+    fn resolve(&self, from: &Referrer<'_>, start: usize, run: &str, found: &mut Mentions) {
+        let (files, kind) = if self.files.knows_name(run) {
+            self.find_files(from, start, run)
+        } else {
+            (self.find_modules(from, run), LinkKind::Name)
+        };
+
+        if files.is_empty() && run.contains('/') {
+            self.find_folders(from, start, run, found);
+        }
+        let links = files.into_iter().map(|to| from.link(to, kind, start));
+        found.links.extend(links);
+    }
+
+    fn find_files(&self, from: &Referrer<'_>, start: usize, run: &str) -> (Vec<FileId>, LinkKind) {
+        let is_bare = !run.contains('/');
+
+        // In source, a name outside any string is prose in a docstring, or is `request.json`.
+        let is_prose = is_bare && from.is_source && !from.follows_quote(start);
+        let certain = if is_prose {
+            LinkKind::Comment
+        } else {
+            LinkKind::Path
+        };
+
+        match self.files.find(from.path, run.trim_start_matches('/')) {
+            Found::Near(files) => (files, certain),
+            Found::ByEnd(files) => {
+                // Any project may have a `config.json`, so a plain name is sure only below `from`.
+                let is_below = |&id: &FileId| self.set.path(id).is_below(&from.path.parent());
+                let is_telling = !is_bare || run.contains(['-', '_']) || files.iter().all(is_below);
+                if is_prose || (files.len() == 1 && is_telling) {
+                    (files, certain)
+                } else {
+                    (files, LinkKind::Name)
+                }
+            }
+            Found::ByName(mut files) => {
+                // A web address is mostly another project's, whatever its last name.
+                if is_address(run) {
+                    files.retain(|&id| self.set.path(id).ends_with(last_two_names(run)));
+                }
+                if files.len() > MAX_MISPLACED_NAMESAKES {
+                    files.clear();
+                }
+                (files, LinkKind::Name)
+            }
+        }
+    }
+
+    /// Returns the source files that `run` names without an extension, or as they are compiled.
+    fn find_modules(&self, from: &Referrer<'_>, run: &str) -> Vec<FileId> {
+        if is_address(run) {
+            return Vec::new();
+        }
+        let mut suffixes = COMPILED_SUFFIXES.iter();
+        let compiled = suffixes.find_map(|suffix| run.strip_suffix(suffix));
+
+        // `/cart` is a route far more often than a module.
+        let written = compiled.unwrap_or(run).trim_start_matches('/');
+        if compiled.is_none() && !written.contains('/') {
+            return Vec::new();
+        }
+
+        let mut names = written.split('/');
+        let source = match names.position(|name| BUILD_FOLDERS.contains(&name)) {
+            Some(_) if compiled.is_some() => names.collect::<Vec<_>>().join("/"),
+            _ => written.to_owned(),
+        };
+        match self.modules.find(from.path, &source) {
+            Found::Near(modules) | Found::ByEnd(modules) => modules,
+            Found::ByName(_) => Vec::new(),
+        }
+    }
+
+    fn find_folders(&self, from: &Referrer<'_>, start: usize, run: &str, found: &mut Mentions) {
+        let after = &from.text[start + run.len()..];
+
+        // In `flags/flag-${code}.png` and `"flags/flag_" + code`, only the folder is known.
+        let is_unfinished = after.starts_with(PLACEHOLDER_STARTS) || run.ends_with(['-', '_']);
+        let written = match run.rsplit_once('/') {
+            Some((folder, _)) if is_unfinished => folder,
+            _ => run,
+        };
+
+        let written = written.trim_matches('/');
+        if let Found::Near(folders) | Found::ByEnd(folders) = self.folders.find(from.path, written) {
+            self.add_folders(from, start, run, &folders, found);
+        }
+    }
+
+    fn add_folders(
+        &self,
+        from: &Referrer<'_>,
+        start: usize,
+        run: &str,
+        folders: &[usize],
+        found: &mut Mentions,
+    ) {
+        if from.is_in_comment(start) {
+            return;
+        }
+
+        let after = &from.text[start + run.len()..];
+        let is_glob = after.starts_with('*') && !after.starts_with("**");
+        let is_listed = !from.is_page && (is_glob || works_with_folder(from, start));
+
+        for &folder in folders {
+            // A file that names its own folder mostly tells where it is itself.
+            if is_listed || !from.path.is_below(&self.set.folders()[folder]) {
+                found.folders.push(FolderMention {
+                    folder,
+                    is_listed,
+                    from: from.id,
+                    offset: start,
+                });
+            }
+        }
+    }
+}
+
+/// Returns whether an import's name starts in `run`, or just before it as `@/` or `#` does.
+fn is_import(imports: &[usize], start: usize, run: &str) -> bool {
+    let next = imports.partition_point(|&offset| offset + 2 < start);
+    imports
+        .get(next)
+        .is_some_and(|&offset| offset < start + run.len())
+}
+
+fn is_compiled(run: &str) -> bool {
+    COMPILED_SUFFIXES.iter().any(|end| run.ends_with(end))
+}
+
+/// Returns whether `run` is a web address. A colon ends a run, so this is what follows `https:`.
+fn is_address(run: &str) -> bool {
+    run.starts_with("//")
+}
+
+fn works_with_folder(from: &Referrer<'_>, start: usize) -> bool {
+    let line = line_at(from.text, start).to_ascii_lowercase();
+    from.is_source && FOLDER_WORK.iter().any(|word| line.contains(word))
+}
+
+fn last_two_names(run: &str) -> &str {
+    let folders = &run[..run.len() - last_name(run).len()];
+    let parent_start = folders.trim_end_matches('/').rfind('/');
+    &run[parent_start.map_or(0, |slash| slash + 1)..]
+}
+
+/// Returns the path by which the source file at `path` is imported.
+pub fn without_extension(path: &RepoPath) -> RepoPath {
+    let text = path.text();
+    RepoPath::new(text.rsplit_once('.').map_or(&*text, |(stem, _)| stem))
+}

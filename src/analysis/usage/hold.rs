@@ -1,0 +1,160 @@
+//! Decides whether a link puts its target to use.
+
+use anyhow::Result;
+
+use crate::analysis::inventory::places::is_skill_file;
+use crate::analysis::{conventions, language};
+use crate::analysis::file_role::{FileRole, Start};
+use crate::analysis::file_set::FileId;
+use crate::analysis::link::{Link, LinkKind};
+use crate::analysis::references::{ReferenceGraph, is_listing, line_at};
+
+/// A line of a page that starts with one of these words shows how to use a module.
+const USING_WORDS: [&str; 13] = [
+    "import", "from", "use", "python", "python3", "uv", "node", "npx", "tsx", "bun", "deno", "ruby",
+    ":::",
+];
+
+/// A `Hold` says how surely a link puts its target to use, if its source is in use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Hold {
+    /// The target may be in use.
+    Loose,
+    /// The target is in use.
+    Firm,
+}
+
+/// Returns those of the links from the file `from` that can put a file to use.
+pub fn holding_links(
+    references: &ReferenceGraph<'_>,
+    roles: &[FileRole],
+    from: FileId,
+) -> Result<Vec<(Link, Hold)>> {
+    let links = references.links_from(from);
+    if links.is_empty() {
+        return Ok(Vec::new());
+    }
+
+    let holder = Holder::new(references, roles, from);
+    let mut holding = Vec::new();
+    for &link in links {
+        if let Some(hold) = holder.hold(link)? {
+            holding.push((link, hold));
+        }
+    }
+    Ok(holding)
+}
+
+/// A `Voice` says how a file speaks of other files.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Voice {
+    /// It lists them, dead or alive.
+    Listing,
+    /// It is a page that tells how things were or might be, such as a changelog or a plan.
+    Record,
+    /// It is any other page.
+    Page,
+    /// It is code or settings, which act on what they name.
+    Code,
+}
+
+/// A `Holder` is a file whose links are being weighed.
+struct Holder<'a> {
+    references: &'a ReferenceGraph<'a>,
+    roles: &'a [FileRole],
+    role: FileRole,
+    voice: Voice,
+}
+
+impl<'a> Holder<'a> {
+    fn new(references: &'a ReferenceGraph<'a>, roles: &'a [FileRole], id: FileId) -> Self {
+        let path = references.files.path(id);
+        let role = roles[id.index()];
+
+        let voice = if is_listing(path) || matches!(role, FileRole::Start(Start::Policy)) {
+            Voice::Listing
+        } else if !language::is_page(path) {
+            Voice::Code
+        } else if role != FileRole::Start(Start::Host) && conventions::is_plainly_record(path) {
+            Voice::Record
+        } else {
+            Voice::Page
+        };
+        Self {
+            references,
+            roles,
+            role,
+            voice,
+        }
+    }
+
+    fn hold(&self, link: Link) -> Result<Option<Hold>> {
+        let target = self.roles[link.to.index()];
+
+        let hold = match link.kind {
+            _ if self.voice == Voice::Listing => None,
+            LinkKind::Import | LinkKind::Entry => Some(Hold::Firm),
+            // A leftover lies among other files by accident, so only its own path keeps it.
+            LinkKind::Path if matches!(target, FileRole::Leftover(_)) => self.hold_leftover(link),
+            _ if matches!(target, FileRole::Leftover(_)) => None,
+            LinkKind::Pattern | LinkKind::Shipped => Some(Hold::Firm),
+            LinkKind::Computed => Some(Hold::Loose),
+            _ if self.voice == Voice::Record && target.is_code() => None,
+            _ if target == FileRole::Module => self.hold_module(link)?,
+            LinkKind::Path => Some(Hold::Firm),
+            LinkKind::Folder | LinkKind::Name | LinkKind::Comment => Some(Hold::Loose),
+        };
+        Ok(hold)
+    }
+
+    /// Code that names a report or a cache writes it far more often than it reads it.
+    fn hold_leftover(&self, link: Link) -> Option<Hold> {
+        let path = self.references.files.path(link.to);
+        let is_shown = self.voice != Voice::Code && language::is_media(path);
+        let is_read_by_test = self.role == FileRole::Test;
+        (is_shown || is_read_by_test).then_some(Hold::Firm)
+    }
+
+    /// Writing about a module does not run it, so most mentions of one hold nothing.
+    fn hold_module(&self, link: Link) -> Result<Option<Hold>> {
+        if self.voice == Voice::Code {
+            return Ok(match link.kind {
+                LinkKind::Path => Some(Hold::Firm),
+                LinkKind::Comment => None,
+                _ if self.role == FileRole::Test => None,
+                _ => Some(Hold::Loose),
+            });
+        }
+
+        let files = &self.references.files;
+        let folder = files.path(link.from).parent();
+        let is_part_of_skill = self.role == FileRole::Start(Start::Host)
+            && is_skill_file(files.path(link.from))
+            && files.path(link.to).is_below(&folder);
+
+        let hold = match link.kind {
+            LinkKind::Path if is_part_of_skill => Some(Hold::Firm),
+            LinkKind::Path if self.role == FileRole::Start(Start::FrontPage) => Some(Hold::Loose),
+            _ if is_part_of_skill || self.shows_use(link)? => Some(Hold::Loose),
+            _ => None,
+        };
+        Ok(hold)
+    }
+
+    /// Returns whether the line of `link` imports or runs its target, as a page's example does.
+    fn shows_use(&self, link: Link) -> Result<bool> {
+        let Some(offset) = link.offset else {
+            return Ok(false);
+        };
+        let text = self.references.files.text(link.from)?.unwrap_or_default();
+        let line = line_at(&text, offset);
+
+        let mut pieces = line.split('`');
+        let starts_with_use = pieces.any(|piece| {
+            let code = piece.trim_start_matches(['$', '>', '}', ' ', '\t']);
+            let first_word = code.split(' ').next().unwrap_or_default();
+            USING_WORDS.contains(&first_word) && code.len() > first_word.len() + 1
+        });
+        Ok(starts_with_use || line.contains("require(") || line.contains("automodule::"))
+    }
+}
