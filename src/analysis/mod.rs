@@ -29,6 +29,7 @@ pub mod link;
 pub mod markdown;
 mod memo;
 pub mod near_duplicates;
+pub mod parser_stack;
 pub mod record_files;
 pub mod references;
 pub mod releases;

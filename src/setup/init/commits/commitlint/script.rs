@@ -1,7 +1,6 @@
 //! This module reads the value that a JavaScript or TypeScript file exports, without running it.
 
 use std::collections::HashMap;
-use std::thread;
 
 use oxc_allocator::Allocator;
 use oxc_ast::ast::{
@@ -12,9 +11,7 @@ use oxc_parser::Parser;
 use oxc_span::{GetSpan, SourceType};
 use serde_json::{Map, Value};
 
-/// The parser recurses once for each bracket, and a file may be nothing but brackets.
-const STACK_PER_BYTE: usize = 16 << 10;
-const MIN_STACK: usize = 8 << 20;
+use crate::analysis::parser_stack;
 
 /// At most this many bytes of source go into one value, however often constants repeat each other.
 ///
@@ -28,16 +25,7 @@ pub const UNREAD_KEY: &str = "...";
 
 /// Returns the default export of `source`, with `null` for each part that only running it would give.
 pub fn exported_value(source: &str) -> Option<Value> {
-    let stack = MIN_STACK + source.len() * STACK_PER_BYTE;
-
-    thread::scope(|scope| {
-        let reader = thread::Builder::new().stack_size(stack);
-        reader
-            .spawn_scoped(scope, || read(source))
-            .ok()?
-            .join()
-            .ok()?
-    })
+    parser_stack::with_room_for(source, || read(source))?
 }
 
 fn read(source: &str) -> Option<Value> {
