@@ -26,7 +26,11 @@ impl Imports {
 #[cfg(test)]
 impl Imports {
     /// Returns the paths that the file at `from` links to, sorted and distinct.
-    pub fn targets(&self, files: &crate::analysis::file_set::FileSet<'_>, from: &str) -> Vec<String> {
+    pub fn targets(
+        &self,
+        files: &crate::analysis::file_set::FileSet<'_>,
+        from: &str,
+    ) -> Vec<String> {
         let links = self.links.iter().filter(|link| link.from == files.id(from));
         let mut paths: Vec<_> = links.map(|link| files.path(link.to).to_string()).collect();
         paths.sort();

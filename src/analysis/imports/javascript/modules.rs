@@ -1,0 +1,208 @@
+//! Finds the files that a path means, when it lacks an extension or names what a build writes.
+
+use foldhash::HashMap;
+
+use super::paths::{folders_from, join, module_stem};
+use super::project::Project;
+use crate::analysis::file_set::{FileId, FileSet};
+use crate::fs::path::RepoPath;
+
+/// React Native picks among files such as `Button.ios.tsx` and `Button.web.tsx`.
+const PLATFORMS: [&str; 6] = ["ios", "android", "native", "web", "windows", "macos"];
+
+/// Builds usually write to these folders, or to one of them inside another.
+const BUILD_FOLDERS: [&str; 16] = [
+    "dist", "build", "lib", "out", "output", "bin", "bundle", "compiled", "esm", "cjs", "es",
+    "umd", "commonjs", "module", "types", "typings",
+];
+
+/// Builds usually read these folders of a package.
+pub const SOURCE_FOLDERS: [&str; 5] = ["src", "source", "lib", "src/lib", ""];
+
+/// `Modules` finds a tree's modules by their paths without extensions.
+pub struct Modules<'a, 'r> {
+    /// These are the tree's files.
+    pub files: &'a FileSet<'r>,
+    /// These are its packages and configurations.
+    pub project: &'a Project,
+    by_stem: HashMap<String, Vec<FileId>>,
+    /// This has each stem under its last name, and an index file's under its folder's name.
+    stems_by_name: HashMap<String, Vec<String>>,
+    /// This has the path that each symbolic link leads to.
+    link_targets: HashMap<RepoPath, RepoPath>,
+}
+
+impl<'a, 'r> Modules<'a, 'r> {
+    /// Indexes the modules among `files`.
+    pub fn new(files: &'a FileSet<'r>, project: &'a Project) -> anyhow::Result<Self> {
+        let mut by_stem: HashMap<String, Vec<FileId>> = HashMap::default();
+        let mut link_targets = HashMap::default();
+        for id in files.ids() {
+            let path = files.path(id);
+            if files.file(id).is_link
+                && let Some(target) = files.text(id)?
+                && let Some(target) = join(&path.parent(), &target)
+            {
+                link_targets.insert(path.clone(), target);
+            }
+
+            let text = path.text();
+            let Some(stem) = module_stem(&text) else {
+                continue;
+            };
+            by_stem.entry(stem.to_owned()).or_default().push(id);
+            if let Some((shared, platform)) = stem.rsplit_once('.')
+                && PLATFORMS.contains(&platform)
+            {
+                by_stem.entry(shared.to_owned()).or_default().push(id);
+            }
+        }
+
+        let mut stems_by_name: HashMap<String, Vec<String>> = HashMap::default();
+        for stem in by_stem.keys() {
+            let stem = stem.strip_suffix("/index").unwrap_or(stem);
+            let namesakes = stems_by_name.entry(last_name(stem).to_owned());
+            namesakes.or_default().push(stem.to_owned());
+        }
+
+        Ok(Self {
+            files,
+            project,
+            by_stem,
+            stems_by_name,
+            link_targets,
+        })
+    }
+
+    /// Returns the files that an import of `path` may get. Which one it gets depends on the tool.
+    pub fn at(&self, path: &RepoPath) -> Vec<FileId> {
+        let found = self.stored_at(path);
+        if !found.is_empty() || self.link_targets.is_empty() {
+            return found;
+        }
+
+        let through_link = folders_from(path).find_map(|folder| {
+            let target = self.link_targets.get(&folder)?;
+            moved(path, &folder, target)
+        });
+        through_link.map_or(found, |real| self.stored_at(&real))
+    }
+
+    /// Works like [`Self::at`], but adds the sources of `path` if a build writes it.
+    pub fn at_or_built_into(&self, path: &RepoPath) -> Vec<FileId> {
+        let mut found = self.at(path);
+        let is_in_dist = path.folders().any(|name| name == b"dist");
+        if !found.is_empty() && !is_in_dist {
+            return found;
+        }
+
+        let sources = self.source_paths(path);
+        // A bundle's name may say more than its source's, as in `cart.esm.min.js`.
+        let plain = sources
+            .iter()
+            .map(|it| it.parent().join(it.stem().as_bytes()));
+        let mut candidates = sources.iter().cloned().chain(plain).map(|it| self.at(&it));
+        found.extend(candidates.find(|it| !it.is_empty()).unwrap_or_default());
+        found
+    }
+
+    /// Returns where the source of `path` may be, if a build writes it. The likeliest comes first.
+    pub fn source_paths(&self, path: &RepoPath) -> Vec<RepoPath> {
+        let mut sources = Vec::new();
+        for output in folders_from(path) {
+            let folders = self.project.sources_of(&output).iter();
+            sources.extend(folders.filter_map(|folder| moved(path, &output, folder)));
+        }
+
+        let text = path.text();
+        let names: Vec<&str> = text.split('/').collect();
+        let package = self.project.package_folder(&path.parent());
+        let depth = if package.is_root() {
+            0
+        } else {
+            package.components().count()
+        };
+        let Some(first) = (depth..names.len()).find(|&index| is_build_folder(names[index])) else {
+            return sources;
+        };
+
+        let owner = RepoPath::new(names[..first].join("/"));
+        let count = names[first..]
+            .iter()
+            .take_while(|name| is_build_folder(name))
+            .count();
+        for skipped in 1..=count {
+            let rest = names[first + skipped..].join("/");
+            for folder in SOURCE_FOLDERS {
+                sources.extend(join(&owner, &format!("{folder}/{rest}")));
+            }
+        }
+        sources
+    }
+
+    /// Returns the module whose path ends with `tail`, if `folder` holds exactly one.
+    pub fn only_one_ending_with(&self, tail: &str, folder: &RepoPath) -> Vec<FileId> {
+        let tail = module_stem(tail).unwrap_or(tail);
+        let tail = tail.strip_suffix("/index").unwrap_or(tail);
+
+        let namesakes = self
+            .stems_by_name
+            .get(last_name(tail))
+            .into_iter()
+            .flatten();
+        let mut matching = namesakes
+            .filter(|stem| {
+                stem.strip_suffix(tail)
+                    .is_some_and(|it| it.is_empty() || it.ends_with('/'))
+            })
+            .map(RepoPath::new)
+            .filter(|stem| stem.is_below(folder));
+        match (matching.next(), matching.next()) {
+            (Some(stem), None) => self.at(&stem),
+            _ => Vec::new(),
+        }
+    }
+
+    fn stored_at(&self, path: &RepoPath) -> Vec<FileId> {
+        let text = path.text();
+        if let Some(found) = self.by_stem.get(&*text) {
+            return found.clone();
+        }
+
+        let exact = self.files.find(path);
+        if let Some(stem) = module_stem(&text)
+            && let Some(alike) = self.by_stem.get(stem)
+        {
+            // `cart.js` is also how TypeScript names `cart.ts` and `cart.d.ts`.
+            let is_typed = |id| self.files.path(id).lower_extension().contains("ts");
+            let is_meant = |&id: &FileId| {
+                exact.is_none() || exact == Some(id) || (text.ends_with("js") && is_typed(id))
+            };
+            return alike.iter().copied().filter(is_meant).collect();
+        }
+        if let Some(exact) = exact {
+            return vec![exact];
+        }
+
+        if let Some(found) = self.by_stem.get(&*path.join(b"index").text()) {
+            return found.clone();
+        }
+        let data = [format!("{text}.json"), format!("{text}/index.json")];
+        data.iter()
+            .filter_map(|it| self.files.find(&RepoPath::new(it)))
+            .collect()
+    }
+}
+
+/// Returns where `path`, which is at or below `from`, would be if `from` were `to`.
+fn moved(path: &RepoPath, from: &RepoPath, to: &RepoPath) -> Option<RepoPath> {
+    join(to, &path.strip_folder(from).unwrap_or_default().text())
+}
+
+fn is_build_folder(name: &str) -> bool {
+    BUILD_FOLDERS.contains(&name.trim_start_matches('.')) || name.starts_with("dist-")
+}
+
+fn last_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
