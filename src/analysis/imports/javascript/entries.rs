@@ -6,10 +6,13 @@ use super::paths::{is_module, join};
 use super::patterns::is_glob;
 use super::project::{Package, Written};
 use super::resolver::first_found;
+use super::search::Start;
 use super::summary::HOLE;
 use crate::analysis::file_set::FileId;
 use crate::analysis::link::{Link, LinkKind};
 use crate::fs::path::RepoPath;
+
+const EVERYTHING: &str = "./*";
 
 /// A bundle whose name matches no source is usually built from one of these.
 const USUAL_MAINS: [&str; 4] = ["src/index", "src/main", "index", "lib/index"];
@@ -98,8 +101,9 @@ impl Entries<'_, '_> {
         }
 
         if mains.is_empty() {
-            // This is Node's default.
+            // Node's default is `index.js`, and most other tools' is `src/index`.
             self.link_usual(&["index"]);
+            self.link_usual(&["src/index"]);
         } else if !has_source {
             self.link_usual(&USUAL_MAINS);
         }
@@ -113,16 +117,25 @@ impl Entries<'_, '_> {
                 }
             } else if self.package.is_published {
                 // Every importer of a private package is in the tree, and has a link of its own.
-                let pattern = target.text.replace(".d.ts", ".js");
-                let found = self.linker.named_with_holes(&pattern);
-                let kind = if target.text == "./*" {
-                    LinkKind::Shipped
-                } else {
-                    LinkKind::Entry
-                };
-                self.linker.link(found, kind, Some(target.offset));
+                self.link_wildcard(name, target);
             }
         }
+    }
+
+    fn link_wildcard(&mut self, name: &str, target: &Written) {
+        if target.text == EVERYTHING && !self.package.files.is_empty() {
+            return;
+        }
+        let pattern = target.text.replace(".d.ts", ".js");
+        let found = self.linker.search.holes(&pattern, true, Start::Path);
+
+        // `./*` opens the package up, but declares no file in particular.
+        let kind = if name == EVERYTHING {
+            LinkKind::Shipped
+        } else {
+            LinkKind::Entry
+        };
+        self.linker.link(found, kind, Some(target.offset));
     }
 
     /// Links what a published package ships, except code that other projects cannot import.
@@ -132,7 +145,8 @@ impl Entries<'_, '_> {
             return;
         }
 
-        let is_open = package.exports.is_empty() && package.bins.is_empty();
+        let exports_all = package.exports.iter().any(|(_, it)| it.text == EVERYTHING);
+        let is_open = exports_all || (package.exports.is_empty() && package.bins.is_empty());
         let mut code_folders = vec![package.folder.join(b"src"), package.folder.join(b"lib")];
         for link in &self.linker.links {
             code_folders.push(self.modules.files.path(link.to).parent());
@@ -167,7 +181,7 @@ impl Entries<'_, '_> {
         }
 
         // The sources of what is built are not themselves shipped.
-        let mut found = self.linker.named_by_path_or_glob(pattern);
+        let mut found = self.linker.search.glob(pattern, Start::Path);
         found.retain(|&id| files.path(id).bytes().starts_with(path.bytes()));
         found
     }
@@ -204,7 +218,7 @@ impl Entries<'_, '_> {
 
     fn link_word(&mut self, word: &str, offset: usize) {
         let found = if is_glob(word) || word.starts_with('<') {
-            self.linker.named_by_path_or_glob(word)
+            self.linker.search.entries(word)
         } else {
             self.files_at(word)
         };

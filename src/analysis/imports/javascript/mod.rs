@@ -5,11 +5,13 @@
 
 mod entries;
 mod linker;
+mod listed_modules;
 mod modules;
 mod paths;
 mod patterns;
 mod project;
 mod resolver;
+mod search;
 mod summary;
 mod syntax;
 #[cfg(test)]
@@ -108,7 +110,7 @@ fn add_aliases(project: &mut Project, files: &FileSet<'_>, source: &Source) {
         let package = project.package_folder(&folder);
 
         // The target may start at the script, or where the tool is run.
-        let target = alias.target.strip_prefix("*/").unwrap_or(&alias.target);
+        let target = summary::without_unknown_start(&alias.target);
         let alias = Alias::new(&alias.name, target);
         project.add_alias(&package, &folder, &alias);
         project.add_alias(&package, &package, &alias);

@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+use super::listed_modules::ListedModules;
 use super::paths::{folders_from, join, module_stem};
 use super::project::Project;
 use crate::analysis::file_set::{FileId, FileSet};
@@ -9,6 +10,9 @@ use crate::fs::path::RepoPath;
 
 /// React Native picks among files such as `Button.ios.tsx` and `Button.web.tsx`.
 const PLATFORMS: [&str; 6] = ["ios", "android", "native", "web", "windows", "macos"];
+
+/// tshy builds a file such as `path-cjs.cts` in place of `path.ts`, for one of these.
+const DIALECTS: [&str; 4] = ["cjs", "browser", "deno", "workerd"];
 
 /// Builds usually write to these folders, or to one of them inside another.
 const BUILD_FOLDERS: [&str; 16] = [
@@ -25,6 +29,8 @@ pub struct Modules<'a, 'r> {
     pub files: &'a FileSet<'r>,
     /// These are its packages and configurations.
     pub project: &'a Project,
+    /// These are the modules that its data files list.
+    pub listed: ListedModules,
     by_stem: HashMap<String, Vec<FileId>>,
     /// This has each stem under its last name, and an index file's under its folder's name.
     stems_by_name: HashMap<String, Vec<String>>,
@@ -51,9 +57,7 @@ impl<'a, 'r> Modules<'a, 'r> {
                 continue;
             };
             by_stem.entry(stem.to_owned()).or_default().push(id);
-            if let Some((shared, platform)) = stem.rsplit_once('.')
-                && PLATFORMS.contains(&platform)
-            {
+            if let Some(shared) = stem_for_all_platforms(stem, &text) {
                 by_stem.entry(shared.to_owned()).or_default().push(id);
             }
         }
@@ -68,6 +72,7 @@ impl<'a, 'r> Modules<'a, 'r> {
         Ok(Self {
             files,
             project,
+            listed: ListedModules::default(),
             by_stem,
             stems_by_name,
             link_targets,
@@ -106,6 +111,30 @@ impl<'a, 'r> Modules<'a, 'r> {
         found
     }
 
+    /// Returns the stylesheets that Sass or Less finds at `path`, which may lack its extension.
+    pub fn stylesheets_at(&self, path: &RepoPath) -> Vec<FileId> {
+        let name = path.name();
+        let stems = [
+            format!("{name}"),
+            format!("_{name}"),
+            format!("{name}/_index"),
+            format!("{name}/index"),
+        ];
+        let extensions: &[&str] = match &*path.lower_extension() {
+            "scss" | "sass" | "less" | "css" => &[""],
+            "" => &[".scss", ".sass", ".less", ".css"],
+            _ => &[".scss"],
+        };
+
+        let folder = path.parent();
+        let names = stems
+            .iter()
+            .flat_map(|stem| extensions.iter().map(move |end| format!("{stem}{end}")));
+        names
+            .filter_map(|name| self.files.find(&folder.join(name.as_bytes())))
+            .collect()
+    }
+
     /// Returns where the source of `path` may be, if a build writes it. The likeliest comes first.
     pub fn source_paths(&self, path: &RepoPath) -> Vec<RepoPath> {
         let mut sources = Vec::new();
@@ -134,7 +163,10 @@ impl<'a, 'r> Modules<'a, 'r> {
         for skipped in 1..=count {
             let rest = names[first + skipped..].join("/");
             for folder in SOURCE_FOLDERS {
-                sources.extend(join(&owner, &format!("{folder}/{rest}")));
+                // Only a package is built from the folder that holds its output.
+                if !folder.is_empty() || owner == package {
+                    sources.extend(join(&owner, &format!("{folder}/{rest}")));
+                }
             }
         }
         sources
@@ -197,6 +229,17 @@ impl<'a, 'r> Modules<'a, 'r> {
 /// Returns where `path`, which is at or below `from`, would be if `from` were `to`.
 fn moved(path: &RepoPath, from: &RepoPath, to: &RepoPath) -> Option<RepoPath> {
     join(to, &path.strip_folder(from).unwrap_or_default().text())
+}
+
+/// Returns the stem that imports use, if the module at `path` serves only one platform.
+fn stem_for_all_platforms<'s>(stem: &'s str, path: &str) -> Option<&'s str> {
+    let (separator, names) = if path.ends_with(".cts") || path.ends_with(".mts") {
+        ('-', &DIALECTS[..])
+    } else {
+        ('.', &PLATFORMS[..])
+    };
+    let (shared, platform) = stem.rsplit_once(separator)?;
+    names.contains(&platform).then_some(shared)
 }
 
 fn is_build_folder(name: &str) -> bool {

@@ -7,7 +7,7 @@ use globset::{GlobBuilder, GlobMatcher};
 use super::modules::Modules;
 use super::paths::module_stem;
 use super::resolver::first_found;
-use super::summary::HOLE;
+use super::summary::{HOLE, without_unknown_start};
 use crate::analysis::file_set::FileId;
 use crate::fs::path::RepoPath;
 
@@ -34,7 +34,14 @@ impl Pattern {
 
     /// Reads a name with holes. `is_deep` says whether a hole may stand for several folders.
     pub fn with_holes(name: &str, is_deep: bool) -> Option<Self> {
-        let (start, below) = split(name, &['*']);
+        let known = without_unknown_start(name);
+        let (start, below) = split(known, &['*']);
+        let start = if known == name {
+            start
+        } else {
+            format!("{HOLE}/{start}")
+        };
+
         let mut glob = String::new();
         for (index, piece) in below.split(HOLE).enumerate() {
             if index > 0 && !glob.ends_with('*') {

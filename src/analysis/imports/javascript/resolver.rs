@@ -6,7 +6,7 @@
 use super::modules::{Modules, SOURCE_FOLDERS};
 use super::paths::{folders_from, is_relative, join, split_package_name};
 use super::project::{AliasTable, Package};
-use super::summary::{Alias, HOLE};
+use super::summary::{Alias, HOLE, without_unknown_start};
 use crate::analysis::file_set::FileId;
 use crate::fs::path::RepoPath;
 
@@ -118,8 +118,9 @@ impl<'a, 'r> Resolver<'a, 'r> {
 
     /// Works like [`Self::search_as_module`] for a path, which may start where a tool is run.
     pub fn search_as_path<T>(&self, path: &str, look: &dyn Fn(&RepoPath) -> Vec<T>) -> Vec<T> {
-        if let Some(rest) = path.strip_prefix(HOLE).and_then(|it| it.strip_prefix('/')) {
-            return self.search_upwards(rest, look);
+        let known = without_unknown_start(path);
+        if known != path {
+            return self.search_upwards(known, look);
         }
 
         let root = RepoPath::default();

@@ -3,6 +3,11 @@
 /// In a name that code works out, this stands for a part that only running the code would give.
 pub const HOLE: &str = "*";
 
+/// Returns `path` without the [`HOLE`] that stands for the folder at which it starts, if it has one.
+pub fn without_unknown_start(path: &str) -> &str {
+    path.strip_prefix("*/").unwrap_or(path)
+}
+
 /// A `Summary` depends on a file's text and extension alone, so it serves every tree.
 #[derive(Debug, Default)]
 pub struct Summary {

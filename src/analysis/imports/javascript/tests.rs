@@ -147,6 +147,26 @@ fn a_loader_may_load_the_folder_that_the_code_shows() {
 }
 
 #[test]
+fn a_loader_of_any_module_is_narrowed_by_the_lists_in_data_files() {
+    let loader = (
+        "src/load.ts",
+        "await import(path.join(findRoot(), 'build', `${id}.js`))",
+    );
+    let list = (
+        "tools.yaml",
+        "- module: tools/add\n- module: tools/remove\n",
+    );
+    let tools = "src/tools/add.ts src/tools/remove.ts src/tools/other.ts";
+
+    assert_links(&[loader, list], &[(Computed, tools)], "src/util/old.ts");
+    assert_links(
+        &[loader],
+        &[(Computed, tools), (Computed, "src/util/old.ts")],
+        "",
+    );
+}
+
+#[test]
 fn aliases_come_from_typescript_bundlers_and_manifests() {
     let source =
         "import '@kit/a'; import 'b'; import '%/c'; import '#d'; import 'ui/e'; import '$lib/f'";
@@ -250,7 +270,7 @@ fn a_library_with_no_exports_ships_every_module() {
 
 #[test]
 fn configurations_name_entries_and_built_files() {
-    let tsup = "export default { entry: ['src/bin/*.ts', 'src/index'], exclude: ['./src/old'] }";
+    let tsup = "export default { entry: ['src/bin/*.ts', 'src/index', 'src/**/*.ts'], exclude: ['./src/old'] }";
     assert_links(
         &[("tsup.config.ts", tsup)],
         &[(Entry, "src/bin/a.ts src/index.ts")],

@@ -241,7 +241,7 @@ impl<'a> Visit<'a> for Collector<'a> {
 }
 
 fn looks_like_module_path(text: &str) -> bool {
-    let starts = ["./", "../", "src/", "<rootDir>/", "~/", "@/"];
+    let starts = ["./", "../", "src/", "/src/", "<rootDir>/", "~/", "@/"];
     let ends = [".js", ".mjs", ".cjs"];
     let has_mark = starts.iter().any(|start| text.starts_with(start))
         || ends.iter().any(|end| text.ends_with(end));

@@ -5,16 +5,13 @@ use oxc_span::GetSpan;
 
 use crate::analysis::imports::javascript::summary::Role;
 
-/// A condition that holds one of these asks whether the file was run, and not imported.
-const MAIN_GUARDS: [&str; 8] = [
+/// Code that holds one of these asks whether its file was run, and not imported.
+const MAIN_GUARDS: [&str; 5] = [
     "require.main",
     "module.parent",
     "import.meta.main",
-    "import.meta.url",
-    "process.argv",
-    "isMain",
-    "isDirect",
-    "isEntry",
+    "process.argv[1]",
+    "esMain(",
 ];
 
 /// A file that calls one of these at its top is a program, even if it has exports.
@@ -30,7 +27,7 @@ pub fn of(program: &Program<'_>, is_declarations: bool) -> Role {
 
     let declares_globals = top.augments || (top.has_types && !top.imports && !top.exports);
     if is_declarations {
-        let is_ambient = declares_globals || !top.exports;
+        let is_ambient = declares_globals || !top.exports || source.contains("declare global");
         return if is_ambient {
             Role::Ambient
         } else {
@@ -38,7 +35,9 @@ pub fn of(program: &Program<'_>, is_declarations: bool) -> Role {
         };
     }
 
-    if program.hashbang.is_some() || top.starts {
+    // The condition of a main guard is often a variable that was set before.
+    let has_main_guard = top.asks && MAIN_GUARDS.iter().any(|guard| source.contains(guard));
+    if program.hashbang.is_some() || top.starts || has_main_guard {
         return Role::Program;
     }
     if top.exports || source.contains("module.exports") {
@@ -64,7 +63,9 @@ struct Top {
     augments: bool,
     /// It has a statement that does more than declare.
     runs: bool,
-    /// It has a main guard, or a call that starts a program.
+    /// It has an `if`.
+    asks: bool,
+    /// It has a call that starts a program.
     starts: bool,
 }
 
@@ -78,9 +79,8 @@ impl Top {
             | Statement::TSExternalModuleDeclaration(_)
             | Statement::TSNamespaceExportDeclaration(_) => self.augments = true,
             Statement::EmptyStatement(_) => {}
-            Statement::IfStatement(it) => {
-                let condition = it.test.span().source_text(source);
-                self.starts |= MAIN_GUARDS.iter().any(|guard| condition.contains(guard));
+            Statement::IfStatement(_) => {
+                self.asks = true;
                 self.runs = true;
             }
             Statement::ExpressionStatement(it) => self.read_expression(&it.expression, source),
