@@ -1,7 +1,7 @@
 //! Holds what the readers of imports find.
 
 use crate::analysis::file_set::FileId;
-use crate::analysis::link::Link;
+use crate::analysis::link::{Link, LinkKind};
 
 /// `Imports` holds what the source files and the manifests of a tree say about each other.
 #[derive(Debug, Default)]
@@ -15,6 +15,23 @@ pub struct Imports {
 }
 
 impl Imports {
+    /// Links the file `from` to each of `targets` but itself.
+    pub(super) fn link(
+        &mut self,
+        from: FileId,
+        targets: impl IntoIterator<Item = FileId>,
+        kind: LinkKind,
+        offset: Option<usize>,
+    ) {
+        let others = targets.into_iter().filter(|&to| to != from);
+        self.links.extend(others.map(|to| Link {
+            from,
+            to,
+            kind,
+            offset,
+        }));
+    }
+
     /// Adds what another reader found.
     pub(super) fn merge(&mut self, other: Self) {
         self.links.extend(other.links);
@@ -36,5 +53,20 @@ impl Imports {
         paths.sort();
         paths.dedup();
         paths
+    }
+
+    /// Returns the kind and the target of each link from the file at `from`, sorted and distinct.
+    pub fn described(
+        &self,
+        files: &crate::analysis::file_set::FileSet<'_>,
+        from: &str,
+    ) -> Vec<String> {
+        let links = self.links.iter().filter(|link| link.from == files.id(from));
+        let mut found: Vec<_> = links
+            .map(|link| format!("{:?} {}", link.kind, files.path(link.to)))
+            .collect();
+        found.sort();
+        found.dedup();
+        found
     }
 }

@@ -5,6 +5,7 @@
 mod found;
 mod go;
 mod javascript;
+mod parsing;
 mod python;
 mod ruby;
 mod rust;
