@@ -9,10 +9,12 @@ mod parsing;
 mod python;
 mod ruby;
 mod rust;
+mod written;
 
 use anyhow::Result;
 
 pub use found::Imports;
+pub use written::written_imports;
 
 use super::file_set::FileSet;
 

@@ -98,6 +98,12 @@ impl Reader {
     }
 }
 
+/// Returns the paths that `text` requires.
+pub fn required_paths(text: &str) -> Vec<String> {
+    let required = Source::parse(text).required.into_iter();
+    required.map(|path| path.text).collect()
+}
+
 impl Source {
     fn parse(text: &str) -> Self {
         let mut source = Self::default();

@@ -63,6 +63,12 @@ impl Reader {
     }
 }
 
+/// Returns the paths of the packages that `text` imports.
+pub fn imported_paths(text: &str) -> Vec<String> {
+    let imports = Source::parse(text).imports.into_iter();
+    imports.map(|import| import.text).collect()
+}
+
 /// A `Package` holds the files of one folder that Go compiles together, without its tests.
 struct Package {
     /// This file stands for the package.

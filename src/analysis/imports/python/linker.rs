@@ -122,10 +122,8 @@ impl<'a, 'r> Linker<'a, 'r> {
         }
 
         // Each name may be a module of the package, or only an item in it.
-        let separator = if module.text.ends_with('.') { "" } else { "." };
-        for name in names {
-            let dotted = format!("{}{separator}{}", module.text, name.text);
-            if let Some(found) = self.modules.find(self.importer, &dotted) {
+        for name in import.members() {
+            if let Some(found) = self.modules.find(self.importer, &name.text) {
                 self.add_match(&found, name.offset, LinkKind::Import);
                 self.link_inside_blank_package(&found, name.offset);
             }
@@ -231,18 +229,15 @@ impl<'a, 'r> Linker<'a, 'r> {
     /// Links to the modules that a call such as `pkgutil.iter_modules` may list.
     fn link_walk(&mut self, source: &Source) {
         let mut packages = Vec::new();
-        for Import { module, names } in &source.imports {
-            let separator = if module.text.ends_with('.') { "" } else { "." };
-            let imported = names
-                .iter()
-                .map(|name| format!("{}{separator}{}", module.text, name.text));
-            for package in imported.chain([module.text.clone()]) {
-                if source
-                    .walked
-                    .iter()
-                    .any(|walked| package.ends_with(&walked.text))
-                {
-                    packages.push((package, module.offset));
+        let walked: foldhash::HashSet<&str> = source
+            .walked
+            .iter()
+            .map(|name| last_part(&name.text))
+            .collect();
+        for import in &source.imports {
+            for package in import.members().chain([import.module.clone()]) {
+                if walked.contains(last_part(&package.text)) {
+                    packages.push((package.text, package.offset));
                 }
             }
         }
@@ -318,4 +313,8 @@ impl<'a, 'r> Linker<'a, 'r> {
             offset,
         }));
     }
+}
+
+fn last_part(name: &str) -> &str {
+    name.rsplit('.').next().unwrap_or(name)
 }

@@ -13,7 +13,7 @@ use anyhow::Result;
 use foldhash::HashSet;
 
 use self::linker::Linker;
-use self::modules::{Importer, Modules};
+use self::modules::{Importer, Modules, path_of_name};
 use self::project::Project;
 use self::source::{Source, Work};
 use super::found::Imports;
@@ -72,6 +72,16 @@ impl Reader {
         imports.unparsed.clone_from(&parsed.unread);
         Ok(imports)
     }
+}
+
+/// Returns the path, without an extension, of each module that `text` may import.
+pub fn imported_paths(text: &str) -> Vec<String> {
+    let mut paths = Vec::new();
+    for import in Source::parse(text).imports {
+        paths.push(path_of_name(&import.module.text));
+        paths.extend(import.members().map(|member| path_of_name(&member.text)));
+    }
+    paths
 }
 
 /// A `PythonTree` holds all that is known of the Python in one tree.

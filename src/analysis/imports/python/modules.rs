@@ -205,7 +205,7 @@ impl<'f, 'r> Modules<'f, 'r> {
             return Vec::new();
         }
 
-        let relative = name.replace('.', "/");
+        let relative = path_of_name(name);
         let roots = path
             .folders()
             .map(RepoPath::new)
@@ -250,9 +250,21 @@ pub fn module_path(file: &RepoPath) -> RepoPath {
 
 /// Returns the path, without an extension, that a name such as `..a.b` has in `importer`.
 fn relative_path(importer: &RepoPath, name: &str) -> Option<RepoPath> {
-    let rest = name.trim_start_matches('.');
-    let relative = "../".repeat(name.len() - rest.len()) + &rest.replace('.', "/");
-    importer.join(relative.as_bytes()).normalised()
+    importer
+        .parent()
+        .join(path_of_name(name).as_bytes())
+        .normalised()
+}
+
+/// Returns the path of a dotted name: `a.b` is `a/b`, and `..a.b` is `./../a/b`.
+pub fn path_of_name(dotted: &str) -> String {
+    let name = dotted.trim_start_matches('.');
+    let path = name.replace('.', "/");
+
+    match dotted.len() - name.len() {
+        0 => path,
+        dots => format!("./{}{path}", "../".repeat(dots - 1)),
+    }
 }
 
 fn first_part(name: &str) -> &str {

@@ -64,6 +64,18 @@ pub struct Import {
     pub names: Vec<Written>,
 }
 
+impl Import {
+    /// Returns each of the `names` in full, as it would be written if it were a module.
+    pub fn members(&self) -> impl Iterator<Item = Written> {
+        let module = &self.module.text;
+        let separator = if module.ends_with('.') { "" } else { "." };
+        self.names.iter().map(move |name| Written {
+            text: format!("{module}{separator}{}", name.text),
+            offset: name.offset,
+        })
+    }
+}
+
 /// `Loading` says how freely a file loads modules as it runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Loading {

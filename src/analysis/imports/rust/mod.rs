@@ -66,6 +66,28 @@ impl Reader {
     }
 }
 
+/// Returns the paths, from its own folder, that the modules of the file at `path` may have.
+pub fn declared_paths(path: &RepoPath, text: &str) -> Vec<String> {
+    let mut declared = Vec::new();
+    for Module {
+        name,
+        inside,
+        paths,
+    } in Source::parse(text).modules
+    {
+        declared.extend(
+            paths
+                .iter()
+                .map(|given| format!("./{inside}{}", given.text)),
+        );
+
+        // A module is beside a crate's root or a `mod.rs`, and below any other file.
+        declared.push(format!("./{inside}{}", name.text));
+        declared.push(format!("./{}/{inside}{}", path.stem(), name.text));
+    }
+    declared
+}
+
 /// A `RustFile` is a source file, with what decides where its paths start.
 struct RustFile<'a, 'r> {
     files: &'a FileSet<'r>,

@@ -11,9 +11,9 @@ use std::{fs, iter};
 use anyhow::Result;
 
 use crate::analysis::Memo;
+use crate::analysis::imports::written_imports;
 use crate::analysis::language::Language;
 use crate::analysis::limits::MAX_TEXT_BYTES;
-use crate::analysis::references::{Reference, extract, find_imports};
 use crate::checks::build::codes::UNCOMMITTED;
 use crate::checks::build::disk::Disk;
 use crate::checks::build::ignored::{self, LISTS};
@@ -306,40 +306,36 @@ impl<'a> Resolver<'a> {
 
 /// Returns what the source file at `path` imports, each as a path with or without an extension.
 fn imports_of(path: &RepoPath, text: &str) -> BTreeSet<String> {
-    let is_code = |line: &&str| {
-        !COMMENT_MARKS
-            .iter()
-            .any(|mark| line.trim_start().starts_with(mark))
-    };
-    let is_import = |line: &&str| IMPORT_WORDS.iter().any(|word| line.contains(word));
-    let code: Vec<&str> = text.lines().filter(is_code).collect();
-
-    let mut references = Vec::new();
-    match (Language::detect(path), path.lower_extension().as_str()) {
-        // These two write an import as Python does.
-        (Some(Language::Python), _) | (_, "java" | "kt") => {
-            find_imports(Language::Python, path, &code.join("\n"), &mut references);
-        }
-        (Some(Language::Rust), _) => {
-            find_imports(Language::Rust, path, &code.join("\n"), &mut references);
-        }
-        // Go lists its imports in a block, where no line has a keyword.
-        (Some(Language::Go), _) => references = extract(path, &code.join("\n")),
-        _ => {
-            let lines: Vec<&str> = code.into_iter().filter(is_import).collect();
-            references = extract(path, &lines.join("\n"));
-        }
+    if let Some(imports) = written_imports(path, text) {
+        return imports.into_iter().collect();
     }
 
-    let paths = references
-        .into_iter()
-        .filter_map(|reference| match reference {
-            Reference::Module(written) => Some(written),
-            // A bare word is a package's name, or no import at all.
-            Reference::Path(written) => written.contains(['/', '.']).then_some(written),
-            Reference::Guess(_) | Reference::Address(_) => None,
-        });
-    paths.collect()
+    let is_jvm = ["java", "kt"].contains(&path.lower_extension().as_str());
+    let mut imports = BTreeSet::new();
+    for line in text.lines().map(str::trim_start) {
+        let is_comment = COMMENT_MARKS.iter().any(|mark| line.starts_with(mark));
+        let is_import = if is_jvm {
+            line.starts_with("import ")
+        } else {
+            IMPORT_WORDS.iter().any(|word| line.contains(word))
+        };
+        if is_comment || !is_import {
+            continue;
+        }
+
+        // A colon ends a word, so one that starts with `//` is the rest of a web address.
+        for (_, word) in text::path_like_words(line).filter(|(_, word)| !word.starts_with("//")) {
+            let word = word.trim_start_matches('/');
+
+            if is_jvm {
+                imports.insert(word.replace('.', "/"));
+            } else if word.contains(['/', '.']) {
+                // A bare word would be a package's name, or no import at all.
+                imports.insert(word.to_owned());
+            }
+        }
+    }
+    imports
 }
 
 fn is_source(path: &RepoPath) -> bool {
