@@ -9,6 +9,7 @@ use regex::Regex;
 use super::found::Imports;
 use super::parsing::{ParseCache, Written, files_ending_with, matching_glob, scripts_run_by};
 use crate::analysis::file_set::{FileId, FileSet};
+use crate::analysis::language::is_source;
 use crate::analysis::link::LinkKind;
 use crate::fs::path::RepoPath;
 
@@ -86,7 +87,7 @@ impl Reader {
             for constant in &source.constants {
                 link_constant(files, &by_stem, *id, constant, &mut imports);
             }
-            if source.is_program {
+            if source.is_program && is_source(files.path(*id)) {
                 imports.programs.push(*id);
             }
         }
@@ -119,7 +120,14 @@ impl Source {
                 continue;
             }
 
-            if let Some(statement) = LOADING.find(line) {
+            let lists_other_files = |statement: &str| {
+                statement.starts_with("Dir")
+                    && !statement.contains(".rb")
+                    && !statement.contains("require")
+            };
+            if let Some(statement) = LOADING.find(line)
+                && !lists_other_files(statement.as_str())
+            {
                 source
                     .required
                     .extend(quoted_path(statement.as_str(), start + statement.start()));

@@ -1,7 +1,7 @@
 //! Turns what one file says about Python modules into links.
 
 use super::mentions::{self, Form, Mention};
-use super::modules::{Importer, MAX_NAME_PARTS, Match, Modules, module_path};
+use super::modules::{Importer, MAX_NAME_PARTS, Match, Modules, Search, module_path};
 use super::source::{Import, Loading, Source};
 use super::tokens::leading_name;
 use crate::analysis::file_set::{FileId, FileSet};
@@ -87,8 +87,19 @@ impl<'a, 'r> Linker<'a, 'r> {
 
     /// Links to the module that the dotted `name` starts with.
     pub fn link_name(&mut self, name: &str, offset: usize, kind: LinkKind) {
-        if let Some((found, _)) = self.longest_module(name) {
+        if let Some((found, _)) = self.longest_module(name, Search::Anywhere) {
             self.add_match(&found, offset, kind);
+        }
+    }
+
+    /// Links a file of data to the empty `__init__.py` beside it, which lets it be installed.
+    pub fn link_data_package(&mut self) {
+        let folder = self.files.path(self.importer.id).parent();
+        if self.modules.is_package(&folder)
+            && let Some(init) = self.files.find_in(&folder, "__init__.py")
+            && self.parsed.get(init).is_some_and(Source::is_blank)
+        {
+            self.add_all([init], LinkKind::Pattern, None);
         }
     }
 
@@ -114,7 +125,9 @@ impl<'a, 'r> Linker<'a, 'r> {
 
     fn link_import(&mut self, import: &Import) {
         let Import { module, names } = import;
-        if let Some((found, rest)) = self.longest_module(&module.text) {
+        if let Some((found, rest)) = self.longest_module(&module.text, self.importer.search)
+            && (found.is_certain || rest.is_empty())
+        {
             self.add_match(&found, module.offset, LinkKind::Import);
             if names.is_empty() && rest.is_empty() {
                 self.link_inside_blank_package(&found, module.offset);
@@ -147,7 +160,12 @@ impl<'a, 'r> Linker<'a, 'r> {
             self.link_run(&mention.name, offset, kind);
             return;
         }
-        let Some((mut found, rest)) = self.longest_module(&mention.name) else {
+        let search = if mention.form == Form::Imported {
+            self.importer.search
+        } else {
+            Search::Anywhere
+        };
+        let Some((mut found, rest)) = self.longest_module(&mention.name, search) else {
             return;
         };
 
@@ -242,11 +260,10 @@ impl<'a, 'r> Linker<'a, 'r> {
             }
         }
 
-        if packages.is_empty() {
-            packages.push((
-                ".".to_owned(),
-                source.walked.first().map_or(0, |walked| walked.offset),
-            ));
+        if packages.is_empty()
+            && let Some(offset) = source.walk_offset
+        {
+            packages.push((".".to_owned(), offset));
         }
         for (package, offset) in packages {
             self.link_inside_package(&package, "", offset);
@@ -275,10 +292,14 @@ impl<'a, 'r> Linker<'a, 'r> {
     }
 
     /// Returns the module with the longest name that `name` starts with, and the rest of `name`.
-    fn longest_module<'n>(&self, name: &'n str) -> Option<(Match, &'n str)> {
+    fn longest_module<'n>(&self, name: &'n str, search: Search) -> Option<(Match, &'n str)> {
+        let importer = Importer {
+            search,
+            ..self.importer
+        };
         let mut module = name;
         for _ in 0..MAX_NAME_PARTS {
-            if let Some(found) = self.modules.find(self.importer, module) {
+            if let Some(found) = self.modules.find(importer, module) {
                 return Some((found, name[module.len()..].trim_start_matches('.')));
             }
             module = module.rsplit_once('.')?.0;

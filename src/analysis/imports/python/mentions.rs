@@ -11,7 +11,7 @@ const MAX_NAME_LENGTH: usize = 200;
 
 /// This matches what puts a module's name after it: `python -m`, a page's directive, or an import.
 static INTRODUCTION: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r#"(?-u)-m["',\s]+(?:- )?|::: |automodule:: |from [\w.]+ import (?:\([\w\s,]*|[\w, ]*)|import "#;
+    let pattern = r#"(?-u)\B-m(?:["']?,\s*["']?|\s+(?:- )?)|::: |automodule:: |from [\w.]+ import (?:\([\w\s,]*|[\w, ]*)|import "#;
     Regex::new(pattern).expect("the pattern is valid")
 });
 
@@ -50,6 +50,12 @@ fn find_introduced(text: &str, may_be_module: impl Fn(&str) -> bool, found: &mut
             Some((_, names)) => (introduction.start() + "from ".len(), names),
             None => (introduction.end(), ""),
         };
+        let before = text[..introduction.start()].trim_end_matches([' ', '\t']);
+        let is_in_sentence = before.ends_with(char::is_alphanumeric);
+        if words == "import " && is_in_sentence {
+            continue;
+        }
+
         let module = leading_name(&text[offset..]).trim_end_matches('.');
         if module.len() > MAX_NAME_LENGTH || !may_be_module(module) {
             continue;

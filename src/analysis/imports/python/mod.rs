@@ -13,11 +13,12 @@ use anyhow::Result;
 use foldhash::HashSet;
 
 use self::linker::Linker;
-use self::modules::{Importer, Modules, path_of_name};
+use self::modules::{Importer, Modules, Search, path_of_name};
 use self::project::Project;
 use self::source::{Source, Work};
 use super::found::Imports;
 use super::parsing::{ParseCache, Parsed, files_ending_with, scripts_run_by};
+use crate::analysis::conventions;
 use crate::analysis::file_set::{FileId, FileSet};
 use crate::analysis::language::is_media;
 use crate::analysis::link::{Link, LinkKind};
@@ -58,6 +59,7 @@ impl Reader {
             files,
             modules: &modules,
             parsed: &parsed,
+            script_folders: script_folders(files, &parsed),
         };
 
         let mut imports = Imports::default();
@@ -89,6 +91,7 @@ struct PythonTree<'a, 'r> {
     files: &'a FileSet<'r>,
     modules: &'a Modules<'a, 'r>,
     parsed: &'a Parsed<Source>,
+    script_folders: HashSet<RepoPath>,
 }
 
 impl<'a, 'r> PythonTree<'a, 'r> {
@@ -103,16 +106,17 @@ impl<'a, 'r> PythonTree<'a, 'r> {
     }
 
     fn linker(&self, id: FileId) -> Linker<'a, 'r> {
-        let has_own_roots = match self.parsed.get(id) {
-            Some(source) => source.edits_search_path || self.is_program(id),
-            // A command may be run in any folder.
-            None => true,
+        let has_script = || self.script_folders.contains(&self.files.path(id).parent());
+        let search = match self.parsed.get(id) {
+            Some(source) if source.edits_search_path => Search::Anywhere,
+            Some(_) if has_script() => Search::OwnFolder,
+            _ => Search::Usual,
         };
         Linker::new(
             self.files,
             self.modules,
             self.parsed,
-            Importer { id, has_own_roots },
+            Importer { id, search },
         )
     }
 
@@ -125,6 +129,10 @@ impl<'a, 'r> PythonTree<'a, 'r> {
         }
 
         let path = self.files.path(id);
+        if !conventions::is_markdown(path) {
+            linker.link_data_package();
+        }
+
         let is_data = is_media(path) || DATA_EXTENSIONS.contains(&path.lower_extension().as_str());
         if !is_data
             && !path.ends_with("pyproject.toml")
@@ -158,7 +166,7 @@ impl<'a, 'r> PythonTree<'a, 'r> {
             let kind = match &*path.name() {
                 "__main__.py" if depth == 1 => LinkKind::Entry,
                 "py.typed" => LinkKind::Entry,
-                "__init__.py" if depth == 1 && is_library => LinkKind::Entry,
+                "__init__.py" if depth == 1 && (is_library || project.is_built) => LinkKind::Entry,
                 _ if is_library && is_public(&path) => LinkKind::Shipped,
                 _ => continue,
             };
@@ -178,6 +186,15 @@ impl<'a, 'r> PythonTree<'a, 'r> {
 fn is_public(path: &RepoPath) -> bool {
     path.components()
         .all(|name| !name.starts_with(b"_") || name.starts_with(b"__"))
+}
+
+/// Returns the folders that hold a script which is started by its path.
+fn script_folders(files: &FileSet<'_>, parsed: &Parsed<Source>) -> HashSet<RepoPath> {
+    let programs = parsed
+        .sources
+        .iter()
+        .filter(|(_, source)| source.work == Work::Program);
+    programs.map(|(id, _)| files.path(*id).parent()).collect()
 }
 
 /// Returns the folders that manifests, or edits of `sys.path`, put on the search path.

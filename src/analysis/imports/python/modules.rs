@@ -39,7 +39,7 @@ struct Candidates {
     declared: Vec<FileId>,
     /// The roots of these are plain folders, which a command may put on the search path.
     loose: Vec<FileId>,
-    /// The roots of these are packages, which are seldom on the search path.
+    /// The roots of these are in packages, which are seldom on the search path.
     nested: Vec<FileId>,
 }
 
@@ -47,8 +47,18 @@ struct Candidates {
 #[derive(Clone, Copy)]
 pub struct Importer {
     pub id: FileId,
-    /// Any folder above the file may be a root, as for a script or a file that edits `sys.path`.
-    pub has_own_roots: bool,
+    pub search: Search,
+}
+
+/// `Search` says where Python may look for the names in a file, besides the usual roots.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Search {
+    /// It looks nowhere else.
+    Usual,
+    /// A script is started in the file's folder, so it looks there even if that is a package.
+    OwnFolder,
+    /// It may look anywhere, since the file edits `sys.path` or gives a command for any folder.
+    Anywhere,
 }
 
 /// A `Match` holds the files that a name may mean.
@@ -72,6 +82,8 @@ impl<'f, 'r> Modules<'f, 'r> {
     pub fn new(files: &'f FileSet<'r>, ids: &[FileId], roots: &HashSet<RepoPath>) -> Self {
         let inits = files.named("__init__.py").iter();
         let packages: HashSet<_> = inits.map(|&id| files.path(id).parent()).collect();
+
+        let package_paths: HashSet<&[u8]> = packages.iter().map(RepoPath::bytes).collect();
 
         let mut by_name: HashMap<String, Candidates> = HashMap::default();
         let mut first_parts = HashSet::default();
@@ -98,7 +110,11 @@ impl<'f, 'r> Modules<'f, 'r> {
                 }
                 if roots.contains(&root) {
                     candidates.declared.push(id);
-                } else if packages.contains(&root) {
+                } else if root
+                    .folders()
+                    .chain([root.bytes()])
+                    .any(|folder| package_paths.contains(folder))
+                {
                     candidates.nested.push(id);
                 } else {
                     candidates.loose.push(id);
@@ -154,22 +170,23 @@ impl<'f, 'r> Modules<'f, 'r> {
         if is_standard {
             return None;
         }
-        if importer.has_own_roots
+        if importer.search != Search::Usual
             && let Some(file) = in_own_package
         {
             return Some(Match::certain(file));
         }
 
-        let has_parts = name.contains('.');
+        // One word that no root has is far more likely to be another project's package.
+        let may_be_anywhere = name.contains('.') || importer.search == Search::Anywhere;
         let (files, is_certain) = if !candidates.declared.is_empty() {
             (self.nearest(importer.id, &candidates.declared), true)
-        } else if let Some(file) = in_own_package {
-            (vec![file], has_parts)
+        } else if may_be_anywhere && let Some(file) = in_own_package {
+            (vec![file], true)
         } else if !candidates.loose.is_empty() {
             let files = self.nearest(importer.id, &candidates.loose);
-            let is_certain = files.len() == 1 && (has_parts || importer.has_own_roots);
+            let is_certain = files.len() == 1 && may_be_anywhere;
             (files, is_certain)
-        } else if has_parts || importer.has_own_roots {
+        } else if may_be_anywhere {
             (self.nearest(importer.id, &candidates.nested), false)
         } else {
             return None;

@@ -76,9 +76,10 @@ pub struct Project {
     pub entries: Vec<(FileId, Written)>,
     /// These are the other strings of `pyproject.toml`, which may name modules.
     pub settings: Vec<Written>,
+    /// The manifests say how to build the project, so it can be installed.
+    pub is_built: bool,
     /// The manifests give these names to the project and its packages.
     names: Vec<String>,
-    is_built: bool,
     is_private: bool,
     has_commands: bool,
 }

@@ -4,7 +4,7 @@ use super::tokens::{leading_name, tokenize};
 use crate::analysis::imports::parsing::{Token, TokenKind, Written};
 
 /// These functions load a module whose name or path is a string.
-const LOADERS: [&str; 11] = [
+const LOADERS: [&str; 10] = [
     "import_module",
     "__import__",
     "import_string",
@@ -13,13 +13,15 @@ const LOADERS: [&str; 11] = [
     "load_module",
     "load_source",
     "run_module",
-    "resolve_name",
     "spec_from_file_location",
     "SourceFileLoader",
 ];
 
 /// These functions list the modules of a package.
 const WALKERS: [&str; 3] = ["iter_modules", "walk_packages", "find_modules"];
+
+/// These functions list the files of a folder.
+const LISTERS: [&str; 6] = ["glob", "rglob", "iterdir", "listdir", "scandir", "walk"];
 
 /// A call of one of these at the top level shows a program, even inside a package.
 const PROGRAM_CALLS: [&str; 6] = ["main", "print", "sys.exit", "asyncio.run", "setup", "cli"];
@@ -47,6 +49,8 @@ pub struct Source {
     definitions: Vec<String>,
     /// The file lists the modules of the packages that it knows by these names.
     pub walked: Vec<Written>,
+    /// The last call that lists modules or files starts at this byte.
+    pub walk_offset: Option<usize>,
     /// This says whether the file loads modules by names that it works out.
     pub loading: Loading,
     /// The file adds to `sys.path`.
@@ -126,10 +130,8 @@ impl Source {
             }
         }
 
-        // A loader that looks for Python files lists modules, as `pkgutil` does.
-        let is_file_pattern =
-            |string: &Written| string.text.ends_with("*.py") || string.text == ".py";
-        if source.loading == Loading::Computed && source.strings.iter().any(is_file_pattern) {
+        // A loader that lists a folder finds its modules there, as `pkgutil` does.
+        if source.loading == Loading::Computed && source.walk_offset.is_some() {
             source.loading = Loading::Walk;
         }
         source
@@ -218,6 +220,9 @@ impl Source {
         let function = word.rsplit('.').next().unwrap_or(word);
         if WALKERS.contains(&function) {
             self.loading = Loading::Walk;
+            self.walk_offset = Some(token.offset);
+        } else if LISTERS.contains(&function) {
+            self.walk_offset = Some(token.offset);
         } else if LOADERS.contains(&function) {
             self.read_load(function, arguments);
         }
