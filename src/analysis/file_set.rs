@@ -9,6 +9,7 @@ use foldhash::HashMap;
 use super::language;
 use super::tree::{Tree, TreeFile};
 use crate::fs::path::RepoPath;
+use crate::git::Oid;
 
 /// A `FileId` is a file's position in its [`FileSet`]. Ids sort as their paths do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -23,17 +24,27 @@ impl FileId {
 
 /// A `FileSet` holds the files and symbolic links of a tree, and finds them by path or by name.
 pub struct FileSet<'r> {
-    source: Source<'r>,
+    contents: Arc<dyn Contents + 'r>,
     files: Arc<[TreeFile]>,
     by_name: HashMap<String, Vec<FileId>>,
     folders: Vec<RepoPath>,
 }
 
-/// A `Source` is where the texts come from.
-enum Source<'r> {
-    Tree(Arc<Tree<'r>>),
-    #[cfg(test)]
-    Sample(Vec<Arc<str>>),
+/// `Contents` is where the texts come from: a git tree, or in unit tests a list.
+trait Contents: Send + Sync {
+    fn text_of(&self, blob: Oid) -> Result<Option<Arc<str>>>;
+
+    fn is_lost(&self, blob: Oid) -> bool;
+}
+
+impl Contents for Tree<'_> {
+    fn text_of(&self, blob: Oid) -> Result<Option<Arc<str>>> {
+        self.text(blob)
+    }
+
+    fn is_lost(&self, blob: Oid) -> bool {
+        !self.repo().is_partial() && !self.repo().has(blob)
+    }
 }
 
 impl<'r> FileSet<'r> {
@@ -43,10 +54,10 @@ impl<'r> FileSet<'r> {
 
         let texts = files.iter().filter(|file| !language::is_media(&file.path));
         tree.repo().prefetch(texts.map(|file| file.blob));
-        Ok(Self::new(Source::Tree(tree), files))
+        Ok(Self::new(tree, files))
     }
 
-    fn new(source: Source<'r>, files: Arc<[TreeFile]>) -> Self {
+    fn new(contents: Arc<dyn Contents + 'r>, files: Arc<[TreeFile]>) -> Self {
         let mut by_name: HashMap<String, Vec<FileId>> = HashMap::default();
         for (index, file) in files.iter().enumerate() {
             let name = file.path.name().into_owned();
@@ -56,7 +67,7 @@ impl<'r> FileSet<'r> {
         let folders = folders.into_iter().map(RepoPath::new).collect();
 
         Self {
-            source,
+            contents,
             files,
             by_name,
             folders,
@@ -92,23 +103,15 @@ impl<'r> FileSet<'r> {
     ///
     /// The text of a symbolic link is its target.
     pub fn text(&self, id: FileId) -> Result<Option<Arc<str>>> {
-        match &self.source {
-            Source::Tree(tree) => match tree.text(self.file(id).blob) {
-                Err(_) if self.is_lost(id) => Ok(None),
-                text => text,
-            },
-            #[cfg(test)]
-            Source::Sample(texts) => Ok(Some(texts[id.0].clone())),
+        match self.contents.text_of(self.file(id).blob) {
+            Err(_) if self.is_lost(id) => Ok(None),
+            text => text,
         }
     }
 
     /// Returns whether this clone lacks the file's content, and has nowhere to fetch it from.
     pub fn is_lost(&self, id: FileId) -> bool {
-        match &self.source {
-            Source::Tree(tree) => !tree.repo().is_partial() && !tree.repo().has(self.file(id).blob),
-            #[cfg(test)]
-            Source::Sample(_) => false,
-        }
+        self.contents.is_lost(self.file(id).blob)
     }
 
     /// Returns the file at `path`, or else the files below it.
@@ -168,6 +171,17 @@ impl<'r> FileSet<'r> {
 }
 
 #[cfg(test)]
+impl Contents for HashMap<Oid, Arc<str>> {
+    fn text_of(&self, blob: Oid) -> Result<Option<Arc<str>>> {
+        Ok(self.get(&blob).cloned())
+    }
+
+    fn is_lost(&self, _: Oid) -> bool {
+        false
+    }
+}
+
+#[cfg(test)]
 impl FileSet<'_> {
     /// Makes a set of `files`, each of which is a path and its text.
     pub fn sample(files: &[(&str, &str)]) -> Self {
@@ -179,8 +193,10 @@ impl FileSet<'_> {
             blob: format!("{index:040x}").parse().expect("40 hex digits"),
             is_link: false,
         });
-        let texts = files.iter().map(|(_, text)| Arc::from(*text));
-        Self::new(Source::Sample(texts.collect()), stored.collect())
+        let stored: Arc<[TreeFile]> = stored.collect();
+        let texts = files.iter().map(|(_, text)| Arc::<str>::from(*text));
+        let contents: HashMap<_, _> = stored.iter().map(|file| file.blob).zip(texts).collect();
+        Self::new(Arc::new(contents), stored)
     }
 
     /// Returns the file at `path`, which must be in the set.

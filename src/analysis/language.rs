@@ -62,7 +62,8 @@ pub fn stands_for_folder(path: &RepoPath) -> bool {
 
 /// Returns whether `path` is a page of prose, in Markdown or a like markup.
 pub fn is_page(path: &RepoPath) -> bool {
-    conventions::is_markdown(path) || OTHER_PAGE_EXTENSIONS.contains(&path.lower_extension().as_str())
+    conventions::is_markdown(path)
+        || OTHER_PAGE_EXTENSIONS.contains(&path.lower_extension().as_str())
 }
 
 /// Returns whether `path` is a picture, a recording or a similar asset, whose text is never read.

@@ -45,7 +45,9 @@ pub fn find(tree: &Tree<'_>, min_similarity: f64) -> Result<Vec<NearDuplicates>>
         if file.is_link || language::is_media(&file.path) {
             return Ok(Vec::new());
         }
-        Ok(hash_lines(&tree.text_if_fetched(file.blob)?.unwrap_or_default()))
+        Ok(hash_lines(
+            &tree.text_if_fetched(file.blob)?.unwrap_or_default(),
+        ))
     })?;
 
     let paths: Vec<&RepoPath> = files.iter().map(|file| &file.path).collect();

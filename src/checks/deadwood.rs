@@ -12,8 +12,8 @@ use crate::checks::outcome::{Origin, Outcome};
 use crate::checks::spec::{CheckSpec, Identity, Input, Refs, Schedule};
 use crate::checks::tip_findings::Instance;
 use crate::config::Class;
-use crate::forest::set_aside;
 use crate::finding::{Code, Finding, codes};
+use crate::forest::set_aside;
 
 codes! {
     check = "deadwood";
@@ -85,7 +85,11 @@ fn check_tip<'a>(analysis: &Analysis<'a>, tip: &Tip<'a>, outcome: &mut Outcome) 
     let history = History::read(&tip.tree, &tip.heads())?;
     let set_aside = set_aside::read(&tip.tree)?;
     let mut older = usage::full_scan(analysis, &tip.tree, &change.after, &history, &set_aside)?;
-    older.retain(|one| orphans.binary_search_by(|new| new.path.cmp(&one.path)).is_err());
+    older.retain(|one| {
+        orphans
+            .binary_search_by(|new| new.path.cmp(&one.path))
+            .is_err()
+    });
     emit_clusters(outcome, tip, &older, origin, finding)
 }
 

@@ -9,8 +9,8 @@ use super::revival::REFERENCED_AGAIN;
 use super::set_aside;
 use crate::analysis::Analysis;
 use crate::analysis::file_set::FileId;
-use crate::analysis::language;
 use crate::analysis::history::History;
+use crate::analysis::language;
 use crate::analysis::tip::Tip;
 use crate::analysis::usage::{self, ChangeUsage, UsageComponent, UsageGraph};
 use crate::config::Class;
@@ -158,8 +158,9 @@ impl<'a> DeadwoodScan<'a> {
         let is_folder = !path.is_root() && files.has_folder(&path);
 
         // A suspect whose files are gone may still lack its entry.
-        let is_known =
-            is_folder || files.find(&path).is_some() || state.suspects().iter().any(|name| name == typed);
+        let is_known = is_folder
+            || files.find(&path).is_some()
+            || state.suspects().iter().any(|name| name == typed);
         ensure!(
             is_known,
             "there is no {typed} to archive; give a path from the repository's root"

@@ -45,17 +45,23 @@ pub fn add_unread(sheet: &mut Sheet, files: &[&RepoPath], is_shallow: bool) {
     let mut notes = Vec::new();
     if !files.is_empty() {
         let files = usage::list_files(files);
-        notes.push(format!("the imports of {files}, which could not be read or parsed"));
+        notes.push(format!(
+            "the imports of {files}, which could not be read or parsed"
+        ));
     }
     if is_shallow {
-        notes.push("the history that this shallow clone lacks, which may hold more evidence".into());
+        notes
+            .push("the history that this shallow clone lacks, which may hold more evidence".into());
     }
     sheet.section("Not read", notes);
 }
 
 /// Adds what to do with the suspects, if there are any.
 pub fn add_next_step(sheet: &mut Sheet, components: &[UsageComponent]) {
-    if components.iter().any(|one| one.class >= Class::Suspect && !one.is_set_aside) {
+    if components
+        .iter()
+        .any(|one| one.class >= Class::Suspect && !one.is_set_aside)
+    {
         let next = "Nothing is deleted. Remove what is done with, `steward deadwood --archive` \
                     what may return, or give a [[forest.verdict]] in steward.toml.";
         sheet.section("Next", [next]);

@@ -171,7 +171,10 @@ mod tests {
             ("shop.iml", "settings"),
         ];
         for (path, expected) in cases {
-            assert!(evidence(&[(path, "")]).unwrap().contains(expected), "{path}");
+            assert!(
+                evidence(&[(path, "")]).unwrap().contains(expected),
+                "{path}"
+            );
         }
 
         for path in ["src/db.backup.sql", "db.backup.2", "=latest", "#notes"] {

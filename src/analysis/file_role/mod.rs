@@ -145,7 +145,11 @@ mod tests {
         for (path, text, expected) in cases {
             let files = FileSet::sample(&[(path, text)]);
 
-            assert_eq!(is_script(&files, files.id(path)).unwrap(), expected, "{path}");
+            assert_eq!(
+                is_script(&files, files.id(path)).unwrap(),
+                expected,
+                "{path}"
+            );
         }
     }
 }

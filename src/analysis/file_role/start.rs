@@ -87,7 +87,8 @@ impl<'a> Starts<'a> {
     /// Returns the start that `steward.toml` makes of `path`, which outranks all other evidence.
     pub fn declared(&self, path: &RepoPath) -> Option<Start> {
         let verdict = self.settings.verdict_for(path);
-        if self.settings.roots.matches(path) || verdict.is_some_and(|one| one.class < Class::Suspect)
+        if self.settings.roots.matches(path)
+            || verdict.is_some_and(|one| one.class < Class::Suspect)
         {
             Some(Start::Declared)
         } else if self.settings.extended.contains(path) {

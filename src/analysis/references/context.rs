@@ -72,7 +72,9 @@ impl<'t> Referrer<'t> {
         let before = line_before(self.text, offset);
         let code = before.trim_start();
         COMMENT_STARTS.iter().any(|start| code.starts_with(start))
-            || TRAILING_COMMENT_STARTS.iter().any(|mark| code.contains(mark))
+            || TRAILING_COMMENT_STARTS
+                .iter()
+                .any(|mark| code.contains(mark))
     }
 }
 

@@ -9,9 +9,9 @@ use super::spellings::{NameKey, Spellings};
 use crate::analysis::file_role::is_test;
 use crate::analysis::file_set::{FileId, FileSet};
 use crate::analysis::imports::ImportReader;
-use crate::analysis::{conventions, language};
 use crate::analysis::link::{Link, LinkKind};
 use crate::analysis::record_files::is_record_file;
+use crate::analysis::{conventions, language};
 use crate::fs::path::RepoPath;
 use crate::{config, parallel};
 
@@ -143,7 +143,9 @@ impl<'r> ReferenceGraph<'r> {
 /// Returns whether the file at `path` names other files only in order to list them.
 pub fn is_listing(path: &RepoPath) -> bool {
     let name = path.lower_name();
-    is_record_file(path) || name == config::FILE || LISTING_ENDS.iter().any(|end| name.ends_with(end))
+    is_record_file(path)
+        || name == config::FILE
+        || LISTING_ENDS.iter().any(|end| name.ends_with(end))
 }
 
 /// Returns what each file mentions, and the names that it has. `imports` are sorted.
@@ -213,7 +215,9 @@ fn links_into_folder(
     sources.retain(|&id| !is_source_folder && files.path(id).parent() == *folder);
 
     let mut links = Vec::new();
-    let users = mentions.iter().filter(|one| !is_listing(files.path(one.from)));
+    let users = mentions
+        .iter()
+        .filter(|one| !is_listing(files.path(one.from)));
     for mention in users.take(MAX_REFERRERS_PER_FOLDER) {
         let modules = if mention.is_listed { &sources[..] } else { &[] };
         links.extend(others.iter().chain(modules).map(|&to| Link {
@@ -272,7 +276,11 @@ mod tests {
     #[test]
     fn a_name_is_found_in_every_spelling() {
         let to = "docs/Price List.md";
-        for text in ["`docs/Price List.md`", "(Price%20List.md)", "Price\\ List.md"] {
+        for text in [
+            "`docs/Price List.md`",
+            "(Price%20List.md)",
+            "Price\\ List.md",
+        ] {
             assert_eq!(link("a.md", text, to), Some(Path), "{text}");
         }
         for text in ["[[price list]]", "price-list.html", "`priceList`"] {
@@ -287,7 +295,11 @@ mod tests {
 
     #[test]
     fn an_ordinary_word_is_no_link_but_is_still_a_spelling() {
-        let files = [("a.md", "The Feed is read."), ("feed.py", ""), ("b.py", "b")];
+        let files = [
+            ("a.md", "The Feed is read."),
+            ("feed.py", ""),
+            ("b.py", "b"),
+        ];
         let graph = ReferenceGraph::sample(&files);
 
         assert!(graph.links_to(graph.files.id("feed.py")).is_empty());
@@ -320,7 +332,10 @@ mod tests {
     fn a_web_address_must_have_the_folder_too() {
         let to = "docs/art/b.png";
 
-        assert_eq!(link("a.md", "https://a.invalid/x/docs/art/b.png", to), Some(Path));
+        assert_eq!(
+            link("a.md", "https://a.invalid/x/docs/art/b.png", to),
+            Some(Path)
+        );
         assert_eq!(link("a.md", "https://a.invalid/art/b.png", to), Some(Name));
         assert_eq!(link("a.md", "https://a.invalid/other/b.png", to), None);
     }

@@ -8,7 +8,15 @@ use crate::fs::path::RepoPath;
 use crate::text::is_path_byte;
 
 /// A line with one of these words at its start imports what it names.
-const IMPORT_WORDS: [&str; 7] = ["import", "from", "export", "}", "mod", "pub", "require_relative"];
+const IMPORT_WORDS: [&str; 7] = [
+    "import",
+    "from",
+    "export",
+    "}",
+    "mod",
+    "pub",
+    "require_relative",
+];
 
 /// A `LineResolver` finds the files of today's tree that a line surely names.
 pub struct LineResolver<'f> {
@@ -24,7 +32,9 @@ impl<'f> LineResolver<'f> {
         Self {
             set,
             files: set.ids().map(|id| (set.path(id).clone(), id)).collect(),
-            modules: sources.map(|id| (without_extension(set.path(id)), id)).collect(),
+            modules: sources
+                .map(|id| (without_extension(set.path(id)), id))
+                .collect(),
         }
     }
 
@@ -59,7 +69,8 @@ impl<'f> LineResolver<'f> {
                 let specifier = line.split(['"', '\'']).nth(1)?;
                 let path = specifier.trim_start_matches(['@', '~', '#']);
                 // A bare name is that of a package.
-                path.contains('/').then(|| path.trim_end_matches(".js").to_owned())?
+                path.contains('/')
+                    .then(|| path.trim_end_matches(".js").to_owned())?
             }
         };
 
@@ -89,7 +100,10 @@ mod tests {
         assert_eq!(python, [files.id("kit/feed.py")]);
         let typescript = targets("web/a.ts", "import { read } from './feed.js';");
         assert_eq!(typescript, [files.id("web/feed.ts")]);
-        assert_eq!(targets("Makefile", "\tsh ops/go.sh"), [files.id("ops/go.sh")]);
+        assert_eq!(
+            targets("Makefile", "\tsh ops/go.sh"),
+            [files.id("ops/go.sh")]
+        );
 
         assert_eq!(targets("web/a.ts", "import feed from 'feed';"), []);
         assert_eq!(targets("main.py", "feed = 1"), []);

@@ -5,18 +5,12 @@
 //! [`ReferenceGraph`] holds all of these links for one tree. It does not judge what they mean.
 
 mod context;
-mod extract;
 mod graph;
-mod imports;
 mod lines;
 mod lookup;
 mod paths;
-mod reference;
 mod spellings;
 
 pub use context::{Referrer, line_at};
-pub use extract::extract;
 pub use graph::{ReferenceGraph, is_listing};
-pub use imports::find_imports;
 pub use lines::LineResolver;
-pub use reference::Reference;

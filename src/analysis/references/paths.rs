@@ -23,7 +23,9 @@ const BUILD_FOLDERS: [&str; 4] = ["dist", "build", "out", "lib"];
 const PLACEHOLDER_STARTS: [char; 4] = ['$', '{', '%', '*'];
 
 /// A line has one of these if it works with a folder, and does not merely use a word that names one.
-const FOLDER_WORK: [&str; 7] = ["dir", "path", "join", "resolve", "glob", "folder", "__file__"];
+const FOLDER_WORK: [&str; 7] = [
+    "dir", "path", "join", "resolve", "glob", "folder", "__file__",
+];
 
 /// A `FolderMention` is a place at which a file names a folder.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -186,7 +188,8 @@ impl<'f> PathFinder<'f> {
         };
 
         let written = written.trim_matches('/');
-        if let Found::Near(folders) | Found::ByEnd(folders) = self.folders.find(from.path, written) {
+        if let Found::Near(folders) | Found::ByEnd(folders) = self.folders.find(from.path, written)
+        {
             self.add_folders(from, start, run, &folders, found);
         }
     }

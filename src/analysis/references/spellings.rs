@@ -153,7 +153,8 @@ impl<'f> Spellings<'f> {
             // case, or of what is made from the file, as `flow.png` is made from `flow.svg`.
             let is_own_extension = extension.eq_ignore_ascii_case(&path.lower_extension());
             let written = format!("{}.{extension}", word.text);
-            let is_made_from_it = extension == "html" || language::is_media(&RepoPath::new(&written));
+            let is_made_from_it =
+                extension == "html" || language::is_media(&RepoPath::new(&written));
             return if is_own_extension {
                 self.files.named(&written).is_empty()
             } else {

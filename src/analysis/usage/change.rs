@@ -46,7 +46,9 @@ impl<'a> ChangeUsage<'a> {
     /// Returns whether the change adds the file `id` of the tip.
     fn adds(&self, id: FileId) -> bool {
         let path = self.after.path(id);
-        self.before.iter().all(|base| base.files().find(path).is_none())
+        self.before
+            .iter()
+            .all(|base| base.files().find(path).is_none())
     }
 
     /// Returns the files that the change leaves unreached, and then those that only they used.
@@ -76,11 +78,7 @@ impl<'a> ChangeUsage<'a> {
     }
 
     /// Assesses an unreached file, or returns `None` if the change is not the cause.
-    fn assess_orphan(
-        &self,
-        id: FileId,
-        before: &[(&UsageGraph<'_>, Reach)],
-    ) -> Option<Assessment> {
+    fn assess_orphan(&self, id: FileId, before: &[(&UsageGraph<'_>, Reach)]) -> Option<Assessment> {
         let path = self.after.path(id);
         match self.after.role(id) {
             FileRole::Leftover(_) if self.adds(id) => return assess_leftover(&self.after, id),
@@ -107,7 +105,10 @@ impl<'a> ChangeUsage<'a> {
         }
 
         let evidence = [
-            format!("before this change it was referred to by {}", list_files(&users)),
+            format!(
+                "before this change it was referred to by {}",
+                list_files(&users)
+            ),
             describe_referrers(&self.after, id),
         ];
         Some(Assessment::new(Class::Suspect, evidence))
@@ -139,12 +140,24 @@ fn former_users<'u>(base: &'u UsageGraph<'_>, id: FileId) -> Vec<&'u RepoPath> {
 pub fn orphaned(change: &ChangeUsage<'_>) -> Vec<UsageComponent> {
     let after = &change.after;
     let mut assessed: BTreeMap<FileId, Assessment> = change.find_orphans().into_iter().collect();
-    for id in after.files().ids().filter(|&id| change.adds(id) && !after.has_verdict(id)) {
-        assessed.entry(id).or_insert(Assessment::new(Class::Active, []));
+    for id in after
+        .files()
+        .ids()
+        .filter(|&id| change.adds(id) && !after.has_verdict(id))
+    {
+        assessed
+            .entry(id)
+            .or_insert(Assessment::new(Class::Active, []));
     }
 
-    let settled = assessed.into_iter().map(|(id, one)| (id, after.apply_settings(id, one)));
-    change.components(settled.filter(|(_, one)| one.class >= Class::Divergent).collect())
+    let settled = assessed
+        .into_iter()
+        .map(|(id, one)| (id, after.apply_settings(id, one)));
+    change.components(
+        settled
+            .filter(|(_, one)| one.class >= Class::Divergent)
+            .collect(),
+    )
 }
 
 /// Returns the modules, scripts and pictures that a change adds, and that nothing in use reaches.
@@ -199,18 +212,23 @@ pub fn cleared<'a>(
 
     // Reading the history is slow, and most changes clear nothing.
     let reach_before = Reach::trace(before, &DeadFiles::default());
-    let mut unreached = before.files().ids().filter(|&id| reach_before.is_unreached(id));
+    let mut unreached = before
+        .files()
+        .ids()
+        .filter(|&id| reach_before.is_unreached(id));
     if unreached.all(|id| is_unreached_after(before.path(id))) {
         return Ok(cleared);
     }
 
     let base = &tip.bases[0];
     let sources = Sources {
-        tree: base,
         inventory: &*analysis.inventory(base.id)?,
         history: &History::read(base, &tip.update.baselines()[..1])?,
     };
-    for id in flag_unused(before, sources, DeadFiles::default())?.files.into_keys() {
+    for id in flag_unused(base, before, sources, DeadFiles::default())?
+        .files
+        .into_keys()
+    {
         let path = before.path(id);
         if let Some(kept) = change.after.files().find(path) {
             if reach_after.is_firm(kept) && !reach_before.is_firm(id) {

@@ -21,9 +21,14 @@ pub struct Cluster<'c> {
 pub fn clusters(components: &[UsageComponent]) -> Vec<Cluster<'_>> {
     let mut members: HashMap<&RepoPath, Vec<&UsageComponent>> = HashMap::default();
     let mut heads = Vec::new();
-    for component in components.iter().filter(|one| one.class >= Class::Divergent) {
+    for component in components
+        .iter()
+        .filter(|one| one.class >= Class::Divergent)
+    {
         match &component.cluster {
-            Some(head) if *head != component.path => members.entry(head).or_default().push(component),
+            Some(head) if *head != component.path => {
+                members.entry(head).or_default().push(component)
+            }
             _ => heads.push(component),
         }
     }
@@ -44,8 +49,12 @@ pub(super) fn assign(usage: &UsageGraph<'_>, components: &mut [UsageComponent]) 
         heads.extend(files.map(|id| (id, folder.path.clone())));
     }
 
-    let flagged = components.iter().filter(|one| one.class >= Class::Suspect && !one.is_set_aside);
-    let mut unjoined: Vec<FileId> = flagged.filter_map(|one| usage.files().find(&one.path)).collect();
+    let flagged = components
+        .iter()
+        .filter(|one| one.class >= Class::Suspect && !one.is_set_aside);
+    let mut unjoined: Vec<FileId> = flagged
+        .filter_map(|one| usage.files().find(&one.path))
+        .collect();
     unjoined.retain(|id| !heads.contains_key(id));
     for group in linked_groups(usage, &unjoined) {
         let head = usage.path(choose_head(usage, &group));
@@ -62,7 +71,8 @@ pub(super) fn assign(usage: &UsageGraph<'_>, components: &mut [UsageComponent]) 
 
 /// Splits the sorted `ids` into the groups that firm links join, in either direction.
 fn linked_groups(usage: &UsageGraph<'_>, ids: &[FileId]) -> Vec<Vec<FileId>> {
-    let mut neighbours: HashMap<FileId, Vec<FileId>> = ids.iter().map(|&id| (id, Vec::new())).collect();
+    let mut neighbours: HashMap<FileId, Vec<FileId>> =
+        ids.iter().map(|&id| (id, Vec::new())).collect();
     for &from in ids {
         for to in usage.used_by(from) {
             if let Some(of_target) = neighbours.get_mut(&to) {

@@ -45,14 +45,19 @@ pub fn describe_referrers(usage: &UsageGraph<'_>, id: FileId) -> String {
         return NOTHING_REFERS_TO_IT.to_owned();
     }
 
-    let referrers: Vec<String> = links.iter().map(|&link| name_referrer(usage, link)).collect();
+    let referrers: Vec<String> = links
+        .iter()
+        .map(|&link| name_referrer(usage, link))
+        .collect();
     let verb = if links.len() == 1 { "refers" } else { "refer" };
     format!("only {} {verb} to it", list_files(&referrers))
 }
 
 fn name_referrer(usage: &UsageGraph<'_>, link: Link) -> String {
     let path = usage.path(link.from);
-    let is_unused = usage.holds_on(link.to).any(|(held, _)| held.from == link.from);
+    let is_unused = usage
+        .holds_on(link.to)
+        .any(|(held, _)| held.from == link.from);
 
     if usage.role(link.from) == FileRole::Test {
         format!("the test {path}")

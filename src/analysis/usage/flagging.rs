@@ -39,22 +39,22 @@ pub struct Flagged {
     pub reach: Reach,
 }
 
-/// `Sources` holds what flagging reads, besides the graph.
+/// `Sources` holds what flagging reads, besides the tree and its graph.
 #[derive(Clone, Copy)]
 pub struct Sources<'a> {
-    pub tree: &'a Tree<'a>,
     pub inventory: &'a Inventory,
     pub history: &'a History,
 }
 
 /// Flags the files of `usage` that seem unused. The `dead` files keep nothing in use.
 pub fn flag_unused(
+    tree: &Tree<'_>,
     usage: &UsageGraph<'_>,
     sources: Sources<'_>,
     mut dead: DeadFiles,
 ) -> Result<Flagged> {
     let mut reach = Reach::trace(usage, &dead);
-    let signals = Signals::gather(usage, sources, &reach)?;
+    let signals = Signals::gather(tree, usage, sources, &reach)?;
 
     let mut files = HashMap::default();
     for _ in 0..MAX_ROUNDS {
@@ -95,7 +95,12 @@ struct Signals<'a> {
 }
 
 impl<'a> Signals<'a> {
-    fn gather(usage: &'a UsageGraph<'a>, sources: Sources<'a>, reach: &Reach) -> Result<Self> {
+    fn gather(
+        tree: &Tree<'_>,
+        usage: &'a UsageGraph<'a>,
+        sources: Sources<'a>,
+        reach: &Reach,
+    ) -> Result<Self> {
         let files = usage.files();
         let is_traceable = |role: FileRole| role.is_code() || role == FileRole::Media;
         let orphans: Vec<FileId> = files
@@ -107,9 +112,9 @@ impl<'a> Signals<'a> {
             usage,
             sources,
             successors: find_successors(files),
-            lost_references: find_lost_references(sources.tree, files, sources.history, &orphans)?,
-            copies: find_copies(sources.tree, usage, reach)?,
-            ignored: find_ignored(sources.tree, usage, reach)?,
+            lost_references: find_lost_references(tree, files, sources.history, &orphans)?,
+            copies: find_copies(tree, usage, reach)?,
+            ignored: find_ignored(tree, usage, reach)?,
         })
     }
 
@@ -126,9 +131,10 @@ impl<'a> Signals<'a> {
 
         for folder in find_islands(usage, reach, dead, self.sources.inventory) {
             // A program is in use for as long as the work on it goes on.
-            let is_being_worked_on = usage.files().below(&folder).any(|id| {
-                usage.role(id) == FileRole::Script && !self.age(id).is_settled()
-            });
+            let is_being_worked_on = usage
+                .files()
+                .below(&folder)
+                .any(|id| usage.role(id) == FileRole::Script && !self.age(id).is_settled());
             if is_being_worked_on {
                 continue;
             }
@@ -261,7 +267,8 @@ fn find_copies(
 
     // The most similar pair comes first, and is the one to report.
     for pair in near_duplicates::find(tree, NEAR_DUPLICATE_SIMILARITY)? {
-        let [Some(first), Some(second)] = pair.paths.each_ref().map(|path| usage.files().find(path))
+        let [Some(first), Some(second)] =
+            pair.paths.each_ref().map(|path| usage.files().find(path))
         else {
             continue;
         };

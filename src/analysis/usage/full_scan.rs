@@ -34,7 +34,6 @@ pub fn full_scan(
 ) -> Result<Vec<UsageComponent>> {
     let inventory = analysis.inventory(tree.id)?;
     let sources = Sources {
-        tree,
         inventory: &inventory,
         history,
     };
@@ -45,7 +44,7 @@ pub fn full_scan(
     let dead = recorded.keys().copied();
     let dead = dead.filter(|&id| !is_imported(usage, &reach_with_all, id));
 
-    let mut flagged = flag_unused(usage, sources, dead.collect())?;
+    let mut flagged = flag_unused(tree, usage, sources, dead.collect())?;
     tracing::info!(
         "{} of {} files seem unused, going by {} commits",
         flagged.files.len(),
@@ -60,9 +59,14 @@ pub fn full_scan(
         let assessment = if let Some(record) = recorded.get(&id) {
             let is_in_use = flagged.reach.is_firm(id);
             let chain = is_in_use.then(|| describe_chain(usage, &flagged.reach, id));
-            record.assessment().with(chain.map(|chain| format!("yet {chain}")))
+            record
+                .assessment()
+                .with(chain.map(|chain| format!("yet {chain}")))
         } else {
-            flagged.files.remove(&id).unwrap_or_else(|| living.assess(id))
+            flagged
+                .files
+                .remove(&id)
+                .unwrap_or_else(|| living.assess(id))
         };
 
         let kind = match kinds.get(&id) {
@@ -148,7 +152,9 @@ impl<'a> LivingFiles<'a> {
             reach,
             history: sources.history,
             successors: find_successors(usage.files()),
-            deprecated: deprecated.map(|one| (&one.path, one.replaced_by.as_ref())).collect(),
+            deprecated: deprecated
+                .map(|one| (&one.path, one.replaced_by.as_ref()))
+                .collect(),
         }
     }
 
@@ -189,7 +195,10 @@ struct SuspectFiles {
 /// Returns the outermost folders that have several files, all of them suspect or worse.
 fn suspect_folders(components: &[UsageComponent], files: &FileSet<'_>) -> Vec<UsageComponent> {
     let mut folders: BTreeMap<RepoPath, SuspectFiles> = BTreeMap::new();
-    for file in components.iter().filter(|file| file.class >= Class::Suspect) {
+    for file in components
+        .iter()
+        .filter(|file| file.class >= Class::Suspect)
+    {
         for folder in file.path.folders().map(RepoPath::new) {
             let suspects = folders.entry(folder).or_insert(SuspectFiles {
                 count: 0,

@@ -78,7 +78,10 @@ impl<'a> UsageGraph<'a> {
 
     /// Returns the files that the file `id` surely puts to use if it is in use, each once.
     pub fn used_by(&self, id: FileId) -> Vec<FileId> {
-        let firm = self.holds(id).iter().filter(|(_, hold)| *hold == Hold::Firm);
+        let firm = self
+            .holds(id)
+            .iter()
+            .filter(|(_, hold)| *hold == Hold::Firm);
         let mut used: Vec<FileId> = firm.map(|(link, _)| link.to).collect();
         used.dedup();
         used

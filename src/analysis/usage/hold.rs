@@ -2,17 +2,17 @@
 
 use anyhow::Result;
 
-use crate::analysis::inventory::places::is_skill_file;
-use crate::analysis::{conventions, language};
 use crate::analysis::file_role::{FileRole, Start};
 use crate::analysis::file_set::FileId;
+use crate::analysis::inventory::places::is_skill_file;
 use crate::analysis::link::{Link, LinkKind};
 use crate::analysis::references::{ReferenceGraph, is_listing, line_at};
+use crate::analysis::{conventions, language};
 
 /// A line of a page that starts with one of these words shows how to use a module.
 const USING_WORDS: [&str; 13] = [
-    "import", "from", "use", "python", "python3", "uv", "node", "npx", "tsx", "bun", "deno", "ruby",
-    ":::",
+    "import", "from", "use", "python", "python3", "uv", "node", "npx", "tsx", "bun", "deno",
+    "ruby", ":::",
 ];
 
 /// A `Hold` says how surely a link puts its target to use, if its source is in use.

@@ -24,7 +24,10 @@ pub fn find_islands(
 
         let folder = path.parent();
         let is_collection = WORDS.forestry.collections.has(&folder.lower_name());
-        if !is_collection && !inventory.is_part_of_component(path) && is_island(usage, dead, &folder) {
+        if !is_collection
+            && !inventory.is_part_of_component(path)
+            && is_island(usage, dead, &folder)
+        {
             islands.push(folder);
         }
     }

@@ -70,12 +70,20 @@ pub fn find_lost_references(
         let path = versions[0].path;
         let current = files.find(path);
         let mut named_later: HashSet<FileId> = current.into_iter().collect();
-        named_later.extend(current.iter().flat_map(|&id| orphans_named_in(path, files.file(id).blob)));
+        named_later.extend(
+            current
+                .iter()
+                .flat_map(|&id| orphans_named_in(path, files.file(id).blob)),
+        );
 
         let mut losses = Vec::new();
         for version in *versions {
             let targets = orphans_named_in(path, version.blob).into_iter();
-            losses.extend(targets.filter(|&id| named_later.insert(id)).map(|id| (id, version)));
+            losses.extend(
+                targets
+                    .filter(|&id| named_later.insert(id))
+                    .map(|id| (id, version)),
+            );
         }
         losses
     });
@@ -83,7 +91,9 @@ pub fn find_lost_references(
     let mut lost: HashMap<FileId, LostReference> = HashMap::default();
     for (target, version) in losses.into_iter().flatten() {
         // A file that named itself before it moved, or that is an orphan too, kept nothing in use.
-        let was_orphan = files.find(version.path).is_some_and(|id| is_orphan.contains(&id));
+        let was_orphan = files
+            .find(version.path)
+            .is_some_and(|id| is_orphan.contains(&id));
         if was_orphan || files.path(target).name() == version.path.name() {
             continue;
         }
@@ -124,7 +134,9 @@ fn versions_to_search<'h>(
     orphans: &[FileId],
 ) -> Vec<OldVersion<'h>> {
     // A reference that went before the file's last edit says nothing.
-    let depths = orphans.iter().map(|&id| history.age(files.path(id)).commits + 1);
+    let depths = orphans
+        .iter()
+        .map(|&id| history.age(files.path(id)).commits + 1);
     let depth = depths.max().unwrap_or(0);
     let limit = MIN_VERSIONS.max(files.count() * MAX_VERSIONS_PER_FILE);
 

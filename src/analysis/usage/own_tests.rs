@@ -14,7 +14,10 @@ pub fn tests_unused_code(
     test: FileId,
     is_reached: impl Fn(FileId) -> bool,
 ) -> bool {
-    let firm = usage.holds(test).iter().filter(|(_, hold)| *hold == Hold::Firm);
+    let firm = usage
+        .holds(test)
+        .iter()
+        .filter(|(_, hold)| *hold == Hold::Firm);
     let code = firm.map(|(link, _)| link.to).filter(|&id| {
         let path = usage.path(id);
         // Importing a module imports the packages above it too, which shows nothing.

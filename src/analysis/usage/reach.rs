@@ -121,7 +121,8 @@ impl<'a> Tracer<'a> {
 
         // The chain that starts at a manifest or a workflow tells more than one from a page.
         starts.sort_by_key(|&id| conventions::is_markdown(self.usage.path(id)));
-        let first_page = starts.partition_point(|&id| !conventions::is_markdown(self.usage.path(id)));
+        let first_page =
+            starts.partition_point(|&id| !conventions::is_markdown(self.usage.path(id)));
         let (code, pages) = starts.split_at(first_page);
         self.follow(code.iter().copied(), Hold::Firm);
         self.follow(pages.iter().copied(), Hold::Firm);
@@ -131,9 +132,10 @@ impl<'a> Tracer<'a> {
     fn follow_doubtful_files(&mut self) {
         let usage = self.usage;
         let doubtful = self.living(|role| !role.needs_reference() && role != FileRole::Test);
-        let reached = usage.files().ids().filter(|&id| {
-            usage.role(id).needs_reference() && self.is_reached(id)
-        });
+        let reached = usage
+            .files()
+            .ids()
+            .filter(|&id| usage.role(id).needs_reference() && self.is_reached(id));
 
         let mut sources: Vec<FileId> = doubtful.into_iter().chain(reached).collect();
         sources.sort_by_key(|&id| !self.is_reached(id));
@@ -150,7 +152,8 @@ impl<'a> Tracer<'a> {
                 own_tests::tests_unused_code(usage, test, |id| self.is_reached(id));
 
             for &(link, hold) in usage.holds(test) {
-                let is_product = usage.role(link.to).is_code() && !is_test_support(usage.path(link.to));
+                let is_product =
+                    usage.role(link.to).is_code() && !is_test_support(usage.path(link.to));
                 if is_product && (is_for_unused_code || usage.role(link.to) == FileRole::Script) {
                     continue;
                 }

@@ -103,6 +103,5 @@ mod tests {
     fn a_front_page_is_known_by_a_word_of_its_name() {
         assert!(is_front_page(&RepoPath::new("GETTING-STARTED.md")));
         assert!(!is_front_page(&RepoPath::new("install/faq.md")));
-        assert!(is_readme(&RepoPath::new("docs/Readme.fr.md")));
     }
 }

@@ -3,9 +3,9 @@
 use anyhow::Result;
 
 use super::destination::linked_path;
-use crate::analysis::site::Site;
 use super::source::SourcePage;
 use crate::analysis::conventions;
+use crate::analysis::site::Site;
 use crate::analysis::tree::TreeFile;
 use crate::fs::path::RepoPath;
 

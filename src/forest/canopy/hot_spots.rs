@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use crate::analysis::file_set::FileId;
-use crate::analysis::link::LinkKind;
 use crate::analysis::history::History;
 use crate::analysis::language;
+use crate::analysis::link::LinkKind;
 use crate::analysis::usage::UsageGraph;
 
 /// Each list of files on the page has at most this many.
@@ -26,7 +26,11 @@ pub struct RankedFile {
 pub fn most_changed(usage: &UsageGraph<'_>, history: &History) -> Vec<RankedFile> {
     let mut counts = BTreeMap::new();
     for commit in history.commits.iter().take(RECENT_COMMITS) {
-        for path in commit.written.iter().filter(|path| usage.files().find(path).is_some()) {
+        for path in commit
+            .written
+            .iter()
+            .filter(|path| usage.files().find(path).is_some())
+        {
             *counts.entry(path.to_string()).or_default() += 1;
         }
     }

@@ -10,8 +10,8 @@ pub use branches::Branches;
 pub use health::HealthResult;
 pub use hot_spots::{MAX_LISTED_FILES, RECENT_COMMITS, RankedFile};
 
-use crate::analysis::Analysis;
 use super::set_aside;
+use crate::analysis::Analysis;
 use crate::analysis::history::History;
 use crate::analysis::tip::Tip;
 use crate::analysis::usage::{self, UsageGraph};
@@ -52,7 +52,7 @@ pub struct Canopy {
 
 impl Canopy {
     /// Measures the working tree, which is `tip`, and runs its health commands.
-    pub fn measure(
+    pub fn measure<'a>(
         analysis: &Analysis<'a>,
         scope: &Scope,
         tip: &Tip<'a>,

@@ -14,8 +14,8 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::destination::decode_anchor;
-use crate::analysis::site::Site;
 use super::source::SourcePage;
+use crate::analysis::site::Site;
 use crate::analysis::tip::Tip;
 use crate::analysis::tree::{Tree, TreeFile};
 use crate::analysis::{Memo, conventions};

@@ -5,10 +5,10 @@
 use anyhow::Result;
 
 use crate::analysis::conventions::{self, slug};
+use crate::analysis::site::Site;
 use crate::analysis::tree::{Resolution, TreeFile};
 use crate::checks::links::anchors::has_anchor;
 use crate::checks::links::codes;
-use crate::analysis::site::Site;
 use crate::checks::links::source::{DeadReference, SourcePage};
 use crate::fs::path::RepoPath;
 use crate::git::TreeItem;
