@@ -9,13 +9,13 @@ use anyhow::{Result, bail};
 
 use super::grove::{coherence, question};
 use super::review_summary::{ReviewItem, ReviewSection, ReviewSummary};
+use crate::analysis::record_files::is_record_file;
 use crate::analysis::tip::Tip;
 use crate::analysis::{Analysis, usage};
 use crate::checks::spec::CheckSpec;
 use crate::checks::{deadwood, grove, spec_of};
 use crate::engine::{self, NOT_IN_ONLY, Options, Report, Status, Verdict};
 use crate::finding::{Finding, Severity};
-use crate::forest::records::{ARCHIVE, STATE};
 use crate::fs::path::RepoPath;
 use crate::git::Repo;
 use crate::scope::{Scope, ScopeKind, Update};
@@ -215,8 +215,7 @@ impl Advisor<'_, '_> {
     }
 
     fn changes_forestry_records(&self) -> Result<bool> {
-        let is_record = |path: &RepoPath| [STATE, ARCHIVE].contains(&&*path.text());
-        Ok(self.tip.touched()?.iter().any(is_record))
+        Ok(self.tip.touched()?.iter().any(is_record_file))
     }
 
     fn cleared_deadwood(&self) -> Result<ReviewSection> {

@@ -4,16 +4,17 @@ use std::collections::HashSet;
 
 use super::codes::{PRESCRIPTION, finding};
 use crate::analysis::conventions;
+use crate::analysis::record_files::is_record_file;
 use crate::config::Globs;
 use crate::finding::Finding;
-use crate::forest::records::{ARCHIVE, Prescription, STATE};
+use crate::forest::records::Prescription;
 use crate::fs::path::RepoPath;
 use crate::text::join_with_and;
 
 /// Reports the `touched` files that the prescription excludes, and those that it does not list.
 pub fn check(prescription: &Prescription, touched: &[RepoPath]) -> Vec<Finding> {
     let mut touched: Vec<&RepoPath> = touched.iter().collect();
-    touched.retain(|path| ![STATE, ARCHIVE].contains(&&*path.text()));
+    touched.retain(|path| !is_record_file(path));
 
     let mut findings = Vec::new();
     let mut reported = HashSet::new();
@@ -63,6 +64,7 @@ fn report(paths: &[&RepoPath], what: &str) -> Option<Finding> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::forest::records::STATE;
 
     #[test]
     fn prose_excludes_only_the_paths_in_it_unless_it_is_one_word() {
