@@ -31,7 +31,7 @@ const DESCRIPTIONS: [&str; FORESTRY_STEPS.len()] = [
     "Find near copies, or answer one question in a time box",
     "Check the season, the name and the place of something new",
     "Check that the finished work left the repository coherent",
-    "Log the session, and show the season",
+    "Show the season, or log a session",
 ];
 
 /// Plans to add the commands that `requested` names, and to refresh those that are there already.

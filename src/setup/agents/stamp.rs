@@ -11,8 +11,12 @@ use crate::text;
 const STAMP_END: &str = " -->";
 
 /// Earlier releases wrote these files with other words than this one does.
-const RELEASED: [&str; 4] = [
+const RELEASED: [&str; 8] = [
+    include_str!("../../../templates/released/commands-0.1.0/coppice.md"),
+    include_str!("../../../templates/released/commands-0.1.0/deadwood.md"),
+    include_str!("../../../templates/released/commands-0.1.0/mycelium.md"),
     include_str!("../../../templates/released/using-steward-0.1.0/branches.md"),
+    include_str!("../../../templates/released/using-steward-0.1.0/forestry.md"),
     include_str!("../../../templates/released/using-steward-0.1.0/pushing.md"),
     include_str!("../../../templates/released/using-steward-0.1.0/rules.md"),
     include_str!("../../../templates/released/using-steward-0.1.0/secrets.md"),

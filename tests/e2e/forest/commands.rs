@@ -42,6 +42,21 @@ fn each_step_installs_on_request_and_uninstalls() {
 }
 
 #[test]
+fn a_released_command_is_upgraded_after_a_formatter_has_broken_its_digest() {
+    let repo = Repo::empty();
+    let path = ".claude/commands/mycelium.md";
+    repo.run("steward install --host claude --commands mycelium");
+    let current = repo.read(path);
+
+    let released = include_str!("../../../templates/released/commands-0.1.0/mycelium.md");
+    let stamp = current.lines().last().unwrap();
+    repo.write(path, format!("{released}\n\n{stamp}\n"));
+    repo.run("steward install --host claude");
+
+    assert_eq!(repo.read(path), current);
+}
+
+#[test]
 fn a_users_own_command_or_skill_is_kept() {
     let repo = Repo::empty();
     repo.write(".claude/commands/canopy.md", "Mine.\n");
