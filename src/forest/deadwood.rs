@@ -1,9 +1,11 @@
 //! The deadwood step classes the files of a tree, and can archive the suspects among them.
 
 use anyhow::{Result, bail, ensure};
+use foldhash::HashSet;
 
 use super::records::{
-    ARCHIVE, ArchiveEntry, ForestryState, NameList, NewEntry, Records, SuspectIndex, storable,
+    ARCHIVE, ArchiveEntry, Event, ForestryState, NameList, NewEntry, Records, SuspectIndex,
+    storable,
 };
 use super::revival::REFERENCED_AGAIN;
 use super::set_aside;
@@ -100,39 +102,72 @@ impl<'a> DeadwoodScan<'a> {
     }
 
     /// Records the scan as a deadwood pass, and proposes its deadwood for removal.
-    pub fn record_pass(&self, state: &mut ForestryState) {
-        for dead in usage::outermost(&self.components, Class::Deadwood) {
-            state.add_name(NameList::DeadwoodProposed, &storable(&dead.path.text()));
-        }
-        state.record_deadwood_pass();
+    pub fn record_pass(&self, records: &mut Records<'_>) -> Result<()> {
+        let dead = usage::outermost(&self.components, Class::Deadwood);
+        let proposed = dead
+            .iter()
+            .map(|one| one.path.text().into_owned())
+            .collect();
+        records.record(&Event::Pass { proposed })
+    }
+
+    /// Returns whether the scan found a suspect, or deadwood, that is neither archived nor retired.
+    pub fn has_anything_to_clear(&self, records: &Records<'_>) -> bool {
+        let entries = records.archive().entries();
+        let mut names = records.state().suspects();
+        names.extend(records.state().names(NameList::Retired));
+        names.extend(
+            entries
+                .iter()
+                .flat_map(ArchiveEntry::paths)
+                .map(str::to_owned),
+        );
+
+        let paths = names.iter().filter_map(|it| RepoPath::new(it).normalised());
+        let dealt_with: HashSet<RepoPath> = paths.collect();
+        let is_dealt_with = |path: &RepoPath| {
+            let mut folders = path.folders().map(RepoPath::new);
+            dealt_with.contains(path) || folders.any(|folder| dealt_with.contains(&folder))
+        };
+
+        self.components
+            .iter()
+            .any(|one| one.class >= Class::Suspect && !one.is_folder() && !is_dealt_with(&one.path))
     }
 
     /// Lists each requested path as a suspect in the state, and gives it an entry in the archive.
-    pub fn archive(&self, request: &ArchiveRequest<'_>, records: &mut Records) -> Result<()> {
-        let names = self.names_to_archive(request, &records.state)?;
-        let entries = records.archive.entries();
-        let index = SuspectIndex::new(&entries, &records.state.suspects());
+    pub fn archive(&self, request: &ArchiveRequest<'_>, records: &mut Records<'_>) -> Result<()> {
+        let names = self.names_to_archive(request, records.state())?;
+        let known = records.archive().entries();
+        let index = SuspectIndex::new(&known, &records.state().suspects());
 
-        let mut new_entries = Vec::new();
+        let mut entries = Vec::new();
+        let mut relisted = Vec::new();
         for name in names {
             let name = storable(&name);
-            if let Some(entry) = index.entry_for(&name) {
-                ensure!(
-                    !request.conflicts_with(entry),
-                    "{name} has an entry in {ARCHIVE} already, so nothing was changed; edit it there"
-                );
-                if entry.is_retired || index.is_suspect(entry) {
-                    tracing::info!("{name} is not archived again, because it has an entry");
-                    continue;
-                }
+            let Some(entry) = index.entry_for(&name) else {
+                entries.push(self.new_entry(&name, request));
+                continue;
+            };
+
+            ensure!(
+                !request.conflicts_with(entry),
+                "{name} has an entry in {ARCHIVE} already, so nothing was changed; edit it there"
+            );
+            if entry.is_retired || index.is_suspect(entry) {
+                tracing::info!("{name} is not archived again, because it has an entry");
             } else {
-                new_entries.push(self.new_entry(&name, request));
+                relisted.push(name);
             }
-            records.state.add_name(NameList::Suspects, &name);
         }
 
-        records.archive.add(&new_entries);
-        Ok(())
+        if !entries.is_empty() {
+            records.require_archive()?;
+            records.record_clearing()?;
+        } else if relisted.is_empty() {
+            return Ok(());
+        }
+        records.record(&Event::Archive { entries, relisted })
     }
 
     fn names_to_archive(

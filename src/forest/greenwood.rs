@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::file_names::{has_version, key_words, name_words, stem};
-use super::records::{ForestryState, Prescription, Season};
+use super::records::{HOW_TO_END_A_FIRE, Prescription, Records, Season};
 use crate::analysis::conventions::{WORDS, has_phrase, slug};
 use crate::analysis::tree::Tree;
 use crate::config::Forest;
@@ -34,21 +34,21 @@ impl PlantingAdvice {
     pub fn new(
         tree: &Tree<'_>,
         settings: &Forest,
-        state: &ForestryState,
+        records: &Records<'_>,
         path: RepoPath,
     ) -> Result<Self> {
-        let current = state.current_season();
+        let current = records.season()?;
         let mut objections = Vec::new();
         let mut cautions = Vec::new();
 
-        let prescription = state.prescription();
+        let prescription = records.state().prescription();
         if !prescription.is_some_and(|prescription| is_prescribed(&prescription, &path)) {
             match current.season {
                 Season::Fire => objections.push(format!(
-                    "it is {current}; run `steward deadwood --record` first, or prescribe this"
+                    "it is {current}; {HOW_TO_END_A_FIRE}, or prescribe this"
                 )),
                 Season::Maintenance => {
-                    cautions.push("it is maintenance season; ask whether this can wait".to_owned());
+                    cautions.push(format!("it is {current}; ask whether this can wait"));
                 }
                 Season::Growth | Season::Balanced => {}
             }

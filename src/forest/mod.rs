@@ -4,6 +4,7 @@
 
 pub mod canopy;
 pub mod coppice;
+mod deadline;
 pub mod deadwood;
 mod file_names;
 pub mod greenwood;

@@ -1,12 +1,14 @@
 //! Tests the revival conditions of an archived suspect, as far as a program can.
 //!
-//! Three kinds of condition can be tested: `referenced again`, `PATH exists` and `after DATE`. Any
-//! other is prose, which a person has to decide.
+//! Three kinds of condition can be tested: `referenced again`, `PATH exists` and a time. Any other
+//! is prose, which a person has to decide.
 
 use std::path::Path;
 
 use foldhash::HashSet;
+use jiff::civil::Date;
 
+use super::deadline::{Deadline, first_date, iso_date, opens_a_condition};
 use super::records::{ArchiveEntry, ForestryState, NameList, today};
 use crate::analysis::file_set::FileId;
 use crate::analysis::references::ReferenceGraph;
@@ -27,6 +29,8 @@ pub struct RevivalCondition {
     pub text: String,
     /// This is `None` if the condition cannot be tested.
     pub is_met: Option<bool>,
+    /// For a condition of time, this is the first day on which that time has come.
+    pub due: Option<Date>,
 }
 
 /// `RevivalStatus` says whether a suspect should come back.
@@ -99,22 +103,15 @@ impl<'a> RevivalTester<'a> {
         }
     }
 
-    /// Tests the conditions of `entry`. `;` and `OR` part alternatives, and `AND` joins conditions.
+    /// Tests the conditions of `entry`. `AND` joins the conditions of one alternative.
     pub fn test(&self, entry: &ArchiveEntry) -> Revival {
         let mut alternatives = Vec::new();
-        for alternative in entry
-            .conditions
-            .split(';')
-            .flat_map(|part| part.split(" OR "))
-        {
+        for alternative in split_alternatives(&entry.conditions) {
             let conditions: Vec<RevivalCondition> = alternative
                 .split(" AND ")
                 .map(str::trim)
                 .filter(|text| !text.is_empty())
-                .map(|text| RevivalCondition {
-                    text: text.to_owned(),
-                    is_met: self.is_met(text, entry),
-                })
+                .map(|text| self.test_condition(text, entry))
                 .collect();
             if !conditions.is_empty() {
                 alternatives.push(conditions);
@@ -131,6 +128,29 @@ impl<'a> RevivalTester<'a> {
             .collect()
     }
 
+    fn test_condition(&self, text: &str, entry: &ArchiveEntry) -> RevivalCondition {
+        let deadline = Deadline::parse(text, first_date(&entry.archived));
+        let is_met = match &deadline {
+            Some(deadline) => self.is_deadline_met(deadline, entry),
+            None => self.is_met(text, entry),
+        };
+        RevivalCondition {
+            text: text.to_owned(),
+            is_met,
+            due: deadline.map(|deadline| deadline.day),
+        }
+    }
+
+    fn is_deadline_met(&self, deadline: &Deadline, entry: &ArchiveEntry) -> Option<bool> {
+        if today() < deadline.day || (deadline.needs_disuse && self.is_referenced(entry)) {
+            return Some(false);
+        }
+        if deadline.needs_judgement {
+            return None;
+        }
+        Some(true)
+    }
+
     fn is_met(&self, condition: &str, entry: &ArchiveEntry) -> Option<bool> {
         let words = meaningful_words(condition);
         let [first, second] = words.as_slice() else {
@@ -141,7 +161,7 @@ impl<'a> RevivalTester<'a> {
             ("referenced", "again") => Some(self.is_referenced(entry)),
             (_, "exists") => self.exists(first.as_path?),
             ("exists", _) => self.exists(second.as_path?),
-            ("after", date) | (date, "passed" | "passes") => has_passed(date),
+            ("after", date) | (date, "passed" | "passes") => Some(today() > iso_date(date)?),
             _ => None,
         }
     }
@@ -198,15 +218,21 @@ fn meaningful_words(condition: &str) -> Vec<ConditionWord<'_>> {
     words
 }
 
-/// Returns whether today is after `date`, or `None` if that is not a date such as `2027-01-31`.
-fn has_passed(date: &str) -> Option<bool> {
-    let today = today();
-    if date.len() != today.len() || date.parse::<jiff::civil::Date>().is_err() {
-        return None;
+/// Splits `conditions` at each `;` and `OR`, and before a sentence such as "Retire in a year".
+fn split_alternatives(conditions: &str) -> Vec<&str> {
+    let mut alternatives = Vec::new();
+    for part in conditions.split(';').flat_map(|part| part.split(" OR ")) {
+        let mut start = 0;
+        for (end, full_stop) in part.match_indices(". ") {
+            let next = end + full_stop.len();
+            if opens_a_condition(&part[next..]) {
+                alternatives.push(&part[start..end]);
+                start = next;
+            }
+        }
+        alternatives.push(&part[start..]);
     }
-
-    // Dates in this form sort as text.
-    Some(today.as_str() > date)
+    alternatives
 }
 
 /// Returns the file that a record calls `name`, or the files below that folder.
@@ -230,7 +256,9 @@ mod tests {
 
         let tester = RevivalTester::new(root.path(), &references, &ForestryState::default(), &[]);
         tester
-            .test(&ArchiveEntry::unlisted("old.py", conditions.to_owned()))
+            .test(
+                &ArchiveEntry::unlisted("old.py", conditions.to_owned()).archived_on("2001-01-01"),
+            )
             .status()
     }
 
@@ -250,6 +278,11 @@ mod tests {
             ("2001-01-01 has passed", Due),
             ("after 2999-01-01", Dormant),
             ("after 2001-13-01", Undecided),
+            ("in three months", Due),
+            ("in 900 years", Dormant),
+            ("Revive if unused after two months", Due),
+            ("Retire in 3+ months if it stays stable", Undecided),
+            ("Revive if c.txt exists. Retire in 900 years", Dormant),
             ("referenced again", Dormant),
             ("not referenced again", Undecided),
             ("", Undecided),

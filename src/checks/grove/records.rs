@@ -5,40 +5,28 @@ use anyhow::Result;
 use super::codes::{RECORDS, finding};
 use crate::analysis::tip::Tip;
 use crate::finding::Finding;
-use crate::forest::records::{ARCHIVE, Archive, ForestryState, Prescription, STATE, SuspectIndex};
+use crate::forest::records::{
+    ARCHIVE, Archive, CommittedRecords, Prescription, STATE, SuspectIndex,
+};
 use crate::fs::path::RepoPath;
 
-/// Returns the prescription in the tip's tree, or `None` if it has none or its state is damaged.
+/// Returns the prescription in the tip's tree, or `None` if it has none that can be read.
 pub fn recorded_prescription(tip: &Tip<'_>) -> Result<Option<Prescription>> {
-    let Some(text) = tip.tree.text_at(&RepoPath::new(STATE))? else {
-        return Ok(None);
-    };
-    Ok(ForestryState::parse(&text)
-        .ok()
-        .and_then(|state| state.prescription()))
+    Ok(CommittedRecords::read(&tip.tree)?.state.prescription())
 }
 
-/// Reports a damaged state, or else each suspect that only one of the records has.
+/// Reports each damaged record, or else each suspect that only the state or only the archive has.
 pub fn check(tip: &Tip<'_>) -> Result<Vec<Finding>> {
-    let archive_text = tip.tree.text_at(&RepoPath::new(ARCHIVE))?;
-    let archive = Archive::new(&archive_text.unwrap_or_default());
-
-    let state_path = RepoPath::new(STATE);
-    let Some(state_text) = tip.tree.text_at(&state_path)? else {
-        return Ok(disagreements(&[], &archive));
-    };
-    match ForestryState::parse(&state_text) {
-        Ok(state) => Ok(disagreements(&state.suspects(), &archive)),
-        Err(error) => {
-            let help = "fix it, or restore it from git";
-            Ok(vec![finding(
-                RECORDS,
-                &state_path,
-                format!("{error:#}"),
-                help,
-            )])
-        }
+    let records = CommittedRecords::read(&tip.tree)?;
+    if records.damaged.is_empty() {
+        return Ok(disagreements(&records.state.suspects(), &records.archive));
     }
+
+    let help = "fix it, or restore it from git";
+    let damaged = records.damaged.iter();
+    Ok(damaged
+        .map(|(path, error)| finding(RECORDS, path, format!("{error:#}"), help))
+        .collect())
 }
 
 fn disagreements(suspects: &[String], archive: &Archive) -> Vec<Finding> {

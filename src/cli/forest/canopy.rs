@@ -8,7 +8,7 @@ use crate::analysis::Analysis;
 use crate::config::GitHook;
 use crate::engine::Verdict;
 use crate::forest::canopy::{Canopy, CloneSetup};
-use crate::forest::records::{CycleStep, RecordAccess};
+use crate::forest::records::{CycleStep, Event, RecordAccess};
 use crate::git::Repo;
 use crate::output::forest::canopy::sheet;
 use crate::output::json::forest::CanopyJson;
@@ -17,7 +17,7 @@ use crate::setup;
 /// These are the arguments of `steward forest canopy`.
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// Record this run in forestry-state.json
+    /// Record this run
     #[arg(long)]
     record: bool,
 }
@@ -36,10 +36,13 @@ pub fn run(repo: &mut Repo, args: &Args, output: &OutputArgs) -> Result<Verdict>
     // The records are locked only now, because the health commands may take long.
     let mut records = output.open(repo, RecordAccess::write_if(args.record))?;
     if args.record {
-        records.state.record_run(CycleStep::Canopy);
+        records.record(&Event::Run {
+            step: CycleStep::Canopy,
+        })?;
     }
 
-    let sheet = sheet(&canopy, &records.state);
-    let json = CanopyJson::new(&canopy, &records.state);
+    let season = records.season()?;
+    let sheet = sheet(&canopy, records.state(), &season);
+    let json = CanopyJson::new(&canopy, records.state(), &season);
     output.print(sheet, json, &output.save(repo, records)?)
 }

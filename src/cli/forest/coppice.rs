@@ -7,8 +7,8 @@ use crate::analysis::Analysis;
 use crate::checks;
 use crate::config::{Policy, Strictness};
 use crate::engine::Verdict;
-use crate::forest::coppice::{CoppiceDecisions, CoppiceReview};
-use crate::forest::records::RecordAccess;
+use crate::forest::coppice::{CoppiceReview, record_decisions};
+use crate::forest::records::{RecordAccess, Review};
 use crate::git::Repo;
 use crate::output::forest::coppice::sheet;
 use crate::output::json::forest::CoppiceJson;
@@ -45,17 +45,17 @@ pub fn run(repo: &mut Repo, args: &Args, output: &OutputArgs) -> Result<Verdict>
     let mut records = output.open(repo, RecordAccess::write_if(is_recording))?;
     records.require_archive()?;
 
-    let decisions = CoppiceDecisions {
-        promote: &args.promote,
-        retire: &args.retire,
-        reason: args.reason.as_deref(),
+    let decisions = Review {
+        promote: args.promote.clone(),
+        retire: args.retire.clone(),
+        reason: args.reason.clone(),
     };
     if is_recording {
-        decisions.record(&mut records.state, &mut records.archive)?;
+        record_decisions(&decisions, &mut records)?;
     }
 
     let root = repo.require_root()?;
-    let review = CoppiceReview::new(root, &references, &records.state, &records.archive);
+    let review = CoppiceReview::new(root, &references, records.state(), records.archive());
     let changes = output.save(repo, records)?;
     output.print(
         sheet(&review, &decisions),

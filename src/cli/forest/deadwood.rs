@@ -9,10 +9,10 @@ use super::revisions::{scope_of, tip_of};
 use crate::analysis::Analysis;
 use crate::engine::Verdict;
 use crate::forest::deadwood::{ArchiveRequest, DeadwoodScan};
-use crate::forest::records::RecordAccess;
+use crate::forest::records::{RecordAccess, Records};
 use crate::git::Repo;
 use crate::output::deadwood;
-use crate::output::forest::RecordChanges;
+use crate::output::forest::mycelium;
 use crate::output::json::deadwood::DeadwoodJson;
 use crate::scope::ScopeKind;
 
@@ -27,7 +27,7 @@ pub struct Args {
     #[arg(long, value_name = "PATH", conflicts_with_all = ["record", "archive"])]
     why: Option<String>,
 
-    /// Record this pass in forestry-state.json, which ends a fire season
+    /// Record this pass. If it finds nothing to clear, that ends a fire season
     #[arg(long)]
     record: bool,
 
@@ -39,7 +39,7 @@ pub struct Args {
     #[arg(long, value_name = "PATH", requires = "archive")]
     path: Vec<String>,
 
-    /// What would bring it back: "referenced again", "PATH exists", "after 2027-01-01", or prose
+    /// What would bring it back: "referenced again", "PATH exists", "in three months", or prose
     #[arg(long, value_name = "CONDITION", requires = "archive")]
     revive_if: Vec<String>,
 
@@ -59,13 +59,12 @@ pub fn run(args: &Args) -> Result<Verdict> {
     } else {
         DeadwoodScan::of_tree(&analysis, &tip)?
     };
-    let changes = update_records(&repo, args, &scan)?;
 
     if let Some(typed) = &args.why {
         let (component, steps) = scan.explain(typed)?;
         let json = DeadwoodJson::new(slice::from_ref(component));
         let sheet = deadwood::explanation(component, steps);
-        return args.output.print(sheet, json, &changes);
+        return args.output.print(sheet, json, &args.output.no_changes());
     }
 
     let mut sheet = deadwood::sheet(&scan.components);
@@ -74,27 +73,41 @@ pub fn run(args: &Args) -> Result<Verdict> {
     if !args.archive {
         deadwood::add_next_step(&mut sheet, &scan.components);
     }
+
+    let mut changes = args.output.no_changes();
+    if args.record || args.archive {
+        let mut records = args.output.open(&repo, RecordAccess::Write)?;
+        update_records(&mut records, args, &scan, scope.kind)?;
+        mycelium::add_lasting_fire(&mut sheet, &records.season()?);
+        changes = args.output.save(&repo, records)?;
+    }
     args.output
         .print(sheet, DeadwoodJson::new(&scan.components), &changes)
 }
 
-fn update_records(repo: &Repo, args: &Args, scan: &DeadwoodScan<'_>) -> Result<RecordChanges> {
-    if !args.record && !args.archive {
-        return Ok(args.output.no_changes());
-    }
-
-    let mut records = args.output.open(repo, RecordAccess::Write)?;
+fn update_records(
+    records: &mut Records<'_>,
+    args: &Args,
+    scan: &DeadwoodScan<'_>,
+    scope: ScopeKind,
+) -> Result<()> {
     if args.archive {
         let request = ArchiveRequest {
             paths: &args.path,
             conditions: &args.revive_if,
         };
-        scan.archive(&request, &mut records)?;
+        scan.archive(&request, records)?;
     }
 
     // Archiving a few named paths is no pass over the repository.
-    if args.record || args.path.is_empty() {
-        scan.record_pass(&mut records.state);
+    if !args.record && !args.path.is_empty() {
+        return Ok(());
     }
-    args.output.save(repo, records)
+    scan.record_pass(records)?;
+
+    // With nothing to clear, a fire season could never end. A range shows too little to tell.
+    if scope != ScopeKind::Range && !scan.has_anything_to_clear(records) {
+        records.record_clearing()?;
+    }
+    Ok(())
 }

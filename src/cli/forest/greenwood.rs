@@ -11,7 +11,7 @@ use crate::checks;
 use crate::config::{Policy, Strictness};
 use crate::engine::Verdict;
 use crate::forest::greenwood::PlantingAdvice;
-use crate::forest::records::RecordAccess;
+use crate::forest::records::{Event, RecordAccess};
 use crate::fs::path::{self, RepoPath};
 use crate::git::Repo;
 use crate::output::forest::greenwood::sheet;
@@ -23,7 +23,7 @@ pub struct Args {
     /// The file or folder that you mean to add
     path: PathBuf,
 
-    /// Record the planting in forestry-state.json, if it may go ahead
+    /// Record the planting, if it may go ahead
     #[arg(long)]
     record: bool,
 }
@@ -36,11 +36,10 @@ pub fn run(repo: &mut Repo, args: &Args, output: &OutputArgs) -> Result<Verdict>
     let policy = Policy::on_disk(repo, checks::catalog(), Strictness::Strict)?;
 
     let tree = Analysis::new(repo).tree(tree_id);
-    let advice = PlantingAdvice::new(&tree, &policy.config.forest, &records.state, path)?;
+    let advice = PlantingAdvice::new(&tree, &policy.config.forest, &records, path)?;
     if advice.is_allowed() && args.record {
-        records
-            .state
-            .add_note(&format!("greenwood: {}", advice.path));
+        let text = format!("greenwood: {}", advice.path);
+        records.record(&Event::Note { text })?;
     }
 
     let changes = output.save(repo, records)?;

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::output_args::OutputArgs;
 use super::revisions::scope_of;
 use crate::engine::Verdict;
-use crate::forest::records::{CycleStep, RecordAccess, Records};
+use crate::forest::records::{CycleStep, Event, RecordAccess, Records};
 use crate::git::Repo;
 use crate::output::grove;
 use crate::output::json::grove::GroveJson;
@@ -18,7 +18,7 @@ pub struct Args {
     #[arg(value_name = "A..B")]
     range: Option<String>,
 
-    /// Record this report in forestry-state.json
+    /// Record this run, with its verdict
     #[arg(long)]
     record: bool,
 
@@ -34,10 +34,11 @@ pub fn run(args: &Args) -> Result<Verdict> {
 
     let changes = if args.record {
         let mut records = args.output.open(&repo, RecordAccess::Write)?;
-        records.state.record_run(CycleStep::Grove);
-        records
-            .state
-            .add_note(&format!("grove: {}", report.coherence));
+        records.record(&Event::Run {
+            step: CycleStep::Grove,
+        })?;
+        let text = format!("grove: {}", report.coherence);
+        records.record(&Event::Note { text })?;
         args.output.save(&repo, records)?
     } else {
         args.output.no_changes()
@@ -52,5 +53,5 @@ pub fn run(args: &Args) -> Result<Verdict> {
 
 fn has_prescription_on_disk(repo: &Repo) -> bool {
     Records::open(repo, RecordAccess::Read)
-        .is_ok_and(|records| records.state.prescription().is_some())
+        .is_ok_and(|records| records.state().prescription().is_some())
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::output_args::OutputArgs;
 use crate::engine::Verdict;
-use crate::forest::records::{RecordAccess, SessionKind};
+use crate::forest::records::{Event, RecordAccess, SessionKind};
 use crate::git::Repo;
 use crate::output::forest::mycelium::sheet;
 use crate::output::json::forest::MyceliumJson;
@@ -28,26 +28,33 @@ enum Command {
         #[arg(long, value_name = "TEXT")]
         note: Option<String>,
     },
+    /// Fold the pending records into the state and the archive, and keep those on this branch
+    Fold,
 }
 
-/// Records a session if one is given, and shows the state.
+/// Records a session or folds the pending records, if it is asked to, and shows the state.
 pub fn run(repo: &Repo, args: &Args, output: &OutputArgs) -> Result<Verdict> {
     let mut records = output.open(repo, RecordAccess::write_if(args.command.is_some()))?;
 
     let mut maybe_done = None;
-    if let Some(Command::Record { session, note }) = &args.command {
-        records.state.record_session(*session);
-        if let Some(note) = note {
-            records.state.add_note(note);
+    match &args.command {
+        Some(Command::Record { session, note }) => {
+            records.record(&Event::Session { kind: *session })?;
+            if let Some(text) = note.clone() {
+                records.record(&Event::Note { text })?;
+            }
+            maybe_done = records.state().prescription();
         }
-        maybe_done = records.state.prescription();
+        Some(Command::Fold) => records.request_fold(),
+        None => {}
     }
 
-    let state = records.state.clone();
+    let state = records.state().clone();
+    let season = records.season()?;
     let changes = output.save(repo, records)?;
     output.print(
-        sheet(&state, maybe_done.as_ref()),
-        MyceliumJson::new(&state),
+        sheet(&state, &season, maybe_done.as_ref()),
+        MyceliumJson::new(&state, &season),
         &changes,
     )
 }

@@ -3,9 +3,11 @@
 use anyhow::Result;
 use serde::Serialize;
 
+use crate::checks;
 use crate::cli::print::{self, OutputFormat};
+use crate::config::{Policy, Strictness};
 use crate::engine::Verdict;
-use crate::forest::records::{RecordAccess, Records};
+use crate::forest::records::{Placement, RecordAccess, Records};
 use crate::git::Repo;
 use crate::output::forest::RecordChanges;
 use crate::output::json::forest::ForestryJson;
@@ -42,7 +44,7 @@ impl OutputArgs {
     }
 
     /// Opens the records. A dry run only reads them, since even a lock would write a file.
-    pub(super) fn open(&self, repo: &Repo, access: RecordAccess) -> Result<Records> {
+    pub(super) fn open<'r>(&self, repo: &'r Repo, access: RecordAccess) -> Result<Records<'r>> {
         if self.dry_run {
             return Records::open(repo, RecordAccess::Read);
         }
@@ -50,26 +52,37 @@ impl OutputArgs {
     }
 
     /// Writes what has changed in `records`, unless this is a dry run, and releases their lock.
-    pub(super) fn save(&self, repo: &Repo, mut records: Records) -> Result<RecordChanges> {
+    pub(super) fn save(&self, repo: &Repo, mut records: Records<'_>) -> Result<RecordChanges> {
+        let mut changes = self.no_changes();
+        if !records.has_changes() {
+            return Ok(changes);
+        }
+
+        // A broken policy does not stop a record. The default branch then keeps the two files.
+        let policy = Policy::on_disk(repo, checks::catalog(), Strictness::Lenient).ok();
+        let branches = policy.as_ref().and_then(|it| it.config.branch.as_ref());
+        let (plan, placement) = records.plan(branches)?;
+
         let root = repo.require_root()?;
-        let plan = records.plan()?;
-        let paths = plan
-            .paths()
-            .map(|path| print::display_path(root, path))
-            .collect();
+        let paths = plan.paths().map(|path| print::display_path(root, path));
+        changes.paths = paths.collect();
+        if let Placement::Pending { reason } = placement {
+            changes.pending_because = Some(reason);
+        }
 
         if self.dry_run {
-            let diff = Some(Redactor::default().redact(&plan.diff(root)));
-            return Ok(RecordChanges { paths, diff });
+            changes.diff = Some(Redactor::default().redact(&plan.diff(root)));
+        } else {
+            plan.apply()?;
         }
-        plan.apply()?;
-        Ok(RecordChanges { paths, diff: None })
+        Ok(changes)
     }
 
     /// Returns the changes of a command that did not open the records.
     pub(super) fn no_changes(&self) -> RecordChanges {
         RecordChanges {
             paths: Vec::new(),
+            pending_because: None,
             diff: self.dry_run.then(String::new),
         }
     }

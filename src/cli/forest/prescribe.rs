@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::output_args::OutputArgs;
 use crate::engine::Verdict;
-use crate::forest::records::{Prescription, RecordAccess};
+use crate::forest::records::{Event, Prescription, RecordAccess};
 use crate::git::Repo;
 use crate::output::forest::prescribe::sheet;
 use crate::output::json::forest::PrescribeJson;
@@ -38,14 +38,20 @@ pub fn run(repo: &Repo, args: &Args, output: &OutputArgs) -> Result<Verdict> {
     let access = RecordAccess::write_if(args.what.is_some() || args.clear);
     let mut records = output.open(repo, access)?;
 
+    let in_force = records.state().prescription().map(|it| it.what);
     if let (Some(what), Some(done_when)) = (&args.what, &args.done_when) {
         let prescription = Prescription::new(what, done_when, &args.not_today, &args.file)?;
-        records.state.prescribe(&prescription);
-    } else if args.clear {
-        records.state.clear_prescription();
+        records.record(&Event::Prescribe {
+            prescription,
+            replaces: in_force,
+        })?;
+    } else if args.clear
+        && let Some(what) = in_force
+    {
+        records.record(&Event::ClearPrescription { what })?;
     }
 
-    let prescription = records.state.prescription();
+    let prescription = records.state().prescription();
     let changes = output.save(repo, records)?;
     output.print(
         sheet(prescription.as_ref()),

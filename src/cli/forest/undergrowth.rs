@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::output_args::OutputArgs;
 use crate::analysis::Analysis;
 use crate::engine::Verdict;
-use crate::forest::records::{Probe, RecordAccess};
+use crate::forest::records::{Event, Probe, RecordAccess};
 use crate::forest::undergrowth::Undergrowth;
 use crate::git::Repo;
 use crate::output::forest::undergrowth::{probes_sheet, wild_sheet};
@@ -53,10 +53,10 @@ pub fn run(repo: &mut Repo, args: &Args, output: &OutputArgs) -> Result<Verdict>
     let mut records = output.open(repo, RecordAccess::write_if(question.is_some()))?;
     if let Some(question) = question {
         let probe = Probe::new(question, *time_box, finding.as_deref())?;
-        records.state.record_probe(&probe);
+        records.record(&Event::Probe { probe })?;
     }
 
-    let probes = records.state.probes();
+    let probes = records.state().probes();
     let changes = output.save(repo, records)?;
     output.print(probes_sheet(&probes), ProbesJson::new(&probes), &changes)
 }

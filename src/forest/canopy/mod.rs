@@ -29,7 +29,7 @@ pub struct CloneSetup {
 }
 
 /// `Canopy` holds all that the canopy measures. The season and the prescription come from the
-/// state.
+/// records.
 #[derive(Debug)]
 pub struct Canopy {
     /// This is the checked-out branch.

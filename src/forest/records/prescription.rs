@@ -10,7 +10,7 @@ use crate::config::Globs;
 /// A `Prescription` has the fields that the state stores.
 ///
 /// It does not derive `Debug`, because it holds text from a file that anyone can edit.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Prescription {
     /// This is the intention, in a sentence.
@@ -44,8 +44,17 @@ impl Prescription {
             done_when: storable(done_when),
             not_today: storable_list(not_today),
             files: storable_list(files),
-            date: today(),
+            date: today().to_string(),
         })
+    }
+
+    /// Returns the goal, its end and what it leaves out, on one line.
+    pub fn summary(&self) -> String {
+        let mut text = format!("{}. Done when: {}", self.what, self.done_when);
+        if !self.not_today.is_empty() {
+            text += &format!(". Not today: {}", self.not_today.join("; "));
+        }
+        text
     }
 
     /// Returns the files that the work should keep to, or `None` if it lists no valid globs.

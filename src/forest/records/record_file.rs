@@ -61,6 +61,11 @@ impl RecordFile {
         plan.change(&self.path, self.on_disk.clone(), new_file);
         Ok(())
     }
+
+    /// Plans to remove the file.
+    pub fn remove(&self, plan: &mut Plan) {
+        plan.change(&self.path, self.on_disk.clone(), FileState::Absent);
+    }
 }
 
 /// Follows the symbolic links on the way to a record, but only within the working tree.

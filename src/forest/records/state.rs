@@ -2,15 +2,18 @@
 //!
 //! It is edited as plain JSON, so that keys which steward does not know keep their place.
 
+use std::collections::HashSet;
+
 use anyhow::{Context, Result, ensure};
-use serde::Deserialize;
+use jiff::Timestamp;
+use jiff::civil::Date;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::clock::{now, today};
+use super::clock::{now, parse_time, time_text};
 use super::prescription::Prescription;
 use super::probe::Probe;
 use super::splice;
-use super::storable::storable;
 
 /// A new state starts as this text.
 pub const TEMPLATE: &str = include_str!("../../../templates/forestry-state.json");
@@ -30,11 +33,15 @@ const LIST_KEYS: [&str; 5] = [
     "probes",
 ];
 
+/// The state remembers this many of the pending records that were folded into it.
+const MAX_FOLDED_IDS: usize = 100;
+
 /// This parts the notes where they are one string and not a list.
 const NOTE_SEPARATOR: &str = " | ";
 
 /// `CycleStep` is a step of the cycle whose last run the state records.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum CycleStep {
     /// It sums up the repository.
     Canopy,
@@ -60,7 +67,7 @@ impl CycleStep {
         }
     }
 
-    fn last_run_key(self) -> String {
+    pub(super) fn last_run_key(self) -> String {
         format!("last_{}_run", self.name())
     }
 }
@@ -77,6 +84,9 @@ pub enum NameList {
 }
 
 impl NameList {
+    /// This has each of the lists.
+    pub const ALL: [Self; 3] = [Self::Suspects, Self::Retired, Self::DeadwoodProposed];
+
     fn key(self) -> &'static str {
         match self {
             Self::Suspects => "suspects",
@@ -93,6 +103,8 @@ pub struct DescribedSuspect<'s> {
     pub name: &'s str,
     /// These are the conditions, joined by `;` as the archive has them.
     pub conditions: String,
+    /// This is the date on which it was archived. It is empty if the object gives none.
+    pub archived: &'s str,
 }
 
 /// `ForestryState` is the parsed content of `forestry-state.json`. It does not derive `Debug`, because it
@@ -139,7 +151,7 @@ impl ForestryState {
     }
 
     /// Returns what can be read of a state that may be damaged. A key of the wrong type reads as null.
-    pub fn salvage(text: &str) -> Self {
+    pub(super) fn salvage(text: &str) -> Self {
         Self {
             fields: serde_json::from_str(text).unwrap_or_default(),
         }
@@ -155,14 +167,47 @@ impl ForestryState {
         self.get(&step.last_run_key())
     }
 
-    /// Records that `step` has just run.
-    pub fn record_run(&mut self, step: CycleStep) {
-        self.set(&step.last_run_key(), now());
+    /// Records that `step` ran `at` that time.
+    pub(super) fn record_run(&mut self, step: CycleStep, at: Timestamp) {
+        self.advance_time(&step.last_run_key(), at);
     }
 
-    /// Records that the state has just changed.
-    pub(super) fn record_update(&mut self) {
+    /// Records that the state has just changed. The `season` is stored only for other readers.
+    pub(super) fn record_update(&mut self, season: &str) {
+        self.set("current_season", season);
         self.set("last_updated", now());
+    }
+
+    /// Returns the side branch that keeps the state and the archive, if one does.
+    pub(super) fn kept_on(&self) -> Option<&str> {
+        self.get("kept_on").as_str()
+    }
+
+    /// Records which side branch keeps the state and the archive, or that none does.
+    pub(super) fn keep_on(&mut self, side_branch: Option<&str>) {
+        if self.kept_on() != side_branch {
+            self.set("kept_on", side_branch);
+        }
+    }
+
+    /// Returns the ids of the pending records that were folded last.
+    pub(super) fn folded_ids(&self) -> Vec<String> {
+        let ids = self.list("folded").iter().filter_map(Value::as_str);
+        ids.map(str::to_owned).collect()
+    }
+
+    /// Records that the pending records with these `ids` are folded, and forgets the oldest others.
+    pub(super) fn record_folded(&mut self, ids: &[String]) {
+        if ids.is_empty() {
+            return;
+        }
+
+        let mut folded = self.folded_ids();
+        folded.retain(|id| !ids.contains(id));
+        let room = MAX_FOLDED_IDS.saturating_sub(ids.len());
+        folded.drain(..folded.len().saturating_sub(room));
+        folded.extend_from_slice(ids);
+        self.set("folded", folded);
     }
 
     /// Returns the names in `list`.
@@ -171,16 +216,21 @@ impl ForestryState {
         names.map(str::to_owned).collect()
     }
 
-    /// Adds `name` to `list`, unless it is there.
-    pub fn add_name(&mut self, list: NameList, name: &str) {
-        let items = self.list(list.key());
-        if items.iter().any(|item| name_of(item) == Some(name)) {
-            return;
-        }
+    /// Adds to `list` each of `names` that it lacks.
+    pub(super) fn add_names<'n>(
+        &mut self,
+        list: NameList,
+        names: impl IntoIterator<Item = &'n String>,
+    ) {
+        let mut known: HashSet<String> = self.names(list).into_iter().collect();
+        let new_names = names
+            .into_iter()
+            .filter(|name| known.insert((*name).clone()));
+        let added: Vec<Value> = new_names.map(|name| json!(name)).collect();
 
-        let mut items = items.to_vec();
-        items.push(name.into());
-        self.set(list.key(), items);
+        if !added.is_empty() {
+            self.set(list.key(), [self.list(list.key()), &added].concat());
+        }
     }
 
     /// Returns the names of the suspects.
@@ -199,6 +249,7 @@ impl ForestryState {
                 described.push(DescribedSuspect {
                     name,
                     conditions: conditions.join("; "),
+                    archived: suspect["archived_date"].as_str().unwrap_or_default(),
                 });
             }
         }
@@ -206,7 +257,7 @@ impl ForestryState {
     }
 
     /// Removes the suspects whose names `should_go` picks.
-    pub fn remove_suspects(&mut self, should_go: impl Fn(&str) -> bool) {
+    pub(super) fn remove_suspects(&mut self, should_go: impl Fn(&str) -> bool) {
         let key = NameList::Suspects.key();
         let mut suspects = self.list(key).to_vec();
         suspects.retain(|suspect| !name_of(suspect).is_some_and(&should_go));
@@ -224,14 +275,13 @@ impl ForestryState {
         notes
     }
 
-    /// Adds a note with today's date, unless it is blank. The notes stay a string or a list.
-    pub fn add_note(&mut self, words: &str) {
-        let words = storable(words);
-        if words.is_empty() {
+    /// Adds a note of that `day`, unless it is blank. The notes stay a string or a list.
+    pub(super) fn add_note(&mut self, words: &str, day: Date) {
+        if words.trim().is_empty() {
             return;
         }
 
-        let note = format!("{}: {words}", today());
+        let note = format!("{day}: {words}");
         match self.fields.get_mut("notes") {
             Some(Value::Array(notes)) => notes.push(note.into()),
             Some(Value::String(notes)) if !notes.is_empty() => {
@@ -247,15 +297,13 @@ impl ForestryState {
     }
 
     /// Records `prescription` in place of any other.
-    pub fn prescribe(&mut self, prescription: &Prescription) {
+    pub(super) fn prescribe(&mut self, prescription: &Prescription) {
         self.set("prescription", json!(prescription));
     }
 
     /// Drops the prescription, if there is one.
-    pub fn clear_prescription(&mut self) {
-        if self.prescription().is_some() {
-            self.set("prescription", Value::Null);
-        }
+    pub(super) fn clear_prescription(&mut self) {
+        self.set("prescription", Value::Null);
     }
 
     /// Returns the probes that can be read, with the oldest first.
@@ -267,7 +315,7 @@ impl ForestryState {
     }
 
     /// Adds `probe`. If its question is open already, that probe ends or starts again instead.
-    pub fn record_probe(&mut self, probe: &Probe) {
+    pub(super) fn record_probe(&mut self, probe: &Probe) {
         let mut probes = self.list("probes").to_vec();
         let open = probes
             .iter_mut()
@@ -295,6 +343,18 @@ impl ForestryState {
     /// Returns the items of the list at `key`. A missing list is empty.
     pub(super) fn list(&self, key: &str) -> &[Value] {
         self.get(key).as_array().map_or(&[], Vec::as_slice)
+    }
+
+    /// Returns the time at `key`, if it holds one.
+    pub(super) fn time(&self, key: &str) -> Option<Timestamp> {
+        parse_time(self.get(key).as_str()?)
+    }
+
+    /// Sets `key` to `time`, unless it holds a later one, as it may when an event is from elsewhere.
+    pub(super) fn advance_time(&mut self, key: &str, time: Timestamp) {
+        if self.time(key).is_none_or(|known| known < time) {
+            self.set(key, time_text(time));
+        }
     }
 
     /// Sets `key`. A new key goes last, so the order of the calls shows in the file.
@@ -361,8 +421,8 @@ mod tests {
             let mut state = ForestryState::parse(text).unwrap();
             let was_a_list = state.get("notes").is_array();
 
-            state.add_note("c");
-            state.add_note(" ");
+            state.add_note("c", Date::ZERO);
+            state.add_note(" ", Date::ZERO);
 
             assert_eq!(state.get("notes").is_array(), was_a_list);
             assert!(matches!(state.notes()[..], ["a", "b", last] if last.ends_with(": c")));
@@ -373,9 +433,7 @@ mod tests {
     fn a_name_is_listed_once_whether_it_is_a_string_or_an_object() {
         let mut state = ForestryState::parse(r#"{"suspects": ["a", {"name": "b"}]}"#).unwrap();
 
-        for name in ["a", "b", "c"] {
-            state.add_name(NameList::Suspects, name);
-        }
+        state.add_names(NameList::Suspects, &["a", "b", "c", "c"].map(String::from));
 
         assert_eq!(state.suspects(), ["a", "b", "c"]);
     }

@@ -2,13 +2,13 @@
 
 use super::prescribe;
 use crate::forest::canopy::{Canopy, HealthResult, MAX_LISTED_FILES, RECENT_COMMITS};
-use crate::forest::records::ForestryState;
+use crate::forest::records::{CurrentSeason, ForestryState};
 use crate::output::sheet::Sheet;
 use crate::text::count;
 
 /// Returns the report of `steward forest canopy`.
-pub fn sheet(canopy: &Canopy, state: &ForestryState) -> Sheet {
-    let mut sheet = Sheet::new(format!("Canopy: {}", state.current_season()));
+pub fn sheet(canopy: &Canopy, state: &ForestryState, season: &CurrentSeason) -> Sheet {
+    let mut sheet = Sheet::new(format!("Canopy: {season}"));
     if let Some(prescription) = state.prescription() {
         sheet.section("Prescription", prescribe::lines(&prescription));
     }

@@ -1,7 +1,7 @@
 //! Renders a review of the archived suspects.
 
-use crate::forest::coppice::{CoppiceDecisions, CoppiceReview, ReviewedSuspect};
-use crate::forest::records::ARCHIVE;
+use crate::forest::coppice::{CoppiceReview, ReviewedSuspect};
+use crate::forest::records::{ARCHIVE, Review, today};
 use crate::forest::revival::{Revival, RevivalCondition, RevivalStatus};
 use crate::output::sheet::Sheet;
 use crate::text::count;
@@ -20,7 +20,7 @@ const SECTIONS: [(RevivalStatus, &str); 3] = [
 ];
 
 /// Returns the report of `steward forest coppice`.
-pub fn sheet(review: &CoppiceReview, decisions: &CoppiceDecisions<'_>) -> Sheet {
+pub fn sheet(review: &CoppiceReview, decisions: &Review) -> Sheet {
     let suspects = count(review.suspects.len(), "suspect");
     let mut sheet = Sheet::new(format!(
         "Coppice: {suspects}, {} retired",
@@ -38,8 +38,8 @@ pub fn sheet(review: &CoppiceReview, decisions: &CoppiceDecisions<'_>) -> Sheet 
         format!("Not in {ARCHIVE}; add each with `steward deadwood --archive --path PATH`"),
         &review.unarchived,
     );
-    sheet.section("Promoted", decisions.promote);
-    sheet.section("Retired, and yours to remove", decisions.retire);
+    sheet.section("Promoted", &decisions.promote);
+    sheet.section("Retired, and yours to remove", &decisions.retire);
     sheet
 }
 
@@ -68,9 +68,13 @@ fn describe_revival(revival: &Revival) -> String {
 }
 
 fn describe_condition(condition: &RevivalCondition) -> String {
-    match condition.is_met {
-        Some(true) => format!("{} (met)", condition.text),
-        Some(false) => format!("{} (not met)", condition.text),
-        None => condition.text.clone(),
+    let text = &condition.text;
+    match (condition.is_met, condition.due) {
+        (Some(true), None) => format!("{text} (met)"),
+        (Some(true), Some(day)) => format!("{text} (met since {day})"),
+        (Some(false), Some(day)) if today() < day => format!("{text} (not before {day})"),
+        (Some(false), _) => format!("{text} (not met)"),
+        (None, Some(day)) => format!("{text} (that time came on {day})"),
+        (None, None) => text.clone(),
     }
 }

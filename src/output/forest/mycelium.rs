@@ -1,6 +1,9 @@
 //! Renders the season and the state.
 
-use crate::forest::records::{CycleStep, ForestryState, Prescription, Season, SessionKind};
+use crate::forest::records::{
+    CurrentSeason, CycleStep, ForestryState, HOW_TO_END_A_FIRE, Prescription, Season, SeasonSource,
+    SessionKind,
+};
 use crate::output::sheet::Sheet;
 
 const MAX_NOTES: usize = 3;
@@ -8,11 +11,14 @@ const MAX_NOTES: usize = 3;
 /// Returns the report of `steward forest mycelium`.
 ///
 /// `maybe_done` is the prescription that a session which has just ended may have finished.
-pub fn sheet(state: &ForestryState, maybe_done: Option<&Prescription>) -> Sheet {
-    let current = state.current_season();
+pub fn sheet(
+    state: &ForestryState,
+    current: &CurrentSeason,
+    maybe_done: Option<&Prescription>,
+) -> Sheet {
     let mut sheet = Sheet::new(format!("Mycelium: {current}"));
 
-    sheet.section("Sessions", session_lines(state));
+    sheet.section("Sessions", session_lines(state, current));
     sheet.section(
         "Last runs",
         CycleStep::ALL.map(|step| last_run_line(state, step)),
@@ -26,17 +32,36 @@ pub fn sheet(state: &ForestryState, maybe_done: Option<&Prescription>) -> Sheet 
     sheet
 }
 
-fn session_lines(state: &ForestryState) -> [String; 2] {
+/// Adds to the report of a deadwood pass that the fire season goes on, if it does.
+pub fn add_lasting_fire(sheet: &mut Sheet, current: &CurrentSeason) {
+    if current.season == Season::Fire {
+        let next = "to end it, archive something with `--archive`, or remove it and commit that";
+        sheet.section("Season", [format!("it is still {current}; {next}")]);
+    }
+}
+
+fn session_lines(state: &ForestryState, current: &CurrentSeason) -> Vec<String> {
     let all = state.session_count();
     let growth = state.sessions_of(SessionKind::Growth);
     let maintenance = state.sessions_of(SessionKind::Maintenance);
     let fire = state.sessions_of(SessionKind::Fire);
-    let since = state.growth_since_deadwood();
 
-    [
+    let source = match current.source {
+        SeasonSource::Sessions => "the season follows these, which were recorded by hand",
+        SeasonSource::Commits if all == 0 => "the season follows the commits, as none is recorded",
+        SeasonSource::Commits => "the season follows the commits, as these are out of date",
+    };
+    let mut lines = vec![
         format!("{all} in all: {growth} growth, {maintenance} maintenance, {fire} fire"),
-        format!("{since} growth since the last deadwood pass"),
-    ]
+        source.to_owned(),
+    ];
+    if current.growth() > 0 {
+        lines.push(format!(
+            "growth sessions or commits with nothing cleared: {}",
+            current.growth()
+        ));
+    }
+    lines
 }
 
 fn last_run_line(state: &ForestryState, step: CycleStep) -> String {
@@ -47,7 +72,7 @@ fn last_run_line(state: &ForestryState, step: CycleStep) -> String {
 fn next_steps(season: Season, maybe_done: Option<&Prescription>) -> Vec<String> {
     let mut steps = Vec::new();
     if season == Season::Fire {
-        steps.push("make a deadwood pass: `steward deadwood --record`".to_owned());
+        steps.push(HOW_TO_END_A_FIRE.to_owned());
     }
     if let Some(Prescription { what, .. }) = maybe_done {
         steps.push(format!(

@@ -1,5 +1,7 @@
 //! Adds to a step's report what it wrote to the records, or would write.
 
+use crate::analysis::record_files::is_pending_record;
+use crate::fs::path::RepoPath;
 use crate::output::sheet::Sheet;
 use crate::text::printable;
 
@@ -8,6 +10,8 @@ use crate::text::printable;
 pub struct RecordChanges {
     /// These are the records that changed, relative to the root.
     pub paths: Vec<String>,
+    /// If the step wrote a pending record, this says why, in words that follow "because".
+    pub pending_because: Option<String>,
     /// This holds the changes as a redacted unified diff. Only a dry run has one.
     pub diff: Option<String>,
 }
@@ -45,7 +49,22 @@ impl RecordChanges {
         } else {
             "Recorded in"
         };
-        sheet.section(heading, &self.paths);
+
+        if let Some(reason) = &self.pending_because {
+            let lines = self
+                .paths
+                .iter()
+                .map(|path| format!("{path}, because {reason}"));
+            sheet.section(heading, lines);
+            return;
+        }
+
+        let (folded, written): (Vec<_>, Vec<_>) = self
+            .paths
+            .iter()
+            .partition(|path| is_pending_record(&RepoPath::new(path)));
+        sheet.section(heading, written);
+        sheet.section("Folded into those", folded);
     }
 
     fn diff_lines(&self, indent: &str) -> String {
@@ -65,6 +84,7 @@ mod tests {
     fn a_dry_run_shows_its_diff_in_both_formats() {
         let changes = RecordChanges {
             paths: vec!["a".into()],
+            pending_because: None,
             diff: Some("+new\n".into()),
         };
 

@@ -11,7 +11,7 @@ use crate::analysis::near_duplicates::NearDuplicates;
 use crate::forest::canopy::Canopy;
 use crate::forest::coppice::{CoppiceReview, ReviewedSuspect};
 use crate::forest::greenwood::PlantingAdvice;
-use crate::forest::records::{CycleStep, ForestryState, Prescription, Probe};
+use crate::forest::records::{CurrentSeason, CycleStep, ForestryState, Prescription, Probe};
 use crate::forest::revival::RevivalStatus;
 use crate::forest::undergrowth::Undergrowth;
 use crate::output::forest::RecordChanges;
@@ -112,7 +112,7 @@ struct LoadBearingJson<'a> {
 
 impl<'a> CanopyJson<'a> {
     /// Returns the JSON form of `canopy`, with what `state` adds to it.
-    pub fn new(canopy: &'a Canopy, state: &ForestryState) -> Self {
+    pub fn new(canopy: &'a Canopy, state: &ForestryState, season: &CurrentSeason) -> Self {
         let branches = canopy.branches.unpromoted.iter();
         let branches = branches.map(|(name, &unpromoted)| UnpromotedJson { name, unpromoted });
         let health = canopy.health.iter().map(|result| HealthJson {
@@ -130,7 +130,7 @@ impl<'a> CanopyJson<'a> {
         });
 
         Self {
-            season: state.current_season().name(),
+            season: season.name(),
             prescription: state.prescription(),
             branch: canopy.branch.as_deref(),
             unpushed: canopy.unpushed_commits,
@@ -168,6 +168,7 @@ struct SuspectJson<'a> {
 struct ConditionJson<'a> {
     text: &'a str,
     met: Option<bool>,
+    due: Option<String>,
 }
 
 impl<'a> CoppiceJson<'a> {
@@ -197,6 +198,7 @@ impl<'a> SuspectJson<'a> {
         let conditions = conditions.map(|condition| ConditionJson {
             text: &condition.text,
             met: condition.is_met,
+            due: condition.due.map(|day| day.to_string()),
         });
 
         Self {
@@ -304,7 +306,8 @@ impl<'a> GreenwoodJson<'a> {
 #[derive(Serialize)]
 pub struct MyceliumJson<'a> {
     season: &'static str,
-    why: String,
+    why: &'a str,
+    source: &'static str,
     sessions: u64,
     growth_since_deadwood: u64,
     last_runs: LastRunsJson<'a>,
@@ -323,13 +326,13 @@ struct LastRunsJson<'a> {
 
 impl<'a> MyceliumJson<'a> {
     /// Returns the JSON form of `state`.
-    pub fn new(state: &'a ForestryState) -> Self {
-        let current = state.current_season();
+    pub fn new(state: &'a ForestryState, current: &'a CurrentSeason) -> Self {
         Self {
             season: current.name(),
-            why: current.reason,
+            why: &current.reason,
+            source: current.source.name(),
             sessions: state.session_count(),
-            growth_since_deadwood: state.growth_since_deadwood(),
+            growth_since_deadwood: current.growth(),
             last_runs: LastRunsJson {
                 canopy: state.last_run(CycleStep::Canopy),
                 deadwood: state.last_run(CycleStep::Deadwood),

@@ -43,6 +43,23 @@ fn conditions_are_tested_against_the_working_tree() {
 }
 
 #[test]
+fn a_time_counts_from_the_day_of_archiving() {
+    let repo = two_files();
+    repo.run("steward deadwood --archive --path a.txt --revive-if 'in three months'");
+    assert_eq!(statuses(&repo), ["dormant"]);
+
+    let today = repo.forest("coppice")["suspects"][0]["archived"].take();
+    let backdated = repo
+        .read(ARCHIVE)
+        .replace(today.as_str().unwrap(), "2020-11-30");
+    repo.write(ARCHIVE, backdated);
+
+    let suspect = &repo.forest("coppice")["suspects"][0];
+    assert_eq!(suspect["status"], "due");
+    assert_eq!(suspect["conditions"][0]["due"], "2021-02-28");
+}
+
+#[test]
 fn only_a_reference_from_a_file_in_use_revives() {
     let repo = Repo::with_files(&[
         ("main.py", "print(1)\n"),

@@ -1,5 +1,6 @@
 //! These tests cover the steps and records of the forestry cycle.
 
+mod branches;
 mod canopy;
 mod commands;
 mod coppice;
@@ -9,6 +10,7 @@ mod greenwood;
 mod mycelium;
 mod prescribe;
 pub mod records;
+mod seasons;
 mod undergrowth;
 mod updates;
 mod user_text;

@@ -1,6 +1,6 @@
-//! These tests cover `steward forest mycelium`. The seasons have unit tests beside them.
+//! These tests cover `steward forest mycelium`. The seasons have tests of their own.
 
-use super::records::{STATE, two_files};
+use super::records::two_files;
 
 #[test]
 fn each_kind_of_session_is_counted_and_moves_the_season() {
@@ -19,18 +19,4 @@ fn each_kind_of_session_is_counted_and_moves_the_season() {
     for key in ["growth_sessions", "maintenance_sessions", "fire_sessions"] {
         assert_eq!(state[key], 1, "{key}");
     }
-}
-
-#[test]
-fn only_a_recorded_pass_ends_a_fire_season() {
-    let repo = two_files();
-    repo.write(STATE, r#"{"growth_sessions": 14}"#);
-    assert_eq!(repo.forest("mycelium record growth")["season"], "fire");
-
-    repo.run("steward deadwood && steward deadwood --record --dry-run");
-    assert_eq!(repo.forest("mycelium")["season"], "fire");
-
-    repo.run("steward deadwood --record");
-    assert_eq!(repo.forest("mycelium")["season"], "growth");
-    assert_eq!(repo.state()["growth_since_deadwood"], 0);
 }

@@ -94,6 +94,8 @@ fn an_update_changes_only_its_own_values() {
     repo.run("steward forest mycelium record growth");
 
     let new_end = r#",
+    "last_session": "NOW",
+    "growth_counted_at": "NOW",
     "growth_since_deadwood": 3,
     "recent_sessions": ["growth"],
     "current_season": "growth",

@@ -33,6 +33,15 @@ impl ArchiveEntry {
         }
     }
 
+    /// Returns the stand-in with the date on which its suspect was archived.
+    #[must_use]
+    pub fn archived_on(self, date: &str) -> Self {
+        Self {
+            archived: date.to_owned(),
+            ..self
+        }
+    }
+
     /// Returns the paths that the name may mean. The first is all of it, which may be one file's.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
         let parts = self

@@ -9,12 +9,13 @@ mod outline;
 
 use std::collections::HashSet;
 
+use jiff::civil::Date;
+use serde::{Deserialize, Serialize};
+
 pub use entry::{ArchiveEntry, SuspectIndex};
 use escape::{escape, has_heading_markup};
 use outline::Outline;
 
-use super::clock::today;
-use super::storable::storable;
 use crate::text::{count, printable};
 
 /// A new archive starts as this text.
@@ -29,6 +30,7 @@ pub struct Archive {
 
 /// `NewEntry` holds what the archive is to say of a new suspect. It holds unredacted words, so it
 /// has no `Debug`.
+#[derive(Serialize, Deserialize)]
 pub struct NewEntry {
     /// This is the suspect's path, which becomes the heading.
     pub name: String,
@@ -77,7 +79,7 @@ impl Archive {
     }
 
     /// Adds `entries` after the last one. A name that is given twice is added once.
-    pub fn add(&mut self, entries: &[NewEntry]) {
+    pub fn add(&mut self, entries: &[&NewEntry], day: Date) {
         if entries.is_empty() {
             return;
         }
@@ -86,7 +88,7 @@ impl Archive {
         let mut added = String::new();
         for entry in entries {
             if seen.insert(&entry.name) {
-                added += &render_entry(entry);
+                added += &render_entry(entry, day);
             }
         }
 
@@ -102,13 +104,10 @@ impl Archive {
     }
 
     /// Strikes the heading of `entry` through, and adds the reason below its other fields.
-    pub fn retire(&mut self, entry: &ArchiveEntry, reason: &str) {
+    pub fn retire(&mut self, entry: &ArchiveEntry, reason: &str, day: Date) {
         // The end is edited first, since changing the heading would move it.
-        let reason = escape(&storable(reason));
-        let review = format!(
-            "\n- **Coppice review**: {} — {reason} **RETIRED to DEADWOOD.**",
-            today()
-        );
+        let reason = escape(reason);
+        let review = format!("\n- **Coppice review**: {day} — {reason} **RETIRED to DEADWOOD.**");
         self.text.insert_str(entry.span.end, &review);
 
         let start = entry.span.start;
@@ -120,10 +119,10 @@ impl Archive {
     }
 
     /// Adds `review` to the end of the log, above any footer.
-    pub fn log(&mut self, review: &LoggedReview<'_>) {
+    pub fn log(&mut self, review: &LoggedReview<'_>, day: Date) {
         self.start_if_empty();
         let outline = Outline::parse(&self.text);
-        let review = render_review(review);
+        let review = render_review(review, day);
 
         if let Some(end) = outline.end_of_log() {
             self.text.insert_str(end, &review);
@@ -140,23 +139,23 @@ impl Archive {
     }
 }
 
-fn render_entry(entry: &NewEntry) -> String {
-    let mut text = format!("\n\n## {}\n", render_title(&storable(&entry.name)));
-    text += &render_field("Was connected to", &storable(&entry.connected_to));
-    text += &render_field("Why SUSPECT not DEAD", &storable(&entry.evidence));
-    text += &render_field("Revival conditions", &storable(&entry.conditions));
-    text += &render_field("Archived", &today());
+fn render_entry(entry: &NewEntry, day: Date) -> String {
+    let mut text = format!("\n\n## {}\n", render_title(&entry.name));
+    text += &render_field("Was connected to", &entry.connected_to);
+    text += &render_field("Why SUSPECT not DEAD", &entry.evidence);
+    text += &render_field("Revival conditions", &entry.conditions);
+    text += &render_field("Archived", &day.to_string());
     text += &render_field("Archived by", "steward deadwood");
     text
 }
 
-fn render_review(review: &LoggedReview<'_>) -> String {
-    let mut text = format!("\n\n### Review: {} (steward coppice)\n", today());
+fn render_review(review: &LoggedReview<'_>, day: Date) -> String {
+    let mut text = format!("\n\n### Review: {day} (steward coppice)\n");
     text += &render_field("Evaluated", &count(review.evaluated, "item"));
     text += &render_field("Promoted", &count_and_name(review.promoted));
     text += &render_field("Retired", &count_and_name(review.retired));
     if let Some(reason) = review.reason {
-        text += &render_field("Reason", &storable(reason));
+        text += &render_field("Reason", reason);
     }
     text
 }
@@ -179,7 +178,7 @@ fn count_and_name(names: &[String]) -> String {
     if names.is_empty() {
         return "0".to_owned();
     }
-    format!("{} — {}", names.len(), storable(&names.join(", ")))
+    format!("{} — {}", names.len(), names.join(", "))
 }
 
 #[cfg(test)]
@@ -207,13 +206,8 @@ mod tests {
         let names = ["a.txt", "Archive", "__init__.py", "~~b~~", "[id].tsx"];
         let mut archive = Archive::default();
 
-        archive.add(
-            &[names, names]
-                .concat()
-                .into_iter()
-                .map(new_entry)
-                .collect::<Vec<_>>(),
-        );
+        let added = names.map(new_entry);
+        archive.add(&[added.each_ref(), added.each_ref()].concat(), Date::ZERO);
 
         let entries = archive.entries();
         let read: Vec<_> = entries.iter().map(|entry| &entry.name).collect();
@@ -226,7 +220,7 @@ mod tests {
     fn adding_nothing_starts_no_archive() {
         let mut archive = Archive::default();
 
-        archive.add(&[]);
+        archive.add(&[], Date::ZERO);
 
         assert_eq!(archive.text(), "");
     }
@@ -241,7 +235,7 @@ mod tests {
         assert_eq!(entries.len(), 1);
 
         archive.remove(&entries[0]);
-        archive.log(&EMPTY_REVIEW);
+        archive.log(&EMPTY_REVIEW, Date::ZERO);
 
         let expected_start = format!("{above}{footer}\n## Coppice Log\n\n### Review: ");
         assert!(

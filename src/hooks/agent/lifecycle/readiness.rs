@@ -11,8 +11,8 @@ use super::context::HookContext;
 use super::{breadcrumb, policy, providers};
 use crate::analysis::disk::Disk;
 use crate::config::GitHook;
-use crate::forest::records::{ForestryState, STATE};
-use crate::fs::path::RepoPath;
+use crate::forest::records::{RecordAccess, Records};
+use crate::git::Repo;
 use crate::memory::entries::{HANDOFF, LESSON};
 use crate::memory::{Memory, sections};
 use crate::providers::ProviderEvent;
@@ -57,13 +57,15 @@ pub fn describe(context: &HookContext<'_>) -> Option<String> {
         block.line("Gates", &gates);
     });
 
-    let disk = Disk::new(context.root);
-    add_forestry(&disk, &mut block);
+    if let Err(error) = add_forestry(repo, &mut block) {
+        tracing::info!("the season is left out: {error:#}");
+        block.leave_out("the forestry records, which cannot be read");
+    }
     context.add_from_memory(&mut block, |memory, block| {
         add_lessons(memory, block)?;
         add_last_session(context, memory, block)
     });
-    add_session_state(&disk, &mut block);
+    add_session_state(&Disk::new(context.root), &mut block);
 
     let source = context.request.source.clone();
     providers::add_output(context, ProviderEvent::Start { source }, &mut block);
@@ -79,34 +81,14 @@ fn describe_host_gate(context: &HookContext<'_>) -> &'static str {
 }
 
 /// Adds the season, and the prescription if there is one.
-fn add_forestry(disk: &Disk, block: &mut ContextBlock<'_>) {
-    let Some(state) = read_forestry_state(disk) else {
-        block.leave_out(&format!("{STATE}, which cannot be read"));
-        return;
-    };
+fn add_forestry(repo: &Repo, block: &mut ContextBlock<'_>) -> Result<()> {
+    let records = Records::open(repo, RecordAccess::Read)?;
+    block.line("Season", records.season()?.name());
 
-    let season = state.current_season().season;
-    block.line("Season", season.name());
-
-    if let Some(prescription) = state.prescription() {
-        let mut text = format!(
-            "{}. Done when: {}",
-            prescription.what, prescription.done_when
-        );
-        if !prescription.not_today.is_empty() {
-            text += &format!(". Not today: {}", prescription.not_today.join("; "));
-        }
-        block.line("Prescription", &text);
+    if let Some(prescription) = records.state().prescription() {
+        block.line("Prescription", &prescription.summary());
     }
-}
-
-/// Returns the state, which is the default if there is no file, or `None` if it cannot be parsed.
-fn read_forestry_state(disk: &Disk) -> Option<ForestryState> {
-    let path = disk.real_path(&RepoPath::new(STATE));
-    match path.and_then(|path| disk.text(&path)) {
-        Some(text) => ForestryState::parse(&text).ok(),
-        None => Some(ForestryState::default()),
-    }
+    Ok(())
 }
 
 fn add_lessons(memory: &Memory, block: &mut ContextBlock<'_>) -> Result<()> {
