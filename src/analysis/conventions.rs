@@ -304,9 +304,16 @@ fn is_year(word: &str) -> bool {
     word.starts_with("20") && is_number(word, 4)
 }
 
-/// Returns whether `word` is a month's name, or at least its first three letters.
+/// Returns the number of the month that `word` names in lower case, by its first three letters or more.
+pub fn month_number(word: &str) -> Option<i8> {
+    let (number, _) = (1..)
+        .zip(MONTHS)
+        .find(|(_, name)| word.len() >= 3 && name.starts_with(word))?;
+    Some(number)
+}
+
 fn is_month(word: &str) -> bool {
-    word.len() >= 3 && MONTHS.iter().any(|month| month.starts_with(word))
+    month_number(word).is_some()
 }
 
 /// Returns whether `word` starts with a `v` and a number, or with three numbers joined by dots.

@@ -36,6 +36,7 @@ pub mod releases;
 pub mod removal_history;
 pub mod rules;
 pub mod site;
+pub mod spelled_numbers;
 pub mod staleness;
 pub mod task_files;
 #[cfg(test)]

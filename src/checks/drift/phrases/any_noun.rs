@@ -6,8 +6,9 @@
 use super::lead_in;
 use super::phrase::{Phrase, Wording};
 use super::prose::{MAX_MODIFIERS, YEARS};
-use super::tokens::{TokenLine, parse_number, parse_spelled_number};
+use super::tokens::{TokenLine, parse_number};
 use crate::analysis::conventions::WORDS;
+use crate::analysis::spelled_numbers::parse_spelled_number;
 
 /// After one of these, a number is an estimate, a limit, a price or a part of something.
 const INEXACT_LEADS: [&str; 21] = [

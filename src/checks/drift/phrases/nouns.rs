@@ -5,8 +5,8 @@ use std::ops::Range;
 use aho_corasick::AhoCorasick;
 use anyhow::Result;
 
-use super::tokens::parse_spelled_number;
 use crate::analysis::inventory::InventoryKind;
+use crate::analysis::spelled_numbers::parse_spelled_number;
 use crate::checks::drift::limits::MAX_COUNT_LINE;
 use crate::config::Count;
 use crate::text::{line_around, line_range_around};

@@ -2,44 +2,13 @@
 
 use std::ops::Range;
 
-const SPELLED_NUMBERS: [&str; 19] = [
-    "two",
-    "three",
-    "four",
-    "five",
-    "six",
-    "seven",
-    "eight",
-    "nine",
-    "ten",
-    "eleven",
-    "twelve",
-    "thirteen",
-    "fourteen",
-    "fifteen",
-    "sixteen",
-    "seventeen",
-    "eighteen",
-    "nineteen",
-    "twenty",
-];
-
-/// "One" is left out of [`SPELLED_NUMBERS`], because it is more often a pronoun.
-const FIRST_SPELLED_NUMBER: usize = 2;
+use crate::analysis::spelled_numbers::parse_spelled_number;
 
 /// A count has at most this many characters, as `99,999` does.
 const MAX_NUMBER_LENGTH: usize = 6;
 
 /// An escape in a URL, such as `%20`, has this many bytes.
 const ESCAPE_LENGTH: usize = 3;
-
-/// Returns the number from two to twenty that `word` spells, in any letter case.
-pub fn parse_spelled_number(word: &[u8]) -> Option<usize> {
-    let index = SPELLED_NUMBERS
-        .iter()
-        .position(|number| word.eq_ignore_ascii_case(number.as_bytes()))?;
-    Some(FIRST_SPELLED_NUMBER + index)
-}
 
 /// Returns the count that `word` writes. `1,200` and `six` are counts; `1,2` and `007` are not.
 pub fn parse_number(word: &str) -> Option<usize> {
