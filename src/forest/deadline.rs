@@ -5,6 +5,9 @@
 use jiff::Span;
 use jiff::civil::Date;
 
+use crate::analysis::conventions::month_number;
+use crate::analysis::spelled_numbers::parse_spelled_number;
+
 /// A condition may open with these, as "Look at it again in a year" does.
 const LEAD_WORDS: [&str; 17] = [
     "revive",
@@ -33,7 +36,8 @@ const PROVISO_WORDS: [&str; 2] = ["if", "unless"];
 
 /// One of these may come before a length of time.
 const SPAN_PREPOSITIONS: [&str; 3] = ["in", "after", "for"];
-const SPAN_QUALIFIERS: [&str; 4] = ["at least", "more than", "over", "another"];
+/// "Least" stands alone where its "at" was skipped among the [`LEAD_WORDS`].
+const SPAN_QUALIFIERS: [&str; 5] = ["at least", "least", "more than", "over", "another"];
 const SPAN_ENDINGS: [&str; 14] = [
     "",
     "time",
@@ -51,44 +55,8 @@ const SPAN_ENDINGS: [&str; 14] = [
     "since archiving",
 ];
 
-const NUMBER_WORDS: [&str; 20] = [
-    "one",
-    "two",
-    "three",
-    "four",
-    "five",
-    "six",
-    "seven",
-    "eight",
-    "nine",
-    "ten",
-    "eleven",
-    "twelve",
-    "thirteen",
-    "fourteen",
-    "fifteen",
-    "sixteen",
-    "seventeen",
-    "eighteen",
-    "nineteen",
-    "twenty",
-];
 const TENS_WORDS: [&str; 8] = [
     "twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety",
-];
-const MONTH_NAMES: [&str; 12] = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
 ];
 
 /// A `Deadline` is the day from which a condition of time holds.
@@ -188,7 +156,10 @@ fn number(word: &str) -> Option<i64> {
         return Some(digits.into());
     }
 
-    let small = |word| ordinal_in(&NUMBER_WORDS, word);
+    let small = |word: &str| match word {
+        "one" => Some(1),
+        _ => i64::try_from(parse_spelled_number(word.as_bytes())?).ok(),
+    };
     let tens = |word| Some((ordinal_in(&TENS_WORDS, word)? + 1) * 10);
     match word.split_once('-') {
         Some((first, second)) => Some(tens(first)? + small(second).filter(|ones| *ones < 10)?),
@@ -276,13 +247,9 @@ fn year(word: &str) -> Option<i16> {
     word.parse().ok().filter(|year| (2000..2100).contains(year))
 }
 
-/// Reads the name of a month, or its first three letters or more.
+/// Reads the name of a month, which may be shortened as in `sept.`.
 fn month(word: &str) -> Option<i8> {
-    let word = word.trim_end_matches('.');
-    let (number, _) = (1..)
-        .zip(MONTH_NAMES)
-        .find(|(_, name)| word.len() >= 3 && name.starts_with(word))?;
-    Some(number)
+    month_number(word.trim_end_matches('.'))
 }
 
 #[cfg(test)]
