@@ -252,10 +252,16 @@ fn help_of_group(members: &[Member]) -> String {
 /// Returns the first member, which now names the others' places and carries all their fixes.
 fn merge_group(group: &str, members: Vec<Member>) -> Option<RawFinding> {
     let help = help_of_group(&members);
+    let mut parts = Vec::new();
+    if members.len() > 1 {
+        parts.extend(members.iter().map(|member| member.raw.finding.clone()));
+    }
+
     let mut members = members.into_iter().map(|member| member.raw);
     let mut merged = members.next()?;
     let first = &mut merged.finding;
     first.help = help;
+    first.parts = parts;
 
     let mut listed = HashSet::from([(first.path.clone(), first.line)]);
     for RawFinding { finding, .. } in members {

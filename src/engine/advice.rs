@@ -16,6 +16,9 @@ use crate::git::{BRANCHES, Oid, Repo, short_id};
 use crate::scope::{self, Scope, ScopeKind, Update, short_name};
 use crate::text::shell_quote;
 
+/// Followed by a list of codes, this command applies their fixes to files that are already pushed.
+pub const FIX_PUBLISHED: &str = "steward check --all --fix --only ";
+
 /// One command gives the subjects of up to this many commits. With more, each gets its own.
 const MAX_SUBJECTS_IN_COMMAND: usize = 5;
 
@@ -24,8 +27,10 @@ const SUBJECT_PLACEHOLDER: &str = "SUBJECT";
 
 const REVOKE: &str = "revoke it with its issuer, as it has been pushed";
 
+/// This ends the help for a commit that is already pushed.
+///
 /// A rebase is not suggested, because it would write a committed `.env` over the one on disk.
-const FOR_PUSHED_COMMIT: &str = "The commit is already pushed, so `steward fix` leaves it. To \
+pub const FOR_PUSHED_COMMIT: &str = "The commit is already pushed, so `steward fix` leaves it. To \
      replace the branch's commits, run `git reset --soft BASE`, where BASE is the commit that they \
      build on; then commit again, and push with `--force-with-lease`";
 
@@ -190,7 +195,7 @@ impl<'a> Advisor<'a> {
         }
 
         // Once a commit is pushed, its findings are pre-existing in every clone.
-        format!("steward check --all --fix --only {}", raw.finding.code)
+        format!("{FIX_PUBLISHED}{}", raw.finding.code)
     }
 
     fn is_error(&self, finding: &Finding) -> bool {

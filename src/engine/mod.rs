@@ -32,6 +32,7 @@ mod waivers;
 
 use anyhow::Result;
 
+pub use advice::{FIX_PUBLISHED, FOR_PUSHED_COMMIT};
 pub use options::{NOT_IN_ONLY, Options, SKIP_VARIABLE};
 pub use push::check_push;
 pub use report::{CheckResult, Report, Status, Verdict, redacted};

@@ -25,6 +25,8 @@ pub struct Options {
     skipped: Vec<SkippedName>,
     /// If this is set, pre-existing findings are listed too.
     pub all: bool,
+    /// If this is set, the report also holds the new findings that an allowance accepted.
+    pub lists_accepted: bool,
     /// If this is set, warnings fail the run.
     pub strict: bool,
     /// If this is set, the repository's own commands may run.

@@ -20,6 +20,8 @@ pub struct Report {
     pub findings: Vec<Finding>,
     /// An allowance accepted this many findings.
     pub accepted: usize,
+    /// These are the new ones among them, if the options ask for them.
+    pub accepted_findings: Vec<Finding>,
     /// This is the number of pre-existing findings, if the run counted them without listing them.
     pub pre_existing: Option<usize>,
     /// Notes are remarks that are not findings.
@@ -158,6 +160,7 @@ pub fn redacted(finding: &Finding, redactor: &Redactor) -> Finding {
     }
 
     let source_line = finding.source_line.as_ref();
+    let parts = finding.parts.iter();
     Finding {
         message: redact(&finding.message),
         help: redact(&finding.help),
@@ -170,6 +173,7 @@ pub fn redacted(finding: &Finding, redactor: &Redactor) -> Finding {
         submodule: finding.submodule.as_ref().map(redact_path),
         source_line: source_line.map(|line| redactor.redact_source_line(line)),
         also,
+        parts: parts.map(|part| redacted(part, redactor)).collect(),
         reference: finding.reference.as_ref().map(redact),
         commands: finding.commands.iter().map(redact).collect(),
         ..finding.clone()

@@ -132,6 +132,9 @@ impl<'a> Run<'a> {
             checks: checks.collect(),
             findings: parallel::map(&triage.findings, |finding| redacted(finding, redactor)),
             accepted: triage.accepted,
+            accepted_findings: parallel::map(&triage.accepted_findings, |finding| {
+                redacted(finding, redactor)
+            }),
             // The count would be too low if something went unread.
             pre_existing: if is_complete {
                 triage.pre_existing

@@ -18,6 +18,8 @@ pub struct Triage {
     pub findings: Vec<Finding>,
     /// An allowance accepted this many findings.
     pub accepted: usize,
+    /// These are the new ones among them, if the options ask for them.
+    pub accepted_findings: Vec<Finding>,
     /// This many pre-existing findings are left out of `findings`, if the run counts them.
     pub pre_existing: Option<usize>,
 }
@@ -105,6 +107,7 @@ impl<'a> Suppression<'a> {
         let mut findings: Vec<Finding> = Vec::new();
         let mut positions: HashMap<FindingKey<'_>, usize> = HashMap::new();
         let mut accepted = HashSet::new();
+        let mut accepted_findings = Vec::new();
         let mut pre_existing = HashSet::new();
         for raw in candidates {
             let key = FindingKey::new(&raw.finding, self.scope.kind);
@@ -112,7 +115,10 @@ impl<'a> Suppression<'a> {
                 Ruling::Stands(severity) => severity,
                 Ruling::Off => continue,
                 Ruling::Allowed | Ruling::Waived => {
-                    accepted.insert(key);
+                    let is_first = accepted.insert(key);
+                    if is_first && options.lists_accepted && raw.is_new() {
+                        accepted_findings.push(raw.finding.clone());
+                    }
                     continue;
                 }
             };
@@ -135,6 +141,7 @@ impl<'a> Suppression<'a> {
         Triage {
             findings,
             accepted: accepted.len(),
+            accepted_findings,
             pre_existing: counts_pre_existing.then_some(pre_existing.len()),
         }
     }

@@ -2,6 +2,7 @@
 
 mod allow_comment;
 mod catalog;
+mod cause;
 mod code;
 mod fix;
 mod member;
@@ -13,6 +14,7 @@ mod unchecked;
 pub use allow_comment::AllowComment;
 pub(crate) use catalog::codes;
 pub use catalog::{Catalog, CheckCodes};
+pub use cause::Cause;
 pub use code::{Code, check_of};
 pub use fix::Fix;
 pub use member::Member;
@@ -49,6 +51,10 @@ pub struct Finding {
     pub source_line: Option<SourceLine>,
     /// These other paths and lines have the same problem.
     pub also: Vec<(RepoPath, Option<usize>)>,
+    /// If this finding stands for a group, these are the findings of the group, one for each place.
+    pub parts: Vec<Finding>,
+    /// Findings that share a cause are one item in a pull request's comment.
+    pub cause: Option<Cause>,
     /// This is the full id of the commit that has the problem.
     pub commit: Option<String>,
     /// This is the destination ref of the push that carries the problem.
@@ -87,6 +93,8 @@ impl Finding {
             submodule: None,
             source_line: None,
             also: Vec::new(),
+            parts: Vec::new(),
+            cause: None,
             commit: None,
             reference: None,
             commands: Vec::new(),
@@ -128,6 +136,14 @@ impl Finding {
     pub fn in_commit(self, commit: Option<impl ToString>) -> Self {
         Self {
             commit: commit.map(|id| id.to_string()),
+            ..self
+        }
+    }
+
+    /// Sets what this finding may have in common with others.
+    pub fn caused_by(self, cause: Cause) -> Self {
+        Self {
+            cause: Some(cause),
             ..self
         }
     }

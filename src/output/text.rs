@@ -276,6 +276,7 @@ mod tests {
                 .map(|(name, status)| CheckResult { name, status })
                 .collect(),
             findings,
+            accepted_findings: Vec::new(),
             accepted: 0,
             pre_existing: None,
             notes: Vec::new(),

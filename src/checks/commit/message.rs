@@ -6,13 +6,16 @@ use super::codes::{FORMAT, LENGTH, TRAILER, UNFINISHED};
 use super::trailer::{SIGN_OFF, has_filled_trailer, has_trailer};
 use super::{autosquash, body, generated, style, subject, suggestion};
 use crate::config::{self, CommitRules, Config, trailer_keys};
-use crate::finding::{Code, Finding, Repair, Severity};
+use crate::finding::{Cause, Code, Finding, Repair, Severity};
 use crate::git::{Commit, Repo};
 use crate::secrets::Redactor;
 use crate::text;
 
 /// A message quotes this many characters of a subject.
 const QUOTED_LENGTH: usize = 72;
+
+/// This is the help for several subjects that have one fault.
+const REWORD_EACH: &str = "reword each subject";
 
 /// A `BranchRole` is the kind of branch that a commit is going to.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -133,7 +136,9 @@ impl MessageCheck<'_> {
                 let message =
                     format!("a line of the body has {length} characters; the limit is {limit}");
                 let found = finding(LENGTH, commit, "body", message, "wrap it".to_owned());
-                findings.push(found.repaired_by(Repair::Reflow));
+                let fault = format!("a line of the body has more than {limit} characters");
+                let cause = Cause::fault(fault, "wrap each");
+                findings.push(found.repaired_by(Repair::Reflow).caused_by(cause));
             }
         }
         findings
@@ -177,7 +182,13 @@ impl MessageCheck<'_> {
             };
         }
 
-        let mut found = finding(UNFINISHED, commit, "", message, help).repaired_by(repair);
+        let cause = Cause::fault(
+            "the commit is meant to be folded into another",
+            "fold each in",
+        );
+        let mut found = finding(UNFINISHED, commit, "", message, help)
+            .repaired_by(repair)
+            .caused_by(cause);
         if self.branch_role == BranchRole::Topic {
             found.help = format!("before it is merged, {}", found.help);
             found = found.with_severity(Severity::Warning);
@@ -193,7 +204,9 @@ impl MessageCheck<'_> {
             subject::expected(self.rules)
         );
 
+        let fault = format!("the subject is not {}", subject::expected(self.rules));
         self.needs_rewording(commit, "", message)
+            .caused_by(Cause::fault(fault, REWORD_EACH))
     }
 
     fn wrong_style(&self, commit: &Commit) -> Finding {
@@ -204,7 +217,10 @@ impl MessageCheck<'_> {
             text::shorten(&redacted, QUOTED_LENGTH),
             text::join_with_and(&flaws)
         );
+
+        let fault = format!("the subject {}", text::join_with_and(&flaws));
         self.needs_rewording(commit, "style", message)
+            .caused_by(Cause::fault(fault, REWORD_EACH))
     }
 
     fn needs_rewording(&self, commit: &Commit, detail: &str, message: String) -> Finding {
@@ -224,7 +240,11 @@ impl MessageCheck<'_> {
         if let Some(shorter) = &suggestion {
             help += &format!(", leaving, say, \"{shorter}\"");
         }
-        finding(LENGTH, commit, "", message, help).repaired_by(Repair::Reword { suggestion })
+
+        let fault = format!("the subject has more than {limit} characters");
+        finding(LENGTH, commit, "", message, help)
+            .repaired_by(Repair::Reword { suggestion })
+            .caused_by(Cause::fault(fault, REWORD_EACH))
     }
 
     /// Returns a subject that has the right form, style and length, and is as like `written` as can be.

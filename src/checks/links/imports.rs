@@ -16,7 +16,7 @@ use crate::analysis::tree::{Resolution, Tree};
 use crate::analysis::{conventions, instructions};
 use crate::checks::outcome::{Origin, Outcome};
 use crate::checks::tip_findings::Instance;
-use crate::finding::{Finding, Fix};
+use crate::finding::{Cause, Finding, Fix};
 use crate::fs::path::RepoPath;
 use crate::hosts;
 use crate::text::MAX_LINE_LENGTH;
@@ -165,7 +165,8 @@ impl DeadImport {
         let offset = self.import.offset;
         let line = page.line_number(offset);
         let mut finding = Finding::new(codes::BROKEN, self.identity().as_bytes(), message, help)
-            .at(&self.page, Some(line));
+            .at(&self.page, Some(line))
+            .caused_by(Cause::MissingPath(self.target.clone()));
         if is_sure
             && let Some(after) = replacement
             && naming::needs_no_quotes(&after)

@@ -14,7 +14,7 @@ use crate::analysis::tip::Tip;
 use crate::analysis::tree::{Resolution, Tree};
 use crate::checks::outcome::Outcome;
 use crate::checks::tip_findings::Instance;
-use crate::finding::Finding;
+use crate::finding::{Cause, Finding};
 use crate::fs::path::RepoPath;
 use crate::text;
 
@@ -78,7 +78,9 @@ fn find_dead(tip: &Tip<'_>, tree: &Tree<'_>, manifest: &RepoPath) -> Result<Vec<
         let message = format!("lists `{written}`, which {history}");
         let finding = Finding::new(codes::BROKEN, identity.as_bytes(), message, help);
         instances.push(Instance {
-            finding: finding.at(manifest, line),
+            finding: finding
+                .at(manifest, line)
+                .caused_by(Cause::MissingPath(target.clone())),
             group: format!("listed {target}"),
             cause: Some(format!("listed in {manifest}")),
         });

@@ -13,6 +13,7 @@ use crate::analysis::absence;
 use crate::analysis::tip::Tip;
 use crate::analysis::tree::{Resolution, Tree};
 use crate::checks::tip_findings::Instance;
+use crate::finding::Cause;
 use crate::fs::path::RepoPath;
 use crate::text;
 
@@ -108,6 +109,7 @@ pub fn check(
         ),
         help,
         replacement,
+        missing: Some(Cause::MissingPath(target.clone())),
         group: target.to_string(),
         cause: history.cause(),
     };

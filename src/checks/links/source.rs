@@ -11,7 +11,7 @@ use crate::analysis::rules::{RuleFormat, copies};
 use crate::analysis::staleness::{self, Mention};
 use crate::analysis::tree::Tree;
 use crate::checks::tip_findings::Instance;
-use crate::finding::{Code, Finding, Fix};
+use crate::finding::{Cause, Code, Finding, Fix};
 use crate::fs::path::RepoPath;
 use crate::git::{TreeItem, TreeListing};
 
@@ -60,6 +60,8 @@ pub struct DeadReference {
     pub help: String,
     /// This is what `--fix` writes in place of the reference.
     pub replacement: Option<String>,
+    /// This is what it has in common with the references of other kinds to the same thing.
+    pub missing: Option<Cause>,
     /// This key is equal for copies of one problem.
     pub group: String,
     /// This key stands for the commit that broke it. Without one, the page is taken for the cause.
@@ -178,6 +180,7 @@ impl<'a, 'r> SourcePage<'a, 'r> {
         let identity = format!("{}\0{written}", self.path);
         let mut finding = Finding::new(dead.code, identity.as_bytes(), dead.message, dead.help)
             .at(&self.path, Some(line));
+        finding.cause = dead.missing;
 
         // The parser undoes escapes, so a link's target may not be in the text as it is.
         if let Some(after) = dead.replacement

@@ -4,7 +4,7 @@ use super::codes;
 use crate::analysis::inventory::Inventory;
 use crate::analysis::inventory::omissions::Omission;
 use crate::checks::tip_findings::Instance;
-use crate::finding::Finding;
+use crate::finding::{Cause, Finding};
 
 /// Returns a finding for each component or plugin that a manifest leaves out.
 pub fn find(inventory: &Inventory) -> Vec<Instance> {
@@ -25,7 +25,9 @@ fn report(omission: &Omission) -> Instance {
     let help = format!("list {extent} in that manifest, as its neighbours are");
     let finding = Finding::new(codes::UNLISTED, extent.bytes(), message, help);
     Instance {
-        finding: finding.at(&omission.path, None),
+        finding: finding
+            .at(&omission.path, None)
+            .caused_by(Cause::Listing(kind)),
         group: format!("{manifest}\0{kind}"),
         cause: None,
     }

@@ -8,7 +8,7 @@ use crate::checks::drift::claims::Claim;
 use crate::checks::drift::codes;
 use crate::checks::outcome::Origin;
 use crate::config::FILE;
-use crate::finding::{Finding, Fix, Severity, SourceLine};
+use crate::finding::{Cause, Finding, Fix, Severity, SourceLine};
 use crate::fs::path::RepoPath;
 
 /// A `WrongCount` is a claim that is reported.
@@ -132,6 +132,14 @@ fn finding_with(wrong: &WrongCount, message: String, help: String) -> Finding {
     let mut finding = Finding::new(codes::COUNT, wrong.key.as_bytes(), message, help)
         .with_severity(severity)
         .at(&claim.path, Some(claim.line_number));
+
+    // A list that is miscounted has nothing to do with any other page.
+    if wrong.counted != Counted::List {
+        finding = finding.caused_by(Cause::Count {
+            noun: claim.phrase.noun.clone(),
+            actual: wrong.actual,
+        });
+    }
 
     // A claim that wraps holds the next line too.
     let line = claim.line.lines().next().unwrap_or_default();

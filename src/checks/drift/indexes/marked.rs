@@ -18,7 +18,7 @@ use crate::analysis::tree::Tree;
 use crate::checks::drift::limits::MAX_PER_FILE;
 use crate::checks::drift::{codes, files};
 use crate::checks::outcome::Outcome;
-use crate::finding::{Finding, Fix};
+use crate::finding::{Cause, Finding, Fix};
 use crate::fs::path::RepoPath;
 use crate::{parallel, text};
 
@@ -149,7 +149,9 @@ impl MarkedIndex<'_> {
 
         let identity = written.concat() + &wanted.concat();
         let message = format!("this index of {} is out of date", kind.plural());
-        let mut finding = self.finding(&identity, &message, "write the index afresh");
+        let mut finding = self
+            .finding(&identity, &message, "write the index afresh")
+            .caused_by(Cause::Listing(kind.singular()));
         finding.fixes.push(Fix::Text {
             path: self.path.clone(),
             line: self.line_number + 1,

@@ -11,7 +11,7 @@ use crate::analysis::tip::Tip;
 use crate::checks::drift::codes;
 use crate::checks::drift::paid_tier::PaidTier;
 use crate::checks::outcome::{Origin, Outcome};
-use crate::finding::Finding;
+use crate::finding::{Cause, Finding};
 use crate::fs::path::RepoPath;
 use crate::text;
 
@@ -119,7 +119,11 @@ impl IndexReport<'_> {
             `{CLOSING}` for `--fix` to keep"
         );
         let finding = Finding::new(codes::INDEX, identity.as_bytes(), message, help);
-        Some(finding.at(self.path, Some(self.index.first_line)))
+        Some(
+            finding
+                .at(self.path, Some(self.index.first_line))
+                .caused_by(self.cause()),
+        )
     }
 
     /// Returns the finding for the unknown entries of one `origin`, if there are any.
@@ -146,7 +150,11 @@ impl IndexReport<'_> {
         );
         let help = "remove the entry, or correct its name".into();
         let finding = Finding::new(codes::INDEX, identity.as_bytes(), message, help);
-        Some(finding.at(self.path, Some(line)))
+        Some(finding.at(self.path, Some(line)).caused_by(self.cause()))
+    }
+
+    fn cause(&self) -> Cause {
+        Cause::Listing(self.index.kind.singular())
     }
 }
 

@@ -11,7 +11,7 @@ use crate::analysis::staleness::Mention;
 use crate::analysis::timeline::Proof;
 use crate::checks::drift::codes;
 use crate::checks::tip_findings::Instance;
-use crate::finding::{Finding, Fix};
+use crate::finding::{Cause, Finding, Fix};
 use crate::fs::path::RepoPath;
 
 /// The text within this many bytes of a line is read together with it.
@@ -74,8 +74,9 @@ pub fn stale_name(
     };
     let identity = format!("{}\0{}", mention.path, name.text);
     let line = page.line_number(mention.offset);
-    let mut finding =
-        Finding::new(code, identity.as_bytes(), message, help).at(mention.path, Some(line));
+    let mut finding = Finding::new(code, identity.as_bytes(), message, help)
+        .at(mention.path, Some(line))
+        .caused_by(Cause::MissingName(name.text.clone()));
 
     // A passage that has both names may tell of the rename, so only its author can correct it.
     let passage = line_span.start.saturating_sub(PASSAGE_REACH)..line_span.end + PASSAGE_REACH;

@@ -7,7 +7,7 @@ use crate::analysis::versions::{Declaration, Version};
 use crate::checks::drift::codes;
 use crate::checks::outcome::Origin;
 use crate::checks::tip_findings::Instance;
-use crate::finding::{Finding, Fix, SourceLine};
+use crate::finding::{Cause, Finding, Fix, SourceLine};
 use crate::fs::path::RepoPath;
 
 /// A `LeftBehind` is a place that states a version which its manifest no longer has.
@@ -86,7 +86,11 @@ impl LeftBehind {
         let identity = format!("{}\0{}\0{stated}", mention.path, source.root);
         let identity = format!("{identity}\0{}", mention.line.trim());
         let mut finding = Finding::new(codes::VERSION, identity.as_bytes(), message, help)
-            .at(&mention.path, Some(mention.line_number));
+            .at(&mention.path, Some(mention.line_number))
+            .caused_by(Cause::fault(
+                format!("an old version is stated, and {manifest} is at {current}"),
+                format!("change each to {current}, where the two are meant to agree"),
+            ));
         finding.source_line = SourceLine::new(&mention.line, Some(mention.spans[0].clone()));
 
         if self.is_certain {

@@ -15,6 +15,7 @@ use crate::checks::links::destination::{LinkDestination, decode_anchor};
 use crate::checks::links::source::{DeadReference, SourcePage, Unresolved};
 use crate::checks::links::{codes, routes};
 use crate::checks::tip_findings::Instance;
+use crate::finding::Cause;
 use crate::fs::path::RepoPath;
 
 /// No heading is suggested from a page with more than this many, since each is tried for each link.
@@ -32,12 +33,21 @@ pub fn check(tip: &Tip<'_>, source: &SourcePage<'_, '_>, link: &Unresolved) -> R
         message: format!("links to `#{anchor}`, a heading that {page_name} does not have"),
         help: "link to a heading that is there, or remove the link".into(),
         replacement: None,
+        missing: None,
         group: String::new(),
         cause: None,
     };
     let Some(found) = routes::linked_page(source, file)? else {
         return Ok(source.report(link, dead));
     };
+
+    dead.missing = Some(Cause::fault(
+        format!(
+            "links to `#{anchor}`, a heading that {} does not have",
+            found.path
+        ),
+        "link to a heading that is there",
+    ));
 
     // A page's own table of contents goes stale as a whole.
     dead.group = if file.is_empty() {

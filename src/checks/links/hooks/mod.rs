@@ -18,7 +18,7 @@ use crate::analysis::tip::Tip;
 use crate::analysis::tree::{Resolution, Tree};
 use crate::checks::outcome::Outcome;
 use crate::checks::tip_findings::Instance;
-use crate::finding::{Finding, Fix};
+use crate::finding::{Cause, Finding, Fix};
 use crate::fs::path::RepoPath;
 use crate::text::MAX_LINE_LENGTH;
 
@@ -213,8 +213,9 @@ impl<'a, 'r> HookSettingsFile<'a, 'r> {
         let first_offset = self.offsets_of(written).next();
         let line = first_offset.map(|offset| self.content.line_number(offset));
 
-        let mut finding =
-            Finding::new(codes::HOOK, &identity, message, help).at(&self.source.path, line);
+        let mut finding = Finding::new(codes::HOOK, &identity, message, help)
+            .at(&self.source.path, line)
+            .caused_by(Cause::MissingPath(script.clone()));
         // In a marketplace, another entry may mean a script of its own by the same words.
         if let Some(replacement) = replacement
             && self.source.entry.is_none()

@@ -23,6 +23,7 @@ use crate::analysis::tip::Tip;
 use crate::analysis::tree::Resolution;
 use crate::analysis::{absence, instructions, staleness};
 use crate::checks::tip_findings::Instance;
+use crate::finding::Cause;
 use crate::fs::path::RepoPath;
 use mentions::Usage;
 use removed::RemovedPath;
@@ -169,6 +170,7 @@ fn diagnose(
         message: format!("names `{}`, which {history}", mention.written),
         help,
         replacement,
+        missing: Some(Cause::MissingPath(path.clone())),
         group: path.to_string(),
         cause: history.cause(),
     }

@@ -24,6 +24,7 @@ use crate::analysis::tip::Tip;
 use crate::analysis::tree::Resolution;
 use crate::checks::outcome::Origin;
 use crate::checks::tip_findings::Instance;
+use crate::finding::Cause;
 use crate::fs::path::RepoPath;
 use crate::text;
 
@@ -273,6 +274,7 @@ fn diagnose(
         message: format!("links to `{written}`, which {history}"),
         help,
         replacement,
+        missing: Some(Cause::MissingPath(target.clone())),
         group,
         cause,
     })

@@ -39,6 +39,7 @@ pub fn diagnose(
         message: format!("links to `{written}`, which does not exist"),
         help: format!("link to `{meant}`"),
         replacement: None,
+        missing: None,
         group: target.to_string(),
         cause: None,
     }))
