@@ -20,6 +20,24 @@ pub enum ReviewState {
     Unknown(String),
 }
 
+/// A `Reviewer` is someone with write access who has reviewed a pull request.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reviewer {
+    pub login: String,
+    pub stance: Stance,
+}
+
+/// A `Stance` is what a reviewer's latest review says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stance {
+    /// It approves the head.
+    Approves,
+    /// It approves a commit that is no longer the head.
+    ApprovedEarlier,
+    /// It asks for changes.
+    AsksForChanges,
+}
+
 /// A `PullRequest` is what the forge says about a pull request.
 ///
 /// It does not derive `Debug`, because the title may hold a secret.
@@ -81,6 +99,10 @@ pub struct PullRequestContext {
     pub approval: Approval,
     /// This is the open pull request that is being checked.
     pub pull_request: Option<Arc<PullRequest>>,
+    /// This says whether it brings the work branch to the release branch.
+    pub is_promotion: bool,
+    /// These people have reviewed a promotion. It is `None` if the forge was not asked, or did not say.
+    pub reviewers: Option<Vec<Reviewer>>,
     /// This is the commit that merging it would give, which is the one that is built.
     pub merge: Option<Oid>,
     /// These are the commits that squash a promotion, of which only the message is new.

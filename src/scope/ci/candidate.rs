@@ -54,6 +54,7 @@ pub fn pull_request(
     update.new = Some(candidate.head);
     update.tree = Some(repo.tree_of(candidate.head)?);
     update.pr_context.merge = Some(candidate.merge);
+    update.pr_context.is_promotion = is_promotion;
 
     match approval_reason {
         Some(reason) => policies.apply_proposed(&mut update, reason),
