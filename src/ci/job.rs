@@ -12,7 +12,7 @@ use crate::fs::plan::{FileState, PLAIN_MODE, Plan};
 use crate::output::markdown::{self, SizeLimit};
 use crate::output::{json, sarif};
 use crate::reports::review;
-use crate::reports::review_summary::ReviewSummary;
+use crate::reports::review_summary::{CarriedSecrets, ReviewSummary};
 use crate::secrets::Redactor;
 
 /// `JobOptions` holds what the workflow asked for on the command line.
@@ -162,6 +162,10 @@ impl<'a> Job<'a> {
         }
 
         let summary = review::summarize(prepared.repo(), &prepared.scope, &options, &report);
+        // The checks passed these commits over, so the log would not tell of them.
+        self.warnings
+            .extend(summary.carried.as_ref().and_then(CarriedSecrets::warning));
+
         Ok(JobResult {
             report: Some(report),
             summary,

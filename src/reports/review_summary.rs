@@ -8,10 +8,16 @@ use std::ops::Not;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::Verdict;
-use crate::finding::Finding;
+use crate::text::count;
 
 /// A section keeps this many items, which is as many as any page has room for.
 const MAX_ITEMS: usize = 2000;
+
+/// The items of a section keep this many places between them.
+const MAX_PLACES: usize = 5000;
+
+/// Each item keeps this many of its places, however many the others have.
+const MIN_PLACES: usize = 3;
 
 /// A `ReviewSummary` is the result of a run, sorted for a reviewer. All of its text is redacted.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -24,14 +30,21 @@ pub struct ReviewSummary {
     pub head: Option<String>,
     /// Each gap describes something that could not be checked.
     pub gaps: Vec<String>,
+    /// Each of these items has at least one error, and may have warnings of the same cause.
     pub errors: ReviewSection,
     pub warnings: ReviewSection,
-    /// These findings are only notes, such as a loosening of the policy that was approved.
+    /// These are the numbers of findings behind those items. Without them, each item is one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub counts: Option<FindingCounts>,
+    /// These loosenings of the policy are in effect.
     pub remarks: ReviewSection,
+    /// These are the other findings that are only notes.
+    #[serde(skip_serializing_if = "ReviewSection::is_empty")]
+    pub hints: ReviewSection,
     /// This is the overall result of the grove report, if that report was made.
     pub coherence: Option<String>,
     pub grove: ReviewSection,
-    /// This many findings count towards `coherence`, but are listed in another section.
+    /// In a file of release 0.1.0, this many findings of other sections count towards `coherence`.
     #[serde(rename = "grove_above")]
     pub grove_elsewhere: usize,
     /// This says whether `deadwood` is all that the repository has, and not only what the change
@@ -57,6 +70,12 @@ pub struct ReviewSummary {
     /// There were this many findings before the change.
     #[serde(rename = "old_debt")]
     pub pre_existing: usize,
+    /// This says what ships, if the change is a promotion.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub promotion: Option<Shipment>,
+    /// This is set if the change brings commits from the work branch to the release branch.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub carried: Option<CarriedSecrets>,
 }
 
 impl ReviewSummary {
@@ -80,17 +99,70 @@ impl ReviewSummary {
         }
     }
 
-    /// Returns whether everything was checked, and there is no finding or cleared file to list.
-    pub fn is_clean(&self) -> bool {
-        let sections = [
-            &self.errors,
-            &self.warnings,
-            &self.remarks,
-            &self.grove,
-            &self.deadwood,
-            &self.cleared,
-        ];
-        self.gaps.is_empty() && sections.iter().all(|section| section.total == 0)
+    /// Returns how many errors and warnings the run found.
+    pub fn finding_counts(&self) -> FindingCounts {
+        self.counts.unwrap_or(FindingCounts {
+            errors: self.errors.total,
+            warnings: self.warnings.total,
+        })
+    }
+}
+
+/// `FindingCounts` holds the numbers of a run's findings, as its log gives them.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct FindingCounts {
+    pub errors: usize,
+    pub warnings: usize,
+}
+
+/// A `Shipment` is what a promotion brings to the release branch.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Shipment {
+    /// This is the work branch.
+    pub from: String,
+    /// This is the release branch.
+    pub to: String,
+    /// Each line tells of one thing, such as the commits or the version.
+    pub lines: Vec<ShipmentLine>,
+}
+
+/// A `ShipmentLine` is one fact about a promotion.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ShipmentLine {
+    pub label: String,
+    pub text: String,
+}
+
+/// `CarriedSecrets` holds the secrets in the commits that come from the work branch.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CarriedSecrets {
+    /// This is the release branch.
+    pub to: String,
+    /// There are this many different secrets. An item may stand for several.
+    pub count: usize,
+    pub items: ReviewSection,
+    /// This says why not all of the commits were searched.
+    pub gap: Option<String>,
+}
+
+impl CarriedSecrets {
+    /// Returns what the run's verdict leaves unsaid, or `None` if a full search found nothing.
+    pub fn warning(&self) -> Option<String> {
+        let to = &self.to;
+        if self.count > 0 {
+            return Some(format!(
+                "this carries {} to {to}",
+                count(self.count, "secret")
+            ));
+        }
+        self.gap.as_ref()?;
+        Some(format!(
+            "what this carries to {to} was not fully searched for secrets"
+        ))
     }
 }
 
@@ -102,12 +174,23 @@ pub struct ReviewSection {
     pub total: usize,
 }
 
+impl ReviewSection {
+    /// Returns whether the whole list is empty.
+    pub fn is_empty(&self) -> bool {
+        self.total == 0 && self.first.is_empty()
+    }
+}
+
 impl FromIterator<ReviewItem> for ReviewSection {
     fn from_iter<I: IntoIterator<Item = ReviewItem>>(items: I) -> Self {
         let mut section = Self::default();
-        for item in items {
+        let mut room = MAX_PLACES;
+
+        for mut item in items {
             section.total += 1;
             if section.first.len() < MAX_ITEMS {
+                item.places.truncate(room.max(MIN_PLACES));
+                room = room.saturating_sub(item.places.len());
                 section.first.push(item);
             }
         }
@@ -115,43 +198,53 @@ impl FromIterator<ReviewItem> for ReviewSection {
     }
 }
 
-/// A `ReviewItem` is a finding. With an empty `code`, it is a remark about a file.
+/// A `ReviewItem` holds the findings of one cause. With an empty `code`, it is a remark on a file.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ReviewItem {
+    /// This is the code of the findings, or a list of their codes.
     pub code: String,
+    /// This says what the change did to bring the findings about.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cause: Option<String>,
     pub message: String,
     pub help: String,
+    /// With `line` and `commit`, this gives the first place.
     pub path: Option<String>,
     pub line: Option<usize>,
     pub commit: Option<String>,
+    /// If there are several places, these are the first of them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub places: Vec<ReviewPlace>,
+    /// This is the length that `places` had before it was cut.
+    pub place_total: usize,
     /// These shell commands fix it.
     pub commands: Vec<String>,
     /// This is the end of what a failed build printed.
     pub output: Option<String>,
 }
 
-impl From<&Finding> for ReviewItem {
-    fn from(finding: &Finding) -> Self {
-        // Commands follow the help directly, so nothing else may end it.
-        let mut help = finding.help.clone();
-        if let Some(alternative) = &finding.alternative
-            && finding.commands.is_empty()
-        {
-            help += &format!("; or, {alternative}");
-        }
-
-        Self {
-            code: finding.code.to_string(),
-            message: finding.message_with_member(),
-            help,
-            path: finding.path.as_ref().map(ToString::to_string),
-            line: finding.line,
-            commit: finding.commit.clone(),
-            commands: finding.commands.clone(),
-            output: finding.output.clone(),
+impl ReviewItem {
+    /// Returns the first place, which is the only one of most items.
+    pub fn first_place(&self) -> ReviewPlace {
+        ReviewPlace {
+            path: self.path.clone(),
+            line: self.line,
+            commit: self.commit.clone(),
+            note: String::new(),
         }
     }
+}
+
+/// A `ReviewPlace` is a line, a file or a commit where a problem shows.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ReviewPlace {
+    pub path: Option<String>,
+    pub line: Option<usize>,
+    pub commit: Option<String>,
+    /// This says what holds here, and not at every place of the item.
+    pub note: String,
 }
 
 #[cfg(test)]
@@ -183,14 +276,15 @@ mod tests {
     }
 
     #[test]
-    fn rules_leave_a_summary_clean_but_cleared_deadwood_does_not() {
-        let mut summary = ReviewSummary {
-            rules: section_of(1),
-            ..ReviewSummary::default()
+    fn a_section_keeps_a_limited_number_of_places_and_a_few_for_each_item() {
+        let item = ReviewItem {
+            places: vec![ReviewPlace::default(); MAX_PLACES + 1],
+            ..ReviewItem::default()
         };
-        assert!(summary.is_clean());
 
-        summary.cleared = section_of(1);
-        assert!(!summary.is_clean());
+        let section = ReviewSection::from_iter([item.clone(), item]);
+
+        assert_eq!(section.first[0].places.len(), MAX_PLACES);
+        assert_eq!(section.first[1].places.len(), MIN_PLACES);
     }
 }

@@ -8,9 +8,13 @@ use serde::Deserialize;
 use super::client::Client;
 use super::payload::{Label, Pull, User};
 use super::transport::{ApiError, NOT_FOUND};
+use crate::scope::pull_request::{Reviewer, Stance};
 
 /// A review in one of these states neither approves nor rejects. `COMMENT` is Gitea's spelling.
 const NEUTRAL_STATES: [&str; 3] = ["COMMENTED", "COMMENT", "PENDING"];
+
+/// Each reviewer costs a call of the API, so only this many are looked up for the comment.
+const MAX_REVIEWERS: usize = 20;
 
 const WRITE_PERMISSIONS: [&str; 4] = ["write", "maintain", "admin", "owner"];
 
@@ -24,24 +28,37 @@ pub fn fetch(client: &Client, number: u64) -> Result<Pull, ApiError> {
 
 /// Returns the login of someone with write access whose latest review approves the head of `pull`.
 pub fn find_approver(client: &Client, pull: &Pull) -> Result<Option<String>, ApiError> {
-    let reviews: Vec<PullReview> = client.list(&format!("pulls/{}/reviews", pull.number))?;
-
-    for (login, review) in latest_by_reviewer(&reviews) {
+    for (login, review) in latest_by_reviewer(&fetch_reviews(client, pull)?) {
         if !review.approves(&pull.head.sha) || pull.author() == Some(login) {
             continue;
         }
 
-        let can_write = match fetch_access(client, login)? {
-            RepositoryAccess::Write => true,
-            RepositoryAccess::ReadOnly => false,
-            RepositoryAccess::Unknown => review.is_by_insider(),
-        };
-        if can_write {
+        if is_by_writer(client, login, review)? {
             return Ok(Some(login.to_owned()));
         }
         tracing::info!("the approval by {login} does not count, as they have no write access");
     }
     Ok(None)
+}
+
+/// Returns the people with write access who have approved `pull`, or have asked for changes.
+pub fn find_reviewers(client: &Client, pull: &Pull) -> Result<Vec<Reviewer>, ApiError> {
+    let reviews = fetch_reviews(client, pull)?;
+    let mut latest = Vec::from_iter(latest_by_reviewer(&reviews));
+    // Anyone can review a public pull request, so strangers must not use up the lookups.
+    latest.sort_by_key(|(_, review)| !review.is_by_insider());
+
+    let mut reviewers = Vec::new();
+    for (login, review) in latest.into_iter().take(MAX_REVIEWERS) {
+        if let Some(stance) = review.stance(&pull.head.sha)
+            && pull.author() != Some(login)
+            && is_by_writer(client, login, review)?
+        {
+            let login = login.to_owned();
+            reviewers.push(Reviewer { login, stance });
+        }
+    }
+    Ok(reviewers)
 }
 
 /// Returns who last set `label`, if they are known to lack write access.
@@ -97,7 +114,21 @@ struct PullReview {
 
 impl PullReview {
     fn approves(&self, commit: &str) -> bool {
-        self.state == "APPROVED" && !self.dismissed && self.commit_id.as_deref() == Some(commit)
+        self.stance(commit) == Some(Stance::Approves)
+    }
+
+    /// Returns what the review says of a pull request whose head is `head`, unless it is dismissed.
+    fn stance(&self, head: &str) -> Option<Stance> {
+        if self.dismissed {
+            return None;
+        }
+        match self.state.as_str() {
+            "APPROVED" if self.commit_id.as_deref() == Some(head) => Some(Stance::Approves),
+            "APPROVED" => Some(Stance::ApprovedEarlier),
+            // The second is Gitea's spelling.
+            "CHANGES_REQUESTED" | "REQUEST_CHANGES" => Some(Stance::AsksForChanges),
+            _ => None,
+        }
     }
 
     /// Returns whether the review itself says that its author belongs to the project.
@@ -129,6 +160,19 @@ enum RepositoryAccess {
     ReadOnly,
     /// The server will not tell this token.
     Unknown,
+}
+
+fn fetch_reviews(client: &Client, pull: &Pull) -> Result<Vec<PullReview>, ApiError> {
+    client.list(&format!("pulls/{}/reviews", pull.number))
+}
+
+/// Returns whether `login`, who wrote `review`, has write access.
+fn is_by_writer(client: &Client, login: &str, review: &PullReview) -> Result<bool, ApiError> {
+    Ok(match fetch_access(client, login)? {
+        RepositoryAccess::Write => true,
+        RepositoryAccess::ReadOnly => false,
+        RepositoryAccess::Unknown => review.is_by_insider(),
+    })
 }
 
 fn fetch_access(client: &Client, login: &str) -> Result<RepositoryAccess, ApiError> {

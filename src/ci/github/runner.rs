@@ -43,8 +43,8 @@ pub fn write_outputs(summary: &ReviewSummary) -> Result<()> {
     let outputs = format!(
         "verdict={}\nerrors={}\nwarnings={}\n",
         summary.verdict().name(),
-        summary.errors.total,
-        summary.warnings.total
+        summary.finding_counts().errors,
+        summary.finding_counts().warnings
     );
     append(OUTPUT_FILE, &outputs)
 }

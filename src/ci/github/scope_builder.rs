@@ -123,7 +123,15 @@ impl ScopeBuilder<'_> {
             pull_request: Some(pull_request),
             trusts_origin,
         };
-        ci::pull_request(repo, checks::catalog(), candidate)
+        let mut scope = ci::pull_request(repo, checks::catalog(), candidate)?;
+
+        let context = &mut scope.updates[0].pr_context;
+        if context.is_promotion
+            && let Ok(client) = self.api.client()
+        {
+            context.reviewers = pulls::find_reviewers(client, &pull).ok();
+        }
+        Ok(scope)
     }
 
     /// Builds the scope of a merge queue's entry: one pull request, on top of those before it.

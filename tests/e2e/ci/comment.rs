@@ -68,7 +68,8 @@ fn assert_no_live_markup(page: &str, server_url: &str) {
                 assert!(dest_url.starts_with(server_url), "{page}");
             }
             Event::Html(html) | Event::InlineHtml(html) => {
-                assert!(html.contains("details>") || html.contains(MARKER), "{page}");
+                let own = ["details>", "sub>", MARKER];
+                assert!(own.iter().any(|tag| html.contains(tag)), "{page}");
             }
             Event::Text(text) if !is_in_code => {
                 for autolink in ["@t", "#1", "://", "www.e"] {
@@ -132,8 +133,6 @@ fn a_dry_run_prints_the_comment_and_neither_fetches_nor_calls_the_api() {
     --- stdout
     <!-- steward:report -->
     ✅ **Steward passed**: 1 commit to master, at [`[COMMIT]`]([SERVER]/team/app/commit/[COMMIT]).
-
-    Grove: coherent, and no new deadwood.
     --- stderr
     ");
 }
@@ -159,7 +158,7 @@ fn a_run_on_an_old_head_or_an_old_base_leaves_the_comment_alone() {
 }
 
 #[test]
-fn the_comment_lists_errors_then_the_reports_the_rules_and_what_was_skipped() {
+fn the_comment_lists_errors_then_loose_ends_what_was_skipped_and_the_rules() {
     let github = pull_request_for_every_section();
 
     github.ci("--skip debug").exits(1);
@@ -172,17 +171,15 @@ fn the_comment_lists_errors_then_the_reports_the_rules_and_what_was_skipped() {
             "### What blocks",
             "commit/format",
             "Fix: ",
-            "### Grove: mostly coherent",
+            "### Loose ends",
             "spare.py",
-            "### Deadwood that this change made",
             "kit.py",
-            "### Deadwood that this change cleared",
+            "**Note:** skipped debug",
+            "<sub>Deadwood cleared",
             "a.txt.orig",
-            "### Rules",
+            "Rules for these paths",
             "rules/python.md",
-            "### Skipped",
-            "skipped debug",
-            "<details><summary>1 finding from before",
+            "1 finding from before",
         ],
     );
     assert!(
@@ -202,18 +199,18 @@ fn skip_and_only_leave_the_grove_and_deadwood_reports_out() {
     };
 
     markdown("--skip grove")
-        .says("### Deadwood")
+        .says("**deadwood/")
         .says("skipped grove: --skip")
-        .lacks("### Grove");
+        .lacks("**grove/");
     markdown("--skip deadwood")
-        .says("### Grove")
+        .says("**grove/")
         .says("skipped deadwood: --skip")
-        .lacks("### Deadwood");
+        .lacks("**deadwood/");
     markdown("--only commit")
         .says("not named by --only")
         .says("commit/format")
-        .lacks("### Grove")
-        .lacks("### Deadwood");
+        .lacks("**grove/")
+        .lacks("**deadwood/");
 }
 
 #[test]
@@ -284,7 +281,7 @@ fn a_missing_or_wrong_token_does_not_hide_a_failure() {
 }
 
 #[test]
-fn a_long_list_is_cut_in_the_comment_and_in_the_annotations_but_not_in_the_summary() {
+fn many_findings_of_one_code_are_folded_in_the_comment_and_cut_in_the_annotations() {
     let secrets: Vec<String> = (0..40).map(|_| tokens::github()).collect();
     let github = pull_request_adding(&secrets.join("\n"));
 
@@ -292,7 +289,7 @@ fn a_long_list_is_cut_in_the_comment_and_in_the_annotations_but_not_in_the_summa
 
     assert_in_order(
         &github.comment(),
-        &["40 errors", "15 more, of 40;", "### Grove"],
+        &["40 errors", "40 different secrets", "<summary>40 places"],
     );
     assert!(github.step_summary().contains("c.txt:40"));
 }

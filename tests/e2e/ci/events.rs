@@ -312,7 +312,7 @@ fn a_scheduled_or_manual_run_reports_on_the_whole_repository() {
         .says("secrets/github old.txt:1");
 
     let summary = github.step_summary();
-    let deadwood = "### Deadwood\n\n- **deadwood/deadwood** in [`b.txt.orig`]";
+    let deadwood = "### Loose ends\n\n- **deadwood/deadwood** in [`b.txt.orig`]";
     assert!(summary.contains(deadwood), "{summary}");
 }
 

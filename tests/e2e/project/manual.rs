@@ -6,7 +6,7 @@ use std::fs;
 
 use regex::Regex;
 
-use crate::support::{Repo, code_in, project_file, project_path, tokens};
+use crate::support::{Repo, code_in, project_path, tokens};
 
 /// Returns the path of each page of the manual, but for those in `except`.
 fn pages(except: &[&str]) -> Vec<String> {
@@ -39,35 +39,6 @@ fn the_readmes_blocked_push_is_real() {
     let example = code_in("README.md", "console").remove(0);
     let shown = normalized(example.strip_prefix("$ git push\n").unwrap());
     assert!(printed.starts_with(&shown), "{printed}");
-}
-
-#[test]
-fn the_readmes_comment_is_real() {
-    let repo = Repo::new();
-    for name in ["deploy", "review", "triage"] {
-        repo.skill(&format!("skills/{name}"));
-    }
-    repo.write("README.md", "# Shop\n\nThis repository has 3 skills.\n");
-    repo.write("main.py", "import csv_export\n");
-    repo.write("csv_export.py", "COLUMNS = 3\n");
-    repo.run("git add -A && git commit -qm 'feat: shop' && steward init");
-    repo.settle();
-    repo.skill("skills/release");
-    repo.commit("main.py", "print(1)\n", "feat: release");
-    repo.publish("origin HEAD:refs/heads/topic");
-
-    let output = repo.sh("steward check origin/master..HEAD --format markdown");
-    let comment = normalized(&output.exits(1).stdout);
-
-    let readme = project_file("README.md");
-    let quoted: Vec<&str> = readme
-        .lines()
-        .filter_map(|line| line.strip_prefix("> "))
-        .collect();
-    assert!(quoted.len() > 3);
-    for line in quoted {
-        assert!(comment.contains(&normalized(line)), "{line}\n{comment}");
-    }
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod api;
 use std::net::TcpListener;
 use std::sync::{Arc, Mutex, MutexGuard};
 
+use regex::Regex;
 use serde_json::{Value, json};
 
 pub use self::api::{ACTIONS_BOT, ApiFailure, MAINTAINER};
@@ -187,6 +188,16 @@ impl MockGitHub {
         let comments = self.api().comments.clone();
         assert_eq!(comments.len(), 1, "{comments:?}");
         comments[0]["body"].as_str().unwrap().to_owned()
+    }
+
+    /// Returns the comment with the same server and the same commit id in every run.
+    #[track_caller]
+    pub fn comment_for_snapshot(&self) -> String {
+        let comment = self
+            .comment()
+            .replace(&self.server_url, "https://example.invalid");
+        let commit_id = Regex::new(r"\b([0-9a-f]{40}|[0-9a-f]{10})\b").unwrap();
+        commit_id.replace_all(&comment, "2b20220b1b").into_owned()
     }
 
     /// Returns the requests that would change something, and forgets all requests so far.
