@@ -3,9 +3,11 @@
 use super::conventions;
 use crate::fs::path::RepoPath;
 
-const MEDIA_EXTENSIONS: [&str; 12] = [
-    "png", "jpg", "jpeg", "gif", "svg", "webp", "ico", "pdf", "mp3", "mp4", "wav", "zip",
+const MEDIA_EXTENSIONS: [&str; 20] = [
+    "png", "jpg", "jpeg", "gif", "svg", "webp", "avif", "ico", "pdf", "mp3", "mp4", "mov", "webm",
+    "wav", "zip", "woff", "woff2", "ttf", "otf", "eot",
 ];
+const STYLE_EXTENSIONS: [&str; 4] = ["css", "scss", "sass", "less"];
 const SHELL_EXTENSIONS: [&str; 7] = ["sh", "bash", "zsh", "bats", "ps1", "bat", "cmd"];
 const OTHER_PAGE_EXTENSIONS: [&str; 2] = ["rst", "adoc"];
 
@@ -64,6 +66,11 @@ pub fn stands_for_folder(path: &RepoPath) -> bool {
 pub fn is_page(path: &RepoPath) -> bool {
     conventions::is_markdown(path)
         || OTHER_PAGE_EXTENSIONS.contains(&path.lower_extension().as_str())
+}
+
+/// Returns whether `path` is media or a style sheet, which is of use only where something names it.
+pub fn is_asset(path: &RepoPath) -> bool {
+    is_media(path) || STYLE_EXTENSIONS.contains(&path.lower_extension().as_str())
 }
 
 /// Returns whether `path` is a picture, a recording or a similar asset, whose text is never read.

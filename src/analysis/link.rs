@@ -37,3 +37,10 @@ pub enum LinkKind {
     /// A comment names the file.
     Comment,
 }
+
+impl LinkKind {
+    /// Returns whether such a link may be chance, so that it cannot be said to refer to its target.
+    pub fn is_vague(self) -> bool {
+        matches!(self, Self::Computed | Self::Folder | Self::Name)
+    }
+}

@@ -104,6 +104,8 @@ pub struct ForestryWords {
     pub one_off_pages: WordList,
     pub outputs: WordList,
     pub output_suffixes: WordList,
+    pub experiments: WordList,
+    pub emblems: WordList,
     pub script_folders: WordList,
     pub collections: WordList,
     pub test_support: WordList,

@@ -41,11 +41,11 @@ static SPEC: CheckSpec = CheckSpec {
 /// A file that stands alone keeps the fingerprint of its own path.
 const MIN_CLUSTER: usize = 2;
 
-const REMOVE_HELP: &str = "remove it, or give it a [[forest.verdict]] if it has a use";
+const REMOVE_HELP: &str = "remove it, or give it a `[[forest.verdict]]` if it has a use";
 const ARCHIVED_HELP: &str = "`steward forest coppice` says whether it should come back or go";
 const MISPLACED_HELP: &str = "move it, or widen `[forest] topology` in steward.toml";
 const UNUSED_HELP: &str = "remove it if it is done with; otherwise refer to it, archive it with \
-                           `steward deadwood --archive`, or give it a [[forest.verdict]]";
+                           `steward deadwood --archive`, or give it a `[[forest.verdict]]`";
 
 /// This check reports what a change orphans, and in a full scan every other unused file too.
 #[derive(Debug)]

@@ -7,6 +7,7 @@ use anyhow::{Result, bail};
 use super::records::{Archive, ArchiveEntry, Event, ForestryState, Records, Review, SuspectIndex};
 use super::revival::{Revival, RevivalTester};
 use crate::analysis::references::ReferenceGraph;
+use crate::fs::path::RepoPath;
 
 /// Records what the user has decided in a review. It fails on a name that is no suspect.
 pub fn record_decisions(decisions: &Review, records: &mut Records<'_>) -> Result<()> {
@@ -46,14 +47,17 @@ pub struct ReviewedSuspect {
 
 impl CoppiceReview {
     /// Tests the conditions of every suspect against the working tree at `root`.
+    ///
+    /// The policy extends `policy_files`, which name files without using them.
     pub fn new(
         root: &Path,
         references: &ReferenceGraph<'_>,
+        policy_files: &[RepoPath],
         state: &ForestryState,
         archive: &Archive,
     ) -> Self {
         let entries = archive.entries();
-        let tester = RevivalTester::new(root, references, state, &entries);
+        let tester = RevivalTester::new(root, references, state, &entries).ignoring(policy_files);
         let index = SuspectIndex::new(&entries, &[]);
 
         let mut unarchived = state.suspects();

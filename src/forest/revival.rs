@@ -103,6 +103,14 @@ impl<'a> RevivalTester<'a> {
         }
     }
 
+    /// Makes the references in the files at `paths` revive nothing.
+    pub fn ignoring(mut self, paths: &[RepoPath]) -> Self {
+        let files = &self.references.files;
+        self.unused
+            .extend(paths.iter().filter_map(|path| files.find(path)));
+        self
+    }
+
     /// Tests the conditions of `entry`. `AND` joins the conditions of one alternative.
     pub fn test(&self, entry: &ArchiveEntry) -> Revival {
         let mut alternatives = Vec::new();

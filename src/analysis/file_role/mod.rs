@@ -35,8 +35,8 @@ pub enum FileRole {
     Sample,
     /// It is source that only an import can reach.
     Module,
-    /// It is a picture or a similar asset.
-    Media,
+    /// It is a picture, a font, a style sheet or the like.
+    Asset,
     /// Someone may run it by hand.
     Script,
     /// It is a page, which someone may read.
@@ -61,7 +61,10 @@ impl FileRole {
             return Ok(Self::Leftover(leftover));
         }
 
-        let role = if is_test(path) {
+        // An agent runs or reads the source in a skill's folder, and imports none of it.
+        let is_in_skill = language::is_source(path) && starts.is_part_of_component(path);
+
+        let role = if is_test(path) && !is_stray_test(files, path) {
             Self::Test
         } else if let Some(start) = starts.by_convention(id, path) {
             Self::Start(start)
@@ -71,11 +74,11 @@ impl FileRole {
             Self::Sample
         } else if files.file(id).is_link {
             Self::Other
-        } else if language::is_media(path) {
-            Self::Media
+        } else if language::is_asset(path) {
+            Self::Asset
         } else if language::is_page(path) {
             Self::Page
-        } else if programs.contains(&id) || is_script(files, id)? {
+        } else if programs.contains(&id) || is_script(files, id)? || is_in_skill {
             Self::Script
         } else if language::is_source(path) {
             Self::Module
@@ -87,7 +90,7 @@ impl FileRole {
 
     /// Returns whether nothing but a reference can put the file to use.
     pub fn needs_reference(self) -> bool {
-        matches!(self, Self::Module | Self::Media | Self::Leftover(_))
+        matches!(self, Self::Module | Self::Asset | Self::Leftover(_))
     }
 
     /// Returns whether the file is a module or a script.
@@ -99,6 +102,16 @@ impl FileRole {
     pub fn is_loaded(self) -> bool {
         matches!(self, Self::Start(_) | Self::Test)
     }
+}
+
+/// Returns whether `path` is a Python test at the root of a project that has a folder for its tests.
+fn is_stray_test(files: &FileSet<'_>, path: &RepoPath) -> bool {
+    let has_test_folder = || {
+        ["test", "tests"]
+            .iter()
+            .any(|name| files.has_folder(&RepoPath::new(name)))
+    };
+    path.parent().is_root() && path.lower_extension() == "py" && has_test_folder()
 }
 
 /// Returns whether the file's first line, its extension or its place shows that it is to be run.

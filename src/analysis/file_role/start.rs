@@ -125,6 +125,11 @@ impl<'a> Starts<'a> {
         }
     }
 
+    /// Returns whether `path` is in the folder of a skill.
+    pub fn is_part_of_component(&self, path: &RepoPath) -> bool {
+        self.inventory.is_part_of_component(path)
+    }
+
     fn is_loaded_by_host(&self, path: &RepoPath) -> bool {
         self.inventory.is_component(path)
             || self.host_files.contains(path)

@@ -56,7 +56,8 @@ fn is_named_as_test(path: &RepoPath) -> bool {
     let has_test_suffix = stem
         .rsplit_once(['.', '_'])
         .is_some_and(|(_, last)| TEST_WORDS.contains(&last) || last == "test-d");
-    has_test_suffix || stem.starts_with("test_") || stem == "tests"
+    let has_test_prefix = stem.starts_with("test_") && !name.ends_with(".go");
+    has_test_suffix || has_test_prefix || stem == "tests"
 }
 
 fn is_support_name(name: &str) -> bool {

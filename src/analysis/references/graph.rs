@@ -4,39 +4,20 @@ use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 
 use super::context::Referrer;
-use super::paths::{FolderMention, Mentions, PathFinder};
+use super::folders::FolderLinks;
+use super::listings::is_listing;
+use super::paths::{Mentions, PathFinder};
 use super::spellings::{NameKey, Spellings};
 use crate::analysis::file_role::is_test;
 use crate::analysis::file_set::{FileId, FileSet};
 use crate::analysis::imports::ImportReader;
 use crate::analysis::link::{Link, LinkKind};
-use crate::analysis::record_files::is_record_file;
 use crate::analysis::{conventions, language};
 use crate::fs::path::RepoPath;
-use crate::{config, parallel};
+use crate::parallel;
 
 /// As in git, a file is binary if it has a NUL among this many bytes at its start.
 const BINARY_PROBE_BYTES: usize = 8000;
-
-/// Only this many of the files that name a folder are linked to each file in it.
-const MAX_REFERRERS_PER_FOLDER: usize = 8;
-/// A manual's folder is named for many reasons, and its pages name what they show.
-const MANUAL_FOLDERS: [&str; 3] = ["doc", "docs", "documentation"];
-/// Tools list these folders to compile or check them, which puts no module to use.
-const SOURCE_FOLDERS: [&str; 3] = ["src", "lib", "app"];
-
-/// A file whose name ends so lists other files whether they are in use or not.
-const LISTING_ENDS: [&str; 9] = [
-    "ignore",
-    ".gitattributes",
-    "codeowners",
-    ".lock",
-    "-lock.json",
-    "-lock.yaml",
-    "baseline",
-    "baseline.json",
-    "suppressions.json",
-];
 
 /// `ReferenceGraph` says which files of a tree refer to which.
 pub struct ReferenceGraph<'r> {
@@ -77,16 +58,8 @@ impl<'r> ReferenceGraph<'r> {
             }
         }
 
-        // The mentions that list a folder come first, since only they lead to its modules.
-        folders.sort_unstable_by_key(|one| (one.folder, !one.is_listed, one.from, one.offset));
-        folders.dedup_by_key(|one| (one.folder, one.from));
-        let mut folder_referrers = HashMap::default();
-        for mentions in folders.chunk_by(|a, b| a.folder == b.folder) {
-            let folder = &files.folders()[mentions[0].folder];
-            links.extend(links_into_folder(&files, folder, mentions));
-            let referrers = mentions.iter().map(|mention| mention.from).collect();
-            folder_referrers.insert(folder.clone(), referrers);
-        }
+        let folders = FolderLinks::new(&files, folders, &links);
+        links.extend(folders.links);
 
         links.retain(|link| link.from != link.to);
         links.sort_unstable();
@@ -101,7 +74,7 @@ impl<'r> ReferenceGraph<'r> {
             outgoing: links,
             incoming,
             spelled_in,
-            folder_referrers,
+            folder_referrers: folders.referrers,
         })
     }
 
@@ -138,14 +111,6 @@ impl<'r> ReferenceGraph<'r> {
         let spellers = self.spelled_in.get(&NameKey::of_file(self.files.path(id)));
         spellers.is_some_and(|spellers| spellers.iter().any(|&speller| speller != id))
     }
-}
-
-/// Returns whether the file at `path` names other files only in order to list them.
-pub fn is_listing(path: &RepoPath) -> bool {
-    let name = path.lower_name();
-    is_record_file(path)
-        || name == config::FILE
-        || LISTING_ENDS.iter().any(|end| name.ends_with(end))
 }
 
 /// Returns what each file mentions, and the names that it has. `imports` are sorted.
@@ -190,44 +155,6 @@ fn unimported(files: &FileSet<'_>, imports: &[Link]) -> Vec<FileId> {
         }
     }
     files.ids().filter(|id| !imported.contains(id)).collect()
-}
-
-/// Returns a link from each of the first `mentions` of `folder` to what it may load from there.
-fn links_into_folder(
-    files: &FileSet<'_>,
-    folder: &RepoPath,
-    mentions: &[FolderMention],
-) -> Vec<Link> {
-    let name = folder.lower_name();
-    if MANUAL_FOLDERS.contains(&name.as_str()) {
-        return Vec::new();
-    }
-
-    let (mut sources, mut others): (Vec<FileId>, Vec<FileId>) = files
-        .below(folder)
-        .partition(|&id| language::is_source(files.path(id)));
-
-    // Naming a folder of source says nothing of the pictures and data that are somewhere below it.
-    if sources.len() > others.len() {
-        others.retain(|&id| files.path(id).parent() == *folder);
-    }
-    let is_source_folder = SOURCE_FOLDERS.contains(&name.as_str());
-    sources.retain(|&id| !is_source_folder && files.path(id).parent() == *folder);
-
-    let mut links = Vec::new();
-    let users = mentions
-        .iter()
-        .filter(|one| !is_listing(files.path(one.from)));
-    for mention in users.take(MAX_REFERRERS_PER_FOLDER) {
-        let modules = if mention.is_listed { &sources[..] } else { &[] };
-        links.extend(others.iter().chain(modules).map(|&to| Link {
-            from: mention.from,
-            to,
-            kind: LinkKind::Folder,
-            offset: Some(mention.offset),
-        }));
-    }
-    links
 }
 
 /// Returns the links whose `end` is `id`. They must be sorted by that end.
@@ -324,6 +251,7 @@ mod tests {
         assert_eq!(link("a.py", "open('docs/')", "docs/b.png"), None);
 
         assert_eq!(link("a.py", "log('jobs')", "jobs/b.py"), None);
+        assert_eq!(link("a.py", "join(home, 'jobs')", "jobs/b.py"), None);
         assert_eq!(link("a.py", "listdir('jobs')", "jobs/b.py"), Some(Folder));
         assert_eq!(link("a.yml", "run: jobs/*.py", "jobs/b.py"), Some(Folder));
     }

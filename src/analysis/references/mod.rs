@@ -5,12 +5,15 @@
 //! [`ReferenceGraph`] holds all of these links for one tree. It does not judge what they mean.
 
 mod context;
+mod folders;
 mod graph;
 mod lines;
+mod listings;
 mod lookup;
 mod paths;
 mod spellings;
 
 pub use context::{Referrer, line_at};
-pub use graph::{ReferenceGraph, is_listing};
+pub use graph::ReferenceGraph;
 pub use lines::LineResolver;
+pub use listings::is_listing;

@@ -26,14 +26,33 @@ const PLACEHOLDER_STARTS: [char; 4] = ['$', '{', '%', '*'];
 const FOLDER_WORK: [&str; 7] = [
     "dir", "path", "join", "resolve", "glob", "folder", "__file__",
 ];
+/// It has one of these if it finds the folder beside the code, or lists it, as a loader of modules does.
+const LOADER_WORK: [&str; 6] = [
+    "__dirname",
+    "__file__",
+    "import.meta",
+    "readdir",
+    "listdir",
+    "iterdir",
+];
+
+/// A `FolderUse` says how much a mention of a folder may do with it. The most comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum FolderUse {
+    /// It may load the modules in the folder, as well as anything else.
+    Loads,
+    /// It builds the path of some file in the folder.
+    Opens,
+    /// It only names the folder.
+    Names,
+}
 
 /// A `FolderMention` is a place at which a file names a folder.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct FolderMention {
     /// This is the folder's position in [`FileSet::folders`].
     pub folder: usize,
-    /// This says whether code seems to list the folder, as it would to load the modules in it.
-    pub is_listed: bool,
+    pub usage: FolderUse,
     pub from: FileId,
     pub offset: usize,
 }
@@ -180,10 +199,8 @@ impl<'f> PathFinder<'f> {
     fn find_folders(&self, from: &Referrer<'_>, start: usize, run: &str, found: &mut Mentions) {
         let after = &from.text[start + run.len()..];
 
-        // In `flags/flag-${code}.png` and `"flags/flag_" + code`, only the folder is known.
-        let is_unfinished = after.starts_with(PLACEHOLDER_STARTS) || run.ends_with(['-', '_']);
         let written = match run.rsplit_once('/') {
-            Some((folder, _)) if is_unfinished => folder,
+            Some((folder, _)) if is_unfinished(run, after) => folder,
             _ => run,
         };
 
@@ -207,15 +224,29 @@ impl<'f> PathFinder<'f> {
         }
 
         let after = &from.text[start + run.len()..];
-        let is_glob = after.starts_with('*') && !after.starts_with("**");
-        let is_listed = !from.is_page && (is_glob || works_with_folder(from, start));
+        let is_loader = if from.is_source {
+            line_has(from, start, &LOADER_WORK)
+        } else {
+            after.starts_with("*.")
+        };
+        let usage = if from.is_page {
+            FolderUse::Names
+        } else if is_loader {
+            FolderUse::Loads
+        } else if is_unfinished(run, after)
+            || (from.is_source && line_has(from, start, &FOLDER_WORK))
+        {
+            FolderUse::Opens
+        } else {
+            FolderUse::Names
+        };
 
         for &folder in folders {
             // A file that names its own folder mostly tells where it is itself.
-            if is_listed || !from.path.is_below(&self.set.folders()[folder]) {
+            if usage != FolderUse::Names || !from.path.is_below(&self.set.folders()[folder]) {
                 found.folders.push(FolderMention {
                     folder,
-                    is_listed,
+                    usage,
                     from: from.id,
                     offset: start,
                 });
@@ -241,9 +272,18 @@ fn is_address(run: &str) -> bool {
     run.starts_with("//")
 }
 
-fn works_with_folder(from: &Referrer<'_>, start: usize) -> bool {
+/// Returns whether a program fills in the rest, as in `flags/${code}.png` and `"flags/big_" + code`.
+fn is_unfinished(run: &str, after: &str) -> bool {
+    let is_joined = run.ends_with('/')
+        && after
+            .get(1..)
+            .is_some_and(|rest| rest.trim_start_matches(' ').starts_with('+'));
+    after.starts_with(PLACEHOLDER_STARTS) || run.ends_with(['-', '_']) || is_joined
+}
+
+fn line_has(from: &Referrer<'_>, start: usize, words: &[&str]) -> bool {
     let line = line_at(from.text, start).to_ascii_lowercase();
-    from.is_source && FOLDER_WORK.iter().any(|word| line.contains(word))
+    words.iter().any(|word| line.contains(word))
 }
 
 fn last_two_names(run: &str) -> &str {

@@ -125,7 +125,13 @@ impl<'f> Spellings<'f> {
         let mut seen = HashSet::default();
 
         for hit in self.phrases.find_iter(from.text) {
-            if !seen.insert(hit.pattern()) {
+            // `>=1.0` does not name a file called `=1.0`, nor `price lists` one called `Price List`.
+            let is_range = from.text[hit.start()..].starts_with('=');
+            let continues_word =
+                |c: char| c.is_ascii_alphanumeric() || (is_range && "<>=~!".contains(c));
+            let is_whole = !from.text[..hit.start()].ends_with(continues_word)
+                && !from.text[hit.end()..].starts_with(|c: char| c.is_ascii_alphanumeric());
+            if !is_whole || !seen.insert(hit.pattern()) {
                 continue;
             }
 
@@ -194,7 +200,10 @@ struct Word<'t> {
 impl Word<'_> {
     /// Returns whether anything sets the word apart from an ordinary one.
     fn may_name_file(self) -> bool {
-        self.is_quoted || self.extension.is_some() || self.is_compound()
+        const MIN_LENGTH: usize = 3;
+
+        let stands_out = self.is_quoted || self.extension.is_some() || self.is_compound();
+        stands_out && self.text.len() >= MIN_LENGTH
     }
 
     /// Returns whether it is made of several words, as `price-list` and `priceList` are.

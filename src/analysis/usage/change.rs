@@ -178,7 +178,7 @@ pub fn unconnected(tip: &Tip<'_>, change: &ChangeUsage<'_>) -> Result<Vec<UsageC
     for id in after.files().ids() {
         let is_unused = match after.role(id) {
             FileRole::Module => !reach.lacks_entry(id),
-            FileRole::Media => true,
+            FileRole::Asset => true,
             // A script needs no caller, but someone has to be told of it.
             FileRole::Script => after.references.links_to(id).is_empty(),
             _ => false,

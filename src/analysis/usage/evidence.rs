@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::graph::{DeadFiles, UsageGraph};
 use super::hold::Hold;
+use super::names::is_emblem;
 use super::reach::{Reach, Way};
 use crate::analysis::file_role::FileRole;
 use crate::analysis::file_set::FileId;
@@ -35,11 +36,13 @@ pub fn list_files(items: &[impl ToString]) -> String {
 /// Says what refers to the file `id`, which nothing in use reaches, and why each does not count.
 pub fn describe_referrers(usage: &UsageGraph<'_>, id: FileId) -> String {
     let mut links = usage.references.links_to(id).to_vec();
+    let has_vague_links = !links.is_empty();
+    links.retain(|link| !link.kind.is_vague());
     links.dedup_by_key(|link| link.from);
     links.sort_by_key(|link| (link.kind, language::is_page(usage.path(link.from))));
 
     if links.is_empty() {
-        if usage.references.is_spelled_elsewhere(id) {
+        if has_vague_links || usage.references.is_spelled_elsewhere(id) {
             return NO_PATH_LEADS_TO_IT.to_owned();
         }
         return NOTHING_REFERS_TO_IT.to_owned();
@@ -118,7 +121,8 @@ pub(super) fn describe_doubt(usage: &UsageGraph<'_>, reach: &Reach, id: FileId) 
         FileRole::Sample => "it is among examples, templates or fixtures".to_owned(),
         FileRole::Script => "someone may run it by hand".to_owned(),
         FileRole::Page => "someone may read it".to_owned(),
-        FileRole::Media => "it may be too new to be used yet".to_owned(),
+        FileRole::Asset if is_emblem(usage.path(id)) => "another site may show it".to_owned(),
+        FileRole::Asset => "it may be too new to be used yet".to_owned(),
         FileRole::Module => "it knows no entry point for this package".to_owned(),
         _ => "it does not know what loads this kind of file".to_owned(),
     };

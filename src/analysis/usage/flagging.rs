@@ -9,18 +9,20 @@ use foldhash::{HashMap, HashSet};
 use super::component::Assessment;
 use super::evidence::describe_referrers;
 use super::graph::{DeadFiles, UsageGraph};
+use super::hold::Hold;
 use super::islands::find_islands;
-use super::lost_references::{LostReference, find_lost_references};
+use super::lost_references::{LostReference, find_lost_references, is_working_note};
 use super::names;
+use super::peers::Peers;
 use super::reach::Reach;
 use super::successors::{Successors, find_successors};
-use crate::analysis::conventions;
 use crate::analysis::file_role::FileRole;
 use crate::analysis::file_set::FileId;
 use crate::analysis::history::{Age, History};
 use crate::analysis::inventory::Inventory;
 use crate::analysis::near_duplicates::{self, NEAR_DUPLICATE_SIMILARITY};
 use crate::analysis::tree::Tree;
+use crate::analysis::{conventions, language};
 use crate::config::Class;
 use crate::git::{self, Ignores};
 use crate::text::count;
@@ -87,6 +89,7 @@ struct Signals<'a> {
     usage: &'a UsageGraph<'a>,
     sources: Sources<'a>,
     successors: Successors,
+    peers: Peers,
     lost_references: HashMap<FileId, LostReference>,
     /// This holds the evidence for each file that is a near copy of one in use.
     copies: HashMap<FileId, String>,
@@ -102,16 +105,17 @@ impl<'a> Signals<'a> {
         reach: &Reach,
     ) -> Result<Self> {
         let files = usage.files();
-        let is_traceable = |role: FileRole| role.is_code() || role == FileRole::Media;
+        let is_traceable = |id| usage.role(id).is_code() || language::is_asset(usage.path(id));
         let orphans: Vec<FileId> = files
             .ids()
-            .filter(|&id| reach.is_unreached(id) && is_traceable(usage.role(id)))
+            .filter(|&id| reach.is_unreached(id) && is_traceable(id))
             .collect();
 
         Ok(Self {
             usage,
             sources,
             successors: find_successors(files),
+            peers: Peers::count(usage),
             lost_references: find_lost_references(tree, files, sources.history, &orphans)?,
             copies: find_copies(tree, usage, reach)?,
             ignored: find_ignored(tree, usage, reach)?,
@@ -121,7 +125,7 @@ impl<'a> Signals<'a> {
     fn flag_unreached(&self, reach: &Reach, dead: &DeadFiles) -> Vec<(FileId, Assessment)> {
         let ids = self.usage.files().ids();
         ids.filter(|id| reach.is_unreached(*id) && !dead.contains(id))
-            .filter_map(|id| Some((id, self.assess(id, reach)?)))
+            .filter_map(|id| Some((id, self.assess(id, reach, dead)?)))
             .collect()
     }
 
@@ -148,21 +152,29 @@ impl<'a> Signals<'a> {
     }
 
     /// Assesses an unreached file, or returns `None` if it may be in use all the same.
-    fn assess(&self, id: FileId, reach: &Reach) -> Option<Assessment> {
+    fn assess(&self, id: FileId, reach: &Reach, dead: &DeadFiles) -> Option<Assessment> {
         if let Some(leftover) = assess_leftover(self.usage, id) {
             return Some(leftover);
         }
 
         let role = self.usage.role(id);
         let age = self.age(id);
-        let needs_signal = match role {
-            FileRole::Module => reach.lacks_entry(id),
-            FileRole::Media => !age.is_settled(),
-            FileRole::Script | FileRole::Page | FileRole::Other => true,
-            _ => return None,
+        let mut signals = self.signals_against(id, role, age);
+        let is_suspect = match role {
+            FileRole::Module if !reach.lacks_entry(id) => true,
+            FileRole::Asset if age.is_settled() && !names::is_emblem(self.usage.path(id)) => true,
+            FileRole::OnDemand(_) => {
+                signals.extend(self.odd_one_out(id, age));
+                language::is_asset(self.usage.path(id)) && !signals.is_empty()
+            }
+            FileRole::Page if signals.is_empty() => {
+                signals.extend(self.odd_one_out(id, age));
+                !signals.is_empty()
+            }
+            FileRole::Sample | FileRole::Start(_) | FileRole::Test => false,
+            _ => !signals.is_empty() || self.goes_with_dead_file(id, dead),
         };
-        let signals = self.signals_against(id, role, age);
-        if needs_signal && signals.is_empty() {
+        if !is_suspect {
             return None;
         }
 
@@ -177,6 +189,35 @@ impl<'a> Signals<'a> {
             evidence.push(describe_age(age));
         }
         Some(Assessment::new(class, evidence))
+    }
+
+    /// Returns whether dead code used the unreached file `id`, or a dead page showed it.
+    fn goes_with_dead_file(&self, id: FileId, dead: &DeadFiles) -> bool {
+        let usage = self.usage;
+        let role = usage.role(id);
+
+        // Tools find the settings at the root, whatever else reads them.
+        if role == FileRole::Other && usage.path(id).parent().is_root() {
+            return false;
+        }
+        usage.holds_on(id).any(|(link, hold)| {
+            let is_use = usage.role(link.from).is_code() || role == FileRole::Asset;
+            hold == Hold::Firm && dead.contains(&link.from) && is_use && role != FileRole::Page
+        })
+    }
+
+    /// Returns the evidence if the file is an old one whose name is nowhere, among files that are named.
+    fn odd_one_out(&self, id: FileId, age: Age) -> Option<String> {
+        let path = self.usage.path(id);
+        let is_kept_for_itself = names::is_emblem(path)
+            || conventions::is_readme(path)
+            || path.parent().is_root()
+            || is_working_note(path);
+        if is_kept_for_itself || !age.is_settled() || self.usage.references.is_spelled_elsewhere(id)
+        {
+            return None;
+        }
+        self.peers.odd_one_out(self.usage, id)
     }
 
     /// Returns the evidence of each signal other than age.
@@ -212,7 +253,8 @@ impl<'a> Signals<'a> {
     fn name_signal(&self, id: FileId, role: FileRole, age: Age) -> Option<String> {
         let path = self.usage.path(id);
         let successor = self.successors.get(&id).map(|&id| self.usage.path(id));
-        if let Some(evidence) = names::marked_as_disused(path, role, successor) {
+        let marked = names::marked_as_disused(path, role, successor);
+        if let Some(evidence) = marked.or_else(|| names::experiment(path, role)) {
             return Some(evidence);
         }
 

@@ -57,7 +57,7 @@ pub fn full_scan(
     let mut components = Vec::new();
     for id in usage.files().ids() {
         let assessment = if let Some(record) = recorded.get(&id) {
-            let is_in_use = flagged.reach.is_firm(id);
+            let is_in_use = is_imported(usage, &flagged.reach, id);
             let chain = is_in_use.then(|| describe_chain(usage, &flagged.reach, id));
             record
                 .assessment()
@@ -107,9 +107,8 @@ fn recorded_files<'s>(
 
 /// Returns whether code or settings that are in use lead to the file `id`. A page does not count.
 fn is_imported(usage: &UsageGraph<'_>, reach: &Reach, id: FileId) -> bool {
-    let way_back = iter::successors(reach.previous(id), |&id| reach.previous(id));
-    let start = way_back.last().map(|start| usage.path(start));
-    start.is_some_and(|start| !language::is_page(start))
+    let mut way_back = iter::successors(reach.previous(id), |&id| reach.previous(id)).peekable();
+    way_back.peek().is_some() && way_back.all(|step| !language::is_page(usage.path(step)))
 }
 
 /// Returns the kind of each file that an agent's host loads.

@@ -4,7 +4,6 @@ use anyhow::Result;
 
 use crate::analysis::file_role::{FileRole, Start};
 use crate::analysis::file_set::FileId;
-use crate::analysis::inventory::places::is_skill_file;
 use crate::analysis::link::{Link, LinkKind};
 use crate::analysis::references::{ReferenceGraph, is_listing, line_at};
 use crate::analysis::{conventions, language};
@@ -50,7 +49,7 @@ pub fn holding_links(
 enum Voice {
     /// It lists them, dead or alive.
     Listing,
-    /// It is a page that tells how things were or might be, such as a changelog or a plan.
+    /// It is a page or data that tells how things were or might be, such as a changelog or a plan.
     Record,
     /// It is any other page.
     Page,
@@ -71,14 +70,21 @@ impl<'a> Holder<'a> {
         let path = references.files.path(id);
         let role = roles[id.index()];
 
+        let is_prose =
+            language::is_page(path) || (role == FileRole::Other && path.lower_extension() == "txt");
+        let is_prose_or_data = is_prose || role == FileRole::Other;
+
         let voice = if is_listing(path) || matches!(role, FileRole::Start(Start::Policy)) {
             Voice::Listing
-        } else if !language::is_page(path) {
-            Voice::Code
-        } else if role != FileRole::Start(Start::Host) && conventions::is_plainly_record(path) {
+        } else if role != FileRole::Start(Start::Host)
+            && is_prose_or_data
+            && conventions::is_plainly_record(path)
+        {
             Voice::Record
-        } else {
+        } else if is_prose {
             Voice::Page
+        } else {
+            Voice::Code
         };
         Self {
             references,
@@ -102,9 +108,20 @@ impl<'a> Holder<'a> {
             _ if self.voice == Voice::Record && target.is_code() => None,
             _ if target == FileRole::Module => self.hold_module(link)?,
             LinkKind::Path => Some(Hold::Firm),
+            // A page that describes a folder shows none of its pictures, but a skill may use them.
+            LinkKind::Folder
+                if self.is_plain_page()
+                    && language::is_asset(self.references.files.path(link.to)) =>
+            {
+                None
+            }
             LinkKind::Folder | LinkKind::Name | LinkKind::Comment => Some(Hold::Loose),
         };
         Ok(hold)
+    }
+
+    fn is_plain_page(&self) -> bool {
+        self.voice != Voice::Code && self.role != FileRole::Start(Start::Host)
     }
 
     /// Code that names a report or a cache writes it far more often than it reads it.
@@ -126,19 +143,9 @@ impl<'a> Holder<'a> {
             });
         }
 
-        let files = &self.references.files;
-        let folder = files.path(link.from).parent();
-        let is_part_of_skill = self.role == FileRole::Start(Start::Host)
-            && is_skill_file(files.path(link.from))
-            && files.path(link.to).is_below(&folder);
-
-        let hold = match link.kind {
-            LinkKind::Path if is_part_of_skill => Some(Hold::Firm),
-            LinkKind::Path if self.role == FileRole::Start(Start::FrontPage) => Some(Hold::Loose),
-            _ if is_part_of_skill || self.shows_use(link)? => Some(Hold::Loose),
-            _ => None,
-        };
-        Ok(hold)
+        let is_in_front_page = self.role == FileRole::Start(Start::FrontPage);
+        let is_held = (is_in_front_page && link.kind == LinkKind::Path) || self.shows_use(link)?;
+        Ok(is_held.then_some(Hold::Loose))
     }
 
     /// Returns whether the line of `link` imports or runs its target, as a page's example does.

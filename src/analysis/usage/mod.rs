@@ -24,6 +24,7 @@ mod lost_references;
 mod names;
 mod own_tests;
 mod packages;
+mod peers;
 mod reach;
 mod set_aside;
 mod successors;

@@ -3,6 +3,7 @@
 use crate::analysis::conventions::{self, WORDS, WordList};
 use crate::analysis::file_role::{FileRole, disuse_folder, disuse_word, stem_words};
 use crate::analysis::file_set::FileSet;
+use crate::analysis::language;
 use crate::fs::path::RepoPath;
 
 /// With no original beside the file, such a word is as likely to be what the file is about.
@@ -74,6 +75,25 @@ pub fn one_off(path: &RepoPath, role: FileRole) -> Option<String> {
         }
         _ => None,
     }
+}
+
+/// Recognises a script at the root that was written to try one thing, such as `debug_login.py`.
+pub fn experiment(path: &RepoPath, role: FileRole) -> Option<String> {
+    if role != FileRole::Script || !path.parent().is_root() || !language::is_source(path) {
+        return None;
+    }
+
+    // `run_test.py` runs the project's tests.
+    let words = stem_words(path);
+    let word = first_listed(&words, &WORDS.forestry.experiments)?;
+    let evidence = format!("it lies at the root, and its name says `{word}`");
+    (words[0] != "run").then_some(evidence)
+}
+
+/// Returns whether `path` may be a logo that is shown elsewhere. One among the sources is not.
+pub fn is_emblem(path: &RepoPath) -> bool {
+    let is_among_sources = path.components().any(|name| name == b"src");
+    !is_among_sources && language::is_media(path) && WORDS.forestry.emblems.is_in(&path.text())
 }
 
 /// Returns the extension or the word that marks `path` as the output of one run.

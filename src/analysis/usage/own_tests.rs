@@ -1,5 +1,7 @@
 //! Tells the tests of unused code from the tests that put a helper to use.
 
+use foldhash::HashSet;
+
 use super::graph::UsageGraph;
 use super::hold::Hold;
 use crate::analysis::file_role::{FileRole, is_test_support, subject_of};
@@ -29,8 +31,20 @@ pub fn tests_unused_code(
     !unused.is_empty() && (used.is_empty() || unused.iter().any(|&id| is_own_test(usage, test, id)))
 }
 
+/// Returns the modules that one of `tests` both imports and is named after.
+pub fn modules_with_own_tests(usage: &UsageGraph<'_>, tests: &[FileId]) -> HashSet<FileId> {
+    let mut modules = HashSet::default();
+    for &test in tests {
+        let used = usage.used_by(test).into_iter();
+        modules.extend(
+            used.filter(|&id| usage.role(id) == FileRole::Module && is_own_test(usage, test, id)),
+        );
+    }
+    modules
+}
+
 /// Returns whether `test` is named after `module`, or in Go is in its package.
-pub fn is_own_test(usage: &UsageGraph<'_>, test: FileId, module: FileId) -> bool {
+fn is_own_test(usage: &UsageGraph<'_>, test: FileId, module: FileId) -> bool {
     let (test, module) = (usage.path(test), usage.path(module));
     if Language::detect(module) == Some(Language::Go) {
         return test.parent() == module.parent();

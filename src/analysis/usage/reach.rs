@@ -147,14 +147,17 @@ impl<'a> Tracer<'a> {
         let mut firm = Vec::new();
         let mut loose = Vec::new();
 
-        for test in self.living(|role| role == FileRole::Test) {
+        let tests = self.living(|role| role == FileRole::Test);
+        let tested = own_tests::modules_with_own_tests(usage, &tests);
+        for test in tests {
             let is_for_unused_code =
                 own_tests::tests_unused_code(usage, test, |id| self.is_reached(id));
 
             for &(link, hold) in usage.holds(test) {
                 let is_product =
                     usage.role(link.to).is_code() && !is_test_support(usage.path(link.to));
-                if is_product && (is_for_unused_code || usage.role(link.to) == FileRole::Script) {
+                let is_script = usage.role(link.to) == FileRole::Script;
+                if is_product && (is_for_unused_code || is_script || tested.contains(&link.to)) {
                     continue;
                 }
 

@@ -12,13 +12,14 @@ use crate::analysis::references::{Referrer, is_listing, line_at};
 use crate::analysis::tip::Tip;
 use crate::analysis::usage::{ChangeUsage, UsageGraph};
 use crate::analysis::{conventions, language};
-use crate::finding::Finding;
+use crate::finding::{Cause, Finding};
+use crate::fs::path::RepoPath;
 use crate::text::{is_path_byte, join_with_and, line_number_at};
 
 /// Reports each file that still refers to a removed one.
 pub fn check(tip: &Tip<'_>, change: &ChangeUsage<'_>) -> Result<Vec<Finding>> {
     // For each referrer, this holds the removed files and the first line that needs one of them.
-    let mut gaps: BTreeMap<FileId, (BTreeSet<String>, usize)> = BTreeMap::new();
+    let mut gaps: BTreeMap<FileId, (BTreeSet<RepoPath>, usize)> = BTreeMap::new();
 
     for path in tip.lost_paths()? {
         // An ignored file may still be there, though it is no longer tracked.
@@ -34,7 +35,7 @@ pub fn check(tip: &Tip<'_>, change: &ChangeUsage<'_>) -> Result<Vec<Finding>> {
                     && let Some(line) = line_left_behind(base, link, &change.after, referrer)?
                 {
                     let (missing, first_line) = gaps.entry(referrer).or_insert(([].into(), line));
-                    missing.insert(path.to_string());
+                    missing.insert(path.clone());
                     *first_line = line.min(*first_line);
                 }
             }
@@ -42,13 +43,15 @@ pub fn check(tip: &Tip<'_>, change: &ChangeUsage<'_>) -> Result<Vec<Finding>> {
     }
 
     let findings = gaps.into_iter().map(|(referrer, (missing, line))| {
-        let missing = join_with_and(&Vec::from_iter(missing));
+        let missing = Vec::from_iter(missing);
+        let cause = Cause::MissingPath(missing[0].clone());
+        let missing = join_with_and(&missing);
         let message = format!("it still refers to {missing}, which this change removes");
         let help = "remove the reference, or point it at the successor";
 
         let mut gap = finding(GAP, change.after.path(referrer), message, help);
         gap.line = Some(line);
-        gap
+        gap.caused_by(cause)
     });
     Ok(findings.collect())
 }

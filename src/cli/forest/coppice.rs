@@ -55,7 +55,13 @@ pub fn run(repo: &mut Repo, args: &Args, output: &OutputArgs) -> Result<Verdict>
     }
 
     let root = repo.require_root()?;
-    let review = CoppiceReview::new(root, &references, records.state(), records.archive());
+    let review = CoppiceReview::new(
+        root,
+        &references,
+        extended,
+        records.state(),
+        records.archive(),
+    );
     let changes = output.save(repo, records)?;
     output.print(
         sheet(&review, &decisions),

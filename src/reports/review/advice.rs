@@ -7,13 +7,13 @@ use std::collections::{BTreeMap, HashSet};
 
 use anyhow::{Result, bail};
 
+use crate::analysis::record_files::is_record_file;
 use crate::analysis::tip::Tip;
 use crate::analysis::{Analysis, usage};
 use crate::checks::spec::CheckSpec;
 use crate::checks::{deadwood, grove, spec_of};
 use crate::engine::{self, Options, Report};
 use crate::finding::Finding;
-use crate::forest::records::{ARCHIVE, STATE};
 use crate::fs::path::RepoPath;
 use crate::git::Repo;
 use crate::reports::review_summary::{ReviewItem, ReviewSection};
@@ -111,8 +111,7 @@ impl Advisor<'_, '_> {
     }
 
     fn changes_forestry_records(&self) -> Result<bool> {
-        let is_record = |path: &RepoPath| [STATE, ARCHIVE].contains(&&*path.text());
-        Ok(self.tip.touched()?.iter().any(is_record))
+        Ok(self.tip.touched()?.iter().any(is_record_file))
     }
 
     /// Returns the deadwood that the change removes, or puts to use.
