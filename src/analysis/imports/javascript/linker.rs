@@ -86,7 +86,7 @@ impl<'a, 'r> Linker<'a, 'r> {
                 Form::Entry | Form::Listing => {}
                 Form::Built | Form::Written => {
                     if followed_paths.insert(text) {
-                        self.follow_path(text, form, offset);
+                        self.follow_path(without_decoration(text), form, offset);
                     }
                 }
             }
@@ -227,7 +227,10 @@ impl<'a, 'r> Linker<'a, 'r> {
 
     /// Follows a path that a search for the file's name would not find.
     fn follow_path(&mut self, path: &str, form: &Form, offset: Option<usize>) {
-        if without_unknown_start(path).contains(HOLE) || path.ends_with(['/', '.']) {
+        if without_unknown_start(path).contains(HOLE)
+            || path.ends_with(['/', '.'])
+            || path.is_empty()
+        {
             return;
         }
 

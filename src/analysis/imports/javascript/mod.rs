@@ -82,6 +82,11 @@ impl Reader {
             readable.extend(Syntax::detect(files.path(id)).map(|syntax| (id, syntax)));
         }
 
+        let has_modules = files.ids().any(|id| paths::is_module(files.path(id)));
+        if !has_modules {
+            readable.retain(|(_, syntax)| matches!(syntax, Syntax::Markup | Syntax::Stylesheet));
+        }
+
         let summarise_all = || {
             parallel::try_map(&readable, |&(id, syntax)| {
                 let summary = self.summaries.get(&(files.file(id).blob, syntax), || {
@@ -91,7 +96,7 @@ impl Reader {
                 Ok(Source { id, summary })
             })
         };
-        if readable.iter().any(|(_, syntax)| syntax.is_script()) {
+        if has_modules {
             return parser_stack::in_pool(summarise_all);
         }
         summarise_all()

@@ -33,7 +33,7 @@ pub struct Modules<'a, 'r> {
     pub listed: ListedModules,
     by_stem: HashMap<String, Vec<FileId>>,
     /// This has each stem under its last name, and an index file's under its folder's name.
-    stems_by_name: HashMap<String, Vec<String>>,
+    stems_by_name: HashMap<String, Vec<RepoPath>>,
     /// This has the path that each symbolic link leads to.
     link_targets: HashMap<RepoPath, RepoPath>,
 }
@@ -62,11 +62,13 @@ impl<'a, 'r> Modules<'a, 'r> {
             }
         }
 
-        let mut stems_by_name: HashMap<String, Vec<String>> = HashMap::default();
-        for stem in by_stem.keys() {
+        let mut stems_by_name: HashMap<String, Vec<RepoPath>> = HashMap::default();
+        let mut stems: Vec<&String> = by_stem.keys().collect();
+        stems.sort_unstable();
+        for stem in stems {
             let stem = stem.strip_suffix("/index").unwrap_or(stem);
-            let namesakes = stems_by_name.entry(last_name(stem).to_owned());
-            namesakes.or_default().push(stem.to_owned());
+            let namesakes = stems_by_name.entry(last_name(stem));
+            namesakes.or_default().push(RepoPath::new(stem));
         }
 
         Ok(Self {
@@ -172,57 +174,44 @@ impl<'a, 'r> Modules<'a, 'r> {
         sources
     }
 
-    /// Returns the module whose path ends with `tail`, if `folder` holds exactly one.
-    pub fn only_one_ending_with(&self, tail: &str, folder: &RepoPath) -> Vec<FileId> {
+    /// Returns the paths in `folder`, without extensions, of the modules that end with `tail`.
+    ///
+    /// Letter case is ignored, as it is on the disks of most laptops.
+    pub fn ending_with(&self, tail: &str, folder: &RepoPath) -> Vec<RepoPath> {
         let tail = module_stem(tail).unwrap_or(tail);
         let tail = tail.strip_suffix("/index").unwrap_or(tail);
 
         let namesakes = self
             .stems_by_name
-            .get(last_name(tail))
+            .get(&last_name(tail))
             .into_iter()
             .flatten();
-        let mut matching = namesakes
-            .filter(|stem| {
-                stem.strip_suffix(tail)
-                    .is_some_and(|it| it.is_empty() || it.ends_with('/'))
-            })
-            .map(RepoPath::new)
-            .filter(|stem| stem.is_below(folder));
-        match (matching.next(), matching.next()) {
-            (Some(stem), None) => self.at(&stem),
-            _ => Vec::new(),
-        }
+        let matching = namesakes.filter(|stem| stem.ends_with(tail) && stem.is_below(folder));
+        matching.cloned().collect()
     }
 
     fn stored_at(&self, path: &RepoPath) -> Vec<FileId> {
         let text = path.text();
-        if let Some(found) = self.by_stem.get(&*text) {
-            return found.clone();
-        }
-
+        let with_stem = |stem: &str| self.by_stem.get(stem).into_iter().flatten().copied();
         let exact = self.files.find(path);
-        if let Some(stem) = module_stem(&text)
-            && let Some(alike) = self.by_stem.get(stem)
-        {
+
+        let mut found = Vec::from_iter(exact);
+        found.extend(with_stem(&text));
+        found.extend(with_stem(&path.join(b"index").text()));
+
+        if let Some(stem) = module_stem(&text) {
             // `cart.js` is also how TypeScript names `cart.ts` and `cart.d.ts`.
             let is_typed = |id| self.files.path(id).lower_extension().contains("ts");
-            let is_meant = |&id: &FileId| {
-                exact.is_none() || exact == Some(id) || (text.ends_with("js") && is_typed(id))
-            };
-            return alike.iter().copied().filter(is_meant).collect();
+            let is_meant = |&id: &FileId| exact.is_none() || (text.ends_with("js") && is_typed(id));
+            found.extend(with_stem(stem).filter(is_meant));
+        } else if found.is_empty() {
+            let data = [format!("{text}.json"), format!("{text}/index.json")];
+            found.extend(
+                data.iter()
+                    .filter_map(|it| self.files.find(&RepoPath::new(it))),
+            );
         }
-        if let Some(exact) = exact {
-            return vec![exact];
-        }
-
-        if let Some(found) = self.by_stem.get(&*path.join(b"index").text()) {
-            return found.clone();
-        }
-        let data = [format!("{text}.json"), format!("{text}/index.json")];
-        data.iter()
-            .filter_map(|it| self.files.find(&RepoPath::new(it)))
-            .collect()
+        found
     }
 }
 
@@ -246,6 +235,7 @@ fn is_build_folder(name: &str) -> bool {
     BUILD_FOLDERS.contains(&name.trim_start_matches('.')) || name.starts_with("dist-")
 }
 
-fn last_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
+/// Returns the last name of `path`, in lower case.
+fn last_name(path: &str) -> String {
+    path.rsplit('/').next().unwrap_or(path).to_ascii_lowercase()
 }

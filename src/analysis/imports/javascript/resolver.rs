@@ -60,27 +60,50 @@ impl<'a, 'r> Resolver<'a, 'r> {
         self.search_as_path(path, &|path| self.modules.at_or_built_into(path))
     }
 
-    /// Returns the one module whose path ends like `specifier`, whose alias is defined nowhere.
+    /// Returns the modules that `specifier` may mean, although no rule resolves it.
     pub fn guess(&self, specifier: &str) -> Vec<FileId> {
+        let stems = self.guess_stems(specifier);
+        stems
+            .iter()
+            .flat_map(|stem| self.modules.at(stem))
+            .collect()
+    }
+
+    fn guess_stems(&self, specifier: &str) -> Vec<RepoPath> {
+        let root = RepoPath::default();
+        if is_relative(specifier) {
+            // Its letter case may be wrong.
+            return first_found(join(&self.folder, specifier), |path| {
+                self.modules.ending_with(&path.text(), &root)
+            });
+        }
+
         let (name, subpath) = split_package_name(specifier);
-        let is_foreign = specifier.contains(':') || self.modules.project.is_dependency(name);
-        if is_foreign || is_relative(specifier) {
+        let unmarked = specifier.trim_start_matches(['@', '~', '#', '$', '/']);
+        let may_be_alias = unmarked != specifier || specifier.contains('/');
+        if !may_be_alias || specifier.contains(':') || self.modules.project.is_dependency(name) {
             return Vec::new();
         }
-        let Some((_, after_alias)) = specifier.split_once('/') else {
-            return Vec::new();
-        };
 
-        let unmarked = specifier.trim_start_matches(['@', '~', '#', '$', '/']);
         let mut tails = vec![unmarked];
-        if unmarked != specifier {
+        if unmarked != specifier
+            && let Some((_, after_alias)) = specifier.split_once('/')
+        {
             tails.extend([after_alias, subpath]);
         }
-        first_found([&self.package_folder, &RepoPath::default()], |folder| {
-            first_found(&tails, |tail| {
-                self.modules.only_one_ending_with(tail, folder)
-            })
-        })
+        let in_folder = |folder| first_found(&tails, |tail| self.modules.ending_with(tail, folder));
+
+        // Any match in the same package may be the one, but a match elsewhere must have no rival.
+        let nearby = in_folder(&self.package_folder);
+        if !nearby.is_empty() {
+            return nearby;
+        }
+        let anywhere = in_folder(&root);
+        if anywhere.len() == 1 {
+            anywhere
+        } else {
+            Vec::new()
+        }
     }
 
     /// Tries `look` on the paths that an import of `specifier` stands for, until it finds something.

@@ -199,16 +199,19 @@ fn aliases_come_from_typescript_bundlers_and_manifests() {
 }
 
 #[test]
-fn an_unknown_alias_is_a_guess_only_when_one_file_fits() {
+fn an_unknown_alias_is_matched_by_the_end_of_its_path() {
     assert_links(
         &[
             (
-                "main.ts",
-                "import '@x/cart/sum'; import '@x/twin'; import 'lodash/merge'",
+                "web/main.ts",
+                "import '@x/cart/sum'; import '@x/twin'; import 'lodash/merge'; import './till'",
             ),
-            ("package.json", r#"{ "dependencies": { "lodash": "4" } }"#),
+            (
+                "web/package.json",
+                r#"{ "dependencies": { "lodash": "4" } }"#,
+            ),
         ],
-        &[(Computed, "deep/cart/sum.ts")],
+        &[(Computed, "deep/cart/sum.ts web/Till.ts")],
         "a/twin.ts b/twin.ts lodash/merge.ts",
     );
 }
@@ -282,6 +285,36 @@ fn configurations_name_entries_and_built_files() {
         &[(Path, "src/run.ts")],
         "",
     );
+}
+
+#[test]
+fn commands_and_handlers_need_no_extension() {
+    let dockerfile = "CMD [\"node\", \"dist/main\"]";
+    assert_links(&[("Dockerfile", dockerfile)], &[(Path, "src/main.ts")], "");
+
+    let functions = "functions:\n  pay:\n    handler: api/pay.run\n";
+    assert_links(
+        &[("serverless.yml", functions)],
+        &[(Path, "api/pay.ts")],
+        "",
+    );
+}
+
+#[test]
+fn a_referenced_project_gives_its_aliases_to_the_files_that_it_includes() {
+    let config = r#"{ "include": ["../src"], "compilerOptions": { "baseUrl": "../src" } }"#;
+    let root = (
+        "tsconfig.json",
+        r#"{ "references": [{ "path": "./config" }] }"#,
+    );
+    let referenced = ("config/tsconfig.json", config);
+
+    assert_links(
+        &[("src/a.ts", "import 'b'"), referenced],
+        &[(Import, "src/b.ts")],
+        "",
+    );
+    assert_links(&[root, referenced], &[(Import, "config/tsconfig.json")], "");
 }
 
 #[test]

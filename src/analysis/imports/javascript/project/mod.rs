@@ -22,7 +22,7 @@ use tsconfig::TsConfig;
 pub struct Project {
     /// These are all of the tree's packages.
     pub packages: Vec<Package>,
-    /// These lead from each configuration to those that it extends.
+    /// These lead from each configuration to those that it extends or references.
     pub links: Vec<Link>,
     package_folders: HashSet<RepoPath>,
     by_name: HashMap<String, Vec<usize>>,
@@ -150,14 +150,19 @@ impl Project {
 
     fn add_tsconfig(&mut self, files: &FileSet<'_>, id: FileId) -> Result<()> {
         let config = TsConfig::read(files, id, |folder, name| {
-            self.find_base(files, folder, name)
+            self.find_config(files, folder, name)
         })?;
         let folder = files.path(id).parent();
 
+        let scope = if config.reaches_out {
+            self.package_folder(&folder)
+        } else {
+            folder.clone()
+        };
         for (base, alias) in config.aliases() {
-            self.add_alias(&folder, &base, &alias);
+            self.add_alias(&scope, &base, &alias);
         }
-        for &(to, offset) in &config.extended {
+        for &(to, offset) in &config.needed {
             self.links.push(Link {
                 from: id,
                 to,
@@ -173,13 +178,12 @@ impl Project {
         Ok(())
     }
 
-    /// Returns the configuration that `extends` names in `folder`.
-    fn find_base(&self, files: &FileSet<'_>, folder: &RepoPath, name: &str) -> Option<FileId> {
-        let (folder, path) = if name.starts_with('.') {
-            (folder, name)
-        } else {
-            let (package, subpath) = split_package_name(name);
-            (&self.packages_named(package).next()?.folder, subpath)
+    /// Returns the configuration that one in `folder` names, by a path or through a package.
+    fn find_config(&self, files: &FileSet<'_>, folder: &RepoPath, name: &str) -> Option<FileId> {
+        let (package, subpath) = split_package_name(name);
+        let (folder, path) = match self.packages_named(package).next() {
+            Some(package) => (&package.folder, subpath),
+            None => (folder, name),
         };
 
         ["", ".json", "/tsconfig.json"]

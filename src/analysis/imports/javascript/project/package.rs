@@ -122,6 +122,14 @@ fn aliases(root: &Object<'_>) -> Vec<Alias> {
             aliases.extend(Alias::with_subpaths(&name, &target.text));
         }
     }
+    for (name, version) in DEPENDENCY_FIELDS
+        .iter()
+        .flat_map(|key| json::pairs_at(root, key))
+    {
+        if let Some(("file" | "link" | "portal", folder)) = version.text.split_once(':') {
+            aliases.extend(Alias::with_subpaths(&name, folder));
+        }
+    }
     if let Some(jest) = root.get_object("jest") {
         for (name, target) in json::pairs_at(jest, "moduleNameMapper") {
             aliases.extend(Alias::from_regex(&name, &target.text));

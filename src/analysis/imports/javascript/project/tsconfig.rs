@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use foldhash::HashSet;
+use jsonc_parser::ast::Object;
 
 use super::json;
 use crate::analysis::file_set::{FileId, FileSet};
@@ -22,8 +23,10 @@ pub struct TsConfig {
     pub out_dir: Option<RepoPath>,
     /// It mirrors this folder there.
     pub root_dir: Option<RepoPath>,
-    /// It extends these files itself, each of which is named at an offset.
-    pub extended: Vec<(FileId, usize)>,
+    /// It extends or references these files itself, each of which is named at an offset.
+    pub needed: Vec<(FileId, usize)>,
+    /// This says whether it includes files that are outside its own folder.
+    pub reaches_out: bool,
 }
 
 /// Returns whether a file of this name configures TypeScript.
@@ -54,14 +57,17 @@ impl TsConfig {
             };
 
             let folder = files.path(next).parent();
-            for base in json::strings_at(&root, "extends") {
-                let Some(found) = locate(&folder, &base.text) else {
-                    continue;
-                };
-                pending.push(found);
-                if next == id && found != id {
-                    config.extended.push((found, base.offset));
+            let bases = json::strings_at(&root, "extends");
+            pending.extend(bases.iter().filter_map(|base| locate(&folder, &base.text)));
+            if next == id {
+                for name in bases.iter().chain(&json::strings_at(&root, "references")) {
+                    let found = locate(&folder, &name.text).filter(|&found| found != id);
+                    config
+                        .needed
+                        .extend(found.map(|found| (found, name.offset)));
                 }
+                let included = json::strings_at(&root, "include");
+                config.reaches_out = included.iter().any(|path| path.text.starts_with("../"));
             }
             if let Some(options) = root.get_object("compilerOptions") {
                 config.inherit(options, &folder, &own_folder);
@@ -71,12 +77,7 @@ impl TsConfig {
     }
 
     /// Takes from `options`, which are written in `folder`, those that are not yet set.
-    fn inherit(
-        &mut self,
-        options: &jsonc_parser::ast::Object<'_>,
-        folder: &RepoPath,
-        own_folder: &RepoPath,
-    ) {
+    fn inherit(&mut self, options: &Object<'_>, folder: &RepoPath, own_folder: &RepoPath) {
         let expand = |path: &str| {
             path.replace(
                 "${configDir}",

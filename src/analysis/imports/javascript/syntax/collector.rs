@@ -212,8 +212,12 @@ impl<'a> Visit<'a> for Collector<'a> {
 
     fn visit_object_property(&mut self, it: &ObjectProperty<'a>) {
         let key = it.key.static_name().unwrap_or_default();
-        if settings::takes_exclusions(&key) && matches!(it.value, Expression::ArrayExpression(_)) {
+        if settings::lists_exclusions(&key, &it.value) {
             return;
+        }
+        if key == "handler" && it.value.is_string_literal() {
+            let found = scan::handlers(it.span.source_text(self.source));
+            self.summary.absorb(found, it.span.start as usize);
         }
         if settings::takes_entries(&key) {
             self.add_texts_in(&Form::Entry, &it.value);
@@ -241,7 +245,16 @@ impl<'a> Visit<'a> for Collector<'a> {
 }
 
 fn looks_like_module_path(text: &str) -> bool {
-    let starts = ["./", "../", "src/", "/src/", "<rootDir>/", "~/", "@/"];
+    let starts = [
+        "./",
+        "../",
+        "src/",
+        "/src/",
+        "<rootDir>/",
+        "~/",
+        "@/",
+        "@site/",
+    ];
     let ends = [".js", ".mjs", ".cjs"];
     let has_mark = starts.iter().any(|start| text.starts_with(start))
         || ends.iter().any(|end| text.ends_with(end));

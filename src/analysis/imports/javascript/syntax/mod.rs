@@ -68,11 +68,6 @@ impl Syntax {
         }
     }
 
-    /// Returns whether the whole file is JavaScript or TypeScript.
-    pub fn is_script(self) -> bool {
-        matches!(self, Self::Jsx | Self::TypeScript | Self::Declarations)
-    }
-
     /// Reads a file that has this syntax.
     pub fn summarise(self, text: &str) -> Summary {
         match self {

@@ -22,6 +22,10 @@ static SOURCE_ATTRIBUTE: LazyLock<Regex> =
     LazyLock::new(|| compile(r#"\s(?:src|SRC)\s*=\s*["']?([^"'\s:<>{*]+)["'\s>]"#));
 static SCRIPT_PATH: LazyLock<Regex> = LazyLock::new(|| compile(r"([\w@./-]+\.[cm]?js)(?-u:\b)"));
 
+static RUN_PATH: LazyLock<Regex> = LazyLock::new(|| compile(r#"(?:node|tsx)"?,? +"?([\w./-]+)"#));
+static HANDLER_PATH: LazyLock<Regex> =
+    LazyLock::new(|| compile(r#"andler"?: *["']?([\w./-]+)\.\w"#));
+
 /// Compiles `pattern` with ASCII's classes, which are far quicker to build than Unicode's.
 fn compile(pattern: &str) -> Regex {
     let pattern = pattern
@@ -55,7 +59,16 @@ pub fn commands(text: &str) -> Summary {
     if text.len() > MAX_COMMANDS_BYTES {
         return Summary::default();
     }
-    find(&SCRIPT_PATH, text, &Form::Written)
+
+    let mut summary = find(&SCRIPT_PATH, text, &Form::Written);
+    summary.absorb(find(&RUN_PATH, text, &Form::Written), 0);
+    summary.absorb(handlers(text), 0);
+    summary
+}
+
+/// Finds the modules that serverless functions name, as in `handler: api/pay.run`.
+pub fn handlers(text: &str) -> Summary {
+    find(&HANDLER_PATH, text, &Form::Written)
 }
 
 fn find(pattern: &Regex, text: &str, form: &Form) -> Summary {

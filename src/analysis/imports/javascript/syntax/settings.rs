@@ -1,6 +1,6 @@
 //! Reads the entry points and aliases that a script gives to a bundler or a runner.
 
-use oxc_ast::ast::{Expression, ObjectExpression, ObjectProperty};
+use oxc_ast::ast::{ArrayExpressionElement, Expression, ObjectExpression, ObjectProperty};
 use oxc_span::GetSpan;
 
 use super::values::{Values, argument};
@@ -34,9 +34,18 @@ pub fn takes_entries(key: &str) -> bool {
     )
 }
 
-/// Returns whether the setting called `key` takes files that the tool leaves out.
-pub fn takes_exclusions(key: &str) -> bool {
-    key.starts_with("ignore") || key.starts_with("exclude") || key.ends_with("IgnorePatterns")
+/// Returns whether the setting called `key` only lists files that the tool leaves out.
+pub fn lists_exclusions(key: &str, value: &Expression<'_>) -> bool {
+    let Expression::ArrayExpression(list) = value else {
+        return false;
+    };
+    let is_text = |item: &ArrayExpressionElement<'_>| {
+        matches!(item, ArrayExpressionElement::StringLiteral(_))
+    };
+
+    let excludes =
+        key.starts_with("ignore") || key.starts_with("exclude") || key.ends_with("IgnorePatterns");
+    excludes && list.elements.iter().all(is_text)
 }
 
 /// Returns each text in `value`, which may be a list or a table, with the offset of its start.
