@@ -2,12 +2,12 @@
 
 use std::iter;
 
-use globset::{GlobBuilder, GlobMatcher};
+use globset::{GlobBuilder, GlobSet};
 
 use super::modules::Modules;
 use super::paths::module_stem;
 use super::resolver::first_found;
-use super::summary::{HOLE, without_unknown_start};
+use super::summary::{HOLE, MAX_PATH_BYTES, without_unknown_start};
 use crate::analysis::file_set::FileId;
 use crate::fs::path::RepoPath;
 
@@ -15,7 +15,7 @@ use crate::fs::path::RepoPath;
 pub struct Pattern {
     /// This is the folder's name followed by a hole, which resolves like any other name.
     pub start: String,
-    below: GlobMatcher,
+    below: GlobSet,
     /// This says whether a module also matches under the names by which it can be imported.
     matches_imports: bool,
 }
@@ -58,13 +58,16 @@ impl Pattern {
         keeps_to_folder: bool,
         matches_imports: bool,
     ) -> Option<Self> {
+        if glob.len() > MAX_PATH_BYTES {
+            return None;
+        }
         let glob = GlobBuilder::new(glob)
             .literal_separator(keeps_to_folder)
             .empty_alternates(true)
             .build();
         Some(Self {
             start,
-            below: glob.ok()?.compile_matcher(),
+            below: GlobSet::new([glob.ok()?]).ok()?,
             matches_imports,
         })
     }

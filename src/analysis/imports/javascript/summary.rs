@@ -1,7 +1,15 @@
 //! A summary is what one file says about others, before any of it is resolved.
 
+use std::sync::Arc;
+
 /// In a name that code works out, this stands for a part that only running the code would give.
 pub const HOLE: &str = "*";
+
+/// A longer text is no path.
+pub const MAX_PATH_BYTES: usize = 300;
+
+/// A file with more references than this counts as one that could not be parsed.
+const MAX_REFERENCES: usize = 20_000;
 
 /// Returns `path` without the [`HOLE`] that stands for the folder at which it starts, if it has one.
 pub fn without_unknown_start(path: &str) -> &str {
@@ -52,7 +60,7 @@ pub enum Form {
     /// It loads the address, in which a bare name is relative, as in HTML and CSS.
     Address,
     /// It imports what matches the glob, except what matches one of these.
-    Glob { except: Vec<String> },
+    Glob { except: Arc<[String]> },
     /// It imports the files of the folder whose paths match `filter`, as `require.context` does.
     Context { is_deep: bool, filter: String },
     /// It lists the folder, or the files that match the glob.
@@ -78,6 +86,14 @@ impl Summary {
     /// Adds a reference.
     pub fn add(&mut self, form: Form, text: impl Into<String>, offset: usize) {
         let text = text.into();
+        if text.len() > MAX_PATH_BYTES {
+            return;
+        }
+        if self.references.len() == MAX_REFERENCES {
+            self.is_unparsed = true;
+            return;
+        }
+
         self.references.push(Reference { text, offset, form });
     }
 

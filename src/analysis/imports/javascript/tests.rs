@@ -375,6 +375,12 @@ fn deep_nesting_and_circles_come_to_an_end() {
     }
 
     assert_links(&[("main.js", "const a = a + a; require(a)")], &[], "");
+    let braces = format!(
+        "import.meta.glob('./{}{}')",
+        "{".repeat(140),
+        "}".repeat(140)
+    );
+    assert_links(&[("main.js", &braces)], &[], "");
     assert_links(&[("package.json", &"[".repeat(100_000))], &[], "");
     assert_links(
         &[("tsconfig.json", r#"{ "extends": "./tsconfig.json" }"#)],

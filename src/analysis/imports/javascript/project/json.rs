@@ -10,6 +10,20 @@ pub struct Written {
     pub text: String,
     /// It starts at this byte.
     pub offset: usize,
+    /// Its closing quote is at this byte.
+    end: usize,
+}
+
+impl Written {
+    /// Returns the string as `source` spells it, so that a place in it is a place in the file.
+    ///
+    /// An escaped backslash becomes two slashes, and any other backslash a space.
+    pub fn into_verbatim(mut self, source: &str) -> Self {
+        self.text = source[self.offset..self.end]
+            .replace(r"\\", "//")
+            .replace('\\', " ");
+        self
+    }
 }
 
 /// Returns the object that `text` holds, or `None` if it holds anything else.
@@ -53,10 +67,11 @@ fn strings(value: &Value<'_>) -> Vec<Written> {
             Value::StringLit(string) => strings.push(Written {
                 text: string.value.to_string(),
                 offset: string.range.start + 1,
+                end: string.range.end - 1,
             }),
             Value::Array(list) => pending.extend(list.elements.iter().rev()),
             Value::Object(table) => {
-                pending.extend(table.properties.iter().rev().map(|it| &it.value))
+                pending.extend(table.properties.iter().rev().map(|it| &it.value));
             }
             _ => {}
         }

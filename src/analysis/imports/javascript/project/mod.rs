@@ -17,6 +17,9 @@ use crate::analysis::link::{Link, LinkKind};
 use crate::fs::path::RepoPath;
 use tsconfig::TsConfig;
 
+/// In one folder, at most this many aliases whose names start alike are tried.
+const MAX_RIVAL_ALIASES: usize = 64;
+
 /// A `Project` holds the packages, aliases and build folders of a tree.
 #[derive(Default)]
 pub struct Project {
@@ -64,7 +67,7 @@ impl AliasTable {
         }
 
         let alike = self.by_start.entry(start.to_owned()).or_default();
-        if !alike.contains(&alias) {
+        if alike.len() < MAX_RIVAL_ALIASES && !alike.contains(&alias) {
             alike.push(alias);
         }
     }

@@ -81,6 +81,7 @@ impl Package {
             found.collect()
         };
 
+        let scripts = strings(&["scripts", "tasks"]).into_iter();
         let name = json::text(&root, "name");
         let is_private = root.get_boolean("private").is_some_and(|it| it.value);
         let dependencies = DEPENDENCY_FIELDS
@@ -96,7 +97,7 @@ impl Package {
             exports: exports(&root),
             bins: strings(&["bin"]),
             tool_settings: strings(&TOOL_FIELDS),
-            scripts: strings(&["scripts", "tasks"]),
+            scripts: scripts.map(|script| script.into_verbatim(text)).collect(),
             files: strings(&["files"]),
             aliases: aliases(&root),
             dependencies: dependencies.map(|(name, _)| name).collect(),

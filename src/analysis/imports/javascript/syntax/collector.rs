@@ -1,17 +1,22 @@
 //! Walks a script's syntax tree, and collects what it says about other files.
 
+use std::sync::Arc;
+
 use oxc_ast::ast::{
     Argument, BindingIdentifier, BindingPattern, CallExpression, ExportAllDeclaration,
-    ExportFromDeclaration, Expression, ImportDeclaration, ImportExpression, NewExpression,
-    ObjectProperty, Program, Statement, StringLiteral, TSExternalModuleReference, TSImportType,
-    VariableDeclaration, VariableDeclarationKind,
+    ExportFromDeclaration, Expression, ImportDeclaration, ImportExpression, MemberExpression,
+    NewExpression, ObjectProperty, Program, Statement, StringLiteral, TSExternalModuleReference,
+    TSImportType, VariableDeclaration, VariableDeclarationKind,
 };
 use oxc_ast_visit::{Visit, walk};
 use oxc_span::GetSpan;
 
-use super::values::{MAX_PATH_BYTES, Values, argument};
+use super::values::{Values, argument};
 use super::{scan, settings};
-use crate::analysis::imports::javascript::summary::{Form, HOLE, Summary};
+use crate::analysis::imports::javascript::summary::{Form, HOLE, MAX_PATH_BYTES, Summary};
+
+/// Once a file has defined this many aliases, no more are read.
+const MAX_ALIASES: usize = 2000;
 
 /// Returns the references and aliases of `program`.
 pub fn collect(program: &Program<'_>) -> Summary {
@@ -89,7 +94,7 @@ impl<'a> Collector<'a> {
         let (excluded, globs): (Vec<_>, Vec<_>) = settings::texts_in(value, &self.values)
             .into_iter()
             .partition(|(glob, _)| glob.starts_with('!'));
-        let except: Vec<_> = excluded.iter().map(|it| it.0[1..].to_owned()).collect();
+        let except: Arc<[String]> = excluded.iter().map(|it| it.0[1..].to_owned()).collect();
 
         for (glob, offset) in globs {
             let except = except.clone();
@@ -114,7 +119,7 @@ impl<'a> Collector<'a> {
 
     fn read_call(&mut self, call: &CallExpression<'a>, first: &Expression<'a>) {
         let name = call.callee_name().unwrap_or_default();
-        let receiver = call.callee.get_member_expr().map(|it| it.object());
+        let receiver = call.callee.get_member_expr().map(MemberExpression::object);
         let receiver = receiver.map_or("", |it| it.span().source_text(self.source));
 
         match (receiver, name) {
@@ -223,8 +228,10 @@ impl<'a> Visit<'a> for Collector<'a> {
             self.add_texts_in(&Form::Entry, &it.value);
         }
 
-        let aliases = settings::aliases(&key, &it.value, &self.values);
-        self.summary.aliases.extend(aliases);
+        if self.summary.aliases.len() < MAX_ALIASES {
+            let aliases = settings::aliases(&key, &it.value, &self.values);
+            self.summary.aliases.extend(aliases);
+        }
         walk::walk_object_property(self, it);
     }
 

@@ -93,7 +93,7 @@ fn script(text: &str, syntax: Syntax) -> Summary {
     }
 
     let mut summary = scan::imports(text);
-    summary.is_unparsed = is_worth_parsing;
+    summary.is_unparsed |= is_worth_parsing;
     if text.starts_with("#!") {
         summary.role = Role::Program;
     } else if syntax == Syntax::Declarations {

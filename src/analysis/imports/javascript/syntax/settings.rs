@@ -8,7 +8,7 @@ use crate::analysis::imports::javascript::summary::{Alias, HOLE};
 
 /// Lists and tables are read to this depth, and to this many values in all.
 const MAX_DEPTH: usize = 3;
-const MAX_VALUES: usize = 2000;
+const MAX_VALUES: usize = 500;
 
 /// Returns whether the setting called `key` takes files that the tool loads.
 pub fn takes_entries(key: &str) -> bool {

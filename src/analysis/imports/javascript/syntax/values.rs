@@ -3,16 +3,13 @@
 use foldhash::HashMap;
 use oxc_ast::ast::{Argument, BinaryOperator, CallExpression, Expression, TemplateLiteral};
 
-use crate::analysis::imports::javascript::summary::HOLE;
+use crate::analysis::imports::javascript::summary::{HOLE, MAX_PATH_BYTES};
 
 /// At most this many expressions go into one value, however often constants repeat each other.
 const MAX_STEPS: usize = 64;
 
 /// Of the values that conditions allow, this many are kept.
 const MAX_CHOICES: usize = 8;
-
-/// A longer text is no path.
-pub const MAX_PATH_BYTES: usize = 300;
 
 const OWN_FOLDER: &str = ".";
 
