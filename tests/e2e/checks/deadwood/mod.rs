@@ -4,6 +4,7 @@
 
 mod command;
 mod history;
+mod javascript;
 mod names;
 mod ranges;
 mod scan;
