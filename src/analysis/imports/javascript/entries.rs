@@ -52,7 +52,7 @@ const NON_USERS: [&str; 9] = [
 ];
 
 /// Returns the links from the manifest of `package`.
-pub fn of(package: &Package, modules: &Modules<'_, '_>) -> Vec<Link> {
+pub fn of(package: &Package, modules: &Modules<'_>) -> Vec<Link> {
     let mut entries = Entries {
         package,
         modules,
@@ -79,13 +79,13 @@ pub fn of(package: &Package, modules: &Modules<'_, '_>) -> Vec<Link> {
     entries.linker.links
 }
 
-struct Entries<'a, 'r> {
+struct Entries<'a> {
     package: &'a Package,
-    modules: &'a Modules<'a, 'r>,
-    linker: Linker<'a, 'r>,
+    modules: &'a Modules<'a>,
+    linker: Linker<'a>,
 }
 
-impl Entries<'_, '_> {
+impl Entries<'_> {
     fn link_main(&mut self) {
         let package = self.package;
         let exported = package.exports.iter().filter(|(name, _)| name == ".");

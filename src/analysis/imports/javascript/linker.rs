@@ -31,17 +31,17 @@ const TOOLS: [&str; 10] = [
 ];
 
 /// A `Linker` collects the links that start at one file.
-pub struct Linker<'a, 'r> {
+pub struct Linker<'a> {
     /// This finds what the file's names stand for.
-    pub search: Search<'a, 'r>,
+    pub search: Search<'a>,
     /// These are the links so far.
     pub links: Vec<Link>,
     from: FileId,
 }
 
-impl<'a, 'r> Linker<'a, 'r> {
+impl<'a> Linker<'a> {
     /// Makes a linker for the file `from`.
-    pub fn new(modules: &'a Modules<'a, 'r>, from: FileId) -> Self {
+    pub fn new(modules: &'a Modules<'a>, from: FileId) -> Self {
         let resolver = Resolver::new(modules, modules.files.path(from).parent());
         Self {
             search: Search::new(resolver),

@@ -123,7 +123,7 @@ fn add_aliases(project: &mut Project, files: &FileSet<'_>, source: &Source) {
 }
 
 /// Returns the links from `source`. `loaders` are the files that import names which they are given.
-fn link(source: &Source, modules: &Modules<'_, '_>, loaders: &HashSet<FileId>) -> Vec<Link> {
+fn link(source: &Source, modules: &Modules<'_>, loaders: &HashSet<FileId>) -> Vec<Link> {
     let mut linker = Linker::new(modules, source.id);
     linker.follow(&source.summary);
 

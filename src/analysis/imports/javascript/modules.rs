@@ -24,9 +24,9 @@ const BUILD_FOLDERS: [&str; 16] = [
 pub const SOURCE_FOLDERS: [&str; 5] = ["src", "source", "lib", "src/lib", ""];
 
 /// `Modules` finds a tree's modules by their paths without extensions.
-pub struct Modules<'a, 'r> {
+pub struct Modules<'a> {
     /// These are the tree's files.
-    pub files: &'a FileSet<'r>,
+    pub files: &'a FileSet<'a>,
     /// These are its packages and configurations.
     pub project: &'a Project,
     /// These are the modules that its data files list.
@@ -38,9 +38,9 @@ pub struct Modules<'a, 'r> {
     link_targets: HashMap<RepoPath, RepoPath>,
 }
 
-impl<'a, 'r> Modules<'a, 'r> {
+impl<'a> Modules<'a> {
     /// Indexes the modules among `files`.
-    pub fn new(files: &'a FileSet<'r>, project: &'a Project) -> anyhow::Result<Self> {
+    pub fn new(files: &'a FileSet<'a>, project: &'a Project) -> anyhow::Result<Self> {
         let mut by_stem: HashMap<String, Vec<FileId>> = HashMap::default();
         let mut link_targets = HashMap::default();
         for id in files.ids() {

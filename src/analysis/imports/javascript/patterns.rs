@@ -73,7 +73,7 @@ impl Pattern {
     }
 
     /// Returns the matching files, given the path that [`Self::start`] resolves to.
-    pub fn files(&self, modules: &Modules<'_, '_>, start: &RepoPath) -> Vec<FileId> {
+    pub fn files(&self, modules: &Modules<'_>, start: &RepoPath) -> Vec<FileId> {
         let places = iter::once(start.clone()).chain(modules.source_paths(start));
         first_found(places, |place| {
             let folder = place.parent();

@@ -24,9 +24,9 @@ const USUAL_ALIASES: [(&str, &[&str]); 9] = [
 ];
 
 /// A `Resolver` resolves names for the files of one folder.
-pub struct Resolver<'a, 'r> {
+pub struct Resolver<'a> {
     /// These are the tree's modules.
-    pub modules: &'a Modules<'a, 'r>,
+    pub modules: &'a Modules<'a>,
     /// Relative names start at this folder.
     pub folder: RepoPath,
     /// This is the folder of the nearest manifest, where tools are run.
@@ -34,9 +34,9 @@ pub struct Resolver<'a, 'r> {
     aliases: Vec<&'a AliasTable>,
 }
 
-impl<'a, 'r> Resolver<'a, 'r> {
+impl<'a> Resolver<'a> {
     /// Makes a resolver for the files in `folder`.
-    pub fn new(modules: &'a Modules<'a, 'r>, folder: RepoPath) -> Self {
+    pub fn new(modules: &'a Modules<'a>, folder: RepoPath) -> Self {
         Self {
             modules,
             package_folder: modules.project.package_folder(&folder),

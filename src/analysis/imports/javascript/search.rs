@@ -18,9 +18,9 @@ const MAX_PATTERNS: usize = 200;
 const WHOLE_FOLDERS: [&str; 8] = ["src", "source", "lib", "dist", "build", "out", ".", ".."];
 
 /// A `Search` matches the patterns of one file. Its results are sorted.
-pub struct Search<'a, 'r> {
+pub struct Search<'a> {
     /// This resolves the file's names.
-    pub resolver: Resolver<'a, 'r>,
+    pub resolver: Resolver<'a>,
     patterns_left: Cell<usize>,
 }
 
@@ -33,9 +33,9 @@ pub enum Start {
     Path,
 }
 
-impl<'a, 'r> Search<'a, 'r> {
+impl<'a> Search<'a> {
     /// Makes a search for the file whose names `resolver` resolves.
-    pub fn new(resolver: Resolver<'a, 'r>) -> Self {
+    pub fn new(resolver: Resolver<'a>) -> Self {
         Self {
             resolver,
             patterns_left: Cell::new(MAX_PATTERNS),
