@@ -1,8 +1,10 @@
 //! Turns what one file says about Python modules into links.
 
+use foldhash::HashSet;
+
 use super::mentions::{self, Form, Mention};
 use super::modules::{Importer, MAX_NAME_PARTS, Match, Modules, Search, module_path};
-use super::source::{Import, Loading, Source};
+use super::source::{Handover, Import, Loading, Source};
 use super::tokens::leading_name;
 use crate::analysis::file_set::{FileId, FileSet};
 use crate::analysis::imports::parsing::{Parsed, Written};
@@ -17,7 +19,7 @@ pub struct Linker<'a, 'r> {
     parsed: &'a Parsed<Source>,
     importer: Importer,
     /// The file may load any module whose path starts with one of these.
-    loaded_prefixes: foldhash::HashSet<(RepoPath, String)>,
+    loaded_prefixes: HashSet<(RepoPath, String)>,
     links: Vec<Link>,
 }
 
@@ -34,7 +36,7 @@ impl<'a, 'r> Linker<'a, 'r> {
             modules,
             parsed,
             importer,
-            loaded_prefixes: foldhash::HashSet::default(),
+            loaded_prefixes: HashSet::default(),
             links: Vec::new(),
         }
     }
@@ -46,8 +48,8 @@ impl<'a, 'r> Linker<'a, 'r> {
         self.links
     }
 
-    /// Links a Python file to all that it loads or names.
-    pub fn link_source(&mut self, source: &Source) {
+    /// Links a Python file to all that it loads or names. The tree's `walkers` load whole packages.
+    pub fn link_source(&mut self, source: &Source, walkers: &HashSet<&String>) {
         self.link_companions();
         for import in &source.imports {
             self.link_import(import);
@@ -67,6 +69,11 @@ impl<'a, 'r> Linker<'a, 'r> {
 
         if source.loading == Loading::Walk {
             self.link_walk(source);
+        }
+        for Handover { function, package } in &source.handovers {
+            if walkers.contains(function) {
+                self.link_inside_package(&package.text, "", package.offset);
+            }
         }
     }
 
@@ -247,7 +254,7 @@ impl<'a, 'r> Linker<'a, 'r> {
     /// Links to the modules that a call such as `pkgutil.iter_modules` may list.
     fn link_walk(&mut self, source: &Source) {
         let mut packages = Vec::new();
-        let walked: foldhash::HashSet<&str> = source
+        let walked: HashSet<&str> = source
             .walked
             .iter()
             .map(|name| last_part(&name.text))

@@ -60,6 +60,12 @@ impl Reader {
             modules: &modules,
             parsed: &parsed,
             script_folders: script_folders(files, &parsed),
+            walkers: parsed
+                .sources
+                .iter()
+                .filter_map(|(_, source)| source.walkers())
+                .flatten()
+                .collect(),
         };
 
         let mut imports = Imports::default();
@@ -92,6 +98,8 @@ struct PythonTree<'a, 'r> {
     modules: &'a Modules<'a, 'r>,
     parsed: &'a Parsed<Source>,
     script_folders: HashSet<RepoPath>,
+    /// These functions may load all the modules of a package that they are given.
+    walkers: HashSet<&'a String>,
 }
 
 impl<'a, 'r> PythonTree<'a, 'r> {
@@ -124,7 +132,7 @@ impl<'a, 'r> PythonTree<'a, 'r> {
     fn links_of(&self, id: FileId) -> Result<Vec<Link>> {
         let mut linker = self.linker(id);
         if let Some(source) = self.parsed.get(id) {
-            linker.link_source(source);
+            linker.link_source(source, &self.walkers);
             return Ok(linker.finish());
         }
 

@@ -1,5 +1,7 @@
 //! Reads what one Python file imports, defines and does.
 
+use foldhash::{HashMap, HashSet};
+
 use super::tokens::{leading_name, tokenize};
 use crate::analysis::imports::parsing::{Token, TokenKind, Written};
 
@@ -46,9 +48,13 @@ pub struct Source {
     /// These are the strings, except docstrings and those that are plainly sentences.
     pub strings: Vec<Written>,
     /// The top level defines these names.
-    definitions: Vec<String>,
+    definitions: HashSet<String>,
+    /// The file takes these names from other modules.
+    imported: HashSet<String>,
     /// The file lists the modules of the packages that it knows by these names.
     pub walked: Vec<Written>,
+    /// The file gives each of these imported functions something that may be a package.
+    pub handovers: Vec<Handover>,
     /// The last call that lists modules or files starts at this byte.
     pub walk_offset: Option<usize>,
     /// This says whether the file loads modules by names that it works out.
@@ -78,6 +84,13 @@ impl Import {
             offset: name.offset,
         })
     }
+}
+
+/// A `Handover` is a call such as `load_all(plugins)`, `load_all("a.b")` or `load_all(__name__)`.
+pub struct Handover {
+    pub function: String,
+    /// This is the argument's full name. It is `.` for the file's own package.
+    pub package: Written,
 }
 
 /// `Loading` says how freely a file loads modules as it runs.
@@ -130,6 +143,8 @@ impl Source {
             }
         }
 
+        source.handovers = handovers(&source.imports, &tokens);
+
         // A loader that lists a folder finds its modules there, as `pkgutil` does.
         if source.loading == Loading::Computed && source.walk_offset.is_some() {
             source.loading = Loading::Walk;
@@ -142,14 +157,14 @@ impl Source {
         self.imports.is_empty() && self.definitions.is_empty()
     }
 
+    /// Returns the names that the file defines, if it loads all the modules of some package.
+    pub fn walkers(&self) -> Option<&HashSet<String>> {
+        (self.loading == Loading::Walk).then_some(&self.definitions)
+    }
+
     /// Returns whether the module defines or imports `name`.
     pub fn has(&self, name: &str) -> bool {
-        let imported = self.imports.iter().flat_map(|import| &import.names);
-        let mut names = self
-            .definitions
-            .iter()
-            .chain(imported.map(|name| &name.text));
-        names.any(|own| own == name)
+        self.definitions.contains(name) || self.imported.contains(name)
     }
 
     fn read_string(&mut self, text: &str, token: &Token<'_>) {
@@ -186,6 +201,8 @@ impl Source {
         if let [.., keyword, module] = before
             && keyword.is("from")
         {
+            self.imported
+                .extend(names.iter().map(|name| name.text.clone()));
             let module = module.written();
             self.imports.push(Import { module, names });
             return;
@@ -252,13 +269,11 @@ impl Source {
 
         let mut work = Work::None;
         match first.text {
-            "def" | "class" => self.definitions.push(second.text.to_owned()),
-            "async" => self
-                .definitions
-                .extend(after.get(1).map(|name| name.text.to_owned())),
+            "def" | "class" => self.define(second),
+            "async" => self.define(after.get(1).unwrap_or(second)),
             "for" | "while" | "with" | "raise" => work = Work::Statements,
             "if" | "elif" | "else" | "try" | "except" | "finally" | "assert" | "del" => {}
-            name if second.is("=") || second.is(":") => self.definitions.push(name.to_owned()),
+            _ if second.is("=") || second.is(":") => self.define(first),
             name if second.is("(") && PROGRAM_CALLS.contains(&name) => work = Work::Program,
             name if second.is("(") && !PREPARATIONS.iter().any(|start| name.starts_with(start)) => {
                 work = Work::Statements;
@@ -267,6 +282,38 @@ impl Source {
         }
         self.work = self.work.max(work);
     }
+
+    fn define(&mut self, name: &Token<'_>) {
+        self.definitions.insert(name.text.to_owned());
+    }
+}
+
+/// Returns the calls of imported functions whose first argument may be a package.
+fn handovers(imports: &[Import], tokens: &[Token<'_>]) -> Vec<Handover> {
+    let mut full_names = HashMap::default();
+    for import in imports {
+        full_names.insert(import.module.text.as_str(), import.module.text.clone());
+        for (name, member) in import.names.iter().zip(import.members()) {
+            full_names.insert(name.text.as_str(), member.text);
+        }
+    }
+
+    let mut handovers = Vec::new();
+    for [function, open, argument] in tokens.array_windows() {
+        if !open.is("(") || !full_names.contains_key(function.text) {
+            continue;
+        }
+        let package = match argument.text {
+            name if argument.kind == TokenKind::String && leading_name(name) == name => Some(name),
+            "__name__" | "__package__" | "__path__" | "__file__" => Some("."),
+            name => full_names.get(name).map(String::as_str),
+        };
+        handovers.extend(package.map(|package| Handover {
+            function: function.text.to_owned(),
+            package: Written::new(package, argument.offset),
+        }));
+    }
+    handovers
 }
 
 /// Joins the strings in the first line of `tokens`, as `root / "a" / "b"` does.

@@ -130,3 +130,39 @@ fn setuptools_declares_entries_in_either_of_its_files() {
         );
     }
 }
+
+#[test]
+fn a_package_that_is_handed_to_a_walker_may_be_loaded_whole() {
+    let found = |code| {
+        links(&[
+            ("kit/jobs/__init__.py", code),
+            ("kit/jobs/mail.py", ""),
+            (
+                "kit/scan.py",
+                "def load_all(name):\n    pkgutil.walk_packages(name)",
+            ),
+            ("kit/log.py", "def logger(name): ..."),
+        ])
+    };
+
+    assert_eq!(
+        found("from ..scan import load_all\nload_all(__name__)"),
+        ["Computed kit/jobs/mail.py", "Import kit/scan.py"]
+    );
+    assert_eq!(
+        found("from ..log import logger\nlogger(__name__)"),
+        ["Import kit/log.py"]
+    );
+}
+
+#[test]
+fn one_word_that_no_root_has_is_another_projects_package() {
+    let found = links(&[
+        ("kit/cloud.py", "import openai, yaml"),
+        ("kit/__init__.py", ""),
+        ("kit/openai.py", ""),
+        ("kit/util/yaml.py", ""),
+    ]);
+
+    assert_eq!(found, ["Pattern kit/__init__.py"]);
+}
