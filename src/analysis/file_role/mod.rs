@@ -72,7 +72,7 @@ impl FileRole {
             Self::OnDemand(tool)
         } else if conventions::holds_samples(&path.parent()) {
             Self::Sample
-        } else if files.file(id).is_link {
+        } else if files.file(id).is_link || marks_data_package(files, path) {
             Self::Other
         } else if language::is_asset(path) {
             Self::Asset
@@ -112,6 +112,12 @@ fn is_stray_test(files: &FileSet<'_>, path: &RepoPath) -> bool {
             .any(|name| files.has_folder(&RepoPath::new(name)))
     };
     path.parent().is_root() && path.lower_extension() == "py" && has_test_folder()
+}
+
+/// Returns whether `path` is an `__init__.py` that makes a package of the data beside it.
+fn marks_data_package(files: &FileSet<'_>, path: &RepoPath) -> bool {
+    let is_data = |id| !language::is_source(files.path(id)) && !conventions::is_readme(files.path(id));
+    path.name() == "__init__.py" && files.below(&path.parent()).any(is_data)
 }
 
 /// Returns whether the file's first line, its extension or its place shows that it is to be run.

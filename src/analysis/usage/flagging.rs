@@ -11,7 +11,7 @@ use super::evidence::describe_referrers;
 use super::graph::{DeadFiles, UsageGraph};
 use super::hold::Hold;
 use super::islands::find_islands;
-use super::lost_references::{LostReference, find_lost_references, is_working_note};
+use super::lost_references::{LostReference, find_lost_references};
 use super::names;
 use super::peers::Peers;
 use super::reach::Reach;
@@ -163,15 +163,11 @@ impl<'a> Signals<'a> {
         let is_suspect = match role {
             FileRole::Module if !reach.lacks_entry(id) => true,
             FileRole::Asset if age.is_settled() && !names::is_emblem(self.usage.path(id)) => true,
-            FileRole::OnDemand(_) => {
-                signals.extend(self.odd_one_out(id, age));
-                language::is_asset(self.usage.path(id)) && !signals.is_empty()
-            }
-            FileRole::Page if signals.is_empty() => {
+            FileRole::OnDemand(_) if language::is_asset(self.usage.path(id)) => {
                 signals.extend(self.odd_one_out(id, age));
                 !signals.is_empty()
             }
-            FileRole::Sample | FileRole::Start(_) | FileRole::Test => false,
+            FileRole::OnDemand(_) | FileRole::Sample | FileRole::Start(_) | FileRole::Test => false,
             _ => !signals.is_empty() || self.goes_with_dead_file(id, dead),
         };
         if !is_suspect {
@@ -206,18 +202,14 @@ impl<'a> Signals<'a> {
         })
     }
 
-    /// Returns the evidence if the file is an old one whose name is nowhere, among files that are named.
+    /// Returns the evidence if the asset's name is nowhere, though those beside it are named.
     fn odd_one_out(&self, id: FileId, age: Age) -> Option<String> {
         let path = self.usage.path(id);
-        let is_kept_for_itself = names::is_emblem(path)
-            || conventions::is_readme(path)
-            || path.parent().is_root()
-            || is_working_note(path);
-        if is_kept_for_itself || !age.is_settled() || self.usage.references.is_spelled_elsewhere(id)
-        {
+        let is_spelled = self.usage.references.is_spelled_elsewhere(id);
+        if is_spelled || !age.is_settled() || names::is_emblem(path) {
             return None;
         }
-        self.peers.odd_one_out(self.usage, id)
+        self.peers.odd_one_out(path)
     }
 
     /// Returns the evidence of each signal other than age.

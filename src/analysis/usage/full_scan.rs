@@ -107,8 +107,8 @@ fn recorded_files<'s>(
 
 /// Returns whether code or settings that are in use lead to the file `id`. A page does not count.
 fn is_imported(usage: &UsageGraph<'_>, reach: &Reach, id: FileId) -> bool {
-    let mut way_back = iter::successors(reach.previous(id), |&id| reach.previous(id)).peekable();
-    way_back.peek().is_some() && way_back.all(|step| !language::is_page(usage.path(step)))
+    let mut way_back = iter::successors(Some(id), |&id| reach.previous(id));
+    reach.previous(id).is_some() && way_back.all(|step| !language::is_page(usage.path(step)))
 }
 
 /// Returns the kind of each file that an agent's host loads.

@@ -7,6 +7,7 @@ use crate::analysis::file_set::FileId;
 use crate::analysis::link::{Link, LinkKind};
 use crate::analysis::references::{ReferenceGraph, is_listing, line_at};
 use crate::analysis::{conventions, language};
+use crate::fs::path::RepoPath;
 
 /// A line of a page that starts with one of these words shows how to use a module.
 const USING_WORDS: [&str; 13] = [
@@ -57,6 +58,28 @@ enum Voice {
     Code,
 }
 
+impl Voice {
+    fn of(path: &RepoPath, role: FileRole) -> Self {
+        if is_listing(path) || role == FileRole::Start(Start::Policy) {
+            return Self::Listing;
+        }
+        if role == FileRole::Start(Start::Host) && language::is_page(path) {
+            return Self::Page;
+        }
+
+        let is_data = role == FileRole::Other && !language::is_source(path);
+        let is_prose = language::is_page(path) || (is_data && path.lower_extension() == "txt");
+        let is_sample_data = role == FileRole::Sample && path.lower_extension() == "json";
+        if is_sample_data || ((is_prose || is_data) && conventions::is_plainly_record(path)) {
+            Self::Record
+        } else if is_prose {
+            Self::Page
+        } else {
+            Self::Code
+        }
+    }
+}
+
 /// A `Holder` is a file whose links are being weighed.
 struct Holder<'a> {
     references: &'a ReferenceGraph<'a>,
@@ -70,22 +93,7 @@ impl<'a> Holder<'a> {
         let path = references.files.path(id);
         let role = roles[id.index()];
 
-        let is_prose =
-            language::is_page(path) || (role == FileRole::Other && path.lower_extension() == "txt");
-        let is_prose_or_data = is_prose || role == FileRole::Other;
-
-        let voice = if is_listing(path) || matches!(role, FileRole::Start(Start::Policy)) {
-            Voice::Listing
-        } else if role != FileRole::Start(Start::Host)
-            && is_prose_or_data
-            && conventions::is_plainly_record(path)
-        {
-            Voice::Record
-        } else if is_prose {
-            Voice::Page
-        } else {
-            Voice::Code
-        };
+        let voice = Voice::of(path, role);
         Self {
             references,
             roles,

@@ -31,16 +31,12 @@ pub fn tests_unused_code(
     !unused.is_empty() && (used.is_empty() || unused.iter().any(|&id| is_own_test(usage, test, id)))
 }
 
-/// Returns the modules that one of `tests` both imports and is named after.
+/// Returns the modules that one of `tests` is named after.
 pub fn modules_with_own_tests(usage: &UsageGraph<'_>, tests: &[FileId]) -> HashSet<FileId> {
-    let mut modules = HashSet::default();
-    for &test in tests {
-        let used = usage.used_by(test).into_iter();
-        modules.extend(
-            used.filter(|&id| usage.role(id) == FileRole::Module && is_own_test(usage, test, id)),
-        );
-    }
-    modules
+    let subjects: HashSet<String> = tests.iter().map(|&id| subject_of(usage.path(id))).collect();
+
+    let modules = usage.files().ids().filter(|&id| usage.role(id) == FileRole::Module);
+    modules.filter(|&id| subjects.contains(&subject_of(usage.path(id)))).collect()
 }
 
 /// Returns whether `test` is named after `module`, or in Go is in its package.
