@@ -7,4 +7,5 @@ mod history;
 mod javascript;
 mod names;
 mod ranges;
+mod reach;
 mod scan;
