@@ -9,6 +9,7 @@ pub mod conventions;
 pub mod dated;
 pub mod disk;
 pub mod drawings;
+pub mod file_kind;
 pub mod file_role;
 pub mod file_set;
 pub mod formatting;

@@ -3,10 +3,10 @@
 use foldhash::HashMap;
 
 use super::code_lines::CodeLine;
-use super::file_kind::FileKind;
 use super::name::{Evidence, Name, NameKind, NameSet, Occurrence, is_upper_snake_case};
 use super::{components, options, tasks};
 use crate::analysis::conventions;
+use crate::analysis::file_kind::FileKind;
 use crate::fs::path::RepoPath;
 
 /// A declaration is looked for among this many occurrences of a name in a file.

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use heck::ToKebabCase;
 
-use super::file_kind::with_text;
 use super::name::{Name, NameKind, spellings_of};
 use super::renames::{self, Successor};
 use super::word_search::has_word;
 use super::{components, tasks};
+use crate::analysis::file_kind::with_text;
 use crate::analysis::removal_history::TreeChange;
 use crate::analysis::tip::Tip;
 use crate::fs::path::RepoPath;

@@ -5,11 +5,11 @@ use std::collections::{BTreeSet, HashSet};
 use anyhow::Result;
 
 use super::code_lines::CodeLine;
-use super::file_kind::{FileKind, with_text};
 use super::name::spellings_of;
 use super::word_search::{offset_in, words_of};
 use super::{components, declarations, tasks};
 use crate::analysis::conventions;
+use crate::analysis::file_kind::{FileKind, with_text};
 use crate::analysis::tip::Tip;
 use crate::git::{Change, Oid, Repo};
 use crate::parallel;

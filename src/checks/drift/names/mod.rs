@@ -18,7 +18,6 @@ mod command_lines;
 mod components;
 mod declarations;
 mod fate;
-mod file_kind;
 mod losses;
 mod mentions;
 mod name;

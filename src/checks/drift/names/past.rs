@@ -6,9 +6,9 @@ use anyhow::Result;
 use foldhash::HashMap;
 
 use super::declarations;
-use super::file_kind::with_text;
 use super::name::{Evidence, Name, NameSet};
 use crate::analysis::Memo;
+use crate::analysis::file_kind::with_text;
 use crate::analysis::tree::Tree;
 use crate::fs::path::RepoPath;
 use crate::git::{Change, Oid};

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use toml_edit::{DocumentMut, Item};
 
-use super::file_kind::FileKind;
+use crate::analysis::file_kind::FileKind;
 use crate::analysis::hooks::parse_json;
 use crate::analysis::tree::Tree;
 use crate::analysis::{Memo, conventions};

@@ -5,12 +5,12 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use super::code_lines::CodeLine;
-use super::file_kind::{FileKind, with_text};
 use super::name::{
     Name, NameKind, NameSet, Occurrence, TaskRunner, is_compound, is_upper_snake_case,
 };
 use super::{declarations, options, tasks};
 use crate::analysis::conventions;
+use crate::analysis::file_kind::{FileKind, with_text};
 use crate::analysis::tree::{Tree, TreeFile};
 use crate::fs::path::RepoPath;
 use crate::parallel;
