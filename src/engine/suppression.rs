@@ -155,6 +155,7 @@ impl<'a> Suppression<'a> {
     ) -> Finding {
         let mut finding = raw.finding.clone();
         finding.severity = severity;
+        finding.is_pre_existing = !raw.is_new();
         finding.in_head = in_head.map(|all| all.contains(raw.finding.fingerprint.as_str()));
         if self.scope.kind == ScopeKind::Push {
             let name = &self.scope.updates[raw.update].name;

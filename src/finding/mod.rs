@@ -72,6 +72,8 @@ pub struct Finding {
     pub output: Option<String>,
     /// This says whether `HEAD` still has the problem. Only `--history` sets it.
     pub in_head: Option<bool>,
+    /// This says whether the problem is older than the change. Only `--all` lists such a finding.
+    pub is_pre_existing: bool,
 }
 
 impl Finding {
@@ -102,6 +104,7 @@ impl Finding {
             repair: None,
             output: None,
             in_head: None,
+            is_pre_existing: false,
         }
     }
 
