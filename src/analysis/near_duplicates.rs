@@ -54,13 +54,18 @@ pub fn find(tree: &Tree<'_>, min_similarity: f64) -> Result<Vec<NearDuplicates>>
     Ok(similar_pairs(&paths, &line_hashes, min_similarity))
 }
 
+/// Returns `line` without the space around it, unless it is too short to count or is not text.
+pub fn telling_line(line: &str) -> Option<&str> {
+    let line = line.trim();
+    (line.len() >= MIN_LINE_LENGTH && !line.contains('\0')).then_some(line)
+}
+
 /// Returns a hash for each distinct line of `text` that is long enough to count.
 fn hash_lines(text: &str) -> Vec<u64> {
     let hasher = FixedState::default();
     let mut hashes: Vec<u64> = text
         .lines()
-        .map(str::trim)
-        .filter(|line| line.len() >= MIN_LINE_LENGTH && !line.contains('\0'))
+        .filter_map(telling_line)
         .map(|line| hasher.hash_one(line))
         .collect();
     hashes.sort_unstable();

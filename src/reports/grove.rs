@@ -1,5 +1,6 @@
-//! The grove report sorts several checks' findings into answers to five questions.
+//! The grove report sorts several checks' findings into answers to a few questions about a change.
 
+use std::collections::HashSet;
 use std::fmt;
 
 use anyhow::{Result, bail};
@@ -10,11 +11,12 @@ use crate::checks::{drift, grove, links, rules, skills};
 use crate::engine::{self, Options, Report};
 use crate::finding::{CheckCodes, Code, Finding, Severity};
 use crate::forest::records::Prescription;
+use crate::fs::path::RepoPath;
 use crate::git::Repo;
 use crate::scope::{Scope, ScopeKind};
 
-/// This many findings need attention, however small each of them is.
-const MANY_FINDINGS: usize = 5;
+/// These findings are hints, which break nothing whatever severity they are given.
+const HINTS: [Code; 3] = [grove::COPY, grove::DOCS, grove::COMPANION];
 
 /// `GroveReport` holds what `steward grove` found. It has no `Debug`, because the prescription is
 /// file content.
@@ -37,9 +39,11 @@ impl GroveReport {
             }
         }
 
+        drop_repeated_hints(&mut report.findings);
         report.findings.sort_by_key(|finding| {
             let is_from_another_check = finding.check() != grove::CODES.name;
             (
+                finding.is_pre_existing,
                 !is_serious(finding),
                 question(finding),
                 is_from_another_check,
@@ -73,9 +77,9 @@ impl GroveReport {
 pub enum Coherence {
     /// There are no findings.
     Coherent,
-    /// There are a few findings, and none is serious.
+    /// There are findings, but the change broke nothing.
     MostlyCoherent,
-    /// There are many findings, or a serious one.
+    /// The change broke something.
     NeedsAttention,
 }
 
@@ -104,7 +108,9 @@ pub enum Question {
     NewFiles,
     /// A removal should leave no broken reference and no orphan.
     Removals,
-    /// The docs should change with the code.
+    /// New code should not repeat what is there.
+    Copies,
+    /// The docs, and any other files that usually do, should change with the code.
     Docs,
     /// Counts, references and the records should agree with the tree.
     Agreement,
@@ -114,9 +120,10 @@ pub enum Question {
 
 impl Question {
     /// This lists every question, in order.
-    pub const ALL: [Self; 5] = [
+    pub const ALL: [Self; 6] = [
         Self::NewFiles,
         Self::Removals,
+        Self::Copies,
         Self::Docs,
         Self::Agreement,
         Self::Prescription,
@@ -127,7 +134,8 @@ impl Question {
         match self {
             Self::NewFiles => "Is new growth connected?",
             Self::Removals => "Did a removal leave gaps?",
-            Self::Docs => "Did the docs follow the code?",
+            Self::Copies => "Does new code repeat what was there?",
+            Self::Docs => "Did the docs and related files follow?",
             Self::Agreement => "Do counts, references, the archive and the state agree?",
             Self::Prescription => "Did the work keep to its prescription?",
         }
@@ -140,7 +148,16 @@ impl Question {
         match self {
             Self::NewFiles => const { &[Code(grove::UNCONNECTED)] },
             Self::Removals => const { &[Code(grove::GAP), Code(grove::ORPHAN)] },
-            Self::Docs => const { &[Code(rules::codes::COUPLING), Code(grove::DOCS)] },
+            Self::Docs => {
+                const {
+                    &[
+                        Code(rules::codes::COUPLING),
+                        Code(grove::DOCS),
+                        Code(grove::COMPANION),
+                    ]
+                }
+            }
+            Self::Copies => const { &[Code(grove::COPY)] },
             Self::Agreement => {
                 const {
                     &[
@@ -170,7 +187,7 @@ pub fn question(finding: &Finding) -> Option<Question> {
 pub fn coherence(findings: &[&Finding]) -> Coherence {
     if findings.is_empty() {
         Coherence::Coherent
-    } else if findings.len() >= MANY_FINDINGS || findings.iter().copied().any(is_serious) {
+    } else if findings.iter().copied().any(is_serious) {
         Coherence::NeedsAttention
     } else {
         Coherence::MostlyCoherent
@@ -206,11 +223,41 @@ fn engine_options(scope: &Scope) -> Options {
     options
 }
 
-/// Returns whether `finding` is an error, or means that something no longer runs.
+/// Returns whether the change brings `finding`, and it is an error or means that something no
+/// longer runs.
 fn is_serious(finding: &Finding) -> bool {
+    if finding.is_pre_existing || HINTS.contains(&finding.code) {
+        return false;
+    }
     finding.severity == Severity::Error
         || finding.code == grove::GAP
         || finding.code == links::codes::HOOK
+}
+
+/// Drops each hint that a file was left behind, if another of the `findings` says the same of it.
+pub fn drop_repeated_hints(findings: &mut Vec<Finding>) {
+    let says_the_same = [
+        drift::codes::INDEX,
+        drift::codes::VERSION,
+        rules::codes::OUT_OF_SYNC,
+    ];
+
+    let mut reported = HashSet::new();
+    for finding in findings.iter() {
+        if !finding.is_pre_existing && says_the_same.contains(&finding.code) {
+            reported.extend(paths_of(finding).cloned());
+        }
+    }
+
+    findings.retain(|finding| {
+        let is_about_companion = [grove::DOCS, grove::COMPANION].contains(&finding.code);
+        !is_about_companion || !paths_of(finding).all(|path| reported.contains(path))
+    });
+}
+
+fn paths_of(finding: &Finding) -> impl Iterator<Item = &RepoPath> {
+    let others = finding.also.iter().map(|(path, _)| path);
+    finding.path.iter().chain(others)
 }
 
 #[cfg(test)]
@@ -245,12 +292,15 @@ mod tests {
     }
 
     #[test]
-    fn five_small_findings_need_attention() {
-        let small = finding(grove::DOCS);
+    fn hints_and_old_findings_never_need_attention() {
+        let mut hint = finding(grove::COPY);
+        hint.severity = Severity::Error;
+        let mut old = finding(links::codes::HOOK);
+        old.is_pre_existing = true;
 
         assert_eq!(coherence(&[]), Coherence::Coherent);
-        assert_eq!(coherence(&[&small; 4]), Coherence::MostlyCoherent);
-        assert_eq!(coherence(&[&small; 5]), Coherence::NeedsAttention);
+        assert_eq!(coherence(&[&hint; 20]), Coherence::MostlyCoherent);
+        assert_eq!(coherence(&[&old; 20]), Coherence::MostlyCoherent);
     }
 
     #[test]

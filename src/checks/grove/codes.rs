@@ -15,8 +15,14 @@ codes! {
     /// The change left a file that nothing refers to.
     ORPHAN = Code::warning("grove/orphan");
 
-    /// The docs did not follow a change to the code.
+    /// New code nearly repeats code that was already there.
+    COPY = Code::warning("grove/copy");
+
+    /// A page that nearly always changes with these files did not.
     DOCS = Code::warning("grove/docs");
+
+    /// Any other file that nearly always changes with these did not.
+    COMPANION = Code::warning("grove/companion");
 
     /// The forestry records are unreadable, or disagree with each other or with the tree.
     RECORDS = Code::warning("grove/records");

@@ -2,15 +2,16 @@
 //! other check does. `steward grove` reports its findings together with those of other checks.
 
 mod codes;
+mod companions;
 mod connections;
-mod docs;
+mod copies;
 mod gaps;
 mod prescription;
 mod records;
 
 use anyhow::Result;
 
-pub use codes::{CODES, DOCS, GAP, ORPHAN, PRESCRIPTION, RECORDS, UNCONNECTED};
+pub use codes::{CODES, COMPANION, COPY, DOCS, GAP, ORPHAN, PRESCRIPTION, RECORDS, UNCONNECTED};
 pub use records::recorded_prescription;
 
 use crate::analysis::tip::Tip;
@@ -20,6 +21,10 @@ use crate::checks::context::Context;
 use crate::checks::outcome::{Origin, Outcome};
 use crate::checks::spec::{CheckSpec, Identity, Input, Refs, Schedule};
 use crate::finding::Finding;
+use crate::analysis::record_files::is_record_file;
+
+/// This many copies or companions of one file are one finding.
+const MIN_HINTS_IN_GROUP: usize = 2;
 
 /// This is what the engine needs to know of this check.
 static SPEC: CheckSpec = CheckSpec {
@@ -42,24 +47,37 @@ impl Check for GroveCheck {
 
     fn check(&self, context: &Context<'_, '_>, outcome: &mut Outcome) -> Result<()> {
         for tip in context.tips() {
-            let mut findings = records::check(tip)?;
-            if !tip.is_unchanged() {
-                let change = ChangeUsage::read(context.analysis, tip)?;
-                connections::check(tip, &change, outcome)?;
-                findings.extend(check_change(tip, &change)?);
+            let origin = Origin::pre_existing_if(!changes_records(tip)?);
+            for finding in records::check(tip)? {
+                outcome.emit_at_tip(tip, finding, origin)?;
+            }
+            if tip.is_unchanged() {
+                continue;
             }
 
-            for finding in findings {
+            let change = ChangeUsage::read(context.analysis, tip)?;
+            connections::check(tip, &change, outcome)?;
+            for finding in check_change(tip, &change)? {
                 outcome.emit_at_tip(tip, finding, Origin::New)?;
             }
+
+            let hints = copies::check(tip)?
+                .into_iter()
+                .chain(companions::check(tip)?);
+            let hints = hints.map(|instance| (instance, Origin::New));
+            outcome.emit_classified(tip, MIN_HINTS_IN_GROUP, hints.collect())?;
         }
         Ok(())
     }
 }
 
+/// Returns whether the change edits the forestry records, and so may be why they disagree.
+fn changes_records(tip: &Tip<'_>) -> Result<bool> {
+    Ok(tip.touched()?.iter().any(is_record_file))
+}
+
 fn check_change(tip: &Tip<'_>, change: &ChangeUsage<'_>) -> Result<Vec<Finding>> {
     let mut findings = gaps::check(tip, change)?;
-    findings.extend(docs::check(tip)?);
     if let Some(recorded) = recorded_prescription(tip)? {
         findings.extend(prescription::check(&recorded, &tip.touched()?));
     }

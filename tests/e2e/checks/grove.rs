@@ -6,7 +6,7 @@ use crate::support::{Output, Repo, rule};
 
 /// Commits whatever is changed, and returns the report on that commit as JSON.
 #[track_caller]
-fn commit_and_report(repo: &Repo) -> Output {
+pub fn commit_and_report(repo: &Repo) -> Output {
     repo.commit_all("feat: change");
     repo.sh("steward grove HEAD~..HEAD --format json").exits(0)
 }
@@ -148,6 +148,42 @@ fn references_the_archive_and_the_state_agree() {
 }
 
 #[test]
+fn old_findings_stand_apart_and_need_no_attention() {
+    let links: String = (0..6).map(|n| format!("[gone](gone{n}.md)\n")).collect();
+    let repo = Repo::with_files(&[("README.md", &links), (STATE, r#"{"suspects": ["a.py"]}"#)]);
+    repo.commit_all("docs: start");
+    repo.run("git push -q --no-verify -u origin master");
+
+    repo.sh("steward grove")
+        .says("Grove: mostly coherent\n\nOlder than this change\n")
+        .says("README.md:6")
+        .says(STATE);
+
+    repo.write("notes.txt", "more\n");
+    commit_and_report(&repo).finds(&[]);
+}
+
+#[test]
+fn one_cause_is_one_item() {
+    let repo = Repo::with("[[count]]\nname = \"skills\"\npaths = [\"skills/**/SKILL.md\"]\n");
+    for name in ["one", "two", "three"] {
+        repo.skill(&format!("skills/{name}"));
+        repo.write(
+            &format!("docs/{name}.md"),
+            "This repository has 3 skills.\n",
+        );
+    }
+    repo.commit_all("feat: start");
+
+    repo.skill("skills/four");
+    repo.commit_all("feat: add a skill");
+
+    repo.sh("steward grove HEAD~..HEAD")
+        .says_times("says 3 skills", 1)
+        .says("likewise docs/three.md:1 and docs/two.md:1");
+}
+
+#[test]
 fn the_change_is_held_to_its_prescription() {
     let repo = Repo::with_files(&[("src/main.py", ""), ("web/index.js", ""), ("setup.py", "")]);
     repo.commit_all("chore: start");
@@ -183,7 +219,7 @@ fn unpushed_work_is_the_change_and_only_record_writes() {
     repo.sh("steward grove")
         .exits(0)
         .says("Grove: coherent")
-        .lacks("counts as new");
+        .lacks("\n\n");
 
     repo.write_empty(&["src/loose.py"]);
     let before = repo.snapshot();

@@ -10,6 +10,8 @@ mod debug;
 mod drift;
 mod files;
 mod grove;
+mod grove_companions;
+mod grove_copies;
 mod hands_off;
 mod host_files;
 mod imports;
