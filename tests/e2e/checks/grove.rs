@@ -149,7 +149,8 @@ fn references_the_archive_and_the_state_agree() {
 
 #[test]
 fn old_findings_stand_apart_and_need_no_attention() {
-    let links: String = (0..6).map(|n| format!("[gone](gone{n}.md)\n")).collect();
+    let links: Vec<_> = (0..6).map(|n| format!("[gone](gone{n}.md)\n")).collect();
+    let links = links.concat();
     let repo = Repo::with_files(&[("README.md", &links), (STATE, r#"{"suspects": ["a.py"]}"#)]);
     repo.commit_all("docs: start");
     repo.run("git push -q --no-verify -u origin master");

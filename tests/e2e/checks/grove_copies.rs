@@ -121,9 +121,10 @@ fn code_that_is_meant_to_repeat_is_left_alone() {
 
 #[test]
 fn a_table_of_data_is_no_copy() {
-    let rows: String = (0..20)
+    let rows: Vec<_> = (0..20)
         .map(|n| format!("    Rate('zone {n}', {n}),\n"))
         .collect();
+    let rows = rows.concat();
     let repo = shop(&[]);
     repo.commit(
         "src/cart.py",
