@@ -10,6 +10,15 @@ use crate::fs::path::RepoPath;
 /// The marker that opens an index starts with this. The kind, an optional folder and `-->` follow.
 pub const INDEX_OPENING: &str = "<!-- steward:index";
 
+const LOCK_FILE_SUFFIXES: [&str; 6] = [
+    ".lock",
+    ".lockb",
+    "-lock.json",
+    "-lock.yaml",
+    ".sum",
+    "-shrinkwrap.json",
+];
+
 const MARKDOWN_SUFFIXES: [&str; 4] = [".md", ".mdx", ".mdc", ".markdown"];
 
 const MONTHS: [&str; 12] = [
@@ -73,6 +82,12 @@ pub fn is_markdown(path: &RepoPath) -> bool {
         let start = path.len().saturating_sub(suffix.len());
         path[start..].eq_ignore_ascii_case(suffix.as_bytes())
     })
+}
+
+/// Returns whether `path` is a file in which a package manager pins its packages.
+pub fn is_lock_file(path: &RepoPath) -> bool {
+    let name = path.lower_name();
+    LOCK_FILE_SUFFIXES.iter().any(|end| name.ends_with(end))
 }
 
 /// Returns whether `path` is a README, in any language or markup.

@@ -24,8 +24,8 @@ const RECENT_COMMITS: usize = 30;
 pub struct History {
     /// These are the commits, with the latest first.
     pub commits: Vec<CommitChanges>,
-    /// For each path, this holds the indexes in `commits` of those that wrote it.
-    writes: HashMap<RepoPath, Vec<usize>>,
+    /// For each path, this holds the index in `commits` of the latest one that wrote it.
+    last_writes: HashMap<RepoPath, usize>,
     /// This says when the parent of the oldest commit was made.
     start_time: i64,
 }
@@ -81,7 +81,7 @@ impl History {
     pub fn read(tree: &Tree<'_>, heads: &[Oid]) -> Result<Self> {
         let repo = tree.repo();
         let commits = read_commits(repo, heads)?;
-        let mut writes = index_writes(&commits);
+        let mut last_writes = index_writes(&commits);
 
         // What is not committed yet is as young as can be.
         let committed_trees = heads
@@ -89,7 +89,7 @@ impl History {
             .map(|&head| repo.tree_of(head))
             .collect::<Result<Vec<_>>>()?;
         for uncommitted in repo.changes(tree.id, &committed_trees)? {
-            writes.entry(uncommitted.path).or_default().insert(0, 0);
+            last_writes.insert(uncommitted.path, 0);
         }
 
         let start_time = match commits.last() {
@@ -99,23 +99,15 @@ impl History {
         tracing::debug!("read the changes of {} commits", commits.len());
         Ok(Self {
             commits,
-            writes,
+            last_writes,
             start_time,
         })
     }
 
-    /// Returns the commits that wrote `path`, with the latest first.
-    pub fn commits_writing(&self, path: &RepoPath) -> impl Iterator<Item = &CommitChanges> {
-        let indexes = self.writes.get(path).into_iter().flatten();
-        indexes.filter_map(|&index| self.commits.get(index))
-    }
-
     /// Returns how long `path` has gone unchanged, counted back from the latest commit.
     pub fn age(&self, path: &RepoPath) -> Age {
-        let commits = match self.writes.get(path) {
-            Some(indexes) => indexes[0],
-            None => self.commits.len(),
-        };
+        let last_write = self.last_writes.get(path).copied();
+        let commits = last_write.unwrap_or(self.commits.len());
         let latest_time = self.time_at(0);
         let days = (latest_time - self.time_at(commits)) / SECONDS_PER_DAY;
         let days_of_history = (latest_time - self.start_time) / SECONDS_PER_DAY;
@@ -160,14 +152,16 @@ fn read_commits(repo: &Repo, heads: &[Oid]) -> Result<Vec<CommitChanges>> {
     })
 }
 
-fn index_writes(commits: &[CommitChanges]) -> HashMap<RepoPath, Vec<usize>> {
-    let mut writes: HashMap<RepoPath, Vec<usize>> = HashMap::default();
+fn index_writes(commits: &[CommitChanges]) -> HashMap<RepoPath, usize> {
+    let mut last_writes = HashMap::default();
     for (index, commit) in commits.iter().enumerate() {
         for path in &commit.written {
-            writes.entry(path.clone()).or_default().push(index);
+            if !last_writes.contains_key(path) {
+                last_writes.insert(path.clone(), index);
+            }
         }
     }
-    writes
+    last_writes
 }
 
 /// Returns when the first parent of a commit was made, or 0 if this clone has no such commit.
@@ -199,7 +193,7 @@ impl History {
         commits.reverse();
 
         Self {
-            writes: index_writes(&commits),
+            last_writes: index_writes(&commits),
             commits,
             start_time: 0,
         }

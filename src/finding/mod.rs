@@ -164,6 +164,12 @@ impl Finding {
         parse_id(self.commit.as_ref()?)
     }
 
+    /// Yields the finding's own path, and that of each other place that has the same problem.
+    pub fn paths(&self) -> impl Iterator<Item = &RepoPath> {
+        let others = self.also.iter().map(|(path, _)| path);
+        self.path.iter().chain(others)
+    }
+
     /// Returns the file and line, as `path:line`, or `None` if the finding is in no file.
     pub fn place(&self) -> Option<String> {
         Some(format_place(&self.inner_path()?, self.inner_line()))

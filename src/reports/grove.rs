@@ -11,7 +11,6 @@ use crate::checks::{drift, grove, links, rules, skills};
 use crate::engine::{self, Options, Report};
 use crate::finding::{CheckCodes, Code, Finding, Severity};
 use crate::forest::records::Prescription;
-use crate::fs::path::RepoPath;
 use crate::git::Repo;
 use crate::scope::{Scope, ScopeKind};
 
@@ -39,7 +38,8 @@ impl GroveReport {
             }
         }
 
-        drop_repeated_hints(&mut report.findings);
+        let all = report.findings.clone();
+        drop_repeated_hints(&mut report.findings, &all);
         report.findings.sort_by_key(|finding| {
             let is_from_another_check = finding.check() != grove::CODES.name;
             (
@@ -234,8 +234,8 @@ fn is_serious(finding: &Finding) -> bool {
         || finding.code == links::codes::HOOK
 }
 
-/// Drops each hint that a file was left behind, if another of the `findings` says the same of it.
-pub fn drop_repeated_hints(findings: &mut Vec<Finding>) {
+/// Drops each of the `findings` that hints at a file left behind, if one of `others` says the same.
+pub fn drop_repeated_hints(findings: &mut Vec<Finding>, others: &[Finding]) {
     let says_the_same = [
         drift::codes::INDEX,
         drift::codes::VERSION,
@@ -243,21 +243,16 @@ pub fn drop_repeated_hints(findings: &mut Vec<Finding>) {
     ];
 
     let mut reported = HashSet::new();
-    for finding in findings.iter() {
+    for finding in others {
         if !finding.is_pre_existing && says_the_same.contains(&finding.code) {
-            reported.extend(paths_of(finding).cloned());
+            reported.extend(finding.paths().cloned());
         }
     }
 
     findings.retain(|finding| {
         let is_about_companion = [grove::DOCS, grove::COMPANION].contains(&finding.code);
-        !is_about_companion || !paths_of(finding).all(|path| reported.contains(path))
+        !is_about_companion || !finding.paths().all(|path| reported.contains(path))
     });
-}
-
-fn paths_of(finding: &Finding) -> impl Iterator<Item = &RepoPath> {
-    let others = finding.also.iter().map(|(path, _)| path);
-    finding.path.iter().chain(others)
 }
 
 #[cfg(test)]

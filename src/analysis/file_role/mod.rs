@@ -116,7 +116,8 @@ fn is_stray_test(files: &FileSet<'_>, path: &RepoPath) -> bool {
 
 /// Returns whether `path` is an `__init__.py` that makes a package of the data beside it.
 fn marks_data_package(files: &FileSet<'_>, path: &RepoPath) -> bool {
-    let is_data = |id| !language::is_source(files.path(id)) && !conventions::is_readme(files.path(id));
+    let is_data =
+        |id| !language::is_source(files.path(id)) && !conventions::is_readme(files.path(id));
     path.name() == "__init__.py" && files.below(&path.parent()).any(is_data)
 }
 

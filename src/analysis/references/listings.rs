@@ -1,17 +1,15 @@
 //! Recognises the files that name others without using them.
 
+use crate::analysis::conventions;
 use crate::analysis::record_files::is_record_file;
 use crate::config;
 use crate::fs::path::RepoPath;
 
 /// A file whose name ends so lists other files whether they are in use or not.
-const LISTING_ENDS: [&str; 9] = [
+const LISTING_ENDS: [&str; 6] = [
     "ignore",
     ".gitattributes",
     "codeowners",
-    ".lock",
-    "-lock.json",
-    "-lock.yaml",
     "baseline",
     "baseline.json",
     "suppressions.json",
@@ -21,6 +19,7 @@ const LISTING_ENDS: [&str; 9] = [
 pub fn is_listing(path: &RepoPath) -> bool {
     let name = path.lower_name();
     is_record_file(path)
+        || conventions::is_lock_file(path)
         || name == config::FILE
         || LISTING_ENDS.iter().any(|end| name.ends_with(end))
 }

@@ -35,8 +35,13 @@ pub fn tests_unused_code(
 pub fn modules_with_own_tests(usage: &UsageGraph<'_>, tests: &[FileId]) -> HashSet<FileId> {
     let subjects: HashSet<String> = tests.iter().map(|&id| subject_of(usage.path(id))).collect();
 
-    let modules = usage.files().ids().filter(|&id| usage.role(id) == FileRole::Module);
-    modules.filter(|&id| subjects.contains(&subject_of(usage.path(id)))).collect()
+    let modules = usage
+        .files()
+        .ids()
+        .filter(|&id| usage.role(id) == FileRole::Module);
+    modules
+        .filter(|&id| subjects.contains(&subject_of(usage.path(id))))
+        .collect()
 }
 
 /// Returns whether `test` is named after `module`, or in Go is in its package.

@@ -14,6 +14,7 @@ use anyhow::Result;
 pub use codes::{CODES, COMPANION, COPY, DOCS, GAP, ORPHAN, PRESCRIPTION, RECORDS, UNCONNECTED};
 pub use records::recorded_prescription;
 
+use crate::analysis::record_files::is_record_file;
 use crate::analysis::tip::Tip;
 use crate::analysis::usage::ChangeUsage;
 use crate::checks::check::Check;
@@ -21,7 +22,6 @@ use crate::checks::context::Context;
 use crate::checks::outcome::{Origin, Outcome};
 use crate::checks::spec::{CheckSpec, Identity, Input, Refs, Schedule};
 use crate::finding::Finding;
-use crate::analysis::record_files::is_record_file;
 
 /// This many copies or companions of one file are one finding.
 const MIN_HINTS_IN_GROUP: usize = 2;

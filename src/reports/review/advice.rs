@@ -7,7 +7,6 @@ use std::collections::{BTreeMap, HashSet};
 
 use anyhow::{Result, bail};
 
-use crate::analysis::record_files::is_record_file;
 use crate::analysis::tip::Tip;
 use crate::analysis::{Analysis, usage};
 use crate::checks::spec::CheckSpec;
@@ -16,6 +15,7 @@ use crate::engine::{self, Options, Report};
 use crate::finding::Finding;
 use crate::fs::path::RepoPath;
 use crate::git::Repo;
+use crate::reports::grove::drop_repeated_hints;
 use crate::reports::review_summary::{ReviewItem, ReviewSection};
 use crate::scope::Scope;
 
@@ -59,7 +59,7 @@ impl Advisor<'_, '_> {
         let mut dead = HashSet::new();
         for finding in &second_run.findings {
             if finding.code == deadwood::SUSPECT || finding.code == deadwood::DEADWOOD {
-                dead.extend(paths_of(finding));
+                dead.extend(finding.paths());
             }
         }
         // With `--only grove`, the first run has listed them.
@@ -69,18 +69,19 @@ impl Advisor<'_, '_> {
             .iter()
             .map(|one| &one.fingerprint)
             .collect();
-        let lists_records = options.all || self.changes_forestry_records()?;
 
         let mut findings = Vec::new();
         for finding in &second_run.findings {
             let says_unused = finding.code == grove::ORPHAN || finding.code == grove::UNCONNECTED;
             let is_repeat = listed.contains(&finding.fingerprint)
-                || (says_unused && paths_of(finding).all(|path| dead.contains(path)));
+                || (says_unused && finding.paths().all(|path| dead.contains(path)));
 
-            if !is_repeat && (lists_records || finding.code != grove::RECORDS) {
+            if !is_repeat {
                 findings.push(engine::redacted(finding, &self.report.redactor));
             }
         }
+
+        drop_repeated_hints(&mut findings, &self.report.findings);
         Ok(findings)
     }
 
@@ -110,10 +111,6 @@ impl Advisor<'_, '_> {
             .collect())
     }
 
-    fn changes_forestry_records(&self) -> Result<bool> {
-        Ok(self.tip.touched()?.iter().any(is_record_file))
-    }
-
     /// Returns the deadwood that the change removes, or puts to use.
     pub fn cleared_deadwood(&self) -> Result<ReviewSection> {
         // A file that was removed can be shown only as it was before the change.
@@ -138,11 +135,6 @@ impl Advisor<'_, '_> {
             ..ReviewItem::default()
         }
     }
-}
-
-fn paths_of(finding: &Finding) -> impl Iterator<Item = &RepoPath> {
-    let others = finding.also.iter().map(|(path, _)| path);
-    finding.path.iter().chain(others)
 }
 
 /// `MatchedPaths` holds the first changed path that a rule applies to, and counts the others.

@@ -11,17 +11,6 @@ use crate::analysis::{conventions, language, record_files};
 use crate::config::is_by_app;
 use crate::fs::path::RepoPath;
 
-/// A tool keeps a file whose name ends so, and fails by itself if the file is out of date.
-const TOOL_SUFFIXES: [&str; 7] = [
-    ".lock",
-    ".lockb",
-    "-lock.json",
-    "-lock.yaml",
-    ".sum",
-    ".snap",
-    "-shrinkwrap.json",
-];
-
 /// The `Subject` is the change that is checked, with the changes that came before it.
 pub struct Subject<'a, 'r> {
     pub tip: &'a Tip<'r>,
@@ -60,11 +49,11 @@ impl Subject<'_, '_> {
 ///
 /// That leaves out lock files, media, changelogs and other records.
 pub fn is_kept_up(path: &RepoPath) -> bool {
-    let name = path.lower_name();
-    let is_tools = TOOL_SUFFIXES.iter().any(|suffix| name.ends_with(suffix));
+    // A tool keeps such a file, and fails by itself if the file is out of date.
+    let is_tools = conventions::is_lock_file(path) || path.lower_extension() == "snap";
     let is_page =
         conventions::is_markdown(path) || matches!(&*path.lower_extension(), "" | "rst" | "txt");
     let is_record = is_page && conventions::is_record(path);
 
-    !is_tools && !is_record && !language::is_media(path) && path.text() != record_files::STATE
+    !is_tools && !is_record && !language::is_media(path) && !record_files::is_record_file(path)
 }

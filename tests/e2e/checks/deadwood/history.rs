@@ -4,7 +4,7 @@ use super::scan::{age, scan, scan_of};
 use crate::support::Repo;
 
 #[test]
-fn age_is_a_second_signal_for_modules_and_pictures_alone() {
+fn a_module_is_suspect_at_once_and_a_picture_once_it_has_settled() {
     let main = "import used\nopen('art/')\nopen('docs/')\nprint('docs')\n";
     let links = "![](https://example.invalid/kit/main/docs/linked.png) \
                  ![](https://example.invalid/other/unused.png)";
@@ -14,6 +14,7 @@ fn age_is_a_second_signal_for_modules_and_pictures_alone() {
         ("src/unused.py", ""),
         ("extra/unused.js", "exports.one = 1;\n"),
         ("docs/unused.png", ""),
+        ("extra/by_hand.js", "run();\n"),
         ("src/job.py", "if __name__ == '__main__':\n    pass\n"),
         ("go/tool/run.go", "package main\n"),
     ]);
@@ -21,7 +22,6 @@ fn age_is_a_second_signal_for_modules_and_pictures_alone() {
         "src/used.py",
         "tests/helper.py",
         "db/knex_migrations/start.ts",
-        "extra/by_hand.js",
         "src/__tests_dts__/shape.ts",
         "kit/testsuite/views_check.py",
         "src/test_it.py",
@@ -35,7 +35,7 @@ fn age_is_a_second_signal_for_modules_and_pictures_alone() {
     ]);
     repo.skill(".claude/skills/tidy");
     repo.commit_all("feat: more");
-    scan(&repo).flags(&[]);
+    scan(&repo).flags(&["SUSPECT extra/unused.js", "SUSPECT src/unused.py"]);
 
     age(&repo, 30);
 
@@ -51,7 +51,7 @@ fn age_is_a_second_signal_for_modules_and_pictures_alone() {
             "ACTIVE skill .claude/skills/tidy/SKILL.md",
             "a host loads it",
         )
-        .explains("ACTIVE script scripts/by_hand.sh", "no second sign");
+        .explains("UNKNOWN script scripts/by_hand.sh", "run it by hand");
 }
 
 #[test]
@@ -64,7 +64,9 @@ fn a_removed_reference_names_its_commit_until_the_file_is_edited() {
     scan_of(&repo, "HEAD~").flags(&[]);
 
     repo.commit("src/feed.py", "more = 1\n", "feat: go on");
-    scan(&repo).flags(&[]);
+    repo.sh("steward deadwood")
+        .says("src/feed.py")
+        .lacks("removed the last");
 }
 
 #[test]

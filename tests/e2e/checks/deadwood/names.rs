@@ -16,7 +16,6 @@ fn names_copies_and_leftovers_are_signals() {
         ("src/store_old.py", ""),
         ("src/wire.py", ""),
         ("src/wire_v2.py", ""),
-        ("src/run_backup.py", ""),
         ("src/feed.py.orig", ""),
         ("tests/fixtures/merge.orig", ""),
         ("=0.4.0", ""),
@@ -64,7 +63,7 @@ fn a_name_for_one_occasion_counts_once_the_file_has_settled() {
         "ops/start_simple.sh",
         "ops/debug_login.sh",
         "tests/fixtures/run.log",
-        "test_login.py",
+        "tests/test_login.py",
     ];
     let repo = Repo::with_files(&[("README.md", &named_in_readme.join(" "))]);
     repo.write_empty(&unused);

@@ -121,7 +121,8 @@ fn a_dead_cluster_is_one_finding_and_an_allowance_takes_out_one_file() {
     ]);
     assert_eq!(report.findings()[1]["also"].as_array().unwrap().len(), 3);
 
-    let allowance = "[[allow]]\ncode = 'deadwood'\npaths = ['src/wishes.js']\nreason = 'Next year'\n";
+    let allowance =
+        "[[allow]]\ncode = 'deadwood'\npaths = ['src/wishes.js']\nreason = 'Next year'\n";
     repo.commit("steward.toml", allowance, "chore: allow");
     repo.check("--all --only deadwood").finds(&[
         "warning deadwood/suspect src/alone.js",
@@ -145,7 +146,11 @@ fn a_folder_that_only_its_own_readme_speaks_for_is_suspect_once_work_on_it_stops
     age(&repo, 30);
 
     scan(&repo)
-        .flags(&["SUSPECT bot/", "SUSPECT bot/README.md", "SUSPECT bot/send.py"])
+        .flags(&[
+            "SUSPECT bot/",
+            "SUSPECT bot/README.md",
+            "SUSPECT bot/send.py",
+        ])
         .explains("SUSPECT script bot/send.py", "nothing in use outside bot/");
 }
 
@@ -164,7 +169,8 @@ fn a_package_with_no_known_entry_point_is_not_called_dead() {
 
 #[test]
 fn nothing_refers_to_it_is_said_only_of_a_name_that_is_nowhere() {
-    let readme = "![](art/Price%20List.png) ![](ART/Till.PNG) [guide](docs/v2_guide.md). A shelf.\n";
+    let readme =
+        "![](art/Price%20List.png) ![](ART/Till.PNG) [guide](docs/v2_guide.md). A shelf.\n";
     for (saving, readme) in as_saved(readme) {
         let repo = Repo::with_files(&[
             ("docs/v2_guide.md", "![](../art/guide-map.png)"),
@@ -230,7 +236,10 @@ fn the_records_outrank_a_guess() {
         .explains("SUSPECT script ops/sync.sh", "has it archived")
         .explains("DEADWOOD script ops/seed.sh", "has it retired")
         .explains("SUSPECT file src/wire.py", "only the unused ops/sync.sh")
-        .explains("SUSPECT file src/feed.py", "yet it is reached by src/main.py");
+        .explains(
+            "SUSPECT file src/feed.py",
+            "yet it is reached by src/main.py",
+        );
     repo.sh("steward deadwood").says("Set aside");
 }
 
@@ -239,7 +248,10 @@ fn output_is_found_by_its_content_and_a_fixture_is_not() {
     let report = r#"{"src/a.js": {"statementMap": {}}}"#;
     let snapshot = "// Jest Snapshot v1\n";
     let repo = Repo::with_files(&[
-        ("package.json", r#"{"scripts": {"test": "jest > coverage.json"}}"#),
+        (
+            "package.json",
+            r#"{"scripts": {"test": "jest > coverage.json"}}"#,
+        ),
         ("coverage.json", report),
         ("coverage-limits.json", r#"{"lines": 80}"#),
         ("test/fixtures/coverage.json", report),
