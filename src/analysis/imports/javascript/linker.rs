@@ -7,6 +7,7 @@ use super::paths::{is_module, is_relative, without_decoration};
 use super::resolver::{Resolver, first_found};
 use super::search::{Search, Start};
 use super::summary::{Form, HOLE, Reference, Summary, without_unknown_start};
+use crate::analysis::file_role;
 use crate::analysis::file_set::FileId;
 use crate::analysis::link::{Link, LinkKind};
 use crate::fs::path::RepoPath;
@@ -29,6 +30,9 @@ const TOOLS: [&str; 10] = [
     "typeorm",
     "@nestjs/typeorm",
 ];
+
+/// A folder with more modules than this is more often given to a linter than to a loader.
+const MAX_HANDED_OVER: usize = 200;
 
 /// A `Linker` collects the links that start at one file.
 pub struct Linker<'a> {
@@ -83,7 +87,7 @@ impl<'a> Linker<'a> {
                 Form::Entry if is_configuration => {
                     self.link(self.search.entries(text), LinkKind::Entry, offset);
                 }
-                Form::Entry | Form::Listing => {}
+                Form::Entry | Form::Listing | Form::Folder => {}
                 Form::Built | Form::Written => {
                     if followed_paths.insert(text) {
                         self.follow_path(without_decoration(text), form, offset);
@@ -93,31 +97,48 @@ impl<'a> Linker<'a> {
         }
     }
 
-    /// Links the file to the modules in the folders that it shows, which a loader may import.
-    pub fn follow_folders(&mut self, summary: &Summary) {
+    /// Links the file to the modules in the folders that it shows, which may be loaded by name.
+    ///
+    /// `has_loader` says whether the file imports a name that it works out, or imports a file that does.
+    pub fn follow_folders(&mut self, summary: &Summary, has_loader: bool) {
         let before = self.links.len();
-        for listing in summary.of_form(Form::Listing) {
-            let found = self.search.listed(&listing.text, self.from);
-            self.link(found, LinkKind::Computed, Some(listing.offset));
+        if has_loader {
+            for listing in summary.of_form(Form::Listing) {
+                let found = self.search.listed(&listing.text, self.from);
+                self.link(found, LinkKind::Computed, Some(listing.offset));
+            }
         }
 
         // What the file lists says more than any other path in it.
         if self.links.len() > before {
             return;
         }
-        for path in summary
-            .of_form(Form::Built)
-            .chain(summary.of_form(Form::Address))
-        {
-            let found = self.search.in_narrow_folder(&path.text, self.from);
-            self.link(found, LinkKind::Computed, Some(path.offset));
+
+        // A library may load a folder that it is given, but an alias or a test only points at one.
+        let may_hand_over = summary.aliases.is_empty() && !self.is_test();
+        if !has_loader && !may_hand_over {
+            return;
         }
+        for form in [Form::Built, Form::Address, Form::Folder] {
+            for path in summary.of_form(form) {
+                let found = self.search.in_narrow_folder(&path.text, self.from);
+                if has_loader {
+                    self.link(found, LinkKind::Computed, Some(path.offset));
+                } else if found.len() <= MAX_HANDED_OVER {
+                    self.link(found, LinkKind::Folder, Some(path.offset));
+                }
+            }
+        }
+    }
+
+    fn is_test(&self) -> bool {
+        file_role::is_test(self.path(self.from))
     }
 
     fn is_configuration(&self, summary: &Summary) -> bool {
         let path = self.path(self.from);
         let name = path.lower_name();
-        if name.contains(".test.") || name.contains(".spec.") {
+        if self.is_test() {
             return false;
         }
 

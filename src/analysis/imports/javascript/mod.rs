@@ -129,9 +129,8 @@ fn link(source: &Source, modules: &Modules<'_>, loaders: &HashSet<FileId>) -> Ve
 
     let is_loader_import =
         |link: &Link| link.kind == LinkKind::Import && loaders.contains(&link.to);
-    if loaders.contains(&source.id) || linker.links.iter().any(is_loader_import) {
-        linker.follow_folders(&source.summary);
-    }
+    let has_loader = loaders.contains(&source.id) || linker.links.iter().any(is_loader_import);
+    linker.follow_folders(&source.summary, has_loader);
 
     // A script comes with the declarations beside it.
     let path = modules.files.path(source.id);

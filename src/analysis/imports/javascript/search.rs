@@ -15,7 +15,9 @@ use crate::fs::path::RepoPath;
 const MAX_PATTERNS: usize = 200;
 
 /// A folder of one of these names holds all of a package's code.
-const WHOLE_FOLDERS: [&str; 8] = ["src", "source", "lib", "dist", "build", "out", ".", ".."];
+const WHOLE_FOLDERS: [&str; 9] = [
+    "src", "app", "source", "lib", "dist", "build", "out", ".", "..",
+];
 
 /// A `Search` matches the patterns of one file. Its results are sorted.
 pub struct Search<'a> {

@@ -67,6 +67,8 @@ pub enum Form {
     Listing,
     /// It gives the path or glob to a setting that takes entry points.
     Entry,
+    /// It gives the path to a setting that takes folders.
+    Folder,
     /// It builds the path.
     Built,
     /// It holds the path as a string.

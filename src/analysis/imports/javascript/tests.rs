@@ -2,7 +2,9 @@
 
 use super::Reader;
 use crate::analysis::file_set::FileSet;
-use crate::analysis::link::LinkKind::{self, Computed, Entry, Import, Path, Pattern, Shipped};
+use crate::analysis::link::LinkKind::{
+    self, Computed, Entry, Folder, Import, Path, Pattern, Shipped,
+};
 
 /// Asserts that the first of `written` has exactly the `expected` links, by their surest kinds.
 ///
@@ -133,6 +135,13 @@ fn a_loader_may_load_the_folder_that_the_code_shows() {
         &[("src/cli.js", lister)],
         &[(Computed, "src/commands/add.js")],
         "src/old.js",
+    );
+
+    let settings = "export default { migrations: { directory: './steps' }, outDir: 'made' }";
+    assert_links(
+        &[("db.js", settings)],
+        &[(Folder, "steps/one.js")],
+        "made/old.js",
     );
 
     let caller = "import load from './load'; load(join(__dirname, 'jobs'))";

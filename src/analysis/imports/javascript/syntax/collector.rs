@@ -227,6 +227,9 @@ impl<'a> Visit<'a> for Collector<'a> {
         if settings::takes_entries(&key) {
             self.add_texts_in(&Form::Entry, &it.value);
         }
+        if settings::takes_folders(&key) {
+            self.add_texts_in(&Form::Folder, &it.value);
+        }
 
         if self.summary.aliases.len() < MAX_ALIASES {
             let aliases = settings::aliases(&key, &it.value, &self.values);

@@ -34,6 +34,14 @@ pub fn takes_entries(key: &str) -> bool {
     )
 }
 
+/// Returns whether the setting called `key` takes folders whose files the tool may load.
+pub fn takes_folders(key: &str) -> bool {
+    let is_output = key.starts_with("out") || key.starts_with("root");
+    let ends = ["Dir", "Dirs", "Directory", "Folder"];
+    matches!(key, "dir" | "dirs" | "directory" | "folder")
+        || (!is_output && ends.iter().any(|end| key.ends_with(end)))
+}
+
 /// Returns whether the setting called `key` only lists files that the tool leaves out.
 pub fn lists_exclusions(key: &str, value: &Expression<'_>) -> bool {
     let Expression::ArrayExpression(list) = value else {
