@@ -6,7 +6,7 @@ use super::listings::is_listing;
 use super::paths::{FolderMention, FolderUse};
 use crate::analysis::file_set::{FileId, FileSet};
 use crate::analysis::frameworks::MANIFESTS;
-use crate::analysis::language;
+use crate::analysis::language::{self, Language};
 use crate::analysis::link::{Link, LinkKind};
 use crate::fs::path::RepoPath;
 
@@ -43,7 +43,9 @@ impl FolderLinks {
             let contents = contents_of(files, folder, &named_one_by_one);
 
             for mention in mentions.iter().take(MAX_REFERRERS_PER_FOLDER) {
-                let within_reach = contents.iter().filter(|(_, least)| mention.usage <= *least);
+                let within_reach = contents.iter().filter(|&&(to, least)| {
+                    mention.usage <= least && !is_left_to_reader(files, mention.from, to)
+                });
                 found.links.extend(within_reach.map(|&(to, _)| Link {
                     from: mention.from,
                     to,
@@ -57,6 +59,14 @@ impl FolderLinks {
         }
         found
     }
+}
+
+/// Returns whether the reader of JavaScript decides if `from` may load the module `to` from a folder.
+///
+/// It parses the calls and settings, where a search would take a route or an alias for a loader.
+fn is_left_to_reader(files: &FileSet<'_>, from: FileId, to: FileId) -> bool {
+    let is_javascript = |id| Language::detect(files.path(id)) == Some(Language::JavaScript);
+    is_javascript(to) && (is_javascript(from) || files.path(from).lower_extension() == "json")
 }
 
 /// Returns the files that a mention of `folder` can lead to, each with the least use that does so.

@@ -122,11 +122,16 @@ impl<'f> PathFinder<'f> {
     }
 
     fn resolve(&self, from: &Referrer<'_>, start: usize, run: &str, found: &mut Mentions) {
-        let (files, kind) = if self.files.knows_name(run) {
+        let (mut files, kind) = if self.files.knows_name(run) {
             self.find_files(from, start, run)
         } else {
             (self.find_modules(from, run), LinkKind::Name)
         };
+
+        // A bare `index.ts` fits every folder's, and so tells of none.
+        if kind == LinkKind::Name && !run.contains('/') {
+            files.retain(|&id| !language::stands_for_folder(self.set.path(id)));
+        }
 
         if files.is_empty() && run.contains('/') {
             self.find_folders(from, start, run, found);
