@@ -239,7 +239,7 @@ mod tests {
         let to = "src/jobs/send-mail.ts";
 
         let command = "CMD node dist/jobs/send-mail.js";
-        assert_eq!(link("Dockerfile", command, to), Some(Name));
+        assert_eq!(link("Dockerfile", command, to), Some(Path));
         assert_eq!(link("jobs.yml", "job: send-mail", to), Some(Name));
         assert_eq!(link("src/a.ts", "sendMail()", to), None);
     }
