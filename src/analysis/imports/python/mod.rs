@@ -147,7 +147,7 @@ impl<'a, 'r> PythonTree<'a, 'r> {
             && let Some(text) = self.files.text(id)?
             && !text.contains('\0')
         {
-            linker.link_text(&text, 0, LinkKind::Path);
+            linker.link_text(&text, 0);
         }
         Ok(linker.finish())
     }
@@ -157,13 +157,13 @@ impl<'a, 'r> PythonTree<'a, 'r> {
         let mut links = Vec::new();
         for (manifest, entry) in &project.entries {
             let mut linker = self.linker(*manifest);
-            linker.link_name(&entry.text, entry.offset, LinkKind::Entry);
+            linker.link_entry(&entry.text, entry.offset);
             links.extend(linker.finish());
         }
 
         let mut linker = self.linker(project.manifest);
         for setting in &project.settings {
-            linker.link_text(&setting.text, setting.offset, LinkKind::Path);
+            linker.link_text(&setting.text, setting.offset);
         }
         links.extend(linker.finish());
 
@@ -178,12 +178,11 @@ impl<'a, 'r> PythonTree<'a, 'r> {
                 _ if is_library && is_public(&path) => LinkKind::Shipped,
                 _ => continue,
             };
-            let (from, offset) = (project.manifest, None);
             links.push(Link {
-                from,
+                from: project.manifest,
                 to,
                 kind,
-                offset,
+                offset: None,
             });
         }
         Ok(links)

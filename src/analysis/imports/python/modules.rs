@@ -16,6 +16,9 @@ pub const MAX_NAME_PARTS: usize = 12;
 /// Of the modules that share a name, this many on either side of the importer are compared.
 const MAX_NEIGHBOURS: usize = 16;
 
+/// The file of a module is its path with one of these, of which Python prefers the first.
+const MODULE_ENDINGS: [&str; 5] = ["/__init__.py", ".py", "/__init__.pyi", ".pyi", ".pyx"];
+
 static STANDARD_LIBRARY: LazyLock<HashSet<&str>> = LazyLock::new(|| {
     include_str!("standard_library.txt")
         .split_whitespace()
@@ -87,7 +90,7 @@ impl<'f, 'r> Modules<'f, 'r> {
 
         let mut by_name: HashMap<String, Candidates> = HashMap::default();
         let mut first_parts = HashSet::default();
-        for &id in ids {
+        for id in in_order_of_preference(files, ids) {
             let mut root = module_path(files.path(id));
             let mut name = String::new();
             for _ in 0..MAX_NAME_PARTS {
@@ -103,7 +106,7 @@ impl<'f, 'r> Modules<'f, 'r> {
                 first_parts.insert(part);
                 root = root.parent();
 
-                // A module sorts before its stub, and stands for both.
+                // Only the first file of a name in one root can be imported.
                 let candidates = by_name.entry(name.clone()).or_default();
                 if *candidates.by_root.entry(root.clone()).or_insert(id) != id {
                     continue;
@@ -120,6 +123,12 @@ impl<'f, 'r> Modules<'f, 'r> {
                     candidates.loose.push(id);
                 }
             }
+        }
+
+        for candidates in by_name.values_mut() {
+            candidates.declared.sort_unstable();
+            candidates.loose.sort_unstable();
+            candidates.nested.sort_unstable();
         }
 
         Self {
@@ -195,14 +204,26 @@ impl<'f, 'r> Modules<'f, 'r> {
     }
 
     /// Returns the module or the package at `path`, which has no extension.
-    pub fn at(&self, path: &RepoPath) -> Option<FileId> {
-        let in_folder = ["__init__.py", "__init__.pyi"].map(|name| path.join(name.as_bytes()));
-        let beside =
-            ["py", "pyi", "pyx"].map(|extension| RepoPath::new(format!("{path}.{extension}")));
-        in_folder
+    fn at(&self, path: &RepoPath) -> Option<FileId> {
+        MODULE_ENDINGS
             .iter()
-            .chain(&beside)
-            .find_map(|path| self.files.find(path))
+            .find_map(|ending| self.with_ending(path, ending))
+    }
+
+    /// Returns the stubs and the Cython source that go with the module at `path`.
+    pub fn companions(&self, path: &RepoPath) -> impl Iterator<Item = FileId> {
+        let endings = MODULE_ENDINGS
+            .iter()
+            .filter(|ending| !ending.ends_with(".py"));
+        endings.filter_map(|ending| self.with_ending(path, ending))
+    }
+
+    fn with_ending(&self, path: &RepoPath, ending: &str) -> Option<FileId> {
+        let file = match ending.strip_prefix('/') {
+            Some(name) => path.join(name.as_bytes()),
+            None => RepoPath::new([path.bytes(), ending.as_bytes()].concat()),
+        };
+        self.files.find(&file)
     }
 
     /// Returns the folders that the package `name` may be. A namespace package has no file.
@@ -255,6 +276,16 @@ impl<'f, 'r> Modules<'f, 'r> {
             .filter(|&id| Some(shared_folders(id)) == most)
             .collect()
     }
+}
+
+/// Sorts modules as Python prefers them: packages, then plain modules, and then stubs and the like.
+fn in_order_of_preference(files: &FileSet<'_>, ids: &[FileId]) -> Vec<FileId> {
+    let mut ids = ids.to_vec();
+    ids.sort_by_cached_key(|&id| {
+        let path = files.path(id);
+        (path.lower_extension() != "py", path.stem() != "__init__")
+    });
+    ids
 }
 
 /// Returns the path of a module without its extension. That of a package is its folder.

@@ -25,6 +25,9 @@ const WALKERS: [&str; 3] = ["iter_modules", "walk_packages", "find_modules"];
 /// These functions list the files of a folder.
 const LISTERS: [&str; 6] = ["glob", "rglob", "iterdir", "listdir", "scandir", "walk"];
 
+/// A string that holds one of these puts a module's name or path together.
+const TEMPLATES: [&str; 4] = ["}.{", "}.py", "%s.%s", "%s.py"];
+
 /// A call of one of these at the top level shows a program, even inside a package.
 const PROGRAM_CALLS: [&str; 6] = ["main", "print", "sys.exit", "asyncio.run", "setup", "cli"];
 
@@ -57,6 +60,8 @@ pub struct Source {
     pub handovers: Vec<Handover>,
     /// The last call that lists modules or files starts at this byte.
     pub walk_offset: Option<usize>,
+    /// A call at this byte loads a module of the file's own package, as in `"." + name`.
+    pub sibling_load: Option<usize>,
     /// This says whether the file loads modules by names that it works out.
     pub loading: Loading,
     /// The file adds to `sys.path`.
@@ -103,6 +108,8 @@ pub enum Loading {
     Table,
     /// It hands a loader a name that it works out.
     Computed,
+    /// It also has a template for such a name or path, as in `f"{package}.{name}"`.
+    Composed,
     /// It lists the modules of a package.
     Walk,
 }
@@ -148,6 +155,11 @@ impl Source {
         // A loader that lists a folder finds its modules there, as `pkgutil` does.
         if source.loading == Loading::Computed && source.walk_offset.is_some() {
             source.loading = Loading::Walk;
+        }
+        let is_template =
+            |string: &Written| TEMPLATES.iter().any(|part| string.text.contains(part));
+        if source.loading == Loading::Computed && source.strings.iter().any(is_template) {
+            source.loading = Loading::Composed;
         }
         source
     }
@@ -248,17 +260,26 @@ impl Source {
     /// Reads the `arguments` of a call of one of the [`LOADERS`].
     fn read_load(&mut self, function: &str, arguments: &[Token<'_>]) {
         let mut arguments = arguments.iter().filter(|token| !token.is("\n"));
+        let (Some(name), Some(next)) = (arguments.next(), arguments.next()) else {
+            return;
+        };
+
         if ["import_module", "__import__"].contains(&function)
-            && let (Some(name), Some(next)) = (arguments.next(), arguments.next())
             && name.kind == TokenKind::String
             && leading_name(name.text) == name.text
             && (next.is(")") || next.is(","))
         {
-            let (module, names) = (name.written(), Vec::new());
-            self.imports.push(Import { module, names });
+            self.imports.push(Import {
+                module: name.written(),
+                names: Vec::new(),
+            });
             return;
         }
+
         self.loading = self.loading.max(Loading::Computed);
+        if [".", "__name__", "__package__"].contains(&name.text) && next.is("+") {
+            self.sibling_load = Some(name.offset);
+        }
     }
 
     /// Reads a statement whose `first` word is at the start of a line.

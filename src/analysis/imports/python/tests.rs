@@ -73,6 +73,7 @@ fn a_computed_name_reaches_only_the_package_that_the_code_shows() {
     for code in [
         "importlib.import_module(f'kit.plugins.{name}')",
         "__import__('kit.plugins.' + name)",
+        "spec_from_file_location(name, HERE / 'plugins' / f'{name}.py')",
         "import_module('.plugins.%s' % name, __package__)",
         "from kit import plugins\npkgutil.iter_modules(plugins.__path__)",
     ] {
@@ -165,4 +166,16 @@ fn one_word_that_no_root_has_is_another_projects_package() {
     ]);
 
     assert_eq!(found, ["Pattern kit/__init__.py"]);
+}
+
+#[test]
+fn a_package_is_preferred_to_a_stub_or_a_module_of_its_name() {
+    let found = links(&[
+        ("run.py", "import pack"),
+        ("pack.py", ""),
+        ("pack.pyi", ""),
+        ("pack/__init__.py", ""),
+    ]);
+
+    assert_eq!(found, ["Import pack/__init__.py"]);
 }

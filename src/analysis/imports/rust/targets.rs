@@ -104,11 +104,10 @@ impl Targets<'_, '_> {
     }
 
     fn link(&mut self, to: FileId, offset: Option<usize>) {
-        let (from, kind) = (self.manifest, LinkKind::Entry);
         self.links.push(Link {
-            from,
+            from: self.manifest,
             to,
-            kind,
+            kind: LinkKind::Entry,
             offset,
         });
     }

@@ -5,6 +5,7 @@
 mod command;
 mod history;
 mod javascript;
+mod languages;
 mod names;
 mod ranges;
 mod reach;
