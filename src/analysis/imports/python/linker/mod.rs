@@ -8,6 +8,7 @@ use super::mentions::{self, Form, Mention};
 use super::modules::{Importer, MAX_NAME_PARTS, Match, Modules, Search, module_path};
 use super::source::{Import, Source};
 use crate::analysis::file_set::{FileId, FileSet};
+use crate::analysis::imports::found::Imports;
 use crate::analysis::imports::parsing::Parsed;
 use crate::analysis::language::is_source;
 use crate::analysis::link::{Link, LinkKind};
@@ -21,7 +22,7 @@ pub struct Linker<'a, 'r> {
     importer: Importer,
     /// The file may load any module whose path starts with one of these.
     loaded_prefixes: HashSet<(RepoPath, String)>,
-    links: Vec<Link>,
+    found: Imports,
 }
 
 impl<'a, 'r> Linker<'a, 'r> {
@@ -38,15 +39,16 @@ impl<'a, 'r> Linker<'a, 'r> {
             parsed,
             importer,
             loaded_prefixes: HashSet::default(),
-            links: Vec::new(),
+            found: Imports::default(),
         }
     }
 
     /// Returns the surest link to each file.
-    pub fn finish(mut self) -> Vec<Link> {
-        self.links.sort_unstable();
-        self.links.dedup_by_key(|link| link.to);
-        self.links
+    pub fn finish(self) -> Vec<Link> {
+        let mut links = self.found.links;
+        links.sort_unstable();
+        links.dedup_by_key(|link| link.to);
+        links
     }
 
     /// Links a Python file to all that it loads or names. The tree's `walkers` load whole packages.
@@ -213,13 +215,6 @@ impl<'a, 'r> Linker<'a, 'r> {
         kind: LinkKind,
         offset: Option<usize>,
     ) {
-        let from = self.importer.id;
-        let others = targets.into_iter().filter(|&to| to != from);
-        self.links.extend(others.map(|to| Link {
-            from,
-            to,
-            kind,
-            offset,
-        }));
+        self.found.link(self.importer.id, targets, kind, offset);
     }
 }
