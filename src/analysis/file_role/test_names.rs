@@ -57,7 +57,7 @@ fn is_named_as_test(path: &RepoPath) -> bool {
         .rsplit_once(['.', '_'])
         .is_some_and(|(_, last)| TEST_WORDS.contains(&last) || last == "test-d");
     let has_test_prefix = stem.starts_with("test_") && !name.ends_with(".go");
-    has_test_suffix || has_test_prefix || stem == "tests"
+    has_test_suffix || has_test_prefix || matches!(stem, "tests" | "conftest")
 }
 
 fn is_support_name(name: &str) -> bool {

@@ -98,14 +98,12 @@ fn contents_of(
             if parent == *folder && !SOURCE_FOLDERS.contains(&name.as_str()) {
                 contents.push((id, FolderUse::Loads));
             }
-        } else if is_code_folder && parent != *folder {
-            continue;
         } else if language::is_asset(path) && named_one_by_one.contains(&parent) {
             // Only a path that is built in this very folder may still lead to the asset.
             if parent == *folder {
                 contents.push((id, FolderUse::Opens));
             }
-        } else {
+        } else if !is_code_folder || parent == *folder {
             contents.push((id, FolderUse::Names));
         }
     }

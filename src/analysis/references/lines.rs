@@ -1,4 +1,4 @@
-//! Resolves a few lines of an old version of a file, which is too costly to parse whole.
+//! Resolves one line of an old version of a file, which is too costly to parse whole.
 
 use super::lookup::{Found, Lookup};
 use super::paths::without_extension;
@@ -38,19 +38,16 @@ impl<'f> LineResolver<'f> {
         }
     }
 
-    /// Returns the files that `lines`, which were in the file at `from`, name or import.
-    pub fn targets(&self, from: &RepoPath, lines: &str) -> Vec<FileId> {
-        let language = Language::detect(from);
-        let mut targets = Vec::new();
+    /// Returns the files that `line`, which was in the file at `from`, names or imports.
+    pub fn targets(&self, from: &RepoPath, line: &str) -> Vec<FileId> {
+        let words = line.split(|c| u8::try_from(c).is_ok_and(|byte| !is_path_byte(byte)));
+        let paths = words.map(|word| word.trim_end_matches('.'));
+        let mut targets: Vec<FileId> = paths
+            .filter_map(|path| only_match(&self.files, from, path))
+            .collect();
 
-        for line in lines.lines() {
-            let words = line.split(|c| u8::try_from(c).is_ok_and(|byte| !is_path_byte(byte)));
-            for word in words.map(|word| word.trim_end_matches('.')) {
-                targets.extend(only_match(&self.files, from, word));
-            }
-            if let Some(language) = language {
-                targets.extend(self.imported_by(from, language, line));
-            }
+        if let Some(language) = Language::detect(from) {
+            targets.extend(self.imported_by(from, language, line));
         }
         targets
     }

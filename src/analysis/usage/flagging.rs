@@ -116,7 +116,7 @@ impl<'a> Signals<'a> {
             sources,
             successors: find_successors(files),
             peers: Peers::count(usage),
-            lost_references: find_lost_references(tree, files, sources.history, &orphans)?,
+            lost_references: find_lost_references(tree.repo(), files, sources.history, &orphans)?,
             copies: find_copies(tree, usage, reach)?,
             ignored: find_ignored(tree, usage, reach)?,
         })

@@ -7,7 +7,6 @@ use foldhash::{HashMap, HashSet};
 use crate::analysis::file_set::{FileId, FileSet};
 use crate::analysis::history::History;
 use crate::analysis::references::{LineResolver, is_listing, line_at};
-use crate::analysis::tree::Tree;
 use crate::analysis::{conventions, language};
 use crate::fs::path::RepoPath;
 use crate::git::{Blob, Oid, Repo};
@@ -44,56 +43,35 @@ struct OldVersion<'h> {
 
 /// Returns the last reference to each of `orphans` that once had one.
 pub fn find_lost_references(
-    tree: &Tree<'_>,
+    repo: &Repo,
     files: &FileSet<'_>,
     history: &History,
     orphans: &[FileId],
 ) -> Result<HashMap<FileId, LostReference>> {
-    let repo = tree.repo();
-    let names = orphans.iter().map(|&id| referring_name(files.path(id)));
-    let names = AhoCorasick::new(names.filter(|name| !name.is_empty()))?;
-    let is_orphan: HashSet<FileId> = orphans.iter().copied().collect();
-    let resolver = LineResolver::new(files);
-
-    let orphans_named_in = |path: &RepoPath, blob: Oid| {
-        let lines = matching_lines(repo, blob, &names).unwrap_or_default();
-        let mut targets = resolver.targets(path, &lines);
-        targets.retain(|target| is_orphan.contains(target));
-        targets
+    // A file such as `index.ts` is not imported by its own name.
+    let paths = orphans.iter().map(|&id| files.path(id));
+    let names = paths
+        .filter(|path| !language::stands_for_folder(path))
+        .map(referring_name);
+    let search = Search {
+        repo,
+        files,
+        resolver: LineResolver::new(files),
+        names: AhoCorasick::new(names.filter(|name| !name.is_empty()))?,
+        orphans: orphans.iter().copied().collect(),
     };
+
     let versions = versions_to_search(files, history, orphans);
     repo.prefetch(versions.iter().map(|version| version.blob));
     let by_path: Vec<_> = versions.chunk_by(|a, b| a.path == b.path).collect();
-
-    let losses = parallel::map(&by_path, |versions| {
-        // What the file still names, it has not lost. What it named later, it lost later.
-        let path = versions[0].path;
-        let current = files.find(path);
-        let mut named_later: HashSet<FileId> = current.into_iter().collect();
-        named_later.extend(
-            current
-                .iter()
-                .flat_map(|&id| orphans_named_in(path, files.file(id).blob)),
-        );
-
-        let mut losses = Vec::new();
-        for version in *versions {
-            let targets = orphans_named_in(path, version.blob).into_iter();
-            losses.extend(
-                targets
-                    .filter(|&id| named_later.insert(id))
-                    .map(|id| (id, version)),
-            );
-        }
-        losses
-    });
+    let losses = parallel::map(&by_path, |versions| search.losses_in(versions));
 
     let mut lost: HashMap<FileId, LostReference> = HashMap::default();
     for (target, version) in losses.into_iter().flatten() {
         // A file that named itself before it moved, or that is an orphan too, kept nothing in use.
         let was_orphan = files
             .find(version.path)
-            .is_some_and(|id| is_orphan.contains(&id));
+            .is_some_and(|id| search.orphans.contains(&id));
         if was_orphan || files.path(target).name() == version.path.name() {
             continue;
         }
@@ -110,6 +88,65 @@ pub fn find_lost_references(
         }
     }
     Ok(lost)
+}
+
+/// A `Search` looks for the names of some orphans in old versions of files.
+struct Search<'a> {
+    repo: &'a Repo,
+    files: &'a FileSet<'a>,
+    resolver: LineResolver<'a>,
+    names: AhoCorasick,
+    orphans: HashSet<FileId>,
+}
+
+impl Search<'_> {
+    /// Returns each orphan that a file no longer names, with the last of its `versions` that did.
+    fn losses_in<'v>(&self, versions: &'v [OldVersion<'v>]) -> Vec<(FileId, &'v OldVersion<'v>)> {
+        let path = versions[0].path;
+        let mut seen_lines = HashSet::default();
+
+        // What the file still names, it has not lost. What it named later, it lost later.
+        let mut named_later = HashSet::default();
+        if let Some(current) = self.files.find(path) {
+            let blob = self.files.file(current).blob;
+            named_later.insert(current);
+            named_later.extend(self.named_in(path, blob, &mut seen_lines));
+        }
+
+        let mut losses = Vec::new();
+        for version in versions {
+            for orphan in self.named_in(path, version.blob, &mut seen_lines) {
+                if named_later.insert(orphan) {
+                    losses.push((orphan, version));
+                }
+            }
+        }
+        losses
+    }
+
+    /// Returns the orphans that one version of `path` names, on lines that are not yet `seen`.
+    fn named_in(&self, path: &RepoPath, blob: Oid, seen: &mut HashSet<String>) -> Vec<FileId> {
+        let Some(bytes) = read_version(self.repo, blob) else {
+            return Vec::new();
+        };
+        let content = text::decode(&bytes);
+
+        let mut named = Vec::new();
+        for found in self
+            .names
+            .find_iter(&*content)
+            .take(MAX_MATCHES_PER_VERSION)
+        {
+            let line = line_at(&content, found.start());
+            if !seen.contains(line) {
+                seen.insert(line.to_owned());
+                named.extend(self.resolver.targets(path, line));
+            }
+        }
+
+        named.retain(|id| self.orphans.contains(id));
+        named
+    }
 }
 
 /// Returns whether `path` is a plan, a to-do list, a changelog or the like.
@@ -167,25 +204,14 @@ fn versions_to_search<'h>(
     versions
 }
 
-/// Returns the lines of `blob` that have one of `names`, or `None` if it is not read.
-fn matching_lines(repo: &Repo, blob: Oid, names: &AhoCorasick) -> Option<String> {
+/// Returns the bytes of an old version, or `None` if it is not read.
+fn read_version(repo: &Repo, blob: Oid) -> Option<Vec<u8>> {
     // An old version only adds evidence, so the search does without one that this clone lacks.
     if !repo.has(blob) {
         return None;
     }
-    let Ok(Blob::Whole(bytes)) = repo.open_blob(blob) else {
-        return None;
-    };
-    if bytes.len() > MAX_VERSION_BYTES {
-        return None;
+    match repo.open_blob(blob) {
+        Ok(Blob::Whole(bytes)) if bytes.len() <= MAX_VERSION_BYTES => Some(bytes),
+        _ => None,
     }
-
-    let content = text::decode(&bytes);
-    let mut lines: Vec<&str> = names
-        .find_iter(&*content)
-        .take(MAX_MATCHES_PER_VERSION)
-        .map(|found| line_at(&content, found.start()))
-        .collect();
-    lines.dedup();
-    Some(lines.join("\n"))
 }
