@@ -51,10 +51,11 @@ struct Frameworks {
 }
 
 /// A `Framework` is one convention of one tool. `rules/frameworks/README.md` describes each field.
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, PartialEq, Eq)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-struct Framework {
+pub struct Framework {
     name: String,
+    evidence: Option<String>,
     marks: Vec<String>,
     dependencies: Vec<String>,
     loads: Vec<String>,
@@ -65,10 +66,10 @@ struct Framework {
 /// A `Loading` says that a tool takes a file by its name or its place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Loading {
-    /// The tool of this name loads the file.
-    Always(&'static str),
-    /// The tool of this name loads the file if something asks for it.
-    OnDemand(&'static str),
+    /// This tool loads the file.
+    Always(&'static Framework),
+    /// This tool loads the file if something asks for it.
+    OnDemand(&'static Framework),
 }
 
 /// Returns what loads each of `files` that some convention covers.
@@ -90,6 +91,14 @@ pub fn find_loaded(files: &FileSet<'_>) -> Result<HashMap<FileId, Loading>> {
 }
 
 impl Framework {
+    /// Returns the evidence for a file that the convention covers. `verb` is such as "may load".
+    pub fn evidence(&self, verb: &str) -> String {
+        match &self.evidence {
+            Some(evidence) => evidence.clone(),
+            None => format!("{} {verb} it", self.name),
+        }
+    }
+
     /// Returns the files that the convention covers, given the `folders` in which it holds.
     fn find_loaded(
         &'static self,
@@ -107,9 +116,9 @@ impl Framework {
             for id in files.below(folder) {
                 let inside = files.path(id).strip_folder(folder).unwrap_or_default();
                 let loading = if always.is_match(inside.as_path()) {
-                    Loading::Always(&self.name)
+                    Loading::Always(self)
                 } else if on_demand.is_match(inside.as_path()) {
-                    Loading::OnDemand(&self.name)
+                    Loading::OnDemand(self)
                 } else {
                     continue;
                 };

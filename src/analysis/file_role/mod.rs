@@ -12,10 +12,12 @@ use foldhash::HashSet;
 pub use disuse_words::{disuse_folder, disuse_word, stem_words};
 pub use leftover::Leftover;
 pub use start::{Start, Starts};
+use test_names::is_among_tests;
 pub use test_names::{is_test, is_test_support, subject_of};
 
 use crate::analysis::conventions::{self, WORDS};
 use crate::analysis::file_set::{FileId, FileSet};
+use crate::analysis::frameworks::Framework;
 use crate::analysis::language;
 use crate::fs::path::RepoPath;
 
@@ -29,8 +31,8 @@ pub enum FileRole {
     Start(Start),
     /// A test runner finds it.
     Test,
-    /// The tool of this name loads it if something asks for it.
-    OnDemand(&'static str),
+    /// This tool loads it if something asks for it.
+    OnDemand(&'static Framework),
     /// It is among examples, templates, fixtures or another project's files.
     Sample,
     /// It is source that only an import can reach.
@@ -70,7 +72,7 @@ impl FileRole {
             Self::Start(start)
         } else if let Some(tool) = starts.on_demand(id) {
             Self::OnDemand(tool)
-        } else if conventions::holds_samples(&path.parent()) {
+        } else if conventions::holds_samples(&path.parent()) || is_among_tests(path) {
             Self::Sample
         } else if files.file(id).is_link || marks_data_package(files, path) {
             Self::Other

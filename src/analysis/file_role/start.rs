@@ -4,7 +4,7 @@ use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 
 use crate::analysis::file_set::{FileId, FileSet};
-use crate::analysis::frameworks::{self, Loading};
+use crate::analysis::frameworks::{self, Framework, Loading};
 use crate::analysis::inventory::{Inventory, InventoryKind};
 use crate::analysis::record_files::is_record_file;
 use crate::analysis::site::Site;
@@ -30,8 +30,8 @@ pub enum Start {
     DotFile,
     /// It is a page of a site that a generator builds.
     SitePage,
-    /// The tool of this name loads it by convention.
-    Tool(&'static str),
+    /// This tool loads it by convention.
+    Tool(&'static Framework),
 }
 
 impl Start {
@@ -45,7 +45,7 @@ impl Start {
             Self::Host => "a host loads it",
             Self::DotFile => "it is a dot file, which a tool finds by its name",
             Self::SitePage => "a site generator builds it",
-            Self::Tool(name) => return format!("{name} loads it"),
+            Self::Tool(tool) => return tool.evidence("loads"),
         };
         evidence.to_owned()
     }
@@ -118,7 +118,7 @@ impl<'a> Starts<'a> {
     }
 
     /// Returns the tool that loads the file `id` on demand, if there is one.
-    pub fn on_demand(&self, id: FileId) -> Option<&'static str> {
+    pub fn on_demand(&self, id: FileId) -> Option<&'static Framework> {
         match self.loaded.get(&id) {
             Some(Loading::OnDemand(tool)) => Some(tool),
             _ => None,

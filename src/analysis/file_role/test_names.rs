@@ -27,6 +27,13 @@ pub fn is_test(path: &RepoPath) -> bool {
     })
 }
 
+/// Returns whether `path` is below a folder such as `testsuite` or `__tests_dts__`.
+pub fn is_among_tests(path: &RepoPath) -> bool {
+    let folder = path.parent().lower_text();
+    let mut names = folder.split('/');
+    names.any(|name| name.starts_with("__test") || matches!(name, "testsuite" | "testing" | "spec"))
+}
+
 /// Returns whether the name or a folder of `path` says that the file is there for tests to use.
 pub fn is_test_support(path: &RepoPath) -> bool {
     WORDS.forestry.test_support.is_in(&path.text())

@@ -283,7 +283,8 @@ fn is_unfinished(run: &str, after: &str) -> bool {
         && after
             .get(1..)
             .is_some_and(|rest| rest.trim_start_matches(' ').starts_with('+'));
-    after.starts_with(PLACEHOLDER_STARTS) || run.ends_with(['-', '_']) || is_joined
+    let is_escape = after.starts_with("%2");
+    (after.starts_with(PLACEHOLDER_STARTS) && !is_escape) || run.ends_with(['-', '_']) || is_joined
 }
 
 fn line_has(from: &Referrer<'_>, start: usize, words: &[&str]) -> bool {

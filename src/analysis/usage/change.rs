@@ -16,6 +16,7 @@ use crate::analysis::cache::Analysis;
 use crate::analysis::file_role::FileRole;
 use crate::analysis::file_set::FileId;
 use crate::analysis::history::History;
+use crate::analysis::link::LinkKind;
 use crate::analysis::tip::Tip;
 use crate::config::Class;
 use crate::fs::path::RepoPath;
@@ -128,9 +129,12 @@ impl<'a> ChangeUsage<'a> {
     }
 }
 
-/// Returns the files that surely referred to the file `id` of `base`.
+/// Returns the files that surely referred to the file `id` of `base`, or to the folder of an asset.
 fn former_users<'u>(base: &'u UsageGraph<'_>, id: FileId) -> Vec<&'u RepoPath> {
-    let firm = base.holds_on(id).filter(|(_, hold)| *hold == Hold::Firm);
+    let is_asset = base.role(id) == FileRole::Asset;
+    let firm = base
+        .holds_on(id)
+        .filter(|(link, hold)| *hold == Hold::Firm || (is_asset && link.kind == LinkKind::Folder));
     let mut users: Vec<&RepoPath> = firm.map(|(link, _)| base.path(link.from)).collect();
     users.dedup();
     users

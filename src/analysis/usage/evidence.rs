@@ -117,7 +117,7 @@ pub(super) fn describe_doubt(usage: &UsageGraph<'_>, reach: &Reach, id: FileId) 
     }
 
     let doubt = match usage.role(id) {
-        FileRole::OnDemand(tool) => format!("{tool} may load it"),
+        FileRole::OnDemand(tool) => tool.evidence("may load"),
         FileRole::Sample => "it is among examples, templates or fixtures".to_owned(),
         FileRole::Script => "someone may run it by hand".to_owned(),
         FileRole::Page => "someone may read it".to_owned(),

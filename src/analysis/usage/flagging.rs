@@ -176,6 +176,9 @@ impl<'a> Signals<'a> {
 
         let class = if signals.len() >= MIN_DEADWOOD_SIGNALS && age.is_old {
             Class::Deadwood
+        } else if signals.is_empty() && !age.is_settled() && self.usage.is_outside_topology(id) {
+            // A new file in the wrong place is first of all misplaced.
+            Class::Divergent
         } else {
             Class::Suspect
         };

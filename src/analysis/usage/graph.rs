@@ -122,7 +122,8 @@ impl<'a> UsageGraph<'a> {
         self.settings.verdict_for(self.path(id)).is_some()
     }
 
-    fn is_outside_topology(&self, id: FileId) -> bool {
+    /// Returns whether `steward.toml` declares a topology that has no place for the file `id`.
+    pub(super) fn is_outside_topology(&self, id: FileId) -> bool {
         let path = self.path(id);
         let Some(topology) = &self.settings.topology else {
             return false;

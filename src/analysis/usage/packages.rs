@@ -39,7 +39,9 @@ pub fn modules_without_entry(
         };
         let is_in_use = match usage.role(id) {
             FileRole::Module => is_reached(id),
-            FileRole::Script | FileRole::Start(_) | FileRole::OnDemand(_) => true,
+            // A script that something imports shows no way into the package.
+            FileRole::Script if is_reached(id) || usage.users(id).is_empty() => true,
+            FileRole::Start(_) | FileRole::OnDemand(_) => true,
             _ => continue,
         };
 

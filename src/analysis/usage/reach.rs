@@ -41,7 +41,8 @@ impl Reach {
         // Whether a test keeps a module in use depends on what else is reached, so tests come late.
         tracer.follow_tests();
 
-        let without_entry = packages::modules_without_entry(usage, |id| tracer.is_reached(id));
+        let mut without_entry = packages::modules_without_entry(usage, |id| tracer.is_reached(id));
+        without_entry.retain(|id| !dead.contains(id));
         tracer.follow(without_entry.iter().copied(), Hold::Loose);
 
         Self {

@@ -54,12 +54,12 @@ fn a_removal_leaves_a_gap_in_each_language_but_not_in_a_word_or_a_route() {
     repo.run("rm -r */gone.* go/internal src/feed.js ci/build");
 
     let report = commit_and_report(&repo).finds(&[
-        "warning grove/gap rs/main.rs",
-        "warning grove/gap py/main.py",
-        "warning grove/gap js/index.js",
-        "warning grove/gap rb/main.rb",
-        "warning grove/gap go/main.go",
-        "warning grove/gap Dockerfile",
+        "warning grove/gap rs/main.rs:1",
+        "warning grove/gap py/main.py:1",
+        "warning grove/gap js/index.js:1",
+        "warning grove/gap rb/main.rb:1",
+        "warning grove/gap go/main.go:1",
+        "warning grove/gap Dockerfile:1",
     ]);
     assert_eq!(report.json()["coherence"], "needs attention");
 }

@@ -48,7 +48,8 @@ impl Reader {
                 .map(|manifest| files.path(manifest).parent());
 
             // With no manifest, another tool such as Bazel builds the crate.
-            let is_unclaimed_root = package.is_none() && files.path(*id).ends_with("lib.rs");
+            let is_unclaimed_root =
+                package.is_none() && matches!(&*files.path(*id).name(), "lib.rs" | "main.rs");
             if source.has_main || is_unclaimed_root {
                 imports.programs.push(*id);
             }

@@ -128,16 +128,21 @@ fn a_tracked_file_that_is_ignored_is_suspect_unless_it_is_named_or_let_back_in()
 fn the_records_keep_nothing_in_use_and_a_page_does_however_it_is_saved() {
     let repo = Repo::with_files(&[
         ("src/a_old.py", ""),
+        ("src/b_old.py", ""),
         ("forestry-state.json", r#"{"suspects": ["src/a_old.py"]}"#),
         ("docs/SUSPECT_ARCHIVE.md", "## Archive\n\n## src/a_old.py\n"),
-        ("CHANGELOG.md", "Added src/a_old.py"),
+        ("CHANGELOG.md", "Added src/b_old.py"),
     ]);
 
     // Each way of saving gets a folder, with a page that names the file beside it.
-    for (index, (_, page)) in as_saved("Run feed_old.py\n").into_iter().enumerate() {
-        repo.write(&format!("kit{index}/README.md"), page);
-        repo.write(&format!("kit{index}/feed_old.py"), "");
+    for (index, (_, page)) in as_saved("Run feed_old.sh\n").into_iter().enumerate() {
+        repo.write(&format!("kit{index}/usage.md"), page);
+        repo.write(&format!("kit{index}/feed_old.sh"), "");
     }
 
-    scan(&repo).flags(&["SUSPECT src/a_old.py"]);
+    scan(&repo).flags(&[
+        "SUSPECT src/",
+        "SUSPECT src/a_old.py",
+        "SUSPECT src/b_old.py",
+    ]);
 }

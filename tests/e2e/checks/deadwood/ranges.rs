@@ -41,8 +41,8 @@ fn a_range_reports_what_lost_its_last_reference_of_any_kind() {
         let kept = named(line, "kept", index);
         let lost = named(line, "lost", index);
         repo.write(referrer, format!("{kept}\n{lost}\n"));
-        repo.write(&named(target, "kept", index), "x\n");
-        repo.write(&named(target, "lost", index), "x\n");
+        repo.write(&named(target, "kept", index), "");
+        repo.write(&named(target, "lost", index), "");
     }
     repo.commit_all("feat: start");
 
