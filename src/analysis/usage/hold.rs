@@ -15,6 +15,9 @@ const USING_WORDS: [&str; 13] = [
     "ruby", ":::",
 ];
 
+/// A table or a log runs nothing that it names.
+const TABLE_EXTENSIONS: [&str; 6] = ["csv", "tsv", "jsonl", "log", "patch", "diff"];
+
 /// A `Hold` says how surely a link puts its target to use, if its source is in use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Hold {
@@ -70,7 +73,10 @@ impl Voice {
         let is_data = role == FileRole::Other && !language::is_source(path);
         let is_prose = language::is_page(path) || (is_data && path.lower_extension() == "txt");
         let is_sample_data = role == FileRole::Sample && path.lower_extension() == "json";
-        if is_sample_data || ((is_prose || is_data) && conventions::is_plainly_record(path)) {
+        let is_table = TABLE_EXTENSIONS.contains(&path.lower_extension().as_str());
+        let is_record = (is_prose || is_data) && conventions::is_plainly_record(path);
+
+        if is_sample_data || is_table || is_record {
             Self::Record
         } else if is_prose {
             Self::Page
