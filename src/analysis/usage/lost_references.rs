@@ -13,7 +13,7 @@ use crate::git::{Blob, Oid, Repo};
 use crate::{parallel, text};
 
 /// A larger version is a bundle or data, and reading each of them would take most of the time.
-const MAX_VERSION_BYTES: usize = 256 * 1024;
+const MAX_VERSION_BYTES: u64 = 256 * 1024;
 /// Only the lines of this many matches are parsed in one version.
 const MAX_MATCHES_PER_VERSION: usize = 200;
 /// The latest versions are searched, up to this many for each file of the tree.
@@ -207,11 +207,11 @@ fn versions_to_search<'h>(
 /// Returns the bytes of an old version, or `None` if it is not read.
 fn read_version(repo: &Repo, blob: Oid) -> Option<Vec<u8>> {
     // An old version only adds evidence, so the search does without one that this clone lacks.
-    if !repo.has(blob) {
+    if !repo.has(blob) || repo.blob_size(blob).ok()? > MAX_VERSION_BYTES {
         return None;
     }
     match repo.open_blob(blob) {
-        Ok(Blob::Whole(bytes)) if bytes.len() <= MAX_VERSION_BYTES => Some(bytes),
+        Ok(Blob::Whole(bytes)) => Some(bytes),
         _ => None,
     }
 }
