@@ -15,6 +15,24 @@ pub struct Link {
     pub offset: Option<usize>,
 }
 
+impl Link {
+    /// Yields a link of one `kind` from the file `from` to each of `targets` but itself.
+    pub fn to_each(
+        from: FileId,
+        targets: impl IntoIterator<Item = FileId>,
+        kind: LinkKind,
+        offset: Option<usize>,
+    ) -> impl Iterator<Item = Self> {
+        let others = targets.into_iter().filter(move |&to| to != from);
+        others.map(move |to| Self {
+            from,
+            to,
+            kind,
+            offset,
+        })
+    }
+}
+
 /// A `LinkKind` says how one file refers to another. The surest kind comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum LinkKind {

@@ -23,13 +23,8 @@ impl Imports {
         kind: LinkKind,
         offset: Option<usize>,
     ) {
-        let others = targets.into_iter().filter(|&to| to != from);
-        self.links.extend(others.map(|to| Link {
-            from,
-            to,
-            kind,
-            offset,
-        }));
+        self.links
+            .extend(Link::to_each(from, targets, kind, offset));
     }
 
     /// Adds what another reader found.

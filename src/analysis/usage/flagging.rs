@@ -4,27 +4,23 @@
 //! or data can be used by hand, so it takes a second signal.
 
 use anyhow::Result;
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use super::component::Assessment;
 use super::evidence::describe_referrers;
 use super::graph::{DeadFiles, UsageGraph};
 use super::hold::Hold;
 use super::islands::find_islands;
-use super::lost_references::{LostReference, find_lost_references};
 use super::names;
-use super::peers::Peers;
 use super::reach::Reach;
-use super::successors::{Successors, find_successors};
+use super::signals::Signals;
 use crate::analysis::file_role::FileRole;
 use crate::analysis::file_set::FileId;
 use crate::analysis::history::{Age, History};
 use crate::analysis::inventory::Inventory;
-use crate::analysis::near_duplicates::{self, NEAR_DUPLICATE_SIMILARITY};
+use crate::analysis::language;
 use crate::analysis::tree::Tree;
-use crate::analysis::{conventions, language};
 use crate::config::Class;
-use crate::git::{self, Ignores};
 use crate::text::count;
 
 /// Flagging one script can leave another with no reference. This is followed for so many steps.
@@ -56,12 +52,16 @@ pub fn flag_unused(
     mut dead: DeadFiles,
 ) -> Result<Flagged> {
     let mut reach = Reach::trace(usage, &dead);
-    let signals = Signals::gather(tree, usage, sources, &reach)?;
+    let flagger = Flagger {
+        usage,
+        inventory: sources.inventory,
+        signals: Signals::gather(tree, usage, sources.history, &reach)?,
+    };
 
     let mut files = HashMap::default();
     for _ in 0..MAX_ROUNDS {
-        let mut found = signals.flag_unreached(&reach, &dead);
-        found.extend(signals.flag_islands(&reach, &dead));
+        let mut found = flagger.flag_unreached(&reach, &dead);
+        found.extend(flagger.flag_islands(&reach, &dead));
         if found.is_empty() {
             break;
         }
@@ -84,44 +84,14 @@ pub(super) fn assess_leftover(usage: &UsageGraph<'_>, id: FileId) -> Option<Asse
     Some(Assessment::new(Class::Deadwood, evidence))
 }
 
-/// `Signals` holds all that is known against the files of one tree.
-struct Signals<'a> {
+/// A `Flagger` decides which unreached files to flag.
+struct Flagger<'a> {
     usage: &'a UsageGraph<'a>,
-    sources: Sources<'a>,
-    successors: Successors,
-    peers: Peers,
-    lost_references: HashMap<FileId, LostReference>,
-    /// This holds the evidence for each file that is a near copy of one in use.
-    copies: HashMap<FileId, String>,
-    /// These are the files that a `.gitignore` excludes.
-    ignored: HashSet<FileId>,
+    inventory: &'a Inventory,
+    signals: Signals<'a>,
 }
 
-impl<'a> Signals<'a> {
-    fn gather(
-        tree: &Tree<'_>,
-        usage: &'a UsageGraph<'a>,
-        sources: Sources<'a>,
-        reach: &Reach,
-    ) -> Result<Self> {
-        let files = usage.files();
-        let is_traceable = |id| usage.role(id).is_code() || language::is_asset(usage.path(id));
-        let orphans: Vec<FileId> = files
-            .ids()
-            .filter(|&id| reach.is_unreached(id) && is_traceable(id))
-            .collect();
-
-        Ok(Self {
-            usage,
-            sources,
-            successors: find_successors(files),
-            peers: Peers::count(usage),
-            lost_references: find_lost_references(tree.repo(), files, sources.history, &orphans)?,
-            copies: find_copies(tree, usage, reach)?,
-            ignored: find_ignored(tree, usage, reach)?,
-        })
-    }
-
+impl Flagger<'_> {
     fn flag_unreached(&self, reach: &Reach, dead: &DeadFiles) -> Vec<(FileId, Assessment)> {
         let ids = self.usage.files().ids();
         ids.filter(|id| reach.is_unreached(*id) && !dead.contains(id))
@@ -133,12 +103,12 @@ impl<'a> Signals<'a> {
         let usage = self.usage;
         let mut found = Vec::new();
 
-        for folder in find_islands(usage, reach, dead, self.sources.inventory) {
+        for folder in find_islands(usage, reach, dead, self.inventory) {
             // A program is in use for as long as the work on it goes on.
             let is_being_worked_on = usage
                 .files()
                 .below(&folder)
-                .any(|id| usage.role(id) == FileRole::Script && !self.age(id).is_settled());
+                .any(|id| usage.role(id) == FileRole::Script && !self.signals.age(id).is_settled());
             if is_being_worked_on {
                 continue;
             }
@@ -158,13 +128,13 @@ impl<'a> Signals<'a> {
         }
 
         let role = self.usage.role(id);
-        let age = self.age(id);
-        let mut signals = self.signals_against(id, role, age);
+        let age = self.signals.age(id);
+        let mut signals = self.signals.against(id);
         let is_suspect = match role {
             FileRole::Module if !reach.lacks_entry(id) => true,
             FileRole::Asset if age.is_settled() && !names::is_emblem(self.usage.path(id)) => true,
             FileRole::OnDemand(_) if language::is_asset(self.usage.path(id)) => {
-                signals.extend(self.odd_one_out(id, age));
+                signals.extend(self.signals.odd_one_out(id));
                 !signals.is_empty()
             }
             FileRole::OnDemand(_) | FileRole::Sample | FileRole::Start(_) | FileRole::Test => false,
@@ -204,82 +174,6 @@ impl<'a> Signals<'a> {
             hold == Hold::Firm && dead.contains(&link.from) && is_use && role != FileRole::Page
         })
     }
-
-    /// Returns the evidence if the asset's name is nowhere, though those beside it are named.
-    fn odd_one_out(&self, id: FileId, age: Age) -> Option<String> {
-        let path = self.usage.path(id);
-        let is_spelled = self.usage.references.is_spelled_elsewhere(id);
-        if is_spelled || !age.is_settled() || names::is_emblem(path) {
-            return None;
-        }
-        self.peers.odd_one_out(path)
-    }
-
-    /// Returns the evidence of each signal other than age.
-    fn signals_against(&self, id: FileId, role: FileRole, age: Age) -> Vec<String> {
-        let mut signals = Vec::new();
-
-        if let Some(lost) = self.lost_references.get(&id)
-            && self.is_loss_a_signal(lost, id, age)
-        {
-            let commit = git::short_id(lost.commit);
-            let from = &lost.from;
-            let reference = if self.usage.references.links_to(id).is_empty() {
-                "the last reference"
-            } else {
-                "a reference"
-            };
-            signals.push(format!("{commit} removed {reference} to it, from {from}"));
-        }
-
-        // Pages and data are often alike by design, so for them the name has to agree.
-        let name_signal = self.name_signal(id, role, age);
-        if name_signal.is_some() || !matches!(role, FileRole::Other | FileRole::Page) {
-            signals.extend(self.copies.get(&id).cloned());
-        }
-        signals.extend(name_signal);
-
-        if self.ignored.contains(&id) {
-            signals.push("it is tracked, though a .gitignore excludes it".to_owned());
-        }
-        signals
-    }
-
-    fn name_signal(&self, id: FileId, role: FileRole, age: Age) -> Option<String> {
-        let path = self.usage.path(id);
-        let successor = self.successors.get(&id).map(|&id| self.usage.path(id));
-        let marked = names::marked_as_disused(path, role, successor);
-        if let Some(evidence) = marked.or_else(|| names::experiment(path, role)) {
-            return Some(evidence);
-        }
-
-        // A second try or a note is in use for as long as the work goes on.
-        if !age.is_settled() {
-            return None;
-        }
-        names::second_try(path, self.usage.files()).or_else(|| names::one_off(path, role))
-    }
-
-    /// Returns whether losing a reference speaks against the file `id`.
-    fn is_loss_a_signal(&self, lost: &LostReference, id: FileId, age: Age) -> bool {
-        // A file that was edited since was plainly still wanted then.
-        if age.commits < lost.commits_ago {
-            return false;
-        }
-
-        // Pages are rewritten for many reasons. A script needs no page in order to be run, and one
-        // at the root needs no reference at all.
-        let was_in_page = conventions::is_markdown(&lost.from);
-        match self.usage.role(id) {
-            FileRole::Script => !was_in_page && !self.usage.path(id).parent().is_root(),
-            FileRole::Module => !was_in_page,
-            _ => true,
-        }
-    }
-
-    fn age(&self, id: FileId) -> Age {
-        self.sources.history.age(self.usage.path(id))
-    }
 }
 
 fn describe_age(age: Age) -> String {
@@ -292,50 +186,6 @@ fn describe_age(age: Age) -> String {
         evidence += ", over half of the history read";
     }
     evidence
-}
-
-/// Returns the evidence for each file that is a near copy of a file that is surely in use.
-fn find_copies(
-    tree: &Tree<'_>,
-    usage: &UsageGraph<'_>,
-    reach: &Reach,
-) -> Result<HashMap<FileId, String>> {
-    let mut copies = HashMap::default();
-
-    // The most similar pair comes first, and is the one to report.
-    for pair in near_duplicates::find(tree, NEAR_DUPLICATE_SIMILARITY)? {
-        let [Some(first), Some(second)] =
-            pair.paths.each_ref().map(|path| usage.files().find(path))
-        else {
-            continue;
-        };
-
-        for (copy, original) in [(first, second), (second, first)] {
-            // One name in two folders is a mirror or a translation more often than a leftover.
-            let is_namesake = usage.path(copy).name() == usage.path(original).name();
-            let is_mirror = is_namesake && usage.role(copy) != FileRole::Module;
-            if is_mirror || !reach.is_firm(original) {
-                continue;
-            }
-
-            let (percent, original) = (pair.percent(), usage.path(original));
-            let evidence = format!("it is {percent:.0}% the same as {original}, which is in use");
-            copies.entry(copy).or_insert(evidence);
-        }
-    }
-    Ok(copies)
-}
-
-/// Returns the files that the tree's own `.gitignore` files exclude, and that may be unused.
-fn find_ignored(tree: &Tree<'_>, usage: &UsageGraph<'_>, reach: &Reach) -> Result<HashSet<FileId>> {
-    let mut ignores = Ignores::of(tree.repo(), tree.id);
-    let mut ignored = HashSet::default();
-    for id in usage.files().ids() {
-        if !reach.is_firm(id) && ignores.excluding_pattern(usage.path(id))?.is_some() {
-            ignored.insert(id);
-        }
-    }
-    Ok(ignored)
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@
 //! |---|---|
 //! | Weigh each link: does it put its target to use? | `hold` |
 //! | Follow the links from every start, and from the tests | `reach` |
-//! | Flag what is not reached, unless it can be used in some other way | `flagging` |
+//! | Flag what is not reached, unless it can be used in some other way | `flagging`, `signals` |
 //! | Say why, in sentences that are literally true | `evidence` |
 //! | Join the flagged files that belong together | `clusters` |
 //!
@@ -27,6 +27,7 @@ mod packages;
 mod peers;
 mod reach;
 mod set_aside;
+mod signals;
 mod successors;
 
 pub use change::{ChangeUsage, cleared, orphaned, unconnected};

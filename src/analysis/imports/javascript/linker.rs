@@ -56,14 +56,8 @@ impl<'a> Linker<'a> {
 
     /// Links the file to each of `targets`.
     pub fn link(&mut self, targets: Vec<FileId>, kind: LinkKind, offset: Option<usize>) {
-        let from = self.from;
-        let others = targets.into_iter().filter(|&to| to != from);
-        self.links.extend(others.map(|to| Link {
-            from,
-            to,
-            kind,
-            offset,
-        }));
+        self.links
+            .extend(Link::to_each(self.from, targets, kind, offset));
     }
 
     /// Follows the references of the file, whose summary this is.
