@@ -105,6 +105,7 @@ pub struct ForestryWords {
     pub outputs: WordList,
     pub output_suffixes: WordList,
     pub experiments: WordList,
+    pub linters: WordList,
     pub emblems: WordList,
     pub script_folders: WordList,
     pub collections: WordList,

@@ -36,7 +36,9 @@ pub fn is_among_tests(path: &RepoPath) -> bool {
 
 /// Returns whether the name or a folder of `path` says that the file is there for tests to use.
 pub fn is_test_support(path: &RepoPath) -> bool {
-    WORDS.forestry.test_support.is_in(&path.text())
+    // Go runs the words of a package's name together, as in `httptest`.
+    let is_go_helper = path.lower_extension() == "go" && path.parent().name().ends_with("test");
+    is_go_helper || WORDS.forestry.test_support.is_in(&path.text())
 }
 
 /// Returns what a file is named after, in lower-case letters and digits alone.

@@ -125,9 +125,10 @@ fn search_texts(
     parallel::try_map(&ids, |&id| {
         let path = files.path(id);
         let mut mentions = Mentions::default();
-        let text = match language::is_media(path) {
-            true => None,
-            false => files.text(id)?,
+        let text = if language::is_media(path) {
+            None
+        } else {
+            files.text(id)?
         };
         let Some(text) = text.filter(|text| !is_binary(text)) else {
             return Ok((mentions, HashSet::default()));

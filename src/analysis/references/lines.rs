@@ -72,6 +72,10 @@ impl<'f> LineResolver<'f> {
         };
 
         let module = only_match(&self.modules, from, &written)?;
+        let exact = from.parent().join(written.as_bytes()).normalised();
+        if written.starts_with('.') && exact != Some(without_extension(self.set.path(module))) {
+            return None;
+        }
         (Language::detect(self.set.path(module)) == Some(language)).then_some(module)
     }
 }
@@ -103,6 +107,7 @@ mod tests {
         );
 
         assert_eq!(targets("web/a.ts", "import feed from 'feed';"), []);
+        assert_eq!(targets("web/deep/a.ts", "import './feed';"), []);
         assert_eq!(targets("main.py", "feed = 1"), []);
     }
 }

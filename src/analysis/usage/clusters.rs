@@ -5,6 +5,7 @@ use foldhash::HashMap;
 use super::component::UsageComponent;
 use super::graph::UsageGraph;
 use crate::analysis::file_set::FileId;
+use crate::analysis::language;
 use crate::config::Class;
 use crate::fs::path::RepoPath;
 
@@ -27,7 +28,7 @@ pub fn clusters(components: &[UsageComponent]) -> Vec<Cluster<'_>> {
     {
         match &component.cluster {
             Some(head) if *head != component.path => {
-                members.entry(head).or_default().push(component)
+                members.entry(head).or_default().push(component);
             }
             _ => heads.push(component),
         }
@@ -70,11 +71,20 @@ pub(super) fn assign(usage: &UsageGraph<'_>, components: &mut [UsageComponent]) 
 }
 
 /// Splits the sorted `ids` into the groups that firm links join, in either direction.
+///
+/// The pictures of one folder that nothing uses are a group too.
 fn linked_groups(usage: &UsageGraph<'_>, ids: &[FileId]) -> Vec<Vec<FileId>> {
     let mut neighbours: HashMap<FileId, Vec<FileId>> =
         ids.iter().map(|&id| (id, Vec::new())).collect();
+    let mut first_assets: HashMap<RepoPath, FileId> = HashMap::default();
     for &from in ids {
-        for to in usage.used_by(from) {
+        let mut joined = usage.used_by(from);
+        if language::is_media(usage.path(from)) && usage.users(from).is_empty() {
+            let folder = usage.path(from).parent();
+            joined.push(*first_assets.entry(folder).or_insert(from));
+        }
+
+        for to in joined {
             if let Some(of_target) = neighbours.get_mut(&to) {
                 of_target.push(from);
                 neighbours.entry(from).or_default().push(to);

@@ -170,7 +170,7 @@ fn describe_action(kind: LinkKind) -> &'static str {
     match kind {
         LinkKind::Import => "imports it",
         LinkKind::Entry => "declares it as an entry point",
-        LinkKind::Pattern => "loads it along with others",
+        LinkKind::Pattern => "takes it in by a pattern, or as part of a package",
         LinkKind::Path => "names it",
         LinkKind::Shipped => "ships it for others to import",
         LinkKind::Computed => "loads names that it works out as it runs",

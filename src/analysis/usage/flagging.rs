@@ -181,7 +181,7 @@ fn describe_age(age: Age) -> String {
     let days = count(usize::try_from(age.days).unwrap_or(0), "day");
     let commits = count(age.commits, "commit");
 
-    let mut evidence = format!("it is unchanged for {commits} and {days}");
+    let mut evidence = format!("it is unchanged for at least {commits} and {days}");
     if age.is_old {
         evidence += ", over half of the history read";
     }
@@ -201,7 +201,7 @@ mod tests {
         };
         assert_eq!(
             describe_age(age),
-            "it is unchanged for 30 commits and 0 days"
+            "it is unchanged for at least 30 commits and 0 days"
         );
     }
 }

@@ -2,11 +2,12 @@
 
 use anyhow::Result;
 
+use crate::analysis::conventions::{self, WORDS};
 use crate::analysis::file_role::{FileRole, Start};
 use crate::analysis::file_set::FileId;
+use crate::analysis::language;
 use crate::analysis::link::{Link, LinkKind};
 use crate::analysis::references::{ReferenceGraph, is_listing, line_at};
-use crate::analysis::{conventions, language};
 use crate::fs::path::RepoPath;
 
 /// A line of a page that starts with one of these words shows how to use a module.
@@ -15,8 +16,10 @@ const USING_WORDS: [&str; 13] = [
     "ruby", ":::",
 ];
 
-/// A table or a log runs nothing that it names.
-const TABLE_EXTENSIONS: [&str; 6] = ["csv", "tsv", "jsonl", "log", "patch", "diff"];
+/// A table, a log or a catalogue of translations runs nothing that it names.
+const TABLE_EXTENSIONS: [&str; 9] = [
+    "csv", "tsv", "jsonl", "log", "patch", "diff", "xlf", "po", "pot",
+];
 
 /// A `Hold` says how surely a link puts its target to use, if its source is in use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -134,6 +137,12 @@ impl<'a> Holder<'a> {
         Ok(hold)
     }
 
+    /// A linter's settings name a module mostly in order to exempt it.
+    fn is_linters_settings(&self, id: FileId) -> bool {
+        let name = self.references.files.path(id).name();
+        self.role.is_loaded() && WORDS.forestry.linters.is_in(&name)
+    }
+
     fn is_plain_page(&self) -> bool {
         self.voice != Voice::Code && self.role != FileRole::Start(Start::Host)
     }
@@ -150,6 +159,7 @@ impl<'a> Holder<'a> {
     fn hold_module(&self, link: Link) -> Result<Option<Hold>> {
         if self.voice == Voice::Code {
             return Ok(match link.kind {
+                LinkKind::Path if self.is_linters_settings(link.from) => Some(Hold::Loose),
                 LinkKind::Path => Some(Hold::Firm),
                 LinkKind::Comment => None,
                 _ if self.role == FileRole::Test => None,

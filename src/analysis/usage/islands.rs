@@ -3,7 +3,7 @@
 use super::graph::{DeadFiles, UsageGraph};
 use super::reach::Reach;
 use crate::analysis::conventions::{self, WORDS};
-use crate::analysis::file_role::FileRole;
+use crate::analysis::file_role::{FileRole, Start};
 use crate::analysis::file_set::FileId;
 use crate::analysis::inventory::Inventory;
 use crate::fs::path::RepoPath;
@@ -41,6 +41,7 @@ fn is_island(usage: &UsageGraph<'_>, dead: &DeadFiles, folder: &RepoPath) -> boo
     let mut has_code = false;
     for id in files.below(folder) {
         match usage.role(id) {
+            FileRole::Start(Start::DotFile) => {}
             FileRole::Start(_) | FileRole::OnDemand(_) | FileRole::Sample => return false,
             role => has_code |= role.is_code(),
         }

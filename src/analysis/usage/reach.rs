@@ -8,7 +8,7 @@ use super::graph::{DeadFiles, UsageGraph};
 use super::hold::Hold;
 use super::{own_tests, packages};
 use crate::analysis::conventions;
-use crate::analysis::file_role::{FileRole, is_test_support};
+use crate::analysis::file_role::{FileRole, Start, is_test_support};
 use crate::analysis::file_set::FileId;
 use crate::analysis::link::Link;
 
@@ -198,7 +198,8 @@ impl<'a> Tracer<'a> {
                 }
             }
 
-            if least == Hold::Firm {
+            // A `.gitignore` is found in dead folders too.
+            if least == Hold::Firm && usage.role(from) != FileRole::Start(Start::DotFile) {
                 pending.extend(self.mark_readmes_above(from));
             }
         }

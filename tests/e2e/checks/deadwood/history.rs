@@ -45,7 +45,7 @@ fn a_module_is_suspect_at_once_and_a_picture_once_it_has_settled() {
             "SUSPECT extra/unused.js",
             "SUSPECT src/unused.py",
         ])
-        .explains("SUSPECT file src/unused.py", "unchanged for 31 commits")
+        .explains("SUSPECT file src/unused.py", "for at least 31 commits")
         .explains("NURSE file src/used.py", "src/main.py")
         .explains(
             "ACTIVE skill .claude/skills/tidy/SKILL.md",
