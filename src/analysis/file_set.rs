@@ -52,7 +52,9 @@ impl<'r> FileSet<'r> {
     pub fn read(tree: Arc<Tree<'r>>) -> Result<Self> {
         let files = tree.files()?;
 
-        let texts = files.iter().filter(|file| !language::is_media(&file.path));
+        let texts = files
+            .iter()
+            .filter(|file| language::may_hold_text(&file.path));
         tree.repo().prefetch(texts.map(|file| file.blob));
         Ok(Self::new(tree, files))
     }

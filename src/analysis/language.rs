@@ -68,12 +68,17 @@ pub fn is_page(path: &RepoPath) -> bool {
         || OTHER_PAGE_EXTENSIONS.contains(&path.lower_extension().as_str())
 }
 
+/// Returns whether the file at `path` may be text that names other files, as an SVG picture is.
+pub fn may_hold_text(path: &RepoPath) -> bool {
+    !is_media(path) || path.lower_extension() == "svg"
+}
+
 /// Returns whether `path` is media or a style sheet, which is of use only where something names it.
 pub fn is_asset(path: &RepoPath) -> bool {
     is_media(path) || STYLE_EXTENSIONS.contains(&path.lower_extension().as_str())
 }
 
-/// Returns whether `path` is a picture, a recording or a similar asset, whose text is never read.
+/// Returns whether `path` is a picture, a recording a font or an archive.
 pub fn is_media(path: &RepoPath) -> bool {
     MEDIA_EXTENSIONS.contains(&path.lower_extension().as_str())
 }

@@ -34,7 +34,7 @@ impl Link {
 }
 
 /// A `LinkKind` says how one file refers to another. The surest kind comes first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum LinkKind {
     /// Code imports or embeds the file, and fails without it.
     Import,
@@ -54,6 +54,8 @@ pub enum LinkKind {
     Name,
     /// A comment names the file.
     Comment,
+    /// A setting lists the file among those that some tool is to leave out.
+    Exclusion,
 }
 
 impl LinkKind {

@@ -106,6 +106,7 @@ pub struct ForestryWords {
     pub output_suffixes: WordList,
     pub experiments: WordList,
     pub linters: WordList,
+    pub snapshots: WordList,
     pub emblems: WordList,
     pub script_folders: WordList,
     pub collections: WordList,

@@ -5,14 +5,14 @@ use anyhow::Result;
 use crate::analysis::Analysis;
 use crate::analysis::history::History;
 use crate::analysis::tip::Tip;
-use crate::analysis::usage::{self, ChangeUsage, UsageComponent};
+use crate::analysis::usage::{self, ChangeUsage, UsageComponent, UsageGraph};
 use crate::checks::check::Check;
 use crate::checks::context::Context;
 use crate::checks::outcome::{Origin, Outcome};
 use crate::checks::spec::{CheckSpec, Identity, Input, Refs, Schedule};
 use crate::checks::tip_findings::Instance;
 use crate::config::Class;
-use crate::finding::{Code, Finding, codes};
+use crate::finding::{Cause, Code, Finding, codes};
 use crate::forest::set_aside;
 
 codes! {
@@ -84,7 +84,8 @@ fn check_tip<'a>(analysis: &Analysis<'a>, tip: &Tip<'a>, outcome: &mut Outcome) 
 
     let history = History::read(&tip.tree, &tip.heads())?;
     let set_aside = set_aside::read(&tip.tree)?;
-    let mut older = usage::full_scan(analysis, &tip.tree, &change.after, &history, &set_aside)?;
+    let graph = UsageGraph::read(analysis, &tip.tree, &tip.update.config().forest)?;
+    let mut older = usage::full_scan(analysis, &tip.tree, &graph, &history, &set_aside)?;
     older.retain(|one| {
         orphans
             .binary_search_by(|new| new.path.cmp(&one.path))
@@ -108,8 +109,16 @@ pub(super) fn emit_clusters(
         }
 
         let head = component.cluster.as_ref().unwrap_or(&component.path);
+        let mut finding = describe(component);
+        if component.cluster.is_some() {
+            finding.cause = Some(Cause::Fault {
+                statement: format!("nothing in use reaches `{head}`, or the files that go with it"),
+                help: finding.help.clone(),
+            });
+        }
+
         let instance = Instance {
-            finding: describe(component),
+            finding,
             group: head.to_string(),
             cause: None,
         };

@@ -120,7 +120,8 @@ fn day_after_span(words: &[&str], start: Date) -> Option<Date> {
     let unqualified = SPAN_QUALIFIERS.iter().find_map(|it| text.strip_prefix(it));
     let text = unqualified
         .unwrap_or(&text)
-        .replace("half a year", "6 months");
+        .replace("half a year", "6 months")
+        .replace("a couple of", "2");
 
     let words: Vec<&str> = text.split_whitespace().collect();
     let (number, rest) = match words[..] {
@@ -214,6 +215,21 @@ fn calendar_period(words: &[&str], archived: Option<Date>) -> Option<(Date, Span
             let year = archived.year() + i16::from(month < archived.month());
             Some((first_of(year, month)?, one_month))
         }
+        ["next", unit] => {
+            let months: i8 = match unit {
+                "month" => 1,
+                "quarter" => 3,
+                "year" => 12,
+                _ => return None,
+            };
+            let archived = archived?;
+            let current = first_of(
+                archived.year(),
+                (archived.month() - 1) / months * months + 1,
+            )?;
+            let length = Span::new().months(months);
+            Some((current.checked_add(length).ok()?, length))
+        }
         [first, last] => {
             let year = year(last)?;
             if let Some(quarter) = ordinal_in(&["q1", "q2", "q3", "q4"], first) {
@@ -273,6 +289,9 @@ mod tests {
             ("Revive if: at least 2 weeks have passed", "2026-12-14"),
             ("in two months' time", "2027-01-30"),
             ("by March 2027", "2027-03-01"),
+            ("next quarter", "2027-01-01"),
+            ("next month", "2026-12-01"),
+            ("in a couple of weeks", "2026-12-14"),
             ("after Mar 2027", "2027-04-01"),
             ("by the end of Q1 2027", "2027-04-01"),
             ("in March", "2027-03-01"),

@@ -94,7 +94,8 @@ impl<'a> DeadwoodScan<'a> {
     pub fn unread(&self) -> Vec<&RepoPath> {
         let references = &self.usage.references;
         let is_unread = |&id: &FileId| {
-            let is_lost = !language::is_media(self.usage.path(id)) && references.files.is_lost(id);
+            let is_lost =
+                language::may_hold_text(self.usage.path(id)) && references.files.is_lost(id);
             is_lost || references.unparsed.contains(&id)
         };
         let unread = references.files.ids().filter(is_unread);

@@ -25,7 +25,7 @@ pub fn read(tree: &Tree<'_>) -> Result<Vec<SetAside>> {
     for listed in listed_in(&records.state, &records.archive) {
         let is_outranked = found
             .get(&listed.path)
-            .is_some_and(|known| rank(known.standing) >= rank(listed.standing));
+            .is_some_and(|known| known.standing >= listed.standing);
         if !is_outranked && tree.has(listed.path.bytes())? {
             found.insert(listed.path.clone(), listed);
         }
@@ -96,15 +96,6 @@ fn named(name: &str, standing: Standing, record: &str) -> Option<SetAside> {
         standing,
         record: RepoPath::new(record),
     })
-}
-
-/// Ranks a person's decision above a proposal, and a final one above one that may be taken back.
-fn rank(standing: Standing) -> u8 {
-    match standing {
-        Standing::Proposed => 0,
-        Standing::Archived => 1,
-        Standing::Retired => 2,
-    }
 }
 
 #[cfg(test)]

@@ -23,8 +23,12 @@ pub fn sheet(components: &[UsageComponent]) -> Sheet {
     let pioneers = components.iter().filter(|one| one.class == Class::Pioneer);
     sheet.section(Class::Pioneer.name(), pioneers.map(component_line));
 
-    if components.iter().any(|one| one.class == Class::Unknown) {
-        let note = "Steward cannot tell whether these are in use. `--why PATH` explains any file.";
+    let unknown = components.iter().filter(|one| one.class == Class::Unknown);
+    let unknown: Vec<&RepoPath> = unknown.map(|one| &one.path).collect();
+    if !unknown.is_empty() {
+        let files = usage::list_files(&unknown);
+        let note =
+            format!("Steward cannot tell whether anything uses {files}. `--why PATH` says why.");
         sheet.section(Class::Unknown.name(), [note]);
     }
     sheet

@@ -3,6 +3,7 @@
 
 mod disuse_words;
 mod leftover;
+mod snapshots;
 mod start;
 mod test_names;
 
@@ -11,6 +12,7 @@ use foldhash::HashSet;
 
 pub use disuse_words::{disuse_folder, disuse_word, stem_words};
 pub use leftover::Leftover;
+pub use snapshots::find_snapshots;
 pub use start::{Start, Starts};
 use test_names::is_among_tests;
 pub use test_names::{is_test, is_test_support, subject_of};
@@ -66,7 +68,9 @@ impl FileRole {
         // An agent runs or reads the source in a skill's folder, and imports none of it.
         let is_in_skill = language::is_source(path) && starts.is_part_of_component(path);
 
-        let role = if is_test(path) && !is_stray_test(files, path) {
+        let role = if is_test(path) && is_stray_test(files, path) {
+            Self::Script
+        } else if is_test(path) {
             Self::Test
         } else if let Some(start) = starts.by_convention(id, path) {
             Self::Start(start)
@@ -145,7 +149,7 @@ fn is_among_scripts(path: &RepoPath) -> bool {
     // Below `src`, a folder such as `tools` or `hooks` holds modules.
     let is_in_sources = folder.components().any(|name| name == b"src");
     let is_script_folder = WORDS.forestry.script_folders.has(&folder.lower_name());
-    folder.is_root() || is_hidden || (is_script_folder && !is_in_sources)
+    is_hidden || (is_script_folder && !is_in_sources)
 }
 
 #[cfg(test)]
@@ -155,7 +159,7 @@ mod tests {
     #[test]
     fn a_script_is_known_by_its_place_its_extension_or_its_first_line() {
         let cases = [
-            ("job.py", "", true),
+            ("job.py", "", false),
             ("kit/Scripts/job.py", "", true),
             (".github/checks/job.js", "", true),
             ("ops/deploy.sh", "", true),

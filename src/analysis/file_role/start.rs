@@ -3,6 +3,7 @@
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 
+use super::snapshots::find_snapshots;
 use crate::analysis::file_set::{FileId, FileSet};
 use crate::analysis::frameworks::{self, Framework, Loading};
 use crate::analysis::inventory::{Inventory, InventoryKind};
@@ -75,11 +76,20 @@ impl<'a> Starts<'a> {
         let kinds = [InventoryKind::Hook, InventoryKind::Rule];
         let components = kinds.into_iter().flat_map(|kind| inventory.of(kind));
 
+        // The copy of a manifest or of a page starts nothing.
+        let mut loaded = frameworks::find_loaded(files)?;
+        for id in find_snapshots(files)
+            .iter()
+            .flat_map(|folder| files.below(folder))
+        {
+            loaded.remove(&id);
+        }
+
         Ok(Self {
             settings,
             inventory,
             host_files: components.map(|component| &component.path).collect(),
-            loaded: frameworks::find_loaded(files)?,
+            loaded,
             site_folders: find_site_folders(tree, files)?,
         })
     }

@@ -1,5 +1,6 @@
 //! Reads what stands around a word, and never further than a line that a person would write.
 
+use super::exclusions::is_excluded;
 use crate::analysis::file_set::FileId;
 use crate::analysis::language;
 use crate::analysis::link::{Link, LinkKind};
@@ -38,13 +39,9 @@ impl<'t> Referrer<'t> {
         }
     }
 
-    /// Returns a link for the word at `offset`. In a comment, any kind becomes a comment.
+    /// Returns a link for the word at `offset`. In a comment or an exclusion, it is of that kind.
     pub fn link(&self, to: FileId, kind: LinkKind, offset: usize) -> Link {
-        let kind = if self.is_in_comment(offset) {
-            LinkKind::Comment
-        } else {
-            kind
-        };
+        let kind = self.aside_at(offset).unwrap_or(kind);
         Link {
             from: self.id,
             to,
@@ -63,12 +60,20 @@ impl<'t> Referrer<'t> {
         line_before(self.text, offset).contains(QUOTES)
     }
 
-    /// Returns whether the word at `offset` is in a comment, going by its own line.
-    pub fn is_in_comment(&self, offset: usize) -> bool {
+    /// Returns the kind of link that the word at `offset` makes, if it is in a comment or an exclusion.
+    pub fn aside_at(&self, offset: usize) -> Option<LinkKind> {
         if self.is_page {
-            return false;
+            None
+        } else if self.is_in_comment(offset) {
+            Some(LinkKind::Comment)
+        } else if is_excluded(self.text, offset) {
+            Some(LinkKind::Exclusion)
+        } else {
+            None
         }
+    }
 
+    fn is_in_comment(&self, offset: usize) -> bool {
         let before = line_before(self.text, offset);
         let code = before.trim_start();
         COMMENT_STARTS.iter().any(|start| code.starts_with(start))

@@ -13,10 +13,10 @@ use crate::fs::path::RepoPath;
 /// Only this many of the files that name a folder are linked to each file in it.
 const MAX_REFERRERS_PER_FOLDER: usize = 8;
 
-/// A manual's folder is named for many reasons, and its pages name what they show.
-const MANUAL_FOLDERS: [&str; 3] = ["doc", "docs", "documentation"];
+/// These folders are named for many reasons, and the files in them name what they need.
+const UNLOADED_FOLDERS: [&str; 4] = ["doc", "docs", "documentation", "src"];
 /// Tools list these folders to compile or check them, which puts no module to use.
-const SOURCE_FOLDERS: [&str; 3] = ["src", "lib", "app"];
+const SOURCE_FOLDERS: [&str; 2] = ["lib", "app"];
 
 /// `FolderLinks` holds what the mentions of folders in one tree come to.
 #[derive(Debug, Default)]
@@ -76,7 +76,7 @@ fn contents_of(
     named_one_by_one: &HashSet<RepoPath>,
 ) -> Vec<(FileId, FolderUse)> {
     let name = folder.lower_name();
-    if MANUAL_FOLDERS.contains(&name.as_str()) {
+    if UNLOADED_FOLDERS.contains(&name.as_str()) {
         return Vec::new();
     }
 

@@ -1,5 +1,7 @@
 //! Collects the links between all the files of one tree.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 
@@ -18,6 +20,9 @@ use crate::parallel;
 
 /// As in git, a file is binary if it has a NUL among this many bytes at its start.
 const BINARY_PROBE_BYTES: usize = 8000;
+
+/// An SVG picture can name a file only in one of these.
+const SVG_TAGS_WITH_WORDS: [&str; 4] = ["<image", "<text", "<a ", "<foreignObject"];
 
 /// `ReferenceGraph` says which files of a tree refer to which.
 pub struct ReferenceGraph<'r> {
@@ -125,12 +130,7 @@ fn search_texts(
     parallel::try_map(&ids, |&id| {
         let path = files.path(id);
         let mut mentions = Mentions::default();
-        let text = if language::is_media(path) {
-            None
-        } else {
-            files.text(id)?
-        };
-        let Some(text) = text.filter(|text| !is_binary(text)) else {
+        let Some(text) = searchable_text(files, id)? else {
             return Ok((mentions, HashSet::default()));
         };
 
@@ -164,8 +164,18 @@ fn links_with(links: &[Link], id: FileId, end: impl Fn(&Link) -> FileId) -> &[Li
     &rest[..rest.partition_point(|link| end(link) == id)]
 }
 
-fn is_binary(text: &str) -> bool {
-    text.as_bytes()[..text.len().min(BINARY_PROBE_BYTES)].contains(&0)
+/// Returns the text of the file `id`, unless it is binary or is a picture of shapes alone.
+fn searchable_text(files: &FileSet<'_>, id: FileId) -> Result<Option<Arc<str>>> {
+    let path = files.path(id);
+    if !language::may_hold_text(path) {
+        return Ok(None);
+    }
+
+    Ok(files.text(id)?.filter(|text| {
+        let is_binary = text.as_bytes()[..text.len().min(BINARY_PROBE_BYTES)].contains(&0);
+        let has_words = || SVG_TAGS_WITH_WORDS.iter().any(|tag| text.contains(tag));
+        !is_binary && (!language::is_media(path) || has_words())
+    }))
 }
 
 #[cfg(test)]
@@ -216,6 +226,9 @@ mod tests {
         }
 
         assert_eq!(link("a.md", "art/LOGO.PNG", "art/logo.png"), Some(Name));
+        assert_eq!(link("a.md", "(a\\_b.png)", "a_b.png"), Some(Path));
+        assert_eq!(link("a.md", "a&amp;b.png", "a&b.png"), Some(Path));
+        assert_eq!(link("a.svg", "<image href='b.png'/>", "b.png"), Some(Path));
         assert_eq!(link("a.md", "caf%C3%A9.png", "café.png"), Some(Path));
         assert_eq!(link("a.js", "icon('shut')", "art/shut@2x.png"), Some(Name));
         assert_eq!(link("a.json", "run on-start", "hooks/on-start"), Some(Path));

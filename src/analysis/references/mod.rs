@@ -5,6 +5,7 @@
 //! [`ReferenceGraph`] holds all of these links for one tree. It does not judge what they mean.
 
 mod context;
+mod exclusions;
 mod folders;
 mod graph;
 mod lines;

@@ -100,7 +100,7 @@ impl<'f> PathFinder<'f> {
                 continue;
             }
 
-            if seen.insert((run, from.is_in_comment(start))) {
+            if seen.insert((run, from.aside_at(start))) {
                 self.resolve(from, start, run, found);
             }
         }
@@ -224,7 +224,7 @@ impl<'f> PathFinder<'f> {
         folders: &[usize],
         found: &mut Mentions,
     ) {
-        if from.is_in_comment(start) {
+        if from.aside_at(start).is_some() {
             return;
         }
 

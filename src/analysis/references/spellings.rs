@@ -111,7 +111,7 @@ impl<'f> Spellings<'f> {
                 extension: extension_after(from.text, start + text.len()),
                 is_quoted,
             };
-            if word.may_name_file() && seen.insert((word, from.is_in_comment(start))) {
+            if word.may_name_file() && seen.insert((word, from.aside_at(start))) {
                 let meant = named.iter().filter(|&&id| self.is_meant(from, word, id));
                 let links = meant.map(|&id| from.link(id, self.kind_of(word, id), start));
                 found.links.extend(links);
@@ -175,8 +175,8 @@ impl<'f> Spellings<'f> {
         // Source is loaded by name only where the name is a whole string, or a value in settings.
         let is_own_stem = path.name().rsplit_once('.').map(|(stem, _)| stem) == Some(word.text);
         let is_value = word.is_quoted || !from.is_source;
-        let is_beside = path.parent() == from.path.parent();
-        is_own_stem && is_value && (word.is_compound() || is_beside)
+        let is_beside_settings = !from.is_source && path.parent() == from.path.parent();
+        is_own_stem && is_value && (word.is_compound() || is_beside_settings)
     }
 
     /// Returns `Path` if `word` is the whole and telling name of a file that has no extension.
@@ -224,10 +224,16 @@ fn phrases_for(path: &RepoPath) -> Vec<(String, LinkKind)> {
             name.to_string(),
             name.replace(' ', "%20"),
             name.replace(' ', "\\ "),
+            name.replace('&', "&amp;"),
             encode_url_path(&name),
             encode_link_target(&name),
         ];
         phrases.extend(written.map(|phrase| (phrase, LinkKind::Path)));
+    }
+
+    // Editors of Markdown escape an underscore, even in a link's target.
+    if name.contains('_') && !language::is_source(path) {
+        phrases.push((name.replace('_', "\\_"), LinkKind::Path));
     }
 
     // A wiki links to a page by its title.

@@ -42,7 +42,9 @@ pub fn describe_referrers(usage: &UsageGraph<'_>, id: FileId) -> String {
     links.sort_by_key(|link| (link.kind, language::is_page(usage.path(link.from))));
 
     if links.is_empty() {
-        if has_vague_links || usage.references.is_spelled_elsewhere(id) {
+        // A name such as `index.js` is written in many places, and is not searched for.
+        let has_common_name = language::stands_for_folder(usage.path(id));
+        if has_vague_links || has_common_name || usage.references.is_spelled_elsewhere(id) {
             return NO_PATH_LEADS_TO_IT.to_owned();
         }
         return NOTHING_REFERS_TO_IT.to_owned();
@@ -66,6 +68,8 @@ fn name_referrer(usage: &UsageGraph<'_>, link: Link) -> String {
         format!("the test {path}")
     } else if link.kind == LinkKind::Comment {
         format!("a comment in {path}")
+    } else if link.kind == LinkKind::Exclusion {
+        format!("an exclusion in {path}")
     } else if is_listing(path) {
         format!("the list in {path}")
     } else if is_unused {
@@ -177,6 +181,7 @@ fn describe_action(kind: LinkKind) -> &'static str {
         LinkKind::Folder => "names its folder",
         LinkKind::Name => "has a name like its own",
         LinkKind::Comment => "names it in a comment",
+        LinkKind::Exclusion => "excludes it",
     }
 }
 

@@ -54,6 +54,17 @@ impl<'a> UsageGraph<'a> {
         })
     }
 
+    /// Returns this graph without the loose holds on modules that `is_dropped` picks.
+    pub(super) fn without_loose_holds(mut self, is_dropped: impl Fn(Link) -> bool) -> Self {
+        let is_module = |id: FileId| self.roles[id.index()] == FileRole::Module;
+        for holds in &mut self.holds {
+            holds.retain(|&(link, hold)| {
+                hold == Hold::Firm || !is_module(link.to) || !is_dropped(link)
+            });
+        }
+        self
+    }
+
     /// Returns the tree's files.
     pub fn files(&self) -> &FileSet<'a> {
         &self.references.files

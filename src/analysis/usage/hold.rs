@@ -116,6 +116,7 @@ impl<'a> Holder<'a> {
 
         let hold = match link.kind {
             _ if self.voice == Voice::Listing => None,
+            LinkKind::Exclusion => None,
             LinkKind::Import | LinkKind::Entry => Some(Hold::Firm),
             // A leftover lies among other files by accident, so only its own path keeps it.
             LinkKind::Path if matches!(target, FileRole::Leftover(_)) => self.hold_leftover(link),

@@ -1,21 +1,23 @@
-//! Finds the folders of code that only their own README speaks for.
+//! Finds the folders of code that nothing outside them speaks for.
 
 use super::graph::{DeadFiles, UsageGraph};
 use super::reach::Reach;
 use crate::analysis::conventions::{self, WORDS};
-use crate::analysis::file_role::{FileRole, Start};
+use crate::analysis::file_role::{FileRole, Start, find_snapshots};
 use crate::analysis::file_set::FileId;
 use crate::analysis::inventory::Inventory;
 use crate::fs::path::RepoPath;
 
-/// Returns each folder with a README and code, to which nothing outside it refers.
+/// Returns each folder of code that has a README or is named as a copy, and to which nothing outside it refers.
 pub fn find_islands(
     usage: &UsageGraph<'_>,
     reach: &Reach,
     dead: &DeadFiles,
     inventory: &Inventory,
 ) -> Vec<RepoPath> {
-    let mut islands: Vec<RepoPath> = Vec::new();
+    let mut islands = find_snapshots(usage.files());
+    islands.retain(|folder| is_island(usage, dead, folder));
+
     for id in usage.files().ids() {
         let path = usage.path(id);
         if usage.role(id) != FileRole::Page || reach.is_firm(id) || !conventions::is_readme(path) {

@@ -10,7 +10,8 @@ use super::{own_tests, packages};
 use crate::analysis::conventions;
 use crate::analysis::file_role::{FileRole, Start, is_test_support};
 use crate::analysis::file_set::FileId;
-use crate::analysis::link::Link;
+use crate::analysis::language;
+use crate::analysis::link::{Link, LinkKind};
 
 /// A `Way` says how a file comes to be reached.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -113,6 +114,9 @@ impl<'a> Tracer<'a> {
 
     fn follow_starts(&mut self) {
         let mut starts = self.living(|role| matches!(role, FileRole::Start(_)));
+
+        // A manifest's word is better evidence than a name such as `index.js`.
+        starts.retain(|&id| !self.is_declared_entry(id));
         for &id in &starts {
             self.mark(id, Way::Loaded, Hold::Firm);
         }
@@ -229,6 +233,18 @@ impl<'a> Tracer<'a> {
         }
         *known = Some((way, hold));
         true
+    }
+
+    fn is_declared_entry(&self, id: FileId) -> bool {
+        let usage = self.usage;
+        let is_manifest = |from: FileId| {
+            let is_start = matches!(usage.role(from), FileRole::Start(_));
+            is_start && !self.dead.contains(&from) && !language::is_source(usage.path(from))
+        };
+
+        let mut links = usage.holds_on(id).map(|(link, _)| link);
+        language::is_source(usage.path(id))
+            && links.any(|link| link.kind == LinkKind::Entry && is_manifest(link.from))
     }
 
     fn is_reached(&self, id: FileId) -> bool {

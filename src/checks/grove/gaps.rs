@@ -105,7 +105,8 @@ fn line_left_behind(
 
         // A bare name is an ordinary word anywhere but on the line that imported it.
         let is_same_line = line_at(&text, offset) == line_at(&old_text, old_offset);
-        is_same_line || (is_whole && written.contains(['/', '.']) && !source.is_in_comment(offset))
+        is_same_line
+            || (is_whole && written.contains(['/', '.']) && source.aside_at(offset).is_none())
     });
     Ok(left_behind.map(|offset| line_number_at(text.as_bytes(), offset)))
 }

@@ -159,7 +159,8 @@ impl FileChanges {
             return None;
         }
 
-        if declared == Some(SessionKind::Growth) {
+        let only_removes = !is_empty && self.added + self.edited == 0;
+        if declared == Some(SessionKind::Growth) && !only_removes {
             declared
         } else if self.removed.len() > self.added {
             Some(SessionKind::Fire)

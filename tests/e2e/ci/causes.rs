@@ -208,3 +208,20 @@ fn the_readmes_picture() {
         repo.commit("main.py", "print(1)\n", "feat: release");
     }));
 }
+
+#[test]
+fn a_dead_cluster_is_one_item() {
+    let prepare = |repo: &Repo| {
+        repo.write("src/main.py", "import cart\n");
+        repo.write("src/cart.py", "import prices\n");
+        repo.write("src/prices.py", "import money\n");
+        repo.write("src/money.py", "");
+    };
+
+    let comment = comment_on("", prepare, |repo| {
+        repo.commit("src/main.py", "", "refactor: drop the cart");
+    });
+
+    assert_eq!(items(&comment).len(), 1, "{comment}");
+    insta::assert_snapshot!(comment);
+}

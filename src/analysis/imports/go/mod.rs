@@ -149,8 +149,11 @@ impl GoTree<'_, '_> {
             !package.is_command && !is_within(b"internal") && self.modules.is_published(manifest);
         if inside.is_root() || (package.is_command && is_within(b"cmd")) {
             imports.link(manifest, [package.head], LinkKind::Entry, None);
-        } else if is_importable || !package.has_declarations {
+        } else if is_importable {
             imports.link(manifest, [package.head], LinkKind::Shipped, None);
+        } else if !package.has_declarations && self.files.path(package.head).stem() == "doc" {
+            // Such a package is there for its documentation, so nothing would import it.
+            imports.link(manifest, [package.head], LinkKind::Pattern, None);
         }
     }
 

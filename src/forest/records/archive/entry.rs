@@ -47,7 +47,7 @@ impl ArchiveEntry {
         let parts = self
             .name
             .split(" + ")
-            .map(|path| path.trim().trim_matches('`'))
+            .map(|part| without_remark(part).trim().trim_matches('`'))
             .filter(|path| *path != self.name);
         iter::once(self.name.as_str()).chain(parts)
     }
@@ -56,6 +56,14 @@ impl ArchiveEntry {
     pub fn is_for(&self, name: &str) -> bool {
         let name = comparable(name);
         self.paths().any(|path| comparable(path) == name)
+    }
+}
+
+/// Returns `part` of a heading without a closing remark, as in "lib/csv.py (the old importer)".
+fn without_remark(part: &str) -> &str {
+    match part.rsplit_once(" (") {
+        Some((path, remark)) if remark.ends_with(')') => path,
+        _ => part,
     }
 }
 

@@ -95,3 +95,22 @@ fn a_rename_a_move_a_ticked_task_or_an_unnamed_manifest_is_no_orphan() {
         .exits(0)
         .says("nothing was orphaned");
 }
+
+#[test]
+fn a_mention_does_not_hide_a_dropped_import_but_a_new_string_may_replace_one() {
+    let repo = Repo::with_files(&[
+        ("README.md", "`src/cart.js` has the cart."),
+        (
+            "src/index.js",
+            "import './cart.js'\nimport './price-list.js'\n",
+        ),
+        ("src/cart.js", "export {}\n"),
+        ("src/price-list.js", "export {}\n"),
+    ]);
+
+    repo.commit("src/index.js", "load('price-list')\n", "refactor: load");
+
+    scan_of(&repo, "HEAD~..HEAD").flags(&["SUSPECT src/cart.js"]);
+    repo.commit("notes.txt", "", "docs: note");
+    scan_of(&repo, "HEAD~..HEAD").flags(&[]);
+}

@@ -79,6 +79,8 @@ fn writing_about_a_module_does_not_use_it_but_showing_its_import_may() {
         ("docs/layout.md", design),
         ("src/start.js", "// This was in src/noted.js.\nexport {}\n"),
         (".prettierignore", "src/listed.js\n"),
+        ("tsconfig.json", r#"{"exclude": ["src/left.js"]}"#),
+        ("src/left.js", EXPORT),
         ("src/told.js", EXPORT),
         ("src/shown.js", EXPORT),
         ("src/noted.js", EXPORT),
@@ -87,11 +89,13 @@ fn writing_about_a_module_does_not_use_it_but_showing_its_import_may() {
 
     scan(&repo)
         .flags(&[
+            "SUSPECT src/left.js",
             "SUSPECT src/listed.js",
             "SUSPECT src/noted.js",
             "SUSPECT src/told.js",
         ])
         .explains("SUSPECT file src/told.js", "only the page docs/layout.md")
+        .explains("SUSPECT file src/left.js", "an exclusion in tsconfig.json")
         .explains("SUSPECT file src/noted.js", "a comment in src/start.js")
         .explains("SUSPECT file src/listed.js", "the list in .prettierignore");
 }
@@ -152,6 +156,23 @@ fn a_folder_that_only_its_own_readme_speaks_for_is_suspect_once_work_on_it_stops
             "SUSPECT bot/send.py",
         ])
         .explains("SUSPECT script bot/send.py", "nothing in use outside bot/");
+}
+
+#[test]
+fn a_copy_of_earlier_work_is_suspect_though_it_has_a_manifest() {
+    let repo = Repo::with_files(&[MANIFEST, ("src/start.js", EXPORT)]);
+    for folder in ["backup", "worker"] {
+        repo.write(&format!("{folder}/package.json"), MANIFEST.1);
+        repo.write(&format!("{folder}/src/start.js"), EXPORT);
+    }
+    repo.commit_all("feat: more");
+    age(&repo, 30);
+
+    scan(&repo).flags(&[
+        "SUSPECT backup/",
+        "SUSPECT backup/package.json",
+        "SUSPECT backup/src/start.js",
+    ]);
 }
 
 #[test]
