@@ -167,13 +167,15 @@ fn was_written(base: &UsageGraph<'_>, references: &ReferenceGraph<'_>, link: Lin
     }
 }
 
-/// Returns the files that surely referred to the file `id` of `base`, or to the folder of an asset.
+/// Returns the files that used the file `id` of `base`, by its path or by a name that they built.
 fn former_users<'u>(base: &'u UsageGraph<'_>, id: FileId) -> Vec<&'u RepoPath> {
     let is_asset = base.role(id) == FileRole::Asset;
-    let firm = base
-        .holds_on(id)
-        .filter(|(link, hold)| *hold == Hold::Firm || (is_asset && link.kind == LinkKind::Folder));
-    let mut users: Vec<&RepoPath> = firm.map(|(link, _)| base.path(link.from)).collect();
+    let uses = base.holds_on(id).filter(|(link, hold)| match link.kind {
+        LinkKind::Computed => true,
+        LinkKind::Folder => is_asset,
+        _ => *hold == Hold::Firm,
+    });
+    let mut users: Vec<&RepoPath> = uses.map(|(link, _)| base.path(link.from)).collect();
     users.dedup();
     users
 }

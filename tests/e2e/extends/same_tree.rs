@@ -302,7 +302,7 @@ fn an_extended_file_is_in_use_and_keeps_no_other_file_in_use() {
         components.find(|it| it["path"] == path).unwrap()["evidence"].to_string()
     };
     assert!(evidence(ORG).contains("steward.toml extends it"));
-    assert!(evidence("lib/old.py").contains("only the list in"));
+    assert!(evidence("lib/old.py").contains(&format!("only {ORG} refers to it")));
 }
 
 #[test]

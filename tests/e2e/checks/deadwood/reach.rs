@@ -179,13 +179,13 @@ fn a_copy_of_earlier_work_is_suspect_though_it_has_a_manifest() {
 fn a_package_with_no_known_entry_point_is_not_called_dead() {
     let repo = Repo::with_files(&[
         ("plugin/package.json", "{}"),
-        ("plugin/src/handler.js", "export * from './reply.js'\n"),
+        ("plugin/src/greet.js", "export * from './reply.js'\n"),
         ("plugin/src/reply.js", EXPORT),
     ]);
 
     scan(&repo)
         .flags(&[])
-        .explains("UNKNOWN file plugin/src/handler.js", "no entry point");
+        .explains("UNKNOWN file plugin/src/greet.js", "no entry point");
 }
 
 #[test]
