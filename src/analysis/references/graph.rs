@@ -256,6 +256,7 @@ mod tests {
         assert_eq!(link("Dockerfile", command, to), Some(Path));
         assert_eq!(link("jobs.yml", "job: send-mail", to), Some(Name));
         assert_eq!(link("src/a.ts", "sendMail()", to), None);
+        assert_eq!(link("job", "node dist/index.js", "src/a/index.ts"), None);
     }
 
     #[test]

@@ -196,6 +196,8 @@ impl<'f> PathFinder<'f> {
             _ => written.to_owned(),
         };
         match self.modules.find(from.path, &source) {
+            // What is built into `dist/index.js` is one file, and not the index of every folder.
+            Found::ByEnd(_) if source == "index" => Vec::new(),
             Found::Near(modules) | Found::ByEnd(modules) => modules,
             Found::ByName(_) => Vec::new(),
         }
