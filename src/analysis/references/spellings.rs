@@ -181,7 +181,9 @@ impl<'f> Spellings<'f> {
 
     /// Returns `Path` if `word` is the whole and telling name of a file that has no extension.
     fn kind_of(&self, word: Word<'_>, id: FileId) -> LinkKind {
-        if word.is_compound() && self.files.named(word.text) == [id] {
+        // A link is often named after the folder that it leads to.
+        let is_link = self.files.file(id).is_link;
+        if word.is_compound() && !is_link && self.files.named(word.text) == [id] {
             LinkKind::Path
         } else {
             LinkKind::Name

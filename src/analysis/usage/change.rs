@@ -170,9 +170,14 @@ fn was_written(base: &UsageGraph<'_>, references: &ReferenceGraph<'_>, link: Lin
 /// Returns the files that used the file `id` of `base`, by its path or by a name that they built.
 fn former_users<'u>(base: &'u UsageGraph<'_>, id: FileId) -> Vec<&'u RepoPath> {
     let is_asset = base.role(id) == FileRole::Asset;
+    let names_own_folder = |link: &Link| {
+        let referrers = base.references.referrers_of_folder(&base.path(id).parent());
+        referrers.contains(&link.from) && !language::is_page(base.path(link.from))
+    };
+
     let uses = base.holds_on(id).filter(|(link, hold)| match link.kind {
         LinkKind::Computed => true,
-        LinkKind::Folder => is_asset,
+        LinkKind::Folder => is_asset && names_own_folder(link),
         _ => *hold == Hold::Firm,
     });
     let mut users: Vec<&RepoPath> = uses.map(|(link, _)| base.path(link.from)).collect();
@@ -205,7 +210,11 @@ pub fn orphaned(change: &ChangeUsage<'_>) -> Vec<UsageComponent> {
 }
 
 /// Returns the modules, scripts and pictures that a change adds, and that nothing in use reaches.
-pub fn unconnected(tip: &Tip<'_>, change: &ChangeUsage<'_>) -> Result<Vec<UsageComponent>> {
+pub fn unconnected(
+    analysis: &Analysis<'_>,
+    tip: &Tip<'_>,
+    change: &ChangeUsage<'_>,
+) -> Result<Vec<UsageComponent>> {
     let after = &change.after;
     let reach = Reach::trace(after, &DeadFiles::default());
 
@@ -218,13 +227,20 @@ pub fn unconnected(tip: &Tip<'_>, change: &ChangeUsage<'_>) -> Result<Vec<UsageC
     }
     moved.sort_unstable();
 
+    let inventory = analysis.inventory(tip.tree.id)?;
+    let is_never_run_by_hand = |id| {
+        let path = after.path(id);
+        inventory.is_part_of_component(path) || path.parent().lower_name() == "hooks"
+    };
+
     let mut assessed = Vec::new();
     for id in after.files().ids() {
         let is_unused = match after.role(id) {
             FileRole::Module => !reach.lacks_entry(id),
             FileRole::Asset => true,
-            // A script needs no caller, but someone has to be told of it.
-            FileRole::Script => after.references.links_to(id).is_empty(),
+            FileRole::Script => {
+                is_never_run_by_hand(id) && after.references.links_to(id).is_empty()
+            }
             _ => false,
         };
         let is_new = || change.adds(id) && moved.binary_search(after.path(id)).is_err();

@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::codes::{ORPHAN, UNCONNECTED, finding};
+use crate::analysis::Analysis;
 use crate::analysis::tip::Tip;
 use crate::analysis::usage::{self, ChangeUsage, UsageComponent};
 use crate::checks::deadwood::emit_clusters;
@@ -10,8 +11,13 @@ use crate::checks::outcome::{Origin, Outcome};
 use crate::finding::Finding;
 
 /// Reports what the change adds that nothing in use reaches, and what it leaves unreached.
-pub fn check(tip: &Tip<'_>, change: &ChangeUsage<'_>, outcome: &mut Outcome) -> Result<()> {
-    let added = usage::unconnected(tip, change)?;
+pub fn check(
+    analysis: &Analysis<'_>,
+    tip: &Tip<'_>,
+    change: &ChangeUsage<'_>,
+    outcome: &mut Outcome,
+) -> Result<()> {
+    let added = usage::unconnected(analysis, tip, change)?;
     emit_clusters(outcome, tip, &added, Origin::New, unconnected)?;
 
     if !change.before.is_empty() {

@@ -69,7 +69,10 @@ fn needs_target(base: &UsageGraph<'_>, link: Link) -> bool {
         (LinkKind::Import | LinkKind::Entry, role) => role != FileRole::Sample,
         // A path in a string may be a sample, or a file to clean up. That of a script is run.
         (LinkKind::Path, FileRole::Start(_) | FileRole::Script | FileRole::Module) => {
-            !language::is_source(from) || base.role(link.to) == FileRole::Script
+            let is_run = base.role(link.to) == FileRole::Script;
+            let has_plain_name = base.path(link.to).lower_extension().is_empty();
+            let is_needed = is_run || (!language::is_source(from) && !has_plain_name);
+            is_needed && base.used_by(link.from).binary_search(&link.to).is_ok()
         }
         _ => false,
     }

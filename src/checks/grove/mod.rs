@@ -56,7 +56,7 @@ impl Check for GroveCheck {
             }
 
             let change = ChangeUsage::read(context.analysis, tip)?;
-            connections::check(tip, &change, outcome)?;
+            connections::check(context.analysis, tip, &change, outcome)?;
             for finding in check_change(tip, &change)? {
                 outcome.emit_at_tip(tip, finding, Origin::New)?;
             }

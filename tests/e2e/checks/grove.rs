@@ -65,6 +65,29 @@ fn a_removal_leaves_a_gap_in_each_language_but_not_in_a_word_or_a_route() {
 }
 
 #[test]
+fn a_new_script_needs_a_reference_only_where_nobody_runs_it_by_hand() {
+    let repo = Repo::with_files(&[("README.md", "")]);
+
+    repo.write_empty(&["scripts/seed.sh", "hooks/greet.sh"]);
+
+    commit_and_report(&repo).finds(&["warning grove/unconnected hooks/greet.sh"]);
+}
+
+#[test]
+fn a_removed_link_leaves_no_gap_where_only_its_name_is_written() {
+    let repo = Repo::with_files(&[
+        ("package.json", r#"{"name": "price-list"}"#),
+        ("kit/price-list/notes.txt", ""),
+    ]);
+    repo.run("mkdir links && ln -s ../kit/price-list links/price-list");
+    repo.commit_all("feat: link");
+
+    repo.run("rm -r links");
+
+    commit_and_report(&repo).finds(&[]);
+}
+
+#[test]
 fn a_whole_removal_leaves_no_gap_and_a_partial_one_an_orphan() {
     let repo = Repo::with_files(&[
         ("src/main.py", "import feed, wire\n"),

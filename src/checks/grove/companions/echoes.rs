@@ -79,7 +79,9 @@ pub fn of_edit(subject: &Subject<'_, '_>, source: &Change) -> Result<Vec<Miss>> 
 
             let lag = match edit.stale_value(entries, &siblings, &words) {
                 Some(value) => edit.value_lag(value, entries, &companion.path)?,
-                None if edit.is_listed_in(&companion.path, slot, &siblings, &words) => {
+                None if !entries.words.iter().any(is_pin)
+                    && edit.is_listed_in(&companion.path, slot, &siblings, &words) =>
+                {
                     name_lag(&entries.words, false)
                 }
                 None => continue,
@@ -212,11 +214,9 @@ impl SourceEdit<'_, '_, '_> {
         siblings: &[Word],
         words: &Vocabulary,
     ) -> bool {
-        // The first word of a sentence is no entry of a list. A name in code font or in a link is.
-        let is_prose =
-            conventions::is_markdown(self.path) && !slot.lead.contains(['`', '[', '"', '/']);
-        let is_comment = slot.lead.trim_start().starts_with(['#', '/', '*'])
-            && !conventions::is_markdown(self.path);
+        // A page has many lists of words, and no other file follows them all.
+        let is_prose = conventions::is_markdown(self.path);
+        let is_comment = slot.lead.trim_start().starts_with(['#', '/', '*']);
 
         let nearest = &siblings[..siblings.len().min(NEAREST_SIBLINGS)];
         !is_prose && !is_comment && can_be_list(companion) && has_most(words, nearest)

@@ -5,15 +5,16 @@ use foldhash::HashSet;
 
 use crate::analysis::conventions;
 use crate::analysis::file_kind::FileKind;
+use crate::analysis::frameworks::MANIFESTS;
 use crate::analysis::inventory::{places, plugins};
 use crate::analysis::tree::Tree;
 use crate::fs::path::RepoPath;
 
-/// A folder with one of these words in its name holds code that is built, frozen or for show.
+/// A folder with one of these words in its name holds code that is built, frozen, for show or run alone.
 #[rustfmt::skip]
-const UNSHARED_FOLDERS: [&str; 15] = [
+const UNSHARED_FOLDERS: [&str; 16] = [
     "migrations", "migrate", "alembic", "dist", "generated", "i18n", "l10n", "locales", "translations", "bench", "benches",
-    "benchmarks", "tutorial", "tutorials", "snippets",
+    "benchmarks", "tutorial", "tutorials", "snippets", "workflows",
 ];
 
 /// A file with one of these words in its name stands in for another, or is a tool's output.
@@ -28,12 +29,16 @@ const EDITION_WORDS: [&str; 15] = [
 
 /// A comment with one of these phrases says that its author knows of the repetition.
 #[rustfmt::skip]
-const ADMISSIONS: [&str; 10] = [
-    "in-sync", "copied-from", "copy-of", "adapted-from", "ported-from", "mirrors", "mirror-of", "duplicated", "vendored", "same-as",
+const ADMISSIONS: [&str; 14] = [
+    "in-sync", "copied-from", "copy-of", "adapted-from", "ported-from", "mirrors", "mirror", "duplicated", "vendored", "same-as",
+    "mirrored", "mirroring", "standalone", "self-contained",
 ];
 
-/// An admission counts this many lines above a block.
-const ADMISSION_LINES: usize = 8;
+/// An admission counts this many lines above a block, and in this many at the top of its file.
+const ADMISSION_LINES: usize = 20;
+
+/// Besides a manifest, a file of one of these names shows that its folder is shipped alone.
+const BUNDLE_MARKS: [&str; 2] = ["Dockerfile", "manifest.json"];
 
 /// This many files of one name are a family, in which each has the same job.
 const MIN_FAMILY: usize = 3;
@@ -55,7 +60,7 @@ pub fn is_working_code(path: &RepoPath) -> bool {
 /// `Layout` tells from the places of two files whether they are meant to be alike.
 pub struct Layout<'a, 'r> {
     tree: &'a Tree<'r>,
-    /// These are the folders of skills and plugins. Each is installed alone, so it can share no code.
+    /// These are the folders of packages, skills and plugins. Each is shipped alone.
     bundles: HashSet<RepoPath>,
 }
 
@@ -65,7 +70,9 @@ impl<'a, 'r> Layout<'a, 'r> {
         let mut bundles = HashSet::default();
         for file in tree.files()?.iter() {
             bundles.extend(plugins::root_of(&file.path));
-            if places::is_skill_file(&file.path) {
+            let name = file.path.name();
+            let is_manifest = MANIFESTS.contains(&&*name) || BUNDLE_MARKS.contains(&&*name);
+            if is_manifest || places::is_skill_file(&file.path) {
                 bundles.insert(file.path.parent());
             }
         }
@@ -93,15 +100,19 @@ impl<'a, 'r> Layout<'a, 'r> {
     }
 }
 
-/// Returns whether a comment in or just above these `lines` of `text` admits to a repetition.
+/// Returns whether `text` admits to a repetition at its top, or in or just above these `lines`.
 pub fn admits_repetition(text: &str, [first, last]: [usize; 2]) -> bool {
     let lines = text
         .lines()
         .take(last)
         .skip(first.saturating_sub(ADMISSION_LINES + 1));
-    let mut comments = lines.filter(|line| line.trim_start().starts_with(['#', '/', '*', '"']));
+    let comments = lines.filter(|line| line.trim_start().starts_with(['#', '/', '*', '"']));
 
-    comments.any(|comment| {
+    // The lines of a docstring have no mark of their own.
+    let top = text
+        .lines()
+        .take(ADMISSION_LINES.min(first.saturating_sub(1)));
+    top.chain(comments).any(|comment| {
         let slug = conventions::slug(comment);
         ADMISSIONS
             .iter()

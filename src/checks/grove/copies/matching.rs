@@ -19,9 +19,12 @@ const MAX_STEP: usize = 7;
 const MIN_ANCHORS: usize = 4;
 const MIN_LINES: usize = 7;
 
-/// These fewer will do if it is a whole function.
+/// These fewer will do if it is a whole function, and all of it matches.
 pub const MIN_FUNCTION_ANCHORS: usize = 3;
 const MIN_FUNCTION_LINES: usize = 4;
+
+/// A reviewer sees the original in the diff if it is at most this many lines away.
+const MAX_NEARBY_LINES: usize = 25;
 
 /// This share of a block's lines must match.
 const MIN_MATCHING_PERCENT: usize = 75;
@@ -90,6 +93,18 @@ pub struct Block {
     pub matching: usize,
     /// The longer side has this many lines of code.
     pub length: usize,
+    /// This says whether the added code holds a whole function.
+    pub is_function: bool,
+}
+
+impl Block {
+    /// Returns whether the two sides, if they are in one file, are parallel branches of one passage.
+    pub fn is_beside_original(&self) -> bool {
+        let gap = self.new[0]
+            .max(self.old[0])
+            .saturating_sub(self.new[1].min(self.old[1]));
+        !self.is_function && gap <= MAX_NEARBY_LINES
+    }
 }
 
 /// Returns the chains of `edit`. `places` says where the older code has each shape.
@@ -154,7 +169,8 @@ impl Chain {
         let length = new.len().max(old.len());
         let is_large = self.anchors.len() >= MIN_ANCHORS && matching >= MIN_LINES;
         let is_alike = matching * 100 >= length * MIN_MATCHING_PERCENT;
-        if !is_alike || !(is_large || is_function) {
+        let is_exact_function = is_function && matching == length;
+        if !is_alike || !(is_large || is_exact_function) {
             return None;
         }
         Some(Block {
@@ -162,6 +178,7 @@ impl Chain {
             old: [old.first()?.number, old.last()?.number],
             matching,
             length,
+            is_function,
         })
     }
 

@@ -201,7 +201,8 @@ impl<'a, 'r> OlderCode<'a, 'r> {
             };
 
             let original = &file.path;
-            let is_meant = layout.are_alike_by_design(path, original)?
+            let is_meant = (original == path && block.is_beside_original())
+                || layout.are_alike_by_design(path, original)?
                 || self.is_excused(path, block.new)?
                 || self.is_excused(original, block.old)?;
             if !is_meant {
