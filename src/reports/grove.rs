@@ -38,15 +38,20 @@ impl GroveReport {
             }
         }
 
+        // Another check makes a note of what it doubts, and that is no item for a reviewer.
+        let is_own = |finding: &Finding| finding.check() == grove::CODES.name;
+        report
+            .findings
+            .retain(|one| one.severity != Severity::Note || is_own(one));
+
         let all = report.findings.clone();
         drop_repeated_hints(&mut report.findings, &all);
         report.findings.sort_by_key(|finding| {
-            let is_from_another_check = finding.check() != grove::CODES.name;
             (
                 finding.is_pre_existing,
                 !is_serious(finding),
                 question(finding),
-                is_from_another_check,
+                !is_own(finding),
             )
         });
         let findings: Vec<&Finding> = report.findings.iter().collect();

@@ -5,7 +5,7 @@
 
 use std::iter;
 
-use aho_corasick::{AhoCorasick, MatchKind};
+use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 
@@ -17,6 +17,9 @@ use crate::analysis::link::LinkKind;
 use crate::analysis::{conventions, language};
 use crate::fs::path::RepoPath;
 use crate::text::{encode_link_target, encode_url_path, is_path_byte};
+
+/// Phrases of up to this many bytes in all get the fastest automaton, which is slow to build.
+const MAX_DFA_BYTES: usize = 16 * 1024;
 
 /// A `NameKey` is a hash of a name's letters and digits, in lower case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -69,7 +72,9 @@ impl<'f> Spellings<'f> {
         }
 
         let (phrases, named_by_phrase): (Vec<String>, _) = by_phrase.into_iter().unzip();
+        let is_small = phrases.iter().map(String::len).sum::<usize>() <= MAX_DFA_BYTES;
         let phrases = AhoCorasick::builder()
+            .kind(is_small.then_some(AhoCorasickKind::DFA))
             .ascii_case_insensitive(true)
             .match_kind(MatchKind::LeftmostLongest)
             .build(phrases)?;

@@ -12,12 +12,12 @@ use crate::fs::path::RepoPath;
 use crate::git::{Blob, Oid, Repo};
 use crate::{parallel, text};
 
-/// A larger version is a bundle or data, and reading each of them would take most of the time.
-const MAX_VERSION_BYTES: u64 = 256 * 1024;
+/// A larger version is seldom what runs a script, and reading each of them would take most of the time.
+const MAX_VERSION_BYTES: u64 = 64 * 1024;
 /// Only the lines of this many matches are parsed in one version.
 const MAX_MATCHES_PER_VERSION: usize = 200;
 /// The latest versions are searched, up to this many for each file of the tree.
-const MAX_VERSIONS_PER_FILE: usize = 4;
+const MAX_VERSIONS_PER_FILE: usize = 2;
 /// In a small tree, this many are searched all the same.
 const MIN_VERSIONS: usize = 1000;
 

@@ -14,7 +14,6 @@ use anyhow::Result;
 pub use codes::{CODES, COMPANION, COPY, DOCS, GAP, ORPHAN, PRESCRIPTION, RECORDS, UNCONNECTED};
 pub use records::recorded_prescription;
 
-use crate::analysis::record_files::is_record_file;
 use crate::analysis::tip::Tip;
 use crate::analysis::usage::ChangeUsage;
 use crate::checks::check::Check;
@@ -47,10 +46,7 @@ impl Check for GroveCheck {
 
     fn check(&self, context: &Context<'_, '_>, outcome: &mut Outcome) -> Result<()> {
         for tip in context.tips() {
-            let origin = Origin::pre_existing_if(!changes_records(tip)?);
-            for finding in records::check(tip)? {
-                outcome.emit_at_tip(tip, finding, origin)?;
-            }
+            outcome.emit_new(tip, |tree| records::check(tree))?;
             if tip.is_unchanged() {
                 continue;
             }
@@ -69,11 +65,6 @@ impl Check for GroveCheck {
         }
         Ok(())
     }
-}
-
-/// Returns whether the change edits the forestry records, and so may be why they disagree.
-fn changes_records(tip: &Tip<'_>) -> Result<bool> {
-    Ok(tip.touched()?.iter().any(is_record_file))
 }
 
 fn check_change(tip: &Tip<'_>, change: &ChangeUsage<'_>) -> Result<Vec<Finding>> {

@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::codes::{RECORDS, finding};
 use crate::analysis::tip::Tip;
+use crate::analysis::tree::Tree;
 use crate::finding::Finding;
 use crate::forest::records::{
     ARCHIVE, Archive, CommittedRecords, Prescription, STATE, SuspectIndex,
@@ -16,8 +17,8 @@ pub fn recorded_prescription(tip: &Tip<'_>) -> Result<Option<Prescription>> {
 }
 
 /// Reports each damaged record, or else each suspect that only the state or only the archive has.
-pub fn check(tip: &Tip<'_>) -> Result<Vec<Finding>> {
-    let records = CommittedRecords::read(&tip.tree)?;
+pub fn check(tree: &Tree<'_>) -> Result<Vec<Finding>> {
+    let records = CommittedRecords::read(tree)?;
     if records.damaged.is_empty() {
         return Ok(disagreements(&records.state.suspects(), &records.archive));
     }
