@@ -205,6 +205,7 @@ mod tests {
         assert_eq!(link("job", "sh ./ops/run.sh", to), Some(Path));
         assert_eq!(link("job", "sh /app/ops/run.sh", to), Some(Path));
         assert_eq!(link("job", "# ops/run.sh\nops/run.sh", to), Some(Path));
+        assert_eq!(link("job", r"cd\nops/run.sh", to), Some(Path));
         assert_eq!(link("job", "# See ops/run.sh.", to), Some(Comment));
         assert_eq!(link("a.md", "# ops/run.sh", to), Some(Path));
         assert_eq!(link("job", "sh $HOME/other/run.sh", to), Some(Name));

@@ -92,6 +92,7 @@ impl<'f> PathFinder<'f> {
         let mut seen = HashSet::default();
 
         for (start, run) in path_like_words(from.text) {
+            let (start, run) = without_escape(from.text, start, run);
             if run.len() > MAX_PATH_LENGTH || is_import(imports, start, run) {
                 continue;
             }
@@ -268,6 +269,15 @@ fn is_import(imports: &[usize], start: usize, run: &str) -> bool {
     imports
         .get(next)
         .is_some_and(|&offset| offset < start + run.len())
+}
+
+/// Returns the run at `start` of `text` without the letter of a `\n` that ends a line in a string.
+fn without_escape<'t>(text: &str, start: usize, run: &'t str) -> (usize, &'t str) {
+    match run.strip_prefix('n') {
+        // A path of Windows has backslashes throughout.
+        Some(rest) if text[..start].ends_with('\\') && rest.contains('/') => (start + 1, rest),
+        _ => (start, run),
+    }
 }
 
 fn is_compiled(run: &str) -> bool {

@@ -34,10 +34,11 @@ pub fn clusters(components: &[UsageComponent]) -> Vec<Cluster<'_>> {
         }
     }
 
-    let cluster = |head: &'_ UsageComponent| members.remove(&head.path).unwrap_or_default();
-    let rests: Vec<_> = heads.iter().copied().map(cluster).collect();
-    let pairs = heads.into_iter().zip(rests);
-    pairs.map(|(head, rest)| Cluster { head, rest }).collect()
+    let clusters = heads.into_iter().map(|head| Cluster {
+        head,
+        rest: members.remove(&head.path).unwrap_or_default(),
+    });
+    clusters.collect()
 }
 
 /// Gives each flagged file of `components` the head of its cluster, unless it stands alone.

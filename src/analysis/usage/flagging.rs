@@ -113,9 +113,10 @@ impl Flagger<'_> {
                 continue;
             }
 
-            let evidence = format!("nothing in use outside {folder}/ refers to anything in it");
+            let is_alone = format!("nothing outside {folder}/ puts anything in it to use");
             for id in usage.files().below(&folder).filter(|id| !dead.contains(id)) {
-                found.push((id, Assessment::new(Class::Suspect, [evidence.clone()])));
+                let evidence = [describe_referrers(usage, id), is_alone.clone()];
+                found.push((id, Assessment::new(Class::Suspect, evidence)));
             }
         }
         found

@@ -8,7 +8,7 @@ use crate::analysis::file_set::FileId;
 use crate::analysis::inventory::Inventory;
 use crate::fs::path::RepoPath;
 
-/// Returns each folder of code that has a README or is named as a copy, and to which nothing outside it refers.
+/// Returns each folder of code that has a README or is named as a copy, and has no user outside it.
 pub fn find_islands(
     usage: &UsageGraph<'_>,
     reach: &Reach,

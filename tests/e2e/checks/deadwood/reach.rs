@@ -155,7 +155,7 @@ fn a_folder_that_only_its_own_readme_speaks_for_is_suspect_once_work_on_it_stops
             "SUSPECT bot/README.md",
             "SUSPECT bot/send.py",
         ])
-        .explains("SUSPECT script bot/send.py", "nothing in use outside bot/");
+        .explains("SUSPECT script bot/send.py", "nothing outside bot/");
 }
 
 #[test]
