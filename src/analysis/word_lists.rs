@@ -107,6 +107,7 @@ pub struct ForestryWords {
     pub experiments: WordList,
     pub linters: WordList,
     pub snapshots: WordList,
+    pub fixtures: WordList,
     pub emblems: WordList,
     pub script_folders: WordList,
     pub collections: WordList,

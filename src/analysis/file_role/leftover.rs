@@ -7,7 +7,7 @@ use globset::{Glob, GlobSet, GlobSetBuilder};
 use regex::RegexSet;
 use serde::Deserialize;
 
-use crate::analysis::conventions;
+use crate::analysis::conventions::{self, WORDS};
 use crate::analysis::file_set::{FileId, FileSet};
 use crate::fs::path::RepoPath;
 
@@ -60,7 +60,9 @@ impl Leftover {
         }
 
         // A test's fixture may look like a leftover on purpose.
-        if conventions::holds_samples(&path.parent()) {
+        let folder = path.parent();
+        let is_among_samples = conventions::holds_samples(&folder);
+        if is_among_samples && WORDS.forestry.fixtures.is_in(&folder.text()) {
             return Ok(None);
         }
         if is_file_managers_copy(files, path) {
@@ -70,7 +72,9 @@ impl Leftover {
 
         let lower = RepoPath::new(path.lower_text());
         for kind in KINDS.iter() {
-            if kind.fits_path(&lower) && kind.fits_text(files, id)? {
+            // An example or a test may keep some output in order to show or to parse it.
+            let may_be_kept = is_among_samples && !kind.holding.is_empty();
+            if !may_be_kept && kind.fits_path(&lower) && kind.fits_text(files, id)? {
                 let evidence = &kind.evidence;
                 return Ok(Some(Self { evidence }));
             }
@@ -195,6 +199,13 @@ mod tests {
             assert!(evidence(&[(path, text)]).is_some(), "{path}");
             assert_eq!(evidence(&[(path, "{}")]), None, "{path}");
         }
+    }
+
+    #[test]
+    fn a_backup_beside_tests_is_a_leftover_and_one_among_fixtures_is_not() {
+        assert!(evidence(&[("tests/test_a.py.bak", "")]).is_some());
+        assert_eq!(evidence(&[("tests/fixtures/a.py.bak", "")]), None);
+        assert_eq!(evidence(&[("tests/lcov.info", "SF:a.js")]), None);
     }
 
     #[test]

@@ -115,7 +115,13 @@ impl<'f> PathFinder<'f> {
         word: &str,
         found: &mut Mentions,
     ) {
+        // Data has quoted words of all sorts, so there only a folder right beside it counts.
+        let is_beside = || {
+            self.set
+                .has_folder(&from.path.parent().join(word.as_bytes()))
+        };
         if self.folders.knows_name(word)
+            && (from.is_source || is_beside())
             && let Some(folders) = self.folders.find_near(from.path, word)
         {
             self.add_folders(from, start, word, folders, found);
@@ -196,9 +202,13 @@ impl<'f> PathFinder<'f> {
             Some(_) if compiled.is_some() => names.collect::<Vec<_>>().join("/"),
             _ => written.to_owned(),
         };
+        let is_one_relative_name = compiled.is_none()
+            && source
+                .strip_prefix("./")
+                .is_some_and(|rest| !rest.contains('/'));
         match self.modules.find(from.path, &source) {
-            // What is built into `dist/index.js` is one file, and not the index of every folder.
-            Found::ByEnd(_) if source == "index" => Vec::new(),
+            // `dist/index.js` is not the index of every folder, nor `./menu` the menu of every package.
+            Found::ByEnd(_) if source == "index" || is_one_relative_name => Vec::new(),
             Found::Near(modules) | Found::ByEnd(modules) => modules,
             Found::ByName(_) => Vec::new(),
         }

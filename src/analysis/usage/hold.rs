@@ -75,7 +75,8 @@ impl Voice {
 
         let is_data = role == FileRole::Other && !language::is_source(path);
         let is_prose = language::is_page(path) || (is_data && path.lower_extension() == "txt");
-        let is_sample_data = role == FileRole::Sample && path.lower_extension() == "json";
+        let is_sample_data =
+            role == FileRole::Sample && matches!(&*path.lower_extension(), "json" | "txt" | "snap");
         let is_table = TABLE_EXTENSIONS.contains(&path.lower_extension().as_str());
         let is_record = (is_prose || is_data) && conventions::is_plainly_record(path);
 
@@ -126,6 +127,7 @@ impl<'a> Holder<'a> {
             _ if self.voice == Voice::Record && target.is_code() => None,
             _ if target == FileRole::Module => self.hold_module(link)?,
             LinkKind::Path => Some(Hold::Firm),
+            LinkKind::Folder if self.is_linters_settings(link.from) => None,
             // A page that describes a folder shows none of its pictures, but a skill may use them.
             LinkKind::Folder
                 if self.is_plain_page()
@@ -138,7 +140,7 @@ impl<'a> Holder<'a> {
         Ok(hold)
     }
 
-    /// A linter's settings name a module mostly in order to exempt it.
+    /// A linter's settings name a module or a folder mostly in order to exempt it.
     fn is_linters_settings(&self, id: FileId) -> bool {
         let name = self.references.files.path(id).name();
         self.role.is_loaded() && WORDS.forestry.linters.is_in(&name)
