@@ -17,7 +17,7 @@ use super::timeline::Timeline;
 use super::tree::Tree;
 use super::{conventions, frontmatter, hooks};
 use crate::fs::path::RepoPath;
-use crate::git::Oid;
+use crate::git::{Oid, Repo};
 use crate::scope::{Scope, Update};
 
 /// A full scan searches this many published commits for what made a line false.
@@ -25,6 +25,9 @@ const FULL_SCAN_HISTORY: usize = 5000;
 
 /// Any other run must be quick, and searches this many.
 const QUICK_HISTORY: usize = 100;
+
+/// Each pair of bases takes a walk of the history, so more than this many are all kept.
+const MAX_COMPARED_BASES: usize = 8;
 
 /// A `Tip` is the tree that an update ends at, with the published trees that it builds on.
 pub struct Tip<'a> {
@@ -69,7 +72,7 @@ impl<'a> Tip<'a> {
             let repo = tree.repo();
 
             let mut bases = Vec::new();
-            for commit in update.baselines() {
+            for commit in latest_of(repo, update.baselines()) {
                 bases.push(analysis.tree(repo.tree_of(commit)?));
             }
             repo.expect_reads_from(bases.iter().map(|base| base.id).chain([id]));
@@ -297,4 +300,24 @@ impl FileEdit {
         self.removed
             .extend(old.difference(&new).map(|&line| line.to_owned()));
     }
+}
+
+/// Returns those of `commits` that no other has in its history.
+///
+/// A merged branch starts from an old commit, and what happened since is not the branch's doing.
+fn latest_of(repo: &Repo, commits: Vec<Oid>) -> Vec<Oid> {
+    if commits.len() > MAX_COMPARED_BASES {
+        return commits;
+    }
+
+    // A history that cannot be walked, as in a shallow clone, leaves both commits in.
+    let is_behind = |&old: &Oid| {
+        let mut others = commits.iter().filter(|&&other| other != old);
+        others.any(|&other| repo.is_ancestor(old, other).unwrap_or(false))
+    };
+    commits
+        .iter()
+        .filter(|commit| !is_behind(commit))
+        .copied()
+        .collect()
 }

@@ -70,7 +70,10 @@ fn needs_target(base: &UsageGraph<'_>, link: Link) -> bool {
         // A path in a string may be a sample, or a file to clean up. That of a script is run.
         (LinkKind::Path, FileRole::Start(_) | FileRole::Script | FileRole::Module) => {
             let is_run = base.role(link.to) == FileRole::Script;
-            let has_plain_name = base.path(link.to).lower_extension().is_empty();
+
+            // Such a name is that of a sort of file, or of a package, as often as of this file.
+            let name = base.path(link.to).name();
+            let has_plain_name = name.starts_with('.') || !name.contains('.');
             let is_needed = is_run || (!language::is_source(from) && !has_plain_name);
             is_needed && base.used_by(link.from).binary_search(&link.to).is_ok()
         }

@@ -88,6 +88,24 @@ fn a_removed_link_leaves_no_gap_where_only_its_name_is_written() {
 }
 
 #[test]
+fn a_merge_is_not_charged_with_what_happened_since_its_branch_began() {
+    let repo = Repo::with_files(&[
+        ("README.md", "Run `ops/seed.sh` first.\n"),
+        ("ops/seed.sh", ""),
+        ("ops/other.txt", ""),
+    ]);
+    repo.run("git switch -qc topic");
+    repo.commit("notes.txt", "", "docs: note");
+    repo.run("git switch -q master && git rm -q ops/seed.sh");
+    commit_and_report(&repo).finds(&["warning links/path README.md:1"]);
+
+    repo.run("git merge -q --no-ff --no-edit topic");
+
+    repo.sh("steward grove HEAD~..HEAD --format json")
+        .finds(&[]);
+}
+
+#[test]
 fn a_whole_removal_leaves_no_gap_and_a_partial_one_an_orphan() {
     let repo = Repo::with_files(&[
         ("src/main.py", "import feed, wire\n"),

@@ -19,57 +19,28 @@ fn append(repo: &Repo, path: &str, line: &str) {
     repo.write(path, format!("{old}{line}\n"));
 }
 
-fn read_setting(repo: &Repo, name: &str) {
-    append(repo, "src/settings.py", &format!("read('shop-{name}')"));
-}
-
-fn list_setting(repo: &Repo, name: &str) {
-    append(
-        repo,
-        ".env.example",
-        &format!("SHOP_{}=", name.to_uppercase()),
-    );
-}
-
-/// Makes a history in which each setting came in a branch of two commits, between other edits.
-fn project_with_settings() -> Repo {
+#[test]
+fn a_merged_branch_is_one_change_and_a_habit_can_end() {
     let repo = project();
     for name in SETTINGS {
         repo.run(&format!("git switch -qc {name}"));
-        read_setting(&repo, name);
-        repo.commit_all("feat: read a setting");
-        list_setting(&repo, name);
+        repo.write(&format!("settings/{name}.py"), "");
+        repo.commit_all("feat: add a setting");
+        append(&repo, ".env.example", &format!("{}=", name.to_uppercase()));
         repo.commit_all("docs: list the setting");
         repo.run(&format!(
             "git switch -q master && git merge -q --no-ff --no-edit {name}"
         ));
-
-        append(&repo, "src/settings.py", &format!("check_{name}()"));
-        repo.commit_all("fix: check the setting");
     }
-    repo
-}
-
-#[test]
-fn a_file_that_got_each_new_name_lacks_this_one() {
-    let repo = project_with_settings();
-
-    read_setting(&repo, "retries");
-    list_setting(&repo, "retries");
-    commit_and_report(&repo).finds(&[]);
     let latest = repo.run("git rev-parse --short=10 HEAD");
 
-    append(&repo, "src/settings.py", "warm_up()");
-    commit_and_report(&repo).finds(&[]);
-
-    read_setting(&repo, "proxy");
+    repo.write("settings/proxy.py", "");
     commit_and_report(&repo)
         .finds(&["warning grove/companion .env.example"])
-        .says("it lacks `shop-proxy`, which this change adds to src/settings.py")
+        .says("it lacks `proxy`, which this change adds as settings/proxy.py")
         .says(&format!("in 5 of the last 5 such changes ({latest}, "));
 
-    // The habit may have ended.
-    read_setting(&repo, "locale");
+    repo.write("settings/locale.py", "");
     commit_and_report(&repo).finds(&[]);
 }
 

@@ -33,7 +33,8 @@ pub fn unconnected(
     let inventory = analysis.inventory(tip.tree.id)?;
     let is_never_run_by_hand = |id| {
         let path = after.path(id);
-        inventory.is_part_of_component(path) || path.parent().lower_name() == "hooks"
+        let folder = path.parent().lower_name();
+        folder == "hooks" || (folder == "scripts" && inventory.is_part_of_component(path))
     };
 
     let mut assessed = Vec::new();

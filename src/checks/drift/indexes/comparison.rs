@@ -18,6 +18,9 @@ const MIN_UNTITLED_PERCENT: usize = 75;
 /// It may fall short of that share by this many entries, which matters when there are few.
 const UNTITLED_SLACK: usize = 2;
 
+/// A list is a selection if it leaves out this many components that another list on its page has.
+const MIN_LEFT_OUT: usize = 3;
+
 /// An `Index` is a section that names components, together with what is wrong with it.
 pub struct Index {
     /// This is the kind of component that it lists.
@@ -45,6 +48,19 @@ pub struct UnknownEntry {
 }
 
 impl Index {
+    /// Returns whether it leaves out several components, which one of the page's `others` has.
+    pub fn is_selection_from(&self, others: &[Self]) -> bool {
+        let mut of_kind = others.iter().filter(|other| other.kind == self.kind);
+        self.unknown.is_empty()
+            && of_kind.any(|other| {
+                let listed_there = self
+                    .missing
+                    .iter()
+                    .filter(|name| other.named.contains(*name));
+                other.total == self.total && listed_there.count() >= MIN_LEFT_OUT
+            })
+    }
+
     /// Returns the one of `others` that is most likely another version of this index.
     pub fn most_alike<'o>(&self, others: &'o [Self]) -> Option<&'o Self> {
         others

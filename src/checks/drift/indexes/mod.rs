@@ -42,17 +42,19 @@ pub fn check(
     let by_page = parallel::try_map(paths, |path| read_page(&tip.tree, &inventory, path))?;
 
     for (path, indexes) in paths.iter().zip(by_page) {
-        let Some(mut indexes) = indexes else {
+        let Some(all) = indexes else {
             limits::note_unread(outcome, &[path]);
             continue;
         };
+        let mut indexes: Vec<&Index> = all.iter().collect();
         indexes.retain(|index| !index.missing.is_empty() || !index.unknown.is_empty());
+        indexes.retain(|index| !index.is_selection_from(&all));
         if indexes.is_empty() {
             continue;
         }
 
         let published = read_published(analysis, tip, path)?;
-        for index in &indexes {
+        for index in indexes {
             let earlier = if tip.is_unchanged() {
                 vec![index]
             } else {

@@ -1,4 +1,4 @@
-//! Finds the companions that used to get each new name or value of a source, and lack this one.
+//! Finds the companions that used to get each new value of a source or each new file of a folder, and lack this one.
 //!
 //! A companion is first tested against the files as they are, which is cheap. Only then are the
 //! source's earlier versions read.
@@ -12,7 +12,7 @@ use super::miss::{Lag, Miss, Record};
 use super::past::{MergedChange, Past, common_files};
 use super::subject::Subject;
 use crate::analysis::file_kind::FileKind;
-use crate::analysis::{conventions, versions};
+use crate::analysis::versions;
 use crate::checks::grove::copies::{CodeFamily, without_inline_tests};
 use crate::fs::path::RepoPath;
 use crate::git::Change;
@@ -28,8 +28,7 @@ const MAX_PRECEDENTS: usize = 10;
 const MIN_FOLLOWED: usize = 3;
 const MIN_FOLLOWED_PERCENT: usize = 75;
 
-/// A companion lists a source's entries if it has this share of the nearest ones.
-const NEAREST_SIBLINGS: usize = 12;
+/// A companion lists a folder's files if it has this many of them, and this share.
 const MIN_SIBLINGS: usize = 4;
 const MIN_LISTED_PERCENT: usize = 85;
 
@@ -42,7 +41,7 @@ struct Precedent<'p> {
     words: Vec<Word>,
 }
 
-/// Returns the companions that lack what the change adds to the file `source`.
+/// Returns the companions that keep a value which the change replaces in the file `source`.
 pub fn of_edit(subject: &Subject<'_, '_>, source: &Change) -> Result<Vec<Miss>> {
     let past = &subject.past;
     let earlier: Vec<_> = past
@@ -77,15 +76,10 @@ pub fn of_edit(subject: &Subject<'_, '_>, source: &Change) -> Result<Vec<Miss>> 
                 continue;
             }
 
-            let lag = match edit.stale_value(entries, &siblings, &words) {
-                Some(value) => edit.value_lag(value, entries, &companion.path)?,
-                None if !entries.words.iter().any(is_pin)
-                    && edit.is_listed_in(&companion.path, slot, &siblings, &words) =>
-                {
-                    name_lag(&entries.words, false)
-                }
-                None => continue,
+            let Some(value) = edit.stale_value(entries, &siblings, &words) else {
+                continue;
             };
+            let lag = edit.value_lag(value, entries, &companion.path)?;
             if !edit.may_be_secret(entries) {
                 lags.push((slot, &companion.path, lag));
             }
@@ -149,7 +143,7 @@ pub fn of_new_files(
             misses.push(Miss {
                 companion: companion.path,
                 source: added[0].clone(),
-                lag: name_lag(&names, true),
+                lag: name_lag(&names),
                 record,
             });
         }
@@ -206,22 +200,6 @@ impl SourceEdit<'_, '_, '_> {
         })
     }
 
-    /// Returns whether `companion` lists what this file has in `slot`.
-    fn is_listed_in(
-        &self,
-        companion: &RepoPath,
-        slot: &Slot,
-        siblings: &[Word],
-        words: &Vocabulary,
-    ) -> bool {
-        // A page has many lists of words, and no other file follows them all.
-        let is_prose = conventions::is_markdown(self.path);
-        let is_comment = slot.lead.trim_start().starts_with(['#', '/', '*']);
-
-        let nearest = &siblings[..siblings.len().min(NEAREST_SIBLINGS)];
-        !is_prose && !is_comment && can_be_list(companion) && has_most(words, nearest)
-    }
-
     /// Returns whether the line of `entries` may hold a secret, of which a word must not be quoted.
     fn may_be_secret(&self, entries: &Entries) -> bool {
         let line = self.new.lines().nth(entries.line - 1).unwrap_or_default();
@@ -257,11 +235,11 @@ fn has_most(words: &Vocabulary, siblings: &[Word]) -> bool {
     listed >= MIN_SIBLINGS && listed * 100 >= siblings.len() * MIN_LISTED_PERCENT
 }
 
-fn name_lag(words: &[Word], are_files: bool) -> Lag {
+fn name_lag(words: &[Word]) -> Lag {
     let mut names: Vec<String> = words.iter().map(|word| word.text.clone()).collect();
     names.sort_unstable();
     names.dedup();
-    Lag::Names { names, are_files }
+    Lag::Names(names)
 }
 
 /// Returns the names of those of `paths` that match `pattern`.

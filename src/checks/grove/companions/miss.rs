@@ -22,8 +22,8 @@ pub struct Miss {
 
 /// A `Lag` says how a companion is behind its source.
 pub enum Lag {
-    /// It lacks these names, which the change adds to the source or as files beside it.
-    Names { names: Vec<String>, are_files: bool },
+    /// It lacks these names, of the files that the change adds beside the source.
+    Names(Vec<String>),
     /// It still has, on this line, a value that the change replaces in the source.
     Value {
         old: String,
@@ -74,12 +74,12 @@ impl Lag {
     /// Returns what is wrong with a companion of `source`.
     fn statement(&self, source: &RepoPath) -> String {
         match self {
-            Self::Names { names, are_files } => {
+            Self::Names(names) => {
                 let names: Vec<String> = names.iter().map(|name| format!("`{name}`")).collect();
-                let place = match (are_files, names.len()) {
-                    (false, _) => "to",
-                    (true, 1) => "as",
-                    (true, _) => "as files such as",
+                let place = if names.len() == 1 {
+                    "as"
+                } else {
+                    "as files such as"
                 };
                 let names = join_with_and(&names);
                 format!("it lacks {names}, which this change adds {place} {source}")
@@ -93,7 +93,7 @@ impl Lag {
 
     fn evidence(&self, record: &Record) -> String {
         match self {
-            Self::Names { .. } => {
+            Self::Names(_) => {
                 format!("it got the new name in {}", record.describe("such changes"))
             }
             Self::Value { .. } => format!(
@@ -106,7 +106,7 @@ impl Lag {
 
     fn help(&self) -> &'static str {
         match self {
-            Self::Names { .. } => "add what is missing, unless it is left out on purpose",
+            Self::Names(_) => "add what is missing, unless it is left out on purpose",
             Self::Value { .. } => "give both the same value",
             Self::Unknown => "see whether it needs to follow",
         }
@@ -115,7 +115,7 @@ impl Lag {
     fn line(&self) -> Option<usize> {
         match self {
             Self::Value { line, .. } => *line,
-            Self::Names { .. } | Self::Unknown => None,
+            Self::Names(_) | Self::Unknown => None,
         }
     }
 }

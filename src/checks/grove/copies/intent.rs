@@ -57,6 +57,12 @@ pub fn is_working_code(path: &RepoPath) -> bool {
         && !conventions::words(&path.name()).any(|word| word == "test" || word == "spec")
 }
 
+/// Returns whether `path` is among scripts, each of which carries the small helpers that it needs.
+pub fn is_standalone_script(path: &RepoPath) -> bool {
+    let folder = path.parent().lower_name();
+    conventions::WORDS.forestry.script_folders.has(&folder)
+}
+
 /// `Layout` tells from the places of two files whether they are meant to be alike.
 pub struct Layout<'a, 'r> {
     tree: &'a Tree<'r>,

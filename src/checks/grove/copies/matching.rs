@@ -95,6 +95,8 @@ pub struct Block {
     pub length: usize,
     /// This says whether the added code holds a whole function.
     pub is_function: bool,
+    /// This says whether it would count even if it were not a function.
+    pub is_large: bool,
 }
 
 impl Block {
@@ -179,6 +181,7 @@ impl Chain {
             matching,
             length,
             is_function,
+            is_large,
         })
     }
 

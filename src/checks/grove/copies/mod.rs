@@ -201,7 +201,9 @@ impl<'a, 'r> OlderCode<'a, 'r> {
             };
 
             let original = &file.path;
-            let is_meant = (original == path && block.is_beside_original())
+            let is_small_helper = !block.is_large && intent::is_standalone_script(path);
+            let is_meant = is_small_helper
+                || (original == path && block.is_beside_original())
                 || layout.are_alike_by_design(path, original)?
                 || self.is_excused(path, block.new)?
                 || self.is_excused(original, block.old)?;

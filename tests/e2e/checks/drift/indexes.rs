@@ -92,3 +92,22 @@ fn an_index_need_not_name_the_skills_of_another_collection() {
     repo.skill("skills/eta");
     drift(&repo, "").says("eta").lacks("omega");
 }
+
+#[test]
+fn a_list_is_a_selection_if_its_page_has_a_fuller_one() {
+    let repo = repo_with_six_skills();
+    let more = ["eta", "theta", "iota"];
+    for name in more {
+        repo.skill(&format!("skills/{name}"));
+    }
+    let some = format!("## Skills\n\n{}", table_of(&SKILLS));
+    let all = format!(
+        "## All skills\n\n{}",
+        table_of(&[&SKILLS[..], &more].concat())
+    );
+    repo.write("README.md", format!("# Kit\n\n{all}\n{some}"));
+    repo.write("docs/list.md", format!("# Kit\n\n{some}"));
+    repo.settle();
+
+    drift(&repo, "--all").finds(&["warning drift/index docs/list.md:7"]);
+}
