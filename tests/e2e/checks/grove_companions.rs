@@ -22,6 +22,7 @@ fn append(repo: &Repo, path: &str, line: &str) {
 #[test]
 fn a_merged_branch_is_one_change_and_a_habit_can_end() {
     let repo = project();
+    repo.commit(".env.example", "", "docs: start a list");
     for name in SETTINGS {
         repo.run(&format!("git switch -qc {name}"));
         repo.write(&format!("settings/{name}.py"), "");
