@@ -59,8 +59,11 @@ pub enum LinkKind {
 }
 
 impl LinkKind {
-    /// Returns whether such a link may be chance, so that it cannot be said to refer to its target.
+    /// Returns whether such a link does not name its target, or may name it only by chance.
     pub fn is_vague(self) -> bool {
-        matches!(self, Self::Computed | Self::Folder | Self::Name)
+        matches!(
+            self,
+            Self::Shipped | Self::Computed | Self::Folder | Self::Name
+        )
     }
 }

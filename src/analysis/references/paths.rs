@@ -96,7 +96,8 @@ impl<'f> PathFinder<'f> {
             if run.len() > MAX_PATH_LENGTH || is_import(imports, start, run) {
                 continue;
             }
-            let is_known = self.files.knows_name(run) || run.contains('/');
+            // A word at the end of a sentence has lost its dot by now.
+            let is_known = run.contains('/') || (run.contains('.') && self.files.knows_name(run));
             if !is_known && !is_compiled(run) {
                 continue;
             }

@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::graph::{DeadFiles, UsageGraph};
 use super::hold::Hold;
 use super::names::is_emblem;
+use super::packages::is_shipped;
 use super::reach::{Reach, Way};
 use crate::analysis::file_role::FileRole;
 use crate::analysis::file_set::FileId;
@@ -127,6 +128,9 @@ pub(super) fn describe_doubt(usage: &UsageGraph<'_>, reach: &Reach, id: FileId) 
         FileRole::Page => "someone may read it".to_owned(),
         FileRole::Asset if is_emblem(usage.path(id)) => "another site may show it".to_owned(),
         FileRole::Asset => "it may be too new to be used yet".to_owned(),
+        FileRole::Module if is_shipped(usage, id) => {
+            "its library ships it, so another project may import it".to_owned()
+        }
         FileRole::Module => "it knows no entry point for this package".to_owned(),
         _ => "it does not know what loads this kind of file".to_owned(),
     };

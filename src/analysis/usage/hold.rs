@@ -21,6 +21,9 @@ const TABLE_EXTENSIONS: [&str; 9] = [
     "csv", "tsv", "jsonl", "log", "patch", "diff", "xlf", "po", "pot",
 ];
 
+/// A module with one of these is kept for the imports of earlier users.
+const SHIM_WORDS: [&str; 4] = ["deprecat", "backward", "__getattr__", "import *"];
+
 /// A `Hold` says how surely a link puts its target to use, if its source is in use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Hold {
@@ -122,6 +125,7 @@ impl<'a> Holder<'a> {
             // A leftover lies among other files by accident, so only its own path keeps it.
             LinkKind::Path if matches!(target, FileRole::Leftover(_)) => self.hold_leftover(link),
             _ if matches!(target, FileRole::Leftover(_)) => None,
+            LinkKind::Shipped if self.is_shipped_unannounced(link.to)? => None,
             LinkKind::Pattern | LinkKind::Shipped => Some(Hold::Firm),
             LinkKind::Computed => Some(Hold::Loose),
             _ if self.voice == Voice::Record && target.is_code() => None,
@@ -138,6 +142,18 @@ impl<'a> Holder<'a> {
             LinkKind::Folder | LinkKind::Name | LinkKind::Comment => Some(Hold::Loose),
         };
         Ok(hold)
+    }
+
+    /// Python ships every module, so one that no code, test or page names may not be meant for use.
+    fn is_shipped_unannounced(&self, id: FileId) -> Result<bool> {
+        let files = &self.references.files;
+        let mut links = self.references.links_to(id).iter();
+        if files.path(id).lower_extension() != "py" || links.any(|link| !link.kind.is_vague()) {
+            return Ok(false);
+        }
+
+        let text = files.text(id)?.unwrap_or_default().to_ascii_lowercase();
+        Ok(!SHIM_WORDS.iter().any(|word| text.contains(word)))
     }
 
     /// A linter's settings name a module or a folder mostly in order to exempt it.

@@ -7,6 +7,7 @@ use crate::analysis::file_role::FileRole;
 use crate::analysis::file_set::FileId;
 use crate::analysis::frameworks::MANIFESTS;
 use crate::analysis::language::Language;
+use crate::analysis::link::LinkKind;
 use crate::fs::path::RepoPath;
 
 /// If this many modules are not reached, and they are most of a package, an entry point is missing.
@@ -20,7 +21,7 @@ struct Package {
     unreached: Vec<FileId>,
 }
 
-/// Returns the unreached modules of each package in which little or nothing is reached.
+/// Returns the unreached modules of libraries, and of each package in which little is reached.
 ///
 /// Such a package is more often started in a way that steward does not know than dead.
 pub fn modules_without_entry(
@@ -62,6 +63,20 @@ pub fn modules_without_entry(
         package.in_use == 0 || (unreached >= MANY_MODULES && unreached > package.in_use)
     });
     let mut modules: Vec<FileId> = lacking.flat_map(|package| package.unreached).collect();
+
+    // A library's entry points are in other repositories.
+    modules.extend(
+        files
+            .ids()
+            .filter(|&id| !is_reached(id) && is_shipped(usage, id)),
+    );
     modules.sort_unstable();
+    modules.dedup();
     modules
+}
+
+/// Returns whether a library ships the file `id` for others to import.
+pub fn is_shipped(usage: &UsageGraph<'_>, id: FileId) -> bool {
+    let mut links = usage.references.links_to(id).iter();
+    links.any(|link| link.kind == LinkKind::Shipped)
 }

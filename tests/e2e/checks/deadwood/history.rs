@@ -94,3 +94,21 @@ fn whether_a_removed_reference_counts_depends_on_the_file_that_held_it() {
         "SUSPECT ops/from_code.sh",
     ]);
 }
+
+#[test]
+fn a_librarys_unnamed_module_is_suspect_only_if_it_lost_an_import_and_is_no_shim() {
+    let manifest = "[build-system]\nrequires = []\n[project]\nname = 'kit'\n";
+    let repo = Repo::with_files(&[
+        ("pyproject.toml", manifest),
+        ("kit/__init__.py", "import kit.inner\nimport kit.moved\n"),
+        ("kit/inner.py", ""),
+        ("kit/moved.py", "# Deprecated: use kit.extras.\n"),
+        ("kit/spare.py", ""),
+    ]);
+
+    repo.commit("kit/__init__.py", "", "refactor: drop");
+
+    scan(&repo)
+        .flags(&["SUSPECT kit/inner.py"])
+        .explains("UNKNOWN file kit/spare.py", "its library ships it");
+}
