@@ -14,6 +14,19 @@ const COMMENT_STARTS: [&str; 6] = ["//", "/*", "* ", "# ", "<!--", "-- "];
 /// One of these starts a comment after some code.
 const TRAILING_COMMENT_STARTS: [&str; 2] = [" // ", "  # "];
 
+/// Python has one of these if it can load or run the modules of a folder.
+const PYTHON_LOADING: [&str; 9] = [
+    "importlib",
+    "__import__",
+    "runpy",
+    "pkgutil",
+    "exec(",
+    "import subprocess",
+    "glob(",
+    "iterdir",
+    "listdir",
+];
+
 const QUOTES: [char; 3] = ['"', '\'', '`'];
 
 /// A `Referrer` is a file whose text is being searched for references.
@@ -25,6 +38,8 @@ pub struct Referrer<'t> {
     pub text: &'t str,
     pub is_page: bool,
     pub is_source: bool,
+    /// This is false for Python that neither lists a folder nor runs code by its path.
+    pub may_load_modules: bool,
 }
 
 impl<'t> Referrer<'t> {
@@ -36,6 +51,8 @@ impl<'t> Referrer<'t> {
             text,
             is_page: language::is_page(path),
             is_source: language::is_source(path),
+            may_load_modules: path.lower_extension() != "py"
+                || PYTHON_LOADING.iter().any(|word| text.contains(word)),
         }
     }
 

@@ -268,6 +268,7 @@ mod tests {
 
         assert_eq!(link("a.py", "log('jobs')", "jobs/b.py"), None);
         assert_eq!(link("a.py", "join(home, 'jobs')", "jobs/b.py"), None);
+        assert_eq!(link("a.py", "join(__file__, 'jobs')", "jobs/b.py"), None);
         assert_eq!(link("a.py", "listdir('jobs')", "jobs/b.py"), Some(Folder));
         assert_eq!(link("a.yml", "run: jobs/*.py", "jobs/b.py"), Some(Folder));
     }

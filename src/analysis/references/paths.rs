@@ -244,7 +244,7 @@ impl<'f> PathFinder<'f> {
 
         let after = &from.text[start + run.len()..];
         let is_loader = if from.is_source {
-            line_has(from, start, &LOADER_WORK)
+            from.may_load_modules && line_has(from, start, &LOADER_WORK)
         } else {
             after.starts_with("*.")
         };

@@ -132,13 +132,7 @@ impl<'a> Holder<'a> {
             _ if target == FileRole::Module => self.hold_module(link)?,
             LinkKind::Path => Some(Hold::Firm),
             LinkKind::Folder if self.is_linters_settings(link.from) => None,
-            // A page that describes a folder shows none of its pictures, but a skill may use them.
-            LinkKind::Folder
-                if self.is_plain_page()
-                    && language::is_asset(self.references.files.path(link.to)) =>
-            {
-                None
-            }
+            LinkKind::Folder if self.only_describes_asset(link) => None,
             LinkKind::Folder | LinkKind::Name | LinkKind::Comment => Some(Hold::Loose),
         };
         Ok(hold)
@@ -162,8 +156,14 @@ impl<'a> Holder<'a> {
         self.role.is_loaded() && WORDS.forestry.linters.is_in(&name)
     }
 
-    fn is_plain_page(&self) -> bool {
-        self.voice != Voice::Code && self.role != FileRole::Start(Start::Host)
+    /// A page that describes a folder shows none of its pictures, but a skill may use its own.
+    fn only_describes_asset(&self, link: Link) -> bool {
+        let files = &self.references.files;
+        let (folder, asset) = (files.path(link.from).parent(), files.path(link.to));
+
+        let is_for_agents = self.role == FileRole::Start(Start::Host);
+        let is_own = is_for_agents && !folder.is_root() && asset.is_below(&folder);
+        self.voice != Voice::Code && language::is_asset(asset) && !is_own
     }
 
     /// Code that names a report or a cache writes it far more often than it reads it.

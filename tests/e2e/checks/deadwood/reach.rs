@@ -237,6 +237,18 @@ fn a_served_picture_is_suspect_only_among_pictures_that_are_named() {
 }
 
 #[test]
+fn only_a_skill_keeps_pictures_by_naming_their_folder() {
+    let repo = Repo::with_files(&[("AGENTS.md", "Posters go in `art/posters/`.\n")]);
+    let skill = "---\nname: draw\ndescription: Draws.\n---\nPick a frame from `frames/`.\n";
+    repo.write("skills/draw/SKILL.md", skill);
+    repo.write_empty(&["art/posters/spring.png", "skills/draw/frames/oak.png"]);
+    repo.commit_all("feat: pictures");
+    age(&repo, 30);
+
+    scan(&repo).flags(&["SUSPECT art/posters/spring.png"]);
+}
+
+#[test]
 fn the_records_outrank_a_guess() {
     let repo = Repo::with_files(&[
         ("README.md", "Run ops/sync.sh or ops/seed.sh."),
