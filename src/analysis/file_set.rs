@@ -159,16 +159,8 @@ impl<'r> FileSet<'r> {
 
     /// Returns the file called `name` that is beside `id`, or else in the nearest folder above it.
     pub fn nearest(&self, id: FileId, name: &str) -> Option<FileId> {
-        let mut folder = self.path(id).parent();
-        loop {
-            if let Some(found) = self.find(&folder.join(name.as_bytes())) {
-                return Some(found);
-            }
-            if folder.is_root() {
-                return None;
-            }
-            folder = folder.parent();
-        }
+        let mut folders = self.path(id).parent().ancestors();
+        folders.find_map(|folder| self.find(&folder.join(name.as_bytes())))
     }
 }
 

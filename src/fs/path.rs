@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
-use std::{env, fmt, fs};
+use std::{env, fmt, fs, iter};
 
 use bstr::ByteSlice;
 
@@ -61,6 +61,13 @@ impl RepoPath {
     /// Returns the folder that holds this path. The root is its own parent.
     pub fn parent(&self) -> Self {
         Self::new(self.folders().last().unwrap_or_default())
+    }
+
+    /// Yields this path and each folder above it, the root last.
+    pub fn ancestors(&self) -> impl Iterator<Item = Self> + use<> {
+        iter::successors(Some(self.clone()), |path| {
+            (!path.is_root()).then(|| path.parent())
+        })
     }
 
     /// Yields the names between the slashes, outermost first.

@@ -1,9 +1,8 @@
 //! Resolves one line of an old version of a file, which is too costly to parse whole.
 
-use super::lookup::{Found, Lookup};
-use super::paths::without_extension;
+use super::lookup::{Found, Lookup, without_extension};
 use crate::analysis::file_set::{FileId, FileSet};
-use crate::analysis::language::{self, Language};
+use crate::analysis::language::Language;
 use crate::fs::path::RepoPath;
 use crate::text::is_path_byte;
 
@@ -28,13 +27,10 @@ pub struct LineResolver<'f> {
 impl<'f> LineResolver<'f> {
     /// Indexes the paths of `set`.
     pub fn new(set: &'f FileSet<'f>) -> Self {
-        let sources = set.ids().filter(|&id| language::is_source(set.path(id)));
         Self {
             set,
-            files: set.ids().map(|id| (set.path(id).clone(), id)).collect(),
-            modules: sources
-                .map(|id| (without_extension(set.path(id)), id))
-                .collect(),
+            files: Lookup::of_files(set),
+            modules: Lookup::of_modules(set),
         }
     }
 

@@ -2,6 +2,8 @@
 
 use foldhash::HashMap;
 
+use crate::analysis::file_set::{FileId, FileSet};
+use crate::analysis::language;
 use crate::fs::path::RepoPath;
 
 /// If more things than this fit a path by its end, the path tells nothing.
@@ -40,6 +42,20 @@ impl<T: Copy> FromIterator<(RepoPath, T)> for Lookup<T> {
     }
 }
 
+impl Lookup<FileId> {
+    /// Holds every file of `set` by its path.
+    pub fn of_files(set: &FileSet<'_>) -> Self {
+        set.ids().map(|id| (set.path(id).clone(), id)).collect()
+    }
+
+    /// Holds the source files of `set` by the paths by which they are imported.
+    pub fn of_modules(set: &FileSet<'_>) -> Self {
+        let sources = set.ids().filter(|&id| language::is_source(set.path(id)));
+        let modules = sources.map(|id| (without_extension(set.path(id)), id));
+        modules.collect()
+    }
+}
+
 impl<T: Copy> Lookup<T> {
     /// Returns whether anything has the name with which `written` ends.
     pub fn knows_name(&self, written: &str) -> bool {
@@ -74,23 +90,22 @@ impl<T: Copy> Lookup<T> {
 
     /// Returns what `written` leads to from the nearest folder above `from` where it leads anywhere.
     pub fn find_near(&self, from: &RepoPath, written: &str) -> Option<&[T]> {
-        let mut folder = from.parent();
-        loop {
-            let path = folder.join(written.as_bytes()).normalised();
-            if let Some(found) = path.and_then(|path| self.by_path.get(&path)) {
-                return Some(found);
-            }
-            if folder.is_root() {
-                return None;
-            }
-            folder = folder.parent();
-        }
+        from.parent().ancestors().find_map(|folder| {
+            let path = folder.join(written.as_bytes()).normalised()?;
+            self.by_path.get(&path).map(Vec::as_slice)
+        })
     }
 }
 
 /// Returns what follows the last slash of `written`.
 pub fn last_name(written: &str) -> &str {
     written.rsplit('/').next().unwrap_or_default()
+}
+
+/// Returns the path by which the source file at `path` is imported.
+pub fn without_extension(path: &RepoPath) -> RepoPath {
+    let text = path.text();
+    RepoPath::new(text.rsplit_once('.').map_or(&*text, |(stem, _)| stem))
 }
 
 fn without_leading_dots(mut written: &str) -> &str {

@@ -7,7 +7,6 @@ use super::lookup::{Found, Lookup, last_name};
 use crate::analysis::file_set::{FileId, FileSet};
 use crate::analysis::language;
 use crate::analysis::link::{Link, LinkKind};
-use crate::fs::path::RepoPath;
 use crate::text::path_like_words;
 
 /// A run of path characters that is this long is data, not a name.
@@ -76,13 +75,10 @@ pub struct PathFinder<'f> {
 impl<'f> PathFinder<'f> {
     /// Indexes the paths of `set`.
     pub fn new(set: &'f FileSet<'f>) -> Self {
-        let sources = set.ids().filter(|&id| language::is_source(set.path(id)));
-        let modules = sources.map(|id| (without_extension(set.path(id)), id));
-
         Self {
             set,
-            files: set.ids().map(|id| (set.path(id).clone(), id)).collect(),
-            modules: modules.collect(),
+            files: Lookup::of_files(set),
+            modules: Lookup::of_modules(set),
             folders: set.folders().iter().cloned().zip(0..).collect(),
         }
     }
@@ -319,10 +315,4 @@ fn last_two_names(run: &str) -> &str {
     let folders = &run[..run.len() - last_name(run).len()];
     let parent_start = folders.trim_end_matches('/').rfind('/');
     &run[parent_start.map_or(0, |slash| slash + 1)..]
-}
-
-/// Returns the path by which the source file at `path` is imported.
-pub fn without_extension(path: &RepoPath) -> RepoPath {
-    let text = path.text();
-    RepoPath::new(text.rsplit_once('.').map_or(&*text, |(stem, _)| stem))
 }

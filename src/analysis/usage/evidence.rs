@@ -89,7 +89,7 @@ pub(super) fn describe_chain(usage: &UsageGraph<'_>, reach: &Reach, id: FileId) 
         return format!("it is the README of a folder in which {file} is in use");
     }
 
-    let mut chain: Vec<FileId> = way_back(reach, id).take(MAX_CHAIN_STEPS + 2).collect();
+    let mut chain: Vec<FileId> = reach.way_back(id).take(MAX_CHAIN_STEPS + 2).collect();
     if chain.len() == 1 {
         return describe_start(usage, id);
     }
@@ -145,7 +145,7 @@ pub fn explain_chain(usage: &UsageGraph<'_>, id: FileId) -> Result<Vec<String>> 
     let reach = Reach::trace(usage, &DeadFiles::default());
     let mut lines = Vec::new();
 
-    for step in way_back(&reach, id) {
+    for step in reach.way_back(id) {
         let path = usage.path(step);
         match reach.way_to(step) {
             Some((Way::Link(link), Hold::Firm)) => {
@@ -160,11 +160,6 @@ pub fn explain_chain(usage: &UsageGraph<'_>, id: FileId) -> Result<Vec<String>> 
     }
     lines.reverse();
     Ok(lines)
-}
-
-/// Yields the file `id`, and then each file before it on its way, as far as the start.
-fn way_back(reach: &Reach, id: FileId) -> impl Iterator<Item = FileId> {
-    std::iter::successors(Some(id), |&id| reach.previous(id))
 }
 
 fn describe_start(usage: &UsageGraph<'_>, id: FileId) -> String {

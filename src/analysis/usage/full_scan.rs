@@ -1,7 +1,7 @@
 //! Classes every file of a tree.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
-use std::iter;
 
 use anyhow::Result;
 use foldhash::HashMap;
@@ -40,7 +40,7 @@ pub fn full_scan(
 
     // What the author has set aside keeps nothing in use, unless it is still reached itself.
     let recorded = recorded_files(usage.files(), set_aside);
-    let reach_with_all = Reach::trace(usage, &DeadFiles::default());
+    let reach_with_all = LazyCell::new(|| Reach::trace(usage, &DeadFiles::default()));
     let dead = recorded.keys().copied();
     let dead = dead.filter(|&id| !is_imported(usage, &reach_with_all, id));
 
@@ -107,7 +107,7 @@ fn recorded_files<'s>(
 
 /// Returns whether code or settings that are in use lead to the file `id`. A page does not count.
 fn is_imported(usage: &UsageGraph<'_>, reach: &Reach, id: FileId) -> bool {
-    let mut way_back = iter::successors(Some(id), |&id| reach.previous(id));
+    let mut way_back = reach.way_back(id);
     reach.previous(id).is_some() && way_back.all(|step| !language::is_page(usage.path(step)))
 }
 

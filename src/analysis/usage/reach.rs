@@ -1,6 +1,7 @@
 //! Follows the links from what runs or ships, and keeps the way by which each file is reached.
 
 use std::collections::VecDeque;
+use std::iter;
 
 use foldhash::{HashMap, HashSet};
 
@@ -70,6 +71,11 @@ impl Reach {
     /// Returns whether the module `id` is in a package whose entry point steward seems not to know.
     pub fn lacks_entry(&self, id: FileId) -> bool {
         self.without_entry.contains(&id)
+    }
+
+    /// Yields the file `id`, and then each file before it on its way, as far as the start.
+    pub fn way_back(&self, id: FileId) -> impl Iterator<Item = FileId> {
+        iter::successors(Some(id), |&id| self.previous(id))
     }
 
     /// Returns the file before `id` on the way to it, if it is surely in use and is no start.

@@ -83,14 +83,8 @@ impl<'a, 'r> Tracer<'a, 'r> {
     }
 
     fn removed_component_at(&self, path: &RepoPath) -> Option<InventoryKind> {
-        let mut path = path.clone();
-        while !path.is_root() {
-            if let Some(&kind) = self.removed_extents.get(&path) {
-                return Some(kind);
-            }
-            path = path.parent();
-        }
-        None
+        let mut below_root = path.ancestors().take_while(|step| !step.is_root());
+        below_root.find_map(|step| self.removed_extents.get(&step).copied())
     }
 
     fn trace_path(&self, path: &RepoPath) -> Result<Option<Deed>> {

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::listed_modules::ListedModules;
-use super::paths::{folders_from, join, module_stem};
+use super::paths::{join, module_stem};
 use super::project::Project;
 use crate::analysis::file_set::{FileId, FileSet};
 use crate::fs::path::RepoPath;
@@ -88,7 +88,7 @@ impl<'a> Modules<'a> {
             return found;
         }
 
-        let through_link = folders_from(path).find_map(|folder| {
+        let through_link = path.ancestors().find_map(|folder| {
             let target = self.link_targets.get(&folder)?;
             moved(path, &folder, target)
         });
@@ -140,7 +140,7 @@ impl<'a> Modules<'a> {
     /// Returns where the source of `path` may be, if a build writes it. The likeliest comes first.
     pub fn source_paths(&self, path: &RepoPath) -> Vec<RepoPath> {
         let mut sources = Vec::new();
-        for output in folders_from(path) {
+        for output in path.ancestors() {
             let folders = self.project.sources_of(&output).iter();
             sources.extend(folders.filter_map(|folder| moved(path, &output, folder)));
         }

@@ -1,7 +1,5 @@
 //! Takes apart the paths and names of modules.
 
-use std::iter;
-
 use crate::fs::path::RepoPath;
 
 /// An import may leave out one of these extensions.
@@ -12,13 +10,6 @@ const MODULE_EXTENSIONS: [&str; 11] = [
 /// Returns where `relative` leads from `folder`, or `None` if that is outside the repository.
 pub fn join(folder: &RepoPath, relative: &str) -> Option<RepoPath> {
     folder.join(relative.as_bytes()).normalised()
-}
-
-/// Yields `folder` and each folder above it, up to the root.
-pub fn folders_from(folder: &RepoPath) -> impl Iterator<Item = RepoPath> + use<> {
-    iter::successors(Some(folder.clone()), |folder| {
-        (!folder.is_root()).then(|| folder.parent())
-    })
 }
 
 /// Returns `path` without its extension, if it is a module's. `a.d.ts` gives `a`.

@@ -4,7 +4,7 @@
 //! tree's manifests, and a built path by its source.
 
 use super::modules::{Modules, SOURCE_FOLDERS};
-use super::paths::{folders_from, is_relative, join, split_package_name};
+use super::paths::{is_relative, join, split_package_name};
 use super::project::{AliasTable, Package};
 use super::summary::{Alias, HOLE, without_unknown_start};
 use crate::analysis::file_set::FileId;
@@ -158,7 +158,7 @@ impl<'a> Resolver<'a> {
 
     /// Looks for a path whose start is not known, from this folder and from each above it.
     fn search_upwards<T>(&self, path: &str, look: &dyn Fn(&RepoPath) -> Vec<T>) -> Vec<T> {
-        first_found(folders_from(&self.folder), |folder| {
+        first_found(self.folder.ancestors(), |folder| {
             search_folders(&folder, &["", "public", "static"], path, look)
         })
     }

@@ -67,13 +67,6 @@ pub fn resolve(folder: &RepoPath, relative: &str) -> Option<RepoPath> {
     folder.join(relative.as_bytes()).normalised()
 }
 
-/// Yields `folder` and each folder above it, the root last.
-pub fn ancestors(folder: &RepoPath) -> impl Iterator<Item = RepoPath> + use<> {
-    std::iter::successors(Some(folder.clone()), |folder| {
-        (!folder.is_root()).then(|| folder.parent())
-    })
-}
-
 /// Returns whether `path` is `folder`, or is below it.
 pub fn is_within(path: &RepoPath, folder: &RepoPath) -> bool {
     path == folder || path.is_below(folder)

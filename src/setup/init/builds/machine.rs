@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 
 use super::candidate::{Candidate, Origin};
 use super::effects::Program;
-use super::files::{ancestors, resolve};
+use super::files::resolve;
 use super::recipes::RECIPES;
 use super::sources::Sources;
 use super::tasks::Provider;
@@ -62,7 +62,7 @@ impl Machine {
         }
 
         let is_in = |folder: &str| {
-            let mut folders = ancestors(dir).map(|it| files.on_disk(&it).join(folder));
+            let mut folders = dir.ancestors().map(|it| files.on_disk(&it).join(folder));
             folders.any(|folder| find_in(&folder, name).is_some())
         };
         let is_provided = match program.provider {
@@ -116,7 +116,8 @@ fn find_in(folder: &Path, name: &str) -> Option<PathBuf> {
 }
 
 fn has_above(sources: &Sources, dir: &RepoPath, name: &str) -> bool {
-    ancestors(dir).any(|folder| sources.files.on_disk(&folder).join(name).exists())
+    dir.ancestors()
+        .any(|folder| sources.files.on_disk(&folder).join(name).exists())
 }
 
 /// Returns whether the package around `dir` needs others, and nothing is installed for it.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use globset::{GlobBuilder, GlobMatcher};
 use serde_json::Value;
 
-use super::files::{Files, ancestors, resolve};
+use super::files::{Files, resolve};
 use crate::analysis::frontmatter::yaml_to_json;
 use crate::fs::path::RepoPath;
 use crate::parallel;
@@ -124,7 +124,7 @@ impl Packages {
 
     /// Returns the package whose scripts a package manager runs in `dir`.
     pub fn around(&self, dir: &RepoPath) -> Option<&Package> {
-        ancestors(dir).find_map(|folder| self.at(&folder))
+        dir.ancestors().find_map(|folder| self.at(&folder))
     }
 
     /// Returns the members of the workspace that `package` is, or is in.
@@ -151,7 +151,7 @@ impl Packages {
 
     /// Returns the package manager that the nearest manifest or lock file names.
     pub fn manager_of(&self, package: &Package, files: &Files) -> &'static str {
-        for folder in ancestors(&package.dir) {
+        for folder in package.dir.ancestors() {
             let declared = self.at(&folder).map(|it| &it.manifest["packageManager"]);
             let declared = declared.and_then(|it| it.as_str()?.split('@').next());
 
@@ -182,7 +182,7 @@ impl Packages {
         }
 
         for package in self.by_dir.values_mut() {
-            package.workspace = ancestors(&package.dir).skip(1).find(|root| {
+            package.workspace = package.dir.ancestors().skip(1).find(|root| {
                 let selection = workspaces.get(root);
                 selection.is_some_and(|it| it.matches(&[&package.dir.relative_to(root)]))
             });

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::candidate::{Candidate, Origin};
-use super::files::{Files, ancestors, is_within, resolve};
+use super::files::{Files, is_within, resolve};
 use super::projects::{Project, Projects};
 use super::sources::Sources;
 use crate::config::Globs;
@@ -45,7 +45,7 @@ pub fn of(
     let own = source_globs(sources, projects, project, candidate);
     let mut globs = own.unwrap_or_else(|| vec![glob_below(&project.dir, "**")]);
     for input in &inputs {
-        let is_covered = ancestors(input).skip(1).any(|it| inputs.contains(&it));
+        let is_covered = input.ancestors().skip(1).any(|it| inputs.contains(&it));
         if is_covered || *input == project.dir {
             continue;
         }
@@ -106,7 +106,7 @@ fn inputs(sources: &Sources, projects: &Projects, project: &Project) -> BTreeSet
     let package = sources.packages.at(&project.dir);
     let is_on_its_own = project.is_of("node") && package.is_some_and(|it| it.workspace.is_none());
     if !is_on_its_own {
-        for folder in ancestors(&project.dir) {
+        for folder in project.dir.ancestors() {
             let shared = project.family.shared.iter();
             let shared = shared.map(|name| folder.join(name.as_bytes()));
             inputs.extend(shared.filter(|file| sources.files.has(file)));

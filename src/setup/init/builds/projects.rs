@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::files::{Files, ancestors, is_within};
+use super::files::{Files, is_within};
 use super::recipes::{Family, RECIPES};
 use super::sources::Sources;
 use crate::fs::path::RepoPath;
@@ -97,7 +97,9 @@ impl Projects {
 
     /// Returns the positions of the projects of `family` that hold `dir`, the innermost first.
     pub fn around(&self, family: Option<&str>, dir: &RepoPath) -> Vec<usize> {
-        let positions = ancestors(dir).filter_map(|folder| self.by_dir.get(&folder));
+        let positions = dir
+            .ancestors()
+            .filter_map(|folder| self.by_dir.get(&folder));
         let is_wanted = |&it: &usize| family.is_none_or(|family| self.all[it].is_of(family));
         positions.flatten().copied().filter(is_wanted).collect()
     }

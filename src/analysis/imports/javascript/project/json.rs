@@ -1,7 +1,6 @@
 //! Reads the JSON of manifests, which may hold comments, and keeps the place of each string.
 
 use jsonc_parser::ast::{Object, Value};
-use jsonc_parser::{CollectOptions, ParseOptions};
 
 /// A `Written` is a string of a manifest.
 #[derive(Clone, Debug)]
@@ -23,16 +22,6 @@ impl Written {
             .replace(r"\\", "//")
             .replace('\\', " ");
         self
-    }
-}
-
-/// Returns the object that `text` holds, or `None` if it holds anything else.
-pub fn parse(text: &str) -> Option<Object<'_>> {
-    let parsed =
-        jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &ParseOptions::default());
-    match parsed.ok()?.value? {
-        Value::Object(object) => Some(object),
-        _ => None,
     }
 }
 

@@ -10,10 +10,11 @@ use foldhash::{HashMap, HashSet};
 pub use json::Written;
 pub use package::Package;
 
-use super::paths::{folders_from, join, split_package_name};
+use super::paths::{join, split_package_name};
 use super::summary::{Alias, HOLE};
 use crate::analysis::file_set::{FileId, FileSet};
 use crate::analysis::link::{Link, LinkKind};
+use crate::analysis::versions::parse_json;
 use crate::fs::path::RepoPath;
 use tsconfig::TsConfig;
 
@@ -87,7 +88,7 @@ impl Project {
         for &id in files.named("import_map.json") {
             let text = files.text(id)?.unwrap_or_default();
             let folder = files.path(id).parent();
-            for alias in json::parse(&text).iter().flat_map(package::import_map) {
+            for alias in parse_json(&text).iter().flat_map(package::import_map) {
                 project.add_alias(&folder, &folder, &alias);
             }
         }
@@ -110,13 +111,17 @@ impl Project {
 
     /// Returns the aliases that hold in `folder`, nearest first.
     pub fn aliases_in(&self, folder: &RepoPath) -> Vec<&AliasTable> {
-        let tables = folders_from(folder).filter_map(|folder| self.aliases.get(&folder));
+        let tables = folder
+            .ancestors()
+            .filter_map(|folder| self.aliases.get(&folder));
         tables.collect()
     }
 
     /// Returns the nearest folder at or above `folder` that has a manifest, or else the root.
     pub fn package_folder(&self, folder: &RepoPath) -> RepoPath {
-        let nearest = folders_from(folder).find(|folder| self.package_folders.contains(folder));
+        let nearest = folder
+            .ancestors()
+            .find(|folder| self.package_folders.contains(folder));
         nearest.unwrap_or_default()
     }
 

@@ -5,6 +5,7 @@ use jsonc_parser::ast::Object;
 use super::json::{self, Written};
 use crate::analysis::file_set::FileId;
 use crate::analysis::imports::javascript::summary::Alias;
+use crate::analysis::versions::parse_json;
 use crate::fs::path::RepoPath;
 
 /// These files describe a package.
@@ -75,7 +76,7 @@ pub struct Package {
 impl Package {
     /// Reads the manifest whose text is `text`.
     pub fn parse(manifest: FileId, folder: RepoPath, text: &str) -> Option<Self> {
-        let root = json::parse(text)?;
+        let root = parse_json(text)?;
         let strings = |keys: &[&str]| -> Vec<Written> {
             let found = keys.iter().flat_map(|key| json::strings_at(&root, key));
             found.collect()

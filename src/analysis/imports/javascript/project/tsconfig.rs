@@ -8,6 +8,7 @@ use super::json;
 use crate::analysis::file_set::{FileId, FileSet};
 use crate::analysis::imports::javascript::paths::join;
 use crate::analysis::imports::javascript::summary::{Alias, HOLE};
+use crate::analysis::versions::parse_json;
 use crate::fs::path::RepoPath;
 
 /// One configuration is read with at most this many that it extends.
@@ -52,7 +53,7 @@ impl TsConfig {
                 continue;
             }
             let text = files.text(next)?.unwrap_or_default();
-            let Some(root) = json::parse(&text) else {
+            let Some(root) = parse_json(&text) else {
                 continue;
             };
 
