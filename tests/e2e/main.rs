@@ -1,5 +1,4 @@
 //! Every test drives the real binary, in real repositories, through real `git` commands.
-#![cfg(unix)]
 
 mod analysis;
 mod checks;

@@ -1,6 +1,6 @@
 //! These tests cover `--help`, and the man pages and completions that are made from it.
 
-use crate::support::{Repo, project_path};
+use crate::support::{Repo, project_path, quoted};
 
 /// A `Help` is what one command prints for `--help`.
 #[derive(Debug)]
@@ -85,7 +85,7 @@ fn each_help_opens_with_the_description_that_its_parent_lists() {
 fn every_flag_has_help_a_man_page_completions_and_a_place_in_the_manual() {
     let repo = Repo::empty();
     let helps = Help::all(&repo, "steward", "-h");
-    let manual = repo.run(&format!("cat '{}'/*.md", project_path("docs").display()));
+    let manual = repo.run(&format!("cat {}/*.md", quoted(project_path("docs"))));
     let scripts = ["bash", "zsh", "fish", "powershell"]
         .map(|shell| repo.run(&format!("steward generate completions {shell}")));
 

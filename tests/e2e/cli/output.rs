@@ -101,11 +101,7 @@ fn a_closed_pipe_keeps_the_verdict() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
 
-    let output = repo
-        .command("steward check")
-        .stdout(writer)
-        .output()
-        .unwrap();
+    let output = repo.steward("check").stdout(writer).output().unwrap();
 
     assert_eq!(output.status.code(), Some(1));
     assert!(output.stderr.is_empty());

@@ -1,7 +1,7 @@
 //! These tests cover `extends` with a file of a submodule, which is read at its pinned commit.
 
 use crate::support::github::{MERGE_REF, MockGitHub};
-use crate::support::{CONVENTIONAL, Repo};
+use crate::support::{CONVENTIONAL, Repo, quoted};
 
 const SUBMODULE: &str = "git -c protocol.file.allow=always submodule -q";
 const NOT_FETCHED: &str = "lacks the commit at which the submodule policy is pinned";
@@ -17,7 +17,7 @@ fn share(repo: &Repo, base: &str) -> Repo {
 
     repo.run(&format!(
         "{SUBMODULE} add --name shared/org {} policy",
-        org.path.display()
+        quoted(&org.path)
     ));
     repo.write("steward.toml", "extends = ['policy/org.toml']\n");
     repo.settle();
@@ -138,7 +138,7 @@ fn a_submodule_of_a_submodule_is_read_once_the_next_step_is_taken() {
     repo.run("git init -q ../inner");
     let inner = repo.at("inner");
     inner.commit("base.toml", CONVENTIONAL, "feat: policy");
-    org.run(&format!("{SUBMODULE} add {} inner", inner.path.display()));
+    org.run(&format!("{SUBMODULE} add {} inner", quoted(&inner.path)));
     org.commit("org.toml", "extends = ['inner/base.toml']\n", "feat: nest");
     repo.run(&format!("{SUBMODULE} update --remote"));
     repo.commit_all("Bad subject");
@@ -205,7 +205,7 @@ fn a_pull_request_cannot_escape_the_targets_policy_by_removing_the_submodule() {
     github.check_out(MERGE_REF);
     github
         .runner
-        .run(&format!("git fetch -q {}", org.path.display()));
+        .run(&format!("git fetch -q {}", quoted(&org.path)));
     github.rerun_ci("").exits(1).says("commit/format");
 }
 

@@ -104,7 +104,7 @@ fn a_kill_at_any_command_leaves_the_old_state_or_the_new() {
 
     // This git kills steward once it has been called as often as the file `limit` says.
     let git = repo.run("command -v git");
-    repo.script(
+    repo.program(
         "../bin/git",
         &format!(
             "#!/bin/sh\necho >> ~/calls\n\

@@ -1,7 +1,5 @@
 //! These tests cover repositories that are damaged, that disguise their objects, or that git refuses.
 
-use std::os::unix::fs::MetadataExt;
-
 use super::project::{GITHUB, assert_blocks_only_a_secret, project};
 use crate::support::{Repo, tokens};
 
@@ -34,7 +32,10 @@ fn a_damaged_commit_tree_or_blob_is_never_a_pass() {
     for (object, damage) in [
         ("HEAD~1", "rm -f"),
         ("HEAD:app", "rm -f"),
-        ("HEAD~1:app/x", "truncate -s -8"),
+        (
+            "HEAD~1:app/x",
+            "head -c $(($(wc -c < ../intact) - 8)) ../intact >",
+        ),
     ] {
         let file = object_file(&repo, object);
         repo.run(&format!(
@@ -94,7 +95,7 @@ fn an_unknown_extension_is_refused_only_where_git_refuses_it() {
 #[test]
 fn another_users_repository_is_refused_until_it_is_marked_as_safe() {
     let repo = project();
-    if repo.path.metadata().unwrap().uid() != 0 {
+    if repo.run("id -u") != "0" {
         println!("only root can give a repository to another user");
         return;
     }

@@ -115,7 +115,8 @@ fn a_file_that_is_not_on_disk_still_counts_and_is_never_overwritten() {
     // Neither of these clones has `steward.toml` on disk, but its exception applies.
     clone_with(&project, "--bare").check("--history").exits(0);
     let clone = clone_with(&project, "--filter=blob:none --no-checkout");
-    clone.run("git sparse-checkout set --no-cone /app/ && git checkout -q");
+    // As an argument, git's shell on Windows would take such a pattern for a path and rewrite it.
+    clone.run("echo /app/ | git sparse-checkout set --no-cone --stdin && git checkout -q");
     assert_eq!(count_fetches_at_event(&clone, "SessionStart"), 0);
     clone.check("--history").exits(0);
 
@@ -127,7 +128,7 @@ fn a_file_that_is_not_on_disk_still_counts_and_is_never_overwritten() {
     }
     assert_eq!(clone.run("git status --porcelain"), "");
 
-    clone.run("git sparse-checkout add /forestry-state.json /docs/");
+    clone.run("printf '%s\\n' /forestry-state.json /docs/ | git sparse-checkout add --stdin");
     clone
         .sh("steward forest greenwood lib/used.py")
         .exits(1)

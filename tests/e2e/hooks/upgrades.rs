@@ -12,7 +12,7 @@ const EXPLAINS: &str = concat!(
 #[test]
 fn another_program_of_the_same_name_does_not_take_over() {
     let repo = Repo::new();
-    repo.script("../home/other/steward", "#!/bin/sh\necho steward 999.0.0\n");
+    repo.program("../home/other/steward", "#!/bin/sh\necho steward 999.0.0\n");
     repo.commit("client.py", tokens::github(), "feat: client");
 
     repo.sh("PATH=$HOME/other:$PATH git push")
@@ -33,7 +33,7 @@ fn a_hook_hands_over_to_a_newer_steward_on_path_but_not_to_an_older_one() {
              {EXPLAINS}\n\
              echo \"the other got $2 $3 $(cat)\"; exit 1\n"
         );
-        repo.script("../home/other/steward", &answer);
+        repo.program("../home/other/steward", &answer);
     };
 
     put_on_path("0.0.1");
@@ -54,7 +54,7 @@ fn a_policy_that_needs_a_newer_steward_finds_one_behind_an_unchanged_shim() {
     let push = "PATH=$HOME/shims:$PATH git push";
     let answer = "if [ $1 = --version ]; then cat $HOME/version; else echo upgraded; fi";
     let shim = format!("#!/bin/sh\n{EXPLAINS}\n{answer}\n");
-    repo.script("../home/shims/steward", &shim);
+    repo.program("../home/shims/steward", &shim);
     repo.commit(
         "steward.toml",
         "min-version = \"999.0\"\n",

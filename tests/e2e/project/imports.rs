@@ -8,7 +8,7 @@ use syn::visit::{self, Visit};
 use syn::{ItemMod, ItemUse, UseTree, Visibility};
 use walkdir::WalkDir;
 
-use crate::support::project_path;
+use crate::support::{project_path, slashed};
 
 /// An `ItemPath` names a module or an item from the crate's root, such as `["git", "Repo"]`.
 pub type ItemPath = Vec<String>;
@@ -27,7 +27,7 @@ pub fn sources() -> BTreeMap<ItemPath, String> {
     let mut sources = BTreeMap::new();
     for entry in WalkDir::new(&root) {
         let file = entry.unwrap().into_path();
-        let relative = file.strip_prefix(&root).unwrap().to_str().unwrap();
+        let relative = slashed(file.strip_prefix(&root).unwrap());
         let Some(name) = relative.strip_suffix(".rs") else {
             continue;
         };

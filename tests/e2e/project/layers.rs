@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 
 use super::imports::{self, Import};
-use crate::support::{Repo, project_file, project_path};
+use crate::support::{Repo, project_file, project_path, quoted};
 
 #[test]
 fn imports_point_down_the_documented_list() {
@@ -102,11 +102,8 @@ fn only_the_hosts_module_names_a_host() {
 fn the_project_keeps_its_own_rules() {
     let repo = Repo::empty();
     for part in [".claude/rules", "src", "tests", "rules", "docs"] {
-        let original = project_path(part);
-        repo.run(&format!(
-            "mkdir -p {part} && cp -R '{}/.' {part}",
-            original.display()
-        ));
+        let original = quoted(project_path(part));
+        repo.run(&format!("mkdir -p {part} && cp -R {original}/. {part}"));
     }
     repo.write("src/checks/stray.rs", "use gix::Repository;\n");
 

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::support::{BINARY, Output, Repo};
+use crate::support::{BINARY, Output, Repo, quoted, slashed};
 
 /// These releases have a folder of fixtures.
 pub const RELEASES: &[Release] = &[Release { version: "0.1.0" }];
@@ -33,9 +33,8 @@ impl Release {
 
     /// Runs `script` in `repo`, with the fixtures' folder in `$RELEASE`.
     pub fn sh(&self, repo: &Repo, script: &str) -> Output {
-        let folder = self.folder();
-        let quoted = shlex::try_quote(folder.to_str().unwrap()).unwrap();
-        repo.sh(&format!("export RELEASE={quoted}; {script}"))
+        let folder = quoted(self.folder());
+        repo.sh(&format!("export RELEASE={folder}; {script}"))
     }
 
     /// Builds one of the sample projects. It has no hooks.
@@ -57,7 +56,7 @@ impl Release {
                 continue;
             }
 
-            let stored_name = file.strip_prefix(&folder).unwrap().to_str().unwrap();
+            let stored_name = slashed(file.strip_prefix(&folder).unwrap());
             let path = stored_name.trim_end_matches(".stored").replace("dot-", ".");
             restore_file(repo, &path, fs::read(&file).unwrap());
             paths.push(path);
@@ -74,8 +73,7 @@ fn restore_file(repo: &Repo, path: &str, bytes: Vec<u8>) {
     };
 
     if path.starts_with(".git/hooks/") {
-        let quoted_binary = shlex::try_quote(BINARY).unwrap();
-        repo.script(path, &text.replace("@STEWARD@", &quoted_binary));
+        repo.script(path, &text.replace("@STEWARD@", &quoted(BINARY)));
     } else {
         repo.write(path, text.replace("@STEWARD@", BINARY));
     }

@@ -1,15 +1,17 @@
 //! These tests cover kills, a full disk, many writers at once, lost output, and links that lead out.
 
 use std::fs;
-use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::Stdio;
 
-use crate::support::{FileSnapshot, Output, Repo, tokens};
+use crate::checks::build::assert_background_process_ends;
+use crate::support::{FileSnapshot, Repo, tokens};
 
 const INSTALL: &str = "steward install --host claude,cursor";
 const ALLOW: &str = "steward allow 0123456789abcdef --reason harmless";
-const SIGKILL: i32 = 9;
+
+/// This is the exit code of a process that was killed. On Unix, a signal leaves none.
+const KILLED: Option<i32> = if cfg!(windows) { Some(1) } else { None };
 
 /// Makes a repository with files of the user's own, an empty folder and an empty JSON object.
 ///
@@ -50,11 +52,13 @@ fn assert_files(repo: &Repo, expected: &[FileSnapshot], when: &str) {
 }
 
 /// Runs `command` so that a write past 512 bytes fails, as it does on a full disk.
-fn run_on_full_disk(repo: &Repo, command: &str) -> Output {
+#[cfg(unix)]
+fn run_on_full_disk(repo: &Repo, command: &str) -> crate::support::Output {
     repo.sh(&format!("trap '' XFSZ; ulimit -f 1; exec {command}"))
 }
 
 /// Runs `command` so that its first write past 512 bytes kills it, and asserts that one did.
+#[cfg(unix)]
 #[track_caller]
 fn kill_in_a_write(repo: &Repo, command: &str) {
     let output = repo.sh(&format!(
@@ -67,7 +71,7 @@ fn kill_in_a_write(repo: &Repo, command: &str) {
 fn kill_after_change(repo: &Repo, command: &str, path: &Path) {
     let before = fs::read(path).ok();
     let mut steward = repo
-        .command(&format!("exec {command}"))
+        .steward(command.strip_prefix("steward ").unwrap())
         .stdout(Stdio::null())
         .spawn()
         .unwrap();
@@ -77,8 +81,7 @@ fn kill_after_change(repo: &Repo, command: &str, path: &Path) {
     steward.kill().unwrap();
 
     let status = steward.wait().unwrap();
-    let was_killed = status.signal() == Some(SIGKILL);
-    assert!(status.success() || was_killed, "{status}");
+    assert!(status.success() || status.code() == KILLED, "{status}");
 }
 
 /// Runs `command` twenty times at once, with `$n` from 10 to 29. Every run must succeed.
@@ -89,6 +92,7 @@ fn run_twenty_at_once(repo: &Repo, command: &str) {
 }
 
 #[test]
+#[cfg(unix)] // Windows has no limit on the size of a process's files.
 fn a_full_disk_or_a_kill_in_a_write_changes_no_file_and_a_rerun_leaves_no_draft() {
     let repo = used_repo();
     let long_condition = "later".repeat(200);
@@ -126,6 +130,7 @@ fn a_command_that_is_refused_still_removes_old_drafts() {
 }
 
 #[test]
+#[cfg(unix)] // Windows has no limit on the size of a process's files.
 fn a_kill_while_the_memory_is_created_leaves_nothing_behind() {
     let repo = used_repo();
     kill_in_a_write(&repo, "steward memory add one");
@@ -208,6 +213,7 @@ fn twenty_writers_at_once_lose_nothing() {
 }
 
 #[test]
+#[cfg(unix)] // Windows has no limit on the size of a process's files.
 fn a_report_that_cannot_be_written_is_not_a_pass() {
     let repo = used_repo();
     // This file is already past the limit, so nothing can be added to it.
@@ -234,7 +240,7 @@ fn a_command_finishes_its_work_when_its_reader_has_left() {
     drop(reader);
 
     let status = repo
-        .command(INSTALL)
+        .steward("install --host claude,cursor")
         .stderr(writer.try_clone().unwrap())
         .stdout(writer)
         .status()
@@ -247,13 +253,20 @@ fn a_command_finishes_its_work_when_its_reader_has_left() {
 #[test]
 fn a_build_does_not_outlive_a_steward_that_is_killed() {
     // The output fills its pipe, so the kill comes only once steward is reading.
-    let build = "exec 3> $HOME/held; seq 30000; kill -KILL $PPID; sleep 600";
+    let build = "seq 30000; sleep 600 & echo $! > $HOME/new && mv $HOME/new $HOME/pid; wait";
     let repo = Repo::with(&format!("[[build]]\nrun = \"{build}\"\n"));
     repo.commit("c.txt", "c\n", "feat: c");
+    let mut steward = repo
+        .steward("check")
+        .env("TMPDIR", repo.sandbox.join("home"))
+        .spawn()
+        .unwrap();
+    repo.run("until test -e $HOME/pid; do sleep 0.02; done");
 
-    // `cat` ends when no process holds the pipe open. A build that lived on would hang the test.
-    repo.sh("mkfifo ~/held; cat ~/held & TMPDIR=~ steward check; echo code $?; wait")
-        .says("code 137");
+    steward.kill().unwrap();
+    steward.wait().unwrap();
+
+    assert_background_process_ends(&repo);
 }
 
 #[test]

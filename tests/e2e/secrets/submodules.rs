@@ -1,14 +1,13 @@
 //! These tests cover the secrets in the commits of submodules that a push may send along.
 
-use crate::support::{Repo, tokens};
+use crate::support::{Repo, quoted, tokens};
 
 const GITHUB: &str = "secrets/github";
 const ON_DEMAND: &str = "--recurse-submodules=on-demand origin master";
 
 /// Gives `repo` a submodule at `folder` that has a remote of its own, and returns that submodule.
 fn add_submodule(repo: &Repo, folder: &str) -> Repo {
-    let remote = repo.sandbox.join(format!("{folder}.git"));
-    let remote = remote.display();
+    let remote = quoted(repo.sandbox.join(format!("{folder}.git")));
     repo.run(&format!(
         "git clone -q --bare \"$HOME/../origin.git\" {remote} &&
          git -c protocol.file.allow=always submodule add -q {remote} {folder}"

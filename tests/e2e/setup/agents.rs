@@ -64,8 +64,11 @@ fn every_host_gets_entries_a_block_and_the_skill_with_no_local_path() {
         let (target, _) = link.split_once(')').unwrap();
         assert!(repo.has(&format!(".agents/skills/using-steward/{target}")));
     }
-    repo.sh("git add -A && git grep -e /target/ -e \"$PWD\"")
-        .exits(1);
+    let sandbox = repo.sandbox.file_name().unwrap().display();
+    repo.sh(&format!(
+        r"git add -A && git grep -e '[/\]target[/\]' -e {sandbox}"
+    ))
+    .exits(1);
     repo.check("").finds(&[]);
     assert!(repo.at("home").snapshot() == home);
 }

@@ -2,14 +2,14 @@
 //!
 //! These tests need such a git on PATH under the name `new-git`. `.ci/run` provides it.
 
-use crate::support::{BINARY, Repo, tokens};
+use crate::support::{BINARY, Repo, quoted, tokens};
 
 const GITHUB_TOKEN: &str = "error secrets/github";
 
 /// Makes a repository without hooks, in which `git` is the new one.
 fn with_new_git() -> Repo {
     let repo = Repo::without_hooks();
-    repo.run("mkdir ../bin && ln -s \"$(command -v new-git)\" ../bin/git");
+    repo.alias("../bin/git", "new-git");
     repo
 }
 
@@ -83,7 +83,7 @@ fn a_git_that_runs_only_the_file_is_not_given_an_earlier_verdict() {
     // With the file out of the way, the verdict on this clean commit is left lying.
     repo.run("git -c core.hooksPath=/dev/null commit -q --allow-empty -m 'feat: clean'");
     assert!(repo.has(".git/steward/hook-runs/pre-commit"));
-    repo.run("rm ../bin/git");
+    repo.run("rm ../bin/git*");
     repo.rely_on_hook_files();
 
     repo.write("key.txt", tokens::github());
@@ -116,9 +116,15 @@ fn an_uninstall_restores_the_configuration_and_a_dry_run_shows_none_of_it() {
 fn a_binary_with_an_odd_path_runs_and_one_that_is_gone_blocks() {
     let repo = with_new_git();
     repo.run("git config --global core.hooksPath $HOME/hooks");
-    let folder = r#""$HOME/it's \" #1; \\n""#;
+    // Windows allows no quotation mark and no backslash in a name.
+    let folder = if cfg!(windows) {
+        r#""$HOME/it's #1; n""#
+    } else {
+        r#""$HOME/it's \" #1; \\n""#
+    };
+    let binary = quoted(BINARY);
     repo.sh(&format!(
-        "mkdir {folder} && cp {BINARY} {folder} && {folder}/steward install"
+        "mkdir {folder} && cp {binary} {folder} && {folder}/steward install"
     ))
     .exits(0)
     .lacks("warning");

@@ -32,7 +32,10 @@ impl GateAnswer {
 /// Returns the payload `name` from `tests/e2e/payloads`, as if it had been recorded in `repo`.
 pub fn payload(repo: &Repo, name: &str) -> Value {
     let recorded = project_file(&format!("tests/e2e/payloads/{name}.json"));
-    let moved = recorded.replace("/home/user/project", repo.path.to_str().unwrap());
+
+    // A Windows path has backslashes, which JSON escapes.
+    let folder = json!(repo.path).to_string();
+    let moved = recorded.replace("/home/user/project", folder.trim_matches('"'));
     serde_json::from_str(&moved).unwrap()
 }
 

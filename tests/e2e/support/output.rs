@@ -1,11 +1,15 @@
 //! This module captures what a command printed, with assertions that show all of it when they fail.
 
-use regex::Regex;
+use regex::{Captures, Regex};
 use serde_json::Value;
 
-/// These patterns match what differs from run to run. Each comes with its stand-in for snapshots.
-const VARYING_TEXT: [(&str, &str); 6] = [
-    (r"/[^\s`'\x22]*/\.tmp\w{6}", "[SANDBOX]"),
+use super::platform::slashed;
+
+/// This matches the path of a sandbox, and captures the rest of a path inside it.
+const SANDBOX_PATH: &str = r"(?:\b[A-Z]:)?[/\\][^\s`'\x22]*[/\\]\.tmp\w{6}([^\s`'\x22]*)";
+
+/// These patterns match what else differs from run to run. Each has its stand-in for snapshots.
+const VARYING_TEXT: [(&str, &str); 5] = [
     (r"\b([0-9a-f]{40}|[0-9a-f]{10})\b", "[COMMIT]"),
     (r"\b[0-9a-f]{16}\b", "[FINGERPRINT]"),
     (r"\b\d{4}-\d\d-\d\dT[\d:.]+Z?", "[TIME]"),
@@ -50,6 +54,10 @@ impl Output {
             "exit: {status}\n--- stdout\n{}--- stderr\n{}",
             self.stdout, self.stderr
         );
+
+        let sandbox_path = Regex::new(SANDBOX_PATH).unwrap();
+        let in_sandbox = |found: &Captures<'_>| format!("[SANDBOX]{}", slashed(&found[1]));
+        text = sandbox_path.replace_all(&text, in_sandbox).into_owned();
 
         for (pattern, placeholder) in VARYING_TEXT {
             let pattern = Regex::new(pattern).unwrap();

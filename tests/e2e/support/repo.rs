@@ -1,7 +1,6 @@
 //! This module makes repositories in a sandbox, which no outside configuration, identity or cache
 //! reaches.
 
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::rc::Rc;
@@ -13,9 +12,10 @@ use tempfile::TempDir;
 use walkdir::WalkDir;
 
 use super::output::Output;
+use super::platform::{self, quoted};
 use super::template::Template;
 
-/// This is the path of the binary under test.
+/// This is the path of the binary under test. In a shell command, write `quoted(BINARY)`.
 pub const BINARY: &str = env!("CARGO_BIN_EXE_steward");
 
 /// A hook that cannot start hangs a push to a local remote, so each command has a time limit.
@@ -27,13 +27,15 @@ pub const NO_HOOKS: &str = "-c core.hooksPath=/dev/null -c hook.steward-pre-comm
                             -c hook.steward-post-commit.enabled=false";
 
 /// This is the user's git configuration. Housekeeping is off, as it would start a process after
-/// each command, and nothing in a sandbox needs to reach the disk.
+/// each command, and nothing in a sandbox needs to reach the disk. Git for Windows makes links only
+/// if it is told to.
 const GIT_CONFIG: &str = "\
 [user]
 name = Tester
 email = tester@example.invalid
 [core]
 fsync = none
+symlinks = true
 [init]
 defaultBranch = master
 [maintenance]
@@ -120,8 +122,8 @@ impl Repo {
 
     /// Returns the top folder of a new sandbox that holds nothing.
     fn blank_sandbox() -> Self {
-        let owner = Rc::new(tempfile::tempdir().unwrap());
-        let sandbox = owner.path().canonicalize().unwrap();
+        let owner = Rc::new(tempfile::tempdir_in(platform::temporary_folder()).unwrap());
+        let sandbox = owner.path().to_owned();
         Self {
             path: sandbox.clone(),
             sandbox,
@@ -139,7 +141,8 @@ impl Repo {
     /// Returns another folder of the same sandbox.
     pub fn at(&self, folder: &str) -> Self {
         Self {
-            path: self.sandbox.join(folder),
+            // Collecting the components gives the path the system's own separator throughout.
+            path: self.sandbox.join(folder).components().collect(),
             sandbox: self.sandbox.clone(),
             owner: self.owner.clone(),
         }
@@ -161,7 +164,21 @@ impl Repo {
     /// Writes an executable file.
     pub fn script(&self, path: &str, content: &str) {
         self.write(path, content);
-        fs::set_permissions(self.path.join(path), fs::Permissions::from_mode(0o755)).unwrap();
+        platform::make_executable(&self.path.join(path));
+    }
+
+    /// Writes a script that steward can start as a program, with no shell between them.
+    pub fn program(&self, path: &str, content: &str) {
+        self.script(path, content);
+        platform::add_launcher(&self.path.join(path));
+    }
+
+    /// Makes `path` run the installed program `name`, whatever PATH is by then.
+    #[track_caller]
+    pub fn alias(&self, path: &str, name: &str) {
+        // A link will not do on Windows, where a program looks for its libraries beside itself.
+        let program = quoted(self.run(&format!("command -v {name}")));
+        self.program(path, &format!("#!/bin/sh\nexec {program} \"$@\"\n"));
     }
 
     /// Returns the text of a file.
@@ -214,22 +231,31 @@ impl Repo {
     /// Prepares a shell command that runs in this folder, with steward first on its PATH. The
     /// sandbox's `bin` comes next.
     pub fn command(&self, script: &str) -> Command {
-        let binary_folder = Path::new(BINARY).parent().unwrap();
-        let search_path = format!(
-            "{}:{}:{}",
-            binary_folder.display(),
-            self.sandbox.join("bin").display(),
-            env::var("PATH").unwrap()
-        );
+        self.confine(platform::shell(script))
+    }
 
-        let mut command = Command::new("/bin/sh");
+    /// Prepares to run steward with no shell around it, so that a test can kill the process itself.
+    /// The `arguments` are split at spaces.
+    pub fn steward(&self, arguments: &str) -> Command {
+        let mut command = Command::new(BINARY);
+        command.args(arguments.split(' ')).env_clear();
+        self.confine(command)
+    }
+
+    /// Gives `command`, which inherits no variable, this folder and the sandbox's environment.
+    fn confine(&self, mut command: Command) -> Command {
+        let binary_folder = Path::new(BINARY).parent().unwrap();
+        let mut search_path = vec![binary_folder.to_owned(), self.sandbox.join("bin")];
+        search_path.extend(platform::tool_folders());
+        search_path.extend(env::split_paths(&env::var_os("PATH").unwrap()));
+
+        let home = self.sandbox.join("home");
+        platform::add_system_variables(&mut command, &home);
         command
-            .args(["-c", script])
             .current_dir(&self.path)
             .stdin(Stdio::null())
-            .env_clear()
-            .env("PATH", search_path)
-            .env("HOME", self.sandbox.join("home"))
+            .env("PATH", env::join_paths(search_path).unwrap())
+            .env("HOME", home)
             .env("LC_ALL", "C")
             .env("GIT_CONFIG_NOSYSTEM", "1")
             .env("GIT_CEILING_DIRECTORIES", self.sandbox.parent().unwrap())
@@ -267,7 +293,7 @@ impl Repo {
         let mut files = Vec::new();
         for entry in WalkDir::new(&self.path) {
             let path = entry.unwrap().into_path();
-            let mode = path.symlink_metadata().unwrap().mode();
+            let mode = platform::mode_of(&path.symlink_metadata().unwrap());
             let content = match fs::read_link(&path) {
                 Ok(target) => target.into_os_string().into_encoded_bytes(),
                 Err(_) => fs::read(&path).unwrap_or_default(),

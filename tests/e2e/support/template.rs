@@ -55,12 +55,13 @@ impl Template {
             fs::create_dir(sandbox.join(folder)).unwrap();
         }
 
-        // Git's configuration names the remote by its full path.
-        let old_path = self.original.as_os_str().as_encoded_bytes();
-        let new_path = sandbox.as_os_str().as_encoded_bytes();
+        // Git's configuration names the remote by its full path, in git's own spelling. Only the
+        // last name of that path differs from one sandbox to the next.
+        let old_name = self.original.file_name().unwrap().as_encoded_bytes();
+        let new_name = sandbox.file_name().unwrap().as_encoded_bytes();
         for file in &self.files {
             let path = sandbox.join(&file.path);
-            fs::write(&path, file.content.replace(old_path, new_path)).unwrap();
+            fs::write(&path, file.content.replace(old_name, new_name)).unwrap();
             fs::set_permissions(&path, file.permissions.clone()).unwrap();
         }
     }

@@ -149,6 +149,7 @@ fn outputs_that_a_variable_or_a_setting_moves_elsewhere_are_the_checkouts_own() 
 }
 
 #[test]
+#[cfg(unix)] // On Windows, the cache is in no dot folder, and XDG_CACHE_HOME means nothing.
 fn the_path_has_no_dot_folder_unless_the_user_chose_one() {
     let repo = with_build("echo $PWD >> $HOME/../runs", "isolate = true");
     // The sandbox's own name starts with a dot.

@@ -4,7 +4,7 @@
 use std::process::Stdio;
 
 use super::{FAILED, commit_and_dirty, with_build};
-use crate::support::{Repo, tokens};
+use crate::support::{Repo, quoted, tokens};
 
 /// Returns the checksums of the user's files in the sandbox.
 fn users_files(repo: &Repo) -> String {
@@ -55,7 +55,7 @@ fn a_large_folder_cannot_lead_a_build_back_to_the_disk() {
     repo.write("generated/library", vec![0; 21 << 20]);
     repo.write(
         "generated/build.sh",
-        format!("grep -q good {}/state", repo.path.display()),
+        format!("grep -q good {}/state", quoted(&repo.path)),
     );
 
     repo.commit("state", "bad\n", "feat: break");
@@ -99,14 +99,18 @@ fn a_copy_of_a_private_file_is_the_owners_alone_and_goes_when_the_build_ends() {
     repo.write("../home/ready", "");
     repo.passes("");
     repo.sh(&format!("grep -r {secret} $HOME")).exits(1);
-    assert_eq!(repo.run("sort $HOME/modes"), "-rw-------\ndrwx------");
+
+    // Windows has no modes. There, a file takes its permissions from the user's folder.
+    if cfg!(unix) {
+        assert_eq!(repo.run("sort $HOME/modes"), "-rw-------\ndrwx------");
+    }
 }
 
 #[test]
 fn a_copy_of_a_private_file_goes_when_steward_is_killed() {
     let (repo, secret) = with_private_file("test -e .env && touch $HOME/began && sleep 600");
     let mut steward = repo
-        .command("exec steward check HEAD")
+        .steward("check HEAD")
         .stdout(Stdio::null())
         .spawn()
         .unwrap();

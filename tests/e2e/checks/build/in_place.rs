@@ -66,7 +66,7 @@ fn an_edit_during_the_build_cannot_make_it_fail_and_a_quiet_build_runs_once() {
         "git status && git describe --always --dirty",
     );
     repo.passes("origin topic");
-    assert_eq!(runs(&repo), [repo.path.display().to_string()]);
+    assert_eq!(runs(&repo), [repo.run("pwd")]);
 }
 
 #[test]
@@ -149,7 +149,7 @@ fn an_isolated_build_never_runs_in_place() {
     repo.write("broken", "");
     repo.check("").finds(&[FAILED]);
 
-    let in_place = format!("plain {}", repo.path.display());
+    let in_place = format!("plain {}", repo.run("pwd"));
     let runs = runs(&repo);
     assert_eq!(runs.iter().filter(|run| **run == in_place).count(), 2);
     assert_eq!(

@@ -213,6 +213,7 @@ fn packages_that_are_linked_from_another_worktree_do_not_lead_to_its_files() {
 }
 
 #[test]
+#[cfg(unix)] // Windows has no executable bit.
 fn an_executable_bit_that_is_only_on_disk_cannot_make_a_build_pass() {
     let repo = with_build("./build.sh", "");
     repo.run("git config core.fileMode false");

@@ -49,7 +49,7 @@ fn the_environment_that_a_manager_keys_by_path_is_found_and_leads_to_the_checkou
             if test "$1" != run; then test "$PWD" = {root} && cd ../managed && pwd; exit; fi
             touch "$VIRTUAL_ENV/installed" && grep -q good "$(cat "$VIRTUAL_ENV/{pointer}")/state""#
         );
-        repo.script(&format!("../bin/{program}"), &tool);
+        repo.program(&format!("../bin/{program}"), &tool);
         let push = "PATH=$HOME/../bin:$PATH git push";
 
         repo.write(manifest, "");

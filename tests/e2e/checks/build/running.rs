@@ -1,7 +1,5 @@
 //! These tests cover how builds are selected, run and remembered.
 
-use std::process::Stdio;
-
 use super::{FAILED, assert_background_process_ends, runs, with_build};
 use crate::support::NO_HOOKS;
 
@@ -78,7 +76,7 @@ fn a_build_runs_in_place_if_it_can_and_otherwise_in_a_checkout_that_keeps_its_ou
     }
 
     let runs = runs(&repo);
-    assert_eq!(runs[0], format!("{}:x", repo.path.display()));
+    assert_eq!(runs[0], format!("{}:x", repo.run("pwd")));
     assert!(runs[1].contains("/.cache/steward/"), "{runs:?}");
     assert!(
         runs[1].ends_with(":x") && runs[2].ends_with(":xx"),
@@ -169,6 +167,7 @@ fn a_timeout_ends_the_whole_process_group() {
 }
 
 #[test]
+#[cfg(unix)] // Windows interrupts a whole console, which the tests share.
 fn an_interrupt_ends_the_whole_process_group_and_is_no_pass() {
     let repo = with_build(
         "sleep 600 & echo $! > $HOME/new && mv $HOME/new $HOME/pid; wait",
@@ -176,8 +175,8 @@ fn an_interrupt_ends_the_whole_process_group_and_is_no_pass() {
     );
     repo.commit("c.txt", "c\n", "feat: c");
     let steward = repo
-        .command("exec steward check")
-        .stdout(Stdio::piped())
+        .steward("check")
+        .stdout(std::process::Stdio::piped())
         .spawn()
         .unwrap();
 

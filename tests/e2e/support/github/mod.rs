@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 pub use self::api::{ACTIONS_BOT, ApiFailure, MAINTAINER};
 use self::api::{API_ROOT, MockApi};
-use super::{Output, Repo, tokens};
+use super::{Output, Repo, quoted, tokens};
 
 /// Steward's comment starts with this line.
 pub const MARKER: &str = "<!-- steward:report -->";
@@ -129,7 +129,7 @@ impl MockGitHub {
         sandbox.write("summary", "");
         sandbox.write("outputs", "");
 
-        let folder = sandbox.path.display();
+        let folder = quoted(&sandbox.path);
         let Self {
             token, server_url, ..
         } = self;

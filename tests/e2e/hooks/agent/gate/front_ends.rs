@@ -25,7 +25,7 @@ fn colocate(repo: &Repo) {
 /// Installs the stand-in, which says that it would move `master` to `HEAD`.
 fn install_jj(repo: &Repo) {
     colocate(repo);
-    repo.script("../bin/jj", JJ);
+    repo.program("../bin/jj", JJ);
 
     let [old, new] = ["origin/master", "HEAD"].map(|it| repo.run(&format!("git rev-parse {it}")));
     let change = format!(
@@ -44,10 +44,10 @@ fn install_jj(repo: &Repo) {
 fn reply_without_jj(repo: &Repo, command: &str) -> String {
     let payload = serde_json::json!({ "cwd": repo.path, "tool_name": "Bash", "tool_input": { "command": command } });
     repo.write("../payload", payload.to_string());
-    repo.run(
-        "mkdir -p ../few && for name in git sh cat rm steward; do ln -sf \"$(command -v $name)\" ../few; done &&
-         PATH=$PWD/../few steward hook agent --host claude < ../payload",
-    )
+    for name in ["git", "sh", "cat", "rm", "steward"] {
+        repo.alias(&format!("../few/{name}"), name);
+    }
+    repo.run("PATH=$PWD/../few steward hook agent --host claude < ../payload")
 }
 
 #[test]
@@ -76,7 +76,7 @@ fn what_jj_would_push_is_checked_on_a_copy() {
         ],
     );
 
-    let here = format!("{}:", repo.path.display());
+    let here = format!("{}:", repo.run("pwd"));
     for call in repo.read("../bin/calls").lines() {
         assert!(
             !call.starts_with(&here) || call.contains("config list"),

@@ -51,9 +51,9 @@ fn commits_that_live_on_elsewhere_are_no_loss() {
         "git tag kept topic",
         "git push -q origin topic",
         "git merge -q topic",
-        "sed -i 1d list.txt && git commit -qam 'fix: one' && git cherry-pick master..topic",
-        "sed -i 1d list.txt && git commit -qam 'fix: one' && git merge -q --squash topic &&
-         git commit -qm 'feat: both (#1)' && sed -i s/9/ten/ list.txt && git commit -qam 'fix: ten'",
+        "sed -i.old 1d list.txt && git commit -qam 'fix: one' && git cherry-pick master..topic",
+        "sed -i.old 1d list.txt && git commit -qam 'fix: one' && git merge -q --squash topic &&
+         git commit -qm 'feat: both (#1)' && sed -i.old s/9/ten/ list.txt && git commit -qam 'fix: ten'",
     ] {
         let repo = with_topic();
         repo.run(keeping);

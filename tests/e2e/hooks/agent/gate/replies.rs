@@ -123,7 +123,7 @@ fn a_host_that_never_closes_the_pipe_is_answered() {
     let (reader, mut open_writer) = io::pipe().unwrap();
     write!(open_writer, "{payload}").unwrap();
 
-    let output = repo.command("steward hook agent").stdin(reader).output();
+    let output = repo.steward("hook agent").stdin(reader).output();
 
     assert!(output.unwrap().status.success());
 }

@@ -145,7 +145,7 @@ fn a_turns_hook_that_runs_out_of_time_leaves_no_process_and_no_folder() {
     );
     repo.run("mkdir ../tmp && git config filter.slow.clean 'echo $$ > $HOME/pid; exec sleep 600'");
 
-    repo.run("TMPDIR=$HOME/../tmp steward hook agent --host claude < ../stop");
+    repo.run("TMPDIR=$HOME/../tmp TMP=$HOME/../tmp steward hook agent --host claude < ../stop");
 
     assert_eq!(repo.run("ls ../tmp"), "");
     assert_background_process_ends(&repo);
