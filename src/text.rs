@@ -125,6 +125,24 @@ pub fn quote_path(path: &Path) -> String {
     shell_quote(&path.to_string_lossy())
 }
 
+/// Joins the lines of a shell or PowerShell `script` into one, without its comments.
+pub fn script_as_one_line(script: &str) -> String {
+    let mut joined = String::new();
+    for line in script.lines().map(str::trim) {
+        if line.is_empty() || line.starts_with('#') {
+            continue;
+        }
+
+        if joined.ends_with(" do") {
+            joined.push(' ');
+        } else if !joined.is_empty() {
+            joined += "; ";
+        }
+        joined += line;
+    }
+    joined
+}
+
 /// Quotes `path` as an argument of git that means the same in any folder, and is never a glob.
 pub fn top_pathspec(path: &str) -> String {
     shell_quote(&format!(":(top,literal){path}"))

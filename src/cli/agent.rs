@@ -10,7 +10,7 @@ use std::{env, panic};
 
 use super::print;
 use crate::hooks::agent::{self, Flags};
-use crate::hosts::Host;
+use crate::hosts::{EntryScope, Host};
 use crate::logging;
 
 /// An `Invocation` is a command line that calls the agent hook.
@@ -75,10 +75,20 @@ fn parse<'a>(words: &[&'a str]) -> Option<Invocation<'a>> {
         flags: Flags {
             host: value_of("--host", own_words).and_then(Host::named),
             event: value_of("--event", own_words).map(str::to_owned),
-            is_user_wide: own_words.contains(&"--user"),
+            scope: scope_of(own_words),
             is_gate_only: own_words.contains(&"--gate-only"),
         },
     })
+}
+
+fn scope_of(words: &[&str]) -> EntryScope {
+    if words.contains(&"--plugin") {
+        EntryScope::Plugin
+    } else if words.contains(&"--user") {
+        EntryScope::User
+    } else {
+        EntryScope::Project
+    }
 }
 
 /// Returns how many `-v` flags `word` stands for.
@@ -115,7 +125,7 @@ mod tests {
         assert_eq!(invocation.directories, ["a", "b"]);
         assert_eq!(invocation.verbosity, 3);
         assert_eq!(invocation.flags.event.as_deref(), Some("stop"));
-        assert!(invocation.flags.is_user_wide);
+        assert_eq!(invocation.flags.scope, EntryScope::User);
     }
 
     #[test]

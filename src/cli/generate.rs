@@ -1,4 +1,4 @@
-//! `steward generate` makes files for shells, `man` and editors from steward's own definitions.
+//! `steward generate` makes files for shells, `man`, agent hosts and editors from steward's own definitions.
 
 use std::path::{self, Path, PathBuf};
 
@@ -9,7 +9,7 @@ use super::print::{self, OutputFormat, WriteArgs};
 use crate::config;
 use crate::engine::Verdict;
 use crate::fs::plan::{FileState, PLAIN_MODE, Plan};
-use crate::setup::InstallSummary;
+use crate::setup::{self, InstallSummary};
 use crate::text::count;
 
 /// These are the subcommands of `steward generate`.
@@ -28,6 +28,13 @@ pub enum Command {
         #[command(flatten)]
         write: WriteArgs,
     },
+    /// Write the plugin for Claude Code, Codex and Copilot
+    Plugin {
+        /// The folder to write to
+        dir: PathBuf,
+        #[command(flatten)]
+        write: WriteArgs,
+    },
     /// Print the JSON Schema of steward.toml
     Schema,
 }
@@ -36,7 +43,7 @@ impl Command {
     /// Returns the format in which an error should be printed.
     pub fn format(&self) -> OutputFormat {
         match self {
-            Self::Man { write, .. } => write.format,
+            Self::Man { write, .. } | Self::Plugin { write, .. } => write.format,
             Self::Completions { .. } | Self::Schema => OutputFormat::Text,
         }
     }
@@ -47,6 +54,7 @@ pub fn run(command: &Command, definition: clap::Command) -> Result<Verdict> {
     match command {
         Command::Completions { shell } => print_completions(*shell, definition),
         Command::Man { dir, write } => write_man_pages(definition, dir, write),
+        Command::Plugin { dir, write } => write_plugin(dir, write),
         Command::Schema => {
             print::to_stdout(&format!("{:#}\n", config::schema()));
             Ok(Verdict::Pass)
@@ -74,6 +82,17 @@ fn write_man_pages(definition: clap::Command, dir: &Path, write: &WriteArgs) -> 
 
     let pages = count(plan.paths().count(), "page");
     let heading = format!("wrote {pages} in {}", dir.display());
+    write.apply_and_report(&folder, &plan, &InstallSummary::default(), &heading, ())
+}
+
+fn write_plugin(dir: &Path, write: &WriteArgs) -> Result<Verdict> {
+    let folder = path::absolute(dir)?;
+    let mut plan = Plan::default();
+    for (path, content) in setup::plugin_files() {
+        plan.set(&folder.join(path), FileState::file(content, PLAIN_MODE))?;
+    }
+
+    let heading = format!("wrote the plugin in {}", dir.display());
     write.apply_and_report(&folder, &plan, &InstallSummary::default(), &heading, ())
 }
 

@@ -61,6 +61,10 @@ pub enum HookCommand {
         /// `steward install` has run
         #[arg(long)]
         user: bool,
+        /// The hook is that of steward's plugin, so leave the call to any entry in the host's
+        /// settings
+        #[arg(long)]
+        plugin: bool,
         /// Only guard commands: answer no lifecycle event, and store nothing in memory
         #[arg(long)]
         gate_only: bool,
@@ -143,6 +147,12 @@ fn answer(repo: &mut Repo, hook: &HookCommand, input: &[u8]) -> Result<Verdict> 
     }
 
     print::to_stderr(&output::text::render(&report));
+    if !is_clean(&report)
+        && let Some(root) = repo.root()
+        && let Some(advice) = setup::binary::advice_on_running(root, Some(root))
+    {
+        print::to_stderr(&format!("note: {}\n", text::printable(&advice)));
+    }
     friction::record(repo, &report, None);
     Ok(report.verdict())
 }

@@ -263,12 +263,7 @@ impl Install<'_> {
             let hosts = flags.hosts_at(&site, &config.install);
             site.install(&hosts, &options, plan, summary)?;
 
-            if !hosts.is_empty() && setup::binary_on_path().is_none() {
-                summary.warn(
-                    "`steward` is not on PATH, where the hosts' entries look for it, so the agent \
-                     gate is off; put its folder on the PATH that the hosts start with",
-                );
-            }
+            setup::warn_of_hosts_that_need_path(self.repo, &hosts, summary);
         }
 
         if let Some(repo) = self.repo {

@@ -3,11 +3,11 @@
 //! A hook names the binary that installed it. A package manager that keeps each version in a folder
 //! of its own leaves that binary in place when it upgrades.
 
+use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
-use std::{env, fs};
 
 use anyhow::{Context, Result};
 use semver::Version;
@@ -17,8 +17,9 @@ use super::call::{GitHookCall, verdict_of};
 use super::record;
 use crate::engine::Verdict;
 use crate::git::Repo;
+use crate::setup::binary;
 use crate::setup::configured::GIT_PID_VARIABLE;
-use crate::{checks, process, setup, text};
+use crate::{checks, process, text};
 
 /// This record describes a file on `PATH` that was found to be no newer.
 const RECORD: &str = "not-newer";
@@ -37,9 +38,14 @@ pub enum Lookup {
 ///
 /// This starts no process in the usual case, in which that steward is the one that is running.
 pub fn find_newer(repo: &Repo, lookup: Lookup) -> Option<PathBuf> {
-    let candidate = setup::binary_on_path()?;
+    let candidate = binary::on_path()?;
     let real = dunce::canonicalize(&candidate).ok()?;
-    if real == env::current_exe().and_then(dunce::canonicalize).ok()? {
+    if real == binary::running().ok()? {
+        return None;
+    }
+
+    // A project pins its version. The command on PATH for npm's package is the same one, behind Node.
+    if binary::is_projects_own(repo) || binary::is_node_package() {
         return None;
     }
 

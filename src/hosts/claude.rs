@@ -12,6 +12,7 @@ use super::facts::{
     Attribution, AttributionSetting, Behaviour, FolderVariable, HostFacts, InstallFacts,
     InstructionFacts, Places, SHARED_INSTRUCTIONS,
 };
+use super::marketplace::{PluginFacts, PluginSwitch};
 use super::payload::{
     EventKind, PayloadFields, PayloadFormat, PayloadSign, ShellKind, ToolKind, has_key,
 };
@@ -76,6 +77,15 @@ pub static FACTS: HostFacts = HostFacts {
         default_timeout: Duration::from_mins(10),
         switches: &[DISABLE_ALL_HOOKS],
         feature_flags: None,
+        start_folder_variable: Some("CLAUDE_PROJECT_DIR"),
+        plugin: Some(PluginFacts {
+            manifest: ".claude-plugin/plugin.json",
+            hooks_file: "hooks/hooks.json",
+            manifest_names_hooks: false,
+            project_variable: None,
+            switch: PluginSwitch::InHookSettings,
+            cache_folder: Some(".claude/plugins/cache"),
+        }),
     },
     payload: PayloadFormat {
         // Most hosts send this key, so it counts only where nothing else does.

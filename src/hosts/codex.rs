@@ -10,6 +10,7 @@ use super::facts::{
     Attribution, Behaviour, FolderVariable, HostFacts, InstallFacts, InstructionFacts, Places,
     SHARED_FOLDER, SHARED_INSTRUCTIONS, SHARED_SKILLS,
 };
+use super::marketplace::{PluginFacts, PluginSwitch};
 use super::payload::{
     EventKind, PayloadFields, PayloadFormat, PayloadSign, ShellKind, ToolKind, has_key,
 };
@@ -77,6 +78,15 @@ pub static FACTS: HostFacts = HostFacts {
         feature_flags: Some(FeatureFlags {
             file: CONFIG_FILE,
             keys: &["hooks", "codex_hooks"],
+        }),
+        start_folder_variable: None,
+        plugin: Some(PluginFacts {
+            manifest: ".codex-plugin/plugin.json",
+            hooks_file: "hooks/codex.json",
+            manifest_names_hooks: true,
+            project_variable: None,
+            switch: PluginSwitch::InToml(CONFIG_FILE),
+            cache_folder: Some(".codex/plugins/cache"),
         }),
     },
     payload: PayloadFormat {

@@ -18,6 +18,7 @@ use super::facts::{
     Attribution, Behaviour, FolderVariable, HostFacts, InstallFacts, InstructionFacts, OtherClient,
     Places, SHARED_FOLDER, SHARED_INSTRUCTIONS, SHARED_SKILLS,
 };
+use super::marketplace::{PluginFacts, PluginSwitch};
 use super::payload::{
     EventKind, PayloadFields, PayloadFormat, PayloadSign, ShellKind, ToolKind, has_key,
 };
@@ -88,6 +89,15 @@ pub static FACTS: HostFacts = HostFacts {
         default_timeout: Duration::from_secs(30),
         switches: &[claude::DISABLE_ALL_HOOKS],
         feature_flags: None,
+        start_folder_variable: None,
+        plugin: Some(PluginFacts {
+            manifest: ".github/plugin/plugin.json",
+            hooks_file: "hooks/copilot.json",
+            manifest_names_hooks: true,
+            project_variable: Some("COPILOT_PROJECT_DIR"),
+            switch: PluginSwitch::InJson(".copilot/settings.json"),
+            cache_folder: None,
+        }),
     },
     payload: PayloadFormat {
         signs: &[

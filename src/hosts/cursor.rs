@@ -65,6 +65,8 @@ pub static FACTS: HostFacts = HostFacts {
         default_timeout: Duration::from_secs(30),
         switches: &[],
         feature_flags: None,
+        start_folder_variable: None,
+        plugin: None,
     },
     payload: PayloadFormat {
         signs: &[PayloadSign {

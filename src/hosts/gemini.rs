@@ -88,6 +88,8 @@ pub static FACTS: HostFacts = HostFacts {
             },
         ],
         feature_flags: None,
+        start_folder_variable: None,
+        plugin: None,
     },
     payload: PayloadFormat {
         signs: &[PayloadSign {

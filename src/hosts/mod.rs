@@ -21,6 +21,8 @@ mod opencode;
 
 mod components;
 mod facts;
+mod lookup;
+mod marketplace;
 mod marks;
 mod payload;
 pub mod plugin;
@@ -41,6 +43,8 @@ pub use facts::{
     Attribution, AttributionSetting, HostFacts, Places, SHARED_FOLDER, SHARED_INSTRUCTIONS,
     UNSUPPORTED_HOST_FOLDERS,
 };
+pub use lookup::EntryScope;
+pub use marketplace::{PLUGIN_NAME, PluginFacts, PluginSwitch};
 pub use marks::{BLOCK_END, BLOCK_START, COMMAND, SKILL, STAMP, calls_steward, without_block};
 pub use payload::{EventKind, PayloadFields, ShellKind, ToolKind};
 pub use reading::{
@@ -163,6 +167,16 @@ impl Host {
             files.push(root.join(personal));
         }
         files.extend(self.user_path(facts.user.settings));
+        files
+    }
+
+    /// Returns the same files as [`Self::settings_files`], each before those that it outranks.
+    pub fn ranked_settings_files(self, root: &Path) -> Vec<PathBuf> {
+        let personal_file = self.facts().settings.personal_file;
+        let personal_file = personal_file.map(|file| root.join(file));
+
+        let mut files = self.settings_files(root);
+        files.sort_by_key(|file| Some(file) != personal_file.as_ref());
         files
     }
 
@@ -472,7 +486,7 @@ mod tests {
     #[test]
     fn every_template_holds_one_gate_that_can_block() {
         for facts in all().filter(|facts| facts.settings.form == SettingsForm::Json) {
-            let gates = facts.settings.gates_in_template();
+            let gates = facts.settings.gates_in_template(EntryScope::Project);
 
             assert_eq!(gates.len(), 1, "{}", facts.name);
             assert!(gates[0].can_block, "{}", facts.name);
@@ -485,7 +499,9 @@ mod tests {
     fn every_event_of_a_template_is_in_its_hosts_vocabulary() {
         for facts in all() {
             let format = &facts.settings;
-            let template = format.parse(format.template.as_bytes()).unwrap();
+            let template = format
+                .parse(format.entries(EntryScope::Project).as_bytes())
+                .unwrap();
             for (event, _) in template["hooks"].as_object().into_iter().flatten() {
                 let is_known = facts.payload.events.iter().any(|known| known.name == event);
                 assert!(is_known, "{} has no {event}", facts.name);

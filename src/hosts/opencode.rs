@@ -69,6 +69,8 @@ pub static FACTS: HostFacts = HostFacts {
         default_timeout: Duration::from_mins(15),
         switches: &[],
         feature_flags: None,
+        start_folder_variable: None,
+        plugin: None,
     },
     payload: PayloadFormat {
         signs: &[PayloadSign {

@@ -7,12 +7,19 @@ use std::time::Duration;
 use jsonc_parser::{CollectOptions, ParseOptions};
 use serde_json::{Map, Value};
 
+use super::lookup::{self, EntryScope};
+use super::marketplace::PluginFacts;
 use super::marks::COMMAND;
 use super::plugin;
 use crate::text;
 
-/// Each command that steward writes starts with its call, or with a test that it is on `PATH`.
-const COMMAND_STARTS: [&str; 3] = [COMMAND, "command -v steward ", "if (Get-Command steward "];
+/// A command that steward writes, or once wrote, starts with one of these or with a lookup.
+const COMMAND_STARTS: [&str; 4] = [
+    COMMAND,
+    "set piped -Description `# <#`; ",
+    "command -v steward ",
+    "if (Get-Command steward ",
+];
 
 /// `HookSettings` describe the files in which a host's hooks are declared.
 ///
@@ -24,8 +31,8 @@ const COMMAND_STARTS: [&str; 3] = [COMMAND, "command -v steward ", "if (Get-Comm
 #[derive(Debug)]
 pub struct HookSettings {
     pub form: SettingsForm,
-    /// This is a settings file that holds steward's entries and nothing else.
-    pub template: &'static str,
+    /// [`Self::entries`] fills this in.
+    pub(super) template: &'static str,
     /// This file holds one person's settings for a project. It outranks the project's own.
     pub personal_file: Option<&'static str>,
     /// A repository declares hooks for the host in these files.
@@ -49,6 +56,11 @@ pub struct HookSettings {
     /// These settings turn hooks off.
     pub switches: &'static [HookSwitch],
     pub feature_flags: Option<FeatureFlags>,
+    /// The host reads a project's settings only in the folder where it starts, which this variable
+    /// names.
+    pub start_folder_variable: Option<&'static str>,
+    /// This is `None` for a host that cannot install the plugin of steward's marketplace.
+    pub plugin: Option<PluginFacts>,
 }
 
 /// A `SettingsForm` is the kind of file that makes a host call steward.
@@ -124,6 +136,20 @@ pub struct GateEntry {
 }
 
 impl HookSettings {
+    /// Returns a settings file that holds steward's entries and nothing else.
+    pub fn entries(&self, scope: EntryScope) -> String {
+        let project_variable = match (&self.plugin, scope) {
+            (Some(plugin), EntryScope::Plugin) => plugin.project_variable,
+            _ => None,
+        };
+        lookup::fill(self.template, scope, project_variable)
+    }
+
+    /// Returns whether the entries find a binary that is not on `PATH`.
+    pub fn looks_beyond_path(&self) -> bool {
+        self.form == SettingsForm::Plugin || lookup::is_in(self.template)
+    }
+
     /// Parses a settings file as the host would. An error is a clause that says why the host would
     /// ignore the file.
     pub fn parse(&self, bytes: &[u8]) -> Result<Value, String> {
@@ -174,8 +200,8 @@ impl HookSettings {
     }
 
     /// Returns the entries that a new install has for the event before a tool.
-    pub fn gates_in_template(&self) -> Vec<GateEntry> {
-        let template = self.parse(self.template.as_bytes());
+    pub fn gates_in_template(&self, scope: EntryScope) -> Vec<GateEntry> {
+        let template = self.parse(self.entries(scope).as_bytes());
         self.gates_in(&template.expect("each template is valid for its host"))
     }
 
@@ -236,7 +262,8 @@ impl HookSettings {
 
 /// Returns whether `command` has a form that steward writes.
 pub fn is_stewards_command(command: &str) -> bool {
-    command.contains(COMMAND) && COMMAND_STARTS.iter().any(|it| command.starts_with(it))
+    let has_known_start = COMMAND_STARTS.iter().any(|it| command.starts_with(it));
+    command.contains(COMMAND) && (has_known_start || lookup::opens(command))
 }
 
 /// Returns whether this `key` of an entry keeps a host from waiting for the entry on every call. It

@@ -1,20 +1,18 @@
 //! This module plans the part of an install that belongs to one clone: git's hooks, and steward's
 //! own files in git's folder. The agent hosts' part is in `agents`.
 
-use std::env;
-use std::path::PathBuf;
-
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::doctor::failures;
 use super::git_hooks::{self, HookActivity, HookOptions};
 use super::summary::InstallSummary;
-use super::{choices, markers};
+use super::{binary, choices, markers};
 use crate::config::{Config, FILE, GitHook};
 use crate::engine::edited_copies;
-use crate::fs::path::{RepoPath, absolute_search_path, list_folder};
+use crate::fs::path::{RepoPath, list_folder};
 use crate::fs::plan::{FileState, Plan};
 use crate::git::Repo;
+use crate::hosts::Host;
 use crate::memory::Memory;
 use crate::{checks, scope, text};
 
@@ -42,7 +40,7 @@ pub fn install(
     plan: &mut Plan,
     summary: &mut InstallSummary,
 ) -> Result<HookActivity> {
-    let binary = find_binary()?;
+    let binary = binary::settle(repo, plan)?;
     tracing::info!("the hooks will run {}", binary.display());
 
     markers::mark_installed(repo, &binary, plan)?;
@@ -73,6 +71,7 @@ pub fn note_on_missing_hooks(repo: &Repo, config: &Config) -> Option<String> {
 pub fn uninstall(repo: &Repo, plan: &mut Plan, summary: &mut InstallSummary) -> Result<()> {
     git_hooks::uninstall(repo, plan, summary)?;
     plan.set(&markers::binary_marker(repo), FileState::Absent)?;
+    binary::remove_copy(repo, plan)?;
     markers::unmark_gate_only(repo, plan)?;
 
     let memory = Memory::path(repo);
@@ -115,6 +114,30 @@ pub fn remove_checkouts(repo: &Repo, is_dry_run: bool, summary: &mut InstallSumm
     }
 }
 
+/// Warns of those of `hosts` whose entries will not find steward, as it is not on `PATH`.
+///
+/// An install for the user has no `repo`, and so no place to record where steward is.
+pub fn warn_of_hosts_that_need_path(
+    repo: Option<&Repo>,
+    hosts: &[Host],
+    summary: &mut InstallSummary,
+) {
+    let mut names = Vec::new();
+    for host in hosts {
+        if repo.is_none() || !host.facts().settings.looks_beyond_path() {
+            names.push(host.name());
+        }
+    }
+
+    if !names.is_empty() && !binary::is_on_usual_path(repo.and_then(Repo::root)) {
+        summary.warn(format!(
+            "`steward` is not on PATH, where the entries of {} look for it, so the agent gate is \
+             off there; put steward on the PATH that the hosts start with",
+            text::join_with_and(&names)
+        ));
+    }
+}
+
 /// Warns of the files in `plan` that are meant to be committed, but that git would ignore.
 pub fn warn_of_ignored(repo: &Repo, plan: &Plan, summary: &mut InstallSummary) {
     // Husky's `_` folder is meant to be ignored, since each clone generates its own.
@@ -137,21 +160,4 @@ pub fn warn_of_ignored(repo: &Repo, plan: &Plan, summary: &mut InstallSummary) {
             text::join_with_and(&ignored)
         ));
     }
-}
-
-/// Returns the path of the running binary.
-///
-/// A link to it on `PATH` is preferred, because a package manager's link outlives an upgrade.
-fn find_binary() -> Result<PathBuf> {
-    let running = env::current_exe()
-        .and_then(dunce::canonicalize)
-        .context("cannot tell where the steward binary is")?;
-
-    for folder in absolute_search_path() {
-        let candidate = folder.join("steward");
-        if dunce::canonicalize(&candidate).is_ok_and(|real| real == running) {
-            return Ok(candidate);
-        }
-    }
-    Ok(running)
 }

@@ -1,6 +1,8 @@
 // This plugin hands OpenCode's events to steward, which guards what the agent does to the repository.
 
-import { execFile } from "node:child_process";
+import { execFile, execFileSync } from "node:child_process";
+import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { resolve as resolvePath } from "node:path";
 
 const COMMAND = "steward hook agent --host opencode";
 const EVENTS = [
@@ -38,13 +40,81 @@ const NOT_ON_PATH =
  */
 
 /**
+ * Returns what `read` returns, or nothing if it throws.
+ *
+ * @param {() => string} read
+ */
+function attempt(read) {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * Returns git's folder for the clone that `directory` is in.
+ *
+ * @param {string} directory
+ */
+function findGitFolder(directory) {
+  // A clone can hold a folder that looks like a bare repository.
+  const query = "-c safe.bareRepository=explicit rev-parse --git-common-dir";
+  const folder = execFileSync("git", query.split(" "), {
+    cwd: directory,
+    encoding: "utf8",
+    stdio: "pipe",
+    windowsHide: true,
+  });
+  return resolvePath(directory, folder.trim());
+}
+
+/**
+ * Returns the places where a package manager puts steward into the project at `root`.
+ *
+ * @param {string} root
+ */
+function projectCopies(root) {
+  const { platform, arch } = process;
+  const file = platform === "win32" ? "steward.exe" : "steward";
+  const scripts = platform === "win32" ? "Scripts" : "bin";
+
+  // The platform's package is beside where the package really is, since pnpm links it from elsewhere.
+  const link = resolvePath(root, "node_modules/git-steward");
+  const native = `../git-steward-${platform}-${arch}/bin`;
+  return [
+    attempt(() => resolvePath(realpathSync(link), native, file)),
+    resolvePath(root, ".venv", scripts, file),
+    resolvePath(root, "venv", scripts, file),
+  ];
+}
+
+/**
+ * Returns the binary that `steward install` recorded in a clone, or else the project's own copy.
+ *
+ * @param {string} gitFolder
+ */
+function findSteward(gitFolder) {
+  const record = resolvePath(gitFolder, "steward/binary");
+  const candidates = [attempt(() => readFileSync(record, "utf8").trimEnd())];
+
+  // A user's own plugin also runs in strangers' clones.
+  if (!COMMAND.includes("--user")) {
+    candidates.push(...projectCopies(resolvePath(gitFolder, "..")));
+  }
+  return candidates.find((file) => file && existsSync(file));
+}
+
+/**
  * Runs steward on one payload, and returns its reply.
  *
+ * @param {string | undefined} gitFolder
  * @param {object} payload
  * @returns {Promise<Reply>}
  */
-function runSteward(payload) {
-  const [program, ...words] = COMMAND.split(" ");
+function runSteward(gitFolder, payload) {
+  const [name, ...words] = COMMAND.split(" ");
+  const program = (gitFolder && findSteward(gitFolder)) || name;
 
   return new Promise((resolve) => {
     const options = { timeout: TIMEOUT_MS, windowsHide: true };
@@ -66,6 +136,7 @@ function runSteward(payload) {
 export const Steward = async ({ client, directory }) => {
   /** @type {Map<string, Session>} */
   const sessions = new Map();
+  const gitFolder = attempt(() => findGitFolder(directory));
 
   /** @param {string} id */
   function sessionOf(id) {
@@ -84,7 +155,7 @@ export const Steward = async ({ client, directory }) => {
     if (!EVENTS.includes(event)) return {};
 
     const { parent } = sessionOf(id);
-    return runSteward({
+    return runSteward(gitFolder, {
       opencode_plugin: 1,
       hook_event_name: event,
       cwd: directory,

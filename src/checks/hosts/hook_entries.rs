@@ -310,7 +310,8 @@ mod tests {
         for host in Host::ALL {
             let settings = &host.facts().settings;
             if settings.form == SettingsForm::Json {
-                assert_eq!(count_faults(host, settings.template), 0, "{host:?}");
+                let entries = settings.entries(crate::hosts::EntryScope::Project);
+                assert_eq!(count_faults(host, &entries), 0, "{host:?}");
             }
         }
     }

@@ -10,6 +10,7 @@ mod decision;
 mod failure;
 mod gate;
 mod lifecycle;
+mod precedence;
 mod questions;
 mod reply;
 mod request;
@@ -26,8 +27,10 @@ use tracing::info;
 
 pub use request::Flags;
 
+use crate::fs::path::working_tree_root;
 use crate::hooks::shell::{self, Call};
 use crate::hosts::{Host, Reply};
+use crate::setup::binary;
 use crate::{checks, config};
 use deadline::{Cause, Deadline, Unfinished};
 use decision::Decision;
@@ -60,7 +63,11 @@ fn read_and_answer(flags: &Flags, input: impl Read) -> Result<Reply, String> {
         request.action.summary()
     );
 
-    let decision = if let Some(denial) = check_input(&request) {
+    precedence::note_start(&request);
+    let decision = if precedence::is_plugin_superseded(&request) {
+        info!("the plugin leaves this call to the entry in the host's settings");
+        Decision::Silent
+    } else if let Some(denial) = check_input(&request) {
         denial
     } else if matches!(request.action, Action::Other) {
         Decision::Silent
@@ -110,8 +117,19 @@ fn decide_in_time(
 
     let shared = Arc::clone(request);
     match deadline::run(started, limit, move |deadline| work(&shared, deadline)) {
-        Ok(decision) => decision.redacted(),
+        Ok(decision) => add_advice_on_running(request, decision).redacted(),
         Err(unfinished) => give_up(request, &unfinished).and(unfinished.fallback),
+    }
+}
+
+/// A denial may name one of steward's commands, which the agent must be able to run.
+fn add_advice_on_running(request: &HookRequest, decision: Decision) -> Decision {
+    let Decision::Deny(why) = &decision else {
+        return decision;
+    };
+    match binary::advice_on_running(&request.dir, working_tree_root(&request.dir)) {
+        Some(advice) if why.contains("steward ") => Decision::Deny(format!("{why}\n{advice}.")),
+        _ => decision,
     }
 }
 

@@ -38,6 +38,15 @@ pub struct Notes {
     pub shown: BTreeMap<String, String>,
     pub work: WorkNotes,
     pub stock: Option<Stock>,
+    pub start_times: StartTimes,
+}
+
+/// `StartTimes` say when each kind of entry last heard that the session starts.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct StartTimes {
+    /// This is for an entry in the host's settings.
+    pub entry: Option<SystemTime>,
+    pub plugin: Option<SystemTime>,
 }
 
 /// A `SessionStart` says when a session began, and at which commit. It is stored as a pair.

@@ -93,12 +93,17 @@ pub fn add(
 pub fn remove(site: &InstallSite, hosts: &[Host], plan: &mut Plan) -> Result<()> {
     for (host, folder) in folders(hosts) {
         let folder = site.place(host, folder);
-        for (step, description) in FORESTRY_STEPS.into_iter().zip(DESCRIPTIONS) {
-            let file = folder.join(format!("{step}.md"));
-            stamped_file::remove(site, &file, &content(step, description), plan)?;
+        for (name, content) in files() {
+            stamped_file::remove(site, &folder.join(name), &content, plan)?;
         }
     }
     Ok(())
+}
+
+/// Yields the name and the content of each command's file.
+pub fn files() -> impl Iterator<Item = (String, String)> {
+    let steps = FORESTRY_STEPS.into_iter().zip(DESCRIPTIONS);
+    steps.map(|(step, description)| (format!("{step}.md"), content(step, description)))
 }
 
 /// Returns those of `hosts` that have slash commands, each with its folder for them.

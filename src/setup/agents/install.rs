@@ -137,7 +137,7 @@ impl<'a> SiteEdit<'a> {
         if let Some(path) = self.visit(&site.settings_file(host)) {
             site.rewrite(&path, self.plan, |source| {
                 let entry_options = settings::EntryOptions {
-                    is_user_wide: site.is_user_wide(),
+                    scope: site.scope(),
                     extent: options.extent,
                 };
                 if host.facts().settings.form == SettingsForm::Plugin {

@@ -4,7 +4,7 @@
 
 use super::settings::{self, EntryOptions};
 use crate::config::HookExtent;
-use crate::hosts::{Host, plugin};
+use crate::hosts::{EntryScope, Host, plugin};
 use crate::setup::summary::InstallSummary;
 
 /// Returns the current plugin, in place of the `existing` one at `file`.
@@ -18,7 +18,7 @@ pub fn add(
     let Some(existing) = existing else {
         return render(
             host,
-            options.is_user_wide,
+            options.scope,
             options.extent.unwrap_or(HookExtent::All),
         );
     };
@@ -30,7 +30,7 @@ pub fn add(
         let found = host.facts().settings.parse(existing.as_bytes());
         HookExtent::found_in(host, &found.unwrap_or_default())
     });
-    let wanted = render(host, options.is_user_wide, extent);
+    let wanted = render(host, options.scope, extent);
 
     // A plugin that says the same stays as its formatter has laid it out.
     if plugin::unedited_digest(&wanted) == Some(digest) {
@@ -55,8 +55,8 @@ fn keep(file: &str, existing: &str, summary: &mut InstallSummary) -> String {
     existing.to_owned()
 }
 
-fn render(host: Host, is_user_wide: bool, extent: HookExtent) -> String {
-    let mut code = settings::template(host, is_user_wide, extent);
+fn render(host: Host, scope: EntryScope, extent: HookExtent) -> String {
+    let mut code = settings::template(host, scope, extent);
     for event in host.facts().payload.events {
         // The template lists each event on a line of its own.
         if !extent.includes(host, event.name) {
@@ -72,7 +72,7 @@ mod tests {
 
     fn install(existing: Option<&str>, extent: Option<HookExtent>) -> String {
         let options = EntryOptions {
-            is_user_wide: false,
+            scope: EntryScope::Project,
             extent,
         };
         add(

@@ -11,7 +11,7 @@ use super::extent::GATE_ONLY_FLAG;
 use super::groups::{self, members};
 use super::json_edit::JsonEditor;
 use crate::config::HookExtent;
-use crate::hosts::{self, Attribution, AttributionSetting, COMMAND, Host, ToolKind};
+use crate::hosts::{self, Attribution, AttributionSetting, COMMAND, EntryScope, Host, ToolKind};
 
 const ROOT: &[&str] = &[];
 /// Some hosts need this key at the top of their settings.
@@ -21,8 +21,7 @@ const RETRY: &str = "fix it, and run this again";
 /// `EntryOptions` say which entries to write.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct EntryOptions {
-    /// This says whether the entries go in the home folder.
-    pub is_user_wide: bool,
+    pub scope: EntryScope,
     /// With `None`, the settings keep the extent that they have.
     pub extent: Option<HookExtent>,
 }
@@ -39,7 +38,7 @@ pub fn add(
         Some(extent) => extent,
         None => HookExtent::found_in(host, &file.json.get(ROOT)?),
     };
-    let template = JsonEditor::new(template(host, options.is_user_wide, extent));
+    let template = JsonEditor::new(template(host, options.scope, extent));
     let wanted = template.get(ROOT)?;
 
     file.prepare_root(source, &wanted[VERSION])?;
@@ -120,12 +119,9 @@ pub fn remove(host: Host, source: &str, empties: &mut Empties) -> Result<Option<
 }
 
 /// Returns a settings file that holds steward's entries and nothing else.
-pub fn template(host: Host, is_user_wide: bool, extent: HookExtent) -> String {
+pub fn template(host: Host, scope: EntryScope, extent: HookExtent) -> String {
     let facts = host.facts();
-    let mut template = facts.settings.template.to_owned();
-    if is_user_wide {
-        template = template.replace(" --host ", " --user --host ");
-    }
+    let mut template = facts.settings.entries(scope);
 
     if extent == HookExtent::GateOnly {
         template = template.replace(COMMAND, &format!("{COMMAND} {GATE_ONLY_FLAG}"));
@@ -364,7 +360,7 @@ mod tests {
 
     fn install(host: Host, source: Option<&str>, extent: Option<HookExtent>) -> Result<String> {
         let options = EntryOptions {
-            is_user_wide: false,
+            scope: EntryScope::Project,
             extent,
         };
         add(host, source, options, &mut Empties::default())

@@ -11,14 +11,14 @@ use super::instructions;
 use crate::fs::path::RepoPath;
 use crate::fs::plan::{FileState, PLAIN_MODE, Plan};
 use crate::git::Repo;
-use crate::hosts::{self, Host, Places};
+use crate::hosts::{self, EntryScope, Host, Places};
 use crate::{config, text};
 
 /// An `InstallSite` is where an install goes: a repository's working tree, or the home folder.
 #[derive(Debug)]
 pub struct InstallSite {
     base: PathBuf,
-    is_user_wide: bool,
+    scope: EntryScope,
     empties_file: PathBuf,
 }
 
@@ -27,7 +27,7 @@ impl InstallSite {
     pub fn project(repo: &Repo) -> Option<Self> {
         Some(Self {
             base: repo.root()?.to_owned(),
-            is_user_wide: false,
+            scope: EntryScope::Project,
             empties_file: repo.state_dir().join("empties.json"),
         })
     }
@@ -40,7 +40,7 @@ impl InstallSite {
         Ok(Self {
             empties_file: base.join(".steward-empties.json"),
             base,
-            is_user_wide: true,
+            scope: EntryScope::User,
         })
     }
 
@@ -65,7 +65,12 @@ impl InstallSite {
 
     /// Returns whether this is the home folder.
     pub(super) fn is_user_wide(&self) -> bool {
-        self.is_user_wide
+        self.scope.is_user_wide()
+    }
+
+    /// Returns the scope of the entries that go here.
+    pub(super) fn scope(&self) -> EntryScope {
+        self.scope
     }
 
     /// Returns the file that records what was empty before an install.
@@ -76,7 +81,7 @@ impl InstallSite {
     /// Returns where the host keeps what is usually at `relative`. That is `relative` itself, or an
     /// absolute path if a variable moves the user's files.
     pub(super) fn place(&self, host: Host, relative: &str) -> PathBuf {
-        if self.is_user_wide
+        if self.is_user_wide()
             && let Some(moved) = host.moved_path(relative)
         {
             return moved;
@@ -95,7 +100,7 @@ impl InstallSite {
         let exists = |file: &str| self.base.join(file).exists();
 
         if let Some(alternative) = host.facts().instructions.alternative_file
-            && !self.is_user_wide
+            && !self.is_user_wide()
             && exists(alternative)
             && !exists(usual)
         {
@@ -129,7 +134,8 @@ impl InstallSite {
             path = resolve_name(&path, name)?;
         }
 
-        let is_allowed = self.is_user_wide || RepoPath::from_disk_path(&self.base, &path).is_some();
+        let is_allowed =
+            self.is_user_wide() || RepoPath::from_disk_path(&self.base, &path).is_some();
         is_allowed.then_some(path)
     }
 
@@ -164,7 +170,7 @@ impl InstallSite {
     }
 
     fn places(&self, host: Host) -> &'static Places {
-        if self.is_user_wide {
+        if self.is_user_wide() {
             &host.facts().user
         } else {
             &host.facts().project

@@ -22,7 +22,8 @@ macro_rules! skill_file {
 /// This is the skill's reference to the forestry steps.
 pub const FORESTRY: &str = include_str!("../../../templates/using-steward/references/forestry.md");
 
-const FILES: [(&str, &str); 7] = [
+/// These are the skill's files, each by its path in the skill's folder.
+pub const FILES: [(&str, &str); 7] = [
     skill_file!("references/memory.md"),
     skill_file!("SKILL.md"),
     skill_file!("references/pushing.md"),

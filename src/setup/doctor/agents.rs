@@ -6,17 +6,17 @@ use anyhow::Result;
 
 use super::diagnosis::{Defect, Diagnosis, GateStatus};
 use super::entry_trials::{self, EntryTrials};
+use super::marketplace::{self, EnabledPlugin};
 use super::routes::{Route, RouteKind};
 use super::{host_settings, matchers};
 use crate::config::{Config, FILE};
 use crate::fs::plan::Plan;
 use crate::fs::reading::text_or_empty;
 use crate::git::Repo;
-use crate::hosts::{self, COMMAND, GateEntry, Host, SettingsForm, plugin};
+use crate::hosts::{self, COMMAND, EntryScope, GateEntry, Host, SettingsForm, plugin};
 use crate::setup::agents::{HostInstallOptions, InstallSite, forbids_co_authors};
-use crate::setup::git_hooks::binary_on_path;
-use crate::setup::markers;
 use crate::setup::summary::InstallSummary;
+use crate::setup::{binary, markers};
 use crate::text;
 
 /// Adds the status of each host's gate to `diagnosis`, with any warnings about the hosts.
@@ -29,7 +29,7 @@ pub fn examine(repo: &Repo, config: &Config, diagnosis: &mut Diagnosis) -> Resul
 
     for host in Host::ALL {
         let mut files = settings_that_call_steward(host, root);
-        let gates = blocking_gates(host, root);
+        let mut gates = blocking_gates(host, root);
         if gates.is_empty()
             && let Some(defect) = find_edited_plugin(host, root)
         {
@@ -40,6 +40,12 @@ pub fn examine(repo: &Repo, config: &Config, diagnosis: &mut Diagnosis) -> Resul
                 defect: Some(defect),
             });
             continue;
+        }
+        if let Some(plugin) = marketplace::find(host, root) {
+            files.push(format!("the plugin {}", plugin.id));
+            warn_of_outdated_plugin(host, &plugin, diagnosis);
+            // It answers only for the tools that no other entry lets in, so it comes last.
+            gates.extend(plugin.gates);
         }
         if files.is_empty() {
             examine_without_entries(&site, host, config, diagnosis);
@@ -53,7 +59,7 @@ pub fn examine(repo: &Repo, config: &Config, diagnosis: &mut Diagnosis) -> Resul
 
         let trials = match &mut trials {
             Some(trials) => trials,
-            None => trials.insert(EntryTrials::new()?),
+            None => trials.insert(EntryTrials::new(repo)?),
         };
         let mut examination = Examination {
             repo,
@@ -169,6 +175,19 @@ fn warn_of_outdated_files(
     }
 }
 
+fn warn_of_outdated_plugin(host: Host, plugin: &EnabledPlugin, diagnosis: &mut Diagnosis) {
+    if plugin.is_outdated {
+        let title = host.title();
+        diagnosis.warn(Defect::new(
+            format!(
+                "the plugin {} in {title} is for another version of steward",
+                plugin.id
+            ),
+            format!("update the plugin in {title}, or update steward"),
+        ));
+    }
+}
+
 /// Returns the entries that the host waits for.
 fn blocking_gates(host: Host, root: &Path) -> Vec<GateEntry> {
     let mut gates = host.gates(root);
@@ -271,11 +290,13 @@ impl Examination<'_> {
         let Some(fault) = self.trials.find_fault(host, route, &gate.command)? else {
             return Ok(None);
         };
-        if binary_on_path().is_none() {
-            return Ok(Some(Defect::new(
-                "`steward` is not on PATH, so the entry checks nothing",
-                "put the folder that holds steward on the PATH that the host starts with",
-            )));
+        if binary::on_path().is_none() {
+            let problem = "`steward` is not on PATH, so the entry checks nothing";
+            if host.facts().settings.looks_beyond_path() {
+                return Ok(Some(needs_install(host, problem)));
+            }
+            let fix = "put the folder that holds steward on the PATH that the host starts with";
+            return Ok(Some(Defect::new(problem, fix)));
         }
         Ok(Some(needs_install(host, format!("its command {fault}"))))
     }
@@ -304,12 +325,12 @@ impl Examination<'_> {
 
 /// Returns whether this release of steward, or an earlier one, writes `command` for `host`.
 fn is_standard_command(host: Host, command: &str) -> bool {
-    let command = command.replace(" --user", "").replace(" --gate-only", "");
+    let command = command.replace(" --gate-only", "");
 
     let name = host.name();
     let released = format!("command -v steward >/dev/null 2>&1 || exit 0; {COMMAND} --host {name}");
-    let current = host.facts().settings.gates_in_template();
+    let current = EntryScope::ALL.map(|scope| host.facts().settings.gates_in_template(scope));
 
     let is_current = |gate: &GateEntry| gate.command == command || gate.windows_command == command;
-    command == released || current.iter().any(is_current)
+    command.replace(" --user", "") == released || current.iter().flatten().any(is_current)
 }

@@ -8,9 +8,9 @@ use serde_json::Value;
 use super::routes::{Intent, Route};
 use super::trial::{self, CLEAN_CONTENT, Trial};
 use crate::fs::path::absolute_search_path;
-use crate::git::ScratchRepo;
+use crate::git::{Repo, ScratchRepo};
 use crate::hosts::{DenialSign, Host};
-use crate::setup::git_hooks::is_executable;
+use crate::setup::binary::is_executable;
 use crate::text::shell_quote;
 
 /// `EntryTrials` hold the two scratch repositories in which every host's entries are tried.
@@ -21,10 +21,10 @@ pub struct EntryTrials {
 }
 
 impl EntryTrials {
-    /// Makes the scratch repositories.
-    pub fn new() -> Result<Self> {
+    /// Makes the scratch repositories, in which an entry finds the binary that it would in `repo`.
+    pub fn new(repo: &Repo) -> Result<Self> {
         let committed = |content: &str| -> Result<ScratchRepo> {
-            let scratch = ScratchRepo::new(content)?;
+            let scratch = trial::scratch_like(repo, content)?;
             scratch.commit()?;
             Ok(scratch)
         };

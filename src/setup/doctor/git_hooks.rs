@@ -1,17 +1,17 @@
 //! Tests the hooks that git would run in this worktree.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use super::diagnosis::{Defect, Diagnosis, GateStatus};
-use super::trial::{Trial, Trials};
+use super::trial::{self, Trial, Trials};
 use crate::config::{Config, GitHook};
-use crate::git::{ConfiguredHook, Repo, ScratchRepo};
+use crate::git::{ConfiguredHook, Repo};
+use crate::setup::binary::is_executable;
 use crate::setup::git_hooks::{
-    configured, hook_file, is_executable, is_file_live, lasting_problems, managers,
-    mentions_steward, scripts_behind,
+    configured, hook_file, is_file_live, lasting_problems, managers, mentions_steward,
+    scripts_behind,
 };
 use crate::setup::{choices, markers};
 use crate::text::shell_quote;
@@ -223,16 +223,10 @@ impl<'r> HookOnDisk<'r> {
     /// gets `scripts` as its parameters.
     fn try_content(&self, command: &str, scripts: &[&Path], content: &str) -> Result<Trial> {
         let runs_after_commit = matches!(self.hook, GitHook::PrePush | GitHook::PostCommit);
-        let scratch = ScratchRepo::new(content)?;
+        let scratch = trial::scratch_like(self.repo, content)?;
         if runs_after_commit {
             scratch.commit()?;
         }
-
-        // A committed hook finds the binary through the clone that it runs in. If this clone has no
-        // marker to copy, the hook looks on PATH.
-        let state_dir = scratch.root().join(".git/steward");
-        fs::create_dir_all(&state_dir)?;
-        let _ = fs::copy(markers::binary_marker(self.repo), state_dir.join("binary"));
 
         let (arguments, input) = match self.hook {
             GitHook::PrePush => ("origin ../origin.git", scratch.ref_line()?),

@@ -19,13 +19,8 @@ pub fn find_obstacle(host: Host, root: &Path) -> Option<Defect> {
 fn check_settings_files(host: Host, root: &Path) -> Option<Defect> {
     let format = &host.facts().settings;
 
-    // Personal settings outrank the project's, which outrank the user's.
-    let personal_file = format.personal_file.map(|file| root.join(file));
-    let mut files = host.settings_files(root);
-    files.sort_by_key(|file| Some(file) != personal_file.as_ref());
-
     let mut is_overridden = false;
-    for file in files {
+    for file in host.ranked_settings_files(root) {
         let Ok(bytes) = fs::read(&file) else {
             continue;
         };

@@ -2,7 +2,7 @@
 
 use regex::Regex;
 
-use crate::hosts::{GateEntry, Host, ToolKind};
+use crate::hosts::{EntryScope, GateEntry, Host, ToolKind};
 
 /// Returns whether the host runs `gate` before a call of `tool`.
 pub fn lets_in(host: Host, gate: &GateEntry, tool: &str) -> bool {
@@ -15,7 +15,7 @@ pub fn lets_in(host: Host, gate: &GateEntry, tool: &str) -> bool {
 /// Returns the tools that a new install would let in, but that none of `gates` does.
 pub fn missed_tools(host: Host, gates: &[GateEntry]) -> Vec<&'static str> {
     let facts = host.facts();
-    let wanted = facts.settings.gates_in_template();
+    let wanted = facts.settings.gates_in_template(EntryScope::Project);
 
     let is_let_in = |gates: &[GateEntry], tool| gates.iter().any(|gate| lets_in(host, gate, tool));
     let is_missed = |tool| is_let_in(&wanted, tool) && !is_let_in(gates, tool);

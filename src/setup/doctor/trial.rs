@@ -9,8 +9,10 @@ use anyhow::{Result, bail};
 use tempfile::NamedTempFile;
 
 use crate::finding::Code;
-use crate::git::{self, ScratchRepo};
+use crate::fs::plan::Plan;
+use crate::git::{self, Repo, ScratchRepo};
 use crate::process::{self, Termination};
+use crate::setup::{binary, markers};
 use crate::{secrets, text};
 
 /// This is the content of a file that no gate should mind.
@@ -45,6 +47,20 @@ pub fn secret_content() -> String {
     // The key is put together here, so that steward's own source holds none.
     let key: String = (0..4_u8).map(|part| text::digest([[part]])).collect();
     format!("sk-or-v1-{key}\n")
+}
+
+/// Makes a repository that has `content` staged, and in which a gate finds the same binary as in `repo`.
+pub fn scratch_like(repo: &Repo, content: &str) -> Result<ScratchRepo> {
+    let scratch = ScratchRepo::new(content)?;
+
+    // A record whose binary is gone is copied too, since a hook then says so.
+    let binary = binary::of_clone(repo).unwrap_or_else(|| markers::installed_binary(repo));
+    if !binary.as_os_str().is_empty() {
+        let mut plan = Plan::default();
+        markers::mark_installed(&Repo::at(&scratch.root())?, &binary, &mut plan)?;
+        plan.apply()?;
+    }
+    Ok(scratch)
 }
 
 impl Trials {

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::{host_settings, matchers};
+use super::{host_settings, marketplace, matchers};
 use crate::engine::SKIP_VARIABLE;
-use crate::hosts::{COMMAND, GateEntry, Host};
+use crate::hosts::{COMMAND, EntryScope, GateEntry, Host};
 use crate::text::join_with_and;
 
 /// With less time than this, a host may let a call through before steward has given up on it.
@@ -35,6 +35,9 @@ pub fn in_settings(host: Host, before: &str, after: &str) -> Option<String> {
             "sets {SKIP_VARIABLE}, which leaves pushes unchecked"
         ));
     }
+    if turns_plugin_off(&old, &new) {
+        return Some("turns steward's plugin off".to_owned());
+    }
     if count_entries(&new) < count_entries(&old) {
         return Some("removes an entry that calls steward".to_owned());
     }
@@ -44,7 +47,21 @@ pub fn in_settings(host: Host, before: &str, after: &str) -> Option<String> {
 /// Returns a clause if changing the file of `host`'s feature flags turns its hooks off.
 pub fn in_feature_flags(host: Host, before: &str, after: &str) -> Option<String> {
     let is_off = |text| host_settings::has_hooks_flag_off(host, text);
-    (is_off(after) && !is_off(before)).then(|| "turns the hooks off".to_owned())
+    if is_off(after) && !is_off(before) {
+        return Some("turns the hooks off".to_owned());
+    }
+
+    let [old, new] = [before, after].map(|it| toml_edit::de::from_str(it).unwrap_or_default());
+    turns_plugin_off(&old, &new).then(|| "turns steward's plugin off".to_owned())
+}
+
+/// A file that says nothing of the plugin leaves the choice to a file of lower rank.
+fn turns_plugin_off(old: &Value, new: &Value) -> bool {
+    let [was_on, is_on] = [old, new].map(|it| marketplace::choice_in(it).map(|(_, is_on)| is_on));
+    matches!(
+        (was_on, is_on),
+        (Some(true), None | Some(false)) | (None, Some(false))
+    )
 }
 
 fn in_gates(host: Host, old: &[GateEntry], new: &[GateEntry]) -> Option<String> {
@@ -52,9 +69,11 @@ fn in_gates(host: Host, old: &[GateEntry], new: &[GateEntry]) -> Option<String> 
         return None;
     }
 
-    let template = host.facts().settings.gates_in_template();
+    let settings = &host.facts().settings;
+    let templates =
+        [EntryScope::Project, EntryScope::User].map(|scope| settings.gates_in_template(scope));
     let is_trusted = |gate: &GateEntry| {
-        let mut known = old.iter().chain(&template);
+        let mut known = old.iter().chain(templates.iter().flatten());
         known.any(|it| it.command == gate.command && it.windows_command == gate.windows_command)
     };
     if !new.iter().any(is_trusted) {
@@ -62,7 +81,7 @@ fn in_gates(host: Host, old: &[GateEntry], new: &[GateEntry]) -> Option<String> 
     }
 
     let longest_timeout = |gates: &[GateEntry]| {
-        let default = host.facts().settings.default_timeout;
+        let default = settings.default_timeout;
         gates.iter().map(|it| it.timeout.unwrap_or(default)).max()
     };
     if longest_timeout(new) < longest_timeout(old).min(Some(SHORTEST_SAFE_TIMEOUT)) {

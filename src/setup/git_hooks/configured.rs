@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use bstr::ByteSlice;
 
+use super::script::FIND_PROJECT_COPY;
 use crate::config::GitHook;
 use crate::fs::plan::{FileState, Plan};
 use crate::git::{ConfiguredHook, Repo};
-use crate::text::quote_path;
+use crate::text::{quote_path, script_as_one_line};
 
 /// The name of each of steward's configured hooks starts with this.
 pub const NAME_PREFIX: &str = "steward";
@@ -35,9 +36,11 @@ pub fn command(hook: GitHook, binary: &Path) -> String {
         ),
     };
     format!(
-        "steward_bin={}; [ -x \"$steward_bin\" ] || steward_bin=$(command -v steward) || {if_gone}; \
+        "steward_bin={}; {}; \
+         [ -x \"$steward_bin\" ] || steward_bin=$(command -v steward) || {if_gone}; \
          export {GIT_PID_VARIABLE}=$PPID; exec \"$steward_bin\" hook {}",
         quote_path(binary),
+        script_as_one_line(FIND_PROJECT_COPY),
         hook.name()
     )
 }

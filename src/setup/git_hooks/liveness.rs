@@ -1,7 +1,7 @@
 //! This module tells whether git will run steward, as far as reading the hooks can show.
 
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use anyhow::Result;
 use bstr::ByteSlice;
@@ -9,9 +9,8 @@ use bstr::ByteSlice;
 use super::folder::default_folder;
 use super::{configured, managers, script};
 use crate::config::GitHook;
-use crate::fs::path::absolute_search_path;
-use crate::fs::plan::{OWNER_EXECUTE, mode_of};
 use crate::git::Repo;
+use crate::setup::binary::{self, is_executable};
 use crate::setup::markers;
 
 /// Returns the file that git runs for `hook` in this worktree. The file need not exist.
@@ -21,21 +20,6 @@ pub fn hook_file(repo: &Repo, hook: GitHook) -> Result<PathBuf> {
         None => default_folder(repo),
     };
     Ok(folder.join(hook.name()))
-}
-
-/// Returns whether `file` is a file that its owner may run.
-pub fn is_executable(file: &Path) -> bool {
-    fs::metadata(file)
-        .is_ok_and(|metadata| metadata.is_file() && mode_of(&metadata) & OWNER_EXECUTE != 0)
-}
-
-/// Returns the `steward` that a shell would find, leaving out the folders that depend on where it is.
-pub fn binary_on_path() -> Option<PathBuf> {
-    let name = format!("steward{}", env::consts::EXE_SUFFIX);
-    absolute_search_path()
-        .into_iter()
-        .map(|folder| folder.join(&name))
-        .find(|file| is_executable(file))
 }
 
 /// Returns `file`, and the script that it always runs if it is husky's, pre-commit's or prek's.
@@ -98,7 +82,12 @@ fn is_dormant(repo: &Repo, path: &Path) -> bool {
 
     let content = fs::read(path).unwrap_or_default();
     let has_block = matches!(script::find_block(&content, path), Ok(Some(_)));
-    has_block && !(script::looks_on_path(&content) && binary_on_path().is_some())
+    has_block && !(script::needs_no_install(&content) && unrecorded_binary(repo).is_some())
+}
+
+/// Returns the binary that a committed block finds in a clone where steward was never installed.
+fn unrecorded_binary(repo: &Repo) -> Option<PathBuf> {
+    binary::of_clone(repo).or_else(binary::on_path)
 }
 
 /// Returns whether `hook` is certain to run steward, from a file or from git's configuration.
@@ -116,7 +105,7 @@ pub fn is_file_live(repo: &Repo, hook: GitHook) -> bool {
     let binary = if markers::is_installed(repo) {
         markers::installed_binary(repo)
     } else {
-        binary_on_path().unwrap_or_default()
+        unrecorded_binary(repo).unwrap_or_default()
     };
     if !is_executable(&file) || !is_executable(&binary) {
         return false;
@@ -166,6 +155,7 @@ pub fn gate_files(repo: &Repo) -> Vec<PathBuf> {
         .filter_map(|script| in_real_folder(script))
         .collect();
     files.push(markers::binary_marker(repo));
+    files.push(binary::clones_copy(repo));
     files
 }
 

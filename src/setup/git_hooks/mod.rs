@@ -22,8 +22,8 @@ mod uninstall;
 pub use displacement::HookChange;
 pub use install::{HookActivity, HookOptions, install};
 pub use liveness::{
-    binary_on_path, calls_steward, gate_files, hook_file, is_executable, is_file_live, is_live,
-    may_withhold_refs, mentions_steward, scripts_behind,
+    calls_steward, gate_files, hook_file, is_file_live, is_live, may_withhold_refs,
+    mentions_steward, scripts_behind,
 };
 pub use project_scripts::{HUSKY_FOLDER, package_script};
 pub use team::{advice_for_teammates, lasting_problems, requires_steward};

@@ -20,6 +20,10 @@ pub const HEADER: &str =
 const START: &str = "# >>> steward >>>";
 const END: &str = "# <<< steward <<<";
 
+/// These lines replace a binary that is unknown or gone with the project's own copy, if there is one.
+pub const FIND_PROJECT_COPY: &str =
+    include_str!("../../../templates/git-hooks/find-project-copy.sh");
+const PROJECT_COPY_PLACEHOLDER: &str = ": FIND_PROJECT_COPY\n";
 const FIND_BINARY: &str = include_str!("../../../templates/git-hooks/find-shared.sh");
 const GATE: &str = include_str!("../../../templates/git-hooks/gate.sh");
 const GATE_PLACEHOLDER: &str = "  : RUN\n";
@@ -40,21 +44,26 @@ const SHELLS: [&str; 6] = ["sh", "bash", "dash", "ash", "ksh", "zsh"];
 struct Edition {
     /// A block that may be committed finds the binary with these lines.
     find_binary: &'static str,
+    /// Every block looks for the project's own copy with these lines.
+    find_project_copy: &'static str,
     /// This line runs if there is no binary.
     if_absent: &'static str,
 }
 
 const HINTING: Edition = Edition {
     find_binary: FIND_BINARY,
+    find_project_copy: FIND_PROJECT_COPY,
     if_absent: include_str!("../../../templates/git-hooks/absent-hint.sh"),
 };
 const REQUIRING: Edition = Edition {
     find_binary: FIND_BINARY,
+    find_project_copy: FIND_PROJECT_COPY,
     if_absent: include_str!("../../../templates/git-hooks/absent-block.sh"),
 };
-/// Steward 0.1.0 wrote this, which does not look on `PATH`.
+/// Steward 0.1.0 wrote this, which looks neither in the project nor on `PATH`.
 const RELEASED: Edition = Edition {
     find_binary: include_str!("../../../templates/released/find-shared-0.1.0.sh"),
+    find_project_copy: "",
     if_absent: include_str!("../../../templates/released/absent-0.1.0.sh"),
 };
 const EDITIONS: [Edition; 3] = [HINTING, REQUIRING, RELEASED];
@@ -64,9 +73,15 @@ impl Edition {
         if is_required { REQUIRING } else { HINTING }
     }
 
+    /// Returns the lines that find the binary in a block that may be committed.
+    fn shared_lookup(&self) -> String {
+        self.find_binary
+            .replace(PROJECT_COPY_PLACEHOLDER, self.find_project_copy)
+    }
+
     /// Returns whether `script` has all of this edition's code.
     fn is_in(&self, script: &[u8]) -> bool {
-        has_code_of(script, &[self.find_binary, self.if_absent])
+        has_code_of(script, &[&self.shared_lookup(), self.if_absent])
     }
 }
 
@@ -93,9 +108,9 @@ pub fn has_current_shared_block(script: &[u8], is_required: bool) -> bool {
     Edition::current(is_required).is_in(script)
 }
 
-/// Returns whether `script` has a block that looks on `PATH` if steward was never installed.
-pub fn looks_on_path(script: &[u8]) -> bool {
-    has_code_of(script, &[FIND_BINARY])
+/// Returns whether `script` has a block that looks for steward even if it was never installed.
+pub fn needs_no_install(script: &[u8]) -> bool {
+    has_code_of(script, &[&HINTING.shared_lookup()])
 }
 
 /// Returns whether `script` has each line of code that `parts` have.
@@ -114,8 +129,11 @@ fn block_in(edition: &Edition, hook: GitHook, options: &BlockOptions<'_>) -> Str
     );
 
     match options.binary {
-        Some(binary) => block += &format!("steward_bin={}\n", quote_path(binary)),
-        None => block += edition.find_binary,
+        Some(binary) => {
+            block += &format!("steward_bin={}\n", quote_path(binary));
+            block += edition.find_project_copy;
+        }
+        None => block += &edition.shared_lookup(),
     }
 
     let run = run_steward(hook).replace(ABSENT_PLACEHOLDER, edition.if_absent) + STOP_FOR_DOCTOR;
@@ -408,7 +426,7 @@ mod tests {
 
         assert_eq!(without_foreign_lines(&old), old);
         assert!(runs(&old));
-        assert!(!looks_on_path(old.as_bytes()));
+        assert!(!needs_no_install(old.as_bytes()));
         assert!(!has_current_shared_block(old.as_bytes(), false));
     }
 

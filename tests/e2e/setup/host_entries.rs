@@ -2,28 +2,15 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{BINARY, Repo};
+use crate::support::entries::{WITHOUT_STEWARD, entries, for_sh};
+use crate::support::{BINARY, Repo, quoted};
 
-const NO_STEWARD: &str = "PATH=$(dirname $(command -v git)):/usr/bin:/bin";
 const SETTINGS: &str = ".claude/settings.json";
-
-/// Returns each event in a host's settings, with its command for a POSIX shell.
-fn commands(settings: &str) -> Vec<(String, String)> {
-    let settings: Value = serde_json::from_str(settings).unwrap();
-
-    let mut commands = Vec::new();
-    for (event, groups) in settings["hooks"].as_object().unwrap() {
-        let pointers = ["/0/hooks/0/command", "/0/command", "/0/bash"];
-        let command = pointers.iter().find_map(|it| groups.pointer(it)?.as_str());
-        commands.push((event.clone(), command.unwrap().to_owned()));
-    }
-    commands
-}
 
 #[test]
 fn without_steward_an_entry_warns_at_the_start_and_never_blocks() {
     let repo = Repo::empty();
-    repo.run("steward install --host all");
+    repo.run("steward install --host all && rm .git/steward/binary");
 
     for file in [
         SETTINGS,
@@ -32,7 +19,8 @@ fn without_steward_an_entry_warns_at_the_start_and_never_blocks() {
         ".github/hooks/steward.json",
         ".cursor/hooks.json",
     ] {
-        for (event, command) in commands(&repo.read(file)) {
+        for (event, entry) in entries(&repo.read(file)) {
+            let command = for_sh(&entry);
             let reply = repo.run(&format!("PATH=/nowhere; {command}"));
 
             if event.eq_ignore_ascii_case("SessionStart") {
@@ -53,13 +41,17 @@ fn install_warns_if_the_entries_would_not_find_steward() {
     let repo = Repo::empty();
     let warning = "`steward` is not on PATH";
 
-    repo.sh(&format!("{NO_STEWARD} {BINARY} install --host none"))
-        .exits(0)
-        .lacks(warning);
-    repo.sh(&format!("{NO_STEWARD} {BINARY} install --host codex"))
-        .exits(0)
-        .says(warning);
-    repo.sh("steward install --host codex")
+    let install = format!("{WITHOUT_STEWARD} {} install", quoted(BINARY));
+
+    for flags in ["--host kiro", "--host codex --user"] {
+        repo.sh(&format!("{install} {flags}"))
+            .exits(0)
+            .says(warning);
+        repo.sh(&format!("steward install {flags}"))
+            .exits(0)
+            .lacks(warning);
+    }
+    repo.sh(&format!("{install} --host codex"))
         .exits(0)
         .lacks(warning);
 }

@@ -16,6 +16,8 @@ mod init_commits;
 mod install;
 mod opencode;
 mod other_scanners;
+mod own_copy;
 mod package_script;
+mod plugin;
 mod rule_sync;
 mod teammates;

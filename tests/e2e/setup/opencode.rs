@@ -1,6 +1,7 @@
 //! OpenCode gets a plugin in place of hook entries.
 
-use crate::support::{Repo, tokens};
+use crate::support::entries::WITHOUT_STEWARD;
+use crate::support::{BINARY, Repo, quoted, tokens};
 
 const PLUGIN: &str = ".opencode/plugins/steward.js";
 
@@ -100,7 +101,19 @@ fn the_plugin_blocks_a_leak_passes_its_clean_twin_and_says_when_steward_is_missi
         .says("steward refused")
         .says("secrets/github");
 
-    repo.sh("node=$(command -v node); PATH=/nowhere $node ../session.mjs")
+    // Off PATH, it runs the binary that was recorded, or else the project's own.
+    let session = format!("node=$(command -v node); {WITHOUT_STEWARD} \"$node\" ../session.mjs");
+    repo.sh(&session).says("secrets/github");
+
+    let scripts = if cfg!(windows) { "Scripts" } else { "bin" };
+    repo.run(&format!(
+        "mkdir -p venv/{scripts} && cp {} venv/{scripts} && rm .git/steward/binary",
+        quoted(BINARY)
+    ));
+    repo.sh(&session).says("secrets/github");
+
+    repo.run("rm -r venv");
+    repo.sh(&session)
         .says("toast: steward is not on PATH")
         .says("the push runs");
 }

@@ -4,6 +4,7 @@ pub mod agent;
 #[path = "../../../src/archives/samples.rs"]
 pub mod archives;
 mod content;
+pub mod entries;
 pub mod github;
 mod manual;
 mod output;

@@ -20,6 +20,7 @@ use crate::hooks::agent::request::HookRequest;
 use crate::hooks::friction;
 use crate::hooks::git::parse_ref_lines;
 use crate::hooks::shell::{Call, GitCall};
+use crate::hosts::EntryScope;
 use crate::output::brief;
 use crate::text::{self, printable};
 use crate::{checks, config};
@@ -164,7 +165,7 @@ impl PushCall<'_> {
     fn check_now(&self, repo: &Repo, hook_calls: &[HookCall]) -> Result<Decision> {
         info!("the refs of the push are known, so it is checked now");
         let mut options = Options::for_hook().skipping(self.call.skipped_checks());
-        options.trusted = !self.request.flags.is_user_wide || setup::is_installed(repo);
+        options.trusted = !self.request.flags.scope.is_user_wide() || setup::is_installed(repo);
 
         // Some hosts run two entries for one call. The second waits, and then finds the build cached.
         let _lock = lock::lock_folder(repo.common_dir());
@@ -196,7 +197,7 @@ impl PushCall<'_> {
         // A second entry for the same call blocks the same refs, in the same session, at much the
         // same time. Both then give the block the same id.
         let may_run_twice =
-            request.flags.is_user_wide || request.host.also_runs_entries_of().is_some();
+            request.flags.scope.is_user_wide() || request.host.also_runs_entries_of().is_some();
         let block_id = may_run_twice.then(|| {
             let period = (memory::now() / SAME_BLOCK_SECONDS).to_string();
             text::digest([request.context_id().as_str(), pushed_refs, &period])
@@ -219,12 +220,16 @@ fn pushes_submodules(repo: &Repo, git: &GitCall) -> bool {
 /// Returns the shortest timeout among steward's entries that this host may be running.
 pub fn host_timeout(request: &HookRequest) -> Duration {
     let root = working_tree_root(&request.dir).unwrap_or(&request.dir);
-    let default = request.host.facts().settings.default_timeout;
+    let settings = &request.host.facts().settings;
+    let default = settings.default_timeout;
 
-    iter::once(request.host)
-        .chain(request.host.also_runs_entries_of())
-        .flat_map(|host| host.gates(root))
-        .map(|gate| gate.timeout.unwrap_or(default))
-        .min()
-        .unwrap_or(default)
+    let gates = if request.flags.scope == EntryScope::Plugin {
+        settings.gates_in_template(EntryScope::Plugin)
+    } else {
+        let owners = iter::once(request.host).chain(request.host.also_runs_entries_of());
+        owners.flat_map(|host| host.gates(root)).collect()
+    };
+
+    let timeouts = gates.iter().map(|gate| gate.timeout.unwrap_or(default));
+    timeouts.min().unwrap_or(default)
 }

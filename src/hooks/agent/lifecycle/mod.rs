@@ -22,7 +22,6 @@ mod subagents;
 mod turns;
 mod unfinished;
 
-use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -32,12 +31,13 @@ pub use context::TIMEOUT;
 use self::context::HookContext;
 use self::handoff::HandoffOutcome;
 use super::decision::Decision;
+use super::precedence;
 use super::request::{Action, HookRequest, LifecycleEvent, TurnEnd};
 use crate::config::{Config, Policy, Strictness};
 use crate::git::Repo;
 use crate::providers::ProviderEvent;
 use crate::secrets::Redactor;
-use crate::{checks, hosts, setup};
+use crate::{checks, setup};
 
 /// Answers `request` if it is a lifecycle event. `extend_deadline` asks for more time.
 pub fn answer(request: &HookRequest, extend_deadline: &dyn Fn(Duration)) -> Result<Decision> {
@@ -72,7 +72,7 @@ fn in_context(
         tracing::info!("the event is skipped, as this clone is gate-only");
         return Ok(Decision::Silent);
     }
-    if is_left_to_own_entry(request, root) {
+    if precedence::is_lifecycle_left_to_project(request, root) {
         tracing::info!("the event is left to the host's own entry in the project");
         return Ok(Decision::Silent);
     }
@@ -129,20 +129,6 @@ fn is_lifecycle_event(request: &HookRequest) -> bool {
         Action::Start { has_reply, .. } => has_reply,
         _ => false,
     }
-}
-
-/// Returns whether another call of the hook answers this event, so that it is answered only once.
-///
-/// A host runs a user-wide entry beside the project's, and some hosts run another host's entries.
-fn is_left_to_own_entry(request: &HookRequest, root: &Path) -> bool {
-    let is_other_hosts_entry = request
-        .flags
-        .host
-        .is_some_and(|owner| owner != request.host && owner.has_entries_run_by_others());
-    if !request.flags.is_user_wide && !is_other_hosts_entry {
-        return false;
-    }
-    hosts::calls_steward(&root.join(request.host.facts().project.settings))
 }
 
 fn read_config(repo: &Repo) -> Option<Config> {

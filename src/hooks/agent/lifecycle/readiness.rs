@@ -13,6 +13,7 @@ use crate::analysis::disk::Disk;
 use crate::config::GitHook;
 use crate::forest::records::{RecordAccess, Records};
 use crate::git::Repo;
+use crate::hosts::EntryScope;
 use crate::memory::entries::{HANDOFF, LESSON};
 use crate::memory::{Memory, sections};
 use crate::providers::ProviderEvent;
@@ -57,6 +58,10 @@ pub fn describe(context: &HookContext<'_>) -> Option<String> {
         block.line("Gates", &gates);
     });
 
+    if let Some(advice) = setup::binary::advice_on_running(&context.request.dir, repo.root()) {
+        block.line("Command", &advice);
+    }
+
     if let Err(error) = add_forestry(repo, &mut block) {
         tracing::info!("the season is left out: {error:#}");
         block.leave_out("the forestry records, which cannot be read");
@@ -73,7 +78,8 @@ pub fn describe(context: &HookContext<'_>) -> Option<String> {
 }
 
 fn describe_host_gate(context: &HookContext<'_>) -> &'static str {
-    if context.request.host.gates(context.root).is_empty() {
+    let request = context.request;
+    if request.flags.scope != EntryScope::Plugin && request.host.gates(context.root).is_empty() {
         "is not installed"
     } else {
         "is installed"

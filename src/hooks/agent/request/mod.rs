@@ -12,7 +12,7 @@ pub use action::{Action, LifecycleEvent, Subagent, TurnEnd};
 pub use edit::{Change, FileEdit, Replacement, edits_in_patch};
 pub use input::InputError;
 
-use crate::hosts::{EventKind, Host, ReplyFormat, ShellKind, ToolKind};
+use crate::hosts::{EntryScope, EventKind, Host, ReplyFormat, ShellKind, ToolKind};
 use input::HookInput;
 use payload::HookPayload;
 
@@ -25,9 +25,7 @@ const MAX_PATH_BYTES: usize = 32 << 10;
 pub struct Flags {
     pub host: Option<Host>,
     pub event: Option<String>,
-    /// This says whether the entry is in the user's own settings, so that it also fires in
-    /// strangers' clones.
-    pub is_user_wide: bool,
+    pub scope: EntryScope,
     /// With this flag, the hook answers no lifecycle event, and stores nothing in the memory.
     pub is_gate_only: bool,
 }
@@ -49,6 +47,8 @@ pub struct HookRequest {
     pub subagent_id: String,
     /// This says why a session starts, such as `startup` or `resume`.
     pub source: String,
+    /// This is the tool as the host names it. It is empty at an event that is about none.
+    pub tool: String,
     pub action: Action,
     /// The action's command, if it has one, is written for this shell.
     pub shell: ShellKind,
@@ -69,6 +69,7 @@ impl HookRequest {
         let event_kind = host.event_kind(event);
         let session_id = payload.text(|keys| keys.session_id);
         let subagent_id = payload.text(|keys| keys.subagent_id);
+        let tool = payload.text(|keys| keys.tool_name);
 
         let mut request = Self {
             host,
@@ -79,6 +80,7 @@ impl HookRequest {
             session_id: session_id.unwrap_or_default().to_owned(),
             subagent_id: subagent_id.unwrap_or_default().to_owned(),
             source: payload.text_at(&["/source"]).to_owned(),
+            tool: tool.unwrap_or_default().to_owned(),
             action: event_kind.map_or(Action::Other, |kind| Action::read(kind, &payload)),
             shell: payload.shell().unwrap_or(ShellKind::Posix),
             input_error,
