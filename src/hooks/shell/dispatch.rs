@@ -55,6 +55,9 @@ impl Walker {
         // Windows and macOS find a program in any letter case.
         if let Some(name) = call.words.first_mut() {
             name.text.make_ascii_lowercase();
+            if name.is_stewards_package() {
+                *name = Word::known("steward");
+            }
         }
 
         match call.program() {

@@ -86,6 +86,13 @@ impl Word {
         Some((name.to_owned(), self.part(value)))
     }
 
+    /// Returns whether the word names steward's package, as `npx git-steward@1.0` and
+    /// `uvx git_steward==1.0` do. The package has a command of that name too.
+    pub(super) fn is_stewards_package(&self) -> bool {
+        let name = self.program_name().split(['@', '=', '<', '>', '~']).next();
+        name.is_some_and(|name| name.replace('_', "-") == env!("CARGO_PKG_NAME"))
+    }
+
     /// Returns the program that the word names, without its folder, `.exe` or `.cmd`.
     pub(super) fn program_name(&self) -> &str {
         let name = self.text.rsplit(['/', '\\']).next().unwrap_or_default();

@@ -18,6 +18,9 @@ const PLAIN_WRAPPERS: [&str; 11] = [
 /// These can start a wrapped command, as can the programs in several of the lists of [`PROGRAMS`].
 const FOLLOWED_PROGRAMS: [&str; 7] = ["git", "git-push", "steward", "env", "xargs", "eval", "cd"];
 
+/// After one of these, a runner such as `npx` or `uvx` takes a package to install, and not a program.
+const PACKAGE_OPTIONS: [&str; 6] = ["--from", "--package", "-p", "--spec", "--with", "-w"];
+
 impl Walker {
     /// Records `call`, and follows the command among its arguments if there is one.
     pub fn follow_possible_wrapper(&mut self, mut call: Call, state: &mut ShellState) -> Walk {
@@ -91,6 +94,9 @@ fn start_of_wrapped_command(call: &Call) -> Option<usize> {
     (first..words.len()).find(|&index| {
         if PROGRAMS.manages_hooks(words[index].program_name()) {
             return expects_program(&words[..index]);
+        }
+        if words[index].is_stewards_package() {
+            return !PACKAGE_OPTIONS.contains(&words[index - 1].as_str());
         }
         is_known_program(&words[index]) && !is_option_value(&words[index - 1], &words[index])
     })

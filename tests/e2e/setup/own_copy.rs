@@ -271,3 +271,27 @@ fn in_powershell_an_entry_finds_the_projects_copy_or_the_recorded_one() {
         }
     }
 }
+
+#[test]
+fn the_gate_knows_steward_by_its_packages_name() {
+    let repo = Repo::new();
+
+    repo.decides(
+        "deny",
+        "would switch the push gate off",
+        &[
+            "npx -y git-steward@0.2.0 uninstall",
+            "uvx --find-links dist git_steward==0.2.0 uninstall",
+            "uvx --from git-steward steward uninstall",
+            "pipx run git-steward uninstall",
+            "git steward uninstall",
+            "uv run --with git-steward git push --no-verify",
+        ],
+    );
+    repo.decides("ask", "", &["pnpm dlx git-steward allow 01ab --reason r"]);
+    repo.decides(
+        "pass",
+        "",
+        &["npx git-steward check", "npm install -D git-steward husky"],
+    );
+}

@@ -190,6 +190,8 @@ mod tests {
             "cat >> .git/config <<EOF\n[core]\nhooksPath = none\nEOF",
             "steward uninstall",
             "~/bin/steward -C . uninstall",
+            "git -C . steward uninstall",
+            "node_modules/.bin/git-steward.cmd uninstall",
         ] {
             let Decision::Deny(why) = check(&parse_call(command)) else {
                 panic!("`{command}` is not denied");
