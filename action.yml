@@ -31,11 +31,11 @@ runs:
   steps:
     - name: Look for a release
       id: find
-      shell: bash
+      shell: sh
       env:
         ACTION_REPOSITORY: ${{ github.action_repository }}
         TARGET: ${{ inputs.path }}
-      run: bash "$GITHUB_ACTION_PATH/.github/action/steward.sh" find
+      run: sh "$GITHUB_ACTION_PATH/.github/action/steward.sh" find
 
     - name: Restore an earlier build
       id: cache
@@ -47,8 +47,8 @@ runs:
 
     - name: Build steward
       if: steps.find.outputs.released != 'true' && steps.cache.outputs.cache-hit != 'true'
-      shell: bash
-      run: bash "$GITHUB_ACTION_PATH/.github/action/steward.sh" build
+      shell: sh
+      run: sh "$GITHUB_ACTION_PATH/.github/action/steward.sh" build
 
     # Saved at once, before the repository's own builds could touch it.
     - name: Cache the build
@@ -69,9 +69,9 @@ runs:
     # With `exec`, no shell stays behind that has the token in its environment.
     - name: Run steward
       id: steward
-      shell: bash
+      shell: sh
       env:
         GITHUB_TOKEN: ${{ inputs.token }}
         ARGS: ${{ inputs.args }}
         TARGET: ${{ inputs.path }}
-      run: exec bash "$GITHUB_ACTION_PATH/.github/action/steward.sh" run
+      run: exec sh "$GITHUB_ACTION_PATH/.github/action/steward.sh" run

@@ -5,6 +5,7 @@ pub mod agent;
 pub mod archives;
 mod content;
 pub mod entries;
+mod file_server;
 pub mod github;
 mod manual;
 mod output;
@@ -15,6 +16,7 @@ mod template;
 pub mod tokens;
 
 pub use content::{CONVENTIONAL, as_saved, rule, utf16};
+pub use file_server::serve_folder;
 pub use manual::{code_in, project_file, project_path};
 pub use output::Output;
 pub use platform::{quoted, slashed};
