@@ -1,0 +1,8 @@
+//! These tests install steward from its packages, and hold a release's files to `Cargo.toml`.
+
+mod npm;
+mod pre_commit;
+mod registry;
+mod release;
+mod user;
+mod wheel;
