@@ -49,6 +49,9 @@ fn npx_runs_steward_by_the_packages_name() {
     user.repo.run("rm package.json");
 
     user.adopts("npx --yes git-steward");
+
+    user.repo.run("rm -r $HOME/.npm");
+    user.is_guarded();
 }
 
 #[test]

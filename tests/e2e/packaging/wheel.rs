@@ -25,7 +25,11 @@ fn pip_installs_steward_in_a_projects_environment() {
 #[test]
 #[ignore = "needs the packages and uv; .ci/run runs it"]
 fn uvx_runs_steward_by_the_packages_name() {
-    user().adopts("uvx git-steward");
+    let user = user();
+    user.adopts("uvx git-steward");
+
+    user.sh("uv cache clean").exits(0);
+    user.is_guarded();
 }
 
 #[test]

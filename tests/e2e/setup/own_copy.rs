@@ -231,7 +231,7 @@ fn a_copy_that_came_with_a_clone_is_run_by_nothing_that_the_user_installed() {
 
 #[test]
 #[ignore = "needs zsh; .ci/run runs it"]
-fn an_entry_works_in_zsh_where_the_project_has_no_copy() {
+fn in_zsh_an_entry_works_where_the_project_has_no_copy() {
     let repo = fresh_clone();
     leak(&repo);
 
@@ -246,7 +246,7 @@ fn an_entry_works_in_zsh_where_the_project_has_no_copy() {
 #[ignore = "needs PowerShell; .ci/run runs it"]
 fn in_powershell_an_entry_finds_the_projects_copy_or_the_recorded_one() {
     let runner = format!(
-        "pwsh=$(command -v pwsh); {WITHOUT_STEWARD} POWERSHELL_TELEMETRY_OPTOUT=1 \"$pwsh\" -NoProfile -Command"
+        "pwsh=$(command -v pwsh || command -v conda-pwsh); {WITHOUT_STEWARD} POWERSHELL_TELEMETRY_OPTOUT=1 \"$pwsh\" -NoProfile -Command"
     );
 
     for is_recorded in [false, true] {
