@@ -20,7 +20,7 @@ fn a_private_file_blocks_and_its_shared_twin_does_not() {
     let private = [
         ".env",
         "api/.env.production",
-        ".ENV",
+        "web/.ENV",
         ".claude/settings.local.json",
         "CLAUDE.local.md",
         "pkg/CLAUDE.local.md",

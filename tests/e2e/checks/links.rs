@@ -240,7 +240,8 @@ fn a_dangling_link_or_a_missing_hook_script_can_be_made_to_block() {
         stop_hooks(&[&format!("${{CLAUDE_PLUGIN_ROOT}}/hooks/{script}"), guarded])
     };
     repo.write("hooks/start.sh", "true\n");
-    repo.run("ln -s a.txt live && ln -s ../elsewhere outside");
+    repo.link("live", "a.txt");
+    repo.link("outside", "../elsewhere");
     repo.commit(
         "hooks/hooks.json",
         hooks_that_run("start.sh"),
@@ -248,7 +249,8 @@ fn a_dangling_link_or_a_missing_hook_script_can_be_made_to_block() {
     );
     repo.passes("origin master");
 
-    repo.run("ln -s nothing dangling && ln -s loop loop");
+    repo.link("dangling", "nothing");
+    repo.link("loop", "loop");
     repo.commit("hooks/hooks.json", hooks_that_run("begin.sh"), "feat: more");
 
     repo.blocks("origin master", "the Stop hook runs hooks/begin.sh")

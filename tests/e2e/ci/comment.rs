@@ -6,7 +6,7 @@ use pulldown_cmark::{Event, Parser, Tag, TagEnd, TextMergeStream};
 use serde_json::{Value, json};
 
 use crate::support::github::{ACTIONS_BOT, ApiFailure, MARKER, MERGE_REF, MockGitHub};
-use crate::support::{CONVENTIONAL, Output, rule, tokens};
+use crate::support::{CONVENTIONAL, Output, allowed_name, rule, tokens};
 
 const CREATE: &str = "POST issues/7/comments";
 const NOT_POSTED: &str = "::warning title=steward::the comment was not posted";
@@ -303,7 +303,7 @@ fn file_names_subjects_and_build_output_become_neither_markup_nor_commands() {
     ));
     let token = &github.token;
     let build_output = format!("```\n</details>\n{markup}\n::add-mask::x\n{secret}\n{token}\n");
-    let file_name = format!("::error::x\n{}", markup.replace('/', ""));
+    let file_name = allowed_name(&format!("::error::x\n{}", markup.replace('/', "")));
     github.repo.write("out.log", build_output);
     github.repo.commit(&file_name, &secret, markup);
     github.open_pull_request("master");

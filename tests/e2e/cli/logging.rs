@@ -46,7 +46,14 @@ fn the_variable_reaches_a_hook_whose_log_explains_the_run() {
         .sh("STEWARD_LOG=info STEWARD_SKIP=links git push -q")
         .exits(0);
 
-    insta::assert_snapshot!(output.snapshot());
+    // Windows has its shell elsewhere, has no modes, and has another word for an exit status.
+    insta::with_settings!({ filters => [
+        (r"`[^`]*sh\.exe'? -c", "`/bin/sh -c"),
+        ("core.fileMode=false", "core.fileMode=true"),
+        ("exit code:", "exit status:"),
+    ] }, {
+        insta::assert_snapshot!(output.snapshot());
+    });
 }
 
 #[test]

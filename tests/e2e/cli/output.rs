@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{CONVENTIONAL, Repo, as_saved, tokens};
+use crate::support::{CONVENTIONAL, Repo, allowed_name, as_saved, tokens};
 
 #[test]
 fn a_secrets_line_is_shown_without_any_secret_on_it() {
@@ -77,8 +77,9 @@ fn a_fingerprint_is_the_same_in_every_version() {
 #[test]
 fn a_users_text_cannot_drive_the_terminal() {
     let repo = Repo::with(CONVENTIONAL);
+    let name = allowed_name("a\u{1b}[2J\n\u{202e}.js");
     repo.commit(
-        "a\u{1b}[2J\n.js",
+        &name,
         "debugger; // \u{1b}[2J\u{202e}\n",
         "Bad \u{1b}]0;title\u{7} \u{202e}subject",
     );
@@ -90,7 +91,7 @@ fn a_users_text_cannot_drive_the_terminal() {
         .lacks("\u{1b}]")
         .lacks("\u{7}")
         .lacks("\u{202e}")
-        .says("a\\u{1b}[2J\\n.js");
+        .says(&name.escape_debug().to_string());
     repo.sh("steward check").lacks("\u{1b}");
 }
 

@@ -94,6 +94,7 @@ fn check_says_when_no_hook_guards_the_clone() {
 
     for damage in [
         "rm .git/hooks/pre-push",
+        #[cfg(unix)] // Windows has no executable bit.
         "chmod -x .git/hooks/pre-push",
         "echo 'npm test' > .git/hooks/pre-push",
         "git config core.hooksPath elsewhere",

@@ -35,6 +35,7 @@ fn a_secret_at_the_tip_stays_on_disk_as_an_unstaged_edit() {
     let repo = Repo::new();
     let secret = tokens::github();
     repo.script("client.py", &client(&secret));
+    repo.run("git add --chmod=+x client.py");
     repo.commit_all(&format!("feat: use {secret}"));
     repo.run("echo staged > a.txt && git add a.txt");
 

@@ -88,9 +88,11 @@ fn a_link_is_followed_only_within_the_working_tree() {
         "../outside/new.json",
         ".git/own.json",
     ] {
-        repo.sh(&format!("ln -sf {target} {STATE} && {RECORD_SESSION}"))
+        repo.link(STATE, target);
+        repo.sh(RECORD_SESSION)
             .exits(2)
             .says("out of the working tree");
+        repo.run(&format!("rm {STATE}"));
     }
     assert_eq!(outside.snapshot(), before);
 

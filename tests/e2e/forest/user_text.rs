@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::records::{ARCHIVE, STATE, column, two_files};
-use crate::support::{Repo, tokens};
+use crate::support::{Repo, allowed_name, tokens};
 
 /// These words have a heading, a fence, a tag, a link, a mention and a terminal's escape.
 const MARKUP: &str = "one\n\n## two\n```\n<img src=x> [a](b) @all \u{1b}[2J";
@@ -11,7 +11,7 @@ const MARKUP: &str = "one\n\n## two\n```\n<img src=x> [a](b) @all \u{1b}[2J";
 #[test]
 fn markup_stays_text_in_the_archive() {
     let repo = Repo::empty();
-    let name = "<b>[id]__x.txt";
+    let name = &*allowed_name("<b>[id]__x.txt");
     repo.write_empty(&[name]);
 
     repo.run(&format!(

@@ -90,7 +90,9 @@ fn a_bisection_replaced_objects_and_latin_1_names_make_no_difference() {
     for setup in [
         "git switch -q --detach && git bisect start && git bisect bad",
         "git replace --graft HEAD~1 && git replace HEAD:docs/guide.md HEAD:README.md",
-        r#"git config user.name "$(printf 'Ren\351')" && git switch -qc "$(printf 'caf\351')""#,
+        r#"printf '[user]\nname = Ren\351\n' >> .git/config"#,
+        #[cfg(target_os = "linux")] // Elsewhere, the name of a ref's file must be Unicode.
+        r#"git switch -qc "$(printf 'caf\351')""#,
     ] {
         println!("setting up with {setup}");
         let clone = clone_with(&project, "");
@@ -120,6 +122,14 @@ fn a_git_folder_outside_the_working_tree_makes_no_difference() {
          ln -s ../payload top",
     );
     assert_acts_like_a_plain_clone(&submodule);
+}
+
+#[test]
+fn spaces_and_accents_in_the_path_of_a_clone_make_no_difference() {
+    let project = project();
+    project.run("git clone -q ../origin.git '../Zoë and (me)'");
+
+    assert_acts_like_a_plain_clone(&project.at("Zoë and (me)"));
 }
 
 #[test]

@@ -33,6 +33,14 @@ impl Release {
 
     /// Runs `script` in `repo`, with the fixtures' folder in `$RELEASE`.
     pub fn sh(&self, repo: &Repo, script: &str) -> Output {
+        // The commands were recorded on Unix. Windows has no executable bit to take from a hook, and
+        // its programs do not understand the shell's spelling of a folder.
+        let mut script = script.to_owned();
+        if cfg!(windows) {
+            script = script.replace("chmod -x", "rm");
+            script = script.replace("$PWD", "$(pwd -W)");
+        }
+
         let folder = quoted(self.folder());
         repo.sh(&format!("export RELEASE={folder}; {script}"))
     }

@@ -190,7 +190,10 @@ fn messages_names_and_links_are_read_too() {
         format!("git commit -q --allow-empty -m 'feat: x' -m 'with {token}'"),
         format!("git commit -q --allow-empty -m 'feat: x' --author '{token} <a@example.invalid>'"),
         format!("touch {token}.txt && git add -A && git commit -qm 'feat: x'"),
-        format!("ln -s {token} link && git add -A && git commit -qm 'feat: x'"),
+        format!(
+            "touch {token} && ln -s {token} link && rm {token} &&
+             git add -A && git commit -qm 'feat: x'"
+        ),
         format!("git switch -qc {token}"),
     ] {
         repo.run(&format!("git reset -q --hard origin/master && {script}"));

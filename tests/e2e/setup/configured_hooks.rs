@@ -1,6 +1,6 @@
 //! Git 2.54 and later run steward from their configuration.
 //!
-//! These tests need such a git on PATH under the name `new-git`. `.ci/run` provides it.
+//! These tests need such a git on PATH, as `git` or as `new-git`. `.ci/run` provides it.
 
 use crate::support::{BINARY, Repo, quoted, tokens};
 
@@ -9,7 +9,8 @@ const GITHUB_TOKEN: &str = "error secrets/github";
 /// Makes a repository without hooks, in which `git` is the new one.
 fn with_new_git() -> Repo {
     let repo = Repo::without_hooks();
-    repo.alias("../bin/git", "new-git");
+    let has_another = repo.sh("command -v new-git").code == Some(0);
+    repo.alias("../bin/git", if has_another { "new-git" } else { "git" });
     repo
 }
 

@@ -19,5 +19,5 @@ pub use content::{CONVENTIONAL, as_saved, rule, utf16};
 pub use file_server::serve_folder;
 pub use manual::{code_in, project_file, project_path};
 pub use output::Output;
-pub use platform::{quoted, slashed};
+pub use platform::{allowed_name, quoted, slashed};
 pub use repo::{BINARY, FileSnapshot, NO_HOOKS, Repo};

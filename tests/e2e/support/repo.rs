@@ -181,6 +181,11 @@ impl Repo {
         self.program(path, &format!("#!/bin/sh\nexec {program} \"$@\"\n"));
     }
 
+    /// Makes a link to a file that need not exist, which `ln -s` cannot do on Windows.
+    pub fn link(&self, path: &str, target: &str) {
+        platform::link_to_file(&self.path.join(path), target);
+    }
+
     /// Returns the text of a file.
     #[track_caller]
     pub fn read(&self, path: &str) -> String {

@@ -47,7 +47,7 @@ fn installed_packages_are_there_and_workspace_links_lead_to_the_checkout() {
     repo.write("app/index.js", "");
     repo.script("node_modules/tool/cli", "#!/bin/sh\ngrep -q good \"$1\"\n");
     repo.run(
-        "mkdir -p node_modules/.bin node_modules/@shop app/node_modules &&
+        "mkdir -p lib node_modules/.bin node_modules/@shop app/node_modules &&
          ln -s ../tool/cli node_modules/.bin/tool &&
          ln -s ../../lib node_modules/@shop/lib &&
          ln -s \"$PWD/lib\" app/node_modules/lib",
@@ -143,7 +143,7 @@ fn an_install_from_the_disk_gets_a_warning_and_its_pass_is_not_remembered() {
 #[test]
 fn a_committed_link_to_the_disk_gets_a_warning() {
     let repo = with_build("true", "");
-    repo.run("ln -s \"$PWD/lib\" link");
+    repo.run("mkdir lib && ln -s \"$PWD/lib\" link");
     repo.commit("lib/state", "good\n", "feat: link");
     repo.write("lib/state", "edited\n");
 

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::generator::{Encoding, Generator};
 use super::results::{assert_bytes, decoded_text, strings_at};
-use crate::support::Repo;
+use crate::support::{Repo, allowed_name};
 
 /// In these blocks, `@` is a link's target and `%` is the number of skills. The blocks that spell
 /// out `old.md` or `6` are only examples, which `--fix` must leave alone.
@@ -105,6 +105,7 @@ fn awkward_file_names(random: &mut Generator) -> BTreeSet<String> {
     let pieces = [CONDITION_PIECES.as_slice(), &MORE_NAME_PIECES].concat();
     (0..6)
         .map(|_| format!("f{}.py", random.several(&pieces, 3).concat()))
+        .map(|name| allowed_name(&name))
         .collect()
 }
 

@@ -9,11 +9,9 @@ use std::env;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 #[cfg(unix)]
-pub use unix::{add_launcher, add_system_variables, make_executable, mode_of, shell, tool_folders};
+pub use unix::*;
 #[cfg(windows)]
-pub use windows::{
-    add_launcher, add_system_variables, make_executable, mode_of, shell, tool_folders,
-};
+pub use windows::*;
 
 /// Returns `path` with forward slashes, which git, `sh` and Windows all understand.
 pub fn slashed(path: impl AsRef<Path>) -> String {
@@ -24,6 +22,16 @@ pub fn slashed(path: impl AsRef<Path>) -> String {
 /// Returns `path` as one word of a shell command.
 pub fn quoted(path: impl AsRef<Path>) -> String {
     shlex::try_quote(&slashed(path)).unwrap().into_owned()
+}
+
+/// Returns `name` without the characters that this system allows in no file's name.
+pub fn allowed_name(name: &str) -> String {
+    let is_forbidden = |character: char| character < ' ' || r#"<>:"\|?*"#.contains(character);
+    if cfg!(windows) {
+        name.replace(is_forbidden, "")
+    } else {
+        name.to_owned()
+    }
 }
 
 /// Returns the real path of the folder in which sandboxes are made.

@@ -1,7 +1,7 @@
 //! On Unix, the tests use the system's own shell and tools.
 
 use std::fs::{self, Metadata, Permissions};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -27,6 +27,11 @@ pub fn make_executable(path: &Path) {
 
 /// Does nothing, because any program can start an executable script.
 pub fn add_launcher(_script: &Path) {}
+
+/// Makes a symbolic link at `path`.
+pub fn link_to_file(path: &Path, target: &str) {
+    symlink(target, path).unwrap();
+}
 
 /// Returns the kind and the permissions of a file.
 pub fn mode_of(metadata: &Metadata) -> u32 {

@@ -1,6 +1,7 @@
 //! On Windows, the tests use the shell and the tools of Git for Windows.
 
 use std::fs::Metadata;
+use std::os::windows::fs::symlink_file;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
@@ -96,6 +97,11 @@ pub fn make_executable(_path: &Path) {}
 /// Puts a program beside `script` that runs it, since Windows itself cannot start a script.
 pub fn add_launcher(script: &Path) {
     fs::write(script.with_added_extension("exe"), &*LAUNCHER).unwrap();
+}
+
+/// Makes a symbolic link at `path`. Windows follows only a target that has backslashes.
+pub fn link_to_file(path: &Path, target: &str) {
+    symlink_file(target.replace('/', "\\"), path).expect("Developer Mode is on");
 }
 
 /// Returns the kind of a file and whether it is read-only, as bits.

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::Repo;
+use crate::support::{Repo, allowed_name};
 
 const LOST: &str = "agent/lost-work";
 
@@ -373,12 +373,16 @@ fn a_worktree_is_lost_only_with_files_or_commits_that_are_nowhere_else() {
 #[test]
 fn a_hostile_name_stays_text_and_a_long_list_is_cut() {
     let repo = Repo::new();
-    repo.write("\u{1b}[2J \"é\".txt", "work\n");
+    let name = allowed_name("\u{1b}[2J \"é\".txt");
+    repo.write(&name, "work\n");
     repo.run("for n in $(seq 30); do echo $n > file$n; done");
 
     let reason = repo.decision("git clean -f").reason;
 
-    assert!(reason.contains("\\u{1b}[2J \"é\".txt"), "{reason}");
+    assert!(
+        reason.contains(&name.replace('\u{1b}', "\\u{1b}")),
+        "{reason}"
+    );
     assert!(
         reason.contains("and more") && !reason.contains("file9"),
         "{reason}"

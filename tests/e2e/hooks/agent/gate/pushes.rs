@@ -54,6 +54,7 @@ fn a_push_is_not_left_to_a_hook_that_is_broken() {
     repo.run("cp -p .git/hooks/pre-push ../pre-push");
 
     for breakage in [
+        #[cfg(unix)] // Windows has no executable bit.
         "chmod -x .git/hooks/pre-push",
         "sed -i.old '1a\\\nexit 0\n' .git/hooks/pre-push",
         "git config core.hooksPath .husky/_",
