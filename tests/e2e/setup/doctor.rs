@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{BINARY, Output, Repo};
+use crate::support::{BINARY, Output, Repo, quoted};
 
 const DOCTOR: &str = "steward doctor --format json";
 const PRE_PUSH: &str = ".git/hooks/pre-push";
@@ -82,6 +82,7 @@ fn a_broken_git_hook_is_caught_with_a_fix_that_works() {
     repo.write(PRE_PUSH, sound_hook);
 
     for (breakage, problem) in [
+        #[cfg(unix)] // Windows has no executable bit.
         ("chmod -x .git/hooks/pre-push", "not executable"),
         ("rm .git/hooks/pre-push", "steward is not in"),
         (
@@ -179,13 +180,14 @@ fn settings_that_make_a_host_skip_its_hooks_are_caught() {
 #[test]
 fn a_missing_binary_is_caught_for_git_and_for_a_host() {
     let repo = Repo::empty();
+    let binary = quoted(BINARY);
     repo.run(&format!(
-        "cp {BINARY} $HOME/steward && $HOME/steward install --host codex && rm $HOME/steward"
+        "cp {binary} $HOME/steward && $HOME/steward install --host codex && rm $HOME/steward"
     ));
 
     let without_steward = "PATH=$(dirname $(command -v git)):/usr/bin:/bin";
     let output = repo
-        .sh(&format!("{without_steward} {BINARY} doctor --format json"))
+        .sh(&format!("{without_steward} {binary} doctor --format json"))
         .exits(1)
         .says("the binary that .git/hooks/pre-push runs is gone")
         .says("not on PATH");
@@ -251,7 +253,7 @@ fn what_the_trial_cannot_show_is_warned_of() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
+#[cfg(target_os = "linux")] // Elsewhere, the name of a folder must be Unicode.
 fn a_clone_whose_path_is_not_utf_8_is_sound() {
     let script = r#"git clone -q ../origin.git "$(printf '../caf\351')" && cd ../caf? &&
         steward install && steward doctor"#;

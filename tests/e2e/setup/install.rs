@@ -1,6 +1,6 @@
 //! These tests install git's hooks beside whatever is there already.
 
-use crate::support::{BINARY, Repo, as_saved, tokens};
+use crate::support::{BINARY, Repo, as_saved, quoted, slashed, tokens};
 
 const PRE_PUSH: &str = ".git/hooks/pre-push";
 const GITHUB_TOKEN: &str = "error secrets/github";
@@ -143,8 +143,8 @@ fn a_hook_that_is_a_link_is_kept() {
 fn a_hook_in_another_language_is_kept_and_still_finds_the_file_beside_it() {
     let repo = Repo::without_hooks();
     // Under another name, the shell is an interpreter that steward does not know.
-    repo.run("ln -s /bin/sh ../interpreter");
-    let shebang = format!("#!{}/interpreter", repo.sandbox.display());
+    repo.alias("../bin/interpreter", "sh");
+    let shebang = "#!/usr/bin/env interpreter";
     let body = r#". "$(dirname "$0")/helper""#;
     repo.write(".git/hooks/helper", LOGGER);
     repo.script(PRE_PUSH, &format!("{shebang}\n{body}\n"));
@@ -153,6 +153,7 @@ fn a_hook_in_another_language_is_kept_and_still_finds_the_file_beside_it() {
 }
 
 #[test]
+#[cfg(unix)] // Windows has no executable bit.
 fn a_hook_that_is_not_executable_still_does_not_run() {
     let repo = Repo::without_hooks();
     repo.write(PRE_PUSH, "#!/bin/sh\nexit 1\n");
@@ -219,7 +220,7 @@ fn a_committed_hook_names_no_local_path_and_guards_a_teammate_who_has_steward() 
     repo.write(".husky/pre-push", "echo husky ran\n");
 
     install_reversibly(&repo);
-    assert!(!repo.read(".husky/pre-push").contains(BINARY));
+    assert!(!repo.read(".husky/pre-push").contains(&slashed(BINARY)));
     assert_pushes_are_checked(&repo);
 
     // A branch from before the hook was committed is checked too.
@@ -328,10 +329,12 @@ fn pushes_are_still_checked_if_husky_is_set_up_after_the_install() {
 fn the_hook_needs_no_path_and_blocks_when_the_binary_is_gone() {
     let repo = Repo::without_hooks();
     let copy = r#""$HOME/it's here/steward""#;
+    let binary = quoted(BINARY);
     repo.run(&format!(
-        r#"mkdir "$HOME/it's here" && cp {BINARY} {copy} && {copy} install"#
+        r#"mkdir "$HOME/it's here" && cp {binary} {copy} && {copy} install"#
     ));
-    repo.run("mkdir $HOME/bare && ln -s $(command -v git) $(command -v cat) $HOME/bare");
+    repo.alias("../home/bare/git", "git");
+    repo.alias("../home/bare/cat", "cat");
     repo.commit("c.txt", "c\n", "feat: c");
 
     repo.sh("PATH=$HOME/bare git push --dry-run")

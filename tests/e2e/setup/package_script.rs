@@ -1,6 +1,6 @@
 //! `steward install` is fit for a package's `prepare` script.
 
-use crate::support::{BINARY, Repo, tokens};
+use crate::support::{BINARY, Repo, quoted, tokens};
 
 /// Package managers name the script that they run in this variable.
 const PREPARE: &str = "npm_lifecycle_event=prepare steward install";
@@ -43,7 +43,10 @@ fn it_succeeds_and_writes_nothing_where_there_is_no_clone_to_guard() {
             "cd $HOME && steward install".to_owned(),
             "not in a git repository",
         ),
-        (format!("PATH= {BINARY} install"), "git is not on PATH"),
+        (
+            format!("PATH= {} install", quoted(BINARY)),
+            "git is not on PATH",
+        ),
         (format!("CI=true {PREPARE}"), "running in CI"),
         (
             format!("cd node_modules/tool && {PREPARE}"),
