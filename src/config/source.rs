@@ -171,8 +171,11 @@ fn look_on_disk(root: &Path, path: &RepoPath) -> Result<Lookup> {
         }
     }
 
+    if let Some(actual) = other_case_on_disk(root, path) {
+        return Ok(Lookup::OtherCase(actual));
+    }
     if !file.exists() {
-        return Ok(other_case_on_disk(root, path).map_or(Lookup::Missing, Lookup::OtherCase));
+        return Ok(Lookup::Missing);
     }
     if !file.is_file() {
         return Ok(Lookup::NotAFile);
@@ -183,15 +186,23 @@ fn look_on_disk(root: &Path, path: &RepoPath) -> Result<Lookup> {
 }
 
 /// Returns the start of `path` as the disk spells it, if only the letter case is wrong.
+///
+/// This reads the folders, because a disk that ignores case opens a file that a commit would lack.
 fn other_case_on_disk(root: &Path, path: &RepoPath) -> Option<RepoPath> {
-    let mut steps = path.folders().map(RepoPath::new).chain([path.clone()]);
-    let absent = steps.find(|step| !root.join(step.as_path()).exists())?;
+    for step in path.folders().map(RepoPath::new).chain([path.clone()]) {
+        let folder = step.parent();
+        let entries = fs::read_dir(root.join(folder.as_path())).ok()?;
+        let names: Vec<_> = entries.flatten().map(|entry| entry.file_name()).collect();
 
-    let folder = absent.parent();
-    let entries = fs::read_dir(root.join(folder.as_path())).ok()?;
-    let mut names = entries.flatten().map(|entry| entry.file_name());
-    let name = names.find(|name| name.eq_ignore_ascii_case(&*absent.name()))?;
-    Some(folder.join(name.as_encoded_bytes()))
+        let wanted = step.name();
+        if !names.iter().any(|name| *name == *wanted) {
+            let other = names
+                .iter()
+                .find(|name| name.eq_ignore_ascii_case(&*wanted))?;
+            return Some(folder.join(other.as_encoded_bytes()));
+        }
+    }
+    None
 }
 
 fn found(path: &RepoPath, bytes: &[u8], submodule: Option<RepoPath>) -> Lookup {
