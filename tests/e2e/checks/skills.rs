@@ -36,7 +36,7 @@ fn a_sound_skill_is_no_finding_however_it_is_saved() {
 fn what_a_host_drops_is_reported_once_and_still_listed() {
     let repo = Repo::new();
     repo.skill("skills/a");
-    repo.run("mv skills/a/SKILL.md skills/a/skill.md");
+    repo.run("cd skills/a && mv SKILL.md moved && mv moved skill.md");
     repo.skill(".claude/skills/group/b");
     write_skill(
         &repo,

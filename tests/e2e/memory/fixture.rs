@@ -20,5 +20,5 @@ pub fn search(repo: &Repo, arguments: &str) -> Vec<String> {
 
 /// Returns the printable bytes of the database and its journal, including any that SQLite has freed.
 pub fn text_on_disk(repo: &Repo) -> String {
-    repo.run(&format!("cat {DATABASE}* | tr -cd '[:print:]'"))
+    repo.run(&format!("cat {DATABASE}* | tr -cd ' -~'"))
 }

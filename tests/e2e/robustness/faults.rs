@@ -183,7 +183,7 @@ fn an_install_that_stops_after_the_settings_is_undone_to_the_byte() {
     let summary = repo.sh(&format!("{INSTALL} --format json")).exits(0).json();
     assert_eq!(summary["changed"][0], ".git/steward/empties.json");
 
-    repo.run("find .claude/skills .cursor .agents -type f -delete && steward uninstall");
+    repo.run("find .claude/skills .cursor .agents -type f -exec rm {} + && steward uninstall");
     assert_files(&repo, &original, "after the uninstall");
 }
 

@@ -47,7 +47,7 @@ fn another_letter_case_is_named_and_other_line_ends_are_read() {
     let agent = rule("Name: a\ndescription: Is a.", "Text.");
     repo.write(".claude/Rules/r.md", "Text.");
     repo.write(".claude-plugin/Plugin.json", "{}");
-    repo.write(".claude/rules/Fine.md", "Text.");
+    repo.write("app/.claude/rules/Fine.md", "Text.");
     repo.write(".claude/agents/a.md", agent);
     repo.write(".gitleaksignore", "# Why.\rx.txt:github-pat:1\r");
     repo.commit("x.txt", tokens::github(), "feat: x");

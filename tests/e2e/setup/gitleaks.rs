@@ -1,7 +1,7 @@
 //! These tests cover a project that moves to steward from gitleaks or git-guard.
 
 use crate::support::tokens::{self, make};
-use crate::support::{Repo, as_saved};
+use crate::support::{Repo, allowed_name, as_saved};
 
 const GITHUB_TOKEN: &str = "error secrets/github";
 
@@ -58,16 +58,17 @@ fn a_gitleaks_comment_accepts_secrets_and_nothing_else() {
 #[test]
 fn an_entry_of_gitleaksignore_is_honoured_with_and_without_a_commit() {
     let repo = Repo::new();
-    let commit = repo.commit("a:b.txt", format!("\n{}\n", tokens::github()), "feat: one");
+    let name = allowed_name("a:b.txt");
+    let commit = repo.commit(&name, format!("\n{}\n", tokens::github()), "feat: one");
     repo.commit("dir/c.txt", tokens::github(), "feat: two");
 
     // The first entry has the wrong commit, and the second has the wrong line.
     let other_commit = "1".repeat(40);
-    let wrong = format!("{other_commit}:a:b.txt:github-pat:2\ndir/c.txt:github-pat:9\n");
+    let wrong = format!("{other_commit}:{name}:github-pat:2\ndir/c.txt:github-pat:9\n");
     repo.commit(".gitleaksignore", wrong, "chore: wrong places");
     repo.blocks("", GITHUB_TOKEN).says_times(GITHUB_TOKEN, 2);
 
-    let right = format!("{commit}:a:b.txt:github-pat:2\n\n# Why.\ndir/c.txt:github-pat:1\n");
+    let right = format!("{commit}:{name}:github-pat:2\n\n# Why.\ndir/c.txt:github-pat:1\n");
     for (_, bytes) in as_saved(&right) {
         repo.commit(".gitleaksignore", bytes, "chore: right places");
         repo.passes("--dry-run")

@@ -118,6 +118,8 @@ fn links_names_a_page_past_a_limit() {
     assert_page_limit(&repo, "links", &brackets(500_000), &brackets(500_001));
 
     repo.write("README.md", "Text.");
+    // Without this, Git for Windows stops at 260 characters.
+    repo.run("git config core.longPaths true");
     repo.write(&("a/".repeat(101) + "deep.md"), "Text.");
     run_capped(&repo, "steward check").says("deep.md: the limit for a file");
 }

@@ -102,7 +102,10 @@ fn the_real_managers_displace_the_hook_in_just_those_cases() {
         repo.run(command);
         let push = repo.sh("git push --dry-run");
         let is_checked = push.stderr.contains("secrets/github");
-        assert_eq!(is_checked, !displaces, "{command}");
+
+        // With git 2.54 or later, prek goes into the configuration, and leaves the hook file alone.
+        let is_configured = repo.read(".git/config").contains("prek");
+        assert_eq!(is_checked, !displaces || is_configured, "{command}");
 
         repo.run("steward install");
         repo.sh("git push --dry-run").says("secrets/github");
