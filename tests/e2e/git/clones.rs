@@ -90,7 +90,7 @@ fn a_bisection_replaced_objects_and_latin_1_names_make_no_difference() {
     for setup in [
         "git switch -q --detach && git bisect start && git bisect bad",
         "git replace --graft HEAD~1 && git replace HEAD:docs/guide.md HEAD:README.md",
-        r#"printf '[user]\nname = Ren\351\n' >> .git/config"#,
+        r"printf '[user]\nname = Ren\351\n' >> .git/config",
         #[cfg(target_os = "linux")] // Elsewhere, the name of a ref's file must be Unicode.
         r#"git switch -qc "$(printf 'caf\351')""#,
     ] {

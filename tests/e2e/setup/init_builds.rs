@@ -8,6 +8,7 @@ use crate::support::{Repo, as_saved};
 #[rustfmt::skip]
 const TOOLS: &[&str] = &[
     "npm", "pnpm", "yarn", "bun", "node", "tsc", "eslint", "vite", "turbo", "run-s", "cargo", "go", "uv", "mypy", "mvn", "just",
+    "make",
 ];
 
 const WORKFLOW: &str = ".github/workflows/ci.yml";
