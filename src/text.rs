@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt::{Display, Write};
 use std::iter;
 use std::ops::Range;
-use std::path::Path;
+use std::path::{MAIN_SEPARATOR, Path};
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode};
@@ -120,9 +120,14 @@ pub fn shell_quote(text: &str) -> String {
         .unwrap_or_default()
 }
 
+/// Returns `path` with forward slashes, which git and every shell take on Windows too.
+pub fn with_slashes(path: &Path) -> String {
+    path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
+}
+
 /// Quotes `path` as one shell word.
 pub fn quote_path(path: &Path) -> String {
-    shell_quote(&path.to_string_lossy())
+    shell_quote(&with_slashes(path))
 }
 
 /// Joins the lines of a shell or PowerShell `script` into one, without its comments.

@@ -8,6 +8,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::limits::{MAX_TEXT_BYTES, OPENING_BYTES};
 use crate::fs::path::RepoPath;
+use crate::fs::platform::canonicalize;
 use crate::text;
 
 /// A `Disk` reads the files of a working tree, and follows no link out of it.
@@ -42,7 +43,7 @@ impl Disk {
     ///
     /// Returns `None` if it leads nowhere, out of the working tree, or into git's own files.
     pub fn real_path(&self, path: &RepoPath) -> Option<RepoPath> {
-        let resolved = dunce::canonicalize(self.absolute(path)).ok()?;
+        let resolved = canonicalize(self.absolute(path)).ok()?;
         RepoPath::from_disk_path(&self.root, &resolved)
     }
 
@@ -120,7 +121,7 @@ mod tests {
     #[test]
     fn links_are_followed_only_inside_the_working_tree() {
         let sandbox = tempfile::tempdir().unwrap();
-        let root = dunce::canonicalize(sandbox.path()).unwrap().join("work");
+        let root = canonicalize(sandbox.path()).unwrap().join("work");
         fs::create_dir_all(root.join("rules")).unwrap();
         for file in ["rules/own.md", "shared.md", "../outside.md"] {
             fs::write(root.join(file), "Text.").unwrap();

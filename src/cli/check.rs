@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::print::{self, OutputFormat};
 use crate::checks::{self, build};
 use crate::engine::{self, Options, Report, Verdict, fixes};
+use crate::fs::path::display_path;
 use crate::fs::plan::Plan;
 use crate::git::Repo;
 use crate::output::json::FixesJson;
@@ -252,7 +253,7 @@ impl PlannedFixes {
 
         let changed: Vec<String> = plan
             .paths()
-            .map(|path| redactor.redact(&print::display_path(root, path)))
+            .map(|path| redactor.redact(&display_path(root, path)))
             .collect();
         if !findings.is_empty() {
             notes.push(describe_changes(&changed, args, run.report.kind));

@@ -12,6 +12,7 @@ use super::policy_file::FILE;
 use crate::finding::Catalog;
 use crate::fs::path::RepoPath;
 use crate::fs::plan::{FileState, PLAIN_MODE, Plan};
+use crate::fs::platform::canonicalize;
 use crate::text;
 
 /// An older steward would refuse some of the keys that this one writes.
@@ -49,7 +50,7 @@ pub fn edit(
 fn path_to_write(root: &Path) -> Result<PathBuf> {
     let mut path = find_on_disk(root, FILE)?.unwrap_or_else(|| root.join(FILE));
     if path.is_symlink() {
-        path = dunce::canonicalize(path)
+        path = canonicalize(path)
             .with_context(|| format!("{FILE} is a link that leads nowhere; fix or remove it"))?;
     }
 

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use tempfile::TempPath;
 
 use super::path::parent_folder;
-use super::platform::{mode_of, set_mode, symlink};
+use super::platform::{effective_mode, mode_of, put_in_place, remove_file, set_mode, symlink};
 use crate::text;
 
 /// A `FileState` is what a path holds, or is meant to hold.
@@ -41,7 +41,7 @@ impl FileState {
     pub fn file(bytes: impl Into<Vec<u8>>, mode: u32) -> Self {
         Self::File {
             bytes: bytes.into(),
-            mode,
+            mode: effective_mode(mode),
         }
     }
 
@@ -65,13 +65,13 @@ impl FileState {
     /// Makes `path` hold this state, by way of a draft in the same folder.
     pub(super) fn replace(&self, path: &Path, durability: Durability) -> io::Result<()> {
         if *self == Self::Absent {
-            return fs::remove_file(path);
+            return remove_file(path);
         }
 
         let folder = parent_folder(path);
         fs::create_dir_all(folder)?;
         let draft = self.write_draft(folder, durability)?;
-        Ok(draft.persist(path)?)
+        put_in_place(draft, path)
     }
 
     /// Writes this state to a temporary name in `folder`.
@@ -140,7 +140,6 @@ impl fmt::Debug for FileState {
     }
 }
 
-#[cfg(unix)]
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -153,6 +152,7 @@ mod tests {
         let states = [
             FileState::file("text", PLAIN_MODE),
             FileState::file("#!/bin/sh", EXECUTABLE_MODE),
+            #[cfg(unix)]
             FileState::Link("nowhere".into()),
             FileState::Absent,
         ];
@@ -161,6 +161,22 @@ mod tests {
             state.write_atomically(&path).unwrap();
             assert_eq!(FileState::read(&path).unwrap(), state);
         }
+    }
+
+    #[test]
+    fn a_file_is_replaced_while_another_program_reads_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("file");
+        fs::write(&path, "old").unwrap();
+        let reader = fs::File::open(&path).unwrap();
+
+        std::thread::scope(|threads| {
+            threads.spawn(|| io::read_to_string(reader));
+            let new = FileState::file("new", PLAIN_MODE);
+            new.write_atomically(&path).unwrap();
+        });
+
+        assert_eq!(fs::read_to_string(&path).unwrap(), "new");
     }
 
     #[test]
@@ -187,8 +203,8 @@ mod tests {
 
     #[test]
     fn debug_output_leaves_out_the_bytes() {
-        let shown = format!("{:?}", FileState::file("private", PLAIN_MODE));
+        let shown = format!("{:?}", FileState::file("private", EXECUTABLE_MODE));
 
-        assert_eq!(shown, "File(7 bytes, mode 644)");
+        assert_eq!(shown, "File(7 bytes, mode 755)");
     }
 }

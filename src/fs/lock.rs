@@ -8,21 +8,13 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use super::platform::{canonicalize, lock_folder};
+
 /// The folder has a fixed name and place, so that the next writer finds what a killed one left.
 const DRAFTS_FOLDER: &str = ".steward-drafts";
 
 /// This file hides the drafts from git, so that none is ever committed or checked.
 const IGNORE_FILE: &str = ".gitignore";
-
-/// Waits for a lock on `folder`, and returns the handle that holds it.
-///
-/// The lock is on the folder itself, so it leaves no file and ends with the process. Returns `None`
-/// on a system that cannot lock folders.
-pub fn lock_folder(folder: &Path) -> Option<File> {
-    let handle = File::open(folder).ok()?;
-    handle.lock().ok()?;
-    Some(handle)
-}
 
 /// Removes the drafts that a killed run left in the current working tree.
 ///
@@ -111,7 +103,7 @@ impl Drop for WriteLock {
 }
 
 fn canonical(folder: &Path) -> Option<PathBuf> {
-    dunce::canonicalize(folder).ok()
+    canonicalize(folder).ok()
 }
 
 /// Returns the lock root of the current directory, if drafts were left there.
@@ -132,4 +124,32 @@ fn remove_drafts_folder(drafts: &Path) {
     }
     let _ = fs::remove_file(drafts.join(IGNORE_FILE));
     let _ = fs::remove_dir(drafts);
+}
+
+#[cfg(test)]
+mod tests {
+    use std::thread;
+
+    use super::*;
+
+    #[test]
+    fn writers_that_hold_the_lock_lose_no_update() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("marks");
+        fs::write(&file, "").unwrap();
+        let add_marks = || {
+            for _ in 0..20 {
+                let _lock = lock_folder(folder.path()).unwrap();
+                let marks = fs::read_to_string(&file).unwrap();
+                fs::write(&file, marks + "x").unwrap();
+            }
+        };
+
+        thread::scope(|threads| {
+            threads.spawn(add_marks);
+            threads.spawn(add_marks);
+        });
+
+        assert_eq!(fs::read_to_string(&file).unwrap().len(), 40);
+    }
 }

@@ -6,6 +6,13 @@ use std::sync::Arc;
 use std::{env, fmt, fs, iter};
 
 use bstr::ByteSlice;
+use unicode_normalization::UnicodeNormalization;
+
+use super::platform::{IGNORES_CASE, canonicalize};
+use crate::text;
+
+/// No symbolic link has a longer target.
+const MAX_LINK_BYTES: u64 = 4096;
 
 /// A `RepoPath` is a path as git holds it: relative to the root, with `/`, and not always UTF-8.
 ///
@@ -25,10 +32,16 @@ impl RepoPath {
     pub fn from_disk_path(root: &Path, path: &Path) -> Option<Self> {
         let mut converted = Self::default();
         for name in path.strip_prefix(root).ok()? {
-            if name == ".git" {
+            if name.eq_ignore_ascii_case(".git") {
                 return None;
             }
-            converted = converted.join(name.as_encoded_bytes());
+            converted = match name.to_str() {
+                // A Mac's disk may hold a letter and its accent apart, where git holds them as one.
+                Some(name) if cfg!(target_os = "macos") => {
+                    converted.join(name.nfc().collect::<String>().as_bytes())
+                }
+                _ => converted.join(name.as_encoded_bytes()),
+            };
         }
         Some(converted)
     }
@@ -211,11 +224,14 @@ pub enum PathKind {
 
 /// Returns `path` without `..`, and with links followed in those of its folders that exist.
 ///
-/// The last name is not followed, and need not exist.
+/// The last name is not followed, and need not exist. Each name is spelled as it is on disk.
 pub fn resolve_folders(path: &Path) -> PathBuf {
     let mut so_far = PathBuf::new();
     for component in path.components() {
-        if let Ok(canonical) = dunce::canonicalize(&so_far) {
+        // Before its root, a drive's letter stands for the current folder on that drive.
+        if component != Component::RootDir
+            && let Ok(canonical) = canonicalize(&so_far)
+        {
             so_far = canonical;
         }
 
@@ -225,7 +241,32 @@ pub fn resolve_folders(path: &Path) -> PathBuf {
             so_far.push(component);
         }
     }
+
+    if IGNORES_CASE && !so_far.is_symlink() {
+        return canonicalize(&so_far).unwrap_or(so_far);
+    }
     so_far
+}
+
+/// Returns what `file` leads to, if it is a symbolic link that git has checked out as a plain file.
+///
+/// Git for Windows does that by default. The file then holds the link's target, and no line end.
+pub fn target_of_flattened_link(file: &Path) -> Option<PathBuf> {
+    if fs::metadata(file).ok()?.len() > MAX_LINK_BYTES {
+        return None;
+    }
+    let written = fs::read_to_string(file).ok()?;
+
+    let is_relative_path = !written.is_empty() && !written.contains(['\n', ':', '\\']);
+    if !is_relative_path || written.starts_with('/') {
+        return None;
+    }
+    canonicalize(parent_folder(file).join(written)).ok()
+}
+
+/// Returns `path` with forward slashes, relative to `root` if it is inside it.
+pub fn display_path(root: &Path, path: &Path) -> String {
+    text::with_slashes(path.strip_prefix(root).unwrap_or(path))
 }
 
 /// Returns the top of the working tree that holds `path`.
@@ -284,7 +325,7 @@ mod tests {
         assert_eq!(convert("/repo/a/b"), Some(path("a/b")));
         assert_eq!(convert("/repo"), Some(path("")));
         assert_eq!(convert("/repo/.github/a"), Some(path(".github/a")));
-        for outside in ["/repository/a", "/repo/.git/config", "/repo/module/.git"] {
+        for outside in ["/repository/a", "/repo/.GIT/config", "/repo/module/.git"] {
             assert_eq!(convert(outside), None, "{outside}");
         }
     }
@@ -364,6 +405,33 @@ mod tests {
 
         assert_eq!(file.bytes(), b"caf\xe9");
         assert_eq!(file.to_string(), "caf\u{fffd}");
+    }
+
+    #[test]
+    fn a_flattened_link_holds_only_the_path_of_something_that_exists() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = canonicalize(folder.path()).unwrap();
+        fs::write(root.join("target"), "").unwrap();
+        let target_with = |content: &str| {
+            fs::write(root.join("link"), content).unwrap();
+            target_of_flattened_link(&root.join("link"))
+        };
+
+        assert_eq!(target_with("./target"), Some(root.join("target")));
+        for content in ["target\n", "absent", "", "/"] {
+            assert_eq!(target_with(content), None, "{content}");
+        }
+    }
+
+    #[test]
+    fn a_name_in_another_case_is_resolved_where_the_disk_takes_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = canonicalize(folder.path()).unwrap();
+        fs::write(root.join("notes"), "").unwrap();
+        let typed = root.join("NOTES");
+
+        let expected = if typed.exists() { "notes" } else { "NOTES" };
+        assert_eq!(display_path(&root, &resolve_folders(&typed)), expected);
     }
 
     #[cfg(unix)]

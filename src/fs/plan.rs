@@ -12,10 +12,11 @@ use tracing::debug;
 
 use super::file_state::Durability;
 pub use super::file_state::FileState;
+pub use super::lock::remove_stale_drafts;
 use super::lock::{WriteLock, lock_root};
-pub use super::lock::{lock_folder, remove_stale_drafts};
-use super::path::{RepoPath, parent_folder, working_tree_root};
-pub use super::platform::{EXECUTABLE_MODE, OWNER_EXECUTE, PLAIN_MODE, mode_of};
+use super::path::{RepoPath, display_path, parent_folder, working_tree_root};
+pub use super::platform::{EXECUTABLE_MODE, OWNER_EXECUTE, PLAIN_MODE, lock_folder, mode_of};
+use super::platform::{canonicalize, put_in_place};
 
 const WRITE_FAILURE_HINT: &str =
     "check that the disk has room and that you may write there, then run the command again";
@@ -212,9 +213,9 @@ struct FileEdit {
 
 impl FileEdit {
     fn diff(&self, root: &Path) -> String {
-        let name = self.path.strip_prefix(root).unwrap_or(&self.path);
-        let old_label = diff_label(&self.before, "a", name);
-        let new_label = diff_label(&self.after, "b", name);
+        let name = display_path(root, &self.path);
+        let old_label = diff_label(&self.before, "a", &name);
+        let new_label = diff_label(&self.after, "b", &name);
         let old_text = self.before.diff_text();
         let new_text = self.after.diff_text();
 
@@ -241,7 +242,9 @@ impl FileEdit {
 
     /// Drafts the new file. Returns `None` for a removal, and where there is no folder for drafts.
     fn write_draft(&self, write_lock: &WriteLock) -> io::Result<Option<TempPath>> {
-        if self.after == FileState::Absent {
+        // On Windows, the kind of a link depends on what it leads to from its own folder.
+        let needs_own_folder = cfg!(windows) && matches!(self.after, FileState::Link(_));
+        if self.after == FileState::Absent || needs_own_folder {
             return Ok(None);
         }
         let Some(drafts) = write_lock.drafts_folder(parent_folder(&self.path))? else {
@@ -257,23 +260,22 @@ impl FileEdit {
         };
 
         fs::create_dir_all(parent_folder(&self.path))?;
-        match draft.persist(&self.path) {
-            Ok(()) => Ok(()),
+        match put_in_place(draft, &self.path) {
             // A rename cannot leave its file system, so the file is drafted again beside its place.
-            Err(failure) if failure.error.kind() == ErrorKind::CrossesDevices => {
+            Err(error) if error.kind() == ErrorKind::CrossesDevices => {
                 self.after.replace(&self.path, Durability::Flushed)
             }
-            Err(failure) => Err(failure.into()),
+            result => result,
         }
     }
 }
 
 /// Returns the name of one side of a diff, as git writes it.
-fn diff_label(state: &FileState, side: &str, name: &Path) -> String {
+fn diff_label(state: &FileState, side: &str, name: &str) -> String {
     if *state == FileState::Absent {
         return "/dev/null".to_owned();
     }
-    format!("{side}/{}", name.display())
+    format!("{side}/{name}")
 }
 
 /// Returns the nearest folder above `path` that is a link out of a working tree.
@@ -287,7 +289,7 @@ fn find_escaping_link(path: &Path) -> Option<&Path> {
 
 /// Returns whether `link` is in a working tree, and its target is not in the same one.
 fn leaves_working_tree(link: &Path) -> bool {
-    let Ok(folder) = dunce::canonicalize(parent_folder(link)) else {
+    let Ok(folder) = canonicalize(parent_folder(link)) else {
         return false;
     };
     let Some(root) = working_tree_root(&folder) else {
@@ -298,20 +300,18 @@ fn leaves_working_tree(link: &Path) -> bool {
         return false;
     }
 
-    match dunce::canonicalize(link) {
+    match canonicalize(link) {
         Ok(target) => RepoPath::from_disk_path(root, &target).is_none(),
         Err(_) => true,
     }
 }
 
-#[cfg(unix)]
 #[cfg(test)]
 mod tests {
     use tempfile::TempDir;
 
     use super::*;
     use crate::fs::path::list_folder;
-    use crate::fs::platform::symlink;
 
     /// Returns a folder that passes for a working tree.
     fn working_tree() -> TempDir {
@@ -389,6 +389,7 @@ mod tests {
         assert!(at("kept/a").exists());
     }
 
+    #[cfg(unix)]
     #[test]
     fn a_write_follows_a_link_only_inside_the_working_tree() {
         let tree = working_tree();
@@ -404,7 +405,7 @@ mod tests {
 
         for (name, target, is_written) in cases {
             let link = tree.path().join(name);
-            symlink(target, &link).unwrap();
+            std::os::unix::fs::symlink(target, &link).unwrap();
             let mut plan = Plan::default();
             plan.set(&link.join("a"), plain(name)).unwrap();
 
@@ -417,7 +418,11 @@ mod tests {
         let root = Path::new("/repo");
         let mut plan = Plan::default();
         plan.change(&root.join("new"), FileState::Absent, plain("a\n"));
-        plan.change(&root.join("edited"), plain("a\nb\n"), plain("a\nc\n"));
+        plan.change(
+            &root.join("docs").join("edited"),
+            plain("a\nb\n"),
+            plain("a\nc\n"),
+        );
         plan.change(
             &root.join("gone"),
             FileState::Link("x".into()),
@@ -429,8 +434,8 @@ mod tests {
         +++ b/new
         @@ -0,0 +1 @@
         +a
-        --- a/edited
-        +++ b/edited
+        --- a/docs/edited
+        +++ b/docs/edited
         @@ -1,2 +1,2 @@
          a
         -b

@@ -19,7 +19,9 @@ use super::submodules::{ignored_in_submodules, list_ignored, list_submodules};
 use crate::fs::path::RepoPath;
 
 /// These settings override any of the user's that would not give a plain, whole checkout.
-const PLAIN_CHECKOUT: [&str; 5] = [
+const PLAIN_CHECKOUT: [&str; 6] = [
+    // The checkout is deeper than the working tree, and Git for Windows stops at 260 characters.
+    "core.longpaths=true",
     "core.sparseCheckout=false",
     "core.splitIndex=false",
     "core.fsmonitor=false",

@@ -9,6 +9,7 @@ use super::command::{GitCommand, NO_HOOKS, error_summary, git_in};
 use super::configured_hooks::git_without_configured_hooks;
 use super::scratch::ScratchFolder;
 use crate::fs::plan::{EXECUTABLE_MODE, FileState};
+use crate::text;
 
 /// This pre-push hook appends its two arguments and its input to a file, each followed by a NUL.
 /// Then it stops the push.
@@ -50,7 +51,10 @@ pub fn dry_run_push(
 
     let output = git_without_configured_hooks(folder, options)?
         .env("GIT_TERMINAL_PROMPT", "0")
-        .settings(&[&format!("core.hooksPath={}", hooks.path().display())])
+        .settings(&[&format!(
+            "core.hooksPath={}",
+            text::with_slashes(hooks.path())
+        )])
         .args(["push", "--dry-run", "--recurse-submodules=no"])
         .args(arguments)
         .run_unchecked(&[])?;

@@ -3,7 +3,6 @@
 //! The index would otherwise stay behind, and the next commit there would undo the move.
 
 use std::collections::HashSet;
-use std::io::ErrorKind;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
@@ -205,10 +204,8 @@ impl Repo {
 
 /// Returns whether something on disk is at `path`, or is a file where `path` needs a folder.
 fn is_occupied(root: &Path, path: &RepoPath) -> bool {
-    match root.join(path.as_path()).symlink_metadata() {
-        Ok(_) => true,
-        Err(error) => error.kind() == ErrorKind::NotADirectory,
-    }
+    let is_file = |folder: RepoPath| root.join(folder.as_path()).is_file();
+    root.join(path.as_path()).symlink_metadata().is_ok() || path.ancestors().any(is_file)
 }
 
 /// Returns whether `added` takes the place of a tracked folder or file among the `touched` paths.

@@ -10,6 +10,7 @@ use gix::sec::Trust;
 
 use super::command::{GitCommand, error_summary, git_in};
 use crate::fs::path::working_tree_root;
+use crate::fs::platform::canonicalize;
 
 /// gix refuses an object of more bytes than this, and git streams it instead.
 pub(super) const MAX_OBJECT_SIZE: usize = 16 << 20;
@@ -35,7 +36,7 @@ enum ConfigTrust {
 /// Opens the repository that `folder` is in.
 pub(super) fn open(folder: &Path) -> Result<ThreadSafeRepository> {
     // A submodule's `.git` file holds a relative path, which is wrong when read through a link.
-    let folder = dunce::canonicalize(folder).unwrap_or_else(|_| folder.to_owned());
+    let folder = canonicalize(folder).unwrap_or_else(|_| folder.to_owned());
 
     let shared = discover(&folder, ConfigTrust::ByOwner)?;
     let local = shared.to_thread_local();

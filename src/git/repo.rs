@@ -13,6 +13,7 @@ use super::id::Oid;
 use super::opening;
 use super::promisor::Promisors;
 use super::scratch::ScratchFolder;
+use crate::fs::platform::canonicalize;
 
 /// Each thread caches this many bytes of objects, because a commit's trees are read a second time
 /// when its child is compared with it.
@@ -185,7 +186,7 @@ impl fmt::Debug for Repo {
 }
 
 fn canonical(path: &Path) -> Result<PathBuf> {
-    dunce::canonicalize(path).with_context(|| format!("cannot open {}", path.display()))
+    canonicalize(path).with_context(|| format!("cannot open {}", path.display()))
 }
 
 fn read_shallow_commits(repo: &gix::Repository) -> Result<HashSet<Oid>> {

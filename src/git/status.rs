@@ -11,6 +11,7 @@ use super::diff::TreeEdits;
 use super::repo::Repo;
 use super::trees::TreeEntry;
 use crate::fs::path::RepoPath;
+use crate::fs::platform::canonicalize;
 
 /// This prints `XY PATH` for each file, where `XY` is its status.
 const STATUS: [&str; 4] = ["status", "--porcelain", "-z", "--no-renames"];
@@ -114,7 +115,7 @@ impl Repo {
         for record in nul_separated(&listing) {
             // A bare repository lists its own git folder as a worktree.
             if let Some(path) = record.strip_prefix(b"worktree ")
-                && let Ok(root) = dunce::canonicalize(path.to_path_lossy())
+                && let Ok(root) = canonicalize(path.to_path_lossy())
                 && self.root() != Some(&root)
                 && self.common_dir() != root
             {

@@ -13,6 +13,7 @@ use super::diff::Submodule;
 use super::id::parse_id_bytes;
 use super::repo::Repo;
 use crate::fs::path::RepoPath;
+use crate::fs::platform::canonicalize;
 
 impl Repo {
     /// Returns the outermost ignored paths inside the submodules. One that git cannot read has none.
@@ -29,7 +30,7 @@ impl Repo {
     pub fn open_submodule(&self, path: &RepoPath) -> Option<Self> {
         let root = self.root()?.join(path.normalised()?.as_path());
         // A link could lead back to this repository.
-        let is_real_folder = dunce::canonicalize(&root).is_ok_and(|real| real == root);
+        let is_real_folder = canonicalize(&root).is_ok_and(|real| real == root);
         if !is_real_folder || Some(&*root) == self.root() || !root.join(".git").exists() {
             return None;
         }

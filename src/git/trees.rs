@@ -78,6 +78,11 @@ impl TreeEntry {
         self.kind == EntryKind::Link
     }
 
+    /// Returns whether this is a file that is not executable.
+    pub fn is_plain_file(self) -> bool {
+        self.kind == EntryKind::Blob
+    }
+
     /// Returns the entry with other content, and the same mode.
     pub fn with_blob(self, blob: Oid) -> Self {
         Self { id: blob, ..self }

@@ -8,6 +8,7 @@ use crate::cli::print::{self, OutputFormat};
 use crate::config::{Policy, Strictness};
 use crate::engine::Verdict;
 use crate::forest::records::{Placement, RecordAccess, Records};
+use crate::fs::path::display_path;
 use crate::git::Repo;
 use crate::output::forest::RecordChanges;
 use crate::output::json::forest::ForestryJson;
@@ -64,7 +65,7 @@ impl OutputArgs {
         let (plan, placement) = records.plan(branches)?;
 
         let root = repo.require_root()?;
-        let paths = plan.paths().map(|path| print::display_path(root, path));
+        let paths = plan.paths().map(|path| display_path(root, path));
         changes.paths = paths.collect();
         if let Placement::Pending { reason } = placement {
             changes.pending_because = Some(reason);

@@ -8,4 +8,4 @@ mod write_args;
 pub use result::{OutputFormat, error, report};
 pub use streams::{to_stderr, to_stdout, to_stdout_verbatim, unless_output_was_lost};
 pub use table::table;
-pub use write_args::{WriteArgs, display_path};
+pub use write_args::WriteArgs;

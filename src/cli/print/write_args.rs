@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::result::OutputFormat;
 use super::streams::{to_stdout, unless_output_was_lost};
 use crate::engine::Verdict;
+use crate::fs::path::display_path;
 use crate::fs::plan::Plan;
 use crate::git::Repo;
 use crate::output::json::{self, changes::ChangesJson};
@@ -95,10 +96,4 @@ fn render_text<T>(changes: &ChangesJson<T>, heading: &str) -> String {
         lines.push(format!("{YELLOW}warning{YELLOW:#}: {}", printable(warning)));
     }
     lines.join("\n") + "\n"
-}
-
-/// Returns `path` with forward slashes, relative to `root` if it is inside it.
-pub fn display_path(root: &Path, path: &Path) -> String {
-    let relative = path.strip_prefix(root).unwrap_or(path);
-    relative.to_string_lossy().replace('\\', "/")
 }

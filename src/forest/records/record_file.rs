@@ -7,6 +7,7 @@ use anyhow::{Result, bail, ensure};
 use super::splice;
 use crate::fs::path::{self, RepoPath};
 use crate::fs::plan::{FileState, PLAIN_MODE, Plan};
+use crate::fs::platform::canonicalize;
 use crate::git::Repo;
 use crate::{config, text};
 
@@ -71,7 +72,7 @@ impl RecordFile {
 /// Follows the symbolic links on the way to a record, but only within the working tree.
 fn real_path(root: &Path, name: &str) -> Result<PathBuf> {
     let named = root.join(name);
-    let real = dunce::canonicalize(&named).unwrap_or_else(|_| path::resolve_folders(&named));
+    let real = canonicalize(&named).unwrap_or_else(|_| path::resolve_folders(&named));
 
     ensure!(
         RepoPath::from_disk_path(root, &real).is_some() && !real.is_symlink(),

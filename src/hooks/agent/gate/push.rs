@@ -11,8 +11,8 @@ use super::messages::{PUSH_ALONE, WAY_OUT};
 use super::{consent, deferral, dry_run, options};
 use crate::engine::{self, Options, Report, Verdict};
 use crate::finding::Severity;
-use crate::fs::lock;
 use crate::fs::path::working_tree_root;
+use crate::fs::plan;
 use crate::git::{HookCall, Repo};
 use crate::hooks::agent::deadline::Deadline;
 use crate::hooks::agent::decision::Decision;
@@ -168,7 +168,7 @@ impl PushCall<'_> {
         options.trusted = !self.request.flags.scope.is_user_wide() || setup::is_installed(repo);
 
         // Some hosts run two entries for one call. The second waits, and then finds the build cached.
-        let _lock = lock::lock_folder(repo.common_dir());
+        let _lock = plan::lock_folder(repo.common_dir());
 
         let mut decision = Decision::Silent;
         for HookCall { remote, url, input } in hook_calls {
