@@ -25,6 +25,9 @@ const DEFAULT_TIMEOUT: &str = "5s";
 /// Only their owner may read the providers' files, because a command may hold a credential.
 const PRIVATE_MODE: u32 = 0o600;
 
+/// A recipe's script runs in this program. Python's installer for Windows makes no `python3`.
+const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
+
 const RECIPES: [ProviderRecipe; 3] = [
     ProviderRecipe {
         name: "pps",
@@ -205,7 +208,7 @@ pub fn from_recipe(repo: &Repo, name: &str, plan: &mut Plan) -> Result<Provider>
     }
 
     Ok(Provider {
-        run: format!("python3 -I \"$STEWARD_PROVIDERS/{name}.py\""),
+        run: format!("{PYTHON} -I \"$STEWARD_PROVIDERS/{name}.py\""),
         on: recipe.events.iter().map(ToString::to_string).collect(),
         timeout: Some(recipe.timeout.to_owned()),
     })

@@ -59,6 +59,10 @@ pub fn remove_all(path: &Path) -> io::Result<()> {
     let Ok(metadata) = fs::symlink_metadata(path) else {
         return Ok(());
     };
+    // To Windows, a link to a folder is itself a folder.
+    if metadata.is_symlink() {
+        return fs::remove_file(path).or_else(|_| fs::remove_dir(path));
+    }
     if !metadata.is_dir() {
         return fs::remove_file(path);
     }

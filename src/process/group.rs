@@ -1,15 +1,16 @@
 //! Signals a command together with its descendants, and acts after steward itself is killed.
 
 #[cfg(unix)]
-pub use unix::{HANGUP_SIGNALS, Watchdog, is_running, isolate, kill, terminate};
-#[cfg(not(unix))]
-pub use windows::{HANGUP_SIGNALS, Watchdog, is_running, isolate, kill, terminate};
+pub use unix::{Group, HANGUP_SIGNALS, Watchdog, is_running, isolate};
+#[cfg(windows)]
+pub use windows::{Group, HANGUP_SIGNALS, Watchdog, is_running, isolate};
 
 /// This module reaches the descendants through their process group.
 #[cfg(unix)]
 mod unix {
     use std::ffi::c_int;
     use std::fs::File;
+    use std::io;
     use std::os::unix::process::CommandExt;
     use std::path::PathBuf;
     use std::process::{Child, Command, Stdio};
@@ -30,14 +31,40 @@ mod unix {
         command.process_group(0);
     }
 
-    /// Asks the group of `leader` to stop.
-    pub fn terminate(leader: &Child) {
-        let _ = kill_process_group(Pid::from_child(leader), Signal::TERM);
+    /// A `Group` is a running command with all that it starts. It does not outlive steward.
+    #[derive(Debug)]
+    pub struct Group {
+        pub leader: Child,
+        /// A build that was left running would share its checkout with the next one.
+        _watchdog: Option<Watchdog>,
     }
 
-    /// Stops the group of `leader` by force.
-    pub fn kill(leader: &Child) {
-        let _ = kill_process_group(Pid::from_child(leader), Signal::KILL);
+    impl Group {
+        /// Starts `command` as the leader of a new group.
+        pub fn start(command: &mut Command) -> io::Result<Self> {
+            isolate(command);
+            let leader = command.spawn()?;
+
+            let action = format!("kill -s KILL -- -{}", leader.id());
+            Ok(Self {
+                leader,
+                _watchdog: Watchdog::start(&action, &[], Stdio::null()),
+            })
+        }
+
+        /// Asks the group to stop.
+        pub fn terminate(&mut self) {
+            signal_group(&self.leader, Signal::TERM);
+        }
+
+        /// Stops the group by force.
+        pub fn kill(&mut self) {
+            signal_group(&self.leader, Signal::KILL);
+        }
+    }
+
+    fn signal_group(leader: &Child, signal: Signal) {
+        let _ = kill_process_group(Pid::from_child(leader), signal);
     }
 
     /// A `Watchdog` is a shell that does one last thing if steward ends before dropping it.
@@ -45,14 +72,6 @@ mod unix {
     pub struct Watchdog(Child);
 
     impl Watchdog {
-        /// Starts one that kills the group of `leader`.
-        ///
-        /// A build that was left running would share its checkout with the next one.
-        pub fn killing(leader: &Child) -> Option<Self> {
-            let action = format!("kill -s KILL -- -{}", leader.id());
-            Self::start(&action, &[], Stdio::null())
-        }
-
         /// Starts one that kills the commands which it has [adopted](Self::adopt).
         pub fn killing_adopted() -> Option<Self> {
             Self::start("kill -s KILL 0", &[], Stdio::null())
@@ -65,14 +84,15 @@ mod unix {
             Self::start(action, paths, lock.map_or(Stdio::null(), Stdio::from))
         }
 
-        /// Makes `command` start in this watchdog's process group.
-        pub fn adopt(&self, command: &mut Command) {
+        /// Starts `command` in this watchdog's process group.
+        pub fn adopt(&self, command: &mut Command) -> io::Result<Child> {
             command.process_group(Pid::from_child(&self.0).as_raw_pid());
+            command.spawn()
         }
 
         /// Kills the adopted commands now, with all that they started.
         pub fn kill_adopted(self) {
-            kill(&self.0);
+            signal_group(&self.0, Signal::KILL);
         }
 
         fn start(action: &str, arguments: &[PathBuf], held_open: Stdio) -> Option<Self> {
@@ -99,65 +119,113 @@ mod unix {
     }
 }
 
-/// Windows has no groups to signal, so this module ends a command's tree with `taskkill`.
-#[cfg(not(unix))]
+/// This module reaches the descendants through a job, whose processes Windows kills when it is closed.
+#[cfg(windows)]
 mod windows {
     use std::ffi::c_int;
     use std::fs::File;
+    use std::io;
+    use std::os::windows::io::AsRawHandle;
+    use std::os::windows::process::CommandExt;
     use std::path::PathBuf;
     use std::process::{Child, Command};
 
+    use win32job::{ExtendedLimitInfo, Job};
+
     /// Windows has no signal for a closed terminal.
     pub const HANGUP_SIGNALS: &[c_int] = &[];
+
+    const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
 
     /// Returns false, because the ids in git's shell are not those of Windows.
     pub fn is_running(_pid: u32) -> bool {
         false
     }
 
-    /// Does nothing, because `taskkill` finds the descendants by itself.
-    pub fn isolate(_command: &mut Command) {}
-
-    /// Stops the tree of `leader`. A console program cannot be asked politely.
-    pub fn terminate(leader: &Child) {
-        kill(leader);
+    /// Keeps Ctrl-C from reaching `command`.
+    pub fn isolate(command: &mut Command) {
+        command.creation_flags(CREATE_NEW_PROCESS_GROUP);
     }
 
-    /// Stops the tree of `leader` by force.
-    pub fn kill(leader: &Child) {
-        let _ = Command::new("taskkill")
-            .args(["/T", "/F", "/PID", &leader.id().to_string()])
-            .output();
-    }
-
-    /// There is no `Watchdog` on Windows.
+    /// A `Group` is a running command with all that it starts. It does not outlive steward.
     #[derive(Debug)]
-    pub enum Watchdog {}
+    pub struct Group {
+        pub leader: Child,
+        job: Option<Job>,
+    }
+
+    impl Group {
+        /// Starts `command` as the leader of a new group.
+        pub fn start(command: &mut Command) -> io::Result<Self> {
+            let job = new_job();
+            isolate(command);
+            let leader = command.spawn()?;
+
+            if let Some(job) = &job {
+                assign(job, &leader);
+            }
+            Ok(Self { leader, job })
+        }
+
+        /// Stops the group by force, as a console program cannot be asked politely.
+        pub fn terminate(&mut self) {
+            self.kill();
+        }
+
+        /// Stops the group by force.
+        pub fn kill(&mut self) {
+            self.job = None;
+            // This is for a leader that could not be put in a job.
+            let _ = self.leader.kill();
+        }
+    }
+
+    /// A `Watchdog` kills some commands if steward ends before dropping it.
+    #[derive(Debug)]
+    pub struct Watchdog(Option<Job>);
 
     impl Watchdog {
-        /// Returns `None`.
-        pub fn killing(_leader: &Child) -> Option<Self> {
-            None
-        }
-
-        /// Returns `None`.
+        /// Starts one that kills the commands which it has [adopted](Self::adopt).
         pub fn killing_adopted() -> Option<Self> {
-            None
+            Some(Self(Some(new_job()?)))
         }
 
-        /// Returns `None`.
+        /// Returns `None`, because a job can do nothing but kill.
         pub fn removing(_paths: &[PathBuf], _lock: Option<File>) -> Option<Self> {
             None
         }
 
-        /// Cannot be called.
-        pub fn adopt(&self, _command: &mut Command) {
-            match *self {}
+        /// Starts `command` in this watchdog's job.
+        pub fn adopt(&self, command: &mut Command) -> io::Result<Child> {
+            let child = command.spawn()?;
+            if let Some(job) = &self.0 {
+                assign(job, &child);
+            }
+            Ok(child)
         }
 
-        /// Cannot be called.
-        pub fn kill_adopted(self) {
-            match self {}
+        /// Kills the adopted commands now, with all that they started.
+        pub fn kill_adopted(mut self) {
+            self.0 = None;
+        }
+    }
+
+    impl Drop for Watchdog {
+        fn drop(&mut self) {
+            // A helper may have started a service of the user's, such as git's file monitor.
+            if let Some(job) = &self.0 {
+                let _ = job.set_extended_limit_info(&ExtendedLimitInfo::new());
+            }
+        }
+    }
+
+    fn new_job() -> Option<Job> {
+        Job::create_with_limit_info(ExtendedLimitInfo::new().limit_kill_on_job_close()).ok()
+    }
+
+    fn assign(job: &Job, child: &Child) {
+        if let Err(error) = job.assign_process(child.as_raw_handle() as isize) {
+            tracing::debug!("what process {} starts may outlive it: {error}", child.id());
         }
     }
 }

@@ -8,6 +8,8 @@ use std::{fmt, iter};
 use regex::Regex;
 use tracing::{Level, debug, info};
 
+use super::shell;
+
 /// A `CommandLog` times one command, and logs how it ended.
 ///
 /// It does not derive `Debug`, because the command line has not been redacted yet.
@@ -43,7 +45,7 @@ impl CommandLog {
 /// Returns the program and its arguments, for the log. The environment is never shown.
 fn command_line(command: &Command) -> String {
     let mut words = Vec::new();
-    for word in iter::once(command.get_program()).chain(command.get_args()) {
+    for word in iter::once(command.get_program()).chain(shell::arguments_of(command)) {
         let word = hide_url_credentials(&word.to_string_lossy());
 
         // Nothing is escaped, because the redactor would not recognise an escaped secret.

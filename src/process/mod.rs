@@ -8,6 +8,7 @@ mod log;
 mod output_tail;
 pub mod script_limits;
 mod script_syntax;
+mod shell;
 mod stopping;
 
 use std::fs::File;
@@ -19,10 +20,12 @@ use std::{fmt, thread};
 use anyhow::{Context, Result};
 
 pub use self::cleanup::{Cleanup, clean_up_now, remove_all};
+use self::group::Group;
 pub use self::group::is_running;
 pub use self::log::CommandLog;
 use self::output_tail::OutputTail;
 pub use self::script_syntax::parse_script;
+pub use self::shell::{shell, shell_with_paths};
 pub use self::stopping::{Containment, spawn_helper, stop_now};
 use self::stopping::{SignalGuard, is_out_of_time};
 
@@ -63,14 +66,6 @@ pub struct FinishedCommand {
     pub output: Vec<u8>,
 }
 
-/// Returns a command that runs `script` in the shell.
-pub fn shell(script: &str) -> Command {
-    let program = if cfg!(unix) { "/bin/sh" } else { "sh" };
-    let mut command = Command::new(program);
-    command.arg("-c").arg(script);
-    command
-}
-
 /// Runs `command` with no input, and keeps its standard output and error, interleaved.
 ///
 /// The command gets a process group of its own, which does not outlive the call.
@@ -108,7 +103,7 @@ pub fn run_to_the_end(mut command: Command, input: &[u8]) -> Result<Output> {
 
     let log = CommandLog::start(&command);
     group::isolate(&mut command);
-    let mut output = command.output().context("cannot start the shell")?;
+    let mut output = command.output().context(shell::CANNOT_START)?;
     log.finish(output.status);
 
     errors.rewind()?;
@@ -132,20 +127,17 @@ fn run_in_group(
 ) -> Result<FinishedCommand> {
     let log = CommandLog::start(&command);
 
-    group::isolate(&mut command);
     let signals = SignalGuard::new();
-    let child = command.spawn();
+    let group = Group::start(&mut command);
     // The command holds the pipe's writing end, and the reader sees no end while that is open.
     drop(command);
 
-    let watchdog = child.as_ref().ok().and_then(group::Watchdog::killing);
     let tail = OutputTail::start(reader);
-    let termination = child.and_then(|child| wait_then_stop_group(child, timeout));
-    drop(watchdog);
+    let termination = group.and_then(|group| wait_then_stop(group, timeout));
     drop(signals);
 
     let output = tail.finish();
-    let termination = termination.context("cannot start the shell")?;
+    let termination = termination.context(shell::CANNOT_START)?;
     log.finish(termination);
     Ok(FinishedCommand {
         termination,
@@ -153,19 +145,22 @@ fn run_in_group(
     })
 }
 
-/// Waits for `child`, and then ends whatever is left of its group, politely at first.
-fn wait_then_stop_group(mut child: Child, timeout: Duration) -> io::Result<Termination> {
+/// Waits for the leader of `group`, and then ends whatever is left of it, politely at first.
+fn wait_then_stop(mut group: Group, timeout: Duration) -> io::Result<Termination> {
     let started = Instant::now();
-    let termination = wait(&mut child, started, timeout)?;
+    let termination = wait(&mut group.leader, started, timeout)?;
 
-    group::terminate(&child);
+    group.terminate();
     let terminated = Instant::now();
-    while child.try_wait()?.is_none() && terminated.elapsed() < GRACE_PERIOD && !is_out_of_time() {
+    while group.leader.try_wait()?.is_none()
+        && terminated.elapsed() < GRACE_PERIOD
+        && !is_out_of_time()
+    {
         pause(started);
     }
 
-    group::kill(&child);
-    child.wait()?;
+    group.kill();
+    group.leader.wait()?;
     Ok(termination)
 }
 

@@ -55,10 +55,10 @@ pub fn spawn_helper(command: &mut Command) -> io::Result<Child> {
     if leader.is_none() {
         *leader = Watchdog::killing_adopted();
     }
-    if let Some(leader) = &*leader {
-        leader.adopt(command);
+    match &*leader {
+        Some(leader) => leader.adopt(command),
+        None => command.spawn(),
     }
-    command.spawn()
 }
 
 /// Kills the contained helpers and the commands that are being supervised, with no grace period.

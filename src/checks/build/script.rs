@@ -214,7 +214,6 @@ fn is_complete(lines: &str) -> bool {
 }
 
 #[cfg(test)]
-#[cfg(unix)]
 mod tests {
     use super::*;
 

@@ -83,10 +83,10 @@ impl Trial {
     ) -> Result<Self> {
         let mut input_file = NamedTempFile::new()?;
         input_file.write_all(input.as_bytes())?;
-        let input_path = text::shell_quote(&input_file.path().to_string_lossy());
+        let input_path = text::quote_path(input_file.path());
 
-        let mut command = process::shell(&format!("exec <{input_path}\n{script}"));
-        command.arg("sh").args(arguments);
+        let script = format!("exec <{input_path}\n{script}");
+        let mut command = process::shell_with_paths(&script, arguments);
         git::clear_repository_variables(&mut command)
             .current_dir(scratch.root())
             .env_remove("STEWARD_SKIP")
