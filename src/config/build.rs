@@ -50,7 +50,9 @@ impl Build {
 
     /// Returns the folder to run in, however `dir` spells it.
     pub fn folder(&self) -> RepoPath {
-        RepoPath::new(&self.dir).normalised().unwrap_or_default()
+        RepoPath::new(self.dir.replace('\\', "/"))
+            .normalised()
+            .unwrap_or_default()
     }
 
     /// Returns whether the command holds `name` as a word, or as whole parts of a path.

@@ -1,7 +1,6 @@
 //! Finds the mistakes in `steward.toml` that its types do not rule out.
 
 use std::collections::HashSet;
-use std::path::Path;
 
 use semver::{Version, VersionReq};
 use toml_edit::{Item, Table};
@@ -163,7 +162,8 @@ fn build(build: &Build, entry: &Item) -> Result<(), Mistake> {
     }
 
     let has_parent_step = build.dir.split(['/', '\\']).any(|name| name == "..");
-    if has_parent_step || Path::new(&build.dir).has_root() {
+    let has_drive = build.dir.get(1..2) == Some(":");
+    if has_parent_step || has_drive || build.dir.starts_with(['/', '\\']) {
         return Err(Mistake::at(
             child(entry, "dir").span(),
             "`dir` is a folder inside the repository, relative to its root",

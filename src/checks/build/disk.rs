@@ -10,6 +10,7 @@ use super::target::{Source, Target};
 use super::watch::Watch;
 use crate::config::is_policy_file;
 use crate::fs::path::RepoPath;
+use crate::fs::platform::canonicalize;
 use crate::git::{DiskStatus, Oid, Repo};
 
 /// A `Disk` is the working tree as it was before any build ran.
@@ -92,7 +93,7 @@ impl<'r> Disk<'r> {
                 let theirs = worktree.join(path.as_path());
                 link.is_symlink()
                     && holds_packages(&link)
-                    && dunce::canonicalize(link).is_ok_and(|real| real == theirs)
+                    && canonicalize(link).is_ok_and(|real| real == theirs)
             })
         };
 

@@ -116,7 +116,7 @@ impl PassCache {
 
 #[cfg(test)]
 mod tests {
-    use std::time::SystemTime;
+    use std::time::{Duration, SystemTime};
 
     use super::*;
     use crate::git::parse_id;
@@ -149,7 +149,10 @@ mod tests {
             cache.write(&BuildKey(number.to_string())).unwrap();
         }
         let oldest = fs::File::create(cache.folder.join("7")).unwrap();
-        oldest.set_modified(SystemTime::UNIX_EPOCH).unwrap();
+        oldest
+            .set_modified(SystemTime::now() - Duration::from_hours(1))
+            .unwrap();
+        drop(oldest);
 
         cache.insert(&BuildKey("new".into()));
 

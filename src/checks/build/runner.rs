@@ -115,7 +115,11 @@ impl Runner<'_, '_> {
         };
 
         // Collecting the components drops the trailing slash that an empty `dir` would leave.
-        let folder: PathBuf = self.root.join(&job.build.dir).components().collect();
+        let folder: PathBuf = self
+            .root
+            .join(job.build.folder().as_path())
+            .components()
+            .collect();
         if !folder.is_dir() {
             attempt.ending = Ending::NoFolder;
             return Ok(attempt);

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use walkdir::WalkDir;
@@ -10,8 +10,7 @@ use walkdir::WalkDir;
 use super::path_map::PathMap;
 use super::{mirror, yarn};
 use crate::checks::build::ignored;
-use crate::fs::path::resolve_folders;
-use crate::fs::platform::{make_private, symlink};
+use crate::fs::platform::{canonicalize, link_like, make_private};
 use crate::text;
 
 /// A stale copy is dated this long after 1970, which is in 1981.
@@ -120,7 +119,7 @@ impl CopyPlan {
                 ItemKind::File => copy_file(path, &copy, path_map, style),
                 ItemKind::Packages => mirror::mirror(path_map, path, &copy),
                 ItemKind::LinkToProject => mirror::link_target(path_map, path, &copy)
-                    .and_then(|target| symlink(target, &copy)),
+                    .and_then(|target| link_like(path, &target, &copy)),
             };
             mirror::unless_unreadable(result)?;
         }
@@ -131,7 +130,7 @@ impl CopyPlan {
 /// Returns how `entry` is copied, or `None` if it is left out.
 fn kind_of(entry: &walkdir::DirEntry, worktree: &Path, excluded: &[PathBuf]) -> Option<ItemKind> {
     let path = entry.path();
-    if entry.path_is_symlink() && dunce::canonicalize(path).ok()?.starts_with(worktree) {
+    if entry.path_is_symlink() && canonicalize(path).ok()?.starts_with(worktree) {
         return Some(ItemKind::LinkToProject);
     }
 
@@ -184,7 +183,8 @@ fn copy_file(from: &Path, to: &Path, path_map: &PathMap, style: CopyStyle) -> io
 ///
 /// Through a link, removing or replacing `path` could touch the user's own files.
 pub fn is_reached_directly(path: &Path) -> bool {
-    resolve_folders(path) == path
+    let mut folders = path.ancestors().skip(1);
+    !path.components().any(|name| name == Component::ParentDir) && !folders.any(Path::is_symlink)
 }
 
 /// Makes the folder around `path`. It is an error if a file or a link is in the way.
@@ -196,17 +196,16 @@ pub fn make_folder_for(path: &Path) -> io::Result<()> {
 }
 
 #[cfg(test)]
-#[cfg(unix)]
 mod tests {
     use tempfile::TempDir;
 
     use super::*;
-    use crate::fs::platform::mode_of;
+    use crate::fs::platform::{effective_mode, mode_of};
 
     /// Returns a folder that holds a worktree and a checkout, and the map between the two.
     fn folders() -> (TempDir, PathMap) {
         let owner = tempfile::tempdir().unwrap();
-        let root = owner.path().canonicalize().unwrap();
+        let root = canonicalize(owner.path()).unwrap();
         let map = PathMap::new(&root.join("disk"), &root.join("checkout"));
         fs::create_dir_all(map.disk.join("local")).unwrap();
         fs::create_dir(&map.checkout).unwrap();
@@ -239,11 +238,14 @@ mod tests {
             metadata.modified().unwrap(),
             SystemTime::UNIX_EPOCH + STALE_DATE
         );
-        assert_eq!(mode_of(&metadata), 0o600);
+        assert_eq!(mode_of(&metadata), effective_mode(0o600));
     }
 
+    #[cfg(unix)]
     #[test]
     fn no_link_or_git_folder_of_a_copy_leads_back() {
+        use std::os::unix::fs::symlink;
+
         let (owner, map) = folders();
         fs::write(owner.path().join("outside"), "content").unwrap();
         fs::write(map.disk.join("tracked"), "").unwrap();

@@ -21,6 +21,7 @@ use crate::checks::build::ignored::{self, NODE_MODULES};
 use crate::checks::build::inventory::{Inventory, is_tracked};
 use crate::config::Build;
 use crate::fs::path::RepoPath;
+use crate::fs::platform::canonicalize;
 use crate::git::{Change, Repo};
 use crate::process::{Cleanup, remove_all};
 use crate::text;
@@ -41,6 +42,8 @@ pub struct Loans<'a> {
     pub disk: &'a Disk<'a>,
     pub path_map: PathMap,
     pub python: PythonEnvironments,
+    /// These are the folders of packages that the checkout has a mirror of.
+    pub mirrored: Vec<PathBuf>,
     pub withheld: Withheld,
     /// This committed symbolic link leads back to the working tree.
     pub link_to_disk: Option<RepoPath>,
@@ -117,6 +120,7 @@ impl<'d> Lender<'_, 'd> {
             link_to_disk: self.link_to_disk(),
             path_map,
             python,
+            mirrored: mirrors.into_iter().map(|loan| loan.from).collect(),
             withheld: Withheld {
                 too_large: left_out,
                 seen_outputs: Vec::from_iter(inventory.seen_outputs),
@@ -287,7 +291,7 @@ impl<'d> Lender<'_, 'd> {
     /// Returns a committed symbolic link that resolves to one of the files on disk.
     fn link_to_disk(&self) -> Option<RepoPath> {
         let leads_to_disk = |file: &&Change| {
-            let target = dunce::canonicalize(self.home.root.join(file.path.as_path()));
+            let target = canonicalize(self.home.root.join(file.path.as_path()));
             // The checkout may itself be inside the worktree.
             target.is_ok_and(|path| {
                 path.starts_with(self.disk.root) && !path.starts_with(&self.home.path)

@@ -13,7 +13,7 @@ use std::path::{Component, Path, PathBuf};
 
 use super::path_map::PathMap;
 use crate::checks::build::ignored::{self, NODE_MODULES, PYCACHE, SITE_PACKAGES, file_name};
-use crate::fs::platform::{changed_at, symlink};
+use crate::fs::platform::{canonicalize, changed_at, link_like, read_link};
 use crate::parallel;
 use crate::process::remove_all;
 
@@ -104,11 +104,11 @@ impl Mirror<'_> {
 
     fn sync_link(self, from: &Path, to: &Path) -> io::Result<()> {
         let target = link_target(self.path_map, from, to)?;
-        if fs::read_link(to).is_ok_and(|present| present == target) {
+        if read_link(to).is_ok_and(|present| present == target) {
             return Ok(());
         }
         remove_all(to)?;
-        symlink(target, to)
+        link_like(from, &target, to)
     }
 
     fn sync_text(self, from: &Path, to: &Path) -> io::Result<()> {
@@ -213,14 +213,12 @@ fn sync_file(
 
 /// Returns the target for a link at `to`, which stands in for the link at `from`.
 pub fn link_target(path_map: &PathMap, from: &Path, to: &Path) -> io::Result<PathBuf> {
-    let written = fs::read_link(from)?;
+    let written = read_link(from)?;
     let target = lexical_target(from, &written);
 
     // A link may leave the project and come back, as one that `npm link` made does.
     if !path_map.covers(&target) {
-        let real = dunce::canonicalize(from)
-            .ok()
-            .filter(|real| path_map.covers(real));
+        let real = canonicalize(from).ok().filter(|real| path_map.covers(real));
         return Ok(real.map_or(target, |real| path_map.map_path(&real)));
     }
 
@@ -245,7 +243,6 @@ fn lexical_target(link: &Path, written: &Path) -> PathBuf {
 }
 
 #[cfg(test)]
-#[cfg(unix)]
 mod tests {
     use super::*;
 
@@ -258,7 +255,7 @@ mod tests {
     impl Folders {
         fn new() -> Self {
             let owner = tempfile::tempdir().unwrap();
-            let root = owner.path().canonicalize().unwrap();
+            let root = canonicalize(owner.path()).unwrap();
             let map = PathMap::new(&root.join("disk"), &root.join("checkout"));
             fs::create_dir(&map.checkout).unwrap();
             Self { map, _owner: owner }
@@ -308,8 +305,30 @@ mod tests {
         }
     }
 
+    #[cfg(windows)]
+    #[test]
+    fn a_junction_into_the_project_leads_to_the_checkout_and_goes_with_its_original() {
+        let folders = Folders::new();
+        let PathMap { disk, checkout, .. } = &folders.map;
+        folders.write("tool/cli", "");
+        fs::create_dir(disk.join("lib")).unwrap();
+        let original = disk.join(NODE_MODULES).join("lib");
+        junction::create(disk.join("lib"), &original).unwrap();
+
+        let link = folders.mirror().join("lib");
+        fs::create_dir(checkout.join("lib")).unwrap();
+        assert_eq!(canonicalize(&link).unwrap(), checkout.join("lib"));
+
+        fs::remove_dir(original).unwrap();
+        folders.mirror();
+        assert!(!link.is_symlink() && checkout.join("lib").is_dir());
+    }
+
+    #[cfg(unix)]
     #[test]
     fn a_link_into_the_project_leads_to_the_checkout_however_it_is_written() {
+        use std::os::unix::fs::symlink;
+
         let folders = Folders::new();
         let PathMap { disk, checkout, .. } = &folders.map;
         folders.write("tool/cli", "");
@@ -330,7 +349,7 @@ mod tests {
 
         for (name, _) in links {
             assert_eq!(
-                mirror.join(name).canonicalize().unwrap(),
+                canonicalize(mirror.join(name)).unwrap(),
                 checkout.join("lib")
             );
         }

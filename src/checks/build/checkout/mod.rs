@@ -19,6 +19,7 @@ mod path_map;
 mod python;
 mod python_environments;
 mod siblings;
+mod spellings;
 mod store;
 mod yarn;
 
@@ -150,7 +151,11 @@ impl<'a> Checkout<'a> {
         variables.extend(loans.python.variable_for(build, path_map));
 
         let others = maps_to(self.root(), &loans.disk.other_worktrees);
-        let redirection = python::redirect_installs(&build.run, Some(path_map), &others);
+        let own = python::OwnCheckout {
+            path_map,
+            mirrored: &loans.mirrored,
+        };
+        let redirection = python::redirect_installs(&build.run, Some(own), &others);
         variables.extend(redirection.variables);
 
         let leak = if path_map.names_the_disk(build.run.as_bytes()) {

@@ -23,7 +23,7 @@ pub fn leading_out(root: &Path, build: &Build) -> impl Iterator<Item = &'static 
 
 /// Returns whether `build`, run in `root`, could take another clone's outputs for its own.
 pub fn shares_outputs(root: &Path, build: &Build) -> bool {
-    let folder = root.join(&build.dir);
+    let folder = root.join(build.folder().as_path());
     let has_file = |name: &String| folder.join(name).exists() || root.join(name).exists();
 
     LISTS.output_variables.iter().any(|variable| {
@@ -32,7 +32,7 @@ pub fn shares_outputs(root: &Path, build: &Build) -> bool {
 }
 
 fn leads_out(variable: &OutputVariable, root: &Path, build: &Build) -> bool {
-    let folder = root.join(&build.dir);
+    let folder = root.join(build.folder().as_path());
     let outputs = match env::var_os(&variable.name) {
         Some(value) => Some(folder.join(value)),
         None => cargo_setting(variable, &folder),

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 
 use bstr::{ByteSlice, ByteVec};
 
+use super::spellings::{Spelling, searchable, spellings_of};
+
 /// Tools look for code in these variables, as well as in those whose names end in `PATH`.
 const SEARCH_PATH_VARIABLES: [&str; 5] = [
     "VIRTUAL_ENV",
@@ -24,6 +26,8 @@ pub struct PathMap {
     pub checkout: PathBuf,
     /// This holds the worktree, and each folder outside it of which the build gets a copy.
     replacements: Vec<Replacement>,
+    /// These are the ways in which a text may name those folders.
+    spellings: Vec<Spelling>,
 }
 
 #[derive(Debug)]
@@ -39,6 +43,7 @@ impl PathMap {
             disk: disk.to_owned(),
             checkout: checkout.to_owned(),
             replacements: Vec::new(),
+            spellings: Vec::new(),
         };
         map.add(disk, checkout);
         map
@@ -46,6 +51,7 @@ impl PathMap {
 
     /// Maps the folder `from` to `to` as well.
     pub fn add(&mut self, from: &Path, to: &Path) {
+        self.spellings.extend(spellings_of(from, to));
         self.replacements.push(Replacement {
             from: from.to_owned(),
             to: to.to_owned(),
@@ -72,19 +78,20 @@ impl PathMap {
 
     /// Returns `text` with each mention of a mapped folder replaced by its counterpart.
     pub fn map_text(&self, text: &[u8]) -> Vec<u8> {
+        let searchable = searchable(text);
         let mut found = Vec::new();
-        for replacement in &self.replacements {
-            found.extend(mentions(&replacement.from, text).map(|start| (start, replacement)));
+        for Spelling { from, to } in &self.spellings {
+            found.extend(mentions(from, &searchable).map(|start| (start..start + from.len(), to)));
         }
-        found.sort_by_key(|&(start, _)| start);
+        found.sort_by_key(|(span, _)| span.start);
 
         let mut mapped = Vec::new();
         let mut copied_to = 0;
-        for (start, Replacement { from, to }) in found {
-            if start >= copied_to {
-                mapped.extend(&text[copied_to..start]);
-                mapped.extend(to.as_os_str().as_encoded_bytes());
-                copied_to = start + from.as_os_str().len();
+        for (span, to) in found {
+            if span.start >= copied_to {
+                mapped.extend(&text[copied_to..span.start]);
+                mapped.extend(to);
+                copied_to = span.end;
             }
         }
         mapped.extend(&text[copied_to..]);
@@ -93,7 +100,10 @@ impl PathMap {
 
     /// Returns whether `text` names the worktree, or a path in it.
     pub fn names_the_disk(&self, text: &[u8]) -> bool {
-        mentions(&self.disk, text).next().is_some()
+        let searchable = searchable(text);
+        spellings_of(&self.disk, &self.checkout)
+            .iter()
+            .any(|spelling| mentions(&spelling.from, &searchable).next().is_some())
     }
 
     /// Returns the names and new values of this process's variables that name a mapped folder.
@@ -116,9 +126,7 @@ impl PathMap {
 }
 
 /// Returns the offsets at which `text` names `folder`, and not a path that looks like it.
-fn mentions<'a>(folder: &'a Path, text: &'a [u8]) -> impl Iterator<Item = usize> {
-    let folder = folder.as_os_str().as_encoded_bytes();
-
+fn mentions<'a>(folder: &'a [u8], text: &'a [u8]) -> impl Iterator<Item = usize> {
     text.find_iter(folder).filter(move |&start| {
         let before = text[..start].last().copied();
         let after = text.get(start + folder.len()).copied();
@@ -131,9 +139,9 @@ fn is_name_byte(byte: u8) -> bool {
 }
 
 fn is_search_path(variable: &OsStr) -> bool {
-    variable
-        .to_str()
-        .is_some_and(|name| name.ends_with("PATH") || SEARCH_PATH_VARIABLES.contains(&name))
+    // Windows spells it `Path`.
+    let name = variable.to_string_lossy().to_ascii_uppercase();
+    name.ends_with("PATH") || SEARCH_PATH_VARIABLES.contains(&name.as_str())
 }
 
 #[cfg(test)]
@@ -167,6 +175,34 @@ mod tests {
         map.add(Path::new("/cache"), Path::new("/other"));
 
         assert_eq!(map.map_text(b"/cache/x:/src/app"), b"/other/x:/cache/app");
+    }
+
+    #[cfg(windows)]
+    #[test]
+    fn a_mention_on_windows_keeps_its_spelling_and_may_have_any_case() {
+        let map = PathMap::new(Path::new(r"C:\Src\app"), Path::new(r"D:\Cache\app"));
+
+        for (text, expected) in [
+            (
+                r"c:\src\APP\Lib;C:\Src\apple",
+                r"D:\Cache\app\Lib;C:\Src\apple",
+            ),
+            (r"'C:\\Src\\app\\lib'", r"'D:\\Cache\\app\\lib'"),
+            ("file:///C:/Src/app", "file:///D:/Cache/app"),
+            ("cd /c/Src/app", "cd /d/Cache/app"),
+        ] {
+            assert_eq!(map.map_text(text.as_bytes()).as_bstr(), expected);
+            assert!(map.names_the_disk(text.as_bytes()), "{text}");
+        }
+    }
+
+    #[cfg(target_os = "macos")]
+    #[test]
+    fn a_mac_names_a_temporary_folder_without_private() {
+        let map = PathMap::new(Path::new("/private/var/app"), Path::new("/cache/app"));
+
+        let mapped = map.map_text(b"/var/app:/private/var/app");
+        assert_eq!(mapped, b"/cache/app:/cache/app");
     }
 
     #[test]

@@ -16,11 +16,33 @@ use crate::text;
 /// A folder with one of these files is the root of a Python project.
 pub const PROJECT_FILES: [&str; 3] = ["pyproject.toml", "setup.py", "setup.cfg"];
 
+/// Each of these folders of the user's home has an environment for each version of Python.
+const VERSION_FOLDERS: &[&str] = if cfg!(windows) {
+    &[".pyenv/pyenv-win/versions", "AppData/Roaming/Python"]
+} else if cfg!(target_os = "macos") {
+    &[".pyenv/versions", "Library/Python"]
+} else {
+    &[".pyenv/versions"]
+};
+
+/// An `OwnCheckout` is the private checkout in which a build runs.
+#[derive(Clone, Copy, Debug)]
+pub struct OwnCheckout<'a> {
+    pub path_map: &'a PathMap,
+    /// These are the user's folders of which it has a mirror.
+    pub mirrored: &'a [PathBuf],
+}
+
 /// Returns a `PYTHONPATH` that puts the build's own files ahead of any editable install.
 ///
-/// `own` maps the working tree to a private checkout, and `others` map the other worktrees. The
-/// first install is also described as a leak, because this precaution may not be enough.
-pub fn redirect_installs(script: &str, own: Option<&PathMap>, others: &[PathMap]) -> Environment {
+/// `others` map the other worktrees. The first install is also described as a leak, because this
+/// precaution may not be enough.
+pub fn redirect_installs(
+    script: &str,
+    checkout: Option<OwnCheckout<'_>>,
+    others: &[PathMap],
+) -> Environment {
+    let own = checkout.map(|checkout| checkout.path_map);
     let worktrees: Vec<&PathMap> = own.into_iter().chain(others).collect();
     if worktrees.is_empty() {
         return Environment::default();
@@ -30,27 +52,34 @@ pub fn redirect_installs(script: &str, own: Option<&PathMap>, others: &[PathMap]
     for environment in find_environments(script) {
         // A mirror of the environment has the working tree's own installs redirected already.
         let used = own.map_or(environment.clone(), |own| own.map_path(&environment));
-        for file in pointer_files(&used) {
-            installs.extend(read_installs(&file, &worktrees));
+        installs.extend(installs_in(&used, &worktrees));
+    }
+    let leak = installs.first().map(|first| first.description.clone());
+
+    // A launcher such as `pytest.exe` is binary, so its mirror still starts the user's Python.
+    if cfg!(windows)
+        && let Some(checkout) = checkout
+    {
+        for environment in checkout.mirrored {
+            installs.extend(installs_in(environment, &worktrees));
         }
     }
-    let Some(leak) = installs.first().map(|first| first.description.clone()) else {
+    if installs.is_empty() {
         return Environment::default();
-    };
+    }
 
     let mut search_path: Vec<PathBuf> = installs.into_iter().map(|one| one.replacement).collect();
     search_path.extend(inherited_search_path(own));
     let variable = env::join_paths(search_path).map(|value| ("PYTHONPATH".into(), value));
     Environment {
         variables: variable.into_iter().collect(),
-        leak: Some(leak),
+        leak,
     }
 }
 
 /// Returns whether `environment` has an editable install from the worktree of `path_map`.
 pub fn installs_from(environment: &Path, path_map: &PathMap) -> bool {
-    let mut files = pointer_files(environment).into_iter();
-    files.any(|file| !read_installs(&file, &[path_map]).is_empty())
+    !installs_in(environment, &[path_map]).is_empty()
 }
 
 /// An `EditableInstall` is one path into a worktree that an environment imports from.
@@ -63,7 +92,7 @@ struct EditableInstall {
 
 /// Returns the folders that may be environments which `script` uses.
 pub fn find_environments(script: &str) -> BTreeSet<PathBuf> {
-    // An environment keeps its programs one level down, in `bin`.
+    // An environment keeps its programs one level down, in `bin` or `Scripts`.
     let search_path = env::var_os("PATH").unwrap_or_default();
     let mut program_folders: Vec<PathBuf> = env::split_paths(&search_path).collect();
     for word in script.split_whitespace().map(Path::new) {
@@ -83,7 +112,9 @@ pub fn find_environments(script: &str) -> BTreeSet<PathBuf> {
     // `pip install --user` and pyenv use these without any variable that says so.
     if let Some(home) = env::home_dir() {
         environments.insert(home.join(".local"));
-        environments.extend(list_folder(&home.join(".pyenv/versions")));
+        for versions in VERSION_FOLDERS {
+            environments.extend(list_folder(&home.join(versions)));
+        }
     }
     environments
 }
@@ -97,6 +128,11 @@ fn pointer_files(environment: &Path) -> Vec<PathBuf> {
             files.extend(list_folder(&library.join("dist-packages")));
         }
     }
+    if cfg!(windows) {
+        files.extend(list_folder(&environment.join("Lib").join(SITE_PACKAGES)));
+        // The user's own packages have no `Lib` around them.
+        files.extend(list_folder(&environment.join(SITE_PACKAGES)));
+    }
 
     files.retain(|file| is_pointer_file(&file_name(file)));
     files
@@ -108,10 +144,14 @@ fn is_pointer_file(name: &str) -> bool {
         || (name.contains("editable") && name.ends_with(".py"))
 }
 
-/// Returns the installs from any of `worktrees` that the pointer `file` declares.
-fn read_installs(file: &Path, worktrees: &[&PathMap]) -> Vec<EditableInstall> {
-    let bytes = fs::read(file).unwrap_or_default();
-    parse_installs(file, &text::decode(&bytes), worktrees)
+/// Returns the installs from any of `worktrees` that `environment` has.
+fn installs_in(environment: &Path, worktrees: &[&PathMap]) -> Vec<EditableInstall> {
+    let mut installs = Vec::new();
+    for file in pointer_files(environment) {
+        let bytes = fs::read(&file).unwrap_or_default();
+        installs.extend(parse_installs(&file, &text::decode(&bytes), worktrees));
+    }
+    installs
 }
 
 fn parse_installs(file: &Path, content: &str, worktrees: &[&PathMap]) -> Vec<EditableInstall> {
@@ -210,6 +250,25 @@ mod tests {
     #[test]
     fn an_install_from_the_folder_that_is_built_needs_no_replacement() {
         assert!(replacements("a.pth", "/app/inner/src", &["/app"], "/app/inner").is_empty());
+    }
+
+    #[test]
+    fn an_install_is_found_where_this_system_keeps_packages() {
+        let folder = tempfile::tempdir().unwrap();
+        let map = PathMap::new(&folder.path().join("app"), &folder.path().join("build"));
+        let environment = folder.path().join("environment");
+        let library = if cfg!(windows) {
+            "Lib"
+        } else {
+            "lib/python3.12"
+        };
+        let packages = environment.join(library).join(SITE_PACKAGES);
+        fs::create_dir_all(&packages).unwrap();
+        assert!(!installs_from(&environment, &map));
+
+        fs::write(packages.join("a.pth"), map.disk.to_str().unwrap()).unwrap();
+
+        assert!(installs_from(&environment, &map));
     }
 
     #[test]

@@ -34,6 +34,9 @@ fn names_in(text: &[u8], folder: &RepoPath) -> Vec<RepoPath> {
     let root = RepoPath::new("\0");
     let base = root.join(folder.bytes());
 
+    // A manifest that was written on Windows may have backslashes.
+    let text = text.replace(r"\", "/");
+
     let mut names = Vec::new();
     for word in text.fields_with(|character| PATH_ENDS.contains(character)) {
         let Some(start) = word.find("../") else {
@@ -64,7 +67,7 @@ mod tests {
 
     #[test]
     fn a_path_is_read_from_its_own_folder() {
-        let names = names_in(b"../inside ../../beside", &RepoPath::new("app"));
+        let names = names_in(br"../inside ..\..\beside\lib", &RepoPath::new("app"));
         assert_eq!(names, [RepoPath::new("beside")]);
     }
 }

@@ -10,7 +10,7 @@ use etcetera::BaseStrategy;
 
 use crate::checks::build::recursion::repository_id;
 use crate::fs::path::list_folder;
-use crate::fs::platform::make_private;
+use crate::fs::platform::{canonicalize, make_private};
 use crate::git::Repo;
 use crate::process::remove_all;
 use crate::text;
@@ -75,10 +75,10 @@ impl CheckoutHome {
         let path = store.join(text::digest(owner));
         fs::create_dir_all(&path)?;
         make_private(&path)?;
-        let lock = File::create(path.join(LOCK_FILE))?;
+        let lock = open_lock_file(&path)?;
         lock.lock()?;
 
-        let path = dunce::canonicalize(path)?;
+        let path = canonicalize(path)?;
         if !path.join(OWNER_FILE).exists() {
             fs::write(path.join(OWNER_FILE), bstr::join("\0", owner))?;
             for (name, content) in MARKERS {
@@ -94,6 +94,13 @@ impl CheckoutHome {
     pub fn variable_outputs(&self) -> PathBuf {
         self.path.join("outputs")
     }
+}
+
+/// The file is not truncated, which Windows may refuse while another process has it locked.
+fn open_lock_file(home: &Path) -> io::Result<File> {
+    let mut options = File::options();
+    options.write(true).create(true).truncate(false);
+    options.open(home.join(LOCK_FILE))
 }
 
 /// Some tools take the project's name from its folder, so the checkout has the same name.
@@ -116,12 +123,16 @@ fn preferred_stores() -> Vec<PathBuf> {
     let Ok(folders) = etcetera::choose_base_strategy() else {
         return Vec::new();
     };
+    // On Windows, the strategy does not read this variable.
+    if let Some(chosen) = env::var_os("XDG_CACHE_HOME").map(PathBuf::from)
+        && chosen.is_absolute()
+    {
+        return vec![chosen.join(IN_CACHE)];
+    }
+
     let in_cache = folders.cache_dir().join(IN_CACHE);
     let in_home = folders.home_dir().join(IN_HOME);
-
-    let is_users_choice =
-        env::var_os("XDG_CACHE_HOME").is_some_and(|folder| Path::new(&folder).is_absolute());
-    if is_users_choice || !has_dot_folder(&in_cache) || has_dot_folder(&in_home) {
+    if !has_dot_folder(&in_cache) || has_dot_folder(&in_home) {
         return vec![in_cache];
     }
     vec![in_home, in_cache]
@@ -132,6 +143,9 @@ pub fn known_stores() -> Vec<PathBuf> {
     let mut stores = preferred_stores();
     if let Some(home) = env::home_dir() {
         stores.extend([home.join(IN_HOME), home.join(".cache").join(IN_CACHE)]);
+    }
+    if let Ok(folders) = etcetera::choose_base_strategy() {
+        stores.push(folders.cache_dir().join(IN_CACHE));
     }
     stores.sort();
     stores.dedup();
@@ -159,7 +173,8 @@ impl Owner {
 fn all_homes() -> impl Iterator<Item = PathBuf> {
     known_stores()
         .into_iter()
-        .flat_map(|store| list_folder(&store))
+        // Collecting the components gives every separator the system's form.
+        .flat_map(|store| list_folder(&store.components().collect::<PathBuf>()))
 }
 
 /// In version 0.1, a repository had one home for all its worktrees, which named no owner.
@@ -191,7 +206,7 @@ pub fn prune(repo: &Repo) {
 
 /// Removes the checkout at `home`, and the folder of all checkouts if it was the last.
 pub fn remove_checkout(home: &Path) -> Result<()> {
-    let lock = File::create(home.join(LOCK_FILE))?;
+    let lock = open_lock_file(home)?;
     ensure!(lock.try_lock().is_ok(), "a build is running in it");
 
     // The owner goes last, so that the next run finishes a removal that is cut short.
@@ -200,7 +215,11 @@ pub fn remove_checkout(home: &Path) -> Result<()> {
             remove_all(&path)?;
         }
     }
-    remove_all(home)?;
+    if remove_all(home).is_err() {
+        // On some disks, Windows keeps a deleted file in its folder until the file is closed.
+        drop(lock);
+        remove_all(home)?;
+    }
 
     let store = home.parent().unwrap_or(home);
     let is_marker = |path: &PathBuf| MARKERS.iter().any(|(name, _)| path.ends_with(name));

@@ -1,6 +1,6 @@
 //! This module moves the map of Yarn's Plug'n'Play, which finds packages by relative paths.
 
-use std::path::Path;
+use std::path::{Component, Path};
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
@@ -63,21 +63,27 @@ impl Route {
             .nth(steps_up)
             .unwrap_or(project)
             .join(rest);
-        let shared = copy
-            .iter()
-            .zip(&target)
-            .take_while(|(one, other)| one == other)
-            .count();
+        let copy = names_in(copy);
+        let target = names_in(&target);
 
-        let names = target
-            .iter()
-            .skip(shared)
-            .map(|name| format!("{}/", name.display()));
+        let pairs = copy.iter().zip(&target);
+        let shared = pairs.take_while(|(one, other)| one == other).count();
         Self {
-            steps_up: copy.iter().count() - shared,
-            rest: names.collect(),
+            steps_up: copy.len() - shared,
+            rest: target[shared..]
+                .iter()
+                .map(|name| name.clone() + "/")
+                .collect(),
         }
     }
+}
+
+/// Returns the names in `path`. To Yarn, a drive is a folder at the top, as in `/C:/app`.
+fn names_in(path: &Path) -> Vec<String> {
+    let names = path.components().filter(|name| *name != Component::RootDir);
+    names
+        .map(|name| name.as_os_str().display().to_string())
+        .collect()
 }
 
 #[cfg(test)]

@@ -84,6 +84,19 @@ impl Machine {
             return Some("`python3`".to_owned());
         };
 
+        // Without Python, Windows has a `python3` that only offers to install it.
+        let may_be_stub = python
+            .parent()
+            .is_some_and(|it| it.ends_with("WindowsApps"));
+        if may_be_stub
+            && self
+                .python
+                .get_or_init(|| minor_version_of(&python))
+                .is_none()
+        {
+            return Some("`python3`".to_owned());
+        }
+
         // The check covers the projects below `dir` too.
         let manifests = sources.files.below(dir).iter().filter(|file| {
             matches!(&*file.name(), "pyproject.toml" | "setup.py") && !RECIPES.is_aside(file)
@@ -105,14 +118,12 @@ impl Machine {
     }
 }
 
+/// Returns the file in `folder` that the shell runs for `name`. It does not try `.cmd` or `.bat`.
 fn find_in(folder: &Path, name: &str) -> Option<PathBuf> {
-    let endings: &[&str] = if cfg!(windows) {
-        &["", ".exe", ".cmd"]
-    } else {
-        &[""]
-    };
-    let mut paths = endings.iter().map(|it| folder.join(format!("{name}{it}")));
-    paths.find(|path| path.is_file())
+    let program = folder.join(format!("{name}{}", env::consts::EXE_SUFFIX));
+    [program, folder.join(name)]
+        .into_iter()
+        .find(|path| path.is_file())
 }
 
 fn has_above(sources: &Sources, dir: &RepoPath, name: &str) -> bool {

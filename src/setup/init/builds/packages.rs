@@ -214,6 +214,7 @@ impl Selection {
 
             // A lone `*` selects a name with a scope too.
             let mut builder = GlobBuilder::new(glob);
+            builder.backslash_escape(true);
             if let Ok(glob) = builder.literal_separator(glob.contains('/')).build() {
                 list.push(glob.compile_matcher());
             }
