@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::git_call::GitCall;
 use super::programs::PROGRAMS;
+use super::windows::comparable_path;
 use super::word::Word;
 use crate::engine::SKIP_VARIABLE;
 
@@ -110,7 +111,7 @@ impl Call {
 
     /// Returns whether the call may change what a later push sends. An unknown program may.
     pub fn may_move_refs(&self) -> bool {
-        let is_gits_own = |file: &Word| file.text.to_lowercase().contains(".git/");
+        let is_gits_own = |file: &Word| comparable_path(&file.text).contains(".git/");
         if self.writes.iter().any(is_gits_own) {
             return true;
         }

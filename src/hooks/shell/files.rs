@@ -178,7 +178,7 @@ impl Call {
         if !word.is_known {
             return None;
         }
-        let path = PathBuf::from(native_path(&word.text));
+        let path = native_path(&word.text);
         if path.is_absolute() {
             return Some(path);
         }
@@ -233,6 +233,7 @@ mod tests {
     use super::*;
     use crate::hooks::shell::calls;
     use crate::hosts::ShellKind;
+    use crate::text::with_slashes;
 
     const ROOT: &str = "/no-such-folder";
 
@@ -244,7 +245,7 @@ mod tests {
 
     /// Lists `paths` from the root, with `?` for one that is not known.
     fn listed(paths: impl IntoIterator<Item = Option<PathBuf>>) -> String {
-        let relative = |path: PathBuf| path.strip_prefix(ROOT).unwrap().display().to_string();
+        let relative = |path: PathBuf| with_slashes(path.strip_prefix(ROOT).unwrap());
         let paths = paths.into_iter();
         let names: Vec<_> = paths
             .map(|path| path.map_or("?".into(), relative))

@@ -45,5 +45,5 @@ pub use git_call::GitCall;
 pub use parse::{calls, calls_on_single_lines};
 pub use programs::{PROGRAMS, package_name};
 pub use search::{may_push, searchable, unquoted};
-pub use windows::native_path;
+pub use windows::{comparable_path, native_path};
 pub use word::Word;

@@ -114,6 +114,7 @@ mod tests {
     use super::*;
     use crate::hooks::shell::{GitCall, Word, may_push};
     use crate::secrets::samples;
+    use crate::text::with_slashes;
 
     const ROOT: &str = "/no-such-folder";
 
@@ -125,7 +126,7 @@ mod tests {
                 continue;
             };
 
-            let dir = call.dir.map_or("?".into(), |dir| dir.display().to_string());
+            let dir = call.dir.map_or("?".into(), |dir| with_slashes(&dir));
             let mut push = dir.replace(ROOT, ".") + ":";
             for Word { text, is_known } in &git.arguments {
                 push += " ";

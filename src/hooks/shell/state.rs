@@ -9,6 +9,7 @@ use brush_parser::ast::CompoundCommand;
 use super::call::Call;
 use super::windows::native_path;
 use super::word::Word;
+use crate::fs::platform::canonicalize;
 
 /// A word takes about this many bytes of memory beyond its text.
 pub const WORD_OVERHEAD: usize = 128;
@@ -83,7 +84,14 @@ impl ShellState {
         if name == "PWD" {
             return self.dir.as_ref()?.to_str().map(Word::known);
         }
-        std::env::var(name).ok().map(Word::known)
+        match std::env::var(name) {
+            Ok(value) => Some(Word::known(value)),
+            // Git Bash sets this itself.
+            Err(_) if cfg!(windows) && name == "HOME" => {
+                std::env::home_dir()?.to_str().map(Word::known)
+            }
+            Err(_) => None,
+        }
     }
 
     /// Follows `cd` to `target`, or to the home folder if there is none.
@@ -145,7 +153,7 @@ pub fn resolve_dir(dir: Option<&Path>, target: &Word) -> Option<PathBuf> {
         return None;
     }
 
-    let target = PathBuf::from(native_path(&target.text));
+    let target = native_path(&target.text);
     let mut resolved = if target.is_absolute() {
         PathBuf::new()
     } else {
@@ -159,7 +167,11 @@ pub fn resolve_dir(dir: Option<&Path>, target: &Word) -> Option<PathBuf> {
         } else if component != Component::CurDir {
             resolved.push(component);
         }
-        resolved = dunce::canonicalize(&resolved).unwrap_or(resolved);
+
+        // Before its root, a drive's letter stands for the current folder on that drive.
+        if !matches!(component, Component::Prefix(_)) {
+            resolved = canonicalize(&resolved).unwrap_or(resolved);
+        }
     }
     Some(resolved)
 }

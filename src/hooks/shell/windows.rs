@@ -1,5 +1,8 @@
 //! Knows how paths and command lines are written on Windows.
 
+use std::env;
+use std::path::{Path, PathBuf};
+
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
@@ -90,19 +93,30 @@ pub fn decode_command(encoded: &str) -> Option<String> {
     (!has_errors).then(|| script.into_owned())
 }
 
-/// Returns `path` as this system opens it. On Windows, Git Bash writes `C:/a` as `/c/a`.
-pub fn native_path(path: &str) -> String {
-    if cfg!(windows)
-        && let Some(path) = with_drive_letter(path)
-    {
-        return path;
+/// Returns `path` as this system opens it. On Windows, Git Bash writes `C:/a` as `/c/a`, and the
+/// folder for temporary files as `/tmp`.
+pub fn native_path(path: &str) -> PathBuf {
+    if cfg!(windows) {
+        if let Some(path) = with_drive_letter(path) {
+            return path.into();
+        }
+        if let Ok(rest) = Path::new(path).strip_prefix("/tmp") {
+            return env::temp_dir().join(rest);
+        }
     }
-    path.to_owned()
+    path.into()
 }
 
+/// Returns `text` in lower case and with forward slashes, which Windows does not tell apart.
+pub fn comparable_path(text: &str) -> String {
+    text.replace('\\', "/").to_lowercase()
+}
+
+/// Returns `/c/a` as `C:/a`. An editor may write it `/c:/a`, as in a URL.
 fn with_drive_letter(path: &str) -> Option<String> {
     let path = path.strip_prefix('/')?;
     let (drive, rest) = path.split_once('/').unwrap_or((path, ""));
+    let drive = drive.strip_suffix(':').unwrap_or(drive);
 
     let is_drive = drive.len() == 1 && drive.starts_with(|c: char| c.is_ascii_alphabetic());
     is_drive.then(|| format!("{}:/{rest}", drive.to_uppercase()))
@@ -122,6 +136,7 @@ mod tests {
     #[test]
     fn git_bash_names_a_drive_by_its_letter() {
         assert_eq!(with_drive_letter("/c/a/b").unwrap(), "C:/a/b");
+        assert_eq!(with_drive_letter("/c:/a").unwrap(), "C:/a");
         assert_eq!(with_drive_letter("/d").unwrap(), "D:/");
         assert_eq!(with_drive_letter("/dev/null"), None);
         assert_eq!(with_drive_letter("c/a"), None);

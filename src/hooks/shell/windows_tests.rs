@@ -5,6 +5,7 @@ use std::path::Path;
 use super::{Call, Word, calls, may_push};
 use crate::hosts::ShellKind;
 use crate::secrets::samples;
+use crate::text::with_slashes;
 
 const ROOT: &str = "/no-such-folder";
 
@@ -28,7 +29,7 @@ fn describe(call: &Call) -> String {
     let mut parts = Vec::new();
     match &call.dir {
         Some(dir) if dir == Path::new(ROOT) => {}
-        Some(dir) => parts.push(dir.display().to_string().replace(ROOT, ".") + ":"),
+        Some(dir) => parts.push(with_slashes(dir).replace(ROOT, ".") + ":"),
         None => parts.push("?:".to_owned()),
     }
 

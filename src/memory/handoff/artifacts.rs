@@ -55,8 +55,13 @@ fn after_label(item: &str) -> Option<&str> {
 fn absolute_path(item: &str) -> Option<&str> {
     item.split_whitespace()
         .map(strip_decoration)
-        .find(|word| word.starts_with('/') && word[1..].contains('/'))
+        .find(|word| (word.starts_with('/') && word[1..].contains('/')) || has_drive(word))
         .filter(|word| looks_like_path(word))
+}
+
+/// Returns whether `word` starts as an absolute path does on Windows.
+fn has_drive(word: &str) -> bool {
+    matches!(word.as_bytes(), [letter, b':', b'\\' | b'/', ..] if letter.is_ascii_alphabetic())
 }
 
 /// Strips emphasis, trailing punctuation, an `#anchor` and a `:line` from a path.

@@ -2,7 +2,7 @@
 
 use crate::config::GitHook;
 use crate::fs::plan::OWNER_EXECUTE;
-use crate::hooks::shell::{Call, PROGRAMS};
+use crate::hooks::shell::{Call, PROGRAMS, comparable_path};
 
 /// Returns the files that `call` changes or removes, as it names them. A name may be a glob.
 pub fn of(call: &Call) -> Vec<String> {
@@ -46,9 +46,8 @@ fn named_files<'w>(call: &Call, words: &[&'w str]) -> Vec<&'w str> {
 /// Returns the target of a copy or a move, unless that only adds some other hook to the hooks folder.
 fn overwritten<'w>(operands: &[&'w str]) -> Option<&'w str> {
     let target = *operands.last()?;
-    let is_hooks_folder = target
+    let is_hooks_folder = comparable_path(target)
         .trim_end_matches('/')
-        .to_lowercase()
         .ends_with("hooks");
     let names_gate = operands
         .iter()

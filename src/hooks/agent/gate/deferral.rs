@@ -9,7 +9,7 @@ use crate::config::{self, GitHook, GitleaksIgnore};
 use crate::finding::AllowComment;
 use crate::fs::path::working_tree_root;
 use crate::git::Repo;
-use crate::hooks::shell::{Call, PROGRAMS};
+use crate::hooks::shell::{Call, PROGRAMS, comparable_path};
 use crate::hosts::{self, Host};
 use crate::setup;
 
@@ -128,7 +128,7 @@ fn may_disable_hook(call: &Call) -> bool {
 }
 
 fn names_hooks(word: &str) -> bool {
-    let word = word.to_lowercase();
+    let word = comparable_path(word);
     let name = word.trim_start_matches("./").trim_end_matches('/');
     let paths = [
         ".git/hooks",

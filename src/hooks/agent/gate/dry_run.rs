@@ -3,7 +3,7 @@
 //! This happens before the person has agreed to the command. Nothing in the command may therefore
 //! choose a program to run, or a host to reach.
 
-use std::path::Path;
+use std::path::{Component, Path, Prefix};
 
 use anyhow::{Context, Result, bail};
 
@@ -87,6 +87,11 @@ fn is_unknown_url(repo: &Repo, destination: &str) -> bool {
 
 /// Git takes a colon before the first slash to mean a URL, as in `https://host` or `host:path`.
 fn is_network_url(destination: &str) -> bool {
+    // On Windows, a path starts either with a drive or with a server's name.
+    if let Some(Component::Prefix(start)) = Path::new(destination).components().next() {
+        return !matches!(start.kind(), Prefix::Disk(_));
+    }
+
     let before_slash = destination.split('/').next().unwrap_or_default();
     before_slash.contains(':') && !destination.starts_with("file://")
 }
@@ -117,5 +122,7 @@ mod tests {
         for url in ["https://example.invalid/a", "example.invalid:a"] {
             assert!(is_network_url(url), "{url}");
         }
+        assert_eq!(is_network_url("//example.invalid/share/a"), cfg!(windows));
+        assert_eq!(is_network_url(r"C:\a"), !cfg!(windows));
     }
 }

@@ -5,7 +5,8 @@ use std::path::{Component, Path, PathBuf};
 use globset::{GlobBuilder, GlobSet};
 
 use crate::fs::path::{list_folder, resolve_folders};
-use crate::hooks::shell::Word;
+use crate::fs::platform::canonicalize;
+use crate::hooks::shell::{Word, native_path};
 
 /// Returns the paths on disk that the absolute path `pattern` names.
 pub fn expand(pattern: &Path) -> Vec<PathBuf> {
@@ -32,12 +33,12 @@ pub fn existing_paths(dir: &Path, word: &Word) -> Vec<PathBuf> {
         return Vec::new();
     }
 
-    let paths = expand(&dir.join(&word.text));
+    let paths = expand(&dir.join(native_path(&word.text)));
 
     // With a slash at its end, the name of a link stands for the folder that it leads to.
     if word.text.ends_with('/') {
         let folders = paths.iter().filter(|path| path.is_dir());
-        return folders.flat_map(dunce::canonicalize).collect();
+        return folders.flat_map(canonicalize).collect();
     }
     paths.iter().map(|path| resolve_folders(path)).collect()
 }
@@ -46,7 +47,7 @@ pub fn existing_paths(dir: &Path, word: &Word) -> Vec<PathBuf> {
 fn matches_in(folder: &Path, component: Component<'_>) -> Vec<PathBuf> {
     // A name such as `[id]` is more likely meant as it stands, in quotes, than as a pattern.
     let literal = folder.join(component);
-    if literal.symlink_metadata().is_ok() {
+    if matches!(component, Component::Prefix(_)) || literal.symlink_metadata().is_ok() {
         return vec![literal];
     }
 
@@ -88,7 +89,7 @@ mod tests {
     #[test]
     fn a_word_is_expanded_as_by_a_shell() {
         let folder = tempfile::tempdir().unwrap();
-        let root = dunce::canonicalize(folder.path()).unwrap();
+        let root = canonicalize(folder.path()).unwrap();
         for name in ["a/x", "b/x", "b/[x]", ".c/x"] {
             fs::create_dir_all(root.join(name)).unwrap();
         }

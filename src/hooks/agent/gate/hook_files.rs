@@ -12,14 +12,14 @@ use crate::fs::path::resolve_folders;
 use crate::git::Repo;
 use crate::hooks::agent::decision::Decision;
 use crate::hooks::agent::request::FileEdit;
-use crate::hooks::shell::{Call, native_path};
+use crate::hooks::shell::{Call, comparable_path, native_path};
 use crate::setup;
 
 /// Decides whether a call of a shell command damages the gate's files.
 pub fn check_call(call: &Call) -> Decision {
     let mut files = changed_files::of(call);
     if call.dir.is_none() {
-        files.retain(|file| Path::new(&native_path(file)).is_absolute());
+        files.retain(|file| native_path(file).is_absolute());
     }
 
     let words = call.words.iter().map(|word| word.text.as_str());
@@ -32,7 +32,7 @@ pub fn check_call(call: &Call) -> Decision {
 pub fn check_edits(dir: &Path, edits: &[FileEdit]) -> Decision {
     let words = [".git/", GitHook::PrePush.name()];
     let is_suspect = |edit: &&FileEdit| {
-        let path = comparable(Path::new(&edit.path));
+        let path = comparable_path(&edit.path);
         words.iter().any(|word| path.contains(word))
     };
 
@@ -104,9 +104,8 @@ fn protected_paths(folder: &Path) -> Vec<PathBuf> {
         .collect()
 }
 
-/// Returns `path` with forward slashes and in lower case, which Windows and macOS do not tell apart.
 fn comparable(path: &Path) -> String {
-    path.to_string_lossy().replace('\\', "/").to_lowercase()
+    comparable_path(&path.to_string_lossy())
 }
 
 fn matches_any(pattern: &Path, paths: &[PathBuf]) -> bool {

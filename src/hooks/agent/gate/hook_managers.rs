@@ -8,7 +8,7 @@ use crate::config::GitHook;
 use crate::fs::path::working_tree_root;
 use crate::git::Repo;
 use crate::hooks::agent::decision::Decision;
-use crate::hooks::shell::{self, Call, Word};
+use crate::hooks::shell::{self, Call, Word, native_path};
 use crate::hosts::ShellKind;
 use crate::setup::{self, HookChange};
 use crate::text::{printable, shorten};
@@ -131,7 +131,7 @@ fn pre_commit_change(arguments: &Arguments, is_prek: bool) -> Option<HookChange>
         names_hook: !hooks.is_empty(),
         settings: arguments
             .value(&["--config", "-c"])
-            .map(|file| PathBuf::from(&file.text)),
+            .map(|file| native_path(&file.text)),
     })
 }
 

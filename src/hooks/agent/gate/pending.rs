@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::commit_options::{self, PlannedMessage};
 use crate::fs::path::{RepoPath, resolve_folders};
 use crate::git::{BRANCHES, Repo};
-use crate::hooks::shell::{Call, GitCall, Word};
+use crate::hooks::shell::{Call, GitCall, Word, native_path};
 use crate::text;
 
 /// A larger file is not read as a commit's message.
@@ -111,7 +111,7 @@ impl<'a> PendingWork<'a> {
                     messages.extend(
                         call.dir
                             .iter()
-                            .filter_map(|dir| read(&dir.join(&value.text))),
+                            .filter_map(|dir| read(&dir.join(native_path(&value.text)))),
                     );
                 }
             }

@@ -128,8 +128,6 @@ impl HookRequest {
 
 #[cfg(test)]
 mod tests {
-    use std::path::Path;
-
     use serde_json::{Value, json};
 
     use super::*;
@@ -176,7 +174,7 @@ mod tests {
             "tool_input": { "command": "ls", "workdir": "src" },
         });
 
-        assert_eq!(read(&payload).dir, Path::new("/project/src"));
+        assert_eq!(read(&payload).dir, path::absolute("/project/src").unwrap());
     }
 
     #[test]

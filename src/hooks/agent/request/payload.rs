@@ -7,6 +7,8 @@ use std::slice;
 use serde_json::{Value, json};
 
 use super::input::{self, InputError};
+use crate::fs::platform::canonicalize;
+use crate::hooks::shell::native_path;
 use crate::hosts::{EventKind, Host, PayloadFields, ShellKind, ToolKind};
 
 /// A `Field` picks one part of a payload from a host's list of keys.
@@ -147,7 +149,12 @@ impl<'a> HookPayload<'a> {
         });
 
         let tool_dir = self.input_text(|keys| keys.input_dir);
-        PathBuf::from(session_dir.unwrap_or(".")).join(tool_dir.unwrap_or_default())
+        let dir =
+            native_path(session_dir.unwrap_or(".")).join(native_path(tool_dir.unwrap_or_default()));
+
+        // A repository's folders are real paths, and a host may name them through a link or in
+        // another letter case.
+        canonicalize(&dir).unwrap_or(dir)
     }
 
     /// Returns a string at the top of the payload.

@@ -9,7 +9,7 @@ use crate::fs::path::{self, RepoPath};
 use crate::git::Repo;
 use crate::hooks::agent::request::{Action, HookRequest};
 use crate::hooks::agent::session::Session;
-use crate::hooks::shell::{Call, PROGRAMS};
+use crate::hooks::shell::{Call, PROGRAMS, native_path};
 use crate::hosts::ShellKind;
 
 /// File times come from a coarser clock, which can be this far behind.
@@ -65,7 +65,7 @@ pub fn named(request: &HookRequest, calls: &[Call]) -> Vec<Touch> {
     };
     let paths = request.action.paths().iter();
     paths
-        .map(|path| access.to(request.dir.join(path)))
+        .map(|path| access.to(request.dir.join(native_path(path))))
         .collect()
 }
 

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::shell_edits;
 use crate::checks::agent::HOST_ENTRY;
+use crate::fs::path::display_path;
 use crate::fs::path::{RepoPath, resolve_folders, working_tree_root};
 use crate::fs::reading::text_or_empty;
 use crate::git::Repo;
@@ -11,7 +12,7 @@ use crate::hooks::agent::decision::Decision;
 use crate::hooks::agent::gate::{changed_files, globs, lost_work};
 use crate::hooks::agent::questions::Question;
 use crate::hooks::agent::request::FileEdit;
-use crate::hooks::shell::{Call, PROGRAMS};
+use crate::hooks::shell::{Call, PROGRAMS, native_path};
 use crate::hosts::{self, COMMAND, Host};
 use crate::setup::doctor::weakening;
 use crate::text::{self, printable};
@@ -101,10 +102,9 @@ impl SettingsFile {
         };
 
         let root = working_tree_root(dir).unwrap_or(dir);
-        let shown = self.path.strip_prefix(root).unwrap_or(&self.path);
+        let shown = display_path(root, &self.path);
         question.raise(&printable(&format!(
-            "{what} to {} {effect}, so steward would no longer see all that {} does",
-            shown.display(),
+            "{what} to {shown} {effect}, so steward would no longer see all that {} does",
             self.host.title()
         )))
     }
@@ -118,7 +118,10 @@ pub fn check_edits(dir: &Path, edits: &[FileEdit]) -> Decision {
 
     let mut decision = Decision::Silent;
     for file in SettingsFile::all_for(dir) {
-        for edit in edits.iter().filter(|it| file.is_at(&dir.join(&it.path))) {
+        for edit in edits
+            .iter()
+            .filter(|it| file.is_at(&dir.join(native_path(&it.path))))
+        {
             if let Some(effect) = file.weakened_by(edit) {
                 decision = decision.and(file.raise(dir, "this edit", &effect));
             }
@@ -162,10 +165,11 @@ fn changed_paths(call: &Call) -> Vec<PathBuf> {
 
     let mut paths: Vec<PathBuf> = call.edits().into_iter().flatten().collect();
     for name in names {
-        paths.push(dir.join(&name));
+        let path = dir.join(native_path(&name));
         if globs::as_glob(&name).is_some() {
-            paths.extend(globs::expand(&dir.join(name)));
+            paths.extend(globs::expand(&path));
         }
+        paths.push(path);
     }
     paths
 }
@@ -173,7 +177,12 @@ fn changed_paths(call: &Call) -> Vec<PathBuf> {
 /// Returns whether `path` is `file`, or a folder of the host's that holds it.
 fn reaches(path: &Path, file: &SettingsFile, dir: &Path) -> bool {
     let mut folders = file.path.ancestors().skip(1);
-    let has_name = |folder: &Path| folder.file_name() == path.file_name();
+    let name = path.file_name().unwrap_or_default();
+    let has_name = |folder: &Path| {
+        folder
+            .file_name()
+            .is_some_and(|it| it.eq_ignore_ascii_case(name))
+    };
 
     file.is_at(path)
         || folders.any(|folder| {
@@ -248,7 +257,9 @@ fn operand_paths(call: &Call) -> Vec<PathBuf> {
         .arguments()
         .iter()
         .filter(|it| !it.text.starts_with('-'));
-    operands.map(|word| dir.join(&word.text)).collect()
+    operands
+        .map(|word| dir.join(native_path(&word.text)))
+        .collect()
 }
 
 fn has_weakening_script(call: &Call) -> bool {
@@ -261,7 +272,7 @@ fn has_weakening_script(call: &Call) -> bool {
     let scripts = call
         .arguments()
         .iter()
-        .filter(|it| !dir.join(&it.text).exists());
+        .filter(|it| !dir.join(native_path(&it.text)).exists());
 
     scripts
         .map(|word| word.text.to_lowercase().replace(' ', ""))

@@ -13,7 +13,7 @@ use serde_json::Value;
 use super::hook_files;
 use crate::hooks::agent::decision::Decision;
 use crate::hooks::agent::request::FileEdit;
-use crate::hooks::shell::Call;
+use crate::hooks::shell::{Call, native_path};
 
 /// Decides on a tool that is about to make `edits`, whose paths are relative to `dir`.
 pub fn check_edits(dir: &Path, edits: &[FileEdit]) -> Decision {
@@ -31,7 +31,10 @@ pub fn check_tool(dir: &Path, name: &str, input: &Value) -> Decision {
 
 /// Decides on a tool that is about to read `paths`, which are relative to `dir`.
 pub fn check_reads(dir: &Path, paths: &[String]) -> Decision {
-    let paths: Vec<PathBuf> = paths.iter().map(|path| dir.join(path)).collect();
+    let paths: Vec<PathBuf> = paths
+        .iter()
+        .map(|path| dir.join(native_path(path)))
+        .collect();
     private_reads::check(dir, &paths)
 }
 

@@ -7,6 +7,7 @@ use crate::checks::{self, agent::PRIVATE_READ};
 use crate::config::{self, Config};
 use crate::finding::Severity;
 use crate::fs::path::RepoPath;
+use crate::fs::platform::canonicalize;
 use crate::fs::reading::text_or_empty;
 use crate::git::Repo;
 use crate::hooks::agent::decision::Decision;
@@ -15,7 +16,7 @@ use crate::hooks::agent::gate::globs;
 use crate::hooks::agent::questions::Question;
 use crate::hooks::shell::Call;
 use crate::secrets::{self, ScanSource};
-use crate::text::{join_with_and, printable};
+use crate::text::{join_with_and, printable, with_slashes};
 
 /// Decides on the files that `calls` show. The agent's session is in `dir`.
 pub fn check_calls(dir: &Path, calls: &[Call]) -> Decision {
@@ -45,11 +46,11 @@ pub fn check(dir: &Path, paths: &[PathBuf]) -> Decision {
     let mut names = Vec::new();
     for typed in paths {
         for file in globs::expand(typed) {
-            let file = dunce::canonicalize(&file).unwrap_or(file);
+            let file = canonicalize(&file).unwrap_or(file);
             let inside = repo
                 .root()
                 .and_then(|it| RepoPath::from_disk_path(it, &file));
-            let path = inside.unwrap_or_else(|| RepoPath::new(file.as_os_str().as_encoded_bytes()));
+            let path = inside.unwrap_or_else(|| RepoPath::new(with_slashes(&file)));
 
             if !question.is_allowed_for(&path) && is_private(&repo, question.config(), &path, &file)
             {

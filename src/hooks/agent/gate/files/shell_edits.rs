@@ -1,7 +1,7 @@
 //! Finds the text that a shell command puts into files, where the command spells it out.
 
 use crate::hooks::agent::request::{FileEdit, edits_in_patch};
-use crate::hooks::shell::Call;
+use crate::hooks::shell::{Call, native_path};
 
 /// Returns the text that `call`, which is one of `calls`, puts into files. It is given as if it were
 /// the whole content of each.
@@ -46,7 +46,10 @@ fn in_folder_of(call: &Call, mut edits: Vec<FileEdit>) -> Vec<FileEdit> {
         return Vec::new();
     };
     for edit in &mut edits {
-        edit.path = dir.join(&edit.path).to_string_lossy().into_owned();
+        edit.path = dir
+            .join(native_path(&edit.path))
+            .to_string_lossy()
+            .into_owned();
     }
     edits
 }

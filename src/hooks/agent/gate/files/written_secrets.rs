@@ -12,12 +12,14 @@ use crate::config::{self, Policy, Strictness};
 use crate::engine::{self, Options};
 use crate::finding::{Finding, Severity};
 use crate::fs::path::{RepoPath, resolve_folders, working_tree_root};
+use crate::fs::platform::canonicalize;
 use crate::fs::reading::text_or_empty;
 use crate::git::{Repo, TreeEdits, TreeEntry};
 use crate::hooks::agent::decision::Decision;
 use crate::hooks::agent::gate::globs::as_glob;
 use crate::hooks::agent::gate::messages::WAY_OUT;
 use crate::hooks::agent::request::FileEdit;
+use crate::hooks::shell::native_path;
 use crate::scope::local;
 use crate::secrets::{self, ScanSource, Secret};
 use crate::text::printable;
@@ -51,8 +53,8 @@ pub fn check(dir: &Path, edits: &[FileEdit]) -> Decision {
 /// Returns the secrets that `edit` adds. It is one of `all_edits`.
 fn new_secrets(dir: &Path, edit: &FileEdit, all_edits: &[FileEdit]) -> Result<Vec<Finding>> {
     // A write to a link goes to the file that it leads to.
-    let named = dir.join(&edit.path);
-    let file = dunce::canonicalize(&named).unwrap_or_else(|_| resolve_folders(&named));
+    let named = dir.join(native_path(&edit.path));
+    let file = canonicalize(&named).unwrap_or_else(|_| resolve_folders(&named));
     let Some(root) = working_tree_root(&file) else {
         return Ok(Vec::new());
     };

@@ -15,6 +15,7 @@ use crate::config::{self, Globs, Policy};
 use crate::engine::{self, Options, Report};
 use crate::finding::{Finding, Severity};
 use crate::fs::path::RepoPath;
+use crate::fs::platform::canonicalize;
 use crate::git::{Oid, Repo, TreeEdits, TreeEntry};
 use crate::hooks::agent::decision::Decision;
 use crate::hooks::agent::gate::messages::WAY_OUT;
@@ -212,7 +213,7 @@ fn path_of_name(name: &str) -> RepoPath {
 
 /// A file of the repository keeps its path, so that the allowances for that path apply.
 fn path_of_file(root: Option<&Path>, file: &Path) -> RepoPath {
-    let real = dunce::canonicalize(file).unwrap_or_else(|_| file.to_owned());
+    let real = canonicalize(file).unwrap_or_else(|_| file.to_owned());
     let inside = root.and_then(|root| real.strip_prefix(root).ok());
 
     // The folder tells what some files are, as it does in `.aws/credentials`.

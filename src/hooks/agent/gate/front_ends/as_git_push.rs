@@ -8,7 +8,7 @@ use crate::git::{self, BRANCHES, Ref, Repo, TRACKING_REFS};
 use crate::hooks::agent::decision::Decision;
 use crate::hooks::agent::gate::push;
 use crate::hooks::agent::request::HookRequest;
-use crate::hooks::shell::{Call, Word};
+use crate::hooks::shell::{Call, Word, native_path};
 use crate::scope::{local, short_name};
 use crate::{checks, config};
 
@@ -111,7 +111,7 @@ pub fn folder_of(call: &Call, option: Option<&Word>) -> Result<PathBuf> {
     let Some(dir) = &call.dir else {
         bail!("steward cannot tell which repository it is from. {PUSH_ALONE}");
     };
-    Ok(option.map_or(dir.clone(), |folder| dir.join(&folder.text)))
+    Ok(option.map_or(dir.clone(), |folder| dir.join(native_path(&folder.text))))
 }
 
 /// Returns the error for a push that comes after `other`, which may change what it sends.

@@ -6,7 +6,7 @@ use super::threat::{Clean, Overwrite, Selection, StashEntries, Threat};
 use crate::git::{BRANCHES, TAGS};
 use crate::hooks::agent::gate::arguments::{Arguments, known_texts};
 use crate::hooks::agent::gate::{globs, options};
-use crate::hooks::shell::{Call, GitCall, Word};
+use crate::hooks::shell::{Call, GitCall, Word, native_path};
 
 const FORCE: [&str; 2] = ["-f", "--force"];
 const RECURSE: [&str; 1] = ["--recurse-submodules"];
@@ -118,7 +118,7 @@ fn of_checkout(words: &[Word], dir: &Path) -> Vec<Threat> {
     };
 
     let overwrite = Overwrite {
-        pathspecs: known_texts(paths),
+        pathspecs: known_pathspecs(paths),
         source: source.map(|word| word.text.clone()),
         resets_index: source.is_some(),
         spares_other_files: !arguments.has(&["--no-overlay"]),
@@ -127,10 +127,20 @@ fn of_checkout(words: &[Word], dir: &Path) -> Vec<Threat> {
     overwrite_some(overwrite).into_iter().collect()
 }
 
+/// Returns the known ones of `words` as git gets them, once Git Bash has turned `/c/a` into `C:/a`.
+fn known_pathspecs(words: &[Word]) -> Vec<String> {
+    let texts = known_texts(words).into_iter();
+    texts
+        .map(|text| native_path(&text).display().to_string())
+        .collect()
+}
+
 /// Returns whether `git checkout` takes `word` for a path. If a branch has the same name as a file,
 /// git takes the branch, and [`super::overwrites`] looks for that.
 fn is_path(word: &Word, dir: &Path) -> bool {
-    word.text.starts_with(':') || word.text.contains(['*', '?']) || dir.join(&word.text).exists()
+    word.text.starts_with(':')
+        || word.text.contains(['*', '?'])
+        || dir.join(native_path(&word.text)).exists()
 }
 
 fn of_switch(words: &[Word]) -> Vec<Threat> {
@@ -170,7 +180,7 @@ fn of_restore(words: &[Word]) -> Option<Threat> {
         None => resets_index.then(|| "HEAD".to_owned()),
     };
     overwrite_some(Overwrite {
-        pathspecs: known_texts(&arguments.operands),
+        pathspecs: known_pathspecs(&arguments.operands),
         source,
         resets_index,
         spares_other_files: arguments.has(&["--overlay"]),
@@ -186,7 +196,7 @@ fn of_git_rm(words: &[Word]) -> Option<Threat> {
     }
 
     overwrite_some(Overwrite {
-        pathspecs: known_texts(&arguments.operands),
+        pathspecs: known_pathspecs(&arguments.operands),
         source: None,
         resets_index: true,
         spares_other_files: false,
@@ -211,7 +221,7 @@ fn of_clean(words: &[Word]) -> Option<Threat> {
     let excludes = arguments.values(&["-e", "--exclude"]).into_iter();
 
     Some(Threat::Clean(Clean {
-        pathspecs: known_texts(&arguments.operands),
+        pathspecs: known_pathspecs(&arguments.operands),
         excludes: excludes.map(|word| word.text.clone()).collect(),
         selection,
         removes_folders: arguments.has(&["-d"]),

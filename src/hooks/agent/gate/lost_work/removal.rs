@@ -10,12 +10,14 @@ use super::file_search::FileSearch;
 use super::loss::Loss;
 use super::{commits, nested, rebuildable};
 use crate::fs::path::{RepoPath, parent_folder, working_tree_root};
+use crate::fs::platform::canonicalize;
 use crate::git::{Difference, FileStatus, Listing, Repo};
+use crate::hooks::shell::native_path;
 
 /// Returns what `git worktree remove --force NAME` would destroy.
 pub fn of_worktree(context: &CallContext<'_>, name: &str) -> Result<Vec<Loss>> {
     // Git takes a worktree's path, or the last names in that path.
-    let path = dunce::canonicalize(context.dir().join(name)).ok();
+    let path = canonicalize(context.dir().join(native_path(name))).ok();
     let mut roots = context.repo.other_worktrees()?;
     roots.extend(context.repo.root().map(Path::to_owned));
 

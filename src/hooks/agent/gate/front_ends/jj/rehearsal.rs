@@ -11,6 +11,7 @@ use anyhow::{Context, Result};
 use walkdir::WalkDir;
 
 use super::workspace::{self, Printed, Settings, Workspace};
+use crate::fs::platform::canonicalize;
 use crate::git::{self, Oid, Repo, Shadow};
 
 /// With these settings, jj starts none of the user's programs, and waits for nobody.
@@ -114,7 +115,7 @@ impl<'a> Rehearsal<'a> {
 
     /// Runs jj with `arguments`, as if in the folder `dir` of the real workspace.
     pub fn run_in(&self, dir: &Path, arguments: &[&str]) -> Result<Printed> {
-        let dir = dunce::canonicalize(dir)?;
+        let dir = canonicalize(dir)?;
         let subfolder = dir.strip_prefix(&self.workspace.root).ok();
         let dir = self.root.join(subfolder.unwrap_or(Path::new("")));
         fs::create_dir_all(&dir)?;

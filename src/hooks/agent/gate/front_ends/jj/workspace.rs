@@ -8,6 +8,7 @@ use anyhow::{Context, Result, bail};
 use toml_edit::{DocumentMut, Item};
 
 use crate::fs::path::absolute_search_path;
+use crate::fs::platform::canonicalize;
 use crate::git;
 use crate::process::{self, CommandLog};
 
@@ -50,7 +51,7 @@ pub struct Printed {
 impl Workspace {
     /// Returns the workspace that `dir` is in, or `None` if it is in none.
     pub fn find(dir: &Path) -> Result<Option<Self>> {
-        let Ok(dir) = dunce::canonicalize(dir) else {
+        let Ok(dir) = canonicalize(dir) else {
             return Ok(None);
         };
         let Some(root) = dir.ancestors().find(|folder| folder.join(".jj").is_dir()) else {
@@ -71,7 +72,7 @@ impl Workspace {
 
     /// Returns whether git works in the same folder, so that jj keeps git's refs up to date.
     pub fn is_colocated(&self) -> bool {
-        let own = dunce::canonicalize(self.root.join(".git"));
+        let own = canonicalize(self.root.join(".git"));
         own.is_ok_and(|own| own == self.git_dir)
     }
 
@@ -160,7 +161,7 @@ fn follow(folder: &Path, name: &str) -> Result<PathBuf> {
     let file = folder.join(name);
     let target = fs::read_to_string(&file).and_then(|path| {
         let path = path.trim_end_matches(['\r', '\n']);
-        dunce::canonicalize(folder.join(path))
+        canonicalize(folder.join(path))
     });
     target.with_context(|| {
         format!(
