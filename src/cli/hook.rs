@@ -193,6 +193,10 @@ fn stdin_is_device() -> bool {
             return true;
         }
     }
+    #[cfg(windows)]
+    if winapi_util::file::typ(winapi_util::HandleRef::stdin()).is_ok_and(|kind| kind.is_char()) {
+        return true;
+    }
     io::stdin().is_terminal()
 }
 

@@ -22,9 +22,9 @@ mod setup;
 mod skills;
 
 use std::ffi::OsString;
-use std::panic;
 use std::path::Path;
 use std::process::ExitCode;
+use std::{panic, thread};
 
 use anyhow::{Context, Result, anyhow};
 use clap::{ArgAction, CommandFactory, Parser, Subcommand};
@@ -40,10 +40,15 @@ use print::OutputFormat;
 /// would write.
 const MAX_ATTEMPTS: usize = 100;
 
+/// This is the size of the main thread's stack on Linux and macOS.
+const MAIN_STACK_BYTES: usize = 8 << 20;
+
 /// Keeps a repository honest: one policy for pushes, coding agents and pull requests.
 #[derive(Parser)]
 #[command(
     name = "steward",
+    // Usage would otherwise say `steward.exe` on Windows.
+    bin_name = "steward",
     version,
     after_help = "Start with `steward init`.\nExit codes: 0 passed, 1 errors found, 2 could not check."
 )]
@@ -184,6 +189,20 @@ impl Command {
 /// Runs steward with the arguments of this process, and returns its exit code.
 #[must_use]
 pub fn run() -> ExitCode {
+    // Windows gives the main thread only 1 MiB, which a deeply nested document would overflow.
+    if cfg!(windows)
+        && let Ok(worker) = thread::Builder::new()
+            .stack_size(MAIN_STACK_BYTES)
+            .spawn(run_on_this_thread)
+    {
+        return worker
+            .join()
+            .unwrap_or_else(|payload| panic::resume_unwind(payload));
+    }
+    run_on_this_thread()
+}
+
+fn run_on_this_thread() -> ExitCode {
     // A host calls this on every use of a tool, so it does not wait for clap.
     let arguments: Vec<OsString> = std::env::args_os().collect();
     if let Some(exit_code) = agent::run(&arguments) {
