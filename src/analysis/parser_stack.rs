@@ -14,6 +14,7 @@ const POOLED_SOURCE_BYTES: usize = 24 << 10;
 
 thread_local! {
     /// This thread's stack has room to parse a source that is shorter than this.
+    #[allow(clippy::missing_const_for_thread_local, reason = "the lint misreads this for MinGW")]
     static ROOM: Cell<usize> = const { Cell::new(0) };
 }
 

@@ -154,6 +154,7 @@ pub fn matching_glob(files: &FileSet<'_>, folder: &RepoPath, glob: &str) -> Vec<
     }
     let Ok(pattern) = GlobBuilder::new(pattern)
         .literal_separator(true)
+        .backslash_escape(true)
         .empty_alternates(true)
         .build()
     else {

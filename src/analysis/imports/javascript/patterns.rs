@@ -63,6 +63,7 @@ impl Pattern {
         }
         let glob = GlobBuilder::new(glob)
             .literal_separator(keeps_to_folder)
+            .backslash_escape(true)
             .empty_alternates(true)
             .build();
         Some(Self {
