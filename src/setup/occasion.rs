@@ -10,6 +10,7 @@ use anyhow::{Context, Result};
 
 use crate::config::FILE;
 use crate::fs::path::{RepoPath, working_tree_root};
+use crate::fs::platform::canonicalize;
 use crate::git::{self, Repo};
 
 /// A package manager runs these scripts when it installs a project.
@@ -36,7 +37,7 @@ impl Occasion {
     /// Looks at the current directory and the environment.
     pub fn find() -> Result<Self> {
         let folder = env::current_dir()
-            .and_then(dunce::canonicalize)
+            .and_then(canonicalize)
             .context("the current directory is gone; change to a repository")?;
 
         let repo = match Repo::at(&folder) {

@@ -9,6 +9,7 @@ use super::trial::{self, Trial, Trials};
 use crate::config::{Config, GitHook};
 use crate::git::{ConfiguredHook, Repo};
 use crate::setup::binary::is_executable;
+use crate::fs::path::display_path;
 use crate::setup::git_hooks::{
     configured, hook_file, is_file_live, lasting_problems, managers, mentions_steward,
     scripts_behind,
@@ -48,8 +49,7 @@ pub fn examine(repo: &Repo, config: &Config, diagnosis: &mut Diagnosis) -> Resul
 
 /// Returns `file` as messages show it, which is relative to the working tree if it is inside.
 pub fn display(repo: &Repo, file: &Path) -> String {
-    let relative = repo.root().and_then(|root| file.strip_prefix(root).ok());
-    relative.unwrap_or(file).display().to_string()
+    display_path(repo.root().unwrap_or(Path::new("")), file)
 }
 
 fn warn_of_other_worktrees(repo: &Repo, diagnosis: &mut Diagnosis) -> Result<()> {

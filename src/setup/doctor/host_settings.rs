@@ -6,6 +6,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::diagnosis::Defect;
+use crate::fs::path::display_path;
 use crate::fs::reading::text_or_empty;
 use crate::hosts::{self, HookSwitch, Host, SwitchKind};
 
@@ -24,7 +25,7 @@ fn check_settings_files(host: Host, root: &Path) -> Option<Defect> {
         let Ok(bytes) = fs::read(&file) else {
             continue;
         };
-        let shown = file.strip_prefix(root).unwrap_or(&file).display();
+        let shown = display_path(root, &file);
 
         let settings = match format.parse(&bytes) {
             Ok(settings) => settings,

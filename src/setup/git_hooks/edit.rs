@@ -266,6 +266,7 @@ fn splice(script: &[u8], span: &Range<usize>, text: &str) -> Vec<u8> {
 mod tests {
     use super::*;
     use crate::fs::plan::PLAIN_MODE;
+    use crate::fs::platform::effective_mode;
 
     fn file(script: &str) -> FileState {
         FileState::file(script, EXECUTABLE_MODE)
@@ -293,6 +294,7 @@ mod tests {
         assert!(rest_of("#!/bin/zsh\n", "mine\n") == Some(file("#!/bin/zsh\nmine\n")));
     }
 
+    #[cfg(unix)]
     #[test]
     fn a_script_that_is_not_executable_takes_a_block_only_under_husky() {
         let script = FileState::file("npm test\n", PLAIN_MODE);
@@ -311,7 +313,7 @@ mod tests {
 
         assert_eq!(
             slot_mode(FolderKind::Plain, &with_block, IfMissing::Skip),
-            Some(PLAIN_MODE | OWNER_EXECUTE)
+            Some(effective_mode(PLAIN_MODE | OWNER_EXECUTE))
         );
         assert_eq!(
             slot_mode(FolderKind::Plain, &file("true\n"), IfMissing::Skip),

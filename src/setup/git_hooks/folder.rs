@@ -8,6 +8,7 @@ use super::managers;
 use super::project_scripts::{Destination, HUSKY_FOLDER, ProjectScripts};
 use crate::config::GitHook;
 use crate::fs::plan::FileState;
+use crate::fs::platform::canonicalize;
 use crate::git::Repo;
 
 /// Husky generates this folder inside its own, and points git at it.
@@ -98,6 +99,11 @@ impl HookFolder {
     pub fn block_file(&self, hook: GitHook) -> PathBuf {
         let file = self.path.join(hook.name());
         managers::legacy_hook(&file).unwrap_or(file)
+    }
+
+    /// Returns whether the hooks are committed, and git runs them only if they are executable.
+    pub fn needs_executable_bit(&self) -> bool {
+        self.is_shared && self.kind != FolderKind::Husky
     }
 
     /// Returns the folder, next to this one, for the hooks that are set aside.
@@ -210,7 +216,7 @@ pub fn default_folder(repo: &Repo) -> PathBuf {
 /// Returns `None` if that part is not a folder, or if the rest has a `..`, which could lead anywhere.
 fn resolve(path: &Path) -> Option<PathBuf> {
     for ancestor in path.ancestors() {
-        let Ok(real) = dunce::canonicalize(ancestor) else {
+        let Ok(real) = canonicalize(ancestor) else {
             continue;
         };
 
@@ -244,10 +250,12 @@ mod tests {
     #[test]
     fn a_missing_folder_is_resolved_unless_it_climbs_or_is_below_a_file() {
         let temporary = tempfile::tempdir().unwrap();
-        let top = dunce::canonicalize(temporary.path()).unwrap();
+        let top = canonicalize(temporary.path()).unwrap();
         fs::write(top.join("file"), "").unwrap();
 
         assert_eq!(resolve(&top.join("a/b")), Some(top.join("a/b")));
+        // Windows takes `..` away before it looks at the disk.
+        #[cfg(unix)]
         assert_eq!(resolve(&top.join("a/../../b")), None);
         assert_eq!(resolve(&top.join("file/hooks")), None);
     }

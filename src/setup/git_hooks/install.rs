@@ -9,6 +9,7 @@ use super::folder::{HookFolder, HookLocations, default_folder};
 use super::project_scripts::ProjectScripts;
 use super::{configured, liveness, managers, script, team};
 use crate::config::GitHook;
+use crate::fs::path::display_path;
 use crate::fs::path::list_folder;
 use crate::fs::plan::Plan;
 use crate::git::{self, Repo};
@@ -146,7 +147,9 @@ impl HookInstaller<'_> {
 
         if !names.is_empty() {
             let mut note = format!("hooks: {} in {}", names.join(", "), self.show(&folder.path));
-            if folder.is_shared {
+            if cfg!(windows) && folder.needs_executable_bit() {
+                note += " (commit them, after `git add --chmod=+x` of each)";
+            } else if folder.is_shared {
                 note += " (commit them)";
             }
             self.summary.note(note);
@@ -201,7 +204,18 @@ impl HookInstaller<'_> {
         let aside_folder = folder.aside_folder();
         for file in list_folder(&folder.path) {
             let link = aside_folder.join(file.file_name().unwrap_or_default());
-            if !is_hook_or_sample(folder, &file) && link.symlink_metadata().is_err() {
+            if is_hook_or_sample(folder, &file) || link.symlink_metadata().is_ok() {
+                continue;
+            }
+
+            // Most users of Windows may make no symbolic link.
+            if cfg!(windows) {
+                self.summary.note(format!(
+                    "if a hook that was set aside loads {}, copy that to {}",
+                    self.show(&file),
+                    self.show(&link)
+                ));
+            } else {
                 self.plan.set(&link, folder.link_back_to(&file))?;
             }
         }
@@ -216,7 +230,7 @@ impl HookInstaller<'_> {
     /// Returns `path` relative to the top of the repository.
     fn show(&self, path: &Path) -> String {
         let top = self.repo.root().unwrap_or(self.repo.common_dir());
-        path.strip_prefix(top).unwrap_or(path).display().to_string()
+        display_path(top, path)
     }
 }
 
@@ -234,9 +248,9 @@ fn foreign_folder_warning(repo: &Repo, folder: &Path, binary: &Path) -> String {
          Add this line near the top of {folder}/pre-push: `{pre_push}`, \
          and to {folder}/post-commit: `{post_commit}`. \
          Or, to use this repository's hooks alone, run `git config core.hooksPath {own_folder}`",
-        folder = folder.display(),
+        folder = text::with_slashes(folder),
         pre_push = script::manual_line(GitHook::PrePush, binary),
         post_commit = script::manual_line(GitHook::PostCommit, binary),
-        own_folder = text::shell_quote(&default_folder(repo).to_string_lossy()),
+        own_folder = text::quote_path(&default_folder(repo)),
     )
 }

@@ -4,12 +4,14 @@ use std::fs;
 
 use anyhow::Result;
 
-use super::folder::HookLocations;
+use super::folder::{HookFolder, HookLocations};
 use super::project_scripts::{Destination, ProjectScripts};
 use super::{configured, managers, script};
 use crate::config::{FILE, GitHook};
-use crate::git::Repo;
+use crate::fs::path::{RepoPath, display_path};
+use crate::git::{Repo, TreeEntry};
 use crate::setup::project_files::MANIFEST;
+use crate::text::shell_quote;
 
 /// Returns a line that says what it takes to guard a teammate's clone, unless that is done.
 pub fn advice_for_teammates(repo: &Repo, is_required: bool) -> Result<Option<String>> {
@@ -61,10 +63,38 @@ pub fn lasting_problems(repo: &Repo, is_required: bool) -> Result<Vec<String>> {
         let file = folder.block_file(GitHook::PrePush);
         let content = fs::read(&file).unwrap_or_default();
         if !script::has_current_shared_block(&content, is_required) {
-            let shown = file.strip_prefix(repo.require_root()?).unwrap_or(&file);
             problems.push(format!(
                 "steward's block in {} is outdated or missing; run `steward install`, and commit it",
-                shown.display()
+                display_path(repo.require_root()?, &file)
+            ));
+        }
+
+        // Elsewhere, the file on disk shows that.
+        if cfg!(windows) && folder.needs_executable_bit() {
+            problems.extend(unrunnable_hooks(repo, folder)?);
+        }
+    }
+    Ok(problems)
+}
+
+/// Returns a message for each hook of `folder` that was committed without its executable bit.
+fn unrunnable_hooks(repo: &Repo, folder: &HookFolder) -> Result<Vec<String>> {
+    let Some(head) = repo.head()? else {
+        return Ok(Vec::new());
+    };
+    let tree = repo.tree_of(head)?;
+
+    let mut problems = Vec::new();
+    for hook in GitHook::ALL {
+        if let Some(path) = RepoPath::from_disk_path(repo.require_root()?, &folder.block_file(hook))
+            && repo
+                .entry_at(tree, &path)?
+                .is_some_and(TreeEntry::is_plain_file)
+        {
+            problems.push(format!(
+                "{path} is committed as not executable, so git skips it on Linux and macOS; \
+                 run `git add --chmod=+x {}`, and commit it",
+                shell_quote(&path.text())
             ));
         }
     }
