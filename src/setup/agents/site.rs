@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use encoding_rs::mem::{decode_latin1, encode_latin1_lossy};
 
 use super::instructions;
-use crate::fs::path::RepoPath;
+use crate::fs::path::{RepoPath, display_path, target_of_flattened_link};
 use crate::fs::plan::{FileState, PLAIN_MODE, Plan};
 use crate::git::Repo;
 use crate::hosts::{self, EntryScope, Host, Places};
@@ -141,8 +141,7 @@ impl InstallSite {
 
     /// Returns `path` as messages show it.
     pub(super) fn display(&self, path: &Path) -> String {
-        let relative = path.strip_prefix(&self.base).unwrap_or(path);
-        relative.display().to_string()
+        display_path(&self.base, path)
     }
 
     /// Plans a change to a text file, which keeps its encoding and its mode. In what `change` takes
@@ -188,6 +187,14 @@ fn resolve_name(folder: &Path, name: &OsStr) -> Option<PathBuf> {
         && let Ok(Some(existing)) = config::find_on_disk(folder, name)
     {
         path = existing;
+    }
+
+    // Text that was added to such a file would be committed as a part of the link's target.
+    if cfg!(windows)
+        && !path.is_symlink()
+        && let Some(target) = target_of_flattened_link(&path)
+    {
+        return Some(target);
     }
 
     if !path.is_symlink() {
