@@ -148,8 +148,7 @@ fn answer(repo: &mut Repo, hook: &HookCommand, input: &[u8]) -> Result<Verdict> 
 
     print::to_stderr(&output::text::render(&report));
     if !is_clean(&report)
-        && let Some(root) = repo.root()
-        && let Some(advice) = setup::binary::advice_on_running(root, Some(root))
+        && let Some(advice) = setup::binary::advice_on_running(repo.root())
     {
         print::to_stderr(&format!("note: {}\n", text::printable(&advice)));
     }

@@ -16,6 +16,7 @@ use tracing::info;
 use super::call::{GitHookCall, verdict_of};
 use super::record;
 use crate::engine::Verdict;
+use crate::fs::platform::canonicalize;
 use crate::git::Repo;
 use crate::setup::binary;
 use crate::setup::configured::GIT_PID_VARIABLE;
@@ -39,7 +40,7 @@ pub enum Lookup {
 /// This starts no process in the usual case, in which that steward is the one that is running.
 pub fn find_newer(repo: &Repo, lookup: Lookup) -> Option<PathBuf> {
     let candidate = binary::on_path()?;
-    let real = dunce::canonicalize(&candidate).ok()?;
+    let real = canonicalize(&candidate).ok()?;
     if real == binary::running().ok()? {
         return None;
     }

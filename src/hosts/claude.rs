@@ -82,7 +82,6 @@ pub static FACTS: HostFacts = HostFacts {
             manifest: ".claude-plugin/plugin.json",
             hooks_file: "hooks/hooks.json",
             manifest_names_hooks: false,
-            project_variable: None,
             switch: PluginSwitch::InHookSettings,
             cache_folder: Some(".claude/plugins/cache"),
         }),

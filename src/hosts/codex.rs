@@ -84,7 +84,6 @@ pub static FACTS: HostFacts = HostFacts {
             manifest: ".codex-plugin/plugin.json",
             hooks_file: "hooks/codex.json",
             manifest_names_hooks: true,
-            project_variable: None,
             switch: PluginSwitch::InToml(CONFIG_FILE),
             cache_folder: Some(".codex/plugins/cache"),
         }),

@@ -94,7 +94,6 @@ pub static FACTS: HostFacts = HostFacts {
             manifest: ".github/plugin/plugin.json",
             hooks_file: "hooks/copilot.json",
             manifest_names_hooks: true,
-            project_variable: Some("COPILOT_PROJECT_DIR"),
             switch: PluginSwitch::InJson(".copilot/settings.json"),
             cache_folder: None,
         }),

@@ -77,17 +77,9 @@ impl EntryScope {
 }
 
 /// Fills in a host's `template` for `scope`.
-///
-/// If the host starts the entries outside the project, `project_variable` says where that is.
-pub(super) fn fill(template: &str, scope: EntryScope, project_variable: Option<&str>) -> String {
-    let mut in_sh = scope.find_in_sh();
-    let mut in_powershell = scope.find_in_powershell();
-    if let Some(name) = project_variable {
-        in_sh = format!("cd \"${{{name}:-.}}\"; {in_sh}");
-        in_powershell = format!(
-            "if ($env:{name}) {{ Set-Location -LiteralPath $env:{name} }}; {in_powershell}"
-        );
-    }
+pub(super) fn fill(template: &str, scope: EntryScope) -> String {
+    let in_sh = scope.find_in_sh();
+    let in_powershell = scope.find_in_powershell();
 
     template
         .replace(" --host ", &format!("{} --host ", scope.flags()))

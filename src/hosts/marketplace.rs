@@ -12,9 +12,6 @@ pub struct PluginFacts {
     pub hooks_file: &'static str,
     /// This says whether the manifest must name that file. If not, the host would load it twice.
     pub manifest_names_hooks: bool,
-    /// The host starts the plugin's entries in the plugin's folder, and names the project in this
-    /// variable.
-    pub project_variable: Option<&'static str>,
     pub switch: PluginSwitch,
     /// The host copies each plugin to `MARKETPLACE/NAME/VERSION` in this folder of the home folder.
     pub cache_folder: Option<&'static str>,

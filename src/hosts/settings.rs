@@ -138,11 +138,7 @@ pub struct GateEntry {
 impl HookSettings {
     /// Returns a settings file that holds steward's entries and nothing else.
     pub fn entries(&self, scope: EntryScope) -> String {
-        let project_variable = match (&self.plugin, scope) {
-            (Some(plugin), EntryScope::Plugin) => plugin.project_variable,
-            _ => None,
-        };
-        lookup::fill(self.template, scope, project_variable)
+        lookup::fill(self.template, scope)
     }
 
     /// Returns whether the entries find a binary that is not on `PATH`.

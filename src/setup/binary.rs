@@ -8,15 +8,17 @@ use anyhow::{Context, Result};
 use super::markers;
 use crate::fs::path::{absolute_search_path, parent_folder};
 use crate::fs::plan::{EXECUTABLE_MODE, FileState, OWNER_EXECUTE, Plan, mode_of};
+use crate::fs::platform::canonicalize;
 use crate::git::Repo;
 use crate::text::quote_path;
 
 const NODE_PACKAGES: &str = "node_modules";
+const USUAL_ENVIRONMENT: &str = ".venv";
 /// Hooks and entries look for a project's own copy in these folders at its top.
-const PROJECT_FOLDERS: [&str; 3] = [NODE_PACKAGES, ".venv", "venv"];
+const PROJECT_FOLDERS: [&str; 3] = [NODE_PACKAGES, USUAL_ENVIRONMENT, "venv"];
 /// Npx, pnpm, Yarn and Bun keep a package that is run once in a folder whose name starts with one of
 /// these.
-const NODE_RUNNER_FOLDERS: [&str; 3] = ["_npx", "dlx", "bunx-"];
+const NODE_RUNNER_FOLDERS: [&str; 4] = ["_npx", "dlx", "bunx-", ".bunx-"];
 
 /// Returns whether `file` is a file that its owner may run.
 pub fn is_executable(file: &Path) -> bool {
@@ -29,29 +31,50 @@ pub fn on_path() -> Option<PathBuf> {
     all_on_path().next()
 }
 
-/// Returns whether a new terminal would find `steward` on PATH too.
+/// Returns the folders of `PATH` that a new terminal would have too.
 ///
-/// `npm run`, `uv run`, `uvx` and husky put a folder on PATH for one command only.
+/// `npm run`, `uv run`, `uvx` and husky put a folder on `PATH` for one command only.
+pub fn usual_search_path(root: Option<&Path>) -> Vec<PathBuf> {
+    let mut folders = absolute_search_path();
+    folders.retain(|folder| {
+        let file = folder.join(file_name());
+        !is_in_cache(&file) && !root.is_some_and(|root| is_package_of(root, &file))
+    });
+    folders
+}
+
+/// Returns whether a new terminal would find `steward` on `PATH`.
 pub fn is_on_usual_path(root: Option<&Path>) -> bool {
-    all_on_path().any(|file| {
-        let is_projects = root.is_some_and(|root| is_in_project(root, &file));
-        !is_projects && !is_in_cache(&file)
-    })
+    let mut folders = usual_search_path(root).into_iter();
+    folders.any(|folder| is_executable(&folder.join(file_name())))
 }
 
-/// Returns the binary that hooks and entries run in this clone in preference to the one on PATH.
-///
-/// A project's copy counts only if it is the one that is running. Any other may have come with the
-/// clone.
+/// Returns the binary that hooks and entries run in this clone in preference to the one on `PATH`.
 pub fn of_clone(repo: &Repo) -> Option<PathBuf> {
-    let recorded = markers::installed_binary(repo);
-    if is_executable(&recorded) {
-        return Some(recorded);
-    }
-    running().ok().filter(|_| is_projects_own(repo))
+    let candidates = [
+        Some(markers::installed_binary(repo)),
+        projects_copy(repo),
+        Some(spare_path(repo)),
+    ];
+    let mut candidates = candidates.into_iter().flatten();
+    candidates.find(|file| is_executable(file))
 }
 
-/// Returns whether the running binary is the one that the project in `repo` depends on.
+/// Returns the running binary, if it is where hooks and entries look for the project's own copy.
+///
+/// Steward does not look for another copy, which may have come with the clone.
+pub fn projects_copy(repo: &Repo) -> Option<PathBuf> {
+    let running = running().ok()?;
+    is_in_project_folder(repo.root()?, &running).then_some(running)
+}
+
+/// Returns where the wheel puts the binary, in the usual environment of the project at `root`.
+pub fn path_in_environment(root: &Path) -> PathBuf {
+    let scripts = if cfg!(windows) { "Scripts" } else { "bin" };
+    root.join(USUAL_ENVIRONMENT).join(scripts).join(file_name())
+}
+
+/// Returns whether the running binary is one of the packages of the project in `repo`.
 pub fn is_projects_own(repo: &Repo) -> bool {
     let Ok(running) = running() else {
         return false;
@@ -60,29 +83,27 @@ pub fn is_projects_own(repo: &Repo) -> bool {
     // A linked worktree shares the hooks of the main one, and so its binary.
     let main_root = parent_folder(repo.common_dir());
     let mut roots = repo.root().into_iter().chain([main_root]);
-    roots.any(|root| is_in_project(root, &running))
+    roots.any(|root| is_package_of(root, &running))
 }
 
 /// Returns whether the running binary came from npm's registry, whose `steward` command starts Node.
 pub fn is_node_package() -> bool {
-    running().is_ok_and(|file| file.iter().any(|name| name == NODE_PACKAGES))
+    running().is_ok_and(|file| is_in_node_package(&file))
 }
 
-/// Returns a sentence that says how to run steward in `dir`, if its plain name would not do.
-pub fn advice_on_running(dir: &Path, root: Option<&Path>) -> Option<String> {
+/// Returns a sentence that says how to run steward in the project at `root`, if its name would not do.
+pub fn advice_on_running(root: Option<&Path>) -> Option<String> {
     if is_on_usual_path(root) {
         return None;
     }
 
-    let command = if is_node_package() {
-        // The name `steward` could make npx fetch someone else's package.
-        format!("npx {}", env!("CARGO_PKG_NAME"))
+    // Npx would fetch a command that the project does not have.
+    let name = env!("CARGO_PKG_NAME");
+    let has_launcher = |root: &Path| root.join(NODE_PACKAGES).join(".bin").join(name).exists();
+    let command = if root.is_some_and(has_launcher) {
+        format!("npx {name}")
     } else {
-        let running = running().ok()?;
-        match running.strip_prefix(dir) {
-            Ok(relative) => quote_path(&Path::new(".").join(relative)),
-            Err(_) => quote_path(&running),
-        }
+        quote_path(&running().ok()?)
     };
     Some(format!(
         "`steward` is not on PATH here, so run it as `{command}`"
@@ -91,43 +112,52 @@ pub fn advice_on_running(dir: &Path, root: Option<&Path>) -> Option<String> {
 
 /// Returns the path by which this clone's hooks are to run steward.
 ///
-/// A binary in a cache can vanish at any time, so this plans a copy of it in git's folder.
+/// A cache can be cleared and a project's packages deleted at any time. For a binary that is in
+/// either, this plans a spare copy in git's folder.
 pub fn settle(repo: &Repo, plan: &mut Plan) -> Result<PathBuf> {
     let running = running()?;
-    let copy = clones_copy(repo);
+    let spare = spare_path(repo);
 
-    if is_in_cache(&running) {
+    if is_in_cache(&running) || is_projects_own(repo) {
         let bytes = fs::read(&running).context("cannot read the steward binary")?;
-        plan.set(&copy, FileState::file(bytes, EXECUTABLE_MODE))?;
-        return Ok(copy);
+        plan.set(&spare, FileState::file(bytes, EXECUTABLE_MODE))?;
+    } else if !is_spare_running(repo) {
+        remove_spare(repo, plan)?;
     }
-    remove_copy(repo, plan)?;
+
+    // The project's own copy is recorded, so that a new version takes effect at once.
+    if is_in_cache(&running) && !is_projects_own(repo) {
+        return Ok(spare);
+    }
 
     // A package manager's link outlives an upgrade.
     let mut links = all_on_path();
-    let link = links.find(|file| dunce::canonicalize(file).is_ok_and(|real| real == running));
+    let link = links.find(|file| canonicalize(file).is_ok_and(|real| real == running));
     Ok(link.unwrap_or(running))
 }
 
-/// Plans to remove the copy that [`settle`] made, unless it is what is running.
-pub fn remove_copy(repo: &Repo, plan: &mut Plan) -> Result<()> {
-    let copy = clones_copy(repo);
-    if dunce::canonicalize(&copy).ok() != running().ok() {
-        plan.set(&copy, FileState::Absent)?;
-        plan.prune(parent_folder(&copy).to_owned());
-    }
+/// Plans to remove the spare copy.
+pub fn remove_spare(repo: &Repo, plan: &mut Plan) -> Result<()> {
+    let spare = spare_path(repo);
+    plan.set(&spare, FileState::Absent)?;
+    plan.prune(parent_folder(&spare).to_owned());
     Ok(())
 }
 
-/// Returns where [`settle`] keeps its copy.
-pub fn clones_copy(repo: &Repo) -> PathBuf {
+/// Returns where [`settle`] keeps the spare copy.
+pub fn spare_path(repo: &Repo) -> PathBuf {
     repo.state_dir().join("bin").join(file_name())
+}
+
+/// Returns whether the running binary is the spare copy.
+pub fn is_spare_running(repo: &Repo) -> bool {
+    canonicalize(spare_path(repo)).is_ok_and(|spare| running().is_ok_and(|it| it == spare))
 }
 
 /// Returns the real path of the running binary.
 pub fn running() -> Result<PathBuf> {
     env::current_exe()
-        .and_then(dunce::canonicalize)
+        .and_then(canonicalize)
         .context("cannot tell where the steward binary is")
 }
 
@@ -141,12 +171,31 @@ fn all_on_path() -> impl Iterator<Item = PathBuf> {
     files.filter(|file| is_executable(file))
 }
 
-fn is_in_project(root: &Path, file: &Path) -> bool {
+fn is_in_project_folder(root: &Path, file: &Path) -> bool {
     let mut folders = PROJECT_FOLDERS.iter().map(|name| root.join(name));
     folders.any(|folder| {
-        file.starts_with(&folder)
-            || dunce::canonicalize(&folder).is_ok_and(|real| file.starts_with(real))
+        file.starts_with(&folder) || canonicalize(&folder).is_ok_and(|real| file.starts_with(real))
     })
+}
+
+/// Returns whether a package manager has put `file` anywhere in the project at `root`.
+fn is_package_of(root: &Path, file: &Path) -> bool {
+    let is_package_inside = file
+        .strip_prefix(root)
+        .is_ok_and(|rest| is_in_node_package(rest) || python_environment_of(file).is_some());
+    is_package_inside || is_in_project_folder(root, file)
+}
+
+fn is_in_node_package(file: &Path) -> bool {
+    file.iter().any(|name| name == NODE_PACKAGES)
+}
+
+fn python_environment_of(file: &Path) -> Option<&Path> {
+    let environment = parent_folder(parent_folder(file));
+    environment
+        .join("pyvenv.cfg")
+        .is_file()
+        .then_some(environment)
 }
 
 /// Returns whether `file` was installed to be run once, as by `uvx`, `pipx run` or `npx`.
@@ -165,12 +214,13 @@ fn is_in_cached_node_package(file: &Path) -> bool {
 }
 
 fn is_in_cached_python_environment(file: &Path) -> bool {
-    let environment = parent_folder(parent_folder(file));
+    let Some(environment) = python_environment_of(file) else {
+        return false;
+    };
 
     // Uv marks each environment itself as a cache, so only a mark further up counts.
     let mut above = environment.ancestors().skip(1);
-    environment.join("pyvenv.cfg").is_file()
-        && above.any(|folder| folder.join("CACHEDIR.TAG").is_file())
+    above.any(|folder| folder.join("CACHEDIR.TAG").is_file())
 }
 
 #[cfg(test)]
@@ -184,6 +234,7 @@ mod tests {
             ("/home/u/.cache/pnpm/dlx/5e1c/1960", true),
             ("/tmp/xfs-1c/dlx-77/.yarn/unplugged/p", true),
             ("/tmp/bunx-1000-git-steward@latest", true),
+            ("/home/u/.bun/install/cache/.bunx-git-steward", true),
             ("/home/u/shop", false),
             ("/usr/lib", false),
         ] {

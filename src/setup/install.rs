@@ -71,7 +71,13 @@ pub fn note_on_missing_hooks(repo: &Repo, config: &Config) -> Option<String> {
 pub fn uninstall(repo: &Repo, plan: &mut Plan, summary: &mut InstallSummary) -> Result<()> {
     git_hooks::uninstall(repo, plan, summary)?;
     plan.set(&markers::binary_marker(repo), FileState::Absent)?;
-    binary::remove_copy(repo, plan)?;
+    if cfg!(windows) && binary::is_spare_running(repo) {
+        let spare = binary::spare_path(repo);
+        let shown = spare.display();
+        summary.note(format!("{shown} is running, so delete it yourself"));
+    } else {
+        binary::remove_spare(repo, plan)?;
+    }
     markers::unmark_gate_only(repo, plan)?;
 
     let memory = Memory::path(repo);

@@ -1,7 +1,7 @@
 //! Markers are the small files in git's folder that record how steward was installed in a clone.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
 
 use anyhow::Result;
 use bstr::ByteSlice;
@@ -32,7 +32,9 @@ pub fn installed_binary(repo: &Repo) -> PathBuf {
 
 /// Plans to record that `binary` is installed in this clone.
 pub fn mark_installed(repo: &Repo, binary: &Path, plan: &mut Plan) -> Result<()> {
-    let line = [binary.as_os_str().as_encoded_bytes(), b"\n"].concat();
+    // Git's shell runs a path on Windows only if it has forward slashes.
+    let path = binary.as_os_str().as_encoded_bytes();
+    let line = [&path.replace(MAIN_SEPARATOR_STR, "/")[..], b"\n"].concat();
     plan.set(&binary_marker(repo), FileState::file(line, PLAIN_MODE))
 }
 

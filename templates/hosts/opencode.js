@@ -19,6 +19,7 @@ const EVENTS = [
 const TIMEOUT_MS = 900_000;
 /** These tools change and send nothing, and a subagent's own calls are checked one by one. */
 const UNCHECKED_TOOLS = ["glob", "grep", "skill", "task", "todowrite"];
+const FILE_NAME = process.platform === "win32" ? "steward.exe" : "steward";
 const NOT_ON_PATH =
   "steward is not on PATH, so the agent gate is off. Install steward, then restart this session.";
 
@@ -28,6 +29,12 @@ const NOT_ON_PATH =
  * @property {string} [reason]
  * @property {string} [context] This is text for the model.
  * @property {boolean} [isMissing] This says that steward is not on PATH.
+ */
+
+/**
+ * @typedef {object} Clone
+ * @property {string} root
+ * @property {string} gitFolder
  */
 
 /**
@@ -42,7 +49,8 @@ const NOT_ON_PATH =
 /**
  * Returns what `read` returns, or nothing if it throws.
  *
- * @param {() => string} read
+ * @template T
+ * @param {() => T} read
  */
 function attempt(read) {
   try {
@@ -53,14 +61,15 @@ function attempt(read) {
 }
 
 /**
- * Returns git's folder for the clone that `directory` is in.
+ * Returns a folder of the clone that `directory` is in.
  *
  * @param {string} directory
+ * @param {string} option This tells `git rev-parse` which folder.
  */
-function findGitFolder(directory) {
+function findFolder(directory, option) {
   // A clone can hold a folder that looks like a bare repository.
-  const query = "-c safe.bareRepository=explicit rev-parse --git-common-dir";
-  const folder = execFileSync("git", query.split(" "), {
+  const words = ["-c", "safe.bareRepository=explicit", "rev-parse", option];
+  const folder = execFileSync("git", words, {
     cwd: directory,
     encoding: "utf8",
     stdio: "pipe",
@@ -76,45 +85,44 @@ function findGitFolder(directory) {
  */
 function projectCopies(root) {
   const { platform, arch } = process;
-  const file = platform === "win32" ? "steward.exe" : "steward";
   const scripts = platform === "win32" ? "Scripts" : "bin";
 
   // The platform's package is beside where the package really is, since pnpm links it from elsewhere.
   const link = resolvePath(root, "node_modules/git-steward");
   const native = `../git-steward-${platform}-${arch}/bin`;
   return [
-    attempt(() => resolvePath(realpathSync(link), native, file)),
-    resolvePath(root, ".venv", scripts, file),
-    resolvePath(root, "venv", scripts, file),
+    attempt(() => resolvePath(realpathSync(link), native, FILE_NAME)),
+    resolvePath(root, ".venv", scripts, FILE_NAME),
+    resolvePath(root, "venv", scripts, FILE_NAME),
   ];
 }
 
 /**
- * Returns the binary that `steward install` recorded in a clone, or else the project's own copy.
+ * Returns the binary that `steward install` recorded in a clone, the project's own copy, or the spare.
  *
- * @param {string} gitFolder
+ * @param {Clone} clone
  */
-function findSteward(gitFolder) {
+function findSteward({ root, gitFolder }) {
   const record = resolvePath(gitFolder, "steward/binary");
-  const candidates = [attempt(() => readFileSync(record, "utf8").trimEnd())];
-
-  // A user's own plugin also runs in strangers' clones.
-  if (!COMMAND.includes("--user")) {
-    candidates.push(...projectCopies(resolvePath(gitFolder, "..")));
-  }
+  const candidates = [
+    attempt(() => readFileSync(record, "utf8").trimEnd()),
+    // A user's own plugin also runs in strangers' clones.
+    ...(COMMAND.includes("--user") ? [] : projectCopies(root)),
+    resolvePath(gitFolder, "steward/bin", FILE_NAME),
+  ];
   return candidates.find((file) => file && existsSync(file));
 }
 
 /**
  * Runs steward on one payload, and returns its reply.
  *
- * @param {string | undefined} gitFolder
+ * @param {Clone | undefined} clone
  * @param {object} payload
  * @returns {Promise<Reply>}
  */
-function runSteward(gitFolder, payload) {
+function runSteward(clone, payload) {
   const [name, ...words] = COMMAND.split(" ");
-  const program = (gitFolder && findSteward(gitFolder)) || name;
+  const program = (clone && findSteward(clone)) || name;
 
   return new Promise((resolve) => {
     const options = { timeout: TIMEOUT_MS, windowsHide: true };
@@ -136,7 +144,10 @@ function runSteward(gitFolder, payload) {
 export const Steward = async ({ client, directory }) => {
   /** @type {Map<string, Session>} */
   const sessions = new Map();
-  const gitFolder = attempt(() => findGitFolder(directory));
+  const clone = attempt(() => ({
+    root: findFolder(directory, "--show-cdup"),
+    gitFolder: findFolder(directory, "--git-common-dir"),
+  }));
 
   /** @param {string} id */
   function sessionOf(id) {
@@ -155,7 +166,7 @@ export const Steward = async ({ client, directory }) => {
     if (!EVENTS.includes(event)) return {};
 
     const { parent } = sessionOf(id);
-    return runSteward(gitFolder, {
+    return runSteward(clone, {
       opencode_plugin: 1,
       hook_event_name: event,
       cwd: directory,

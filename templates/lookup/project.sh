@@ -1,5 +1,5 @@
-# Sets $steward for a project's entry: to the binary that `steward install` recorded in this clone, or
-# else to the project's own copy, or else to the name that PATH resolves.
+# Sets $steward for a project's entry: to the binary that `steward install` recorded in this clone, the
+# project's own copy, the clone's spare copy, or else the name that PATH resolves.
 #
 # An entry holds these lines joined by semicolons, so each line is a whole statement.
 
@@ -7,9 +7,12 @@
 [ "$ZSH_NAME" ] && emulate sh
 # With no separators, a path needs no quotes.
 IFS=
-git=.git
+# The agent may have gone into another repository. Codex lacks this variable, and stays where it started.
+cd ${CLAUDE_PROJECT_DIR:-.}
 # At the top of a clone, no process has to start.
-[ -O .git/steward ] || git=$(git rev-parse --git-common-dir)
+[ -e .git ] || cd ./$(git rev-parse --show-cdup)
+git=.git
+[ -d .git ] || git=$(git rev-parse --git-common-dir)
 read -r steward <$git/steward/binary
-# The `..` leads to where the package really is, since pnpm links it from elsewhere.
-[ -x "$steward" ] || for steward in $git/../node_modules/git-steward/../git-steward-*/bin/steward $git/../.venv/*/steward $git/../venv/*/steward steward; do command -v $steward && break; done
+# The `..` leads to where the package really is, since pnpm links it from elsewhere. A copy may be for another system.
+[ -x "$steward" ] || for steward in node_modules/git-steward/../git-steward-*/bin/steward .venv/*/steward venv/*/steward $git/steward/bin/steward steward; do [ -f $steward ] && $steward -V && break; done

@@ -127,7 +127,7 @@ fn add_advice_on_running(request: &HookRequest, decision: Decision) -> Decision 
     let Decision::Deny(why) = &decision else {
         return decision;
     };
-    match binary::advice_on_running(&request.dir, working_tree_root(&request.dir)) {
+    match binary::advice_on_running(working_tree_root(&request.dir)) {
         Some(advice) if why.contains("steward ") => Decision::Deny(format!("{why}\n{advice}.")),
         _ => decision,
     }

@@ -135,7 +135,7 @@ impl Call {
     }
 
     /// Returns whether one of the arguments is exactly `text`.
-    pub(super) fn has_argument(&self, text: &str) -> bool {
+    pub fn has_argument(&self, text: &str) -> bool {
         self.arguments().iter().any(|word| word.text == text)
     }
 }

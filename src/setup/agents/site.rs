@@ -10,6 +10,7 @@ use encoding_rs::mem::{decode_latin1, encode_latin1_lossy};
 use super::instructions;
 use crate::fs::path::{RepoPath, display_path, target_of_flattened_link};
 use crate::fs::plan::{FileState, PLAIN_MODE, Plan};
+use crate::fs::platform::canonicalize;
 use crate::git::Repo;
 use crate::hosts::{self, EntryScope, Host, Places};
 use crate::{config, text};
@@ -35,7 +36,7 @@ impl InstallSite {
     /// Returns the home folder.
     pub fn user() -> Result<Self> {
         let base = env::home_dir()
-            .and_then(|home| dunce::canonicalize(home).ok())
+            .and_then(|home| canonicalize(home).ok())
             .context("there is no home folder; set HOME")?;
         Ok(Self {
             empties_file: base.join(".steward-empties.json"),
@@ -200,7 +201,7 @@ fn resolve_name(folder: &Path, name: &OsStr) -> Option<PathBuf> {
     if !path.is_symlink() {
         return Some(path);
     }
-    if let Ok(target) = dunce::canonicalize(&path) {
+    if let Ok(target) = canonicalize(&path) {
         return Some(target);
     }
 

@@ -10,6 +10,7 @@ use super::marketplace::{self, EnabledPlugin};
 use super::routes::{Route, RouteKind};
 use super::{host_settings, matchers};
 use crate::config::{Config, FILE};
+use crate::fs::path::display_path;
 use crate::fs::plan::Plan;
 use crate::fs::reading::text_or_empty;
 use crate::git::Repo;
@@ -93,8 +94,7 @@ fn settings_that_call_steward(host: Host, root: &Path) -> Vec<String> {
     let mut files = Vec::new();
     for file in host.settings_files(root) {
         if hosts::calls_steward(&file) {
-            let shown = file.strip_prefix(root).unwrap_or(&file);
-            files.push(shown.display().to_string());
+            files.push(display_path(root, &file));
         }
     }
     files
@@ -166,7 +166,7 @@ fn warn_of_outdated_files(
         if let Ok(file) = path.strip_prefix(site.base())
             && !file.starts_with(".git")
         {
-            let problem = format!("{} is outdated or missing", file.display());
+            let problem = format!("{} is outdated or missing", text::with_slashes(file));
             diagnosis.warn(needs_install(host, problem));
         }
     }
@@ -207,7 +207,7 @@ fn find_edited_plugin(host: Host, root: &Path) -> Option<Defect> {
 
     let is_projects = file == root.join(host.facts().project.settings);
     let flag = if is_projects { "" } else { " --user" };
-    let shown = file.strip_prefix(root).unwrap_or(&file).display();
+    let shown = display_path(root, &file);
     let name = host.name();
     Some(Defect::new(
         format!("{shown} has edits, so steward cannot prove that it blocks anything"),
@@ -290,7 +290,7 @@ impl Examination<'_> {
         let Some(fault) = self.trials.find_fault(host, route, &gate.command)? else {
             return Ok(None);
         };
-        if binary::on_path().is_none() {
+        if !binary::is_on_usual_path(self.repo.root()) {
             let problem = "`steward` is not on PATH, so the entry checks nothing";
             if host.facts().settings.looks_beyond_path() {
                 return Ok(Some(needs_install(host, problem)));

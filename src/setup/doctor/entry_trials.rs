@@ -1,16 +1,18 @@
 //! Runs a host's entry on a harmful call and on its clean twin, and judges the two replies.
 
 use std::env;
+use std::path::PathBuf;
 
 use anyhow::Result;
 use serde_json::Value;
 
+use super::replica;
 use super::routes::{Intent, Route};
 use super::trial::{self, CLEAN_CONTENT, Trial};
-use crate::fs::path::absolute_search_path;
+use crate::fs::path::{absolute_search_path, parent_folder};
 use crate::git::{Repo, ScratchRepo};
-use crate::hosts::{DenialSign, Host};
-use crate::setup::binary::is_executable;
+use crate::hosts::{DenialSign, Host, SettingsForm};
+use crate::setup::binary::{self, is_executable};
 use crate::text::shell_quote;
 
 /// `EntryTrials` hold the two scratch repositories in which every host's entries are tried.
@@ -18,19 +20,24 @@ pub struct EntryTrials {
     /// Its one commit holds the made-up secret.
     leaking: ScratchRepo,
     clean: ScratchRepo,
+    /// A host starts with these folders on `PATH`, whatever started doctor.
+    search_path: Vec<PathBuf>,
+    clones_binary: Option<PathBuf>,
 }
 
 impl EntryTrials {
     /// Makes the scratch repositories, in which an entry finds the binary that it would in `repo`.
     pub fn new(repo: &Repo) -> Result<Self> {
         let committed = |content: &str| -> Result<ScratchRepo> {
-            let scratch = trial::scratch_like(repo, content)?;
+            let scratch = replica::of(repo, content)?;
             scratch.commit()?;
             Ok(scratch)
         };
         Ok(Self {
             leaking: committed(&trial::secret_content())?,
             clean: committed(CLEAN_CONTENT)?,
+            search_path: binary::usual_search_path(repo.root()),
+            clones_binary: binary::of_clone(repo),
         })
     }
 
@@ -38,9 +45,11 @@ impl EntryTrials {
     /// in words that follow "its command".
     pub fn find_fault(&self, host: Host, route: Route, script: &str) -> Result<Option<String>> {
         let tool = route.tool;
+        let search_path = self.search_path_for(host);
         let run = |scratch: &ScratchRepo, intent| -> Result<(Value, Trial)> {
             let payload = route.payload(host, &scratch.root(), intent);
-            let trial = Trial::run(scratch, script, &[], &payload.to_string())?;
+            let input = payload.to_string();
+            let trial = Trial::run(scratch, script, &[], &input, Some(&search_path))?;
             Ok((payload, trial))
         };
 
@@ -64,6 +73,17 @@ impl EntryTrials {
             )));
         }
         Ok(None)
+    }
+
+    /// Doctor runs the command that a plugin names, so it does the plugin's search for the binary too.
+    fn search_path_for(&self, host: Host) -> Vec<PathBuf> {
+        let mut folders = self.search_path.clone();
+        if host.facts().settings.form == SettingsForm::Plugin
+            && let Some(binary) = &self.clones_binary
+        {
+            folders.insert(0, parent_folder(binary).to_owned());
+        }
+        folders
     }
 }
 

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::diagnosis::{Defect, Diagnosis, GateStatus};
-use super::trial::{self, Trial, Trials};
+use super::replica;
+use super::trial::{Trial, Trials};
 use crate::config::{Config, GitHook};
+use crate::fs::path::display_path;
 use crate::git::{ConfiguredHook, Repo};
 use crate::setup::binary::is_executable;
-use crate::fs::path::display_path;
 use crate::setup::git_hooks::{
     configured, hook_file, is_file_live, lasting_problems, managers, mentions_steward,
     scripts_behind,
@@ -223,7 +224,7 @@ impl<'r> HookOnDisk<'r> {
     /// gets `scripts` as its parameters.
     fn try_content(&self, command: &str, scripts: &[&Path], content: &str) -> Result<Trial> {
         let runs_after_commit = matches!(self.hook, GitHook::PrePush | GitHook::PostCommit);
-        let scratch = trial::scratch_like(self.repo, content)?;
+        let scratch = replica::of(self.repo, content)?;
         if runs_after_commit {
             scratch.commit()?;
         }
@@ -233,7 +234,8 @@ impl<'r> HookOnDisk<'r> {
             GitHook::CommitMsg => ("sample", String::new()),
             GitHook::PostCommit | GitHook::PreCommit => ("", String::new()),
         };
-        Trial::run(&scratch, &format!("{command} {arguments}"), scripts, &input)
+        let script = format!("{command} {arguments}");
+        Trial::run(&scratch, &script, scripts, &input, None)
     }
 
     /// Returns what the trials show to be wrong with the hook that messages call `shown`.

@@ -11,6 +11,7 @@ mod git_hooks;
 mod host_settings;
 mod marketplace;
 pub mod matchers;
+mod replica;
 mod routes;
 mod trial;
 pub mod weakening;

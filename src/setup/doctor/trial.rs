@@ -1,19 +1,17 @@
 //! Runs a gate in a scratch repository, on a made-up secret and on a clean change.
 
-use std::fmt;
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
+use std::{env, fmt};
 
 use anyhow::{Result, bail};
 use tempfile::NamedTempFile;
 
 use crate::finding::Code;
-use crate::fs::plan::Plan;
-use crate::git::{self, Repo, ScratchRepo};
+use crate::git::{self, ScratchRepo};
 use crate::process::{self, Termination};
-use crate::setup::{binary, markers};
-use crate::{secrets, text};
+use crate::{hosts, secrets, text};
 
 /// This is the content of a file that no gate should mind.
 pub const CLEAN_CONTENT: &str = "nothing to see\n";
@@ -49,20 +47,6 @@ pub fn secret_content() -> String {
     format!("sk-or-v1-{key}\n")
 }
 
-/// Makes a repository that has `content` staged, and in which a gate finds the same binary as in `repo`.
-pub fn scratch_like(repo: &Repo, content: &str) -> Result<ScratchRepo> {
-    let scratch = ScratchRepo::new(content)?;
-
-    // A record whose binary is gone is copied too, since a hook then says so.
-    let binary = binary::of_clone(repo).unwrap_or_else(|| markers::installed_binary(repo));
-    if !binary.as_os_str().is_empty() {
-        let mut plan = Plan::default();
-        markers::mark_installed(&Repo::at(&scratch.root())?, &binary, &mut plan)?;
-        plan.apply()?;
-    }
-    Ok(scratch)
-}
-
 impl Trials {
     /// Calls `try_content` with a file's content that holds a secret, and with one that does not.
     pub fn run(try_content: impl Fn(&str) -> Result<Trial>) -> Result<Self> {
@@ -75,11 +59,14 @@ impl Trials {
 
 impl Trial {
     /// Runs the shell `script` in `scratch`, with `arguments` and with `input` on standard input.
+    ///
+    /// It inherits `PATH`, unless it is given a `search_path`.
     pub fn run(
         scratch: &ScratchRepo,
         script: &str,
         arguments: &[&Path],
         input: &str,
+        search_path: Option<&[PathBuf]>,
     ) -> Result<Self> {
         let mut input_file = NamedTempFile::new()?;
         input_file.write_all(input.as_bytes())?;
@@ -95,6 +82,16 @@ impl Trial {
             // This makes steward's block end a git hook, so that the user's part does not run.
             .env("STEWARD_DOCTOR", "1")
             .env("NO_COLOR", "1");
+        if let Some(folders) = search_path {
+            command.env("PATH", env::join_paths(folders)?);
+        }
+
+        // An entry would go to that folder to look for steward.
+        for facts in hosts::all() {
+            if let Some(variable) = facts.settings.start_folder_variable {
+                command.env_remove(variable);
+            }
+        }
 
         let finished = process::supervise(command, TIMEOUT)?;
         let exit_code = match finished.termination {

@@ -10,6 +10,7 @@ use bstr::ByteSlice;
 use super::script::FIND_PROJECT_COPY;
 use crate::config::GitHook;
 use crate::fs::plan::{FileState, Plan};
+use crate::fs::platform::canonicalize;
 use crate::git::{ConfiguredHook, Repo};
 use crate::text::{quote_path, script_as_one_line};
 
@@ -68,7 +69,7 @@ pub fn find(repo: &Repo, hook: GitHook) -> Option<ConfiguredHook> {
 /// Returns the path of the clone's configuration. For a link that is its target, so that it stays.
 pub fn file(repo: &Repo) -> PathBuf {
     let path = repo.common_dir().join("config");
-    dunce::canonicalize(&path).unwrap_or(path)
+    canonicalize(&path).unwrap_or(path)
 }
 
 /// Plans to have each of `hooks` run `binary`.

@@ -9,6 +9,7 @@ use bstr::ByteSlice;
 use super::folder::default_folder;
 use super::{configured, managers, script};
 use crate::config::GitHook;
+use crate::fs::platform::canonicalize;
 use crate::git::Repo;
 use crate::setup::binary::{self, is_executable};
 use crate::setup::markers;
@@ -102,12 +103,16 @@ pub fn is_file_live(repo: &Repo, hook: GitHook) -> bool {
     let Ok(file) = hook_file(repo, hook) else {
         return false;
     };
-    let binary = if markers::is_installed(repo) {
-        markers::installed_binary(repo)
+    // A block names the recorded binary, even if that is gone and a copy of it runs.
+    let named = if markers::is_installed(repo) {
+        binary::of_clone(repo).map(|_| markers::installed_binary(repo))
     } else {
-        unrecorded_binary(repo).unwrap_or_default()
+        unrecorded_binary(repo)
     };
-    if !is_executable(&file) || !is_executable(&binary) {
+    let Some(binary) = named else {
+        return false;
+    };
+    if !is_executable(&file) {
         return false;
     }
 
@@ -122,7 +127,7 @@ fn is_configured_live(repo: &Repo, hook: GitHook) -> bool {
     let binary = markers::installed_binary(repo);
     let command = configured::command(hook, &binary);
     let hooks = repo.configured_hooks(hook.name());
-    is_executable(&binary) && hooks.iter().any(|found| found.command == command)
+    binary::of_clone(repo).is_some() && hooks.iter().any(|found| found.command == command)
 }
 
 /// Returns whether an empty list of refs may be lefthook's doing, and not a push of nothing.
@@ -155,13 +160,13 @@ pub fn gate_files(repo: &Repo) -> Vec<PathBuf> {
         .filter_map(|script| in_real_folder(script))
         .collect();
     files.push(markers::binary_marker(repo));
-    files.push(binary::clones_copy(repo));
+    files.push(binary::spare_path(repo));
     files
 }
 
 /// Resolves the links in the path of the folder that `file` is in. The file may itself be a link.
 fn in_real_folder(file: &Path) -> Option<PathBuf> {
-    let folder = dunce::canonicalize(file.parent()?).ok()?;
+    let folder = canonicalize(file.parent()?).ok()?;
     Some(folder.join(file.file_name()?))
 }
 

@@ -44,6 +44,7 @@ fn install_with_npm(repo: &Repo) -> String {
         "node_modules/.bin/steward",
         "#!/bin/sh\n: > \"$HOME/node ran\"\n",
     );
+    repo.run("cp node_modules/.bin/steward node_modules/.bin/git-steward");
     put_binary(repo, NPM)
 }
 
@@ -111,8 +112,7 @@ fn a_projects_own_copy_guards_a_clone_where_steward_was_never_installed() {
         assert_guarded(&repo, WITHOUT_STEWARD);
         repo.sh(&format!("{WITHOUT_STEWARD} {binary} doctor"))
             .says("fires pre-push")
-            .says("fires claude")
-            .says("does not fire kiro: `steward` is not on PATH");
+            .says("fires claude");
     }
 }
 
@@ -134,17 +134,71 @@ fn nothing_starts_the_launcher_that_npm_run_puts_on_path() {
 }
 
 #[test]
-fn an_entry_finds_the_copy_from_a_subfolder_and_from_a_worktree() {
+fn an_entry_finds_the_copy_from_a_subfolder_and_from_another_repository() {
     let repo = fresh_clone();
     install_with_pip(&repo);
     leak(&repo);
-    repo.run("mkdir -p 'src/a b' && git worktree add -q --detach ../tree");
+    repo.run("mkdir -p 'src/a b' && git init -q ../other");
 
-    for folder in ["'src/a b'", "../tree"] {
-        for answer in answers(&repo, &format!("{WITHOUT_STEWARD} cd {folder};")) {
-            assert!(answer.contains(SECRET), "{folder}: {answer}");
+    for place in [
+        "cd 'src/a b';",
+        "export CLAUDE_PROJECT_DIR=\"$PWD\"; cd ../other;",
+    ] {
+        for answer in answers(&repo, &format!("{WITHOUT_STEWARD} {place}")) {
+            assert!(answer.contains(SECRET), "{place}: {answer}");
         }
     }
+}
+
+#[test]
+fn a_worktrees_own_copy_guards_it() {
+    let repo = fresh_clone();
+    repo.run("git checkout -q master && git worktree add -q ../tree dev");
+    let tree = repo.at("tree");
+    install_with_npm(&tree);
+
+    assert_guarded(&tree, WITHOUT_STEWARD);
+}
+
+#[test]
+fn another_systems_package_is_passed_over() {
+    let repo = fresh_clone();
+    install_with_npm(&repo);
+    let foreign = "node_modules/git-steward-aix-ppc/bin/steward";
+    repo.script(foreign, "#!/no/such/loader\n");
+
+    assert_guarded(&repo, WITHOUT_STEWARD);
+}
+
+#[test]
+fn deleting_the_projects_packages_leaves_the_gates_on() {
+    let repo = Repo::without_hooks();
+    repo.write(".gitignore", "node_modules\n");
+    let binary = install_with_npm(&repo);
+    let hosts = "claude,codex,gemini,copilot,cursor,opencode";
+    repo.run(&format!(
+        "git checkout -q -b dev && {binary} install --host {hosts} && rm -r node_modules"
+    ));
+
+    assert_guarded(&repo, WITHOUT_STEWARD);
+
+    let spare = format!("{WITHOUT_STEWARD} .git/steward/bin/steward");
+    repo.sh(&format!("{spare} doctor")).exits(0);
+    repo.run("steward uninstall");
+    assert!(!repo.has(".git/steward/bin"));
+}
+
+#[test]
+fn doctor_does_not_count_on_a_path_that_only_it_was_given() {
+    let repo = fresh_clone();
+    install_with_pip(&repo);
+
+    repo.sh(&format!(
+        "{WITHOUT_STEWARD} PATH=\"$PWD/{VENV}:$PATH\" steward doctor"
+    ))
+    .says("fires codex")
+    .says("fires opencode")
+    .says("does not fire kiro: `steward` is not on PATH");
 }
 
 #[test]
@@ -175,11 +229,13 @@ fn a_binary_that_was_run_from_a_cache_outlives_the_cache() {
         repo.run(&format!(
             "git checkout -q -b dev && {binary} install --host all"
         ));
-        repo.run("rm -r ../cache");
+        repo.at("").run("rm -r cache && mv work moved");
+        let repo = repo.at("moved");
 
         assert_guarded(&repo, WITHOUT_STEWARD);
         repo.sh(&format!("{WITHOUT_STEWARD} git push origin dev"))
-            .says("so run it as `./.git/steward/bin/steward");
+            .says("is not on PATH here, so run it as")
+            .says("moved/.git/steward/bin/steward");
 
         repo.run("steward install");
         assert!(!repo.has(".git/steward/bin"));
@@ -249,13 +305,10 @@ fn in_powershell_an_entry_finds_the_projects_copy_or_the_recorded_one() {
         "pwsh=$(command -v pwsh || command -v conda-pwsh); {WITHOUT_STEWARD} POWERSHELL_TELEMETRY_OPTOUT=1 \"$pwsh\" -NoProfile -Command"
     );
 
-    for is_recorded in [false, true] {
+    let record = |repo: &Repo| repo.run("steward install");
+    for install in [install_with_npm, install_with_pnpm, record] {
         let repo = fresh_clone();
-        if is_recorded {
-            repo.run("steward install");
-        } else {
-            install_with_npm(&repo);
-        }
+        install(&repo);
         leak(&repo);
 
         for (file, event, payload) in HOSTS {

@@ -151,7 +151,7 @@ fn it_answers_for_a_tool_that_the_projects_entry_misses() {
 #[test]
 fn it_says_when_the_binary_is_missing_and_finds_one_that_was_installed_in_the_clone() {
     // Copilot starts a plugin's entries in the plugin's folder.
-    let elsewhere = format!("{WITHOUT_STEWARD} export COPILOT_PROJECT_DIR=\"$PWD\"; cd ..;");
+    let elsewhere = format!("{WITHOUT_STEWARD} export CLAUDE_PROJECT_DIR=\"$PWD\"; cd ..;");
 
     for (host, file, _) in HOSTS {
         let repo = leaking_repo();
@@ -250,4 +250,16 @@ fn an_agent_is_asked_before_it_turns_the_plugin_off() {
 
         assert_eq!(answer.verdict, verdict, "{answer:?}");
     }
+
+    let commands = [
+        "claude plugin disable steward@steward",
+        "codex plugin remove steward@steward",
+        "copilot plugin uninstall steward",
+    ];
+    repo.decides("ask", "turns steward's plugin off", &commands);
+    let harmless = [
+        "claude plugin disable other",
+        "claude plugin update steward",
+    ];
+    repo.decides("pass", "", &harmless);
 }

@@ -58,7 +58,7 @@ pub fn describe(context: &HookContext<'_>) -> Option<String> {
         block.line("Gates", &gates);
     });
 
-    if let Some(advice) = setup::binary::advice_on_running(&context.request.dir, repo.root()) {
+    if let Some(advice) = setup::binary::advice_on_running(repo.root()) {
         block.line("Command", &advice);
     }
 

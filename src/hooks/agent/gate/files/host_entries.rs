@@ -4,16 +4,15 @@ use std::path::{Path, PathBuf};
 
 use super::shell_edits;
 use crate::checks::agent::HOST_ENTRY;
-use crate::fs::path::display_path;
-use crate::fs::path::{RepoPath, resolve_folders, working_tree_root};
+use crate::fs::path::{RepoPath, display_path, resolve_folders, working_tree_root};
 use crate::fs::reading::text_or_empty;
 use crate::git::Repo;
 use crate::hooks::agent::decision::Decision;
 use crate::hooks::agent::gate::{changed_files, globs, lost_work};
 use crate::hooks::agent::questions::Question;
 use crate::hooks::agent::request::FileEdit;
-use crate::hooks::shell::{Call, PROGRAMS, native_path};
-use crate::hosts::{self, COMMAND, Host};
+use crate::hooks::shell::{Call, PROGRAMS, Word, native_path};
+use crate::hosts::{self, COMMAND, Host, PLUGIN_NAME};
 use crate::setup::doctor::weakening;
 use crate::text::{self, printable};
 
@@ -29,6 +28,9 @@ const WEAKENING_WORDS: [&str; 7] = [
     "hooks=null",
     "use=[]",
 ];
+
+/// After `plugin`, these make a host's command line remove a plugin or turn it off.
+const PLUGIN_REMOVALS: [&str; 4] = ["disable", "remove", "rm", "uninstall"];
 
 /// A `SettingsFile` is a file that decides whether a host calls steward.
 struct SettingsFile {
@@ -93,21 +95,37 @@ impl SettingsFile {
 
     /// Returns the question about `what`, which does `effect` to this file.
     fn raise(&self, dir: &Path, what: &str, effect: &str) -> Decision {
-        let question = match Repo::at(dir) {
-            Ok(repo) => Question::load(&repo, HOST_ENTRY),
-            Err(_) => Question::in_config(None, HOST_ENTRY),
-        };
-        let Some(question) = question else {
-            return Decision::Silent;
-        };
-
         let root = working_tree_root(dir).unwrap_or(dir);
         let shown = display_path(root, &self.path);
-        question.raise(&printable(&format!(
-            "{what} to {shown} {effect}, so steward would no longer see all that {} does",
-            self.host.title()
-        )))
+        ask(dir, self.host, &format!("{what} to {shown} {effect}"))
     }
+}
+
+/// Returns the question about a `change` that hides some of what `host` does from the gate.
+fn ask(dir: &Path, host: Host, change: &str) -> Decision {
+    let question = match Repo::at(dir) {
+        Ok(repo) => Question::load(&repo, HOST_ENTRY),
+        Err(_) => Question::in_config(None, HOST_ENTRY),
+    };
+    let Some(question) = question else {
+        return Decision::Silent;
+    };
+
+    question.raise(&printable(&format!(
+        "{change}, so steward would no longer see all that {} does",
+        host.title()
+    )))
+}
+
+/// Returns the host whose own command line `call` is, if that turns steward's plugin off.
+fn host_losing_plugin(call: &Call) -> Option<Host> {
+    let host = Host::named(call.program())?;
+    let is_plugins_id = |word: &Word| word.text.split('@').next() == Some(PLUGIN_NAME);
+
+    let turns_off = call.has_argument("plugin")
+        && PLUGIN_REMOVALS.iter().any(|verb| call.has_argument(verb))
+        && call.arguments().iter().any(is_plugins_id);
+    turns_off.then_some(host)
 }
 
 /// Decides on `edits`, whose paths are relative to `dir`.
@@ -130,10 +148,15 @@ pub fn check_edits(dir: &Path, edits: &[FileEdit]) -> Decision {
     decision
 }
 
-/// Decides on those of `calls` that change a settings file.
+/// Decides on those of `calls` that change a settings file, or turn the plugin off.
 pub fn check_calls(dir: &Path, calls: &[Call]) -> Decision {
     let mut decision = Decision::Silent;
     for call in calls {
+        if let Some(host) = host_losing_plugin(call) {
+            let change = "this command turns steward's plugin off";
+            decision = decision.and(ask(dir, host, change));
+        }
+
         let changed = changed_paths(call);
         if changed.is_empty() {
             continue;
