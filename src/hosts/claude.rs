@@ -82,7 +82,7 @@ pub static FACTS: HostFacts = HostFacts {
             manifest: ".claude-plugin/plugin.json",
             hooks_file: "hooks/hooks.json",
             manifest_names_hooks: false,
-            switch: PluginSwitch::InHookSettings,
+            switch: PluginSwitch::HookSettings,
             cache_folder: Some(".claude/plugins/cache"),
         }),
     },

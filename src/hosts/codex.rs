@@ -84,7 +84,7 @@ pub static FACTS: HostFacts = HostFacts {
             manifest: ".codex-plugin/plugin.json",
             hooks_file: "hooks/codex.json",
             manifest_names_hooks: true,
-            switch: PluginSwitch::InToml(CONFIG_FILE),
+            switch: PluginSwitch::Toml(CONFIG_FILE),
             cache_folder: Some(".codex/plugins/cache"),
         }),
     },

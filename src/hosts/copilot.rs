@@ -94,7 +94,7 @@ pub static FACTS: HostFacts = HostFacts {
             manifest: ".github/plugin/plugin.json",
             hooks_file: "hooks/copilot.json",
             manifest_names_hooks: true,
-            switch: PluginSwitch::InJson(".copilot/settings.json"),
+            switch: PluginSwitch::Json(".copilot/settings.json"),
             cache_folder: None,
         }),
     },

@@ -21,9 +21,9 @@ pub struct PluginFacts {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PluginSwitch {
     /// `enabledPlugins` says so, in the files that hold the host's entries.
-    InHookSettings,
+    HookSettings,
     /// `enabledPlugins` says so, in this JSON file of the home folder.
-    InJson(&'static str),
+    Json(&'static str),
     /// Each plugin's table under `[plugins]` says so, in this TOML file of the home folder.
-    InToml(&'static str),
+    Toml(&'static str),
 }

@@ -60,14 +60,14 @@ pub fn choice_in(settings: &Value) -> Option<(&str, bool)> {
 
 fn enabled_id(host: Host, switch: PluginSwitch, root: &Path) -> Option<String> {
     let files = match switch {
-        PluginSwitch::InHookSettings => host.ranked_settings_files(root),
-        PluginSwitch::InJson(file) | PluginSwitch::InToml(file) => vec![host.user_path(file)?],
+        PluginSwitch::HookSettings => host.ranked_settings_files(root),
+        PluginSwitch::Json(file) | PluginSwitch::Toml(file) => vec![host.user_path(file)?],
     };
 
     for file in files {
         let text = text_or_empty(&file);
         let settings: Value = match switch {
-            PluginSwitch::InToml(_) => toml_edit::de::from_str(&text).unwrap_or_default(),
+            PluginSwitch::Toml(_) => toml_edit::de::from_str(&text).unwrap_or_default(),
             _ => serde_json::from_str(&text).unwrap_or_default(),
         };
         if let Some((id, is_on)) = choice_in(&settings) {
