@@ -138,7 +138,7 @@ fn each_route_of_a_host_is_proved() {
     let sound = repo.read(SETTINGS);
     repo.write(
         SETTINGS,
-        sound.replace("\"steward hook", "\"sed s/Write/Glob/ | steward hook"),
+        sound.replace("; $steward hook", "; sed s/Write/Glob/ | $steward hook"),
     );
     diagnose(&repo, "claude", "let Write switch git's hooks off");
 }
