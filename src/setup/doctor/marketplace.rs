@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use crate::analysis::hooks::parse_json;
 use crate::fs::path::list_folder;
 use crate::fs::reading::text_or_empty;
 use crate::hosts::{EntryScope, GateEntry, Host, PLUGIN_NAME, PluginFacts, PluginSwitch};
@@ -68,7 +69,11 @@ fn enabled_id(host: Host, switch: PluginSwitch, root: &Path) -> Option<String> {
         let text = text_or_empty(&file);
         let settings: Value = match switch {
             PluginSwitch::Toml(_) => toml_edit::de::from_str(&text).unwrap_or_default(),
-            _ => serde_json::from_str(&text).unwrap_or_default(),
+            PluginSwitch::Json(_) => parse_json(&text).unwrap_or_default(),
+            PluginSwitch::HookSettings => {
+                let parsed = host.facts().settings.parse(text.as_bytes());
+                parsed.unwrap_or_default()
+            }
         };
         if let Some((id, is_on)) = choice_in(&settings) {
             return is_on.then(|| id.to_owned());

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use walkdir::WalkDir;
 
 use crate::support::entries::{WITHOUT_STEWARD, entry_for, for_sh};
-use crate::support::{Output, Repo, project_file, project_path, tokens};
+use crate::support::{Output, Repo, as_saved, project_file, project_path, tokens};
 
 const PLUGIN: &str = "packaging/plugin";
 const SETTINGS: &str = ".claude/settings.json";
@@ -213,6 +213,23 @@ fn doctor_proves_the_plugin_of_each_host() {
     HOSTS.into_iter().fold(output, |output, (host, _, _)| {
         output.says(&format!("fires {host}: the plugin steward@steward"))
     });
+}
+
+#[test]
+fn doctor_reads_the_list_of_plugins_however_it_is_saved() {
+    let repo = Repo::new();
+    install_in_every_host(&repo);
+
+    for (host, file) in [
+        ("codex", ".codex/config.toml"),
+        ("copilot", ".copilot/settings.json"),
+    ] {
+        let file = format!("../home/{file}");
+        for (_, bytes) in as_saved(&repo.read(&file)) {
+            repo.write(&file, bytes);
+            repo.sh("steward doctor").says(&format!("fires {host}"));
+        }
+    }
 }
 
 #[test]

@@ -106,6 +106,8 @@ fn a_copy_of_a_private_file_is_the_owners_alone_and_goes_when_the_build_ends() {
     }
 }
 
+// On Windows, nothing outlives steward to clean up after it.
+#[cfg(unix)]
 #[test]
 fn a_copy_of_a_private_file_goes_when_steward_is_killed() {
     let (repo, secret) = with_private_file("test -e .env && touch $HOME/began && sleep 600");
