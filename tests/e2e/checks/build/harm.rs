@@ -1,6 +1,7 @@
 //! These tests show that a build in the private checkout changes nothing of the user's, and that it
 //! leaves no private file behind.
 
+#[cfg(unix)]
 use std::process::Stdio;
 
 use super::{FAILED, commit_and_dirty, with_build};
