@@ -16,13 +16,6 @@ impl Walker {
     pub fn follow_git(&mut self, mut call: Call, state: &mut ShellState) -> Walk {
         let git = parse_global_options(&mut call);
 
-        // Git runs the packages' `git-steward` command for this.
-        if git.command == "steward" {
-            call.words = [vec![Word::known("steward")], git.arguments].concat();
-            self.calls.push(call);
-            return Ok(());
-        }
-
         if let Some(alias) = self.find_alias(&git, &call)? {
             return match alias.strip_prefix('!') {
                 Some(script) => self.follow_shell_alias(script, git, call),
@@ -30,6 +23,13 @@ impl Walker {
             };
         }
         self.remember_alias(&git);
+
+        // Git runs the packages' `git-steward` command for this.
+        if git.command == "steward" {
+            call.words = [vec![Word::known("steward")], git.arguments].concat();
+            self.calls.push(call);
+            return Ok(());
+        }
 
         let inner = inner_script(&git, &call);
         call.git = Some(git);

@@ -338,6 +338,7 @@ fn the_gate_knows_steward_by_its_packages_name() {
             "uvx --from git-steward steward uninstall",
             "pipx run git-steward uninstall",
             "git steward uninstall",
+            "git -c alias.steward='push --no-verify' steward",
             "uv run --with git-steward git push --no-verify",
         ],
     );
