@@ -295,6 +295,18 @@ pub fn absolute_search_path() -> Vec<PathBuf> {
         .collect()
 }
 
+/// Yields each path that the program `name` could have in [`absolute_search_path`], in order.
+pub fn candidates_on_path(name: &str) -> impl Iterator<Item = PathBuf> + use<> {
+    let file = program_file(name);
+    let folders = absolute_search_path().into_iter();
+    folders.map(move |folder| folder.join(&file))
+}
+
+/// Returns the name of the file that holds the program `name` on this system.
+pub fn program_file(name: &str) -> String {
+    format!("{name}{}", env::consts::EXE_SUFFIX)
+}
+
 /// Returns the folder that holds `path`.
 pub fn parent_folder(path: &Path) -> &Path {
     path.parent().unwrap_or(Path::new("."))

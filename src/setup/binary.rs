@@ -6,12 +6,13 @@ use std::{env, fs};
 use anyhow::{Context, Result};
 
 use super::markers;
-use crate::fs::path::{absolute_search_path, parent_folder};
+use crate::fs::path::{absolute_search_path, candidates_on_path, parent_folder, program_file};
 use crate::fs::plan::{EXECUTABLE_MODE, FileState, OWNER_EXECUTE, Plan, mode_of};
 use crate::fs::platform::canonicalize;
 use crate::git::Repo;
 use crate::text::quote_path;
 
+const PROGRAM: &str = "steward";
 const NODE_PACKAGES: &str = "node_modules";
 const USUAL_ENVIRONMENT: &str = ".venv";
 /// Hooks and entries look for a project's own copy in these folders at its top.
@@ -37,7 +38,7 @@ pub fn on_path() -> Option<PathBuf> {
 pub fn usual_search_path(root: Option<&Path>) -> Vec<PathBuf> {
     let mut folders = absolute_search_path();
     folders.retain(|folder| {
-        let file = folder.join(file_name());
+        let file = folder.join(program_file(PROGRAM));
         !is_in_cache(&file) && !root.is_some_and(|root| is_package_of(root, &file))
     });
     folders
@@ -46,18 +47,18 @@ pub fn usual_search_path(root: Option<&Path>) -> Vec<PathBuf> {
 /// Returns whether a new terminal would find `steward` on `PATH`.
 pub fn is_on_usual_path(root: Option<&Path>) -> bool {
     let mut folders = usual_search_path(root).into_iter();
-    folders.any(|folder| is_executable(&folder.join(file_name())))
+    folders.any(|folder| is_executable(&folder.join(program_file(PROGRAM))))
 }
 
 /// Returns the binary that hooks and entries run in this clone in preference to the one on `PATH`.
 pub fn of_clone(repo: &Repo) -> Option<PathBuf> {
-    let candidates = [
-        Some(markers::installed_binary(repo)),
-        projects_copy(repo),
-        Some(spare_path(repo)),
-    ];
-    let mut candidates = candidates.into_iter().flatten();
-    candidates.find(|file| is_executable(file))
+    let recorded = markers::installed_binary(repo);
+    if is_executable(&recorded) {
+        return Some(recorded);
+    }
+
+    let mut copies = projects_copy(repo).into_iter().chain([spare_path(repo)]);
+    copies.find(|file| is_executable(file))
 }
 
 /// Returns the running binary, if it is where hooks and entries look for the project's own copy.
@@ -71,7 +72,9 @@ pub fn projects_copy(repo: &Repo) -> Option<PathBuf> {
 /// Returns where the wheel puts the binary, in the usual environment of the project at `root`.
 pub fn path_in_environment(root: &Path) -> PathBuf {
     let scripts = if cfg!(windows) { "Scripts" } else { "bin" };
-    root.join(USUAL_ENVIRONMENT).join(scripts).join(file_name())
+    root.join(USUAL_ENVIRONMENT)
+        .join(scripts)
+        .join(program_file(PROGRAM))
 }
 
 /// Returns whether the running binary is one of the packages of the project in `repo`.
@@ -117,8 +120,10 @@ pub fn advice_on_running(root: Option<&Path>) -> Option<String> {
 pub fn settle(repo: &Repo, plan: &mut Plan) -> Result<PathBuf> {
     let running = running()?;
     let spare = spare_path(repo);
+    let is_cached = is_in_cache(&running);
+    let is_own = is_projects_own(repo);
 
-    if is_in_cache(&running) || is_projects_own(repo) {
+    if is_cached || is_own {
         let bytes = fs::read(&running).context("cannot read the steward binary")?;
         plan.set(&spare, FileState::file(bytes, EXECUTABLE_MODE))?;
     } else if !is_spare_running(repo) {
@@ -126,7 +131,7 @@ pub fn settle(repo: &Repo, plan: &mut Plan) -> Result<PathBuf> {
     }
 
     // The project's own copy is recorded, so that a new version takes effect at once.
-    if is_in_cache(&running) && !is_projects_own(repo) {
+    if is_cached && !is_own {
         return Ok(spare);
     }
 
@@ -146,7 +151,7 @@ pub fn remove_spare(repo: &Repo, plan: &mut Plan) -> Result<()> {
 
 /// Returns where [`settle`] keeps the spare copy.
 pub fn spare_path(repo: &Repo) -> PathBuf {
-    repo.state_dir().join("bin").join(file_name())
+    repo.state_dir().join("bin").join(program_file(PROGRAM))
 }
 
 /// Returns whether the running binary is the spare copy.
@@ -161,14 +166,8 @@ pub fn running() -> Result<PathBuf> {
         .context("cannot tell where the steward binary is")
 }
 
-fn file_name() -> String {
-    format!("steward{}", env::consts::EXE_SUFFIX)
-}
-
 fn all_on_path() -> impl Iterator<Item = PathBuf> {
-    let folders = absolute_search_path().into_iter();
-    let files = folders.map(|folder| folder.join(file_name()));
-    files.filter(|file| is_executable(file))
+    candidates_on_path(PROGRAM).filter(|file| is_executable(file))
 }
 
 fn is_in_project_folder(root: &Path, file: &Path) -> bool {

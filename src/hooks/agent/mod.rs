@@ -124,13 +124,13 @@ fn decide_in_time(
 
 /// A denial may name one of steward's commands, which the agent must be able to run.
 fn add_advice_on_running(request: &HookRequest, decision: Decision) -> Decision {
-    let Decision::Deny(why) = &decision else {
-        return decision;
-    };
-    match binary::advice_on_running(working_tree_root(&request.dir)) {
-        Some(advice) if why.contains("steward ") => Decision::Deny(format!("{why}\n{advice}.")),
-        _ => decision,
+    if let Decision::Deny(why) = &decision
+        && why.contains("steward ")
+        && let Some(advice) = binary::advice_on_running(working_tree_root(&request.dir))
+    {
+        return Decision::Deny(format!("{why}\n{advice}."));
     }
+    decision
 }
 
 /// Records why there is no decision, and denies the call if it may push or change the gate.

@@ -1,6 +1,5 @@
 //! Runs a host's entry on a harmful call and on its clean twin, and judges the two replies.
 
-use std::env;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -9,7 +8,7 @@ use serde_json::Value;
 use super::replica;
 use super::routes::{Intent, Route};
 use super::trial::{self, CLEAN_CONTENT, Trial};
-use crate::fs::path::{absolute_search_path, parent_folder};
+use crate::fs::path::{candidates_on_path, parent_folder};
 use crate::git::{Repo, ScratchRepo};
 use crate::hosts::{DenialSign, Host, SettingsForm};
 use crate::setup::binary::{self, is_executable};
@@ -89,13 +88,8 @@ impl EntryTrials {
 
 /// Returns a shell script that runs `command` in PowerShell, if that is installed.
 pub fn in_powershell(command: &str) -> Option<String> {
-    let folders = absolute_search_path();
-    let program = ["pwsh", "powershell"].into_iter().find(|name| {
-        let file = format!("{name}{}", env::consts::EXE_SUFFIX);
-        folders
-            .iter()
-            .any(|folder| is_executable(&folder.join(&file)))
-    })?;
+    let is_installed = |name: &&str| candidates_on_path(name).any(|file| is_executable(&file));
+    let program = ["pwsh", "powershell"].into_iter().find(is_installed)?;
 
     // PowerShell would otherwise report its use, and leave caches in the home folder.
     let variables =

@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, bail};
 use toml_edit::{DocumentMut, Item};
 
-use crate::fs::path::absolute_search_path;
+use crate::fs::path::candidates_on_path;
 use crate::fs::platform::canonicalize;
 use crate::git;
 use crate::process::{self, CommandLog};
@@ -118,9 +118,7 @@ impl Settings {
 
 /// Returns where jj is installed, if it is on `PATH`.
 pub fn find_program() -> Option<PathBuf> {
-    let name = format!("jj{}", std::env::consts::EXE_SUFFIX);
-    let mut candidates = absolute_search_path().into_iter().map(|it| it.join(&name));
-    candidates.find(|path| path.is_file())
+    candidates_on_path("jj").find(|path| path.is_file())
 }
 
 /// Returns a command that runs jj in `dir`, and leaves the files there alone.
